@@ -1,0 +1,205 @@
+//! The registry of harnesses, and finding a session by id or path.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use offshoot_sdk::{Catalog, Reducer, Scope, Session, Timestamp};
+
+use crate::harness::{self, Format, Harness};
+use crate::reader::{Kind, sniff_file};
+use crate::{Error, Home, Reader};
+
+/// The harnesses and the home that they are looked for in. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Bridge {
+    home: Home,
+    harnesses: Vec<Arc<dyn Harness>>,
+}
+
+/// The file that a session is read from: its root's transcript, or a log.
+#[derive(Clone, Debug)]
+pub struct SessionFile {
+    pub(crate) kind: Kind,
+    pub(crate) home: Home,
+    id: String,
+    path: PathBuf,
+    modified: Timestamp,
+    length: u64,
+}
+
+impl SessionFile {
+    pub(crate) fn new(kind: Kind, path: PathBuf, home: &Home) -> std::io::Result<Self> {
+        let id = match &kind {
+            Kind::Harness(harness, _) => harness.session_id(&path),
+            Kind::Acp => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        };
+        let metadata = path.metadata()?;
+        Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })
+    }
+
+    /// The session's id, as far as the file's name tells.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The harness's name, or `acp` for a log of ACP messages.
+    pub fn harness(&self) -> &str {
+        self.kind.name()
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// When the file was last written, as of when it was found.
+    pub fn modified(&self) -> Timestamp {
+        self.modified
+    }
+
+    /// Reads the session as it is now, with English labels. Use a [`Reader`] for more control.
+    pub fn read(&self, scope: Scope) -> Result<Session, Error> {
+        self.read_in(scope, &Catalog::english())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    pub(crate) fn read_in(&self, scope: Scope, catalog: &Catalog) -> Result<Session, Error> {
+        let mut reducer = Reducer::with_scope(scope.clone()).catalog(catalog.clone());
+        Reader::new(self, scope).read_to_end(&mut reducer)?;
+        reducer.set_now(SystemTime::now().into());
+        Ok(reducer.session())
+    }
+}
+
+impl Bridge {
+    /// The built-in harnesses in the current user's home.
+    pub fn from_env() -> Self {
+        Self::new(Home::from_env())
+    }
+
+    /// The built-in harnesses in this home.
+    pub fn new(home: Home) -> Self {
+        Self { home, harnesses: harness::built_in() }
+    }
+
+    /// Adds a harness, in place of any with the same name. It is asked before the others.
+    #[must_use]
+    pub fn with_harness(mut self, harness: impl Harness + 'static) -> Self {
+        self.harnesses.retain(|known| known.name() != harness.name());
+        self.harnesses.insert(0, Arc::new(harness));
+        self
+    }
+
+    /// The same bridge with one harness alone, if it has one of that name.
+    pub fn only(&self, name: &str) -> Option<Self> {
+        Some(Self { home: self.home.clone(), harnesses: vec![self.harness(name)?.clone()] })
+    }
+
+    /// The home.
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// The names of the harnesses.
+    pub fn harness_names(&self) -> impl Iterator<Item = &str> {
+        self.harnesses.iter().map(|harness| harness.name())
+    }
+
+    /// The folders that sessions are looked for in.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.harness_folders().map(|(_, folder)| folder).collect()
+    }
+
+    pub(crate) fn harnesses(&self) -> &[Arc<dyn Harness>] {
+        &self.harnesses
+    }
+
+    pub(crate) fn harness(&self, name: &str) -> Option<&Arc<dyn Harness>> {
+        self.harnesses.iter().find(|harness| harness.name() == name)
+    }
+
+    pub(crate) fn harness_folders(&self) -> impl Iterator<Item = (&Arc<dyn Harness>, PathBuf)> {
+        self.harnesses.iter().filter_map(|harness| Some((harness, harness.folder(&self.home)?)))
+    }
+
+    /// Reads the whole session that [`find`](Self::find) gives.
+    pub fn read(&self, target: impl AsRef<Path>) -> Result<Session, Error> {
+        self.find(target)?.read(Scope::full())
+    }
+
+    /// Finds a session by a path, its id, or a unique prefix of that. A child's transcript leads to its root's.
+    pub fn find(&self, target: impl AsRef<Path>) -> Result<SessionFile, Error> {
+        let target = target.as_ref();
+        let looks_like_path = target.components().count() > 1 || target.extension().is_some();
+        match target.to_str() {
+            Some(id) if !looks_like_path && !target.is_file() => self.find_id(id),
+            _ => self.find_path(target),
+        }
+    }
+
+    /// Finds a session by its id or a unique prefix. This never takes `id` for a path, so it is safe for remote input.
+    pub fn find_id(&self, id: &str) -> Result<SessionFile, Error> {
+        let mut found = self.candidates(|candidate| !id.is_empty() && candidate.starts_with(id));
+        if found.iter().any(|file| file.id == id) {
+            found.retain(|file| file.id == id);
+        }
+        // A child's own id may share the prefix, as in Codex, where ids begin with the time.
+        let mut found: Vec<_> = found.into_iter().map(|file| self.root_of(&file).unwrap_or(file)).collect();
+        let mut seen = std::collections::HashSet::new();
+        found.retain(|file| seen.insert(file.id.clone()));
+        match found.len() {
+            0 => Err(self.not_found(format!("no file or session is called `{id}`"))),
+            1 => Ok(found.remove(0)),
+            _ => Err(Error::Ambiguous {
+                prefix: id.to_owned(),
+                candidates: found.into_iter().map(|file| file.id).collect(),
+            }),
+        }
+    }
+
+    fn find_path(&self, path: &Path) -> Result<SessionFile, Error> {
+        let absolute = std::path::absolute(path).map_err(Error::io(path))?;
+        let by_folder = || {
+            let (harness, _) = self.harness_folders().find(|(_, folder)| absolute.starts_with(folder))?;
+            let is_transcript = absolute.is_file() && absolute.extension().is_some_and(|ending| ending == "jsonl");
+            is_transcript.then(|| Kind::Harness(harness.clone(), Format::Transcript))
+        };
+        let kind = sniff_file(self, path).or_else(|error| by_folder().ok_or(error))?;
+        // Decoders find a session's other files by going up from this path, which `..` and links would mislead.
+        let real = if absolute.components().any(|part| part == std::path::Component::ParentDir) || absolute.is_symlink()
+        {
+            absolute.canonicalize().map_err(Error::io(path))?
+        } else {
+            absolute
+        };
+        let file = SessionFile::new(kind, real, &self.home).map_err(Error::io(path))?;
+        Ok(self.root_of(&file).unwrap_or(file))
+    }
+
+    /// The session that a child's transcript belongs to.
+    pub(crate) fn root_of(&self, file: &SessionFile) -> Option<SessionFile> {
+        let Kind::Harness(harness, Format::Transcript) = &file.kind else { return None };
+        SessionFile::new(file.kind.clone(), harness.root_of(&file.path, &self.home)?, &self.home).ok()
+    }
+
+    /// The files that may be sessions and whose id is `wanted`, newest first. None is opened.
+    pub(crate) fn candidates(&self, wanted: impl Fn(&str) -> bool) -> Vec<SessionFile> {
+        let mut files = Vec::new();
+        for (harness, folder) in self.harness_folders() {
+            let paths = harness.sessions(&folder).into_iter().filter(|path| wanted(&harness.session_id(path)));
+            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            files.extend(paths.filter_map(|path| SessionFile::new(kind.clone(), path, &self.home).ok()));
+        }
+        files.sort_by(|a, b| (Reverse(a.modified), &a.id, &a.path).cmp(&(Reverse(b.modified), &b.id, &b.path)));
+        files
+    }
+
+    pub(crate) fn not_found(&self, wanted: String) -> Error {
+        Error::NotFound { wanted, searched: self.folders() }
+    }
+}

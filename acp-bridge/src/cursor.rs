@@ -1,0 +1,91 @@
+//! A position in all of a session's files, for tools that report what happened since their last run.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+const VERSION: &str = "v1";
+
+/// How far a session has been accounted for. Store its text, and give it back to [`Reader::since`](crate::Reader::since).
+///
+/// The text is opaque, and every later release reads it. It survives archiving and compression of the files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Cursor {
+    pub(crate) session: u64,
+    /// By the fingerprint of the file's name.
+    pub(crate) marks: BTreeMap<u64, Mark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mark {
+    pub offset: u64,
+    /// The fingerprint of the first record, which tells a replaced file from a grown one.
+    pub first_record: u64,
+}
+
+/// FNV-1a, because stored cursors need a hash that no release changes.
+pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
+/// Names a file by the part of its path that archiving and compression leave alone.
+pub(crate) fn file_key(path: &Path) -> u64 {
+    fingerprint(path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".zst").as_bytes())
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let marks = self.marks.iter().flat_map(|(file, mark)| [*file, mark.offset, mark.first_record]);
+        let mut bytes: Vec<u8> = [self.session].into_iter().chain(marks).flat_map(u64::to_le_bytes).collect();
+        bytes.extend(fingerprint(&bytes).to_le_bytes());
+        write!(f, "{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let malformed = || Error::Cursor { problem: "is not one that Offshoot gave out, or it was cut short" };
+        let (version, body) = text.trim_start_matches('\u{feff}').trim().split_once('.').ok_or_else(malformed)?;
+        if version != VERSION {
+            let later = version.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+            return Err(if later {
+                Error::Cursor { problem: "comes from a later release of Offshoot" }
+            } else {
+                malformed()
+            });
+        }
+        let bytes = BASE64_URL_SAFE_NO_PAD.decode(body).map_err(|_| malformed())?;
+        let (bytes, _) = bytes
+            .split_last_chunk()
+            .filter(|(bytes, sum)| fingerprint(bytes).to_le_bytes() == **sum)
+            .ok_or_else(malformed)?;
+        let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        let (&session, marks) = words.split_first().ok_or_else(malformed)?;
+        let marks =
+            marks.as_chunks().0.iter().map(|&[file, offset, first_record]| (file, Mark { offset, first_record }));
+        Ok(Self { session, marks: marks.collect() })
+    }
+}
+
+impl From<Cursor> for String {
+    fn from(cursor: Cursor) -> Self {
+        cursor.to_string()
+    }
+}
+
+impl TryFrom<String> for Cursor {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}

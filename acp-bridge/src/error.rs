@@ -1,0 +1,64 @@
+use std::io;
+use std::path::PathBuf;
+
+/// Why a session could not be read at all. A problem inside one is a diagnostic instead.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be opened or written.
+    #[error("{}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The input has no record of any known format.
+    #[error("{} {problem}; expected a transcript of Claude Code, Codex or Qwen Code, or a log of ACP messages, hook payloads or headless output, as JSON Lines", path.display())]
+    #[non_exhaustive]
+    Unrecognized {
+        /// The file.
+        path: PathBuf,
+        /// What it is instead, such as "is empty".
+        problem: &'static str,
+    },
+    /// No session fits.
+    #[error("{wanted}; looked in {}", list(searched.iter().map(|folder| folder.display())))]
+    #[non_exhaustive]
+    NotFound {
+        /// What was not found, as a sentence.
+        wanted: String,
+        /// The harness folders that were searched.
+        searched: Vec<PathBuf>,
+    },
+    /// Several sessions begin with this prefix.
+    #[error("`{prefix}` fits {} sessions: {}", candidates.len(), list(candidates.iter()))]
+    #[non_exhaustive]
+    Ambiguous {
+        /// The prefix.
+        prefix: String,
+        /// Their ids, newest first.
+        candidates: Vec<String>,
+    },
+    /// A cursor is malformed, newer than this reader, or from another session.
+    #[error("the cursor {problem}")]
+    #[non_exhaustive]
+    Cursor {
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+}
+
+impl Error {
+    pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { path: path.into(), source }
+    }
+}
+
+fn list(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    const SHOWN: usize = 20;
+    let more = (items.len() > SHOWN).then(|| "…".to_owned());
+    let shown: Vec<_> = items.take(SHOWN).map(|item| item.to_string()).chain(more).collect();
+    if shown.is_empty() { "no folder, since there is no home".to_owned() } else { shown.join(", ") }
+}

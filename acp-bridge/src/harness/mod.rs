@@ -1,0 +1,25 @@
+//! The harnesses, each behind [`Harness`], which you can implement for your own.
+
+#[macro_use]
+mod record;
+mod contract;
+mod files;
+mod output;
+pub(crate) mod qwen;
+mod team_files;
+mod tools;
+
+use std::sync::Arc;
+
+pub use contract::{Decoder, Format, Harness};
+pub use files::is_safe_name;
+pub(crate) use files::transcripts_under;
+pub use output::Output;
+pub(crate) use output::{EntryHandler, Probe, Request, Task};
+
+pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
+    vec![
+        // One a line, in the order in which they are asked to recognize a record.
+        Arc::new(qwen::Qwen),
+    ]
+}

@@ -1,0 +1,116 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use offshoot_sdk::{AgentId, Diagnostic, DiagnosticKind, Event, EventKind, Scope, Timestamp};
+
+use super::Decoder;
+use crate::Home;
+
+pub(crate) type EntryHandler = Box<dyn FnMut(&Path, &mut Output<'_>) + Send>;
+pub(crate) type Probe = Box<dyn FnMut(&mut Output<'_>) -> bool + Send>;
+
+/// Further reading that a decoder asks for.
+pub(crate) struct Request {
+    pub path: PathBuf,
+    pub task: Task,
+}
+
+pub(crate) enum Task {
+    Lines(Box<dyn Decoder>),
+    Document(Box<dyn Decoder>),
+    Folder(EntryHandler),
+    Probe(Probe),
+}
+
+/// Where a [`Decoder`] puts its events, and asks for further files.
+///
+/// Files are read after the current one, in the order asked for. One that does not exist yet is read when it does, and
+/// one that is asked for twice is read once, by the first decoder. Check ids with
+/// [`is_safe_name`](super::is_safe_name) before they become part of a path.
+pub struct Output<'a> {
+    pub(crate) sink: &'a mut dyn FnMut(Event),
+    pub(crate) requests: &'a mut Vec<Request>,
+    pub(crate) scope: &'a Scope,
+    pub(crate) home: &'a Home,
+    pub(crate) path: &'a Path,
+    pub(crate) line: Option<u64>,
+    /// The time of events that have none of their own, for input that arrives live.
+    pub(crate) received_at: Option<Timestamp>,
+    pub(crate) accounted: bool,
+    pub(crate) following: bool,
+}
+
+impl Output<'_> {
+    /// Passes on an event. A diagnostic gets the current file and line.
+    pub fn emit(&mut self, mut event: Event) {
+        if let EventKind::Diagnostic(diagnostic) = &mut event.kind
+            && diagnostic.file.is_none()
+        {
+            diagnostic.file = Some(self.path.display().to_string()).filter(|path| !path.is_empty());
+            diagnostic.line = self.line;
+        }
+        event.at = event.at.or(self.received_at);
+        event.accounted |= self.accounted;
+        (self.sink)(event);
+    }
+
+    /// Reports a problem with the current record or file.
+    pub fn report(&mut self, kind: DiagnosticKind, message: impl Into<String>) {
+        self.emit(Event::new(AgentId::root(), Diagnostic::new(kind, message)));
+    }
+
+    /// How much is wanted. Skipping the rest is faster, and never required.
+    pub fn scope(&self) -> &Scope {
+        self.scope
+    }
+
+    /// The user's home.
+    pub fn home(&self) -> &Home {
+        self.home
+    }
+
+    /// The file that is being read. It is empty for standard input.
+    pub fn path(&self) -> &Path {
+        self.path
+    }
+
+    /// The number of the line that is being decoded.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    /// Whether the session will be read again as it grows, so that a file which is absent may still come.
+    pub fn is_following(&self) -> bool {
+        self.following
+    }
+
+    /// Asks for a JSON Lines file, which is decompressed if its name ends in `.zst`.
+    pub fn read_lines(&mut self, path: impl Into<PathBuf>, decoder: impl Decoder + 'static) {
+        self.requests.push(Request { path: path.into(), task: Task::Lines(Box::new(decoder)) });
+    }
+
+    /// Asks for a file that is one JSON document. It is decoded again whenever it changes.
+    pub fn read_document(&mut self, path: impl Into<PathBuf>, decoder: impl Decoder + 'static) {
+        self.requests.push(Request { path: path.into(), task: Task::Document(Box::new(decoder)) });
+    }
+
+    /// Asks to be told of each entry of a folder once, in order of name, now and as they appear.
+    pub fn read_folder(
+        &mut self,
+        path: impl Into<PathBuf>,
+        entry: impl FnMut(&Path, &mut Output<'_>) + Send + 'static,
+    ) {
+        self.requests.push(Request { path: path.into(), task: Task::Folder(Box::new(entry)) });
+    }
+
+    /// Asks to be called on every read for as long as `probe` returns true, to see what no one file shows.
+    pub fn probe(&mut self, probe: impl FnMut(&mut Output<'_>) -> bool + Send + 'static) {
+        self.requests.push(Request { path: self.path.to_owned(), task: Task::Probe(Box::new(probe)) });
+    }
+}
+
+impl fmt::Debug for Output<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output").field("path", &self.path).field("line", &self.line).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,173 @@
+//! Tool calls and their results, launches among them.
+
+use std::collections::HashMap;
+
+use offshoot_sdk::decode::{Lazy, ToolInput};
+use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
+use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
+
+use super::records::{Arguments, CallResult, Display, Function, Part, Record, Response};
+use super::sidecar::status_named;
+use super::transcript::Transcript;
+use crate::harness::Output;
+use crate::harness::tools::call_update;
+
+#[derive(Default)]
+pub(super) struct Calls {
+    /// By the id that the records use.
+    open: HashMap<String, OpenCall>,
+    /// The records that have used each id, since some models repeat theirs.
+    uses: HashMap<String, (String, usize)>,
+}
+
+pub(super) struct OpenCall {
+    pub id: ToolCallId,
+    name: String,
+    edited: Option<String>,
+    /// For a launch, the type of its child.
+    pub launches: Option<String>,
+    teammate: Option<String>,
+}
+
+impl Calls {
+    pub fn open(&self, id: &str) -> Option<&OpenCall> {
+        self.open.get(id)
+    }
+
+    pub fn forget_open(&mut self) {
+        self.open.clear();
+    }
+
+    fn unique_id(&mut self, id: &str, record: &str) -> ToolCallId {
+        let (last_record, count) = self.uses.entry(id.to_owned()).or_insert_with(|| (record.to_owned(), 1));
+        if last_record != record {
+            (*last_record, *count) = (record.to_owned(), *count + 1);
+        }
+        if *count == 1 { id.into() } else { format!("{id}:{count}").into() }
+    }
+
+    /// A result with no id answers the only open call of its name.
+    fn answer(&mut self, id: Option<&str>, name: &str) -> Option<OpenCall> {
+        let only_of_name = || {
+            let mut named = self.open.iter().filter(|(_, call)| call.name == name);
+            named.next().filter(|_| named.next().is_none()).map(|(id, _)| id.clone())
+        };
+        let id = id.map(str::to_owned).or_else(only_of_name)?;
+        self.open.remove(&id)
+    }
+}
+
+pub(super) fn tool_kind(name: &str) -> &'static str {
+    match name {
+        "read_file" | "read_many_files" => "read",
+        "write_file" | "edit" | "replace" | "notebook_edit" => "edit",
+        "run_shell_command" => "execute",
+        "glob" | "grep_search" | "search_file_content" | "list_directory" => "search",
+        "web_fetch" | "web_search" => "fetch",
+        "todo_write" => "think",
+        _ => "other",
+    }
+}
+
+impl Transcript {
+    pub(super) fn call(&mut self, record: &Record<'_>, part: usize, call: Function<'_>, out: &mut Output<'_>) {
+        let (name, uuid) = (call.name.str().unwrap_or_default(), record.uuid.str().unwrap_or_default());
+        let written_id = call.id.filled().map_or_else(|| format!("{uuid}:{part}"), String::from);
+        let id = self.calls.unique_id(&written_id, &uuid);
+        let (input, kind): (ToolInput<'_>, _) = (call.args.object(), tool_kind(&name));
+        let mut update = call_update(&id, &name, kind, call.args, &self.agent, out.scope()).inherited(self.inherited);
+        let mut open = OpenCall { id, name: name.to_string(), edited: None, launches: None, teammate: None };
+        if matches!(&*name, "agent" | "task") && !self.inherited {
+            let arguments: Arguments<'_> = call.args.object();
+            let launch = input.launch().background(arguments.run_in_background.bool() == Some(true));
+            open.launches = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
+            open.teammate = arguments.name.filled().map(String::from).filter(|_| self.teammates.has_team());
+            self.teammates.expect(open.teammate.as_deref(), &open.id);
+            // The root's file never has the flag, and without this a launch that never had a session would open.
+            update = update.launch(launch).ready(false);
+        } else if kind == "edit" && !self.inherited {
+            open.edited = input.path().map(String::from);
+        }
+        out.emit(self.event(update));
+        if let Some(plan) = input.plan().filter(|_| name == "todo_write" && !self.inherited) {
+            out.emit(self.event(plan));
+        }
+        self.calls.open.insert(written_id, open);
+    }
+
+    pub(super) fn results(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
+        let result: CallResult<'_> = record.tool_call_result.object();
+        for part in parts.iter().filter(|part| part.function_response.is_some()) {
+            self.result(part.function_response.object(), &result, out);
+        }
+        self.cancelled |= result.status.is("cancelled");
+        out.emit(self.event(if self.cancelled { Status::Cancelled } else { Status::Running }));
+    }
+
+    fn result(&mut self, function: Function<'_>, result: &CallResult<'_>, out: &mut Output<'_>) {
+        let (written_id, name) =
+            (function.id.filled().or_else(|| result.call_id.filled()), function.name.str().unwrap_or_default());
+        let call = self.calls.answer(written_id.as_deref(), &name);
+        let Some(id) = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from)) else { return };
+        let (response, display): (Response<'_>, Display<'_>) =
+            (function.response.object(), result.result_display.object());
+        // A child's failed call has no status, so its response has to tell.
+        let status = match result.status.str().as_deref() {
+            Some("cancelled") => ToolStatus::Cancelled,
+            Some("success") | None if !response.error.is_some() && !result.error.is_some() => ToolStatus::Completed,
+            _ => ToolStatus::Failed,
+        };
+        let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.inherited);
+        if out.scope().wants_blocks(&self.agent) {
+            let raw = out.scope().wants_raw(&self.agent).then(|| result.result_display.raw()).flatten();
+            update = update.output([response.output, response.error].into_iter().find_map(Lazy::str)).raw_output(raw);
+        }
+        match call {
+            Some(call) if call.launches.is_some() => return self.launch_result(&call, update, &display, out),
+            Some(OpenCall { edited: Some(path), .. }) if status == ToolStatus::Completed => {
+                out.emit(self.event(EventKind::FileModified { path }))
+            }
+            _ => {}
+        }
+        out.emit(self.event(update));
+        if let Some(team) = display.team_name.filled().filter(|_| display.r#type.is("team_result") && !self.inherited) {
+            self.team_changed(&team, display.action.is("deleted"), out);
+        }
+    }
+
+    fn launch_result(&mut self, call: &OpenCall, mut update: ToolUpdate, display: &Display<'_>, out: &mut Output<'_>) {
+        let status = update.status.value().and_then(|status| status_named(status.as_str()));
+        if let Some(name) =
+            call.teammate.as_deref().filter(|_| status == Some(Status::Completed) && !display.r#type.is_some())
+        {
+            out.emit(self.event(update));
+            return self.teammate_launched(name, out);
+        }
+        let background = display.status.is("background");
+        let shown = display.status.str().and_then(|status| status_named(&status)).filter(|shown| shown.is_outcome());
+        let outcome = if status == Some(Status::Cancelled) { status } else { shown.or(status).filter(|_| !background) };
+        let ready = display.subagent_session_ready.bool();
+        update = update.outcome(outcome).ready(ready).launch(offshoot_sdk::Launch::new().background(background));
+        // A child's record of its own launch shows success even when the grandchild failed.
+        out.emit(self.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
+        if ready.unwrap_or(background || display.execution_summary.is_some()) {
+            let child = self.presume_child(call, display.subagent_name.filled().as_deref(), out);
+            if let Some(failed) = outcome.filter(|outcome| *outcome == Status::Failed) {
+                let report = StatusReport::new(failed).message(display.terminate_reason.filled());
+                out.emit(Event::new(child, report).source(Source::Parent).at(self.at).rank(Rank::Strong));
+            }
+        }
+    }
+
+    /// Links the child that a launch is known to have made, in case its sidecar is gone. Its id follows from the call.
+    pub(super) fn presume_child(&self, call: &OpenCall, agent_type: Option<&str>, out: &mut Output<'_>) -> AgentId {
+        let child =
+            AgentId::from(format!("{}-{}", agent_type.or(call.launches.as_deref()).unwrap_or_default(), call.id));
+        for kind in
+            [EventKind::from(AgentInfo::new().provisional(true)), Link::new(&self.agent).call(call.id.clone()).into()]
+        {
+            out.emit(Event::new(&child, kind).source(Source::Parent).rank(Rank::Weak).at(self.at));
+        }
+        child
+    }
+}

@@ -1,0 +1,58 @@
+//! Qwen Code: `chats/<session>.jsonl`, with children of every depth and their sidecars in `subagents/<session>/`.
+
+mod calls;
+mod layout;
+pub(crate) mod records;
+mod sidecar;
+mod system;
+mod telemetry;
+mod transcript;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::layout::{agent_file, children_folder};
+use self::records::Shape;
+use self::transcript::Transcript;
+use super::{Decoder, Format, Harness, transcripts_under};
+use crate::Home;
+
+#[derive(Debug)]
+pub(crate) struct Qwen;
+
+impl Harness for Qwen {
+    fn name(&self) -> &str {
+        "qwen"
+    }
+
+    fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
+        Box::new(Transcript::of_root())
+    }
+
+    fn recognize(&self, record: &[u8]) -> Option<Format> {
+        let shape: Shape<'_> = serde_json::from_slice(record).ok()?;
+        let has_body = shape.message.object::<records::Message<'_>>().parts.is_some() || shape.system_payload.is_some();
+        (shape.uuid.is_some() && has_body).then_some(Format::Transcript)
+    }
+
+    fn folder(&self, home: &Home) -> Option<PathBuf> {
+        home.variable("QWEN_RUNTIME_DIR").or_else(|| home.folder("QWEN_HOME", ".qwen"))
+    }
+
+    fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut transcripts = transcripts_under(&folder.join("projects"), 4);
+        transcripts.retain(|path| layout::is_chat(path) || layout::root_of(path).is_some());
+        transcripts
+    }
+
+    fn sessions(&self, folder: &Path) -> Vec<PathBuf> {
+        let projects = folder.join("projects").read_dir().into_iter().flatten().flatten();
+        projects
+            .flat_map(|project| transcripts_under(&project.path().join("chats"), 2))
+            .filter(|path| layout::is_chat(path))
+            .collect()
+    }
+
+    fn root_of(&self, transcript: &Path, _: &Home) -> Option<PathBuf> {
+        layout::root_of(transcript).filter(|root| root.is_file())
+    }
+}

@@ -1,0 +1,67 @@
+//! System records: readiness markers, the end of background work, and telemetry.
+
+use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate};
+use offshoot_sdk::{DiagnosticKind, Event, EventKind, Source};
+
+use super::records::{BackgroundTask, Payload, Record};
+use super::sidecar::status_named;
+use super::transcript::Transcript;
+use crate::harness::Output;
+use crate::harness::tools::tagged;
+
+impl Transcript {
+    pub(super) fn system(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
+        if self.inherited {
+            return;
+        }
+        let payload = || record.system_payload.object::<Payload<'_>>();
+        match &*record.subtype.str().unwrap_or_default() {
+            "ui_telemetry" => self.telemetry(record, payload().ui_event, out),
+            _ if !out.scope().wants_tree() => {}
+            "agent_session_ready" => self.readiness(&payload(), out),
+            "background_task_completed" => self.background_task_ended(&payload(), out),
+            "turn_result" => {
+                let status = payload().state.str().and_then(|state| status_named(&state));
+                status.into_iter().for_each(|status| out.emit(self.event(status)));
+            }
+            "custom_title" => out.emit(self.event(SessionInfo::new().title(payload().custom_title.filled()))),
+            "chat_compression" => {
+                out.emit(self.event(TextUpdate::new(Role::Notice, "Context compacted").key(record.uuid.filled())))
+            }
+            // The rest is bookkeeping, a fork's copy of its parent's history included.
+            _ => {}
+        }
+    }
+
+    fn readiness(&self, payload: &Payload<'_>, out: &mut Output<'_>) {
+        let (Some(id), Some(ready)) = (payload.call_id.filled(), payload.subagent_session_ready.bool()) else {
+            return out
+                .report(DiagnosticKind::Damaged, "an agent_session_ready record lacks its call id or its boolean");
+        };
+        let Some(call) = self.calls.open(&id) else {
+            return out.report(DiagnosticKind::Orphaned, "an agent_session_ready record names no open call");
+        };
+        out.emit(self.event(ToolUpdate::new(&call.id).ready(ready)));
+        if ready && call.launches.is_some() {
+            self.presume_child(call, None, out);
+        }
+    }
+
+    fn background_task_ended(&self, payload: &Payload<'_>, out: &mut Output<'_>) {
+        let task: BackgroundTask<'_> = payload.background_task.object();
+        let status = task.status.str().and_then(|status| status_named(&status));
+        if let (Some(child), Some(status), true) = (task.task_id.filled(), status, task.kind.is("agent")) {
+            self.tell_of(&child, status.into(), out);
+        }
+    }
+
+    /// Reads a notification for the model, and gives the line that people are shown for it.
+    pub(super) fn notification(&self, payload: Payload<'_>, text: &str, out: &mut Output<'_>) -> String {
+        self.background_task_ended(&payload, out);
+        payload.display_text.filled().map_or_else(|| tagged(text, "summary").unwrap_or(text).to_owned(), String::from)
+    }
+
+    fn tell_of(&self, child: &str, kind: EventKind, out: &mut Output<'_>) {
+        out.emit(Event::new(child, kind).source(Source::Parent).at(self.at));
+    }
+}

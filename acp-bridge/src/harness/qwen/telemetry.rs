@@ -1,0 +1,123 @@
+//! Agents that leave nothing but telemetry in the root's file: teammates and housekeeping.
+//!
+//! Telemetry repeats what every other agent's own file says, so for those it is skipped.
+
+use std::collections::{HashMap, HashSet};
+
+use offshoot_sdk::decode::{Lazy, ToolInput};
+use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank, RequestUsage, StatusReport, TeamInfo, TextUpdate};
+use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
+use serde::Deserialize;
+
+use super::calls::tool_kind;
+use super::layout::teams_folder;
+use super::records::Record;
+use super::transcript::{Transcript, tokens};
+use crate::harness::Output;
+use crate::harness::team_files::read_team;
+use crate::harness::tools::call_update;
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Telemetry<'a> {
+    #[serde(rename = "event.name")]
+    name: Lazy<'a>,
+    prompt_id: Lazy<'a>,
+    subagent_name: Lazy<'a>,
+    model: Lazy<'a>,
+    response_text: Lazy<'a>,
+    input_token_count: Lazy<'a>,
+    cached_content_token_count: Lazy<'a>,
+    output_token_count: Lazy<'a>,
+    call_id: Lazy<'a>,
+    function_name: Lazy<'a>,
+    function_args: Lazy<'a>,
+    success: Lazy<'a>,
+    error_message: Lazy<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Teammates {
+    team: Option<String>,
+    teams_read: HashSet<String>,
+    /// The latest launch of each name. Its telemetry can come before its result.
+    launches: HashMap<String, ToolCallId>,
+}
+
+impl Teammates {
+    pub fn has_team(&self) -> bool {
+        self.team.is_some()
+    }
+
+    pub fn expect(&mut self, name: Option<&str>, launch: &ToolCallId) {
+        self.launches.extend(name.map(|name| (name.to_owned(), launch.clone())));
+    }
+}
+
+impl Transcript {
+    pub(super) fn team_changed(&mut self, team: &str, deleted: bool, out: &mut Output<'_>) {
+        self.teammates.team = (!deleted).then(|| team.to_owned());
+        out.emit(self.event(TeamInfo::new(team).disbanded(deleted)).rank(if deleted {
+            Rank::Normal
+        } else {
+            Rank::Weak
+        }));
+        if let Some(folder) = teams_folder(out).filter(|_| self.teammates.teams_read.insert(team.to_owned())) {
+            read_team(&folder, team, out);
+        }
+    }
+
+    pub(super) fn teammate_launched(&self, name: &str, out: &mut Output<'_>) {
+        if let Some(team) = &self.teammates.team {
+            self.introduce_teammate(name, team, out);
+        }
+    }
+
+    fn introduce_teammate(&self, name: &str, team: &str, out: &mut Output<'_>) {
+        let id = AgentId::from(format!("{name}@{team}"));
+        let info = AgentInfo::new().kind(AgentKind::Teammate).name(name).background(true);
+        let link = Link::new(&self.agent).call(self.teammates.launches.get(name).cloned());
+        for kind in
+            [info.into(), link.into(), EventKind::Ready, MemberInfo::new(team, name).agent_id(id.clone()).into()]
+        {
+            out.emit(Event::new(&id, kind).source(Source::Parent).at(self.at));
+        }
+    }
+
+    pub(super) fn telemetry(&mut self, record: &Record<'_>, event: Lazy<'_>, out: &mut Output<'_>) {
+        let event: Telemetry<'_> = event.object();
+        // A prompt's id is `<session>#<agent>#<round>`, with no agent for the root.
+        let prompt = event.prompt_id.str().unwrap_or_default();
+        let Some(id) = prompt.split('#').nth(1) else { return };
+        let agent = AgentId::from(id);
+        let housekeeping = id.starts_with("managed-");
+        if let Some((name, team)) = id.split_once('@') {
+            self.introduce_teammate(name, team, out);
+        } else if housekeeping {
+            let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type(event.subagent_name.filled());
+            out.emit(Event::new(&agent, info).at(self.at));
+        } else {
+            if id.is_empty() && event.name.is("qwen-code.api_error") {
+                out.emit(self.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
+            }
+            return;
+        }
+        let uuid = record.uuid.str().unwrap_or_default();
+        let mut said: Vec<EventKind> = vec![if housekeeping { Status::Completed } else { Status::Running }.into()];
+        if event.name.is("qwen-code.api_response") {
+            let tokens = tokens(event.input_token_count, event.cached_content_token_count, event.output_token_count);
+            said.push(RequestUsage::new(&*uuid, tokens).model(event.model.filled()).into());
+            said.extend(event.response_text.filled().map(|text| TextUpdate::assistant(text).key(uuid).into()));
+        } else if event.name.is("qwen-code.api_error") {
+            said.push(StatusReport::new(Status::Failed).message(event.error_message.filled()).into());
+        } else if let Some(name) = event.function_name.filled() {
+            let (call, kind) = (ToolCallId::from(event.call_id.filled().unwrap_or(uuid)), tool_kind(&name));
+            let succeeded = event.success.bool() == Some(true);
+            let update = call_update(&call, &name, kind, event.function_args, &agent, out.scope());
+            said.push(update.status(if succeeded { ToolStatus::Completed } else { ToolStatus::Failed }).into());
+            let edited = event.function_args.object::<ToolInput<'_>>().path().filter(|_| succeeded && kind == "edit");
+            said.extend(edited.map(|path| EventKind::FileModified { path: path.into() }));
+        }
+        said.into_iter().for_each(|kind| out.emit(Event::new(&agent, kind).at(self.at)));
+    }
+}

@@ -1,0 +1,187 @@
+//! One transcript, the root's or a child's: its chain of records, their text and their tokens.
+
+use std::collections::HashMap;
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
+use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Status, Timestamp, Tokens};
+
+use super::calls::Calls;
+use super::layout;
+use super::records::{Message, Part, Record, UsageMetadata};
+use super::telemetry::Teammates;
+use crate::cursor::fingerprint;
+use crate::harness::{Decoder, Output};
+
+pub(super) struct Transcript {
+    pub agent: AgentId,
+    pub is_root: bool,
+    /// The time of the record that is being decoded.
+    pub at: Option<Timestamp>,
+    /// That record was copied from the session that this one branched from.
+    pub inherited: bool,
+    /// The turn was cancelled, and the rest of its batch of results does not revive it.
+    pub cancelled: bool,
+    pub calls: Calls,
+    pub teammates: Teammates,
+    introduced: bool,
+    /// Each record's time by the fingerprint of its uuid, to know where a later branch leaves the chain.
+    times: HashMap<u64, Option<Timestamp>>,
+    last: Option<u64>,
+}
+
+impl Transcript {
+    pub fn of_root() -> Self {
+        Self { is_root: true, ..Self::of_child(AgentId::root()) }
+    }
+
+    pub fn of_child(agent: AgentId) -> Self {
+        let (calls, teammates, times) = Default::default();
+        Self {
+            agent,
+            is_root: false,
+            at: None,
+            inherited: false,
+            cancelled: false,
+            calls,
+            teammates,
+            introduced: false,
+            times,
+            last: None,
+        }
+    }
+
+    pub fn event(&self, kind: impl Into<EventKind>) -> Event {
+        Event::new(&self.agent, kind).at(self.at)
+    }
+
+    fn introduce(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
+        if self.is_root && !record.agent_id.is_some() {
+            out.emit(self.event(SessionInfo::new().id(record.session_id.filled())));
+        } else if !self.is_root {
+            if let Some(id) = record.agent_id.filled().filter(|id| self.agent != &**id) {
+                let alias = std::mem::replace(&mut self.agent, id.into());
+                out.emit(self.event(EventKind::Alias { alias }));
+            }
+            out.emit(self.event(EventKind::Ready));
+        }
+        out.emit(self.event(AgentInfo::new().cwd(record.cwd.filled())));
+    }
+
+    fn follow_chain(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
+        let [own, parent] =
+            [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| fingerprint(uuid.as_bytes())));
+        let Some(own) = own.filter(|own| !self.times.contains_key(own)) else { return };
+        if let Some(&Some(to)) = parent.filter(|_| parent != self.last).and_then(|parent| self.times.get(&parent)) {
+            out.emit(self.event(EventKind::Rewind { to }));
+        }
+        self.times.insert(own, self.at);
+        self.last = Some(own);
+    }
+
+    fn text(&self, role: Role, record: &Record<'_>, text: &str, out: &mut Output<'_>) {
+        // Records that share a uuid are parts of one message, unless they are the same record twice.
+        let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", fingerprint(text.as_bytes())));
+        out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
+    }
+
+    fn prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
+        if !record.subtype.is("mid_turn_user_message") {
+            self.cancelled = false;
+            self.calls.forget_open();
+            out.emit(self.event(EventKind::TurnStarted));
+        }
+        let words = |part: &Part<'_>| {
+            part.text.str().map(String::from).or_else(|| part.inline_data.is_some().then(|| "[image]".into()))
+        };
+        let text = parts.iter().filter_map(words).collect::<Vec<_>>().join("\n");
+        if record.subtype.is("notification") {
+            let notice = self.notification(record.system_payload.object(), &text, out);
+            self.text(Role::Notice, record, &notice, out);
+        } else {
+            self.text(Role::User, record, &text, out);
+        }
+    }
+
+    fn reply(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
+        self.cancelled = false;
+        let same_voice =
+            |a: &Part<'_>, b: &Part<'_>| a.text.is_some() && b.text.is_some() && a.thought.bool() == b.thought.bool();
+        for (index, run) in parts.chunk_by(same_voice).enumerate() {
+            if run[0].function_call.is_some() {
+                self.call(record, index, run[0].function_call.object(), out);
+            } else {
+                let role = if run[0].thought.bool() == Some(true) { Role::Thought } else { Role::Assistant };
+                self.text(role, record, &run.iter().filter_map(|part| part.text.str()).collect::<String>(), out);
+            }
+        }
+        // A child writes its text and its calls as separate records, so only its sidecar can say that it is done.
+        let ends_turn = self.is_root && !parts.iter().any(|part| part.function_call.is_some());
+        out.emit(self.event(if ends_turn { Status::Completed } else { Status::Running }));
+    }
+
+    fn spend(&self, record: &Record<'_>, out: &mut Output<'_>) {
+        let usage: UsageMetadata<'_> = record.usage_metadata.object();
+        if usage.prompt_token_count.is_some() || usage.candidates_token_count.is_some() {
+            let tokens =
+                tokens(usage.prompt_token_count, usage.cached_content_token_count, usage.candidates_token_count);
+            let request =
+                record.uuid.filled().map_or_else(|| format!("{}:{:?}", out.path().display(), out.line()), String::from);
+            out.emit(self.event(RequestUsage::new(request, tokens).model(record.model.filled())));
+        } else if self.is_root {
+            out.emit(self.event(EventKind::UsageGap));
+        }
+    }
+}
+
+/// Qwen Code's input includes the cached part, and its output the thoughts.
+pub(super) fn tokens(input: Lazy<'_>, cached: Lazy<'_>, output: Lazy<'_>) -> Tokens {
+    let [input, cached, output] = [input, cached, output].map(|count| count.u64().unwrap_or(0));
+    Tokens::new(input.saturating_sub(cached), 0, cached, output)
+}
+
+impl Decoder for Transcript {
+    fn start(&mut self, out: &mut Output<'_>) {
+        if self.is_root {
+            layout::read_children(out);
+        }
+    }
+
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        let record: Record<'_> = serde_json::from_slice(record)?;
+        let kind = record.r#type.str().unwrap_or_default();
+        if !matches!(&*kind, "user" | "assistant" | "tool_result" | "system") {
+            out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`"));
+            return Ok(());
+        }
+        (self.at, self.inherited) = (record.timestamp.time(), record.forked_from.is_some());
+        if !std::mem::replace(&mut self.introduced, true) {
+            self.introduce(&record, out);
+        }
+        if kind == "assistant" && !self.inherited {
+            self.spend(&record, out);
+        }
+        if out.scope().wants_tree() {
+            self.follow_chain(&record, out);
+        }
+        if kind == "system" {
+            self.system(&record, out);
+        } else if out.scope().wants_tree() || self.is_root {
+            let parts = record.message.object::<Message<'_>>().parts;
+            if !parts.json().starts_with('[') {
+                out.report(DiagnosticKind::Damaged, format!("a record of type `{kind}` has no parts"));
+            }
+            let parts: Vec<Part<'_>> = parts.items().into_iter().map(Lazy::object).collect();
+            match &*kind {
+                "user" => self.prompt(&record, &parts, out),
+                "assistant" => self.reply(&record, &parts, out),
+                _ => self.results(&record, &parts, out),
+            }
+        }
+        Ok(())
+    }
+
+    fn missing(&mut self, out: &mut Output<'_>) {
+        out.report(DiagnosticKind::Missing, "a subagent's transcript is gone");
+    }
+}

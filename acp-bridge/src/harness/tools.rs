@@ -1,0 +1,25 @@
+//! What the harnesses' tool calls have in common.
+
+use offshoot_sdk::decode::{Lazy, ToolInput};
+use offshoot_sdk::event::ToolUpdate;
+use offshoot_sdk::{AgentId, Scope, ToolCallId, ToolStatus};
+
+/// The update for a call that has just been made, with as much of its input as `scope` wants.
+pub(crate) fn call_update(
+    id: &ToolCallId,
+    name: &str,
+    kind: &str,
+    input: Lazy<'_>,
+    agent: &AgentId,
+    scope: &Scope,
+) -> ToolUpdate {
+    let arguments: ToolInput<'_> = input.object();
+    let update = arguments.describe(name, ToolUpdate::new(id)).tool_kind(kind).status(ToolStatus::InProgress);
+    let preview = scope.wants_blocks(agent).then(|| arguments.preview()).flatten();
+    update.preview(preview).raw_input(scope.wants_raw(agent).then(|| input.raw()).flatten())
+}
+
+/// The text between `<tag>` and `</tag>` in a harness's notification.
+pub(crate) fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim())
+}

@@ -1,0 +1,54 @@
+//! Where the harnesses keep their files.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A user's home folder, and the environment variables that move a harness's folder out of it.
+#[derive(Clone)]
+pub struct Home {
+    dir: Option<PathBuf>,
+    variables: Arc<HashMap<OsString, OsString>>,
+}
+
+impl Home {
+    /// The current user's home, with this process's environment.
+    pub fn from_env() -> Self {
+        Self { dir: std::env::home_dir(), variables: Arc::new(std::env::vars_os().collect()) }
+    }
+
+    /// This folder as the home, with no variables set.
+    pub fn at(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: Some(dir.into()), variables: Arc::default() }
+    }
+
+    /// Sets a variable, such as `CODEX_HOME`.
+    #[must_use]
+    pub fn with_variable(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        Arc::make_mut(&mut self.variables).insert(name.into(), value.into());
+        self
+    }
+
+    /// The home folder, if the user has one.
+    pub fn dir(&self) -> Option<&Path> {
+        self.dir.as_deref()
+    }
+
+    /// The one literal path in a variable. An empty variable is unset.
+    pub fn variable(&self, name: &str) -> Option<PathBuf> {
+        self.variables.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    /// The folder that `variable` names, else the one called `name` in the home.
+    pub fn folder(&self, variable: &str, name: &str) -> Option<PathBuf> {
+        self.variable(variable).or_else(|| Some(self.dir()?.join(name)))
+    }
+}
+
+// The environment holds secrets, so it is left out.
+impl std::fmt::Debug for Home {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Home").field("dir", &self.dir).finish_non_exhaustive()
+    }
+}

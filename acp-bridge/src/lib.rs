@@ -1,0 +1,24 @@
+//! Reads the sessions of Claude Code, Codex and Qwen Code onto the event path of `offshoot-sdk`.
+//!
+//! ```no_run
+//! let session = offshoot_acp_bridge::Bridge::from_env().read("6cad96d5")?;
+//! for (depth, agent) in session.walk() {
+//!     println!("{}{} ({})", "  ".repeat(depth), agent.title, agent.status_label);
+//! }
+//! # Ok::<(), offshoot_acp_bridge::Error>(())
+//! ```
+
+mod bridge;
+mod cursor;
+mod error;
+pub mod harness;
+mod home;
+mod listing;
+mod reader;
+
+pub use bridge::{Bridge, SessionFile};
+pub use cursor::Cursor;
+pub use error::Error;
+pub use home::Home;
+pub use listing::SessionSummary;
+pub use reader::{Log, Progress, Reader};

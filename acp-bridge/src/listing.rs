@@ -1,0 +1,127 @@
+//! Lists sessions, opening no more of them than are shown.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::{Scope, Session, Status, Subtree, Timestamp, Usage};
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::reader::first_record;
+use crate::{Bridge, Error, SessionFile};
+
+/// One row of a list of sessions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SessionSummary {
+    /// What [`Bridge::find_id`] takes.
+    pub id: String,
+    /// The harness's name.
+    pub harness: String,
+    /// The root's transcript.
+    pub path: String,
+    /// The folder that it worked in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// The harness's title, else the start of the first prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The root's status.
+    pub status: Status,
+    /// That status in the reader's language.
+    pub status_label: String,
+    /// When its transcript was last written, which is what lists are sorted by.
+    pub updated_at: Timestamp,
+    /// How many subagents it has, how many work, and who needs input.
+    pub subtree: Subtree,
+    /// What all its agents spent.
+    pub total_usage: Usage,
+}
+
+impl SessionSummary {
+    /// The row for a session that was read from this file.
+    pub fn new(file: &SessionFile, session: &Session) -> Self {
+        let root = session.root();
+        Self {
+            id: file.id().to_owned(),
+            harness: session.harness.clone(),
+            path: file.path().display().to_string(),
+            project: session.cwd.clone(),
+            title: session.title.clone(),
+            status: root.status,
+            status_label: root.status_label.clone(),
+            updated_at: file.modified(),
+            subtree: root.subtree.clone(),
+            total_usage: root.total_usage.clone(),
+        }
+    }
+}
+
+impl SessionFile {
+    /// The folder that the session worked in, from the start of its transcript. A project folder's name cannot tell.
+    pub fn project(&self) -> Option<String> {
+        #[derive(Default, Deserialize)]
+        #[serde(default, bound(deserialize = "'de: 'a"))]
+        struct Located<'a> {
+            cwd: Lazy<'a>,
+            payload: Lazy<'a>,
+        }
+        let cwd = |record: &[u8]| {
+            let record: Located<'_> = serde_json::from_slice(record).ok()?;
+            record.cwd.filled().or_else(|| record.payload.object::<Located<'_>>().cwd.filled()).map(String::from)
+        };
+        first_record(self.path(), cwd).ok().flatten()
+    }
+}
+
+impl Bridge {
+    /// The sessions of all harnesses, newest first. Files are opened only as the iterator reaches them.
+    ///
+    /// ```no_run
+    /// let bridge = offshoot_acp_bridge::Bridge::from_env();
+    /// for row in bridge.summarize(bridge.sessions().take(20), &Default::default()) {
+    ///     println!("{} has {} subagents", row.id, row.subtree.agents);
+    /// }
+    /// ```
+    pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
+        let (bridge, mut seen) = (self.clone(), HashSet::new());
+        let files = self.candidates(|_| true).into_iter().filter(|file| !file.is_empty());
+        files.filter(move |file| bridge.root_of(file).is_none() && seen.insert(file.id().to_owned()))
+    }
+
+    /// Reads these sessions' trees on all cores, and gives their rows in the same order. One that is gone is left out.
+    pub fn summarize(
+        &self,
+        files: impl IntoIterator<Item = SessionFile>,
+        catalog: &offshoot_sdk::Catalog,
+    ) -> Vec<SessionSummary> {
+        let files: Vec<_> = files.into_iter().collect();
+        files
+            .par_iter()
+            .filter_map(|file| Some(SessionSummary::new(file, &file.read_in(Scope::tree(), catalog).ok()?)))
+            .collect()
+    }
+
+    /// The latest session that worked in this folder, else in the nearest folder above it that has any.
+    pub fn latest_in(&self, folder: &Path) -> Result<SessionFile, Error> {
+        let mut above: Option<(usize, SessionFile)> = None;
+        for file in self.sessions() {
+            let Some(steps) =
+                file.project().and_then(|project| folder.ancestors().position(|up| up == Path::new(&project)))
+            else {
+                continue;
+            };
+            if steps == 0 {
+                return Ok(file);
+            } else if above.as_ref().is_none_or(|(nearest, _)| steps < *nearest) {
+                above = Some((steps, file));
+            }
+        }
+        above
+            .map(|(_, file)| file)
+            .ok_or_else(|| self.not_found(format!("no session has worked in {}", folder.display())))
+    }
+}

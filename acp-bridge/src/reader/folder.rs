@@ -1,0 +1,37 @@
+//! A folder in which a session's files appear.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io;
+
+use super::open::is_absence;
+use crate::harness::{EntryHandler, Output};
+
+pub(super) struct Folder {
+    handler: EntryHandler,
+    seen: HashSet<OsString>,
+    reported: bool,
+}
+
+impl Folder {
+    pub fn new(handler: EntryHandler) -> Self {
+        Self { handler, seen: HashSet::new(), reported: false }
+    }
+
+    /// An error is returned once, and the folder is tried again quietly after that.
+    pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
+        let entries = match out.path.read_dir() {
+            Ok(entries) => entries,
+            Err(error) if is_absence(&error) || std::mem::replace(&mut self.reported, true) => return Ok(()),
+            Err(error) => return Err(error),
+        };
+        let mut new: Vec<_> =
+            entries.flatten().map(|entry| entry.file_name()).filter(|name| !self.seen.contains(name)).collect();
+        new.sort();
+        for name in new {
+            (self.handler)(&out.path.join(&name), out);
+            self.seen.insert(name);
+        }
+        Ok(())
+    }
+}

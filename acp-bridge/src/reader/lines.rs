@@ -1,0 +1,173 @@
+//! A JSON Lines file that may grow.
+
+use std::io::{self, Read};
+
+use offshoot_sdk::decode::{Line, LineSplitter, explain, repair};
+use offshoot_sdk::{AgentId, DiagnosticKind, Event};
+use serde::de::IgnoredAny;
+
+use super::open::{Stamp, is_absence, is_compressed, open};
+use super::{CHUNK_BYTES, Progress};
+use crate::cursor::{Mark, fingerprint};
+use crate::harness::{Decoder, Output};
+
+/// How much of the first record, and of the last bytes read, is compared to tell a rewritten file from a grown one.
+const SAMPLE_BYTES: usize = 256;
+
+pub(super) struct Lines {
+    records: Records,
+    splitter: LineSplitter,
+    /// The file as it was last read to its end.
+    stamp: Option<Stamp>,
+    /// The bytes just before that end.
+    tail: Vec<u8>,
+    /// Where the records that count as read end.
+    done: u64,
+    /// The held-back line was whole JSON, and has been decoded without waiting for its newline.
+    decoded_early: Option<u64>,
+    reported: bool,
+}
+
+struct Records {
+    decoder: Box<dyn Decoder>,
+    since: Option<Mark>,
+    first: Option<u64>,
+}
+
+impl Lines {
+    pub fn new(decoder: Box<dyn Decoder>, since: Option<Mark>) -> Self {
+        let records = Records { decoder, since, first: None };
+        Self {
+            records,
+            splitter: LineSplitter::new(),
+            stamp: None,
+            tail: Vec::new(),
+            done: 0,
+            decoded_early: None,
+            reported: false,
+        }
+    }
+
+    pub fn mark(&self) -> Option<Mark> {
+        Some(Mark { offset: self.done, first_record: self.records.first? })
+    }
+
+    /// An error is returned once, and the file is tried again quietly after that.
+    pub fn read(&mut self, required: bool, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
+        let outcome =
+            Stamp::of(out.path).and_then(|stamp| self.read_to(stamp.ok_or(io::ErrorKind::NotFound)?, buffer, out));
+        (out.line, out.accounted) = (None, false);
+        match outcome {
+            Err(error) if is_absence(&error) && self.stamp.is_some() => Ok(Progress::Stale),
+            Err(error) if required => Err(error),
+            Err(error) if is_absence(&error) => {
+                if !out.following && !std::mem::replace(&mut self.reported, true) {
+                    self.records.decoder.missing(out);
+                }
+                Ok(Progress::CaughtUp)
+            }
+            Err(_) if std::mem::replace(&mut self.reported, true) => Ok(Progress::CaughtUp),
+            outcome => outcome,
+        }
+    }
+
+    fn read_to(&mut self, stamp: Stamp, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
+        let start = match self.stamp {
+            Some(before) if before == stamp => return Ok(self.conclude(false, out)),
+            Some(before)
+                if before.identity != stamp.identity || stamp.length < before.length || is_compressed(out.path) =>
+            {
+                return Ok(Progress::Stale);
+            }
+            Some(before) => before.length - self.tail.len() as u64,
+            None => 0,
+        };
+        let mut input = open(out.path, stamp, start)?;
+        let mut overlap = vec![0; self.tail.len()];
+        if input.read_exact(&mut overlap).is_err() || overlap != self.tail {
+            return Ok(Progress::Stale);
+        }
+        if self.stamp.replace(stamp).is_none() {
+            self.records.decoder.start(out);
+        }
+        buffer.resize(CHUNK_BYTES, 0);
+        let mut position = start + overlap.len() as u64;
+        let outcome = loop {
+            match input.read(buffer) {
+                Ok(0) => break Ok(()),
+                Ok(count) => {
+                    self.feed(&buffer[..count], out);
+                    position += count as u64;
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => break Err(error),
+            }
+        };
+        if !is_compressed(out.path) {
+            self.stamp = Some(Stamp { length: position, ..stamp });
+        }
+        let progress = self.conclude(true, out);
+        outcome.map(|()| progress)
+    }
+
+    pub fn feed(&mut self, bytes: &[u8], out: &mut Output<'_>) {
+        let Self { splitter, records, decoded_early, .. } = self;
+        splitter.feed(bytes, |line| {
+            if line.record.is_err() || *decoded_early != Some(line.offset) {
+                records.decode(line, out);
+            }
+        });
+        self.done = self.done.max(self.splitter.offset());
+        self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(SAMPLE_BYTES)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(SAMPLE_BYTES));
+    }
+
+    /// Deals with a last line that has no newline, and tells the decoder that it has seen all there is.
+    pub fn conclude(&mut self, grew: bool, out: &mut Output<'_>) -> Progress {
+        let (offset, held) = (self.splitter.offset(), self.splitter.held_line());
+        let mut decoded = grew;
+        if self.decoded_early != Some(offset) && (grew || !out.following) {
+            // An object that is closed cannot be the first half of a longer line.
+            let whole = |record: &&[u8]| record.ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(record).is_ok();
+            let is_whole = held.as_ref().is_some_and(|line| line.record.as_ref().is_ok_and(whole));
+            if let Some(line) = held.filter(|_| is_whole || !out.following) {
+                self.records.decode(line, out);
+                self.decoded_early = Some(offset);
+                self.done = offset + u64::from(is_whole);
+                decoded = true;
+            }
+        }
+        if decoded {
+            self.records.decoder.caught_up(out);
+        }
+        Progress::CaughtUp
+    }
+}
+
+impl Records {
+    fn decode(&mut self, line: Line<'_>, out: &mut Output<'_>) {
+        out.line = Some(line.number);
+        let record = match line.record {
+            Ok(record) => record,
+            Err(problem) => return out.emit(Event::new(AgentId::root(), problem)),
+        };
+        if self.first.is_none() {
+            self.first = Some(fingerprint(&record[..record.len().min(SAMPLE_BYTES)]));
+            if self.since.take_if(|mark| mark.offset > 0 && Some(mark.first_record) != self.first).is_some() {
+                out.report(DiagnosticKind::Damaged, "the file was replaced after the cursor, so all of it is counted");
+            }
+        }
+        out.accounted = self.since.is_some_and(|mark| line.offset < mark.offset);
+        decode(self.decoder.as_mut(), record, out);
+    }
+}
+
+/// Offers a record to a decoder, and once more if repairing its text can help.
+pub(super) fn decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) {
+    let outcome = decoder.record(record, out);
+    let outcome =
+        outcome.or_else(|error| repair(record).map_or(Err(error), |repaired| decoder.record(repaired.as_bytes(), out)));
+    if let Err(error) = outcome {
+        out.emit(Event::new(AgentId::root(), explain(&error)));
+    }
+}

@@ -1,0 +1,118 @@
+//! Input that is not a file: a pipe, or messages as they arrive.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use offshoot_sdk::event::{Rank, SessionInfo};
+use offshoot_sdk::{AgentId, DiagnosticKind, Event, Scope, Timestamp};
+
+use super::lines::Lines;
+use super::sniff::{Kind, describe};
+use crate::harness::{Decoder, Output};
+use crate::{Bridge, Error, Home};
+
+/// Decodes a log of ACP messages, hook payloads, headless output or transcript records, telling which by its shape.
+///
+/// No other file is read. The end of a log is no evidence that its agent ended.
+///
+/// ```
+/// use offshoot_acp_bridge::{Bridge, Home, Log};
+/// use offshoot_sdk::{Reducer, Scope};
+///
+/// let (mut log, mut reducer) = (Log::new(&Bridge::new(Home::at("nowhere")), Scope::full()), Reducer::new());
+/// log.feed(br#"{"sessionUpdate": "tool_call", "toolCallId": "c1"}"#, None, &mut reducer);
+/// log.finish(&mut reducer)?;
+/// assert!(reducer.session().root().tool("c1").is_some());
+/// # Ok::<(), offshoot_acp_bridge::Error>(())
+/// ```
+pub struct Log {
+    lines: Lines,
+    scope: Scope,
+    home: Home,
+    recognized: Arc<OnceLock<()>>,
+    start: Vec<u8>,
+}
+
+impl Log {
+    /// A log in any format that the bridge knows.
+    pub fn new(bridge: &Bridge, scope: Scope) -> Self {
+        let recognized = Arc::default();
+        let sniffer = Sniffer { bridge: bridge.clone(), decoder: None, recognized: Arc::clone(&recognized) };
+        Self {
+            lines: Lines::new(Box::new(sniffer), None),
+            scope,
+            home: bridge.home().clone(),
+            recognized,
+            start: Vec::new(),
+        }
+    }
+
+    /// Takes the next bytes, cut anywhere. For live input, `now` becomes the time of events that have none.
+    pub fn feed(&mut self, bytes: &[u8], now: Option<Timestamp>, events: &mut impl Extend<Event>) {
+        self.start.extend(bytes.iter().take(2_usize.saturating_sub(self.start.len())));
+        self.with_output(now, true, events, |lines, out| {
+            lines.feed(bytes, out);
+            if bytes.ends_with(b"\n") {
+                lines.conclude(true, out);
+            }
+        });
+    }
+
+    /// Decodes a last line that has no newline. It is an error if no record was of a known format.
+    pub fn finish(&mut self, events: &mut impl Extend<Event>) -> Result<(), Error> {
+        self.with_output(None, false, events, |lines, out| {
+            lines.conclude(true, out);
+        });
+        let unrecognized = || Error::Unrecognized { path: "the input".into(), problem: describe(&self.start) };
+        self.recognized.get().copied().ok_or_else(unrecognized)
+    }
+
+    fn with_output(
+        &mut self,
+        received_at: Option<Timestamp>,
+        following: bool,
+        events: &mut impl Extend<Event>,
+        work: impl FnOnce(&mut Lines, &mut Output<'_>),
+    ) {
+        let (sink, requests) = (&mut |event| events.extend([event]), &mut Vec::new());
+        let (scope, home, path) = (&self.scope, &self.home, Path::new(""));
+        work(
+            &mut self.lines,
+            &mut Output { sink, requests, scope, home, path, line: None, received_at, accounted: false, following },
+        );
+    }
+}
+
+impl fmt::Debug for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Log").field("recognized", &self.recognized.get().is_some()).finish_non_exhaustive()
+    }
+}
+
+struct Sniffer {
+    bridge: Bridge,
+    decoder: Option<Box<dyn Decoder>>,
+    recognized: Arc<OnceLock<()>>,
+}
+
+impl Decoder for Sniffer {
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        if self.decoder.is_none()
+            && let Some(kind) = Kind::of(&self.bridge, record)
+        {
+            self.recognized.get_or_init(|| ());
+            out.emit(Event::new(AgentId::root(), SessionInfo::new().harness(kind.name())).rank(Rank::Weak));
+            self.decoder.insert(kind.decoder(out.path, out.scope)).start(out);
+        }
+        match &mut self.decoder {
+            Some(decoder) => decoder.record(record, out),
+            None => serde_json::from_slice::<serde::de::IgnoredAny>(record)
+                .map(|_| out.report(DiagnosticKind::Newer, "a record is of no known format")),
+        }
+    }
+
+    fn caught_up(&mut self, out: &mut Output<'_>) {
+        self.decoder.iter_mut().for_each(|decoder| decoder.caught_up(out));
+    }
+}

@@ -1,0 +1,197 @@
+//! The one driver that does all reading, for every harness, whole or followed.
+
+mod document;
+mod folder;
+mod lines;
+mod log;
+mod open;
+mod sniff;
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use offshoot_sdk::event::{Rank, SessionInfo};
+use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope};
+
+use self::document::Document;
+use self::folder::Folder;
+use self::lines::Lines;
+pub use self::log::Log;
+pub(crate) use self::open::first_record;
+pub(crate) use self::sniff::{Kind, sniff_file};
+use crate::cursor::{Cursor, file_key};
+use crate::harness::{Format, Output, Probe, Request, Task};
+use crate::{Error, SessionFile};
+
+/// Large enough that reading costs few system calls, and small enough to stay in the processor's cache.
+const CHUNK_BYTES: usize = 128 << 10;
+
+/// What a [`Reader::poll`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// All that is new has been read.
+    CaughtUp,
+    /// A transcript was cut, replaced or moved. Find the session again, and read it anew into a reset reducer.
+    Stale,
+}
+
+/// Reads all of a session's files into events, and can go on from there as they grow.
+///
+/// It holds no file open between calls, and no more than one line in memory. A file that is damaged, absent or
+/// unreadable becomes a diagnostic, unless it is the session's own.
+///
+/// ```no_run
+/// use offshoot_acp_bridge::{Bridge, Reader};
+/// use offshoot_sdk::{Catalog, Reducer, Scope};
+///
+/// let mut reducer = Reducer::with_scope(Scope::tree()).catalog(Catalog::chinese());
+/// Reader::new(&Bridge::from_env().find("6cad96d5")?, Scope::tree()).read_to_end(&mut reducer)?;
+/// println!("{} agents", reducer.session().agents.len());
+/// # Ok::<(), offshoot_acp_bridge::Error>(())
+/// ```
+pub struct Reader {
+    file: SessionFile,
+    scope: Scope,
+    since: Option<Cursor>,
+    /// The session's own file comes first.
+    tracked: Vec<(PathBuf, Tracked)>,
+    asked_for: HashSet<PathBuf>,
+    introduced: bool,
+}
+
+enum Tracked {
+    Lines(Lines),
+    Document(Document),
+    Folder(Folder),
+    Probe(Option<Probe>),
+}
+
+impl Reader {
+    /// A reader at the start of a session. Give it the scope of the reducer that it will feed.
+    pub fn new(file: &SessionFile, scope: Scope) -> Self {
+        let own = Tracked::Lines(Lines::new(file.kind.decoder(file.path(), &scope), None));
+        let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], [file.path().to_owned()].into());
+        Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false }
+    }
+
+    /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
+    pub fn since(mut self, cursor: Cursor) -> Result<Self, Error> {
+        let key = file_key(self.file.path());
+        if cursor.session != key {
+            return Err(Error::Cursor { problem: "belongs to another session" });
+        }
+        let decoder = self.file.kind.decoder(self.file.path(), &self.scope);
+        self.tracked[0].1 = Tracked::Lines(Lines::new(decoder, cursor.marks.get(&key).copied()));
+        self.since = Some(cursor);
+        Ok(self)
+    }
+
+    /// The position after all that has been read.
+    pub fn cursor(&self) -> Cursor {
+        let mut marks = self.since.as_ref().map(|since| since.marks.clone()).unwrap_or_default();
+        for (path, tracked) in &self.tracked {
+            if let Tracked::Lines(lines) = tracked {
+                marks.extend(lines.mark().map(|mark| (file_key(path), mark)));
+            }
+        }
+        Cursor { session: file_key(self.file.path()), marks }
+    }
+
+    /// Reads everything, taking the files to be complete: a last line needs no newline, and an absent file is reported.
+    pub fn read_to_end(&mut self, events: &mut impl Extend<Event>) -> Result<(), Error> {
+        self.run(false, &mut |event| events.extend([event])).map(drop)
+    }
+
+    /// Reads what is new since the last call, holding back a half-written line.
+    pub fn poll(&mut self, events: &mut impl Extend<Event>) -> Result<Progress, Error> {
+        self.run(true, &mut |event| events.extend([event]))
+    }
+
+    /// The JSON Lines files that have been read.
+    pub(crate) fn transcripts(&self) -> impl Iterator<Item = &Path> {
+        self.tracked.iter().filter(|(_, tracked)| matches!(tracked, Tracked::Lines(_))).map(|(path, _)| path.as_path())
+    }
+
+    fn run(&mut self, following: bool, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
+        let introducing = !std::mem::replace(&mut self.introduced, true);
+        if introducing {
+            sink(Event::new(AgentId::root(), SessionInfo::new().harness(self.file.harness())).rank(Rank::Weak));
+        }
+        let mut timed = false;
+        let progress = self.read_all(following, &mut |event| {
+            timed |= event.at.is_some();
+            sink(event);
+        })?;
+        if introducing && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
+            sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
+            if !timed {
+                // Or a transcript with no times would count as running for ever.
+                sink(Event::new(AgentId::root(), EventKind::Activity).at(self.file.modified()));
+            }
+        }
+        Ok(progress)
+    }
+
+    fn read_all(&mut self, following: bool, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
+        let (mut buffer, mut requests, mut next) = (Vec::new(), Vec::new(), 0);
+        while let Some((path, tracked)) = self.tracked.get_mut(next) {
+            let (scope, home) = (&self.scope, &self.file.home);
+            let mut out = Output {
+                sink,
+                requests: &mut requests,
+                scope,
+                home,
+                path,
+                line: None,
+                received_at: None,
+                accounted: false,
+                following,
+            };
+            let outcome = match tracked {
+                Tracked::Lines(lines) => lines.read(next == 0, &mut buffer, &mut out),
+                Tracked::Document(document) => document.read(&mut out).map(|()| Progress::CaughtUp),
+                Tracked::Folder(folder) => folder.read(&mut out).map(|()| Progress::CaughtUp),
+                Tracked::Probe(probe) => {
+                    probe.take_if(|probe| !probe(&mut out));
+                    Ok(Progress::CaughtUp)
+                }
+            };
+            match outcome {
+                Ok(Progress::Stale) => return Ok(Progress::Stale),
+                Ok(Progress::CaughtUp) => {}
+                Err(error) if next == 0 => return Err(Error::io(&*path)(error)),
+                Err(error) => out.report(DiagnosticKind::Missing, format!("cannot be read: {error}")),
+            }
+            requests.drain(..).for_each(|request| self.track(request));
+            next += 1;
+        }
+        self.tracked.retain(|(_, tracked)| !matches!(tracked, Tracked::Probe(None)));
+        Ok(Progress::CaughtUp)
+    }
+
+    fn track(&mut self, Request { path, task }: Request) {
+        // Ids are checked where they are read. This catches a decoder that forgot.
+        let steps_up = |path: &Path| path.components().filter(|part| *part == Component::ParentDir).count();
+        let escapes = steps_up(&path) > steps_up(self.file.path());
+        let is_file = matches!(task, Task::Lines(_) | Task::Document(_));
+        if escapes || (is_file && !self.asked_for.insert(path.clone())) {
+            return;
+        }
+        let mark = self.since.as_ref().and_then(|since| since.marks.get(&file_key(&path)).copied());
+        let tracked = match task {
+            Task::Lines(decoder) => Tracked::Lines(Lines::new(decoder, mark)),
+            Task::Document(decoder) => Tracked::Document(Document::new(decoder)),
+            Task::Folder(handler) => Tracked::Folder(Folder::new(handler)),
+            Task::Probe(probe) => Tracked::Probe(Some(probe)),
+        };
+        self.tracked.push((path, tracked));
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("file", &self.file).field("files", &self.tracked.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,106 @@
+//! Opening files without hanging on a FIFO or unpacking a bomb.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::SystemTime;
+
+use offshoot_sdk::decode::LineSplitter;
+use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
+
+/// What tells one state of a file from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stamp {
+    pub length: u64,
+    pub modified: Option<SystemTime>,
+    /// Differs for a file that was put in this one's place.
+    pub identity: u64,
+}
+
+impl Stamp {
+    /// `None` if there is no such file.
+    pub fn of(path: &Path) -> io::Result<Option<Self>> {
+        match path.metadata() {
+            Ok(metadata) if metadata.is_file() => Ok(Some(Self::from(&metadata))),
+            Ok(_) => Err(io::Error::other("it is not a regular file")),
+            Err(error) if is_absence(&error) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub(super) fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let identity = std::os::unix::fs::MetadataExt::ino(metadata);
+        #[cfg(not(unix))]
+        let identity = metadata.created().map_or(0, |time| offshoot_sdk::Timestamp::from(time).millis() as u64);
+        Self { length: metadata.len(), modified: metadata.modified().ok(), identity }
+    }
+}
+
+pub(super) fn is_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "zst")
+}
+
+/// The bytes of a regular file from `offset` to the length in `stamp`, or all of a compressed one.
+pub(super) fn open(path: &Path, stamp: Stamp, offset: u64) -> io::Result<Box<dyn Read>> {
+    let mut file = File::open(path)?;
+    if is_compressed(path) {
+        let allowance = stamp.length.saturating_mul(MAX_EXPANSION).saturating_add(MAX_LINE_BYTES as u64);
+        return Ok(Box::new(Bounded { inner: zstd::Decoder::new(file)?, allowance }));
+    }
+    if offset > 0 {
+        file.seek(SeekFrom::Start(offset))?;
+    }
+    Ok(Box::new(file.take(stamp.length.saturating_sub(offset))))
+}
+
+struct Bounded<R> {
+    inner: R,
+    allowance: u64,
+}
+
+impl<R: Read> Read for Bounded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        let exceeded = || io::Error::other(format!("it unpacks to more than {MAX_EXPANSION} times its size"));
+        self.allowance = self.allowance.checked_sub(count as u64).ok_or_else(exceeded)?;
+        Ok(count)
+    }
+}
+
+/// What `pick` gives for the first record that it gives anything for, among those at the start of a file.
+pub(crate) fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
+    // Bookkeeping and banners come first in some files, but never this many lines of them.
+    const LINES: u64 = 1000;
+    let stamp = Stamp::of(path)?.ok_or(io::ErrorKind::NotFound)?;
+    let mut input = open(path, stamp, 0)?.take(4 * MAX_LINE_BYTES as u64);
+    let (mut splitter, mut buffer) = (LineSplitter::new(), [0; 16 << 10]);
+    loop {
+        let (count, mut flow) = (input.read(&mut buffer)?, ControlFlow::Continue(()));
+        let each = |line: offshoot_sdk::decode::Line<'_>| {
+            if flow.is_continue() {
+                let picked = line.record.ok().and_then(&mut pick);
+                if picked.is_some() || line.number >= LINES {
+                    flow = ControlFlow::Break(picked);
+                }
+            }
+        };
+        if count == 0 {
+            splitter.finish(each)
+        } else {
+            splitter.feed(&buffer[..count], each)
+        }
+        match flow {
+            ControlFlow::Break(picked) => return Ok(picked),
+            ControlFlow::Continue(()) if count == 0 => return Ok(None),
+            ControlFlow::Continue(()) => {}
+        }
+    }
+}

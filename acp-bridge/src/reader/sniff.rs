@@ -1,0 +1,104 @@
+//! Tells what a file is by the shape of its records.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use offshoot_sdk::decode::{Lazy, repair};
+use offshoot_sdk::{Normalizer, Scope};
+use serde::Deserialize;
+
+use super::open::first_record;
+use crate::harness::{Decoder, Format, Harness, Output};
+use crate::{Bridge, Error};
+
+/// What a file holds, and so who decodes it.
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Harness(Arc<dyn Harness>, Format),
+    Acp,
+}
+
+impl Kind {
+    pub fn of(bridge: &Bridge, record: &[u8]) -> Option<Self> {
+        let of = |record: &[u8]| {
+            let mut harnesses = bridge.harnesses().iter();
+            let own = harnesses.find_map(|harness| Some(Self::Harness(harness.clone(), harness.recognize(record)?)));
+            own.or_else(|| is_acp(record).then_some(Self::Acp))
+        };
+        if record.starts_with(b"{") { of(record).or_else(|| of(repair(record)?.as_bytes())) } else { None }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Harness(harness, _) => harness.name(),
+            Self::Acp => "acp",
+        }
+    }
+
+    pub fn decoder(&self, path: &Path, scope: &Scope) -> Box<dyn Decoder> {
+        match self {
+            Self::Acp => Box::new(Normalizer::with_scope(scope.clone())),
+            Self::Harness(harness, format) => match format {
+                Format::Hooks => harness.hook_decoder(),
+                Format::Stream => harness.stream_decoder(),
+                Format::Transcript => None,
+            }
+            .unwrap_or_else(|| harness.decoder(path)),
+        }
+    }
+}
+
+impl Decoder for Normalizer {
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        self.push(record).into_iter().for_each(|event| out.emit(event));
+        Ok(())
+    }
+}
+
+fn is_acp(record: &[u8]) -> bool {
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+    struct Shape<'a> {
+        jsonrpc: Lazy<'a>,
+        method: Lazy<'a>,
+        session_update: Lazy<'a>,
+        session_id: Lazy<'a>,
+        update: Lazy<'a>,
+        r#type: Lazy<'a>,
+    }
+    let shape: Shape<'_> = serde_json::from_slice(record).unwrap_or_default();
+    shape.jsonrpc.is_some()
+        || shape.method.is("session/update")
+        || shape.session_update.is_some()
+        || (shape.session_id.is_some() && shape.update.is_some())
+        || shape.r#type.is("session_update")
+}
+
+pub(crate) fn sniff_file(bridge: &Bridge, path: &Path) -> Result<Kind, Error> {
+    let unrecognized = |problem| Error::Unrecognized { path: path.to_owned(), problem };
+    match first_record(path, |record| Kind::of(bridge, record)) {
+        Ok(Some(kind)) => Ok(kind),
+        Ok(None) => {
+            let mut start = Vec::new();
+            std::fs::File::open(path)
+                .and_then(|file| file.take(64).read_to_end(&mut start))
+                .map_err(Error::io(path))?;
+            Err(unrecognized(describe(&start)))
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(unrecognized("does not exist")),
+        Err(_) if path.is_dir() => Err(unrecognized("is a folder")),
+        Err(error) => Err(Error::io(path)(error)),
+    }
+}
+
+/// What is wrong with input that begins so and has no known record.
+pub(super) fn describe(start: &[u8]) -> &'static str {
+    match start {
+        [] => "is empty",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => "is UTF-16 and must be saved as UTF-8",
+        [b'[', ..] => "is one JSON array, not one record a line",
+        [b'{', b'\n' | b'\r', ..] => "is indented JSON, not one record a line",
+        _ => "has no known record",
+    }
+}

@@ -1,0 +1,1 @@
+//! Short programs, one use each.

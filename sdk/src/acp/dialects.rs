@@ -1,0 +1,182 @@
+//! How Qwen Code, Claude Code and Codex each put a launch and its outcome into a plain tool call.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::Normalizer;
+use super::tools::{OpenCall, outcome_of, raw_output};
+use super::updates::Frame;
+use super::wire::{AirMeta, BackgroundTask, ClaudeResult, Collaboration, Display, Note, text_of};
+use crate::decode::{Lazy, ToolInput};
+use crate::event::{AgentInfo, EventKind, Field, Role, TextUpdate, ToolUpdate};
+use crate::ids::{AgentId, ToolCallId};
+use crate::model::{Launch, Status, ToolStatus};
+
+const LAUNCH_TOOLS: &[&str] = &["agent", "task", "spawnagent", "spawn_agent"];
+
+impl Normalizer {
+    /// Emits a tool update, with all that it says of children.
+    pub(super) fn launch(&mut self, agent: &AgentId, mut update: ToolUpdate, frame: &Frame<'_>, state: &OpenCall) {
+        let (call, output) = (update.tool_call_id.clone(), raw_output(frame));
+        let (display, codex): (Display<'_>, Collaboration<'_>) = (output.object(), frame.update.raw_input.object());
+        let claude: ClaudeResult<'_> = frame.claude.tool_response.object();
+        let flag = display.subagent_session_ready.bool().or(frame.meta.subagent_session_ready.bool());
+        let status = update.status.value().cloned();
+        update = update.ready(flag);
+        if output.is_some() || self.clears(output) {
+            update.outcome = shown_outcome(&display, status.as_ref()).map_or(Field::Clear, Field::Set);
+        }
+        let spawns = codex.activity_kind.is("started")
+            || (codex.receiver_thread_ids.is_some() && state.title.as_deref().is_some_and(is_launch_tool));
+        let launches = spawns
+            || flag.is_some()
+            || update.name.value().is_some_and(|name| is_launch_tool(name))
+            || display.r#type.is("task_execution")
+            || claude.agent_id.is_some()
+            || frame.meta.jetbrains.object::<AirMeta<'_>>().air.object::<AirMeta<'_>>().subagent.bool() == Some(true)
+            || self.launches.get(agent, &call).is_some();
+        if launches {
+            let mut launch = Launch::new()
+                .agent_type(display.subagent_name.filled().or_else(|| claude.agent_type.filled()))
+                .description(display.task_description.filled().or_else(|| task_name(&codex)))
+                .prompt(display.task_prompt.filled())
+                .background(spawns || display.status.is("background") || claude.status.is("async_launched"));
+            launch.merge(frame.update.raw_input.object::<ToolInput<'_>>().launch());
+            self.note_launch(agent, &call, &launch);
+            update.launch = Some(launch);
+        }
+        let shown = update.outcome.value().copied();
+        if launches && status == Some(ToolStatus::Cancelled) {
+            update.outcome = Field::Set(Status::Cancelled);
+        }
+        self.emit(agent, update);
+        if codex.receiver_thread_ids.is_some() || codex.agent_thread_id.is_some() {
+            let closes = state.title.as_deref() == Some("closeAgent") && status == Some(ToolStatus::Completed);
+            return self.codex_children(agent, spawns.then_some(&call), &codex, closes);
+        }
+        if !launches {
+            return;
+        }
+        if let Some(id) = claude.agent_id.filled() {
+            self.name_child(agent, &call, id.into(), claude.resolved_model.filled());
+        } else if flag == Some(true)
+            || (flag.is_none() && (display.execution_summary.is_some() || display.status.is("background")))
+        {
+            self.flat_child(agent, &call, true);
+        }
+        if let Some(ended) = status.as_ref().and_then(outcome_of) {
+            let outcome = shown.filter(|_| ended != Status::Cancelled).unwrap_or(ended);
+            self.end_foreground_child(agent, &call, outcome, &display);
+        }
+    }
+
+    fn end_foreground_child(&mut self, agent: &AgentId, call: &ToolCallId, outcome: Status, display: &Display<'_>) {
+        let Some(child) = self.launches.foreground_child(agent, call) else { return };
+        // A grandchild streams nothing, so its launch's summary is all that is known of its cost.
+        if *agent != AgentId::root() && !self.turn(&child).has_message_usage {
+            self.message_usage(&child, display.execution_summary);
+        }
+        if let Some(text) = display.result.filled() {
+            self.emit(&child, EventKind::Report { text: text.into() });
+        }
+        self.finish(&child, outcome, reason(display).filter(|_| outcome == Status::Failed));
+    }
+
+    /// Claude Code names a child in its launch's result, often after the child has spoken under a stand-in id.
+    fn name_child(&mut self, parent: &AgentId, call: &ToolCallId, id: AgentId, model: Option<Cow<'_, str>>) {
+        match self.launches.child(parent, call) {
+            Some(stand_in) if stand_in != id => self.emit(&id, EventKind::Alias { alias: stand_in }),
+            Some(_) => {}
+            None => {
+                self.adopt(parent, Some(call), &id);
+                self.set_status(&id, Status::Running, None);
+            }
+        }
+        self.emit(&id, AgentInfo::new().model(model));
+    }
+
+    fn codex_children(
+        &mut self,
+        agent: &AgentId,
+        launch: Option<&ToolCallId>,
+        input: &Collaboration<'_>,
+        closes: bool,
+    ) {
+        let threads = input.receiver_thread_ids.items().into_iter().chain([input.agent_thread_id]);
+        for child in threads.filter_map(Lazy::filled).map(AgentId::from).filter(|_| launch.is_some()) {
+            if !self.launches.parents.contains_key(&child) {
+                self.adopt(agent, launch, &child);
+            }
+        }
+        let states: BTreeMap<String, Lazy<'_>> = input.agents_states.object();
+        let states = states.into_iter().map(|(thread, state)| (thread.into(), state.object::<Note<'_>>()));
+        let activity = input
+            .agent_thread_id
+            .filled()
+            .map(|thread| (thread, Note { status: input.activity_kind, ..Note::default() }));
+        for (thread, state) in states.chain(activity) {
+            let child = AgentId::from(thread);
+            let turn = self.turn(&child);
+            let (announced, active) = (turn.announced, turn.status.is_none_or(Status::is_active));
+            match state.status.str().as_deref() {
+                _ if announced => {}
+                // A close reports the state from before it.
+                Some("started" | "pendingInit" | "running") if !closes => {
+                    self.set_status(&child, Status::Running, None)
+                }
+                Some("pendingInit" | "running" | "interrupted" | "shutdown") if active => {
+                    self.finish(&child, Status::Cancelled, None)
+                }
+                Some("errored") => self.finish(&child, Status::Failed, state.message.str()),
+                Some("completed") => {
+                    state
+                        .message
+                        .filled()
+                        .into_iter()
+                        .for_each(|text| self.emit(&child, EventKind::Report { text: text.into() }));
+                    self.finish(&child, Status::Completed, None);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Qwen Code tells of a background child's end in a message chunk, and never updates its launch.
+    pub(super) fn background_task_ended(&mut self, agent: &AgentId, frame: &Frame<'_>) {
+        let task: BackgroundTask<'_> = frame.meta.background_task.object();
+        self.emit(agent, TextUpdate::new(Role::Notice, text_of(frame.update.content)));
+        let outcome = task.status.str().and_then(|status| outcome_of(&ToolStatus::from(&*status)));
+        if let (Some(call), Some(outcome), true) = (task.tool_use_id.filled(), outcome, task.kind.is("agent")) {
+            let child = self.flat_child(agent, &call.into(), true);
+            if let Some(id) = task.task_id.filled().filter(|id| child != &**id) {
+                self.emit(&id.into(), EventKind::Alias { alias: child.clone() });
+            }
+            self.finish(&child, outcome, None);
+        }
+    }
+}
+
+fn is_launch_tool(name: &str) -> bool {
+    LAUNCH_TOOLS.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn task_name<'a>(input: &Collaboration<'_>) -> Option<Cow<'a, str>> {
+    Some(input.agent_path.filled()?.rsplit('/').next()?.to_owned().into())
+}
+
+fn reason<'a>(display: &Display<'a>) -> Option<Cow<'a, str>> {
+    [display.reason, display.terminate_reason, display.error]
+        .into_iter()
+        .filter_map(Lazy::filled)
+        .find(|reason| reason != "GOAL")
+}
+
+/// The bad outcome that a launch's display shows, whatever the call's own status.
+fn shown_outcome(display: &Display<'_>, status: Option<&ToolStatus>) -> Option<Status> {
+    match display.status.str().map(|shown| shown.to_lowercase()).as_deref() {
+        Some("cancelled" | "canceled") => Some(Status::Cancelled),
+        Some("failed") => Some(Status::Failed),
+        _ if status == Some(&ToolStatus::Failed) => None,
+        _ => reason(display).filter(|reason| reason.to_lowercase().contains("cancel")).map(|_| Status::Cancelled),
+    }
+}

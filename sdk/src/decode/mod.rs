@@ -1,0 +1,11 @@
+//! Tools for writing a decoder: splitting bytes into records, and reading JSON tolerantly without copying it.
+
+mod lazy;
+mod lines;
+mod preview;
+mod repair;
+
+pub use lazy::Lazy;
+pub use lines::{Line, LineSplitter};
+pub use preview::ToolInput;
+pub use repair::{explain, repair};

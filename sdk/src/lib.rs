@@ -1,0 +1,42 @@
+//! One typed, live tree of a coding agent's subagents.
+//!
+//! Every source becomes [`Event`]s. A [`Reducer`] folds them into a [`Session`] and says what changed as [`Patch`]es.
+//! This crate opens no file or socket and reads no clock; `offshoot-acp-bridge` reads transcripts and hooks.
+//!
+//! ```
+//! use offshoot_sdk::{Normalizer, Reducer};
+//!
+//! let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+//! reducer.extend(normalizer.push(
+//!     r#"{"sessionUpdate": "tool_call", "toolCallId": "c1", "_meta": {"subagentSessionReady": false}}"#,
+//! ));
+//! let session = reducer.session();
+//! assert_eq!(session.root().launches[0].detail.label, "Creating…");
+//! ```
+
+#[macro_use]
+mod builder;
+mod acp;
+pub mod decode;
+pub mod event;
+mod ids;
+pub mod limits;
+mod model;
+mod patch;
+mod present;
+mod reducer;
+pub mod schema;
+mod scope;
+pub mod source;
+mod time;
+
+pub use acp::{AcpMessage, Normalizer};
+pub use builder::Optional;
+pub use event::{Event, EventKind};
+pub use ids::{AgentId, ToolCallId};
+pub use model::*;
+pub use patch::{Change, Heartbeat, Patch, PatchError};
+pub use present::Catalog;
+pub use reducer::{Reducer, Request};
+pub use scope::Scope;
+pub use time::{InvalidTimestamp, Timestamp};

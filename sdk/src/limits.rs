@@ -1,0 +1,25 @@
+//! The bounds on what input can make Offshoot hold. Input past one is dropped with a diagnostic of kind `limit`.
+
+/// The longest record. Real lines reach a few megabytes with a pasted image; a longer one is skipped unbuffered.
+pub const MAX_LINE_BYTES: usize = 32 << 20;
+
+/// The deepest JSON kept as a tool's raw input or output. Common parsers refuse more than 128 levels in all.
+pub const MAX_JSON_DEPTH: usize = 100;
+
+/// Agents in one session, and so also the depth of its tree. The largest sessions seen have some hundreds.
+pub const MAX_AGENTS: usize = 100_000;
+
+/// Events held for agents that nothing has announced yet. Announcements normally come first.
+pub const MAX_WAITING_EVENTS: usize = 50_000;
+
+/// Distinct diagnostics kept for a session. Repeats are counted, so this many means that the input is mostly damage.
+pub const MAX_DIAGNOSTICS: usize = 200;
+
+/// Agents named in one [`Subtree::needs_input`](crate::Subtree::needs_input). A person answers one at a time.
+pub const MAX_NEEDS_INPUT: usize = 32;
+
+/// Bytes kept of a tool's output, and of each side of a diff, in [`Scope::conversation`](crate::Scope::conversation).
+pub const MAX_PREVIEW_BYTES: usize = 8 << 10;
+
+/// How many times its size a compressed transcript may unpack to, beyond one longest line. Real ones stay under 50.
+pub const MAX_EXPANSION: u64 = 1000;

@@ -1,0 +1,148 @@
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::{Arc, LazyLock};
+
+use serde::Serialize;
+
+use crate::model::{AgentKind, Status};
+
+const ENGLISH: &[&str] = &[
+    include_str!("../../locales/en/core.json"),
+    include_str!("../../locales/en/terminal.json"),
+    include_str!("../../locales/en/web.json"),
+];
+const CHINESE: &[&str] = &[
+    include_str!("../../locales/zh-CN/core.json"),
+    include_str!("../../locales/zh-CN/terminal.json"),
+    include_str!("../../locales/zh-CN/web.json"),
+];
+
+/// The strings of one language. English and Simplified Chinese are built in.
+///
+/// ```
+/// use offshoot_sdk::Catalog;
+///
+/// assert_eq!(Catalog::for_locale("zh_CN.UTF-8").unwrap().get("detail.creating"), "创建中");
+/// let german = Catalog::new("de", [("detail.creating", "Wird erstellt…")]);
+/// assert_eq!(german.get("detail.creating"), "Wird erstellt…");
+/// assert_eq!(german.get("status.failed"), "Failed");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+pub struct Catalog {
+    /// A BCP 47 tag.
+    language: Arc<str>,
+    /// The strings by key. `{name}` marks a place for a value.
+    strings: Arc<BTreeMap<String, String>>,
+}
+
+impl Catalog {
+    /// English, which is the default.
+    pub fn english() -> Self {
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in("en", ENGLISH));
+        CATALOG.clone()
+    }
+
+    /// Simplified Chinese.
+    pub fn chinese() -> Self {
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in("zh-CN", CHINESE));
+        CATALOG.clone()
+    }
+
+    /// The built-in catalog for a language tag or a POSIX locale.
+    pub fn for_locale(locale: &str) -> Option<Self> {
+        match locale.split(['-', '_', '.', '@']).next()?.to_ascii_lowercase().as_str() {
+            "en" => Some(Self::english()),
+            "zh" => Some(Self::chinese()),
+            _ => None,
+        }
+    }
+
+    /// A further language. Keys that it lacks stay English.
+    pub fn new(language: &str, strings: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        let mut all = BTreeMap::clone(&Self::english().strings);
+        all.extend(strings.into_iter().map(|(key, text)| (key.into(), text.into())));
+        Self { language: language.into(), strings: all.into() }
+    }
+
+    fn built_in(language: &str, files: &[&str]) -> Self {
+        let parse = |file| serde_json::from_str::<BTreeMap<String, String>>(file).expect("a test parses each catalog");
+        Self { language: language.into(), strings: Arc::new(files.iter().copied().flat_map(parse).collect()) }
+    }
+
+    /// The language's tag.
+    pub fn language(&self) -> &str {
+        &self.language
+    }
+
+    /// Every key, sorted.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.strings.keys().map(String::as_str)
+    }
+
+    /// The string for a key, or the key itself if there is none.
+    pub fn get<'a>(&'a self, key: &'a str) -> &'a str {
+        self.strings.get(key).map_or(key, String::as_str)
+    }
+
+    /// The string for a key, with each `{name}` filled in.
+    pub fn format(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+        let mut pieces = self.get(key).split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (name, rest) = piece.split_once('}').unwrap_or_default();
+            match values.iter().find(|(known, _)| *known == name) {
+                Some((_, value)) => text.extend([&value.to_string(), rest]),
+                None => text.extend(["{", piece]),
+            }
+        }
+        text
+    }
+
+    /// The string `<key>.one` or `<key>.other`, with `{count}` filled in.
+    pub fn count(&self, key: &str, count: usize) -> String {
+        self.format(&format!("{key}.{}", if count == 1 { "one" } else { "other" }), &[("count", &count)])
+    }
+
+    pub(crate) fn status(&self, status: Status) -> String {
+        self.get(&format!("status.{}", status.as_str())).to_owned()
+    }
+
+    pub(crate) fn badge(&self, kind: AgentKind) -> &str {
+        self.get(match kind {
+            AgentKind::Root => "kind.root",
+            AgentKind::Teammate => "kind.teammate",
+            AgentKind::Housekeeping => "kind.housekeeping",
+            AgentKind::Subagent | AgentKind::Unknown => "kind.subagent",
+        })
+    }
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self::english()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places(text: &str) -> std::collections::BTreeSet<&str> {
+        text.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0)).collect()
+    }
+
+    #[test]
+    fn the_languages_have_the_same_keys_and_places() {
+        let (english, chinese) = (Catalog::english(), Catalog::chinese());
+        assert_eq!(english.keys().collect::<Vec<_>>(), chinese.keys().collect::<Vec<_>>());
+        for key in english.keys() {
+            assert_eq!(places(english.get(key)), places(chinese.get(key)), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_never_read_as_a_place() {
+        let catalog = Catalog::new("x", [("k", "{a} and {b} and {c}")]);
+        assert_eq!(catalog.format("k", &[("a", &"{b}"), ("b", &2)]), "{b} and 2 and {c}");
+    }
+}

@@ -1,0 +1,10 @@
+//! Presentation, computed once here so that clients only draw.
+
+mod catalog;
+mod detail;
+mod projection;
+mod text;
+
+pub use catalog::Catalog;
+pub(crate) use detail::launch_reason;
+pub(crate) use text::{clip, headline};

@@ -1,0 +1,40 @@
+//! The session's diagnostics, with repeats counted.
+
+use std::collections::BTreeMap;
+
+use crate::limits::MAX_DIAGNOSTICS;
+use crate::model::{Diagnostic, DiagnosticKind};
+use crate::present::clip;
+
+/// Messages quote the input, which may be of any length.
+const MAX_MESSAGE_BYTES: usize = 300;
+
+#[derive(Debug, Default)]
+pub(super) struct Diagnostics {
+    /// Sorted, so that which ones are kept does not depend on their order.
+    kept: BTreeMap<(DiagnosticKind, Option<String>, String), Diagnostic>,
+    dropped: u64,
+}
+
+impl Diagnostics {
+    pub fn add(&mut self, mut diagnostic: Diagnostic) {
+        clip(&mut diagnostic.message, MAX_MESSAGE_BYTES);
+        let key = (diagnostic.kind, diagnostic.file.clone(), diagnostic.message.clone());
+        let repeat = |known: &mut Diagnostic| {
+            known.count = known.count.saturating_add(diagnostic.count);
+            known.line = known.line.into_iter().chain(diagnostic.line).min();
+        };
+        self.kept.entry(key).and_modify(repeat).or_insert(diagnostic);
+        if self.kept.len() > MAX_DIAGNOSTICS {
+            self.dropped = self.dropped.saturating_add(self.kept.pop_last().map_or(0, |(_, last)| last.count));
+        }
+    }
+
+    pub fn list(&self) -> Vec<Diagnostic> {
+        let more = Diagnostic {
+            count: self.dropped,
+            ..Diagnostic::new(DiagnosticKind::Limit, "further problems are not listed")
+        };
+        self.kept.values().cloned().chain((self.dropped > 0).then_some(more)).collect()
+    }
+}

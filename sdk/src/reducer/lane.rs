@@ -1,0 +1,173 @@
+//! An agent's blocks as one kind of source tells them, and which of them a client has not seen.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use crate::event::{Role, TextUpdate};
+use crate::model::{Block, Body, Notice, Permission, Plan, Text};
+use crate::present::headline;
+use crate::time::Timestamp;
+
+#[derive(Debug)]
+pub(super) enum Entry {
+    /// An index into the agent's calls, which all lanes share.
+    Call(usize),
+    Block(Block),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Edit {
+    Replaced,
+    /// The text grew from this length.
+    Extended(usize),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Lane {
+    pub entries: Vec<Entry>,
+    /// How many entries a client has.
+    pub sent: usize,
+    /// What has happened to those since.
+    pub edits: BTreeMap<usize, Edit>,
+    pub messages: usize,
+    pub first_prompt: Option<String>,
+    last_reply: Option<usize>,
+    /// Keys are only compared, so their hashes stand for them.
+    keyed: HashMap<u64, usize>,
+    /// The block that a chunk with no key extends, if it is still the last.
+    streaming: Option<(Role, usize)>,
+    plan: Option<usize>,
+}
+
+impl Lane {
+    /// With `keep` false only the last reply keeps its text, which is all that a tree shows.
+    pub fn text(&mut self, update: TextUpdate, at: Option<Timestamp>, keep: bool) {
+        let TextUpdate { role, mut text, key, chunk, inherited } = update;
+        let key = key.map(|key| fingerprint((role, key)));
+        let existing = match (key, self.streaming) {
+            (Some(key), _) => self.keyed.get(&key).copied(),
+            (None, Some((speaker, index))) if chunk && speaker == role && index + 1 == self.entries.len() => {
+                Some(index)
+            }
+            (None, _) => None,
+        };
+        if let Some(index) = existing {
+            return self.rewrite(index, text, chunk, keep);
+        }
+        if text.is_empty() {
+            return;
+        }
+        let index = self.entries.len();
+        self.keyed.extend(key.map(|key| (key, index)));
+        self.streaming = (chunk && key.is_none()).then_some((role, index));
+        self.messages += usize::from(!inherited && matches!(role, Role::User | Role::Assistant));
+        if role == Role::User && !inherited && self.first_prompt.is_none() {
+            self.first_prompt = headline(&text);
+        }
+        if role == Role::Assistant && !inherited {
+            if let Some(earlier) =
+                self.last_reply.replace(index).filter(|_| !keep).and_then(|index| self.text_mut(index))
+            {
+                *earlier = String::new();
+            }
+        } else if !keep {
+            text = String::new();
+        }
+        let body = match role {
+            Role::User => Body::User(Text { text }),
+            Role::Assistant => Body::Assistant(Text { text }),
+            Role::Thought => Body::Thought(Text { text }),
+            Role::Notice | Role::Unknown => Body::Notice(Notice { text }),
+            Role::Error => Body::Error(Notice { text }),
+        };
+        self.entries.push(Entry::Block(Block { inherited, ..Block::new(body, at) }));
+    }
+
+    fn rewrite(&mut self, index: usize, text: String, chunk: bool, keep: bool) {
+        let wanted = keep || self.last_reply == Some(index);
+        let Some(known) = self.text_mut(index).filter(|_| wanted) else { return };
+        if chunk && !text.is_empty() {
+            let length = known.len();
+            known.push_str(&text);
+            if index < self.sent {
+                self.edits.entry(index).or_insert(Edit::Extended(length));
+            }
+        } else if !chunk && *known != text {
+            *known = text;
+            self.replaced(index);
+        }
+    }
+
+    pub fn plan(&mut self, plan: Plan, at: Option<Timestamp>) {
+        let index = *self.plan.get_or_insert(self.entries.len());
+        self.put(index, Body::Plan(plan), at);
+    }
+
+    pub fn permission(&mut self, permission: Box<Permission>, at: Option<Timestamp>) {
+        let key = fingerprint((permission.request_id.to_string(), &permission.tool_call_id));
+        let index = *self.keyed.entry(key).or_insert(self.entries.len());
+        self.put(index, Body::Permission(permission), at);
+    }
+
+    fn put(&mut self, index: usize, body: Body, at: Option<Timestamp>) {
+        match self.entries.get_mut(index) {
+            Some(Entry::Block(block)) => block.body = body,
+            _ => self.entries.push(Entry::Block(Block::new(body, at))),
+        }
+        self.replaced(index);
+    }
+
+    pub fn start_turn(&mut self) {
+        self.plan = None;
+        self.end_message();
+    }
+
+    pub fn end_message(&mut self) {
+        self.streaming = None;
+    }
+
+    /// Appends the blocks of the same agent under another id. `call` gives each call's new entry, unless it has one.
+    pub fn absorb(&mut self, other: Self, mut call: impl FnMut(usize, usize) -> Option<usize>) {
+        let mut moved = HashMap::new();
+        for (old, entry) in other.entries.into_iter().enumerate() {
+            moved.insert(old, self.entries.len());
+            match entry {
+                Entry::Call(index) => self.entries.extend(call(index, self.entries.len()).map(Entry::Call)),
+                block => self.entries.push(block),
+            }
+        }
+        self.keyed.extend(other.keyed.into_iter().map(|(key, old)| (key, moved[&old])));
+        self.last_reply = other.last_reply.map(|old| moved[&old]).or(self.last_reply);
+        self.first_prompt = self.first_prompt.take().or(other.first_prompt);
+        self.streaming = other.streaming.map(|(role, old)| (role, moved[&old])).or(self.streaming);
+        self.messages += other.messages;
+    }
+
+    pub fn replaced(&mut self, index: usize) {
+        if index < self.sent {
+            self.edits.insert(index, Edit::Replaced);
+        }
+    }
+
+    pub fn last_reply(&self) -> Option<&str> {
+        self.text_at(self.last_reply?)
+    }
+
+    pub fn text_at(&self, index: usize) -> Option<&str> {
+        match self.entries.get(index)? {
+            Entry::Block(block) => block.text(),
+            Entry::Call(_) => None,
+        }
+    }
+
+    fn text_mut(&mut self, index: usize) -> Option<&mut String> {
+        match self.entries.get_mut(index)? {
+            Entry::Block(block) => block.text_mut(),
+            Entry::Call(_) => None,
+        }
+    }
+}
+
+fn fingerprint(key: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(key)
+}

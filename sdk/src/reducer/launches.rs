@@ -1,0 +1,118 @@
+//! Ties launches to their children: readiness, and the helper's answer for both.
+
+use std::collections::HashMap;
+
+use super::call::Call;
+use super::graph::Graph;
+use super::layout::{call_key, child_key};
+use super::node::Node;
+use crate::model::{AgentKind, ChildlessLaunch, Detail, DisabledReason, Readiness, Source, Status, ToolStatus};
+use crate::present::{Catalog, headline, launch_reason};
+
+impl Graph {
+    /// Brings the derived fields of a node's calls up to date.
+    pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
+        let mut launched: HashMap<usize, Vec<usize>> = HashMap::new();
+        for &child in &self[index].children {
+            if let Some(call) = self[child].place.as_ref().and_then(|place| place.call) {
+                launched.entry(call).or_default().push(child);
+            }
+        }
+        let alive = self[index].standing.status.is_active();
+        let conversation = &mut self[index].conversation;
+        conversation.launches.extend(launched.keys());
+        for call in conversation.open.clone() {
+            if std::mem::replace(&mut conversation.calls[call].tool.active, alive) != alive {
+                conversation.touch(call);
+            }
+        }
+        for call in conversation.launches.clone() {
+            self.refresh_launch(index, call, launched.get(&call).map_or(&[], Vec::as_slice), catalog);
+        }
+    }
+
+    fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
+        let call = &self[owner].conversation.calls[index];
+        let flag = call.tool.subagent_session_ready;
+        let opens =
+            |&child: &usize| self[child].ready || (flag.get().is_some() && is_evident(&self[child], Some(call)));
+        let becomes_ready = !flag.is_ready() && children.iter().any(opens);
+        let reason = if becomes_ready { None } else { launch_reason(&call.tool) };
+        let reason = reason.map(|reason| match children.first() {
+            Some(&child) => reason.unless_over(self[child].standing.status),
+            None => reason.unless_over(prospects(&self[owner], call)),
+        });
+        let ids = children.iter().map(|&child| &self[child].id);
+        if !becomes_ready
+            && call.tool.detail.as_ref().is_some_and(|detail| detail.reason == reason)
+            && ids.clone().eq(&call.tool.child_ids)
+        {
+            return;
+        }
+        let child_ids = ids.cloned().collect();
+        let conversation = &mut self[owner].conversation;
+        let tool = &mut conversation.calls[index].tool;
+        tool.subagent_session_ready.latch(if becomes_ready { Readiness::READY } else { Readiness::UNSET });
+        (tool.child_ids, tool.detail) = (child_ids, Some(Detail::new(reason, catalog)));
+        conversation.touch(index);
+    }
+
+    /// Why a child cannot be opened.
+    pub fn child_reason(&self, node: &Node) -> Option<DisabledReason> {
+        let launch = self.launch_of(node);
+        if node.ready || is_evident(node, launch) {
+            return None;
+        }
+        let reason = match launch.map(|call| &call.tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
+            // One child of a workflow makes the call ready, which says nothing of the others.
+            Some(tool) if tool.child_ids.len() <= 1 => launch_reason(tool),
+            _ => (!node.streamed).then_some(DisabledReason::Creating),
+        };
+        reason.map(|reason| reason.unless_over(node.standing.status))
+    }
+
+    pub fn childless_launches(&self, node: &Node, catalog: &Catalog) -> Vec<ChildlessLaunch> {
+        let childless = |&index: &usize| {
+            let call = &node.conversation.calls[index];
+            let detail = call.tool.detail.as_ref().filter(|_| call.tool.child_ids.is_empty())?.clone();
+            let launch = call.tool.launch.as_ref();
+            let agent_type = launch.and_then(|launch| launch.agent_type.clone());
+            let description = launch.and_then(|launch| launch.description.clone());
+            let texts = [description.as_ref(), launch.and_then(|launch| launch.prompt.as_ref()), agent_type.as_ref()];
+            let title = texts.into_iter().flatten().find_map(|text| headline(text));
+            let order = node.children.partition_point(|&child| {
+                let launched_by = self[child].place.as_ref().and_then(|place| place.call);
+                child_key(node, &self[child], launched_by) < call_key(call, index)
+            });
+            let title = title.unwrap_or_else(|| catalog.badge(AgentKind::Subagent).to_owned());
+            Some(ChildlessLaunch {
+                tool_call_id: call.tool.tool_call_id.clone(),
+                order,
+                title,
+                agent_type,
+                description,
+                detail,
+            })
+        };
+        node.conversation.launches.iter().filter_map(childless).collect()
+    }
+}
+
+/// Whether a child has shown that it exists. An ACP stream must say so itself.
+fn is_evident(node: &Node, launch: Option<&Call>) -> bool {
+    let finished = |call: &Call| {
+        call.report().is_some_and(|report| report.status == Status::Completed && report.origin.source != Source::Acp)
+    };
+    node.evident || launch.is_some_and(finished)
+}
+
+/// The status that decides whether a launch with no child can still get one.
+fn prospects(owner: &Node, call: &Call) -> Status {
+    // A background launch that has returned goes on without its agent's turn.
+    let detached = call.is_background() && call.tool.status == ToolStatus::Completed && call.tool.outcome.is_none();
+    match owner.standing.status {
+        _ if call.abandoned || (detached && owner.standing.gone) => Status::Lost,
+        _ if detached => Status::Running,
+        status => status,
+    }
+}

@@ -1,0 +1,191 @@
+//! Turns what was marked into a session or into patches.
+
+use std::ops::Range;
+
+use super::conversation::Keep;
+use super::graph::ROOT;
+use super::lane::Edit;
+use super::node::Node;
+use super::{Reducer, State};
+use crate::ids::AgentId;
+use crate::model::{Agent, Block, Body, Diagnostic, DiagnosticKind, ModifiedFile, Session, Team};
+use crate::patch::{Change, Patch};
+use crate::scope::Scope;
+
+/// The parts of a session outside its agents.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Summary {
+    harness: String,
+    title: Option<String>,
+    cwd: Option<String>,
+    files: Vec<ModifiedFile>,
+    teams: Vec<Team>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Reducer {
+    /// The session as it stands. This does not count as sending it: see [`drain`](Self::drain).
+    pub fn session(&mut self) -> Session {
+        self.session_in(&Scope::full())
+    }
+
+    /// The session with no more than `scope` asks for, at the cost of that part alone.
+    pub fn session_in(&mut self, scope: &Scope) -> Session {
+        self.refresh();
+        let (graph, summary) = (&self.state.graph, self.state.summary.clone());
+        let agent = |&index: &usize| {
+            let node = &graph[index];
+            let root = (index == ROOT).then(AgentId::root);
+            let wanted = node.aliases.iter().chain([&node.id]).chain(&root).find(|id| scope.wants_blocks(id));
+            let blocks = wanted.and_then(|id| blocks(node, 0..usize::MAX, scope.wants_raw(id)));
+            Some(Agent { blocks, ..Agent::clone(node.view.as_ref()?) })
+        };
+        let Summary { harness, title, cwd, files, teams, diagnostics } = summary;
+        let (id, agents) = (graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect());
+        Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics }
+    }
+
+    /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.
+    pub fn blocks(&mut self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
+        self.refresh();
+        let graph = &self.state.graph;
+        let node = graph.find(agent).map(|index| &graph[index]).filter(|node| node.place.is_some())?;
+        Some((blocks(node, range, true)?, node.conversation.shown().entries.len()))
+    }
+
+    /// The patches for all that changed since the last call. The first call gives a snapshot.
+    pub fn drain(&mut self) -> Vec<Patch> {
+        self.refresh();
+        let graph = &self.state.graph;
+        let switched = |node: &Node| {
+            let earlier = node.sent_lane.filter(|&lane| lane != node.conversation.shown_lane());
+            earlier.is_some_and(|lane| node.conversation.lanes[lane].sent > 0)
+        };
+        let changes = if !self.state.unsent {
+            Vec::new()
+        } else if graph.needs_snapshot || graph.order.iter().any(|&index| switched(&graph[index])) {
+            vec![self.session().into()]
+        } else {
+            self.state.changes()
+        };
+        self.state.mark_sent();
+        let number = |change| {
+            self.seq += 1;
+            Patch::new(self.seq, change)
+        };
+        changes.into_iter().map(number).collect()
+    }
+
+    pub(super) fn refresh(&mut self) {
+        let state = &mut self.state;
+        if !std::mem::take(&mut state.stale) {
+            return;
+        }
+        let tree_changed = state.graph.tree_dirty;
+        if tree_changed {
+            state.in_circles = state.graph.lay_out();
+        }
+        state.ledger.settle(&mut state.graph, tree_changed);
+        state.deadline = state.graph.judge(self.clock);
+        if state.graph.refresh_views(&self.catalog) || tree_changed {
+            state.summary.files = state.graph.modified_files();
+        }
+        let root = &state.graph[ROOT];
+        state.summary.harness = state.harness.get().map_or("acp", String::as_str).to_owned();
+        state.summary.title = state.title.get().or(root.conversation.shown().first_prompt.as_ref()).cloned();
+        state.summary.cwd = root.standing.cwd.as_deref().map(str::to_owned);
+        state.summary.teams = state.teams.list(&state.graph);
+        state.summary.diagnostics = state.list_diagnostics();
+        state.unsent = true;
+    }
+}
+
+impl State {
+    fn list_diagnostics(&self) -> Vec<Diagnostic> {
+        let about = |kind, problem: &str, agents: Vec<&AgentId>| {
+            let first = agents.iter().min()?;
+            Some(Diagnostic { count: agents.len() as u64, ..Diagnostic::new(kind, format!("{problem}: {first}")) })
+        };
+        let unannounced = self.graph.nodes.iter().filter(|node| node.spoke && !node.declared).map(|node| &node.id);
+        let mut list = self.diagnostics.list();
+        list.extend(about(
+            DiagnosticKind::Damaged,
+            "agents name each other as parent",
+            self.in_circles.iter().collect(),
+        ));
+        list.extend(about(
+            DiagnosticKind::Orphaned,
+            "updates for a session that was never announced",
+            unannounced.collect(),
+        ));
+        list
+    }
+
+    fn changes(&self) -> Vec<Change> {
+        let mut changes = Vec::new();
+        let nodes = || self.graph.order.iter().map(|&index| &self.graph[index]);
+        for node in nodes().filter(|node| node.view_unsent || node.sent_lane.is_none()) {
+            let blocks = (node.keep >= Keep::Blocks).then(Vec::new);
+            changes.extend(
+                node.view
+                    .as_ref()
+                    .map(|view| Change::Agent { agent: Box::new(Agent { blocks, ..Agent::clone(view) }) }),
+            );
+        }
+        nodes().filter(|node| node.keep >= Keep::Blocks).for_each(|node| block_changes(node, &mut changes));
+        let (now, sent) = (&self.summary, &self.sent_summary);
+        if (&now.harness, &now.title, &now.cwd, &now.files) != (&sent.harness, &sent.title, &sent.cwd, &sent.files) {
+            let (harness, title, cwd, files) =
+                (now.harness.clone(), now.title.clone(), now.cwd.clone(), now.files.clone());
+            changes.push(Change::Session { harness, title, cwd, files });
+        }
+        changes.extend(
+            now.teams.iter().filter(|team| !sent.teams.contains(team)).map(|team| Change::Team { team: team.clone() }),
+        );
+        if now.diagnostics != sent.diagnostics {
+            changes.push(Change::Diagnostic { diagnostics: now.diagnostics.clone() });
+        }
+        changes
+    }
+
+    fn mark_sent(&mut self) {
+        if !std::mem::take(&mut self.unsent) {
+            return;
+        }
+        for &index in &self.graph.order {
+            let node = &mut self.graph.nodes[index];
+            let shown = node.conversation.shown_lane();
+            (node.sent_lane, node.view_unsent) = (Some(shown), false);
+            for (index, lane) in node.conversation.lanes.iter_mut().enumerate() {
+                lane.sent = if index == shown && node.keep >= Keep::Blocks { lane.entries.len() } else { 0 };
+                lane.edits.clear();
+            }
+        }
+        self.graph.needs_snapshot = false;
+        self.sent_summary.clone_from(&self.summary);
+    }
+}
+
+fn blocks(node: &Node, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
+    let page = node.conversation.shown().entries.iter().take(range.end).skip(range.start);
+    let block = |entry| {
+        let mut block = node.conversation.block(entry, &node.id);
+        if let (Body::Tool(tool), false) = (&mut block.body, raw) {
+            tool.shorten();
+        }
+        block
+    };
+    (node.keep >= Keep::Blocks).then(|| page.map(block).collect())
+}
+
+fn block_changes(node: &Node, changes: &mut Vec<Change>) {
+    let lane = node.conversation.shown();
+    let added = (lane.sent..lane.entries.len()).map(|index| (index, Edit::Replaced));
+    for (index, edit) in lane.edits.iter().map(|(index, edit)| (*index, *edit)).chain(added) {
+        let agent_id = node.id.clone();
+        changes.push(match (edit, lane.text_at(index)) {
+            (Edit::Extended(length), Some(text)) => Change::Text { agent_id, index, append: text[length..].to_owned() },
+            _ => Change::Block { agent_id, index, block: node.conversation.block(&lane.entries[index], &node.id) },
+        });
+    }
+}

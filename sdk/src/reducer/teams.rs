@@ -1,0 +1,129 @@
+//! Teams, put together from their files and their members' transcripts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::graph::{Graph, ROOT};
+use super::ranked::{Origin, Ranked, earliest};
+use crate::event::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
+use crate::ids::AgentId;
+use crate::model::{Member, Source, Task, Team, TeamMessage};
+use crate::time::Timestamp;
+
+#[derive(Debug, Default)]
+pub(super) struct Teams(BTreeMap<String, TeamState>);
+
+/// The times at which each agent and source saw one message.
+type Sightings = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
+
+#[derive(Debug, Default)]
+struct TeamState {
+    description: Ranked<String>,
+    lead: Ranked<String>,
+    roster: Ranked<Vec<String>>,
+    disbanded: Ranked<bool>,
+    members: BTreeMap<String, MemberState>,
+    tasks: BTreeMap<String, Ranked<Task>>,
+    messages: BTreeMap<(String, String, String), Sightings>,
+}
+
+#[derive(Debug, Default)]
+struct MemberState {
+    joined_at: Option<Timestamp>,
+    agent_id: Ranked<AgentId>,
+    agent_type: Ranked<String>,
+    model: Ranked<String>,
+    backend: Ranked<String>,
+}
+
+impl Teams {
+    pub fn describe(&mut self, info: TeamInfo, origin: Origin) {
+        let team = self.0.entry(info.team).or_default();
+        for name in info.lead.iter().chain(info.roster.iter().flatten()) {
+            team.members.entry(name.clone()).or_default();
+        }
+        team.description.offer(origin, info.description);
+        team.lead.offer(origin, info.lead);
+        team.roster.offer(origin, info.roster);
+        team.disbanded.offer(origin, info.disbanded);
+    }
+
+    pub fn member(&mut self, info: MemberInfo, origin: Origin) {
+        let member = self.0.entry(info.team).or_default().members.entry(info.name).or_default();
+        member.joined_at = earliest(member.joined_at, origin.at);
+        member.agent_id.offer(origin, info.agent_id);
+        member.agent_type.offer(origin, info.agent_type);
+        member.model.offer(origin, info.model);
+        member.backend.offer(origin, info.backend);
+    }
+
+    pub fn task(&mut self, info: TaskInfo, origin: Origin) {
+        self.0
+            .entry(info.team)
+            .or_default()
+            .tasks
+            .entry(info.task.id.clone())
+            .or_default()
+            .offer(origin, Some(info.task));
+    }
+
+    pub fn message(&mut self, info: MessageInfo, witness: AgentId, origin: Origin) {
+        let sightings =
+            self.0.entry(info.team).or_default().messages.entry((info.from, info.to, info.text)).or_default();
+        sightings.entry((witness, origin.source)).or_default().insert(origin.at);
+    }
+
+    pub fn list(&self, graph: &Graph) -> Vec<Team> {
+        self.0.iter().map(|(name, team)| team.view(name, graph)).collect()
+    }
+}
+
+impl TeamState {
+    fn view(&self, name: &str, graph: &Graph) -> Team {
+        let lead = self.lead.get();
+        let mut members: Vec<_> = self.members.iter().collect();
+        members.sort_by_key(|(name, member)| (Some(*name) != lead, member.joined_at.is_none(), member.joined_at));
+        let mut tasks: Vec<_> =
+            self.tasks.values().filter_map(Ranked::get).filter(|task| task.status != "deleted").cloned().collect();
+        tasks.sort_by_key(|task| task.id.parse().unwrap_or(u64::MAX));
+        Team {
+            name: name.to_owned(),
+            description: self.description.get().cloned(),
+            lead: lead.cloned(),
+            active: self.disbanded.get() != Some(&true) && !graph[ROOT].standing.gone,
+            members: members.into_iter().map(|(name, member)| self.member(name, member, graph)).collect(),
+            tasks,
+            messages: self.messages(),
+        }
+    }
+
+    fn member(&self, name: &String, member: &MemberState, graph: &Graph) -> Member {
+        let leads = self.lead.get() == Some(name);
+        let index = member.agent_id.get().and_then(|id| graph.find(id)).or(leads.then_some(ROOT));
+        let agent =
+            index.map(|index| &graph[index]).filter(|node| node.place.is_some()).and_then(|node| node.view.as_deref());
+        Member {
+            name: name.clone(),
+            agent_id: agent.map(|agent| agent.id.clone()),
+            agent_type: member.agent_type.get().or(agent.and_then(|agent| agent.agent_type.as_ref())).cloned(),
+            model: agent.and_then(|agent| agent.model.as_ref()).or(member.model.get()).cloned(),
+            backend: member.backend.get().cloned(),
+            status: agent.map(|agent| agent.status),
+            left: !leads && self.roster.get().is_some_and(|roster| !roster.contains(name)),
+        }
+    }
+
+    fn messages(&self) -> Vec<TeamMessage> {
+        let mut messages = Vec::new();
+        for ((from, to, text), sightings) in &self.messages {
+            let most = sightings.values().map(BTreeSet::len).max().unwrap_or(0);
+            let times = sightings
+                .values()
+                .filter(|times| times.len() == most)
+                .min_by_key(|times| (times.contains(&None), *times));
+            let sent = |&at| TeamMessage { from: from.clone(), to: to.clone(), text: text.clone(), at };
+            messages.extend(times.into_iter().flatten().map(sent));
+        }
+        messages.sort_by_key(|message| message.at);
+        messages
+    }
+}

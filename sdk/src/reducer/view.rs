@@ -1,0 +1,132 @@
+//! Builds the public [`Agent`] of each node that changed.
+
+use std::collections::BTreeMap;
+
+use super::graph::{Graph, ROOT};
+use super::node::Node;
+use super::paths;
+use crate::model::{Agent, Certainty, Detail, ModifiedFile, Status, Usage};
+use crate::present::{Catalog, headline};
+
+impl Graph {
+    /// Returns whether any agent's files, or the tree's order, may differ.
+    pub fn refresh_views(&mut self, catalog: &Catalog) -> bool {
+        for position in (0..self.order.len()).rev() {
+            let index = self.order[position];
+            let changed = |&child: &usize| self[child].dirty;
+            self[index].dirty = self[index].dirty || self[index].children.iter().any(changed);
+            if self[index].dirty {
+                self.refresh_calls(index, catalog);
+            }
+        }
+        let mut files_changed = false;
+        for position in (0..self.order.len()).rev() {
+            let index = self.order[position];
+            let node = &self[index];
+            if !(node.dirty || self.launch_of(node).is_some_and(|call| call.changed)) {
+                continue;
+            }
+            let view = self.view(node, catalog);
+            files_changed |= node
+                .view
+                .as_ref()
+                .is_none_or(|old| (&old.files_modified, &old.cwd) != (&view.files_modified, &view.cwd));
+            let node = &mut self[index];
+            if node.view.as_deref() != Some(&view) {
+                (node.view, node.view_unsent) = (Some(Box::new(view)), true);
+            }
+            if std::mem::take(&mut node.dirty) {
+                node.conversation.launches.iter().for_each(|&call| node.conversation.calls[call].changed = false);
+            }
+        }
+        files_changed
+    }
+
+    fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
+        let (facts, standing, conversation, kind) = (&node.facts, &node.standing, &node.conversation, node.kind());
+        let (parent, call) = (self.parent_of(node), self.launch_of(node));
+        let launch = call.and_then(|call| call.tool.launch.as_ref());
+        let agent_type = facts.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
+        let description = facts.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
+        let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
+        let title =
+            [description, facts.name.get(), prompt, agent_type].into_iter().flatten().find_map(|text| headline(text));
+        let last_model = node.account().and_then(|account| account.last_model.as_deref());
+        let open_call = conversation.open.last().map(|&call| &conversation.calls[call].tool).filter(|tool| tool.active);
+        let report = conversation
+            .shown()
+            .last_reply()
+            .filter(|_| facts.report.get().is_none())
+            .or(facts.report.get().map(String::as_str));
+        let usage = own_usage(node);
+        let mut total_usage = usage.clone();
+        node.children
+            .iter()
+            .filter_map(|&child| self[child].view.as_ref())
+            .for_each(|child| total_usage += &child.total_usage);
+        let mut files_modified: Vec<_> =
+            node.files.iter().map(|path| paths::relative(path, standing.cwd.as_deref())).collect();
+        files_modified.sort();
+        files_modified.dedup();
+        Agent {
+            id: node.id.clone(),
+            aliases: node.aliases.iter().cloned().collect(),
+            parent_id: parent.map(|parent| parent.id.clone()),
+            tool_call_id: node.place.as_ref().and_then(|place| place.call_id.clone()),
+            order: node.place.as_ref().map_or(0, |place| place.order),
+            kind,
+            title: title.unwrap_or_else(|| catalog.badge(kind).to_owned()),
+            badge: catalog.badge(kind).to_owned(),
+            agent_type: agent_type.cloned(),
+            description: description.cloned(),
+            name: facts.name.get().cloned(),
+            model: last_model.map(str::to_owned).or_else(|| facts.model.get().cloned()),
+            cwd: standing.cwd.as_deref().map(str::to_owned),
+            background: self.is_background(node),
+            status: standing.status,
+            status_label: catalog.status(standing.status),
+            evidence: standing.report.as_ref().map(|report| report.evidence()),
+            detail: parent.map(|_| Detail::new(self.child_reason(node), catalog)),
+            transcript_missing: parent.is_some() && !node.spoke && !standing.status.is_active(),
+            activity: open_call
+                .and_then(|tool| tool.title.as_ref().or(tool.name.as_ref()))
+                .and_then(|title| headline(title)),
+            report: report.filter(|_| standing.status == Status::Completed).map(str::to_owned),
+            started_at: node.first_at.or(call.and_then(|call| call.at)).or(node.mentioned_at),
+            ended_at: standing
+                .report
+                .as_ref()
+                .filter(|report| report.status.is_outcome())
+                .and_then(|report| report.origin.at),
+            last_activity_at: node.last_at,
+            message_count: conversation.shown().messages,
+            tool_call_count: conversation.own_calls,
+            usage,
+            total_usage,
+            files_modified,
+            launches: self.childless_launches(node, catalog),
+            subtree: node.subtree.clone(),
+            blocks: None,
+        }
+    }
+
+    pub fn modified_files(&self) -> Vec<ModifiedFile> {
+        let mut files: BTreeMap<String, Vec<_>> = BTreeMap::new();
+        for node in self.order.iter().map(|&index| &self[index]) {
+            for path in &node.files {
+                let absolute = paths::absolute(path, node.standing.cwd.as_deref());
+                let editors = files.entry(paths::relative(&absolute, self[ROOT].standing.cwd.as_deref())).or_default();
+                editors.extend((editors.last() != Some(&node.id)).then(|| node.id.clone()));
+            }
+        }
+        files.into_iter().map(|(path, agent_ids)| ModifiedFile { path, agent_ids }).collect()
+    }
+}
+
+/// A transcript with no request shows that there was none; any other source just does not say.
+fn own_usage(node: &Node) -> Usage {
+    let certainty = if node.has_transcript { Certainty::Exact } else { Certainty::Unknown };
+    node.account().map_or(Usage { certainty, ..Usage::default() }, |account| {
+        account.usage(node.facts.model.get().map(String::as_str))
+    })
+}

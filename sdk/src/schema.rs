@@ -1,0 +1,45 @@
+//! JSON Schemas (draft 7) of the SDK's JSON, generated from the Rust types.
+//!
+//! Later releases add fields, values and variants, so every schema accepts those that it does not list.
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde_json::{Value, json};
+
+use crate::{Event, Patch, Session};
+
+/// The schemas of `event`, `session` and `patch`, by name.
+///
+/// ```
+/// let (name, schema) = &offshoot_sdk::schema::all()[1];
+/// assert_eq!((*name, schema["title"].as_str()), ("session", Some("Session")));
+/// ```
+pub fn all() -> Vec<(&'static str, Value)> {
+    vec![("event", of::<Event>()), ("session", of::<Session>()), ("patch", of::<Patch>())]
+}
+
+/// The schema of any type, in the same dialect. Use it for your own types that hold the SDK's.
+pub fn of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(open_up));
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// Adds a last choice to each enum, for whatever the others do not name.
+fn open_up(schema: &mut Schema) {
+    let Some(Value::Array(choices)) = schema.get_mut("oneOf") else { return };
+    let tag_of = |choice: &Value| {
+        let mut properties = choice.get("properties")?.as_object()?.iter();
+        properties.find(|(_, property)| property.get("const").is_some()).map(|(name, _)| name.clone())
+    };
+    let tag = choices.first().and_then(tag_of);
+    let value_of = |choice: &Value| tag.as_ref().map_or(choice, |tag| &choice["properties"][tag]).get("const").cloned();
+    let Some(known) = choices.iter().map(value_of).collect::<Option<Vec<_>>>() else { return };
+    let other = json!({"type": "string", "not": {"enum": known}});
+    let mut choice = match tag {
+        Some(tag) => json!({"type": "object", "properties": {&tag: other}, "required": [tag]}),
+        None => other,
+    };
+    choice["description"] = "Any other, from a later release.".into();
+    choices.push(choice);
+}

@@ -1,0 +1,119 @@
+//! The thin async layer: sources of events, and their patches as a `Stream`. It needs no particular runtime.
+//!
+//! ```
+//! use futures::{StreamExt, executor::block_on};
+//! use offshoot_sdk::{Reducer, source};
+//!
+//! let log = br#"{"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Hi"}}"#;
+//! let patches = source::patches(source::from_reader(&log[..]), Reducer::new());
+//! assert!(block_on(patches.collect::<Vec<_>>()).iter().all(Result::is_ok));
+//! ```
+
+use std::io;
+use std::pin::Pin;
+
+use async_trait::async_trait;
+use futures::stream::{self, BoxStream};
+use futures::{AsyncBufRead, AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
+use tokio_stream::StreamMap;
+
+use crate::acp::{AcpMessage, Normalizer};
+use crate::decode::{Line, LineSplitter};
+use crate::{AgentId, Event, EventKind, Patch, Reducer};
+
+/// Messages that are already waiting are folded together, up to this many, so that a backlog costs few patches.
+const BATCH: usize = 1024;
+
+/// Anything that gives events over time.
+#[async_trait]
+pub trait EventSource: Send {
+    /// Waits for the next events. `None` is the end. After an error the source is not asked again.
+    async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>>;
+}
+
+#[async_trait]
+impl EventSource for Box<dyn EventSource> {
+    async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>> {
+        self.as_mut().next_events().await
+    }
+}
+
+/// The patches of a source, beginning with a snapshot. An error is the last item. Dropping the stream drops the source.
+pub fn patches<'a>(source: impl EventSource + 'a, reducer: Reducer) -> BoxStream<'a, io::Result<Patch>> {
+    let step = |state: Option<(_, Reducer)>| async move {
+        let Some((mut source, mut reducer)) = state else { return io::Result::Ok(None) };
+        let events = EventSource::next_events(&mut source).await?;
+        let goes_on = events.is_some();
+        reducer.extend(events.into_iter().flatten());
+        Ok(Some((stream::iter(reducer.drain()).map(Ok), goes_on.then_some((source, reducer)))))
+    };
+    stream::try_unfold(Some((source, reducer)), step).try_flatten().boxed()
+}
+
+/// The events of ACP messages, one a line. A bad line is a diagnostic. For tokio's readers, use `tokio_util::compat`.
+pub fn from_reader(reader: impl AsyncBufRead + Send) -> impl EventSource {
+    ReaderSource { reader: Box::pin(reader), lines: LineSplitter::new(), normalizer: Normalizer::new(), ended: false }
+}
+
+/// The events of a stream of ACP messages, each JSON text or a `Value`.
+pub fn from_stream<'a>(messages: impl Stream<Item = impl AcpMessage + Send + 'a> + Send + 'a) -> impl EventSource + 'a {
+    let mut normalizer = Normalizer::new();
+    let events = move |batch: Vec<_>| Ok(batch.iter().flat_map(|message| normalizer.push(message)).collect());
+    Batches(messages.ready_chunks(BATCH).map(events).boxed())
+}
+
+/// The events of several sources about one session, as they come. It ends when all have.
+pub fn merge(sources: impl IntoIterator<Item = Box<dyn EventSource>>) -> impl EventSource {
+    let step =
+        |mut source: Box<dyn EventSource>| async { Ok(source.next_events().await?.map(|events| (events, source))) };
+    let streams: StreamMap<_, _> =
+        sources.into_iter().map(|source| stream::try_unfold(source, step).boxed()).enumerate().collect();
+    Batches(streams.map(|(_, batch)| batch).boxed())
+}
+
+struct Batches<'a>(BoxStream<'a, io::Result<Vec<Event>>>);
+
+#[async_trait]
+impl EventSource for Batches<'_> {
+    async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>> {
+        self.0.try_next().await
+    }
+}
+
+struct ReaderSource<R> {
+    reader: Pin<Box<R>>,
+    lines: LineSplitter,
+    normalizer: Normalizer,
+    ended: bool,
+}
+
+#[async_trait]
+impl<R: AsyncBufRead + Send> EventSource for ReaderSource<R> {
+    async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>> {
+        let mut events = Vec::new();
+        while events.is_empty() && !self.ended {
+            let bytes = self.reader.fill_buf().await?;
+            let each = |line: Line<'_>| {
+                let first = events.len();
+                match line.record {
+                    Ok(record) => events.append(&mut self.normalizer.push(record)),
+                    Err(problem) => events.push(Event::new(AgentId::root(), problem)),
+                }
+                for event in &mut events[first..] {
+                    if let EventKind::Diagnostic(diagnostic) = &mut event.kind {
+                        diagnostic.line = Some(line.number);
+                    }
+                }
+            };
+            let length = bytes.len();
+            self.ended = length == 0;
+            if self.ended {
+                self.lines.finish(each)
+            } else {
+                self.lines.feed(bytes, each)
+            }
+            self.reader.consume_unpin(length);
+        }
+        Ok((!events.is_empty()).then_some(events))
+    }
+}

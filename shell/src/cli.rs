@@ -1,0 +1,34 @@
+//! The one definition of the command line. Each command's flags stand beside its code.
+
+use clap::{Parser, Subcommand};
+use offshoot_sdk::Catalog;
+
+use crate::commands;
+
+/// Shows what the subagents of Claude Code, Codex and Qwen Code are doing.
+#[derive(Debug, Parser)]
+#[command(name = "offshoot", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// The language of labels: en or zh-CN [default: your locale's]
+    #[arg(long, global = true, value_parser = language, display_order = 100)]
+    pub lang: Option<Catalog>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Show a session's agents as a tree
+    Tree(commands::tree::Args),
+
+    /// Show a session's conversation
+    Show(commands::show::Args),
+
+    /// Print a JSON Schema
+    Schema(commands::schema::Args),
+}
+
+fn language(tag: &str) -> Result<Catalog, &'static str> {
+    Catalog::for_locale(tag).ok_or("the languages are en and zh-CN")
+}

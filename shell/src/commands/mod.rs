@@ -1,0 +1,22 @@
+//! One module for each command.
+
+pub mod schema;
+pub mod show;
+pub mod tree;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::cli::{Cli, Command};
+use crate::context::Context;
+
+pub fn run(cli: Cli) -> Result<ExitCode> {
+    let context = Context::new(cli.lang);
+    match cli.command {
+        Command::Tree(args) => tree::run(&context, args)?,
+        Command::Show(args) => show::run(&context, args)?,
+        Command::Schema(args) => schema::run(args)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

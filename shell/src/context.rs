@@ -1,0 +1,81 @@
+//! What every command starts from.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use offshoot_acp_bridge::{Bridge, Log, Reader, SessionFile};
+use offshoot_sdk::{Catalog, Reducer, Scope, Timestamp};
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub struct Context {
+    pub bridge: Bridge,
+    pub catalog: Catalog,
+}
+
+/// Names the session that a command is about.
+#[derive(Debug, clap::Args)]
+pub struct Target {
+    /// A session's id or a prefix of it, a transcript, a log, or - for a log on standard input [default: this folder's latest session]
+    pub target: Option<PathBuf>,
+}
+
+impl Target {
+    pub fn is_stdin(&self) -> bool {
+        self.target.as_deref() == Some(Path::new("-"))
+    }
+}
+
+impl Context {
+    pub fn new(lang: Option<Catalog>) -> Self {
+        let of_locale = || Catalog::for_locale(&sys_locale::get_locale()?);
+        Self { bridge: Bridge::from_env(), catalog: lang.or_else(of_locale).unwrap_or_default() }
+    }
+
+    pub fn find(&self, target: &Target) -> Result<SessionFile> {
+        Ok(match &target.target {
+            Some(target) => self.bridge.find(target)?,
+            None => self.bridge.latest_in(&std::env::current_dir()?)?,
+        })
+    }
+
+    /// A reducer in the user's language, whose clock stands at `now` if that is given.
+    pub fn reducer(&self, scope: Scope, now: Option<Timestamp>) -> Reducer {
+        let mut reducer = Reducer::with_scope(scope).catalog(self.catalog.clone());
+        reducer.set_now(clock());
+        match now {
+            Some(now) => reducer.as_of(now),
+            None => reducer,
+        }
+    }
+
+    /// Reads the whole target into the reducer.
+    pub fn read(&self, target: &Target, reducer: &mut Reducer) -> Result<()> {
+        let scope = reducer.scope().clone();
+        if !target.is_stdin() {
+            return Ok(Reader::new(&self.find(target)?, scope).read_to_end(reducer)?);
+        }
+        let (mut log, mut input, mut buffer) =
+            (Log::new(&self.bridge, scope), io::stdin().lock(), vec![0; BUFFER_BYTES]);
+        loop {
+            match input.read(&mut buffer)? {
+                0 => return Ok(log.finish(reducer)?),
+                count => log.feed(&buffer[..count], None, reducer),
+            }
+        }
+    }
+}
+
+pub fn clock() -> Timestamp {
+    SystemTime::now().into()
+}
+
+/// Prints one line of JSON.
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+    serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}

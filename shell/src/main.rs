@@ -1,0 +1,27 @@
+//! The reference frontend of Offshoot. It uses nothing but the two libraries' public API.
+
+mod cli;
+mod commands;
+mod context;
+mod render;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    match commands::run(cli::Cli::parse()) {
+        Ok(code) => code,
+        // `| head` has all that it wants.
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("offshoot: {}", render::text::one_line(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}

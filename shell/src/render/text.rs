@@ -1,0 +1,87 @@
+//! Makes untrusted text safe for a terminal, and fits it to a width.
+
+use std::time::Duration;
+
+use offshoot_sdk::{Certainty, Usage};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// The text without escape sequences, control characters or bidirectional overrides. Line breaks stay.
+pub fn plain(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    // Line by line, so that a sequence which never ends takes no more than its line with it.
+    for line in text.split_inclusive('\n') {
+        for c in anstream::adapter::strip_str(line.trim_end_matches('\n')).flat_map(str::chars) {
+            match c {
+                '\t' => safe.push_str("    "),
+                '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
+                c if c.is_control() => {}
+                c => safe.push(c),
+            }
+        }
+        safe.extend(line.ends_with('\n').then_some('\n'));
+    }
+    safe
+}
+
+/// [`plain`] text on one line.
+pub fn one_line(text: &str) -> String {
+    plain(text).trim().replace('\n', " ")
+}
+
+/// The start of a line that fits in `width` columns, with an ellipsis if it was cut.
+pub fn fit(line: &str, width: usize) -> String {
+    if line.width() <= width {
+        return line.to_owned();
+    }
+    let mut used = 1;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= width
+    };
+    line.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
+}
+
+/// Such as `950`, `12.3k` and `4.1M`.
+pub fn count(number: u64) -> String {
+    match number {
+        0..1_000 => number.to_string(),
+        1_000..999_950 => format!("{:.1}k", number as f64 / 1e3),
+        999_950..999_950_000 => format!("{:.1}M", number as f64 / 1e6),
+        _ => format!("{:.1}B", number as f64 / 1e9),
+    }
+}
+
+/// All tokens together: a dash if unknown, and `≥` before a lower bound.
+pub fn tokens(usage: &Usage) -> String {
+    match usage.certainty {
+        Certainty::Exact => count(usage.tokens.total()),
+        Certainty::LowerBound => format!("≥{}", count(usage.tokens.total())),
+        _ => "–".to_owned(),
+    }
+}
+
+/// Such as `8s`, `1m 3s` and `2h 5m`.
+pub fn duration(duration: Duration) -> String {
+    match duration.as_secs() {
+        seconds @ 0..60 => format!("{seconds}s"),
+        seconds @ 60..3_600 => format!("{}m {}s", seconds / 60, seconds % 60),
+        seconds @ 3_600..86_400 => format!("{}h {}m", seconds / 3_600, seconds / 60 % 60),
+        seconds => format!("{}d {}h", seconds / 86_400, seconds / 3_600 % 24),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_that_a_terminal_obeys_is_left() {
+        assert_eq!(plain("a\x1b[31mb\x1b]0;title\x07c\r\u{9b}d\u{202e}e\x1b]8;;open\nf"), "abcde\nf");
+    }
+
+    #[test]
+    fn wide_characters_count_twice() {
+        assert_eq!(fit("创建中创建中", 6), "创建…");
+        assert_eq!(fit("short", 5), "short");
+    }
+}

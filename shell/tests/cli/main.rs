@@ -1,0 +1,3 @@
+//! Tests of the binary. They are one program, since each costs a link.
+
+mod support;

@@ -1,0 +1,75 @@
+//! A scratch home, and a session as a few lines of text.
+#![allow(dead_code)]
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use offshoot_acp_bridge::{Bridge, Home, Reader};
+use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
+use serde_json::Value;
+
+/// The time this many seconds into every fixture.
+pub fn at(seconds: u64) -> Timestamp {
+    "2026-03-01T10:00:00Z".parse::<Timestamp>().unwrap().plus(std::time::Duration::from_secs(seconds))
+}
+
+pub fn jsonl(records: &[Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn bridge(&self) -> Bridge {
+        Bridge::new(Home::at(self.path()))
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn append(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::File::options().create(true).append(true).open(&path).unwrap().write_all(content.as_ref()).unwrap();
+        path
+    }
+
+    /// The session five minutes into the fixture, when nothing is lost by silence yet.
+    pub fn read(&self, target: impl AsRef<Path>) -> Session {
+        self.read_at(target, Scope::full(), at(300))
+    }
+
+    pub fn read_at(&self, target: impl AsRef<Path>, scope: Scope, now: Timestamp) -> Session {
+        let mut reducer = Reducer::with_scope(scope.clone());
+        Reader::new(&self.bridge().find(target).unwrap(), scope).read_to_end(&mut reducer).unwrap();
+        reducer.set_now(now);
+        reducer.session()
+    }
+}
+
+/// One line an agent, `id status`, with a label if it cannot be opened; then its launches that have no child.
+pub fn outline(session: &Session) -> String {
+    let mut text = String::new();
+    for (depth, agent) in session.walk() {
+        let (indent, name) = ("  ".repeat(depth), if depth == 0 { "root" } else { agent.id.as_str() });
+        let label = agent.detail.iter().filter(|detail| !detail.enabled).map(|detail| format!(" [{}]", detail.label));
+        writeln!(text, "{indent}{name} {}{}", agent.status.as_str(), label.collect::<String>()).unwrap();
+        for launch in &agent.launches {
+            writeln!(text, "{indent}  ({}) [{}]", launch.tool_call_id, launch.detail.label).unwrap();
+        }
+    }
+    text
+}
