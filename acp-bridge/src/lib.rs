@@ -15,6 +15,7 @@ pub mod harness;
 mod home;
 mod listing;
 mod reader;
+mod spending;
 
 pub use bridge::{Bridge, SessionFile};
 pub use cursor::Cursor;
@@ -22,3 +23,4 @@ pub use error::Error;
 pub use home::Home;
 pub use listing::SessionSummary;
 pub use reader::{Log, Progress, Reader};
+pub use spending::{Spending, Spent};

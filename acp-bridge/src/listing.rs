@@ -1,6 +1,7 @@
 //! Lists sessions, opening no more of them than are shown.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Bound;
 use std::path::Path;
 
 use offshoot_sdk::decode::Lazy;
@@ -103,6 +104,23 @@ impl Bridge {
             .par_iter()
             .filter_map(|file| Some(SessionSummary::new(file, &file.read_in(Scope::tree(), catalog).ok()?)))
             .collect()
+    }
+
+    /// For each id, a short start of it that [`find_id`](Self::find_id) takes for no other session.
+    pub fn unique_prefixes<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+        const SHORTEST: usize = 8;
+        let mut all = BTreeSet::new();
+        for (harness, folder) in self.harness_folders() {
+            all.extend(harness.sessions(&folder).iter().map(|path| harness.session_id(path)));
+        }
+        let prefix = |id: &'a str| {
+            let before = all.range::<str, _>((Bound::Unbounded, Bound::Excluded(id))).next_back();
+            let after = all.range::<str, _>((Bound::Excluded(id), Bound::Unbounded)).next();
+            let shared = |other: &String| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+            let length = before.into_iter().chain(after).map(|other| shared(other) + 1).fold(SHORTEST, usize::max);
+            id.get(..length).filter(|_| all.contains(id)).unwrap_or(id)
+        };
+        ids.into_iter().map(prefix).collect()
     }
 
     /// The latest session that worked in this folder, else in the nearest folder above it that has any.

@@ -25,6 +25,12 @@ pub enum Command {
     /// Show a session's conversation
     Show(commands::show::Args),
 
+    /// List sessions, newest first
+    Ls(commands::ls::Args),
+
+    /// Add up tokens over all sessions
+    Usage(commands::usage::Args),
+
     /// Print a JSON Schema
     Schema(commands::schema::Args),
 }

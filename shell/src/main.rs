@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod context;
+mod filter;
 mod render;
 
 use std::io;

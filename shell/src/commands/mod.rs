@@ -1,8 +1,10 @@
 //! One module for each command.
 
+pub mod ls;
 pub mod schema;
 pub mod show;
 pub mod tree;
+pub mod usage;
 
 use std::process::ExitCode;
 
@@ -16,6 +18,8 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Tree(args) => tree::run(&context, args)?,
         Command::Show(args) => show::run(&context, args)?,
+        Command::Ls(args) => ls::run(&context, args)?,
+        Command::Usage(args) => usage::run(&context, args)?,
         Command::Schema(args) => schema::run(args)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -9,6 +9,10 @@ pub struct Args {
     /// Which one
     #[arg(default_value = "session", value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, _)| *name)))]
     name: String,
+
+    /// Print the names of all schemas instead, one a line
+    #[arg(long)]
+    list: bool,
 }
 
 type Generate = fn() -> Value;
@@ -20,10 +24,17 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("event", of::<offshoot_sdk::Event>),
         ("session", of::<offshoot_sdk::Session>),
         ("patch", of::<offshoot_sdk::Patch>),
+        // The commands'.
+        ("checkpoint", of::<super::tree::Checkpoint>),
+        ("listing", of::<super::ls::Listing>),
+        ("usage-report", of::<super::usage::UsageReport>),
     ]
 };
 
 pub fn run(args: Args) -> Result<()> {
+    if args.list {
+        return Ok(SCHEMAS.iter().try_for_each(|(name, _)| writeln!(io::stdout(), "{name}"))?);
+    }
     for (_, generate) in SCHEMAS.iter().filter(|(name, _)| *name == args.name) {
         writeln!(io::stdout(), "{:#}", generate())?;
     }

@@ -1,25 +1,92 @@
-use anyhow::Result;
-use offshoot_sdk::{Scope, Timestamp};
+use anyhow::{Context as _, Result, bail};
+use offshoot_acp_bridge::{Cursor, Reader};
+use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, print_json};
+use crate::context::{Context, Target, clock, print_json};
+use crate::render::line::{Line, Tone};
+use crate::render::{self, Page, summary, tree};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     target: Target,
 
+    /// List the changed files, and who changed each
+    #[arg(long)]
+    files: bool,
+
+    /// Also list housekeeping agents: warm-up, compaction, titles
+    #[arg(long)]
+    all: bool,
+
     /// Show the session as it stood at this time, such as 2026-01-31T09:30:00Z
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", conflicts_with_all = ["cursor", "since"])]
     now: Option<Timestamp>,
 
-    /// Print a Session as JSON
+    /// Also print a cursor, to give to --since next time
+    #[arg(long)]
+    cursor: bool,
+
+    /// Count only the tokens and files after this cursor, and print the next one; @FILE reads it from a file
+    #[arg(long, value_name = "CURSOR", value_parser = cursor)]
+    since: Option<Cursor>,
+
+    /// Print a Session without blocks, as JSON
     #[arg(long)]
     json: bool,
 }
 
+/// What `tree --cursor --json` prints: a session, and where to go on from.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct Checkpoint {
+    #[serde(flatten)]
+    session: Session,
+    /// Opaque. Give it to `--since`.
+    cursor: String,
+}
+
+fn cursor(text: &str) -> Result<Cursor> {
+    Ok(match text.strip_prefix('@') {
+        Some(file) => std::fs::read_to_string(file).with_context(|| format!("{file} cannot be read"))?.parse()?,
+        None => text.parse()?,
+    })
+}
+
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut reducer = context.reducer(Scope::tree(), args.now);
-    context.read(&args.target, &mut reducer)?;
+    let cursor = if args.cursor || args.since.is_some() {
+        Some(read_since(context, &args, &mut reducer)?.to_string())
+    } else {
+        context.read(&args.target, &mut reducer).map(|()| None)?
+    };
     let session = reducer.session();
-    if args.json { print_json(&session) } else { print_json(&session.title) }
+    match cursor {
+        Some(cursor) if args.json => print_json(&Checkpoint { session, cursor }),
+        None if args.json => print_json(&session),
+        cursor => print(&session, cursor, &args, Page::of_stdout(&context.catalog, args.now.unwrap_or_else(clock))),
+    }
+}
+
+fn read_since(context: &Context, args: &Args, reducer: &mut Reducer) -> Result<Cursor> {
+    if args.target.is_stdin() {
+        bail!("a cursor is a position in files, so it cannot be used with standard input");
+    }
+    let mut reader = Reader::new(&context.find(&args.target)?, Scope::tree());
+    if let Some(since) = &args.since {
+        reader = reader.since(since.clone())?;
+    }
+    reader.read_to_end(reducer)?;
+    Ok(reader.cursor())
+}
+
+fn print(session: &Session, cursor: Option<String>, args: &Args, page: Page<'_>) -> Result<()> {
+    let mut sections = vec![summary::heading(session, page), tree::lines(&tree::rows(session, args.all), page)];
+    sections.extend((args.files || args.since.is_some()).then(|| summary::files(session, page)));
+    sections.extend(session.teams.iter().map(|team| summary::team(team, page)));
+    sections.push(vec![summary::totals(session, page)]);
+    sections.extend(cursor.map(|cursor| vec![Line::of(Tone::Plain, &cursor)]));
+    sections.retain(|section| !section.is_empty());
+    render::print(sections.join(&Line::new()))?;
+    render::warn(&session.diagnostics, page);
+    Ok(())
 }

@@ -41,6 +41,11 @@ pub fn fit(line: &str, width: usize) -> String {
     line.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
 }
 
+/// The last part of a path from any operating system.
+pub fn folder_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+}
+
 /// Such as `950`, `12.3k` and `4.1M`.
 pub fn count(number: u64) -> String {
     match number {

@@ -1,0 +1,147 @@
+mod report;
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use offshoot_acp_bridge::Bridge;
+use offshoot_sdk::Catalog;
+
+use self::report::Share;
+pub use self::report::UsageReport;
+use super::ls::nothing_found;
+use crate::context::{Context, clock, print_json};
+use crate::filter::Filter;
+use crate::render::line::{Line, Tone};
+use crate::render::table::{Column, table};
+use crate::render::{self, Page, text};
+
+/// A scan that is done by then needs no progress bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+
+    /// What the rows are
+    #[arg(long, value_enum, default_value_t = Grouping::Session)]
+    by: Grouping,
+
+    /// How many rows to show: the largest, or the latest days. The total is always of all
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
+    limit: usize,
+
+    /// Print the totals and every grouping as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Grouping {
+    Session,
+    #[value(alias = "agent-type")]
+    Type,
+    Model,
+    Day,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let bridge = args.filter.bridge(&context.bridge);
+    let report = scan(&bridge, &args.filter, &context.catalog)?;
+    if args.json {
+        return print_json(&report);
+    }
+    let page = Page::of_stdout(&context.catalog, clock());
+    if report.sessions.is_empty() {
+        return Ok(render::print([nothing_found(&bridge, args.filter.is_set(), page)])?);
+    }
+    let problems = (report.problems > 0)
+        .then(|| Line::of(Tone::Warn, &page.catalog.count("cli.problems", report.problems as usize)));
+    Ok(render::print(lines(&report, &bridge, &args, page).into_iter().chain(problems))?)
+}
+
+fn scan(bridge: &Bridge, filter: &Filter, catalog: &Catalog) -> Result<UsageReport> {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
+    let (started, zone, mut report) = (Instant::now(), jiff::tz::TimeZone::system(), UsageReport::default());
+    let mut bar = None;
+    bridge.scan_usage(|spending| {
+        if started.elapsed() > PATIENCE {
+            let new = || {
+                ProgressBar::no_length().with_style(style.clone()).with_message(catalog.get("cli.reading").to_owned())
+            };
+            let bar = bar.get_or_insert_with(new);
+            bar.set_length(spending.files_in_all as u64);
+            bar.set_position(spending.files_read as u64);
+        }
+        report.add(spending, filter, &zone);
+    });
+    bar.inspect(ProgressBar::finish_and_clear);
+    report.sessions.sort_by_key(|session| Reverse(session.updated_at));
+    Ok(report)
+}
+
+fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, page: Page<'_>) -> Vec<Line> {
+    let (first, named) = match args.by {
+        Grouping::Session => ("session", None),
+        Grouping::Type => ("type", Some(&report.by_agent_type)),
+        Grouping::Model => ("model", Some(&report.by_model)),
+        Grouping::Day => ("day", Some(&report.by_day)),
+    };
+    let mut rows: Vec<(Line, &Share)> = match named {
+        Some(shares) => shares.iter().rev().map(|(name, share)| (Line::of(Tone::Plain, name), share)).collect(),
+        None => {
+            let ids = bridge.unique_prefixes(report.sessions.iter().map(|session| session.id.as_str()));
+            let named = report.sessions.iter().zip(ids);
+            named
+                .map(|(session, id)| {
+                    (
+                        Line::of(Tone::Plain, id).and(Tone::Dim, session.project.as_deref().map(text::folder_name)),
+                        &session.share,
+                    )
+                })
+                .collect()
+        }
+    };
+    if args.by != Grouping::Day {
+        rows.sort_by_key(|(_, share)| Reverse(share.total.tokens.total()));
+    }
+    let keys = [first, "input", "cacheWrite", "cacheRead", "output", "calls", "tokens", "subagents"];
+    let mut cells = vec![keys.map(|key| Line::of(Tone::Dim, page.catalog.get(&format!("cli.column.{key}"))))];
+    let hidden = rows.len().saturating_sub(args.limit);
+    cells.extend(rows.into_iter().take(args.limit).map(|(name, share)| row(name, share, Tone::Plain)));
+    if hidden > 0 {
+        cells.push(std::array::from_fn(|column| {
+            Line::of(Tone::Dim, &if column == 0 { page.catalog.count("cli.moreRows", hidden) } else { String::new() })
+        }));
+    }
+    cells.push(row(Line::of(Tone::Strong, page.catalog.get("cli.total")), &report.all, Tone::Strong));
+    let number = |importance| Column::optional(importance).right();
+    table(
+        [Column::STRETCHES, number(4), number(2), number(3), number(5), number(1), Column::FIXED.right(), number(6)],
+        cells,
+        page.width,
+    )
+}
+
+fn row(name: Line, share: &Share, tone: Tone) -> [Line; 8] {
+    let tokens = share.total.tokens;
+    let count = |number| Line::of(tone, &text::count(number));
+    let percent = match share.subagents.tokens.total() {
+        0 => String::new(),
+        part => format!("{:.1}%", 100.0 * part as f64 / tokens.total() as f64),
+    };
+    let [input, cache_write, cache_read, output, calls] =
+        [tokens.input, tokens.cache_write, tokens.cache_read, tokens.output, tokens.api_calls].map(count);
+    [
+        name,
+        input,
+        cache_write,
+        cache_read,
+        output,
+        calls,
+        Line::of(tone, &text::tokens(&share.total)),
+        Line::of(tone, &percent),
+    ]
+}

@@ -1,0 +1,126 @@
+//! A line of styled text that is safe for a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use offshoot_sdk::{Detail, DisabledReason, Status};
+use unicode_width::UnicodeWidthStr;
+
+use super::Page;
+use super::text::{fit, plain};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Dim,
+    Active,
+    Good,
+    Warn,
+    Bad,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Dim => Style::new().dimmed(),
+            Self::Active => AnsiColor::Cyan.on_default(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Warn => AnsiColor::Yellow.on_default(),
+            Self::Bad => AnsiColor::Red.on_default(),
+        }
+    }
+}
+
+/// The mark and the colour of a status.
+pub fn status_mark(status: Status, page: Page<'_>) -> (&str, Tone) {
+    match status {
+        Status::Running => (page.spinner, Tone::Active),
+        Status::Waiting => ("!", Tone::Warn),
+        Status::Completed => ("✓", Tone::Good),
+        Status::Failed => ("✗", Tone::Bad),
+        Status::Cancelled => ("⊘", Tone::Dim),
+        _ => ("?", Tone::Dim),
+    }
+}
+
+/// The mark and the colour of an entry that has no child to show.
+pub fn detail_mark<'a>(detail: &Detail, page: Page<'a>) -> (&'a str, Tone) {
+    match detail.reason {
+        None => ("·", Tone::Dim),
+        Some(DisabledReason::Creating) => ("◌", Tone::Warn),
+        Some(DisabledReason::Failed) => status_mark(Status::Failed, page),
+        Some(DisabledReason::Cancelled) => status_mark(Status::Cancelled, page),
+        Some(_) => status_mark(Status::Lost, page),
+    }
+}
+
+/// All text comes in through [`Line::with`], which strips whatever a terminal would obey.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Line(Vec<(Tone, String)>);
+
+impl Line {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn of(tone: Tone, text: &str) -> Self {
+        Self::new().with(tone, text)
+    }
+
+    pub fn with(mut self, tone: Tone, text: &str) -> Self {
+        if !text.is_empty() {
+            self.0.push((tone, plain(text).replace('\n', " ")));
+        }
+        self
+    }
+
+    /// Adds two spaces and the text, if there is any.
+    pub fn and(self, tone: Tone, text: Option<&str>) -> Self {
+        match text {
+            Some(text) => self.with(Tone::Plain, "  ").with(tone, text),
+            None => self,
+        }
+    }
+
+    pub fn join(mut self, other: Line) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = (Tone, &str)> {
+        self.0.iter().map(|(tone, text)| (*tone, text.as_str()))
+    }
+
+    pub fn width(&self) -> usize {
+        self.spans().map(|(_, text)| text.width()).sum()
+    }
+
+    /// Cuts the line to `width` columns, with an ellipsis if it was longer.
+    pub fn fit(mut self, width: usize) -> Self {
+        if self.width() <= width {
+            return self;
+        }
+        let mut room = width;
+        self.0.retain_mut(|(_, text)| {
+            let kept = room > 0;
+            if text.width() < room {
+                room -= text.width();
+            } else {
+                *text = fit(&format!("{text} "), std::mem::take(&mut room));
+            }
+            kept
+        });
+        self
+    }
+
+    pub fn write(&self, out: &mut impl Write, coloured: bool) -> io::Result<()> {
+        for (tone, text) in self.spans() {
+            let style = if coloured { tone.style() } else { Style::new() };
+            write!(out, "{style}{text}{style:#}")?;
+        }
+        writeln!(out)
+    }
+}

@@ -1,0 +1,104 @@
+//! What stands above and below a session's tree: its heading, totals, files and teams.
+
+use offshoot_sdk::{AgentKind, Certainty, Session, Status, Task, Team};
+
+use super::line::{Line, Tone, status_mark};
+use super::table::{Column, table};
+use super::{Page, text};
+
+/// A team's older messages are in the JSON and the web shell.
+const SHOWN_MESSAGES: usize = 8;
+
+pub fn heading(session: &Session, page: Page<'_>) -> Vec<Line> {
+    let id = Some(session.id.as_str()).filter(|id| offshoot_sdk::AgentId::root() != *id);
+    let facts: Vec<_> = [Some(session.harness.as_str()), id, session.cwd.as_deref()].into_iter().flatten().collect();
+    let title = session.title.as_deref().map(|title| Line::of(Tone::Strong, title));
+    title.into_iter().chain([Line::of(Tone::Dim, &facts.join(" · "))]).map(|line| line.fit(page.width)).collect()
+}
+
+pub fn totals(session: &Session, page: Page<'_>) -> Line {
+    let (root, catalog) = (session.root(), page.catalog);
+    let housekeeping = session.agents.iter().filter(|agent| agent.kind == AgentKind::Housekeeping).count();
+    let counted = |key, count| (count > 0).then(|| catalog.count(key, count));
+    let tokens = || catalog.format("cli.tokens", &[("count", &text::tokens(&root.total_usage))]);
+    let parts = [
+        Some(catalog.count("subagents", root.subtree.agents)),
+        counted("cli.working", root.subtree.working),
+        counted("cli.needInput", root.subtree.needs_input.len()),
+        (root.total_usage.certainty != Certainty::Unknown).then(tokens),
+        counted("cli.filesChanged", session.files.len()),
+        counted("cli.housekeeping", housekeeping),
+    ];
+    Line::of(Tone::Dim, &parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")).fit(page.width)
+}
+
+/// Each changed file, and who changed it.
+pub fn files(session: &Session, page: Page<'_>) -> Vec<Line> {
+    let row = |file: &offshoot_sdk::ModifiedFile| {
+        let editors = file.agent_ids.iter().filter_map(|id| session.agent(id));
+        let names: Vec<_> =
+            editors.map(|agent| if agent.kind == AgentKind::Root { &*agent.badge } else { &*agent.title }).collect();
+        [Line::of(Tone::Plain, &file.path), Line::of(Tone::Dim, &names.join(", "))]
+    };
+    table([Column::FIXED, Column::STRETCHES], session.files.iter().map(row).collect(), page.width)
+}
+
+pub fn team(team: &Team, page: Page<'_>) -> Vec<Line> {
+    let catalog = page.catalog;
+    let name = Line::of(Tone::Strong, &catalog.format("cli.team", &[("name", &team.name)]));
+    let name = name
+        .and(Tone::Dim, (!team.active).then(|| catalog.get("cli.inactive")))
+        .and(Tone::Plain, team.description.as_deref());
+    let members = team.members.iter().map(|member| {
+        let (mark, tone) = member.status.map_or(("·", Tone::Dim), |status| status_mark(status, page));
+        let status = member.status.map(|status| format!("status.{}", status.as_str()));
+        [
+            Line::of(tone, &format!("  {mark} ")).with(Tone::Plain, &member.name),
+            Line::of(Tone::Dim, member.agent_type.as_deref().unwrap_or_default()),
+            Line::of(Tone::Dim, member.model.as_deref().unwrap_or_default()),
+            Line::of(tone, status.as_deref().map_or("", |key| catalog.get(key))),
+            Line::of(Tone::Dim, if member.left { catalog.get("cli.left") } else { "" }),
+        ]
+    });
+    let columns = [Column::STRETCHES, Column::optional(2), Column::optional(1), Column::FIXED, Column::FIXED];
+    let tasks = team.tasks.iter().map(|task| task_cells(task, team, page)).collect();
+    let earlier = team.messages.len().saturating_sub(SHOWN_MESSAGES);
+    let skipped =
+        (earlier > 0).then(|| Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.earlierMessages", earlier))));
+    let messages = team.messages[earlier..].iter().map(|message| {
+        Line::of(Tone::Dim, &format!("  {} → {}", message.from, message.to))
+            .and(Tone::Plain, Some(&message.text))
+            .fit(page.width.min(160))
+    });
+    let sections = [
+        table([Column::STRETCHES, Column::FIXED, Column::optional(1)], tasks, page.width),
+        skipped.into_iter().chain(messages).collect(),
+    ];
+    let sections =
+        sections.into_iter().filter(|lines| !lines.is_empty()).flat_map(|lines| [Line::new()].into_iter().chain(lines));
+    [name.fit(page.width)].into_iter().chain(table(columns, members.collect(), page.width)).chain(sections).collect()
+}
+
+fn task_cells(task: &Task, team: &Team, page: Page<'_>) -> [Line; 3] {
+    let (mark, tone) = step_mark(&task.status, page);
+    let is_done = |id: &&String| team.tasks.iter().any(|other| other.id == **id && other.status == "completed");
+    let blockers: Vec<_> = task.blocked_by.iter().filter(|id| !is_done(id)).map(|id| format!("#{id}")).collect();
+    let blocked =
+        (!blockers.is_empty()).then(|| page.catalog.format("cli.blockedBy", &[("tasks", &blockers.join(", "))]));
+    [
+        Line::of(tone, &format!("  {mark} "))
+            .with(Tone::Dim, &format!("#{} ", task.id))
+            .with(Tone::Plain, &task.subject),
+        Line::of(Tone::Dim, task.owner.as_deref().unwrap_or_default()),
+        Line::of(Tone::Warn, &blocked.unwrap_or_default()),
+    ]
+}
+
+/// The mark of a task or of a plan's step.
+pub fn step_mark(status: &str, page: Page<'_>) -> (&'static str, Tone) {
+    match status {
+        "completed" => ("✓", status_mark(Status::Completed, page).1),
+        "in_progress" => ("▸", Tone::Active),
+        _ => ("○", Tone::Dim),
+    }
+}

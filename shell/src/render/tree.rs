@@ -1,0 +1,131 @@
+//! The agents of a session as rows with tree guides.
+
+use std::collections::HashMap;
+
+use offshoot_sdk::{Agent, AgentId, AgentKind, ChildlessLaunch, Session, Status};
+
+use super::line::{Line, Tone, detail_mark, status_mark};
+use super::table::{Column, table};
+use super::{Page, text};
+
+/// Deeper rows are indented no further, and say their depth instead.
+const DEEPEST_GUIDE: usize = 12;
+
+pub struct Row<'a> {
+    guide: String,
+    pub item: Item<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Agent(&'a Agent),
+    Launch(&'a ChildlessLaunch),
+}
+
+/// Agents and childless launches in launch order.
+pub fn rows(session: &Session, with_housekeeping: bool) -> Vec<Row<'_>> {
+    let mut children: HashMap<&AgentId, Vec<&Agent>> = HashMap::new();
+    for agent in session.agents.iter().filter(|agent| with_housekeeping || agent.kind != AgentKind::Housekeeping) {
+        if let Some(parent) = &agent.parent_id {
+            children.entry(parent).or_default().push(agent);
+        }
+    }
+    let mut rows = Vec::new();
+    let mut stack = vec![(Item::Agent(session.root()), 0, String::new(), true)];
+    while let Some((item, depth, indent, last)) = stack.pop() {
+        let (guide, below) = match (depth, last) {
+            (0, _) => (String::new(), indent),
+            (..=DEEPEST_GUIDE, true) => (format!("{indent}└─ "), format!("{indent}   ")),
+            (..=DEEPEST_GUIDE, false) => (format!("{indent}├─ "), format!("{indent}│  ")),
+            _ => (format!("{indent}⋮{depth} "), indent),
+        };
+        rows.push(Row { guide, item });
+        let Item::Agent(agent) = item else { continue };
+        let launches = agent.launches.iter().map(|launch| (launch.order, Item::Launch(launch)));
+        let agents = children.remove(&agent.id).into_iter().flatten().map(|child| (child.order, Item::Agent(child)));
+        let mut items: Vec<_> = launches.chain(agents).collect();
+        items.sort_by_key(|(order, _)| *order);
+        stack.extend(
+            items.into_iter().rev().enumerate().map(|(index, (_, item))| (item, depth + 1, below.clone(), index == 0)),
+        );
+    }
+    rows
+}
+
+/// One line for each row.
+pub fn lines(rows: &[Row<'_>], page: Page<'_>) -> Vec<Line> {
+    let columns = [
+        Column::STRETCHES,
+        Column::FIXED,
+        Column::optional(4).right(),
+        Column::optional(5).right(),
+        Column::optional(2),
+        Column::optional(3),
+        Column::optional(1),
+    ];
+    table(columns, rows.iter().map(|row| cells(row, page)).collect(), page.width)
+}
+
+fn cells(row: &Row<'_>, page: Page<'_>) -> [Line; 7] {
+    let name = |(mark, tone), title_tone, title: &str, agent_type: Option<&str>| {
+        let marked = Line::of(Tone::Dim, &row.guide).with(tone, mark).with(Tone::Plain, " ");
+        marked.with(title_tone, title).and(Tone::Dim, agent_type.filter(|agent_type| *agent_type != title))
+    };
+    let mut cells: [Line; 7] = Default::default();
+    match row.item {
+        Item::Launch(launch) => {
+            let mark = detail_mark(&launch.detail, page);
+            cells[0] = name(mark, Tone::Dim, &launch.title, launch.agent_type.as_deref());
+            cells[1] = Line::of(
+                mark.1,
+                if launch.detail.enabled { page.catalog.get("cli.noChild") } else { &launch.detail.label },
+            );
+        }
+        Item::Agent(agent) => {
+            let (mark, label) = state(agent, page);
+            let (tone, title) = match agent.kind {
+                AgentKind::Root => (Tone::Strong, &agent.badge),
+                _ if agent.can_open() => (Tone::Plain, &agent.title),
+                _ => (Tone::Dim, &agent.title),
+            };
+            cells[0] = name(mark, tone, title, agent.agent_type.as_deref());
+            cells[1] = Line::of(mark.1, label);
+            cells[2] = Line::of(Tone::Dim, &worked(agent, page).unwrap_or_default());
+            cells[3] = Line::of(Tone::Plain, &text::tokens(&agent.usage));
+            if !agent.files_modified.is_empty() {
+                cells[4] = Line::of(Tone::Plain, &page.catalog.count("cli.files", agent.files_modified.len()));
+            }
+            cells[5] = remark(agent, page).fit(if page.width == usize::MAX { 60 } else { (page.width / 4).max(16) });
+            if agent.kind != AgentKind::Root {
+                cells[6] = Line::of(Tone::Dim, &agent.id);
+            }
+        }
+    }
+    cells
+}
+
+/// An agent's mark and status, or why it cannot be opened.
+pub fn state<'a>(agent: &'a Agent, page: Page<'a>) -> ((&'a str, Tone), &'a str) {
+    match agent.detail.as_ref().filter(|detail| !detail.enabled) {
+        Some(detail) => (detail_mark(detail, page), &detail.label),
+        None => (status_mark(agent.status, page), &agent.status_label),
+    }
+}
+
+/// How long an agent has worked.
+pub fn worked(agent: &Agent, page: Page<'_>) -> Option<String> {
+    let end = if agent.status.is_active() { page.now } else { agent.ended_at.or(agent.last_activity_at)? };
+    Some(text::duration(end.since(agent.started_at?)))
+}
+
+/// What an agent is doing, or what stopped it.
+fn remark(agent: &Agent, page: Page<'_>) -> Line {
+    let cause = agent.evidence.as_ref().and_then(|evidence| evidence.message.as_deref());
+    let text = match agent.status {
+        Status::Running => agent.activity.as_deref(),
+        Status::Waiting => agent.activity.as_deref().or(cause),
+        Status::Failed => cause,
+        _ => agent.transcript_missing.then(|| page.catalog.get("cli.noTranscript")),
+    };
+    Line::of(Tone::Dim, text.unwrap_or_default())
+}
