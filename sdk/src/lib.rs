@@ -21,6 +21,7 @@ pub mod decode;
 pub mod event;
 mod ids;
 pub mod limits;
+pub mod liveness;
 mod model;
 mod patch;
 mod present;

@@ -12,6 +12,13 @@ pub const MAX_AGENTS: usize = 100_000;
 /// Events held for agents that nothing has announced yet. Announcements normally come first.
 pub const MAX_WAITING_EVENTS: usize = 50_000;
 
+/// Patches that a follower keeps for subscribers that lag or resume. One that is further behind gets a snapshot, which
+/// by then costs about as much.
+pub const MAX_BACKLOG: usize = 4096;
+
+/// The latest injected events that a follower applies again after a file was replaced. The files tell the older ones.
+pub const MAX_INJECTED_EVENTS: usize = 10_000;
+
 /// Distinct diagnostics kept for a session. Repeats are counted, so this many means that the input is mostly damage.
 pub const MAX_DIAGNOSTICS: usize = 200;
 

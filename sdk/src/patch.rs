@@ -113,6 +113,9 @@ pub struct Heartbeat {
     /// What to show while children work. It differs from the text before it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// One line for each child that has started since the heartbeat before, with its description.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
 }
 
 /// A patch that does not fit the session, because an earlier one was missed. Start again from a snapshot.

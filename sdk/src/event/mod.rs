@@ -159,6 +159,8 @@ pub enum EventKind {
     Message(Box<MessageInfo>),
     /// Something could not be read.
     Diagnostic(Diagnostic),
+    /// All earlier events are void, because a file was replaced. The session is told again from its start.
+    Reset,
     /// A kind from a later release. It changes nothing.
     #[serde(other)]
     Unknown,

@@ -81,7 +81,7 @@ impl Tool {
     }
 
     /// Cuts the call down to what [`Scope::conversation`](crate::Scope::conversation) keeps.
-    pub(crate) fn shorten(&mut self) {
+    pub fn shorten(&mut self) {
         (self.raw_input, self.raw_output) = (None, None);
         let mut texts = vec![&mut self.output];
         if let Some(Preview::Diff { diffs }) = &mut self.preview {

@@ -27,6 +27,7 @@ impl Reducer {
             EventKind::Task(info) => state.teams.task(*info, origin),
             EventKind::Message(info) => state.teams.message(*info, event.agent, origin),
             EventKind::Diagnostic(diagnostic) => state.diagnostics.add(diagnostic),
+            EventKind::Reset => self.reset(),
             EventKind::Unknown => {}
             kind => match state.admit(&event.agent, &kind, origin) {
                 Ok(index) => state.apply_to(index, kind, origin, event.accounted),

@@ -155,6 +155,11 @@ impl Reducer {
         &self.state.graph.scope
     }
 
+    /// The language of its labels.
+    pub fn labels(&self) -> &Catalog {
+        &self.catalog
+    }
+
     /// Tells it the time. Until then, silence makes no agent `lost`. This is cheap when it changes nothing.
     pub fn set_now(&mut self, now: Timestamp) {
         if self.as_of.is_none() {

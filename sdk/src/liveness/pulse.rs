@@ -1,0 +1,105 @@
+//! Heartbeats and start notices.
+
+use std::time::Duration;
+
+use super::crew::Crew;
+use crate::{Catalog, Change, Heartbeat, Patch, Timestamp};
+
+/// Often enough to look alive.
+const WHILE_WORKING: Duration = Duration::from_secs(5);
+/// Under the half minute after which proxies tend to cut an idle connection.
+const WHILE_QUIET: Duration = Duration::from_secs(15);
+
+/// Makes the heartbeats for a stream of patches. Show it every patch, and [`poll`](Self::poll) it about once a second.
+///
+/// ```
+/// use offshoot_sdk::event::{AgentInfo, Event};
+/// use offshoot_sdk::liveness::Pulse;
+/// use offshoot_sdk::{Catalog, Reducer, Timestamp};
+///
+/// let (mut reducer, mut pulse) = (Reducer::new(), Pulse::new(Catalog::english()));
+/// reducer.apply(Event::new("scout", AgentInfo::new()));
+/// reducer.drain().iter().for_each(|patch| pulse.observe(patch, Timestamp::from_millis(0)));
+/// let heartbeat = pulse.poll(Timestamp::from_millis(12_000)).unwrap();
+/// assert_eq!(heartbeat.text.unwrap(), "Sub-agent processing… (12s)");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Pulse {
+    catalog: Catalog,
+    while_working: Duration,
+    while_quiet: Duration,
+    crew: Crew,
+    notices: Vec<String>,
+    last_patch: Option<Timestamp>,
+    last_beat: Option<Timestamp>,
+    last_text: Option<String>,
+}
+
+impl Pulse {
+    /// A pulse whose texts are in this language.
+    pub fn new(catalog: Catalog) -> Self {
+        Self {
+            catalog,
+            while_working: WHILE_WORKING,
+            while_quiet: WHILE_QUIET,
+            crew: Crew::default(),
+            notices: Vec::new(),
+            last_patch: None,
+            last_beat: None,
+            last_text: None,
+        }
+    }
+
+    /// Sets the time between heartbeats while children work. The default is five seconds, and the least is one.
+    #[must_use]
+    pub fn while_working(mut self, interval: Duration) -> Self {
+        self.while_working = interval.max(Duration::from_secs(1));
+        self
+    }
+
+    /// Sets how long a stream with no child at work is quiet before a plain heartbeat. The default is 15 seconds.
+    #[must_use]
+    pub fn while_quiet(mut self, interval: Duration) -> Self {
+        self.while_quiet = interval;
+        self
+    }
+
+    /// Takes note of a patch that was sent.
+    pub fn observe(&mut self, patch: &Patch, now: Timestamp) {
+        if matches!(patch.change, Change::Heartbeat(_)) {
+            return;
+        }
+        self.last_patch = Some(now);
+        self.last_beat.get_or_insert(now);
+        if let Some(child) = self.crew.observe(&patch.change, now) {
+            let key = if child.title == child.badge { "heartbeat.started" } else { "heartbeat.started.titled" };
+            self.notices.push(self.catalog.format(key, &[("title", &child.title)]));
+        }
+    }
+
+    /// The heartbeat that is due, if one is. One with a start notice is due at once.
+    pub fn poll(&mut self, now: Timestamp) -> Option<Heartbeat> {
+        let working = self.crew.working();
+        let (since, interval) = match working {
+            0 => (self.last_beat.max(self.last_patch)?, self.while_quiet),
+            _ => (self.last_beat?, self.while_working),
+        };
+        // A clock that was set back must not silence the stream until it has caught up.
+        if self.notices.is_empty() && since <= now && now.since(since) < interval {
+            return None;
+        }
+        (self.last_beat, self.last_patch) = (Some(now), Some(now));
+        let text = self.crew.since().and_then(|since| {
+            let mut texts = (0..2).map(|ahead| self.text(working, now.since(since) + Duration::from_secs(ahead)));
+            texts.find(|text| Some(text) != self.last_text.as_ref())
+        });
+        self.last_text = text.clone().or(self.last_text.take());
+        Some(Heartbeat { at: now, working, text, notices: std::mem::take(&mut self.notices) })
+    }
+
+    fn text(&self, working: usize, elapsed: Duration) -> String {
+        let elapsed = self.catalog.duration_to_the_second(elapsed);
+        let key = if working == 1 { "heartbeat.single" } else { "heartbeat.several" };
+        self.catalog.format(key, &[("count", &working), ("elapsed", &elapsed)])
+    }
+}

@@ -1,0 +1,87 @@
+//! Tells a stalled turn from one whose children are merely busy.
+
+use std::time::Duration;
+
+use super::crew::Crew;
+use crate::{Change, Patch, Timestamp};
+
+const WITH_CHILDREN: Duration = Duration::from_secs(600);
+
+/// What a [`Watchdog`] makes of a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Vigil {
+    /// The turn is complete and no child works. The stream may be ended.
+    Idle,
+    /// Someone is at work or waits for a person. Keep the stream open and the spinner turning.
+    Alive,
+    /// Nothing has shown life for longer than the timeout.
+    Stalled,
+}
+
+/// A frontend's stall timeout, which knows of children. Show it every patch that arrives.
+///
+/// Any change is a sign of life, and so is a heartbeat that counts a child at work, since its sender would have called
+/// a dead one `lost`. A plain heartbeat is not. Waiting for a person is never a stall.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use offshoot_sdk::event::{AgentInfo, Event};
+/// use offshoot_sdk::liveness::{Vigil, Watchdog};
+/// use offshoot_sdk::{Reducer, Timestamp};
+///
+/// let (mut reducer, mut watchdog) = (Reducer::new(), Watchdog::new(Duration::from_secs(45)));
+/// reducer.apply(Event::new("scout", AgentInfo::new()));
+/// reducer.drain().iter().for_each(|patch| watchdog.observe(patch, Timestamp::from_millis(0)));
+/// assert_eq!(watchdog.check(Timestamp::from_millis(599_000)), Vigil::Alive);
+/// assert_eq!(watchdog.check(Timestamp::from_millis(600_000)), Vigil::Stalled);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Watchdog {
+    ordinary: Duration,
+    with_children: Duration,
+    crew: Crew,
+    last_life: Option<Timestamp>,
+}
+
+impl Watchdog {
+    /// A watchdog with this timeout for a turn in which no child works.
+    pub fn new(timeout: Duration) -> Self {
+        Self { ordinary: timeout, with_children: WITH_CHILDREN, crew: Crew::default(), last_life: None }
+    }
+
+    /// Sets the timeout while children work. The default is ten minutes. The ordinary one counts if it is longer.
+    #[must_use]
+    pub fn with_children(mut self, timeout: Duration) -> Self {
+        self.with_children = timeout;
+        self
+    }
+
+    /// Takes note of a patch that arrived.
+    pub fn observe(&mut self, patch: &Patch, now: Timestamp) {
+        if !matches!(&patch.change, Change::Heartbeat(heartbeat) if heartbeat.working == 0) {
+            self.crew.observe(&patch.change, now);
+            self.last_life = Some(now);
+        }
+    }
+
+    /// When the stream counts as stalled unless a patch comes first. `None` while no timeout runs.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        let timeout = if self.crew.working() > 0 { self.with_children.max(self.ordinary) } else { self.ordinary };
+        self.last_life.filter(|_| !self.is_idle() && !self.crew.needs_input).map(|at| at.plus(timeout))
+    }
+
+    /// How things stand at this time.
+    pub fn check(&self, now: Timestamp) -> Vigil {
+        match self.deadline() {
+            Some(deadline) if now >= deadline => Vigil::Stalled,
+            None if self.is_idle() => Vigil::Idle,
+            _ => Vigil::Alive,
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.crew.root_at_work && self.crew.working() == 0
+    }
+}
