@@ -11,6 +11,8 @@
 mod bridge;
 mod cursor;
 mod error;
+#[cfg(feature = "follow")]
+pub mod follow;
 pub mod harness;
 mod home;
 mod listing;

@@ -31,6 +31,9 @@ pub enum Command {
     /// Add up tokens over all sessions
     Usage(commands::usage::Args),
 
+    /// Follow a session's agents as they work
+    Watch(commands::watch::Args),
+
     /// Print a JSON Schema
     Schema(commands::schema::Args),
 }

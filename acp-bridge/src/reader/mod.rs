@@ -2,6 +2,8 @@
 
 mod document;
 mod folder;
+#[cfg(feature = "follow")]
+mod hinted;
 mod lines;
 mod log;
 mod open;
@@ -61,6 +63,9 @@ pub struct Reader {
     introduced: bool,
 }
 
+/// Picks the files and folders to look at. Probes run anyway, and what is asked for on the way is read.
+type Due<'a> = &'a dyn Fn(&Path) -> bool;
+
 enum Tracked {
     Lines(Lines),
     Document(Document),
@@ -101,12 +106,12 @@ impl Reader {
 
     /// Reads everything, taking the files to be complete: a last line needs no newline, and an absent file is reported.
     pub fn read_to_end(&mut self, events: &mut impl Extend<Event>) -> Result<(), Error> {
-        self.run(false, &mut |event| events.extend([event])).map(drop)
+        self.run(false, &|_| true, &mut |event| events.extend([event])).map(drop)
     }
 
     /// Reads what is new since the last call, holding back a half-written line.
     pub fn poll(&mut self, events: &mut impl Extend<Event>) -> Result<Progress, Error> {
-        self.run(true, &mut |event| events.extend([event]))
+        self.run(true, &|_| true, &mut |event| events.extend([event]))
     }
 
     /// The JSON Lines files that have been read.
@@ -114,13 +119,13 @@ impl Reader {
         self.tracked.iter().filter(|(_, tracked)| matches!(tracked, Tracked::Lines(_))).map(|(path, _)| path.as_path())
     }
 
-    fn run(&mut self, following: bool, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
+    fn run(&mut self, following: bool, due: Due<'_>, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
         let introducing = !std::mem::replace(&mut self.introduced, true);
         if introducing {
             sink(Event::new(AgentId::root(), SessionInfo::new().harness(self.file.harness())).rank(Rank::Weak));
         }
         let mut timed = false;
-        let progress = self.read_all(following, &mut |event| {
+        let progress = self.read_all(following, due, &mut |event| {
             timed |= event.at.is_some();
             sink(event);
         })?;
@@ -134,9 +139,14 @@ impl Reader {
         Ok(progress)
     }
 
-    fn read_all(&mut self, following: bool, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
+    fn read_all(&mut self, following: bool, due: Due<'_>, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
         let (mut buffer, mut requests, mut next) = (Vec::new(), Vec::new(), 0);
+        let known = self.tracked.len();
         while let Some((path, tracked)) = self.tracked.get_mut(next) {
+            if next < known && !matches!(tracked, Tracked::Probe(_)) && !due(path) {
+                next += 1;
+                continue;
+            }
             let (scope, home) = (&self.scope, &self.file.home);
             let mut out = Output {
                 sink,

@@ -5,6 +5,7 @@ pub mod schema;
 pub mod show;
 pub mod tree;
 pub mod usage;
+pub mod watch;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Show(args) => show::run(&context, args)?,
         Command::Ls(args) => ls::run(&context, args)?,
         Command::Usage(args) => usage::run(&context, args)?,
+        Command::Watch(args) => watch::run(&context, args)?,
         Command::Schema(args) => schema::run(args)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,0 +1,105 @@
+//! The latest patches, kept once for all subscribers. Each subscriber is no more than a position in them.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::task::Waker;
+
+use offshoot_sdk::limits::MAX_BACKLOG;
+use offshoot_sdk::{Agent, AgentId, Change, Heartbeat, Patch};
+
+/// Older heartbeats tell a subscriber that comes back nothing of use.
+const MAX_HEARTBEATS: usize = 8;
+
+/// Every id by which a scope may name an agent.
+pub(super) type Names = Arc<[AgentId]>;
+
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub patch: Patch,
+    /// Those of the agent that the patch is about, if it is about one.
+    pub names: Names,
+    /// What they were, if this patch changes them.
+    pub former_names: Option<Names>,
+}
+
+#[derive(Debug)]
+pub(super) struct Backlog {
+    /// The number of the last patch.
+    pub seq: u64,
+    /// The patches up to `seq`, with no gap and no snapshot.
+    entries: VecDeque<Arc<Entry>>,
+    names: HashMap<AgentId, Names>,
+    /// How many heartbeats there have been.
+    pub beats: u64,
+    heartbeats: VecDeque<Heartbeat>,
+    wakers: Vec<Waker>,
+    /// A subscriber waits for the session to be free.
+    pub awaited: bool,
+    pub closed: bool,
+}
+
+impl Backlog {
+    pub fn after(seq: u64) -> Self {
+        let (entries, names, heartbeats, wakers) = Default::default();
+        Self { seq, entries, names, beats: 0, heartbeats, wakers, awaited: false, closed: false }
+    }
+
+    pub fn push(&mut self, change: Change) {
+        self.seq += 1;
+        let (names, former_names) = match &change {
+            Change::Snapshot { session, .. } => {
+                self.names = session.agents.iter().map(|agent| (agent.id.clone(), names_of(agent))).collect();
+                return self.entries.clear();
+            }
+            Change::Agent { agent, .. } => {
+                let names = names_of(agent);
+                let former = self.names.insert(agent.id.clone(), names.clone()).filter(|former| *former != names);
+                (names, former)
+            }
+            Change::Block { agent_id, .. } | Change::Text { agent_id, .. } => {
+                (self.names.get(agent_id).cloned().unwrap_or_default(), None)
+            }
+            _ => Default::default(),
+        };
+        if self.entries.len() == MAX_BACKLOG {
+            self.entries.pop_front();
+        }
+        self.entries.push_back(Arc::new(Entry { patch: Patch::new(self.seq, change), names, former_names }));
+    }
+
+    pub fn beat(&mut self, heartbeat: Heartbeat) {
+        self.beats += 1;
+        self.heartbeats.truncate(MAX_HEARTBEATS - 1);
+        self.heartbeats.push_front(heartbeat);
+    }
+
+    /// The patch that follows the one with this number, if it is kept.
+    pub fn entry_after(&self, seq: u64) -> Option<Arc<Entry>> {
+        let behind = usize::try_from(self.seq.checked_sub(seq)?).ok()?;
+        self.entries.get(self.entries.len().checked_sub(behind)?).cloned()
+    }
+
+    /// The next heartbeat for a subscriber that has had `seen` of them, which it counts up.
+    pub fn heartbeat_after(&self, seen: &mut u64) -> Option<Heartbeat> {
+        let age = (self.beats - *seen).min(self.heartbeats.len() as u64).checked_sub(1)?;
+        *seen = self.beats - age;
+        self.heartbeats.get(age as usize).cloned()
+    }
+
+    pub fn wake_later(&mut self, waker: &Waker) {
+        if !self.wakers.iter().any(|known| known.will_wake(waker)) {
+            self.wakers.push(waker.clone());
+        }
+    }
+
+    /// Wake them once the backlog is unlocked.
+    pub fn take_wakers(&mut self) -> Vec<Waker> {
+        self.awaited = false;
+        std::mem::take(&mut self.wakers)
+    }
+}
+
+fn names_of(agent: &Agent) -> Names {
+    let root = agent.parent_id.is_none().then(AgentId::root);
+    agent.aliases.iter().chain([&agent.id]).cloned().chain(root).collect()
+}

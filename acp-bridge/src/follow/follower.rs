@@ -1,0 +1,135 @@
+//! The handle of a followed session, and its thread.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use offshoot_sdk::{Block, Event, Reducer, Scope, Session};
+
+use super::bell::{Bell, Lease};
+use super::hub::Hub;
+use super::lookout::{Lookout, SESSION_PACE};
+use super::spawn;
+use super::subscription::Subscription;
+use super::tail::Tail;
+use crate::{Bridge, Error, SessionFile};
+
+/// Replays a session and then follows it: appended records, new children at any depth, sidecars and team files.
+///
+/// It reads only new bytes, and holds back a half-written line. If a transcript is cut, replaced or archived, it finds
+/// the session again and sends a new snapshot; if it is deleted, the last state stands. Clones share one session, and
+/// the thread stops when the last clone and subscription are dropped.
+///
+/// Methods other than [`subscribe`](Self::subscribe) wait while the thread is reading, which is long only when a large
+/// file was replaced.
+///
+/// ```no_run
+/// use offshoot_acp_bridge::Bridge;
+/// use offshoot_acp_bridge::follow::Follower;
+/// use offshoot_sdk::{Reducer, Scope};
+///
+/// let bridge = Bridge::from_env();
+/// let follower = Follower::start(&bridge, bridge.find("6cad96d5")?, Reducer::new())?;
+/// for patch in futures::executor::block_on_stream(follower.subscribe(Scope::tree(), None)) {
+///     println!("{}", serde_json::to_string(&patch)?);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Follower {
+    hub: Arc<Hub>,
+    lease: Arc<Lease>,
+}
+
+impl Follower {
+    /// Reads what the session has so far, before it returns, and then follows it. The reducer's scope is the most that
+    /// a subscriber can get, and its catalog is the language of labels and heartbeats.
+    pub fn start(bridge: &Bridge, file: SessionFile, mut reducer: Reducer) -> Result<Self, Error> {
+        let tail = Tail::open(bridge, file, reducer.scope().clone(), &mut |event| reducer.apply(event))?;
+        Ok(Self::run(Hub::new(reducer, Some(tail))))
+    }
+
+    /// A session that is told by [`inject`](Self::inject) alone, until files are [`attach`](Self::attach)ed.
+    pub fn without_files(reducer: Reducer) -> Self {
+        Self::run(Hub::new(reducer, None))
+    }
+
+    fn run(hub: Hub) -> Self {
+        let (hub, bell) = (Arc::new(hub), Arc::<Bell>::default());
+        hub.publish(|_| ());
+        bell.ring(|_| ());
+        let (worker, lookout) = (Worker(hub.clone()), Lookout::new(bell.clone(), SESSION_PACE));
+        spawn(move || worker.run(lookout));
+        Self { hub, lease: Arc::new(Lease(bell)) }
+    }
+
+    /// Also follows the files of the session with this id, from when they exist: at `transcript`, if that is given, or
+    /// anywhere in the bridge's home. It does nothing once the follower has files.
+    pub fn attach(&self, bridge: &Bridge, id: &str, transcript: Option<&Path>) {
+        self.hub.with(|state| {
+            if state.tail.as_ref().is_none_or(|tail| tail.file().is_none() && transcript.is_some()) {
+                state.tail = Some(Tail::awaiting(bridge, id, transcript, state.reducer.scope().clone()));
+                self.lease.0.ring(|look| look.sweep = true);
+            }
+        });
+    }
+
+    /// The file that the session was last found in.
+    pub fn file(&self) -> Option<SessionFile> {
+        self.hub.with(|state| state.tail.as_ref()?.file().cloned())
+    }
+
+    /// Adds events from hooks, a stream or a proxy. They are applied again if the files have to be read anew.
+    pub fn inject(&self, events: Vec<Event>) {
+        self.hub.with(|state| state.inject(events));
+        self.lease.0.ring(|_| ());
+    }
+
+    /// The patches within `scope`. They begin with a snapshot, unless `after` is the number of a patch that this
+    /// follower sent and it still has all since. Resume only with the scope that was used before.
+    pub fn subscribe(&self, scope: Scope, after: Option<u64>) -> Subscription {
+        Subscription::new(self.hub.clone(), self.lease.clone(), scope, after)
+    }
+
+    /// The session as it stands, with no more than `scope` asks for.
+    pub fn session(&self, scope: &Scope) -> Session {
+        self.hub.publish(|state| state.reducer.session_in(scope))
+    }
+
+    /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.
+    pub fn blocks(&self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
+        self.hub.publish(|state| state.reducer.blocks(agent, range))
+    }
+
+    /// Stops following. Each subscription ends once it has given all that has changed so far.
+    pub fn close(&self) {
+        self.hub.publish(|_| self.lease.0.stop());
+        self.hub.close();
+    }
+}
+
+struct Worker(Arc<Hub>);
+
+impl Worker {
+    fn run(&self, mut lookout: Lookout) {
+        while let Some(look) = lookout.next() {
+            let (found, folders) = self.0.publish(|state| {
+                let found = state.look(&look);
+                (found, state.tail.as_mut().filter(|tail| look.rearranged || tail.has_spread()).map(Tail::folders))
+            });
+            if let Some(folders) = folders {
+                lookout.watch(folders);
+            }
+            lookout.looked(&look, found);
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Or subscribers would wait for ever on a thread that a decoder has brought down.
+        if std::thread::panicking() {
+            self.0.close();
+        }
+    }
+}

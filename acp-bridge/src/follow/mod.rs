@@ -1,0 +1,37 @@
+//! Follows sessions as they grow. Each follower has a thread of its own, so any async runtime will do, or none.
+//!
+//! A [`Follower`] keeps one session and sends its patches to any number of subscribers. A [`FileSource`] gives the same
+//! session as plain events.
+//!
+//! File events are only a hint to look. Sizes and offsets decide, and every file is also polled: often just after a
+//! change, and about once a second at rest.
+
+mod backlog;
+mod bell;
+mod follower;
+mod hub;
+mod lookout;
+mod source;
+mod subscription;
+mod tail;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+pub use follower::Follower;
+use offshoot_sdk::Timestamp;
+pub use source::FileSource;
+pub use subscription::Subscription;
+
+fn now() -> Timestamp {
+    SystemTime::now().into()
+}
+
+/// A panic in an embedder's decoder ends its follower, and must not spread to those who read from it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().name("offshoot-follow".into()).spawn(work).expect("the system can start a thread");
+}

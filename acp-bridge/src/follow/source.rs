@@ -1,0 +1,99 @@
+//! A followed session as plain events.
+
+use std::io;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::channel::mpsc;
+use futures::executor::block_on;
+use futures::{SinkExt, StreamExt};
+use offshoot_sdk::source::EventSource;
+use offshoot_sdk::{Event, Scope};
+
+use super::bell::{Bell, Lease};
+use super::lookout::{Lookout, SESSION_PACE};
+use super::spawn;
+use super::tail::Tail;
+use crate::{Bridge, SessionFile};
+
+/// Bounds what is held for a consumer that is slower than the reading.
+const BATCH: usize = 4096;
+
+/// The events of a session's files: all so far, and then each as it is written. It never ends.
+///
+/// Reading waits for a slow consumer, and stops when the source is dropped. A transcript that is cut, replaced or
+/// archived gives a [`Reset`](offshoot_sdk::EventKind::Reset) and then the whole session again.
+///
+/// ```no_run
+/// use offshoot_acp_bridge::Bridge;
+/// use offshoot_acp_bridge::follow::FileSource;
+/// use offshoot_sdk::{Reducer, Scope, source};
+///
+/// let bridge = Bridge::from_env();
+/// let events = FileSource::new(&bridge, bridge.find("6cad96d5")?, Scope::full());
+/// let patches = source::patches(events, Reducer::new());
+/// # Ok::<(), offshoot_acp_bridge::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct FileSource {
+    batches: mpsc::Receiver<io::Result<Vec<Event>>>,
+    _lease: Lease,
+}
+
+impl FileSource {
+    /// Begins to read, on a thread of its own. If the session's own file cannot be read, the first answer is an error.
+    pub fn new(bridge: &Bridge, file: SessionFile, scope: Scope) -> Self {
+        let ((sender, batches), bell, bridge) = (mpsc::channel(0), Arc::<Bell>::default(), bridge.clone());
+        let mut lookout = Lookout::new(bell.clone(), SESSION_PACE);
+        spawn(move || {
+            let mut out = Batcher { sender, events: Vec::new() };
+            let mut tail = match Tail::open(&bridge, file, scope, &mut |event| out.push(event)) {
+                Ok(tail) => tail,
+                Err(error) => return out.send(Err(io::Error::other(error))),
+            };
+            out.flush();
+            while let Some(look) = lookout.next() {
+                let found = tail.look(&look, &mut |event| out.push(event));
+                out.flush();
+                if look.rearranged || tail.has_spread() {
+                    lookout.watch(tail.folders());
+                }
+                lookout.looked(&look, found);
+            }
+        });
+        Self { batches, _lease: Lease(bell) }
+    }
+}
+
+#[async_trait]
+impl EventSource for FileSource {
+    async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>> {
+        self.batches.next().await.transpose()
+    }
+}
+
+struct Batcher {
+    sender: mpsc::Sender<io::Result<Vec<Event>>>,
+    events: Vec<Event>,
+}
+
+impl Batcher {
+    fn push(&mut self, event: Event) {
+        self.events.push(event);
+        if self.events.len() == BATCH {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        if !self.events.is_empty() {
+            let events = std::mem::take(&mut self.events);
+            self.send(Ok(events));
+        }
+    }
+
+    /// It fails only when the source is dropped, which also stops the thread.
+    fn send(&mut self, batch: io::Result<Vec<Event>>) {
+        block_on(self.sender.send(batch)).ok();
+    }
+}

@@ -1,0 +1,93 @@
+//! One subscriber's way through a follower's patches.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures::Stream;
+use offshoot_sdk::{AgentId, Body, Change, Patch, Scope};
+
+use super::backlog::Entry;
+use super::bell::Lease;
+use super::hub::Hub;
+use super::lock;
+
+/// A snapshot, then numbered patches and heartbeats. It keeps its follower going.
+///
+/// Numbers rise, with gaps where a patch lies outside the scope. A subscriber that falls far behind gets a new snapshot,
+/// and costs the others nothing. Polling it never waits for a file. It ends only if the follower is closed.
+#[derive(Debug)]
+pub struct Subscription {
+    hub: Arc<Hub>,
+    scope: Scope,
+    /// The number of the last patch that it has dealt with. Without one, a snapshot is next.
+    seq: Option<u64>,
+    beats: u64,
+    _lease: Arc<Lease>,
+}
+
+impl Subscription {
+    pub(super) fn new(hub: Arc<Hub>, lease: Arc<Lease>, scope: Scope, after: Option<u64>) -> Self {
+        let beats = lock(&hub.backlog).beats;
+        Self { hub, scope, seq: after, beats, _lease: lease }
+    }
+
+    /// Whether the blocks of an agent with these names are wanted, and whether they are wanted whole.
+    fn wants(&self, names: &[AgentId]) -> (bool, bool) {
+        let name = names.iter().find(|name| self.scope.wants_blocks(name));
+        (name.is_some(), name.is_some_and(|name| self.scope.wants_raw(name)))
+    }
+
+    fn pass(&mut self, entry: &Entry) -> Option<Patch> {
+        let (blocks, raw) = self.wants(&entry.names);
+        // The scope named the agent by an alias that has only now arrived, so its earlier blocks were never sent.
+        if entry.former_names.as_ref().is_some_and(|former| self.wants(former) != (blocks, raw)) {
+            self.seq = None;
+            return None;
+        }
+        self.seq = Some(entry.patch.seq);
+        if !blocks && matches!(entry.patch.change, Change::Block { .. } | Change::Text { .. }) {
+            return None;
+        }
+        let mut patch = entry.patch.clone();
+        match &mut patch.change {
+            Change::Agent { agent, .. } if !blocks => agent.blocks = None,
+            Change::Block { block, .. } if !raw => {
+                if let Body::Tool(tool) = &mut block.body {
+                    tool.shorten();
+                }
+            }
+            _ => {}
+        }
+        Some(patch)
+    }
+}
+
+impl Stream for Subscription {
+    type Item = Patch;
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Patch>> {
+        let this = self.get_mut();
+        while let Some(seq) = this.seq {
+            let mut backlog = lock(&this.hub.backlog);
+            if seq == backlog.seq {
+                return match backlog.heartbeat_after(&mut this.beats) {
+                    Some(heartbeat) => Poll::Ready(Some(Patch::new(seq, Change::Heartbeat(heartbeat)))),
+                    None if backlog.closed => Poll::Ready(None),
+                    None => {
+                        backlog.wake_later(context.waker());
+                        Poll::Pending
+                    }
+                };
+            }
+            let Some(entry) = backlog.entry_after(seq) else { break };
+            drop(backlog);
+            if let Some(patch) = this.pass(&entry) {
+                return Poll::Ready(Some(patch));
+            }
+        }
+        let Some(snapshot) = this.hub.snapshot(&this.scope, context.waker()) else { return Poll::Pending };
+        this.seq = Some(snapshot.seq);
+        Poll::Ready(Some(snapshot))
+    }
+}

@@ -1,0 +1,110 @@
+//! One session's files, followed through truncation, replacement and archiving.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use offshoot_sdk::{AgentId, Event, EventKind, Scope};
+
+use super::bell::Look;
+use crate::{Bridge, Error, Progress, Reader, SessionFile};
+
+/// A search by id lists the whole home, so searches take one part in this many of a core.
+const SEARCH_SHARE: u32 = 200;
+
+#[derive(Debug)]
+pub(super) struct Tail {
+    bridge: Bridge,
+    scope: Scope,
+    id: String,
+    path: Option<PathBuf>,
+    /// As it was last found.
+    file: Option<SessionFile>,
+    /// Absent while the session's file is not to be found.
+    reader: Option<Reader>,
+    next_search: Instant,
+    /// The reader's extent when its folders were last given out.
+    watched_extent: Option<usize>,
+}
+
+impl Tail {
+    /// Reads what the session has so far.
+    pub fn open(bridge: &Bridge, file: SessionFile, scope: Scope, sink: &mut dyn FnMut(Event)) -> Result<Self, Error> {
+        let mut tail = Self::awaiting(bridge, file.id(), Some(file.path()), scope);
+        tail.file = Some(file);
+        tail.read_anew(sink)?;
+        Ok(tail)
+    }
+
+    /// Reads the session once it is at `path`, or anywhere in the home.
+    pub fn awaiting(bridge: &Bridge, id: &str, path: Option<&Path>, scope: Scope) -> Self {
+        let (bridge, id, path) = (bridge.clone(), id.to_owned(), path.map(Path::to_owned));
+        Self { bridge, scope, id, path, file: None, reader: None, next_search: Instant::now(), watched_extent: None }
+    }
+
+    pub fn file(&self) -> Option<&SessionFile> {
+        self.file.as_ref()
+    }
+
+    /// Passes on what is new, and returns whether there was any. While the file is gone, what was read stands.
+    pub fn look(&mut self, look: &Look, sink: &mut dyn FnMut(Event)) -> bool {
+        let mut found = false;
+        let sink = &mut |event: Event| {
+            // A probe may say on every look that a process still lives.
+            found |= !matches!(event.kind, EventKind::Process(_));
+            sink(event);
+        };
+        let paths = (!look.sweep).then_some(&look.paths);
+        let stale = self.reader.take_if(|reader| !matches!(reader.poll_only(paths, sink), Ok(Progress::CaughtUp)));
+        if (stale.is_some() || (self.reader.is_none() && look.sweep))
+            && let Some(file) = self.find()
+        {
+            self.path = Some(file.path().to_owned());
+            if self.file.replace(file).is_some() {
+                sink(Event::new(AgentId::root(), EventKind::Reset));
+            }
+            // It was there a moment ago. If it is gone again, the next sweep looks for it.
+            drop(self.read_anew(sink));
+        }
+        found
+    }
+
+    fn read_anew(&mut self, sink: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let Some(file) = &self.file else { return Ok(()) };
+        let mut reader = Reader::new(file, self.scope.clone());
+        self.reader = (reader.poll_only(None, sink)? == Progress::CaughtUp).then_some(reader);
+        self.watched_extent = None;
+        Ok(())
+    }
+
+    fn find(&mut self) -> Option<SessionFile> {
+        let in_place = self.path.as_ref().filter(|path| path.is_file()).and_then(|path| match &self.file {
+            Some(file) => SessionFile::new(file.kind.clone(), path.clone(), &file.home).ok(),
+            None => self.bridge.find(path).ok(),
+        });
+        let readable = |file: &SessionFile| std::fs::File::open(file.path()).is_ok();
+        in_place.or_else(|| self.search()).filter(readable)
+    }
+
+    fn search(&mut self) -> Option<SessionFile> {
+        let began = Some(Instant::now()).filter(|&now| now >= self.next_search)?;
+        let found = self.bridge.candidates(|id| id == self.id).into_iter().next();
+        if found.is_none() {
+            self.next_search = began + (began.elapsed() * SEARCH_SHARE).min(Duration::from_secs(10));
+        }
+        found
+    }
+
+    /// Whether [`folders`](Self::folders) may give others than it did last.
+    pub fn has_spread(&self) -> bool {
+        self.watched_extent != Some(self.reader.as_ref().map_or(0, Reader::extent))
+    }
+
+    /// The folders to watch.
+    pub fn folders(&mut self) -> HashSet<PathBuf> {
+        self.watched_extent = Some(self.reader.as_ref().map_or(0, Reader::extent));
+        let own = self.path.as_deref().and_then(Path::parent);
+        let folders: HashSet<_> = self.reader.iter().flat_map(Reader::folders).chain(own).collect();
+        folders.into_iter().map(Path::to_owned).collect()
+    }
+}

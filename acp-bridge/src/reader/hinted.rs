@@ -1,0 +1,34 @@
+//! What a follower needs of a reader, to look only where something may have changed.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use offshoot_sdk::Event;
+
+use super::{Progress, Reader, Tracked};
+use crate::Error;
+
+impl Reader {
+    /// As [`poll`](Self::poll), for these files alone if any are given.
+    pub(crate) fn poll_only(
+        &mut self,
+        paths: Option<&HashSet<PathBuf>>,
+        sink: &mut dyn FnMut(Event),
+    ) -> Result<Progress, Error> {
+        let due = |path: &Path| paths.is_none_or(|paths| paths.contains(path));
+        if self.tracked.iter().any(|(path, _)| due(path)) { self.run(true, &due, sink) } else { Ok(Progress::CaughtUp) }
+    }
+
+    /// How many files and folders it looks at.
+    pub(crate) fn extent(&self) -> usize {
+        self.tracked.len()
+    }
+
+    /// The folders in which a change concerns it, with repeats. Some may not exist yet.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.tracked.iter().filter_map(|(path, tracked)| match tracked {
+            Tracked::Folder(_) => Some(path.as_path()),
+            _ => path.parent(),
+        })
+    }
+}
