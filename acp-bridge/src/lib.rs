@@ -15,6 +15,8 @@ mod error;
 pub mod follow;
 pub mod harness;
 mod home;
+#[cfg(feature = "hooks")]
+pub mod hooks;
 mod listing;
 mod reader;
 mod spending;

@@ -30,3 +30,21 @@ pub const MAX_PREVIEW_BYTES: usize = 8 << 10;
 
 /// How many times its size a compressed transcript may unpack to, beyond one longest line. Real ones stay under 50.
 pub const MAX_EXPANSION: u64 = 1000;
+
+/// The longest session or terminal id on the hook channel. Real ones are UUIDs, or two of them.
+pub const MAX_DELIVERY_ID_BYTES: usize = 512;
+
+/// Bytes that wait for one slow listener, on each side of the hook channel: two of the longest records.
+pub const MAX_CHANNEL_BYTES: usize = 2 * MAX_LINE_BYTES;
+
+/// Senders connected to one listener, each with a thread. A hook stays for a millisecond, a proxy while its editor does.
+pub const MAX_SENDERS: usize = 256;
+
+/// Sessions whose hook or ACP decoder is kept. One that was forgotten heals with its next events.
+pub const MAX_ROUTED_SESSIONS: usize = 1024;
+
+/// Unanswered requests remembered for a proxied connection. A session has one prompt and a few permissions open.
+pub const MAX_OPEN_REQUESTS: usize = 1024;
+
+/// Recent messages that a proxy keeps for a listener that starts late: tens of thousands of updates.
+pub const MAX_TAP_HISTORY_BYTES: usize = 8 << 20;

@@ -34,6 +34,9 @@ pub enum Command {
     /// Follow a session's agents as they work
     Watch(commands::watch::Args),
 
+    /// Hand a hook's payload to every running listener (the installed hooks call this)
+    Hook(commands::hook::Args),
+
     /// Print a JSON Schema
     Schema(commands::schema::Args),
 }

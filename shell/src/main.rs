@@ -12,6 +12,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    if let Some(args) = commands::hook::Args::from_env() {
+        commands::hook::run(args);
+        return ExitCode::SUCCESS;
+    }
     match commands::run(cli::Cli::parse()) {
         Ok(code) => code,
         // `| head` has all that it wants.

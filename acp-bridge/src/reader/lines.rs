@@ -163,7 +163,7 @@ impl Records {
 }
 
 /// Offers a record to a decoder, and once more if repairing its text can help.
-pub(super) fn decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) {
+pub(crate) fn decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) {
     let outcome = decoder.record(record, out);
     let outcome =
         outcome.or_else(|error| repair(record).map_or(Err(error), |repaired| decoder.record(repaired.as_bytes(), out)));

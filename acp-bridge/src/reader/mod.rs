@@ -19,6 +19,8 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope};
 use self::document::Document;
 use self::folder::Folder;
 use self::lines::Lines;
+#[cfg(feature = "hooks")]
+pub(crate) use self::lines::decode;
 pub use self::log::Log;
 pub(crate) use self::open::first_record;
 pub(crate) use self::sniff::{Kind, sniff_file};

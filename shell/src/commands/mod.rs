@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod hook;
 pub mod ls;
 pub mod schema;
 pub mod show;
@@ -22,6 +23,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Ls(args) => ls::run(&context, args)?,
         Command::Usage(args) => usage::run(&context, args)?,
         Command::Watch(args) => watch::run(&context, args)?,
+        Command::Hook(args) => hook::run(args),
         Command::Schema(args) => schema::run(args)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,0 +1,54 @@
+//! A listener's end on Unix: a socket in a folder that only its user can enter.
+
+use std::ffi::OsString;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use interprocess::local_socket::{self, GenericFilePath, ListenerOptions, Name, ToFsName};
+
+/// The most that one write is offered.
+pub const WRITE_BYTES: usize = 1 << 20;
+
+const PRIVATE: u32 = 0o700;
+
+pub fn make_private(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(PRIVATE))
+}
+
+/// Listens, and gives the bytes that the registry's entry must hold for senders to find it.
+pub fn bind(entry: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)> {
+    let bind_in = |parent: &Path| {
+        let mut builder = tempfile::Builder::new();
+        let folder = builder.prefix("offshoot-").permissions(Permissions::from_mode(PRIVATE)).tempdir_in(parent)?;
+        let socket = folder.path().join("s");
+        let name = socket.as_path().to_fs_name::<GenericFilePath>()?;
+        let listener = ListenerOptions::new().name(name).reclaim_name(false).create_sync()?;
+        let _ = folder.keep();
+        io::Result::Ok((listener, socket.as_os_str().as_bytes().to_vec()))
+    };
+    // A socket's path has room for about 100 bytes, and some file systems hold no sockets.
+    bind_in(entry.parent().unwrap_or(entry))
+        .or_else(|_| bind_in(&std::env::temp_dir()))
+        .or_else(|_| bind_in(Path::new("/tmp")))
+}
+
+pub fn name(entry: &Path) -> io::Result<Name<'static>> {
+    socket(entry)?.to_fs_name::<GenericFilePath>()
+}
+
+pub fn remove(entry: &Path) -> io::Result<()> {
+    let socket = socket(entry)?;
+    fs::remove_file(&socket)?;
+    socket.parent().map_or(Ok(()), fs::remove_dir)
+}
+
+fn socket(entry: &Path) -> io::Result<PathBuf> {
+    let socket = PathBuf::from(OsString::from_vec(fs::read(entry)?));
+    // Once a temporary folder has been cleaned away, another user could make one of the same name.
+    let folder = socket.parent().unwrap_or(&socket).symlink_metadata()?;
+    let is_ours = folder.is_dir() && folder.uid() == entry.metadata()?.uid() && socket.ends_with("s");
+    if is_ours { Ok(socket) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+}

@@ -1,0 +1,15 @@
+//! Takes hook payloads and proxied ACP messages from other processes of the same user.
+//!
+//! A [`Sender`] hands each [`Delivery`] to every [`Listener`] of its home, and a [`Router`] turns deliveries into the
+//! events of their sessions. Hooks are optional: they only make things sooner and surer than the files do.
+
+mod channel;
+mod delivery;
+mod router;
+mod tap;
+mod vet;
+
+pub use channel::{Listener, Sender};
+pub use delivery::{Delivery, TERMINAL_VARIABLE};
+pub use router::{Boundary, Routed, Router};
+pub use tap::AcpTap;

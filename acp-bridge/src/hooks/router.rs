@@ -1,0 +1,212 @@
+//! Turns deliveries into the events of their sessions.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use offshoot_sdk::decode::{Lazy, repair};
+use offshoot_sdk::event::{ProcessInfo, Rank, SessionInfo};
+use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS};
+use offshoot_sdk::{AgentId, Event, EventKind, Normalizer, Scope, Source, Timestamp};
+use serde::Deserialize;
+
+use super::delivery::{Delivery, Origin, is_usable_id};
+use super::vet::vet_transcript;
+use crate::Bridge;
+use crate::harness::{Decoder, Output};
+
+/// Decodes deliveries, keeping one decoder for each of the [`MAX_ROUTED_SESSIONS`] sessions last heard from.
+///
+/// A hook's payload must have `session_id`. The router also reads `hook_event_name`, `agent_id` and `transcript_path`,
+/// and leaves the rest to the harness's [`hook_decoder`](crate::harness::Harness::hook_decoder).
+///
+/// ```no_run
+/// use offshoot_acp_bridge::Bridge;
+/// use offshoot_acp_bridge::hooks::{Listener, Router};
+///
+/// let bridge = Bridge::from_env();
+/// let mut router = Router::new(&bridge);
+/// for delivery in futures::executor::block_on_stream(Listener::bind(bridge.home())?) {
+///     if let Some(routed) = router.route(&delivery, std::time::SystemTime::now().into()) {
+///         println!("{}: {} events", routed.session_id, routed.events.len());
+///     }
+/// }
+/// # Ok::<(), offshoot_acp_bridge::Error>(())
+/// ```
+pub struct Router {
+    bridge: Bridge,
+    scope: Scope,
+    /// By a hook's harness or a message's connection, and the session's id.
+    routes: HashMap<(String, String), Route>,
+    routed: u64,
+}
+
+struct Route {
+    decoder: Box<dyn Decoder>,
+    harness: String,
+    /// The count of deliveries when it last had one.
+    used: u64,
+}
+
+/// What one delivery says, and about which session.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Routed {
+    /// The harness's name, or `acp` for a proxied agent that is none of those known.
+    pub harness: String,
+    /// The root's session id, also when the delivery comes from a child.
+    pub session_id: String,
+    /// The root's transcript, which may not exist yet.
+    ///
+    /// It is given only if the hook's path is absolute, a transcript by its ending and, with links resolved, in the
+    /// home or a harness's folder. For other sessions, ask [`Bridge::find_id`].
+    pub transcript: Option<PathBuf>,
+    /// The host's own id of the terminal that the agent runs in.
+    pub terminal_id: Option<String>,
+    /// Whether the session starts or ends with this delivery.
+    pub boundary: Option<Boundary>,
+    /// The events, each with a time.
+    pub events: Vec<Event>,
+}
+
+/// The start or end of a session's life in one process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Boundary {
+    /// The session was started or resumed.
+    Start,
+    /// The session was closed.
+    End,
+}
+
+/// What the payloads of all harnesses have in common.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Envelope<'a> {
+    session_id: Lazy<'a>,
+    hook_event_name: Lazy<'a>,
+    agent_id: Lazy<'a>,
+    transcript_path: Lazy<'a>,
+}
+
+impl Router {
+    /// A router for the harnesses of this bridge, whose events have every detail.
+    pub fn new(bridge: &Bridge) -> Self {
+        Self::with_scope(bridge, Scope::full())
+    }
+
+    /// A router whose decoders may skip what `scope` does not ask for.
+    pub fn with_scope(bridge: &Bridge, scope: Scope) -> Self {
+        Self { bridge: bridge.clone(), scope, routes: HashMap::new(), routed: 0 }
+    }
+
+    /// Decodes a delivery. `None` if it names no session, or a harness that is unknown or has no hooks.
+    ///
+    /// Events get the time at which the delivery was sent, or `now` if it did not come over the channel.
+    pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
+        let at = delivery.sent_at.map_or(now, |sent| sent.min(now));
+        let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
+        let routed = match &delivery.origin {
+            _ if payload.len() > MAX_LINE_BYTES => None,
+            Origin::Hook { harness } => {
+                self.hook(harness, payload, at).or_else(|| self.hook(harness, repair(payload)?.as_bytes(), at))
+            }
+            Origin::Acp { connection, session } => self.message(connection, session, payload, at),
+            Origin::AcpClosed { connection, session } => {
+                let route = self.routes.remove(&(connection.clone(), session.clone()))?;
+                let gone = Event::new(AgentId::root(), ProcessInfo::new(false)).source(Source::Acp).at(at);
+                Some(Routed { boundary: Some(Boundary::End), ..route.routed(session, vec![gone]) })
+            }
+        };
+        Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
+    }
+
+    fn hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
+        let harness = self.bridge.harness(name)?.clone();
+        let envelope: Envelope<'_> = serde_json::from_slice(payload).ok()?;
+        let (session, is_root) = (envelope.session_id.str()?, envelope.agent_id.filled().is_none());
+        let mut routed = self.decode(name, &session, payload, at, || Some((name, harness.hook_decoder()?)))?;
+        routed.boundary = match envelope.hook_event_name.str().as_deref() {
+            Some("SessionStart") if is_root => Some(Boundary::Start),
+            Some("SessionEnd") if is_root => Some(Boundary::End),
+            _ => None,
+        };
+        let vet = |path: &Path| vet_transcript(&self.bridge, path);
+        routed.transcript = envelope.transcript_path.str().and_then(|path| vet(Path::new(&*path))).and_then(|path| {
+            // Inside a child, Codex names the child's own transcript.
+            let is_roots = is_root || harness.session_id(&path) == session;
+            if is_roots { Some(path) } else { vet(&harness.root_of(&path, self.bridge.home())?) }
+        });
+        Some(routed)
+    }
+
+    fn message(&mut self, connection: &str, session: &str, message: &[u8], at: Timestamp) -> Option<Routed> {
+        let (scope, mut boundary) = (self.scope.clone(), None);
+        let routed = self.decode(connection, session, message, at, || {
+            // A normalizer takes the first id that it sees for the root's, and in mid-connection that may be a child's.
+            let mut normalizer = Normalizer::with_scope(scope);
+            normalizer.push(serde_json::json!({"result": {"sessionId": session}}));
+            boundary = Some(Boundary::Start);
+            Some(("acp", Box::new(normalizer)))
+        })?;
+        Some(Routed { boundary, ..routed })
+    }
+
+    fn decode<'a>(
+        &mut self,
+        sender: &str,
+        session: &str,
+        record: &[u8],
+        at: Timestamp,
+        open: impl FnOnce() -> Option<(&'a str, Box<dyn Decoder>)>,
+    ) -> Option<Routed> {
+        let key = is_usable_id(session).then(|| (sender.to_owned(), session.to_owned()))?;
+        let mut events = Vec::new();
+        let out = &mut Output {
+            sink: &mut |event| events.push(event),
+            // Files are for a follower to read, once their path has been vetted.
+            requests: &mut Vec::new(),
+            scope: &self.scope,
+            home: self.bridge.home(),
+            path: Path::new(""),
+            line: None,
+            received_at: Some(at),
+            accounted: false,
+            following: true,
+        };
+        if !self.routes.contains_key(&key) {
+            let (harness, mut decoder) = open()?;
+            if self.routes.len() >= MAX_ROUTED_SESSIONS {
+                let oldest = self.routes.values().map(|route| route.used).min();
+                self.routes.retain(|_, route| Some(route.used) != oldest);
+            }
+            out.emit(Event::new(AgentId::root(), SessionInfo::new().id(session).harness(harness)).rank(Rank::Weak));
+            decoder.start(out);
+            self.routes.insert(key.clone(), Route { decoder, harness: harness.to_owned(), used: 0 });
+        }
+        let route = self.routes.get_mut(&key)?;
+        self.routed += 1;
+        route.used = self.routed;
+        crate::reader::decode(route.decoder.as_mut(), record, out);
+        route.decoder.caught_up(out);
+        for event in &events {
+            if let EventKind::Session(SessionInfo { harness: Some(harness), .. }) = &event.kind {
+                route.harness.clone_from(harness);
+            }
+        }
+        Some(route.routed(session, events))
+    }
+}
+
+impl Route {
+    fn routed(&self, session: &str, events: Vec<Event>) -> Routed {
+        let (harness, session_id) = (self.harness.clone(), session.to_owned());
+        Routed { harness, session_id, transcript: None, terminal_id: None, boundary: None, events }
+    }
+}
+
+impl fmt::Debug for Router {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Router").field("sessions", &self.routes.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,138 @@
+//! Shows listeners the sessions of an ACP connection.
+
+mod sessions;
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::{Duration, Instant, SystemTime};
+
+use offshoot_sdk::limits::MAX_TAP_HISTORY_BYTES;
+
+use self::sessions::{Sessions, Side};
+use super::channel::Sender;
+use super::delivery::{Delivery, Origin, TERMINAL_VARIABLE};
+use crate::Home;
+
+/// How often a busy connection looks for listeners that have started.
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+/// Sends the messages of one ACP connection to every [`Listener`](super::Listener), each marked with its session.
+///
+/// Give it the messages of both directions in the order seen. It may wait as a [`Sender`] does, so keep it off the
+/// thread that forwards them. A listener that starts later first gets the most recent messages, and every earlier one
+/// that opened a session or announced a child. Dropping the tap tells listeners that the agent is gone.
+///
+/// ```
+/// use offshoot_acp_bridge::hooks::{AcpTap, Listener, Router};
+/// use offshoot_acp_bridge::{Bridge, Home};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let home = Home::at(folder.path());
+/// let mut deliveries = futures::executor::block_on_stream(Listener::bind(&home)?);
+/// AcpTap::new(&home).client_sent(br#"{"id": 1, "method": "session/prompt", "params": {"sessionId": "s1"}}"#);
+/// let routed = Router::new(&Bridge::new(home)).route(&deliveries.next().unwrap(), std::time::SystemTime::now().into());
+/// assert_eq!(routed.unwrap().session_id, "s1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct AcpTap {
+    sender: Sender,
+    connection: String,
+    terminal: String,
+    sessions: Sessions,
+    history: History,
+    looked_at: Option<Instant>,
+}
+
+impl AcpTap {
+    /// A tap at the start of a connection. It forwards the home's [`TERMINAL_VARIABLE`], as a hook does.
+    pub fn new(home: &Home) -> Self {
+        Self {
+            sender: Sender::new(home),
+            connection: uuid::Uuid::new_v4().simple().to_string(),
+            terminal: home.variable(TERMINAL_VARIABLE).unwrap_or_default().to_string_lossy().into_owned(),
+            sessions: Sessions::default(),
+            history: History::default(),
+            looked_at: None,
+        }
+    }
+
+    /// Takes one message from the editor.
+    pub fn client_sent(&mut self, message: &[u8]) {
+        self.take(Side::Client, message);
+    }
+
+    /// Takes one message from the agent.
+    pub fn agent_sent(&mut self, message: &[u8]) {
+        self.take(Side::Agent, message);
+    }
+
+    /// Brings new and slow listeners up to date. Call it about once a second while the connection is quiet.
+    pub fn flush(&mut self) {
+        self.looked_at = Some(Instant::now());
+        if !self.history.recent.is_empty() {
+            self.sender.welcome(self.history.frames());
+            self.sender.write(&[]);
+        }
+    }
+
+    fn take(&mut self, from: Side, message: &[u8]) {
+        for addressed in self.sessions.address(from, message) {
+            let origin = Origin::Acp { connection: self.connection.clone(), session: addressed.session };
+            self.send(Delivery::new(origin, addressed.message), addressed.essential);
+        }
+    }
+
+    fn send(&mut self, delivery: Delivery, essential: bool) {
+        let Some(frame) = delivery.in_terminal(&self.terminal).encode(SystemTime::now().into()) else { return };
+        self.sender.write(&frame);
+        self.history.push(frame, essential);
+        if self.looked_at.is_none_or(|then| then.elapsed() >= LOOK_EVERY) {
+            self.flush();
+        }
+    }
+}
+
+impl Drop for AcpTap {
+    fn drop(&mut self) {
+        for session in std::mem::take(&mut self.sessions.roots) {
+            let origin = Origin::AcpClosed { connection: self.connection.clone(), session };
+            self.send(Delivery::new(origin, Vec::new()), false);
+        }
+        self.flush();
+    }
+}
+
+impl fmt::Debug for AcpTap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AcpTap").field("connection", &self.connection).finish_non_exhaustive()
+    }
+}
+
+/// What a listener that starts late is given.
+#[derive(Default)]
+struct History {
+    /// Each frame with whether it is essential.
+    recent: VecDeque<(Vec<u8>, bool)>,
+    recent_bytes: usize,
+    /// The essential frames that are no longer recent.
+    earlier: Vec<u8>,
+}
+
+impl History {
+    fn push(&mut self, frame: Vec<u8>, essential: bool) {
+        while self.recent_bytes + frame.len() > MAX_TAP_HISTORY_BYTES
+            && let Some((oldest, essential)) = self.recent.pop_front()
+        {
+            self.recent_bytes -= oldest.len();
+            if essential && self.earlier.len() + oldest.len() <= MAX_TAP_HISTORY_BYTES {
+                self.earlier.extend(oldest);
+            }
+        }
+        self.recent_bytes += frame.len();
+        self.recent.push_back((frame, essential));
+    }
+
+    fn frames(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        std::iter::once(&self.earlier[..]).chain(self.recent.iter().map(|(frame, _)| &frame[..]))
+    }
+}

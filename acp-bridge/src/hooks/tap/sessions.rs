@@ -1,0 +1,131 @@
+//! Tells which session each message of a connection belongs to.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use offshoot_sdk::decode::{Lazy, repair};
+use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
+use serde::Deserialize;
+
+use crate::hooks::delivery::is_usable_id;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Client,
+    Agent,
+}
+
+/// A message, and the root session that it is for.
+pub struct Addressed {
+    pub session: String,
+    pub message: Vec<u8>,
+    /// It opens a session or announces a child, so later messages cannot be placed without it.
+    pub essential: bool,
+}
+
+#[derive(Default)]
+pub struct Sessions {
+    /// The agent's answer to `initialize`, which each session needs for the protocol's version.
+    greeting: Option<Vec<u8>>,
+    pub roots: HashSet<String>,
+    root_of_child: HashMap<String, String>,
+    requests: VecDeque<Request>,
+}
+
+/// Each side numbers its own requests, so an id alone names none.
+struct Request {
+    from: Side,
+    id: String,
+    session: Option<String>,
+    /// The folder of a session that the answer will name.
+    cwd: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Message<'a> {
+    id: Lazy<'a>,
+    method: Lazy<'a>,
+    params: Lazy<'a>,
+    result: Lazy<'a>,
+}
+
+/// Parameters, an update or a result.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Body<'a> {
+    session_id: Lazy<'a>,
+    subagent_session_id: Lazy<'a>,
+    session_update: Lazy<'a>,
+    protocol_version: Lazy<'a>,
+    update: Lazy<'a>,
+    cwd: Lazy<'a>,
+}
+
+impl Sessions {
+    /// What to pass on for this message: nothing if it is about no session, and more if it opens one.
+    pub fn address(&mut self, from: Side, bytes: &[u8]) -> Vec<Addressed> {
+        let Ok(message) = serde_json::from_slice::<Message<'_>>(bytes) else {
+            let repaired = repair(bytes).filter(|text| text.as_bytes() != bytes);
+            return repaired.map(|text| self.address(from, text.as_bytes())).unwrap_or_default();
+        };
+        let found = match message.method.str() {
+            Some(method) => self.call(from, &method, &message),
+            None => self.answer(from, &message, bytes),
+        };
+        let Some((session, cwd, essential)) = found else { return Vec::new() };
+        let mut messages = Vec::new();
+        if self.roots.len() < MAX_AGENTS && self.roots.insert(session.clone()) {
+            messages.extend(self.greeting.clone().map(|greeting| (greeting, true)));
+        }
+        // The real request may hold the credentials of MCP servers, so only its folder is passed on.
+        let opening = cwd.map(|cwd| {
+            serde_json::json!({"method": "session/resume", "params": {"sessionId": session, "cwd": cwd}}).to_string()
+        });
+        match opening {
+            Some(opening) => messages.push((opening.into_bytes(), true)),
+            None => messages.push((bytes.to_vec(), essential)),
+        }
+        let addressed = |(message, essential)| Addressed { session: session.clone(), message, essential };
+        messages.into_iter().map(addressed).collect()
+    }
+
+    fn call(&mut self, from: Side, method: &str, message: &Message<'_>) -> Option<(String, Option<String>, bool)> {
+        // Files and terminals that the agent uses through its client add nothing to its tool calls.
+        if !method.starts_with("session/") && !method.starts_with('_') {
+            return None;
+        }
+        let params: Body<'_> = message.params.object();
+        let cwd = params.cwd.filled().map(String::from);
+        let session = id(params.session_id).map(|id| self.root_of_child.get(&id).cloned().unwrap_or(id));
+        let opens_another = matches!(method, "session/new" | "session/fork");
+        let opens_this = matches!(method, "session/load" | "session/resume");
+        // A client may rename or delete a session that nothing has opened.
+        let is_in_use = opens_this || from == Side::Agent || method == "session/prompt";
+        let session = session.filter(|session| !opens_another && (is_in_use || self.roots.contains(session)));
+        if message.id.is_some() && (opens_another || session.is_some()) {
+            self.requests.truncate(MAX_OPEN_REQUESTS - 1);
+            let (id, cwd) = (message.id.json().to_owned(), cwd.clone().filter(|_| opens_another));
+            self.requests.push_front(Request { from, id, session: session.clone(), cwd });
+        }
+        let (session, update): (_, Body<'_>) = (session?, params.update.object());
+        let announces = update.session_update.str().is_some_and(|kind| kind.starts_with("subagent"));
+        let child = id(update.session_id).or_else(|| id(update.subagent_session_id));
+        let child = child.filter(|_| announces && self.root_of_child.len() < MAX_AGENTS);
+        let is_new_child = child.is_some_and(|child| self.root_of_child.insert(child, session.clone()).is_none());
+        Some((session, cwd.filter(|_| opens_this), is_new_child))
+    }
+
+    fn answer(&mut self, from: Side, message: &Message<'_>, bytes: &[u8]) -> Option<(String, Option<String>, bool)> {
+        let result: Body<'_> = message.result.object();
+        if from == Side::Agent && result.protocol_version.is_some() {
+            self.greeting = Some(bytes.to_vec());
+        }
+        let index = self.requests.iter().position(|request| request.from != from && request.id == message.id.json())?;
+        let request = self.requests.remove(index)?;
+        Some((request.session.or_else(|| id(result.session_id))?, request.cwd, false))
+    }
+}
+
+fn id(field: Lazy<'_>) -> Option<String> {
+    field.str().filter(|id| is_usable_id(id)).map(String::from)
+}

@@ -1,0 +1,45 @@
+//! A harness waits for its hooks and acts on their output and exit status, so this one has none and never fails.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read};
+use std::time::Duration;
+use std::{env, panic, process, thread};
+
+use offshoot_acp_bridge::Home;
+use offshoot_acp_bridge::hooks::{Delivery, Sender, TERMINAL_VARIABLE};
+use offshoot_sdk::limits::MAX_LINE_BYTES;
+
+/// The end, even if standard input is never closed.
+const DEADLINE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The harness whose payload is on standard input, such as claude or codex
+    harness: String,
+}
+
+impl Args {
+    /// Reads a call of `hook` ahead of the usual parser, which would answer a wrong one with exit status 2.
+    pub fn from_env() -> Option<Self> {
+        let mut args = env::args_os().skip(1);
+        let harness: OsString =
+            args.next().filter(|command| command == "hook").map(|_| args.next())?.unwrap_or_default();
+        (harness != "--help" && harness != "-h").then(|| Self { harness: harness.to_string_lossy().into_owned() })
+    }
+}
+
+pub fn run(args: Args) {
+    panic::set_hook(Box::new(|_| process::exit(0)));
+    thread::spawn(|| {
+        thread::sleep(DEADLINE);
+        process::exit(0);
+    });
+    let (mut input, mut payload) = (io::stdin().lock(), Vec::new());
+    if input.is_terminal() || input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_to_end(&mut payload).is_err() {
+        return;
+    }
+    // The harness must not meet a closed pipe.
+    let _ = io::copy(&mut input, &mut io::sink());
+    let delivery = Delivery::hook(args.harness, payload).in_terminal(env::var(TERMINAL_VARIABLE).unwrap_or_default());
+    Sender::new(&Home::from_env()).send(&delivery);
+}

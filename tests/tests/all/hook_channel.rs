@@ -1,0 +1,231 @@
+//! From a sender to its listeners, and on through the router.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use offshoot_acp_bridge::harness::{Decoder, Harness, Output};
+use offshoot_acp_bridge::hooks::{AcpTap, Boundary, Delivery, Listener, Routed, Router, Sender};
+use offshoot_acp_bridge::{Bridge, Home};
+use offshoot_sdk::event::TextUpdate;
+use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS, MAX_TAP_HISTORY_BYTES};
+use offshoot_sdk::{AgentId, Event, EventKind, Reducer, Session, Status};
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, at, outline};
+
+/// Gives each next delivery, and fails rather than hang.
+fn listen(home: &Home) -> impl FnMut() -> Delivery + use<> {
+    let (deliveries, (sender, receiver)) = (Listener::bind(home).unwrap(), mpsc::channel());
+    std::thread::spawn(move || futures::executor::block_on_stream(deliveries).try_for_each(|one| sender.send(one)));
+    move || receiver.recv_timeout(Duration::from_secs(30)).unwrap()
+}
+
+#[test]
+fn every_listener_of_the_home_gets_each_hook_in_order() {
+    let (scratch, other) = (Scratch::new(), Scratch::new());
+    let home = Home::at(scratch.path().join("a folder too long for a socket's address ".repeat(4).trim()));
+    let (kept, mut foreign) = (Listener::bind(&home).unwrap(), listen(&Home::at(other.path())));
+    let mut second = listen(&home);
+    for number in 0..50 {
+        assert_eq!(Sender::new(&home).send(&Delivery::hook("claude", number.to_string()).in_terminal("t1")), 2);
+    }
+    for (number, first) in futures::executor::block_on_stream(kept).take(50).enumerate() {
+        assert_eq!((first.payload(), first.terminal_id()), (number.to_string().as_bytes(), Some("t1")));
+        assert_eq!(first, second());
+    }
+    assert_eq!(Sender::new(&home).listeners(), 1);
+    Sender::new(&Home::at(other.path())).send(&Delivery::hook("claude", "its own"));
+    assert_eq!(foreign().payload(), b"its own");
+}
+
+#[test]
+fn a_large_payload_arrives_whole_and_an_overlong_one_not_at_all() {
+    let scratch = Scratch::new();
+    let home = Home::at(scratch.path());
+    let (mut next, mut sender, large) = (listen(&home), Sender::new(&home), "line\n".repeat(1 << 20));
+    assert_eq!(sender.send(&Delivery::hook("claude", vec![b'x'; MAX_LINE_BYTES + 1])), 0);
+    sender.send(&Delivery::hook("claude", large.clone()));
+    // On a busy machine the listener may pause, and the rest goes out with a later delivery.
+    while sender.send(&Delivery::hook("claude", "")) == 0 {}
+    assert!(next().payload() == large.as_bytes());
+}
+
+#[test]
+fn sending_to_nobody_creates_nothing_and_a_listener_leaves_nothing() {
+    let scratch = Scratch::new();
+    let home = Home::at(scratch.path());
+    assert_eq!(Sender::new(&home).send(&Delivery::hook("claude", "{}")), 0);
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+    drop(Listener::bind(&home).unwrap());
+    let folder = scratch.path().join(".offshoot/listeners");
+    assert_eq!(folder.read_dir().unwrap().count(), 0);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&folder.metadata().unwrap()) & 0o777, 0o700);
+}
+
+/// Its hook decoder says how many payloads it has had.
+#[derive(Debug)]
+struct Counting(u32);
+
+impl Harness for Counting {
+    fn name(&self) -> &str {
+        "counting"
+    }
+
+    fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
+        Box::new(Self(0))
+    }
+
+    fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(Self(0)))
+    }
+
+    fn folder(&self, home: &Home) -> Option<std::path::PathBuf> {
+        home.variable("COUNTING_HOME")
+    }
+}
+
+impl Decoder for Counting {
+    fn record(&mut self, _: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        self.0 += 1;
+        out.emit(Event::new(AgentId::root(), TextUpdate::assistant(self.0.to_string())));
+        Ok(())
+    }
+}
+
+fn route(router: &mut Router, payload: impl ToString) -> Option<Routed> {
+    router.route(&Delivery::hook("counting", payload.to_string()), at(1))
+}
+
+#[test]
+fn each_recent_session_has_a_decoder_of_its_own() {
+    let mut router = Router::new(&Scratch::new().bridge().with_harness(Counting(0)));
+    let mut is_nth = |session: &str, count: usize| {
+        let event = route(&mut router, json!({"session_id": session})).unwrap().events.pop().unwrap();
+        assert_eq!((event.kind, event.at), (EventKind::from(TextUpdate::assistant(count.to_string())), Some(at(1))));
+    };
+    is_nth("quiet", 1);
+    for number in 1..=MAX_ROUTED_SESSIONS {
+        is_nth(&number.to_string(), 1);
+        is_nth("busy", number);
+    }
+    is_nth("quiet", 1);
+}
+
+#[test]
+fn a_payload_needs_a_session_and_a_harness_with_hooks() {
+    let mut router = Router::new(&Scratch::new().bridge().with_harness(Counting(0)));
+    let overlong = json!({"session_id": "x".repeat(600)}).to_string();
+    for payload in ["", "{", "[]", "null", r#"{"session_id": 7}"#, r#"{"session_id": ""}"#, &overlong] {
+        assert!(route(&mut router, payload).is_none(), "{payload}");
+    }
+    for harness in ["qwen", "nobody"] {
+        assert!(router.route(&Delivery::hook(harness, r#"{"session_id": "s"}"#), at(1)).is_none());
+    }
+    let end = route(&mut router, "\u{feff}{\r\n\"session_id\": \"s\", \"hook_event_name\": \"SessionEnd\"}\r\n");
+    assert_eq!(end.unwrap().boundary, Some(Boundary::End));
+    let of_child = json!({"session_id": "s", "hook_event_name": "SessionEnd", "agent_id": "a"});
+    assert_eq!(route(&mut router, of_child).unwrap().boundary, None);
+}
+
+#[test]
+fn a_transcript_path_is_used_only_inside_the_home_or_a_harness_folder() {
+    let scratch = Scratch::new();
+    let root = scratch.path().canonicalize().unwrap();
+    for name in ["home/s.jsonl", "home/key", "home/folder.jsonl/x", "homely/s.jsonl", "moved/s.jsonl"] {
+        scratch.write(name, "");
+    }
+    let home = Home::at(root.join("home")).with_variable("COUNTING_HOME", root.join("moved"));
+    let mut router = Router::new(&Bridge::new(home).with_harness(Counting(0)));
+    let mut vet = |path: &Path| route(&mut router, json!({"session_id": "s", "transcript_path": path}))?.transcript;
+    for name in ["home/s.jsonl", "home/not/yet.jsonl", "home/old.jsonl.zst", "moved/s.jsonl"] {
+        assert_eq!(vet(&root.join(name)), Some(root.join(name)));
+    }
+    for name in ["home/key", "home/folder.jsonl", "homely/s.jsonl", "home/../homely/s.jsonl", "home/x/../../s.jsonl"] {
+        assert_eq!(vet(&root.join(name)), None, "{name}");
+    }
+    assert_eq!(vet(Path::new("s.jsonl")), None);
+    #[cfg(unix)]
+    for (link, target, path, expected) in [
+        ("home/in.jsonl", "moved/s.jsonl", "home/in.jsonl", Some("moved/s.jsonl")),
+        ("home/out.jsonl", "homely/s.jsonl", "home/out.jsonl", None),
+        ("home/key.jsonl", "home/key", "home/key.jsonl", None),
+        ("home/dangling.jsonl", "homely/later.jsonl", "home/dangling.jsonl", None),
+        ("home/door", "homely", "home/door/later.jsonl", None),
+    ] {
+        std::os::unix::fs::symlink(root.join(target), root.join(link)).unwrap();
+        assert_eq!(vet(&root.join(path)), expected.map(|name| root.join(name)), "{path}");
+    }
+}
+
+fn bytes(message: Value) -> Vec<u8> {
+    message.to_string().into_bytes()
+}
+
+fn update(session: &str, update: Value) -> Vec<u8> {
+    bytes(json!({"method": "session/update", "params": {"sessionId": session, "update": update}}))
+}
+
+fn chunk(session: &str, text: &str) -> Vec<u8> {
+    update(session, json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}}))
+}
+
+fn open_sessions(tap: &mut AcpTap) {
+    tap.agent_sent(&bytes(json!({"id": 0, "result": {"protocolVersion": 1, "agentInfo": {"name": "codex-acp"}}})));
+    for (id, session) in [(1, "a"), (2, "b")] {
+        let params = json!({"cwd": format!("/work/{session}"), "mcpServers": [{"env": "SECRET"}]});
+        tap.client_sent(&bytes(json!({"id": id, "method": "session/new", "params": params})));
+        tap.agent_sent(&bytes(json!({"id": id, "result": {"sessionId": session}})));
+    }
+    tap.agent_sent(&update("b", json!({"sessionUpdate": "subagent_update", "sessionId": "kid"})));
+}
+
+/// Sessions `a` and `b`, once the connection has closed.
+fn gather(scratch: &Scratch, mut next: impl FnMut() -> Delivery) -> [Session; 2] {
+    let (mut router, mut reducers, mut open) = (Router::new(&scratch.bridge()), [Reducer::new(), Reducer::new()], 2);
+    while open > 0 {
+        let delivery = next();
+        assert!(!String::from_utf8_lossy(delivery.payload()).contains("SECRET"));
+        let routed = router.route(&delivery, std::time::SystemTime::now().into()).unwrap();
+        assert_eq!(routed.harness, "codex");
+        open -= usize::from(routed.boundary == Some(Boundary::End));
+        reducers[usize::from(routed.session_id == "b")].extend(routed.events);
+    }
+    reducers.map(|mut reducer| reducer.session())
+}
+
+#[test]
+fn the_sessions_of_one_connection_stay_apart() {
+    let scratch = Scratch::new();
+    let (next, mut tap) = (listen(scratch.bridge().home()), AcpTap::new(scratch.bridge().home()));
+    open_sessions(&mut tap);
+    tap.client_sent(&bytes(json!({"id": 3, "method": "session/prompt", "params": {"sessionId": "a", "prompt": []}})));
+    // The agent's own request has the same id as the prompt.
+    tap.agent_sent(&bytes(json!({"id": 3, "method": "fs/read_text_file", "params": {"sessionId": "b"}})));
+    tap.client_sent(&bytes(json!({"id": 3, "result": {"content": "SECRET"}})));
+    for (session, text) in [("a", "one "), ("kid", "un "), ("a", "two"), ("kid", "deux")] {
+        tap.agent_sent(&chunk(session, text));
+    }
+    tap.agent_sent(b"a banner");
+    tap.agent_sent(&bytes(json!({"id": 3, "result": {"stopReason": "end_turn"}})));
+    drop(tap);
+    let [a, b] = gather(&scratch, next);
+    assert_eq!((&*a.id, a.cwd.as_deref(), a.root().status), ("a", Some("/work/a"), Status::Completed));
+    assert_eq!(a.root().blocks().last().unwrap().text(), Some("one two"));
+    assert_eq!(b.agent("kid").unwrap().blocks()[0].text(), Some("un deux"));
+    assert_eq!(outline(&b), "root lost\n  kid lost\n");
+}
+
+#[test]
+fn a_late_listener_gets_the_tree_and_the_recent_messages() {
+    let scratch = Scratch::new();
+    let mut tap = AcpTap::new(scratch.bridge().home());
+    open_sessions(&mut tap);
+    tap.agent_sent(&chunk("kid", &"x".repeat(MAX_TAP_HISTORY_BYTES)));
+    tap.agent_sent(&chunk("kid", "recent"));
+    let next = listen(scratch.bridge().home());
+    drop(tap);
+    let [_, b] = gather(&scratch, next);
+    assert_eq!((b.cwd.as_deref(), b.agent("kid").unwrap().blocks()[0].text()), (Some("/work/b"), Some("recent")));
+}
