@@ -9,6 +9,7 @@ use offshoot_sdk::{Block, Event, Reducer, Scope, Session};
 use super::bell::{Bell, Lease};
 use super::hub::Hub;
 use super::lookout::{Lookout, SESSION_PACE};
+use super::page::BlockPage;
 use super::spawn;
 use super::subscription::Subscription;
 use super::tail::Tail;
@@ -99,6 +100,17 @@ impl Follower {
     /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.
     pub fn blocks(&self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
         self.hub.publish(|state| state.reducer.blocks(agent, range))
+    }
+
+    /// Up to `limit` of an agent's blocks from `start`, or else the last ones, with the number of the last patch that
+    /// they include. `None` if the agent is unknown or its blocks are not kept.
+    pub fn page(&self, agent: &str, start: Option<usize>, limit: usize) -> Option<BlockPage> {
+        let (seq, page) = self.hub.numbered(|reducer| {
+            let (_, total) = reducer.blocks(agent, 0..0)?;
+            let start = start.unwrap_or(total.saturating_sub(limit)).min(total);
+            Some((start, reducer.blocks(agent, start..start.saturating_add(limit))?))
+        });
+        page.map(|(start, (blocks, total))| BlockPage { agent_id: agent.into(), start, total, seq, blocks })
     }
 
     /// Stops following. Each subscription ends once it has given all that has changed so far.

@@ -74,10 +74,23 @@ impl Hub {
         result
     }
 
+    /// Reads the session as of the last patch, and gives that patch's number too.
+    pub fn numbered<T>(&self, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
+        self.read_numbered(lock(&self.state), read)
+    }
+
+    fn read_numbered<T>(&self, mut state: MutexGuard<'_, State>, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
+        let sent = self.send(&mut state);
+        let seq = lock(&self.backlog).seq;
+        let result = read(&mut state.reducer);
+        self.release(state, sent);
+        (seq, result)
+    }
+
     /// The session under the number of the last patch. If it is in use, `waker` is woken when it is free.
     pub fn snapshot(&self, scope: &Scope, waker: &Waker) -> Option<Patch> {
         let mut backlog = lock(&self.backlog);
-        let mut state = match self.state.try_lock() {
+        let state = match self.state.try_lock() {
             Ok(state) => state,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
             Err(TryLockError::WouldBlock) => {
@@ -87,11 +100,8 @@ impl Hub {
             }
         };
         drop(backlog);
-        let sent = self.send(&mut state);
-        let seq = lock(&self.backlog).seq;
-        let snapshot = Patch::new(seq, state.reducer.session_in(scope).into());
-        self.release(state, sent);
-        Some(snapshot)
+        let (seq, session) = self.read_numbered(state, |reducer| reducer.session_in(scope));
+        Some(Patch::new(seq, session.into()))
     }
 
     pub fn close(&self) {

@@ -11,6 +11,7 @@ mod bell;
 mod follower;
 mod hub;
 mod lookout;
+mod page;
 mod source;
 mod subscription;
 mod tail;
@@ -20,6 +21,7 @@ use std::time::SystemTime;
 
 pub use follower::Follower;
 use offshoot_sdk::Timestamp;
+pub use page::BlockPage;
 pub use source::FileSource;
 pub use subscription::Subscription;
 

@@ -23,13 +23,21 @@ pub struct Subscription {
     /// The number of the last patch that it has dealt with. Without one, a snapshot is next.
     seq: Option<u64>,
     beats: u64,
+    paged: bool,
     _lease: Arc<Lease>,
 }
 
 impl Subscription {
     pub(super) fn new(hub: Arc<Hub>, lease: Arc<Lease>, scope: Scope, after: Option<u64>) -> Self {
         let beats = lock(&hub.backlog).beats;
-        Self { hub, scope, seq: after, beats, _lease: lease }
+        Self { hub, scope, seq: after, beats, paged: false, _lease: lease }
+    }
+
+    /// Leaves all blocks out of its snapshots, for a client that takes them [by the page](super::Follower::page).
+    #[must_use]
+    pub fn paged(mut self) -> Self {
+        self.paged = true;
+        self
     }
 
     /// Whether the blocks of an agent with these names are wanted, and whether they are wanted whole.
@@ -86,7 +94,8 @@ impl Stream for Subscription {
                 return Poll::Ready(Some(patch));
             }
         }
-        let Some(snapshot) = this.hub.snapshot(&this.scope, context.waker()) else { return Poll::Pending };
+        let scope = if this.paged { &Scope::tree() } else { &this.scope };
+        let Some(snapshot) = this.hub.snapshot(scope, context.waker()) else { return Poll::Pending };
         this.seq = Some(snapshot.seq);
         Poll::Ready(Some(snapshot))
     }
