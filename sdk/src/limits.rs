@@ -19,6 +19,21 @@ pub const MAX_BACKLOG: usize = 4096;
 /// The latest injected events that a follower applies again after a file was replaced. The files tell the older ones.
 pub const MAX_INJECTED_EVENTS: usize = 10_000;
 
+/// The body of a request to the host. A hook's payload can hold a whole source file, twice.
+pub const MAX_BODY_BYTES: usize = 4 << 20;
+
+/// Event streams that the host keeps open. A browser tab needs two, and macOS lets a process open 256 files in all.
+pub const MAX_STREAMS: usize = 128;
+
+/// Blocks in one page from the host. That is many screens, and at most some megabytes.
+pub const MAX_PAGE_BLOCKS: usize = 1000;
+
+/// Sessions that the host keeps for a moment after their last reader left, enough for going back and forth.
+pub const MAX_IDLE_SESSIONS: usize = 4;
+
+/// What the host keeps of hook payloads and proxied messages, for sessions that are opened later. It is hours of work.
+pub const MAX_INBOX_BYTES: usize = 32 << 20;
+
 /// Distinct diagnostics kept for a session. Repeats are counted, so this many means that the input is mostly damage.
 pub const MAX_DIAGNOSTICS: usize = 200;
 

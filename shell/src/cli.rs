@@ -37,6 +37,12 @@ pub enum Command {
     /// Hand a hook's payload to every running listener (the installed hooks call this)
     Hook(commands::hook::Args),
 
+    /// Serve the web shell and its API on this machine
+    Serve(crate::host::Options),
+
+    /// Play sample sessions in a scratch home, and serve them
+    Demo(commands::demo::Args),
+
     /// Print a JSON Schema
     Schema(commands::schema::Args),
 }

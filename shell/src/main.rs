@@ -3,7 +3,9 @@
 mod cli;
 mod commands;
 mod context;
+mod demo;
 mod filter;
+mod host;
 mod render;
 
 use std::io;

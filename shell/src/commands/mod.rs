@@ -1,8 +1,10 @@
 //! One module for each command.
 
+pub mod demo;
 pub mod hook;
 pub mod ls;
 pub mod schema;
+pub mod serve;
 pub mod show;
 pub mod tree;
 pub mod usage;
@@ -24,6 +26,8 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Usage(args) => usage::run(&context, args)?,
         Command::Watch(args) => watch::run(&context, args)?,
         Command::Hook(args) => hook::run(args),
+        Command::Serve(options) => serve::run(&context, options)?,
+        Command::Demo(args) => demo::run(&context, args)?,
         Command::Schema(args) => schema::run(args)?,
     }
     Ok(ExitCode::SUCCESS)

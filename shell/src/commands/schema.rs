@@ -28,6 +28,16 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("checkpoint", of::<super::tree::Checkpoint>),
         ("listing", of::<super::ls::Listing>),
         ("usage-report", of::<super::usage::UsageReport>),
+        // The host's.
+        ("block-page", of::<offshoot_acp_bridge::follow::BlockPage>),
+        ("catalog", of::<offshoot_sdk::Catalog>),
+        ("error", of::<crate::host::HostError>),
+        ("home-event", of::<crate::host::HomeEvent>),
+        ("resolution", of::<crate::host::Resolution>),
+        ("session-page", of::<crate::host::SessionPage>),
+        ("session-team", of::<crate::host::SessionTeam>),
+        ("task-list", of::<crate::host::TaskList>),
+        ("team-list", of::<crate::host::TeamList>),
     ]
 };
 

@@ -1,0 +1,119 @@
+//! Who may ask, and what a browser may do with the answers.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::{Method, StatusCode, Uri};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
+
+use super::error::{Answer, HostErrorKind};
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
+                      base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+const ON_EVERY_ANSWER: [(HeaderName, &str); 5] = [
+    (header::CONTENT_SECURITY_POLICY, POLICY),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    // The page's address holds the token.
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "no-store"),
+    (header::VARY, "Origin"),
+];
+
+const ON_PREFLIGHT: [(HeaderName, &str); 4] = [
+    (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
+    (header::ACCESS_CONTROL_ALLOW_HEADERS, "Authorization, Content-Type, Last-Event-ID, Cache-Control"),
+    (header::ACCESS_CONTROL_MAX_AGE, "600"),
+    (HeaderName::from_static("access-control-allow-private-network"), "true"),
+];
+
+pub struct Guard {
+    pub token: String,
+    allowed_origins: Vec<String>,
+}
+
+impl Guard {
+    pub fn new(allowed_origins: Vec<String>) -> Self {
+        Self { token: uuid::Uuid::new_v4().simple().to_string(), allowed_origins }
+    }
+
+    /// The request's `Origin`, if it has one and may be answered.
+    fn admit(&self, request: &Request) -> Answer<Option<HeaderValue>> {
+        let mut hosts = request.headers().get_all(header::HOST).iter().map(|host| host.to_str().unwrap_or_default());
+        let target_is_local = request.uri().authority().is_none_or(|target| is_loopback(target.as_str()));
+        let host = hosts.next().filter(|host| is_loopback(host) && target_is_local && hosts.next().is_none());
+        let host =
+            host.ok_or_else(|| HostErrorKind::Forbidden.because("Host must be 127.0.0.1, localhost or [::1]"))?;
+        let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(None) };
+        let is = |known: &String| known.as_bytes().eq_ignore_ascii_case(origin.as_bytes());
+        if is(&format!("http://{host}")) || self.allowed_origins.iter().any(is) {
+            Ok(Some(origin.clone()))
+        } else {
+            Err(HostErrorKind::Forbidden.because("this Origin is not allowed; start the host with --allow-origin"))
+        }
+    }
+
+    fn has_token(&self, request: &Request) -> bool {
+        let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let bearer =
+            header.and_then(|value| value.split_once(' ')).filter(|(kind, _)| kind.eq_ignore_ascii_case("bearer"));
+        let given =
+            bearer.map(|(_, token)| token.trim().to_owned()).or_else(|| parameters(request.uri(), "token").next());
+        given.is_some_and(|given| given.as_bytes().ct_eq(self.token.as_bytes()).into())
+    }
+}
+
+/// Each value of a query parameter.
+pub fn parameters<'a>(uri: &'a Uri, name: &'a str) -> impl Iterator<Item = String> + 'a {
+    let pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
+}
+
+/// Any port will do, since a forwarded one differs from ours. It is the name that DNS rebinding cannot fake.
+fn is_loopback(host: &str) -> bool {
+    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
+    ["127.0.0.1", "localhost", "[::1]"].iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// Reads a value of `--allow-origin`.
+pub fn parse_origin(text: &str) -> Result<String, &'static str> {
+    let (scheme, host) = text.split_once("://").unwrap_or_default();
+    let host = host.strip_suffix('/').unwrap_or(host);
+    let is_plain = |part: &str| part.chars().all(|c| c.is_ascii_alphanumeric() || "-._+:[]".contains(c));
+    let default_port = match scheme {
+        "http" => ":80",
+        "https" => ":443",
+        _ => "",
+    };
+    if !scheme.is_empty() && is_plain(scheme) && is_plain(host) && (!host.is_empty() || scheme == "file") {
+        Ok(format!("{scheme}://{}", host.strip_suffix(default_port).unwrap_or(host)))
+    } else {
+        Err("expected one origin with no path or wildcard, such as http://localhost:5173 or tauri://localhost")
+    }
+}
+
+/// Stands before every route.
+pub async fn check_sender(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let (mut response, origin) = match guard.admit(&request) {
+        Err(error) => (error.into_response(), None),
+        Ok(Some(origin)) if request.method() == Method::OPTIONS => {
+            ((StatusCode::NO_CONTENT, ON_PREFLIGHT).into_response(), Some(origin))
+        }
+        Ok(origin) => (next.run(request).await, origin),
+    };
+    response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    (ON_EVERY_ANSWER, response).into_response()
+}
+
+/// Stands before every route that has data.
+pub async fn check_token(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    if guard.has_token(&request) {
+        return next.run(request).await;
+    }
+    let error =
+        HostErrorKind::Unauthorized.because("send the token that the host printed, as Authorization: Bearer TOKEN");
+    ([(header::WWW_AUTHENTICATE, "Bearer")], error).into_response()
+}

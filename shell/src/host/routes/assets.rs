@@ -1,0 +1,35 @@
+//! The web shell and the client's modules. A debug build reads them from disk, so an edit needs no compiling.
+
+use axum::http::{Uri, header};
+use axum::response::IntoResponse;
+use rust_embed::Embed;
+
+use crate::host::error::{Answer, HostError};
+
+#[derive(Embed)]
+#[folder = "web/app"]
+#[allow_missing = true]
+struct App;
+
+#[derive(Embed)]
+#[folder = "web/client/src"]
+#[allow_missing = true]
+struct Client;
+
+pub async fn file(uri: Uri) -> Answer<impl IntoResponse> {
+    let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
+    let file = path.strip_prefix("client/").map_or_else(|| App::get(path), Client::get);
+    let file = file.ok_or_else(|| HostError::no_such("file", uri.path()))?;
+    Ok(([(header::CONTENT_TYPE, media_type(path))], file.data))
+}
+
+fn media_type(path: &str) -> &'static str {
+    match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("json") => "application/json",
+        Some("svg") => "image/svg+xml",
+        _ => "application/octet-stream",
+    }
+}

@@ -1,0 +1,68 @@
+//! Server-sent events: a session's patches, and word that the home has changed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, Uri};
+use axum::response::sse::{Event, Sse};
+use axum::response::{IntoResponse, Response};
+use futures::{StreamExt, stream};
+use offshoot_sdk::Scope;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::language::Language;
+use crate::host::error::{Answer, blocking};
+use crate::host::guard::parameters;
+use crate::host::state::Host;
+
+const HEARTBEAT: Duration = Duration::from_secs(10);
+/// Each `changed` makes clients fetch their lists, so a burst of writes is told as one.
+const BETWEEN_CHANGES: Duration = Duration::from_millis(200);
+
+/// An event of `/api/events`.
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum HomeEvent {
+    /// The sessions or the teams may differ.
+    Changed,
+    /// The stream is alive.
+    Heartbeat,
+}
+
+pub async fn of_session(
+    State(host): State<Arc<Host>>,
+    Path(id): Path<String>,
+    Language(catalog): Language,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Answer<Response> {
+    let seat = host.take_seat()?;
+    let view = blocking(move || host.view(&id, &catalog)).await?;
+    let last_id = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.split_once('-'));
+    let after = last_id.filter(|(epoch, _)| *epoch == view.epoch).and_then(|(_, seq)| seq.parse().ok());
+    let patches = view.follower.subscribe(Scope::conversation().only(parameters(&uri, "agent")), after).paged();
+    let events = patches.map(move |patch| {
+        let _held = (&seat, &view);
+        Event::default().id(format!("{}-{}", view.epoch, patch.seq)).json_data(&patch)
+    });
+    // A resumed stream may have nothing to say for a while, and some clients wait for a first byte.
+    let greeting = after.map(|_| Ok(Event::default().comment("resumed")));
+    Ok(Sse::new(stream::iter(greeting).chain(events)).into_response())
+}
+
+pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> Answer<Response> {
+    let seat = host.take_seat()?;
+    let changes = blocking(move || Ok(host.overview.changes(&catalog))).await?;
+    let later = stream::unfold((changes, seat), |(mut changes, seat)| async {
+        tokio::time::sleep(BETWEEN_CHANGES).await;
+        let event = match tokio::time::timeout(HEARTBEAT, changes.next()).await {
+            Ok(change) => change.map(|_| HomeEvent::Changed)?,
+            Err(_) => HomeEvent::Heartbeat,
+        };
+        Some((event, (changes, seat)))
+    });
+    let events = stream::iter([HomeEvent::Changed]).chain(later);
+    Ok(Sse::new(events.map(|event| Event::default().json_data(event))).into_response())
+}

@@ -1,0 +1,20 @@
+//! Hook payloads over HTTP, for an agent that cannot run `offshoot hook`.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use offshoot_acp_bridge::hooks::Delivery;
+
+use crate::host::error::{Answer, HostError, HostErrorKind, blocking};
+use crate::host::state::Host;
+
+pub async fn receive(State(host): State<Arc<Host>>, Path(harness): Path<String>, payload: Bytes) -> Answer<StatusCode> {
+    if !host.bridge.harness_names().any(|name| name == harness) {
+        return Err(HostError::no_such("harness", &harness));
+    }
+    let problem = format!("expected the JSON that {harness} gives to a hook, with a session_id");
+    let taken = blocking(move || Ok(host.deliver(&Delivery::hook(harness, payload)))).await?;
+    if taken { Ok(StatusCode::NO_CONTENT) } else { Err(HostErrorKind::BadRequest.because(problem)) }
+}

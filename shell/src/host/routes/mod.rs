@@ -1,0 +1,55 @@
+//! The table of routes.
+
+mod assets;
+mod events;
+mod hooks;
+mod language;
+mod listing;
+mod session;
+mod teams;
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::http::Uri;
+use axum::middleware::{from_fn_with_state, map_request, map_response};
+use axum::routing::{any, get, post};
+use axum::{Json, Router};
+pub use events::HomeEvent;
+pub use listing::SessionPage;
+use offshoot_sdk::limits::MAX_BODY_BYTES;
+pub use session::Resolution;
+pub use teams::{SessionTeam, TaskList, TeamList};
+
+use self::language::Language;
+use super::error::{self, HostError};
+use super::guard::{self, Guard};
+use super::state::Host;
+
+pub fn all(host: Arc<Host>, guard: Guard) -> Router {
+    let (guard, visited) = (Arc::new(guard), host.clone());
+    let note_visit = move |request: Request| {
+        visited.visited.notify_one();
+        std::future::ready(request)
+    };
+    Router::new()
+        .route("/api/catalog", get(async |Language(catalog): Language| Json(catalog)))
+        .route("/api/events", get(events::of_home))
+        .route("/api/hooks/{harness}", post(hooks::receive))
+        .route("/api/sessions", get(listing::sessions))
+        .route("/api/sessions/{id}", get(session::tree))
+        .route("/api/sessions/{id}/events", get(events::of_session))
+        .route("/api/sessions/{id}/agents/{agent}/blocks", get(session::blocks))
+        .route("/api/sessions/{id}/agents/{agent}/launches/{call}", get(session::launch))
+        .route("/api/teams", get(teams::all))
+        .route("/api/teams/{id}/{name}", get(teams::one))
+        .route("/api/teams/{id}/{name}/tasks", get(teams::tasks))
+        .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))
+        .route_layer(map_request(note_visit))
+        .route_layer(from_fn_with_state(guard.clone(), guard::check_token))
+        .fallback(get(assets::file))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(map_response(error::as_json))
+        .layer(from_fn_with_state(guard, guard::check_sender))
+        .with_state(host)
+}

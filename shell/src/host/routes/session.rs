@@ -1,0 +1,105 @@
+//! One session: its tree, a page of a conversation, and where a launch leads.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::response::{IntoResponse, Response};
+use offshoot_acp_bridge::follow::Follower;
+use offshoot_sdk::limits::MAX_PAGE_BLOCKS;
+use offshoot_sdk::{Agent, AgentId, Catalog, Detail, Scope, Session};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::language::Language;
+use crate::host::error::{Answer, HostError, blocking};
+use crate::host::state::Host;
+
+const PAGE_BLOCKS: usize = 100;
+
+#[derive(Deserialize)]
+pub struct Stretch {
+    start: Option<usize>,
+    limit: Option<usize>,
+}
+
+/// Where a launch leads.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Resolution {
+    /// Whether it can be opened, and why not.
+    detail: Detail,
+    /// The agents to open: none while it is disabled.
+    child_ids: Vec<AgentId>,
+}
+
+/// Answers from the session's follower, on a thread that may wait for it.
+pub async fn answer<T: Serialize>(
+    host: Arc<Host>,
+    id: String,
+    catalog: Catalog,
+    read: impl FnOnce(&Follower) -> Answer<T> + Send + 'static,
+) -> Answer<Response> {
+    blocking(move || Ok(Json(read(&host.view(&id, &catalog)?.follower)?).into_response())).await
+}
+
+pub async fn tree(
+    State(host): State<Arc<Host>>,
+    Path(id): Path<String>,
+    Language(catalog): Language,
+) -> Answer<Response> {
+    answer(host, id, catalog, |follower| Ok(follower.session(&Scope::tree()))).await
+}
+
+pub async fn blocks(
+    State(host): State<Arc<Host>>,
+    Path((id, agent)): Path<(String, String)>,
+    Query(Stretch { start, limit }): Query<Stretch>,
+    Language(catalog): Language,
+) -> Answer<Response> {
+    answer(host, id, catalog, move |follower| {
+        let session = follower.session(&Scope::tree());
+        let agent = find(&session, &agent)?;
+        if let Some(detail) = agent.detail.as_ref().filter(|_| !agent.can_open()) {
+            return Err(HostError::not_ready(detail));
+        }
+        let page = follower.page(&agent.id, start, limit.unwrap_or(PAGE_BLOCKS).min(MAX_PAGE_BLOCKS));
+        page.ok_or_else(|| HostError::no_such("agent", &agent.id))
+    })
+    .await
+}
+
+pub async fn launch(
+    State(host): State<Arc<Host>>,
+    Path((id, agent, call)): Path<(String, String, String)>,
+    Language(catalog): Language,
+) -> Answer<Response> {
+    answer(host, id, catalog, move |follower| {
+        let session = follower.session(&Scope::conversation().only([agent.as_str()]));
+        let agent = find(&session, &agent)?;
+        resolve(&session, agent, &call).ok_or_else(|| HostError::no_such("launch", &call))
+    })
+    .await
+}
+
+/// A launch may have no block, as when only its child names it.
+fn resolve(session: &Session, agent: &Agent, call: &str) -> Option<Resolution> {
+    let of_block = || {
+        let tool = agent.tool(call)?;
+        Some(Resolution { detail: tool.detail.clone()?, child_ids: tool.targets().to_vec() })
+    };
+    let of_childless = || {
+        let launch = agent.launches.iter().find(|launch| launch.tool_call_id == call)?;
+        Some(Resolution { detail: launch.detail.clone(), child_ids: Vec::new() })
+    };
+    let of_children = || {
+        let launched = || session.children(agent).filter(|child| child.tool_call_id.as_deref() == Some(call));
+        let detail = session.open_launch(&agent.id, call).or_else(|| launched().next())?.detail.clone()?;
+        Some(Resolution { detail, child_ids: launched().filter(|c| c.can_open()).map(|c| c.id.clone()).collect() })
+    };
+    of_block().or_else(of_childless).or_else(of_children)
+}
+
+fn find<'a>(session: &'a Session, agent: &str) -> Answer<&'a Agent> {
+    session.agent(agent).ok_or_else(|| HostError::no_such("agent", agent))
+}

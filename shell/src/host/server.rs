@@ -1,0 +1,119 @@
+//! Binds the port, and serves until it is time to stop.
+
+use std::io::{self, Write};
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use axum::serve::ListenerExt;
+use futures::StreamExt;
+use offshoot_acp_bridge::hooks::Listener;
+use tokio::net::TcpListener;
+use tokio::task::spawn_blocking;
+
+use super::guard::{Guard, parse_origin};
+use super::routes;
+use super::state::Host;
+use crate::render::text::one_line;
+
+const EVICT_EVERY: Duration = Duration::from_secs(5);
+
+/// The flags of every command that serves.
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// The port on 127.0.0.1; 0 picks a free one [default: 7433 for serve, 0 for demo]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+
+    /// Also answer pages of this origin, such as http://localhost:5173; can be repeated
+    #[arg(long, value_name = "ORIGIN", value_parser = parse_origin)]
+    allow_origin: Vec<String>,
+
+    /// Stop when standard input closes, as it does when the parent process ends
+    #[arg(long)]
+    exit_with_stdin: bool,
+}
+
+/// Serves until a signal comes. `beside` starts once the address is printed, and stops the host only by failing.
+pub fn serve(
+    host: Arc<Host>,
+    options: Options,
+    default_port: u16,
+    beside: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        let signal = signal()?;
+        let listener = bind(options.port.unwrap_or(default_port)).await?;
+        let deliveries = Listener::bind(host.bridge.home());
+        let guard = Guard::new(options.allow_origin);
+        writeln!(io::stdout(), "http://{}/?token={}", listener.local_addr()?, guard.token)?;
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let server = async { Ok(axum::serve(listener, routes::all(host.clone(), guard)).await?) };
+        let work = async { tokio::try_join!(server, beside, hear(&host, deliveries), evict(&host)) };
+        tokio::select! {
+            outcome = work => outcome.map(drop),
+            () = signal => Ok(()),
+            () = end_of_stdin(), if options.exit_with_stdin => Ok(()),
+        }
+    });
+    // Streams never end, and nothing that is being read is still wanted.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn bind(port: u16) -> Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => {
+            anyhow!("port {port} is in use; choose another with --port N, or any with --port 0")
+        }
+        _ => anyhow!("cannot listen on port {port}: {error}"),
+    })
+}
+
+async fn hear(host: &Arc<Host>, listener: Result<Listener, offshoot_acp_bridge::Error>) -> Result<()> {
+    match listener {
+        Ok(listener) => {
+            let mut batches = listener.ready_chunks(256);
+            while let Some(batch) = batches.next().await {
+                let host = host.clone();
+                // A delivery that brings its decoder down costs only its batch.
+                drop(spawn_blocking(move || batch.iter().for_each(|delivery| _ = host.deliver(delivery))).await);
+            }
+        }
+        Err(error) => eprintln!("offshoot: hooks and proxies will not be heard: {}", one_line(&error.to_string())),
+    }
+    Ok(())
+}
+
+async fn evict(host: &Arc<Host>) -> Result<()> {
+    loop {
+        tokio::time::sleep(EVICT_EVERY).await;
+        let host = host.clone();
+        spawn_blocking(move || host.views.evict(Instant::now())).await?;
+    }
+}
+
+async fn end_of_stdin() {
+    drop(spawn_blocking(|| io::copy(&mut io::stdin(), &mut io::sink())).await);
+}
+
+/// The handlers stand from this call on, so that whoever has seen the address can stop the host cleanly.
+#[cfg(unix)]
+fn signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

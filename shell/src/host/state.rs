@@ -1,0 +1,101 @@
+//! What all requests share. Its methods may read files, so call them off the async threads.
+
+use std::sync::{Arc, Mutex};
+
+use offshoot_acp_bridge::follow::Follower;
+use offshoot_acp_bridge::hooks::{Delivery, Router};
+use offshoot_acp_bridge::{Bridge, SessionFile};
+use offshoot_sdk::limits::MAX_STREAMS;
+use offshoot_sdk::{Catalog, Reducer, Scope};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
+
+use super::error::{Answer, HostErrorKind};
+use super::inbox::Inbox;
+use super::lock;
+use super::overview::Overview;
+use super::views::{Key, View, Views};
+use crate::context::clock;
+
+pub struct Host {
+    pub(super) bridge: Bridge,
+    /// The language of requests that name none.
+    pub(super) catalog: Catalog,
+    pub(super) overview: Overview,
+    pub(super) views: Views,
+    /// Notified by each request for data.
+    pub visited: Notify,
+    router: Mutex<Router>,
+    inbox: Mutex<Inbox>,
+    seats: Arc<Semaphore>,
+}
+
+impl Host {
+    pub fn new(bridge: Bridge, catalog: Catalog) -> Arc<Self> {
+        Arc::new(Self {
+            overview: Overview::new(&bridge),
+            router: Mutex::new(Router::with_scope(&bridge, Scope::conversation())),
+            bridge,
+            catalog,
+            views: Views::default(),
+            visited: Notify::new(),
+            inbox: Mutex::default(),
+            seats: Arc::new(Semaphore::new(MAX_STREAMS)),
+        })
+    }
+
+    /// Each open stream holds one.
+    pub(super) fn take_seat(&self) -> Answer<OwnedSemaphorePermit> {
+        let full = |_| HostErrorKind::TooManyStreams.because(format!("{MAX_STREAMS} streams are open already"));
+        self.seats.clone().try_acquire_owned().map_err(full)
+    }
+
+    /// The session with this id or unique prefix, which is read if nobody is looking at it yet.
+    pub(super) fn view(&self, id: &str, catalog: &Catalog) -> Answer<Arc<View>> {
+        let key = |session: &str| Key { session: session.to_owned(), language: catalog.language().to_owned() };
+        if let Some(view) = self.views.get(&key(id)) {
+            self.catch_up(id, &view);
+            return Ok(view);
+        }
+        let file = self.find(id)?;
+        let id = file.as_ref().map_or(id, SessionFile::id).to_owned();
+        let view = self.views.open(key(&id), || {
+            let reducer = Reducer::with_scope(Scope::conversation()).catalog(catalog.clone());
+            Ok(match file {
+                Some(file) => Follower::start(&self.bridge, file, reducer)?,
+                None => Follower::without_files(reducer),
+            })
+        })?;
+        self.catch_up(&id, &view);
+        Ok(view)
+    }
+
+    /// `None` for a session that only hooks or a proxy have told of.
+    fn find(&self, id: &str) -> Answer<Option<SessionFile>> {
+        let found = self.bridge.find_id(id);
+        if !lock(&self.inbox).has(id) {
+            return Ok(Some(found?));
+        }
+        let transcript = lock(&self.inbox).transcript(id);
+        Ok(found.ok().or_else(|| self.bridge.find(transcript?).ok()).filter(|file| file.id() == id))
+    }
+
+    /// Takes a hook's payload or a proxied message, and returns whether it was about any session.
+    pub fn deliver(&self, delivery: &Delivery) -> bool {
+        let mut router = lock(&self.router);
+        let Some(routed) = router.route(delivery, clock()) else { return false };
+        lock(&self.inbox).put(&routed, delivery.payload().len());
+        drop(router);
+        self.views.of(&routed.session_id).iter().for_each(|view| self.catch_up(&routed.session_id, view));
+        true
+    }
+
+    fn catch_up(&self, id: &str, view: &View) {
+        let (mut heard, inbox) = (lock(&view.heard), lock(&self.inbox));
+        let (events, transcript) = (inbox.events_after(id, &mut heard), inbox.transcript(id));
+        drop(inbox);
+        if !events.is_empty() {
+            view.follower.attach(&self.bridge, id, transcript.as_deref());
+            view.follower.inject(events);
+        }
+    }
+}
