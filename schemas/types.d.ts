@@ -231,12 +231,39 @@ export type Event1 =
       type: "diagnostic";
     })
   | {
+      type: "reset";
+    }
+  | {
       type: "unknown";
     };
 /**
  * Who speaks in a text block.
  */
 export type Role = "user" | "assistant" | "thought" | "notice" | "error" | "unknown" | (string & {});
+/**
+ * An event of `/api/events`.
+ */
+export type HomeEvent =
+  | {
+      type: "changed";
+    }
+  | {
+      type: "heartbeat";
+    };
+/**
+ * The kinds of refusal.
+ */
+export type HostErrorKind =
+  | "badRequest"
+  | "unauthorized"
+  | "forbidden"
+  | "notFound"
+  | "ambiguous"
+  | "notReady"
+  | "tooLarge"
+  | "tooManyStreams"
+  | "unreadable"
+  | (string & {});
 /**
  * One numbered change. A snapshot and the patches after it give the later snapshot.
  */
@@ -857,6 +884,55 @@ export interface AgentInfo {
   provisional?: boolean | null;
 }
 /**
+ * A stretch of an agent's conversation. Patches with a higher `seq` keep it current.
+ */
+export interface BlockPage {
+  /**
+   * Whose conversation.
+   */
+  agentId: string;
+  /**
+   * The blocks, in order.
+   */
+  blocks: Block[];
+  /**
+   * The last patch that the page includes.
+   */
+  seq: number;
+  /**
+   * The index of the first block.
+   */
+  start: number;
+  /**
+   * How many blocks the agent has.
+   */
+  total: number;
+}
+/**
+ * The strings of one language. English and Simplified Chinese are built in.
+ *
+ * ```
+ * use offshoot_sdk::Catalog;
+ *
+ * assert_eq!(Catalog::for_locale("zh_CN.UTF-8").unwrap().get("detail.creating"), "创建中");
+ * let german = Catalog::new("de", [("detail.creating", "Wird erstellt…")]);
+ * assert_eq!(german.get("detail.creating"), "Wird erstellt…");
+ * assert_eq!(german.get("status.failed"), "Failed");
+ * ```
+ */
+export interface Catalog {
+  /**
+   * A BCP 47 tag.
+   */
+  language: string;
+  /**
+   * The strings by key. `{name}` marks a place for a value.
+   */
+  strings: {
+    [k: string]: string;
+  };
+}
+/**
  * What `tree --cursor --json` prints: a session, and where to go on from.
  */
 export interface Checkpoint {
@@ -1328,6 +1404,10 @@ export interface Heartbeat {
    */
   at: number;
   /**
+   * One line for each child that has started since the heartbeat before, with its description.
+   */
+  notices?: string[];
+  /**
    * What to show while children work. It differs from the text before it.
    */
   text?: string | null;
@@ -1335,6 +1415,23 @@ export interface Heartbeat {
    * How many children are at work.
    */
   working: number;
+}
+/**
+ * Why the host refused a request.
+ */
+export interface HostError {
+  /**
+   * Why the agent cannot be opened.
+   */
+  detail?: Detail | null;
+  /**
+   * What went wrong, for programs.
+   */
+  error: HostErrorKind;
+  /**
+   * What went wrong, in English.
+   */
+  message: string;
 }
 /**
  * What `ls --json` prints.
@@ -1438,6 +1535,83 @@ export interface Session {
   title?: string | null;
 }
 /**
+ * Where a launch leads.
+ */
+export interface Resolution {
+  /**
+   * The agents to open: none while it is disabled.
+   *
+   * Items: Names an agent within its session: the harness's on-disk id where that is known.
+   */
+  childIds: string[];
+  /**
+   * Whether it can be opened, and why not.
+   */
+  detail: Detail;
+}
+/**
+ * What `ls --json` prints, with each session's running children.
+ */
+export interface SessionPage {
+  /**
+   * Whether there is a further page.
+   */
+  more: boolean;
+  /**
+   * Newest first.
+   */
+  sessions: SessionRow[];
+}
+/**
+ * A session in a list.
+ */
+export interface SessionRow {
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * What [`Bridge::find_id`] takes.
+   */
+  id: string;
+  /**
+   * The root's transcript.
+   */
+  path: string;
+  /**
+   * The folder that it worked in.
+   */
+  project?: string | null;
+  /**
+   * Its children that are at work, in tree order.
+   */
+  running: Agent[];
+  /**
+   * The root's status.
+   */
+  status: Status;
+  /**
+   * That status in the reader's language.
+   */
+  statusLabel: string;
+  /**
+   * How many subagents it has, how many work, and who needs input.
+   */
+  subtree: Subtree;
+  /**
+   * The harness's title, else the start of the first prompt.
+   */
+  title?: string | null;
+  /**
+   * What all its agents spent.
+   */
+  totalUsage: Usage;
+  /**
+   * When its transcript was last written, which is what lists are sorted by.
+   */
+  updatedAt: number;
+}
+/**
  * What one session spent.
  */
 export interface SessionShare {
@@ -1467,6 +1641,19 @@ export interface SessionShare {
   updatedAt: number;
 }
 /**
+ * A team and its session.
+ */
+export interface SessionTeam {
+  /**
+   * The session that has its members' conversations.
+   */
+  sessionId: string;
+  /**
+   * The team.
+   */
+  team: Team;
+}
+/**
  * Some tokens, and the part of them that subagents and teammates spent.
  */
 export interface Share {
@@ -1478,6 +1665,24 @@ export interface Share {
    * All of them, housekeeping included.
    */
   total: Usage;
+}
+/**
+ * One team's tasks.
+ */
+export interface TaskList {
+  /**
+   * In numeric order of their ids.
+   */
+  tasks: Task[];
+}
+/**
+ * The teams of the home.
+ */
+export interface TeamList {
+  /**
+   * Those of the newest session first.
+   */
+  teams: SessionTeam[];
 }
 /**
  * What `usage --json` prints. Each request is in it once.
