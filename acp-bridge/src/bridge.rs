@@ -64,6 +64,12 @@ impl SessionFile {
         self.read_in(scope, &Catalog::english())
     }
 
+    /// Differs once the file has been written to.
+    #[cfg(feature = "follow")]
+    pub(crate) fn stamp(&self) -> (Timestamp, u64) {
+        (self.modified, self.length)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.length == 0
     }

@@ -34,6 +34,12 @@ pub const MAX_IDLE_SESSIONS: usize = 4;
 /// What the host keeps of hook payloads and proxied messages, for sessions that are opened later. It is hours of work.
 pub const MAX_INBOX_BYTES: usize = 32 << 20;
 
+/// Sessions of a home that are followed at once, which is more than one person runs. Further ones are read when shown.
+pub const MAX_ACTIVE_SESSIONS: usize = 64;
+
+/// Rows of quiet sessions that a home's follower keeps: fifty pages. One that was dropped is read again when shown.
+pub const MAX_CACHED_ROWS: usize = 1000;
+
 /// Distinct diagnostics kept for a session. Repeats are counted, so this many means that the input is mostly damage.
 pub const MAX_DIAGNOSTICS: usize = 200;
 

@@ -1,7 +1,7 @@
 //! Follows sessions as they grow. Each follower has a thread of its own, so any async runtime will do, or none.
 //!
 //! A [`Follower`] keeps one session and sends its patches to any number of subscribers. A [`FileSource`] gives the same
-//! session as plain events.
+//! session as plain events. A [`HomeFollower`] keeps the lists of all sessions and teams.
 //!
 //! File events are only a hint to look. Sizes and offsets decide, and every file is also polled: often just after a
 //! change, and about once a second at rest.
@@ -9,6 +9,7 @@
 mod backlog;
 mod bell;
 mod follower;
+mod home;
 mod hub;
 mod lookout;
 mod page;
@@ -20,6 +21,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 pub use follower::Follower;
+pub use home::{HomeChanges, HomeFollower, SessionPage, SessionRow, SessionTeam};
 use offshoot_sdk::Timestamp;
 pub use page::BlockPage;
 pub use source::FileSource;

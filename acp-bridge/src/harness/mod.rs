@@ -6,7 +6,7 @@ mod contract;
 mod files;
 mod output;
 pub(crate) mod qwen;
-mod team_files;
+pub(crate) mod team_files;
 mod tools;
 
 use std::sync::Arc;

@@ -1,14 +1,25 @@
-//! What a follower needs of a reader, to look only where something may have changed.
+//! What a follower needs of a reader beyond its public methods.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use offshoot_sdk::Event;
+use offshoot_sdk::{Event, Scope};
 
 use super::{Progress, Reader, Tracked};
-use crate::Error;
+use crate::harness::Output;
+use crate::{Error, SessionFile};
 
 impl Reader {
+    /// A reader of the files that `ask` asks for, in place of a session's own.
+    pub(crate) fn of_requests(file: &SessionFile, ask: impl Fn(&mut Output<'_>) + Send + 'static) -> Self {
+        let mut reader = Self::new(file, Scope::tree());
+        reader.tracked[0].1 = Tracked::Probe(Some(Box::new(move |out| {
+            ask(out);
+            false
+        })));
+        reader
+    }
+
     /// As [`poll`](Self::poll), for these files alone if any are given.
     pub(crate) fn poll_only(
         &mut self,
