@@ -18,6 +18,7 @@ mod home;
 #[cfg(feature = "hooks")]
 pub mod hooks;
 mod listing;
+pub mod produce;
 mod reader;
 mod spending;
 

@@ -22,7 +22,7 @@ use self::lines::Lines;
 #[cfg(feature = "hooks")]
 pub(crate) use self::lines::decode;
 pub use self::log::Log;
-pub(crate) use self::open::first_record;
+pub(crate) use self::open::{each_record, first_record};
 pub(crate) use self::sniff::{Kind, sniff_file};
 use crate::cursor::{Cursor, file_key};
 use crate::harness::{Format, Output, Probe, Request, Task};

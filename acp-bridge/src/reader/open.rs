@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::SystemTime;
 
-use offshoot_sdk::decode::LineSplitter;
+use offshoot_sdk::decode::{Line, LineSplitter, repair};
 use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
 
 /// What tells one state of a file from another.
@@ -79,17 +79,37 @@ impl<R: Read> Read for Bounded<R> {
 pub(crate) fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
     // Bookkeeping and banners come first in some files, but never this many lines of them.
     const LINES: u64 = 1000;
+    let picked = walk_lines(path, 4 * MAX_LINE_BYTES as u64, |line| match line.record.ok().and_then(&mut pick) {
+        None if line.number < LINES => ControlFlow::Continue(()),
+        picked => ControlFlow::Break(picked),
+    });
+    picked.map(Option::flatten)
+}
+
+/// Gives each record of a file to `read`, and once more repaired if it fails. One that fails again is skipped.
+pub(crate) fn each_record(path: &Path, mut read: impl FnMut(&[u8]) -> serde_json::Result<()>) -> io::Result<()> {
+    let each = |line: Line<'_>| {
+        if let Some(repaired) = line.record.ok().filter(|record| read(record).is_err()).and_then(repair) {
+            read(repaired.as_bytes()).ok();
+        }
+        ControlFlow::<()>::Continue(())
+    };
+    walk_lines(path, u64::MAX, each).map(drop)
+}
+
+fn walk_lines<T>(
+    path: &Path,
+    most_bytes: u64,
+    mut visit: impl FnMut(Line<'_>) -> ControlFlow<T>,
+) -> io::Result<Option<T>> {
     let stamp = Stamp::of(path)?.ok_or(io::ErrorKind::NotFound)?;
-    let mut input = open(path, stamp, 0)?.take(4 * MAX_LINE_BYTES as u64);
+    let mut input = open(path, stamp, 0)?.take(most_bytes);
     let (mut splitter, mut buffer) = (LineSplitter::new(), [0; 16 << 10]);
     loop {
         let (count, mut flow) = (input.read(&mut buffer)?, ControlFlow::Continue(()));
-        let each = |line: offshoot_sdk::decode::Line<'_>| {
+        let each = |line: Line<'_>| {
             if flow.is_continue() {
-                let picked = line.record.ok().and_then(&mut pick);
-                if picked.is_some() || line.number >= LINES {
-                    flow = ControlFlow::Break(picked);
-                }
+                flow = visit(line);
             }
         };
         if count == 0 {
@@ -97,10 +117,8 @@ pub(crate) fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option
         } else {
             splitter.feed(&buffer[..count], each)
         }
-        match flow {
-            ControlFlow::Break(picked) => return Ok(picked),
-            ControlFlow::Continue(()) if count == 0 => return Ok(None),
-            ControlFlow::Continue(()) => {}
+        if count == 0 || flow.is_break() {
+            return Ok(flow.break_value());
         }
     }
 }

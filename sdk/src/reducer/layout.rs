@@ -72,7 +72,7 @@ impl Graph {
             let call = calls
                 .zip(call_id.as_ref())
                 .and_then(|(calls, id)| calls.find(id).filter(|&call| !calls.calls[call].inherited));
-            Place { parent: parent.or(Some(ROOT)), call_id, call, order: 0, depth: 0 }
+            Place { parent: parent.or(Some(ROOT)), call_id, call, fostered: parent.is_none(), order: 0, depth: 0 }
         };
         (0..self.nodes.len()).map(|index| (index == ROOT || self[index].is_visible()).then(|| place(index))).collect()
     }
@@ -80,7 +80,7 @@ impl Graph {
     /// Merges each provisional node into another child of the same launch. Returns whether there was any.
     fn merge_stand_ins(&mut self, places: &[Option<Place>]) -> bool {
         let provisional = |node: &Node| node.facts.provisional.get() == Some(&true);
-        let launch = |index: usize| places[index].as_ref().and_then(|place| place.parent.zip(place.call_id.as_ref()));
+        let launch = |index: usize| places[index].as_ref().filter(|place| !place.fostered).and_then(|place| place.parent.zip(place.call_id.as_ref()));
         let (stand_ins, real): (Vec<usize>, Vec<usize>) =
             (0..places.len()).partition(|&index| provisional(&self[index]));
         if stand_ins.is_empty() {

@@ -84,6 +84,8 @@ pub(super) struct Place {
     pub call_id: Option<ToolCallId>,
     /// The index of that call in the parent, once it has arrived.
     pub call: Option<usize>,
+    /// Its parent is not known yet, and the root stands in.
+    pub fostered: bool,
     pub order: usize,
     pub depth: usize,
 }

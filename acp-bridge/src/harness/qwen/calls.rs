@@ -6,7 +6,7 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
 
-use super::records::{Arguments, CallResult, Display, Function, Part, Record, Response};
+use super::records::{Arguments, CallResult, Display, Function, Part, Record, Response, result_status};
 use super::sidecar::status_named;
 use super::transcript::Transcript;
 use crate::harness::Output;
@@ -111,12 +111,7 @@ impl Transcript {
         let Some(id) = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from)) else { return };
         let (response, display): (Response<'_>, Display<'_>) =
             (function.response.object(), result.result_display.object());
-        // A child's failed call has no status, so its response has to tell.
-        let status = match result.status.str().as_deref() {
-            Some("cancelled") => ToolStatus::Cancelled,
-            Some("success") | None if !response.error.is_some() && !result.error.is_some() => ToolStatus::Completed,
-            _ => ToolStatus::Failed,
-        };
+        let status = result_status(result, &response);
         let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.inherited);
         if out.scope().wants_blocks(&self.agent) {
             let raw = out.scope().wants_raw(&self.agent).then(|| result.result_display.raw()).flatten();

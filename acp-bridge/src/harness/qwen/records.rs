@@ -1,12 +1,14 @@
 //! The shapes of Qwen Code's records.
 
+use offshoot_sdk::ToolStatus;
+
 records! {
     Shape { uuid, message, system_payload }
     Record {
-        uuid, parent_uuid, session_id, timestamp, cwd, r#type, subtype, agent_id, model, message, usage_metadata,
+        uuid, parent_uuid, session_id, timestamp, cwd, r#type, subtype, agent_id, agent_name, model, message, usage_metadata,
         tool_call_result, system_payload, forked_from,
     }
-    Message { parts }
+    Message { role, parts }
     Part { text, thought, function_call, function_response, inline_data }
     Function { id, name, args, response }
     Response { output, error }
@@ -14,11 +16,20 @@ records! {
     Arguments { name, #[serde(rename = "run_in_background")] run_in_background }
     CallResult { call_id, status, error, result_display }
     Display { r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action }
-    UsageMetadata { prompt_token_count, candidates_token_count, cached_content_token_count }
-    Payload { call_id, subagent_session_ready, background_task, display_text, ui_event, state, custom_title }
+    UsageMetadata { prompt_token_count, candidates_token_count, cached_content_token_count, cache_creation_token_count }
+    Payload { call_id, subagent_session_ready, background_task, display_text, ui_event, state, custom_title, history, compressed_history }
     BackgroundTask { task_id, status, kind }
     Meta {
         agent_id, agent_type, description, tool_use_id, parent_agent_id, status, is_backgrounded, created_at,
         last_updated_at, last_error, model, persisted_cli_flags,
+    }
+}
+
+/// A child's failed call has no status, so its response has to tell.
+pub(crate) fn result_status(result: &CallResult<'_>, response: &Response<'_>) -> ToolStatus {
+    match result.status.str().as_deref() {
+        Some("cancelled") => ToolStatus::Cancelled,
+        Some("success") | None if !response.error.is_some() && !result.error.is_some() => ToolStatus::Completed,
+        _ => ToolStatus::Failed,
     }
 }

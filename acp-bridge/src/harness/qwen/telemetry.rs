@@ -36,6 +36,13 @@ struct Telemetry<'a> {
     error_message: Lazy<'a>,
 }
 
+impl Telemetry<'_> {
+    fn usage(&self, request: &str) -> RequestUsage {
+        let tokens = tokens(self.input_token_count, self.cached_content_token_count, self.output_token_count);
+        RequestUsage::new(request, tokens).model(self.model.filled())
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Teammates {
     team: Option<String>,
@@ -84,6 +91,20 @@ impl Transcript {
         }
     }
 
+    /// A response that the next one overtakes was discarded or was a side call. It is in no record, yet it cost tokens.
+    fn own_telemetry(&mut self, record: &Record<'_>, event: &Telemetry<'_>, out: &mut Output<'_>) {
+        if event.name.is("qwen-code.api_error") {
+            out.emit(self.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
+        } else if event.name.is("qwen-code.api_response")
+            && let Some(overtaken) = self.unrecorded.replace(event.usage(&record.uuid.str().unwrap_or_default()))
+        {
+            let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type("side-calls");
+            for kind in [EventKind::from(info), overtaken.into(), Status::Completed.into()] {
+                out.emit(Event::new("side-calls", kind).at(self.at));
+            }
+        }
+    }
+
     pub(super) fn telemetry(&mut self, record: &Record<'_>, event: Lazy<'_>, out: &mut Output<'_>) {
         let event: Telemetry<'_> = event.object();
         // A prompt's id is `<session>#<agent>#<round>`, with no agent for the root.
@@ -97,16 +118,15 @@ impl Transcript {
             let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type(event.subagent_name.filled());
             out.emit(Event::new(&agent, info).at(self.at));
         } else {
-            if id.is_empty() && event.name.is("qwen-code.api_error") {
-                out.emit(self.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
+            if id.is_empty() {
+                self.own_telemetry(record, &event, out);
             }
             return;
         }
         let uuid = record.uuid.str().unwrap_or_default();
         let mut said: Vec<EventKind> = vec![if housekeeping { Status::Completed } else { Status::Running }.into()];
         if event.name.is("qwen-code.api_response") {
-            let tokens = tokens(event.input_token_count, event.cached_content_token_count, event.output_token_count);
-            said.push(RequestUsage::new(&*uuid, tokens).model(event.model.filled()).into());
+            said.push(event.usage(&uuid).into());
             said.extend(event.response_text.filled().map(|text| TextUpdate::assistant(text).key(uuid).into()));
         } else if event.name.is("qwen-code.api_error") {
             said.push(StatusReport::new(Status::Failed).message(event.error_message.filled()).into());

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
-use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Status, Timestamp, Tokens};
+use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, Event, EventKind, Status, Timestamp, Tokens};
 
 use super::calls::Calls;
 use super::layout;
@@ -24,6 +24,8 @@ pub(super) struct Transcript {
     pub cancelled: bool,
     pub calls: Calls,
     pub teammates: Teammates,
+    /// The root's latest response in the telemetry, until its own record comes.
+    pub unrecorded: Option<RequestUsage>,
     introduced: bool,
     /// Each record's time by the fingerprint of its uuid, to know where a later branch leaves the chain.
     times: HashMap<u64, Option<Timestamp>>,
@@ -45,6 +47,7 @@ impl Transcript {
             cancelled: false,
             calls,
             teammates,
+            unrecorded: None,
             introduced: false,
             times,
             last: None,
@@ -56,9 +59,12 @@ impl Transcript {
     }
 
     fn introduce(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        if self.is_root && !record.agent_id.is_some() {
+        if self.is_root && (record.agent_id.is_some() || layout::root_of(out.path()).is_some()) {
+            // A child whose session is gone.
+            out.emit(self.event(AgentInfo::new().kind(AgentKind::Subagent).agent_type(record.agent_name.filled())));
+        } else if self.is_root {
             out.emit(self.event(SessionInfo::new().id(record.session_id.filled())));
-        } else if !self.is_root {
+        } else {
             if let Some(id) = record.agent_id.filled().filter(|id| self.agent != &**id) {
                 let alias = std::mem::replace(&mut self.agent, id.into());
                 out.emit(self.event(EventKind::Alias { alias }));
@@ -120,15 +126,28 @@ impl Transcript {
         out.emit(self.event(if ends_turn { Status::Completed } else { Status::Running }));
     }
 
-    fn spend(&self, record: &Record<'_>, out: &mut Output<'_>) {
+    fn spend(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let usage: UsageMetadata<'_> = record.usage_metadata.object();
+        let speaks = || {
+            record
+                .message
+                .object::<Message<'_>>()
+                .parts
+                .items()
+                .iter()
+                .any(|part| part.object::<Part<'_>>().text.is_some())
+        };
+        self.unrecorded = None;
         if usage.prompt_token_count.is_some() || usage.candidates_token_count.is_some() {
-            let tokens =
+            let mut tokens =
                 tokens(usage.prompt_token_count, usage.cached_content_token_count, usage.candidates_token_count);
+            // Only `TranscriptWriter` has this count.
+            tokens.cache_write = usage.cache_creation_token_count.u64().unwrap_or(0).min(tokens.input);
+            tokens.input -= tokens.cache_write;
             let request =
                 record.uuid.filled().map_or_else(|| format!("{}:{:?}", out.path().display(), out.line()), String::from);
             out.emit(self.event(RequestUsage::new(request, tokens).model(record.model.filled())));
-        } else if self.is_root {
+        } else if speaks() {
             out.emit(self.event(EventKind::UsageGap));
         }
     }

@@ -1,0 +1,62 @@
+//! Runs each example, which `cargo test` has built beside this program.
+
+use std::path::Path;
+use std::process::Command;
+
+use offshoot_sdk::{Normalizer, Reducer, Status};
+
+fn run(example: &str, args: &[&Path]) -> String {
+    let (home, here) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
+    let mut command = Command::new(here.parent().unwrap().with_file_name("examples").join(example));
+    let output =
+        command.args(args).env_clear().env("HOME", home.path()).env("USERPROFILE", home.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn frontend_loop() {
+    let printed = run("frontend_loop", &[]);
+    assert!(printed.starts_with("[Creating…] opens []\n[Open subagent details] opens [\""), "{printed}");
+    assert!(printed.ends_with("Survey: Twelve tests.\n"), "{printed}");
+}
+
+#[test]
+fn emit_readiness() {
+    let (mut normalizer, mut reducer, mut flags) = (Normalizer::new(), Reducer::new(), Vec::new());
+    for frame in run("emit_readiness", &[]).lines() {
+        reducer.extend(normalizer.push(frame));
+        flags.push(reducer.session().root().tool("call-1").unwrap().subagent_session_ready.get().unwrap());
+    }
+    assert_eq!(flags, [false, false, true, true, true]);
+    assert_eq!(reducer.session().agents[1].status, Status::Completed);
+}
+
+#[test]
+fn replay_and_resume() {
+    let printed = run("replay_and_resume", &[]);
+    assert!(printed.contains("\n    Find the callers of total() (Finished)\n"), "{printed}");
+    assert!(printed.ends_with("without [\"call_review\"]\n"), "{printed}");
+}
+
+#[test]
+fn checkpoint() {
+    let folder = tempfile::tempdir().unwrap();
+    let (session, cursor) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("sample/chats/checkout.jsonl"), folder.path().join("cursor"));
+    assert!(run("checkpoint", &[&session, &cursor]).contains("src/cart.rs by [\"general-purpose-call_fix\"]"));
+    assert_eq!(run("checkpoint", &[&session, &cursor]), "0 tokens\n");
+}
+
+#[test]
+fn generate_schemas() {
+    let folder = tempfile::tempdir().unwrap();
+    run("generate_schemas", &[folder.path()]);
+    let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../schemas/session.schema.json");
+    assert_eq!(std::fs::read(folder.path().join("session.schema.json")).unwrap(), std::fs::read(committed).unwrap());
+}
+
+#[test]
+fn own_harness() {
+    assert_eq!(run("own_harness", &[]), "monday Finished None\n  scout Finished Some(\"Found it.\")\n");
+}

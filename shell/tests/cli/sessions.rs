@@ -1,0 +1,120 @@
+//! `ls`, `usage`, and finding a session in a home.
+
+use std::fs::File;
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+fn reply(request: &str, cwd: &str, day: u64, output: u64) -> String {
+    let usage = json!({"promptTokenCount": 10, "candidatesTokenCount": output});
+    let record = json!({"uuid": request, "type": "assistant", "cwd": cwd, "timestamp": day * 86_400_000, "model": "m", "usageMetadata": usage, "message": {"parts": [{"text": "Hi"}]}});
+    format!("{record}\n")
+}
+
+fn session(sandbox: &Sandbox, id: &str, day: u64, records: &str) {
+    let file = File::options()
+        .append(true)
+        .open(sandbox.write(&format!(".qwen/projects/p/chats/{id}.jsonl"), records))
+        .unwrap();
+    file.set_modified(UNIX_EPOCH + Duration::from_secs(day * 86_400)).unwrap();
+}
+
+fn home() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let here = sandbox.home().canonicalize().unwrap();
+    session(&sandbox, "abc-old", 1, &reply("r1", here.to_str().unwrap(), 1, 100));
+    session(&sandbox, "abc-fork", 2, &(reply("r1", "/work/a_b", 1, 100) + &reply("r2", "/work/a_b", 2, 20)));
+    session(&sandbox, "xyz", 3, &reply("r3", "/work/a-b", 3, 3));
+    sandbox.write(".qwen/projects/p/subagents/xyz/agent-x.jsonl", reply("r4", "/work/a-b", 3, 4000));
+    sandbox.write(".qwen/projects/p/subagents/gone/agent-y.jsonl", reply("r5", "/work/a-b", 3, 50_000));
+    sandbox
+}
+
+fn ids(listing: &Value) -> Vec<&str> {
+    listing["sessions"].as_array().unwrap().iter().map(|session| session["id"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn ls_is_newest_first_paged_and_filtered() {
+    let sandbox = home();
+    let listed = |args: &[&str]| ids(&sandbox.json(&[&["ls"], args].concat(), "")).join(" ");
+    assert_eq!(listed(&[]), "xyz abc-fork abc-old");
+    assert_eq!(listed(&["-n", "2", "--page", "2"]), "abc-old");
+    assert_eq!(listed(&["--project", "a_b"]), "abc-fork");
+    assert_eq!(listed(&["--since", "1970-01-03", "--until", "1970-01-04"]), "abc-fork");
+    assert_eq!(listed(&["--since", "3d"]), "");
+    assert_eq!(listed(&["--harness", "codex"]), "");
+    assert_eq!(sandbox.json(&["ls"], "")["sessions"][0]["subtree"]["agents"], 1);
+}
+
+#[test]
+fn usage_counts_each_request_once_and_children_whose_session_is_gone() {
+    let sandbox = home();
+    let report = sandbox.json(&["usage"], "");
+    assert_eq!((&report["total"]["output"], &report["total"]["apiCalls"]), (&json!(54_123), &json!(5)));
+    assert_eq!(
+        (&report["subagents"]["output"], &report["byDay"]["1970-01-03"]["total"]["output"]),
+        (&json!(54_000), &json!(20))
+    );
+    assert!(sandbox.text(&["usage", "--by", "model"], "").lines().last().unwrap().ends_with("99.7%"));
+    assert_eq!(Sandbox::new().json(&["usage"], "")["total"]["output"], 0);
+}
+
+#[test]
+fn a_target_is_an_id_a_unique_prefix_or_this_folders_latest() {
+    let sandbox = home();
+    assert_eq!(
+        (&sandbox.json(&["tree", "abc-f"], "")["id"], &sandbox.json(&["tree"], "")["id"]),
+        (&json!("abc-fork"), &json!("abc-old"))
+    );
+    let refusal = sandbox.run(&["tree", "abc"], "");
+    assert_eq!(String::from_utf8(refusal.stderr).unwrap(), "offshoot: `abc` fits 2 sessions: abc-fork, abc-old\n");
+}
+
+#[test]
+fn with_no_sessions_it_says_where_it_looked() {
+    let sandbox = Sandbox::new();
+    for command in ["ls", "usage", "tree"] {
+        let output = sandbox
+            .command(&[command])
+            .env("QWEN_HOME", sandbox.home().join("else;where"))
+            .env("CODEX_HOME", "")
+            .output()
+            .unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(said.contains("else;where") && said.contains(".codex") && !said.contains(".qwen"), "{said}");
+    }
+}
+
+#[test]
+fn a_cursor_counts_what_an_earlier_child_does_after_it() {
+    let sandbox = home();
+    let cursor = sandbox.json(&["tree", "xyz", "--cursor"], "")["cursor"].as_str().unwrap().to_owned();
+    sandbox.write(
+        ".qwen/projects/p/subagents/xyz/agent-x.jsonl",
+        reply("r4", "/work/a-b", 3, 4000) + &reply("r6", "/work/a-b", 4, 6),
+    );
+    sandbox.write("cursor", format!("{cursor}\r\n"));
+    let session = sandbox.json(&["tree", "xyz", "--since", "@cursor"], "");
+    assert_eq!([0, 1].map(|agent| session["agents"][agent]["usage"]["output"].as_u64().unwrap()), [0, 6]);
+    for (target, cursor, cause) in [
+        ("abc-old", &*cursor, "another session"),
+        ("xyz", &cursor[..30], "cut short"),
+        ("xyz", "v9.AAAA", "later release"),
+    ] {
+        assert!(
+            String::from_utf8(sandbox.run(&["tree", target, "--since", cursor], "").stderr).unwrap().contains(cause)
+        );
+    }
+}
+
+#[test]
+fn a_cursor_of_the_first_format_still_counts() {
+    let cursor = "v1.rVwbrTMa6tqnBhO_Cu_TM5cYAAAAAAAAad6yXl5oS7lcg3EFglYKfmQJAAAAAAAAI4JAeSNOTZytXButMxrq2ioLAAAAAAAATzhUEIE8e7RhSKO45dwMVA";
+    assert_eq!(
+        Sandbox::new().json(&["tree", crate::reading::SAMPLE, "--since", cursor], "")["agents"][0]["totalUsage"]["apiCalls"],
+        0
+    );
+}

@@ -1,0 +1,88 @@
+//! The helper that decides whether a child opens, and the projections that must keep its answer.
+
+use offshoot_sdk::{Catalog, Detail, Normalizer, Reducer, ToolStatus};
+use serde_json::{Value, json};
+
+use crate::normalizer::{call, reduce};
+
+fn launch(flag: Option<bool>, status: &str, output: Value) -> Value {
+    call(
+        "c",
+        json!({"status": status, "rawOutput": output, "_meta": {"toolName": "agent", "subagentSessionReady": flag}}),
+    )
+}
+
+#[test]
+fn the_helper_answers_each_case_in_both_languages() {
+    let (open, creating) = (["Open subagent details", "打开子智能体详情"], ["Creating…", "创建中"]);
+    let (failed, cancelled) = (["Failed", "失败"], ["Cancelled", "已取消"]);
+    let cases = [
+        (Some(true), "failed", json!(null), open),
+        (None, "pending", json!(null), open),
+        (Some(false), "pending", json!(null), creating),
+        (Some(false), "confirming", json!(null), creating),
+        (Some(false), "failed", json!(null), failed),
+        (Some(false), "completed", json!({"status": "failed"}), failed),
+        (Some(false), "canceled", json!(null), cancelled),
+        (Some(false), "failed", json!({"status": "CANCELLED"}), cancelled),
+        (Some(false), "in_progress", json!({"terminateReason": "User Cancelled"}), cancelled),
+        (Some(false), "completed", json!("Teammate is running"), open),
+        (Some(false), "completed", json!({"status": "background"}), creating),
+    ];
+    for (flag, status, output, labels) in cases {
+        let session = reduce(&[launch(flag, status, output)]);
+        for projected in [session.clone().safe(), session.clone().compact(), session] {
+            let tool = projected.root().tool("c").unwrap();
+            let answers = [Catalog::english(), Catalog::chinese()].map(|catalog| Detail::of(tool, &catalog));
+            assert_eq!(answers.each_ref().map(|detail| &*detail.label), labels, "{flag:?} {status}");
+            assert_eq!((tool.detail.as_ref(), answers[0].enabled), (Some(&answers[0]), labels == open));
+        }
+    }
+}
+
+#[test]
+fn a_disabled_entry_yields_no_target_but_still_renders_inline() {
+    let text = json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Early"}, "_meta": {"parentToolCallId": "c"}});
+    let mut messages = vec![launch(Some(false), "in_progress", json!(null)), text];
+    let session = reduce(&messages);
+    let child = &session.agents[1];
+    assert!(session.root().tool("c").unwrap().targets().is_empty());
+    assert_eq!((session.open(&child.id), session.open_launch("s", "c")), (None, None));
+    assert_eq!(child.blocks()[0].text(), Some("Early"));
+
+    messages.push(launch(Some(true), "in_progress", json!(null)));
+    assert_eq!(reduce(&messages).open_launch("s", "c").unwrap().id, child.id);
+}
+
+#[test]
+fn projected_patches_build_the_projected_session() {
+    let of_child = json!({"title": "Shell", "rawInput": {"command": "ls"}, "rawOutput": "secret", "_meta": {"parentToolCallId": "c"}});
+    let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+    let (mut safe, mut compact) = (reducer.session(), reducer.session());
+    for message in [
+        launch(Some(false), "pending", json!(null)),
+        launch(Some(true), "pending", json!("secret")),
+        call("ls", of_child),
+    ] {
+        reducer.extend(normalizer.push(message));
+        for patch in reducer.drain() {
+            safe.apply(patch.clone().safe()).unwrap();
+            patch.compact("s").into_iter().for_each(|patch| compact.apply(patch).unwrap());
+        }
+    }
+    assert_eq!((&safe, &compact), (&reducer.session().safe(), &reducer.session().compact()));
+    assert!(
+        !serde_json::to_string(&safe).unwrap().contains("secret")
+            && safe.agents[1].tool("ls").unwrap().preview.is_some()
+    );
+    assert_eq!(compact.agents[1].blocks, None);
+}
+
+#[test]
+fn merging_two_views_of_a_call_latches() {
+    let view = |flag, status| reduce(&[launch(Some(flag), status, json!(null))]).root().tool("c").unwrap().clone();
+    let mut merged = view(true, "in_progress");
+    merged.merge(view(false, "failed"));
+    assert!(merged.subagent_session_ready.is_ready() && !merged.targets().is_empty());
+    assert_eq!(merged.status, ToolStatus::Failed);
+}
