@@ -84,7 +84,11 @@ impl Normalizer {
 
     /// Claude Code names a child in its launch's result, often after the child has spoken under a stand-in id.
     fn name_child(&mut self, parent: &AgentId, call: &ToolCallId, id: AgentId, model: Option<Cow<'_, str>>) {
+        // A follow-up names the child again, and the first launcher keeps it.
+        let launched_before =
+            self.launches.parents.get(&id).is_some_and(|(known, launch)| known != parent || launch.is_some());
         match self.launches.child(parent, call) {
+            None if launched_before => {}
             Some(stand_in) if stand_in != id => self.emit(&id, EventKind::Alias { alias: stand_in }),
             Some(_) => {}
             None => {

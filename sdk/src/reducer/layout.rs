@@ -80,7 +80,12 @@ impl Graph {
     /// Merges each provisional node into another child of the same launch. Returns whether there was any.
     fn merge_stand_ins(&mut self, places: &[Option<Place>]) -> bool {
         let provisional = |node: &Node| node.facts.provisional.get() == Some(&true);
-        let launch = |index: usize| places[index].as_ref().filter(|place| !place.fostered).and_then(|place| place.parent.zip(place.call_id.as_ref()));
+        let launch = |index: usize| {
+            places[index]
+                .as_ref()
+                .filter(|place| !place.fostered)
+                .and_then(|place| place.parent.zip(place.call_id.as_ref()))
+        };
         let (stand_ins, real): (Vec<usize>, Vec<usize>) =
             (0..places.len()).partition(|&index| provisional(&self[index]));
         if stand_ins.is_empty() {
