@@ -92,9 +92,9 @@ impl Normalizer {
         let name = format!("{}-{call}", agent_type.as_deref().filter(|_| qwen).unwrap_or("agent"));
         let taken = self.launches.parents.contains_key(name.as_str());
         let child = AgentId::from(if taken { format!("{name}~{}", self.launches.parents.len()) } else { name });
-        self.adopt(parent, Some(call), &child);
         let info = AgentInfo::new().provisional(true).agent_type(agent_type);
         self.events.push(Event::new(&child, info).source(Source::Acp).rank(Rank::Weak).at(self.at));
+        self.adopt(parent, Some(call), &child);
         self.set_status(&child, Status::Running, None);
         child
     }

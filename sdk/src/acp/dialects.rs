@@ -88,8 +88,13 @@ impl Normalizer {
         let launched_before =
             self.launches.parents.get(&id).is_some_and(|(known, launch)| known != parent || launch.is_some());
         match self.launches.child(parent, call) {
-            None if launched_before => {}
-            Some(stand_in) if stand_in != id => self.emit(&id, EventKind::Alias { alias: stand_in }),
+            _ if self.root_session.as_deref() == Some(&id) => return,
+            _ if launched_before => {}
+            Some(child) if self.turn(&child).announced => return,
+            Some(stand_in) if stand_in != id => {
+                self.launches.parents.insert(id.clone(), (parent.clone(), Some(call.clone())));
+                self.emit(&id, EventKind::Alias { alias: stand_in });
+            }
             Some(_) => {}
             None => {
                 self.adopt(parent, Some(call), &id);

@@ -93,7 +93,8 @@ impl State {
             }
             EventKind::Link(link) => {
                 self.linked_calls.extend(link.call.clone());
-                moves |= node.link(link, origin.rank, origin.at);
+                moves |= node.link(link.clone(), origin.rank, origin.at);
+                self.graph.merge_with_stand_in(index, link);
             }
             EventKind::Alias { alias } => self.graph.alias(index, alias),
             EventKind::Ready => node.ready = true,

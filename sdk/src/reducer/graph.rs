@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::conversation::Keep;
 use super::node::Node;
-use crate::ids::AgentId;
+use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_AGENTS;
 use crate::scope::Scope;
 
@@ -22,13 +22,16 @@ pub(super) struct Graph {
     pub needs_snapshot: bool,
     pub waiting_events: usize,
     pub scope: Scope,
+    /// The first node that was linked to each launch.
+    pub first_child: HashMap<(usize, ToolCallId), usize>,
     by_id: HashMap<AgentId, usize>,
 }
 
 impl Graph {
     pub fn new(scope: Scope) -> Self {
-        let (nodes, order, by_id) = Default::default();
-        let mut graph = Self { nodes, order, tree_dirty: true, needs_snapshot: true, waiting_events: 0, scope, by_id };
+        let (nodes, order, first_child, by_id) = Default::default();
+        let mut graph =
+            Self { nodes, order, tree_dirty: true, needs_snapshot: true, waiting_events: 0, scope, first_child, by_id };
         graph.find_or_add(&AgentId::root(), 0);
         graph.declare(ROOT);
         graph

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::call::Call;
 use super::graph::{Graph, ROOT};
 use super::node::{Node, Place};
+use crate::event::Link;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
 
@@ -58,6 +59,16 @@ impl Graph {
         in_circles
     }
 
+    /// Merges at once what a link shows to be one child, so that the order of its blocks does not depend on who looks when.
+    pub fn merge_with_stand_in(&mut self, index: usize, link: Link) {
+        let Some(launch) = self.find(&link.parent).zip(link.call) else { return };
+        let first = *self.first_child.entry(launch).or_insert(index);
+        let first = self.survivor(first);
+        if first != index && (self[first].is_provisional() || self[index].is_provisional()) {
+            self.merge_stand_ins(&self.claimed_places());
+        }
+    }
+
     fn claimed_places(&self) -> Vec<Option<Place>> {
         let place = |index: usize| {
             if index == ROOT {
@@ -79,7 +90,6 @@ impl Graph {
 
     /// Merges each provisional node into another child of the same launch. Returns whether there was any.
     fn merge_stand_ins(&mut self, places: &[Option<Place>]) -> bool {
-        let provisional = |node: &Node| node.facts.provisional.get() == Some(&true);
         let launch = |index: usize| {
             places[index]
                 .as_ref()
@@ -87,7 +97,7 @@ impl Graph {
                 .and_then(|place| place.parent.zip(place.call_id.as_ref()))
         };
         let (stand_ins, real): (Vec<usize>, Vec<usize>) =
-            (0..places.len()).partition(|&index| provisional(&self[index]));
+            (0..places.len()).partition(|&index| self[index].is_provisional());
         if stand_ins.is_empty() {
             return false;
         }

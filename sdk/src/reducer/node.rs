@@ -142,6 +142,10 @@ impl Node {
         self.declared && self.merged_into.is_none() && !(self.has_future && self.started_at().is_none())
     }
 
+    pub fn is_provisional(&self) -> bool {
+        self.facts.provisional.get() == Some(&true)
+    }
+
     pub fn started_at(&self) -> Option<Timestamp> {
         self.first_at.or(self.mentioned_at)
     }
