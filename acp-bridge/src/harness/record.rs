@@ -1,15 +1,17 @@
 //! Declares the shapes of records.
 
 /// Structs with camelCase keys whose fields are all optional, and [`Lazy`](offshoot_sdk::decode::Lazy) unless typed.
+/// Keys in another case are declared by beginning with, for example, `"snake_case";`.
 macro_rules! records {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident $(: $type:ty)?),* $(,)? })*) => {$(
+    ($case:tt; $($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident $(: $type:ty)?),* $(,)? })*) => {$(
         $(#[$meta])*
         #[derive(Default, serde::Deserialize)]
-        #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"), expecting = "a JSON object")]
+        #[serde(default, rename_all = $case, bound(deserialize = "'de: 'a"), expecting = "a JSON object")]
         pub(crate) struct $name<'a> {
             $($(#[$field_meta])* pub $field: records!(@type 'a $($type)?),)*
         }
     )*};
     (@type $life:lifetime) => { offshoot_sdk::decode::Lazy<$life> };
     (@type $life:lifetime $type:ty) => { $type };
+    ($($shapes:tt)*) => { records! { "camelCase"; $($shapes)* } };
 }
