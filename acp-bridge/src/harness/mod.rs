@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod record;
+mod codex;
 mod contract;
 mod files;
 mod output;
@@ -20,6 +21,7 @@ pub(crate) use output::{EntryHandler, Probe, Request, Task};
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
     vec![
         // One a line, in the order in which they are asked to recognize a record.
+        Arc::new(codex::Codex::default()),
         Arc::new(qwen::Qwen),
     ]
 }

@@ -1,0 +1,157 @@
+//! Codex's tools: what their arguments ask for, and what their output says.
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::ToolUpdate;
+use offshoot_sdk::{EventKind, Launch, Plan, PlanEntry, Preview, ToolCallId, ToolStatus};
+
+use super::patch;
+use super::records::{Arguments, Payload, Step, Wrapped, embedded, words};
+use super::voice::Voice;
+use crate::harness::tools::call_update;
+
+pub(super) const SPAWN: &str = "spawn_agent";
+pub(super) const PATCH: &str = "apply_patch";
+/// Code mode's one tool, whose input is a script that calls the others.
+pub(super) const SCRIPT: &str = "exec";
+const COMMAND: &str = "exec_command";
+
+fn kind(name: &str) -> &'static str {
+    match name {
+        PATCH => "edit",
+        SCRIPT | COMMAND | "Bash" | "shell" | "shell_command" | "local_shell" | "write_stdin" => "execute",
+        "read_file" | "view_image" => "read",
+        "tool_search" | "grep_files" | "list_dir" => "search",
+        "web_search" => "fetch",
+        "update_plan" => "think",
+        _ => "other",
+    }
+}
+
+/// A title such as `apply_patch: src/lib.rs`.
+fn titled(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
+    const SUBJECT_CHARS: usize = 80;
+    let Some(line) = subject.and_then(|subject| subject.lines().find(|line| !line.trim().is_empty())) else {
+        return update;
+    };
+    let cut = line.char_indices().nth(SUBJECT_CHARS).map(|(end, _)| format!("{}…", &line[..end]));
+    update.title(format!("{name}: {}", cut.as_deref().unwrap_or(line)))
+}
+
+pub(super) fn launching(update: ToolUpdate, launch: Launch) -> ToolUpdate {
+    update.launch(launch.background(true)).ready(false)
+}
+
+/// The update for a call that has just been made. `input` is an object, or the text of a patch or a script.
+pub(super) fn begin(id: &ToolCallId, name: &str, input: Lazy<'_>, voice: &Voice<'_, '_>) -> ToolUpdate {
+    let update = call_update(id, name, kind(name), input, &voice.agent, voice.out.scope());
+    match name {
+        PATCH => {
+            let text = patch_text(input);
+            let preview = voice.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in(&text) });
+            titled(update, name, patch::paths_in(&text).next()).preview(preview)
+        }
+        SCRIPT => script(update, &input.str().unwrap_or_default(), voice),
+        SPAWN => {
+            let Arguments { message, task_name, agent_type, .. } = input.object();
+            // Where a task has a name, its text is usually ciphertext, which has no spaces.
+            let prompt = message.filled().filter(|text| !task_name.is_some() || text.len() < 64 || text.contains(' '));
+            let update = titled(update, name, task_name.filled().or(prompt.clone()).as_deref());
+            let launch = Launch::new().agent_type(agent_type.filled().filter(|role| role != "default"));
+            launching(update, launch.description(task_name.filled()).prompt(prompt))
+        }
+        _ if addresses_child(name) => titled(update, name, input.object::<Arguments<'_>>().target.filled().as_deref()),
+        _ => update,
+    }
+}
+
+pub(super) fn addresses_child(name: &str) -> bool {
+    matches!(name, "followup_task" | "send_message" | "send_input" | "interrupt_agent" | "close_agent")
+}
+
+pub(super) fn patch_text(input: Lazy<'_>) -> String {
+    let arguments: Arguments<'_> = input.object();
+    [input, arguments.input, arguments.command].into_iter().find_map(Lazy::str).unwrap_or_default().into()
+}
+
+/// A script is known by the first tool that it calls, or by that tool's command.
+fn script(update: ToolUpdate, code: &str, voice: &Voice<'_, '_>) -> ToolUpdate {
+    let mut calls = code.split("tools.").skip(1).filter_map(|rest| {
+        let (name, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+        Some((name.rsplit("__").next()?, rest.strip_prefix('(')?))
+    });
+    let command = |arguments: &str| {
+        let literal = arguments.split_once("cmd")?.1.trim_start_matches(['"', ' ']).strip_prefix(':')?;
+        serde_json::Deserializer::from_str(literal).into_iter::<String>().next()?.ok()
+    };
+    let first = calls.clone().next();
+    let subject = first.map(|(name, rest)| (name == COMMAND).then(|| command(rest)).flatten().unwrap_or(name.into()));
+    let preview = voice.wants_blocks().then(|| Preview::Command { command: code.to_owned() });
+    let update = titled(update, SCRIPT, subject.as_deref()).preview(preview);
+    if calls.any(|(name, _)| name == SPAWN) { launching(update, Launch::new()) } else { update }
+}
+
+pub(super) fn plan(input: Lazy<'_>) -> Plan {
+    let steps = input.object::<Arguments<'_>>().plan.items().into_iter().map(Lazy::object::<Step<'_>>);
+    Plan::new(steps.filter_map(|step| Some(PlanEntry::new(step.step.str()?, step.status.str()?))))
+}
+
+/// A call's output, without the JSON that early releases wrap it in, and how the call ended. No flag says that.
+pub(super) fn result(name: &str, output: &str) -> (String, ToolStatus) {
+    let wrapped: Wrapped<'_> =
+        if output.starts_with("{\"output\"") { embedded(output) } else { Lazy::default() }.object();
+    let mut header = output.lines().take(5).take_while(|line| *line != "Output:");
+    let stated =
+        header.find_map(|line| line.strip_prefix("Exit code: ").or(line.strip_prefix("Process exited with code ")));
+    let code = stated.unwrap_or(wrapped.metadata.object::<Payload<'_>>().exit_code.json());
+    let status = match code {
+        "0" => ToolStatus::Completed,
+        "" if output.starts_with("aborted") || output.lines().nth(1) == Some("aborted by user") => {
+            ToolStatus::Cancelled
+        }
+        "" if name == PATCH && !output.starts_with("Success") => ToolStatus::Failed,
+        "" if !output.starts_with("Script failed") => ToolStatus::Completed,
+        _ => ToolStatus::Failed,
+    };
+    (wrapped.output.str().unwrap_or(output.into()).into(), status)
+}
+
+/// The status that an item or an end event states.
+pub(super) fn stated_status(item: &Payload<'_>) -> ToolStatus {
+    match item.status.str().as_deref() {
+        _ if item.success.bool() == Some(false) || item.exit_code.u64().is_some_and(|code| code > 0) => {
+            ToolStatus::Failed
+        }
+        Some("failed" | "declined") => ToolStatus::Failed,
+        Some("in_progress") => ToolStatus::InProgress,
+        _ => ToolStatus::Completed,
+    }
+}
+
+/// The whole of a command that is known from its item alone.
+pub(super) fn command_item(id: &ToolCallId, item: &Payload<'_>, voice: &Voice<'_, '_>) -> ToolUpdate {
+    let command = match item.command.items()[..] {
+        [_shell, flag, script] if flag.is("-lc") || flag.is("-c") => words(script).into_owned(),
+        [] => words(item.command).into_owned(),
+        _ => words(item.command).replace('\n', " "),
+    };
+    let update = ToolUpdate::new(id).name(COMMAND).tool_kind(kind(COMMAND)).status(stated_status(item));
+    let update = titled(update, COMMAND, Some(&command));
+    if voice.wants_blocks() {
+        update.preview(Preview::Command { command }).output(item.aggregated_output.filled())
+    } else {
+        update
+    }
+}
+
+/// Reports an edit by its item or end event, with the files that it changed.
+pub(super) fn edit_item(id: &ToolCallId, item: &Payload<'_>, cwd: Option<&str>, voice: &mut Voice<'_, '_>) {
+    let (status, paths) = (stated_status(item), patch::paths_of(item.changes));
+    let first =
+        paths.first().map(|path| cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\'])).unwrap_or(path));
+    let preview = voice.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_of(item.changes) });
+    let update = ToolUpdate::new(id).name(PATCH).tool_kind(kind(PATCH)).status(status.clone()).preview(preview);
+    voice.say(titled(update, PATCH, first));
+    if status == ToolStatus::Completed {
+        paths.into_iter().for_each(|path| voice.say(EventKind::FileModified { path }));
+    }
+}
