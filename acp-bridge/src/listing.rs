@@ -22,7 +22,8 @@ pub struct SessionSummary {
     pub id: String,
     /// The harness's name.
     pub harness: String,
-    /// The root's transcript.
+    /// The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub path: String,
     /// The folder that it worked in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -45,16 +46,21 @@ pub struct SessionSummary {
 impl SessionSummary {
     /// The row for a session that was read from this file.
     pub fn new(file: &SessionFile, session: &Session) -> Self {
+        let path = file.path().display().to_string();
+        Self { path, ..Self::without_file(file.id(), file.modified(), session) }
+    }
+
+    pub(crate) fn without_file(id: &str, updated_at: Timestamp, session: &Session) -> Self {
         let root = session.root();
         Self {
-            id: file.id().to_owned(),
+            id: id.to_owned(),
             harness: session.harness.clone(),
-            path: file.path().display().to_string(),
+            path: String::new(),
             project: session.cwd.clone(),
             title: session.title.clone(),
             status: root.status,
             status_label: root.status_label.clone(),
-            updated_at: file.modified(),
+            updated_at,
             subtree: root.subtree.clone(),
             total_usage: root.total_usage.clone(),
         }

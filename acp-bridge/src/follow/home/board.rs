@@ -6,14 +6,14 @@ use std::task::{Context, Poll};
 
 use futures::channel::mpsc;
 use futures::{Stream, StreamExt};
-use offshoot_sdk::{Catalog, Scope};
+use offshoot_sdk::{Catalog, Event, Scope};
 use rayon::prelude::*;
 
 use super::index::Index;
 use super::rows::{Digest, SessionPage, SessionRow};
 use crate::follow::bell::{Bell, Lease};
 use crate::follow::lock;
-use crate::{Bridge, SessionFile};
+use crate::{Bridge, SessionFile, SessionSummary};
 
 /// How many sessions a search reads before it checks whether its page is full.
 const SEARCH_BATCH: usize = 64;
@@ -27,7 +27,14 @@ pub(super) struct Board {
     pub index: Mutex<Index>,
     /// The ids of sessions that were shown and found to be at work, for the thread to follow.
     pub wanted: Mutex<Vec<String>>,
+    /// Events for the thread to apply, each batch with its session's id.
+    pub injected: Mutex<Vec<(String, Vec<Event>)>>,
     listeners: Mutex<Vec<mpsc::Sender<()>>>,
+}
+
+enum Listed<'a> {
+    File(&'a SessionFile),
+    Told(Arc<Digest>),
 }
 
 /// Says when a [`HomeFollower`](super::HomeFollower)'s lists may have changed. It keeps that follower going.
@@ -47,8 +54,8 @@ impl Stream for HomeChanges {
 
 impl Board {
     pub fn new(bridge: Bridge, catalog: Catalog) -> Self {
-        let (bell, index, wanted, listeners) = Default::default();
-        Self { bridge, catalog, bell, index, wanted, listeners }
+        let (bell, index, wanted, injected, listeners) = Default::default();
+        Self { bridge, catalog, bell, index, wanted, injected, listeners }
     }
 
     pub fn changes(&self, lease: Arc<Lease>) -> HomeChanges {
@@ -74,7 +81,8 @@ impl Board {
                 None => index.tick(),
             }
         };
-        let digest = Arc::new(Digest::new(file, file.read_in(Scope::tree(), &self.catalog).ok()?));
+        let session = file.read_in(Scope::tree(), &self.catalog).ok()?;
+        let digest = Arc::new(Digest::new(SessionSummary::new(file, &session), session));
         if digest.is_at_work() {
             lock(&self.wanted).push(file.id().to_owned());
             self.bell.ring(|_| ());
@@ -93,15 +101,27 @@ impl Board {
         let fitting = files.chunks(SEARCH_BATCH).flat_map(|batch| -> Vec<_> {
             if query.is_empty() { batch.iter().collect() } else { batch.par_iter().filter(fits).collect() }
         });
-        let mut fitting = fitting.skip(offset);
-        let shown: Vec<_> = fitting.by_ref().take(limit).collect();
+        let mut told = lock(&self.index).without_files();
+        told.retain(|digest| digest.words().contains(&query));
+        let mut fitting = fitting.peekable();
+        let newest = || {
+            let next_written = fitting.peek().map(|file| file.modified());
+            let newer = told.pop_if(|digest| Some(digest.row.summary.updated_at) >= next_written);
+            newer.map(Listed::Told).or_else(|| fitting.next().map(|file| Listed::File(file)))
+        };
+        let mut listed = std::iter::from_fn(newest).skip(offset);
+        let shown: Vec<_> = listed.by_ref().take(limit).collect();
         SessionPage {
-            sessions: shown.par_iter().filter_map(|file| self.row(file)).collect(),
-            more: fitting.next().is_some(),
+            sessions: shown.par_iter().filter_map(|one| self.row(one)).collect(),
+            more: listed.next().is_some(),
         }
     }
 
-    fn row(&self, file: &SessionFile) -> Option<SessionRow> {
+    fn row(&self, listed: &Listed<'_>) -> Option<SessionRow> {
+        let file = match listed {
+            Listed::File(file) => file,
+            Listed::Told(digest) => return Some(digest.row.clone()),
+        };
         let mut row = self.digest(file)?.row.clone();
         row.summary.updated_at = file.modified();
         Some(row)

@@ -66,6 +66,15 @@ impl Index {
         self.order.get_or_insert_with(sorted).clone()
     }
 
+    /// The followed sessions that have no file, oldest first.
+    pub fn without_files(&self) -> Vec<Arc<Digest>> {
+        let unlisted =
+            self.live.iter().filter(|(id, digest)| digest.row.summary.path.is_empty() && self.file(id).is_none());
+        let mut digests: Vec<_> = unlisted.collect();
+        digests.sort_by_key(|(id, digest)| (digest.row.summary.updated_at, *id));
+        digests.into_iter().map(|(_, digest)| digest.clone()).collect()
+    }
+
     pub fn digest(&mut self, id: &str) -> Option<Arc<Digest>> {
         let tick = self.tick();
         let used = |(digest, used): &mut (Arc<Digest>, u64)| {

@@ -10,7 +10,7 @@ mod worker;
 
 use std::sync::Arc;
 
-use offshoot_sdk::Catalog;
+use offshoot_sdk::{Catalog, Event};
 
 use self::board::Board;
 pub use self::board::HomeChanges;
@@ -18,7 +18,7 @@ pub use self::rows::{SessionPage, SessionRow};
 pub use self::teams::SessionTeam;
 use self::worker::Worker;
 use super::bell::Lease;
-use super::spawn;
+use super::{lock, spawn};
 use crate::Bridge;
 
 /// Keeps the lists of a home's sessions and teams current.
@@ -67,6 +67,12 @@ impl HomeFollower {
     /// The teams that have files or belong to a recent session, newest session first. It blocks while it reads.
     pub fn teams(&self) -> Vec<SessionTeam> {
         teams::list(&self.board)
+    }
+
+    /// Adds a session's events from hooks or a proxy. A session that has no files is listed from these alone.
+    pub fn inject(&self, session_id: &str, events: Vec<Event>) {
+        lock(&self.board.injected).push((session_id.to_owned(), events));
+        self.board.bell.ring(|_| ());
     }
 
     /// Gives an item at once, and then whenever the lists may differ. Changes that a slow reader missed become one.

@@ -4,7 +4,7 @@ use offshoot_sdk::{Agent, AgentKind, Session, Team};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionFile, SessionSummary};
+use crate::SessionSummary;
 
 /// A session in a live list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,8 +35,7 @@ pub(super) struct Digest {
 }
 
 impl Digest {
-    pub fn new(file: &SessionFile, session: Session) -> Self {
-        let summary = SessionSummary::new(file, &session);
+    pub fn new(summary: SessionSummary, session: Session) -> Self {
         let works = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
         let running = session.agents.into_iter().skip(1).filter(works).collect();
         Self { row: SessionRow { summary, running }, teams: session.teams }

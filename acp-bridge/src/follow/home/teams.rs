@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use offshoot_sdk::event::ProcessInfo;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
-use offshoot_sdk::{AgentId, Event, Reducer, Scope, Team};
+use offshoot_sdk::{AgentId, Event, Reducer, Scope, Session, Team};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,14 @@ pub struct SessionTeam {
     pub harness: String,
     /// The team.
     pub team: Team,
+}
+
+impl SessionTeam {
+    /// The session's team of this name.
+    pub fn of(session: &Session, name: &str) -> Option<Self> {
+        let team = session.teams.iter().find(|team| team.name == name)?.clone();
+        Some(Self { session_id: Some(session.id.clone()), harness: session.harness.clone(), team })
+    }
 }
 
 /// A team's folder, under a harness's.

@@ -75,6 +75,7 @@ impl Worker {
             lookout.looked(&look, found || self.must_list);
             self.explore(&look);
             let regrouped = self.regroup();
+            self.hear();
             if regrouped
                 || look.rearranged
                 || self.folders.is_none()
@@ -84,7 +85,7 @@ impl Worker {
                 folders.extend(self.active.values_mut().flat_map(|one| one.tail.folders()));
                 lookout.watch(folders);
             }
-            let posted = self.active.values_mut().filter_map(|one| one.post(&self.board).then_some(())).count();
+            let posted = self.active.iter_mut().filter_map(|(id, one)| one.post(id, &self.board).then_some(())).count();
             let teams = look.paths.iter().any(|path| path.ancestors().take(2).any(|folder| folder.ends_with("teams")));
             if std::mem::take(&mut self.scout.changed) || posted > 0 || teams {
                 self.board.announce();
@@ -126,7 +127,7 @@ impl Worker {
     fn regroup(&mut self) -> bool {
         let (now, before) = (now(), self.active.len());
         let mut index = lock(&self.board.index);
-        self.active.retain(|id, one| !one.has_settled() && index.file(id).is_some());
+        self.active.retain(|id, one| !one.has_settled() && (one.was_told || index.file(id).is_some()));
         let mut regrouped = self.active.len() < before;
         let recent = std::mem::take(&mut self.scout.stirred).into_iter().filter(|(_, at)| now.since(*at) < RECENT);
         let wanted = std::mem::take(&mut *lock(&self.board.wanted)).into_iter().map(|id| (id, now));
@@ -143,6 +144,21 @@ impl Worker {
             }
         }
         regrouped
+    }
+
+    /// Applies what was injected, and takes up the sessions that it is about.
+    fn hear(&mut self) {
+        let injected = std::mem::take(&mut *lock(&self.board.injected));
+        for (id, events) in injected {
+            if !self.active.contains_key(&id) && self.make_room(now()) {
+                let file = lock(&self.board.index).file(&id).map(|file| SessionFile::clone(file));
+                let opened = file.and_then(|file| Active::open(&self.board, file, now()));
+                self.active.insert(id.clone(), opened.unwrap_or_else(|| Active::awaiting(&self.board, &id)));
+            }
+            if let Some(one) = self.active.get_mut(&id) {
+                one.inject(events);
+            }
+        }
     }
 
     /// Whether there is room for a session that was written to at this time, if need be in place of an idler one.
