@@ -34,8 +34,8 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("error", of::<crate::host::HostError>),
         ("home-event", of::<crate::host::HomeEvent>),
         ("resolution", of::<crate::host::Resolution>),
-        ("session-page", of::<crate::host::SessionPage>),
-        ("session-team", of::<crate::host::SessionTeam>),
+        ("session-page", of::<offshoot_acp_bridge::follow::SessionPage>),
+        ("session-team", of::<offshoot_acp_bridge::follow::SessionTeam>),
         ("task-list", of::<crate::host::TaskList>),
         ("team-list", of::<crate::host::TeamList>),
     ]

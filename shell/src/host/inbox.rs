@@ -46,6 +46,13 @@ impl Inbox {
         Some(())
     }
 
+    /// The one last heard from comes last.
+    pub fn sessions(&self) -> impl Iterator<Item = &str> {
+        let mut senders: Vec<_> = self.senders.iter().collect();
+        senders.sort_by_key(|(_, sender)| sender.letters.back().map(|(number, _)| *number));
+        senders.into_iter().map(|(id, _)| id.as_str())
+    }
+
     pub fn has(&self, id: &str) -> bool {
         self.senders.contains_key(id)
     }

@@ -3,7 +3,6 @@
 mod error;
 mod guard;
 mod inbox;
-mod overview;
 mod routes;
 mod server;
 mod state;
@@ -13,7 +12,7 @@ use std::io::{self, IsTerminal};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use error::HostError;
-pub use routes::{HomeEvent, Resolution, SessionPage, SessionTeam, TaskList, TeamList};
+pub use routes::{HomeEvent, Resolution, TaskList, TeamList};
 pub use server::{Options, serve};
 pub use state::Host;
 

@@ -1,8 +1,9 @@
 //! What all requests share. Its methods may read files, so call them off the async threads.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use offshoot_acp_bridge::follow::Follower;
+use offshoot_acp_bridge::follow::{Follower, HomeFollower};
 use offshoot_acp_bridge::hooks::{Delivery, Router};
 use offshoot_acp_bridge::{Bridge, SessionFile};
 use offshoot_sdk::limits::MAX_STREAMS;
@@ -12,7 +13,6 @@ use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use super::error::{Answer, HostErrorKind};
 use super::inbox::Inbox;
 use super::lock;
-use super::overview::Overview;
 use super::views::{Key, View, Views};
 use crate::context::clock;
 
@@ -20,10 +20,11 @@ pub struct Host {
     pub(super) bridge: Bridge,
     /// The language of requests that name none.
     pub(super) catalog: Catalog,
-    pub(super) overview: Overview,
     pub(super) views: Views,
     /// Notified by each request for data.
     pub visited: Notify,
+    /// By language, from the first request for a list. Whoever needs several of these locks takes them in this order.
+    homes: Mutex<HashMap<String, HomeFollower>>,
     router: Mutex<Router>,
     inbox: Mutex<Inbox>,
     seats: Arc<Semaphore>,
@@ -32,7 +33,7 @@ pub struct Host {
 impl Host {
     pub fn new(bridge: Bridge, catalog: Catalog) -> Arc<Self> {
         Arc::new(Self {
-            overview: Overview::new(&bridge),
+            homes: Mutex::default(),
             router: Mutex::new(Router::with_scope(&bridge, Scope::conversation())),
             bridge,
             catalog,
@@ -47,6 +48,15 @@ impl Host {
     pub(super) fn take_seat(&self) -> Answer<OwnedSemaphorePermit> {
         let full = |_| HostErrorKind::TooManyStreams.because(format!("{MAX_STREAMS} streams are open already"));
         self.seats.clone().try_acquire_owned().map_err(full)
+    }
+
+    pub(super) fn home(&self, catalog: &Catalog) -> HomeFollower {
+        let start = || {
+            let (home, inbox) = (HomeFollower::start(&self.bridge, catalog.clone()), lock(&self.inbox));
+            inbox.sessions().for_each(|id| home.inject(id, inbox.events_after(id, &mut 0)));
+            home
+        };
+        lock(&self.homes).entry(catalog.language().to_owned()).or_insert_with(start).clone()
     }
 
     /// The session with this id or unique prefix, which is read if nobody is looking at it yet.
@@ -81,10 +91,11 @@ impl Host {
 
     /// Takes a hook's payload or a proxied message, and returns whether it was about any session.
     pub fn deliver(&self, delivery: &Delivery) -> bool {
-        let mut router = lock(&self.router);
-        let Some(routed) = router.route(delivery, clock()) else { return false };
+        let homes = lock(&self.homes);
+        let Some(routed) = lock(&self.router).route(delivery, clock()) else { return false };
         lock(&self.inbox).put(&routed, delivery.payload().len());
-        drop(router);
+        homes.values().for_each(|home| home.inject(&routed.session_id, routed.events.clone()));
+        drop(homes);
         self.views.of(&routed.session_id).iter().for_each(|view| self.catch_up(&routed.session_id, view));
         true
     }

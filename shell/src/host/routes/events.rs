@@ -18,8 +18,6 @@ use crate::host::guard::parameters;
 use crate::host::state::Host;
 
 const HEARTBEAT: Duration = Duration::from_secs(10);
-/// Each `changed` makes clients fetch their lists, so a burst of writes is told as one.
-const BETWEEN_CHANGES: Duration = Duration::from_millis(200);
 
 /// An event of `/api/events`.
 #[derive(Serialize, JsonSchema)]
@@ -54,15 +52,13 @@ pub async fn of_session(
 
 pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> Answer<Response> {
     let seat = host.take_seat()?;
-    let changes = blocking(move || Ok(host.overview.changes(&catalog))).await?;
-    let later = stream::unfold((changes, seat), |(mut changes, seat)| async {
-        tokio::time::sleep(BETWEEN_CHANGES).await;
+    let changes = blocking(move || Ok(host.home(&catalog).changes())).await?;
+    let events = stream::unfold((changes, seat), |(mut changes, seat)| async {
         let event = match tokio::time::timeout(HEARTBEAT, changes.next()).await {
-            Ok(change) => change.map(|_| HomeEvent::Changed)?,
+            Ok(change) => change.map(|()| HomeEvent::Changed)?,
             Err(_) => HomeEvent::Heartbeat,
         };
-        Some((event, (changes, seat)))
+        Some((Event::default().json_data(event), (changes, seat)))
     });
-    let events = stream::iter([HomeEvent::Changed]).chain(later);
-    Ok(Sse::new(events.map(|event| Event::default().json_data(event))).into_response())
+    Ok(Sse::new(events).into_response())
 }

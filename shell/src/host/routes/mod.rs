@@ -16,10 +16,9 @@ use axum::middleware::{from_fn_with_state, map_request, map_response};
 use axum::routing::{any, get, post};
 use axum::{Json, Router};
 pub use events::HomeEvent;
-pub use listing::SessionPage;
 use offshoot_sdk::limits::MAX_BODY_BYTES;
 pub use session::Resolution;
-pub use teams::{SessionTeam, TaskList, TeamList};
+pub use teams::{TaskList, TeamList};
 
 use self::language::Language;
 use super::error::{self, HostError};

@@ -31,6 +31,9 @@ pub struct Resolution {
     detail: Detail,
     /// The agents to open: none while it is disabled.
     child_ids: Vec<AgentId>,
+    /// The place of its block in the launching agent's conversation, where it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    index: Option<usize>,
 }
 
 /// Answers from the session's follower, on a thread that may wait for it.
@@ -75,29 +78,30 @@ pub async fn launch(
     Language(catalog): Language,
 ) -> Answer<Response> {
     answer(host, id, catalog, move |follower| {
-        let session = follower.session(&Scope::conversation().only([agent.as_str()]));
+        let session = follower.session(&Scope::tree());
         let agent = find(&session, &agent)?;
-        resolve(&session, agent, &call).ok_or_else(|| HostError::no_such("launch", &call))
+        let resolution = by_block(follower, agent, &call).or_else(|| by_children(&session, agent, &call));
+        resolution.ok_or_else(|| HostError::no_such("launch", &call))
     })
     .await
 }
 
-/// A launch may have no block, as when only its child names it.
-fn resolve(session: &Session, agent: &Agent, call: &str) -> Option<Resolution> {
-    let of_block = || {
-        let tool = agent.tool(call)?;
-        Some(Resolution { detail: tool.detail.clone()?, child_ids: tool.targets().to_vec() })
-    };
-    let of_childless = || {
-        let launch = agent.launches.iter().find(|launch| launch.tool_call_id == call)?;
-        Some(Resolution { detail: launch.detail.clone(), child_ids: Vec::new() })
-    };
-    let of_children = || {
-        let launched = || session.children(agent).filter(|child| child.tool_call_id.as_deref() == Some(call));
-        let detail = session.open_launch(&agent.id, call).or_else(|| launched().next())?.detail.clone()?;
-        Some(Resolution { detail, child_ids: launched().filter(|c| c.can_open()).map(|c| c.id.clone()).collect() })
-    };
-    of_block().or_else(of_childless).or_else(of_children)
+/// Goes a page at a time, so that a long conversation is never copied whole.
+fn by_block(follower: &Follower, agent: &Agent, call: &str) -> Option<Resolution> {
+    let page = |start| follower.page(&agent.id, Some(start), MAX_PAGE_BLOCKS).filter(|page| !page.blocks.is_empty());
+    let blocks = (0..).step_by(MAX_PAGE_BLOCKS).map_while(page).flat_map(|page| page.blocks);
+    blocks.enumerate().find_map(|(index, block)| {
+        let tool = block.tool().filter(|tool| tool.tool_call_id == call)?;
+        Some(Resolution { detail: tool.detail.clone()?, child_ids: tool.targets().to_vec(), index: Some(index) })
+    })
+}
+
+/// A launch has no block when only its children name it.
+fn by_children(session: &Session, agent: &Agent, call: &str) -> Option<Resolution> {
+    let launched = || session.children(agent).filter(|child| child.tool_call_id.as_deref() == Some(call));
+    let detail = session.open_launch(&agent.id, call).or_else(|| launched().next())?.detail.clone()?;
+    let child_ids = launched().filter(|child| child.can_open()).map(|child| child.id.clone()).collect();
+    Some(Resolution { detail, child_ids, index: None })
 }
 
 fn find<'a>(session: &'a Session, agent: &str) -> Answer<&'a Agent> {

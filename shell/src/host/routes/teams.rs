@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::Response;
-use offshoot_acp_bridge::follow::Follower;
-use offshoot_sdk::{Scope, Task, Team};
+use offshoot_acp_bridge::follow::{Follower, SessionTeam};
+use offshoot_sdk::{Scope, Task};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -14,16 +14,6 @@ use super::language::Language;
 use super::session::answer;
 use crate::host::error::{Answer, HostError, blocking};
 use crate::host::state::Host;
-
-/// A team and its session.
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct SessionTeam {
-    /// The session that has its members' conversations.
-    session_id: String,
-    /// The team.
-    team: Team,
-}
 
 /// The teams of the home.
 #[derive(Serialize, JsonSchema)]
@@ -40,8 +30,7 @@ pub struct TaskList {
 }
 
 pub async fn all(State(host): State<Arc<Host>>, Language(catalog): Language) -> Answer<Json<TeamList>> {
-    let teams = blocking(move || Ok(host.overview.teams(&catalog))).await?;
-    Ok(Json(TeamList { teams: teams.into_iter().map(|(session_id, team)| SessionTeam { session_id, team }).collect() }))
+    blocking(move || Ok(Json(TeamList { teams: host.home(&catalog).teams() }))).await
 }
 
 pub async fn one(
@@ -61,7 +50,5 @@ pub async fn tasks(
 }
 
 fn find(follower: &Follower, name: &str) -> Answer<SessionTeam> {
-    let session = follower.session(&Scope::tree());
-    let team = session.teams.into_iter().find(|team| team.name == name);
-    Ok(SessionTeam { session_id: session.id, team: team.ok_or_else(|| HostError::no_such("team", name))? })
+    SessionTeam::of(&follower.session(&Scope::tree()), name).ok_or_else(|| HostError::no_such("team", name))
 }
