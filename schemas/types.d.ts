@@ -1459,9 +1459,9 @@ export interface SessionSummary {
    */
   id: string;
   /**
-   * The root's transcript.
+   * The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
    */
-  path: string;
+  path?: string;
   /**
    * The folder that it worked in.
    */
@@ -1548,9 +1548,13 @@ export interface Resolution {
    * Whether it can be opened, and why not.
    */
   detail: Detail;
+  /**
+   * The place of its block in the launching agent's conversation, where it has one.
+   */
+  index?: number | null;
 }
 /**
- * What `ls --json` prints, with each session's running children.
+ * One page of a live list.
  */
 export interface SessionPage {
   /**
@@ -1563,7 +1567,7 @@ export interface SessionPage {
   sessions: SessionRow[];
 }
 /**
- * A session in a list.
+ * A session in a live list.
  */
 export interface SessionRow {
   /**
@@ -1575,15 +1579,15 @@ export interface SessionRow {
    */
   id: string;
   /**
-   * The root's transcript.
+   * The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
    */
-  path: string;
+  path?: string;
   /**
    * The folder that it worked in.
    */
   project?: string | null;
   /**
-   * Its children that are at work, in tree order.
+   * Its children that are running or waiting, at any depth, in tree order and without blocks.
    */
   running: Agent[];
   /**
@@ -1641,13 +1645,17 @@ export interface SessionShare {
   updatedAt: number;
 }
 /**
- * A team and its session.
+ * A team, and the session that leads it.
  */
 export interface SessionTeam {
   /**
-   * The session that has its members' conversations.
+   * The harness's name.
    */
-  sessionId: string;
+  harness: string;
+  /**
+   * Absent when the lead's session is gone. The team is then not active.
+   */
+  sessionId?: string | null;
   /**
    * The team.
    */
