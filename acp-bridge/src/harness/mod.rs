@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod record;
+mod claude;
 mod codex;
 mod contract;
 mod files;
@@ -23,5 +24,6 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
         // One a line, in the order in which they are asked to recognize a record.
         Arc::new(codex::Codex::default()),
         Arc::new(qwen::Qwen),
+        Arc::new(claude::Claude::default()),
     ]
 }

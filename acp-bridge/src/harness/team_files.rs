@@ -1,6 +1,10 @@
 //! A team's own files, which Claude Code and Qwen Code lay out alike.
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
@@ -9,32 +13,64 @@ use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Task, Timestamp};
 use super::{Decoder, Output, is_safe_name};
 
 records! {
-    Config { description, lead_agent_id, members }
+    Config { description, created_at, lead_agent_id, lead_session_id, members }
     ConfigMember { agent_id, name, agent_type, model, joined_at, backend_type }
     TaskFile { id, subject, description, status, owner, blocked_by, metadata }
     TaskMetadata { #[serde(rename = "_internal")] internal }
     Mail { from, text, summary, timestamp }
+    Protocol { r#type, timestamp, request_id }
+}
+
+/// How much later than a transcript's first word of a team its configuration may say that it was made.
+const CREATION_LAG: Duration = Duration::from_secs(5);
+
+/// The session that asks for a team's files. The default takes them whoever leads.
+#[derive(Default)]
+pub(crate) struct Lead {
+    pub session: String,
+    /// When it first spoke of the team.
+    pub since: Option<Timestamp>,
+}
+
+#[derive(Clone)]
+struct Team {
+    name: String,
+    /// Another session has since made a team of the same name, so the files are that one's.
+    taken_over: Arc<AtomicBool>,
 }
 
 /// Asks for the configuration, tasks and inboxes of a team, under a harness's folder.
-pub(crate) fn read_team(folder: &Path, team: &str, out: &mut Output<'_>) {
-    if !is_safe_name(team) || !out.scope().wants_tree() {
+pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<'_>) {
+    if !is_safe_name(name) || !out.scope().wants_tree() {
         return;
     }
-    let (files, tasks) = (folder.join("teams").join(team), folder.join("tasks").join(team));
-    out.read_document(files.join("config.json"), ConfigDecoder(team.to_owned()));
-    let name = team.to_owned();
+    let (files, tasks) = (folder.join("teams").join(name), folder.join("tasks").join(name));
+    let team = Team { name: name.to_owned(), taken_over: Arc::default() };
+    out.read_document(files.join("config.json"), ConfigDecoder { team: team.clone(), lead });
+    let inbox_team = team.clone();
     out.read_folder(files.join("inboxes"), move |path, out| {
         if let Some(owner) = json_stem(path) {
-            out.read_document(path, InboxDecoder { team: name.clone(), owner: owner.to_owned() });
+            out.read_document(path, InboxDecoder { team: inbox_team.clone(), owner: owner.to_owned() });
         }
     });
-    let name = team.to_owned();
     out.read_folder(tasks, move |path, out| {
         if json_stem(path).is_some() {
-            out.read_document(path, TaskDecoder(name.clone()));
+            out.read_document(path, TaskDecoder(team.clone()));
         }
     });
+}
+
+/// The type of a message that the harness sent in a member's name, such as `idle_notification`.
+pub(crate) fn protocol_kind(text: &str) -> Option<Cow<'_, str>> {
+    let message = serde_json::from_str::<Protocol<'_>>(text).ok().filter(|_| text.starts_with('{'))?;
+    message.r#type.filled().filter(|_| message.timestamp.is_some() || message.request_id.is_some())
+}
+
+impl Team {
+    /// Its name, while the files are its own.
+    fn own(&self) -> Option<&str> {
+        (!self.taken_over.load(Ordering::Relaxed)).then_some(&self.name)
+    }
 }
 
 fn json_stem(path: &Path) -> Option<&str> {
@@ -45,16 +81,27 @@ fn emit(out: &mut Output<'_>, at: Option<Timestamp>, kind: impl Into<EventKind>)
     out.emit(Event::new(AgentId::root(), kind).source(Source::Sidecar).at(at));
 }
 
-struct ConfigDecoder(String);
+struct ConfigDecoder {
+    team: Team,
+    lead: Lead,
+}
 
 impl Decoder for ConfigDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         let config: Config<'_> = serde_json::from_slice(record)?;
+        // The session's id alone does not tell, since a resumed session keeps its team.
+        let is_later =
+            config.created_at.time().zip(self.lead.since).is_some_and(|(made, since)| made > since.plus(CREATION_LAG));
+        self.team.taken_over.store(is_later && !config.lead_session_id.is(&self.lead.session), Ordering::Relaxed);
+        let Some(team) = self.team.own() else {
+            self.missing(out);
+            return Ok(());
+        };
         let lead = config.lead_agent_id.filled().and_then(|id| Some(id.split('@').next()?.to_owned()));
         let mut roster = Vec::new();
         for member in config.members.items().into_iter().map(Lazy::object::<ConfigMember<'_>>) {
             let Some(name) = member.name.filled() else { continue };
-            let info = MemberInfo::new(&self.0, &*name).agent_id(member.agent_id.filled());
+            let info = MemberInfo::new(team, &*name).agent_id(member.agent_id.filled());
             let info = info
                 .agent_type(member.agent_type.filled())
                 .model(member.model.filled())
@@ -65,20 +112,21 @@ impl Decoder for ConfigDecoder {
         emit(
             out,
             None,
-            TeamInfo::new(&self.0).description(config.description.filled()).lead(lead).roster(roster).disbanded(false),
+            TeamInfo::new(team).description(config.description.filled()).lead(lead).roster(roster).disbanded(false),
         );
         Ok(())
     }
 
     fn missing(&mut self, out: &mut Output<'_>) {
-        emit(out, None, TeamInfo::new(&self.0).disbanded(true));
+        emit(out, None, TeamInfo::new(&self.team.name).disbanded(true));
     }
 }
 
-struct TaskDecoder(String);
+struct TaskDecoder(Team);
 
 impl Decoder for TaskDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        let Some(team) = self.0.own() else { return Ok(()) };
         let file: TaskFile<'_> = serde_json::from_slice(record)?;
         let id_of = |id: Lazy<'_>| id.filled().map(String::from).or_else(|| Some(id.u64()?.to_string()));
         if let Some(id) =
@@ -88,28 +136,31 @@ impl Decoder for TaskDecoder {
                 Task::new(id, file.subject.str().unwrap_or_default(), file.status.str().unwrap_or("pending".into()));
             let mut task = task.description(file.description.filled()).owner(file.owner.filled());
             task.blocked_by = file.blocked_by.items().into_iter().filter_map(id_of).collect();
-            emit(out, None, TaskInfo::new(&self.0, task));
+            emit(out, None, TaskInfo::new(team, task));
         }
         Ok(())
     }
 }
 
 struct InboxDecoder {
-    team: String,
+    team: Team,
     owner: String,
 }
 
 impl Decoder for InboxDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        let Some(team) = self.team.own() else { return Ok(()) };
         for mail in serde_json::from_slice::<Vec<Lazy<'_>>>(record)?.into_iter().map(Lazy::object::<Mail<'_>>) {
             let (Some(from), Some(text), at) = (mail.from.filled(), mail.text.str(), mail.timestamp.time()) else {
                 continue;
             };
             // This is the only record of the end of a turn of a teammate in Qwen Code.
             if mail.summary.str().is_some_and(|summary| summary == format!("{from} completed a turn")) {
-                out.emit(Event::new(format!("{from}@{}", self.team), Status::Completed).source(Source::Sidecar).at(at));
+                out.emit(Event::new(format!("{from}@{team}"), Status::Completed).source(Source::Sidecar).at(at));
             }
-            emit(out, at, MessageInfo::new(&self.team, from, &self.owner, text));
+            if protocol_kind(&text).is_none() {
+                emit(out, at, MessageInfo::new(team, from, &self.owner, text));
+            }
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::board::Board;
 use crate::follow::lock;
-use crate::harness::team_files::read_team;
+use crate::harness::team_files::{Lead, read_team};
 use crate::harness::{Format, Harness};
 use crate::reader::Kind;
 use crate::{Reader, SessionFile};
@@ -110,7 +110,9 @@ impl OnDisk<'_> {
         let kind = Kind::Harness(self.harness.clone(), Format::Transcript);
         let file = SessionFile::new(kind, self.top.clone(), board.bridge.home()).ok()?;
         let (top, name, mut reducer) = (self.top.clone(), self.name.clone(), Reducer::with_scope(Scope::tree()));
-        Reader::of_requests(&file, move |out| read_team(&top, &name, out)).read_to_end(&mut reducer).ok()?;
+        Reader::of_requests(&file, move |out| read_team(&top, &name, Lead::default(), out))
+            .read_to_end(&mut reducer)
+            .ok()?;
         reducer.apply(Event::new(AgentId::root(), ProcessInfo::new(false)));
         let mut team = reducer.session().teams.pop()?;
         team.members.iter_mut().for_each(|member| (member.agent_id, member.status) = (None, None));

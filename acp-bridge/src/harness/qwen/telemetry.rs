@@ -14,7 +14,7 @@ use super::layout::teams_folder;
 use super::records::Record;
 use super::transcript::{Transcript, tokens};
 use crate::harness::Output;
-use crate::harness::team_files::read_team;
+use crate::harness::team_files::{Lead, read_team};
 use crate::harness::tools::call_update;
 
 #[derive(Default, Deserialize)]
@@ -70,7 +70,8 @@ impl Transcript {
             Rank::Weak
         }));
         if let Some(folder) = teams_folder(out).filter(|_| self.teammates.teams_read.insert(team.to_owned())) {
-            read_team(&folder, team, out);
+            let session = out.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            read_team(&folder, team, Lead { session, since: self.at }, out);
         }
     }
 

@@ -1,0 +1,198 @@
+//! Hook payloads. They carry the main agent's session id also inside a child, and name the child in `agent_id`.
+
+mod children;
+mod payload;
+
+use std::collections::HashMap;
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::{AgentInfo, ProcessInfo, Rank, Role, SessionInfo, StatusReport};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, ToolCallId};
+
+use self::children::{Children, emit};
+use self::payload::Payload;
+use super::records::agent_id;
+use super::shared::{Member, Shared};
+use super::speaker::{CallResult, Speaker, Turn, is_launch};
+use super::words::{Words, classify};
+use crate::harness::{Decoder, Output};
+
+#[derive(Default)]
+pub(super) struct Hooks {
+    session: Option<AgentId>,
+    shared: Shared,
+    speakers: HashMap<AgentId, Speaker>,
+    children: Children,
+    /// Up to 2.1.50 a child's tool events look like the main agent's.
+    names_children: bool,
+}
+
+impl Decoder for Hooks {
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        let payload: Payload<'_> = serde_json::from_slice(record)?;
+        let Some(name) = payload.hook_event_name.filled() else {
+            out.report(DiagnosticKind::Damaged, "a hook's payload names no event");
+            return Ok(());
+        };
+        let agent = self.author(&payload, out);
+        let (is_root, is_child) = (agent == AgentId::root(), payload.agent_id.is_some());
+        self.names_children |= payload.prompt_id.is_some() || (is_child && payload.tool_name.is_some());
+        match &*name {
+            // With an id that cannot be used, nothing of it may be taken for the main agent's.
+            _ if is_child && is_root => {}
+            "SessionStart" if is_root && !payload.source.is("compact") => self.session_started(out),
+            "SessionEnd" if is_root => self.session_ended(out),
+            "UserPromptSubmit" => self.prompted(&agent, &payload, out),
+            "SubagentStart" if is_child => {
+                let agent = self.children.start(agent.clone(), &payload, out);
+                self.speaker(&agent).start_turn(out);
+            }
+            "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionRequest" => {
+                self.tool(agent.clone(), &name, &payload, out)
+            }
+            "SubagentStop" | "TeammateIdle" if is_child => {
+                self.stopped(&agent, Status::Completed.into(), &payload, out)
+            }
+            "Stop" => self.stopped(&agent, Status::Completed.into(), &payload, out),
+            "StopFailure" => {
+                let error = payload.last_assistant_message.filled().or_else(|| payload.error.filled());
+                self.stopped(&agent, StatusReport::new(Status::Failed).message(error), &payload, out);
+            }
+            _ => {}
+        }
+        if let (false, Some(name), Some(team)) = (is_root, payload.teammate_name.filled(), payload.team_name.filled()) {
+            self.joined(&agent, is_child, Member { team: team.into(), name: name.into() }, out);
+        }
+        Ok(())
+    }
+}
+
+impl Hooks {
+    fn speaker(&mut self, agent: &AgentId) -> &mut Speaker {
+        self.speakers.entry(agent.clone()).or_insert_with(|| Speaker::new(agent.clone(), Source::Hook, &self.shared))
+    }
+
+    fn author(&mut self, payload: &Payload<'_>, out: &mut Output<'_>) -> AgentId {
+        let session = agent_id(payload.session_id);
+        if self.session.is_none()
+            && let Some(session) = &session
+        {
+            self.session = Some(session.clone());
+            emit(&AgentId::root(), SessionInfo::new().id(session.as_str()), Rank::Normal, out);
+            // A child's folder may be a worktree, and any agent's moves with its shell.
+            let cwd = payload.cwd.filled().filter(|_| !payload.agent_id.is_some());
+            if cwd.is_some() {
+                emit(&AgentId::root(), AgentInfo::new().cwd(cwd), Rank::Weak, out);
+            }
+        }
+        // A teammate in a pane has a session of its own.
+        let pane = session.filter(|session| Some(session) != self.session.as_ref() && payload.agent_type.is_some());
+        agent_id(payload.agent_id).or(pane).map_or_else(AgentId::root, |id| self.children.resolve(id))
+    }
+
+    /// Whatever still ran belonged to a process that died, and the new one is idle until it is prompted.
+    fn session_started(&mut self, out: &mut Output<'_>) {
+        self.children.end_all(Status::Lost, out);
+        self.children.before_first_prompt = true;
+        self.speaker(&AgentId::root()).state(Status::Completed, Rank::Weak, out);
+    }
+
+    fn session_ended(&mut self, out: &mut Output<'_>) {
+        self.close_foreground(&AgentId::root(), out);
+        self.children.end_all(Status::Cancelled, out);
+        let root = self.speaker(&AgentId::root());
+        match root.turn {
+            Turn::Working => root.state(Status::Cancelled, Rank::Weak, out),
+            // A command that needs no reply fires no `Stop`.
+            Turn::Prompted | Turn::NotBegun => root.state(Status::Completed, Rank::Weak, out),
+            Turn::Ended => {}
+        }
+        emit(&AgentId::root(), ProcessInfo::new(false), Rank::Normal, out);
+    }
+
+    fn prompted(&mut self, agent: &AgentId, payload: &Payload<'_>, out: &mut Output<'_>) {
+        let prompt = payload.prompt.str().unwrap_or_default();
+        self.children.before_first_prompt = false;
+        let is_notification = matches!(classify(&prompt), Words::Notification(_));
+        if !is_notification {
+            self.close_foreground(agent, out);
+        }
+        let speaker = self.speaker(agent);
+        speaker.hear(Lazy::default(), &[prompt], !is_notification || speaker.turn != Turn::Working, out);
+        self.take_findings(agent);
+    }
+
+    fn tool(&mut self, mut agent: AgentId, event: &str, payload: &Payload<'_>, out: &mut Output<'_>) {
+        let (tool, id) =
+            (payload.tool_name.str().unwrap_or_default(), payload.tool_use_id.filled().map(ToolCallId::from));
+        if payload.agent_id.is_some() && (event == "PreToolUse" || !self.children.knows(&agent)) {
+            agent = self.children.upsert(agent, payload, out);
+        }
+        let is_anyones =
+            agent == AgentId::root() && !self.names_children && !is_launch(&tool) && self.children.may_run();
+        let speaker = self.speaker(&agent);
+        if is_anyones && !id.as_ref().is_some_and(|id| speaker.is_open(id)) {
+            return out.emit(speaker.event(EventKind::Activity));
+        } else if event == "PermissionRequest" {
+            return speaker.state(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
+        } else if event == "PreToolUse" || speaker.turn != Turn::Ended {
+            speaker.state(Status::Running, Rank::Normal, out);
+        }
+        // In 1.0 a call has no id, and could not be told from the transcript's.
+        let Some(id) = id else { return };
+        if !speaker.is_open(&id) {
+            speaker.call(id.clone(), &tool, payload.tool_input, out);
+        }
+        if event == "PreToolUse" {
+            return self.children.called(&agent, id, &tool, payload.tool_input);
+        }
+        let (is_error, interrupted) = (event == "PostToolUseFailure", payload.is_interrupt.bool() == Some(true));
+        let content = if is_error { payload.error } else { payload.tool_response };
+        speaker
+            .result(&CallResult { id: id.clone(), is_error, content, answer: payload.tool_response, interrupted }, out);
+        self.take_findings(&agent);
+        self.children.answered(&id);
+    }
+
+    fn stopped(&mut self, agent: &AgentId, report: StatusReport, payload: &Payload<'_>, out: &mut Output<'_>) {
+        // The harness's own side calls stop without ever having started.
+        if payload.agent_type.is("") && payload.agent_id.is_some() && !self.children.knows(agent) {
+            return;
+        }
+        self.close_foreground(agent, out);
+        let speaker = self.speaker(agent);
+        let role = if report.status == Status::Failed { Role::Error } else { Role::Assistant };
+        if speaker.turn != Turn::Ended || !payload.hook_event_name.is("TeammateIdle") {
+            if let Some(text) = payload.last_assistant_message.filled() {
+                speaker.say(role, Lazy::default(), &text, out);
+            }
+            speaker.state(report, Rank::Normal, out);
+        }
+        self.children.ended(agent);
+        if *agent == AgentId::root() && payload.background_tasks.is_some() {
+            self.children.reconcile(payload.background_tasks, out);
+        }
+    }
+
+    /// A launch that was refused or interrupted fires nothing more, and neither does its child.
+    fn close_foreground(&mut self, agent: &AgentId, out: &mut Output<'_>) {
+        if let Some(speaker) = self.speakers.get_mut(agent) {
+            speaker.close_launches(|call| self.children.fate_of(call), out);
+        }
+        self.children.desert(agent, out);
+    }
+
+    fn take_findings(&mut self, agent: &AgentId) {
+        for finding in std::mem::take(&mut self.speaker(agent).findings) {
+            self.children.note(agent, finding);
+        }
+    }
+
+    /// Only a teammate's own events say which pane's session it is.
+    fn joined(&mut self, agent: &AgentId, in_process: bool, member: Member, out: &mut Output<'_>) {
+        if !in_process {
+            emit(&member.id(), EventKind::Alias { alias: agent.clone() }, Rank::Normal, out);
+        }
+        self.shared.lock().members.insert(agent.clone(), member);
+    }
+}

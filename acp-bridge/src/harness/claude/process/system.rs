@@ -1,0 +1,59 @@
+//! Asks the operating system whether a pid still is the process that wrote it down.
+
+use offshoot_sdk::Timestamp;
+
+use crate::harness::claude::shared::SLACK;
+
+/// A process that took over the pid began after the first one had written down its own start.
+fn began_by(began_seconds: u64, started_at: Option<Timestamp>) -> Option<bool> {
+    Some(began_seconds <= u64::try_from(started_at?.plus(SLACK).millis() / 1000).ok()?)
+}
+
+/// Whether pids of this domain, `linux:<machine>:pid:[<namespace>]`, mean the same here.
+#[cfg(target_os = "linux")]
+pub(super) fn is_own_domain(domain: &str) -> bool {
+    let Some((machine, namespace)) = domain.strip_prefix("linux:").and_then(|rest| rest.split_once(':')) else {
+        return false;
+    };
+    let own_machine = std::fs::read_to_string("/etc/machine-id").unwrap_or_default();
+    let same_machine = machine.is_empty() || own_machine.trim().is_empty() || own_machine.trim() == machine;
+    same_machine && std::fs::read_link("/proc/self/ns/pid").is_ok_and(|own| own.as_os_str() == namespace)
+}
+
+/// `start_mark` is the process's start in clock ticks since boot. `None` if there is no telling.
+#[cfg(target_os = "linux")]
+pub(super) fn is_running(pid: u32, start_mark: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
+    /// The kernel reports in these on every architecture that Claude Code runs on.
+    const TICKS_PER_SECOND: u64 = 100;
+    let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) else {
+        return std::path::Path::new("/proc/self").exists().then_some(false);
+    };
+    // The fields are counted from the end of the name, which may hold anything.
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    let (state, ticks) = (fields.next()?, fields.nth(18)?);
+    if matches!(state, "Z" | "X") {
+        return Some(false);
+    } else if let Some(mark) = start_mark {
+        return Some(mark == ticks);
+    }
+    let system = std::fs::read_to_string("/proc/stat").ok()?;
+    let boot: u64 = system.lines().find_map(|line| line.strip_prefix("btime "))?.parse().ok()?;
+    began_by(boot + ticks.parse::<u64>().ok()? / TICKS_PER_SECOND, started_at)
+}
+
+/// A container or WSL may share the folder.
+#[cfg(not(target_os = "linux"))]
+pub(super) fn is_own_domain(domain: &str) -> bool {
+    !domain.starts_with("linux:")
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn is_running(pid: u32, _: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
+    match system.process(pid) {
+        Some(process) => began_by(process.start_time(), started_at),
+        None => sysinfo::IS_SUPPORTED_SYSTEM.then_some(false),
+    }
+}

@@ -1,0 +1,109 @@
+//! The shapes that transcripts, hooks and headless output share.
+
+use std::borrow::Cow;
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::{AgentId, Status, Tokens};
+
+use super::shapes::Shaped;
+use crate::cursor::fingerprint;
+use crate::harness::is_safe_name;
+
+records! {
+    /// A line of a transcript.
+    Record {
+        r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
+        message: Shaped<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
+        is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, team_name, agent_name,
+        content, operation, attachment, data, #[serde(rename = "parentToolUseID")] parent_tool_use_id,
+    }
+    /// A prompt, a batch of results, or one block of a reply.
+    Message {
+        id, model, content: Shaped<'a, Block<'a>>, usage: Shaped<'a, Usage<'a>>,
+        #[serde(rename = "stop_reason")] stop_reason,
+    }
+    Block {
+        r#type, text, thinking, id, name, input, content,
+        #[serde(rename = "tool_use_id")] tool_use_id, #[serde(rename = "is_error")] is_error,
+    }
+    Usage {
+        #[serde(rename = "input_tokens")] input, #[serde(rename = "output_tokens")] output,
+        #[serde(rename = "cache_creation_input_tokens")] cache_write,
+        #[serde(rename = "cache_read_input_tokens")] cache_read,
+    }
+    /// The arguments of the tools that launch, stop or write to agents.
+    Arguments {
+        name, resume, to, recipient, message, content, skill,
+        #[serde(rename = "team_name")] team_name, #[serde(rename = "run_in_background")] run_in_background,
+    }
+    /// The structured result of those tools.
+    Answer {
+        status, success, agent_id, agent_type, resolved_model, resumed_agent_id, run_id, summary, name, task,
+        #[serde(rename = "team_name")] team_name, #[serde(rename = "teammate_id")] teammate_id,
+        #[serde(rename = "agent_type")] teammate_type, #[serde(rename = "tmux_pane_id")] pane,
+        #[serde(rename = "task_id")] task_id, #[serde(rename = "task_type")] task_type,
+        #[serde(rename = "tool_use_id")] tool_use_id,
+    }
+    /// The small objects inside a record: `origin`, `attachment` and `data`.
+    Inner { kind, r#type, prompt, agent_id }
+}
+
+impl Message<'_> {
+    /// Whether the harness made it up, with no request.
+    pub fn is_synthetic(&self) -> bool {
+        self.model.is("<synthetic>")
+    }
+
+    pub fn has(&self, kind: &str) -> bool {
+        self.content.list().iter().any(|block| block.r#type.is(kind))
+    }
+
+    /// Its text blocks, with a placeholder for each attachment.
+    pub fn texts(&self) -> Vec<Cow<'_, str>> {
+        match &self.content {
+            Shaped::Text(text) => vec![Cow::Borrowed(&**text)],
+            content => content.list().iter().filter_map(Block::words).collect(),
+        }
+    }
+}
+
+impl<'a> Block<'a> {
+    fn words(&self) -> Option<Cow<'a, str>> {
+        let attached = ["image", "document"].into_iter().find(|kind| self.r#type.is(kind));
+        self.text.str().or_else(|| Some(format!("[{}]", attached?).into()))
+    }
+}
+
+impl Usage<'_> {
+    pub fn tokens(&self) -> Tokens {
+        let [input, cache_write, cache_read, output] =
+            [self.input, self.cache_write, self.cache_read, self.output].map(|count| count.u64().unwrap_or(0));
+        Tokens::new(input, cache_write, cache_read, output)
+    }
+}
+
+/// The texts of a field that is a string or a list of blocks.
+pub(super) fn texts_of(content: Lazy<'_>) -> Vec<Cow<'_, str>> {
+    let blocks = content.items().into_iter().filter_map(|block| block.object::<Block<'_>>().words());
+    content.str().into_iter().chain(blocks).collect()
+}
+
+/// An agent's id, unless it is empty or could not be part of a file's name.
+pub(super) fn agent_id(field: Lazy<'_>) -> Option<AgentId> {
+    field.str().filter(|id| is_safe_name(id) && AgentId::root() != &**id).map(AgentId::from)
+}
+
+/// Stands for an id that is only ever compared.
+pub(super) fn key(id: Lazy<'_>) -> Option<u64> {
+    id.is_some().then(|| fingerprint(id.json().as_bytes()))
+}
+
+/// The outcome of a background task, by any of the words that Claude Code has for it.
+pub(super) fn outcome_named(name: &str) -> Option<Status> {
+    match name {
+        "completed" | "done" => Some(Status::Completed),
+        "failed" | "error" => Some(Status::Failed),
+        "killed" | "stopped" | "cancelled" => Some(Status::Cancelled),
+        _ => None,
+    }
+}

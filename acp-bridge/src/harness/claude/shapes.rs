@@ -1,0 +1,78 @@
+//! Fields that are parsed in the same pass as their record, and cost only themselves when their shape is new.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+/// Any JSON value, with objects read as `T`.
+#[derive(Default)]
+pub(crate) enum Shaped<'a, T> {
+    Text(Cow<'a, str>),
+    Object(T),
+    /// The objects of a list.
+    List(Vec<T>),
+    #[default]
+    Other,
+}
+
+impl<T> Shaped<'_, T> {
+    pub fn object(&self) -> Option<&T> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+
+    pub fn list(&self) -> &[T] {
+        if let Self::List(list) = self { list } else { &[] }
+    }
+}
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Shaped<'a, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyShape(PhantomData))
+    }
+}
+
+struct AnyShape<'a, T>(PhantomData<Shaped<'a, T>>);
+
+macro_rules! other_shapes {
+    ($($visit:ident($($type:ty)?)),*) => {$(
+        fn $visit<E: Error>(self $(, _: $type)?) -> Result<Self::Value, E> {
+            Ok(Shaped::Other)
+        }
+    )*};
+}
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyShape<'a, T> {
+    type Value = Shaped<'a, T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    other_shapes!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
+
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(Shaped::Text(text.into()))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Shaped::Text(text.to_owned().into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(Shaped::Object)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        // Claude Code writes one block a line.
+        let mut list = Vec::with_capacity(1);
+        while let Some(item) = items.next_element::<Shaped<'a, T>>()? {
+            if let Shaped::Object(object) = item {
+                list.push(object);
+            }
+        }
+        Ok(Shaped::List(list))
+    }
+}

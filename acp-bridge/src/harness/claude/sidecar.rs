@@ -1,0 +1,89 @@
+//! The files beside children's transcripts: a child's `.meta.json`, and a workflow's record of its run.
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank};
+use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status};
+
+use super::layout::housekeeping_type;
+use super::records::{agent_id, outcome_named};
+use super::shared::{Member, Shared};
+use crate::harness::{Decoder, Output};
+
+records! {
+    Meta {
+        agent_type, spawned_agent_type, description, name, model, team_name, task_kind, tool_use_id, parent_agent_id,
+        spawn_depth, request_shape,
+    }
+    Run { workflow_progress }
+    Step { agent_id, index, label, agent_type, model, state, started_at, last_progress_at }
+}
+
+pub(super) struct Sidecar {
+    pub agent: AgentId,
+    /// The main agent of the session whose folder has it.
+    pub owner: AgentId,
+    pub shared: Shared,
+}
+
+impl Decoder for Sidecar {
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        let meta: Meta<'_> = serde_json::from_slice(record)?;
+        let event = |kind| Event::new(&self.agent, kind).source(Source::Sidecar);
+        let mut info = AgentInfo::new().description(meta.description.filled()).name(meta.name.filled());
+        info = info.model(meta.model.filled().filter(|model| model != "inherit"));
+        info = info.background(meta.request_shape.is("background").then_some(true));
+        let name = meta.name.filled().or_else(|| meta.agent_type.filled());
+        if let (true, Some(team), Some(name)) =
+            (meta.task_kind.is("in_process_teammate"), meta.team_name.filled(), name)
+        {
+            // Its `agentType` is its name.
+            info = info.kind(AgentKind::Teammate).name(&*name).agent_type(meta.spawned_agent_type.filled());
+            out.emit(event(MemberInfo::new(&*team, &*name).agent_id(self.agent.clone()).into()).rank(Rank::Weak));
+            self.shared.lock().members.insert(self.agent.clone(), Member { team: team.into(), name: name.into() });
+        } else {
+            let kind = housekeeping_type(&self.agent).map_or(AgentKind::Subagent, |_| AgentKind::Housekeeping);
+            info = info.kind(kind).agent_type(meta.agent_type.filled());
+        }
+        out.emit(event(EventKind::from(info)));
+        let (parent, call) = (agent_id(meta.parent_agent_id), meta.tool_use_id.filled());
+        if self.agent != AgentId::root() {
+            let is_sure = parent.is_some() || (call.is_some() && meta.spawn_depth.u64() <= Some(1));
+            let link = Link::new(parent.as_ref().unwrap_or(&self.owner)).call(call.clone());
+            if is_sure || call.is_some() {
+                out.emit(event(link.into()).rank(if is_sure { Rank::Normal } else { Rank::Weak }));
+            }
+            self.shared.lock().linked.extend(call.map(|_| self.agent.clone()));
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct WorkflowRun;
+
+impl Decoder for WorkflowRun {
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        workflow_steps(serde_json::from_slice::<Run<'_>>(record)?.workflow_progress, Source::Sidecar, out);
+        Ok(())
+    }
+}
+
+/// Describes a workflow's agents, and gives their ids.
+pub(super) fn workflow_steps(progress: Lazy<'_>, source: Source, out: &mut Output<'_>) -> Vec<AgentId> {
+    let mut agents = Vec::new();
+    for step in progress.items().into_iter().map(Lazy::object::<Step<'_>>) {
+        let Some(agent) = agent_id(step.agent_id) else { continue };
+        let info =
+            AgentInfo::new().position(step.index.u64()).description(step.label.filled()).model(step.model.filled());
+        let info = info.agent_type(step.agent_type.filled().unwrap_or("workflow-subagent".into()));
+        out.emit(Event::new(&agent, info).source(source).rank(Rank::Weak));
+        // A transcript has better times than the record of the run does.
+        let timed = |at: Lazy<'_>| at.time().filter(|_| source == Source::Stream);
+        if let Some(status) = step.state.str().as_deref().and_then(outcome_named) {
+            out.emit(Event::new(&agent, status).source(source).rank(Rank::Weak).at(timed(step.last_progress_at)));
+        } else if let Some(at) = timed(step.started_at) {
+            out.emit(Event::new(&agent, Status::Running).source(source).at(at));
+        }
+        agents.push(agent);
+    }
+    agents
+}

@@ -1,0 +1,147 @@
+//! One agent's side of a conversation, whether a transcript, a hook or headless output tells it.
+
+mod calls;
+mod launches;
+mod prompts;
+mod team;
+
+use std::collections::{HashMap, HashSet};
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::{Rank, RequestUsage, Role, StatusReport, TextUpdate};
+use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp, ToolCallId};
+
+use self::calls::OpenCall;
+pub(super) use self::calls::{CallResult, is_launch};
+pub(super) use self::team::LEAD;
+use super::records::Message;
+use super::shapes::Shaped;
+use super::shared::{Member, Shared};
+use crate::cursor::fingerprint;
+use crate::harness::Output;
+
+pub(super) struct Speaker {
+    pub agent: AgentId,
+    /// The time of the record that is being decoded.
+    pub at: Option<Timestamp>,
+    /// That record was copied from a parent or an origin.
+    pub inherited: bool,
+    pub turn: Turn,
+    /// What the records have shown of other agents, for the decoder to take.
+    pub findings: Vec<Finding>,
+    pub shared: Shared,
+    source: Source,
+    open: HashMap<ToolCallId, OpenCall>,
+    /// Whether each result that came before its call was a success.
+    early: HashMap<ToolCallId, bool>,
+    /// The calls that started workflows, which end long after their results.
+    workflows: HashSet<ToolCallId>,
+    /// Notifications that were queued and will be seen again when they are delivered.
+    queued: HashSet<u64>,
+    /// The team that it leads.
+    team: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Turn {
+    NotBegun,
+    Prompted,
+    Working,
+    Ended,
+}
+
+pub(super) enum Finding {
+    Child {
+        id: AgentId,
+        background: bool,
+    },
+    Ended(AgentId),
+    Workflow {
+        run: String,
+        call: ToolCallId,
+    },
+    Team(String),
+    /// A teammate with a session of its own.
+    Pane {
+        member: Member,
+        launched_at: Option<Timestamp>,
+    },
+}
+
+impl Speaker {
+    pub fn new(agent: AgentId, source: Source, shared: &Shared) -> Self {
+        let (findings, open, early, workflows, queued) = Default::default();
+        let (at, inherited, turn, shared) = (None, false, Turn::NotBegun, shared.clone());
+        Self { agent, at, inherited, turn, findings, shared, source, open, early, workflows, queued, team: None }
+    }
+
+    pub fn event(&self, kind: impl Into<EventKind>) -> Event {
+        Event::new(&self.agent, kind).source(self.source).at(self.at)
+    }
+
+    /// What it says of another agent.
+    pub fn about(&self, other: &AgentId, kind: impl Into<EventKind>) -> Event {
+        let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
+        Event::new(other, kind).source(source).at(self.at)
+    }
+
+    pub fn start_turn(&mut self, out: &mut Output<'_>) {
+        self.open.clear();
+        self.turn = Turn::Prompted;
+        out.emit(self.event(EventKind::TurnStarted));
+    }
+
+    pub fn state(&mut self, report: impl Into<StatusReport>, rank: Rank, out: &mut Output<'_>) {
+        let report = report.into();
+        self.turn = if report.status.is_outcome() { Turn::Ended } else { Turn::Working };
+        if report.status == Status::Cancelled {
+            self.open.clear();
+        }
+        out.emit(self.event(report).rank(rank));
+    }
+
+    /// Adds a block. `record` is the uuid of the record that has it.
+    pub fn say(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
+        if matches!(role, Role::User | Role::Assistant) || out.scope().wants_blocks(&self.agent) {
+            // A uuid can be used again, so the start of the text tells a new block from the same record twice.
+            let start = fingerprint(&text.as_bytes()[..text.len().min(64)]);
+            let key = record
+                .is_some()
+                .then(|| format!("{:x}", start ^ fingerprint(record.json().as_bytes()) ^ text.len() as u64));
+            out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
+        }
+    }
+
+    /// The blocks of a reply.
+    pub fn reply(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
+        let wants_tree = out.scope().wants_tree();
+        if let (Shaped::Text(text), true) = (&message.content, wants_tree) {
+            self.say(Role::Assistant, record, text, out);
+        }
+        for block in message.content.list() {
+            if block.r#type.is("tool_use") {
+                if let Some(id) = block.id.filled() {
+                    self.call(id.into(), &block.name.str().unwrap_or_default(), block.input, out);
+                }
+            } else if block.text.is_some() && wants_tree {
+                self.say(Role::Assistant, record, &block.text.str().unwrap_or_default(), out);
+            } else if block.thinking.is_some() && out.scope().wants_blocks(&self.agent) {
+                self.say(Role::Thought, record, &block.thinking.str().unwrap_or_default(), out);
+            }
+        }
+    }
+
+    /// A reply that the harness made up from an API error.
+    pub fn fail(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
+        let error = message.texts().join("\n");
+        self.say(Role::Error, record, &error, out);
+        self.state(StatusReport::new(Status::Failed).message(error), Rank::Strong, out);
+    }
+}
+
+/// What a reply cost. Until it has a reason to stop, its output is the count from the start of the stream.
+pub(super) fn usage_of(message: &Message<'_>, fallback_id: impl FnOnce() -> String) -> Option<RequestUsage> {
+    let tokens = message.usage.object().filter(|_| !message.is_synthetic())?.tokens();
+    let id = message.id.filled().map_or_else(fallback_id, String::from);
+    Some(RequestUsage::new(id, tokens).model(message.model.filled()).partial(!message.stop_reason.is_some()))
+}

@@ -1,0 +1,60 @@
+//! The chain of a session's records, which shows rewinds and tells which summaries are its own.
+
+use std::collections::HashMap;
+
+use offshoot_sdk::event::{Rank, SessionInfo};
+use offshoot_sdk::{AgentId, Event, EventKind, Timestamp};
+
+use crate::harness::Output;
+use crate::harness::claude::records::{Record, key};
+use crate::harness::claude::speaker::Speaker;
+
+#[derive(Default)]
+pub(super) struct Chain {
+    /// Each record's line and time, by its uuid.
+    records: HashMap<u64, (Option<u64>, Option<Timestamp>)>,
+    last_prompt: Option<u64>,
+    /// By the record that each sums up to. Most are about other sessions.
+    summaries: HashMap<u64, String>,
+}
+
+impl Chain {
+    pub fn follow(&mut self, record: &Record<'_>, speaker: &Speaker, out: &mut Output<'_>) {
+        let Some(own) = key(record.uuid) else { return };
+        if self.records.insert(own, (out.line(), speaker.at)).is_some() {
+            return;
+        }
+        if !self.summaries.is_empty()
+            && let Some(summary) = self.summaries.remove(&own)
+        {
+            entitle(summary, out);
+        }
+        let is_prompt =
+            record.r#type.is("user") && record.message.object().is_some_and(|message| !message.has("tool_result"));
+        if !is_prompt {
+            return;
+        }
+        // Parallel results branch too, so only a branch that leaves out a prompt is a rewind.
+        if let Some(&(line, Some(to))) = key(record.parent_uuid).and_then(|parent| self.records.get(&parent))
+            && line < self.last_prompt
+        {
+            out.emit(speaker.event(EventKind::Rewind { to }));
+            self.last_prompt = None;
+        }
+        if record.is_meta.bool() != Some(true) {
+            self.last_prompt = out.line();
+        }
+    }
+
+    pub fn summarize(&mut self, leaf: u64, summary: String, out: &mut Output<'_>) {
+        if self.records.contains_key(&leaf) {
+            entitle(summary, out);
+        } else {
+            self.summaries.insert(leaf, summary);
+        }
+    }
+}
+
+fn entitle(summary: String, out: &mut Output<'_>) {
+    out.emit(Event::new(AgentId::root(), SessionInfo::new().title(summary)).rank(Rank::Weak));
+}
