@@ -86,11 +86,12 @@ impl Graph {
 }
 
 /// A cancel takes foreground children with it. They write nothing, or record the abort as a failure of their own.
+/// A failure of strong rank is known to be no abort.
 fn ends_with(parent: &Report, own: Option<&Report>, node: &Node) -> bool {
     let Origin { at: cancelled_at, .. } = parent.origin;
     parent.status == Status::Cancelled
         && match own.map(|report| (report.status, report.origin.at)) {
-            Some((Status::Failed, Some(at))) => {
+            Some((Status::Failed, Some(at))) if own.is_some_and(|own| own.origin.rank < Rank::Strong) => {
                 cancelled_at.is_some_and(|cancel| cancel.since(at).max(at.since(cancel)) < SKEW)
             }
             Some((status, _)) if !status.is_active() => false,
