@@ -7,6 +7,7 @@ mod demo;
 mod filter;
 mod host;
 mod render;
+mod signal;
 
 use std::io;
 use std::process::ExitCode;

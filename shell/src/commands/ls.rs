@@ -83,7 +83,7 @@ fn lines(sessions: &[SessionSummary], bridge: &Bridge, page: Page<'_>) -> Vec<Li
             Line::of(Tone::Dim, &text::tokens(&session.total_usage)),
             Line::of(
                 Tone::Dim,
-                text::duration(page.now.since(session.updated_at)).split(' ').next().unwrap_or_default(),
+                page.catalog.duration(page.now.since(session.updated_at)).split(' ').next().unwrap_or_default(),
             ),
         ]
     };

@@ -44,7 +44,7 @@ pub fn serve(
 ) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
-        let signal = signal()?;
+        let signal = crate::signal::stop()?;
         let listener = bind(options.port.unwrap_or(default_port)).await?;
         let deliveries = Listener::bind(host.bridge.home());
         let guard = Guard::new(options.allow_origin);
@@ -97,23 +97,4 @@ async fn evict(host: &Arc<Host>) -> Result<()> {
 
 async fn end_of_stdin() {
     drop(spawn_blocking(|| io::copy(&mut io::stdin(), &mut io::sink())).await);
-}
-
-/// The handlers stand from this call on, so that whoever has seen the address can stop the host cleanly.
-#[cfg(unix)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
 }

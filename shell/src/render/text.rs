@@ -1,7 +1,5 @@
 //! Makes untrusted text safe for a terminal, and fits it to a width.
 
-use std::time::Duration;
-
 use offshoot_sdk::{Certainty, Usage};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -62,16 +60,6 @@ pub fn tokens(usage: &Usage) -> String {
         Certainty::Exact => count(usage.tokens.total()),
         Certainty::LowerBound => format!("≥{}", count(usage.tokens.total())),
         _ => "–".to_owned(),
-    }
-}
-
-/// Such as `8s`, `1m 3s` and `2h 5m`.
-pub fn duration(duration: Duration) -> String {
-    match duration.as_secs() {
-        seconds @ 0..60 => format!("{seconds}s"),
-        seconds @ 60..3_600 => format!("{}m {}s", seconds / 60, seconds % 60),
-        seconds @ 3_600..86_400 => format!("{}h {}m", seconds / 3_600, seconds / 60 % 60),
-        seconds => format!("{}d {}h", seconds / 86_400, seconds / 3_600 % 24),
     }
 }
 

@@ -63,16 +63,41 @@ pub fn lines(rows: &[Row<'_>], page: Page<'_>) -> Vec<Line> {
         Column::optional(3),
         Column::optional(1),
     ];
-    table(columns, rows.iter().map(|row| cells(row, page)).collect(), page.width)
+    let fitted = |row: &Row<'_>| {
+        let [name, status, time, tokens, files, remark, id] = cells(row.item, &row.guide, page);
+        let remark = remark.fit(if page.width == usize::MAX { 60 } else { (page.width / 4).max(16) });
+        [name, status, time, tokens, files, remark, id]
+    };
+    table(columns, rows.iter().map(fitted).collect(), page.width)
 }
 
-fn cells(row: &Row<'_>, page: Page<'_>) -> [Line; 7] {
+/// One line for each row of a live view. The activity comes last and takes what is left, so no column moves with it.
+pub fn live_lines(rows: &[Row<'_>], page: Page<'_>) -> Vec<Line> {
+    const ACTIVITY_FROM: usize = 72;
+    let split = |row: &Row<'_>| {
+        let [name, status, time, tokens, _, remark, _] = cells(row.item, &row.guide, page);
+        ([name, status, time, tokens], remark)
+    };
+    let (cells, remarks): (Vec<_>, Vec<_>) = rows.iter().map(split).unzip();
+    let columns = [Column::STRETCHES, Column::FIXED, Column::optional(1).right(), Column::optional(2).right()];
+    let lines = table(columns, cells, if page.width < ACTIVITY_FROM { page.width } else { page.width * 3 / 4 });
+    let start = lines.iter().map(Line::width).max().unwrap_or(0) + 2;
+    let finish = |(line, remark): (Line, Line)| {
+        let gap = " ".repeat(start - line.width());
+        let remark = remark.fit(page.width.saturating_sub(start));
+        if remark.width() > 1 { line.with(Tone::Plain, &gap).join(remark) } else { line }
+    };
+    lines.into_iter().zip(remarks).map(finish).collect()
+}
+
+/// The name, status, time, tokens, files, remark and id of a row.
+pub fn cells(item: Item<'_>, guide: &str, page: Page<'_>) -> [Line; 7] {
     let name = |(mark, tone), title_tone, title: &str, agent_type: Option<&str>| {
-        let marked = Line::of(Tone::Dim, &row.guide).with(tone, mark).with(Tone::Plain, " ");
+        let marked = Line::of(Tone::Dim, guide).with(tone, mark).with(Tone::Plain, " ");
         marked.with(title_tone, title).and(Tone::Dim, agent_type.filter(|agent_type| *agent_type != title))
     };
     let mut cells: [Line; 7] = Default::default();
-    match row.item {
+    match item {
         Item::Launch(launch) => {
             let mark = detail_mark(&launch.detail, page);
             cells[0] = name(mark, Tone::Dim, &launch.title, launch.agent_type.as_deref());
@@ -95,7 +120,7 @@ fn cells(row: &Row<'_>, page: Page<'_>) -> [Line; 7] {
             if !agent.files_modified.is_empty() {
                 cells[4] = Line::of(Tone::Plain, &page.catalog.count("cli.files", agent.files_modified.len()));
             }
-            cells[5] = remark(agent, page).fit(if page.width == usize::MAX { 60 } else { (page.width / 4).max(16) });
+            cells[5] = remark(agent, page);
             if agent.kind != AgentKind::Root {
                 cells[6] = Line::of(Tone::Dim, &agent.id);
             }
@@ -114,8 +139,7 @@ pub fn state<'a>(agent: &'a Agent, page: Page<'a>) -> ((&'a str, Tone), &'a str)
 
 /// How long an agent has worked.
 pub fn worked(agent: &Agent, page: Page<'_>) -> Option<String> {
-    let end = if agent.status.is_active() { page.now } else { agent.ended_at.or(agent.last_activity_at)? };
-    Some(text::duration(end.since(agent.started_at?)))
+    agent.elapsed(page.now).map(|elapsed| page.catalog.duration(elapsed))
 }
 
 /// What an agent is doing, or what stopped it.
@@ -127,5 +151,10 @@ fn remark(agent: &Agent, page: Page<'_>) -> Line {
         Status::Failed => cause,
         _ => agent.transcript_missing.then(|| page.catalog.get("cli.noTranscript")),
     };
-    Line::of(Tone::Dim, text.unwrap_or_default())
+    match agent.quiet_for(page.now).map(|quiet| page.catalog.duration(quiet)) {
+        Some(quiet) => {
+            Line::of(Tone::Warn, &page.catalog.format("quiet", &[("duration", &quiet)])).and(Tone::Dim, text)
+        }
+        None => Line::of(Tone::Dim, text.unwrap_or_default()),
+    }
 }

@@ -4,40 +4,65 @@ use std::io::{self, BufRead};
 use std::thread::{self, JoinHandle};
 
 use anyhow::Result;
-use offshoot_acp_bridge::Log;
 use offshoot_acp_bridge::follow::Follower;
+use offshoot_acp_bridge::hooks::Listener;
+use offshoot_acp_bridge::{Error, Log};
 use offshoot_sdk::Scope;
 
+use super::deliveries::Deliveries;
 use crate::context::{Context, Target, clock};
 
 pub struct Input {
     pub follower: Follower,
     pipe: Option<JoinHandle<Result<()>>>,
+    _deliveries: Option<Deliveries>,
 }
 
 impl Input {
     pub fn open(context: &Context, target: &Target, scope: Scope) -> Result<Self> {
-        let reducer = context.reducer(scope.clone(), None);
-        if !target.is_stdin() {
-            return Ok(Self {
-                follower: Follower::start(&context.bridge, context.find(target)?, reducer)?,
-                pipe: None,
-            });
+        // Hooks only make things sooner, so a home that cannot take a listener is no reason to fail.
+        let listener = Listener::bind(context.bridge.home()).ok();
+        let (reducer, mut pipe, mut not_found) = (context.reducer(scope.clone(), None), None, None);
+        let follower = match (!target.is_stdin()).then(|| context.find(target)) {
+            Some(Ok(file)) => Follower::start(&context.bridge, file, reducer)?,
+            Some(Err(error))
+                if target.target.is_some() && matches!(error.downcast_ref(), Some(Error::NotFound { .. })) =>
+            {
+                not_found = Some(error);
+                Follower::without_files(reducer)
+            }
+            Some(Err(error)) => return Err(error),
+            None => {
+                let (follower, log) = (Follower::without_files(reducer), Log::new(&context.bridge, scope.clone()));
+                pipe = Some(spawn_pipe(log, follower.clone()));
+                follower
+            }
+        };
+        let prefix = not_found.as_ref().and(target.target.as_ref()).map(|id| id.to_string_lossy().into_owned());
+        let deliveries =
+            listener.map(|listener| Deliveries::start(&context.bridge, listener, &follower, scope, prefix));
+        match not_found {
+            Some(error) if !deliveries.as_ref().is_some_and(Deliveries::wait_for_session) => Err(error),
+            _ => Ok(Self { follower, pipe, _deliveries: deliveries }),
         }
-        let (follower, log) = (Follower::without_files(reducer), Log::new(&context.bridge, scope));
-        let fed = follower.clone();
-        let pipe = thread::spawn(move || {
-            let outcome = read_pipe(log, &fed);
-            fed.close();
-            outcome
-        });
-        Ok(Self { follower, pipe: Some(pipe) })
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        self.pipe.is_some()
     }
 
     /// What came of reading standard input. Call it once the subscription has ended.
-    pub fn finish(self) -> Result<()> {
-        self.pipe.map_or(Ok(()), |pipe| pipe.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    pub fn finish(&mut self) -> Result<()> {
+        self.pipe.take().map_or(Ok(()), |pipe| pipe.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
+}
+
+fn spawn_pipe(log: Log, follower: Follower) -> JoinHandle<Result<()>> {
+    thread::spawn(move || {
+        let outcome = read_pipe(log, &follower);
+        follower.close();
+        outcome
+    })
 }
 
 fn read_pipe(mut log: Log, follower: &Follower) -> Result<()> {

@@ -1,18 +1,35 @@
-//! Follows one session.
+//! Follows one session: on a terminal as a live view, and otherwise as lines.
 
+mod deliveries;
+mod draw;
 mod input;
+mod pager;
+mod plain;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use futures::executor::block_on_stream;
-use offshoot_sdk::Scope;
+use offshoot_sdk::{Change, Patch, Scope, Session};
 
 use self::input::Input;
 use crate::context::{Context, Target, print_json};
+
+/// Patches that are already waiting are shown together, up to this many.
+const BATCH: usize = 4096;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     target: Target,
+
+    /// Print a line for each change, also on a terminal
+    #[arg(long, conflicts_with = "json")]
+    plain: bool,
 
     /// Print one Patch a line, beginning with a snapshot
     #[arg(long)]
@@ -20,7 +37,27 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let input = Input::open(context, &args.target, Scope::full())?;
-    block_on_stream(input.follower.subscribe(Scope::full(), None)).try_for_each(|patch| print_json(&patch))?;
-    input.finish()
+    let keys_are_free = !(args.target.is_stdin() && io::stdin().is_terminal());
+    let can_draw = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+    if args.json {
+        let mut input = Input::open(context, &args.target, Scope::full())?;
+        block_on_stream(input.follower.subscribe(Scope::full(), None)).try_for_each(|patch| print_json(&patch))?;
+        input.finish()
+    } else if can_draw && keys_are_free && !args.plain {
+        terminal::run(context, Input::open(context, &args.target, Scope::conversation())?)
+    } else {
+        plain::run(context, Input::open(context, &args.target, Scope::tree())?)
+    }
+}
+
+/// Returns the text of the last heartbeat that had any.
+fn apply(session: &mut Session, patches: Vec<Patch>) -> Result<Option<String>> {
+    let mut text = None;
+    for patch in patches {
+        match patch.change {
+            Change::Heartbeat(heartbeat) => text = heartbeat.text.or(text),
+            _ => session.apply(patch)?,
+        }
+    }
+    Ok(text)
 }

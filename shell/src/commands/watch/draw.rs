@@ -1,0 +1,117 @@
+//! Puts the live view on the screen: a heading, a body that scrolls, and a footer.
+
+use std::time::Duration;
+
+use offshoot_sdk::{AgentKind, Catalog, Timestamp};
+use ratatui::Frame;
+use ratatui::style::{Color, Style};
+use ratatui::text::Span;
+
+use super::view::View;
+use crate::render::conversation::Conversation;
+use crate::render::line::{Line, Tone};
+use crate::render::tree::{self, Item};
+use crate::render::{Page, summary};
+
+/// How long each frame of the spinner stays.
+pub const SPIN: Duration = Duration::from_millis(100);
+const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
+/// On a lower screen, heading and footer are one line each.
+const ROOMY: usize = 12;
+const CURSOR: &str = "❯ ";
+
+pub fn draw(frame: &mut Frame<'_>, view: &mut View, catalog: &Catalog, now: Timestamp) {
+    let (width, height) = (usize::from(frame.area().width), usize::from(frame.area().height));
+    let turn = (now.millis().unsigned_abs() / SPIN.as_millis() as u64 % SPINNER.len() as u64) as usize;
+    let page = Page { catalog, width, now, spinner: if view.ended { "●" } else { SPINNER[turn] } };
+    let (mut lines, roomy) = (heading(view, page), height >= ROOMY);
+    lines.truncate(if roomy { usize::MAX } else { 1 });
+    let mut footer = if roomy { vec![Line::new(), status(view, page)] } else { Vec::new() };
+    view.height = height.saturating_sub(lines.len() + footer.len() + 1);
+    let (mut body, below) = body(view, page);
+    body.resize(view.height, Line::new());
+    if let Some(gap) = footer.first_mut().filter(|_| below > 0) {
+        *gap = Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.moreRows", below)));
+    }
+    lines.extend(body.into_iter().chain(footer).chain([keys(view, page)]));
+    for (line, area) in lines.into_iter().zip(frame.area().rows()) {
+        let line = line.fit(width);
+        let spans = line.spans().map(|(tone, text)| Span::styled(text, style(tone)));
+        frame.render_widget(ratatui::text::Line::from_iter(spans), area);
+    }
+}
+
+fn heading(view: &View, page: Page<'_>) -> Vec<Line> {
+    let session = &view.session;
+    match view.pager.as_ref().map(|pager| pager.agent.as_ref().and_then(|id| session.agent(id))) {
+        Some(Some(agent)) if agent.kind != AgentKind::Root => {
+            Conversation { session, page, verbose: false }.heading(agent)
+        }
+        Some(_) => summary::heading(session, page),
+        None => [summary::heading(session, page), vec![Line::new()]].concat(),
+    }
+}
+
+/// The lines of the body, and how many more lie below them.
+fn body(view: &mut View, page: Page<'_>) -> (Vec<Line>, usize) {
+    if let Some(pager) = &mut view.pager {
+        let (lines, below) = pager.show(&view.follower, &view.session, page, view.height);
+        return (lines.to_vec(), below);
+    }
+    let (rows, selected, height) = (view.rows(), view.selected.0, view.height);
+    let top = view.top.min(rows.len().saturating_sub(height)).max((selected + 1).saturating_sub(height)).min(selected);
+    let lines = tree::live_lines(&rows, Page { width: page.width.saturating_sub(2), ..page });
+    let mark = |(index, line)| Line::of(Tone::Active, if index == selected { CURSOR } else { "  " }).join(line);
+    let shown = (
+        lines.into_iter().enumerate().skip(top).take(height).map(mark).collect(),
+        rows.len().saturating_sub(top + height),
+    );
+    view.top = top;
+    shown
+}
+
+/// Why a key did nothing, else the totals and whatever wants attention.
+fn status(view: &View, page: Page<'_>) -> Line {
+    let (session, catalog) = (&view.session, page.catalog);
+    if let Some(reason) = &view.refusal {
+        return Line::of(Tone::Warn, &catalog.format("watch.cannotOpen", &[("reason", reason)]));
+    }
+    let asker = session.root().subtree.needs_input.first().and_then(|id| session.agent(id));
+    let asker = asker.map(|agent| if agent.kind == AgentKind::Root { &agent.badge } else { &agent.title });
+    let asks = asker.map(|name| format!("! {}  ", catalog.format("watch.needsInput", &[("name", name)])));
+    let problems = session.diagnostics.iter().map(|problem| problem.count as usize).fold(0, usize::saturating_add);
+    Line::of(Tone::Warn, &asks.unwrap_or_default())
+        .join(summary::totals(session, page))
+        .and(Tone::Warn, view.ended.then(|| catalog.get("watch.ended")))
+        .and(Tone::Warn, (problems > 0).then(|| catalog.count("cli.problems", problems)).as_deref())
+}
+
+/// The keys that do something here.
+fn keys(view: &View, page: Page<'_>) -> Line {
+    let session = &view.session;
+    let keys = match &view.pager {
+        Some(pager) => vec![("↑↓", "scroll", true), ("esc", "back", true), ("a", "verbose", pager.agent.is_some())],
+        None => vec![
+            ("↑↓", "move", true),
+            ("enter", "open", matches!(view.rows()[view.selected.0].item, Item::Agent(agent) if agent.can_open())),
+            ("t", "teams", !session.teams.is_empty()),
+            ("a", "all", session.agents.iter().any(|agent| agent.kind == AgentKind::Housekeeping)),
+        ],
+    };
+    let offered = keys.into_iter().chain([("q", "quit", true)]).filter(|(.., offered)| *offered);
+    offered.fold(Line::new(), |line, (key, name, _)| {
+        line.with(Tone::Strong, key).with(Tone::Dim, &format!(" {}  ", page.catalog.get(&format!("watch.key.{name}"))))
+    })
+}
+
+fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Plain => Style::new(),
+        Tone::Strong => Style::new().bold(),
+        Tone::Dim => Style::new().dim(),
+        Tone::Active => Color::Cyan.into(),
+        Tone::Good => Color::Green.into(),
+        Tone::Warn => Color::Yellow.into(),
+        Tone::Bad => Color::Red.into(),
+    }
+}
