@@ -1,0 +1,124 @@
+/** @import { Target } from '/client/lookup.js' */
+/** @import { Subscription } from '/client/subscription.js' */
+import { connect, HostError, resolveTarget } from '/client/index.js';
+import { perFrame, render } from '/client/ui/dom.js';
+import { Words } from '/client/ui/words.js';
+import { Focus } from './focus.js';
+import { Home } from './home.js';
+import { go, href, parseRoute } from './route.js';
+import { saveSetting, setting } from './settings.js';
+import { frame, pageTitle } from './views/frame.js';
+
+/** Below this width the list of sessions is a page of its own. The style sheets have the same number. */
+const narrow = matchMedia('(width < 760px)');
+
+/** Ties the address, the host and the page together. */
+export class Shell {
+  #redraw = perFrame(() => this.#draw());
+  #route = parseRoute(location.hash);
+  #client = newClient();
+  #home = new Home(this.#client, () => this.#homeChanged());
+  #focus = new Focus();
+  /** @type {{ id: string, store: Subscription } | undefined} */
+  #followed;
+
+  start() {
+    addEventListener('hashchange', () => this.#navigate());
+    addEventListener('offshoot-open', (event) => this.#open(/** @type {CustomEvent<Target>} */ (event).detail));
+    addEventListener('keydown', (event) => this.#key(event));
+    // A restarted host has a new token. Opening its link in any tab heals the others.
+    addEventListener('storage', ({ key }) => (key === 'offshoot.theme' ? applyTheme() : this.#reconnect()));
+    narrow.addEventListener('change', () => this.#homeChanged());
+    applyTheme();
+    this.#navigate();
+  }
+
+  #reconnect() {
+    this.#home.close();
+    this.#client = newClient();
+    this.#home = new Home(this.#client, () => this.#homeChanged());
+    this.#follow(undefined);
+    this.#navigate();
+  }
+
+  #navigate() {
+    this.#route = parseRoute(location.hash);
+    this.#follow(this.#route.sessionId);
+    this.#focus.navigated(this.#route);
+    this.#homeChanged();
+  }
+
+  /** @param {string | undefined} id */
+  #follow(id) {
+    if (this.#followed?.id === id) return;
+    this.#followed?.store.close();
+    this.#followed = id ? { id, store: this.#client.subscribe(id) } : undefined;
+    this.#followed?.store.addEventListener('change', this.#redraw);
+  }
+
+  #homeChanged() {
+    const { page, filtered, catalog } = this.#home;
+    const newest = !filtered && page?.sessions[0];
+    if (!this.#route.page && newest && !narrow.matches)
+      location.replace(href({ page: 'session', sessionId: newest.id }));
+    const { id, store } = this.#followed ?? {};
+    const appeared =
+      store?.error instanceof HostError && store.error.status === 404 && page?.sessions.some((row) => row.id === id);
+    if (appeared) [undefined, id].forEach((next) => this.#follow(next));
+    // Not left to the next frame, which a hidden tab never has.
+    if (catalog) document.title = pageTitle(this.#home, store?.session, Words.of(catalog));
+    this.#redraw();
+  }
+
+  /**
+   * The shared opening callback. Controls guard themselves, and so does this.
+   * @param {Target} target
+   */
+  #open(target) {
+    const session = this.#followed?.store.session;
+    const { agent, detail } = session ? resolveTarget(session, target) : {};
+    if (!agent && !detail?.enabled) return;
+    const { page, sessionId, part } = this.#route;
+    if (agent && !agent.parentId) go({ page: 'session', sessionId });
+    else go({ page, sessionId, part, child: agent ? { agentId: agent.id } : target });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const busy = event.target instanceof HTMLInputElement || document.querySelector('.menu:popover-open');
+    if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === 'Escape' && this.#route.child) go({ ...this.#route, child: undefined, call: undefined });
+    if (event.key !== '/') return;
+    event.preventDefault();
+    document.getElementById('filter')?.focus();
+  }
+
+  #draw() {
+    const [home, route, store] = [this.#home, this.#route, this.#followed?.store];
+    const [app, locked] = ['app', 'locked'].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+    locked.hidden = home.state !== 'failed';
+    app.hidden = !locked.hidden;
+    if (!home.catalog) return;
+    const words = Words.of(home.catalog);
+    document.documentElement.lang = home.catalog.language;
+    document.title = pageTitle(home, store?.session, words);
+    render(app, frame({ home, route, store, words, choose: this.#choose }));
+    this.#focus.drawn();
+  }
+
+  /** @type {(name: 'lang' | 'theme', value: string) => void} */
+  #choose = (name, value) => {
+    saveSetting(name, value);
+    if (name === 'lang') this.#reconnect();
+    else applyTheme();
+  };
+}
+
+function newClient() {
+  const lang = setting('lang') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : undefined);
+  return connect({ url: location.origin, token: setting('token'), lang });
+}
+
+function applyTheme() {
+  document.documentElement.dataset.theme = setting('theme') ?? 'system';
+}

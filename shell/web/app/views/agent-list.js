@@ -1,0 +1,36 @@
+/** @import { Child } from '/client/ui/dom.js' */
+/** @import { Row } from '/client/ui/entries.js' */
+import { h, moveFocus, render } from '/client/ui/dom.js';
+import { StoreElement } from '/client/ui/element.js';
+import { Windowed } from '/client/ui/windowed.js';
+
+/** What the panel and the timeline share: a heading above a long list of the tree's rows. */
+export class AgentList extends StoreElement {
+  static observedAttributes = ['selected'];
+  /** @type {Windowed | undefined} */
+  #list;
+
+  /**
+   * @protected
+   * @param {{ label: string, heading: Child, rows: Row[], estimate: number }} list
+   * @param {(row: Row, selected: boolean) => Child} view
+   */
+  drawList({ label, heading, rows, estimate }, view) {
+    const onkeydown = (/** @type {KeyboardEvent} */ event) =>
+      event.key.startsWith('Arrow') && moveFocus(event, this.querySelectorAll('.opener'));
+    render(this, [
+      heading,
+      h('div.scroller', { role: 'group', 'aria-label': label, tabindex: -1, onkeydown }, h('div.rows')),
+    ]);
+    this.#list ??= new Windowed(/** @type {HTMLElement} */ (this.querySelector('.rows')), {
+      estimate,
+      redraw: this.redraw,
+    });
+    const selected = this.getAttribute('selected');
+    this.#list.draw(
+      rows.length,
+      (index) => view(rows[index], rows[index].agent?.id === selected),
+      (index) => rows[index].key,
+    );
+  }
+}

@@ -1,0 +1,122 @@
+/** @import { Agent, Session } from '/types/model.js' */
+/** @import { Child } from '/client/ui/dom.js' */
+/** @import { Route } from '../route.js' */
+/** @import { State } from './parts.js' */
+import { findAgent, resolveTarget } from '/client/index.js';
+import { h } from '/client/ui/dom.js';
+import { icon, mark } from '/client/ui/icons.js';
+import { href } from '../route.js';
+import { facts, fileCount, tokenCount } from './parts.js';
+
+/**
+ * The child that the address names, if the guard lets it through.
+ * @param {Session} session
+ * @param {Route} route
+ */
+export function shownChild(session, { child }) {
+  return child && resolveTarget(session, child).agent;
+}
+
+/**
+ * A link to a child that cannot be opened says why, and opens by itself once it can.
+ * @param {Session} session
+ * @param {State} state
+ */
+export function heldLink(session, state) {
+  const { route, words } = state;
+  const { agent, detail } = route.child ? resolveTarget(session, route.child) : {};
+  if (!route.child || agent || detail?.enabled) return null;
+  const text = detail ? words.get('web.child.held', { reason: detail.label }) : words.get('web.agent.unknown');
+  return h(
+    'div.held.callout',
+    { role: 'status' },
+    mark(detail?.reason ?? 'lost'),
+    h('span', null, text),
+    closeLink(state),
+  );
+}
+
+/**
+ * @param {Session} session
+ * @param {State} state
+ */
+export function childPane(session, state) {
+  const { route, store, words } = state;
+  if (!route.child) return null;
+  const { agent, detail } = resolveTarget(session, route.child);
+  if (agent) {
+    const body = h('offshoot-conversation.body', { '.store': store, agent: agent.id });
+    return pane(
+      `${agent.badge} · ${agent.title}`,
+      [about(agent, state), spawnedBy(session, agent, state)],
+      body,
+      state,
+    );
+  }
+  if (!detail?.enabled || 'agentId' in route.child) return null;
+  // The source showed the launch and never its child.
+  const { parentId, toolCallId } = route.child;
+  const launch = findAgent(session, parentId)?.launches.find((known) => known.toolCallId === toolCallId);
+  const body = h('div.blank', null, h('p', null, words.get('web.transcript.missing')));
+  return pane(`${words.get('kind.subagent')} · ${launch?.title}`, spawnedBy(session, route.child, state), body, state);
+}
+
+/**
+ * @param {string} title
+ * @param {Child} lines
+ * @param {Child} body
+ * @param {State} state
+ */
+function pane(title, lines, body, state) {
+  const bar = h(
+    'div.title-bar',
+    null,
+    h('h2.clip', { id: 'child-title', tabindex: -1, title }, title),
+    closeLink(state),
+  );
+  return h('section.child', { 'aria-labelledby': 'child-title' }, h('header', null, bar, lines), body);
+}
+
+/** @param {State} state */
+function closeLink({ route, words }) {
+  const to = href({ ...route, child: undefined, call: undefined });
+  return h(
+    'a.icon-button',
+    { href: to, 'aria-label': words.get('web.close'), title: `${words.get('web.close')} (Esc)` },
+    icon('close'),
+  );
+}
+
+/**
+ * @param {Agent} agent
+ * @param {State} state
+ */
+function about(agent, { words }) {
+  return facts(
+    agent.agentType,
+    agent.model,
+    agent.background && words.get('web.background'),
+    tokenCount(agent.usage, words),
+    fileCount(agent.filesModified, words),
+  );
+}
+
+/**
+ * @param {Session} session
+ * @param {{ parentId?: string | null, toolCallId?: string | null }} origin
+ * @param {State} state
+ */
+function spawnedBy(session, { parentId, toolCallId }, { route, words }) {
+  const parent = findAgent(session, parentId);
+  if (!parent) return null;
+  const place = parent.parentId
+    ? { ...route, child: { agentId: parent.id } }
+    : { page: 'session', sessionId: route.sessionId };
+  const text = words.get('web.spawnedBy', { name: parent.parentId ? parent.title : parent.badge });
+  return h(
+    'a.spawned-by',
+    { href: href({ ...place, call: toolCallId ?? undefined }) },
+    icon('parent'),
+    h('span.clip', null, text),
+  );
+}

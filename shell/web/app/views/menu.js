@@ -1,0 +1,54 @@
+/** @import { Agent } from '/types/model.js' */
+/** @import { State } from './parts.js' */
+import { h } from '/client/ui/dom.js';
+import { icon, mark } from '/client/ui/icons.js';
+
+/**
+ * The header's "N subagents" button, and the tree that it opens.
+ * @param {Agent} root
+ * @param {string | undefined} selected
+ * @param {State} state
+ */
+export function subagentMenu({ subtree }, selected, { store, words }) {
+  const label = words.count('subagents', subtree.agents);
+  const name = subtree.working ? `${label}, ${words.count('web.running', subtree.working)}` : label;
+  const button = {
+    type: 'button',
+    id: 'menu-button',
+    popovertarget: 'menu',
+    'aria-haspopup': 'tree',
+    'aria-label': name,
+  };
+  // The tree is made when the menu opens, so that a closed one with hundreds of rows costs nothing.
+  /** @param {ToggleEvent} event */
+  const onbeforetoggle = ({ newState, target }) => {
+    const menu = /** @type {HTMLElement} */ (target);
+    if (newState === 'closed') return;
+    const box = /** @type {HTMLElement} */ (menu.previousElementSibling).getBoundingClientRect();
+    menu.style.setProperty('--top', `${box.bottom + 6}px`);
+    menu.style.setProperty('--right', `${innerWidth - box.right}px`);
+    const tree = Object.assign(document.createElement('offshoot-tree'), { store });
+    if (selected) tree.setAttribute('selected', selected);
+    menu.replaceChildren(tree);
+    requestAnimationFrame(() => tree.focus());
+  };
+  return [
+    h('button.button', button, subtree.working ? mark('running') : icon('branch'), label, icon('down')),
+    h('div.menu', { id: 'menu', popover: 'auto', onbeforetoggle, ontoggle, 'onoffshoot-open': close, onfocusout }),
+  ];
+}
+
+/** @param {ToggleEvent} event */
+function ontoggle({ newState, target }) {
+  if (newState === 'closed') /** @type {HTMLElement} */ (target).replaceChildren();
+}
+
+/** @param {FocusEvent} event */
+function onfocusout(event) {
+  if (event.relatedTarget instanceof Element && !event.relatedTarget.closest('#menu, #menu-button')) close(event);
+}
+
+/** @param {Event} event */
+function close({ currentTarget }) {
+  /** @type {HTMLElement} */ (currentTarget).togglePopover(false);
+}

@@ -1,0 +1,87 @@
+/** @import { Subscription } from '/client/subscription.js' */
+/** @import { Child } from '/client/ui/dom.js' */
+/** @import { Words } from '/client/ui/words.js' */
+/** @import { Usage } from '/types/model.js' */
+/** @import { Home } from '../home.js' */
+/** @import { Route } from '../route.js' */
+import { h } from '/client/ui/dom.js';
+import { icon, mark } from '/client/ui/icons.js';
+
+/**
+ * All that a view is drawn from.
+ * @typedef {object} State
+ * @property {Home} home
+ * @property {Route} route
+ * @property {Subscription | undefined} store
+ * @property {Words} words
+ * @property {(name: 'lang' | 'theme', value: string) => void} choose
+ */
+
+/**
+ * An empty state: what is the matter, and what to do. Text between backticks is a command.
+ * @param {Words} words
+ * @param {string} key
+ * @param {string} [level]
+ */
+export function blank(words, key, level = 'h2') {
+  const advice = words.get(`${key}.advice`).split('`');
+  return h(
+    'div.blank',
+    null,
+    h(level, { tabindex: -1 }, words.get(key)),
+    h(
+      'p',
+      null,
+      advice.map((piece, place) => (place % 2 ? h('code', null, piece) : piece)),
+    ),
+  );
+}
+
+/** @param {Words} words */
+export function loading(words) {
+  return h('div.blank.loading', { role: 'status' }, mark('running'), words.get('web.loading'));
+}
+
+/**
+ * The top of a page. On a phone it has the way back to the list.
+ * @param {Words} words
+ * @param {Child} title
+ * @param {Child} [actions]
+ */
+export function titleBar(words, title, actions) {
+  const back = h('a.icon-button.to-list', { href: '#/', 'aria-label': words.get('web.sessions') }, icon('menu'));
+  return h('div.title-bar', null, back, h('h1.clip', { tabindex: -1 }, title), actions);
+}
+
+/**
+ * Short facts in a line. Those that are absent leave no gap.
+ * @param {Child[]} items
+ */
+export function facts(...items) {
+  return h(
+    'div.facts',
+    null,
+    items.map((item) => item && h('span.fact', null, item)),
+  );
+}
+
+/**
+ * @param {Usage} usage
+ * @param {Words} words
+ */
+export function tokenCount(usage, words) {
+  return h('span', { title: words.tokenKinds(usage) }, words.get('web.tokens', { count: words.tokens(usage) }));
+}
+
+/**
+ * @param {string[]} paths
+ * @param {Words} words
+ */
+export function fileCount(paths, words) {
+  return paths.length > 0 && h('span', { title: paths.join('\n') }, words.count('web.files', paths.length));
+}
+
+/** @param {string} path */
+export function baseName(path) {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}

@@ -1,0 +1,104 @@
+/** @import { Session } from '/types/model.js' */
+/** @import { State } from './parts.js' */
+import { findAgent } from '/client/index.js';
+import { h } from '/client/ui/dom.js';
+import { agentEntry, treeRows } from '/client/ui/entries.js';
+import { icon, mark } from '/client/ui/icons.js';
+import { opener } from '/client/ui/opener.js';
+import { href } from '../route.js';
+import { shownChild } from './child.js';
+import { subagentMenu } from './menu.js';
+import { baseName, blank, facts, fileCount, titleBar, tokenCount } from './parts.js';
+
+const TABS = new Map([
+  ['conversation', 'offshoot-conversation'],
+  ['subagents', 'shell-panel'],
+  ['timeline', 'shell-timeline'],
+]);
+/** Agents that need input and are named above the conversation. The sidebar has them all. */
+const NAMED_WAITING = 3;
+
+/**
+ * @param {Session} session
+ * @param {State} state
+ */
+export function sessionPage(session, state) {
+  const { route, store, words } = state;
+  const root = session.agents[0];
+  const tab = route.part && TABS.has(route.part) ? route.part : 'conversation';
+  const selected = shownChild(session, route)?.id;
+  const childless = treeRows(session).length === 1;
+  const tabs = [...TABS.keys()].map((name) => {
+    const to = href({ ...route, part: name === 'conversation' ? undefined : name, call: undefined });
+    return h('a', { href: to, 'aria-current': name === tab && 'page' }, words.get(`web.tab.${name}`));
+  });
+  const header = h(
+    'header',
+    null,
+    titleBar(
+      words,
+      session.title ?? words.get('web.session.untitled'),
+      !childless && subagentMenu(root, selected, state),
+    ),
+    facts(
+      words.named('web.harness', session.harness),
+      session.cwd && h('span', { title: session.cwd }, baseName(session.cwd)),
+      root.model,
+      tokenCount(root.totalUsage, words),
+      fileCount(session.files?.map((file) => file.path) ?? [], words),
+      ...session.teams.map(({ name }) =>
+        h(
+          'a',
+          { href: href({ page: 'team', sessionId: route.sessionId, part: name }) },
+          words.get('web.team', { name }),
+        ),
+      ),
+    ),
+    h('nav.tabs', { 'aria-label': words.get('web.views') }, tabs),
+  );
+  const body = h(`${TABS.get(tab)}.body`, { key: session.id, '.store': store, selected });
+  return [
+    header,
+    waiting(session, state),
+    problems(session, state),
+    childless && tab !== 'conversation' ? blank(words, 'web.subagents.none') : body,
+  ];
+}
+
+/**
+ * @param {Session} session
+ * @param {State} state
+ */
+function waiting(session, { words }) {
+  const agents = session.agents[0].subtree.needsInput
+    .slice(0, NAMED_WAITING)
+    .flatMap((id) => findAgent(session, id) ?? []);
+  const controls = agents.map((agent) =>
+    opener(
+      agentEntry(agent),
+      { key: agent.id, 'data-state': 'waiting' },
+      mark('waiting'),
+      h('span.status', null, words.get('status.waiting')),
+      h(
+        'span.clip',
+        null,
+        [agent.parentId ? agent.title : agent.badge, agent.evidence?.message].filter(Boolean).join(' · '),
+      ),
+      agent.parentId && icon('right'),
+    ),
+  );
+  return h('div.needs-input', { 'aria-live': 'polite' }, controls);
+}
+
+/**
+ * @param {Session} session
+ * @param {State} state
+ */
+function problems({ diagnostics }, { words }) {
+  const items = diagnostics.map(({ file, line, message, count }) => {
+    const place = [file && baseName(file), line].filter(Boolean).join(':');
+    return h('li', null, place && h('code', { title: file }, `${place} `), message, count > 1 && ` ×${count}`);
+  });
+  const summary = h('summary', null, words.count('web.problems', items.length));
+  return items.length > 0 && h('details.problems', null, summary, h('ul', { tabindex: 0 }, items));
+}

@@ -1,0 +1,195 @@
+/** @import { Agent, SessionPage } from '/types/model.js' */
+/** @import { State } from './parts.js' */
+/** @typedef {SessionPage['sessions'][number]} SessionRow */
+import { h, moveFocus } from '/client/ui/dom.js';
+import { agentEntry, isActive, kindOf } from '/client/ui/entries.js';
+import { icon, mark } from '/client/ui/icons.js';
+import { opener } from '/client/ui/opener.js';
+import { go, href } from '../route.js';
+import { setting } from '../settings.js';
+import { baseName } from './parts.js';
+
+/** Running children that are listed under their session. */
+const LISTED_CHILDREN = 8;
+
+/**
+ * @param {State} state
+ * @param {{ lost: boolean, skip: () => void }} frame
+ */
+export function sidebar(state, { lost, skip }) {
+  const { home, route, words } = state;
+  const connection = h(
+    'span.connection',
+    { class: lost && 'down' },
+    words.get(lost ? 'web.connection.down' : 'web.connection.live'),
+  );
+  const filter = h('input', {
+    id: 'filter',
+    type: 'search',
+    autocomplete: 'off',
+    placeholder: words.get('web.filter'),
+    'aria-label': words.get('web.filter'),
+    '.value': home.filter,
+    oninput: (/** @type {Event} */ event) => home.search(/** @type {HTMLInputElement} */ (event.target).value),
+  });
+  const teams = home.teams?.length ?? 0;
+  const teamsLink = { href: href({ page: 'teams' }), 'aria-current': route.page.startsWith('team') && 'page' };
+  return h(
+    'nav.sidebar',
+    { 'aria-label': words.get('web.sessions') },
+    h('button.skip', { type: 'button', onclick: skip }, words.get('web.skip')),
+    h('div.brand', null, h('img', { src: '/icon.svg', alt: '', width: 20, height: 20 }), 'Offshoot', connection),
+    h(
+      'div.browse',
+      { onkeydown },
+      h('label.filter', null, icon('search'), filter, h('kbd', { 'aria-hidden': 'true' }, '/')),
+      h('a.teams-link', teamsLink, icon('team'), words.get('web.teams'), teams > 0 && h('span.figure', null, teams)),
+      h('div.projects', null, projects(state)),
+    ),
+    h(
+      'div.settings',
+      null,
+      choice(state, 'theme', setting('theme') ?? 'system', ['system', 'light', 'dark']),
+      choice(state, 'lang', home.catalog?.language, ['en', 'zh-CN']),
+    ),
+  );
+}
+
+/** @param {KeyboardEvent} event */
+function onkeydown(event) {
+  const typing = event.target instanceof HTMLInputElement && event.key !== 'ArrowDown';
+  if (!typing)
+    moveFocus(event, /** @type {Element} */ (event.currentTarget).querySelectorAll('input, .projects :is(a, button)'));
+}
+
+/**
+ * @param {State} state
+ * @param {'lang' | 'theme'} name
+ * @param {string | undefined} chosen
+ * @param {string[]} values
+ */
+function choice({ words, choose }, name, chosen, values) {
+  const onchange = (/** @type {Event} */ event) => choose(name, /** @type {HTMLSelectElement} */ (event.target).value);
+  const options = values.map((value) => h('option', { value }, words.get(`web.${name}.${value}`)));
+  return h('select', { 'aria-label': words.get(`web.${name}`), '.value': chosen, onchange }, options);
+}
+
+/** @param {State} state */
+function projects(state) {
+  const { home, words } = state;
+  if (!home.page?.sessions.length) {
+    const key = !home.page ? 'web.loading' : home.filtered ? 'web.filter.none' : 'web.sessions.none.short';
+    return h('p.nothing', { role: 'status' }, words.get(key));
+  }
+  const groups = Map.groupBy(home.page.sessions, (row) => row.project ?? '');
+  const sections = [...groups].map(([path, rows]) =>
+    h(
+      'section',
+      { key: path },
+      h('h2.clip', { title: path }, baseName(path) || words.get('web.project.none')),
+      h(
+        'ul',
+        null,
+        rows.map((row) => session(row, state)),
+      ),
+    ),
+  );
+  return [
+    sections,
+    home.page.more &&
+      h('button.older', { type: 'button', onclick: () => home.showMore() }, words.get('web.sessions.more')),
+  ];
+}
+
+/**
+ * @param {SessionRow} row
+ * @param {State} state
+ */
+function session(row, state) {
+  const { route, words } = state;
+  const { agents, working, needsInput } = row.subtree;
+  const title = row.title ?? words.get('web.session.untitled');
+  const [status, label] = needsInput.length ? ['waiting', words.get('status.waiting')] : [row.status, row.statusLabel];
+  const name = [
+    title,
+    label,
+    agents && words.count('subagents', agents),
+    working && words.count('web.running', working),
+  ];
+  const current = route.page === 'session' && route.sessionId === row.id;
+  const to = { page: 'session', sessionId: row.id };
+  /** @param {CustomEvent} event The child is another session's, and its link is guarded when that session has come. */
+  const open = (event) => {
+    if (current) return;
+    event.stopPropagation();
+    go({ ...to, child: event.detail });
+  };
+  const link = h(
+    'a.session',
+    {
+      href: href(to),
+      title,
+      'aria-current': current && 'page',
+      'aria-label': name.filter(Boolean).join(', '),
+      'data-state': status,
+    },
+    mark(working && !isActive({ status }) ? 'running' : status),
+    h('span.title.clip', null, title),
+    h(
+      'span.counts.figure',
+      null,
+      agents > 0 && [icon('branch'), h('span.count', null, agents)],
+      working > 0 && h('span.plus', null, `+${working}`),
+    ),
+    h(
+      'span.about.clip',
+      null,
+      status === 'waiting' && [h('span.status', null, label), ' · '],
+      `${words.named('web.harness', row.harness)} · ${words.ago(row.updatedAt, Date.now())}`,
+    ),
+  );
+  return h(
+    'li',
+    { key: row.id, 'onoffshoot-open': open },
+    link,
+    row.running.length > 0 && children(row, current, state),
+  );
+}
+
+/**
+ * @param {SessionRow} row
+ * @param {boolean} current
+ * @param {State} state
+ */
+function children({ id, running }, current, { route, words }) {
+  const listed = running.filter((agent, place) => place < LISTED_CHILDREN || agent.status === 'waiting');
+  const open = current && route.child && 'agentId' in route.child && route.child.agentId;
+  const ids = new Set(listed.map((agent) => agent.id));
+  /** @type {(agents: Agent[]) => import('/client/ui/dom.js').Child} */
+  const list = (agents) =>
+    agents.map((agent) => {
+      const entry = agentEntry(agent);
+      const below = listed.filter((other) => other.parentId === agent.id);
+      const about = [
+        agent.status === 'waiting' ? [h('span.status', null, entry.label), ' · '] : h('span.unseen', null, entry.label),
+        kindOf(entry, words),
+      ];
+      const props = { 'aria-current': agent.id === open && 'true', 'data-state': entry.state };
+      const control = opener(
+        entry,
+        props,
+        mark(entry.state),
+        h('span.title.clip', null, agent.title),
+        h('span.about.clip', null, about),
+      );
+      return h('li', { key: agent.id }, control, below.length > 0 && h('ul.running', null, list(below)));
+    });
+  const rest = running.length - listed.length;
+  const all = { href: href({ page: 'session', sessionId: id, part: 'subagents' }) };
+  return h(
+    'ul.running',
+    { 'aria-label': words.count('web.running', running.length) },
+    list(listed.filter((agent) => !ids.has(agent.parentId ?? ''))),
+    rest > 0 && h('li', null, h('a.older', all, words.get('web.others', { count: rest }))),
+  );
+}

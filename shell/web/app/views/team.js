@@ -1,0 +1,168 @@
+/** @import { Member, Session, Task, Team } from '/types/model.js' */
+/** @import { Child } from '/client/ui/dom.js' */
+/** @import { Words } from '/client/ui/words.js' */
+/** @import { State } from './parts.js' */
+import { findAgent } from '/client/index.js';
+import { h, memo } from '/client/ui/dom.js';
+import { agentEntry } from '/client/ui/entries.js';
+import { icon, mark } from '/client/ui/icons.js';
+import { markdown } from '/client/ui/markdown.js';
+import { opener } from '/client/ui/opener.js';
+import { href } from '../route.js';
+import { shownChild } from './child.js';
+import { blank, titleBar } from './parts.js';
+import { headcount, progress, standing } from './teams.js';
+
+const STATUSES = ['pending', 'in_progress', 'completed'];
+
+/**
+ * @param {Session} session
+ * @param {State} state
+ */
+export function teamPage(session, state) {
+  const { route, words } = state;
+  const team = session.teams.find(({ name }) => name === route.part);
+  if (!team) return [titleBar(words, words.get('web.teams')), blank(words, 'web.team.unknown')];
+  const toSession = h(
+    'a.button',
+    { href: href({ page: 'session', sessionId: route.sessionId }) },
+    words.get('web.team.session'),
+  );
+  const header = h(
+    'header.ruled',
+    null,
+    titleBar(words, team.name, [standing(team, words), toSession]),
+    headcount(team, words),
+  );
+  const members = h(
+    'ul.members',
+    null,
+    team.members.map((each) => member(each, session, state)),
+  );
+  return [
+    header,
+    h(
+      'div.sheet',
+      { tabindex: 0, role: 'group', 'aria-label': team.name },
+      team.description && h('p.purpose', null, team.description),
+      section(words.get('web.members'), team.members.length, members),
+      memo('tasks', [team, words], () =>
+        section(words.get('web.tasks'), team.tasks.length, [progress(team, words), board(team, words)]),
+      ),
+      memo('messages', [team, words], () =>
+        section(words.get('web.team.messages'), team.messages.length, messages(team, words)),
+      ),
+    ),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {number} count
+ * @param {Child} body
+ */
+function section(title, count, body) {
+  return h('section', null, h('h2', null, title, ' ', h('span.figure', null, count)), body);
+}
+
+/**
+ * @param {Member} member
+ * @param {Session} session
+ * @param {State} state
+ */
+function member({ name, agentId, agentType, model, status, left }, session, { route, words }) {
+  const agent = findAgent(session, agentId);
+  const entry = agent && agentEntry(agent);
+  const state = entry?.state ?? status ?? 'unknown';
+  const label = entry?.label ?? words.named('status', state);
+  const cells = [
+    mark(state),
+    h('b.clip', null, name),
+    h('span.clip.muted', null, agentType),
+    h('span.model.clip.muted', null, model ?? agent?.model),
+    h('span.status', { 'data-state': state }, left ? `${label} · ${words.get('web.member.left')}` : label),
+  ];
+  const props = { class: 'member', 'aria-current': agent && agent === shownChild(session, route) && 'true' };
+  return h('li', { key: name }, entry ? opener(entry, props, cells, icon('right')) : h('div', props, cells));
+}
+
+/**
+ * @param {Team} team
+ * @param {Words} words
+ */
+function board({ tasks }, words) {
+  const groups = Map.groupBy(tasks, (each) => each.status);
+  const done = new Set(groups.get('completed')?.map(({ id }) => id));
+  const columns = [...new Set([...STATUSES, ...groups.keys()])].map((status) => {
+    const same = groups.get(status) ?? [];
+    const heading = h(
+      'h3',
+      null,
+      mark(status === 'in_progress' ? 'current' : status),
+      words.named('web.step', status),
+      ' ',
+      h('span.figure', null, same.length),
+    );
+    return h(
+      'div.column',
+      { key: status, 'data-status': status },
+      heading,
+      h(
+        'ul',
+        null,
+        same.map((each) => task(each, done, words)),
+      ),
+    );
+  });
+  return tasks.length > 0 && h('div.board', null, columns);
+}
+
+/**
+ * @param {Task} task
+ * @param {Set<string>} done
+ * @param {Words} words
+ */
+function task({ id, subject, description, owner, blockedBy }, done, words) {
+  /** @type {(key: string, ids: string[]) => string | false} */
+  const naming = (key, ids) => ids.length > 0 && words.get(key, { tasks: ids.map((other) => `#${other}`).join(', ') });
+  const blocked = naming(
+    'web.task.blockedBy',
+    blockedBy.filter((other) => !done.has(other)),
+  );
+  const after = naming(
+    'web.task.after',
+    blockedBy.filter((other) => done.has(other)),
+  );
+  return h(
+    'li.task',
+    { key: id },
+    h('p', null, h('span.figure', null, `#${id} `), h('b', null, subject)),
+    description && h('p.description', { title: description }, description),
+    h(
+      'p.tags',
+      null,
+      h('span.badge.clip', null, owner ?? words.get('web.task.unowned')),
+      blocked && h('span.blocked', null, blocked),
+      after && h('span.muted', null, after),
+    ),
+  );
+}
+
+/**
+ * @param {Team} team
+ * @param {Words} words
+ */
+function messages(team, words) {
+  const items = team.messages.map(({ from, to, text, at }) =>
+    memo('message', [from, to, text, at, words], () => {
+      const who = h('span.clip', null, h('b', null, from), h('span.muted', null, ` → ${to}`));
+      return h(
+        'li',
+        null,
+        h('p.envelope', null, who, at != null && h('span.figure', null, words.moment(at))),
+        markdown(text),
+      );
+    }),
+  );
+  return items.length ? h('ol.messages', null, items) : h('p.muted', null, words.get('web.messages.none'));
+}

@@ -1,0 +1,77 @@
+/** @import { Team } from '/types/model.js' */
+/** @import { Words } from '/client/ui/words.js' */
+/** @import { State } from './parts.js' */
+import { h, memo } from '/client/ui/dom.js';
+import { isActive } from '/client/ui/entries.js';
+import { href } from '../route.js';
+import { blank, facts, loading, titleBar } from './parts.js';
+
+/** @param {State} state */
+export function teamsPage({ home, words }) {
+  const { teams } = home;
+  const header = h('header.ruled', null, titleBar(words, words.get('web.teams')));
+  if (!teams?.length) return [header, teams ? blank(words, 'web.teams.none') : loading(words)];
+  const cards = () =>
+    h(
+      'ul.cards',
+      null,
+      teams.map(({ sessionId, team }) => card(sessionId, team, words)),
+    );
+  return [header, h('div.sheet', null, memo('cards', [teams, words], cards))];
+}
+
+/**
+ * @param {string} sessionId
+ * @param {Team} team
+ * @param {Words} words
+ */
+function card(sessionId, team, words) {
+  const link = h(
+    'a.card',
+    { href: href({ page: 'team', sessionId, part: team.name }) },
+    h('div.card-title', null, h('h2.clip', null, team.name), standing(team, words)),
+    h('p.description', null, team.description),
+    headcount(team, words),
+    progress(team, words),
+  );
+  return h('li', { key: `${sessionId}/${team.name}` }, link);
+}
+
+/**
+ * @param {Team} team
+ * @param {Words} words
+ */
+export function standing({ active }, words) {
+  return h('span.badge', { class: active && 'active' }, words.get(active ? 'web.team.active' : 'web.team.ended'));
+}
+
+/**
+ * @param {Team} team
+ * @param {Words} words
+ */
+export function headcount({ members, tasks }, words) {
+  return facts(
+    words.get('web.team.members', { active: members.filter(isActive).length, total: members.length }),
+    words.count('web.team.underway', tasks.filter((task) => task.status === 'in_progress').length),
+  );
+}
+
+/**
+ * @param {Team} team
+ * @param {Words} words
+ */
+export function progress({ tasks }, words) {
+  const [done, underway] = ['completed', 'in_progress'].map(
+    (status) => tasks.filter((task) => task.status === status).length,
+  );
+  const text = tasks.length ? words.get('web.progress', { done, total: tasks.length }) : words.get('web.tasks.none');
+  const values = { 'aria-valuenow': done, 'aria-valuemax': tasks.length || 1, 'aria-valuetext': text };
+  const part = (/** @type {number} */ count) => ({ style: { width: `${(100 * count) / (tasks.length || 1)}%` } });
+  const bar = h(
+    'span.progress-bar',
+    { role: 'progressbar', 'aria-label': words.get('web.tasks'), ...values },
+    h('span.done', part(done)),
+    h('span.underway', part(underway)),
+  );
+  return h('div.progress', null, bar, h('span.figure', { 'aria-hidden': 'true' }, text));
+}

@@ -1,0 +1,12 @@
+/**
+ * How many lines were added and removed.
+ * @param {Diff[]} diffs
+ */
+export function diffCounts(diffs: Diff[]): (false | import("./dom.js").View)[];
+/** @param {Diff} diff */
+export function diffView(diff: Diff): import("./dom.js").View;
+export type Line = {
+    sign: string;
+    text: string;
+};
+import type { Diff } from '../../types/model.js';

@@ -1,0 +1,71 @@
+/**
+ * @param {Agent} agent
+ * @returns {Entry}
+ */
+export function agentEntry(agent: Agent): Entry;
+/**
+ * @param {string} parentId
+ * @param {ChildlessLaunch} launch
+ * @returns {Entry}
+ */
+export function launchEntry(parentId: string, launch: ChildlessLaunch): Entry;
+/**
+ * The tree from top to bottom, the root first, with each childless launch among its siblings.
+ * @param {Session} session
+ * @returns {Row[]}
+ */
+export function treeRows({ agents }: Session): Row[];
+/** @param {{ status?: string | null } | undefined} agent */
+export function isActive(agent: {
+    status?: string | null;
+} | undefined): boolean;
+/**
+ * When an agent's bar or timer stops.
+ * @param {Agent} agent
+ * @param {number} now
+ */
+export function endOf(agent: Agent, now: number): number;
+/**
+ * How long an agent has run, or nothing if its source has no times.
+ * @param {Agent | undefined} agent
+ * @param {Words} words
+ * @param {number} now
+ */
+export function elapsed(agent: Agent | undefined, words: Words, now: number): string;
+/**
+ * Its kind and type, such as "Subagent · Explore".
+ * @param {Entry} entry
+ * @param {Words} words
+ */
+export function kindOf({ agent, source }: Entry, words: Words): string;
+/**
+ * An agent, or a launch that has no child, as lists draw it.
+ */
+export type Entry = {
+    /**
+     * Stays the same when a launch gets its child.
+     */
+    key: string;
+    source: Agent | ChildlessLaunch;
+    agent?: Agent | undefined;
+    target: Target;
+    detail?: Detail | null | undefined;
+    /**
+     * A status, or the reason why it is disabled.
+     */
+    state: string;
+    /**
+     * That state in the reader's language.
+     */
+    label: string;
+};
+export type Row = Entry & {
+    depth: number;
+    last: boolean;
+};
+import type { Agent } from '../../types/model.js';
+import type { ChildlessLaunch } from '../../types/model.js';
+import type { Session } from '../../types/model.js';
+import type { Words } from './words.js';
+import type { Target } from '../lookup.js';
+import type { Detail } from '../../types/model.js';

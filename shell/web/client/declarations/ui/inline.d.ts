@@ -1,0 +1,7 @@
+/**
+ * Markdown's spans. HTML stays text, and an image becomes a link, so nothing runs and nothing is fetched.
+ * @param {string} text
+ * @returns {Child[]}
+ */
+export function inline(text: string): Child[];
+import type { Child } from './dom.js';

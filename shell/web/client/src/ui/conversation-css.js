@@ -1,0 +1,73 @@
+export const CONVERSATION_CSS = `
+:host { display: flex; flex-direction: column; min-height: 0; background: var(--background); container-type: inline-size; }
+.rows, .footer, .missing { padding-inline: max(20px, 50% - 390px); }
+.row:first-child[data-index="0"] { padding-top: 12px; }
+.rows { margin-bottom: 16px; }
+.absent::after { content: ''; display: block; width: 45%; height: 10px; margin-top: 12px; border-radius: 5px; background: var(--hover); }
+.empty { padding: 48px 20px; text-align: center; color: var(--muted); }
+.missing { display: grid; gap: 12px; padding-top: 16px; overflow: auto; }
+.plain { white-space: pre-wrap; overflow-wrap: anywhere; }
+
+.block { margin-block: 6px; position: relative; }
+.block:is([data-kind=tool], [data-kind=thought]) { margin-block: 0; }
+.block[data-kind=launch] { margin-block: 4px; }
+.block[data-kind=user] { margin-block: 12px 8px; padding: 10px 14px; border-radius: 10px; background: var(--surface); }
+.block[data-kind=notice] { padding-left: 12px; border-left: 2px solid var(--line); font-size: 12px; color: var(--muted); }
+.block[data-kind=error] { padding: 8px 12px; border-radius: 8px; color: var(--failed); background: color-mix(in srgb, var(--failed) 8%, transparent); }
+.block:is([data-kind=plan], [data-kind=permission]) { display: grid; gap: 6px; padding: 10px 12px; border: 1px solid var(--line); border-radius: 10px; }
+.block.aside { color: var(--muted); border-left: 2px dotted var(--guide); padding-left: 12px; }
+.heading { display: flex; justify-content: space-between; align-items: center; gap: 12px; font-weight: 600; }
+.heading > :is(.muted, .figure) { font-weight: 400; }
+.lead, .steps li { display: flex; gap: 8px; }
+:is(.lead, .steps li) > .mark { margin-top: 2px; align-self: start; }
+.steps { display: grid; gap: 3px; overflow-wrap: anywhere; }
+.steps [data-step=completed] { color: var(--muted); }
+.more { margin-top: 2px; padding-block: 3px; font-size: 12px; font-weight: 500; color: var(--accent); }
+
+.fold { display: flex; align-items: center; gap: 8px; width: calc(100% + 12px); height: 26px; margin-inline: -6px; padding-inline: 6px; border-radius: 6px; color: var(--muted); }
+.fold:hover { background: var(--hover); }
+.fold > .icon:last-child { margin-left: auto; visibility: hidden; }
+.fold:is(:hover, :focus-visible, [aria-expanded=true]) > .icon:last-child { visibility: visible; }
+.name { flex: none; max-width: 50%; font-weight: 500; color: var(--text); }
+[data-kind=thought] :is(.name, .prose) { color: var(--muted); font-size: 13px; }
+.added { color: var(--accent); }
+.removed { color: var(--failed); }
+.unfolded { margin: 2px 0 8px 24px; }
+[data-kind=tool] .unfolded { border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
+[data-kind=tool] .unfolded > * + * { border-top: 1px solid var(--line); }
+.input, .output, .unfolded > .plain { padding: 8px 12px; }
+.input, .file { background: var(--surface); }
+.output { max-height: 360px; overflow: auto; }
+.file { padding: 4px 12px; font: 11px/1.6 var(--mono); color: var(--muted); overflow-wrap: anywhere; }
+.diff pre > * { display: block; min-height: 1lh; padding: 0 12px 0 28px; text-decoration: none; position: relative; }
+.diff pre > ::before { content: attr(data-sign); position: absolute; left: 12px; color: var(--muted); }
+.diff [data-sign=''] { color: var(--muted); }
+.diff ins { background: color-mix(in srgb, var(--accent) 12%, transparent); }
+.diff del { background: color-mix(in srgb, var(--failed) 11%, transparent); }
+
+.launch { border: 1px solid var(--line); border-radius: 10px; overflow: hidden; }
+.launch:has([data-state=creating]) { border-style: dashed; border-color: var(--guide); }
+.launch:has([data-state=waiting]) { border-color: var(--waiting); }
+.launch > * + * { border-top: 1px solid var(--line); }
+.launch .heading { padding: 6px 12px; font-size: 12px; font-weight: 500; white-space: nowrap; background: var(--surface); }
+.launch .opener { display: grid; grid-template-columns: 16px minmax(0, 1fr) auto 16px; align-items: center; gap: 3px 8px; width: 100%; padding: 9px 8px 9px 12px; }
+.launch .opener:only-child { border-radius: 9px; }
+.launch .opener[aria-current] { background: var(--selected); }
+.launch .opener > .icon { color: var(--muted); }
+.launch .opener[aria-disabled] > .icon { visibility: hidden; }
+.title { font-weight: 600; }
+.outcome, .about { display: flex; align-items: center; gap: 8px; }
+.outcome > :empty { display: none; }
+.about { grid-column: 2 / 4; font-size: 12px; color: var(--muted); }
+.type { flex: none; max-width: 40%; font-weight: 500; }
+.note { flex: 1; }
+@container (width < 480px) { .about .figure { display: none; } }
+
+.bottom { position: relative; }
+.footer { display: flex; align-items: center; gap: 8px; height: 36px; border-top: 1px solid var(--line); font-size: 12px; }
+.footer .figure { margin-left: auto; }
+.latest {
+  position: absolute; right: 20px; bottom: 48px; display: flex; align-items: center; gap: 4px; padding: 4px 12px 4px 8px;
+  border: 1px solid var(--line); border-radius: 14px; font-size: 12px; background: var(--background); box-shadow: 0 2px 8px #0002;
+}
+`;

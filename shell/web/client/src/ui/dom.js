@@ -1,0 +1,190 @@
+// Draws descriptions of elements into the page, in place, so that focus, selection and scroll survive an update.
+// Strings only ever become text nodes or attribute values: nothing here parses HTML.
+
+/**
+ * Attributes by name, and: `key` for identity among siblings, `onclick` and so on for handlers, `.name` for properties,
+ * and `style` as an object, which goes through the CSSOM and so passes a strict content security policy.
+ * @typedef {Record<string, any>} Props
+ */
+/** @typedef {{ selector: string, props: Props, children: Child[] }} View */
+/** @typedef {{ key: string, inputs: unknown[], build: () => View }} Memo */
+/** @typedef {View | Memo | string | number | boolean | null | undefined | Children} Child */
+/** @typedef {Child[]} Children */
+
+const SVG = new Set(['svg', 'path']);
+
+/** @type {WeakMap<Node, { key: string, props: Props, inputs?: unknown[], filled?: boolean }>} */
+const drawn = new WeakMap();
+
+/**
+ * @param {string} selector A tag and its classes, such as `span.muted`.
+ * @param {Props | null} [props]
+ * @param {Child[]} children
+ * @returns {View}
+ */
+export function h(selector, props, ...children) {
+  return { selector, props: props ?? {}, children };
+}
+
+/**
+ * A view that is built again only when one of its inputs changes. It must always have the same selector.
+ * @param {string} key
+ * @param {unknown[]} inputs
+ * @param {() => View} build
+ * @returns {Memo}
+ */
+export function memo(key, inputs, build) {
+  return { key, inputs, build };
+}
+
+/**
+ * Makes the parent's children match.
+ * @param {Element | ShadowRoot} parent
+ * @param {Child} children
+ */
+export function render(parent, children) {
+  /** @type {Map<string | undefined, ChildNode>} */
+  const old = new Map();
+  for (const node of [...parent.childNodes]) {
+    if (drawn.has(node)) old.set(drawn.get(node)?.key, node);
+    else node.remove();
+  }
+  /** @type {Map<string, number>} */
+  const repeats = new Map();
+  const nodes = flatten(children, []).map((child) => {
+    const name = typeof child === 'string' ? '' : 'build' in child ? `:${child.key}` : nameOf(child);
+    repeats.set(name, (repeats.get(name) ?? 0) + 1);
+    const key = `${repeats.get(name)} ${name}`;
+    const node = old.get(key);
+    old.delete(key);
+    return typeof child === 'string' ? drawText(node, key, child) : draw(node, key, child);
+  });
+  for (const node of old.values()) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = node.nextSibling;
+    else move(parent, node, next);
+  }
+}
+
+/** @param {View} view */
+function nameOf(view) {
+  return `${view.selector} ${view.props.key ?? ''}`;
+}
+
+/**
+ * @param {Child} child
+ * @param {(View | Memo | string)[]} list
+ */
+function flatten(child, list) {
+  if (Array.isArray(child)) for (const each of child) flatten(each, list);
+  else if (typeof child === 'number') list.push(String(child));
+  else if (child && child !== true) list.push(child);
+  return list;
+}
+
+/**
+ * @param {Node & { moveBefore?: Node['insertBefore'] }} parent
+ * @param {Node} node
+ * @param {Node | null} next
+ */
+function move(parent, node, next) {
+  // Only `moveBefore` keeps the focus inside a row that changes its place.
+  if (parent.moveBefore && node.isConnected) parent.moveBefore(node, next);
+  else parent.insertBefore(node, next);
+}
+
+/**
+ * @param {ChildNode | undefined} node
+ * @param {string} key
+ * @param {string} text
+ */
+function drawText(node, key, text) {
+  if (!node) drawn.set((node = new Text(text)), { key, props: {} });
+  else if (node.nodeValue !== text) node.nodeValue = text;
+  return node;
+}
+
+/**
+ * @param {ChildNode | undefined} node
+ * @param {string} key
+ * @param {View | Memo} child
+ */
+function draw(node, key, child) {
+  const before = node && drawn.get(node);
+  const inputs = 'build' in child ? child.inputs : undefined;
+  const same =
+    inputs?.length === before?.inputs?.length && inputs?.every((input, at) => input === before?.inputs?.[at]);
+  if (node && same) return node;
+  const view = 'build' in child ? child.build() : child;
+  const [tag, ...classes] = view.selector.split('.');
+  const element = /** @type {HTMLElement} */ (node ?? create(tag));
+  /** @type {Props} */
+  const props = { ...view.props, class: [...classes, view.props.class].filter(Boolean).join(' ') || null };
+  // An element that is described without children keeps those that others give it.
+  const filled = view.children.length > 0;
+  if (filled || before?.filled) render(element, view.children);
+  for (const name in { ...before?.props, ...props }) {
+    if (props[name] !== before?.props[name]) setProp(element, name, props[name], before?.props[name]);
+  }
+  drawn.set(element, { key, props, inputs, filled });
+  return element;
+}
+
+/** @param {string} tag */
+function create(tag) {
+  return SVG.has(tag) ? document.createElementNS('http://www.w3.org/2000/svg', tag) : document.createElement(tag);
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} name
+ * @param {any} value
+ * @param {any} earlier
+ */
+function setProp(element, name, value, earlier) {
+  if (name === 'key') return;
+  if (name === 'style') {
+    for (const part in { ...earlier, ...value }) element.style.setProperty(part, value?.[part] ?? '');
+  } else if (name.startsWith('.')) {
+    Reflect.set(element, name.slice(1), value);
+  } else if (name.startsWith('on')) {
+    if (earlier) element.removeEventListener(name.slice(2), earlier);
+    if (value) element.addEventListener(name.slice(2), value);
+  } else if (value == null || value === false) {
+    element.removeAttribute(name);
+  } else {
+    element.setAttribute(name, value === true ? '' : value);
+  }
+}
+
+/**
+ * Returns a function that calls `work` before the next frame, once however often it is asked.
+ * @param {() => void} work
+ * @returns {() => void}
+ */
+export function perFrame(work) {
+  let asked = false;
+  return () => {
+    if (asked) return;
+    asked = true;
+    requestAnimationFrame(() => {
+      asked = false;
+      work();
+    });
+  };
+}
+
+/**
+ * Answers the arrow keys, Home and End by moving the focus within a list.
+ * @param {KeyboardEvent} event
+ * @param {Iterable<Element>} elements
+ */
+export function moveFocus(event, elements) {
+  const items = /** @type {HTMLElement[]} */ ([...elements]);
+  const at = items.indexOf(/** @type {HTMLElement} */ (event.target));
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: items.length - 1 }[event.key];
+  if (to === undefined || at < 0) return;
+  event.preventDefault();
+  items[to]?.focus();
+}

@@ -1,0 +1,143 @@
+/** @import { Child } from './dom.js' */
+/** @typedef {(lines: string[], at: number, depth: number) => [Child, number] | undefined} Reader */
+import { h } from './dom.js';
+import { inline } from './inline.js';
+
+/** Quotes and lists that lie deeper than this stay text. */
+const MAX_DEPTH = 8;
+const MAX_COLUMNS = 40;
+
+const FENCE = /^( {0,3})(`{3,}(?!.*`)|~{3,})/;
+const HEADING = /^ {0,3}(#{1,6}) (.*)/;
+const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,}) *$/;
+const QUOTE = /^ {0,3}> ?/;
+const ITEM = /^( {0,3})([-*+]|\d{1,9}[.)]) {1,4}/;
+const TASK = /^\[([ xX])\] /;
+
+/** @type {Reader[]} */
+const READERS = [fence, heading, rule, quote, list, table];
+
+/**
+ * The Markdown that agents write: paragraphs, headings, code, quotes, lists and tables.
+ * @param {string} text
+ */
+export function markdown(text) {
+  return h('div.prose', null, blocks(text.split(/\r?\n/), 0));
+}
+
+/**
+ * @param {string[]} lines
+ * @param {number} depth
+ * @returns {Child[]}
+ */
+function blocks(lines, depth) {
+  if (depth > MAX_DEPTH) return [h('p', null, lines.join('\n'))];
+  /** @type {Child[]} */
+  const views = [];
+  /** @type {string[]} */
+  let paragraph = [];
+  const endParagraph = () => {
+    if (paragraph.length) views.push(h('p', null, inline(paragraph.join('\n'))));
+    paragraph = [];
+  };
+  for (let at = 0; at < lines.length;) {
+    let found;
+    for (const read of READERS) found ??= read(lines, at, depth);
+    if (found || !lines[at].trim()) endParagraph();
+    else paragraph.push(lines[at]);
+    views.push(found?.[0]);
+    at = found?.[1] ?? at + 1;
+  }
+  endParagraph();
+  return views;
+}
+
+/**
+ * The index of the first line from `at` on that does not belong.
+ * @param {string[]} lines
+ * @param {number} at
+ * @param {(line: string) => boolean} belongs
+ */
+function skip(lines, at, belongs) {
+  while (at < lines.length && belongs(lines[at])) at++;
+  return at;
+}
+
+/** @param {string} line */
+function indentOf(line) {
+  return line.length - line.trimStart().length;
+}
+
+/**
+ * @param {string[]} lines
+ * @param {number} width
+ */
+function outdent(lines, width) {
+  return lines.map((line) => line.slice(Math.min(width, indentOf(line))));
+}
+
+/** @type {Reader} */
+function fence(lines, at) {
+  const [, indent, marks] = FENCE.exec(lines[at]) ?? [];
+  if (!marks) return;
+  const end = skip(lines, at + 1, (line) => !(line.trimStart().startsWith(marks) && /^[`~]+$/.test(line.trim())));
+  return [h('pre', null, outdent(lines.slice(at + 1, end), indent.length).join('\n')), end + 1];
+}
+
+/** @type {Reader} */
+function heading(lines, at) {
+  const [, marks, text] = HEADING.exec(lines[at]) ?? [];
+  // The page around the conversation owns the first two levels.
+  return marks ? [h(marks.length > 2 ? 'h4' : 'h3', null, inline(text)), at + 1] : undefined;
+}
+
+/** @type {Reader} */
+function rule(lines, at) {
+  return RULE.test(lines[at]) ? [h('hr'), at + 1] : undefined;
+}
+
+/** @type {Reader} */
+function quote(lines, at, depth) {
+  const end = skip(lines, at, (line) => QUOTE.test(line));
+  const inner = lines.slice(at, end).map((line) => line.replace(QUOTE, ''));
+  return end > at ? [h('blockquote', null, blocks(inner, depth + 1)), end] : undefined;
+}
+
+/** @type {Reader} */
+function list(lines, at, depth) {
+  const start = parseInt(ITEM.exec(lines[at])?.[2] ?? '');
+  const ordered = !Number.isNaN(start);
+  const items = [];
+  for (let item; (item = ITEM.exec(lines[at] ?? '')) && /\d/.test(item[2]) === ordered;) {
+    const [marker, indent] = item;
+    const end = skip(lines, at + 1, (line) => !line.trim() || indentOf(line) > indent.length + 1);
+    const first = lines[at].slice(marker.length).replace(TASK, (_, tick) => (tick === ' ' ? '☐ ' : '☑ '));
+    items.push(h('li', null, blocks([first, ...outdent(lines.slice(at + 1, end), marker.length)], depth + 1)));
+    at = end;
+  }
+  return items.length ? [ordered ? h('ol', { start }, items) : h('ul', null, items), at] : undefined;
+}
+
+/** @param {string} line */
+function cells(line) {
+  const inner = line.trim().replace(/^\||\|$/g, '');
+  return inner.split(/(?<!\\)\|/).map((cell) => cell.trim());
+}
+
+/** @type {Reader} */
+function table(lines, at) {
+  if (!lines[at].includes('|') || !lines[at + 1]?.includes('|')) return;
+  const columns = cells(lines[at + 1]);
+  if (columns.length > MAX_COLUMNS || !columns.every((cell) => /^:?-+:?$/.test(cell))) return;
+  const end = skip(lines, at + 2, (line) => line.includes('|'));
+  const align = columns.map((cell) => cell.endsWith(':') && (cell.startsWith(':') ? 'center' : 'end'));
+  /** @type {(tag: string, line: string) => Child} */
+  const row = (tag, line) =>
+    h(
+      'tr',
+      null,
+      cells(line).map((cell, place) => h(tag, { class: align[place] }, inline(cell))),
+    );
+  const body = lines.slice(at + 2, end).map((line) => row('td', line));
+  return [h('table', null, h('thead', null, row('th', lines[at])), h('tbody', null, body)), end];
+}

@@ -1,0 +1,111 @@
+// Styles are constructed sheets: they need no request, no bundler setting and no exception in a content security policy.
+
+/** Colours follow the page's `color-scheme`. A page overrides one by setting `--offshoot-NAME`. */
+const TOKENS = Object.entries({
+  font: 'Inter, system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
+  mono: 'ui-monospace, "SF Mono", "Cascadia Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace',
+  background: 'light-dark(#ffffff, #161917)',
+  surface: 'light-dark(#f6f7f5, #1d211e)',
+  line: 'light-dark(#e2e5e0, #2d332f)',
+  text: 'light-dark(#1c211d, #e2e7e2)',
+  muted: 'light-dark(#5c665e, #9aa59c)',
+  accent: 'light-dark(#17703f, #62cb8e)',
+  running: 'light-dark(#1a5fbf, #7db4f8)',
+  waiting: 'light-dark(#8f5200, #f0b757)',
+  failed: 'light-dark(#b62c25, #f58f86)',
+}).map(([name, value]) => `--${name}: var(--offshoot-${name}, ${value});`);
+
+const BASE_CSS = `
+:host, :root {
+  ${TOKENS.join('\n')}
+  --hover: color-mix(in srgb, var(--text) 5%, transparent);
+  --selected: color-mix(in srgb, var(--accent) 9%, transparent);
+  --ring: color-mix(in srgb, var(--accent) 45%, transparent);
+  --guide: color-mix(in srgb, var(--muted) 40%, transparent);
+  font: 13px/1.5 var(--font); color: var(--text); scrollbar-color: var(--guide) transparent;
+}
+:host([hidden]), [hidden] { display: none !important; }
+* { box-sizing: border-box; scrollbar-width: thin; }
+p, h1, h2, h3, h4, ul, ol, pre { margin: 0; padding: 0; }
+button { font: inherit; color: inherit; background: none; border: 0; padding: 0; text-align: start; cursor: pointer; }
+:focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
+.opener:hover:not([aria-disabled]) { background: var(--hover); }
+.opener[aria-disabled] { cursor: not-allowed; color: var(--muted); background: none; }
+.clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.muted, .figure { color: var(--muted); }
+.figure, .status { flex: none; font-size: 12px; white-space: nowrap; }
+.figure { font-variant-numeric: tabular-nums; }
+.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
+.badge {
+  flex: none; padding: 0 6px; border-radius: 4px; font-size: 11px; line-height: 18px; font-weight: 500;
+  white-space: nowrap; color: var(--muted); background: var(--hover);
+}
+.icon {
+  flex: none; display: block; width: 16px; height: 16px;
+  fill: none; stroke: currentColor; stroke-width: 1.4; stroke-linecap: round; stroke-linejoin: round;
+}
+[data-state] { --tone: var(--muted); }
+[data-state=running], [data-state=current] { --tone: var(--running); }
+[data-state=waiting] { --tone: var(--waiting); }
+[data-state=completed] { --tone: var(--accent); }
+[data-state=failed] { --tone: var(--failed); }
+.mark, .status { flex: none; color: var(--tone); }
+.status[data-state=completed] { color: var(--muted); }
+.status[data-state=waiting] { font-weight: 600; }
+.mark { display: block; }
+.mark[data-state=running] { animation: turn 1.1s linear infinite; }
+.mark[data-state=creating] { animation: turn 4s linear infinite; stroke-dasharray: 1.5 3; }
+@keyframes turn { to { rotate: 1turn; } }
+@media (prefers-reduced-motion) { .mark[data-state] { animation: none; } }
+.tooltip {
+  position: fixed; inset: auto; margin: 0; padding: 3px 8px; border: 0; border-radius: 5px; font-size: 12px;
+  color: var(--background); background: var(--text); pointer-events: none;
+}
+.scroller { flex: 1; min-height: 0; overflow: hidden auto; overflow-anchor: none; position: relative; }
+.row { display: flow-root; }
+.callout { display: flex; gap: 8px; align-items: center; padding: 8px 12px; border-radius: 8px; background: var(--surface); }
+
+pre, code { font: 12px/1.55 var(--mono); tab-size: 4; }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; }
+.prose { font-size: 14px; line-height: 1.6; overflow-wrap: anywhere; }
+.prose p { white-space: pre-wrap; }
+:is(.prose, .prose blockquote) > * + * { margin-top: 8px; }
+.prose :is(li + li, li > * + *) { margin-top: 3px; }
+.prose :is(h3, h4) { font-size: 1em; font-weight: 600; }
+.prose h3 { font-size: 1.1em; letter-spacing: -0.01em; }
+.prose > * + :is(h3, h4) { margin-top: 16px; }
+.prose strong { font-weight: 600; }
+.prose :is(ul, ol) { padding-left: 22px; }
+.prose ::marker { color: var(--muted); }
+.prose a { color: var(--accent); text-underline-offset: 2px; }
+.prose .path { text-decoration: underline dotted var(--muted); text-underline-offset: 2px; }
+.prose code { padding: 1px 4px; border-radius: 4px; background: var(--hover); font-size: 0.86em; }
+.prose pre { padding: 10px 12px; border-radius: 8px; background: var(--hover); }
+.prose blockquote { margin-inline: 0; margin-bottom: 0; padding-left: 12px; border-left: 2px solid var(--line); color: var(--muted); }
+.prose hr { border: 0; border-top: 1px solid var(--line); margin-block: 14px; }
+.prose table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
+.prose :is(th, td) { min-width: 4em; padding: 4px 20px 4px 0; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
+.prose th { font-weight: 600; }
+.prose .center { text-align: center; }
+.prose .end { text-align: end; }
+`;
+
+/** @param {string} css */
+function sheet(css) {
+  const made = new CSSStyleSheet();
+  made.replaceSync(css);
+  return made;
+}
+
+/** The colours, type and small parts that every view shares. */
+export const BASE = sheet(`@layer offshoot { ${BASE_CSS} }`);
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} css
+ */
+export function styledRoot(element, css) {
+  const root = element.attachShadow({ mode: 'open' });
+  root.adoptedStyleSheets = [BASE, sheet(css)];
+  return root;
+}

@@ -1,0 +1,141 @@
+/** @import { Child } from './dom.js' */
+import { h, render } from './dom.js';
+
+/** A list this short is drawn whole, so that the browser's own search finds everything in it. */
+const DRAWN_WHOLE = 100;
+/** Pixels that are drawn beyond each end of the view. */
+const MARGIN = 700;
+/** How near the end still counts as being there. */
+const SLACK = 8;
+
+/** A scrolling list of any length, with rows of any height, of which only those near the view are in the page. */
+export class Windowed {
+  /** Whether the view is at the end. A list that follows stays there as it grows. */
+  atEnd = false;
+  /** The rows that are drawn. */
+  range = [0, 0];
+  /** @type {number[]} */
+  #heights = [];
+  /** @type {number | undefined} */
+  #revealed;
+  #top = 0;
+  #list;
+  #estimate;
+  #follows;
+
+  /**
+   * @param {HTMLElement} list An empty element whose parent scrolls.
+   * @param {{ estimate: number, follows?: boolean, redraw: () => void }} options `redraw` should lead to `draw`.
+   */
+  constructor(list, { estimate, follows = false, redraw }) {
+    this.#list = list;
+    this.#estimate = estimate;
+    this.#follows = follows;
+    this.#scroller.addEventListener('scroll', redraw, { passive: true });
+    new ResizeObserver(redraw).observe(this.#scroller);
+  }
+
+  get #scroller() {
+    return /** @type {HTMLElement} */ (this.#list.parentElement);
+  }
+
+  /**
+   * Puts a row in view at the next drawing.
+   * @param {number} index
+   */
+  reveal(index) {
+    this.#revealed = index;
+  }
+
+  /**
+   * @param {number} count
+   * @param {(index: number) => Child} row Nothing, for a row that is not at hand yet.
+   * @param {(index: number) => string | number} [key]
+   */
+  draw(count, row, key = (index) => index) {
+    const scroller = this.#scroller;
+    const view = scroller.clientHeight;
+    if (!view) return;
+    if (Math.abs(scroller.scrollTop - this.#top) > 1) this.atEnd = this.#isAtEnd();
+    const pinned = this.#follows && this.atEnd && this.#revealed === undefined;
+    const anchor = this.#revealed ?? this.#anchor(scroller.scrollTop, view);
+    const below = this.#revealed === undefined ? this.#offset(anchor) - scroller.scrollTop : view / 3;
+    const top = () => (pinned ? this.#offset(count) - view : this.#offset(anchor) - below);
+    this.#revealed = undefined;
+    this.#heights.length = count;
+    // Measuring corrects the estimates, which can bring further rows into view.
+    for (let pass = 0; pass < 4; pass++) {
+      const range =
+        count <= DRAWN_WHOLE ? [0, count] : [this.#rowAt(top() - MARGIN), this.#rowAt(top() + view + MARGIN) + 1];
+      if (pass > 0 && range[0] >= this.range[0] && range[1] <= this.range[1]) break;
+      this.#drawRange(range, row, key);
+    }
+    const wanted = pinned ? scroller.scrollHeight - view : top();
+    if (Math.abs(scroller.scrollTop - wanted) >= 1) scroller.scrollTop = wanted;
+    this.#top = scroller.scrollTop;
+    this.atEnd = this.#isAtEnd();
+  }
+
+  /**
+   * @param {number[]} range
+   * @param {(index: number) => Child} row
+   * @param {(index: number) => string | number} key
+   */
+  #drawRange(range, row, key) {
+    const [start, end] = (this.range = range);
+    const rows = Array.from({ length: end - start }, (_, place) => {
+      const index = start + place;
+      const content = row(index);
+      const style = content ? null : { height: `${this.#height(index)}px` };
+      return h('div.row', { key: key(index), 'data-index': index, class: !content && 'absent', style }, content);
+    });
+    const focused = this.#list.matches(':focus-within');
+    this.#pad();
+    render(this.#list, rows);
+    if (focused && !this.#list.matches(':focus-within')) this.#scroller.focus({ preventScroll: true });
+    [...this.#list.children].forEach(
+      (child, place) => (this.#heights[start + place] = child.getBoundingClientRect().height),
+    );
+  }
+
+  #pad() {
+    const [start, end] = this.range;
+    this.#list.style.paddingBlock = `${this.#offset(start)}px ${this.#offset(this.#heights.length) - this.#offset(end)}px`;
+  }
+
+  /**
+   * The row that must not move: the first in view whose height is known, since the others are about to change.
+   * @param {number} top
+   * @param {number} view
+   */
+  #anchor(top, view) {
+    const [first, last] = [this.#rowAt(top), this.#rowAt(top + view)];
+    const known = this.#list.querySelectorAll(':scope > :not(.absent)');
+    const indexes = [...known].map((row) => Number(row.getAttribute('data-index')));
+    return indexes.find((index) => index >= first && index <= last) ?? first;
+  }
+
+  #isAtEnd() {
+    const { scrollHeight, scrollTop, clientHeight } = this.#scroller;
+    return scrollHeight - scrollTop - clientHeight <= SLACK;
+  }
+
+  /** @param {number} index */
+  #height(index) {
+    return this.#heights[index] ?? this.#estimate;
+  }
+
+  /** @param {number} index */
+  #offset(index) {
+    let offset = 0;
+    for (let above = 0; above < index; above++) offset += this.#height(above);
+    return offset;
+  }
+
+  /** @param {number} offset */
+  #rowAt(offset) {
+    let index = 0;
+    while (index < this.#heights.length - 1 && (offset -= this.#height(index)) >= 0) index++;
+    return index;
+  }
+}

@@ -1,0 +1,122 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
+import { applyPatch, connect, PatchError } from '../../shell/web/client/src/index.js';
+import { Pages } from '../../shell/web/client/src/pages.js';
+import { TimeScale } from '../../shell/web/app/time-scale.js';
+import { startHost } from './support/host.js';
+import { newSession, scratchFolder } from './support/transcripts.js';
+
+const said = (text) => ({ kind: 'assistant', text });
+const agentPatch = (id, parentId, order) => ({ seq: 2, type: 'agent', agent: { id, parentId, order } });
+const start = () => ({ agents: [{ id: 'root', order: 0, blocks: [said('a')] }], teams: [] });
+const turn = () => new Promise(setImmediate);
+
+test('patches keep tree order and blocks, and leave the earlier session alone', () => {
+  const before = start();
+  const patches = [
+    agentPatch('late', 'first', 0),
+    agentPatch('second', 'root', 1),
+    agentPatch('first', 'root', 0),
+    agentPatch('root', undefined, 0),
+    { seq: 3, type: 'text', agentId: 'root', index: 0, append: 'b' },
+    { seq: 4, type: 'block', agentId: 'first', index: 7, block: said('not held') },
+  ];
+  const after = patches.reduce(applyPatch, before);
+  assert.deepEqual(
+    after.agents.map(({ id }) => id),
+    ['root', 'first', 'late', 'second'],
+  );
+  assert.deepEqual(after.agents[0].blocks, [said('ab')]);
+  assert.deepEqual(before, start());
+  assert.equal(applyPatch(after, { seq: 5, type: 'fromTheFuture' }), after);
+});
+
+test('a patch that does not fit is refused', () => {
+  assert.throws(() => applyPatch(undefined, agentPatch('a', 'root', 0)), PatchError);
+  for (const patch of [
+    { type: 'block', index: 2 },
+    { type: 'text', index: 1 },
+    { type: 'text', index: 0, agentId: 'x' },
+  ]) {
+    assert.throws(() => applyPatch(start(), { seq: 2, agentId: 'root', ...patch }), PatchError);
+  }
+});
+
+test('the patches of `watch --json` add up to `show --json`', { timeout: 120_000 }, async (t) => {
+  const home = scratchFolder();
+  const env = { HOME: home, USERPROFILE: home };
+  const root = newSession(home, 'Survey the orchard');
+  const watch = spawn(process.env.OFFSHOOT, ['watch', '--json', root.id], { env });
+  t.after(() => watch.kill());
+  let session, expected;
+  for await (const line of createInterface(watch.stdout)) {
+    session = applyPatch(session, JSON.parse(line));
+    if (!expected) {
+      const launches = [root.launch('Count the pears'), root.launch('Count the plums')];
+      for (const launch of launches.reverse()) root.collect(launch, root.child(launch), 'Forty.');
+      root.finish('Eighty.');
+      expected = JSON.parse(execFileSync(process.env.OFFSHOOT, ['show', '--json', root.id], { env }));
+    }
+    if (isDeepStrictEqual(session, expected)) break;
+  }
+  assert.deepEqual(session, expected);
+});
+
+test('a page and the patches that cross it count each change once', async () => {
+  const answers = [];
+  const pages = new Pages(
+    () => new Promise((answer) => answers.push(answer)),
+    () => {},
+  );
+  pages.want(0, 2);
+  pages.apply({ seq: 5, type: 'text', index: 0, append: 'b' });
+  pages.apply({ seq: 6, type: 'text', index: 0, append: 'c' });
+  pages.apply({ seq: 7, type: 'block', index: 1, block: said('x') });
+  answers[0]({ start: 0, total: 1, seq: 5, blocks: [said('ab')] });
+  await turn();
+  assert.deepEqual([pages.total, pages.at(0), pages.at(1)], [2, said('abc'), said('x')]);
+
+  pages.reset();
+  pages.reset();
+  answers[2]({ start: 0, total: 1, seq: 2, blocks: [said('new')] });
+  answers[1]({ start: 0, total: 9, seq: 8, blocks: [said('void')] });
+  await turn();
+  pages.apply({ seq: 2, type: 'text', index: 0, append: 'w' });
+  assert.deepEqual([pages.total, pages.at(0)], [1, said('new')]);
+});
+
+test('the client runs in Node', { timeout: 120_000 }, async (t) => {
+  const home = scratchFolder();
+  const root = newSession(home, 'Survey the orchard');
+  const launch = root.launch('Count the pears');
+  const host = await startHost(process.env.OFFSHOOT, home);
+  t.after(host.stop);
+  const client = connect({ url: host.url, lang: 'zh-CN' });
+  assert.equal((await client.launch(root.id, root.id, launch.id)).detail.label, '创建中');
+  assert.equal((await client.blocks(root.id, root.id, { start: 0, limit: 1 })).blocks[0].text, 'Survey the orchard');
+  await assert.rejects(client.session('nothing'), { name: 'HostError', status: 404, code: 'notFound' });
+  const live = client.subscribe(root.id);
+  t.after(() => live.close());
+  const child = root.child(launch);
+  await new Promise((done) => live.addEventListener('change', () => live.session?.agents.length === 2 && done()));
+  assert.equal(live.session.agents[1].id, child.id);
+});
+
+test('the timeline shortens a long pause and keeps the rest in proportion', () => {
+  const [minute, day] = [60_000, 86_400_000];
+  const scale = new TimeScale(
+    [0, day + minute],
+    [
+      [0, 2 * minute],
+      [minute, 2 * minute],
+      [day, day + minute],
+    ],
+  );
+  const places = [0, minute, 2 * minute, day, day + minute].map((at) => scale.placeOf(at));
+  assert.deepEqual(places, [0, 0.3125, 0.625, 0.6875, 1]);
+  assert.deepEqual(scale.pauses(), [[0.625, 0.6875]]);
+  assert.equal(scale.timeAt(0.3125), minute);
+});

@@ -1,0 +1,22 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+const parsesHtml = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'srcdoc'];
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: ['error', 'smart'],
+      'no-eval': 'error',
+      'no-restricted-properties': [
+        'error',
+        ...parsesHtml.map((property) => ({ property, message: 'Text stays text.' })),
+      ],
+      'no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
+      'prefer-const': 'error',
+    },
+  },
+  { files: ['tests/**', 'examples/web/serve.js'], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,58 @@
+// Measures how soon the shell shows a home's newest session, and how smoothly its lists scroll.
+// Usage: node tests/browser/measure.js BINARY HOME
+
+import { resolve } from 'node:path';
+import { launchBrowser } from './support/browser.js';
+import { startHost } from './support/host.js';
+
+const FRAMES = 300;
+const PIXELS_PER_FRAME = 120;
+
+const [binary, home] = process.argv.slice(2, 4).map((path) => resolve(path));
+if (!home) {
+  console.error('usage: node tests/browser/measure.js BINARY HOME');
+  process.exit(2);
+}
+
+/** Runs in the page. Scrolls away from the end that the list is at, and gives the time between frames. */
+async function scroll(element, { frames, pixels }) {
+  const step = element.scrollTop > 0 ? -pixels : pixels;
+  const times = [];
+  for (let last = await new Promise(requestAnimationFrame); times.length < frames;) {
+    element.scrollTop += step;
+    const now = await new Promise(requestAnimationFrame);
+    times.push(now - last);
+    last = now;
+  }
+  return times.sort((a, b) => a - b);
+}
+
+async function measure(page, name, selector, open) {
+  const began = await page.evaluate(() => Date.now());
+  await open();
+  const shown = await page.waitForFunction((selector) => {
+    const list = document.querySelector(selector);
+    return (list?.shadowRoot ?? list)?.querySelector('.row:not(.absent)') && Date.now();
+  }, selector);
+  const times = await page
+    .locator(`${selector} .scroller`)
+    .evaluate(scroll, { frames: FRAMES, pixels: PIXELS_PER_FRAME });
+  const [median, p95, worst] = [0.5, 0.95, 1].map((share) => Number(times[Math.ceil(share * FRAMES) - 1].toFixed(1)));
+  return [name, { 'first content, ms': (await shown.jsonValue()) - began, 'median frame, ms': median, p95, worst }];
+}
+
+const browser = await launchBrowser();
+const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+page.setDefaultTimeout(120_000);
+const host = await startHost(binary, home);
+try {
+  const tab = (place) => () => page.evaluate((place) => document.querySelectorAll('.tabs a')[place].click(), place);
+  const results = [
+    await measure(page, 'conversation, new host', 'offshoot-conversation', () => page.goto(host.url)),
+    await measure(page, 'subagents', 'shell-panel', tab(1)),
+    await measure(page, 'timeline', 'shell-timeline', tab(2)),
+  ];
+  console.table(Object.fromEntries(results));
+} finally {
+  await Promise.all([browser.close(), host.stop()]);
+}

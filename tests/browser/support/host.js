@@ -1,0 +1,20 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+
+/** Runs a program that sees nothing of the user's home, until its first line. */
+export async function start(program, args, home) {
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, LANG: 'en_US.UTF-8' };
+  const child = spawn(program, args, { env });
+  let errors = '';
+  child.stderr.on('data', (text) => (errors += text));
+  const exited = once(child, 'exit');
+  const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
+  if (typeof line !== 'string') throw new Error(`${program} ended with status ${line}: ${errors}`);
+  return { line, stop: () => (child.kill(), exited) };
+}
+
+export async function startHost(binary, home, port = 0) {
+  const { line, stop } = await start(binary, ['serve', '--port', String(port), '--exit-with-stdin'], home);
+  return { url: line, port: Number(new URL(line).port), stop };
+}

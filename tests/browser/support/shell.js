@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import axe from 'axe-core';
+import { launchBrowser } from './browser.js';
+import { startHost } from './host.js';
+import { scratchFolder } from './transcripts.js';
+
+/** Long, so that a loaded machine does not fail a test. Nothing waits this out unless it fails. */
+const PATIENCE_MS = 60_000;
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+/** A test with a page and a scratch home. It fails on anything in the console, and on a request that leaves loopback. */
+export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
+  test(name, async (t) => {
+    const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, locale: 'en-US', ...options });
+    t.after(() => context.close());
+    context.setDefaultTimeout(PATIENCE_MS);
+    const noise = [];
+    context.on('console', (message) => expectedInConsole?.test(message.text()) || noise.push(message.text()));
+    context.on('weberror', (error) => noise.push(error.error().stack));
+    context.on('request', (request) => new URL(request.url()).hostname === '127.0.0.1' || noise.push(request.url()));
+    const [home, page] = [scratchFolder(), await context.newPage()];
+    const serve = async (port) => {
+      const host = await startHost(process.env.OFFSHOOT, home, port);
+      t.after(host.stop);
+      return host;
+    };
+    const open = async (fragment = '') => {
+      const host = await serve();
+      await page.goto(host.url + fragment);
+      return host;
+    };
+    try {
+      await body({ t, home, page, serve, open });
+    } finally {
+      assert.deepEqual(noise, []);
+    }
+  });
+}
+
+export function seen(locator, hasText) {
+  return locator.filter({ hasText }).first().waitFor();
+}
+
+export function gone(locator) {
+  return locator.waitFor({ state: 'hidden' });
+}
+
+export function focused(locator) {
+  return locator.and(locator.page().locator(':focus')).waitFor();
+}
+
+export function card(page, title) {
+  return page.locator('.launch .opener', { hasText: title });
+}
+
+export function childPane(page, title = '') {
+  return page.getByRole('region', { name: new RegExp(`^(Subagent|Teammate) · ${title}`) });
+}
+
+export function tab(page, name) {
+  return page.getByRole('link', { name, exact: true }).click();
+}
+
+/** Whatever a click or a key set off has been drawn after this. */
+export async function settled(page) {
+  for (let frame = 0; frame < 3; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
+/** No serious finding, in either theme. */
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    await settled(page);
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'], preload: false }));
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    assert.deepEqual(
+      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      [],
+    );
+  }
+}

@@ -1,0 +1,102 @@
+// Writes what Claude Code would, a record at a time.
+
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'offshoot-web-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export function writeJson(path, value) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.new`, JSON.stringify(value));
+  renameSync(`${path}.new`, path);
+}
+
+export function newSession(home, prompt, cwd = '/work/orchard') {
+  const sessionId = randomUUID();
+  const folder = join(home, '.claude/projects', cwd.replaceAll('/', '-'), sessionId);
+  return new Transcript(`${folder}.jsonl`, folder, { sessionId, cwd, isSidechain: false }).prompt(prompt);
+}
+
+let lastTime = 0;
+
+class Transcript {
+  #folder;
+  #common;
+  #last = null;
+
+  constructor(path, folder, common) {
+    mkdirSync(dirname(path), { recursive: true });
+    [this.path, this.#folder, this.#common] = [path, folder, common];
+    this.id = common.agentId ?? common.sessionId;
+  }
+
+  #write(fields) {
+    const uuid = randomUUID();
+    lastTime = Math.max(lastTime + 1, Date.now());
+    const place = { uuid, parentUuid: this.#last, timestamp: new Date(lastTime).toISOString(), version: '2.1.358' };
+    appendFileSync(this.path, `${JSON.stringify({ ...this.#common, ...place, ...fields })}\n`);
+    this.#last = uuid;
+    return this;
+  }
+
+  #reply(block, stop) {
+    const usage = { input_tokens: 1000, output_tokens: 200 };
+    const message = { id: `msg_${randomUUID()}`, role: 'assistant', model: 'small-1', content: [block], usage };
+    return this.#write({ type: 'assistant', message: { ...message, stop_reason: stop } });
+  }
+
+  prompt(content) {
+    return this.#write({ type: 'user', message: { role: 'user', content } });
+  }
+
+  say(text) {
+    return this.#reply({ type: 'text', text }, 'tool_use');
+  }
+
+  think(thinking) {
+    return this.#reply({ type: 'thinking', thinking }, 'tool_use');
+  }
+
+  finish(text) {
+    return this.#reply({ type: 'text', text }, 'end_turn');
+  }
+
+  call(name, input) {
+    const id = `toolu_${randomUUID()}`;
+    this.#reply({ type: 'tool_use', id, name, input }, 'tool_use');
+    return { id, input };
+  }
+
+  answer(call, content, { failed = false, result } = {}) {
+    const block = { type: 'tool_result', tool_use_id: call.id, content, is_error: failed };
+    return this.#write({ type: 'user', message: { role: 'user', content: [block] }, toolUseResult: result });
+  }
+
+  launch(description, input) {
+    return this.call('Agent', { description, prompt: `Please: ${description}`, subagent_type: 'Explore', ...input });
+  }
+
+  /** The launch's child appears. */
+  child(launch, sidecar = { toolUseId: launch.id, parentAgentId: this.#common.agentId }) {
+    const { description, prompt, subagent_type: agentType } = launch.input;
+    const agentId = `a${randomUUID().replaceAll('-', '').slice(0, 16)}`;
+    const stem = join(this.#folder, 'subagents', `agent-${agentId}`);
+    writeJson(`${stem}.meta.json`, { agentType, description, ...sidecar });
+    return new Transcript(`${stem}.jsonl`, this.#folder, { ...this.#common, agentId, isSidechain: true }).prompt(
+      prompt,
+    );
+  }
+
+  /** The child reports, and its launch returns. */
+  collect(launch, child, report) {
+    child.finish(report);
+    const result = { status: 'completed', agentId: child.id, content: [{ type: 'text', text: report }] };
+    return this.answer(launch, report, { result });
+  }
+}
