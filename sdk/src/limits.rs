@@ -69,3 +69,9 @@ pub const MAX_OPEN_REQUESTS: usize = 1024;
 
 /// Recent messages that a proxy keeps for a listener that starts late: tens of thousands of updates.
 pub const MAX_TAP_HISTORY_BYTES: usize = 8 << 20;
+
+/// The largest settings file that the hook installer edits. Real ones have some kilobytes.
+pub const MAX_SETTINGS_BYTES: usize = 4 << 20;
+
+/// Sessions, and terminals, that a roster remembers. Those heard from longest ago are forgotten without a word.
+pub const MAX_ROSTER_KEYS: usize = 4096;

@@ -37,7 +37,7 @@ use crate::present::Catalog;
 use crate::scope::Scope;
 use crate::time::Timestamp;
 
-const LOST_AFTER: Duration = Duration::from_secs(600);
+pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 
 /// Folds [`Event`](crate::Event)s into a [`Session`](crate::Session). It is a plain value, with no I/O and no clock.
 ///

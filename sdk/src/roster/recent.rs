@@ -1,0 +1,41 @@
+use std::collections::BTreeMap;
+
+use crate::limits::MAX_ROSTER_KEYS;
+
+/// A map that forgets the key that was touched longest ago.
+#[derive(Debug)]
+pub struct Recent<T> {
+    entries: BTreeMap<String, (u64, T)>,
+    touches: u64,
+}
+
+impl<T: Default> Recent<T> {
+    pub fn new() -> Self {
+        Self { entries: BTreeMap::new(), touches: 0 }
+    }
+
+    /// The key's value, which is made if there is none.
+    pub fn touch(&mut self, key: &str) -> &mut T {
+        if self.entries.len() >= MAX_ROSTER_KEYS && !self.entries.contains_key(key) {
+            let oldest = self.entries.values().map(|(touched, _)| *touched).min();
+            self.entries.retain(|_, (touched, _)| Some(*touched) != oldest);
+        }
+        self.touches += 1;
+        let (touched, value) = self.entries.entry(key.to_owned()).or_default();
+        *touched = self.touches;
+        value
+    }
+
+    pub fn get(&self, key: &str) -> Option<&T> {
+        self.entries.get(key).map(|(_, value)| value)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut T> {
+        self.entries.get_mut(key).map(|(_, value)| value)
+    }
+
+    /// In order of key.
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &T)> {
+        self.entries.iter().map(|(key, (_, value))| (key, value))
+    }
+}
