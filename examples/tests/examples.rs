@@ -60,3 +60,8 @@ fn generate_schemas() {
 fn own_harness() {
     assert_eq!(run("own_harness", &[]), "monday Finished None\n  scout Finished Some(\"Found it.\")\n");
 }
+
+#[test]
+fn roster() {
+    assert_eq!(run("roster", &[Path::new("0")]), "No subagent is running.\n");
+}

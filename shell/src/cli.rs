@@ -34,6 +34,9 @@ pub enum Command {
     /// Follow a session's agents as they work
     Watch(commands::watch::Args),
 
+    /// Install, remove or check the hooks that make live views sooner and surer
+    Hooks(commands::hooks::Args),
+
     /// Hand a hook's payload to every running listener (the installed hooks call this)
     Hook(commands::hook::Args),
 

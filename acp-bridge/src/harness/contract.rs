@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
-use super::{Output, transcripts_under};
+use super::{HookSettings, Output, transcripts_under};
 use crate::Home;
 
 /// One coding agent's formats. Only [`name`](Self::name) and [`decoder`](Self::decoder) are required.
@@ -14,6 +14,11 @@ pub trait Harness: Debug + Send + Sync {
 
     /// A decoder for the hook payloads of one session, if the harness has hooks.
     fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
+        None
+    }
+
+    /// Where its hooks are installed, if it has any.
+    fn hook_settings(&self, _home: &Home) -> Option<HookSettings> {
         None
     }
 

@@ -6,6 +6,7 @@ mod claude;
 mod codex;
 mod contract;
 mod files;
+mod hook_settings;
 mod output;
 pub(crate) mod qwen;
 pub(crate) mod team_files;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use contract::{Decoder, Format, Harness};
 pub use files::is_safe_name;
 pub(crate) use files::transcripts_under;
+pub use hook_settings::HookSettings;
 pub use output::Output;
 pub(crate) use output::{EntryHandler, Probe, Request, Task};
 

@@ -70,6 +70,14 @@ impl Delivery {
         &self.payload
     }
 
+    pub(super) fn is_hook(&self) -> bool {
+        matches!(self.origin, Origin::Hook { .. })
+    }
+
+    pub(super) fn time(&self, now: Timestamp) -> Timestamp {
+        self.sent_at.map_or(now, |sent| sent.min(now))
+    }
+
     /// `None` if it is too long for a listener to take.
     pub(super) fn encode(&self, now: Timestamp) -> Option<Vec<u8>> {
         let (from, terminal, bytes) = (self.origin.clone(), self.terminal.clone(), self.payload.len());
@@ -106,10 +114,8 @@ mod tests {
     use super::*;
 
     /// A hook of one release may call a listener of another.
-    const FRAME: &str = concat!(
-        r#"{"offshoot":1,"from":{"hook":{"harness":"claude"}},"terminal":"t1","at":"1970-01-01T00:00:01.000Z","bytes":3}"#,
-        "\n{\n}"
-    );
+    const FRAME: &str =
+        concat!(r#"{"offshoot":1,"from":{"hook":{"harness":"claude"}},"terminal":"t1","at":1000,"bytes":3}"#, "\n{\n}");
 
     #[test]
     fn the_bytes_on_the_channel_stay_as_they_are() {

@@ -63,18 +63,20 @@ pub struct Routed {
     pub transcript: Option<PathBuf>,
     /// The host's own id of the terminal that the agent runs in.
     pub terminal_id: Option<String>,
-    /// Whether the session starts or ends with this delivery.
+    /// Whether the session starts, is prompted or ends with this delivery.
     pub boundary: Option<Boundary>,
     /// The events, each with a time.
     pub events: Vec<Event>,
 }
 
-/// The start or end of a session's life in one process.
+/// A step in a session's life in one process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Boundary {
     /// The session was started or resumed.
     Start,
+    /// Its root was given a prompt.
+    Prompt,
     /// The session was closed.
     End,
 }
@@ -104,7 +106,7 @@ impl Router {
     ///
     /// Events get the time at which the delivery was sent, or `now` if it did not come over the channel.
     pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
-        let at = delivery.sent_at.map_or(now, |sent| sent.min(now));
+        let at = delivery.time(now);
         let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
         let routed = match &delivery.origin {
             _ if payload.len() > MAX_LINE_BYTES => None,
@@ -128,6 +130,7 @@ impl Router {
         let mut routed = self.decode(name, &session, payload, at, || Some((name, harness.hook_decoder()?)))?;
         routed.boundary = match envelope.hook_event_name.str().as_deref() {
             Some("SessionStart") if is_root => Some(Boundary::Start),
+            Some("UserPromptSubmit") if is_root => Some(Boundary::Prompt),
             Some("SessionEnd") if is_root => Some(Boundary::End),
             _ => None,
         };

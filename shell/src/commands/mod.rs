@@ -2,6 +2,7 @@
 
 pub mod demo;
 pub mod hook;
+pub mod hooks;
 pub mod ls;
 pub mod schema;
 pub mod serve;
@@ -25,6 +26,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Ls(args) => ls::run(&context, args)?,
         Command::Usage(args) => usage::run(&context, args)?,
         Command::Watch(args) => watch::run(&context, args)?,
+        Command::Hooks(args) => return hooks::run(&context, args),
         Command::Hook(args) => hook::run(args),
         Command::Serve(options) => serve::run(&context, options)?,
         Command::Demo(args) => demo::run(&context, args)?,

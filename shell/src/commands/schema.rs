@@ -26,6 +26,7 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("patch", of::<offshoot_sdk::Patch>),
         // The commands'.
         ("checkpoint", of::<super::tree::Checkpoint>),
+        ("hooks-outcome", of::<super::hooks::HooksOutcome>),
         ("listing", of::<super::ls::Listing>),
         ("usage-report", of::<super::usage::UsageReport>),
         // The host's.

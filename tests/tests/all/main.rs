@@ -1,11 +1,13 @@
 //! Tests across the crates. They are one program, since each costs a link.
 
 mod hook_channel;
+mod hook_settings;
 mod normalizer;
 mod presentation;
 mod produce;
 mod properties;
 mod qwen;
 mod reducer;
+mod roster;
 mod sources;
 mod support;

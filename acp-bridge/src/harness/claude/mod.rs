@@ -1,6 +1,7 @@
 //! Claude Code: `projects/<project>/<session>.jsonl`, with children inside it, beside it or in `<session>/subagents/`.
 
 mod files;
+mod hook_settings;
 mod hooks;
 mod layout;
 mod neighbours;
@@ -20,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use self::neighbours::{Head, Neighbours};
 use self::transcript::Transcript;
-use super::{Decoder, Format, Harness, is_safe_name, transcripts_under};
+use super::{Decoder, Format, Harness, HookSettings, is_safe_name, transcripts_under};
 use crate::Home;
 
 records! {
@@ -47,6 +48,10 @@ impl Harness for Claude {
 
     fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
         Some(Box::new(hooks::Hooks::default()))
+    }
+
+    fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
+        self.folder(home).map(|folder| hook_settings::hook_settings(&folder, self.sessions(&folder)))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {

@@ -1,6 +1,7 @@
 //! Codex: one rollout for each thread, root or child, in `sessions/YYYY/MM/DD/` or `archived_sessions/`.
 
 mod agent_state;
+mod hook_settings;
 mod hooks;
 mod layout;
 mod lineage;
@@ -19,7 +20,7 @@ use self::lineage::Lineage;
 use self::records::{Meta, Shape};
 use self::rollout::Rollout;
 use self::titles::Titles;
-use super::{Decoder, Format, Harness};
+use super::{Decoder, Format, Harness, HookSettings};
 use crate::Home;
 
 #[derive(Debug, Default)]
@@ -39,6 +40,10 @@ impl Harness for Codex {
 
     fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
         Some(Box::<hooks::Hooks>::default())
+    }
+
+    fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
+        Some(hook_settings::hook_settings(self.folder(home)?, home))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {

@@ -1,0 +1,186 @@
+//! Keeps a roster up to date from hooks and files.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt};
+use offshoot_sdk::{Event, Roster, Scope, TerminalState, Timestamp};
+
+use super::{Boundary, Delivery, Listener, Routed, Router};
+use crate::harness::Format;
+use crate::reader::Kind;
+use crate::{Bridge, Error, Progress, Reader, SessionFile};
+
+/// How long ago a session's files may have been written for it to be read, and how long one with no running child is
+/// followed. It is well past `lost`, since a live process can vouch for a child in a long build.
+const RECENT: Duration = Duration::from_secs(3600);
+
+/// How often the home is searched for sessions that no hook has told of.
+const SEARCH_EVERY: Duration = Duration::from_secs(30);
+
+/// Feeds a [`Roster`] from hooks, proxied connections and the files of recent sessions. Call [`poll`](Self::poll) on a
+/// timer.
+///
+/// The first poll rebuilds the roster from the files. Those name no terminal, so a session returns to its terminal with
+/// its next hook, or at once if the host remembers it and calls [`Roster::start`].
+///
+/// ```no_run
+/// use offshoot_acp_bridge::Bridge;
+/// use offshoot_acp_bridge::hooks::RosterFeed;
+/// use offshoot_sdk::Roster;
+///
+/// let mut feed = RosterFeed::listen(&Bridge::from_env(), Roster::new())?;
+/// let now = std::time::SystemTime::now().into();
+/// let in_tab = feed.poll(now).in_terminal("tab-1", now);
+/// # Ok::<(), offshoot_acp_bridge::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct RosterFeed {
+    bridge: Bridge,
+    roster: Roster,
+    router: Router,
+    listener: Option<Listener>,
+    sessions: HashMap<String, Followed>,
+    searched_at: Option<Timestamp>,
+}
+
+#[derive(Debug)]
+struct Followed {
+    /// Its harness and its root's transcript, which may not exist yet.
+    file: Option<(Kind, PathBuf)>,
+    reader: Option<Reader>,
+    stirred_at: Timestamp,
+}
+
+impl RosterFeed {
+    /// A feed that reads files, and takes only the hooks that it is [given](Self::deliver).
+    pub fn new(bridge: &Bridge, roster: Roster) -> Self {
+        let router = Router::with_scope(bridge, Scope::tree());
+        Self { bridge: bridge.clone(), roster, router, listener: None, sessions: HashMap::new(), searched_at: None }
+    }
+
+    /// A feed with a [`Listener`] of its own.
+    pub fn listen(bridge: &Bridge, roster: Roster) -> Result<Self, Error> {
+        Ok(Self { listener: Some(Listener::bind(bridge.home())?), ..Self::new(bridge, roster) })
+    }
+
+    /// The roster as of the last poll.
+    pub fn roster(&mut self) -> &mut Roster {
+        &mut self.roster
+    }
+
+    /// Takes the deliveries that have arrived and reads what is new in the files. It waits for nothing but the disk.
+    pub fn poll(&mut self, now: Timestamp) -> &mut Roster {
+        while let Some(delivery) = self.listener.as_mut().and_then(|listener| listener.next().now_or_never()?) {
+            self.deliver(&delivery, now);
+        }
+        if self.searched_at.is_none_or(|then| now.since(then) >= SEARCH_EVERY) {
+            self.search(now);
+        }
+        let Self { sessions, roster, bridge, .. } = self;
+        sessions.retain(|id, followed| {
+            followed.read(id, roster, bridge, now);
+            let is_idle = now.since(followed.stirred_at) > RECENT && roster.in_session(id, now).is_none();
+            if is_idle {
+                roster.reset(id);
+            }
+            !is_idle && !roster.has_ended(id)
+        });
+        roster
+    }
+
+    /// Takes one delivery, such as a hook that came over HTTP.
+    pub fn deliver(&mut self, delivery: &Delivery, now: Timestamp) {
+        let Some(routed) = self.router.route(delivery, now) else { return };
+        let (terminal, id) = (routed.terminal_id.as_deref(), &routed.session_id);
+        let at = delivery.time(now);
+        if self.shows_a_live_agent(&routed, delivery) {
+            // Whatever was read before an end has been cleared.
+            if self.roster.has_ended(id) {
+                self.sessions.remove(id);
+            }
+            self.roster.start(terminal, id, at);
+        }
+        if routed.boundary == Some(Boundary::End) {
+            self.roster.end(terminal, id, at);
+        } else if self.roster.apply(terminal, id, routed.events) {
+            let harness = self.bridge.harness(&routed.harness).cloned();
+            let file = harness.map(|harness| Kind::Harness(harness, Format::Transcript)).zip(routed.transcript);
+            self.follow(id, file, now);
+        }
+    }
+
+    fn shows_a_live_agent(&self, routed: &Routed, delivery: &Delivery) -> bool {
+        let Some(terminal) = &routed.terminal_id else {
+            return matches!(routed.boundary, Some(Boundary::Start | Boundary::Prompt));
+        };
+        match (self.roster.terminal_state(terminal), routed.boundary) {
+            // A harness's own side sessions, as for a title, have no transcript and must not take the terminal.
+            (TerminalState::Live, Some(Boundary::Start)) => routed.transcript.is_some() || !delivery.is_hook(),
+            (_, Some(Boundary::Start)) => true,
+            // An agent that ran another in its own terminal has it back with its next prompt.
+            (TerminalState::Vacant, Some(Boundary::Prompt)) => true,
+            // The session began before this process did.
+            (TerminalState::Unknown, _) => routed.transcript.is_some() && !self.roster.has_ended(&routed.session_id),
+            _ => false,
+        }
+    }
+
+    fn follow(&mut self, id: &str, file: Option<(Kind, PathBuf)>, stirred_at: Timestamp) {
+        let followed = self.sessions.entry(id.to_owned()).or_insert(Followed { file: None, reader: None, stirred_at });
+        followed.stirred_at = followed.stirred_at.max(stirred_at);
+        followed.file = file.or(followed.file.take());
+    }
+
+    /// Children's files count too, since a root's stands still while it waits for them.
+    fn search(&mut self, now: Timestamp) {
+        self.searched_at = Some(now);
+        let bridge = self.bridge.clone();
+        for (harness, folder) in bridge.harness_folders() {
+            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            let files = harness.transcripts(&folder).into_iter();
+            let files = files.filter_map(|path| SessionFile::new(kind.clone(), path, bridge.home()).ok());
+            for file in files.filter(|file| now.since(file.modified()) <= RECENT) {
+                let root = bridge.root_of(&file).unwrap_or_else(|| file.clone());
+                self.follow(root.id(), Some((kind.clone(), root.path().to_owned())), file.modified());
+            }
+        }
+    }
+}
+
+impl Followed {
+    fn read(&mut self, id: &str, roster: &mut Roster, bridge: &Bridge, now: Timestamp) {
+        let is_first = self.reader.is_none();
+        if is_first && !roster.has_ended(id) {
+            let file = self.file.clone().and_then(|(kind, path)| SessionFile::new(kind, path, bridge.home()).ok());
+            self.reader = file.map(|file| Reader::new(&file, Scope::tree()));
+        }
+        let Some(reader) = &mut self.reader else { return };
+        let mut sink = Sink { roster, id, took_any: false };
+        let progress = reader.poll(&mut sink);
+        if sink.took_any && !is_first {
+            self.stirred_at = now;
+        }
+        if !matches!(progress, Ok(Progress::CaughtUp)) {
+            self.reader = None;
+            if !is_first {
+                roster.reset(id);
+                self.read(id, roster, bridge, now);
+            }
+        }
+    }
+}
+
+/// Passes events on as they are read, so that a long transcript is never held whole.
+struct Sink<'a> {
+    roster: &'a mut Roster,
+    id: &'a str,
+    took_any: bool,
+}
+
+impl Extend<Event> for Sink<'_> {
+    fn extend<T: IntoIterator<Item = Event>>(&mut self, events: T) {
+        self.took_any |= self.roster.apply(None, self.id, events);
+    }
+}

@@ -1,0 +1,85 @@
+//! Reads a settings file, and replaces it in one step.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use offshoot_sdk::limits::MAX_SETTINGS_BYTES;
+use tempfile::NamedTempFile;
+
+use super::InstallError;
+use super::editor::too_large;
+
+const DRAFT_PREFIX: &str = ".offshoot-draft-";
+
+/// No run that is alive has a draft this old.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// The text, which is empty if there is no file.
+pub fn read(path: &Path) -> Result<String, InstallError> {
+    match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Ok(metadata) if !metadata.is_file() => Err(InstallError::refused(path, "is not a file")),
+        Ok(metadata) if metadata.len() > MAX_SETTINGS_BYTES as u64 => Err(InstallError::refused(path, too_large())),
+        _ => String::from_utf8(fs::read(path).map_err(InstallError::io(path))?)
+            .map_err(|_| InstallError::refused(path, "is not UTF-8")),
+    }
+}
+
+/// A file's next text, on disk beside it.
+pub struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn write(path: &Path, text: &str) -> Result<Self, InstallError> {
+        if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+            return Err(InstallError::refused(path, "is read-only"));
+        }
+        // A link stays a link, also one to a file that does not exist yet.
+        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let target = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
+        Ok(Self { file: write_beside(&target, text).map_err(InstallError::io(path))?, target })
+    }
+
+    pub fn commit(self) -> Result<(), InstallError> {
+        self.file.persist(&self.target).map(drop).map_err(|error| InstallError::io(&self.target)(error.error))
+    }
+}
+
+fn write_beside(target: &Path, text: &str) -> io::Result<NamedTempFile> {
+    let folder = target.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+    remove_abandoned_drafts(folder);
+    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    if let Ok(original) = target.metadata() {
+        copy_access(&original, draft.as_file())?;
+    }
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
+
+fn copy_access(original: &fs::Metadata, draft: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only under `sudo` is that needed.
+        let _ = fchown(draft, Some(original.uid()), Some(original.gid()));
+    }
+    draft.set_permissions(original.permissions())
+}
+
+fn remove_abandoned_drafts(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age() > Some(ABANDONED_AFTER) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

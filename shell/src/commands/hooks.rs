@@ -1,0 +1,136 @@
+use std::env;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, bail};
+use offshoot_acp_bridge::hooks::{HookCommand, HookReport, HookState, InstallError, Installer, Sender};
+use offshoot_sdk::Catalog;
+
+use crate::context::{Context, print_json};
+use crate::render::line::{Line, Tone};
+use crate::render::{self, text};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+
+    /// Only this harness [default: each that has a folder in your home, or else both]
+    #[arg(long, global = true, value_name = "NAME", value_parser = ["claude", "codex"])]
+    harness: Option<String>,
+
+    /// Say what would change, and change nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+
+    /// Print the outcome as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Subcommand)]
+enum Action {
+    /// Add Offshoot's hooks after your own, and have Codex trust them
+    Install,
+    /// Remove Offshoot's hooks and nothing else
+    Uninstall,
+    /// Say whether the hooks are installed and will run
+    Status,
+}
+
+/// What `hooks --json` prints.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HooksOutcome {
+    /// Each harness whose settings could be used.
+    harnesses: Vec<HookReport>,
+    /// Each harness whose settings could not, and were left as they are.
+    failures: Vec<HooksFailure>,
+    /// Whether nothing was written because of `--dry-run`.
+    dry_run: bool,
+    /// How many listeners are running.
+    listeners: usize,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct HooksFailure {
+    harness: String,
+    /// A sentence for people.
+    message: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
+    let command = HookCommand::new("offshoot", &own_path()?).arg("hook");
+    let installer = Installer::new(&context.bridge, command).dry_run(args.dry_run);
+    let harnesses = args.harness.clone().map_or_else(|| installer.harnesses(), |harness| vec![harness]);
+    if harnesses.is_empty() {
+        bail!("there is no home folder to keep hooks in");
+    }
+    let listeners = Sender::new(context.bridge.home()).listeners();
+    let mut outcome = HooksOutcome { harnesses: Vec::new(), failures: Vec::new(), dry_run: args.dry_run, listeners };
+    for harness in harnesses {
+        match args.action.perform(&installer, &harness) {
+            Ok(report) => outcome.harnesses.push(report),
+            Err(error) => outcome.failures.push(HooksFailure { harness, message: error.to_string() }),
+        }
+    }
+    if args.json {
+        print_json(&outcome)?;
+    } else {
+        let reports = outcome.harnesses.iter().flat_map(|report| describe(report, &args, &context.catalog));
+        let listening = Line::of(Tone::Dim, &context.catalog.count("hooks.listeners", listeners));
+        render::print(reports.chain((args.action == Action::Status).then_some(listening)))?;
+    }
+    outcome.failures.iter().for_each(|failure| eprintln!("offshoot: {}", text::one_line(&failure.message)));
+    Ok(if outcome.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Action {
+    fn perform(self, installer: &Installer, harness: &str) -> Result<HookReport, InstallError> {
+        match self {
+            Self::Install => installer.install(harness),
+            Self::Uninstall => installer.uninstall(harness),
+            Self::Status => installer.status(harness),
+        }
+    }
+}
+
+/// A link on the `PATH` is preferred, since a package manager keeps that and moves the file with each upgrade.
+fn own_path() -> Result<String> {
+    let own = env::current_exe()?;
+    let (folders, real) = (env::var_os("PATH").unwrap_or_default(), own.canonicalize()?);
+    let mut links = env::split_paths(&folders).filter_map(|folder| Some(folder.join(own.file_name()?)));
+    let link = links.find(|link| link.is_absolute() && link.canonicalize().is_ok_and(|target| target == real));
+    link.as_ref().unwrap_or(&own).to_str().map(str::to_owned).context("the path of this program is not UTF-8")
+}
+
+fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
+    let changed = |file: &Path| report.changed.iter().any(|path| path == file);
+    let done = match (args.action, args.dry_run) {
+        (Action::Install, false) => ["hooks.added", "hooks.trusted"],
+        (Action::Install, true) => ["hooks.wouldAdd", "hooks.wouldTrust"],
+        (_, false) => ["hooks.removed", "hooks.untrusted"],
+        (_, true) => ["hooks.wouldRemove", "hooks.wouldUntrust"],
+    };
+    let say = |key, file: &Path| catalog.format(key, &[("count", &report.events.len()), ("file", &file.display())]);
+    let (tone, state) = match report.state {
+        HookState::Installed => (Tone::Good, "hooks.state.installed"),
+        HookState::Outdated => (Tone::Warn, "hooks.state.outdated"),
+        HookState::Untrusted => (Tone::Warn, "hooks.state.untrusted"),
+        HookState::Disabled => (Tone::Warn, "hooks.state.disabled"),
+        _ => (Tone::Plain, "hooks.state.notInstalled"),
+    };
+    let files = [Some(&*report.settings_file), report.trust_file.as_deref()];
+    let mut sentences: Vec<_> = (files.into_iter().zip(done))
+        .filter_map(|(file, key)| Some((Tone::Plain, say(key, file.filter(|file| changed(file))?))))
+        .collect();
+    if sentences.is_empty() || report.state == HookState::Disabled {
+        sentences.push((tone, say(state, &report.settings_file)));
+    }
+    if args.action == Action::Install && !report.changed.is_empty() {
+        sentences.push((Tone::Dim, catalog.format("hooks.command", &[("command", &report.command)])));
+    }
+    let mut names = [format!("{}: ", report.harness)].into_iter();
+    let mut name = || names.next().unwrap_or_else(|| " ".repeat(report.harness.len() + 2));
+    sentences.into_iter().map(|(tone, sentence)| Line::of(Tone::Strong, &name()).with(tone, &sentence)).collect()
+}
