@@ -251,6 +251,11 @@ export type HomeEvent =
       type: "heartbeat";
     };
 /**
+ * How far a harness's hooks are installed.
+ */
+export type HookState =
+  "notInstalled" | "installed" | "outdated" | "untrusted" | "disabled" | "unknown" | (string & {});
+/**
  * The kinds of refusal.
  */
 export type HostErrorKind =
@@ -1415,6 +1420,67 @@ export interface Heartbeat {
    * How many children are at work.
    */
   working: number;
+}
+/**
+ * Where one harness's hooks stand, or would after a dry run.
+ */
+export interface HookReport {
+  /**
+   * The files that were written, or would be.
+   */
+  changed: string[];
+  /**
+   * The command line that is installed.
+   */
+  command: string;
+  /**
+   * The events that it is installed for.
+   */
+  events: string[];
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The file with the hooks.
+   */
+  settingsFile: string;
+  /**
+   * How far they are installed.
+   */
+  state: HookState;
+  /**
+   * The file with their trust entries, for a harness that needs them.
+   */
+  trustFile?: string | null;
+}
+export interface HooksFailure {
+  harness: string;
+  /**
+   * A sentence for people.
+   */
+  message: string;
+}
+/**
+ * What `hooks --json` prints.
+ */
+export interface HooksOutcome {
+  /**
+   * Whether nothing was written because of `--dry-run`.
+   */
+  dryRun: boolean;
+  /**
+   * Each harness whose settings could not, and were left as they are.
+   */
+  failures: HooksFailure[];
+  /**
+   * Each harness whose settings could be used.
+   */
+  harnesses: HookReport[];
+  /**
+   * How many listeners are running.
+   */
+  listeners: number;
 }
 /**
  * Why the host refused a request.
