@@ -1,0 +1,90 @@
+//! What reaches the host from hooks and proxies.
+
+use offshoot_acp_bridge::Home;
+use offshoot_acp_bridge::hooks::AcpTap;
+use serde_json::{Value, json};
+
+use super::client::Served;
+use super::routes::column;
+use super::story::Story;
+use crate::support::Sandbox;
+
+fn hook(event: &str) -> String {
+    json!({"session_id": "s1", "hook_event_name": event, "cwd": "/shop", "agent_id": "a1", "agent_type": "Explore",
+        "tool_name": "Bash", "tool_input": {"command": "ls"}})
+    .to_string()
+}
+
+#[test]
+fn a_hook_reaches_the_list_and_a_session_that_is_opened_later() {
+    let sandbox = Sandbox::new();
+    let mut story = Story::begin(&sandbox, "s1", "Take stock");
+    story.launch("c1");
+    story.start_child("c1", "a1");
+    let host = Served::new(&sandbox, &[]);
+    sandbox.text(&["hook", "claude"], &hook("PermissionRequest"));
+    let page = host.json_when("/api/sessions", |page| page["sessions"][0]["subtree"]["needsInput"] == json!(["a1"]));
+    assert_eq!(column(&page["sessions"], "title"), ["Take stock"]);
+    let mut stream = host.get("/api/sessions/s1/events", &[]);
+    assert_eq!(stream.event().1["session"]["agents"][1]["status"], "waiting");
+    assert_eq!(host.send("POST", "/api/hooks/claude", &[], hook("SubagentStop").as_bytes()).status, 204);
+    stream.event_where(|patch| patch["agent"]["id"] == "a1" && patch["agent"]["status"] == "completed");
+}
+
+#[test]
+fn a_session_known_from_hooks_alone_takes_up_its_files_when_they_come() {
+    let sandbox = Sandbox::new();
+    let host = Served::new(&sandbox, &[]);
+    host.send("POST", "/api/hooks/claude", &[], hook("SubagentStart").as_bytes());
+    assert_eq!(column(&host.json("/api/sessions/s1")["agents"], "id"), ["s1", "a1"]);
+    Story::begin(&sandbox, "s1", "Take stock");
+    host.json_when("/api/sessions/s1", |session| session["title"] == "Take stock");
+    host.json_when("/api/sessions", |page| {
+        page["sessions"][0]["title"] == "Take stock" && page["sessions"][1].is_null()
+    });
+}
+
+#[test]
+fn a_bad_hook_is_refused_with_its_reason() {
+    let sandbox = Sandbox::new();
+    let host = Served::new(&sandbox, &[]);
+    for payload in ["", "{", "[]", r#"{"hook_event_name": "Stop"}"#] {
+        assert_eq!(host.send("POST", "/api/hooks/claude", &[], payload.as_bytes()).refusal(), "400 badRequest");
+    }
+    assert_eq!(host.send("POST", "/api/hooks/other", &[], hook("Stop").as_bytes()).refusal(), "404 notFound");
+    assert_eq!(host.json("/api/sessions")["sessions"], json!([]));
+}
+
+#[test]
+fn a_proxied_session_is_listed_and_followed_with_no_files() {
+    let sandbox = Sandbox::new();
+    let host = Served::new(&sandbox, &[]);
+    let mut home = host.get("/api/events", &[]);
+    home.event();
+    let mut tap = AcpTap::new(&Home::at(sandbox.home()));
+    let prompt = json!({"sessionId": "p1", "prompt": [{"type": "text", "text": "Take stock"}]});
+    tap.client_sent(
+        json!({"jsonrpc": "2.0", "id": 1, "method": "session/prompt", "params": prompt}).to_string().as_bytes(),
+    );
+    let mut update = |update: Value| {
+        let params = json!({"sessionId": "p1", "update": update});
+        tap.agent_sent(json!({"jsonrpc": "2.0", "method": "session/update", "params": params}).to_string().as_bytes());
+        tap.flush();
+    };
+    let chunk = |text| json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}});
+    update(
+        json!({"sessionUpdate": "subagent_update", "sessionId": "k1", "title": "Count", "state": {"state": "running"}}),
+    );
+    update(chunk("One"));
+    home.event_where(|_| host.json("/api/sessions")["sessions"][0]["running"][0]["title"] == "Count");
+    let blocks = "/api/sessions/p1/agents/p1/blocks";
+    host.json_when(blocks, |page| page["blocks"][1]["text"] == "One");
+    let mut stream = host.get("/api/sessions/p1/events?agent=p1", &[]);
+    stream.event();
+    update(chunk(", two"));
+    assert_eq!(stream.event_where(|patch| patch["type"] == "text").1["append"], ", two");
+    for language in ["en", "zh-CN"] {
+        let page = host.json(&format!("{blocks}?lang={language}"));
+        assert_eq!(column(&page["blocks"], "text"), ["Take stock", "One, two"]);
+    }
+}

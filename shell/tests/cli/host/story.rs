@@ -1,0 +1,63 @@
+//! A Claude Code session that a test writes as it goes.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use offshoot_sdk::Timestamp;
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+pub struct Story<'a> {
+    sandbox: &'a Sandbox,
+    id: &'a str,
+    pub path: PathBuf,
+    records: usize,
+}
+
+impl<'a> Story<'a> {
+    pub fn begin(sandbox: &'a Sandbox, id: &'a str, prompt: &str) -> Self {
+        let path = sandbox.write(&format!(".claude/projects/-shop/{id}.jsonl"), "");
+        let mut story = Self { sandbox, id, path, records: 0 };
+        story.prompt(prompt);
+        story
+    }
+
+    fn record(&mut self, mut record: Value) -> String {
+        self.records += 1;
+        record["uuid"] = format!("{}-{}", self.id, self.records).into();
+        record["timestamp"] = Timestamp::from(SystemTime::now()).to_string().into();
+        (record["sessionId"], record["cwd"]) = (self.id.into(), "/shop".into());
+        format!("{record}\n")
+    }
+
+    fn append(&mut self, role: &str, content: Value) {
+        let message = json!({"id": format!("m{}", self.records), "role": role, "content": content});
+        let line = self.record(json!({"type": role, "message": message}));
+        OpenOptions::new().append(true).open(&self.path).unwrap().write_all(line.as_bytes()).unwrap();
+    }
+
+    pub fn prompt(&mut self, text: &str) {
+        self.append("user", text.into());
+    }
+
+    pub fn launch(&mut self, call: &str) {
+        let input = json!({"description": "Count stock", "prompt": "Count it."});
+        self.append("assistant", json!([{"type": "tool_use", "id": call, "name": "Agent", "input": input}]));
+    }
+
+    pub fn refuse(&mut self, call: &str) {
+        self.append("user", json!([{"type": "tool_result", "tool_use_id": call, "content": "No.", "is_error": true}]));
+    }
+
+    pub fn start_child(&mut self, call: &str, agent: &str) {
+        let stem = format!(".claude/projects/-shop/{}/subagents/agent-{agent}", self.id);
+        self.sandbox
+            .write(&format!("{stem}.meta.json"), json!({"agentType": "Explore", "toolUseId": call}).to_string());
+        let message = json!({"role": "user", "content": "Count it."});
+        let line = self.record(json!({"type": "user", "isSidechain": true, "agentId": agent, "message": message}));
+        self.sandbox.write(&format!("{stem}.jsonl"), line);
+    }
+}

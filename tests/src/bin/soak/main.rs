@@ -1,0 +1,75 @@
+//! Soaks `offshoot serve`: 50 streams follow ten growing sessions, and some keep reconnecting.
+//!
+//! Usage: `soak BINARY SECONDS`. It prints the host's memory over time, and fails if any stream missed a patch.
+
+mod reader;
+mod writer;
+
+use std::error::Error;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use self::reader::Address;
+use self::writer::Writer;
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+const SESSIONS: usize = 10;
+const STREAMS: usize = 50;
+/// Each session gets a tool call and its result this often, which is faster than any model works.
+const STEP: Duration = Duration::from_millis(500);
+const SAMPLES: u32 = 10;
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [binary, seconds] = &arguments[..] else { return Err("usage: soak BINARY SECONDS".into()) };
+    let (duration, home) = (Duration::from_secs(seconds.parse()?), tempfile::tempdir()?);
+    let mut writers = (0..SESSIONS).map(|number| Writer::begin(home.path(), number)).collect::<Result<Vec<_>>>()?;
+
+    let mut command = Command::new(binary);
+    command.args(["serve", "--port", "0", "--exit-with-stdin"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut host = command.env_clear().env("HOME", home.path()).env("USERPROFILE", home.path()).spawn()?;
+    let url = BufReader::new(host.stdout.take().ok_or("no output")?).lines().next().ok_or("no address")??;
+    let address = Address::parse(&url).ok_or("not an address")?;
+
+    let follow = |number: usize| {
+        let (address, session) = (address.clone(), writers[number % SESSIONS].id.clone());
+        // The first stream of each session breaks off every 25 events.
+        let reconnect_after = if number < SESSIONS { 25 } else { usize::MAX };
+        std::thread::spawn(move || reader::follow(&address, &session, reconnect_after))
+    };
+    let readers: Vec<_> = (0..STREAMS).map(follow).collect();
+
+    println!("seconds  written MB  resident MB");
+    let began = Instant::now();
+    for sample in 1..=SAMPLES {
+        while began.elapsed() < duration * sample / SAMPLES {
+            writers.iter_mut().try_for_each(Writer::step)?;
+            address.json("/api/sessions?limit=20")?;
+            std::thread::sleep(STEP);
+        }
+        let written = writers.iter().map(|writer| writer.bytes).sum::<usize>() as f64 / 1e6;
+        println!("{:7}  {written:10.1}  {:11.1}", began.elapsed().as_secs(), resident_bytes(host.id())? / 1e6);
+    }
+    writers.iter_mut().try_for_each(Writer::end)?;
+
+    let (mut patches, mut resumes) = (0, 0);
+    for (reader, writer) in readers.into_iter().zip(writers.iter().cycle()) {
+        let tally = reader.join().map_err(|_| "a reader panicked")??;
+        if tally.blocks != writer.blocks {
+            return Err(
+                format!("{}: {} blocks were written and {} arrived", writer.id, writer.blocks, tally.blocks).into()
+            );
+        }
+        (patches, resumes) = (patches + tally.patches, resumes + tally.resumes);
+    }
+    println!("{STREAMS} streams had {patches} patches, resumed {resumes} times, and missed none");
+    drop(host.stdin.take());
+    Ok(host.wait().map(drop)?)
+}
+
+fn resident_bytes(process: u32) -> Result<f64> {
+    let output = Command::new("ps").args(["-o", "rss=", "-p", &process.to_string()]).output()?;
+    Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0)
+}

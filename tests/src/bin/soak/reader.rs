@@ -1,0 +1,121 @@
+//! A client that builds a session from one snapshot, one page and patches, and then compares it with the host's.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use offshoot_acp_bridge::follow::BlockPage;
+use offshoot_sdk::{Block, Change, Patch, Session};
+use serde_json::{Value, from_str, from_value};
+
+use crate::Result;
+use crate::writer::LAST_WORDS;
+
+/// Twice the longest pause between heartbeats.
+const SILENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub struct Address {
+    host: String,
+    token: String,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub patches: usize,
+    pub resumes: usize,
+    pub blocks: usize,
+}
+
+impl Address {
+    pub fn parse(url: &str) -> Option<Self> {
+        let (host, token) = url.strip_prefix("http://")?.split_once("/?token=")?;
+        Some(Self { host: host.to_owned(), token: token.to_owned() })
+    }
+
+    fn get(&self, path: &str, last_id: &str) -> Result<BufReader<TcpStream>> {
+        let (Self { host, token }, mut stream) = (self, TcpStream::connect(&self.host)?);
+        stream.set_read_timeout(Some(SILENCE))?;
+        let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nLast-Event-ID: {last_id}\r\n");
+        stream.write_all(format!("GET {path} HTTP/1.0\r\n{headers}\r\n").as_bytes())?;
+        let (mut reply, mut head) = (BufReader::new(stream), String::new());
+        while reply.read_line(&mut head)? > 2 {}
+        if head.starts_with("HTTP/1.0 200") { Ok(reply) } else { Err(format!("{path}: {head}").into()) }
+    }
+
+    pub fn json(&self, path: &str) -> Result<Value> {
+        Ok(serde_json::from_reader(self.get(path, "")?)?)
+    }
+
+    /// The root's blocks from `start`.
+    fn page(&self, session: &str, start: usize) -> Result<BlockPage> {
+        Ok(from_value(
+            self.json(&format!("/api/sessions/{session}/agents/{session}/blocks?start={start}&limit=1000"))?,
+        )?)
+    }
+}
+
+struct Events<'a> {
+    address: &'a Address,
+    path: String,
+    last_id: String,
+    reply: Option<BufReader<TcpStream>>,
+}
+
+impl Events<'_> {
+    fn next(&mut self) -> Result<Patch> {
+        let reply = match &mut self.reply {
+            Some(reply) => reply,
+            None => self.reply.insert(self.address.get(&self.path, &self.last_id)?),
+        };
+        for line in reply.lines() {
+            match line?.split_once(": ") {
+                Some(("id", id)) => self.last_id = id.to_owned(),
+                Some(("data", data)) => return Ok(from_str(data)?),
+                _ => {}
+            }
+        }
+        Err("the stream ended".into())
+    }
+}
+
+pub fn follow(address: &Address, id: &str, reconnect_after: usize) -> Result<Tally> {
+    let path = format!("/api/sessions/{id}/events?agent={id}");
+    let (mut events, mut tally) = (Events { address, path, last_id: String::new(), reply: None }, Tally::default());
+    let first = events.next()?;
+    let Change::Snapshot { mut session, .. } = first.change else { return Err("no snapshot came first".into()) };
+    let (page, mut seq, mut changed) = (address.page(id, 0)?, first.seq, Instant::now());
+    session.agents[0].blocks = Some(page.blocks);
+    loop {
+        let patch = events.next()?;
+        match patch.change {
+            // A heartbeat comes only when nothing else is left to send.
+            Change::Heartbeat(_) if session.root().blocks().last().and_then(Block::text) == Some(LAST_WORDS) => break,
+            Change::Heartbeat(_) if changed.elapsed() < SILENCE => continue,
+            Change::Heartbeat(_) => return Err(format!("{id}: patches stopped after {seq}").into()),
+            Change::Snapshot { .. } => return Err(format!("{id}: a snapshot replaced the patches after {seq}").into()),
+            _ if patch.seq <= seq => return Err(format!("{id}: patch {} came after {seq}", patch.seq).into()),
+            Change::Block { .. } | Change::Text { .. } if patch.seq <= page.seq => continue,
+            _ => (seq, changed) = (patch.seq, Instant::now()),
+        }
+        session.apply(patch)?;
+        tally.patches += 1;
+        if tally.patches.is_multiple_of(reconnect_after) {
+            (events.reply, tally.resumes) = (None, tally.resumes + 1);
+        }
+    }
+    tally.blocks = session.root().blocks().len();
+    if *session == whole(address, id)? { Ok(tally) } else { Err(format!("{id}: the patches do not add up").into()) }
+}
+
+fn whole(address: &Address, id: &str) -> Result<Session> {
+    let mut session: Session = from_value(address.json(&format!("/api/sessions/{id}"))?)?;
+    let blocks = session.agents[0].blocks.insert(Vec::new());
+    loop {
+        let page = address.page(id, blocks.len())?;
+        blocks.extend(page.blocks);
+        if blocks.len() == page.total {
+            return Ok(session);
+        }
+    }
+}
