@@ -78,7 +78,7 @@ fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
     assert_fits("task-list", &tasks);
     assert_eq!(
         [&team["team"]["members"], &team["team"]["messages"], &tasks["tasks"]].map(|list| items(list).count()),
-        [3, 4, 6]
+        [3, 6, 6]
     );
     assert_eq!(host.get(&format!("{path}s"), &[]).refusal(), "404 notFound");
     assert_eq!(entries(home.home()), 0);
