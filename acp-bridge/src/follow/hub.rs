@@ -114,7 +114,8 @@ impl Hub {
     fn send(&self, state: &mut State) -> bool {
         let now = now();
         state.reducer.set_now(now);
-        let patches = state.reducer.drain();
+        // Each subscriber takes a snapshot of its own, so this one only has to name the agents.
+        let patches = state.reducer.drain_in(&Scope::tree());
         patches.iter().for_each(|patch| state.pulse.observe(patch, now));
         let heartbeat = state.pulse.poll(now);
         let (any, mut backlog) = (!patches.is_empty() || heartbeat.is_some(), lock(&self.backlog));

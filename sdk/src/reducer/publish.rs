@@ -55,6 +55,12 @@ impl Reducer {
 
     /// The patches for all that changed since the last call. The first call gives a snapshot.
     pub fn drain(&mut self) -> Vec<Patch> {
+        self.drain_in(&Scope::full())
+    }
+
+    /// As [`drain`](Self::drain), but a snapshot holds no more than `snapshot` asks for. It suits a caller that takes
+    /// [`blocks`](Self::blocks) by the page, for whom copying a long conversation would be waste.
+    pub fn drain_in(&mut self, snapshot: &Scope) -> Vec<Patch> {
         self.refresh();
         let graph = &self.state.graph;
         let switched = |node: &Node| {
@@ -64,7 +70,7 @@ impl Reducer {
         let changes = if !self.state.unsent {
             Vec::new()
         } else if graph.needs_snapshot || graph.order.iter().any(|&index| switched(&graph[index])) {
-            vec![self.session().into()]
+            vec![self.session_in(snapshot).into()]
         } else {
             self.state.changes()
         };
