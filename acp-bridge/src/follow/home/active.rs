@@ -26,8 +26,15 @@ pub(super) struct Active {
 impl Active {
     pub fn open(board: &Board, file: SessionFile, stirred_at: Timestamp) -> Option<Self> {
         let mut reducer = Reducer::with_scope(Scope::tree()).catalog(board.catalog.clone());
-        let tail = Tail::open(&board.bridge, file, Scope::tree(), &mut |event| reducer.apply(event)).ok()?;
-        Some(Self { tail, reducer, stirred_at, is_at_work: true, was_told: false })
+        let id = file.id().to_owned();
+        board.in_turn(&id, || {
+            let tail = Tail::open(&board.bridge, file, Scope::tree(), &mut |event| reducer.apply(event)).ok()?;
+            let mut opened = Self { tail, reducer, stirred_at, is_at_work: true, was_told: false };
+            if opened.post(&id, board) {
+                board.announce();
+            }
+            Some(opened)
+        })
     }
 
     /// A session whose files do not exist yet, and may never.

@@ -1,7 +1,8 @@
 //! What a home follower's thread and its handles share.
 
+use std::collections::HashMap;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll};
 
 use futures::channel::mpsc;
@@ -29,6 +30,8 @@ pub(super) struct Board {
     pub wanted: Mutex<Vec<String>>,
     /// Events for the thread to apply, each batch with its session's id.
     pub injected: Mutex<Vec<(String, Vec<Event>)>>,
+    /// By id.
+    reading: Mutex<HashMap<String, Weak<Mutex<()>>>>,
     listeners: Mutex<Vec<mpsc::Sender<()>>>,
 }
 
@@ -54,8 +57,8 @@ impl Stream for HomeChanges {
 
 impl Board {
     pub fn new(bridge: Bridge, catalog: Catalog) -> Self {
-        let (bell, index, wanted, injected, listeners) = Default::default();
-        Self { bridge, catalog, bell, index, wanted, injected, listeners }
+        let (bell, index, wanted, injected, reading, listeners) = Default::default();
+        Self { bridge, catalog, bell, index, wanted, injected, reading, listeners }
     }
 
     pub fn changes(&self, lease: Arc<Lease>) -> HomeChanges {
@@ -72,8 +75,23 @@ impl Board {
         lock(&self.listeners).iter_mut().for_each(|listener| drop(listener.try_send(())));
     }
 
+    /// Runs `read` once nobody else is reading this session, so that a large one is not read several times at once.
+    pub fn in_turn<T>(&self, id: &str, read: impl FnOnce() -> T) -> T {
+        let mut reading = lock(&self.reading);
+        reading.retain(|_, turn| turn.strong_count() > 0);
+        let turn = reading.get(id).and_then(Weak::upgrade).unwrap_or_default();
+        reading.insert(id.to_owned(), Arc::downgrade(&turn));
+        drop(reading);
+        let _held = lock(&turn);
+        read()
+    }
+
     /// `None` if the session can no longer be read.
     pub fn digest(&self, file: &SessionFile) -> Option<Arc<Digest>> {
+        self.in_turn(file.id(), || self.recall_or_read(file))
+    }
+
+    fn recall_or_read(&self, file: &SessionFile) -> Option<Arc<Digest>> {
         let began = {
             let mut index = lock(&self.index);
             match index.digest(file.id()) {
