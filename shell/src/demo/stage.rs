@@ -67,10 +67,12 @@ impl Transcript {
     fn record(&mut self, template: &Value, home: &Path, time: SystemTime) -> String {
         let (uuid, fresh) = (uuid::Uuid::new_v4().to_string(), template.to_string().len() / BYTES_PER_TOKEN);
         self.tokens += fresh;
+        let is_chained = template.to_string().contains("{{uuid}}");
+        let previous = is_chained.then(|| self.last_record.replace(uuid.clone())).flatten();
         let variables = [
             ("home", json!(home.to_string_lossy())),
             ("now", json!(Timestamp::from(time).to_string())),
-            ("previous", json!(self.last_record.replace(uuid.clone()))),
+            ("previous", json!(previous)),
             ("uuid", json!(uuid)),
             ("fresh", json!(fresh)),
             ("context", json!(SYSTEM_PROMPT_TOKENS + self.tokens)),

@@ -8,12 +8,10 @@ use crate::host::error::{Answer, HostError};
 
 #[derive(Embed)]
 #[folder = "web/app"]
-#[allow_missing = true]
 struct App;
 
 #[derive(Embed)]
 #[folder = "web/client/src"]
-#[allow_missing = true]
 struct Client;
 
 pub async fn file(uri: Uri) -> Answer<impl IntoResponse> {
