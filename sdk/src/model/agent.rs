@@ -26,7 +26,7 @@ pub struct Agent {
     pub order: usize,
     /// Why it exists.
     pub kind: AgentKind,
-    /// What to call it: its description or name, else the start of its prompt, else its type or kind.
+    /// What to call it: its description or a teammate's name, else the start of its prompt, else its name or type.
     pub title: String,
     /// Its kind in the reader's language, such as "Subagent".
     pub badge: String,

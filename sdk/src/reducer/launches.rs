@@ -74,6 +74,10 @@ impl Graph {
     pub fn childless_launches(&self, node: &Node, catalog: &Catalog) -> Vec<ChildlessLaunch> {
         let childless = |&index: &usize| {
             let call = &node.conversation.calls[index];
+            // Sources may know one launch by different ids. Once it is over, the best source has it under its own.
+            if call.lane < node.conversation.shown_lane() && call.tool.status.is_terminal() {
+                return None;
+            }
             let detail = call.tool.detail.as_ref().filter(|_| call.tool.child_ids.is_empty())?.clone();
             let launch = call.tool.launch.as_ref();
             let agent_type = launch.and_then(|launch| launch.agent_type.clone());

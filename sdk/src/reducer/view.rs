@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::graph::{Graph, ROOT};
 use super::node::Node;
 use super::paths;
-use crate::model::{Agent, Certainty, Detail, ModifiedFile, Status, Usage};
+use crate::model::{Agent, AgentKind, Certainty, Detail, ModifiedFile, Status, Usage};
 use crate::present::{Catalog, headline};
 
 impl Graph {
@@ -49,8 +49,9 @@ impl Graph {
         let agent_type = facts.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
         let description = facts.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
         let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
-        let title =
-            [description, facts.name.get(), prompt, agent_type].into_iter().flatten().find_map(|text| headline(text));
+        // A teammate is known by its name. A nickname is random, and says less than the task.
+        let (name, teammate) = (facts.name.get(), facts.name.get().filter(|_| kind == AgentKind::Teammate));
+        let title = [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
         let last_model = node.account().and_then(|account| account.last_model.as_deref());
         let open_call = conversation.open.last().map(|&call| &conversation.calls[call].tool).filter(|tool| tool.active);
         let report = conversation
