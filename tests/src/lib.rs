@@ -1,1 +1,4 @@
 //! Tests across the crates.
+
+pub mod codex;
+pub mod huge;

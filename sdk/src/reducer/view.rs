@@ -51,7 +51,8 @@ impl Graph {
         let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
         // A teammate is known by its name. A nickname is random, and says less than the task.
         let (name, teammate) = (facts.name.get(), facts.name.get().filter(|_| kind == AgentKind::Teammate));
-        let title = [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
+        let title =
+            [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
         let last_model = node.account().and_then(|account| account.last_model.as_deref());
         let open_call = conversation.open.last().map(|&call| &conversation.calls[call].tool).filter(|tool| tool.active);
         let report = conversation

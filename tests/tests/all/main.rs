@@ -1,7 +1,9 @@
 //! Tests across the crates. They are one program, since each costs a link.
 
+mod codex;
 mod hook_channel;
 mod hook_settings;
+mod hostile;
 mod normalizer;
 mod presentation;
 mod produce;

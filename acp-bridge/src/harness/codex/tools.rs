@@ -95,10 +95,10 @@ pub(super) fn plan(input: Lazy<'_>) -> Plan {
     Plan::new(steps.filter_map(|step| Some(PlanEntry::new(step.step.str()?, step.status.str()?))))
 }
 
-/// A call's output, without the JSON that early releases wrap it in, and how the call ended. No flag says that.
+/// A call's output, without the header or the JSON around it, and how the call ended, which only those say.
 pub(super) fn result(name: &str, output: &str) -> (String, ToolStatus) {
-    let wrapped: Wrapped<'_> =
-        if output.starts_with("{\"output\"") { embedded(output) } else { Lazy::default() }.object();
+    let wrapped = output.starts_with('{').then(|| embedded(output).object::<Wrapped<'_>>());
+    let wrapped = wrapped.filter(|wrapped| wrapped.metadata.is_some()).unwrap_or_default();
     let mut header = output.lines().take(5).take_while(|line| *line != "Output:");
     let stated =
         header.find_map(|line| line.strip_prefix("Exit code: ").or(line.strip_prefix("Process exited with code ")));
@@ -112,7 +112,9 @@ pub(super) fn result(name: &str, output: &str) -> (String, ToolStatus) {
         "" if !output.starts_with("Script failed") => ToolStatus::Completed,
         _ => ToolStatus::Failed,
     };
-    (wrapped.output.str().unwrap_or(output.into()).into(), status)
+    let body = output.split_once("\nOutput:").filter(|(header, _)| header.len() < 256 && header.contains("Wall time"));
+    let body = body.map_or(output, |(_, body)| body.strip_prefix('\n').unwrap_or(body));
+    (wrapped.output.str().unwrap_or(body.into()).into(), status)
 }
 
 /// The status that an item or an end event states.

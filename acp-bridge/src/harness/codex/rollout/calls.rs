@@ -97,8 +97,10 @@ impl Calls {
             voice.say(ToolUpdate::new(id).status(ToolStatus::Completed));
             return None;
         }
-        let (output, status) = tools::result(&call.name, &words(item.output));
-        let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status));
+        let written = words(item.output);
+        let (output, status) = tools::result(&call.name, &written);
+        let raw = voice.out.scope().wants_raw(&voice.agent).then(|| item.output.raw()).flatten();
+        let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status)).raw_output(raw);
         let succeeded = update.status.value() == Some(&ToolStatus::Completed);
         if succeeded {
             call.paths.into_iter().for_each(|path| voice.say(EventKind::FileModified { path }));
@@ -107,7 +109,7 @@ impl Calls {
             // A refusal is plain text with no flag, where a launch answers in JSON.
             if call.name == SPAWN && !output.starts_with('{') {
                 update = update.status(ToolStatus::Failed);
-            } else if call.name == SCRIPT && !output.starts_with("Script running") {
+            } else if call.name == SCRIPT && !written.starts_with("Script running") {
                 update = update.outcome(Status::Failed);
             }
         }

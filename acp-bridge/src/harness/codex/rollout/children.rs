@@ -38,7 +38,8 @@ impl Children {
             return None;
         }
         if self.known.insert(child.clone()) {
-            voice.claim(&child, call, Rank::Normal);
+            // Hooks know a script's launch by another id.
+            voice.claim(&child, call, Rank::Strong);
             voice.tell(&child, Rank::Normal, AgentInfo::new().position(self.known.len() as u64));
             self.new.push(child.clone());
         }

@@ -1,0 +1,108 @@
+//! Reads huge sessions under a cap on memory and time, each at full size and at a tenth of it.
+//!
+//! `cargo run --release --bin trials [images|wide|deep]...` needs 5 GB in the temporary folder. Memory is read from
+//! `/proc`, so elsewhere than on Linux only time is capped.
+
+use std::io;
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
+
+use offshoot_acp_bridge::{Bridge, Home};
+use offshoot_sdk::Scope;
+use offshoot_tests::huge::{self, REQUEST_TOKENS, Truth};
+
+const MEMORY_CAP_KB: u64 = 1 << 20;
+const TIME_CAP: Duration = Duration::from_secs(120);
+const JOBS: [&str; 4] = ["tree", "show", "ls", "usage"];
+
+type Generator = fn(&Path, u64) -> io::Result<Truth>;
+
+/// The name, the full size, its unit, and what writes it.
+const TRIALS: [(&str, u64, &str, Generator); 3] = [
+    ("images", 50, "lines of 100 MB", |home, lines| huge::images(home, lines, 100_000_000)),
+    ("wide", 10_000, "children", huge::wide),
+    ("deep", 10_000, "levels", huge::deep),
+];
+
+fn main() -> io::Result<ExitCode> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, job, home, id] = &arguments[..]
+        && flag == "--job"
+    {
+        let began = Instant::now();
+        let (agents, tokens) = work(job, Path::new(home), id).map_err(io::Error::other)?;
+        println!("{agents} {tokens} {} {}", began.elapsed().as_millis(), peak_kb(std::process::id()).unwrap_or(0));
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let Some(unknown) = arguments.iter().find(|name| TRIALS.iter().all(|trial| trial.0 != *name)) {
+        eprintln!("no trial is called `{unknown}`; there are images, wide and deep");
+        return Ok(ExitCode::from(2));
+    }
+    let mut all_right = true;
+    println!("{:<28}{:<7}{:>9}{:>9}  totals", "trial", "job", "seconds", "peak MB");
+    for (name, full, unit, generate) in TRIALS {
+        for size in [full / 10, full].into_iter().filter(|_| arguments.is_empty() || arguments.contains(&name.into())) {
+            let home = tempfile::tempdir()?;
+            let truth = generate(home.path(), size)?;
+            for job in JOBS {
+                let verdict = capped(job, home.path(), &truth)?;
+                all_right &= verdict.is_ok();
+                println!("{:<28}{job:<7}{}", format!("{name}: {size} {unit}"), verdict.unwrap_or_else(|fault| fault));
+            }
+        }
+    }
+    Ok(if all_right { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The agents and the tokens that one way of reading finds. `usage` knows no agents, and counts requests instead.
+fn work(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_bridge::Error> {
+    let bridge = Bridge::new(Home::at(home));
+    match job {
+        "ls" => {
+            let rows = bridge.summarize(bridge.sessions(), &Default::default());
+            let agents = rows.iter().map(|row| row.subtree.agents + 1).sum();
+            Ok((agents, rows.iter().map(|row| row.total_usage.tokens.total()).sum()))
+        }
+        "usage" => {
+            let mut spent = Vec::new();
+            bridge.scan_usage(|spending| spent.extend(spending.requests.iter().map(|request| request.tokens.total())));
+            Ok((spent.len(), spent.iter().sum()))
+        }
+        _ => {
+            let session = bridge.find_id(id)?.read(if job == "tree" { Scope::tree() } else { Scope::full() })?;
+            Ok((session.agents.len(), session.root().total_usage.tokens.total()))
+        }
+    }
+}
+
+/// Does the job in a process of its own, and gives the rest of its row.
+fn capped(job: &str, home: &Path, truth: &Truth) -> io::Result<Result<String, String>> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let mut child = command.args(["--job", job]).arg(home).arg(&truth.id).stdout(Stdio::piped()).spawn()?;
+    let began = Instant::now();
+    while child.try_wait()?.is_none() {
+        let over_memory = peak_kb(child.id()) > Some(MEMORY_CAP_KB);
+        if over_memory || began.elapsed() > TIME_CAP {
+            child.kill()?;
+            child.wait()?;
+            return Ok(Err(format!("STOPPED at the cap on {}", if over_memory { "memory" } else { "time" })));
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let output = child.wait_with_output()?;
+    let numbers: Vec<u64> = String::from_utf8_lossy(&output.stdout).split_whitespace().flat_map(str::parse).collect();
+    let [count, tokens, millis, peak] = numbers[..] else { return Ok(Err(format!("FAILED with {}", output.status))) };
+    let expected = (if job == "usage" { truth.requests } else { truth.agents as u64 }, truth.requests * REQUEST_TOKENS);
+    let row = format!("{:>9.2}{:>9}", millis as f64 / 1000.0, peak / 1024);
+    Ok(if (count, tokens) == expected {
+        Ok(format!("{row}  right"))
+    } else {
+        Err(format!("{row}  WRONG: {:?} for {expected:?}", (count, tokens)))
+    })
+}
+
+fn peak_kb(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
+}

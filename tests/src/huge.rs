@@ -1,0 +1,66 @@
+//! Sessions of extreme shapes. Each request in them costs [`REQUEST_TOKENS`].
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use crate::codex::{Rollout, id};
+
+/// The input tokens of every request.
+pub const REQUEST_TOKENS: u64 = 100;
+
+/// What a correct reader finds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Truth {
+    /// The session's id.
+    pub id: String,
+    /// Its agents, the root included.
+    pub agents: usize,
+    /// Its requests.
+    pub requests: u64,
+}
+
+fn worker(parent: &str, serial: u64) -> Rollout {
+    Rollout::child(parent, 0, serial).turn("Work.").spend(REQUEST_TOKENS)
+}
+
+/// A root with this many children.
+pub fn wide(home: &Path, children: u64) -> io::Result<Truth> {
+    let mut root = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
+    for serial in 1..=children {
+        root = root.spawn(&format!("call_{serial}"), &id(0, serial));
+        worker(&root.id, serial).answer("Done.").save(home);
+    }
+    root.answer("Done.").save(home);
+    Ok(Truth { id: id(0, 0), agents: children as usize + 1, requests: children + 1 })
+}
+
+/// A chain of this many agents below a root, each the child of the one before.
+pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
+    let mut thread = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
+    for serial in 1..=depth {
+        let child = worker(&thread.id, serial);
+        std::mem::replace(&mut thread, child).spawn("call_1", &id(0, serial)).answer("Done.").save(home);
+    }
+    thread.answer("Done.").save(home);
+    Ok(Truth { id: id(0, 0), agents: depth as usize + 1, requests: depth + 1 })
+}
+
+/// One rollout with this many turns, each with a line of this many bytes of inline image.
+pub fn images(home: &Path, turns: u64, image_bytes: u64) -> io::Result<Truth> {
+    let mut root = Rollout::root(0, 0);
+    let mut file = BufWriter::with_capacity(1 << 20, File::create(root.save(home))?);
+    for _ in 0..turns {
+        root = root.turn("What is in this picture?");
+        file.write_all(std::mem::take(&mut root.text).as_bytes())?;
+        file.write_all(br#"{"type":"response_item","payload":{"type":"message","role":"user","content":["#)?;
+        file.write_all(br#"{"type":"input_image","image_url":"data:image/png;base64,"#)?;
+        io::copy(&mut io::repeat(b'A').take(image_bytes), &mut file)?;
+        file.write_all(b"\"}]}}\n")?;
+        root = root.spend(REQUEST_TOKENS).answer("A cat.");
+    }
+    file.write_all(root.text.as_bytes())?;
+    file.flush()?;
+    Ok(Truth { id: root.id, agents: 1, requests: turns })
+}

@@ -1,0 +1,63 @@
+//! Codex's rollouts, hooks and headless output.
+
+mod conversation;
+mod finding;
+mod hooks;
+mod status;
+mod stream;
+mod tokens;
+
+use offshoot_acp_bridge::{Log, Reader};
+use offshoot_sdk::{Reducer, Scope, Session, Status};
+use offshoot_tests::codex::Rollout;
+use serde_json::Value;
+
+use crate::support::{Scratch, jsonl};
+
+fn home_with(rollouts: &[&Rollout]) -> Scratch {
+    let home = Scratch::new();
+    rollouts.iter().for_each(|rollout| drop(rollout.save(home.path())));
+    home
+}
+
+/// The session of the first rollout, which must cost the same at every level of detail.
+fn read(rollouts: &[&Rollout]) -> Session {
+    let (home, id) = (home_with(rollouts), &rollouts[0].id);
+    let session = home.read(id);
+    for scope in [Scope::usage(), Scope::tree()] {
+        let lighter = home.read_at(id, scope, crate::support::at(300));
+        assert_eq!(lighter.root().total_usage, session.root().total_usage);
+    }
+    session
+}
+
+/// The session of a log, on top of the files of these rollouts, and also beneath them.
+fn with_log(rollouts: &[&Rollout], records: &[Value]) -> Session {
+    let home = home_with(rollouts);
+    let (mut of_files, mut of_log) = (Vec::new(), Vec::new());
+    if let Some(root) = rollouts.first() {
+        Reader::new(&home.bridge().find(&root.id).unwrap(), Scope::full()).read_to_end(&mut of_files).unwrap();
+    }
+    let mut log = Log::new(&home.bridge(), Scope::full());
+    log.feed(jsonl(records).as_bytes(), None, &mut of_log);
+    log.finish(&mut of_log).unwrap();
+    let [session, reversed] = [[&of_files, &of_log], [&of_log, &of_files]].map(|sources| {
+        let mut reducer = Reducer::new();
+        for events in sources {
+            reducer.extend(events.iter().cloned());
+            reducer.drain();
+        }
+        reducer.session()
+    });
+    assert_eq!(crate::support::outline(&session), crate::support::outline(&reversed));
+    assert_eq!((session.harness.as_str(), &session.diagnostics[..]), ("codex", &[][..]));
+    session
+}
+
+fn statuses(session: &Session) -> Vec<Status> {
+    session.agents.iter().map(|agent| agent.status).collect()
+}
+
+fn own_tokens(session: &Session) -> Vec<u64> {
+    session.agents.iter().map(|agent| agent.usage.tokens.total()).collect()
+}
