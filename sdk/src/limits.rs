@@ -16,6 +16,9 @@ pub const MAX_WAITING_EVENTS: usize = 50_000;
 /// by then costs about as much.
 pub const MAX_BACKLOG: usize = 4096;
 
+/// How much older than the newest those patches may be. It outlasts a reconnection, and keeps a busy follower small.
+pub const MAX_BACKLOG_AGE: std::time::Duration = std::time::Duration::from_secs(60);
+
 /// The latest injected events that a follower applies again after a file was replaced. The files tell the older ones.
 pub const MAX_INJECTED_EVENTS: usize = 10_000;
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::task::Waker;
 
-use offshoot_sdk::limits::MAX_BACKLOG;
-use offshoot_sdk::{Agent, AgentId, Change, Heartbeat, Patch};
+use offshoot_sdk::limits::{MAX_BACKLOG, MAX_BACKLOG_AGE};
+use offshoot_sdk::{Agent, AgentId, Change, Heartbeat, Patch, Timestamp};
 
 /// Older heartbeats tell a subscriber that comes back nothing of use.
 const MAX_HEARTBEATS: usize = 8;
@@ -16,6 +16,7 @@ pub(super) type Names = Arc<[AgentId]>;
 #[derive(Debug)]
 pub(super) struct Entry {
     pub patch: Patch,
+    at: Timestamp,
     /// Those of the agent that the patch is about, if it is about one.
     pub names: Names,
     /// What they were, if this patch changes them.
@@ -44,7 +45,7 @@ impl Backlog {
         Self { seq, entries, names, beats: 0, heartbeats, wakers, awaited: false, closed: false }
     }
 
-    pub fn push(&mut self, change: Change) {
+    pub fn push(&mut self, change: Change, at: Timestamp) {
         self.seq += 1;
         let (names, former_names) = match &change {
             Change::Snapshot { session, .. } => {
@@ -61,10 +62,11 @@ impl Backlog {
             }
             _ => Default::default(),
         };
-        if self.entries.len() == MAX_BACKLOG {
+        let is_old = |entry: &Arc<Entry>| at.since(entry.at) > MAX_BACKLOG_AGE;
+        while self.entries.len() == MAX_BACKLOG || self.entries.front().is_some_and(is_old) {
             self.entries.pop_front();
         }
-        self.entries.push_back(Arc::new(Entry { patch: Patch::new(self.seq, change), names, former_names }));
+        self.entries.push_back(Arc::new(Entry { patch: Patch::new(self.seq, change), at, names, former_names }));
     }
 
     pub fn beat(&mut self, heartbeat: Heartbeat) {
@@ -102,4 +104,21 @@ impl Backlog {
 fn names_of(agent: &Agent) -> Names {
     let root = agent.parent_id.is_none().then(AgentId::root);
     agent.aliases.iter().chain([&agent.id]).cloned().chain(root).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_makes_way_for_much_later_ones() {
+        let (mut backlog, start) = (Backlog::after(0), Timestamp::from_millis(0));
+        for minutes in 0..3 {
+            backlog.push(Change::Unknown, start.plus(MAX_BACKLOG_AGE * minutes));
+        }
+        assert_eq!(
+            [0, 1, 2].map(|seq| backlog.entry_after(seq).map(|entry| entry.patch.seq)),
+            [None, Some(2), Some(3)]
+        );
+    }
 }

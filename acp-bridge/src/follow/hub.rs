@@ -119,7 +119,7 @@ impl Hub {
         patches.iter().for_each(|patch| state.pulse.observe(patch, now));
         let heartbeat = state.pulse.poll(now);
         let (any, mut backlog) = (!patches.is_empty() || heartbeat.is_some(), lock(&self.backlog));
-        patches.into_iter().for_each(|patch| backlog.push(patch.change));
+        patches.into_iter().for_each(|patch| backlog.push(patch.change, now));
         heartbeat.into_iter().for_each(|heartbeat| backlog.beat(heartbeat));
         any
     }
