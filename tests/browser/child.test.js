@@ -91,7 +91,8 @@ pageTest('a transcript that is gone says so, and so does a link to nothing', asy
   root.collect(launch, child, 'There are 40 pears.').finish('Done.');
   rmSync(child.path);
   await open(`#/session/${root.id}?agent=${child.id}`);
-  await seen(childPane(page), /transcript is gone.*There are 40 pears/s);
+  await seen(childPane(page), 'transcript is gone');
+  await seen(card(page, 'Count the pears'), 'There are 40 pears.');
   await page.goto(page.url().replace(child.id, 'nobody'));
   await seen(page.getByRole('status'), 'no such agent');
 });

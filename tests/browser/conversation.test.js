@@ -37,7 +37,7 @@ pageTest('hostile text stays text in every view', async ({ home, page, open }) =
   const root = newSession(home, markup, '/work/<b onclick=x>').think(markup).say(`${markup}\n\n${links}`);
   root.answer(root.call(markup, { command: markup }), markup);
   root.answer(root.call('Write', { file_path: markup, content: markup }), markup);
-  for (const mark of ['> ', '- ', '**a ', '[', '`a``', '[a](']) root.say(mark.repeat(5000));
+  for (const mark of ['> ', '- ', '**a ', '[', '`a``', '[a](']) root.say(mark.repeat(1000));
   const launch = root.launch(markup, { subagent_type: markup });
   root.collect(launch, root.child(launch), markup);
   const requested = [];

@@ -44,14 +44,24 @@ async function measure(page, name, selector, open) {
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 page.setDefaultTimeout(120_000);
-const host = await startHost(binary, home);
+let host = await startHost(binary, home);
 try {
   const tab = (place) => () => page.evaluate((place) => document.querySelectorAll('.tabs a')[place].click(), place);
   const results = [
-    await measure(page, 'conversation, new host', 'offshoot-conversation', () => page.goto(host.url)),
+    await measure(page, 'start page, new host', 'offshoot-conversation', () => page.goto(host.url)),
     await measure(page, 'subagents', 'shell-panel', tab(1)),
     await measure(page, 'timeline', 'shell-timeline', tab(2)),
   ];
+  const { hash } = new URL(
+    await page
+      .locator('.tabs a')
+      .first()
+      .evaluate((link) => link.href),
+  );
+  await page.goto('about:blank');
+  await host.stop();
+  host = await startHost(binary, home);
+  results.push(await measure(page, 'deep link, new host', 'offshoot-conversation', () => page.goto(host.url + hash)));
   console.table(Object.fromEntries(results));
 } finally {
   await Promise.all([browser.close(), host.stop()]);

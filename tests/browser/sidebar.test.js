@@ -18,7 +18,7 @@ pageTest('sessions are grouped, counted, filtered and live', async ({ home, page
   root.child(plums);
   await open(`#/session/${other.id}`);
   const sidebar = page.getByRole('navigation', { name: 'Sessions' });
-  await seen(sidebar.getByRole('link', { name: 'Survey the orchard, Running, 2 subagents, 2 running' }), '+2');
+  await seen(sidebar.getByRole('link', { name: 'Survey the orchard Running, 2 subagents, 2 running' }), '+2');
   assert.deepEqual((await sidebar.getByRole('heading').allTextContents()).sort(), ['farm', 'orchard']);
 
   root.collect(pears, counter, 'Forty.');
@@ -52,7 +52,7 @@ pageTest('whoever needs input stands out', async ({ home, page, open }) => {
   const headers = { authorization: `Bearer ${url.searchParams.get('token')}`, 'content-type': 'application/json' };
   await fetch(new URL('/api/hooks/claude', url), { method: 'POST', headers, body });
 
-  await seen(page.getByRole('link', { name: 'Survey the orchard, Needs input' }));
+  await seen(page.getByRole('link', { name: 'Survey the orchard Needs input' }));
   assert.match(await page.title(), /^\(1\) Needs input/);
   await page.locator('.needs-input').getByRole('button', { name: 'Count the pears' }).click();
   await seen(childPane(page).getByRole('status'), 'Needs input');

@@ -8,6 +8,9 @@ const PAUSE_MS = 250;
 /** A hidden tab has no stream, and asks this often so that its title can still call for attention. */
 const HIDDEN_POLL_MS = 20_000;
 
+/** A session moves up the list when it goes on after a pause this long. */
+const BREAK_MS = 5 * 60_000;
+
 /** The catalog, the list of sessions and the teams, kept current. */
 export class Home {
   /** @type {Catalog | undefined} */
@@ -22,6 +25,8 @@ export class Home {
   /** The filter that `page` answers. */
   filtered = '';
   #limit = PAGE;
+  /** @type {Map<string, { rank: number, updatedAt: number }>} */
+  #ranks = new Map();
   #changed;
   #stream;
   #poll;
@@ -49,6 +54,18 @@ export class Home {
       () => (document.hidden && this.state !== 'failed' ? refresh() : changed()),
       HIDDEN_POLL_MS,
     );
+  }
+
+  /** The sessions, newest first, except that those at work do not overtake each other under the pointer. */
+  rows() {
+    const ranked = (this.page?.sessions ?? []).map((row) => {
+      const { id, updatedAt } = row;
+      const known = this.#ranks.get(id);
+      const rank = known && updatedAt - known.updatedAt < BREAK_MS ? known.rank : updatedAt;
+      this.#ranks.set(id, { rank, updatedAt });
+      return { row, rank };
+    });
+    return ranked.sort((a, b) => b.rank - a.rank).map(({ row }) => row);
   }
 
   /** @param {string} filter */

@@ -22,7 +22,8 @@ export function parseRoute(hash) {
     .map((segment) => new URLSearchParams(`s=${segment}`).get('s') || undefined);
   const { agent, parent, launch, call } = Object.fromEntries(new URLSearchParams(search));
   const child = agent ? { agentId: agent } : parent && launch ? { parentId: parent, toolCallId: launch } : undefined;
-  return { page: page ?? '', sessionId, part, child, call };
+  // A team whose session is gone is named right after `teams`.
+  return page === 'teams' ? { page, part: sessionId } : { page: page ?? '', sessionId, part, child, call };
 }
 
 /** @param {Route} route */

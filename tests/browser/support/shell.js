@@ -6,7 +6,7 @@ import { startHost } from './host.js';
 import { scratchFolder } from './transcripts.js';
 
 /** Long, so that a loaded machine does not fail a test. Nothing waits this out unless it fails. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 const browser = await launchBrowser();
 after(() => browser.close());

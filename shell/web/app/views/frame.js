@@ -41,7 +41,7 @@ export function frame(state) {
 /** @param {State} state */
 function page(state) {
   const { home, route, store, words } = state;
-  if (route.page === 'teams') return teamsPage(state);
+  if (route.page === 'teams') return route.part && home.teams ? teamPage(undefined, state) : teamsPage(state);
   if (store?.error instanceof HostError && (store.state === 'failed' || !store.session)) {
     const problem = store.error.status === 404 ? 'web.session.unknown' : 'web.session.unreadable';
     return [titleBar(words, 'Offshoot'), blank(words, problem), h('p.cause.muted', null, store.error.message)];

@@ -22,9 +22,19 @@ export class PanelElement extends AgentList {
   draw(scene) {
     if (!scene) return;
     const rows = treeRows(scene.session).slice(1);
-    const tally = [...Map.groupBy(rows, (row) => row.state)].map(
-      ([state, same]) =>
-        same[0].label && h('span.tally', { key: state }, mark(state), h('b', null, same.length), same[0].label),
+    // Housekeeping is counted apart, as it is no part of the header's number.
+    const tally = [
+      ...Map.groupBy(rows, (row) => (row.agent?.kind === 'housekeeping' ? row.agent.badge : row.label)),
+    ].map(
+      ([label, same]) =>
+        label &&
+        h(
+          'span.tally',
+          { key: label },
+          mark(label === same[0].label ? same[0].state : 'other'),
+          h('b', null, same.length),
+          label,
+        ),
     );
     const list = {
       label: scene.words.get('web.tab.subagents'),
@@ -53,7 +63,8 @@ export class PanelElement extends AgentList {
   #result(agent, open, { words }) {
     const { id, report, filesModified } = agent;
     const line = summary(agent);
-    if (!report && !filesModified.length) return line && h('p.doing.clip', { title: line }, line);
+    const doing = (!report || agent.status !== 'completed') && line && h('p.doing.clip', { title: line }, line);
+    if (!report && !filesModified.length) return doing;
     const onclick = () => {
       if (!this.#unfolded.delete(id)) this.#unfolded.add(id);
       this.redraw();
@@ -68,12 +79,13 @@ export class PanelElement extends AgentList {
         filesModified.map((path) => h('li', null, icon('read'), h('code', null, path))),
       );
     return [
+      doing,
       h(
         'button.doing',
         { type: 'button', 'aria-expanded': String(open), onclick },
         icon(open ? 'down' : 'right'),
         h('b', null, name),
-        !open && h('span.clip', null, line),
+        !open && h('span.clip', null, report ? !doing && line : filesModified.join(', ')),
       ),
       open && h('div.report', null, report && markdown(report), files),
     ];

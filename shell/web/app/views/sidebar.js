@@ -81,7 +81,7 @@ function projects(state) {
     const key = !home.page ? 'web.loading' : home.filtered ? 'web.filter.none' : 'web.sessions.none.short';
     return h('p.nothing', { role: 'status' }, words.get(key));
   }
-  const groups = Map.groupBy(home.page.sessions, (row) => row.project ?? '');
+  const groups = Map.groupBy(home.rows(), (row) => row.project ?? '');
   const sections = [...groups].map(([path, rows]) =>
     h(
       'section',
@@ -110,12 +110,7 @@ function session(row, state) {
   const { agents, working, needsInput } = row.subtree;
   const title = row.title ?? words.get('web.session.untitled');
   const [status, label] = needsInput.length ? ['waiting', words.get('status.waiting')] : [row.status, row.statusLabel];
-  const name = [
-    title,
-    label,
-    agents && words.count('subagents', agents),
-    working && words.count('web.running', working),
-  ];
+  const spoken = [label, agents && words.count('subagents', agents), working && words.count('web.running', working)];
   const current = route.page === 'session' && route.sessionId === row.id;
   const to = { page: 'session', sessionId: row.id };
   /** @param {CustomEvent} event The child is another session's, and its link is guarded when that session has come. */
@@ -130,21 +125,21 @@ function session(row, state) {
       href: href(to),
       title,
       'aria-current': current && 'page',
-      'aria-label': name.filter(Boolean).join(', '),
       'data-state': status,
     },
     mark(working && !isActive({ status }) ? 'running' : status),
     h('span.title.clip', null, title),
+    h('span.unseen', null, spoken.filter(Boolean).join(', ')),
     h(
       'span.counts.figure',
-      null,
+      { 'aria-hidden': 'true' },
       agents > 0 && [icon('branch'), h('span.count', null, agents)],
       working > 0 && h('span.plus', null, `+${working}`),
     ),
     h(
       'span.about.clip',
       null,
-      status === 'waiting' && [h('span.status', null, label), ' · '],
+      status === 'waiting' && h('span.status', { 'aria-hidden': 'true' }, `${label} · `),
       `${words.named('web.harness', row.harness)} · ${words.ago(row.updatedAt, Date.now())}`,
     ),
   );

@@ -16,12 +16,13 @@ import { headcount, progress, standing } from './teams.js';
 const STATUSES = ['pending', 'in_progress', 'completed'];
 
 /**
- * @param {Session} session
+ * @param {Session | undefined} session
  * @param {State} state
  */
 export function teamPage(session, state) {
-  const { route, words } = state;
-  const team = session.teams.find(({ name }) => name === route.part);
+  const { home, route, words } = state;
+  const teams = session?.teams ?? home.teams?.flatMap((listed) => (listed.sessionId ? [] : listed.team));
+  const team = teams?.find(({ name }) => name === route.part);
   if (!team) return [titleBar(words, words.get('web.teams')), blank(words, 'web.team.unknown')];
   const toSession = h(
     'a.button',
@@ -31,7 +32,7 @@ export function teamPage(session, state) {
   const header = h(
     'header.ruled',
     null,
-    titleBar(words, team.name, [standing(team, words), toSession]),
+    titleBar(words, team.name, [standing(team, words), session && toSession]),
     headcount(team, words),
   );
   const members = h(
@@ -67,11 +68,11 @@ function section(title, count, body) {
 
 /**
  * @param {Member} member
- * @param {Session} session
+ * @param {Session | undefined} session
  * @param {State} state
  */
 function member({ name, agentId, agentType, model, status, left }, session, { route, words }) {
-  const agent = findAgent(session, agentId);
+  const agent = session && findAgent(session, agentId);
   const entry = agent && agentEntry(agent);
   const state = entry?.state ?? status ?? 'unknown';
   const label = entry?.label ?? words.named('status', state);

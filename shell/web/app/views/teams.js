@@ -15,20 +15,20 @@ export function teamsPage({ home, words }) {
     h(
       'ul.cards',
       null,
-      teams.map(({ sessionId, team }) => card(sessionId, team, words)),
+      teams.map(({ sessionId, team }) => card(sessionId ?? undefined, team, words)),
     );
   return [header, h('div.sheet', null, memo('cards', [teams, words], cards))];
 }
 
 /**
- * @param {string} sessionId
+ * @param {string | undefined} sessionId
  * @param {Team} team
  * @param {Words} words
  */
 function card(sessionId, team, words) {
   const link = h(
     'a.card',
-    { href: href({ page: 'team', sessionId, part: team.name }) },
+    { href: href({ page: sessionId ? 'team' : 'teams', sessionId, part: team.name }) },
     h('div.card-title', null, h('h2.clip', null, team.name), standing(team, words)),
     h('p.description', null, team.description),
     headcount(team, words),

@@ -2,7 +2,7 @@
 /** @import { Scene } from '/client/ui/element.js' */
 /** @import { Row } from '/client/ui/entries.js' */
 /** @import { Span } from '../time-scale.js' */
-/** @typedef {{ scale: TimeScale, whole: Span, most: number }} Chart */
+/** @typedef {{ scale: TimeScale, whole: Span, most: number, zoomed: boolean }} Chart */
 import { h, memo } from '/client/ui/dom.js';
 import { elapsed, endOf, isActive, treeRows } from '/client/ui/entries.js';
 import { mark } from '/client/ui/icons.js';
@@ -12,10 +12,16 @@ import { TimeScale } from '../time-scale.js';
 import { AgentList } from './agent-list.js';
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
+/** The style sheet has the same number. */
+const LANE_HEIGHT = 30;
+/** With more rows than this, every bar would be a sliver, so the axis covers only the rows near the view. */
+const UNZOOMED_ROWS = 50;
+/** The axis then moves once in this many rows, and stands still between. */
+const ZOOM_STEP = 10;
 
 /** A bar for each agent, nested, beside its share of the tokens. */
 export class TimelineElement extends AgentList {
-  /** @type {{ agents: Agent[], now: number | false, chart: Chart } | undefined} */
+  /** @type {{ inputs: unknown[], chart: Chart } | undefined} */
   #last;
 
   /**
@@ -24,16 +30,29 @@ export class TimelineElement extends AgentList {
    */
   draw(scene) {
     if (!scene) return;
-    const { agents } = scene.session;
-    const now = agents.some(isActive) && scene.now;
-    if (this.#last?.agents !== agents || this.#last.now !== now)
-      this.#last = { agents, now, chart: chartOf(agents, scene.now) };
+    const rows = treeRows(scene.session);
+    const [start, end] = this.#covered(rows.length);
+    const inputs = [rows, start, end, scene.session.agents.some(isActive) && scene.now];
+    if (!this.#last?.inputs.every((input, place) => input === inputs[place])) {
+      this.#last = { inputs, chart: chartOf(rows, [start, end], scene.now) };
+    }
     const { chart } = this.#last;
     const heading = memo('axis', [chart, scene.words], () => axis(chart, scene));
-    const list = { label: scene.words.get('web.tab.timeline'), heading, rows: treeRows(scene.session), estimate: 30 };
+    const list = { label: scene.words.get('web.tab.timeline'), heading, rows, estimate: LANE_HEIGHT };
     this.drawList(list, (row, selected) =>
       memo('lane', [chart, row.source, selected, scene.words], () => lane(row, selected, chart, scene)),
     );
+  }
+
+  /**
+   * The rows that the axis covers.
+   * @param {number} count
+   */
+  #covered(count) {
+    if (count <= UNZOOMED_ROWS) return [0, count];
+    const top = this.querySelector('.scroller')?.scrollTop ?? 0;
+    const start = Math.floor(top / LANE_HEIGHT / ZOOM_STEP) * ZOOM_STEP;
+    return [Math.max(start, 1), start + ZOOM_STEP + Math.ceil(this.clientHeight / LANE_HEIGHT)];
   }
 }
 
@@ -47,19 +66,19 @@ function spanOf(agent, now) {
 }
 
 /**
- * @param {Agent[]} agents
+ * @param {Row[]} rows
+ * @param {[start: number, end: number]} covered
  * @param {number} now
  * @returns {Chart}
  */
-function chartOf(agents, now) {
-  const spans = agents.flatMap((agent) => spanOf(agent, now));
+function chartOf(rows, [start, end], now) {
+  const spans = rows.slice(start, end).flatMap((row) => spanOf(row.agent, now));
   const whole = spans.reduce((a, b) => [Math.min(a[0], b[0]), Math.max(a[1], b[1])], spans[0] ?? [0, 0]);
-  const work = agents.slice(1).flatMap((agent) => spanOf(agent, now));
-  return {
-    whole,
-    scale: new TimeScale(whole, work),
-    most: agents.reduce((most, agent) => Math.max(most, totalTokens(agent.usage)), 1),
-  };
+  const work = rows.slice(Math.max(start, 1), end).flatMap((row) => spanOf(row.agent, now));
+  const most = rows
+    .slice(start, end)
+    .reduce((most, { agent }) => Math.max(most, agent ? totalTokens(agent.usage) : 0), 1);
+  return { whole, scale: new TimeScale(whole, work), most, zoomed: start > 0 };
 }
 
 /** @param {number} share */
@@ -71,18 +90,20 @@ function percent(share) {
  * @param {Chart} chart
  * @param {Scene} scene
  */
-function axis({ scale, whole }, { words }) {
+function axis({ scale, whole, zoomed }, { words }) {
   const ticks = TICKS.map((place) =>
     h('span.tick', { style: { left: percent(place) } }, words.duration(scale.timeAt(place) - whole[0])),
   );
   const pauses = scale
     .pauses()
     .map(([from, to]) => h('span.pause', { style: { left: percent(from), width: percent(to - from) } }));
+  const shortened = pauses.length > 0 && words.get('web.timeline.shortened');
+  const since = zoomed && whole[0] > 0 && words.get('web.timeline.since', { time: words.moment(whole[0]) });
   return h(
     'div.axis.lane',
     null,
-    h('span.clip', null, words.get(pauses.length ? 'web.timeline.shortened' : 'web.timeline.agent')),
-    h('span.track', { 'aria-hidden': 'true' }, whole[1] > whole[0] && ticks, pauses),
+    h('span.clip', null, since || shortened || words.get('web.timeline.agent')),
+    h('span.track', { 'aria-hidden': 'true', title: shortened }, whole[1] > whole[0] && ticks, pauses),
     h('span.time', null, words.get('web.duration')),
     h('span.share', null, words.get('web.timeline.tokens')),
   );
@@ -103,7 +124,11 @@ function lane(row, selected, { scale, most }, { words, now }) {
   });
   const meter =
     agent && h('span.meter', null, h('span', { style: { width: percent(totalTokens(agent.usage) / most) } }));
-  const name = h('span.clip', { title: source.title }, row.depth ? source.title : agent?.badge);
+  const name = h(
+    'span.clip',
+    { title: source.title },
+    agent?.kind === 'root' || agent?.kind === 'housekeeping' ? agent.badge : source.title,
+  );
   return opener(
     row,
     {

@@ -10,6 +10,7 @@ export function blockView(block: Block, setting: Setting): Child;
  */
 export type Setting = {
     words: Words;
+    cwd?: string | null;
     flipped: boolean;
     flip: () => void;
 };

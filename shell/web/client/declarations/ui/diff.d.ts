@@ -3,8 +3,11 @@
  * @param {Diff[]} diffs
  */
 export function diffCounts(diffs: Diff[]): (false | import("./dom.js").View)[];
-/** @param {Diff} diff */
-export function diffView(diff: Diff): import("./dom.js").View;
+/**
+ * @param {Diff} diff
+ * @param {string} path
+ */
+export function diffView(diff: Diff, path: string): import("./dom.js").View;
 export type Line = {
     sign: string;
     text: string;

@@ -14,7 +14,7 @@ export function h(selector: string, props?: Props | null, ...children: Child[]):
  */
 export function memo(key: string, inputs: unknown[], build: () => View): Memo;
 /**
- * Makes the parent's children match.
+ * Makes the parent's children match. Those that others put there stay.
  * @param {Element | ShadowRoot} parent
  * @param {Child} children
  */

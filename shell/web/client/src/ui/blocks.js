@@ -9,7 +9,7 @@ import { markdown } from './markdown.js';
 
 /**
  * A block starts in its usual state, folded or not, and the reader can flip it.
- * @typedef {{ words: Words, flipped: boolean, flip: () => void }} Setting
+ * @typedef {{ words: Words, cwd?: string | null, flipped: boolean, flip: () => void }} Setting
  */
 
 /** Characters that are shown before the reader asks for the rest. */
@@ -82,7 +82,7 @@ function fold(line, open, { flip }, body) {
  */
 function tool(call, setting) {
   const { name, title, preview, output, status } = call;
-  const { words } = setting;
+  const { words, cwd } = setting;
   const diffs = preview?.type === 'diff' ? preview.diffs : [];
   const size = diffs.reduce((sum, diff) => sum + [diff.patch, diff.oldText, diff.newText].join('').length, 0);
   const usuallyOpen = size > 0 && size <= SMALL_DIFF && status !== 'failed';
@@ -90,7 +90,7 @@ function tool(call, setting) {
   const line = [
     call.active ? mark('running') : icon(call.toolKind ?? 'other'),
     name && h('span.name.clip', null, name),
-    h('span.clip.subject', null, name && `${title} `.startsWith(`${name} `) ? title?.slice(name.length) : title),
+    h('span.clip.subject', null, subject(call, cwd)),
     diffCounts(diffs),
     status !== 'completed' &&
       h(
@@ -104,9 +104,31 @@ function tool(call, setting) {
   const result = output && (setting.flipped || !usuallyOpen) && h('pre.output', { tabindex: 0 }, output);
   return fold(line, usuallyOpen !== setting.flipped, setting, () => [
     input && h('pre.input', null, input),
-    diffs.map(diffView),
+    diffs.map((diff) => diffView(diff, within(diff.path, cwd))),
     result || (!diffs.length && !unfinished && h('p.plain.muted', null, words.get('web.tool.silent'))),
   ]);
+}
+
+/**
+ * A call's title without the tool's name, which stands beside it.
+ * @param {ToolBlock} call
+ * @param {Setting['cwd']} cwd
+ */
+function subject({ name, title, toolKind, preview }, cwd) {
+  // A title is cut to a line, which takes a long path's most useful end.
+  if (preview?.type === 'diff' && preview.diffs.length)
+    return preview.diffs.map(({ path }) => within(path, cwd)).join(', ');
+  if (preview?.type === 'path' && toolKind === 'read') return within(preview.path, cwd);
+  const prefix = [`${name}: `, `${name} `].find((start) => `${title} `.startsWith(start));
+  return title?.slice(prefix?.length);
+}
+
+/**
+ * @param {string} path
+ * @param {Setting['cwd']} cwd
+ */
+function within(path, cwd) {
+  return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
 }
 
 /**

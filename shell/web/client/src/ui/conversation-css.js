@@ -1,7 +1,8 @@
+/** @type {string} */
 export const CONVERSATION_CSS = `
 :host { display: flex; flex-direction: column; min-height: 0; background: var(--background); container-type: inline-size; }
 .rows, .footer, .missing { padding-inline: max(20px, 50% - 390px); }
-.row:first-child[data-index="0"] { padding-top: 12px; }
+.row[data-index="0"] .block { margin-top: 18px; }
 .rows { margin-bottom: 16px; }
 .absent::after { content: ''; display: block; width: 45%; height: 10px; margin-top: 12px; border-radius: 5px; background: var(--hover); }
 .empty { padding: 48px 20px; text-align: center; color: var(--muted); }
@@ -42,8 +43,8 @@ export const CONVERSATION_CSS = `
 .diff pre > * { display: block; min-height: 1lh; padding: 0 12px 0 28px; text-decoration: none; position: relative; }
 .diff pre > ::before { content: attr(data-sign); position: absolute; left: 12px; color: var(--muted); }
 .diff [data-sign=''] { color: var(--muted); }
-.diff ins { background: color-mix(in srgb, var(--accent) 12%, transparent); }
-.diff del { background: color-mix(in srgb, var(--failed) 11%, transparent); }
+.diff ins { background: #2ea05a20; }
+.diff del { background: #e5484d20; }
 
 .launch { border: 1px solid var(--line); border-radius: 10px; overflow: hidden; }
 .launch:has([data-state=creating]) { border-style: dashed; border-color: var(--guide); }

@@ -136,6 +136,7 @@ export class ConversationElement extends StoreElement {
   #block(block, index, context, scene) {
     const { flipped, list } = context.shown;
     const { words } = scene;
+    const cwd = context.parent.cwd ?? scene.session.cwd;
     const launch = block.kind === 'tool' && block.detail && block;
     const flip = () => {
       if (!flipped.delete(index)) flipped.add(index);
@@ -150,16 +151,19 @@ export class ConversationElement extends StoreElement {
         'div.block',
         { 'data-kind': launch ? 'launch' : block.kind, class: aside && 'aside' },
         aside && h('span.badge', null, words.get(aside)),
-        launch ? launchCard(launch, context, scene) : blockView(block, { words, flipped: flipped.has(index), flip }),
+        launch
+          ? launchCard(launch, context, scene)
+          : blockView(block, { words, cwd, flipped: flipped.has(index), flip }),
       );
     });
   }
 
   /** @param {Shown} shown */
   #seek(shown) {
+    if (this.#sought?.asked && this.#sought.asked !== shown) this.#sought = undefined;
     const sought = this.#sought;
     if (sought?.index !== undefined) shown.list?.reveal(sought.index);
-    if (!sought || sought.asked === shown) return;
+    if (!sought || sought.asked) return;
     sought.asked = shown;
     shown.blocks.findLaunch(sought.call).then((index) => {
       sought.index = index;
@@ -168,7 +172,7 @@ export class ConversationElement extends StoreElement {
   }
 
   #focusSought() {
-    const card = this.#root.querySelector(`[data-index="${this.#sought?.index}"] .launch`);
+    const card = this.#root.querySelector(`[data-index="${this.#sought?.index}"] .block > :last-child`);
     if (!card) return;
     this.#sought = undefined;
     card.querySelector('button')?.focus({ preventScroll: true });

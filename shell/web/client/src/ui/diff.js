@@ -77,10 +77,13 @@ export function diffCounts(diffs) {
   ];
 }
 
-/** @param {Diff} diff */
-export function diffView(diff) {
+/**
+ * @param {Diff} diff
+ * @param {string} path
+ */
+export function diffView(diff, path) {
   const lines = linesOf(diff).map(({ sign, text }) =>
     h(sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span', { 'data-sign': sign }, text),
   );
-  return h('div.diff', null, h('div.file', null, diff.path), lines.length > 0 && h('pre', null, lines));
+  return h('div.diff', null, h('div.file', null, path), lines.length > 0 && h('pre', null, lines));
 }

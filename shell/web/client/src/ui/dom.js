@@ -38,17 +38,14 @@ export function memo(key, inputs, build) {
 }
 
 /**
- * Makes the parent's children match.
+ * Makes the parent's children match. Those that others put there stay.
  * @param {Element | ShadowRoot} parent
  * @param {Child} children
  */
 export function render(parent, children) {
   /** @type {Map<string | undefined, ChildNode>} */
   const old = new Map();
-  for (const node of [...parent.childNodes]) {
-    if (drawn.has(node)) old.set(drawn.get(node)?.key, node);
-    else node.remove();
-  }
+  for (const node of parent.childNodes) if (drawn.has(node)) old.set(drawn.get(node)?.key, node);
   /** @type {Map<string, number>} */
   const repeats = new Map();
   const nodes = flatten(children, []).map((child) => {

@@ -25,9 +25,7 @@ export function launchCard(call, { parent, selected }, scene) {
     'div.launch',
     { 'data-call': call.toolCallId },
     entries.length > 1 && h('div.heading.muted', null, heading),
-    entries.map((entry) =>
-      control(entry, entry.agent ? summary(entry.agent) : call.output, entry.source === selected, scene),
-    ),
+    entries.map((entry) => control(entry, note(entry, call), entry.source === selected, scene)),
   );
 }
 
@@ -50,22 +48,35 @@ function childless({ toolCallId, launch, title, name, detail, status }, parent, 
 }
 
 /**
+ * Without a transcript, the call's result is all that is known.
+ * @param {Entry} entry
+ * @param {ToolBlock} call
+ */
+function note({ agent }, { output }) {
+  if (!agent) return output;
+  return summary(agent) || (agent.transcriptMissing ? output : null);
+}
+
+/**
  * What an agent is doing, or else how it ended, in a line of plain text.
  * @param {Agent} agent
  */
 export function summary(agent) {
   const reason = agent.status !== 'running' && agent.status !== 'completed' && agent.evidence?.message;
-  const report = agent.report?.slice(0, 400).replace(/^#+ |\*\*|`/gm, '');
+  const report = agent.report
+    ?.slice(0, 400)
+    .replace(/^(?:#+ |[-*] |\|.*|```.*|---+)|\*\*|`/gm, '')
+    .trim();
   return reason || (isActive(agent) ? agent.activity : report);
 }
 
 /**
  * @param {Entry} entry
- * @param {string | null | undefined} note
+ * @param {string | null | undefined} line
  * @param {boolean} selected
  * @param {Scene} scene
  */
-function control(entry, note, selected, { words, now }) {
+function control(entry, line, selected, { words, now }) {
   const { agent, source, state, label } = entry;
   const spent =
     agent && agent.totalUsage.apiCalls > 0 && words.get('web.tokens', { count: words.tokens(agent.totalUsage) });
@@ -87,7 +98,7 @@ function control(entry, note, selected, { words, now }) {
       null,
       h('span.badge', null, agent?.badge ?? words.get('kind.subagent')),
       source.agentType && h('span.type.clip', null, source.agentType),
-      h('span.note.clip', { title: note?.slice(0, 400) }, note?.slice(0, 400)),
+      h('span.note.clip', { title: line?.slice(0, 400) }, line?.slice(0, 400)),
       h('span.figure', null, [below, spent].filter(Boolean).join(' · ')),
     ),
   );

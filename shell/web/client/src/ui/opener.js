@@ -21,7 +21,11 @@ export function opener({ target, detail }, props, ...children) {
       new CustomEvent('offshoot-open', { detail: target, bubbles: true, composed: true }),
     );
   };
-  const state = { 'aria-disabled': hint !== null && 'true', 'aria-description': hint, 'data-hint': hint };
+  const state = {
+    'aria-disabled': hint !== null && 'true',
+    'aria-description': detail?.label || null,
+    'data-hint': hint,
+  };
   const events = { onclick, onpointerenter: hint && showHint, onfocus: hint && showHint };
   return h('button.opener', { type: 'button', ...state, ...events, ...props }, children);
 }

@@ -20,6 +20,7 @@ const BASE_CSS = `
   ${TOKENS.join('\n')}
   --hover: color-mix(in srgb, var(--text) 5%, transparent);
   --selected: color-mix(in srgb, var(--accent) 9%, transparent);
+  --attention: light-dark(#fff4d9, #33290f);
   --ring: color-mix(in srgb, var(--accent) 45%, transparent);
   --guide: color-mix(in srgb, var(--muted) 40%, transparent);
   font: 13px/1.5 var(--font); color: var(--text); scrollbar-color: var(--guide) transparent;

@@ -9,7 +9,7 @@ import { opener } from './opener.js';
 import { styledRoot } from './theme.js';
 
 const CSS = `
-:host { display: block; overflow: auto; container-type: inline-size; }
+:host { display: block; overflow: auto; background: var(--background); container-type: inline-size; }
 [role=tree] { padding: 4px; }
 .opener {
   display: flex; align-items: center; gap: 8px; width: 100%; height: 30px; border-radius: 6px; position: relative;
@@ -17,7 +17,7 @@ const CSS = `
 }
 .opener[aria-selected=true] { background: var(--selected); }
 .title { font-weight: 500; }
-.kind { flex: 1 1000 auto; }
+.kind { flex: 1 1 0; }
 .status { margin-left: auto; }
 .figure { min-width: 44px; text-align: right; }
 @container (width < 440px) { .kind, .tokens { display: none; } }
@@ -80,8 +80,8 @@ function item(row, { words, now }, selected, tabStop) {
     row,
     { role: 'treeitem', 'aria-selected': String(selected), tabindex: tabStop ? 0 : -1, ...place },
     mark(row.state),
-    h('span.title.clip', null, row.source.title),
-    h('span.kind.clip.muted', null, kindOf(row, words)),
+    h('span.title.clip', null, row.depth ? row.source.title : row.agent?.badge),
+    h('span.kind.clip.muted', null, row.depth > 0 && kindOf(row, words)),
     h('span.status', { 'data-state': row.state }, row.label),
     h('span.figure', null, elapsed(row.agent, words, now)),
     h('span.figure.tokens', null, row.agent && words.tokens(row.agent.usage)),
