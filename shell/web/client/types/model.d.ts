@@ -474,7 +474,7 @@ export interface Agent {
    */
   subtree: Subtree;
   /**
-   * What to call it: its description or name, else the start of its prompt, else its type or kind.
+   * What to call it: its description or a teammate's name, else the start of its prompt, else its name or type.
    */
   title: string;
   /**
