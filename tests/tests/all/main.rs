@@ -1,5 +1,6 @@
 //! Tests across the crates. They are one program, since each costs a link.
 
+mod claude;
 mod codex;
 mod hook_channel;
 mod hook_settings;

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use offshoot_sdk::event::{AgentInfo, Link, Rank, RequestUsage, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, Timestamp, Tokens, ToolCallId};
 
-use super::records::{Message, Usage, agent_id, outcome_named};
+use super::records::{Arguments, Block, Message, Usage, agent_id, outcome_named};
 use super::shapes::Shaped;
 use super::shared::Shared;
 use super::sidecar::workflow_steps;
-use super::speaker::{Speaker, usage_of};
+use super::speaker::{Speaker, is_launch, usage_of};
 use crate::harness::{Decoder, Output};
 
 records! {
@@ -18,7 +18,7 @@ records! {
         r#type, subtype, uuid, session_id, timestamp, written_at, cwd, model, message: Shaped<'a, Message<'a>>, error,
         #[serde(rename = "isSynthetic")] is_synthetic, parent_tool_use_id, agent_id, tool_use_result, task_id,
         task_type, tool_use_id, parent_task_id, subagent_type, description, is_backgrounded, workflow_progress, patch,
-        status, summary, content, is_error, result, terminal_reason, usage,
+        status, summary, content, is_error, result, terminal_reason, stop_reason, usage,
     }
 }
 
@@ -89,8 +89,9 @@ impl Stream {
             return out.report(DiagnosticKind::Damaged, "a message has no content of a known shape");
         };
         let agent = self.author(line, out);
-        let launches = message.content.list().iter().filter(|block| block.r#type.is("tool_use"));
-        self.callers.extend(launches.filter_map(|block| Some((block.id.filled()?.into(), agent.clone()))));
+        for block in message.content.list().iter().filter(|block| block.r#type.is("tool_use")) {
+            self.called(&agent, block, out);
+        }
         let speaker = self.speaker(&agent);
         if line.r#type.is("user") {
             speaker.results(message, line.tool_use_result, false, out);
@@ -107,6 +108,19 @@ impl Stream {
             {
                 self.unsettled.push(usage);
             }
+        }
+    }
+
+    fn called(&mut self, caller: &AgentId, block: &Block<'_>, out: &mut Output<'_>) {
+        let (Some(call), Some(tool)) = (block.id.filled().map(ToolCallId::from), block.name.str()) else { return };
+        if is_launch(&tool)
+            && let Some(child) = agent_id(block.input.object::<Arguments<'_>>().resume)
+        {
+            self.speaker(&child).start_turn(out);
+            self.children.insert(call.clone(), child);
+        }
+        if is_launch(&tool) || matches!(&*tool, "Skill" | "Workflow") {
+            self.callers.insert(call, caller.clone());
         }
     }
 
@@ -143,6 +157,14 @@ impl Stream {
     }
 
     fn started(&mut self, agent: AgentId, call: Option<ToolCallId>, line: &Line<'_>, out: &mut Output<'_>) {
+        // 2.1.50 may tell of a foreground child only after its end.
+        let is_answered = |call: &ToolCallId| {
+            self.callers
+                .get(call)
+                .and_then(|caller| self.speakers.get(caller))
+                .is_some_and(|caller| !caller.is_open(call))
+        };
+        let is_over = call.as_ref().is_some_and(is_answered) && !line.is_backgrounded.is_some();
         self.children.extend(call.clone().map(|call| (call, agent.clone())));
         let (link, is_new) = (self.link(call, agent_id(line.parent_task_id)), !self.speakers.contains_key(&agent));
         let info = AgentInfo::new().agent_type(line.subagent_type.filled()).description(line.description.filled());
@@ -153,7 +175,9 @@ impl Stream {
             // The stream leaves out some of a child's requests.
             out.emit(speaker.event(EventKind::UsageGap));
         }
-        speaker.start_turn(out);
+        if !is_over {
+            speaker.start_turn(out);
+        }
     }
 
     fn ended(&mut self, task: &AgentId, call: Option<ToolCallId>, line: &Line<'_>, out: &mut Output<'_>) {
@@ -181,7 +205,9 @@ impl Stream {
             .map_or(line.subtype.is("error_during_execution"), |why| why.starts_with("aborted"));
         let report = if aborted {
             Status::Cancelled.into()
-        } else if line.is_error.bool() == Some(true) || !line.subtype.is("success") {
+        } else if !line.subtype.is("success")
+            || (line.is_error.bool() == Some(true) && !line.stop_reason.is("end_turn"))
+        {
             StatusReport::new(Status::Failed).message(line.result.filled().or_else(|| line.subtype.filled()))
         } else {
             Status::Completed.into()

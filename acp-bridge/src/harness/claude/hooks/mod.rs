@@ -94,7 +94,10 @@ impl Hooks {
     fn session_started(&mut self, out: &mut Output<'_>) {
         self.children.end_all(Status::Lost, out);
         self.children.before_first_prompt = true;
-        self.speaker(&AgentId::root()).state(Status::Completed, Rank::Weak, out);
+        let root = self.speaker(&AgentId::root());
+        if root.turn == Turn::NotBegun {
+            root.state(Status::Completed, Rank::Weak, out);
+        }
     }
 
     fn session_ended(&mut self, out: &mut Output<'_>) {

@@ -146,6 +146,11 @@ impl Speaker {
         self.open.get(call).is_some_and(|call| matches!(call.purpose, Purpose::Launch { .. }))
     }
 
+    /// Whether the call is open, and a success needs no more than to be known.
+    pub fn is_open_plain(&self, call: &str) -> bool {
+        self.open.get(call).is_some_and(|call| matches!(call.purpose, Purpose::Plain | Purpose::Edit(_)))
+    }
+
     pub fn has_open_calls(&self) -> bool {
         !self.open.is_empty()
     }

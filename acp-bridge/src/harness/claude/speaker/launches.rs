@@ -133,8 +133,10 @@ impl Speaker {
 
     /// The task need not be an agent. If nothing says that it is, this shows nowhere.
     pub fn task_ended(&mut self, id: AgentId, report: StatusReport, rank: Rank, out: &mut Output<'_>) {
-        out.emit(self.about(&id, report).rank(rank));
-        self.findings.push(Finding::Ended(id));
+        if id != AgentId::root() {
+            out.emit(self.about(&id, report).rank(rank));
+            self.findings.push(Finding::Ended(id));
+        }
     }
 
     /// Takes in a text with notifications and gives their summaries. `queued` says that it will be seen again.
@@ -151,7 +153,7 @@ impl Speaker {
             };
             let seen = fingerprint(head.trim().as_bytes());
             // By the time of its delivery the child may be at work again.
-            if self.inherited || (!queued && self.queued.remove(&seen)) {
+            if self.inherited || (!queued && self.queued.contains(&seen)) {
                 continue;
             }
             self.queued.extend(queued.then_some(seen));

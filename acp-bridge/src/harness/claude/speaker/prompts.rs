@@ -42,6 +42,8 @@ impl Speaker {
                 Words::Context => {}
             }
         }
+        // The first line becomes a title, so it should be the person's.
+        prompt.sort_by_key(|text| matches!(&**text, "[image]" | "[document]"));
         if !prompt.is_empty() {
             self.say(Role::User, record, &prompt.join("\n"), out);
         }

@@ -21,7 +21,9 @@ pub(super) struct Chain {
 impl Chain {
     pub fn follow(&mut self, record: &Record<'_>, speaker: &Speaker, out: &mut Output<'_>) {
         let Some(own) = key(record.uuid) else { return };
-        if self.records.insert(own, (out.line(), speaker.at)).is_some() {
+        // 1.0 puts its one caveat before each local command, so going on from such a record is no rewind.
+        let is_meta = record.is_meta.bool() == Some(true);
+        if self.records.insert(own, (out.line(), speaker.at.filter(|_| !is_meta))).is_some() {
             return;
         }
         if !self.summaries.is_empty()
@@ -41,7 +43,7 @@ impl Chain {
             out.emit(speaker.event(EventKind::Rewind { to }));
             self.last_prompt = None;
         }
-        if record.is_meta.bool() != Some(true) {
+        if !is_meta {
             self.last_prompt = out.line();
         }
     }

@@ -1,7 +1,7 @@
-//! Passes over the lines that a light reading does not need, without parsing them.
+//! Spares a light reading the parsing of what it does not need, which is most bytes of a transcript.
 //!
-//! A quote within a JSON string is escaped, so text can never pass for one of the quoted words looked for here. A line
-//! that is written some other way is just parsed in full.
+//! A quote within a JSON string is escaped, so text can never pass for the punctuation looked for here. A line that is
+//! written in any other way is parsed in full.
 
 use std::sync::LazyLock;
 
@@ -10,25 +10,79 @@ use memchr::memmem::Finder;
 use super::Transcript;
 use super::bookkeeping::is_ignored;
 use crate::harness::Output;
+use crate::harness::claude::records::Record;
 
-static ASSISTANT: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br#""assistant""#));
+/// The fields that come before a record's payload have fewer bytes than this, unless its folder is very deep.
+const HEAD_BYTES: usize = 640;
+
+macro_rules! needles {
+    ($($name:ident = $bytes:literal;)*) => {$(
+        static $name: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new($bytes));
+    )*};
+}
+
+needles! {
+    ASSISTANT = br#""assistant""#;
+    HOOK_PROGRESS = br#""type":"progress","data":{"type":"hook_progress""#;
+    ATTACHMENT = br#","attachment":{"type":""#;
+    RESULT = br#""type":"user","message":{"role":"user","content":[{"tool_use_id":""#;
+    END_OF_MESSAGE = br#"}]},"uuid":""#;
+    NEXT_BLOCK = br#"},{""#;
+}
 
 impl Transcript {
     /// Returns whether the line has been dealt with.
     pub(super) fn skim(&mut self, line: &[u8], out: &mut Output<'_>) -> bool {
-        if out.scope().wants_blocks(&self.voice.speaker.agent) || !line.starts_with(b"{") || !line.ends_with(b"}") {
+        let is_whole = line.starts_with(b"{") && line.ends_with(b"}");
+        if !is_whole || self.is_one_turn || out.scope().wants_blocks(&self.voice.speaker.agent) {
             return false;
         }
-        if leading_type(line).is_some_and(is_ignored) {
-            return true;
+        // With only tokens wanted, only launches are open calls, and what follows one tells the type of its child.
+        if !out.scope().wants_tree() && !self.voice.speaker.has_open_calls() {
+            return ASSISTANT.find(line).is_none();
         }
-        // At this level only launches are open calls, and what follows one tells the type of its child.
-        let needs_links = self.voice.speaker.has_open_calls() || self.is_one_turn;
-        !out.scope().wants_tree() && !needs_links && ASSISTANT.find(line).is_none()
+        let head = &line[..line.len().min(HEAD_BYTES)];
+        match RESULT.find(head) {
+            Some(start) => self.skim_result(line, start, out).is_some(),
+            None => is_idle(head),
+        }
+    }
+
+    /// Decodes the success of an ordinary call from its id and its time alone.
+    fn skim_result(&mut self, line: &[u8], start: usize, out: &mut Output<'_>) -> Option<()> {
+        let (id, rest) = split_string(&line[start + RESULT.needle().len()..])?;
+        let content = rest.strip_prefix(br#","type":"tool_result","content":"#)?;
+        if !self.voice.speaker.is_open_plain(id) {
+            return None;
+        }
+        let (content, rest) = content.split_at(END_OF_MESSAGE.find(content)?);
+        let is_success = [&br#"""#[..], br#"","is_error":false"#, b"]"].iter().any(|end| content.ends_with(end));
+        if !is_success || NEXT_BLOCK.find(content).is_some() {
+            return None;
+        }
+        let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.needle().len()..])?;
+        let (_, after_time) = split_string(after_uuid.strip_prefix(br#","timestamp":""#)?)?;
+        let (call, stamp) =
+            (&line[start..start + RESULT.needle().len() + id.len()], &rest[..rest.len() - after_time.len()]);
+        let slim = [b"{", call, br#"","type":"tool_result""#, stamp, b"}"].concat();
+        self.decode(&slim, &serde_json::from_slice::<Record<'_>>(&slim).ok()?, false, out);
+        Some(())
     }
 }
 
-fn leading_type(line: &[u8]) -> Option<&str> {
-    let rest = line.strip_prefix(br#"{"type":""#)?;
-    str::from_utf8(&rest[..memchr::memchr(b'"', rest)?]).ok()
+/// Whether the record says nothing about any agent.
+fn is_idle(head: &[u8]) -> bool {
+    if let Some(rest) = head.strip_prefix(br#"{"type":""#) {
+        return split_string(rest).is_some_and(|(kind, _)| is_ignored(kind));
+    }
+    let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.needle().len()..]);
+    let is_idle = HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| kind != "queued_command");
+    // A reply's own fields come after its message, whose calls may have any arguments.
+    is_idle && ASSISTANT.find(head).is_none()
+}
+
+/// Splits after the end of a string that has no escapes.
+fn split_string(bytes: &[u8]) -> Option<(&str, &[u8])> {
+    let end = memchr::memchr(b'"', bytes)?;
+    Some((str::from_utf8(&bytes[..end]).ok()?, &bytes[end + 1..]))
 }

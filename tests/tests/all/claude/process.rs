@@ -1,0 +1,64 @@
+//! The test's own process stands in for Claude Code's.
+#![cfg(target_os = "linux")]
+
+use std::time::SystemTime;
+
+use offshoot_acp_bridge::Reader;
+use offshoot_sdk::{Status, Timestamp};
+
+use super::*;
+use crate::support::outline;
+
+fn write_process(home: &Scratch, fields: Value) -> PathBuf {
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+    let start = stat.rsplit_once(") ").unwrap().1.split(' ').nth(19).unwrap();
+    let own = json!({"pid": std::process::id(), "sessionId": SESSION, "procStart": start, "startedAt": at(0), "status": "busy"});
+    home.write(".claude/sessions/1.json", own.with(fields).to_string())
+}
+
+/// A grandchild that has made a call, beside a child that made one later.
+fn building() -> Scratch {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), launch(1, "c1"), launch(2, "c2")]);
+    write_child(&home, "a1", &[user(3, "Do c1"), launch(4, "c3")]);
+    write_child(&home, "a2", &[user(5, "Do c2"), call(20, "c4", "Bash", json!({}))]);
+    write_child(&home, "a3", &[user(6, "Do c3"), call(7, "c5", "Write", json!({}))]);
+    home
+}
+
+#[test]
+fn only_the_session_s_own_live_process_vouches() {
+    let now = Timestamp::from(SystemTime::now());
+    for (fields, soon, late) in [
+        (json!({}), Status::Running, Status::Running),
+        (json!({"procStart": "1"}), Status::Lost, Status::Lost),
+        (json!({"procStart": null, "startedAt": 1000}), Status::Lost, Status::Lost),
+        (json!({"pid": u32::MAX}), Status::Lost, Status::Lost),
+        (json!({"startedAt": now}), Status::Lost, Status::Lost),
+        (json!({"pidDomain": "linux:other:pid:[1]"}), Status::Running, Status::Lost),
+        (json!({"sessionId": OTHER}), Status::Running, Status::Lost),
+    ] {
+        let home = building();
+        write_process(&home, fields.clone());
+        let status = |second| agent(&home.read_at(SESSION, Scope::tree(), at(second)), "a2").status;
+        assert_eq!((status(30), status(5000)), (soon, late), "{fields}");
+    }
+}
+
+#[test]
+fn a_wait_is_the_asking_agent_s_and_ends_with_the_answer() {
+    let home = building();
+    write_process(&home, json!({"status": "waiting", "statusUpdatedAt": at(8), "waitingFor": "permission prompt"}));
+    let (mut reader, mut reducer) = (Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree()), Reducer::new());
+    let mut poll = || {
+        reader.poll(&mut reducer).unwrap();
+        reducer.session()
+    };
+    let session = poll();
+    assert_eq!(outline(&session), "root running\n  a1 running\n    a3 waiting\n  a2 running\n");
+    assert!([session.root(), agent(&session, "a1")].iter().all(|ancestor| ancestor.subtree.needs_input == ["a3"]));
+    let file = write_process(&home, json!({}));
+    assert_eq!(agent(&poll(), "a3").status, Status::Running);
+    std::fs::remove_file(file).unwrap();
+    assert_eq!(poll().root().subtree.working, 0);
+}
