@@ -33,7 +33,7 @@ impl SessionFile {
     pub(crate) fn new(kind: Kind, path: PathBuf, home: &Home) -> std::io::Result<Self> {
         let id = match &kind {
             Kind::Harness(harness, _) => harness.session_id(&path),
-            Kind::Acp => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            Kind::Acp | Kind::Recording => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         };
         let metadata = path.metadata()?;
         Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })

@@ -8,6 +8,8 @@
 //! # Ok::<(), offshoot_acp_bridge::Error>(())
 //! ```
 
+#[cfg(feature = "acp")]
+pub mod acp;
 mod bridge;
 mod cursor;
 mod error;
@@ -20,6 +22,7 @@ pub mod hooks;
 mod listing;
 pub mod produce;
 mod reader;
+mod recording;
 mod spending;
 
 pub use bridge::{Bridge, SessionFile};

@@ -43,6 +43,14 @@ pub const MAX_ACTIVE_SESSIONS: usize = 64;
 /// Rows of quiet sessions that a home's follower keeps: fifty pages. One that was dropped is read again when shown.
 pub const MAX_CACHED_ROWS: usize = 1000;
 
+/// Sessions that the ACP agent follows for one client, each with two threads. Editors rarely close any, so the one
+/// that was opened first gives way.
+pub const MAX_FOLLOWED_SESSIONS: usize = 32;
+
+/// A proxy's traffic that waits to be recorded, and again for listeners: two of the longest records. More is passed on
+/// unseen.
+pub const MAX_TAP_QUEUE_BYTES: usize = 2 * MAX_LINE_BYTES;
+
 /// Distinct diagnostics kept for a session. Repeats are counted, so this many means that the input is mostly damage.
 pub const MAX_DIAGNOSTICS: usize = 200;
 

@@ -40,6 +40,12 @@ pub enum Command {
     /// Hand a hook's payload to every running listener (the installed hooks call this)
     Hook(commands::hook::Args),
 
+    /// Act as a read-only ACP agent that lists and replays sessions, for an editor
+    Acp,
+
+    /// Stand between an editor and an ACP agent, and show its sessions to listeners
+    Proxy(commands::proxy::Args),
+
     /// Serve the web shell and its API on this machine
     Serve(crate::host::Options),
 

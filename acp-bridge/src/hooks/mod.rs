@@ -18,3 +18,5 @@ pub use feed::RosterFeed;
 pub use install::{EditedSettings, HookCommand, HookReport, HookState, InstallError, Installer, SettingsEditor};
 pub use router::{Boundary, Routed, Router};
 pub use tap::AcpTap;
+#[cfg(feature = "acp")]
+pub(crate) use tap::sessions::Sessions;

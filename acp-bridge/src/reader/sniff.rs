@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::open::first_record;
 use crate::harness::{Decoder, Format, Harness, Output};
+use crate::recording::{Playback, version_of};
 use crate::{Bridge, Error};
 
 /// What a file holds, and so who decodes it.
@@ -17,11 +18,15 @@ use crate::{Bridge, Error};
 pub(crate) enum Kind {
     Harness(Arc<dyn Harness>, Format),
     Acp,
+    Recording,
 }
 
 impl Kind {
     pub fn of(bridge: &Bridge, record: &[u8]) -> Option<Self> {
         let of = |record: &[u8]| {
+            if version_of(record).is_some() {
+                return Some(Self::Recording);
+            }
             let mut harnesses = bridge.harnesses().iter();
             let own = harnesses.find_map(|harness| Some(Self::Harness(harness.clone(), harness.recognize(record)?)));
             own.or_else(|| is_acp(record).then_some(Self::Acp))
@@ -32,12 +37,13 @@ impl Kind {
     pub fn name(&self) -> &str {
         match self {
             Self::Harness(harness, _) => harness.name(),
-            Self::Acp => "acp",
+            Self::Acp | Self::Recording => "acp",
         }
     }
 
     pub fn decoder(&self, path: &Path, scope: &Scope) -> Box<dyn Decoder> {
         match self {
+            Self::Recording => Box::new(Playback::new(scope.clone())),
             Self::Acp => Box::new(Normalizer::with_scope(scope.clone())),
             Self::Harness(harness, format) => match format {
                 Format::Hooks => harness.hook_decoder(),

@@ -57,6 +57,7 @@ impl Normalizer {
         if !launches {
             return;
         }
+        self.adopt_referenced(agent, &call, frame.update.content);
         if let Some(id) = claude.agent_id.filled() {
             self.name_child(agent, &call, id.into(), claude.resolved_model.filled());
         } else if flag == Some(true)

@@ -3,6 +3,7 @@
 mod children;
 mod dialects;
 mod native;
+mod offshoot;
 mod permissions;
 mod tools;
 mod turns;
@@ -15,6 +16,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use self::children::Launches;
+use self::offshoot::Statements;
 use self::permissions::PendingPermission;
 use self::tools::OpenCalls;
 use self::turns::Turn;
@@ -64,9 +66,9 @@ impl<T: AcpMessage + ?Sized> AcpMessage for &T {
 
 /// Turns the ACP messages of one session into [`Event`]s.
 ///
-/// It reads protocol versions 1 and 2, native subagent sessions, and the flat dialects of Qwen Code, Claude Code, Codex
-/// and JetBrains. Give it whole JSON-RPC messages, their `params`, bare updates or the Qwen daemon's envelopes. The
-/// agent's side is enough; the client's adds prompts, cancels and the answers to permission requests.
+/// It reads protocol versions 1 and 2, native subagent sessions, the flat dialects of Qwen Code, Claude Code, Codex
+/// and JetBrains, and `_meta.offshoot`. Give it whole JSON-RPC messages, their `params`, bare updates or the Qwen daemon's
+/// envelopes. The agent's side is enough; the client's adds prompts, cancels and the answers to permission requests.
 ///
 /// The first session id that it sees is the root's. Whatever it cannot read becomes a diagnostic event.
 ///
@@ -88,6 +90,7 @@ pub struct Normalizer {
     turns: HashMap<AgentId, Turn>,
     launches: Launches,
     open_calls: OpenCalls,
+    statements: HashMap<AgentId, Statements>,
     permissions: Vec<PendingPermission>,
     /// The JSON-RPC ids of prompts that have no response yet.
     prompts: Vec<String>,
@@ -161,6 +164,8 @@ impl Normalizer {
             {
                 self.emit(&agent, AgentInfo::new().cwd(params.cwd.filled()));
             }
+            // A replay is read-only, and refuses these.
+            "session/prompt" | "session/cancel" if !self.statements.is_empty() => {}
             "session/prompt" => self.prompt(&agent, id, params.prompt),
             "session/cancel" => self.cancel(&agent),
             "session/request_permission" => self.request_permission(&agent, id, &params),
@@ -221,7 +226,11 @@ impl Normalizer {
     }
 
     fn emit(&mut self, agent: &AgentId, kind: impl Into<EventKind>) {
-        self.events.push(Event::new(agent, kind).source(Source::Acp).at(self.at));
+        self.emit_at(agent, kind, self.at);
+    }
+
+    fn emit_at(&mut self, agent: &AgentId, kind: impl Into<EventKind>, at: Option<Timestamp>) {
+        self.events.push(Event::new(agent, kind).source(Source::Acp).at(at));
     }
 
     fn report(&mut self, kind: DiagnosticKind, message: impl Into<String>) {

@@ -1,7 +1,8 @@
 //! Children with sessions of their own: ACP's native form, and JetBrains' earlier draft of it.
 
 use super::Normalizer;
-use super::wire::{Update, text_of};
+use super::wire::{Content, Update, text_of};
+use crate::decode::Lazy;
 use crate::event::{AgentInfo, EventKind, Role, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{DiagnosticKind, Launch, Status, ToolStatus};
@@ -80,6 +81,20 @@ impl Normalizer {
         };
         if !text.is_empty() {
             self.emit(agent, TextUpdate::new(role, text).key(id).chunk(chunk));
+        }
+    }
+
+    /// A launch that shows the session of a child with no launch yet is that child's.
+    pub(super) fn adopt_referenced(&mut self, parent: &AgentId, call: &ToolCallId, content: Lazy<'_>) {
+        for item in content.items().into_iter().map(Lazy::object::<Content<'_>>) {
+            let session = item.session_id.filled().filter(|_| item.r#type.is("session") && self.root_session.is_some());
+            if let Some(child) = session.map(|session| self.agent_of(&session))
+                && self.launches.parents.get(&child) == Some(&(parent.clone(), None))
+            {
+                self.adopt(parent, Some(call), &child);
+                // The child's own state ends it, and the call's end does not.
+                self.launches.entry(parent, call).background = true;
+            }
         }
     }
 

@@ -96,7 +96,7 @@ impl Normalizer {
         }
     }
 
-    fn fields(&mut self, agent: &AgentId, call: &ToolCallId, frame: &Frame<'_>) -> ToolUpdate {
+    pub(super) fn fields(&mut self, agent: &AgentId, call: &ToolCallId, frame: &Frame<'_>) -> ToolUpdate {
         let (sent, mut update) = (&frame.update, ToolUpdate::new(call));
         let name = [frame.meta.tool_name, frame.claude.tool_name].into_iter().find(|name| name.is_some());
         update.name = self.text_field("name", name.unwrap_or(sent.name), str::to_owned);

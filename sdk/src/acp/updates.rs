@@ -49,6 +49,9 @@ impl Normalizer {
         }
         let frame = Frame::from(update);
         self.at = frame.meta.timestamp.time().or(self.at);
+        if frame.meta.offshoot.is_some() && self.stated_update(&tag, &frame) {
+            return;
+        }
         let (agent, update) = (&self.speaker(session, &frame), &frame.update);
         match &*tag {
             "user_message_chunk" | "user_message" => self.text(agent, Role::User, &tag, &frame),

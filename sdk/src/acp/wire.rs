@@ -37,9 +37,16 @@ wire! {
     }
     Meta {
         subagent_session_ready, parent_tool_call_id, subagent_type, tool_name, claude_code, jetbrains, usage, timestamp,
-        server_timestamp, shell_progress, subagent_progress, source, background_task,
+        server_timestamp, shell_progress, subagent_progress, source, background_task, offshoot,
         #[serde(rename = "terminal_output_delta")] terminal_output_delta,
     }
+    /// `_meta.offshoot`.
+    Stated { agent_id, agent, call, plan, block, appends, notice, error }
+    StatedAgent {
+        id, parent_id, tool_call_id, order, kind, agent_type, description, name, model, cwd, background, ready, aliases,
+        harness, status, message, gone, report, started_at, ended_at, last_activity_at, usage, files_modified,
+    }
+    StatedCall { id, launch, preview, status, outcome, ended_at, abandoned }
     ClaudeMeta { tool_name, parent_tool_use_id, tool_response, non_execution_kind }
     ClaudeResult { status, agent_id, agent_type, resolved_model }
     AirMeta { air, subagent }
@@ -53,7 +60,10 @@ wire! {
     BackgroundTask { task_id, tool_use_id, status, kind }
     Spending { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens, cached_tokens, rounds }
     /// A content block, or an item of a tool's content.
-    Content { r#type, text, content, uri, name, resource, path, old_text, new_text, changes, patch, status, entries, data }
+    Content {
+        r#type, text, content, uri, name, resource, path, old_text, new_text, changes, patch, status, entries, data,
+        session_id,
+    }
     State { state, stop_reason, error }
     Choice { option_id, name, kind }
     /// An error, a peer's description of itself, or what Codex says of one agent.

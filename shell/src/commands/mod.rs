@@ -1,9 +1,11 @@
 //! One module for each command.
 
+pub mod acp;
 pub mod demo;
 pub mod hook;
 pub mod hooks;
 pub mod ls;
+pub mod proxy;
 pub mod schema;
 pub mod serve;
 pub mod show;
@@ -28,6 +30,8 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Watch(args) => watch::run(&context, args)?,
         Command::Hooks(args) => return hooks::run(&context, args),
         Command::Hook(args) => hook::run(args),
+        Command::Acp => acp::run(&context)?,
+        Command::Proxy(args) => proxy::run(&context, args)?,
         Command::Serve(options) => serve::run(&context, options)?,
         Command::Demo(args) => demo::run(&context, args)?,
         Command::Schema(args) => schema::run(args)?,

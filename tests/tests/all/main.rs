@@ -1,5 +1,8 @@
 //! Tests across the crates. They are one program, since each costs a link.
 
+mod acp_encoder;
+mod acp_recording;
+mod acp_round_trip;
 mod claude;
 mod codex;
 mod hook_channel;

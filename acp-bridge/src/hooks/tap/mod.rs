@@ -1,6 +1,6 @@
 //! Shows listeners the sessions of an ACP connection.
 
-mod sessions;
+pub(super) mod sessions;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -8,10 +8,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 use offshoot_sdk::limits::MAX_TAP_HISTORY_BYTES;
 
-use self::sessions::{Sessions, Side};
+use self::sessions::Sessions;
 use super::channel::Sender;
 use super::delivery::{Delivery, Origin, TERMINAL_VARIABLE};
 use crate::Home;
+use crate::recording::Side;
 
 /// How often a busy connection looks for listeners that have started.
 const LOOK_EVERY: Duration = Duration::from_millis(200);

@@ -7,12 +7,7 @@ use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
 use serde::Deserialize;
 
 use crate::hooks::delivery::is_usable_id;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Client,
-    Agent,
-}
+use crate::recording::Side;
 
 /// A message, and the root session that it is for.
 pub struct Addressed {

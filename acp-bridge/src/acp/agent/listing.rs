@@ -1,0 +1,48 @@
+//! `session/list`.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use offshoot_sdk::{Catalog, Timestamp};
+use serde_json::{Value, json};
+
+use super::rpc::{INVALID_PARAMS, Refusal, optional};
+use crate::acp::json::present;
+use crate::{Bridge, SessionFile, SessionSummary};
+
+/// A row's title costs a read of its session, and this is about two screens of them.
+const PAGE: usize = 50;
+
+pub(super) fn list(bridge: &Bridge, catalog: &Catalog, params: &Value) -> Result<Value, Refusal> {
+    let folder = optional(params, "cwd")?.map(Path::new);
+    let after = optional(params, "cursor")?.map(parse_cursor).transpose()?;
+    let is_later = |file: &SessionFile| after.is_none_or(|after| (Reverse(file.modified()), file.id()) > after);
+    let is_in_folder = |file: &SessionFile| {
+        folder.is_none_or(|folder| file.project().is_some_and(|project| Path::new(&project) == folder))
+    };
+    let mut files: Vec<_> = bridge.sessions().filter(is_later).filter(is_in_folder).take(PAGE + 1).collect();
+    // The cursor names the last row, not a count, so sessions that start meanwhile shift nothing.
+    let next =
+        (files.len() > PAGE).then(|| format!("{}:{}", files[PAGE - 1].modified().millis(), files[PAGE - 1].id()));
+    files.truncate(PAGE);
+    let rows: Vec<_> = bridge.summarize(files, catalog).iter().map(|summary| row(summary, folder)).collect();
+    Ok(present(json!({"sessions": rows, "nextCursor": next})))
+}
+
+fn parse_cursor(cursor: &str) -> Result<(Reverse<Timestamp>, &str), Refusal> {
+    let parts = cursor.split_once(':').and_then(|(millis, id)| Some((millis.parse().ok()?, id)));
+    let invalid = || Refusal::new(INVALID_PARAMS, "Invalid params: `cursor` is not one that this agent gave");
+    parts.map(|(millis, id)| (Reverse(Timestamp::from_millis(millis)), id)).ok_or_else(invalid)
+}
+
+fn row(summary: &SessionSummary, folder: Option<&Path>) -> Value {
+    // ACP requires a folder, and the transcript's own is the only one that a session which names none has.
+    let cwd = folder.or(summary.project.as_deref().map(Path::new)).or(Path::new(&summary.path).parent());
+    let own = json!({
+        "harness": summary.harness, "status": summary.status, "subtree": summary.subtree, "totalUsage": summary.total_usage,
+    });
+    present(json!({
+        "sessionId": summary.id, "cwd": cwd.map(Path::to_string_lossy), "title": summary.title,
+        "updatedAt": summary.updated_at.to_string(), "_meta": {"offshoot": own},
+    }))
+}

@@ -1,0 +1,69 @@
+//! A read-only ACP agent over the sessions of a home.
+
+mod connection;
+mod listing;
+mod live;
+mod rpc;
+
+use std::io::{self, Read, Write};
+
+use offshoot_sdk::Catalog;
+use offshoot_sdk::decode::LineSplitter;
+
+use self::connection::Connection;
+use self::rpc::Outbox;
+use crate::Bridge;
+
+/// An ACP agent that lists the sessions of every harness, replays one with all its subagents, and then follows it.
+///
+/// It speaks versions 1 and 2. Prompts and new sessions are refused, and no error ends the connection.
+///
+/// ```
+/// use offshoot_acp_bridge::acp::ReplayAgent;
+/// use offshoot_acp_bridge::{Bridge, Home};
+///
+/// let input = br#"{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": 1}}"#;
+/// let mut output = Vec::new();
+/// ReplayAgent::new(Bridge::new(Home::at("nowhere"))).serve(&input[..], &mut output)?;
+/// let answer: serde_json::Value = serde_json::from_slice(&output)?;
+/// assert_eq!(answer["result"]["agentCapabilities"]["loadSession"], true);
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ReplayAgent {
+    bridge: Bridge,
+    catalog: Catalog,
+}
+
+impl ReplayAgent {
+    /// An agent for this bridge's sessions, with English labels.
+    pub fn new(bridge: Bridge) -> Self {
+        Self { bridge, catalog: Catalog::english() }
+    }
+
+    /// Sets the language of labels.
+    #[must_use]
+    pub fn catalog(mut self, catalog: Catalog) -> Self {
+        self.catalog = catalog;
+        self
+    }
+
+    /// Serves one client until its input ends, answering requests in order. It fails only if reading or writing does.
+    pub fn serve(&self, mut input: impl Read, output: impl Write + Send) -> io::Result<()> {
+        let outbox = Outbox::new(output);
+        std::thread::scope(|threads| {
+            let mut connection = Connection::new(&self.bridge, &self.catalog, &outbox, threads);
+            let (mut splitter, mut buffer) = (LineSplitter::new(), vec![0; 64 << 10]);
+            loop {
+                match input.read(&mut buffer) {
+                    Ok(0) => break splitter.finish(|line| connection.receive(line)),
+                    Ok(count) => splitter.feed(&buffer[..count], |line| connection.receive(line)),
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    Err(error) => return Err(error),
+                }
+                outbox.flush()?;
+            }
+            outbox.flush()
+        })
+    }
+}

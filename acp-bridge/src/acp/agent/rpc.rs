@@ -1,0 +1,98 @@
+//! JSON-RPC: errors, the shape of a request, and the one way out.
+
+use std::io::{self, BufWriter, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::{Value, json};
+
+use crate::acp::json::present;
+
+pub(super) const PARSE_ERROR: i32 = -32700;
+pub(super) const INVALID_REQUEST: i32 = -32600;
+pub(super) const METHOD_NOT_FOUND: i32 = -32601;
+pub(super) const INVALID_PARAMS: i32 = -32602;
+pub(super) const RESOURCE_NOT_FOUND: i32 = -32002;
+pub(super) const UNSUPPORTED_VERSION: i32 = -32022;
+
+pub(super) struct Refusal {
+    pub code: i32,
+    pub message: String,
+    pub data: Value,
+}
+
+impl Refusal {
+    pub fn new(code: i32, message: impl ToString) -> Self {
+        Self { code, message: message.to_string(), data: Value::Null }
+    }
+}
+
+pub(super) fn response(id: &Value, outcome: Result<Value, Refusal>) -> Value {
+    match outcome {
+        Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+        Err(Refusal { code, message, data }) => {
+            json!({"jsonrpc": "2.0", "id": id, "error": present(json!({"code": code, "message": message, "data": data}))})
+        }
+    }
+}
+
+/// Answers a message with what `handle` makes of its method and parameters. Notifications and responses get no answer.
+pub(super) fn answer(message: &Value, handle: impl FnOnce(&str, &Value) -> Result<Value, Refusal>) -> Option<Value> {
+    let usable_id = message.get("id").filter(|id| id.is_string() || id.is_number() || id.is_null());
+    let method = message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0");
+    match (method, usable_id) {
+        (Some(method), Some(id)) => Some(response(id, handle(method, &message["params"]))),
+        (Some(_), None) if message.get("id").is_none() => None,
+        _ if message.get("method").is_none() && message.get("result").or(message.get("error")).is_some() => None,
+        _ => {
+            let refusal =
+                Refusal::new(INVALID_REQUEST, "Invalid request: expected a JSON-RPC 2.0 object with a method");
+            Some(response(usable_id.unwrap_or(&Value::Null), Err(refusal)))
+        }
+    }
+}
+
+/// A string parameter that may be absent.
+pub(super) fn optional<'a>(params: &'a Value, name: &str) -> Result<Option<&'a str>, Refusal> {
+    match &params[name] {
+        Value::Null => Ok(None),
+        Value::String(text) => Ok(Some(text)),
+        _ => Err(Refusal::new(INVALID_PARAMS, format!("Invalid params: `{name}` must be a string"))),
+    }
+}
+
+pub(super) fn required<'a>(params: &'a Value, name: &str) -> Result<&'a str, Refusal> {
+    optional(params, name)?.ok_or_else(|| Refusal::new(INVALID_PARAMS, format!("Invalid params: `{name}` is missing")))
+}
+
+/// Writes whole lines for any thread. After a failure it writes nothing more.
+pub(super) struct Outbox<W: Write>(Mutex<io::Result<BufWriter<W>>>);
+
+impl<W: Write> Outbox<W> {
+    pub fn new(output: W) -> Self {
+        Self(Mutex::new(Ok(BufWriter::with_capacity(64 << 10, output))))
+    }
+
+    pub fn send(&self, message: &Value) {
+        drop(self.write(|output| {
+            serde_json::to_writer(&mut *output, message)?;
+            output.write_all(b"\n")
+        }));
+    }
+
+    /// Also reports a failure of any earlier write.
+    pub fn flush(&self) -> io::Result<()> {
+        let outcome = self.write(BufWriter::flush);
+        outcome.as_ref().map(drop).map_err(|error| io::Error::new(error.kind(), error.to_string()))
+    }
+
+    fn write(
+        &self,
+        work: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>,
+    ) -> MutexGuard<'_, io::Result<BufWriter<W>>> {
+        let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Ok(Err(error)) = output.as_mut().map(work) {
+            *output = Err(error);
+        }
+        output
+    }
+}

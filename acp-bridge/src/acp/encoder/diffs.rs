@@ -1,0 +1,74 @@
+//! A change to a file, which version 1 gives as old and new text and version 2 as a Git patch.
+
+use std::borrow::Cow;
+
+use offshoot_sdk::Diff;
+use serde_json::{Value, json};
+
+use crate::acp::Form;
+use crate::acp::json::present;
+
+/// ACP's paths are absolute. A transcript may come from another system, so this goes by the text alone.
+pub(super) fn absolute<'a>(path: &'a str, cwd: Option<&str>) -> Cow<'a, str> {
+    let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
+    match cwd.filter(|_| !is_absolute) {
+        Some(cwd) => format!("{}/{path}", cwd.trim_end_matches(['/', '\\'])).into(),
+        None => path.into(),
+    }
+}
+
+pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value {
+    let path = absolute(&diff.path, cwd);
+    let side = |text: &Option<String>, sign| text.clone().or_else(|| side_of(diff.patch.as_deref()?, sign));
+    let (old, new) = (side(&diff.old_text, '-'), side(&diff.new_text, '+'));
+    if !form.v2 {
+        return present(json!({"type": "diff", "path": path, "oldText": old, "newText": new.unwrap_or_default()}));
+    }
+    let adds = old.is_none() && diff.new_text.is_some();
+    let hunks = match diff.patch.as_ref().filter(|patch| patch.starts_with("@@ -")) {
+        Some(hunks) => Some(hunks.clone()),
+        None => (old.is_some() || new.is_some()).then(|| hunk(&old.unwrap_or_default(), &new.unwrap_or_default())),
+    };
+    // Git would quote such a path, and the patch is optional.
+    let patch = hunks.filter(|_| !path.contains(|c: char| c.is_control() || c == '"')).map(|hunks| {
+        let before = if adds { "/dev/null" } else { &path };
+        json!({"format": "git_patch", "text": format!("diff --git {path} {path}\n--- {before}\n+++ {path}\n{hunks}")})
+    });
+    let change = json!({"operation": if adds { "add" } else { "modify" }, "path": path});
+    present(json!({"type": "diff", "changes": [change], "patch": patch}))
+}
+
+/// The lines of a patch that stand in the old text (`-`) or in the new (`+`).
+fn side_of(patch: &str, sign: char) -> Option<String> {
+    let is_header = |line: &&str| ["diff ", "index ", "--- ", "+++ "].iter().any(|start| line.starts_with(start));
+    let lines = patch.split_inclusive('\n').skip_while(is_header);
+    Some(lines.filter_map(|line| line.strip_prefix([sign, ' '])).collect::<String>()).filter(|text| !text.is_empty())
+}
+
+/// Harnesses record the replaced text and not its place, so the lines are numbered from its own start.
+fn hunk(old: &str, new: &str) -> String {
+    let range = |text: &str| format!("{},{}", usize::from(!text.is_empty()), text.lines().count());
+    let marked = |text: &str, sign: &str| text.lines().flat_map(|line| [sign, line, "\n"]).collect::<String>();
+    format!("@@ -{} +{} @@\n{}{}", range(old), range(new), marked(old, "-"), marked(new, "+"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_becomes_old_and_new_text_in_version_1() {
+        let diff = Diff::new("a.rs").patch("--- a/a.rs\n+++ b/a.rs\n@@ -1,2 +1,2 @@\n same\n--- gone\n+come\n");
+        let expected =
+            json!({"type": "diff", "path": "/w/a.rs", "oldText": "same\n-- gone\n", "newText": "same\ncome\n"});
+        assert_eq!(diff_content(&diff, Some("/w/"), Form::FLAT), expected);
+    }
+
+    #[test]
+    fn old_and_new_text_become_a_patch_in_version_2() {
+        let content = diff_content(&Diff::new("/w/a.rs").new_text("one\ntwo"), Some("/else"), Form::V2);
+        assert_eq!(content["changes"], json!([{"operation": "add", "path": "/w/a.rs"}]));
+        let patch = "diff --git /w/a.rs /w/a.rs\n--- /dev/null\n+++ /w/a.rs\n@@ -0,0 +1,2 @@\n+one\n+two\n";
+        assert_eq!(content["patch"]["text"], patch);
+    }
+}

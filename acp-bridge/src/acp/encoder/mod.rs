@@ -1,0 +1,108 @@
+//! Turns a session, and then its changes, into `session/update` notifications.
+
+mod agents;
+mod calls;
+mod diffs;
+mod pass;
+mod sent;
+mod texts;
+mod walk;
+
+use offshoot_sdk::{Change, Patch, PatchError, Session};
+use serde_json::{Value, json};
+
+use self::pass::Pass;
+use self::sent::{Seen, Sent};
+use super::Form;
+use super::json::notification;
+
+/// Turns a [`Reducer`](offshoot_sdk::Reducer)'s patches into ACP updates.
+///
+/// Events go through the reducer first, so a child is announced before it speaks and ends with its true outcome.
+/// Housekeeping and inherited history are left out. What ACP has no field for goes in `_meta.offshoot`, from which the
+/// [`Normalizer`](offshoot_sdk::Normalizer) builds the same tree again.
+///
+/// ```
+/// use offshoot_acp_bridge::acp::{Encoder, Form};
+/// use offshoot_sdk::event::{Event, Link, TextUpdate};
+/// use offshoot_sdk::{AgentId, Normalizer, Reducer};
+///
+/// let mut source = Reducer::new();
+/// source.apply(Event::new("scout", Link::new(AgentId::root())));
+/// source.apply(Event::new("scout", TextUpdate::assistant("Found it.")));
+///
+/// let (mut normalizer, mut copy) = (Normalizer::new(), Reducer::new());
+/// Encoder::new("main", Form::NATIVE).encode(source.drain(), |message| copy.extend(normalizer.push(message)))?;
+/// assert_eq!(copy.session().agents[1].blocks()[0].text(), Some("Found it."));
+/// # Ok::<(), offshoot_sdk::PatchError>(())
+/// ```
+#[derive(Debug)]
+pub struct Encoder {
+    form: Form,
+    session: Option<Box<Session>>,
+    sent: Sent,
+}
+
+impl Encoder {
+    /// An encoder whose root speaks on the session with this id.
+    pub fn new(session_id: impl Into<String>, form: Form) -> Self {
+        Self { form, session: None, sent: Sent::new(session_id.into().into()) }
+    }
+
+    /// Gives `send` a whole JSON-RPC notification for each thing that the client does not know yet.
+    ///
+    /// The first patch must be a snapshot; a later snapshot sends only what differs. Pass all the patches that are at
+    /// hand in one call, so that an agent's last words come before its outcome.
+    pub fn encode(
+        &mut self,
+        patches: impl IntoIterator<Item = Patch>,
+        mut send: impl FnMut(Value),
+    ) -> Result<(), PatchError> {
+        patches.into_iter().try_for_each(|patch| self.take(patch))?;
+        if let Some(session) = &self.session {
+            Pass::new(self.form, session, &mut self.sent, &mut send).walk();
+        }
+        Ok(())
+    }
+
+    /// Takes patches as history that is not to be replayed. An agent or a call is introduced when it next changes.
+    pub fn skip(&mut self, patches: impl IntoIterator<Item = Patch>) -> Result<(), PatchError> {
+        self.encode(patches, drop)?;
+        self.sent.forget_introductions();
+        Ok(())
+    }
+
+    /// Sends what version 2 wants between the history and the response to `session/resume`: the end of each session's
+    /// replay, if there was one, and the present states. Version 1 wants nothing.
+    pub fn finish_resume(&mut self, mut send: impl FnMut(Value)) {
+        let Some(session) = self.session.as_ref().filter(|_| self.form.v2) else { return };
+        for agent in session.agents.iter().rev() {
+            let sent = self.sent.agent(&agent.id);
+            let replayed = sent.id.as_ref().filter(|_| sent.announced_on.is_some());
+            replayed.into_iter().for_each(|id| send(notification(id, json!({"sessionUpdate": "replay_complete"}))));
+            if replayed.is_some() || agent.parent_id.is_none() || agent.status.is_active() {
+                (sent.changed, sent.facts, sent.state) = (true, Seen::default(), Seen::default());
+            }
+        }
+        Pass::new(self.form, session, &mut self.sent, &mut send).walk();
+    }
+
+    fn take(&mut self, patch: Patch) -> Result<(), PatchError> {
+        match &patch.change {
+            Change::Agent { agent, .. } => self.sent.agent(&agent.id).changed = true,
+            Change::Block { agent_id, index, .. } | Change::Text { agent_id, index, .. } => {
+                self.sent.agent(agent_id).changed_blocks.insert(*index);
+            }
+            Change::Session { .. } => {
+                self.session.iter().for_each(|session| self.sent.agent(&session.root().id).changed = true);
+            }
+            _ => {}
+        }
+        if let Change::Snapshot { session, .. } = patch.change {
+            self.sent.realign(self.session.as_deref(), &session);
+            self.session = Some(session);
+            return Ok(());
+        }
+        self.session.as_mut().map_or(Ok(()), |session| session.apply(patch))
+    }
+}

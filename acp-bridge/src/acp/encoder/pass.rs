@@ -1,0 +1,95 @@
+//! One round of sending, and how an update is addressed in each form.
+
+use std::collections::HashMap;
+
+use offshoot_sdk::{Agent, AgentId, AgentKind, Block, Session, Status, Timestamp, ToolCallId};
+use serde_json::{Value, json};
+
+use super::sent::{Sent, SentAgent};
+use crate::acp::Form;
+use crate::acp::json::{notification, present};
+
+/// How far the story of an agent or a launch has been told. A replay goes through all three, though it knows the end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    Launching,
+    Started,
+    Current,
+}
+
+impl Phase {
+    pub fn status(self, agent: &Agent) -> Status {
+        if self == Self::Current { agent.status } else { Status::Running }
+    }
+}
+
+pub(super) struct Pass<'a> {
+    pub form: Form,
+    pub session: &'a Session,
+    pub sent: &'a mut Sent,
+    /// The agents that are sent at all.
+    pub agents: HashMap<&'a AgentId, &'a Agent>,
+    out: &'a mut dyn FnMut(Value),
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(form: Form, session: &'a Session, sent: &'a mut Sent, out: &'a mut dyn FnMut(Value)) -> Self {
+        let mut agents = HashMap::new();
+        for agent in session.agents.iter().filter(|agent| agent.kind != AgentKind::Housekeeping) {
+            if agent.parent_id.as_ref().is_none_or(|parent| agents.contains_key(parent)) {
+                agents.insert(&agent.id, agent);
+            }
+        }
+        Self { form, session, sent, agents, out }
+    }
+
+    pub fn sent(&mut self, agent: &Agent) -> &mut SentAgent {
+        self.sent.agent(&agent.id)
+    }
+
+    pub fn parent(&self, agent: &Agent) -> Option<&'a Agent> {
+        self.agents.get(agent.parent_id.as_ref()?).copied()
+    }
+
+    /// The id that the client knows an agent by, which in the native forms is its session's.
+    pub fn id(&mut self, agent: &Agent) -> AgentId {
+        let first = if agent.parent_id.is_none() { &self.sent.session_id } else { &agent.id }.clone();
+        self.sent(agent).id.get_or_insert(first).clone()
+    }
+
+    /// The parent's block that launched an agent, with the index of what was sent of it.
+    pub fn launch_of(&self, agent: &Agent) -> Option<(usize, &'a Block)> {
+        self.sent_call(self.parent(agent)?, agent.tool_call_id.as_ref()?)
+    }
+
+    pub fn sent_call(&self, owner: &'a Agent, id: &ToolCallId) -> Option<(usize, &'a Block)> {
+        let call = *self.sent.agents.get(&owner.id)?.calls.get(id)?;
+        let block = owner.blocks().get(self.sent.calls[call].place)?;
+        block.tool().is_some_and(|tool| tool.tool_call_id == *id).then_some((call, block))
+    }
+
+    /// Sends an update as this agent's. `own` becomes `_meta.offshoot`.
+    pub fn send(&mut self, agent: &Agent, mut update: Value, mut own: Value, at: Option<Timestamp>) {
+        let (id, is_child) = (self.id(agent), agent.parent_id.is_some());
+        let mut meta = update["_meta"].take();
+        meta["timestamp"] = json!(at);
+        own["agentId"] = json!(is_child.then_some(&id));
+        meta["offshoot"] = present(own);
+        if let Some(tag) = self.sent(agent).tag {
+            meta["parentToolCallId"] = json!(self.sent.calls[tag].id);
+            meta["subagentType"] = json!(agent.agent_type);
+        }
+        update["_meta"] = present(meta);
+        let session = if self.form.native { id } else { self.sent.session_id.clone() };
+        self.send_on(&session, update);
+    }
+
+    pub fn send_on(&mut self, session: &str, update: Value) {
+        (self.out)(notification(session, present(update)));
+    }
+}
+
+/// An update that changes nothing, to carry what a form has no other place for.
+pub(super) fn carrier() -> Value {
+    json!({"sessionUpdate": "session_info_update"})
+}

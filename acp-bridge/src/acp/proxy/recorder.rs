@@ -1,0 +1,88 @@
+//! Writes a recording.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use offshoot_sdk::Timestamp;
+use serde_json::value::RawValue;
+
+use super::tap::Observer;
+use crate::hooks::Sessions;
+use crate::recording::{Entry, Side};
+
+pub(super) struct Recorder {
+    path: PathBuf,
+    /// Absent after a failure.
+    file: Option<BufWriter<File>>,
+    sessions: Sessions,
+}
+
+impl Recorder {
+    pub fn create(path: PathBuf) -> Self {
+        let file = create_private(&path).inspect_err(|error| warn(&path, error)).ok();
+        let mut recorder = Self { path, file: file.map(BufWriter::new), sessions: Sessions::default() };
+        // From its first moment the file is one that a reader recognizes.
+        recorder.write(&Entry { event: Some("start".into()), ..Entry::new(std::time::SystemTime::now().into()) });
+        recorder.caught_up();
+        recorder
+    }
+
+    fn write(&mut self, entry: &Entry<'_>) {
+        self.attempt(|file| {
+            serde_json::to_writer(&mut *file, entry)?;
+            file.write_all(b"\n")
+        });
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
+        if let Some(Err(error)) = self.file.as_mut().map(work) {
+            warn(&self.path, &error);
+            self.file = None;
+        }
+    }
+}
+
+impl Observer for Recorder {
+    fn line(&mut self, from: Side, at: Timestamp, line: &[u8]) {
+        let text = String::from_utf8_lossy(line);
+        let message = serde_json::from_str::<&RawValue>(&text).ok();
+        let session = self.sessions.address(from, line).pop().map(|addressed| addressed.session.into());
+        let text = message.is_none().then(|| text.as_ref().into());
+        self.write(&Entry { from: Some(from), session, message, text, ..Entry::new(at) });
+    }
+
+    fn gap(&mut self, from: Side, at: Timestamp) {
+        self.write(&Entry { from: Some(from), event: Some("gap".into()), ..Entry::new(at) });
+    }
+
+    fn caught_up(&mut self) {
+        self.attempt(BufWriter::flush);
+    }
+
+    fn exit(&mut self, status: ExitStatus, at: Timestamp) {
+        self.write(&Entry { event: Some("exit".into()), code: status.code(), ..Entry::new(at) });
+        self.caught_up();
+    }
+}
+
+fn create_private(path: &Path) -> io::Result<File> {
+    // Whoever has an old file open could go on reading it, whatever its mode becomes.
+    if path.symlink_metadata().is_ok_and(|old| old.is_file()) {
+        let _ = fs::remove_file(path);
+    }
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create(true).truncate(true).open(path)?;
+    #[cfg(unix)]
+    if file.metadata()?.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(file)
+}
+
+fn warn(path: &Path, error: &io::Error) {
+    let _ = writeln!(io::stderr(), "offshoot: cannot record to {path:?}, so the connection goes on without: {error}");
+}

@@ -1,0 +1,189 @@
+//! Hands a copy of the traffic to an observer on its own thread. One that falls behind loses messages, and that is all.
+
+use std::collections::VecDeque;
+use std::process::ExitStatus;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use offshoot_sdk::Timestamp;
+use offshoot_sdk::decode::{Line, LineSplitter};
+use offshoot_sdk::limits::MAX_TAP_QUEUE_BYTES;
+
+use crate::hooks::AcpTap;
+use crate::recording::Side;
+
+const TICK: Duration = Duration::from_secs(1);
+
+pub(super) trait Observer {
+    fn line(&mut self, from: Side, at: Timestamp, line: &[u8]);
+
+    /// Some of what this side sent was not seen.
+    fn gap(&mut self, _from: Side, _at: Timestamp) {}
+
+    /// No more is waiting for now.
+    fn caught_up(&mut self) {}
+
+    /// Nothing has come for a while.
+    fn tick(&mut self) {}
+
+    fn exit(&mut self, _status: ExitStatus, _at: Timestamp) {}
+}
+
+impl Observer for AcpTap {
+    fn line(&mut self, from: Side, _: Timestamp, line: &[u8]) {
+        match from {
+            Side::Client => self.client_sent(line),
+            Side::Agent => self.agent_sent(line),
+        }
+    }
+
+    fn tick(&mut self) {
+        self.flush();
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tap {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    chunks: VecDeque<Chunk>,
+    bytes: usize,
+    /// For each side, whether bytes were dropped since its last chunk.
+    dropped: [bool; 2],
+    exit: Option<ExitStatus>,
+    done: bool,
+}
+
+struct Chunk {
+    from: Side,
+    at: Timestamp,
+    bytes: Vec<u8>,
+    follows_gap: bool,
+}
+
+impl Tap {
+    /// The observer is made on its thread too, since even opening a file can block.
+    pub fn start<O: Observer>(observer: impl FnOnce() -> O + Send + 'static) -> Arc<Self> {
+        let tap = Arc::new(Self::default());
+        let worker = tap.clone();
+        std::thread::spawn(move || {
+            worker.feed(observer());
+            worker.lock().done = true;
+            worker.changed.notify_all();
+        });
+        tap
+    }
+
+    pub fn push(&self, from: Side, bytes: &[u8]) {
+        let mut queue = self.lock();
+        if queue.bytes + cost(bytes) > MAX_TAP_QUEUE_BYTES {
+            queue.dropped[from as usize] = true;
+        } else {
+            let follows_gap = std::mem::take(&mut queue.dropped[from as usize]);
+            queue.bytes += cost(bytes);
+            queue.chunks.push_back(Chunk { from, at: now(), bytes: bytes.to_vec(), follows_gap });
+        }
+    }
+
+    pub fn wake(&self) {
+        self.changed.notify_all();
+    }
+
+    pub fn end(&self, status: ExitStatus) {
+        self.lock().exit = Some(status);
+        self.wake();
+    }
+
+    /// Waits for the observer to finish, but not past the deadline.
+    pub fn wait(&self, deadline: Instant) {
+        let left = deadline.saturating_duration_since(Instant::now());
+        drop(self.changed.wait_timeout_while(self.lock(), left, |queue| !queue.done));
+    }
+
+    fn feed(&self, mut observer: impl Observer) {
+        let mut splitters = [LineSplitter::new(), LineSplitter::new()];
+        let status = loop {
+            let is_empty = |queue: &mut Queue| queue.chunks.is_empty() && queue.exit.is_none();
+            let waited = self.changed.wait_timeout_while(self.lock(), TICK, is_empty);
+            let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            let (chunk, exit, is_last) = (queue.chunks.pop_front(), queue.exit, queue.chunks.is_empty());
+            queue.bytes -= chunk.as_ref().map_or(0, |chunk| cost(&chunk.bytes));
+            drop(queue);
+            match (chunk, exit) {
+                (Some(Chunk { from, at, bytes, follows_gap }), _) => {
+                    if follows_gap {
+                        splitters[from as usize] = LineSplitter::new();
+                        observer.gap(from, at);
+                    }
+                    splitters[from as usize].feed(&bytes, |line| show(&mut observer, from, at, line));
+                    if is_last {
+                        observer.caught_up();
+                    }
+                }
+                (None, Some(status)) => break status,
+                (None, None) => observer.tick(),
+            }
+        };
+        let dropped = self.lock().dropped;
+        for from in [Side::Client, Side::Agent] {
+            if dropped[from as usize] {
+                observer.gap(from, now());
+            } else {
+                splitters[from as usize].finish(|line| show(&mut observer, from, now(), line));
+            }
+        }
+        observer.exit(status, now());
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn show(observer: &mut impl Observer, from: Side, at: Timestamp, line: Line<'_>) {
+    match line.record {
+        Ok(line) => observer.line(from, at, line),
+        Err(_) => observer.gap(from, at),
+    }
+}
+
+fn cost(bytes: &[u8]) -> usize {
+    bytes.len() + size_of::<Chunk>()
+}
+
+fn now() -> Timestamp {
+    SystemTime::now().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    impl Observer for mpsc::Sender<String> {
+        fn line(&mut self, _: Side, _: Timestamp, line: &[u8]) {
+            self.send(String::from_utf8_lossy(line).into_owned()).unwrap();
+        }
+
+        fn gap(&mut self, _: Side, _: Timestamp) {
+            self.send("gap".into()).unwrap();
+        }
+    }
+
+    #[test]
+    fn what_overflows_the_queue_is_a_gap_and_joins_no_two_lines() {
+        let (tap, (seen, lines)) = (Tap::default(), mpsc::channel());
+        tap.push(Side::Agent, b"one\ntw");
+        tap.push(Side::Agent, &vec![0; MAX_TAP_QUEUE_BYTES]);
+        tap.push(Side::Client, b"asked\n");
+        tap.push(Side::Agent, b"ree\nfour");
+        tap.end(ExitStatus::default());
+        tap.feed(seen);
+        assert_eq!(Vec::from_iter(lines), ["one", "asked", "gap", "ree", "four"]);
+    }
+}

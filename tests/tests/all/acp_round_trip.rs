@@ -1,0 +1,178 @@
+//! What the encoder sends, the normalizer reads back to the same tree: in every form, replayed or live.
+
+use std::collections::HashSet;
+
+use offshoot_acp_bridge::acp::{Encoder, Form};
+use offshoot_sdk::event::{AgentInfo, Link, RequestUsage, Role, SessionInfo, StatusReport, TextUpdate, ToolUpdate};
+use offshoot_sdk::{
+    Agent, AgentId, AgentKind, Body, Diff, Event, EventKind, Launch, Normalizer, Preview, RawJson, Reducer, Session,
+    Status, Tokens, ToolStatus,
+};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::support::at;
+
+/// What happens next, to which of the agents so far, with a number for variety.
+type Move = (u8, prop::sample::Index, u8);
+
+/// Plays moves as events. Call ids repeat between agents, as they do in real sessions.
+fn story(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
+    let mut agents = vec![(AgentId::root(), 0)];
+    let mut chapters = vec![vec![
+        Event::new(AgentId::root(), SessionInfo::new().id("main").harness("qwen").title("A story")),
+        Event::new(AgentId::root(), AgentInfo::new().cwd("/work")),
+    ]];
+    for (step, &(what, who, n)) in moves.iter().enumerate() {
+        let (who, child) = (who.index(agents.len()), AgentId::from(format!("agent-{step}")));
+        let (agent, calls) = agents[who].clone();
+        let (last_call, new_call) = (format!("c{calls}"), format!("c{}", calls + 1));
+        let own = |kind: EventKind| Event::new(&agent, kind);
+        let launch = || {
+            let launch = Launch::new().description(format!("Task {step}")).agent_type("scout").background(n % 3 == 0);
+            own(ToolUpdate::new(&*new_call)
+                .name("Agent")
+                .status(ToolStatus::InProgress)
+                .launch(launch)
+                .ready(false)
+                .into())
+        };
+        let speaks = || Event::new(&child, TextUpdate::user(format!("Do {step}")));
+        let ends = [Status::Completed, Status::Failed, Status::Cancelled, Status::Waiting][usize::from(n % 4)];
+        let events = match what {
+            0..=2 => {
+                let roles = [Role::User, Role::Assistant, Role::Thought, Role::Notice, Role::Error];
+                vec![own(TextUpdate::new(roles[usize::from(n % 5)], format!("é{step}\n")).chunk(n % 2 == 0).into())]
+            }
+            3 => vec![own(TextUpdate::assistant(format!("draft {n}")).key("rewritten").into())],
+            4 => {
+                let preview = Preview::Diff { diffs: vec![Diff::new("a.rs").new_text("new")] };
+                let call = ToolUpdate::new(&*new_call).name("Edit").preview(preview).status(ToolStatus::InProgress);
+                vec![own(call.raw_input(RawJson::from(&json!({"n": n}))).into())]
+            }
+            5 | 6 if calls > 0 => {
+                let status = ToolStatus::from(["completed", "failed", "cancelled"][usize::from(n % 3)]);
+                vec![own(ToolUpdate::new(last_call).status(status).output(format!("out {step}")).into())]
+            }
+            7 => vec![launch()],
+            8 => vec![launch(), Event::new(&child, Link::new(&agent).call(&*new_call))],
+            9..=11 => vec![launch(), Event::new(&child, Link::new(&agent).call(&*new_call)), speaks()],
+            // A second child of one call, as in a workflow.
+            12 if calls > 0 => vec![Event::new(&child, Link::new(&agent).call(&*last_call)), speaks()],
+            13 => {
+                let kind = [AgentKind::Subagent, AgentKind::Teammate, AgentKind::Housekeeping][usize::from(n % 3)];
+                vec![Event::new(&child, Link::new(&agent)), Event::new(&child, AgentInfo::new().kind(kind)), speaks()]
+            }
+            14 | 15 => vec![own(StatusReport::new(ends).message((n % 2 == 1).then_some("why")).into())],
+            16 => vec![own(EventKind::TurnStarted)],
+            17 => {
+                let request = RequestUsage::new(format!("r{step}"), Tokens::new(n.into(), 1, 2, 3));
+                vec![own(request.model(format!("model-{}", n % 2)).partial(n % 7 == 0).into())]
+            }
+            18 => vec![own(EventKind::FileModified { path: format!("/work/file-{}", n % 4) })],
+            _ => vec![own(TextUpdate::assistant("copied").inherited(true).into())],
+        };
+        agents[who].1 += usize::from(matches!(what, 4 | 7..=11));
+        if events.iter().any(|event| event.agent == child) && what != 8 {
+            agents.push((child.clone(), 0));
+        }
+        chapters.push(events.into_iter().map(|event| event.at(timed.then(|| at(step as u64 * 4)))).collect());
+    }
+    chapters
+}
+
+/// All that a frontend draws, without housekeeping and inherited history.
+fn drawn(session: &Session) -> Vec<Value> {
+    let mut hidden = HashSet::new();
+    let shown = |agent: &&Agent| {
+        let hides =
+            agent.kind == AgentKind::Housekeeping || agent.parent_id.as_ref().is_some_and(|up| hidden.contains(up));
+        !(hides && hidden.insert(agent.id.clone()))
+    };
+    let draw = |agent: &Agent| {
+        let blocks = agent.blocks().iter().filter(|block| !block.inherited).map(|block| match &block.body {
+            Body::Tool(tool) => json!([
+                tool.tool_call_id,
+                tool.name,
+                tool.output,
+                tool.preview,
+                tool.raw_input,
+                tool.launch,
+                tool.child_ids,
+                tool.active
+            ]),
+            body => json!(body),
+        });
+        let launches: Vec<_> =
+            agent.launches.iter().map(|launch| json!([launch.tool_call_id, launch.detail])).collect();
+        json!({
+            "id": agent.id, "parent": agent.parent_id, "call": agent.tool_call_id, "kind": agent.kind, "title": agent.title,
+            "type": agent.agent_type, "status": agent.status, "detail": agent.detail, "launches": launches,
+            "usage": agent.usage, "model": agent.model, "files": agent.files_modified, "report": agent.report,
+            "background": agent.background, "endedAt": agent.ended_at, "blocks": blocks.collect::<Vec<_>>(),
+        })
+    };
+    session.agents.iter().filter(shown).map(draw).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, max_shrink_iters: 5000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_normalizer_reads_back_the_same_tree(
+        moves in prop::collection::vec((0..20_u8, any::<prop::sample::Index>(), any::<u8>()), 0..40),
+        timed: bool,
+        live_from in 0..60_usize,
+        silence in prop::sample::select(vec![200, 2000]),
+    ) {
+        for form in [Form::FLAT, Form::NATIVE, Form::V2] {
+            let (mut source, mut encoder, mut sent) = (Reducer::new(), Encoder::new("main", form), Vec::new());
+            for (number, chapter) in story(&moves, timed).into_iter().enumerate() {
+                source.extend(chapter);
+                if number >= live_from {
+                    encoder.encode(source.drain(), |message| sent.push(message)).unwrap();
+                }
+            }
+            source.set_now(at(silence));
+            encoder.encode(source.drain(), |message| sent.push(message)).unwrap();
+
+            let (mut normalizer, mut copy) = (Normalizer::new(), Reducer::new());
+            copy.extend(sent.iter().flat_map(|message| normalizer.push(message)));
+            copy.set_now(at(silence));
+            let (copy, source) = (copy.session(), source.session());
+            prop_assert_eq!((&copy.id, &copy.harness, &copy.title, &copy.diagnostics), (&source.id, &source.harness, &source.title, &Vec::new()));
+            let (copy, source) = (drawn(&copy), drawn(&source));
+            for (copy, source) in copy.iter().zip(&source) {
+                for (field, value) in source.as_object().unwrap() {
+                    prop_assert!(copy[field] == *value, "{field} of {} in {form:?}:\n{}\n{value}", source["id"], copy[field]);
+                }
+            }
+            prop_assert_eq!(copy.len(), source.len());
+            keeps_the_rules(&sent, form)?;
+        }
+    }
+}
+
+/// Sessions are announced before their traffic, calls are introduced once, and readiness rises from false.
+fn keeps_the_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError> {
+    let (mut sessions, mut calls, mut ready) = (HashSet::from(["main"]), HashSet::new(), HashSet::new());
+    for message in sent {
+        let (session, update) = (message["params"]["sessionId"].as_str().unwrap(), &message["params"]["update"]);
+        prop_assert!(sessions.contains(session), "{}", message);
+        if update["sessionUpdate"] == "subagent_update" {
+            prop_assert!(form != Form::FLAT);
+            sessions.insert(update["sessionId"].as_str().unwrap());
+        }
+        if let Some(tag) = update["_meta"]["parentToolCallId"].as_str() {
+            prop_assert!(calls.contains(&(session, tag)), "{}", message);
+        }
+        if let Some(call) = update["toolCallId"].as_str().map(|id| (session, id)) {
+            let (is_first, flag) = (calls.insert(call), update["_meta"]["subagentSessionReady"].as_bool());
+            prop_assert_eq!(update["sessionUpdate"] == "tool_call", is_first && form != Form::V2, "{}", message);
+            prop_assert!(if flag == Some(true) { !is_first } else { !ready.contains(&call) }, "{}", message);
+            ready.extend((flag == Some(true)).then_some(call));
+        }
+    }
+    Ok(())
+}
