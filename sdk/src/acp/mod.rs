@@ -22,7 +22,7 @@ use self::tools::OpenCalls;
 use self::turns::Turn;
 use self::wire::{Answer, Call, Message, Meta, Note, Params};
 use crate::decode::{Lazy, explain, repair};
-use crate::event::{AgentInfo, Event, EventKind, ProcessInfo, SessionInfo};
+use crate::event::{AgentInfo, Event, EventKind, ProcessInfo, Rank, SessionInfo};
 use crate::ids::AgentId;
 use crate::model::{Diagnostic, DiagnosticKind, Source};
 use crate::scope::Scope;
@@ -94,6 +94,8 @@ pub struct Normalizer {
     permissions: Vec<PendingPermission>,
     /// The JSON-RPC ids of prompts that have no response yet.
     prompts: Vec<String>,
+    /// The agent is replaying a session's history, which is no sign of work and knows less than the session's files.
+    loading: bool,
     requests_counted: u64,
     at: Option<Timestamp>,
     events: Vec<Event>,
@@ -137,8 +139,10 @@ impl Normalizer {
         } else if let (Some(kind), true) = (message.r#type.str(), message.data.is_some()) {
             self.daemon_event(&kind, message.data);
         } else if message.error.is_some() && !message.id.json().is_empty() {
+            self.end_load();
             self.failed_request(message.id, message.error.object());
         } else if !message.result.json().is_empty() {
+            self.end_load();
             self.answer(message.id, message.result.object());
         } else {
             self.report(DiagnosticKind::Newer, "a record is no ACP message");
@@ -162,6 +166,7 @@ impl Normalizer {
             "session/new" | "session/load" | "session/resume"
                 if self.root_session.is_none() || (speaks_of_session && agent == AgentId::root()) =>
             {
+                self.loading = speaks_of_session;
                 self.emit(&agent, AgentInfo::new().cwd(params.cwd.filled()));
             }
             // A replay is read-only, and refuses these.
@@ -226,7 +231,14 @@ impl Normalizer {
     }
 
     fn emit(&mut self, agent: &AgentId, kind: impl Into<EventKind>) {
-        self.emit_at(agent, kind, self.at);
+        let kind = kind.into();
+        let rank = match &kind {
+            EventKind::TurnStarted if self.loading => return,
+            EventKind::Status(report) if self.loading && report.status.is_active() => return,
+            EventKind::Status(_) | EventKind::Tool(_) if self.loading => Rank::Weak,
+            _ => Rank::Normal,
+        };
+        self.events.push(Event::new(agent, kind).source(Source::Acp).rank(rank).at(self.at));
     }
 
     fn emit_at(&mut self, agent: &AgentId, kind: impl Into<EventKind>, at: Option<Timestamp>) {

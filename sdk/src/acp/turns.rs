@@ -49,7 +49,15 @@ impl Normalizer {
         }
     }
 
+    /// Ends a replay of history. Whoever is at work after it has yet to be reported so.
+    pub(super) fn end_load(&mut self) {
+        if std::mem::take(&mut self.loading) {
+            self.turns.values_mut().for_each(|turn| turn.status = turn.status.filter(|status| !status.is_active()));
+        }
+    }
+
     pub(super) fn prompt(&mut self, agent: &AgentId, id: Lazy<'_>, prompt: Lazy<'_>) {
+        self.end_load();
         let text = text_of(prompt);
         self.prompts.push(id.json().to_owned());
         let turn = self.turn(agent);

@@ -18,7 +18,6 @@ const BOOKKEEPING: &[&str] = &[
     "current_mode_update",
     "cursor_update",
     "prompt_suggestions_update",
-    "replay_complete",
     "terminal_output_chunk",
     "terminal_update",
     "usage_update",
@@ -80,7 +79,8 @@ impl Normalizer {
             "compaction_update" if update.status.is("completed") => {
                 self.emit(agent, TextUpdate::new(Role::Notice, "Context compacted"))
             }
-            "compaction_update" => {}
+            "replay_complete" if *session == AgentId::root() => self.end_load(),
+            "compaction_update" | "replay_complete" => {}
             "state_update" => {
                 self.turn_usage(agent, update.usage);
                 self.state(agent, State { state: update.state, stop_reason: update.stop_reason, error: update.error });

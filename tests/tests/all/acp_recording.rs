@@ -1,6 +1,8 @@
-//! Logs that the proxy has recorded stay readable.
+//! What passes through the proxy: its logs stay readable, and it merges with a session's files.
 
-use offshoot_sdk::{DiagnosticKind, Status};
+use offshoot_sdk::event::Link;
+use offshoot_sdk::{AgentId, DiagnosticKind, Event, Normalizer, Reducer, Status};
+use serde_json::{Value, json};
 
 use crate::support::{Scratch, at, outline};
 
@@ -50,4 +52,25 @@ fn another_session_a_gap_and_a_later_format_are_reported_and_change_nothing() {
     let its_lines: String = [LOG, more].concat().split_inclusive('\n').filter(|line| line.contains("idle")).collect();
     let other = home.read(home.write("other.jsonl", its_lines));
     assert_eq!((&*other.id, other.root().status), ("idle", Status::Completed));
+}
+
+#[test]
+fn an_agents_replay_of_history_does_not_overrule_the_files() {
+    let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+    reducer.apply(Event::new("scout", Link::new(AgentId::root())));
+    reducer.apply(Event::new("scout", Status::Failed).at(at(1)));
+    reducer.apply(Event::new(AgentId::root(), Status::Completed).at(at(2)));
+    let mut hear = |seconds, message: Value| {
+        reducer.extend(normalizer.push(message).into_iter().map(|event| event.at(at(seconds))));
+        outline(&reducer.session())
+    };
+    let update = |update| json!({"method": "session/update", "params": {"sessionId": "s", "update": update}});
+    let scout = |state| update(json!({"sessionUpdate": "subagent_update", "sessionId": "scout", "state": state}));
+    hear(100, json!({"id": 1, "method": "session/load", "params": {"sessionId": "s"}}));
+    hear(100, update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Earlier"}})));
+    hear(100, scout(json!({"state": "running"})));
+    hear(100, scout(json!({"state": "idle", "stopReason": "end_turn"})));
+    assert_eq!(hear(100, json!({"id": 1, "result": null})), "root completed\n  scout failed\n");
+    let prompt = json!({"id": 2, "method": "session/prompt", "params": {"sessionId": "s", "prompt": []}});
+    assert_eq!(hear(200, prompt), "root running\n  scout failed\n");
 }
