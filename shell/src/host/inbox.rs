@@ -69,3 +69,25 @@ impl Inbox {
         unread.flat_map(|(_, events)| events.iter().cloned()).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use offshoot_acp_bridge::hooks::{Delivery, Router};
+    use offshoot_acp_bridge::{Bridge, Home};
+    use offshoot_sdk::Timestamp;
+
+    use super::*;
+
+    #[test]
+    fn the_oldest_letters_make_room_and_each_is_read_once() {
+        let home = tempfile::tempdir().unwrap();
+        let (mut router, mut inbox) = (Router::new(&Bridge::new(Home::at(home.path()))), Inbox::default());
+        for id in ["a", "b", "c"] {
+            let delivery = Delivery::hook("claude", format!(r#"{{"session_id": "{id}", "hook_event_name": "Stop"}}"#));
+            inbox.put(&router.route(&delivery, Timestamp::from_millis(0)).unwrap(), MAX_INBOX_BYTES / 3);
+        }
+        assert_eq!(inbox.sessions().collect::<Vec<_>>(), ["b", "c"]);
+        let mut position = 0;
+        assert_eq!([(); 2].map(|()| inbox.events_after("b", &mut position).is_empty()), [false, true]);
+    }
+}

@@ -103,3 +103,16 @@ fn the_shell_and_its_strings_are_served() {
         assert_eq!(host.json(&format!("/api/catalog{query}"))["strings"]["detail.creating"], label);
     }
 }
+
+#[test]
+fn the_blocks_of_a_child_that_is_not_ready_are_refused_with_the_reason() {
+    let sandbox = Sandbox::new();
+    let mut story = Story::begin(&sandbox, "s1", "Take stock");
+    story.launch("c1");
+    sandbox.write(".claude/projects/-shop/s1/subagents/agent-a1.meta.json", r#"{"toolUseId": "c1"}"#);
+    let (host, blocks) = (Served::new(&sandbox, &[]), "/api/sessions/s1/agents/a1/blocks");
+    assert_eq!(host.get(blocks, &[]).refusal(), "409 notReady");
+    assert_eq!(host.get(blocks, &[]).json()["detail"]["label"], "Creating…");
+    story.start_child("c1", "a1");
+    host.json_when(blocks, |page| page["blocks"][0]["text"] == "Count it.");
+}
