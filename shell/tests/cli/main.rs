@@ -10,3 +10,4 @@ mod reading;
 mod schemas;
 mod sessions;
 mod support;
+mod watch;

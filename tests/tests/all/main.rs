@@ -5,6 +5,7 @@ mod acp_recording;
 mod acp_round_trip;
 mod claude;
 mod codex;
+mod follow;
 mod hook_channel;
 mod hook_settings;
 mod hostile;

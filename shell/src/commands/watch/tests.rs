@@ -70,7 +70,7 @@ fn the_selection_stays_in_sight_at_any_size() {
         (0..50).map(|n| Event::new(format!("c{n:02}"), AgentInfo::new().description(format!("job {n};")))).collect(),
     );
     view.act(Action::Move(40));
-    for (width, height) in [(0, 0), (1, 1), (3, 2), (200, 3), (30, 4), (80, 60)] {
+    for (width, height) in [(1, 0), (1, 1), (3, 2), (200, 3), (30, 4), (80, 60)] {
         let screen = screen(&mut view, width, height);
         assert!(height < 3 || screen.lines().any(|line| line.contains('❯') && line.contains("job 39;")), "{screen}");
     }

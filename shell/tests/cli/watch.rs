@@ -1,0 +1,102 @@
+//! `offshoot watch` without a terminal.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use offshoot_acp_bridge::Home;
+use offshoot_acp_bridge::hooks::AcpTap;
+use offshoot_sdk::{Change, Patch, Reducer};
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+fn launch(ready: bool) -> Value {
+    let input = json!({"subagent_type": "scout", "description": "Look around"});
+    json!({"sessionUpdate": "tool_call", "toolCallId": "c1", "rawInput": input, "_meta": {"subagentSessionReady": ready}})
+}
+
+/// A running `watch`, which is ended when it is dropped.
+struct Watch(Child, std::sync::mpsc::Receiver<String>);
+
+impl Watch {
+    fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
+        let mut child = sandbox.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), std::sync::mpsc::channel());
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self(child, lines)
+    }
+
+    #[track_caller]
+    fn until(&self, text: &str) {
+        while !self.1.recv_timeout(Duration::from_secs(30)).unwrap().contains(text) {}
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn a_pipe_gives_a_snapshot_and_patches_and_its_end_ends_no_agent() {
+    let output = Sandbox::new().text(&["watch", "-", "--json"], &launch(false).to_string());
+    let patches: Vec<Patch> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(matches!(patches[0].change, Change::Snapshot { .. }));
+    let mut session = Reducer::new().session();
+    patches.into_iter().for_each(|patch| session.apply(patch).unwrap());
+    assert_eq!(session.root().launches[0].detail.label, "Creating…");
+}
+
+#[test]
+fn without_a_terminal_each_change_is_a_line() {
+    let sandbox = Sandbox::new();
+    let mut watch = Watch::start(&sandbox, &["watch", "-"]);
+    writeln!(watch.0.stdin.as_ref().unwrap(), "{}", launch(false)).unwrap();
+    watch.until("Look around  scout  Creating…");
+    writeln!(watch.0.stdin.take().unwrap(), "{}", launch(true)).unwrap();
+    watch.until("Look around  scout  Running");
+    watch.until("1 subagent · 1 working");
+    assert!(watch.0.wait().unwrap().success());
+}
+
+#[test]
+fn a_log_is_followed_as_it_grows() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("log.jsonl", format!("{}\n", launch(false)));
+    let watch = Watch::start(&sandbox, &["watch", "log.jsonl", "--json"]);
+    watch.until(r#""reason":"creating""#);
+    writeln!(std::fs::File::options().append(true).open(path).unwrap(), "{}", launch(true)).unwrap();
+    watch.until("Sub-agent started: Look around");
+}
+
+#[test]
+fn a_proxied_session_needs_no_files() {
+    let sandbox = Sandbox::new();
+    let mut tap = AcpTap::new(&Home::at(sandbox.home()));
+    for session in ["other", "wanted-1"] {
+        tap.client_sent(
+            json!({"id": session, "method": "session/prompt", "params": {"sessionId": session}}).to_string().as_bytes(),
+        );
+        let update =
+            json!({"method": "session/update", "params": {"sessionId": session, "update": launch(session != "other")}});
+        tap.agent_sent(update.to_string().as_bytes());
+    }
+    let watch = Watch::start(&sandbox, &["watch", "wanted"]);
+    let is_running = |line: String| line.contains("Look around") && line.contains("Running");
+    let shown = (0..3000).any(|_| {
+        tap.flush();
+        watch.1.recv_timeout(Duration::from_millis(10)).is_ok_and(is_running)
+    });
+    assert!(shown);
+}
+
+#[test]
+fn what_cannot_be_read_is_an_error() {
+    for (target, input, message) in [("nobody", "", "no file or session"), ("-", "banana\n", "no known record")] {
+        let output = Sandbox::new().run(&["watch", target, "--json"], input);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
+    }
+}

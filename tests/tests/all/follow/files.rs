@@ -1,0 +1,189 @@
+//! What writers do to a followed session's files.
+
+use std::fs::{self, File};
+use std::io::{Seek, SeekFrom, Write};
+use std::time::SystemTime;
+
+use futures::{FutureExt, StreamExt};
+use offshoot_acp_bridge::follow::{FileSource, Follower};
+use offshoot_acp_bridge::{Progress, Reader};
+use offshoot_sdk::event::AgentInfo;
+use offshoot_sdk::{Event, Reducer, Scope, Session, Source, Timestamp, source};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use super::{CHAT, Client, Pen, child_file, eventually, follow, said};
+use crate::support::{Scratch, outline};
+
+/// The writes of a session with a child, a grandchild and a team, in order. The first makes the session's file.
+fn story() -> Vec<(String, String)> {
+    let (mut root, mut a, mut b) = (Pen::new("r"), Pen::new("a"), Pen::new("b"));
+    let sidecar = |id: &str, parent: Option<&str>, status: &str| {
+        let at = Timestamp::from(SystemTime::now()).to_string();
+        let fields =
+            json!({"toolUseId": format!("to-{id}"), "parentAgentId": parent, "status": status, "lastUpdatedAt": at});
+        (child_file(id, "meta.json"), fields.to_string())
+    };
+    let task =
+        |status| (".qwen/tasks/crew/1.json".into(), json!({"id": "1", "subject": "Dig", "status": status}).to_string());
+    vec![
+        (CHAT.into(), root.user("Go")),
+        (CHAT.into(), root.team_created("crew")),
+        (".qwen/teams/crew/config.json".into(), json!({"members": [{"name": "ann"}]}).to_string()),
+        task("pending"),
+        (CHAT.into(), root.call("to-a", "agent", json!({"description": "Outer"}))),
+        sidecar("a", None, "running"),
+        (child_file("a", "jsonl"), a.user("Look") + &a.call("to-b", "agent", json!({"description": "Inner"}))),
+        sidecar("b", Some("a"), "running"),
+        (child_file("b", "jsonl"), b.user("看") + &b.reply("找到了")),
+        sidecar("b", Some("a"), "completed"),
+        (child_file("a", "jsonl"), a.result("to-b") + &a.reply("Seen")),
+        sidecar("a", None, "completed"),
+        task("completed"),
+        (CHAT.into(), root.result("to-a") + &root.reply("Done")),
+    ]
+}
+
+/// Writes in two parts, with `between` after each. A document is rewritten in place.
+fn write_in_two(home: &Scratch, (name, text): &(String, String), cut: usize, mut between: impl FnMut()) {
+    if !name.ends_with(".jsonl") {
+        home.write(name, "");
+    }
+    let (first, second) = text.as_bytes().split_at(cut % text.len());
+    for part in [first, second] {
+        home.append(name, part);
+        between();
+    }
+}
+
+fn read_afterwards(home: &Scratch) -> Session {
+    let session = home.bridge().read("s1").unwrap();
+    assert_eq!(outline(&session), "root completed\n  a completed\n    b completed\n");
+    assert_eq!(session.teams[0].tasks[0].status, "completed");
+    session
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn polling_at_any_moments_reaches_the_state_read_afterwards(moments in prop::collection::vec(any::<(usize, bool)>(), 15)) {
+        let (home, story, mut reducer) = (Scratch::new(), story(), Reducer::new());
+        home.write(&story[0].0, &story[0].1);
+        let mut reader = Reader::new(&home.bridge().find("s1").unwrap(), Scope::full());
+        for (write, (cut, looks)) in story[1..].iter().zip(moments) {
+            write_in_two(&home, write, cut, || assert!(!looks || reader.poll(&mut reducer).unwrap() == Progress::CaughtUp));
+        }
+        reader.poll(&mut reducer).unwrap();
+        prop_assert_eq!(reducer.session(), read_afterwards(&home));
+    }
+}
+
+#[test]
+fn patches_reach_the_state_read_afterwards() {
+    let (home, story) = (Scratch::new(), story());
+    home.write(&story[0].0, &story[0].1);
+    let mut client = Client::new(&follow(&home), Scope::full());
+    for write in &story[1..] {
+        write_in_two(&home, write, 50, || client.until(|_| true));
+    }
+    let expected = read_afterwards(&home);
+    client.until(|session| *session == expected);
+}
+
+#[test]
+fn a_writer_that_keeps_its_handle_is_seen_without_events_or_a_new_mtime() {
+    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    // Events go to the folder of the name that a file was opened by, and nothing watches this one.
+    let elsewhere = home.write("elsewhere/link", "");
+    fs::remove_file(&elsewhere).unwrap();
+    fs::hard_link(home.write(CHAT, pen.user("Go")), &elsewhere).unwrap();
+    let mut file = File::options().append(true).open(elsewhere).unwrap();
+    let modified = file.metadata().unwrap().modified().unwrap();
+    let mut client = Client::new(&follow(&home), Scope::full());
+    for (count, text) in (2..).zip(["one", "two", "three"]) {
+        file.write_all(pen.user(text).as_bytes()).unwrap();
+        file.set_modified(modified).unwrap();
+        client.until(|session| said(session, "root").len() == count);
+    }
+}
+
+#[test]
+fn only_new_bytes_are_read() {
+    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    let path = home.write(CHAT, (0..100).map(|_| pen.user("early")).collect::<String>());
+    let mut client = Client::new(&follow(&home), Scope::full());
+    client.until(|_| true);
+    // Whoever read these bytes again would find them damaged.
+    let mut file = File::options().write(true).open(path).unwrap();
+    file.seek(SeekFrom::Start(1000)).and_then(|_| file.write_all(&[b'#'; 5000])).unwrap();
+    home.append(CHAT, pen.user("late"));
+    client.until(|session| said(session, "root").last() == Some(&"late"));
+    assert_eq!((said(&client.session, "root").len(), client.session.diagnostics.len(), client.snapshots), (101, 0, 1));
+}
+
+#[test]
+fn truncation_replacement_and_archiving_give_the_new_file_and_keep_what_hooks_said() {
+    let home = Scratch::new();
+    let path = home.write(CHAT, Pen::new("r").user("A long first prompt"));
+    let follower = follow(&home);
+    follower.inject(vec![Event::new("hooked", AgentInfo::new()).source(Source::Hook)]);
+    let mut client = Client::new(&follower, Scope::full());
+    home.write(CHAT, Pen::new("r").user("Cut"));
+    client.until_said("root", &["Cut"]);
+
+    let mut pen = Pen::new("r");
+    fs::rename(home.write("new", pen.user("Replaced by a longer one")), &path).unwrap();
+    client.until_said("root", &["Replaced by a longer one"]);
+
+    let archived = ".qwen/projects/-app/chats/archive/s1.jsonl";
+    let away = home.path().join("away");
+    fs::rename(&path, &away).unwrap();
+    fs::create_dir(path.with_file_name("archive")).unwrap();
+    assert_eq!(said(&follower.session(&Scope::full()), "root").len(), 1);
+    fs::rename(away, home.path().join(archived)).unwrap();
+    home.append(archived, pen.reply("Archived"));
+    client.until_said("root", &["Replaced by a longer one", "Archived"]);
+    assert!(client.session.agent("hooked").is_some());
+    assert_eq!(follower.file().unwrap().path(), home.path().join(archived));
+}
+
+#[test]
+fn a_session_can_be_attached_before_its_file_exists() {
+    for by_path in [true, false] {
+        let (home, follower) = (Scratch::new(), Follower::without_files(Reducer::new()));
+        follower.inject(vec![Event::new("hooked", AgentInfo::new()).source(Source::Hook)]);
+        follower.attach(&home.bridge(), "s1", by_path.then_some(&home.path().join(CHAT)).map(|path| &**path));
+        home.write(".qwen/projects/-app/chats/s11.jsonl", Pen::new("r").user("Another"));
+        let mut client = Client::new(&follower, Scope::full());
+        client.until(|session| session.agent("hooked").is_some());
+        home.write(CHAT, Pen::new("r").user("Go"));
+        client.until_said("root", &["Go"]);
+        assert_eq!((client.session.id.as_str(), client.session.agents.len()), ("s1", 2));
+    }
+}
+
+#[test]
+fn the_event_source_follows_and_survives_a_replacement() {
+    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    home.write(CHAT, pen.user("Go"));
+    let events = FileSource::new(&home.bridge(), home.bridge().find("s1").unwrap(), Scope::full());
+    let (mut patches, mut session) = (source::patches(events, Reducer::new()), Reducer::new().session());
+    let mut until_said = |texts: &[&str]| {
+        eventually(|| {
+            patches
+                .next()
+                .now_or_never()
+                .flatten()
+                .into_iter()
+                .for_each(|patch| session.apply(patch.unwrap()).unwrap());
+            said(&session, "root") == texts
+        });
+    };
+    until_said(&["Go"]);
+    home.append(CHAT, pen.reply("Went"));
+    until_said(&["Go", "Went"]);
+    home.write(CHAT, Pen::new("r").user("Anew"));
+    until_said(&["Anew"]);
+}

@@ -1,0 +1,123 @@
+//! Following sessions and homes as they are written.
+
+mod files;
+mod home;
+mod subscribers;
+
+use std::time::{Duration, Instant, SystemTime};
+
+use futures::{FutureExt, StreamExt};
+use offshoot_acp_bridge::follow::{Follower, Subscription};
+use offshoot_sdk::{Change, Patch, Reducer, Scope, Session, Timestamp};
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, jsonl};
+
+const CHAT: &str = ".qwen/projects/-app/chats/s1.jsonl";
+
+fn child_file(id: &str, ending: &str) -> String {
+    format!(".qwen/projects/-app/subagents/s1/agent-{id}.{ending}")
+}
+
+/// Makes the lines of one transcript in Qwen Code's format.
+struct Pen {
+    name: &'static str,
+    lines: u32,
+    /// How long ago its records are dated.
+    age: Duration,
+}
+
+impl Pen {
+    fn new(name: &'static str) -> Self {
+        Self { name, lines: 0, age: Duration::ZERO }
+    }
+
+    fn record(&mut self, kind: &str, part: Value) -> String {
+        let (name, before) = (self.name, self.lines.checked_sub(1));
+        let record = json!({
+            "uuid": format!("{name}{}", self.lines), "parentUuid": before.map(|line| format!("{name}{line}")),
+            "cwd": "/app", "timestamp": Timestamp::from(SystemTime::now() - self.age).to_string(),
+            "type": kind, "message": {"parts": [part]},
+            "usageMetadata": (kind == "assistant").then(|| json!({"promptTokenCount": 9, "candidatesTokenCount": 2})),
+        });
+        self.lines += 1;
+        jsonl(&[record])
+    }
+
+    fn user(&mut self, text: &str) -> String {
+        self.record("user", json!({"text": text}))
+    }
+
+    fn reply(&mut self, text: &str) -> String {
+        self.record("assistant", json!({"text": text}))
+    }
+
+    fn call(&mut self, id: &str, name: &str, args: Value) -> String {
+        self.record("assistant", json!({"functionCall": {"id": id, "name": name, "args": args}}))
+    }
+
+    fn team_created(&mut self, team: &str) -> String {
+        let mut record: Value = serde_json::from_str(&self.result("create")).unwrap();
+        record["toolCallResult"] = json!({"resultDisplay": {"type": "team_result", "teamName": team}});
+        jsonl(&[record])
+    }
+
+    fn result(&mut self, id: &str) -> String {
+        self.record("tool_result", json!({"functionResponse": {"id": id, "response": {"output": "ok"}}}))
+    }
+}
+
+/// Waits for what another thread is about to do. The limit is for a failure, and says nothing of speed.
+#[track_caller]
+fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(30), "it never happened");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn follow(home: &Scratch) -> Follower {
+    Follower::start(&home.bridge(), home.bridge().find("s1").unwrap(), Reducer::new()).unwrap()
+}
+
+/// A subscriber that applies what it gets.
+struct Client {
+    subscription: Subscription,
+    session: Session,
+    seq: u64,
+    snapshots: usize,
+}
+
+impl Client {
+    fn new(follower: &Follower, scope: Scope) -> Self {
+        Self { subscription: follower.subscribe(scope, None), session: Reducer::new().session(), seq: 0, snapshots: 0 }
+    }
+
+    fn take(&mut self, patch: Patch) {
+        if !matches!(patch.change, Change::Heartbeat(_)) {
+            assert!(patch.seq > std::mem::replace(&mut self.seq, patch.seq));
+        }
+        self.snapshots += usize::from(matches!(patch.change, Change::Snapshot { .. }));
+        self.session.apply(patch).unwrap();
+    }
+
+    #[track_caller]
+    fn until(&mut self, holds: impl Fn(&Session) -> bool) {
+        eventually(|| {
+            while let Some(Some(patch)) = self.subscription.next().now_or_never() {
+                self.take(patch);
+            }
+            self.snapshots > 0 && holds(&self.session)
+        });
+    }
+
+    #[track_caller]
+    fn until_said(&mut self, agent: &str, texts: &[&str]) {
+        self.until(|session| said(session, agent) == texts);
+    }
+}
+
+fn said<'a>(session: &'a Session, agent: &str) -> Vec<&'a str> {
+    session.agent(agent).iter().flat_map(|agent| agent.blocks()).filter_map(|block| block.text()).collect()
+}
