@@ -22,7 +22,8 @@ pub(super) struct Tail {
     file: Option<SessionFile>,
     /// Absent while the session's file is not to be found.
     reader: Option<Reader>,
-    next_search: Instant,
+    /// Absent if it is told where the file is, and never searches.
+    next_search: Option<Instant>,
     /// The reader's extent when its folders were last given out.
     watched_extent: Option<usize>,
 }
@@ -39,7 +40,24 @@ impl Tail {
     /// Reads the session once it is at `path`, or anywhere in the home.
     pub fn awaiting(bridge: &Bridge, id: &str, path: Option<&Path>, scope: Scope) -> Self {
         let (bridge, id, path) = (bridge.clone(), id.to_owned(), path.map(Path::to_owned));
-        Self { bridge, scope, id, path, file: None, reader: None, next_search: Instant::now(), watched_extent: None }
+        Self {
+            bridge,
+            scope,
+            id,
+            path,
+            file: None,
+            reader: None,
+            next_search: Some(Instant::now()),
+            watched_extent: None,
+        }
+    }
+
+    /// Ends its own searching, for an owner that lists the home anyway and says where the session is, if anywhere.
+    pub fn guide(&mut self, path: Option<&Path>) {
+        self.next_search = None;
+        if let Some(path) = path.filter(|_| self.reader.is_none()) {
+            self.path = Some(path.to_owned());
+        }
     }
 
     pub fn file(&self) -> Option<&SessionFile> {
@@ -87,10 +105,10 @@ impl Tail {
     }
 
     fn search(&mut self) -> Option<SessionFile> {
-        let began = Some(Instant::now()).filter(|&now| now >= self.next_search)?;
+        let began = Some(Instant::now()).filter(|&now| self.next_search.is_some_and(|due| now >= due))?;
         let found = self.bridge.candidates(|id| id == self.id).into_iter().next();
         if found.is_none() {
-            self.next_search = began + (began.elapsed() * SEARCH_SHARE).min(Duration::from_secs(10));
+            self.next_search = Some(began + (began.elapsed() * SEARCH_SHARE).min(Duration::from_secs(10)));
         }
         found
     }

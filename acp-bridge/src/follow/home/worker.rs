@@ -97,7 +97,8 @@ impl Worker {
     /// Returns whether any followed session had something new.
     fn read(&mut self, look: &Look) -> bool {
         let mut found = false;
-        for one in self.active.values_mut() {
+        for (id, one) in &mut self.active {
+            one.tail.guide(lock(&self.board.index).file(id).map(|file| file.path()));
             if one.look(look) {
                 found = true;
                 self.must_list |= one.tail.file().is_some_and(|file| self.scout.check(file.path(), &self.board.index));

@@ -87,6 +87,21 @@ fn a_background_child_is_noticed_while_its_root_stands_still() {
 }
 
 #[test]
+fn a_session_known_from_hooks_takes_up_its_file_and_follows_it_into_the_archive() {
+    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    let follower = start(&home);
+    let rows = || follower.sessions("", 0, 9).sessions;
+    follower.inject("s1", vec![Event::new("hooked", offshoot_sdk::event::AgentInfo::new())]);
+    eventually(|| rows().len() == 1);
+    let path = home.write(CHAT, pen.user("Go"));
+    eventually(|| matches!(&rows()[..], [row] if row.summary.title.is_some() && row.running.len() == 1));
+    let archived = ".qwen/projects/-app/chats/archive/s1.jsonl";
+    std::fs::rename(path, home.write(archived, "")).unwrap();
+    home.append(archived, pen.reply("Done"));
+    eventually(|| matches!(&rows()[..], [row] if row.summary.status == Status::Completed));
+}
+
+#[test]
 fn a_team_whose_lead_is_gone_is_listed_and_not_active() {
     let (home, mut pen) = (Scratch::new(), Pen::new("r"));
     home.write(CHAT, pen.user("Go") + &pen.team_created("crew"));
