@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::task::Waker;
+use std::time::UNIX_EPOCH;
 
 use offshoot_sdk::limits::MAX_INJECTED_EVENTS;
 use offshoot_sdk::liveness::Pulse;
@@ -53,7 +54,8 @@ impl Hub {
     pub fn new(reducer: Reducer, tail: Option<Tail>) -> Self {
         let state = State { pulse: Pulse::new(reducer.labels().clone()), reducer, tail, injected: VecDeque::new() };
         // Numbers start from the clock, so that one from an earlier follower is never taken for one of these.
-        let backlog = Backlog::after(now().millis().unsigned_abs() * 1000);
+        // No patch is made in under a microsecond.
+        let backlog = Backlog::after(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
         Self { state: Mutex::new(state), backlog: Mutex::new(backlog) }
     }
 

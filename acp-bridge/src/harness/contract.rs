@@ -85,6 +85,6 @@ pub trait Decoder: Send {
     /// Called each time that reading has reached the end of the file, which may yet grow.
     fn caught_up(&mut self, _out: &mut Output<'_>) {}
 
-    /// Called once when a final read finds no file, or when a document that was read is gone.
+    /// Called once when a final read finds no transcript, and each time that a document turns out to be absent.
     fn missing(&mut self, _out: &mut Output<'_>) {}
 }

@@ -20,6 +20,7 @@ pub(crate) enum Task {
     Document(Box<dyn Decoder>),
     Folder(EntryHandler),
     Probe(Probe),
+    Again,
 }
 
 /// Where a [`Decoder`] puts its events, and asks for further files.
@@ -101,6 +102,12 @@ impl Output<'_> {
         entry: impl FnMut(&Path, &mut Output<'_>) + Send + 'static,
     ) {
         self.requests.push(Request { path: path.into(), task: Task::Folder(Box::new(entry)) });
+    }
+
+    /// Says that events from an earlier read of this file have turned out wrong, since it then ended too soon to tell.
+    /// A followed session is read anew. Never call it for what one read of the same bytes would also get wrong.
+    pub fn read_again(&mut self) {
+        self.requests.push(Request { path: self.path.to_owned(), task: Task::Again });
     }
 
     /// Asks to be called on every read for as long as `probe` returns true, to see what no one file shows.

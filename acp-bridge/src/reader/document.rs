@@ -13,6 +13,7 @@ use crate::harness::{Decoder, Output};
 pub(super) struct Document {
     decoder: Box<dyn Decoder>,
     seen: Seen,
+    started: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,15 +26,14 @@ enum Seen {
 
 impl Document {
     pub fn new(decoder: Box<dyn Decoder>) -> Self {
-        Self { decoder, seen: Seen::Nothing }
+        Self { decoder, seen: Seen::Nothing, started: false }
     }
 
     /// An error is returned once, and the file is tried again quietly after that.
     pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
         match Stamp::of(out.path).and_then(|stamp| self.read_as(stamp.ok_or(io::ErrorKind::NotFound)?, out)) {
             Err(error) if is_absence(&error) => {
-                let awaited = self.seen == Seen::Nothing && out.following;
-                if !awaited && std::mem::replace(&mut self.seen, Seen::Absent) != Seen::Absent {
+                if std::mem::replace(&mut self.seen, Seen::Absent) != Seen::Absent {
                     self.decoder.missing(out);
                 }
                 Ok(())
@@ -58,7 +58,8 @@ impl Document {
         if out.following && serde_json::from_slice::<IgnoredAny>(document).is_err_and(|error| error.is_eof()) {
             return Ok(());
         }
-        if std::mem::replace(&mut self.seen, Seen::As(stamp)) == Seen::Nothing {
+        self.seen = Seen::As(stamp);
+        if !std::mem::replace(&mut self.started, true) {
             self.decoder.start(out);
         }
         decode(self.decoder.as_mut(), document, out);

@@ -37,7 +37,8 @@ const CHUNK_BYTES: usize = 128 << 10;
 pub enum Progress {
     /// All that is new has been read.
     CaughtUp,
-    /// A transcript was cut, replaced or moved. Find the session again, and read it anew into a reset reducer.
+    /// A transcript was cut, replaced or moved, or new records put old ones in another light.
+    /// Find the session again, and read it anew into a reset reducer.
     Stale,
 }
 
@@ -63,6 +64,8 @@ pub struct Reader {
     tracked: Vec<(PathBuf, Tracked)>,
     asked_for: HashSet<PathBuf>,
     introduced: bool,
+    /// The file's own time stands in for those of its records, which have none so far.
+    undated: bool,
 }
 
 /// Picks the files and folders to look at. Probes run anyway, and what is asked for on the way is read.
@@ -80,7 +83,7 @@ impl Reader {
     pub fn new(file: &SessionFile, scope: Scope) -> Self {
         let own = Tracked::Lines(Lines::new(file.kind.decoder(file.path(), &scope), None));
         let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], [file.path().to_owned()].into());
-        Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false }
+        Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false, undated: false }
     }
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
@@ -131,9 +134,13 @@ impl Reader {
             timed |= event.at.is_some();
             sink(event);
         })?;
+        if following && timed && self.undated {
+            return Ok(Progress::Stale);
+        }
         if introducing && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
             sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
             if !timed {
+                self.undated = true;
                 // Or a transcript with no times would count as running for ever.
                 sink(Event::new(AgentId::root(), EventKind::Activity).at(self.file.modified()));
             }
@@ -176,6 +183,9 @@ impl Reader {
                 Err(error) if next == 0 => return Err(Error::io(&*path)(error)),
                 Err(error) => out.report(DiagnosticKind::Missing, format!("cannot be read: {error}")),
             }
+            if following && requests.iter().any(|request| matches!(request.task, Task::Again)) {
+                return Ok(Progress::Stale);
+            }
             requests.drain(..).for_each(|request| self.track(request));
             next += 1;
         }
@@ -197,6 +207,7 @@ impl Reader {
             Task::Document(decoder) => Tracked::Document(Document::new(decoder)),
             Task::Folder(handler) => Tracked::Folder(Folder::new(handler)),
             Task::Probe(probe) => Tracked::Probe(Some(probe)),
+            Task::Again => return,
         };
         self.tracked.push((path, tracked));
     }

@@ -14,15 +14,15 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::{CHAT, Client, Pen, child_file, eventually, follow, said};
-use crate::support::{Scratch, outline};
+use crate::support::{Scratch, at, jsonl, outline};
 
 /// The writes of a session with a child, a grandchild and a team, in order. The first makes the session's file.
 fn story() -> Vec<(String, String)> {
     let (mut root, mut a, mut b) = (Pen::new("r"), Pen::new("a"), Pen::new("b"));
+    let created = Timestamp::from(SystemTime::now()).to_string();
     let sidecar = |id: &str, parent: Option<&str>, status: &str| {
-        let at = Timestamp::from(SystemTime::now()).to_string();
-        let fields =
-            json!({"toolUseId": format!("to-{id}"), "parentAgentId": parent, "status": status, "lastUpdatedAt": at});
+        let now = Timestamp::from(SystemTime::now()).to_string();
+        let fields = json!({"toolUseId": format!("to-{id}"), "parentAgentId": parent, "status": status, "createdAt": created, "lastUpdatedAt": now});
         (child_file(id, "meta.json"), fields.to_string())
     };
     let task =
@@ -90,6 +90,42 @@ fn patches_reach_the_state_read_afterwards() {
     }
     let expected = read_afterwards(&home);
     client.until(|session| *session == expected);
+}
+
+/// Polls after each of these lines of Claude Code's, starting anew when told to, as a follower does.
+fn assert_line_by_line_equals_whole(lines: &[(&str, serde_json::Value)]) {
+    let (home, mut reducer, mut reader) = (Scratch::new(), Reducer::new(), None);
+    for (second, (file, line)) in (0..).zip(lines) {
+        let mut line = line.clone();
+        (line["timestamp"], line["sessionId"]) = (at(second).to_string().into(), "s1".into());
+        home.append(&format!(".claude/projects/-app/{file}.jsonl"), jsonl(&[line]));
+        let open = || Reader::new(&home.bridge().find("s1").unwrap(), Scope::full());
+        if reader.get_or_insert_with(open).poll(&mut reducer).unwrap() == Progress::Stale {
+            reducer.reset();
+            assert_eq!(reader.insert(open()).poll(&mut reducer).unwrap(), Progress::CaughtUp);
+        }
+    }
+    assert_eq!(reducer.session(), home.read("s1"));
+}
+
+#[test]
+fn a_record_that_changes_the_meaning_of_earlier_ones_has_them_read_again() {
+    let prompt = |id: &str| json!({"type": "user", "uuid": id, "message": {"role": "user", "content": id}});
+    let reply = |parent: &str, origin: &str| {
+        let message = json!({"id": format!("m-{parent}"), "content": [{"type": "text", "text": "Hm"}]});
+        json!({"type": "assistant", "uuid": format!("r-{parent}"), "parentUuid": parent, "requestSessionId": origin, "message": message})
+    };
+    let forked = [prompt("copied"), reply("copied", "origin"), prompt("own"), reply("own", "s1")];
+    assert_line_by_line_equals_whole(&forked.map(|line| ("s1", line)));
+    let child = "s1/subagents/agent-a1";
+    assert_line_by_line_equals_whole(&[("s1", prompt("go")), (child, reply("late", "s1")), (child, prompt("late"))]);
+}
+
+#[test]
+fn a_team_that_was_deleted_before_the_start_is_not_active() {
+    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    home.write(CHAT, pen.user("Go") + &pen.team_created("crew"));
+    assert_eq!(follow(&home).session(&Scope::tree()).teams, home.bridge().read("s1").unwrap().teams);
 }
 
 #[test]

@@ -20,6 +20,8 @@ pub(super) struct Opening {
     held: Vec<Held>,
     /// The parent of a reply that came first in the file.
     awaited: Option<u64>,
+    /// Lines were taken for the agent's own because the file ended there, and no reply has borne that out yet.
+    guessed: bool,
     /// The next reply is a copy of the one that launched this fork.
     pub fork_follows: bool,
 }
@@ -44,6 +46,9 @@ impl Opening {
 impl Transcript {
     pub(super) fn admit(&mut self, line: &[u8], record: &Record<'_>, out: &mut Output<'_>) {
         let is_reply = record.r#type.is("assistant");
+        if self.opening.over && self.opening.is_late(record) && std::mem::take(&mut self.opening.guessed) {
+            out.read_again();
+        }
         if self.opening.over || !(is_reply || record.r#type.is("user") || record.r#type.is("system")) {
             let inherited = is_reply && self.is_copy(record, out);
             return self.decode(line, record, inherited, out);
@@ -55,6 +60,9 @@ impl Transcript {
             return self.release(false, out);
         }
         let copied = self.is_copy(record, out) || (is_reply && std::mem::take(&mut self.opening.fork_follows));
+        if is_reply && std::mem::take(&mut self.opening.guessed) && copied {
+            out.read_again();
+        }
         if is_reply && !copied && self.place == Place::Child && !self.introduced && self.opening.held.is_empty() {
             self.opening.awaited = key(record.parent_uuid);
         }
@@ -72,6 +80,7 @@ impl Transcript {
         // Only its prompt tells which teammate a file is.
         let needs_prompt = self.opening.awaited.is_some() && self.files.shared.lock().has_turn_files;
         if !(needs_prompt && out.is_following()) {
+            self.opening.guessed |= !self.opening.held.is_empty();
             self.opening.over |= self.opening.awaited.is_some();
             self.release(false, out);
         }
