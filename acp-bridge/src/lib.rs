@@ -15,6 +15,7 @@ mod cursor;
 mod error;
 #[cfg(feature = "follow")]
 pub mod follow;
+#[macro_use]
 pub mod harness;
 mod home;
 #[cfg(feature = "hooks")]

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use offshoot_sdk::decode::{Lazy, repair};
+use offshoot_sdk::decode::repair;
 use offshoot_sdk::event::{ProcessInfo, Rank, SessionInfo};
 use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS};
 use offshoot_sdk::{AgentId, Event, EventKind, Normalizer, Scope, Source, Timestamp};
-use serde::Deserialize;
 
 use super::delivery::{Delivery, Origin, is_usable_id};
 use super::vet::vet_transcript;
@@ -81,14 +80,10 @@ pub enum Boundary {
     End,
 }
 
-/// What the payloads of all harnesses have in common.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Envelope<'a> {
-    session_id: Lazy<'a>,
-    hook_event_name: Lazy<'a>,
-    agent_id: Lazy<'a>,
-    transcript_path: Lazy<'a>,
+records! {
+    "snake_case";
+    /// What the payloads of all harnesses have in common.
+    Envelope { session_id, hook_event_name, agent_id, transcript_path }
 }
 
 impl Router {

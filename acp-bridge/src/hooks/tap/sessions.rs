@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use offshoot_sdk::decode::{Lazy, repair};
 use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
-use serde::Deserialize;
 
 use crate::hooks::delivery::is_usable_id;
 use crate::recording::Side;
@@ -35,25 +34,10 @@ struct Request {
     cwd: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Message<'a> {
-    id: Lazy<'a>,
-    method: Lazy<'a>,
-    params: Lazy<'a>,
-    result: Lazy<'a>,
-}
-
-/// Parameters, an update or a result.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Body<'a> {
-    session_id: Lazy<'a>,
-    subagent_session_id: Lazy<'a>,
-    session_update: Lazy<'a>,
-    protocol_version: Lazy<'a>,
-    update: Lazy<'a>,
-    cwd: Lazy<'a>,
+records! {
+    Message { id, method, params, result }
+    /// Parameters, an update or a result.
+    Body { session_id, subagent_session_id, session_update, protocol_version, update, cwd }
 }
 
 impl Sessions {
