@@ -177,6 +177,7 @@ fn lines_that_are_skimmed_give_the_same_tree() {
             at(2 * index + 1)
         );
         home.append(&format!("{PROJECT}/{SESSION}.jsonl"), line + "\n");
+        write_root(&home, &[user(2 * index + 2, "<command-name>/cost</command-name>")]);
         let [full, tree] = [Scope::full(), Scope::tree()].map(|scope| home.read_at(SESSION, scope, at(20)));
         let mut root = full.root().clone();
         root.blocks = None;

@@ -102,7 +102,7 @@ impl Speaker {
 
     /// Adds a block. `record` is the uuid of the record that has it.
     pub fn say(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
-        if matches!(role, Role::User | Role::Assistant) || out.scope().wants_blocks(&self.agent) {
+        if out.scope().wants_tree() {
             // A uuid can be used again, so the start of the text tells a new block from the same record twice.
             let start = fingerprint(&text.as_bytes()[..text.len().min(64)]);
             let key = record
