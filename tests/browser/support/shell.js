@@ -6,7 +6,10 @@ import { startHost } from './host.js';
 import { scratchFolder } from './transcripts.js';
 
 /** Long, so that a loaded machine does not fail a test. Nothing waits this out unless it fails. */
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+const PATIENCE_MS = 90_000;
+
+/** Without a GPU, a turning icon costs more than all the rest of a test. */
+const CONTEXT = { viewport: { width: 1360, height: 860 }, locale: 'en-US', reducedMotion: 'reduce' };
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -14,11 +17,14 @@ after(() => browser.close());
 /** A test with a page and a scratch home. It fails on anything in the console, and on a request that leaves loopback. */
 export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
   test(name, async (t) => {
-    const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, locale: 'en-US', ...options });
+    const context = await browser.newContext({ ...CONTEXT, ...options });
     t.after(() => context.close());
     context.setDefaultTimeout(PATIENCE_MS);
     const noise = [];
-    context.on('console', (message) => expectedInConsole?.test(message.text()) || noise.push(message.text()));
+    context.on(
+      'console',
+      (message) => expectedInConsole?.test(message.text()) || noise.push(`${message.text()} ${message.location().url}`),
+    );
     context.on('weberror', (error) => noise.push(error.error().stack));
     context.on('request', (request) => new URL(request.url()).hostname === '127.0.0.1' || noise.push(request.url()));
     const [home, page] = [scratchFolder(), await context.newPage()];

@@ -83,10 +83,10 @@ class Transcript {
   }
 
   /** The launch's child appears. */
-  child(launch, sidecar = { toolUseId: launch.id, parentAgentId: this.#common.agentId }) {
+  child(launch, sidecar = { toolUseId: launch.id, parentAgentId: this.#common.agentId }, below = '') {
     const { description, prompt, subagent_type: agentType } = launch.input;
     const agentId = `a${randomUUID().replaceAll('-', '').slice(0, 16)}`;
-    const stem = join(this.#folder, 'subagents', `agent-${agentId}`);
+    const stem = join(this.#folder, 'subagents', below, `agent-${agentId}`);
     writeJson(`${stem}.meta.json`, { agentType, description, ...sidecar });
     return new Transcript(`${stem}.jsonl`, this.#folder, { ...this.#common, agentId, isSidechain: true }).prompt(
       prompt,

@@ -13,7 +13,7 @@
 export class ConversationElement extends StoreElement {
     static observedAttributes: string[];
     /**
-     * Scrolls to a launch and gives it the focus, as soon as its block is at hand.
+     * Scrolls to one of the current agent's launches and gives it the focus, as soon as its block is at hand.
      * @param {string} toolCallId
      */
     revealLaunch(toolCallId: string): void;

@@ -31,15 +31,15 @@ export class ConversationElement extends StoreElement {
   #root = styledRoot(this, CONVERSATION_CSS);
   /** @type {Shown | undefined} */
   #shown;
-  /** @type {{ call: string, asked?: Shown, index?: number } | undefined} */
+  /** @type {{ call: string, agent: string | null, asked?: boolean, index?: number } | undefined} */
   #sought;
 
   /**
-   * Scrolls to a launch and gives it the focus, as soon as its block is at hand.
+   * Scrolls to one of the current agent's launches and gives it the focus, as soon as its block is at hand.
    * @param {string} toolCallId
    */
   revealLaunch(toolCallId) {
-    this.#sought = { call: toolCallId };
+    this.#sought = { call: toolCallId, agent: this.getAttribute('agent') };
     this.redraw();
   }
 
@@ -160,11 +160,11 @@ export class ConversationElement extends StoreElement {
 
   /** @param {Shown} shown */
   #seek(shown) {
-    if (this.#sought?.asked && this.#sought.asked !== shown) this.#sought = undefined;
+    if (this.#sought?.agent !== this.getAttribute('agent')) this.#sought = undefined;
     const sought = this.#sought;
     if (sought?.index !== undefined) shown.list?.reveal(sought.index);
     if (!sought || sought.asked) return;
-    sought.asked = shown;
+    sought.asked = true;
     shown.blocks.findLaunch(sought.call).then((index) => {
       sought.index = index;
       this.redraw();
