@@ -71,6 +71,12 @@ fn a_childs_events_leave_its_parent_alone_and_an_unknown_stop_closes_nothing() {
 }
 
 #[test]
+fn a_child_with_no_known_launch_outlives_the_roots_interrupt() {
+    let session = with_log(&[], &[bare("SubagentStart", Some("a")), bare("Interrupt", None)].concat());
+    assert_eq!(statuses(&session), [Cancelled, Running]);
+}
+
+#[test]
 fn only_a_new_turn_wakes_a_child_that_has_stopped() {
     let late = [
         bare("SubagentStop", Some("a")),

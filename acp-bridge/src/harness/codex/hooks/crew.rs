@@ -14,6 +14,8 @@ use crate::harness::codex::tools::{PATCH, SPAWN};
 use crate::harness::codex::voice::Voice;
 
 const ROOT_PATH: &str = "/root";
+/// How many launches can be under way at once. Codex allows a handful; older ones have lost their start.
+const OVERLAP: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Crew {
@@ -116,12 +118,10 @@ impl Crew {
     }
 
     fn expect(&mut self, call: &ToolCallId, launch: Option<&Launch>, parent: &AgentId) {
-        // Launches whose start was lost would otherwise pile up, and be taken for those of later children.
-        const KEPT: usize = 64;
         let Some(launch) = launch else { return };
         let (parent, call, role) = (parent.clone(), call.clone(), launch.agent_type.clone());
         self.pending.push_back(Pending { parent, call, role, path: None });
-        self.pending.drain(..self.pending.len().saturating_sub(KEPT));
+        self.pending.drain(..self.pending.len().saturating_sub(OVERLAP));
     }
 
     fn give_up(&mut self, call: Option<ToolCallId>, agent: &AgentId, voice: &mut Voice<'_, '_>) {
@@ -138,7 +138,12 @@ impl Crew {
     pub fn launched(&mut self, call: ToolCallId, launch: Launch, answer: &Answer<'_>, voice: &mut Voice<'_, '_>) {
         let (parent, path) = (voice.agent.clone(), answer.task_name.filled().map(String::from));
         let children = self.members.get(&parent).map_or(&[][..], |parent| &parent.children);
-        let started = children.iter().rev().find(|child| self.members[*child].launch.as_ref() == Some(&call)).cloned();
+        let started = children
+            .iter()
+            .rev()
+            .take(OVERLAP)
+            .find(|child| self.members[*child].launch.as_ref() == Some(&call))
+            .cloned();
         self.pending.retain(|launch| launch.call != call);
         if let Some(child) = answer.agent_id.filled().map(AgentId::from) {
             voice.claim(&child, Some(call.clone()), Rank::Normal);

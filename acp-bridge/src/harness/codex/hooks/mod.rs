@@ -43,7 +43,8 @@ impl Hooks {
     /// Any sign of work makes the agent known, so a lost start heals.
     fn works(&mut self, hook: &Hook<'_>, voice: &mut Voice<'_, '_>) -> bool {
         let role = hook.agent_type.filled().filter(|role| role != "default");
-        voice.say(AgentInfo::new().agent_type(role.as_deref()).model(hook.model.filled()).cwd(hook.cwd.filled()));
+        let info = AgentInfo::new().agent_type(role.as_deref()).background(voice.agent != AgentId::root());
+        voice.say(info.model(hook.model.filled()).cwd(hook.cwd.filled()));
         self.crew.works(role.as_deref(), hook.turn_id.filled().as_deref(), voice)
     }
 
