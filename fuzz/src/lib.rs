@@ -1,0 +1,38 @@
+//! What the fuzz targets share: ways to feed a decoder, and what must hold of any session.
+
+use std::collections::HashSet;
+
+use offshoot_acp_bridge::{Bridge, Home, Log};
+use offshoot_sdk::{Event, Reducer, Scope, Session, Timestamp};
+
+/// Decodes `data` at every level of detail, after a record that decides its format.
+pub fn decode_after(first_record: &str, data: &[u8]) {
+    let bridge = Bridge::new(Home::at("nowhere"));
+    for scope in [Scope::usage(), Scope::tree(), Scope::full()] {
+        let (mut log, mut events) = (Log::new(&bridge, scope.clone()), Vec::new());
+        for bytes in [first_record.as_bytes(), b"\n", data] {
+            log.feed(bytes, None, &mut events);
+        }
+        log.finish(&mut events).expect("the first record is of a known format");
+        reduce(scope, events);
+    }
+}
+
+/// Folds events in two halves, as a follower would, and checks the session.
+pub fn reduce(scope: Scope, mut events: Vec<Event>) {
+    let (mut reducer, later) = (Reducer::with_scope(scope), events.split_off(events.len() / 2));
+    for half in [events, later] {
+        reducer.extend(half);
+        serde_json::to_string(&reducer.drain()).expect("patches are JSON");
+    }
+    reducer.set_now(Timestamp::from_millis(1_800_000_000_000));
+    let session = reducer.session();
+    let mut seen = HashSet::new();
+    for agent in &session.agents {
+        assert_eq!(agent.parent_id.is_none(), seen.is_empty(), "the root alone has no parent");
+        assert!(agent.parent_id.as_ref().is_none_or(|parent| seen.contains(parent)), "parents come first");
+        assert!(seen.insert(&agent.id), "ids are unique");
+    }
+    let json = serde_json::to_string(&session).expect("a session is JSON");
+    serde_json::from_str::<Session>(&json).expect("a client can read a session");
+}

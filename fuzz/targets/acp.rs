@@ -1,0 +1,6 @@
+//! ACP messages in every dialect.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    offshoot_fuzz::decode_after(r#"{"jsonrpc":"2.0","id":0,"result":{}}"#, data);
+});

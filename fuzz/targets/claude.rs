@@ -1,0 +1,6 @@
+//! A Claude Code transcript.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    offshoot_fuzz::decode_after(r#"{"type":"summary","leafUuid":"u"}"#, data);
+});

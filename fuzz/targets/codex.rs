@@ -1,0 +1,6 @@
+//! A Codex rollout.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    offshoot_fuzz::decode_after(r#"{"type":"turn_context","payload":{}}"#, data);
+});
