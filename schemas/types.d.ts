@@ -1527,7 +1527,7 @@ export interface SessionSummary {
   /**
    * The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
    */
-  path?: string;
+  path?: string | null;
   /**
    * The folder that it worked in.
    */
@@ -1647,7 +1647,7 @@ export interface SessionRow {
   /**
    * The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
    */
-  path?: string;
+  path?: string | null;
   /**
    * The folder that it worked in.
    */

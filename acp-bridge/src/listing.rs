@@ -23,8 +23,8 @@ pub struct SessionSummary {
     /// The harness's name.
     pub harness: String,
     /// The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// The folder that it worked in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
@@ -46,7 +46,7 @@ pub struct SessionSummary {
 impl SessionSummary {
     /// The row for a session that was read from this file.
     pub fn new(file: &SessionFile, session: &Session) -> Self {
-        let path = file.path().display().to_string();
+        let path = Some(file.path().display().to_string());
         Self { path, ..Self::without_file(file.id(), file.modified(), session) }
     }
 
@@ -55,7 +55,7 @@ impl SessionSummary {
         Self {
             id: id.to_owned(),
             harness: session.harness.clone(),
-            path: String::new(),
+            path: None,
             project: session.cwd.clone(),
             title: session.title.clone(),
             status: root.status,

@@ -44,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (path, began) = (paths.get(paths.len() / 100).ok_or("there are no sessions")?, Instant::now());
     File::options().append(true).open(path)?.write_all(b"\n")?;
     let is_first =
-        |(): &()| follower.sessions("", 0, 1).sessions.iter().any(|row| Path::new(&row.summary.path) == path);
+        |(): &()| follower.sessions("", 0, 1).sessions.iter().any(|row| row.summary.path.as_deref() == path.to_str());
     futures::executor::block_on_stream(follower.changes()).find(is_first);
     println!("a write to a quiet session was listed after {:.0?}", began.elapsed());
     Ok(())

@@ -37,7 +37,8 @@ fn parse_cursor(cursor: &str) -> Result<(Reverse<Timestamp>, &str), Refusal> {
 
 fn row(summary: &SessionSummary, folder: Option<&Path>) -> Value {
     // ACP requires a folder, and the transcript's own is the only one that a session which names none has.
-    let cwd = folder.or(summary.project.as_deref().map(Path::new)).or(Path::new(&summary.path).parent());
+    let cwd =
+        folder.or(summary.project.as_deref().map(Path::new)).or_else(|| Path::new(summary.path.as_ref()?).parent());
     let own = json!({
         "harness": summary.harness, "status": summary.status, "subtree": summary.subtree, "totalUsage": summary.total_usage,
     });

@@ -69,7 +69,7 @@ impl Index {
     /// The followed sessions that have no file, oldest first.
     pub fn without_files(&self) -> Vec<Arc<Digest>> {
         let unlisted =
-            self.live.iter().filter(|(id, digest)| digest.row.summary.path.is_empty() && self.file(id).is_none());
+            self.live.iter().filter(|(id, digest)| digest.row.summary.path.is_none() && self.file(id).is_none());
         let mut digests: Vec<_> = unlisted.collect();
         digests.sort_by_key(|(id, digest)| (digest.row.summary.updated_at, *id));
         digests.into_iter().map(|(_, digest)| digest.clone()).collect()
