@@ -51,14 +51,15 @@ pub fn print_tree(session: &Session, page: Page<'_>) -> Result<()> {
 fn news(session: &Session, told: &mut HashMap<Place, (Line, Option<String>)>, page: Page<'_>) -> Vec<Line> {
     let mut lines = Vec::new();
     for row in tree::rows(session, false) {
-        let activity = match row.item {
+        let (activity, launch) = match row.item {
             // A pipe's root is there before any input is.
             tree::Item::Agent(agent) if agent.parent_id.is_none() && agent.started_at.is_none() => continue,
-            tree::Item::Agent(agent) => agent.activity.clone(),
-            tree::Item::Launch(_) => None,
+            tree::Item::Agent(agent) => (agent.activity.clone(), agent.tool_call_id.clone().map(Place::Launch)),
+            tree::Item::Launch(_) => (None, None),
         };
         let [name, status, time, tokens, _, remark, _] = tree::cells(row.item, "", page);
         let before = told.insert(Place::of(row.item), (status.clone(), activity.clone()));
+        let before = before.or_else(|| told.remove(&launch?));
         if before.is_none_or(|(was, did)| was != status || (activity.is_some() && activity != did)) {
             let cells = [status, time, tokens, remark].into_iter().filter(|cell| cell.width() > 0);
             lines.push(cells.fold(name, |line, cell| line.with(Tone::Plain, "  ").join(cell)));
