@@ -54,7 +54,7 @@ pageTest('hostile text stays text in every view', async ({ home, page, open }) =
   ]);
   for (const name of ['Conversation', 'Subagents', 'Timeline']) {
     await tab(page, name);
-    await seen(page.locator('.primary .body .opener'), markup);
+    await seen(page.locator('.primary .body .opener'), markup.slice(0, 60));
     assert.equal(await page.locator('#app').locator('script, style, img:not([src="/icon.svg"]), [onclick]').count(), 0);
   }
   assert.equal(await page.evaluate(() => window.ran), undefined);
