@@ -1,9 +1,9 @@
 //! Token use over all sessions, from the same decoders at their lightest.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
+use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentKind, Certainty, Event, EventKind, Reducer, Scope, Timestamp, Tokens};
 use rayon::prelude::*;
 

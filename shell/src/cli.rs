@@ -54,6 +54,12 @@ pub enum Command {
 
     /// Print a JSON Schema
     Schema(commands::schema::Args),
+
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn language(tag: &str) -> Result<Catalog, &'static str> {

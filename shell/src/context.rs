@@ -72,6 +72,11 @@ pub fn clock() -> Timestamp {
     SystemTime::now().into()
 }
 
+/// Freeing a large session piece by piece is a tenth of a command's work, and exiting does it at once.
+pub fn leave_to_exit<T>(value: T) {
+    std::mem::forget(value);
+}
+
 /// Prints one line of JSON.
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());

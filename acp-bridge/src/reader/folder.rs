@@ -1,8 +1,9 @@
 //! A folder in which a session's files appear.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io;
+
+use foldhash::HashSet;
 
 use super::open::is_absence;
 use crate::harness::{EntryHandler, Output};
@@ -15,7 +16,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn new(handler: EntryHandler) -> Self {
-        Self { handler, seen: HashSet::new(), reported: false }
+        Self { handler, seen: HashSet::default(), reported: false }
     }
 
     /// An error is returned once, and the folder is tried again quietly after that.

@@ -9,10 +9,10 @@ mod log;
 mod open;
 mod sniff;
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
+use foldhash::HashSet;
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope};
 
@@ -82,7 +82,7 @@ impl Reader {
     /// A reader at the start of a session. Give it the scope of the reducer that it will feed.
     pub fn new(file: &SessionFile, scope: Scope) -> Self {
         let own = Tracked::Lines(Lines::new(file.kind.decoder(file.path(), &scope), None));
-        let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], [file.path().to_owned()].into());
+        let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], HashSet::from_iter([file.path().to_owned()]));
         Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false, undated: false }
     }
 

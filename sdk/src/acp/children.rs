@@ -1,6 +1,6 @@
 //! Flat children: agents whose updates come on an ancestor's session, tagged with their launch.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Normalizer;
 use super::updates::Frame;

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::repair;
+use super::repair::repair_text;
 use crate::limits::MAX_JSON_DEPTH;
 use crate::model::RawJson;
 use crate::time::Timestamp;
@@ -55,7 +55,7 @@ impl<'a> Lazy<'a> {
         if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
             return Some(inner.into());
         }
-        let repaired = || serde_json::from_str(&repair(self.json().as_bytes())?).ok();
+        let repaired = || serde_json::from_str(&repair_text(self.json().into())?).ok();
         self.parse::<String>().or_else(repaired).map(Cow::Owned)
     }
 
@@ -105,7 +105,7 @@ impl<'a> Lazy<'a> {
     /// A copy to keep, fit for any JSON parser. `None` if the field is absent, null or nested past the limit.
     pub fn raw(self) -> Option<RawJson> {
         let raw = self.0.filter(|_| self.is_some() && !too_deep(self.json().as_bytes()))?;
-        let repaired = repair(raw.get().as_bytes());
+        let repaired = repair_text(raw.get().into());
         if repaired.is_none() && memchr::memchr2(b'\n', b'\r', raw.get().as_bytes()).is_none() {
             return Some(RawJson::new(raw.to_owned()));
         }

@@ -8,7 +8,10 @@ use crate::model::{Diagnostic, DiagnosticKind};
 
 /// The record with U+FFFD for invalid UTF-8 and for halves of surrogate pairs, which Node writes. `None` if it has neither.
 pub fn repair(record: &[u8]) -> Option<String> {
-    let mut text = String::from_utf8_lossy(record);
+    repair_text(String::from_utf8_lossy(record))
+}
+
+pub(super) fn repair_text(mut text: Cow<'_, str>) -> Option<String> {
     let mut next = 0;
     while let Some(found) = text.as_bytes().get(next..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         let start = next + found;

@@ -1,7 +1,9 @@
 //! An agent's requests, and their running sum.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::ranked::earliest;
 use crate::model::{Certainty, Tokens, Usage};

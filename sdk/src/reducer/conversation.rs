@@ -1,6 +1,8 @@
 //! An agent's calls and blocks.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::call::Call;
 use super::lane::{Entry, Lane};

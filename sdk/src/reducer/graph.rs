@@ -1,7 +1,8 @@
 //! The nodes by id and alias. One child is one node, however many names it has.
 
-use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
+
+use foldhash::HashMap;
 
 use super::conversation::Keep;
 use super::node::Node;

@@ -1,7 +1,9 @@
 //! An agent's blocks as one kind of source tells them, and which of them a client has not seen.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::HashMap;
 
 use crate::event::{Role, TextUpdate};
 use crate::model::{Block, Body, Notice, Permission, Plan, Text};
@@ -128,7 +130,7 @@ impl Lane {
 
     /// Appends the blocks of the same agent under another id. `call` gives each call's new entry, unless it has one.
     pub fn absorb(&mut self, other: Self, mut call: impl FnMut(usize, usize) -> Option<usize>) {
-        let mut moved = HashMap::new();
+        let mut moved = HashMap::default();
         for (old, entry) in other.entries.into_iter().enumerate() {
             moved.insert(old, self.entries.len());
             match entry {
@@ -169,5 +171,5 @@ impl Lane {
 }
 
 fn fingerprint(key: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(key)
+    foldhash::quality::FixedState::default().hash_one(key)
 }

@@ -1,6 +1,6 @@
 //! Ties launches to their children: readiness, and the helper's answer for both.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::call::Call;
 use super::graph::Graph;
@@ -12,7 +12,7 @@ use crate::present::{Catalog, headline, launch_reason};
 impl Graph {
     /// Brings the derived fields of a node's calls up to date.
     pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
-        let mut launched: HashMap<usize, Vec<usize>> = HashMap::new();
+        let mut launched: HashMap<usize, Vec<usize>> = HashMap::default();
         for &child in &self[index].children {
             if let Some(call) = self[child].place.as_ref().and_then(|place| place.call) {
                 launched.entry(call).or_default().push(child);

@@ -1,6 +1,6 @@
 //! Hangs each node under its parent, in launch order. Nothing here recurses, so depth costs no stack.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::call::Call;
 use super::graph::{Graph, ROOT};

@@ -1,8 +1,9 @@
 //! Counts each request once in the whole session, though forks copy their parent's.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::graph::Graph;
 use crate::ids::AgentId;

@@ -19,10 +19,11 @@ mod teams;
 mod testimony;
 mod view;
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 pub use ledger::Request;
+
+use foldhash::HashSet;
 
 use self::diagnostics::Diagnostics;
 use self::graph::Graph;
@@ -105,7 +106,7 @@ impl State {
             harness: Ranked::default(),
             title: Ranked::default(),
             id_rank: None,
-            linked_calls: HashSet::new(),
+            linked_calls: HashSet::default(),
             in_circles: Vec::new(),
             events: 0,
             deadline: None,

@@ -13,9 +13,11 @@ pub mod tree;
 pub mod usage;
 pub mod watch;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::CommandFactory;
 
 use crate::cli::{Cli, Command};
 use crate::context::Context;
@@ -35,6 +37,14 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Serve(options) => serve::run(&context, options)?,
         Command::Demo(args) => demo::run(&context, args)?,
         Command::Schema(args) => schema::run(args)?,
+        Command::Completions { shell } => completions(shell)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> io::Result<()> {
+    // Through a buffer, since the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "offshoot", &mut script);
+    io::stdout().write_all(&script)
 }

@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 use offshoot_sdk::{Agent, AgentId, AgentKind, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, clock, print_json};
+use crate::context::{Context, Target, clock, leave_to_exit, print_json};
 use crate::render::conversation::Conversation;
 use crate::render::line::Line;
 use crate::render::{self, Page, summary};
@@ -40,15 +40,20 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let scope = if args.json || args.verbose { Scope::full() } else { Scope::conversation() };
     let mut reducer = context.reducer(scope.clone(), args.now);
     context.read(&args.target, &mut reducer)?;
-    let tree = reducer.session_in(&Scope::tree());
-    let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| choose(&tree, wanted))?;
-    let shown = if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] };
-    let mut session = reducer.session_in(&if args.json && args.agent.is_none() { scope } else { scope.only(&shown) });
+    let scope = if args.json && args.agent.is_none() {
+        scope
+    } else {
+        let tree = reducer.session_in(&Scope::tree());
+        let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| choose(&tree, wanted))?;
+        scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] })
+    };
+    let mut session = reducer.session_in(&scope);
+    leave_to_exit(reducer);
     if args.safe {
         session = session.safe();
     }
     if args.json {
-        return print_json(&session);
+        return print_json(&session).map(|()| leave_to_exit(session));
     }
     let page = Page::of_stdout(&context.catalog, args.now.unwrap_or_else(clock));
     let conversation = Conversation { session: &session, page, verbose: args.verbose };

@@ -2,7 +2,7 @@ use anyhow::{Context as _, Result, bail};
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, clock, print_json};
+use crate::context::{Context, Target, clock, leave_to_exit, print_json};
 use crate::render::line::{Line, Tone};
 use crate::render::{self, Page, summary, tree};
 
@@ -60,6 +60,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         context.read(&args.target, &mut reducer).map(|()| None)?
     };
     let session = reducer.session();
+    leave_to_exit(reducer);
     match cursor {
         Some(cursor) if args.json => print_json(&Checkpoint { session, cursor }),
         None if args.json => print_json(&session),

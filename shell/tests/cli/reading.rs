@@ -121,3 +121,10 @@ fn a_closed_pipe_is_a_quiet_success() {
         assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
     }
 }
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Sandbox::new().text(&["completions", shell], "").contains("exit-with-stdin"), "{shell}");
+    }
+}

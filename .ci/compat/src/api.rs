@@ -1,0 +1,49 @@
+//! What a crate's rustdoc JSON promises.
+
+use serde_json::Value;
+
+use crate::{DEMAND, Promises};
+
+pub fn promises(file: &str, rustdoc: &Value) -> Result<Promises, public_api::Error> {
+    let api = public_api::Builder::from_rustdoc_json(file).omit_blanket_impls(true).build()?;
+    // Derived impls are kept, and the methods that come with them say nothing more.
+    let derived = [
+        "clone",
+        "eq",
+        "fmt",
+        "hash",
+        "cmp",
+        "partial_cmp",
+        "serialize",
+        "deserialize",
+        "json_schema",
+        "schema_id",
+        "schema_name",
+        "inline_schema",
+    ];
+    let is_noise = |line: &String| {
+        let unstable = ["Freeze", "UnsafeUnpin", "StructuralPartialEq", "UnwindSafe", "impl !", "> !"]
+            .iter()
+            .any(|name| line.contains(name));
+        unstable
+            || derived.iter().any(|name| line.contains(&format!("::{name}(")) || line.contains(&format!("::{name}<")))
+    };
+    let lines = api.items().map(ToString::to_string).filter(|line| !is_noise(line));
+    Ok(lines.chain(required_methods(rustdoc)).collect())
+}
+
+/// A method with no default breaks every implementation of its trait.
+fn required_methods(rustdoc: &Value) -> Vec<String> {
+    let (index, mut lines) = (&rustdoc["index"], Vec::new());
+    for item in index.as_object().into_iter().flat_map(|items| items.values()).filter(|item| item["crate_id"] == 0) {
+        let (Some(name), Some(members)) = (item["name"].as_str(), item["inner"]["trait"]["items"].as_array()) else {
+            continue;
+        };
+        let members = members.iter().map(|id| &index[id.to_string()]);
+        let required = members
+            .filter(|member| member["inner"]["function"]["has_body"] != true)
+            .filter_map(|member| member["name"].as_str());
+        lines.extend([""].into_iter().chain(required).map(|member| format!("{DEMAND}{name}\t{member}")));
+    }
+    lines
+}
