@@ -18,7 +18,9 @@ impl Normalizer {
     /// Emits a tool update, with all that it says of children.
     pub(super) fn launch(&mut self, agent: &AgentId, mut update: ToolUpdate, frame: &Frame<'_>, state: &OpenCall) {
         let (call, output) = (update.tool_call_id.clone(), raw_output(frame));
-        let (display, codex): (Display<'_>, Collaboration<'_>) = (output.object(), frame.update.raw_input.object());
+        let (display, input): (Display<'_>, _) = (output.object(), frame.update.raw_input);
+        let codex: Collaboration<'_> =
+            if input.json().contains("ThreadId") { input.object() } else { Collaboration::default() };
         let claude: ClaudeResult<'_> = frame.claude.tool_response.object();
         let flag = display.subagent_session_ready.bool().or(frame.meta.subagent_session_ready.bool());
         let status = update.status.value().cloned();

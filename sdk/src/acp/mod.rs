@@ -11,8 +11,8 @@ mod updates;
 mod wire;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use self::children::Launches;
@@ -125,17 +125,18 @@ impl Normalizer {
     }
 
     fn read(&mut self, json: &[u8]) -> serde_json::Result<()> {
-        if !json.trim_ascii_start().starts_with(b"{") {
+        // Checking the whole line as UTF-8 is several times faster than checking each string in it.
+        let Some(json) = str::from_utf8(json).ok().filter(|json| json.trim_start().starts_with('{')) else {
             return serde_json::from_slice::<HashMap<String, Value>>(json).map(drop);
-        }
-        let message: Message<'_> = serde_json::from_slice(json)?;
+        };
+        let message: Message<'_> = serde_json::from_str(json)?;
         self.at = message.meta.object::<Meta<'_>>().server_timestamp.time();
         if let Some(method) = message.method.str() {
             self.call(&method, message.id, message.params.unwrap_or_default());
         } else if message.session_update.is_some() {
-            self.update(&AgentId::root(), serde_json::from_slice(json)?);
+            self.update(&AgentId::root(), serde_json::from_str(json)?);
         } else if message.update.is_some() {
-            self.call("session/update", message.id, serde_json::from_slice(json)?);
+            self.call("session/update", message.id, serde_json::from_str(json)?);
         } else if let (Some(kind), true) = (message.r#type.str(), message.data.is_some()) {
             self.daemon_event(&kind, message.data);
         } else if message.error.is_some() && !message.id.json().is_empty() {

@@ -1,6 +1,8 @@
 //! Tool calls and their partial updates.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::Normalizer;
 use super::updates::Frame;

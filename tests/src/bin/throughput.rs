@@ -1,0 +1,137 @@
+//! Measures reading on generated data, each time beside the cost of only parsing the same bytes.
+//!
+//!     cargo run --release --bin throughput -- [MEGABYTES]
+
+use std::error::Error;
+use std::fmt::Write as _;
+use std::fs;
+use std::hint::black_box;
+use std::path::Path;
+
+use cpu_time::ProcessTime;
+use offshoot_acp_bridge::produce::LaunchHandle;
+use offshoot_acp_bridge::{Bridge, Home};
+use offshoot_sdk::{Catalog, Launch, Normalizer, Reducer, Scope, Status, Timestamp};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+const TURNS_A_FILE: u64 = 40;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let megabytes: usize = std::env::args().nth(1).map_or(Ok(100), |text| text.parse())?;
+    let log = acp_log(100_000);
+    let reduce = || {
+        let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+        log.lines().for_each(|line| reducer.extend(normalizer.push(line)));
+        reducer.session().agents.len()
+    };
+    report("reduce 100,000 ACP updates", &log, "agents", reduce);
+
+    let (one, many) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let (mut text, mut root, mut number) = (String::new(), String::new(), 0);
+    while text.len() < megabytes * 1_000_000 {
+        number += 1;
+        let (child, call) = (format!("a{number:016x}"), format!("launch{number}"));
+        let records = transcript("big", Some(&child), number);
+        write(one.path(), &format!("big/subagents/agent-{child}.jsonl"), &records)?;
+        write(one.path(), &format!("big/subagents/agent-{child}.meta.json"), &json!({"toolUseId": call}).to_string())?;
+        write(many.path(), &format!("s{number}.jsonl"), &transcript(&format!("s{number}"), None, number))?;
+        let content = json!([{"type": "tool_use", "id": call, "name": "Agent", "input": {"description": "Survey"}}]);
+        writeln!(
+            root,
+            "{}",
+            json!({"type": "assistant", "uuid": call, "sessionId": "big", "message": {"id": call, "content": content}})
+        )?;
+        text += &records;
+    }
+    write(one.path(), "big.jsonl", &root)?;
+
+    let file = Bridge::new(Home::at(one.path())).find("big")?;
+    report("tree of one session", &text, "agents", || {
+        file.read(Scope::tree()).map_or(0, |session| session.agents.len())
+    });
+    let bridge = Bridge::new(Home::at(many.path()));
+    let usage = || {
+        let mut requests = 0;
+        bridge.scan_usage(|spending| requests += spending.requests.len());
+        requests
+    };
+    report("usage of many sessions", &text, "requests", usage);
+    report("first page of the list", "", "rows", || {
+        bridge.summarize(bridge.sessions().take(20), &Catalog::english()).len()
+    });
+    Ok(())
+}
+
+/// Prints the least CPU time of three runs, since noise only adds.
+fn report(name: &str, input: &str, unit: &str, work: impl Fn() -> usize) {
+    let timed = |work: &dyn Fn() -> usize| {
+        let run = |_| {
+            let (began, result) = (ProcessTime::now(), black_box(work()));
+            (began.elapsed(), result)
+        };
+        (0..3).map(run).min().unwrap_or_default()
+    };
+    let (spent, count) = timed(&work);
+    print!("{name}: {spent:.0?} for {count} {unit}");
+    if !input.is_empty() {
+        let (parsing, _) =
+            timed(&|| input.lines().filter(|line| serde_json::from_str::<&RawValue>(line).is_ok()).count());
+        print!(" from {} MB; only checking that JSON in memory takes {parsing:.0?}", input.len() / 1_000_000);
+    }
+    println!();
+}
+
+fn acp_log(updates: usize) -> String {
+    let launch = |number: usize| {
+        let task =
+            Launch::new().agent_type("Explore").description("Survey the tests").prompt("List every test. ".repeat(8));
+        let mut launch = LaunchHandle::new(format!("call{number}"), Launch::new());
+        let mut frames = vec![launch.preparing(), launch.started(task), launch.ready()];
+        let chunk =
+            json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Some more words. "}});
+        frames.extend(std::iter::repeat_n(launch.of_child(chunk), 14));
+        frames.push(launch.of_child(json!({"sessionUpdate": "tool_call", "toolCallId": "read", "title": "Read", "rawInput": {"path": "/app/a.rs"}})));
+        frames.push(launch.of_child(json!({"sessionUpdate": "tool_call_update", "toolCallId": "read", "status": "completed", "rawOutput": source_code(20)})));
+        frames.push(launch.result(Status::Completed, "Twelve tests."));
+        frames
+    };
+    let message =
+        |update| json!({"jsonrpc": "2.0", "method": "session/update", "params": {"sessionId": "s", "update": update}});
+    (0..).flat_map(launch).take(updates).map(|update| format!("{}\n", message(update))).collect()
+}
+
+/// Claude Code's records. As in real sessions, tool results are most of the bytes, and each is there twice.
+fn transcript(session: &str, agent: Option<&str>, number: u64) -> String {
+    let turn = |turn: u64| {
+        let (id, output) = (format!("{number}-{turn}"), source_code(60));
+        let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 9000, "output_tokens": 200});
+        let content = json!([{"type": "tool_use", "id": id, "name": "Read", "input": {"file_path": "/app/a.rs"}}]);
+        let reply = json!({"id": id, "role": "assistant", "model": "m", "stop_reason": "tool_use", "usage": usage, "content": content});
+        let result =
+            json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": output}]});
+        let at = Timestamp::from_millis((1_800_000_000 + turn as i64) * 1000).to_string();
+        // Key order is the harness's, because decoders may stop early in a record.
+        let head = format!(
+            r#""parentUuid":null,"isSidechain":{},"cwd":"/app","sessionId":"{session}","agentId":{}"#,
+            agent.is_some(),
+            json!(agent)
+        );
+        let results = json!({"file": {"content": output}});
+        format!(
+            "{{{head},\"type\":\"assistant\",\"message\":{reply},\"uuid\":\"a{id}\",\"timestamp\":\"{at}\"}}\n\
+             {{{head},\"type\":\"user\",\"message\":{result},\"uuid\":\"u{id}\",\"timestamp\":\"{at}\",\"toolUseResult\":{results}}}\n"
+        )
+    };
+    (0..TURNS_A_FILE).map(turn).collect()
+}
+
+fn source_code(lines: usize) -> String {
+    "    let total = cart.lines().map(\"price\").sum();\n".repeat(lines)
+}
+
+fn write(home: &Path, name: &str, content: &str) -> std::io::Result<()> {
+    let path = home.join(".claude/projects/-app").join(name);
+    fs::create_dir_all(path.parent().unwrap_or(home))?;
+    fs::write(path, content)
+}
