@@ -3,83 +3,18 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use offshoot_sdk::{Catalog, Reducer, Scope, Session, Timestamp};
+use offshoot_sdk::{Scope, Session};
 
 use crate::harness::{self, Format, Harness};
-use crate::reader::{Kind, sniff_file};
-use crate::{Error, Home, Reader};
+use crate::sniff::{Kind, sniff_file};
+use crate::{Error, Home, SessionFile};
 
 /// The harnesses and the home that they are looked for in. Cloning it is cheap.
 #[derive(Clone, Debug)]
 pub struct Bridge {
     home: Home,
     harnesses: Vec<Arc<dyn Harness>>,
-}
-
-/// The file that a session is read from: its root's transcript, or a log.
-#[derive(Clone, Debug)]
-pub struct SessionFile {
-    pub(crate) kind: Kind,
-    pub(crate) home: Home,
-    id: String,
-    path: PathBuf,
-    modified: Timestamp,
-    length: u64,
-}
-
-impl SessionFile {
-    pub(crate) fn new(kind: Kind, path: PathBuf, home: &Home) -> std::io::Result<Self> {
-        let id = match &kind {
-            Kind::Harness(harness, _) => harness.session_id(&path),
-            Kind::Acp | Kind::Recording => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        };
-        let metadata = path.metadata()?;
-        Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })
-    }
-
-    /// The session's id, as far as the file's name tells.
-    pub fn id(&self) -> &str {
-        &self.id
-    }
-
-    /// The harness's name, or `acp` for a log of ACP messages.
-    pub fn harness(&self) -> &str {
-        self.kind.name()
-    }
-
-    /// The file.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// When the file was last written, as of when it was found.
-    pub fn modified(&self) -> Timestamp {
-        self.modified
-    }
-
-    /// Reads the session as it is now, with English labels. Use a [`Reader`] for more control.
-    pub fn read(&self, scope: Scope) -> Result<Session, Error> {
-        self.read_in(scope, &Catalog::english())
-    }
-
-    /// Differs once the file has been written to.
-    #[cfg(feature = "follow")]
-    pub(crate) fn stamp(&self) -> (Timestamp, u64) {
-        (self.modified, self.length)
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.length == 0
-    }
-
-    pub(crate) fn read_in(&self, scope: Scope, catalog: &Catalog) -> Result<Session, Error> {
-        let mut reducer = Reducer::with_scope(scope.clone()).catalog(catalog.clone());
-        Reader::new(self, scope).read_to_end(&mut reducer)?;
-        reducer.set_now(SystemTime::now().into());
-        Ok(reducer.session())
-    }
 }
 
 impl Bridge {
@@ -151,19 +86,19 @@ impl Bridge {
     /// Finds a session by its id or a unique prefix. This never takes `id` for a path, so it is safe for remote input.
     pub fn find_id(&self, id: &str) -> Result<SessionFile, Error> {
         let mut found = self.candidates(|candidate| !id.is_empty() && candidate.starts_with(id));
-        if found.iter().any(|file| file.id == id) {
-            found.retain(|file| file.id == id);
+        if found.iter().any(|file| file.id() == id) {
+            found.retain(|file| file.id() == id);
         }
         // A child's own id may share the prefix, as in Codex, where ids begin with the time.
         let mut found: Vec<_> = found.into_iter().map(|file| self.root_of(&file).unwrap_or(file)).collect();
         let mut seen = std::collections::HashSet::new();
-        found.retain(|file| seen.insert(file.id.clone()));
+        found.retain(|file| seen.insert(file.id().to_owned()));
         match found.len() {
             0 => Err(self.not_found(format!("no file or session is called `{id}`"))),
             1 => Ok(found.remove(0)),
             _ => Err(Error::Ambiguous {
                 prefix: id.to_owned(),
-                candidates: found.into_iter().map(|file| file.id).collect(),
+                candidates: found.into_iter().map(|file| file.id().to_owned()).collect(),
             }),
         }
     }
@@ -175,7 +110,7 @@ impl Bridge {
             let is_transcript = absolute.is_file() && absolute.extension().is_some_and(|ending| ending == "jsonl");
             is_transcript.then(|| Kind::Harness(harness.clone(), Format::Transcript))
         };
-        let kind = sniff_file(self, path).or_else(|error| by_folder().ok_or(error))?;
+        let kind = sniff_file(&self.harnesses, path).or_else(|error| by_folder().ok_or(error))?;
         // Decoders find a session's other files by going up from this path, which `..` and links would mislead.
         let real = if absolute.components().any(|part| part == std::path::Component::ParentDir) || absolute.is_symlink()
         {
@@ -190,7 +125,7 @@ impl Bridge {
     /// The session that a child's transcript belongs to.
     pub(crate) fn root_of(&self, file: &SessionFile) -> Option<SessionFile> {
         let Kind::Harness(harness, Format::Transcript) = &file.kind else { return None };
-        SessionFile::new(file.kind.clone(), harness.root_of(&file.path, &self.home)?, &self.home).ok()
+        SessionFile::new(file.kind.clone(), harness.root_of(file.path(), &self.home)?, &self.home).ok()
     }
 
     /// The files that may be sessions and whose id is `wanted`, newest first. None is opened.
@@ -201,7 +136,7 @@ impl Bridge {
             let kind = Kind::Harness(harness.clone(), Format::Transcript);
             files.extend(paths.filter_map(|path| SessionFile::new(kind.clone(), path, &self.home).ok()));
         }
-        files.sort_by(|a, b| (Reverse(a.modified), &a.id, &a.path).cmp(&(Reverse(b.modified), &b.id, &b.path)));
+        files.sort_by(|a, b| (Reverse(a.modified()), a.id(), a.path()).cmp(&(Reverse(b.modified()), b.id(), b.path())));
         files
     }
 

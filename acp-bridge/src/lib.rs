@@ -21,15 +21,21 @@ mod home;
 #[cfg(feature = "hooks")]
 pub mod hooks;
 mod listing;
+mod log;
+mod open;
 pub mod produce;
 mod reader;
 mod recording;
+mod session_file;
+mod sniff;
 mod spending;
 
-pub use bridge::{Bridge, SessionFile};
+pub use bridge::Bridge;
 pub use cursor::Cursor;
 pub use error::Error;
 pub use home::Home;
 pub use listing::SessionSummary;
-pub use reader::{Log, Progress, Reader};
+pub use log::Log;
+pub use reader::{Progress, Reader};
+pub use session_file::SessionFile;
 pub use spending::{Spending, Spent};

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::reader::first_record;
+use crate::open::first_record;
 use crate::{Bridge, Error, SessionFile};
 
 /// One row of a list of sessions.

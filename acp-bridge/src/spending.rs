@@ -8,7 +8,7 @@ use offshoot_sdk::{AgentKind, Certainty, Event, EventKind, Reducer, Scope, Times
 use rayon::prelude::*;
 
 use crate::harness::Format;
-use crate::reader::Kind;
+use crate::sniff::Kind;
 use crate::{Bridge, Reader, SessionFile};
 
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.

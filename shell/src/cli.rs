@@ -1,9 +1,14 @@
 //! The one definition of the command line. Each command's flags stand beside its code.
 
-use clap::{Parser, Subcommand};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 use offshoot_sdk::Catalog;
 
 use crate::commands;
+use crate::context::Context;
 
 /// Shows what the subagents of Claude Code, Codex and Qwen Code are doing.
 #[derive(Debug, Parser)]
@@ -64,4 +69,31 @@ pub enum Command {
 
 fn language(tag: &str) -> Result<Catalog, &'static str> {
     Catalog::for_locale(tag).ok_or("the languages are en and zh-CN")
+}
+
+pub fn run(cli: Cli) -> Result<ExitCode> {
+    let context = Context::new(cli.lang);
+    match cli.command {
+        Command::Tree(args) => commands::tree::run(&context, args)?,
+        Command::Show(args) => commands::show::run(&context, args)?,
+        Command::Ls(args) => commands::ls::run(&context, args)?,
+        Command::Usage(args) => commands::usage::run(&context, args)?,
+        Command::Watch(args) => commands::watch::run(&context, args)?,
+        Command::Hooks(args) => return commands::hooks::run(&context, args),
+        Command::Hook(args) => commands::hook::run(args),
+        Command::Acp => commands::acp::run(&context)?,
+        Command::Proxy(args) => commands::proxy::run(&context, args)?,
+        Command::Serve(options) => commands::serve::run(&context, options)?,
+        Command::Demo(args) => commands::demo::run(&context, args)?,
+        Command::Schema(args) => commands::schema::run(args)?,
+        Command::Completions { shell } => completions(shell)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> io::Result<()> {
+    // Through a buffer, since the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "offshoot", &mut script);
+    io::stdout().write_all(&script)
 }

@@ -23,7 +23,7 @@ fn main() -> ExitCode {
         commands::hook::run(args);
         return ExitCode::SUCCESS;
     }
-    match commands::run(cli::Cli::parse()) {
+    match cli::run(cli::Cli::parse()) {
         Ok(code) => code,
         // `| head` has all that it wants.
         Err(error)

@@ -9,7 +9,7 @@ use offshoot_sdk::{Event, Roster, Scope, TerminalState, Timestamp};
 
 use super::{Boundary, Delivery, Listener, Routed, Router};
 use crate::harness::Format;
-use crate::reader::Kind;
+use crate::sniff::Kind;
 use crate::{Bridge, Error, Progress, Reader, SessionFile};
 
 /// How long ago a session's files may have been written for it to be read, and how long one with no running child is

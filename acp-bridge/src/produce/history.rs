@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::Error;
 use crate::harness::qwen::records::{Function, Message, Part, Payload, Record, Response, result_status};
-use crate::reader::each_record;
+use crate::open::each_record;
 
 /// The conversation that an agent goes on from, read from one transcript in Qwen Code's form.
 ///

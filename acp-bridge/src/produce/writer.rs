@@ -11,7 +11,7 @@ use super::{History, LaunchHandle};
 use crate::Error;
 use crate::harness::is_safe_name;
 use crate::harness::qwen::{agent_file, children_folder};
-use crate::reader::first_record;
+use crate::open::first_record;
 
 /// Marks the files that may be appended to, and gives their format's version.
 const WRITER: &str = "offshoot/1";

@@ -7,8 +7,8 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 use serde::de::IgnoredAny;
 
 use super::lines::decode;
-use super::open::{Stamp, is_absence};
 use crate::harness::{Decoder, Output};
+use crate::open::{Stamp, is_absence};
 
 pub(super) struct Document {
     decoder: Box<dyn Decoder>,

@@ -5,8 +5,8 @@ use std::io;
 
 use foldhash::HashSet;
 
-use super::open::is_absence;
 use crate::harness::{EntryHandler, Output};
+use crate::open::is_absence;
 
 pub(super) struct Folder {
     handler: EntryHandler,

@@ -6,15 +6,15 @@ use offshoot_sdk::decode::{Line, LineSplitter, explain, repair};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event};
 use serde::de::IgnoredAny;
 
-use super::open::{Stamp, is_absence, is_compressed, open};
 use super::{CHUNK_BYTES, Progress};
 use crate::cursor::{Mark, fingerprint};
 use crate::harness::{Decoder, Output};
+use crate::open::{Stamp, is_absence, is_compressed, open};
 
 /// How much of the first record, and of the last bytes read, is compared to tell a rewritten file from a grown one.
 const SAMPLE_BYTES: usize = 256;
 
-pub(super) struct Lines {
+pub(crate) struct Lines {
     records: Records,
     splitter: LineSplitter,
     /// The file as it was last read to its end.
@@ -90,7 +90,10 @@ impl Lines {
         if self.stamp.replace(stamp).is_none() {
             self.records.decoder.start(out);
         }
-        buffer.resize(CHUNK_BYTES, 0);
+        // Most transcripts are small, and clearing a whole chunk for each would cost more than reading it.
+        let wanted =
+            if is_compressed(out.path) { CHUNK_BYTES } else { (stamp.length - start).min(CHUNK_BYTES as u64) as usize };
+        buffer.resize(buffer.len().max(wanted), 0);
         let mut position = start + overlap.len() as u64;
         let outcome = loop {
             match input.read(buffer) {

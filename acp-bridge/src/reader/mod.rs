@@ -5,9 +5,7 @@ mod folder;
 #[cfg(feature = "follow")]
 mod hinted;
 mod lines;
-mod log;
-mod open;
-mod sniff;
+mod whole;
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -18,14 +16,12 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope};
 
 use self::document::Document;
 use self::folder::Folder;
-use self::lines::Lines;
+pub(crate) use self::lines::Lines;
 #[cfg(feature = "hooks")]
 pub(crate) use self::lines::decode;
-pub use self::log::Log;
-pub(crate) use self::open::{each_record, first_record};
-pub(crate) use self::sniff::{Kind, sniff_file};
 use crate::cursor::{Cursor, file_key};
 use crate::harness::{Format, Output, Probe, Request, Task};
+use crate::sniff::Kind;
 use crate::{Error, SessionFile};
 
 /// Large enough that reading costs few system calls, and small enough to stay in the processor's cache.

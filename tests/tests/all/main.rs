@@ -9,6 +9,7 @@ mod follow;
 mod hook_channel;
 mod hook_settings;
 mod hostile;
+mod layering;
 mod normalizer;
 mod presentation;
 mod produce;

@@ -10,7 +10,7 @@ use offshoot_sdk::Timestamp;
 use super::index::Index;
 use crate::follow::lock;
 use crate::harness::Format;
-use crate::reader::Kind;
+use crate::sniff::Kind;
 use crate::{Bridge, SessionFile};
 
 /// Systems grant some thousands of watches to all of a user's programs. Older folders are left to polling.

@@ -15,7 +15,7 @@ use super::board::Board;
 use crate::follow::lock;
 use crate::harness::team_files::{Lead, read_team};
 use crate::harness::{Format, Harness};
-use crate::reader::Kind;
+use crate::sniff::Kind;
 use crate::{Reader, SessionFile};
 
 /// A team's files are deleted when it ends. This many of the newest sessions, a page of them, are asked for theirs too.

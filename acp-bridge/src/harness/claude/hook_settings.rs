@@ -35,5 +35,5 @@ fn last_release(mut sessions: Vec<PathBuf>) -> Option<Release> {
         Some([numbers.next()??, numbers.next()??, numbers.next()??])
     };
     sessions.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
-    sessions.iter().rev().find_map(|path| crate::reader::first_record(path, release_of).ok()?)
+    sessions.iter().rev().find_map(|path| crate::open::first_record(path, release_of).ok()?)
 }

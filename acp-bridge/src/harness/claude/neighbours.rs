@@ -17,7 +17,7 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 
 use super::layout;
 use super::shared::{Member, SLACK};
-use crate::reader::first_record;
+use crate::open::first_record;
 
 /// How far a file's time may lie outside its session's. It allows for children that outlive a session, and for time zones.
 const MARGIN: Duration = Duration::from_secs(24 * 3600);

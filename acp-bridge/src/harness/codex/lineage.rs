@@ -10,7 +10,7 @@ use super::layout::Finder;
 use super::names::thread_of;
 use super::records::MetaRecord;
 use crate::Home;
-use crate::reader::first_record;
+use crate::open::first_record;
 
 /// A thread's id, and the folder of the rollout that named it.
 type Key = (String, PathBuf);

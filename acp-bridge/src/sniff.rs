@@ -8,10 +8,10 @@ use offshoot_sdk::decode::{Lazy, repair};
 use offshoot_sdk::{Normalizer, Scope};
 use serde::Deserialize;
 
-use super::open::first_record;
+use crate::Error;
 use crate::harness::{Decoder, Format, Harness, Output};
+use crate::open::first_record;
 use crate::recording::{Playback, version_of};
-use crate::{Bridge, Error};
 
 /// What a file holds, and so who decodes it.
 #[derive(Clone, Debug)]
@@ -22,12 +22,12 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub fn of(bridge: &Bridge, record: &[u8]) -> Option<Self> {
+    pub fn of(harnesses: &[Arc<dyn Harness>], record: &[u8]) -> Option<Self> {
         let of = |record: &[u8]| {
             if version_of(record).is_some() {
                 return Some(Self::Recording);
             }
-            let mut harnesses = bridge.harnesses().iter();
+            let mut harnesses = harnesses.iter();
             let own = harnesses.find_map(|harness| Some(Self::Harness(harness.clone(), harness.recognize(record)?)));
             own.or_else(|| is_acp(record).then_some(Self::Acp))
         };
@@ -81,9 +81,9 @@ fn is_acp(record: &[u8]) -> bool {
         || shape.r#type.is("session_update")
 }
 
-pub(crate) fn sniff_file(bridge: &Bridge, path: &Path) -> Result<Kind, Error> {
+pub(crate) fn sniff_file(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<Kind, Error> {
     let unrecognized = |problem| Error::Unrecognized { path: path.to_owned(), problem };
-    match first_record(path, |record| Kind::of(bridge, record)) {
+    match first_record(path, |record| Kind::of(harnesses, record)) {
         Ok(Some(kind)) => Ok(kind),
         Ok(None) => {
             let mut start = Vec::new();
@@ -99,7 +99,7 @@ pub(crate) fn sniff_file(bridge: &Bridge, path: &Path) -> Result<Kind, Error> {
 }
 
 /// What is wrong with input that begins so and has no known record.
-pub(super) fn describe(start: &[u8]) -> &'static str {
+pub(crate) fn describe(start: &[u8]) -> &'static str {
     match start {
         [] => "is empty",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => "is UTF-16 and must be saved as UTF-8",

@@ -11,7 +11,7 @@ use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
 
 /// What tells one state of a file from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     pub length: u64,
     pub modified: Option<SystemTime>,
     /// Differs for a file that was put in this one's place.
@@ -30,7 +30,7 @@ impl Stamp {
     }
 }
 
-pub(super) fn is_absence(error: &io::Error) -> bool {
+pub(crate) fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
@@ -44,12 +44,12 @@ impl From<&Metadata> for Stamp {
     }
 }
 
-pub(super) fn is_compressed(path: &Path) -> bool {
+pub(crate) fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "zst")
 }
 
 /// The bytes of a regular file from `offset` to the length in `stamp`, or all of a compressed one.
-pub(super) fn open(path: &Path, stamp: Stamp, offset: u64) -> io::Result<Box<dyn Read>> {
+pub(crate) fn open(path: &Path, stamp: Stamp, offset: u64) -> io::Result<Box<dyn Read>> {
     let mut file = File::open(path)?;
     if is_compressed(path) {
         let allowance = stamp.length.saturating_mul(MAX_EXPANSION).saturating_add(MAX_LINE_BYTES as u64);

@@ -1,0 +1,58 @@
+use std::path::{Path, PathBuf};
+
+use offshoot_sdk::Timestamp;
+
+use crate::Home;
+use crate::sniff::Kind;
+
+/// The file that a session is read from: its root's transcript, or a log.
+#[derive(Clone, Debug)]
+pub struct SessionFile {
+    pub(crate) kind: Kind,
+    pub(crate) home: Home,
+    id: String,
+    path: PathBuf,
+    modified: Timestamp,
+    length: u64,
+}
+
+impl SessionFile {
+    pub(crate) fn new(kind: Kind, path: PathBuf, home: &Home) -> std::io::Result<Self> {
+        let id = match &kind {
+            Kind::Harness(harness, _) => harness.session_id(&path),
+            Kind::Acp | Kind::Recording => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        };
+        let metadata = path.metadata()?;
+        Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })
+    }
+
+    /// The session's id, as far as the file's name tells.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The harness's name, or `acp` for a log of ACP messages.
+    pub fn harness(&self) -> &str {
+        self.kind.name()
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// When the file was last written, as of when it was found.
+    pub fn modified(&self) -> Timestamp {
+        self.modified
+    }
+
+    /// Differs once the file has been written to.
+    #[cfg(feature = "follow")]
+    pub(crate) fn stamp(&self) -> (Timestamp, u64) {
+        (self.modified, self.length)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+}
