@@ -27,6 +27,12 @@ async function scroll(element, { frames, pixels }) {
   return times.sort((a, b) => a - b);
 }
 
+/** Milliseconds that the page's own thread has worked, which a busy machine changes little. */
+async function cpuTime() {
+  const { metrics } = await devtools.send('Performance.getMetrics');
+  return metrics.find(({ name }) => name === 'ThreadTime').value * 1000;
+}
+
 async function measure(page, name, selector, open) {
   const began = await page.evaluate(() => Date.now());
   await open();
@@ -34,16 +40,29 @@ async function measure(page, name, selector, open) {
     const list = document.querySelector(selector);
     return (list?.shadowRoot ?? list)?.querySelector('.row:not(.absent)') && Date.now();
   }, selector);
+  const before = await cpuTime();
   const times = await page
     .locator(`${selector} .scroller`)
     .evaluate(scroll, { frames: FRAMES, pixels: PIXELS_PER_FRAME });
+  const cpu = Number((((await cpuTime()) - before) / FRAMES).toFixed(1));
   const [median, p95, worst] = [0.5, 0.95, 1].map((share) => Number(times[Math.ceil(share * FRAMES) - 1].toFixed(1)));
-  return [name, { 'first content, ms': (await shown.jsonValue()) - began, 'median frame, ms': median, p95, worst }];
+  return [
+    name,
+    {
+      'first content, ms': (await shown.jsonValue()) - began,
+      'median frame, ms': median,
+      p95,
+      worst,
+      'CPU a frame': cpu,
+    },
+  ];
 }
 
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 page.setDefaultTimeout(120_000);
+const devtools = await page.context().newCDPSession(page);
+await devtools.send('Performance.enable');
 let host = await startHost(binary, home);
 try {
   const tab = (place) => () => page.evaluate((place) => document.querySelectorAll('.tabs a')[place].click(), place);
