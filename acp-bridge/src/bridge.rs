@@ -11,6 +11,14 @@ use crate::sniff::{Kind, sniff_file};
 use crate::{Error, Home, SessionFile};
 
 /// The harnesses and the home that they are looked for in. Cloning it is cheap.
+///
+/// ```
+/// use offshoot_acp_bridge::{Bridge, Error, Home};
+///
+/// let bridge = Bridge::new(Home::at("nowhere")); // or `Bridge::from_env()`
+/// assert_eq!(bridge.sessions().count(), 0);
+/// assert!(matches!(bridge.read("6cad96d5"), Err(Error::NotFound { .. })));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Bridge {
     home: Home,

@@ -12,7 +12,8 @@ use crate::Error;
 
 const VERSION: &str = "v1";
 
-/// How far a session has been accounted for. Store its text, and give it back to [`Reader::since`](crate::Reader::since).
+/// How far a session has been accounted for. Store its text, `parse` it, and give it back to
+/// [`SessionFile::checkpoint`](crate::SessionFile::checkpoint) or [`Reader::since`](crate::Reader::since).
 ///
 /// The text is opaque, and every later release reads it. It survives archiving and compression of the files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Bound;
 use std::path::Path;
 
-use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{Scope, Session, Status, Subtree, Timestamp, Usage};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -70,12 +69,7 @@ impl SessionSummary {
 impl SessionFile {
     /// The folder that the session worked in, from the start of its transcript. A project folder's name cannot tell.
     pub fn project(&self) -> Option<String> {
-        #[derive(Default, Deserialize)]
-        #[serde(default, bound(deserialize = "'de: 'a"))]
-        struct Located<'a> {
-            cwd: Lazy<'a>,
-            payload: Lazy<'a>,
-        }
+        records! { Located { cwd, payload } }
         let cwd = |record: &[u8]| {
             let record: Located<'_> = serde_json::from_slice(record).ok()?;
             record.cwd.filled().or_else(|| record.payload.object::<Located<'_>>().cwd.filled()).map(String::from)

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{ProcessInfo, Rank, SessionInfo};
 use offshoot_sdk::limits::MAX_DIAGNOSTICS;
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Normalizer, Scope, Source, Timestamp};
@@ -51,13 +50,9 @@ impl Entry<'_> {
     }
 }
 
-/// The few fields that say what a line, or a message in one, is.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Shape<'a> {
-    offshoot_acp_log: Lazy<'a>,
-    method: Lazy<'a>,
-    error: Lazy<'a>,
+records! {
+    /// The few fields that say what a line, or a message in one, is.
+    Shape { offshoot_acp_log, method, error }
 }
 
 /// The format's version, if this is a line of a recording.

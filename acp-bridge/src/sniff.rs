@@ -4,9 +4,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use offshoot_sdk::decode::{Lazy, repair};
+use offshoot_sdk::decode::repair;
 use offshoot_sdk::{Normalizer, Scope};
-use serde::Deserialize;
 
 use crate::Error;
 use crate::harness::{Decoder, Format, Harness, Output};
@@ -63,16 +62,7 @@ impl Decoder for Normalizer {
 }
 
 fn is_acp(record: &[u8]) -> bool {
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-    struct Shape<'a> {
-        jsonrpc: Lazy<'a>,
-        method: Lazy<'a>,
-        session_update: Lazy<'a>,
-        session_id: Lazy<'a>,
-        update: Lazy<'a>,
-        r#type: Lazy<'a>,
-    }
+    records! { Shape { jsonrpc, method, session_update, session_id, update, r#type } }
     let shape: Shape<'_> = serde_json::from_slice(record).unwrap_or_default();
     shape.jsonrpc.is_some()
         || shape.method.is("session/update")

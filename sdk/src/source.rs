@@ -24,7 +24,7 @@ use crate::{AgentId, Event, EventKind, Patch, Reducer};
 /// Messages that are already waiting are folded together, up to this many, so that a backlog costs few patches.
 const BATCH: usize = 1024;
 
-/// Anything that gives events over time.
+/// Anything that gives events over time. Implement it with the attribute of the `async-trait` crate.
 #[async_trait]
 pub trait EventSource: Send {
     /// Waits for the next events. `None` is the end. After an error the source is not asked again.

@@ -1,10 +1,11 @@
 //! The handle of a followed session, and its thread.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use offshoot_sdk::{Block, Event, Reducer, Scope, Session};
+use futures::StreamExt;
+use futures::executor::block_on;
+use offshoot_sdk::{Event, Reducer, Scope, Session};
 
 use super::bell::{Bell, Lease};
 use super::hub::Hub;
@@ -97,9 +98,21 @@ impl Follower {
         self.hub.publish(|state| state.reducer.session_in(scope))
     }
 
-    /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.
-    pub fn blocks(&self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
-        self.hub.publish(|state| state.reducer.blocks(agent, range))
+    /// The whole session now, and again whenever it has changed or a heartbeat is due. Changes that come while the
+    /// caller is busy become one item. It ends only if the follower is closed.
+    ///
+    /// Each step blocks, and copies the session. Async code, and a view of long conversations, should
+    /// [`subscribe`](Self::subscribe) instead.
+    pub fn states(&self) -> impl Iterator<Item = Session> + Send + use<> {
+        let (follower, mut later) = (self.clone(), None::<Subscription>);
+        std::iter::from_fn(move || {
+            if let Some(later) = &mut later {
+                block_on(later.next())?;
+            }
+            let (seq, session) = follower.hub.numbered(Reducer::session);
+            later = Some(follower.subscribe(Scope::full(), Some(seq)).paged());
+            Some(session)
+        })
     }
 
     /// Up to `limit` of an agent's blocks from `start`, or else the last ones, with the number of the last patch that
@@ -117,6 +130,21 @@ impl Follower {
     pub fn close(&self) {
         self.hub.publish(|_| self.lease.0.stop());
         self.hub.close();
+    }
+}
+
+impl Bridge {
+    /// Follows the session that [`find`](Self::find) gives, with English labels. [`Follower::start`] gives more control.
+    ///
+    /// ```no_run
+    /// let follower = offshoot_acp_bridge::Bridge::from_env().follow("6cad96d5", offshoot_sdk::Scope::tree())?;
+    /// for session in follower.states() {
+    ///     println!("{} at work", session.root().subtree.working);
+    /// }
+    /// # Ok::<(), offshoot_acp_bridge::Error>(())
+    /// ```
+    pub fn follow(&self, target: impl AsRef<Path>, scope: Scope) -> Result<Follower, Error> {
+        Follower::start(self, self.find(target)?, Reducer::with_scope(scope))
     }
 }
 

@@ -5,6 +5,67 @@ use super::{HookSettings, Output, transcripts_under};
 use crate::Home;
 
 /// One coding agent's formats. Only [`name`](Self::name) and [`decoder`](Self::decoder) are required.
+///
+/// A file is read as its own if it lies in its [`folder`](Self::folder) and ends in `.jsonl`, or if
+/// [`recognize`](Self::recognize) knows one of its first records. If children's files end in `.jsonl` too, implement
+/// [`sessions`](Self::sessions) or [`root_of`](Self::root_of), or each is listed as a session.
+///
+/// ```
+/// use offshoot_acp_bridge::harness::{Decoder, Format, Harness, Output};
+/// use offshoot_acp_bridge::{Bridge, Home, Log};
+/// use offshoot_sdk::event::{Event, Link, RequestUsage, ToolUpdate};
+/// use offshoot_sdk::{AgentId, Launch, Reducer, Scope, Tokens};
+///
+/// #[derive(serde::Deserialize)]
+/// enum Record {
+///     Launch { call: String },
+///     Child { call: String, id: String },
+///     Cost { id: String, request: String, output: u64 },
+/// }
+///
+/// #[derive(Debug)]
+/// struct Hive;
+///
+/// impl Decoder for Hive {
+///     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+///         match serde_json::from_slice(record)? {
+///             // The launch says "Creating…" until its child is ready.
+///             Record::Launch { call } => {
+///                 out.emit(Event::new(AgentId::root(), ToolUpdate::new(call).launch(Launch::new()).ready(false)));
+///             }
+///             Record::Child { call, id } => {
+///                 out.emit(Event::new(&*id, Link::new(AgentId::root()).call(&*call)));
+///                 out.emit(Event::new(id, offshoot_sdk::EventKind::Ready));
+///             }
+///             Record::Cost { id, request, output } => {
+///                 out.emit(Event::new(id, RequestUsage::new(request, Tokens::new(0, 0, 0, output))));
+///             }
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// impl Harness for Hive {
+///     fn name(&self) -> &str {
+///         "hive"
+///     }
+///
+///     fn decoder(&self, _: &std::path::Path) -> Box<dyn Decoder> {
+///         Box::new(Hive)
+///     }
+///
+///     fn recognize(&self, record: &[u8]) -> Option<Format> {
+///         serde_json::from_slice::<Record>(record).ok().map(|_| Format::Transcript)
+///     }
+/// }
+///
+/// let bridge = Bridge::new(Home::at("nowhere")).with_harness(Hive);
+/// let (mut log, mut reducer) = (Log::new(&bridge, Scope::tree()), Reducer::new());
+/// log.feed(b"{\"Launch\": {\"call\": \"c1\"}}\n", None, &mut reducer);
+/// assert_eq!(reducer.session().root().launches[0].detail.label, "Creating…");
+/// log.feed(b"{\"Child\": {\"call\": \"c1\", \"id\": \"bee\"}}\n", None, &mut reducer);
+/// assert!(reducer.session().open("bee").is_some());
+/// ```
 pub trait Harness: Debug + Send + Sync {
     /// A short lower-case name, such as `claude`.
     fn name(&self) -> &str;

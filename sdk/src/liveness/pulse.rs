@@ -12,6 +12,8 @@ const WHILE_QUIET: Duration = Duration::from_secs(15);
 
 /// Makes the heartbeats for a stream of patches. Show it every patch, and [`poll`](Self::poll) it about once a second.
 ///
+/// One is due every five seconds while children work, and otherwise after fifteen quiet seconds.
+///
 /// ```
 /// use offshoot_sdk::event::{AgentInfo, Event};
 /// use offshoot_sdk::liveness::Pulse;
@@ -26,8 +28,6 @@ const WHILE_QUIET: Duration = Duration::from_secs(15);
 #[derive(Clone, Debug)]
 pub struct Pulse {
     catalog: Catalog,
-    while_working: Duration,
-    while_quiet: Duration,
     crew: Crew,
     notices: Vec<String>,
     last_patch: Option<Timestamp>,
@@ -38,30 +38,7 @@ pub struct Pulse {
 impl Pulse {
     /// A pulse whose texts are in this language.
     pub fn new(catalog: Catalog) -> Self {
-        Self {
-            catalog,
-            while_working: WHILE_WORKING,
-            while_quiet: WHILE_QUIET,
-            crew: Crew::default(),
-            notices: Vec::new(),
-            last_patch: None,
-            last_beat: None,
-            last_text: None,
-        }
-    }
-
-    /// Sets the time between heartbeats while children work. The default is five seconds, and the least is one.
-    #[must_use]
-    pub fn while_working(mut self, interval: Duration) -> Self {
-        self.while_working = interval.max(Duration::from_secs(1));
-        self
-    }
-
-    /// Sets how long a stream with no child at work is quiet before a plain heartbeat. The default is 15 seconds.
-    #[must_use]
-    pub fn while_quiet(mut self, interval: Duration) -> Self {
-        self.while_quiet = interval;
-        self
+        Self { catalog, crew: Crew::default(), notices: Vec::new(), last_patch: None, last_beat: None, last_text: None }
     }
 
     /// Takes note of a patch that was sent.
@@ -81,8 +58,8 @@ impl Pulse {
     pub fn poll(&mut self, now: Timestamp) -> Option<Heartbeat> {
         let working = self.crew.working();
         let (since, interval) = match working {
-            0 => (self.last_beat.max(self.last_patch)?, self.while_quiet),
-            _ => (self.last_beat?, self.while_working),
+            0 => (self.last_beat.max(self.last_patch)?, WHILE_QUIET),
+            _ => (self.last_beat?, WHILE_WORKING),
         };
         // A clock that was set back must not silence the stream until it has caught up.
         if self.notices.is_empty() && since <= now && now.since(since) < interval {

@@ -74,11 +74,6 @@ impl Catalog {
         &self.language
     }
 
-    /// Every key, sorted.
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.strings.keys().map(String::as_str)
-    }
-
     /// The string for a key, or the key itself if there is none.
     pub fn get<'a>(&'a self, key: &'a str) -> &'a str {
         self.strings.get(key).map_or(key, String::as_str)
@@ -134,8 +129,8 @@ mod tests {
     #[test]
     fn the_languages_have_the_same_keys_and_places() {
         let (english, chinese) = (Catalog::english(), Catalog::chinese());
-        assert_eq!(english.keys().collect::<Vec<_>>(), chinese.keys().collect::<Vec<_>>());
-        for key in english.keys() {
+        assert_eq!(english.strings.keys().collect::<Vec<_>>(), chinese.strings.keys().collect::<Vec<_>>());
+        for key in english.strings.keys() {
             assert_eq!(places(english.get(key)), places(chinese.get(key)), "{key}");
         }
     }

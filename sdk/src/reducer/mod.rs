@@ -170,11 +170,6 @@ impl Reducer {
         }
     }
 
-    /// The number of the last patch that was drained.
-    pub fn seq(&self) -> u64 {
-        self.seq
-    }
-
     /// Forgets all events, for when a file was replaced. The next patch is a snapshot, and its number goes on rising.
     pub fn reset(&mut self) {
         self.state = State::new(self.scope().clone());

@@ -111,12 +111,12 @@ fn a_hook_in_our_group_and_a_comment_on_our_entry_stay() {
 
 #[test]
 fn a_moved_program_is_mended_in_place_and_another_owner_is_left_alone() {
-    let other = editor_of("other", "/bin/app");
-    let settings = with_groups([group(&["/old/app hook codex # app:v0"]), group(&[other.line()]), group(&[OURS])]);
+    let other = HookCommand::new("other", "/bin/app").arg("hook").line("codex", false);
+    let settings = with_groups([group(&["/old/app hook codex # app:v0"]), group(&[&other]), group(&[OURS])]);
     assert_eq!(editor().state(&settings, "").unwrap(), HookState::Outdated);
     let mended = editor().install(&settings, "").unwrap();
-    assert_eq!(mended.settings, with_groups([group(&[OURS]), group(&[other.line()])]));
-    assert_eq!(editor().uninstall(&settings, "").unwrap().settings, with_groups([group(&[other.line()])]));
+    assert_eq!(mended.settings, with_groups([group(&[OURS]), group(&[&other])]));
+    assert_eq!(editor().uninstall(&settings, "").unwrap().settings, with_groups([group(&[&other])]));
 }
 
 #[test]

@@ -70,12 +70,12 @@ impl SettingsEditor {
     }
 
     /// The files and events that it is about.
-    pub fn settings(&self) -> &HookSettings {
+    pub(super) fn settings(&self) -> &HookSettings {
         &self.settings
     }
 
     /// The command line that it installs.
-    pub fn line(&self) -> &str {
+    pub(super) fn line(&self) -> &str {
         &self.line
     }
 

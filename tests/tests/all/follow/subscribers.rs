@@ -127,3 +127,16 @@ fn the_thread_ends_with_its_last_user_and_a_panic_ends_the_stream() {
     home.append("log.jsonl", "[]\n");
     assert_eq!(block_on_stream(subscription).count(), 1);
 }
+
+#[test]
+fn states_gather_changes_and_end_with_the_last() {
+    let follower = Follower::without_files(Reducer::new());
+    let mut states = follower.states();
+    assert_eq!(states.next().unwrap().agents.len(), 1);
+    tell(&follower, say("a", "one"));
+    tell(&follower, say("b", "two"));
+    assert_eq!(said(&states.next().unwrap(), "b"), ["two", "ok"]);
+    follower.inject(say("c", "three").into());
+    follower.close();
+    assert_eq!(states.last().unwrap().agents.len(), 4);
+}
