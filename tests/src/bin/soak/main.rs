@@ -2,6 +2,7 @@
 //!
 //! Usage: `soak BINARY SECONDS`. It prints the host's memory over time, and fails if any stream missed a patch.
 
+mod memory;
 mod reader;
 mod writer;
 
@@ -10,6 +11,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use self::memory::Sample;
 use self::reader::Address;
 use self::writer::Writer;
 
@@ -19,7 +21,7 @@ const SESSIONS: usize = 10;
 const STREAMS: usize = 50;
 /// Each session gets a tool call and its result this often, which is faster than any model works.
 const STEP: Duration = Duration::from_millis(500);
-const SAMPLES: u32 = 10;
+const SAMPLES: u32 = 20;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -42,7 +44,7 @@ fn main() -> Result<()> {
     let readers: Vec<_> = (0..STREAMS).map(follow).collect();
 
     println!("seconds  written MB  resident MB");
-    let began = Instant::now();
+    let (began, mut samples) = (Instant::now(), Vec::new());
     for sample in 1..=SAMPLES {
         while began.elapsed() < duration * sample / SAMPLES {
             writers.iter_mut().try_for_each(Writer::step)?;
@@ -50,8 +52,11 @@ fn main() -> Result<()> {
             std::thread::sleep(STEP);
         }
         let written = writers.iter().map(|writer| writer.bytes).sum::<usize>() as f64 / 1e6;
-        println!("{:7}  {written:10.1}  {:11.1}", began.elapsed().as_secs(), resident_bytes(host.id())? / 1e6);
+        let (at, resident) = (began.elapsed(), resident_bytes(host.id())? / 1e6);
+        println!("{:7}  {written:10.1}  {resident:11.1}", at.as_secs());
+        samples.push(Sample { at, written, resident });
     }
+    println!("{}", memory::report(&samples));
     writers.iter_mut().try_for_each(Writer::end)?;
 
     let (mut patches, mut resumes) = (0, 0);
