@@ -19,7 +19,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let home = tempfile::Builder::new().prefix("offshoot-demo-").tempdir()?;
     let host = Host::new(Bridge::new(Home::at(home.path())), context.catalog.clone());
     let player = Player::with_history(home.path(), host.clone(), args.speed)?;
-    host::serve(host, args.options, 0, async {
+    host::serve(host, args.options, 0, crate::signal::stop_or_hangup, async {
         host::hint(&context.catalog.format("demo.hint", &[("home", &home.path().display())]));
         player.play().await
     })

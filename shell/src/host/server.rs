@@ -35,16 +35,17 @@ pub struct Options {
     exit_with_stdin: bool,
 }
 
-/// Serves until a signal comes. `beside` starts once the address is printed, and stops the host only by failing.
-pub fn serve(
+/// Serves until `signal` comes. `beside` starts once the address is printed, and stops the host only by failing.
+pub fn serve<Signal: Future<Output = ()>>(
     host: Arc<Host>,
     options: Options,
     default_port: u16,
+    signal: fn() -> io::Result<Signal>,
     beside: impl Future<Output = Result<()>>,
 ) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
-        let signal = crate::signal::stop()?;
+        let signal = signal()?;
         let listener = bind(options.port.unwrap_or(default_port)).await?;
         let deliveries = Listener::bind(host.bridge.home());
         let guard = Guard::new(options.allow_origin);

@@ -87,7 +87,7 @@ fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
 #[cfg(unix)]
 #[test]
 fn a_signal_removes_the_scratch_home() {
-    for signal in ["-INT", "-TERM"] {
+    for signal in ["-INT", "-TERM", "-HUP"] {
         let (home, temporary) = (Sandbox::new(), Sandbox::new());
         let mut host = start(&home, &temporary, "20");
         let _open = host.get("/api/events", &[]);
