@@ -1,9 +1,10 @@
 //! What a home follower's thread and its handles share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use futures::channel::mpsc;
 use futures::{Stream, StreamExt};
@@ -18,6 +19,8 @@ use crate::{Bridge, SessionFile, SessionSummary};
 
 /// How many sessions a search reads before it checks whether its page is full.
 const SEARCH_BATCH: usize = 64;
+/// How long a list waits for sessions that were only just told of. The thread may be busy with a large file.
+const ARRIVAL_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub(super) struct Board {
@@ -30,6 +33,9 @@ pub(super) struct Board {
     pub wanted: Mutex<Vec<String>>,
     /// Events for the thread to apply, each batch with its session's id.
     pub injected: Mutex<Vec<(String, Vec<Event>)>>,
+    /// The ids among those that have no row yet.
+    arriving: Mutex<HashSet<String>>,
+    arrived: Condvar,
     /// By id.
     reading: Mutex<HashMap<String, Weak<Mutex<()>>>>,
     listeners: Mutex<Vec<mpsc::Sender<()>>>,
@@ -57,8 +63,8 @@ impl Stream for HomeChanges {
 
 impl Board {
     pub fn new(bridge: Bridge, catalog: Catalog) -> Self {
-        let (bell, index, wanted, injected, reading, listeners) = Default::default();
-        Self { bridge, catalog, bell, index, wanted, injected, reading, listeners }
+        let (bell, index, wanted, injected, arriving, arrived, reading, listeners) = Default::default();
+        Self { bridge, catalog, bell, index, wanted, injected, arriving, arrived, reading, listeners }
     }
 
     pub fn changes(&self, lease: Arc<Lease>) -> HomeChanges {
@@ -73,6 +79,20 @@ impl Board {
 
     pub fn announce(&self) {
         lock(&self.listeners).iter_mut().for_each(|listener| drop(listener.try_send(())));
+    }
+
+    pub fn inject(&self, id: &str, events: Vec<Event>) {
+        if !lock(&self.index).lists(id) {
+            lock(&self.arriving).insert(id.to_owned());
+        }
+        lock(&self.injected).push((id.to_owned(), events));
+        self.bell.ring(|_| ());
+    }
+
+    /// Says that the rows of these sessions show what was injected.
+    pub fn welcome(&self, ids: &HashSet<String>) {
+        lock(&self.arriving).retain(|id| !ids.contains(id));
+        self.arrived.notify_all();
     }
 
     /// Runs `read` once nobody else is reading this session, so that a large one is not read several times at once.
@@ -111,6 +131,7 @@ impl Board {
     }
 
     pub fn page(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
+        drop(self.arrived.wait_timeout_while(lock(&self.arriving), ARRIVAL_WAIT, |ids| !ids.is_empty()));
         let (files, query) = (lock(&self.index).newest_first(), query.to_lowercase());
         let fits = |file: &&Arc<SessionFile>| {
             let known = lock(&self.index).fits(file.id(), &query);

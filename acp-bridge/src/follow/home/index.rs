@@ -40,6 +40,10 @@ impl Index {
         self.entries.get(id).map(|entry| &entry.file)
     }
 
+    pub fn lists(&self, id: &str) -> bool {
+        self.entries.contains_key(id) || self.live.contains_key(id)
+    }
+
     /// Adds a session, or says that one of its files has changed.
     pub fn put(&mut self, file: SessionFile) {
         let (id, changed) = (file.id().to_owned(), self.tick());

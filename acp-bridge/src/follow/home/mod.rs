@@ -18,7 +18,7 @@ pub use self::rows::{SessionPage, SessionRow};
 pub use self::teams::SessionTeam;
 use self::worker::Worker;
 use super::bell::Lease;
-use super::{lock, spawn};
+use super::spawn;
 use crate::Bridge;
 
 /// Keeps the lists of a home's sessions and teams current.
@@ -71,8 +71,7 @@ impl HomeFollower {
 
     /// Adds a session's events from hooks or a proxy. A session that has no files is listed from these alone.
     pub fn inject(&self, session_id: &str, events: Vec<Event>) {
-        lock(&self.board.injected).push((session_id.to_owned(), events));
-        self.board.bell.ring(|_| ());
+        self.board.inject(session_id, events);
     }
 
     /// Gives an item at once, and then whenever the lists may differ. Changes that a slow reader missed become one.

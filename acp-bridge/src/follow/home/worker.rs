@@ -75,7 +75,7 @@ impl Worker {
             lookout.looked(&look, found || self.must_list);
             self.explore(&look);
             let regrouped = self.regroup();
-            self.hear();
+            let heard = self.hear();
             if regrouped
                 || look.rearranged
                 || self.folders.is_none()
@@ -86,6 +86,7 @@ impl Worker {
                 lookout.watch(folders);
             }
             let posted = self.active.iter_mut().filter_map(|(id, one)| one.post(id, &self.board).then_some(())).count();
+            self.board.welcome(&heard);
             let teams = look.paths.iter().any(|path| path.ancestors().take(2).any(|folder| folder.ends_with("teams")));
             if std::mem::take(&mut self.scout.changed) || posted > 0 || teams {
                 self.board.announce();
@@ -147,9 +148,10 @@ impl Worker {
         regrouped
     }
 
-    /// Applies what was injected, and takes up the sessions that it is about.
-    fn hear(&mut self) {
+    /// Applies what was injected, and takes up the sessions that it is about. Returns their ids.
+    fn hear(&mut self) -> HashSet<String> {
         let injected = std::mem::take(&mut *lock(&self.board.injected));
+        let heard = injected.iter().map(|(id, _)| id.clone()).collect();
         for (id, events) in injected {
             if !self.active.contains_key(&id) && self.make_room(now()) {
                 let file = lock(&self.board.index).file(&id).map(|file| SessionFile::clone(file));
@@ -160,6 +162,7 @@ impl Worker {
                 one.inject(events);
             }
         }
+        heard
     }
 
     /// Whether there is room for a session that was written to at this time, if need be in place of an idler one.

@@ -4,7 +4,7 @@ use offshoot_acp_bridge::Home;
 use offshoot_acp_bridge::hooks::AcpTap;
 use serde_json::{Value, json};
 
-use super::client::Served;
+use super::client::{Served, eventually};
 use super::routes::column;
 use super::story::Story;
 use crate::support::Sandbox;
@@ -86,5 +86,20 @@ fn a_proxied_session_is_listed_and_followed_with_no_files() {
     for language in ["en", "zh-CN"] {
         let page = host.json(&format!("{blocks}?lang={language}"));
         assert_eq!(column(&page["blocks"], "text"), ["Take stock", "One, two"]);
+    }
+}
+
+#[test]
+fn the_very_first_list_has_a_proxied_session_with_or_without_the_editors_side() {
+    let prompt = json!({"id": 1, "method": "session/prompt", "params": {"sessionId": "p1", "prompt": []}});
+    let chunk = json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "One"}});
+    let update = json!({"method": "session/update", "params": {"sessionId": "p1", "update": chunk}});
+    for prompt in [Some(prompt), None] {
+        let sandbox = Sandbox::new();
+        let (host, mut tap) = (Served::new(&sandbox, &[]), AcpTap::new(&Home::at(sandbox.home())));
+        prompt.iter().for_each(|prompt| tap.client_sent(prompt.to_string().as_bytes()));
+        tap.agent_sent(update.to_string().as_bytes());
+        eventually("the session", || (host.get("/api/sessions/p1", &[]).status == 200).then_some(()));
+        assert_eq!(column(&host.json("/api/sessions")["sessions"], "id"), ["p1"]);
     }
 }
