@@ -30,7 +30,6 @@ pub(super) struct Conversation {
     pub calls: Vec<Call>,
     pub open: BTreeSet<usize>,
     pub launches: BTreeSet<usize>,
-    pub own_calls: usize,
     by_id: HashMap<ToolCallId, usize>,
 }
 
@@ -54,6 +53,7 @@ impl Conversation {
         if call.places[origin.lane()].is_none() {
             call.places[origin.lane()] = Some(lane.entries.len() as u32);
             lane.entries.push(Entry::Call(index));
+            lane.own_calls += usize::from(!call.inherited);
         }
         call.tool.is_launch() && self.launches.insert(index)
     }
@@ -62,7 +62,6 @@ impl Conversation {
         let index = *self.by_id.entry(update.tool_call_id.clone()).or_insert(self.calls.len());
         if index == self.calls.len() {
             self.calls.push(Call::new(&update, None, arrival));
-            self.own_calls += usize::from(!update.inherited);
         }
         if self.calls[index].places[origin.lane()].is_none() && origin.lane() >= self.calls[index].lane {
             let before =
@@ -144,10 +143,16 @@ impl Conversation {
             moved.push(index);
         }
         for (lane, theirs) in other.lanes.into_iter().enumerate() {
+            let mut own_calls = 0;
             self.lanes[lane].absorb(theirs, |old, place| {
-                let slot = &mut self.calls[moved[old]].places[lane];
-                slot.is_none().then(|| *slot = Some(place as u32)).map(|()| moved[old])
+                let call = &mut self.calls[moved[old]];
+                call.places[lane].is_none().then(|| {
+                    call.places[lane] = Some(place as u32);
+                    own_calls += usize::from(!call.inherited);
+                    moved[old]
+                })
             });
+            self.lanes[lane].own_calls += own_calls;
         }
     }
 

@@ -32,6 +32,7 @@ pub(super) struct Lane {
     /// What has happened to those since.
     pub edits: BTreeMap<usize, Edit>,
     pub messages: usize,
+    pub own_calls: usize,
     pub first_prompt: Option<String>,
     last_reply: Option<usize>,
     /// Keys are only compared, so their hashes stand for them.

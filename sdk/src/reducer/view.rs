@@ -102,7 +102,7 @@ impl Graph {
                 .and_then(|report| report.origin.at),
             last_activity_at: node.last_at,
             message_count: conversation.shown().messages,
-            tool_call_count: conversation.own_calls,
+            tool_call_count: conversation.shown().own_calls,
             usage,
             total_usage,
             files_modified,

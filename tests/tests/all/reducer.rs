@@ -193,3 +193,14 @@ fn json_from_a_later_release_still_reads() {
     assert_eq!(session.agents[1].status, Status::Unknown);
     session.apply(serde_json::from_value(json!({"seq": 9, "type": "weather", "sky": "blue"})).unwrap()).unwrap();
 }
+
+#[test]
+fn a_call_that_sources_know_under_different_ids_counts_once() {
+    let call = |id: &str, source| fact("root", 1, ToolUpdate::new(id).status(ToolStatus::Completed)).source(source);
+    let told = [call("hook-1", Source::Hook), call("hook-2", Source::Hook)];
+    let written = [call("file-1", Source::Transcript), call("file-2", Source::Transcript)];
+    for events in [told.to_vec(), [told.clone(), written.clone()].concat(), [written, told].concat()] {
+        let session = session_at(2, events);
+        assert_eq!((session.root().tool_call_count, session.root().blocks().len()), (2, 2));
+    }
+}
