@@ -38,13 +38,22 @@ impl Graph {
             |&child: &usize| self[child].ready || (flag.get().is_some() && is_evident(&self[child], Some(call)));
         let becomes_ready = !flag.is_ready() && children.iter().any(opens);
         let reason = if becomes_ready { None } else { launch_reason(&call.tool) };
+        let left_nothing = reason == Some(DisabledReason::Creating)
+            && children.is_empty()
+            && call.tool.outcome == Some(Status::Completed);
         let reason = reason.map(|reason| match children.first() {
             Some(&child) => reason.unless_over(self[child].standing.status),
+            None if left_nothing => DisabledReason::Lost,
             None => reason.unless_over(prospects(&self[owner], call)),
         });
+        let label = left_nothing.then(|| catalog.get("detail.completed"));
         let ids = children.iter().map(|&child| &self[child].id);
         if !becomes_ready
-            && call.tool.detail.as_ref().is_some_and(|detail| detail.reason == reason)
+            && call
+                .tool
+                .detail
+                .as_ref()
+                .is_some_and(|detail| detail.reason == reason && label.is_none_or(|label| label == detail.label))
             && ids.clone().eq(&call.tool.child_ids)
         {
             return;
@@ -53,7 +62,9 @@ impl Graph {
         let conversation = &mut self[owner].conversation;
         let tool = &mut conversation.calls[index].tool;
         tool.subagent_session_ready.latch(if becomes_ready { Readiness::READY } else { Readiness::UNSET });
-        (tool.child_ids, tool.detail) = (child_ids, Some(Detail::new(reason, catalog)));
+        let mut detail = Detail::new(reason, catalog);
+        detail.label = label.map_or(detail.label, str::to_owned);
+        (tool.child_ids, tool.detail) = (child_ids, Some(detail));
         conversation.touch(index);
     }
 

@@ -130,13 +130,13 @@ impl Files {
     }
 
     fn read_workflow(&self, run: &str, link: Link, at: Option<Timestamp>, out: &mut Output<'_>) {
-        let folder = self.folder();
+        let (folder, record) = (self.folder(), WorkflowRun { link: link.clone(), at });
         out.read_folder(folder.join("subagents").join("workflows").join(run), move |path, out| {
             if let Some(agent) = layout::agent_of(path).or_else(|| layout::agent_of_sidecar(path)) {
                 out.emit(Event::new(agent, link.clone()).source(Source::Parent).at(at));
             }
         });
-        out.read_document(folder.join("workflows").join(format!("{run}.json")), WorkflowRun);
+        out.read_document(folder.join("workflows").join(format!("{run}.json")), record);
     }
 
     fn read_pane(&self, member: Member, launched_at: Option<Timestamp>, out: &mut Output<'_>) {

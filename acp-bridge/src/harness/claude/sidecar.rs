@@ -2,7 +2,7 @@
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank};
-use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status};
+use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status, Timestamp};
 
 use super::layout::housekeeping_type;
 use super::records::{agent_id, outcome_named};
@@ -58,11 +58,19 @@ impl Decoder for Sidecar {
     }
 }
 
-pub(super) struct WorkflowRun;
+/// It names the run's agents also where their files are gone.
+pub(super) struct WorkflowRun {
+    pub link: Link,
+    /// When the run was launched.
+    pub at: Option<Timestamp>,
+}
 
 impl Decoder for WorkflowRun {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        workflow_steps(serde_json::from_slice::<Run<'_>>(record)?.workflow_progress, Source::Sidecar, out);
+        for agent in workflow_steps(serde_json::from_slice::<Run<'_>>(record)?.workflow_progress, Source::Sidecar, out)
+        {
+            out.emit(Event::new(agent, self.link.clone()).source(Source::Parent).at(self.at));
+        }
         Ok(())
     }
 }

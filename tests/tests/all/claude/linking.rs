@@ -52,6 +52,26 @@ fn a_workflow_s_agents_are_children_of_its_call_in_launch_order() {
 }
 
 #[test]
+fn a_finished_workflow_whose_agents_left_no_files_says_so() {
+    let home = Scratch::new();
+    let started = answer(2, "c1", json!({"status": "async_launched", "runId": "wf_1", "taskId": "w1"}));
+    let ended = notification("w1", "completed").replacen("<status>", "<tool-use-id>c1</tool-use-id><status>", 1);
+    write_root(
+        &home,
+        &[user(0, "Go"), call(1, "c1", "Workflow", json!({})), started, user(3, ended.as_str()), reply(4, "Done")],
+    );
+    let detail = home.read(SESSION).root().launches[0].detail.clone();
+    assert_eq!((detail.enabled, detail.label.as_str()), (false, "Completed, no transcript"));
+
+    let steps = json!({"workflowProgress": [{"agentId": "a1", "index": 1, "label": "first", "state": "done"}]});
+    home.write(&format!("{PROJECT}/{SESSION}/workflows/wf_1.json"), steps.to_string());
+    let session = home.read(SESSION);
+    assert_eq!(outline(&session), "root completed\n  a1 completed\n");
+    assert_eq!((call_of(&session, "a1"), agent(&session, "a1").transcript_missing), (Some("c1"), true));
+    assert!(session.root().launches.is_empty());
+}
+
+#[test]
 fn a_skill_is_a_launch_only_when_it_is_forked() {
     let home = Scratch::new();
     let skill = |second, id| call(second, id, "Skill", json!({"skill": "pages"}));
