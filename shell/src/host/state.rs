@@ -86,7 +86,9 @@ impl Host {
             return Ok(Some(found?));
         }
         let transcript = lock(&self.inbox).transcript(id);
-        Ok(found.ok().or_else(|| self.bridge.find(transcript?).ok()).filter(|file| file.id() == id))
+        // A longer id is a stranger's. Any other is that of the lead, where a teammate has a session of its own.
+        let is_meant = |file: &SessionFile| file.id() == id || !file.id().starts_with(id);
+        Ok(found.ok().or_else(|| self.bridge.find(transcript?).ok()).filter(is_meant))
     }
 
     /// Takes a hook's payload or a proxied message, and returns whether it was about any session.

@@ -20,6 +20,8 @@ pub(super) struct Scout {
     bridge: Bridge,
     /// Every transcript that was seen, by the hash of its path, which keeps a large home small in memory.
     seen: HashMap<u64, Seen>,
+    /// The hashes of the ids of transcripts that belong to another session.
+    children: HashSet<u64>,
     hasher: RandomState,
     /// The sessions that were written to, each with the time of its latest write.
     pub stirred: HashMap<String, Timestamp>,
@@ -36,7 +38,13 @@ struct Seen {
 
 impl Scout {
     pub fn new(bridge: Bridge) -> Self {
-        Self { bridge, seen: HashMap::new(), hasher: RandomState::new(), stirred: HashMap::new(), changed: false }
+        let (seen, children, hasher, stirred) = Default::default();
+        Self { bridge, seen, children, hasher, stirred, changed: false }
+    }
+
+    /// Whether this id was seen to be a child's. The hooks of a teammate in a pane give its id as their session's.
+    pub fn is_child(&self, id: &str) -> bool {
+        self.children.contains(&self.hasher.hash_one(id))
     }
 
     /// Lists the sessions, opening only files that are new or have changed.
@@ -110,6 +118,7 @@ impl Scout {
             self.seen.insert(key, Seen { stamp: file.stamp(), is_root: Some(has_no_parent) });
         }
         if let Some(root) = root {
+            self.children.extend((file.id() != root.id()).then(|| self.hasher.hash_one(file.id())));
             self.stir(root.id(), file.modified());
             let mut index = lock(index);
             if index.file(root.id()).is_some_and(|listed| listed.path() == root.path()) {

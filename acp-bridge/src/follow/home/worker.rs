@@ -129,13 +129,17 @@ impl Worker {
     fn regroup(&mut self) -> bool {
         let (now, before) = (now(), self.active.len());
         let mut index = lock(&self.board.index);
-        self.active.retain(|id, one| !one.has_settled() && (one.was_told || index.file(id).is_some()));
+        let is_session =
+            |id: &str, one: &Active| index.file(id).is_some() || (one.was_told && !self.scout.is_child(id));
+        self.active.retain(|id, one| !one.has_settled() && is_session(id, one));
         let mut regrouped = self.active.len() < before;
         let recent = std::mem::take(&mut self.scout.stirred).into_iter().filter(|(_, at)| now.since(*at) < RECENT);
         let wanted = std::mem::take(&mut *lock(&self.board.wanted)).into_iter().map(|id| (id, now));
         let mut newcomers: Vec<_> =
             recent.chain(wanted).filter_map(|(id, at)| Some((index.file(&id)?.clone(), at))).collect();
+        let rows_without_files = index.without_files().len();
         index.live.retain(|id, _| self.active.contains_key(id));
+        self.scout.changed |= index.without_files().len() < rows_without_files;
         drop(index);
         newcomers.sort_by_key(|(_, at)| Reverse(*at));
         for (file, at) in newcomers.into_iter().take(MAX_ACTIVE_SESSIONS) {
@@ -153,7 +157,7 @@ impl Worker {
         let injected = std::mem::take(&mut *lock(&self.board.injected));
         let heard = injected.iter().map(|(id, _)| id.clone()).collect();
         for (id, events) in injected {
-            if !self.active.contains_key(&id) && self.make_room(now()) {
+            if !self.active.contains_key(&id) && !self.scout.is_child(&id) && self.make_room(now()) {
                 let file = lock(&self.board.index).file(&id).map(|file| SessionFile::clone(file));
                 let opened = file.and_then(|file| Active::open(&self.board, file, now()));
                 self.active.insert(id.clone(), opened.unwrap_or_else(|| Active::awaiting(&self.board, &id)));

@@ -103,3 +103,22 @@ fn the_very_first_list_has_a_proxied_session_with_or_without_the_editors_side() 
         assert_eq!(column(&host.json("/api/sessions")["sessions"], "id"), ["p1"]);
     }
 }
+
+#[test]
+fn a_teammate_in_a_pane_is_no_session_once_its_transcript_names_its_team() {
+    let sandbox = Sandbox::new();
+    let mut story = Story::begin(&sandbox, "lead1", "Take stock");
+    let host = Served::new(&sandbox, &[]);
+    let tell = |event: &str| {
+        let payload = json!({"session_id": "pane1", "hook_event_name": event, "agent_type": "general-purpose"});
+        assert_eq!(host.send("POST", "/api/hooks/claude", &[], payload.to_string().as_bytes()).status, 204);
+    };
+    tell("SessionStart");
+    host.json_when("/api/sessions", |page| page["sessions"][1].is_object());
+    story.start_pane("c1", "pane1");
+    host.json_when("/api/sessions", |page| page["sessions"][1].is_null());
+    tell("Stop");
+    assert_eq!(column(&host.json("/api/sessions")["sessions"], "id"), ["lead1"]);
+    let session = host.json("/api/sessions/pane1");
+    assert_eq!((&session["id"], &session["agents"][0]["status"]), (&json!("lead1"), &json!("running")));
+}

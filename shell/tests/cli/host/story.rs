@@ -35,7 +35,11 @@ impl<'a> Story<'a> {
 
     fn append(&mut self, role: &str, content: Value) {
         let message = json!({"id": format!("m{}", self.records), "role": role, "content": content});
-        let line = self.record(json!({"type": role, "message": message}));
+        self.write(json!({"type": role, "message": message}));
+    }
+
+    fn write(&mut self, record: Value) {
+        let line = self.record(record);
         OpenOptions::new().append(true).open(&self.path).unwrap().write_all(line.as_bytes()).unwrap();
     }
 
@@ -50,6 +54,18 @@ impl<'a> Story<'a> {
 
     pub fn refuse(&mut self, call: &str) {
         self.append("user", json!([{"type": "tool_result", "tool_use_id": call, "content": "No.", "is_error": true}]));
+    }
+
+    /// Starts a teammate in a pane, which has a session of its own.
+    pub fn start_pane(&mut self, call: &str, session: &str) {
+        self.launch(call);
+        let message = json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": call, "content": ""}]});
+        let answer = json!({"status": "teammate_spawned", "agent_id": "ann@crew", "teammate_id": "ann@crew",
+            "name": "ann", "team_name": "crew", "tmux_pane_id": "%1"});
+        self.write(json!({"type": "user", "message": message, "toolUseResult": answer}));
+        let message = json!({"role": "user", "content": "Count it."});
+        let line = self.record(json!({"type": "user", "teamName": "crew", "agentName": "ann", "message": message}));
+        self.sandbox.write(&format!(".claude/projects/-shop/{session}.jsonl"), line.replace(self.id, session));
     }
 
     pub fn start_child(&mut self, call: &str, agent: &str) {
