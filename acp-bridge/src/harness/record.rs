@@ -15,3 +15,8 @@ macro_rules! records {
     (@type $life:lifetime $type:ty) => { $type };
     ($($shapes:tt)*) => { records! { "camelCase"; $($shapes)* } };
 }
+
+/// Stands for text that is only compared, and only within this process.
+pub(super) fn fingerprint(bytes: &[u8]) -> u64 {
+    std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), bytes)
+}

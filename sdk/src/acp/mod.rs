@@ -21,7 +21,7 @@ use self::permissions::PendingPermission;
 use self::tools::OpenCalls;
 use self::turns::Turn;
 use self::wire::{Answer, Call, Message, Meta, Note, Params};
-use crate::decode::{Lazy, explain, repair};
+use crate::decode::{Lazy, explain, parse, repair};
 use crate::event::{AgentInfo, Event, EventKind, ProcessInfo, Rank, SessionInfo};
 use crate::ids::AgentId;
 use crate::model::{Diagnostic, DiagnosticKind, Source};
@@ -125,18 +125,17 @@ impl Normalizer {
     }
 
     fn read(&mut self, json: &[u8]) -> serde_json::Result<()> {
-        // Checking the whole line as UTF-8 is several times faster than checking each string in it.
-        let Some(json) = str::from_utf8(json).ok().filter(|json| json.trim_start().starts_with('{')) else {
+        if !json.trim_ascii_start().starts_with(b"{") {
             return serde_json::from_slice::<HashMap<String, Value>>(json).map(drop);
-        };
-        let message: Message<'_> = serde_json::from_str(json)?;
+        }
+        let message: Message<'_> = parse(json)?;
         self.at = message.meta.object::<Meta<'_>>().server_timestamp.time();
         if let Some(method) = message.method.str() {
             self.call(&method, message.id, message.params.unwrap_or_default());
         } else if message.session_update.is_some() {
-            self.update(&AgentId::root(), serde_json::from_str(json)?);
+            self.update(&AgentId::root(), parse(json)?);
         } else if message.update.is_some() {
-            self.call("session/update", message.id, serde_json::from_str(json)?);
+            self.call("session/update", message.id, parse(json)?);
         } else if let (Some(kind), true) = (message.r#type.str(), message.data.is_some()) {
             self.daemon_event(&kind, message.data);
         } else if message.error.is_some() && !message.id.json().is_empty() {

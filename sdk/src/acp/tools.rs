@@ -150,9 +150,10 @@ impl Normalizer {
     fn raw_field(&mut self, field: Lazy<'_>) -> Field<RawJson> {
         match field.raw() {
             Some(raw) => return Field::Set(raw),
-            None if field.is_some() => {
-                self.report(DiagnosticKind::Limit, format!("JSON nested past {MAX_JSON_DEPTH} levels was dropped"))
-            }
+            None if field.is_some() => self.report(
+                DiagnosticKind::Limit,
+                format!("JSON that is malformed or nested past {MAX_JSON_DEPTH} levels was dropped"),
+            ),
             None => {}
         }
         if self.clears(field) { Field::Clear } else { Field::Keep }

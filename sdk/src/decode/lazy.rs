@@ -3,6 +3,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::outline::parse_text;
 use super::repair::repair_text;
 use crate::limits::MAX_JSON_DEPTH;
 use crate::model::RawJson;
@@ -20,36 +21,59 @@ use crate::time::Timestamp;
 ///     size: Lazy<'a>,
 /// }
 ///
-/// let record: Record = serde_json::from_str(r#"{"name": "a", "size": "big"}"#)?;
+/// let record: Record = offshoot_sdk::decode::parse(br#"{"name": "a", "size": "big"}"#)?;
 /// assert_eq!((record.name.str().as_deref(), record.size.u64()), (Some("a"), None));
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Lazy<'a>(Option<&'a RawValue>);
+pub struct Lazy<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(Some(raw)))
+        if deserializer.is_human_readable() {
+            <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+        } else {
+            deserializer.deserialize_bytes(Text).map(Self)
+        }
+    }
+}
+
+/// Takes a value's text from [`parse`](super::parse).
+struct Text;
+
+impl<'de> serde::de::Visitor<'de> for Text {
+    type Value = &'de str;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("JSON text")
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<&'de str, E> {
+        Ok(text)
     }
 }
 
 impl<'a> Lazy<'a> {
     /// The JSON text, which is empty if the field is absent.
+    #[inline]
     pub fn json(self) -> &'a str {
-        self.0.map_or("", RawValue::get)
+        self.0
     }
 
     /// Whether the field is there and not null.
+    #[inline]
     pub fn is_some(self) -> bool {
-        self.0.is_some() && !self.is_null()
+        !self.0.is_empty() && !self.is_null()
     }
 
     /// Whether the field is an explicit null.
+    #[inline]
     pub fn is_null(self) -> bool {
         self.json() == "null"
     }
 
     /// The string, with U+FFFD for half a surrogate pair.
+    #[inline]
     pub fn str(self) -> Option<Cow<'a, str>> {
         let inner = self.json().strip_prefix('"')?.strip_suffix('"')?;
         if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
@@ -60,21 +84,25 @@ impl<'a> Lazy<'a> {
     }
 
     /// The string, unless it is empty.
+    #[inline]
     pub fn filled(self) -> Option<Cow<'a, str>> {
         self.str().filter(|text| !text.is_empty())
     }
 
     /// Whether the field is this string, written without escapes.
+    #[inline]
     pub fn is(self, text: &str) -> bool {
         self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) == Some(text)
     }
 
     /// The boolean.
+    #[inline]
     pub fn bool(self) -> Option<bool> {
         self.json().parse().ok()
     }
 
     /// The whole number, unless it is negative.
+    #[inline]
     pub fn u64(self) -> Option<u64> {
         self.json().parse().ok()
     }
@@ -89,27 +117,28 @@ impl<'a> Lazy<'a> {
 
     /// The value as any type.
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        serde_json::from_str(self.0?.get()).ok()
+        (!self.0.is_empty()).then(|| serde_json::from_str(self.0).ok())?
     }
 
     /// The object as a struct, or the struct's default if the field is no object.
     pub fn object<T: Deserialize<'a> + Default>(self) -> T {
-        if self.json().starts_with('{') { self.parse().unwrap_or_default() } else { T::default() }
+        if self.json().starts_with('{') { parse_text(self.0).unwrap_or_default() } else { T::default() }
     }
 
     /// The items of the array, or none if the field is no array.
     pub fn items(self) -> Vec<Lazy<'a>> {
-        if self.json().starts_with('[') { self.parse().unwrap_or_default() } else { Vec::new() }
+        if self.json().starts_with('[') { parse_text(self.0).unwrap_or_default() } else { Vec::new() }
     }
 
-    /// A copy to keep, fit for any JSON parser. `None` if the field is absent, null or nested past the limit.
+    /// A copy to keep, fit for any JSON parser. `None` if the field is absent, null, malformed or nested past the limit.
     pub fn raw(self) -> Option<RawJson> {
-        let raw = self.0.filter(|_| self.is_some() && !too_deep(self.json().as_bytes()))?;
-        let repaired = repair_text(raw.get().into());
-        if repaired.is_none() && memchr::memchr2(b'\n', b'\r', raw.get().as_bytes()).is_none() {
-            return Some(RawJson::new(raw.to_owned()));
+        if !self.is_some() || too_deep(self.0.as_bytes()) {
+            return None;
         }
-        let one_line = repaired.as_deref().unwrap_or(raw.get()).replace(['\n', '\r'], " ");
+        let mut one_line = repair_text(self.0.into()).unwrap_or_else(|| self.0.to_owned());
+        if memchr::memchr2(b'\n', b'\r', one_line.as_bytes()).is_some() {
+            one_line = one_line.replace(['\n', '\r'], " ");
+        }
         RawValue::from_string(one_line).ok().map(RawJson::new)
     }
 }

@@ -2,10 +2,12 @@
 
 mod lazy;
 mod lines;
+mod outline;
 mod preview;
 mod repair;
 
 pub use lazy::Lazy;
 pub use lines::{Line, LineSplitter};
+pub use outline::parse;
 pub use preview::ToolInput;
 pub use repair::{explain, repair};

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use offshoot_sdk::Timestamp;
+use offshoot_sdk::decode;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
 use super::layout;
@@ -43,8 +44,7 @@ pub(super) struct Head {
 impl Head {
     pub fn of(path: &Path) -> Option<Self> {
         let head = |record: &[u8]| {
-            let record =
-                serde_json::from_slice::<HeadRecord<'_>>(record).ok().filter(|record| record.uuid.is_some())?;
+            let record = decode::parse::<HeadRecord<'_>>(record).ok().filter(|record| record.uuid.is_some())?;
             let member = record.team_name.filled().zip(record.agent_name.filled());
             let member = member.map(|(team, name)| Member { team: team.into(), name: name.into() });
             let session = record.session_id.filled().map(String::from);

@@ -6,8 +6,8 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{AgentId, Status, Tokens};
 
 use super::shapes::Shaped;
-use crate::cursor::fingerprint;
 use crate::harness::is_safe_name;
+use crate::harness::record::fingerprint;
 
 records! {
     /// A line of a transcript.

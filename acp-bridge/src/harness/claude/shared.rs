@@ -1,13 +1,13 @@
 //! What the files of one session have to tell each other, because no record says it outright.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentId, Timestamp, ToolCallId};
 
 use super::tasks::Tasks;
-use crate::cursor::fingerprint;
+use crate::harness::record::fingerprint;
 
 /// How far the times that two files give for one moment may differ.
 pub(super) const SLACK: Duration = Duration::from_secs(5);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use offshoot_sdk::decode;
 use offshoot_sdk::event::{AgentInfo, Link, Rank, RequestUsage, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, Timestamp, Tokens, ToolCallId};
 
@@ -38,7 +39,7 @@ pub(super) struct Stream {
 
 impl Decoder for Stream {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let line: Line<'_> = serde_json::from_slice(record)?;
+        let line: Line<'_> = decode::parse(record)?;
         self.at = line.timestamp.time().or_else(|| line.written_at.time()).or(out.received_at).or(self.at);
         match line.r#type.str().unwrap_or_default().as_ref() {
             "assistant" | "user" => self.message(&line, out),

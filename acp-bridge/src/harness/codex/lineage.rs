@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use offshoot_sdk::decode;
 use offshoot_sdk::decode::repair;
 
 use super::layout::Finder;
@@ -53,7 +54,7 @@ impl Lineage {
 
 fn parent_of(rollout: &Path) -> Option<String> {
     let named = |record: &[u8]| {
-        let record: MetaRecord<'_> = serde_json::from_slice(record).ok()?;
+        let record: MetaRecord<'_> = decode::parse(record).ok()?;
         record.r#type.is("session_meta").then(|| record.payload.parent().map(String::from))
     };
     first_record(rollout, |record| named(record).or_else(|| named(repair(record)?.as_bytes()))).ok()??

@@ -1,7 +1,7 @@
 //! One transcript, the root's or a child's: its chain of records, their text and their tokens.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
+use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
 use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, Event, EventKind, Status, Timestamp, Tokens};
@@ -167,7 +167,7 @@ impl Decoder for Transcript {
     }
 
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let record: Record<'_> = serde_json::from_slice(record)?;
+        let record: Record<'_> = decode::parse(record)?;
         let kind = record.r#type.str().unwrap_or_default();
         if !matches!(&*kind, "user" | "assistant" | "tool_result" | "system") {
             out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`"));

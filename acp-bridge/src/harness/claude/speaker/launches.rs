@@ -6,10 +6,10 @@ use offshoot_sdk::{AgentId, AgentKind, Launch, Status, ToolCallId, ToolStatus};
 
 use super::calls::{CallResult, OpenCall, Purpose, is_launch};
 use super::{Finding, Speaker};
-use crate::cursor::fingerprint;
 use crate::harness::claude::records::{Answer, Arguments, agent_id, outcome_named, texts_of};
 use crate::harness::claude::shared::{Member, Unclaimed, prompt_key};
 use crate::harness::claude::words::{is_async, trailer};
+use crate::harness::record::fingerprint;
 use crate::harness::tools::tagged;
 use crate::harness::{Output, is_safe_name};
 

@@ -5,8 +5,7 @@ mod launches;
 mod prompts;
 mod team;
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, RequestUsage, Role, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp, ToolCallId};
@@ -17,8 +16,8 @@ pub(super) use self::team::LEAD;
 use super::records::Message;
 use super::shapes::Shaped;
 use super::shared::{Member, Shared};
-use crate::cursor::fingerprint;
 use crate::harness::Output;
+use crate::harness::record::fingerprint;
 
 pub(super) struct Speaker {
     pub agent: AgentId,

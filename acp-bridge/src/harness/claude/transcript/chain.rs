@@ -1,7 +1,6 @@
 //! The chain of a session's records, which shows rewinds and tells which summaries are its own.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, Event, EventKind, Timestamp};
 

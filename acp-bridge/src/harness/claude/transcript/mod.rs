@@ -10,6 +10,7 @@ mod skim;
 
 use std::path::{Path, PathBuf};
 
+use offshoot_sdk::decode;
 use offshoot_sdk::event::Rank;
 use offshoot_sdk::{AgentId, DiagnosticKind, Source, Status};
 
@@ -112,7 +113,7 @@ impl Decoder for Transcript {
         if self.opening.is_over() && self.skim(line, out) {
             return Ok(());
         }
-        let record: Record<'_> = serde_json::from_slice(line)?;
+        let record: Record<'_> = decode::parse(line)?;
         self.admit(line, &record, out);
         Ok(())
     }

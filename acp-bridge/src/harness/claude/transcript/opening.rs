@@ -3,6 +3,7 @@
 //! A copied prompt bears no mark, but the reply to it does. And 2.1.50 may write a child's prompt after its first reply.
 
 use offshoot_sdk::AgentId;
+use offshoot_sdk::decode;
 
 use super::{Place, Transcript};
 use crate::harness::Output;
@@ -90,7 +91,7 @@ impl Transcript {
         let position = (out.line, out.accounted);
         for held in std::mem::take(&mut self.opening.held) {
             (out.line, out.accounted) = (held.number, held.accounted);
-            if let Ok(record) = serde_json::from_slice(&held.line) {
+            if let Ok(record) = decode::parse(&held.line) {
                 self.decode(&held.line, &record, inherited, out);
             }
         }

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use offshoot_sdk::decode;
+
 use super::Transcript;
 use super::bookkeeping::is_ignored;
 use crate::harness::Output;
@@ -65,7 +67,7 @@ impl Transcript {
         let (call, stamp) =
             (&line[start..start + RESULT.needle().len() + id.len()], &rest[..rest.len() - after_time.len()]);
         let slim = [b"{", call, br#"","type":"tool_result""#, stamp, b"}"].concat();
-        self.decode(&slim, &serde_json::from_slice::<Record<'_>>(&slim).ok()?, false, out);
+        self.decode(&slim, &decode::parse::<Record<'_>>(&slim).ok()?, false, out);
         Some(())
     }
 }

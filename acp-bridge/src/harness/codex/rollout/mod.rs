@@ -9,6 +9,7 @@ mod speech;
 mod spending;
 mod turns;
 
+use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, Rank, Role, SessionInfo};
 use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, EventKind, Source, Timestamp};
@@ -191,9 +192,9 @@ impl Decoder for Rollout {
                 Glance::ModelOutput | Glance::Irrelevant => return Ok(()),
             }
         }
-        let record: Record<'_> = serde_json::from_slice(line).or_else(|error| {
+        let record: Record<'_> = decode::parse(line).or_else(|error| {
             // A record from a later release may have a payload of any shape.
-            let r#type = serde_json::from_slice::<Shape<'_>>(line)?.r#type;
+            let r#type = decode::parse::<Shape<'_>>(line)?.r#type;
             let is_known = r#type.str().is_some_and(|kind| kinds::is_record(&kind));
             if is_known { Err(error) } else { Ok(Record { r#type, ..Record::default() }) }
         })?;
@@ -203,7 +204,7 @@ impl Decoder for Rollout {
         if !kinds::is_record(&kind) {
             voice.unknown("record type", &kind);
         } else if kind == "session_meta" {
-            let meta = serde_json::from_slice::<MetaRecord<'_>>(line)?.payload;
+            let meta = decode::parse::<MetaRecord<'_>>(line)?.payload;
             if self.history.begin(&meta, voice.out.line()) {
                 self.introduce(&meta, voice);
             }
