@@ -41,6 +41,6 @@ impl Reader {
         let mut reducer = Reducer::with_scope(self.scope.clone()).catalog(catalog.clone());
         self.read_to_end(&mut reducer)?;
         reducer.set_now(SystemTime::now().into());
-        Ok(reducer.session())
+        Ok(reducer.into_session())
     }
 }

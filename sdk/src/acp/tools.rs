@@ -43,7 +43,13 @@ impl OpenCalls {
 
     fn take(&mut self, agent: &AgentId, call: &ToolCallId) -> Option<OpenCall> {
         self.latest_owner.remove(call);
-        self.by_agent.get_mut(agent)?.remove(call)
+        let calls = self.by_agent.get_mut(agent)?;
+        let state = calls.remove(call);
+        if calls.is_empty() {
+            // An emptied map keeps its room, and most children never call again.
+            self.by_agent.remove(agent);
+        }
+        state
     }
 
     fn put(&mut self, agent: &AgentId, call: &ToolCallId, state: OpenCall) {

@@ -1,6 +1,5 @@
 //! An agent's requests, and their running sum.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -42,7 +41,7 @@ pub(super) struct Account {
     pub charges: HashMap<Arc<str>, Charge>,
     pub last_model: Option<Arc<str>>,
     pub has_gap: bool,
-    sums: BTreeMap<Option<Arc<str>>, Tokens>,
+    sums: HashMap<Option<Arc<str>>, Tokens>,
     partials: usize,
 }
 

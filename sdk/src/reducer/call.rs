@@ -116,7 +116,17 @@ impl Call {
     }
 
     pub fn block(&self) -> Block {
-        let body = Body::Tool(Box::new(self.tool.clone()));
+        self.block_of(self.tool.clone())
+    }
+
+    pub fn take_block(&mut self) -> Block {
+        let empty = Tool::new(self.tool.tool_call_id.clone());
+        let tool = std::mem::replace(&mut self.tool, empty);
+        self.block_of(tool)
+    }
+
+    fn block_of(&self, tool: Tool) -> Block {
+        let body = Body::Tool(Box::new(tool));
         Block { body, at: self.at, inherited: self.inherited, rewound: self.rewound }
     }
 }

@@ -61,6 +61,10 @@ impl Conversation {
     fn merge(&mut self, update: ToolUpdate, origin: Origin, arrival: u64, keep: Keep) -> usize {
         let index = *self.by_id.entry(update.tool_call_id.clone()).or_insert(self.calls.len());
         if index == self.calls.len() {
+            // A call is large and most children make few, so the list starts at one and grows by half.
+            if self.calls.len() == self.calls.capacity() {
+                self.calls.reserve_exact(index / 2 + 1);
+            }
             self.calls.push(Call::new(&update, None, arrival));
         }
         if self.calls[index].places[origin.lane()].is_none() && origin.lane() >= self.calls[index].lane {
@@ -156,14 +160,28 @@ impl Conversation {
         }
     }
 
-    pub fn block(&self, entry: &Entry, owner: &AgentId) -> Block {
-        let mut block = match entry {
-            Entry::Call(index) => self.calls[*index].block(),
-            Entry::Block(block) => block.clone(),
+    /// The blocks that are shown, moved out.
+    pub fn into_blocks(mut self, owner: &AgentId) -> Vec<Block> {
+        let entries = std::mem::take(&mut self.lanes[self.shown_lane()].entries);
+        let block = |entry| match entry {
+            Entry::Call(index) => self.calls[index].take_block(),
+            Entry::Block(block) => owned_by(block, owner),
         };
-        if let Body::Permission(permission) = &mut block.body {
-            permission.agent_id = owner.clone();
-        }
-        block
+        entries.into_iter().map(block).collect()
     }
+
+    pub fn block(&self, entry: &Entry, owner: &AgentId) -> Block {
+        match entry {
+            Entry::Call(index) => self.calls[*index].block(),
+            Entry::Block(block) => owned_by(block.clone(), owner),
+        }
+    }
+}
+
+/// A request for permission names its agent by whatever id its source had.
+fn owned_by(mut block: Block, owner: &AgentId) -> Block {
+    if let Body::Permission(permission) = &mut block.body {
+        permission.agent_id = owner.clone();
+    }
+    block
 }

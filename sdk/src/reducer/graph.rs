@@ -14,7 +14,8 @@ pub(super) const ROOT: usize = 0;
 
 #[derive(Debug)]
 pub(super) struct Graph {
-    pub nodes: Vec<Node>,
+    #[expect(clippy::vec_box, reason = "a node is large, and growing the list would copy them all")]
+    pub nodes: Vec<Box<Node>>,
     /// The visible nodes, in the order in which a tree is drawn.
     pub order: Vec<usize>,
     /// Parents or the order of siblings may have changed.
@@ -55,7 +56,7 @@ impl Graph {
         self.find(id).or_else(|| {
             (self.nodes.len() < MAX_AGENTS).then(|| {
                 self.by_id.insert(id.clone(), self.nodes.len());
-                self.nodes.push(Node::new(id.clone(), arrival, self.keep_for(id)));
+                self.nodes.push(Box::new(Node::new(id.clone(), arrival, self.keep_for(id))));
                 self.nodes.len() - 1
             })
         })
@@ -108,7 +109,7 @@ impl Graph {
         }
         let mut tombstone = Node::new(self.nodes[absorbed].id.clone(), 0, Keep::Outline);
         tombstone.merged_into = Some(kept);
-        let absorbed = std::mem::replace(&mut self.nodes[absorbed], tombstone);
+        let absorbed = std::mem::replace(&mut *self.nodes[absorbed], tombstone);
         self.waiting_events -= absorbed.waiting_events;
         self.needs_snapshot |= absorbed.sent_lane.is_some();
         // Indexes of calls and ids of parents may both have changed for its children.

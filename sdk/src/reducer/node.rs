@@ -38,7 +38,7 @@ pub(super) struct Node {
     pub has_transcript: bool,
     pub facts: Facts,
     /// Best first.
-    pub links: BTreeSet<(Reverse<Rank>, Option<Timestamp>, Link)>,
+    pub links: Vec<(Reverse<Rank>, Option<Timestamp>, Link)>,
     pub testimony: Testimony,
     pub process: Option<(ProcessInfo, Option<Timestamp>)>,
     pub first_at: Option<Timestamp>,
@@ -117,7 +117,7 @@ impl Node {
             spoke: false,
             has_transcript: false,
             facts: Facts::default(),
-            links: BTreeSet::new(),
+            links: Vec::new(),
             testimony: Testimony::default(),
             process: None,
             first_at: None,
@@ -194,14 +194,16 @@ impl Node {
 
     /// Returns whether the link is news.
     pub fn link(&mut self, link: Link, rank: Rank, at: Option<Timestamp>) -> bool {
-        let new = self.links.insert((Reverse(rank), at, link));
+        let claim = (Reverse(rank), at, link);
+        let Err(place) = self.links.binary_search(&claim) else { return false };
+        self.links.reserve_exact(1);
+        self.links.insert(place, claim);
         if self.links.len() > KEPT_LINKS {
             // A link with a call says more than one without, so it is the last to go.
-            let spare =
-                self.links.iter().skip(1).rfind(|(.., link)| link.call.is_none()).or(self.links.last()).cloned();
-            spare.map(|spare| self.links.remove(&spare));
+            let spare = (1..self.links.len()).rfind(|&index| self.links[index].2.call.is_none());
+            self.links.remove(spare.unwrap_or(KEPT_LINKS));
         }
-        new
+        true
     }
 
     /// Takes in a node that turned out to be the same agent.

@@ -23,10 +23,30 @@ pub(super) struct Summary {
     diagnostics: Vec<Diagnostic>,
 }
 
+impl Summary {
+    fn into_session(self, id: String, agents: Vec<Agent>) -> Session {
+        let Self { harness, title, cwd, files, teams, diagnostics } = self;
+        Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics }
+    }
+}
+
 impl Reducer {
     /// The session as it stands. This does not count as sending it: see [`drain`](Self::drain).
     pub fn session(&mut self) -> Session {
         self.session_in(&Scope::full())
+    }
+
+    /// The session as it stands, without the time and memory that a copy takes.
+    pub fn into_session(mut self) -> Session {
+        self.refresh();
+        let State { graph, summary, .. } = self.state;
+        let (id, mut nodes) = (graph[ROOT].id.to_string(), Vec::from_iter(graph.nodes.into_iter().map(Some)));
+        let mut agents = Vec::with_capacity(graph.order.len());
+        agents.extend(graph.order.iter().filter_map(|&index| {
+            let Node { id, keep, conversation, view, .. } = *nodes[index].take()?;
+            Some(Agent { blocks: (keep >= Keep::Blocks).then(|| conversation.into_blocks(&id)), ..*view? })
+        }));
+        summary.into_session(id, agents)
     }
 
     /// The session with no more than `scope` asks for, at the cost of that part alone.
@@ -40,9 +60,7 @@ impl Reducer {
             let blocks = wanted.and_then(|id| blocks(node, 0..usize::MAX, scope.wants_raw(id)));
             Some(Agent { blocks, ..Agent::clone(node.view.as_ref()?) })
         };
-        let Summary { harness, title, cwd, files, teams, diagnostics } = summary;
-        let (id, agents) = (graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect());
-        Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics }
+        summary.into_session(graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect())
     }
 
     /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.

@@ -40,15 +40,13 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let scope = if args.json || args.verbose { Scope::full() } else { Scope::conversation() };
     let mut reducer = context.reducer(scope.clone(), args.now);
     context.read(&args.target, &mut reducer)?;
-    let scope = if args.json && args.agent.is_none() {
-        scope
+    let mut session = if args.json && args.agent.is_none() {
+        reducer.into_session()
     } else {
         let tree = reducer.session_in(&Scope::tree());
         let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| choose(&tree, wanted))?;
-        scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] })
+        reducer.session_in(&scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] }))
     };
-    let mut session = reducer.session_in(&scope);
-    leave_to_exit(reducer);
     if args.safe {
         session = session.safe();
     }

@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let reduce = || {
         let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
         log.lines().for_each(|line| reducer.extend(normalizer.push(line)));
-        reducer.session().agents.len()
+        reducer.into_session().agents.len()
     };
     report("reduce 100,000 ACP updates", &log, "agents", reduce);
 

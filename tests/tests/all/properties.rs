@@ -194,7 +194,8 @@ proptest! {
             tree.apply(serde_json::from_value(json!(event)).unwrap());
             full.apply(event);
         }
-        prop_assert_eq!(tree.session(), full.session_in(&Scope::tree()));
+        prop_assert_eq!(tree.into_session(), full.session_in(&Scope::tree()));
+        prop_assert_eq!(full.session(), full.into_session());
     }
 
     #[test]

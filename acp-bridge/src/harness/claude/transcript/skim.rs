@@ -39,11 +39,11 @@ impl Transcript {
         if !is_whole || self.is_one_turn || out.scope().wants_blocks(&self.voice.speaker.agent) {
             return false;
         }
+        let head = &line[..line.len().min(HEAD_BYTES)];
         // With only tokens wanted, only launches are open calls, and what follows one tells the type of its child.
         if !out.scope().wants_tree() && !self.voice.speaker.has_open_calls() {
-            return ASSISTANT.find(line).is_none();
+            return ASSISTANT.find(if RESULT.find(head).is_some() { head } else { line }).is_none();
         }
-        let head = &line[..line.len().min(HEAD_BYTES)];
         match RESULT.find(head) {
             Some(start) => self.skim_result(line, start, out).is_some(),
             None => is_idle(head),
