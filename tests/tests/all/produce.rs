@@ -1,7 +1,10 @@
 //! The producer's side: what is written and sent reads back as what happened.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use offshoot_acp_bridge::produce::{Entry, History, LaunchHandle, TranscriptWriter};
 use offshoot_sdk::{Launch, Status, Tokens};
@@ -102,4 +105,32 @@ fn a_transcript_of_the_first_format_opens_and_resumes() {
     let [child, _] = ["jsonl", "meta.json"]
         .map(|ending| copy(format!("subagents/checkout/agent-general-purpose-call_fix.{ending}")));
     assert_eq!(TranscriptWriter::resume(child).unwrap().1.unfinished, ["call_review"]);
+}
+
+/// Runs itself as a writer that counts its finished writes aloud, and kills that.
+#[test]
+fn killing_a_writer_loses_nothing_that_it_had_written() {
+    const FOLDER: &str = "OFFSHOOT_TEST_WRITER_FOLDER";
+    if let Some(folder) = std::env::var_os(FOLDER) {
+        let mut child = TranscriptWriter::create(folder, "s1", "/app").unwrap().child(&handle("a")).unwrap();
+        for count in 1.. {
+            child.assistant(&"word ".repeat(5000), "m", Tokens::new(1, 0, 0, 1)).unwrap();
+            child.finish(Status::Completed).unwrap();
+            println!("\nwrote {count}");
+        }
+    }
+    for round in 1..=20 {
+        let (home, mut command) = (Scratch::new(), Command::new(std::env::current_exe().unwrap()));
+        command.args(["killing_a_writer", "--nocapture"]).env(FOLDER, home.path()).stdout(Stdio::piped());
+        let mut writer = command.spawn().unwrap();
+        let lines = BufReader::new(writer.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let mut counts = lines.filter_map(|line| line.strip_prefix("wrote ")?.parse::<usize>().ok());
+        counts.nth(round % 3).unwrap();
+        std::thread::sleep(Duration::from_micros(170 * round as u64));
+        writer.kill().unwrap();
+        writer.wait().unwrap();
+        let written = counts.last().unwrap_or(round % 3 + 1);
+        let (_, history) = TranscriptWriter::resume(home.path().join("subagents/s1/agent-x-a.jsonl")).unwrap();
+        assert!(history.entries.len() > written, "the prompt and {written} replies");
+    }
 }
