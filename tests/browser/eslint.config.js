@@ -18,5 +18,5 @@ export default [
       'prefer-const': 'error',
     },
   },
-  { files: ['tests/**', 'examples/web/serve.js'], languageOptions: { globals: globals.node } },
+  { files: ['tests/**', 'schemas/*.js', 'examples/web/serve.js'], languageOptions: { globals: globals.node } },
 ];
