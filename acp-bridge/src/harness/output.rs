@@ -21,6 +21,7 @@ pub(crate) enum Task {
     Folder(EntryHandler),
     Probe(Probe),
     Again,
+    Recall,
 }
 
 /// Where a [`Decoder`] puts its events, and asks for further files.
@@ -108,6 +109,11 @@ impl Output<'_> {
     /// A followed session is read anew. Never call it for what one read of the same bytes would also get wrong.
     pub fn read_again(&mut self) {
         self.requests.push(Request { path: self.path.to_owned(), task: Task::Again });
+    }
+
+    /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown.
+    pub(crate) fn recall(&mut self) {
+        self.requests.push(Request { path: self.path.to_owned(), task: Task::Recall });
     }
 
     /// Asks to be called on every read for as long as `probe` returns true, to see what no one file shows.

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::{CHUNK_BYTES, Progress};
 use crate::cursor::{Mark, fingerprint};
-use crate::harness::{Decoder, Output};
+use crate::harness::{Decoder, Output, Task};
 use crate::open::{Stamp, is_absence, is_compressed, open};
 
 /// How much of the first record, and of the last bytes read, is compared to tell a rewritten file from a grown one.
@@ -25,6 +25,8 @@ pub(crate) struct Lines {
     done: u64,
     /// The held-back line was whole JSON, and has been decoded without waiting for its newline.
     decoded_early: Option<u64>,
+    /// The decoder holds something back for a moment.
+    recalled: bool,
     reported: bool,
 }
 
@@ -44,6 +46,7 @@ impl Lines {
             tail: Vec::new(),
             done: 0,
             decoded_early: None,
+            recalled: false,
             reported: false,
         }
     }
@@ -140,8 +143,9 @@ impl Lines {
                 decoded = true;
             }
         }
-        if decoded {
+        if decoded || self.recalled {
             self.records.decoder.caught_up(out);
+            self.recalled = out.requests.iter().any(|request| matches!(request.task, Task::Recall));
         }
         Progress::CaughtUp
     }

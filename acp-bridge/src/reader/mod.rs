@@ -12,7 +12,7 @@ use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashSet;
 use offshoot_sdk::event::{Rank, SessionInfo};
-use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope};
+use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope, Source};
 
 use self::document::Document;
 use self::folder::Folder;
@@ -60,8 +60,6 @@ pub struct Reader {
     tracked: Vec<(PathBuf, Tracked)>,
     asked_for: HashSet<PathBuf>,
     introduced: bool,
-    /// The file's own time stands in for those of its records, which have none so far.
-    undated: bool,
 }
 
 /// Picks the files and folders to look at. Probes run anyway, and what is asked for on the way is read.
@@ -79,7 +77,7 @@ impl Reader {
     pub fn new(file: &SessionFile, scope: Scope) -> Self {
         let own = Tracked::Lines(Lines::new(file.kind.decoder(file.path(), &scope), None));
         let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], HashSet::from_iter([file.path().to_owned()]));
-        Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false, undated: false }
+        Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false }
     }
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
@@ -130,15 +128,11 @@ impl Reader {
             timed |= event.at.is_some();
             sink(event);
         })?;
-        if following && timed && self.undated {
-            return Ok(Progress::Stale);
-        }
         if introducing && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
             sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
             if !timed {
-                self.undated = true;
-                // Or a transcript with no times would count as running for ever.
-                sink(Event::new(AgentId::root(), EventKind::Activity).at(self.file.modified()));
+                // Or a transcript with no times would count as running for ever. As hearsay, it yields to later records.
+                sink(Event::new(AgentId::root(), EventKind::Activity).source(Source::Parent).at(self.file.modified()));
             }
         }
         Ok(progress)
@@ -203,7 +197,7 @@ impl Reader {
             Task::Document(decoder) => Tracked::Document(Document::new(decoder)),
             Task::Folder(handler) => Tracked::Folder(Folder::new(handler)),
             Task::Probe(probe) => Tracked::Probe(Some(probe)),
-            Task::Again => return,
+            Task::Again | Task::Recall => return,
         };
         self.tracked.push((path, tracked));
     }

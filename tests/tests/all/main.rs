@@ -9,6 +9,7 @@ mod follow;
 mod hook_channel;
 mod hook_settings;
 mod hostile;
+mod late_records;
 mod layering;
 mod normalizer;
 mod presentation;

@@ -2,6 +2,8 @@
 //!
 //! A copied prompt bears no mark, but the reply to it does. And 2.1.50 may write a child's prompt after its first reply.
 
+use std::time::{Duration, Instant};
+
 use offshoot_sdk::AgentId;
 use offshoot_sdk::decode;
 
@@ -14,6 +16,9 @@ use crate::harness::is_safe_name;
 /// Far more than stand between two replies, or between a reply and its late prompt.
 const HELD_LINES: usize = 64;
 
+/// A late prompt comes in the same flush as its reply. Waiting for it spares reading the whole session again.
+const PROMPT_DELAY: Duration = Duration::from_millis(400);
+
 #[derive(Default)]
 pub(super) struct Opening {
     /// The agent has made a reply of its own.
@@ -23,6 +28,8 @@ pub(super) struct Opening {
     awaited: Option<u64>,
     /// Lines were taken for the agent's own because the file ended there, and no reply has borne that out yet.
     guessed: bool,
+    /// When the file first ended with that parent still missing.
+    paused_at: Option<Instant>,
     /// The next reply is a copy of the one that launched this fork.
     pub fork_follows: bool,
 }
@@ -80,7 +87,12 @@ impl Transcript {
     pub(super) fn pause(&mut self, out: &mut Output<'_>) {
         // Only its prompt tells which teammate a file is.
         let needs_prompt = self.opening.awaited.is_some() && self.files.shared.lock().has_turn_files;
-        if !(needs_prompt && out.is_following()) {
+        let prompt_may_come = self.opening.awaited.is_some()
+            && !self.opening.over
+            && self.opening.paused_at.get_or_insert_with(Instant::now).elapsed() < PROMPT_DELAY;
+        if prompt_may_come && out.is_following() {
+            out.recall();
+        } else if !(needs_prompt && out.is_following()) {
             self.opening.guessed |= !self.opening.held.is_empty();
             self.opening.over |= self.opening.awaited.is_some();
             self.release(false, out);
