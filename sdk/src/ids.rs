@@ -3,7 +3,7 @@
 use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -94,7 +94,8 @@ identifier! {
 impl AgentId {
     /// An alias that always means the session's root, whatever its real id turns out to be.
     pub fn root() -> Self {
-        static ROOT: LazyLock<AgentId> = LazyLock::new(|| "root".into());
-        ROOT.clone()
+        // One for each thread, or all cores would contend for its count of references.
+        thread_local!(static ROOT: AgentId = "root".into());
+        ROOT.try_with(Self::clone).unwrap_or_else(|_| "root".into())
     }
 }

@@ -3,6 +3,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::extent::end_of_plain_text;
 use super::outline::parse_text;
 use super::repair::repair_text;
 use crate::limits::MAX_JSON_DEPTH;
@@ -76,9 +77,10 @@ impl<'a> Lazy<'a> {
     #[inline]
     pub fn str(self) -> Option<Cow<'a, str>> {
         let inner = self.json().strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
-            return Some(inner.into());
-        }
+        if end_of_plain_text(inner.as_bytes()).is_none() { Some(inner.into()) } else { self.unescaped() }
+    }
+
+    fn unescaped(self) -> Option<Cow<'a, str>> {
         let repaired = || serde_json::from_str(&repair_text(self.json().into())?).ok();
         self.parse::<String>().or_else(repaired).map(Cow::Owned)
     }

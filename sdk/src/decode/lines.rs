@@ -2,8 +2,8 @@ use crate::limits::MAX_LINE_BYTES;
 use crate::model::{Diagnostic, DiagnosticKind};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
-/// A buffer that one huge line has grown is given back, since a followed file keeps its splitter for hours.
-const KEPT_CAPACITY: usize = 64 << 10;
+/// A buffer that one huge line has grown is given back at once, since a followed file keeps its splitter for hours.
+const KEPT_CAPACITY: usize = 256 << 10;
 
 /// One record, or the reason why there is none.
 #[derive(Debug)]
@@ -61,6 +61,9 @@ impl LineSplitter {
         }
         self.hold(bytes);
         self.fed += bytes.len() as u64;
+        if self.partial.is_empty() {
+            self.partial = Vec::new();
+        }
     }
 
     /// Passes on a last line that has no newline. Do not call this while the input may still grow.

@@ -1,5 +1,6 @@
 //! Tools for writing a decoder: splitting bytes into records, and reading JSON tolerantly without copying it.
 
+mod extent;
 mod lazy;
 mod lines;
 mod outline;

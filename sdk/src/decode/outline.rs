@@ -1,169 +1,138 @@
 //! Reads a record's outline, and steps over the values in it without checking them.
 //!
 //! Most bytes of a transcript are tool output that nobody asks for. `serde_json` stops at each escape in it and checks
-//! each value again as UTF-8, which was half the cost of reading. Whatever is unusual here is left to `serde_json`.
+//! each value again as UTF-8. Whatever is unusual here is left to `serde_json`.
 
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Visitor};
+use serde_json::{Error, Result};
+
+use super::extent::{end_of_plain_text, length_of_value};
 
 /// Records nest their typed parts a few levels deep. Lazy parts may be of any depth.
 const DEEPEST: u8 = 16;
 
-/// Parses a record into a struct of [`Lazy`](super::Lazy) fields, about three times as fast as `serde_json` does.
+/// Parses a record into a struct of [`Lazy`](super::Lazy) fields, faster than `serde_json` does.
 ///
 /// A value that is not read is only checked for balanced quotes and brackets. Errors are `serde_json`'s own.
-pub fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> serde_json::Result<T> {
-    simdutf8::basic::from_utf8(record).map_or_else(|_| serde_json::from_slice(record), parse_text)
-}
-
-pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
-    let mut outline = Outline { text, at: 0, depth: 0 };
-    match T::deserialize(&mut outline) {
-        Ok(value) if outline.peek().is_none() => Ok(value),
-        _ => serde_json::from_str(text),
+#[inline]
+pub fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Result<T> {
+    match simdutf8::basic::from_utf8(record) {
+        Ok(text) => parse_text(text),
+        Err(_) => serde_json::from_slice(record),
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("left to serde_json")]
-struct Unusual;
-
-impl de::Error for Unusual {
-    fn custom<T>(_: T) -> Self {
-        Self
+#[inline]
+pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    let mut outline = Outline { rest: text, depth: 0 };
+    let mut parsed = T::deserialize(&mut outline);
+    if parsed.is_err() || outline.depth > 0 || outline.peek().is_some() {
+        parsed = serde_json::from_str(text);
     }
+    parsed
+}
+
+/// It has `serde_json`'s type, because converting a result would copy the record in it.
+#[cold]
+fn unusual() -> Error {
+    de::Error::custom("")
 }
 
 struct Outline<'a> {
-    text: &'a str,
-    at: usize,
+    rest: &'a str,
+    /// The objects and lists that have not been read to their end.
     depth: u8,
 }
 
 impl<'a> Outline<'a> {
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        loop {
-            match *self.text.as_bytes().get(self.at)? {
-                b' ' | b'\t' | b'\n' | b'\r' => self.at += 1,
-                byte => return Some(byte),
-            }
+        match self.rest.as_bytes() {
+            [first, ..] if *first > b' ' => Some(*first),
+            _ => self.skip_space(),
         }
     }
 
-    #[inline]
-    fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == Some(byte);
-        self.at += usize::from(found);
-        found
+    #[cold]
+    fn skip_space(&mut self) -> Option<u8> {
+        self.rest = self.rest.trim_start_matches([' ', '\t', '\n', '\r']);
+        self.rest.bytes().next()
+    }
+
+    #[inline(always)]
+    fn eat(&mut self, sign: u8) -> bool {
+        self.peek() == Some(sign) && self.take(1).is_some()
+    }
+
+    #[inline(always)]
+    fn take(&mut self, length: usize) -> Option<&'a str> {
+        let taken;
+        (taken, self.rest) = self.rest.split_at_checked(length)?;
+        Some(taken)
     }
 
     /// Steps over the next value, and gives its text.
+    #[inline(always)]
+    fn value(&mut self) -> Result<&'a str> {
+        self.peek();
+        length_of_value(self.rest.as_bytes()).and_then(|length| self.take(length)).ok_or_else(unusual)
+    }
+
+    /// Steps over the next value if it is a string with no escapes.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<&'a str> {
+        let inside = self.rest.strip_prefix('"')?;
+        let (text, rest) = inside.split_at_checked(end_of_plain_text(inside.as_bytes())?)?;
+        self.rest = rest.strip_prefix('"')?;
+        Some(text)
+    }
+
     #[inline]
-    fn value(&mut self) -> Result<&'a str, Unusual> {
-        let (first, start, bytes) = (self.peek(), self.at, self.text.as_bytes());
-        let end = match first {
-            Some(b'"') => end_of_string(bytes, start + 1),
-            Some(b'{' | b'[') => end_of_brackets(bytes, start),
-            Some(b'-' | b'0'..=b'9' | b't' | b'f' | b'n') => {
-                let length = bytes[start..].iter().position(|byte| matches!(byte, b',' | b'}' | b']' | ..=b' '));
-                Some(length.map_or(bytes.len(), |length| start + length))
-            }
-            _ => None,
-        };
-        self.at = end.ok_or(Unusual)?;
-        self.text.get(start..self.at).ok_or(Unusual)
+    fn enter<const CLOSE: u8>(&mut self) -> Result<Items<'_, 'a, CLOSE>> {
+        self.depth += 1;
+        self.take(1).filter(|_| self.depth <= DEEPEST).ok_or_else(unusual)?;
+        Ok(Items { outline: self, first: true, closed: false })
     }
 
-    fn enter(&mut self, close: u8) -> Result<Items<'_, 'a>, Unusual> {
-        (self.at, self.depth) = (self.at + 1, self.depth + 1);
-        if self.depth > DEEPEST { Err(Unusual) } else { Ok(Items { outline: self, close, first: true }) }
-    }
-}
-
-/// The offset after the quote that closes a string whose text begins at `at`.
-#[inline]
-fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        let quote = at + next_quote(bytes.get(at..)?)?;
-        at = quote + 1;
-        if bytes[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
-            return Some(at);
+    /// Rare enough to stay out of line.
+    #[inline(never)]
+    fn scalar<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
+        match self.plain_string() {
+            Some(text) => visitor.visit_borrowed_str(text),
+            None => de::Deserializer::deserialize_any(&mut serde_json::Deserializer::from_str(self.value()?), visitor),
         }
     }
-}
-
-/// Most strings are keys and ids, for which calling `memchr` costs more than looking at eight bytes at a time.
-#[inline]
-fn next_quote(bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 255;
-    let mut passed = 0;
-    for word in bytes.as_chunks::<8>().0.iter().take(6) {
-        let zero_at_quotes = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        let quotes = zero_at_quotes.wrapping_sub(ONES) & !zero_at_quotes & (ONES << 7);
-        if quotes != 0 {
-            return Some(passed + quotes.trailing_zeros() as usize / 8);
-        }
-        passed += 8;
-    }
-    memchr::memchr(b'"', &bytes[passed..]).map(|found| passed + found)
-}
-
-fn end_of_brackets(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let mut open = 0_usize;
-    loop {
-        at += 1;
-        match bytes.get(at - 1)? {
-            b'"' => at = end_of_string(bytes, at)?,
-            b'{' | b'[' => open += 1,
-            b'}' | b']' if open == 1 => return Some(at),
-            b'}' | b']' => open -= 1,
-            _ => {}
-        }
-    }
-}
-
-#[inline]
-fn unescaped(value: &str) -> Option<&str> {
-    let text = value.strip_prefix('"')?.strip_suffix('"')?;
-    (!text.as_bytes().contains(&b'\\')).then_some(text)
 }
 
 impl<'a> de::Deserializer<'a> for &mut Outline<'a> {
-    type Error = Unusual;
+    type Error = Error;
 
-    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Unusual> {
-        let (value, close) = match self.peek() {
-            Some(b'{') => (visitor.visit_map(self.enter(b'}')?), b'}'),
-            Some(b'[') => (visitor.visit_seq(self.enter(b']')?), b']'),
-            _ => {
-                let value = self.value()?;
-                return match unescaped(value) {
-                    Some(text) => visitor.visit_borrowed_str(text),
-                    None => serde_json::Deserializer::from_str(value).deserialize_any(visitor).map_err(|_| Unusual),
-                };
-            }
-        };
-        self.depth -= 1;
-        if value.is_ok() && !self.eat(close) { Err(Unusual) } else { value }
+    #[inline]
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        match self.peek() {
+            Some(b'{') => visitor.visit_map(self.enter::<b'}'>()?),
+            Some(b'[') => visitor.visit_seq(self.enter::<b']'>()?),
+            _ => self.scalar(visitor),
+        }
     }
 
-    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Unusual> {
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
             Some(b'n') if self.value()? == "null" => visitor.visit_none(),
-            Some(b'n') => Err(Unusual),
+            Some(b'n') => Err(unusual()),
             _ => visitor.visit_some(self),
         }
     }
 
     #[inline]
-    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Unusual> {
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         self.value().and_then(|_| visitor.visit_unit())
     }
 
     /// This is how a [`Lazy`](super::Lazy) asks for the text of any value.
     #[inline]
-    fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Unusual> {
+    fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_borrowed_str(self.value()?)
     }
 
@@ -179,45 +148,53 @@ impl<'a> de::Deserializer<'a> for &mut Outline<'a> {
     }
 }
 
-struct Items<'o, 'a> {
+struct Items<'o, 'a, const CLOSE: u8> {
     outline: &'o mut Outline<'a>,
-    close: u8,
     first: bool,
+    closed: bool,
 }
 
-impl Items<'_, '_> {
-    #[inline]
-    fn has_next(&mut self) -> Result<bool, Unusual> {
-        if self.outline.peek() == Some(self.close) {
-            return Ok(false);
+impl<const CLOSE: u8> Items<'_, '_, CLOSE> {
+    #[inline(always)]
+    fn has_next(&mut self) -> Result<bool> {
+        if self.closed {
+            Ok(false)
+        } else if !self.first && self.outline.eat(b',') {
+            Ok(true)
+        } else if self.outline.eat(CLOSE) {
+            (self.closed, self.outline.depth) = (true, self.outline.depth - 1);
+            Ok(false)
+        } else {
+            std::mem::take(&mut self.first).then_some(true).ok_or_else(unusual)
         }
-        if std::mem::take(&mut self.first) || self.outline.eat(b',') { Ok(true) } else { Err(Unusual) }
     }
 }
 
-impl<'a> de::SeqAccess<'a> for Items<'_, 'a> {
-    type Error = Unusual;
-
-    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>, Unusual> {
-        self.has_next()?.then(|| seed.deserialize(&mut *self.outline)).transpose()
-    }
-}
-
-impl<'a> de::MapAccess<'a> for Items<'_, 'a> {
-    type Error = Unusual;
+impl<'a> de::SeqAccess<'a> for Items<'_, 'a, b']'> {
+    type Error = Error;
 
     #[inline]
-    fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, Unusual> {
+    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+        if self.has_next()? { seed.deserialize(&mut *self.outline).map(Some) } else { Ok(None) }
+    }
+}
+
+impl<'a> de::MapAccess<'a> for Items<'_, 'a, b'}'> {
+    type Error = Error;
+
+    #[inline(always)]
+    fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
         if !self.has_next()? {
             return Ok(None);
         }
-        let key = unescaped(self.outline.value()?).ok_or(Unusual)?;
+        self.outline.peek();
+        let key = self.outline.plain_string().filter(|_| self.outline.eat(b':')).ok_or_else(unusual)?;
         seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some)
     }
 
     #[inline]
-    fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value, Unusual> {
-        if self.outline.eat(b':') { seed.deserialize(&mut *self.outline) } else { Err(Unusual) }
+    fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value> {
+        seed.deserialize(&mut *self.outline)
     }
 }
 
@@ -258,6 +235,14 @@ mod tests {
             prop_assert_eq!(parse::<Value>(text.as_bytes()).unwrap(), record);
             let torn = &text.as_bytes()[..cut.index(text.len())];
             prop_assert!(parse::<BTreeMap<String, Lazy<'_>>>(torn).is_err());
+        }
+    }
+
+    #[test]
+    fn a_list_that_is_read_only_in_part_is_refused_as_serde_json_refuses_it() {
+        assert_eq!(parse::<Vec<(u8, u8)>>(b"[[1, 2], [3, 4]]").unwrap(), [(1, 2), (3, 4)]);
+        for text in ["[[1, 2, 3]]", "[[1, 2]", "[[1, 2],]", "[,[1, 2]]"] {
+            assert!(parse::<Vec<(u8, u8)>>(text.as_bytes()).is_err(), "{text}");
         }
     }
 }

@@ -83,10 +83,8 @@ impl Tool {
     /// Cuts the call down to what [`Scope::conversation`](crate::Scope::conversation) keeps.
     pub fn shorten(&mut self) {
         (self.raw_input, self.raw_output) = (None, None);
-        let mut texts = vec![&mut self.output];
-        if let Some(Preview::Diff { diffs }) = &mut self.preview {
-            texts.extend(diffs.iter_mut().flat_map(|diff| [&mut diff.old_text, &mut diff.new_text, &mut diff.patch]));
-        }
-        texts.into_iter().flatten().for_each(|text| clip(text, MAX_PREVIEW_BYTES));
+        let diffs = if let Some(Preview::Diff { diffs }) = &mut self.preview { &mut diffs[..] } else { &mut [] };
+        let texts = diffs.iter_mut().flat_map(|diff| [&mut diff.old_text, &mut diff.new_text, &mut diff.patch]);
+        texts.chain([&mut self.output]).flatten().for_each(|text| clip(text, MAX_PREVIEW_BYTES));
     }
 }

@@ -16,8 +16,8 @@ pub(super) struct Charge {
     pub model: Option<Arc<str>>,
     pub at: Option<Timestamp>,
     pub tokens: Tokens,
-    /// The part that lies before a checkpoint.
-    pub accounted: Tokens,
+    /// The part that lies before a checkpoint, which few readings have.
+    pub accounted: Option<Box<Tokens>>,
     pub partial: bool,
     /// The request belongs to another agent.
     pub ceded: bool,
@@ -26,12 +26,12 @@ pub(super) struct Charge {
 impl Charge {
     pub fn new(model: Option<Arc<str>>, at: Option<Timestamp>, tokens: Tokens, partial: bool, accounted: bool) -> Self {
         let tokens = tokens.zip(tokens, |count, _| count.min(MAX_COUNT));
-        Self { model, at, tokens, accounted: if accounted { tokens } else { Tokens::default() }, partial, ceded: false }
+        Self { model, at, tokens, accounted: accounted.then(|| Box::new(tokens)), partial, ceded: false }
     }
 
     /// What it adds to the agent's usage, if anything.
     pub fn due(&self) -> Option<Tokens> {
-        Some(self.tokens.zip(self.accounted, u64::saturating_sub))
+        Some(self.tokens.zip(self.accounted.as_deref().copied().unwrap_or_default(), u64::saturating_sub))
             .filter(|due| !self.ceded && *due != Tokens::default())
     }
 }
@@ -52,7 +52,11 @@ impl Account {
                 model: known.model.or(charge.model),
                 at: earliest(known.at, charge.at),
                 tokens: known.tokens.zip(charge.tokens, u64::max),
-                accounted: known.accounted.zip(charge.accounted, u64::max),
+                accounted: known
+                    .accounted
+                    .into_iter()
+                    .chain(charge.accounted)
+                    .reduce(|a, b| Box::new(a.zip(*b, u64::max))),
                 partial: known.partial && charge.partial,
                 ceded: known.ceded,
             };

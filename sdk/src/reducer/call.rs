@@ -1,14 +1,19 @@
 //! One tool call, merged from the updates of every source.
 
+use std::sync::LazyLock;
+
 use super::ranked::{LANES, Origin};
 use super::testimony::Report;
 use crate::event::{Field, ToolUpdate};
+use crate::ids::ToolCallId;
 use crate::model::{Block, Body, Source, Tool, ToolStatus};
 use crate::time::Timestamp;
 
 #[derive(Debug)]
 pub(super) struct Call {
-    pub tool: Tool,
+    pub id: ToolCallId,
+    /// Absent for a call that has been put away.
+    tool: Option<Box<Tool>>,
     /// Never before the agent's earlier calls, so that a clock which steps back cannot reorder launches.
     pub at: Option<Timestamp>,
     /// The count of events before it, which orders launches where there are no times.
@@ -29,7 +34,8 @@ pub(super) struct Call {
 impl Call {
     pub fn new(update: &ToolUpdate, at: Option<Timestamp>, arrival: u64) -> Self {
         Self {
-            tool: Tool::new(update.tool_call_id.clone()),
+            id: update.tool_call_id.clone(),
+            tool: Some(Box::new(Tool::new(update.tool_call_id.clone()))),
             at,
             arrival,
             lane: 0,
@@ -42,9 +48,27 @@ impl Call {
         }
     }
 
+    /// The id in it is empty once the call has been put away.
+    pub fn tool(&self) -> &Tool {
+        static PUT_AWAY: LazyLock<Tool> = LazyLock::new(|| completed("".into()));
+        self.tool.as_deref().unwrap_or(&PUT_AWAY)
+    }
+
+    pub fn tool_mut(&mut self) -> &mut Tool {
+        self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())))
+    }
+
+    /// Forgets all but the success of an ordinary call, if the best of sources has told it. A tree needs no more.
+    pub fn put_away(&mut self) {
+        let is_last_word = self.lane == LANES - 1;
+        self.tool.take_if(|tool| {
+            is_last_word && tool.status == ToolStatus::Completed && tool.outcome.is_none() && !tool.is_launch()
+        });
+    }
+
     /// A lesser source only fills gaps, and no source takes back the result that another has given.
     pub fn update(&mut self, update: ToolUpdate, origin: Origin) {
-        let (lane, tool) = (origin.lane(), &mut self.tool);
+        let (lane, tool) = (origin.lane(), self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone()))));
         let leads = lane >= self.lane;
         let joins = self.places[lane].is_none() && self.places.iter().any(Option::is_some);
         let status = match update.status {
@@ -90,16 +114,16 @@ impl Call {
     pub fn report(&self) -> Option<Report> {
         let origin = self.outcome_origin?;
         let source = if origin.source == Source::Transcript { Source::Parent } else { origin.source };
-        Some(Report::new(self.tool.outcome?, Origin { source, ..origin }))
+        Some(Report::new(self.tool().outcome?, Origin { source, ..origin }))
     }
 
     pub fn is_background(&self) -> bool {
-        self.tool.launch.as_ref().is_some_and(|launch| launch.background)
+        self.tool().launch.as_ref().is_some_and(|launch| launch.background)
     }
 
     /// The update that gives another agent's copy of this call the same state.
-    pub fn into_update(self) -> ToolUpdate {
-        let tool = self.tool;
+    pub fn into_update(mut self) -> ToolUpdate {
+        let tool = *self.take_tool();
         ToolUpdate::new(tool.tool_call_id)
             .name(tool.name)
             .title(tool.title)
@@ -116,19 +140,25 @@ impl Call {
     }
 
     pub fn block(&self) -> Block {
-        self.block_of(self.tool.clone())
+        self.block_of(Box::new(Tool { tool_call_id: self.id.clone(), ..self.tool().clone() }))
     }
 
     pub fn take_block(&mut self) -> Block {
-        let empty = Tool::new(self.tool.tool_call_id.clone());
-        let tool = std::mem::replace(&mut self.tool, empty);
+        let tool = self.take_tool();
         self.block_of(tool)
     }
 
-    fn block_of(&self, tool: Tool) -> Block {
-        let body = Body::Tool(Box::new(tool));
-        Block { body, at: self.at, inherited: self.inherited, rewound: self.rewound }
+    fn take_tool(&mut self) -> Box<Tool> {
+        self.tool.take().unwrap_or_else(|| Box::new(completed(self.id.clone())))
     }
+
+    fn block_of(&self, tool: Box<Tool>) -> Block {
+        Block { body: Body::Tool(tool), at: self.at, inherited: self.inherited, rewound: self.rewound }
+    }
+}
+
+fn completed(id: ToolCallId) -> Tool {
+    Tool { status: ToolStatus::Completed, ..Tool::new(id) }
 }
 
 fn put<T>(slot: &mut Option<T>, field: Field<T>, leads: bool) {

@@ -55,7 +55,7 @@ impl Conversation {
             lane.entries.push(Entry::Call(index));
             lane.own_calls += usize::from(!call.inherited);
         }
-        call.tool.is_launch() && self.launches.insert(index)
+        call.tool().is_launch() && self.launches.insert(index)
     }
 
     fn merge(&mut self, update: ToolUpdate, origin: Origin, arrival: u64, keep: Keep) -> usize {
@@ -74,19 +74,23 @@ impl Conversation {
         }
         let call = &mut self.calls[index];
         call.update(update, origin);
-        if keep < Keep::Raw {
-            call.tool.shorten();
-        }
+        let (inherited, tool) = (call.inherited, call.tool_mut());
         if keep < Keep::Blocks {
-            (call.tool.output, call.tool.preview) = (None, None);
-            let prompt = call.tool.launch.as_mut().and_then(|launch| launch.prompt.as_mut());
+            (tool.output, tool.preview) = (None, None);
+            let prompt = tool.launch.as_mut().and_then(|launch| launch.prompt.as_mut());
             prompt.into_iter().for_each(|prompt| clip(prompt, PROMPT_START_BYTES));
         }
-        if call.tool.status.is_terminal() || call.inherited {
-            call.tool.active = false;
+        if keep < Keep::Raw {
+            tool.shorten();
+        }
+        if tool.status.is_terminal() || inherited {
+            tool.active = false;
             self.open.remove(&index);
         } else {
             self.open.insert(index);
+        }
+        if keep < Keep::Blocks {
+            call.put_away();
         }
         self.touch(index);
         index
@@ -104,7 +108,7 @@ impl Conversation {
         self.lanes[origin.lane()].start_turn();
         for index in self.open_in(origin) {
             self.calls[index].abandoned = true;
-            self.calls[index].tool.active = false;
+            self.calls[index].tool_mut().active = false;
             self.open.remove(&index);
             self.touch(index);
         }
@@ -112,7 +116,7 @@ impl Conversation {
 
     pub fn cancel_open_calls(&mut self, origin: Origin) {
         for index in self.open_in(origin) {
-            let cancel = ToolUpdate::new(&self.calls[index].tool.tool_call_id).status(ToolStatus::Cancelled);
+            let cancel = ToolUpdate::new(&self.calls[index].id).status(ToolStatus::Cancelled);
             self.merge(cancel, origin, 0, Keep::Raw);
         }
     }
@@ -143,7 +147,7 @@ impl Conversation {
             let source = [Source::Hook, Source::Acp, Source::Transcript][call.lane];
             let (origin, arrival) = (Origin { rank: Rank::Normal, source, at: call.at }, call.arrival);
             let index = self.merge(call.into_update(), origin, arrival, keep);
-            self.launches.extend(self.calls[index].tool.is_launch().then_some(index));
+            self.launches.extend(self.calls[index].tool().is_launch().then_some(index));
             moved.push(index);
         }
         for (lane, theirs) in other.lanes.into_iter().enumerate() {
@@ -165,7 +169,7 @@ impl Conversation {
         let entries = std::mem::take(&mut self.lanes[self.shown_lane()].entries);
         let block = |entry| match entry {
             Entry::Call(index) => self.calls[index].take_block(),
-            Entry::Block(block) => owned_by(block, owner),
+            Entry::Block(block) => owned_by(*block, owner),
         };
         entries.into_iter().map(block).collect()
     }
@@ -173,7 +177,7 @@ impl Conversation {
     pub fn block(&self, entry: &Entry, owner: &AgentId) -> Block {
         match entry {
             Entry::Call(index) => self.calls[*index].block(),
-            Entry::Block(block) => owned_by(block.clone(), owner),
+            Entry::Block(block) => owned_by(Block::clone(block), owner),
         }
     }
 }

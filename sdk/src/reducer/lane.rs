@@ -14,7 +14,7 @@ use crate::time::Timestamp;
 pub(super) enum Entry {
     /// An index into the agent's calls, which all lanes share.
     Call(usize),
-    Block(Block),
+    Block(Box<Block>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,7 @@ impl Lane {
             Role::Notice | Role::Unknown => Body::Notice(Notice { text }),
             Role::Error => Body::Error(Notice { text }),
         };
-        self.entries.push(Entry::Block(Block { inherited, ..Block::new(body, at) }));
+        self.entries.push(Entry::Block(Box::new(Block { inherited, ..Block::new(body, at) })));
     }
 
     fn rewrite(&mut self, index: usize, text: String, chunk: bool, keep: bool) {
@@ -115,7 +115,7 @@ impl Lane {
     fn put(&mut self, index: usize, body: Body, at: Option<Timestamp>) {
         match self.entries.get_mut(index) {
             Some(Entry::Block(block)) => block.body = body,
-            _ => self.entries.push(Entry::Block(Block::new(body, at))),
+            _ => self.entries.push(Entry::Block(Box::new(Block::new(body, at)))),
         }
         self.replaced(index);
     }

@@ -22,7 +22,7 @@ impl Graph {
         let conversation = &mut self[index].conversation;
         conversation.launches.extend(launched.keys());
         for call in conversation.open.clone() {
-            if std::mem::replace(&mut conversation.calls[call].tool.active, alive) != alive {
+            if std::mem::replace(&mut conversation.calls[call].tool_mut().active, alive) != alive {
                 conversation.touch(call);
             }
         }
@@ -33,14 +33,14 @@ impl Graph {
 
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let call = &self[owner].conversation.calls[index];
-        let flag = call.tool.subagent_session_ready;
+        let flag = call.tool().subagent_session_ready;
         let opens =
             |&child: &usize| self[child].ready || (flag.get().is_some() && is_evident(&self[child], Some(call)));
         let becomes_ready = !flag.is_ready() && children.iter().any(opens);
-        let reason = if becomes_ready { None } else { launch_reason(&call.tool) };
+        let reason = if becomes_ready { None } else { launch_reason(call.tool()) };
         let left_nothing = reason == Some(DisabledReason::Creating)
             && children.is_empty()
-            && call.tool.outcome == Some(Status::Completed);
+            && call.tool().outcome == Some(Status::Completed);
         let reason = reason.map(|reason| match children.first() {
             Some(&child) => reason.unless_over(self[child].standing.status),
             None if left_nothing => DisabledReason::Lost,
@@ -50,17 +50,17 @@ impl Graph {
         let ids = children.iter().map(|&child| &self[child].id);
         if !becomes_ready
             && call
-                .tool
+                .tool()
                 .detail
                 .as_ref()
                 .is_some_and(|detail| detail.reason == reason && label.is_none_or(|label| label == detail.label))
-            && ids.clone().eq(&call.tool.child_ids)
+            && ids.clone().eq(&call.tool().child_ids)
         {
             return;
         }
         let child_ids = ids.cloned().collect();
         let conversation = &mut self[owner].conversation;
-        let tool = &mut conversation.calls[index].tool;
+        let tool = conversation.calls[index].tool_mut();
         tool.subagent_session_ready.latch(if becomes_ready { Readiness::READY } else { Readiness::UNSET });
         let mut detail = Detail::new(reason, catalog);
         detail.label = label.map_or(detail.label, str::to_owned);
@@ -74,7 +74,7 @@ impl Graph {
         if node.ready || is_evident(node, launch) {
             return None;
         }
-        let reason = match launch.map(|call| &call.tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
+        let reason = match launch.map(Call::tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
             // One child of a workflow makes the call ready, which says nothing of the others.
             Some(tool) if tool.child_ids.len() <= 1 => launch_reason(tool),
             _ => (!node.streamed).then_some(DisabledReason::Creating),
@@ -86,11 +86,11 @@ impl Graph {
         let childless = |&index: &usize| {
             let call = &node.conversation.calls[index];
             // Sources may know one launch by different ids. Once it is over, the best source has it under its own.
-            if call.lane < node.conversation.shown_lane() && call.tool.status.is_terminal() {
+            if call.lane < node.conversation.shown_lane() && call.tool().status.is_terminal() {
                 return None;
             }
-            let detail = call.tool.detail.as_ref().filter(|_| call.tool.child_ids.is_empty())?.clone();
-            let launch = call.tool.launch.as_ref();
+            let detail = call.tool().detail.as_ref().filter(|_| call.tool().child_ids.is_empty())?.clone();
+            let launch = call.tool().launch.as_ref();
             let agent_type = launch.and_then(|launch| launch.agent_type.clone());
             let description = launch.and_then(|launch| launch.description.clone());
             let texts = [description.as_ref(), launch.and_then(|launch| launch.prompt.as_ref()), agent_type.as_ref()];
@@ -100,14 +100,7 @@ impl Graph {
                 child_key(node, &self[child], launched_by) < call_key(call, index)
             });
             let title = title.unwrap_or_else(|| catalog.badge(AgentKind::Subagent).to_owned());
-            Some(ChildlessLaunch {
-                tool_call_id: call.tool.tool_call_id.clone(),
-                order,
-                title,
-                agent_type,
-                description,
-                detail,
-            })
+            Some(ChildlessLaunch { tool_call_id: call.id.clone(), order, title, agent_type, description, detail })
         };
         node.conversation.launches.iter().filter_map(childless).collect()
     }
@@ -124,7 +117,7 @@ fn is_evident(node: &Node, launch: Option<&Call>) -> bool {
 /// The status that decides whether a launch with no child can still get one.
 fn prospects(owner: &Node, call: &Call) -> Status {
     // A background launch that has returned goes on without its agent's turn.
-    let detached = call.is_background() && call.tool.status == ToolStatus::Completed && call.tool.outcome.is_none();
+    let detached = call.is_background() && call.tool().status == ToolStatus::Completed && call.tool().outcome.is_none();
     match owner.standing.status {
         _ if call.abandoned || (detached && owner.standing.gone) => Status::Lost,
         _ if detached => Status::Running,

@@ -45,7 +45,7 @@ impl Graph {
     fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
         let (facts, standing, conversation, kind) = (&node.facts, &node.standing, &node.conversation, node.kind());
         let (parent, call) = (self.parent_of(node), self.launch_of(node));
-        let launch = call.and_then(|call| call.tool.launch.as_ref());
+        let launch = call.and_then(|call| call.tool().launch.as_ref());
         let agent_type = facts.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
         let description = facts.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
         let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
@@ -54,7 +54,8 @@ impl Graph {
         let title =
             [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
         let last_model = node.account().and_then(|account| account.last_model.as_deref());
-        let open_call = conversation.open.last().map(|&call| &conversation.calls[call].tool).filter(|tool| tool.active);
+        let open_call =
+            conversation.open.last().map(|&call| conversation.calls[call].tool()).filter(|tool| tool.active);
         let report = conversation
             .shown()
             .last_reply()

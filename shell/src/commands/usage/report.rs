@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use offshoot_acp_bridge::{Spending, Spent};
-use offshoot_sdk::{AgentKind, Certainty, Timestamp, Usage};
+use offshoot_sdk::{AgentKind, Certainty, Timestamp, Tokens, Usage};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -53,11 +55,36 @@ pub struct SessionShare {
     pub share: Share,
 }
 
+/// What requests are told apart by. Most of a session's are alike, so they are added up before they are filed.
+#[derive(PartialEq, Eq, Hash)]
+struct Group<'a> {
+    agent_type: &'a str,
+    delegated: bool,
+    model: Option<&'a str>,
+    day: Date,
+    exact: bool,
+}
+
+impl<'a> Group<'a> {
+    fn of(spent: &'a Spent, at: Timestamp, zone: &TimeZone) -> Self {
+        Self {
+            agent_type: match spent.agent_kind {
+                AgentKind::Root => "root",
+                AgentKind::Housekeeping => "housekeeping",
+                _ => spent.agent_type.as_deref().unwrap_or("unknown"),
+            },
+            delegated: matches!(spent.agent_kind, AgentKind::Subagent | AgentKind::Teammate),
+            model: spent.model.as_deref(),
+            day: zone.to_datetime(jiff::Timestamp::from_millisecond(at.millis()).unwrap_or_default()).date(),
+            exact: spent.exact,
+        }
+    }
+}
+
 impl Share {
-    fn add(&mut self, spent: &Spent) {
-        let delegated = matches!(spent.agent_kind, AgentKind::Subagent | AgentKind::Teammate);
-        for usage in [&mut self.total].into_iter().chain(delegated.then_some(&mut self.subagents)) {
-            usage.add_request(spent.model.as_deref(), spent.tokens, spent.exact);
+    fn add(&mut self, group: &Group<'_>, tokens: Tokens) {
+        for usage in [&mut self.total].into_iter().chain(group.delegated.then_some(&mut self.subagents)) {
+            usage.add_request(group.model, tokens, group.exact);
         }
     }
 }
@@ -67,20 +94,19 @@ impl UsageReport {
         if !filter.admits_project(|| spending.project.clone()) {
             return;
         }
-        let (file, mut share) = (&spending.file, Share::default());
-        for spent in spending.requests.iter().filter(|spent| filter.admits_time(spent.at.unwrap_or(file.modified()))) {
-            let at =
-                jiff::Timestamp::from_millisecond(spent.at.unwrap_or(file.modified()).millis()).unwrap_or_default();
-            let agent_type = match spent.agent_kind {
-                AgentKind::Root => "root",
-                AgentKind::Housekeeping => "housekeeping",
-                _ => spent.agent_type.as_deref().unwrap_or("unknown"),
-            };
-            share.add(spent);
-            self.all.add(spent);
-            entry(&mut self.by_agent_type, agent_type).add(spent);
-            entry(&mut self.by_model, spent.model.as_deref().unwrap_or("unknown")).add(spent);
-            entry(&mut self.by_day, &zone.to_datetime(at).date().to_string()).add(spent);
+        let (file, mut share, mut groups) = (&spending.file, Share::default(), HashMap::<_, Tokens>::default());
+        for spent in &spending.requests {
+            let at = spent.at.unwrap_or(file.modified());
+            if filter.admits_time(at) {
+                *groups.entry(Group::of(spent, at, zone)).or_default() += spent.tokens;
+            }
+        }
+        for (group, tokens) in groups {
+            share.add(&group, tokens);
+            self.all.add(&group, tokens);
+            entry(&mut self.by_agent_type, group.agent_type).add(&group, tokens);
+            entry(&mut self.by_model, group.model.unwrap_or("unknown")).add(&group, tokens);
+            entry(&mut self.by_day, &group.day.to_string()).add(&group, tokens);
         }
         self.problems += spending.problems;
         if share.total.tokens.api_calls > 0 {

@@ -17,9 +17,31 @@ use crate::harness::claude::records::Record;
 /// The fields that come before a record's payload have fewer bytes than this, unless its folder is very deep.
 const HEAD_BYTES: usize = 640;
 
+/// `memchr` is at its fastest with up to 32 bytes, so a longer text is found by its end.
+struct Needle {
+    text: &'static [u8],
+    end: Finder<'static>,
+}
+
+impl Needle {
+    fn new(text: &'static [u8]) -> Self {
+        Self { text, end: Finder::new(&text[text.len().saturating_sub(32)..]) }
+    }
+
+    fn find(&self, bytes: &[u8]) -> Option<usize> {
+        let mut end = 0;
+        loop {
+            end += self.end.find(&bytes[end..])? + self.end.needle().len();
+            if bytes[..end].ends_with(self.text) {
+                return Some(end - self.text.len());
+            }
+        }
+    }
+}
+
 macro_rules! needles {
     ($($name:ident = $bytes:literal;)*) => {$(
-        static $name: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new($bytes));
+        static $name: LazyLock<Needle> = LazyLock::new(|| Needle::new($bytes));
     )*};
 }
 
@@ -52,7 +74,7 @@ impl Transcript {
 
     /// Decodes the success of an ordinary call from its id and its time alone.
     fn skim_result(&mut self, line: &[u8], start: usize, out: &mut Output<'_>) -> Option<()> {
-        let (id, rest) = split_string(&line[start + RESULT.needle().len()..])?;
+        let (id, rest) = split_string(&line[start + RESULT.text.len()..])?;
         let content = rest.strip_prefix(br#","type":"tool_result","content":"#)?;
         if !self.voice.speaker.is_open_plain(id) {
             return None;
@@ -62,10 +84,10 @@ impl Transcript {
         if !is_success || NEXT_BLOCK.find(content).is_some() {
             return None;
         }
-        let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.needle().len()..])?;
+        let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.text.len()..])?;
         let (_, after_time) = split_string(after_uuid.strip_prefix(br#","timestamp":""#)?)?;
         let (call, stamp) =
-            (&line[start..start + RESULT.needle().len() + id.len()], &rest[..rest.len() - after_time.len()]);
+            (&line[start..start + RESULT.text.len() + id.len()], &rest[..rest.len() - after_time.len()]);
         let slim = [b"{", call, br#"","type":"tool_result""#, stamp, b"}"].concat();
         self.decode(&slim, &decode::parse::<Record<'_>>(&slim).ok()?, false, out);
         Some(())
@@ -77,7 +99,7 @@ fn is_idle(head: &[u8]) -> bool {
     if let Some(rest) = head.strip_prefix(br#"{"type":""#) {
         return split_string(rest).is_some_and(|(kind, _)| is_ignored(kind));
     }
-    let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.needle().len()..]);
+    let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.text.len()..]);
     let is_idle = HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| kind != "queued_command");
     // A reply's own fields come after its message, whose calls may have any arguments.
     is_idle && ASSISTANT.find(head).is_none()

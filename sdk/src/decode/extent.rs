@@ -1,0 +1,76 @@
+//! Finds where a JSON value ends, checking no more than its quotes and brackets.
+//!
+//! Most strings are keys and ids, for which calling `memchr` costs more than the search. So the search is inlined here.
+
+use wide::u8x16;
+
+const STRIDE: usize = 32;
+
+/// The length of the value that `bytes` begin with.
+#[inline(always)]
+pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
+    match bytes.first()? {
+        b'"' => end_of_string(bytes, 1),
+        b'{' | b'[' => length_of_brackets(bytes),
+        b'-' | b'0'..=b'9' | b't' | b'f' | b'n' => {
+            Some(bytes.iter().position(|byte| matches!(byte, b',' | b'}' | b']' | ..=b' ')).unwrap_or(bytes.len()))
+        }
+        _ => None,
+    }
+}
+
+/// The offset of the first quote or backslash.
+#[inline(always)]
+pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
+    let (chunks, rest) = bytes.as_chunks::<16>();
+    for (number, chunk) in chunks.iter().enumerate() {
+        let stops = places_of(b'"', chunk) | places_of(b'\\', chunk);
+        if stops != 0 {
+            return Some(number * 16 + stops.trailing_zeros() as usize);
+        }
+    }
+    Some(chunks.len() * 16 + rest.iter().position(|byte| matches!(byte, b'"' | b'\\'))?)
+}
+
+/// The offset after the quote that closes a string whose text begins at `at`.
+#[inline(always)]
+fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let closes = |quote: usize| bytes[quote - 1] != b'\\' || !is_escaped(&bytes[..quote]);
+    while let Some(([low, high], _)) = bytes.get(at..at + STRIDE).map(<[u8]>::as_chunks::<16>) {
+        let mut quotes = places_of(b'"', low) | places_of(b'"', high) << 16;
+        while quotes != 0 {
+            let quote = at + quotes.trailing_zeros() as usize;
+            if closes(quote) {
+                return Some(quote + 1);
+            }
+            quotes &= quotes - 1;
+        }
+        at += STRIDE;
+    }
+    (at..bytes.len()).find(|&at| bytes[at] == b'"' && closes(at)).map(|quote| quote + 1)
+}
+
+/// Whether the byte after these is escaped.
+fn is_escaped(before: &[u8]) -> bool {
+    before.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+}
+
+fn length_of_brackets(bytes: &[u8]) -> Option<usize> {
+    let (mut at, mut open) = (0, 0_usize);
+    loop {
+        at += 1;
+        match bytes.get(at - 1)? {
+            b'"' => at = end_of_string(bytes, at)?,
+            b'{' | b'[' => open += 1,
+            b'}' | b']' if open == 1 => return Some(at),
+            b'}' | b']' => open -= 1,
+            _ => {}
+        }
+    }
+}
+
+/// One bit for each byte of the chunk, from the lowest.
+#[inline(always)]
+fn places_of(byte: u8, chunk: &[u8; 16]) -> u32 {
+    u8x16::new(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
+}
