@@ -2,17 +2,17 @@
 //!
 //! Usage: `soak BINARY SECONDS`. It prints the host's memory over time, and fails if any stream missed a patch.
 
+mod host;
 mod memory;
 mod reader;
 mod writer;
 
 use std::error::Error;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
+use self::host::Host;
 use self::memory::Sample;
-use self::reader::Address;
 use self::writer::Writer;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -29,32 +29,28 @@ fn main() -> Result<()> {
     let (duration, home) = (Duration::from_secs(seconds.parse()?), tempfile::tempdir()?);
     let mut writers = (0..SESSIONS).map(|number| Writer::begin(home.path(), number)).collect::<Result<Vec<_>>>()?;
 
-    let mut command = Command::new(binary);
-    command.args(["serve", "--port", "0", "--exit-with-stdin"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut host = command.env_clear().env("HOME", home.path()).env("USERPROFILE", home.path()).spawn()?;
-    let url = BufReader::new(host.stdout.take().ok_or("no output")?).lines().next().ok_or("no address")??;
-    let address = Address::parse(&url).ok_or("not an address")?;
-
+    let host = Host::start(binary, home.path())?;
     let follow = |number: usize| {
-        let (address, session) = (address.clone(), writers[number % SESSIONS].id.clone());
+        let (address, session) = (host.address.clone(), writers[number % SESSIONS].id.clone());
         // The first stream of each session breaks off every 25 events.
         let reconnect_after = if number < SESSIONS { 25 } else { usize::MAX };
         std::thread::spawn(move || reader::follow(&address, &session, reconnect_after))
     };
     let readers: Vec<_> = (0..STREAMS).map(follow).collect();
 
-    println!("seconds  written MB  resident MB");
+    println!("seconds  written MB  resident MB  a fresh host");
     let (began, mut samples) = (Instant::now(), Vec::new());
     for sample in 1..=SAMPLES {
         while began.elapsed() < duration * sample / SAMPLES {
             writers.iter_mut().try_for_each(Writer::step)?;
-            address.json("/api/sessions?limit=20")?;
+            host.list_sessions()?;
             std::thread::sleep(STEP);
         }
         let written = writers.iter().map(|writer| writer.bytes).sum::<usize>() as f64 / 1e6;
-        let (at, resident) = (began.elapsed(), resident_bytes(host.id())? / 1e6);
-        println!("{:7}  {written:10.1}  {resident:11.1}", at.as_secs());
-        samples.push(Sample { at, written, resident });
+        let (at, resident) = (began.elapsed(), host.resident_megabytes()?);
+        let fresh = fresh_host_megabytes(binary, home.path(), &writers)?;
+        println!("{:7}  {written:10.1}  {resident:11.1}  {fresh:12.1}", at.as_secs());
+        samples.push(Sample { at, written, resident, fresh });
     }
     println!("{}", memory::report(&samples));
     writers.iter_mut().try_for_each(Writer::end)?;
@@ -70,11 +66,16 @@ fn main() -> Result<()> {
         (patches, resumes) = (patches + tally.patches, resumes + tally.resumes);
     }
     println!("{STREAMS} streams had {patches} patches, resumed {resumes} times, and missed none");
-    drop(host.stdin.take());
-    Ok(host.wait().map(drop)?)
+    host.stop()
 }
 
-fn resident_bytes(process: u32) -> Result<f64> {
-    let output = Command::new("ps").args(["-o", "rss=", "-p", &process.to_string()]).output()?;
-    Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0)
+/// What it takes to hold the same sessions with no history of streams and patches. Growth beyond that is a leak.
+fn fresh_host_megabytes(binary: &str, home: &Path, writers: &[Writer]) -> Result<f64> {
+    let host = Host::start(binary, home)?;
+    host.list_sessions()?;
+    let open = |writer: &Writer| host.address.get(&format!("/api/sessions/{}/events", writer.id), "");
+    let streams = writers.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let resident = host.resident_megabytes()?;
+    drop(streams);
+    host.stop().map(|()| resident)
 }

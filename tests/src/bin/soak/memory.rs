@@ -12,19 +12,17 @@ pub struct Sample {
     pub at: Duration,
     pub written: f64,
     pub resident: f64,
+    /// Of a host that has only just opened the same sessions.
+    pub fresh: f64,
 }
 
 pub fn report(samples: &[Sample]) -> String {
-    let ([first, ..], [warm, .., last]) = (samples, &samples[samples.partition_point(|sample| sample.at < WARM_UP)..])
-    else {
+    let [warm, .., last] = &samples[samples.partition_point(|sample| sample.at < WARM_UP)..] else {
         return format!("warm-up takes {} s, so this run shows no steady state", WARM_UP.as_secs());
     };
-    let span = |from: &Sample, to: &Sample| {
-        let (start, end, written) = (from.at.as_secs(), to.at.as_secs(), to.written - from.written);
-        format!("{start} to {end} s: {:.1} to {:.1} MB resident, {written:.1} MB written", from.resident, to.resident)
-    };
-    let growth = (last.resident - warm.resident) / (last.written - warm.written);
-    format!("warm-up, {}\nsteady state, {}: {growth:.1} MB for each MB written", span(first, warm), span(warm, last))
+    let (start, end, written) = (warm.at.as_secs(), last.at.as_secs(), last.written - warm.written);
+    let (growth, needed) = (last.resident - warm.resident, last.fresh - warm.fresh);
+    format!("{start} to {end} s: {written:.1} MB written; the host grew by {growth:.1} MB, a fresh one by {needed:.1}")
 }
 
 #[cfg(test)]
@@ -33,16 +31,10 @@ mod tests {
 
     #[test]
     fn growth_is_counted_from_the_end_of_warm_up() {
-        let samples = [(30, 1.0, 10.0), (60, 2.0, 20.0), (120, 4.0, 23.0)].map(|(seconds, written, resident)| Sample {
-            at: Duration::from_secs(seconds),
-            written,
-            resident,
-        });
-        assert_eq!(
-            report(&samples),
-            "warm-up, 30 to 60 s: 10.0 to 20.0 MB resident, 1.0 MB written\n\
-             steady state, 60 to 120 s: 20.0 to 23.0 MB resident, 2.0 MB written: 1.5 MB for each MB written"
-        );
+        let sample =
+            |(seconds, written, resident, fresh)| Sample { at: Duration::from_secs(seconds), written, resident, fresh };
+        let samples = [(30, 1.0, 10.0, 8.0), (60, 2.0, 20.0, 9.0), (120, 4.0, 23.0, 11.5)].map(sample);
+        assert_eq!(report(&samples), "60 to 120 s: 2.0 MB written; the host grew by 3.0 MB, a fresh one by 2.5");
         assert!(report(&samples[..2]).ends_with("no steady state"));
     }
 }

@@ -33,7 +33,7 @@ impl Address {
         Some(Self { host: host.to_owned(), token: token.to_owned() })
     }
 
-    fn get(&self, path: &str, last_id: &str) -> Result<BufReader<TcpStream>> {
+    pub fn get(&self, path: &str, last_id: &str) -> Result<BufReader<TcpStream>> {
         let (Self { host, token }, mut stream) = (self, TcpStream::connect(&self.host)?);
         stream.set_read_timeout(Some(SILENCE))?;
         let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nLast-Event-ID: {last_id}\r\n");
