@@ -8,8 +8,8 @@ use offshoot_acp_bridge::{Bridge, Home};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample");
     let session = Bridge::new(Home::at(&sample)).read(sample.join("chats/checkout.jsonl"))?;
-    for (depth, agent) in session.walk() {
-        println!("{}{} ({})", "  ".repeat(depth), agent.title, agent.status_label);
+    for row in session.rows() {
+        println!("{}{} ({})", "  ".repeat(row.depth), row.title, row.label);
     }
 
     let history = History::read(sample.join("subagents/checkout/agent-general-purpose-call_fix.jsonl"))?;

@@ -59,6 +59,11 @@ impl Bridge {
         self.harnesses.iter().map(|harness| harness.name())
     }
 
+    /// Whether there is a harness of this name whose hook payloads can be decoded.
+    pub fn takes_hooks(&self, harness: &str) -> bool {
+        self.harness(harness).is_some_and(|harness| harness.hook_decoder().is_some())
+    }
+
     /// The folders that sessions are looked for in.
     pub fn folders(&self) -> Vec<PathBuf> {
         self.harness_folders().map(|(_, folder)| folder).collect()
@@ -76,6 +81,14 @@ impl Bridge {
         self.harnesses.iter().filter_map(|harness| Some((harness, harness.folder(&self.home)?)))
     }
 
+    /// Every transcript in the harnesses' folders, children's too. None is opened.
+    pub(crate) fn transcripts(&self) -> impl Iterator<Item = (PathBuf, Kind)> {
+        self.harness_folders().flat_map(|(harness, folder)| {
+            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            harness.transcripts(&folder).into_iter().map(move |path| (path, kind.clone()))
+        })
+    }
+
     /// Reads the whole session that [`find`](Self::find) gives.
     pub fn read(&self, target: impl AsRef<Path>) -> Result<Session, Error> {
         self.find(target)?.read(Scope::full())
@@ -86,9 +99,20 @@ impl Bridge {
         let target = target.as_ref();
         let looks_like_path = target.components().count() > 1 || target.extension().is_some();
         match target.to_str() {
-            Some(id) if !looks_like_path && !target.is_file() => self.find_id(id),
+            Some(id) if !looks_like_path && !target.is_file() && !matches!(id, "." | "..") => match self.find_id(id) {
+                Err(error @ Error::NotFound { .. }) => self.find_child(id).ok_or(error),
+                found => found,
+            },
             _ => self.find_path(target),
         }
+    }
+
+    /// By the name of a child's transcript, which is the id that it is counted under once its session is gone.
+    fn find_child(&self, id: &str) -> Option<SessionFile> {
+        let is_named = |(path, kind): &(PathBuf, Kind)| matches!(kind, Kind::Harness(harness, _) if harness.session_id(path) == id);
+        let (path, kind) = self.transcripts().find(is_named)?;
+        let file = SessionFile::new(kind, path, &self.home).ok()?;
+        Some(self.root_of(&file).unwrap_or(file))
     }
 
     /// Finds a session by its id or a unique prefix. This never takes `id` for a path, so it is safe for remote input.

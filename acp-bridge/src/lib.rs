@@ -2,8 +2,8 @@
 //!
 //! ```no_run
 //! let session = offshoot_acp_bridge::Bridge::from_env().read("6cad96d5")?;
-//! for (depth, agent) in session.walk() {
-//!     println!("{}{} ({})", "  ".repeat(depth), agent.title, agent.status_label);
+//! for row in session.rows() {
+//!     println!("{}{} ({})", "  ".repeat(row.depth), row.title, row.label);
 //! }
 //! # Ok::<(), offshoot_acp_bridge::Error>(())
 //! ```

@@ -2,14 +2,16 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::vec;
 
 use foldhash::{HashMap, HashSet};
-use offshoot_sdk::{AgentKind, Certainty, Event, EventKind, Reducer, Scope, Timestamp, Tokens};
+use offshoot_sdk::{
+    AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, Scope, Timestamp, Tokens,
+};
 use rayon::prelude::*;
 
-use crate::harness::Format;
 use crate::sniff::Kind;
-use crate::{Bridge, Reader, SessionFile};
+use crate::{Bridge, Home, Reader, SessionFile};
 
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.
 const BATCH: usize = 256;
@@ -26,8 +28,8 @@ pub struct Spending {
     pub requests: Vec<Spent>,
     /// False if some of its cost is known to be missing.
     pub complete: bool,
-    /// How many problems were met in reading it.
-    pub problems: u64,
+    /// What could not be read.
+    pub diagnostics: Vec<Diagnostic>,
     /// How many transcripts the scan has read so far.
     pub files_read: usize,
     /// How many it will read.
@@ -53,56 +55,72 @@ pub struct Spent {
     id: u64,
 }
 
-#[derive(Default)]
 struct Scan {
+    home: Home,
     hasher: RandomState,
+    /// The next is the last.
+    queued: Vec<SessionFile>,
+    /// Each with the transcripts that it was read from.
+    read: vec::IntoIter<(Spending, Vec<PathBuf>)>,
     unread: HashMap<PathBuf, Kind>,
-    counted: HashSet<u64>,
     files_in_all: usize,
+    files_read: usize,
+    counted: HashSet<u64>,
 }
 
 impl Bridge {
     /// Reads every transcript on all cores, and gives each session's spending, oldest first. Each request comes once.
     ///
+    /// Sessions are read in batches as the iterator reaches them, so dropping it stops the scan.
+    ///
     /// ```no_run
-    /// let mut output = 0;
-    /// offshoot_acp_bridge::Bridge::from_env().scan_usage(|spending| {
-    ///     output += spending.requests.iter().map(|request| request.tokens.output).sum::<u64>();
-    /// });
+    /// let requests = offshoot_acp_bridge::Bridge::from_env().scan_usage().flat_map(|spending| spending.requests);
+    /// println!("{} tokens of output", requests.map(|request| request.tokens.output).sum::<u64>());
     /// ```
-    pub fn scan_usage(&self, mut each: impl FnMut(Spending)) {
-        let mut scan = Scan::default();
-        for (harness, folder) in self.harness_folders() {
-            let kind = Kind::Harness(harness.clone(), Format::Transcript);
-            scan.unread.extend(harness.transcripts(&folder).into_iter().map(|path| (path, kind.clone())));
+    pub fn scan_usage(&self) -> impl Iterator<Item = Spending> + Send + use<> {
+        let unread: HashMap<_, _> = self.transcripts().collect();
+        Scan {
+            home: self.home().clone(),
+            hasher: RandomState::new(),
+            queued: self.sessions().collect(),
+            read: vec::IntoIter::default(),
+            files_in_all: unread.len(),
+            files_read: 0,
+            unread,
+            counted: HashSet::default(),
         }
-        scan.files_in_all = scan.unread.len();
-        let mut sessions: Vec<_> = self.sessions().collect();
-        sessions.reverse();
-        scan.read(&sessions, &mut each);
-        let mut strays: Vec<_> = scan
-            .unread
-            .iter()
-            .filter_map(|(path, kind)| SessionFile::new(kind.clone(), path.clone(), self.home()).ok())
-            .collect();
-        strays.retain(|file| !file.is_empty());
-        strays.sort_by(|a, b| (a.modified(), a.path()).cmp(&(b.modified(), b.path())));
-        scan.read(&strays, &mut each);
     }
 }
 
 impl Scan {
-    fn read(&mut self, files: &[SessionFile], each: &mut impl FnMut(Spending)) {
-        for batch in files.chunks(BATCH) {
-            let results: Vec<_> = batch.par_iter().map(|file| spending_of(file, &self.hasher)).collect();
-            for (mut spending, transcripts) in results {
-                transcripts.iter().for_each(|path| drop(self.unread.remove(path)));
-                spending.requests.retain(|request| self.counted.insert(request.id));
-                (spending.files_read, spending.files_in_all) =
-                    (self.files_in_all - self.unread.len(), self.files_in_all);
-                each(spending);
-            }
+    fn read_batch(&mut self) {
+        if self.queued.is_empty() {
+            self.queue_strays();
         }
+        let batch = self.queued.split_off(self.queued.len().saturating_sub(BATCH));
+        self.read = batch.par_iter().rev().map(|file| spending_of(file, &self.hasher)).collect::<Vec<_>>().into_iter();
+    }
+
+    /// The transcripts that no session has led to.
+    fn queue_strays(&mut self) {
+        let files = self.unread.drain().filter_map(|(path, kind)| SessionFile::new(kind, path, &self.home).ok());
+        self.queued = files.filter(|file| !file.is_empty()).collect();
+        self.queued.sort_by(|a, b| (b.modified(), b.path()).cmp(&(a.modified(), a.path())));
+    }
+}
+
+impl Iterator for Scan {
+    type Item = Spending;
+
+    fn next(&mut self) -> Option<Spending> {
+        if self.read.len() == 0 {
+            self.read_batch();
+        }
+        let (mut spending, transcripts) = self.read.next()?;
+        self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path)).count().max(1);
+        spending.requests.retain(|request| self.counted.insert(request.id));
+        (spending.files_read, spending.files_in_all) = (self.files_read.min(self.files_in_all), self.files_in_all);
+        Some(spending)
     }
 }
 
@@ -126,7 +144,8 @@ impl Extend<Event> for RootWatcher {
 fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathBuf>) {
     let mut reader = Reader::new(file, Scope::usage());
     let mut watcher = RootWatcher { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
-    let failed = reader.read_to_end(&mut watcher).is_err();
+    let failure = reader.read_to_end(&mut watcher).err();
+    let failure = failure.map(|error| Diagnostic::new(DiagnosticKind::Missing, error.to_string()));
     let session = watcher.reducer.session();
     let root = session.root();
     let names_root = |id: &offshoot_sdk::AgentId| {
@@ -150,8 +169,8 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
         file: file.clone(),
         project: session.cwd.clone(),
         requests: watcher.reducer.requests().filter_map(spent).collect(),
-        complete: !failed && root.total_usage.certainty == Certainty::Exact,
-        problems: session.diagnostics.iter().map(|problem| problem.count).sum::<u64>() + u64::from(failed),
+        complete: failure.is_none() && root.total_usage.certainty == Certainty::Exact,
+        diagnostics: session.diagnostics.iter().cloned().chain(failure).collect(),
         files_read: 0,
         files_in_all: 0,
     };

@@ -72,7 +72,7 @@ impl Session {
 
     /// Every agent with its depth, the root at 0, in the order in which a tree is drawn.
     ///
-    /// A launch that says "Creating…" has no agent yet. It is among its parent's [`launches`](Agent::launches).
+    /// A launch that says "Creating…" has no agent yet. [`rows`](Self::rows) has those too.
     pub fn walk(&self) -> impl Iterator<Item = (usize, &Agent)> {
         let mut depths: HashMap<&AgentId, usize> = HashMap::new();
         self.agents.iter().map(move |agent| {

@@ -3,8 +3,10 @@
 mod catalog;
 mod detail;
 mod projection;
+mod rows;
 mod text;
 
 pub use catalog::Catalog;
 pub(crate) use detail::launch_reason;
+pub use rows::Row;
 pub(crate) use text::{clip, headline};

@@ -49,8 +49,13 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         return print_json(&listing);
     }
     let page = Page::of_stdout(&context.catalog, clock());
-    if listing.sessions.is_empty() {
-        return Ok(render::print([nothing_found(&bridge, args.filter.is_set() || args.page > 1, page)])?);
+    if listing.sessions.is_empty() && args.page > 1 {
+        return Ok(render::print([Line::of(
+            Tone::Plain,
+            &page.catalog.format("cli.noPage", &[("page", &args.page)]),
+        )])?);
+    } else if listing.sessions.is_empty() {
+        return Ok(render::print([nothing_found(&bridge, args.filter.is_set(), page)])?);
     }
     let next = listing
         .more

@@ -11,7 +11,7 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
 
-    /// Show this agent's conversation: its id, an alias, or a unique part of its id
+    /// Show this agent's conversation: its id or a unique part of that, an alias, its name or its title
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
 
@@ -47,6 +47,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| choose(&tree, wanted))?;
         reducer.session_in(&scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] }))
     };
+    context.warn_if_too_early(&session, args.now);
     if args.safe {
         session = session.safe();
     }
@@ -68,21 +69,26 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 }
 
 fn choose<'a>(session: &'a Session, wanted: &str) -> Result<&'a Agent> {
-    let by_part = || {
-        session
-            .agents
-            .iter()
-            .filter(|agent| agent.id.contains(wanted) || agent.name.as_deref() == Some(wanted))
-            .collect()
+    let having = |fits: &dyn Fn(&Agent) -> bool| {
+        Some(session.agents.iter().filter(|agent| fits(agent)).collect::<Vec<_>>()).filter(|agents| !agents.is_empty())
     };
-    let fitting: Vec<&Agent> = session.agent(wanted).map_or_else(by_part, |agent| vec![agent]);
-    match fitting[..] {
-        [] => bail!("the session has no agent `{wanted}`; `offshoot tree` lists their ids"),
+    let is_called = |agent: &Agent| {
+        agent.title == wanted || [agent.name.as_deref(), agent.tool_call_id.as_deref()].contains(&Some(wanted))
+    };
+    let fitting = session.agent(wanted).map(|agent| vec![agent]);
+    let fitting = fitting.or_else(|| having(&is_called)).or_else(|| having(&|agent| agent.id.contains(wanted)));
+    let mut launches = session.agents.iter().flat_map(|agent| &agent.launches);
+    match fitting.as_deref().unwrap_or_default() {
+        [] => match launches.find(|launch| launch.tool_call_id == wanted || launch.title == wanted) {
+            Some(launch) if launch.detail.enabled => bail!("`{wanted}` cannot be opened: its child was not streamed"),
+            Some(launch) => bail!("`{wanted}` cannot be opened: {}", launch.detail.label),
+            None => bail!("the session has no agent `{wanted}`; `offshoot tree --json` lists their ids"),
+        },
         [agent] => match agent.detail.as_ref().filter(|detail| !detail.enabled) {
             Some(detail) => bail!("{} cannot be opened: {}", agent.id, detail.label),
             None => Ok(agent),
         },
-        _ => {
+        fitting => {
             let ids: Vec<_> = fitting.iter().take(20).map(|agent| agent.id.as_str()).collect();
             bail!("`{wanted}` fits {} agents: {}", fitting.len(), ids.join(", "))
         }

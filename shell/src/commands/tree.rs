@@ -1,4 +1,4 @@
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Result, anyhow, bail};
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
 
@@ -47,7 +47,7 @@ pub struct Checkpoint {
 
 fn cursor(text: &str) -> Result<Cursor> {
     Ok(match text.strip_prefix('@') {
-        Some(file) => std::fs::read_to_string(file).with_context(|| format!("{file} cannot be read"))?.parse()?,
+        Some(file) => std::fs::read_to_string(file).map_err(|error| anyhow!("{file}: {error}"))?.parse()?,
         None => text.parse()?,
     })
 }
@@ -61,6 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     };
     let session = reducer.session();
     leave_to_exit(reducer);
+    context.warn_if_too_early(&session, args.now);
     match cursor {
         Some(cursor) if args.json => print_json(&Checkpoint { session, cursor }),
         None if args.json => print_json(&session),

@@ -26,7 +26,7 @@ pub struct HostError {
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum HostErrorKind {
-    /// A method, parameter or body is wrong.
+    /// A parameter or body is wrong.
     BadRequest,
     /// The token is missing or wrong.
     Unauthorized,
@@ -34,6 +34,8 @@ pub enum HostErrorKind {
     Forbidden,
     /// There is no such thing.
     NotFound,
+    /// The route takes another method.
+    WrongMethod,
     /// The prefix fits several sessions.
     Ambiguous,
     /// The agent cannot be opened.
@@ -57,6 +59,7 @@ impl HostErrorKind {
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
             Self::Forbidden => StatusCode::FORBIDDEN,
             Self::NotFound => StatusCode::NOT_FOUND,
+            Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::Ambiguous | Self::NotReady => StatusCode::CONFLICT,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::TooManyStreams => StatusCode::TOO_MANY_REQUESTS,
@@ -99,6 +102,7 @@ pub async fn as_json(response: Response) -> Response {
     let kind = match response.status() {
         status if is_json || !status.is_client_error() => return response,
         StatusCode::PAYLOAD_TOO_LARGE => HostErrorKind::TooLarge,
+        StatusCode::METHOD_NOT_ALLOWED => HostErrorKind::WrongMethod,
         _ => HostErrorKind::BadRequest,
     };
     let text = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();

@@ -121,10 +121,12 @@ impl Conversation<'_> {
             Some(detail) if !detail.enabled => {
                 let launch = tool.launch.clone().unwrap_or_default();
                 let (mark, badge) = (detail_mark(detail, self.page), self.page.catalog.get("kind.subagent"));
+                let mut childless = self.session.agents.iter().flat_map(|agent| &agent.launches);
+                let mut row = || childless.find(|launch| launch.tool_call_id == tool.tool_call_id);
                 lines.push(card(
                     mark,
                     badge,
-                    launch.description.as_deref(),
+                    launch.description.as_deref().or_else(|| Some(&*row()?.title).filter(|title| *title != badge)),
                     launch.agent_type.as_deref(),
                     &detail.label,
                 ));

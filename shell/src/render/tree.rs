@@ -1,8 +1,6 @@
 //! The agents of a session as rows with tree guides.
 
-use std::collections::HashMap;
-
-use offshoot_sdk::{Agent, AgentId, AgentKind, ChildlessLaunch, Session, Status};
+use offshoot_sdk::{Agent, AgentKind, ChildlessLaunch, Session, Status};
 
 use super::line::{Line, Tone, detail_mark, status_mark};
 use super::table::{Column, table};
@@ -23,33 +21,22 @@ pub enum Item<'a> {
 }
 
 /// Agents and childless launches in launch order.
-pub fn rows(session: &Session, with_housekeeping: bool) -> Vec<Row<'_>> {
-    let mut children: HashMap<&AgentId, Vec<&Agent>> = HashMap::new();
-    for agent in session.agents.iter().filter(|agent| with_housekeeping || agent.kind != AgentKind::Housekeeping) {
-        if let Some(parent) = &agent.parent_id {
-            children.entry(parent).or_default().push(agent);
-        }
-    }
-    let mut rows = Vec::new();
-    let mut stack = vec![(Item::Agent(session.root()), 0, String::new(), true)];
-    while let Some((item, depth, indent, last)) = stack.pop() {
-        let (guide, below) = match (depth, last) {
-            (0, _) => (String::new(), indent),
-            (..=DEEPEST_GUIDE, true) => (format!("{indent}└─ "), format!("{indent}   ")),
-            (..=DEEPEST_GUIDE, false) => (format!("{indent}├─ "), format!("{indent}│  ")),
-            _ => (format!("{indent}⋮{depth} "), indent),
+pub fn rows<'a>(session: &'a Session, with_housekeeping: bool) -> Vec<Row<'a>> {
+    // What each ancestor puts before the rows below it.
+    let mut indents = Vec::new();
+    let guided = |row: offshoot_sdk::Row<'a>| {
+        indents.truncate(row.depth.min(DEEPEST_GUIDE + 1));
+        let indent = indents.concat();
+        let (guide, below) = match (row.depth, row.is_last) {
+            (0, _) => (indent, ""),
+            (..=DEEPEST_GUIDE, true) => (indent + "└─ ", "   "),
+            (..=DEEPEST_GUIDE, false) => (indent + "├─ ", "│  "),
+            (depth, _) => (format!("{indent}⋮{depth} "), ""),
         };
-        rows.push(Row { guide, item });
-        let Item::Agent(agent) = item else { continue };
-        let launches = agent.launches.iter().map(|launch| (launch.order, Item::Launch(launch)));
-        let agents = children.remove(&agent.id).into_iter().flatten().map(|child| (child.order, Item::Agent(child)));
-        let mut items: Vec<_> = launches.chain(agents).collect();
-        items.sort_by_key(|(order, _)| *order);
-        stack.extend(
-            items.into_iter().rev().enumerate().map(|(index, (_, item))| (item, depth + 1, below.clone(), index == 0)),
-        );
-    }
-    rows
+        indents.push(below);
+        Some(Row { guide, item: row.agent.map(Item::Agent).or(row.launch.map(Item::Launch))? })
+    };
+    session.rows_where(|agent| with_housekeeping || agent.kind != AgentKind::Housekeeping).filter_map(guided).collect()
 }
 
 /// One line for each row.

@@ -61,6 +61,11 @@ fn the_clock_decides_what_was_known() {
         json!(["running", null])
     );
     assert_eq!(statuses(sandbox.json(&["tree", SAMPLE], "")), json!(["lost", "completed"]));
+    let warning = |now| String::from_utf8(sandbox.run(&["tree", SAMPLE, "--now", now], "").stderr).unwrap();
+    assert_eq!(
+        [THEN, "2020-01-01T00:00:00Z"].map(warning),
+        ["", "warning: the session has no record up to that time\n"]
+    );
 }
 
 #[test]
@@ -71,6 +76,16 @@ fn show_opens_an_agent_by_a_part_of_its_id() {
     assert!(failure(&sandbox, &["show", SAMPLE, "--agent", "call"]).1.contains("fits 2 agents"));
     let session = sandbox.json(&["show", SAMPLE, "--agent", "callers"], "");
     assert_eq!([0, 2].map(|agent| session["agents"][agent].get("blocks").is_some()), [false, true]);
+}
+
+#[test]
+fn show_takes_what_a_row_is_called_and_says_why_a_launch_cannot_be_opened() {
+    let sandbox = Sandbox::new();
+    assert!(
+        sandbox.text(&["show", SAMPLE, "--agent", "Find the callers of total()"], "").contains("src/invoice.rs:88")
+    );
+    let refusal = failure(&sandbox, &["show", SAMPLE, "--now", THEN, "--agent", "Review the change"]).1;
+    assert_eq!(refusal, "offshoot: `Review the change` cannot be opened: Creating…\n");
 }
 
 #[test]

@@ -63,6 +63,20 @@ fn usage_counts_each_request_once_and_children_whose_session_is_gone() {
 }
 
 #[test]
+fn usage_names_what_it_could_not_read_and_each_of_its_rows_opens() {
+    let sandbox = home();
+    session(&sandbox, "torn", 4, &format!("{{\"usageMetadata\": \n{}", reply("r6", "/work", 4, 1)));
+    let (printed, report) = (sandbox.run(&["usage"], ""), sandbox.json(&["usage"], ""));
+    assert!(String::from_utf8(printed.stderr).unwrap().contains("torn.jsonl:1: a record is cut short"));
+    assert_eq!(report["diagnostics"][0]["line"], 1);
+    assert_eq!(ids(&report).len(), 5);
+    for row in report["sessions"].as_array().unwrap() {
+        let opened = |key: &str| sandbox.json(&["tree", row[key].as_str().unwrap()], "");
+        assert_eq!(opened("id"), opened("path"));
+    }
+}
+
+#[test]
 fn a_target_is_an_id_a_unique_prefix_or_this_folders_latest() {
     let sandbox = home();
     assert_eq!(

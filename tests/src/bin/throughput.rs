@@ -51,11 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         file.read(Scope::tree()).map_or(0, |session| session.agents.len())
     });
     let bridge = Bridge::new(Home::at(many.path()));
-    let usage = || {
-        let mut requests = 0;
-        bridge.scan_usage(|spending| requests += spending.requests.len());
-        requests
-    };
+    let usage = || bridge.scan_usage().map(|spending| spending.requests.len()).sum();
     report("usage of many sessions", &text, "requests", usage);
     report("first page of the list", "", "rows", || {
         bridge.summarize(bridge.sessions().take(20), &Catalog::english()).len()

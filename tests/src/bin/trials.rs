@@ -66,7 +66,9 @@ fn work(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_b
         }
         "usage" => {
             let mut spent = Vec::new();
-            bridge.scan_usage(|spending| spent.extend(spending.requests.iter().map(|request| request.tokens.total())));
+            spent.extend(
+                bridge.scan_usage().flat_map(|spending| spending.requests).map(|request| request.tokens.total()),
+            );
             Ok((spent.len(), spent.iter().sum()))
         }
         _ => {

@@ -128,6 +128,9 @@ fn the_state_tells_why_hooks_would_not_run() {
         (&installed.settings, "", HookState::Untrusted),
         (&installed.settings, &trusted("0:0", "sha256:stale"), HookState::Untrusted),
         (&installed.settings, &(installed.trust.clone() + "enabled = false\n"), HookState::Disabled),
+        (&installed.settings, &(installed.trust.clone() + "[features]\nhooks = false\n"), HookState::Disabled),
+        (&installed.settings, &("features.codex_hooks = false\n".to_owned() + &installed.trust), HookState::Disabled),
+        (&installed.settings, &("features.hooks = true\n".to_owned() + &installed.trust), HookState::Installed),
         (&switched_off, &installed.trust, HookState::Disabled),
     ] {
         assert_eq!(editor().state(settings, trust).unwrap(), state);

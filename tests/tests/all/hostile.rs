@@ -21,7 +21,9 @@ fn problems(session: &Session) -> Vec<DiagnosticKind> {
 
 fn scanned(home: &Scratch) -> u64 {
     let mut total = 0;
-    home.bridge().scan_usage(|spending| total += spending.requests.iter().map(|r| r.tokens.total()).sum::<u64>());
+    home.bridge()
+        .scan_usage()
+        .for_each(|spending| total += spending.requests.iter().map(|r| r.tokens.total()).sum::<u64>());
     total
 }
 

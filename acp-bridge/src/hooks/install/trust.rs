@@ -16,7 +16,7 @@ const DEFAULT_TIMEOUT: u32 = 600;
 
 pub struct Retrusted {
     pub text: String,
-    /// The user has switched off a hook of ours.
+    /// The user has switched off a hook of ours, or all hooks.
     pub disabled: bool,
 }
 
@@ -26,11 +26,13 @@ pub fn retrust(text: &str, hooks_file: &Path, entries: &[Entry]) -> Result<Retru
         let line = error.span().map_or(0, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
         format!("is not valid TOML: {} at line {}", error.message(), line + 1)
     })?;
+    let switch = ["hooks", "codex_hooks"].into_iter().find_map(|key| document.get("features")?.get(key)?.as_bool());
     let hooks = table_in(document.as_table_mut(), "hooks").ok_or("has a `hooks` that is not a table")?;
     let table = table_in(hooks, "state").ok_or("has a `hooks.state` that is not a table")?;
     let mut state = State { table, hooks_file, changed: false, comments: String::new() };
     state.shift(entries);
-    let disabled = entries.iter().filter(|entry| entry.is_ours && state.trust(entry)).count() > 0;
+    let disabled =
+        entries.iter().filter(|entry| entry.is_ours && state.trust(entry)).count() > 0 || switch == Some(false);
     let State { table, changed, comments, .. } = state;
     if !changed {
         return Ok(Retrusted { text: text.to_owned(), disabled });

@@ -55,18 +55,19 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     }
     let page = Page::of_stdout(&context.catalog, clock());
     if report.sessions.is_empty() {
-        return Ok(render::print([nothing_found(&bridge, args.filter.is_set(), page)])?);
+        render::print([nothing_found(&bridge, args.filter.is_set(), page)])?;
+    } else {
+        render::print(lines(&report, &bridge, &args, page))?;
     }
-    let problems = (report.problems > 0)
-        .then(|| Line::of(Tone::Warn, &page.catalog.count("cli.problems", report.problems as usize)));
-    Ok(render::print(lines(&report, &bridge, &args, page).into_iter().chain(problems))?)
+    render::warn(&report.diagnostics, page);
+    Ok(())
 }
 
 fn scan(bridge: &Bridge, filter: &Filter, catalog: &Catalog) -> Result<UsageReport> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
     let (started, zone, mut report) = (Instant::now(), jiff::tz::TimeZone::system(), UsageReport::default());
     let mut bar = None;
-    bridge.scan_usage(|spending| {
+    for spending in bridge.scan_usage() {
         if started.elapsed() > PATIENCE {
             let new = || {
                 ProgressBar::no_length().with_style(style.clone()).with_message(catalog.get("cli.reading").to_owned())
@@ -76,7 +77,7 @@ fn scan(bridge: &Bridge, filter: &Filter, catalog: &Catalog) -> Result<UsageRepo
             bar.set_position(spending.files_read as u64);
         }
         report.add(spending, filter, &zone);
-    });
+    }
     bar.inspect(ProgressBar::finish_and_clear);
     report.sessions.sort_by_key(|session| Reverse(session.updated_at));
     Ok(report)

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use offshoot_acp_bridge::{Spending, Spent};
-use offshoot_sdk::{AgentKind, Certainty, Timestamp, Tokens, Usage};
+use offshoot_sdk::{AgentKind, Certainty, Diagnostic, Timestamp, Tokens, Usage};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -26,8 +26,8 @@ pub struct UsageReport {
     pub by_model: BTreeMap<String, Share>,
     /// By local date, such as `2026-01-31`.
     pub by_day: BTreeMap<String, Share>,
-    /// How many problems were met in reading. `offshoot tree` names a session's.
-    pub problems: u64,
+    /// What could not be read.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Some tokens, and the part of them that subagents and teammates spent.
@@ -47,6 +47,8 @@ pub struct SessionShare {
     pub id: String,
     /// The harness's name.
     pub harness: String,
+    /// Its transcript.
+    pub path: String,
     /// The folder that it worked in.
     pub project: Option<String>,
     /// When its transcript was last written.
@@ -108,7 +110,7 @@ impl UsageReport {
             entry(&mut self.by_model, group.model.unwrap_or("unknown")).add(&group, tokens);
             entry(&mut self.by_day, &group.day.to_string()).add(&group, tokens);
         }
-        self.problems += spending.problems;
+        self.diagnostics.extend(spending.diagnostics);
         if share.total.tokens.api_calls > 0 {
             if !spending.complete {
                 (share.total.certainty, self.all.total.certainty) = (Certainty::LowerBound, Certainty::LowerBound);
@@ -117,6 +119,7 @@ impl UsageReport {
             self.sessions.push(SessionShare {
                 id,
                 harness,
+                path: file.path().display().to_string(),
                 project: spending.project,
                 updated_at: file.modified(),
                 share,

@@ -51,6 +51,8 @@ fn a_bad_hook_is_refused_with_its_reason() {
     for payload in ["", "{", "[]", r#"{"hook_event_name": "Stop"}"#] {
         assert_eq!(host.send("POST", "/api/hooks/claude", &[], payload.as_bytes()).refusal(), "400 badRequest");
     }
+    assert_eq!(host.get("/api/hooks/claude", &[]).refusal(), "405 wrongMethod");
+    assert_eq!(host.send("POST", "/api/hooks/qwen", &[], hook("Stop").as_bytes()).refusal(), "404 notFound");
     assert_eq!(host.send("POST", "/api/hooks/other", &[], hook("Stop").as_bytes()).refusal(), "404 notFound");
     assert_eq!(host.json("/api/sessions")["sessions"], json!([]));
 }

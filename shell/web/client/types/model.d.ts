@@ -263,6 +263,7 @@ export type HostErrorKind =
   | "unauthorized"
   | "forbidden"
   | "notFound"
+  | "wrongMethod"
   | "ambiguous"
   | "notReady"
   | "tooLarge"
@@ -1694,6 +1695,10 @@ export interface SessionShare {
    */
   id: string;
   /**
+   * Its transcript.
+   */
+  path: string;
+  /**
    * The folder that it worked in.
    */
   project?: string | null;
@@ -1781,9 +1786,9 @@ export interface UsageReport {
     [k: string]: Share;
   };
   /**
-   * How many problems were met in reading. `offshoot tree` names a session's.
+   * What could not be read.
    */
-  problems: number;
+  diagnostics: Diagnostic[];
   /**
    * The sessions that spent anything, newest first.
    */

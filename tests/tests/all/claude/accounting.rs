@@ -150,7 +150,7 @@ fn agents_whose_session_is_gone_still_count() {
     write_child(&home, "a1", &[user(2, "x"), reply(3, "Done")]);
     write_sidecar(&home, "a1", json!({"agentType": "Explore", "toolUseId": "c1"}));
     let mut found = Vec::new();
-    home.bridge().scan_usage(|spending| {
+    home.bridge().scan_usage().for_each(|spending| {
         found.extend(spending.requests.into_iter().map(|spent| (spent.agent_type.unwrap(), spent.agent_kind)));
     });
     found.sort_by(|a, b| a.0.cmp(&b.0));

@@ -51,7 +51,7 @@ fn a_compressed_rollout_alone_or_beside_its_twin_is_one_session() {
             }
         }
         let mut scanned = Vec::new();
-        home.bridge().scan_usage(|spending| scanned.push(spending.requests.len()));
+        home.bridge().scan_usage().for_each(|spending| scanned.push(spending.requests.len()));
         assert_eq!((own_tokens(&home.read(&rollouts[0].id)), scanned), (vec![1, 2, 3], vec![3]));
         assert_eq!(home.bridge().sessions().count(), 1);
     }

@@ -12,7 +12,7 @@ fn fork_of(parent: &Rollout, seconds: i64, serial: u64) -> Rollout {
 
 fn scanned(home: &Scratch) -> Vec<(AgentKind, Option<String>, u64)> {
     let mut requests = Vec::new();
-    home.bridge().scan_usage(|spending| requests.extend(spending.requests));
+    home.bridge().scan_usage().for_each(|spending| requests.extend(spending.requests));
     let mut spent: Vec<_> = requests.into_iter().map(|r| (r.agent_kind, r.agent_type, r.tokens.total())).collect();
     spent.sort();
     spent

@@ -1,0 +1,81 @@
+//! A session's agents and childless launches, merged into the lines of a tree.
+
+use foldhash::HashMap;
+
+use crate::ids::AgentId;
+use crate::model::{Agent, AgentKind, ChildlessLaunch, Detail, Session};
+
+/// One line of a tree: an agent, or a launch that has no child.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Row<'a> {
+    /// The root's is 0.
+    pub depth: usize,
+    /// No sibling comes after it.
+    pub is_last: bool,
+    /// What to call it.
+    pub title: &'a str,
+    /// Why it cannot be opened, such as "Creating…", else its status. Empty for a launch whose child is not streamed.
+    pub label: &'a str,
+    /// The agent, unless the row is a launch. Ask [`Agent::can_open`] before opening it.
+    pub agent: Option<&'a Agent>,
+    /// The launch, unless the row is an agent.
+    pub launch: Option<&'a ChildlessLaunch>,
+}
+
+impl<'a> Row<'a> {
+    fn of_agent(agent: &'a Agent, depth: usize) -> Self {
+        let label = agent.detail.as_ref().and_then(obstacle).unwrap_or(&agent.status_label);
+        Self { depth, is_last: false, title: &agent.title, label, agent: Some(agent), launch: None }
+    }
+
+    fn of_launch(launch: &'a ChildlessLaunch, depth: usize) -> Self {
+        let label = obstacle(&launch.detail).unwrap_or_default();
+        Self { depth, is_last: false, title: &launch.title, label, agent: None, launch: Some(launch) }
+    }
+}
+
+fn obstacle(detail: &Detail) -> Option<&str> {
+    (!detail.enabled).then_some(&detail.label)
+}
+
+impl Session {
+    /// The tree to draw, from the root down and in launch order. Housekeeping agents are left out.
+    ///
+    /// ```
+    /// use offshoot_sdk::{Normalizer, Reducer};
+    ///
+    /// let launch = r#"{"sessionUpdate": "tool_call", "toolCallId": "c1", "_meta": {"subagentSessionReady": false}}"#;
+    /// let mut reducer = Reducer::new();
+    /// reducer.extend(Normalizer::new().push(launch));
+    /// let session = reducer.session();
+    /// assert!(session.rows().map(|row| (row.depth, row.label)).eq([(0, "Running"), (1, "Creating…")]));
+    /// ```
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.rows_where(|agent| agent.kind != AgentKind::Housekeeping)
+    }
+
+    /// The same with the agents that `shown` admits. One that it refuses takes its descendants with it.
+    pub fn rows_where(&self, mut shown: impl FnMut(&Agent) -> bool) -> impl Iterator<Item = Row<'_>> {
+        let mut children: HashMap<&AgentId, Vec<&Agent>> = HashMap::default();
+        for agent in &self.agents {
+            if let Some(parent) = agent.parent_id.as_ref().filter(|_| shown(agent)) {
+                children.entry(parent).or_default().push(agent);
+            }
+        }
+        let mut stack = vec![Row { is_last: true, ..Row::of_agent(self.root(), 0) }];
+        std::iter::from_fn(move || {
+            let row = stack.pop()?;
+            let Some(parent) = row.agent else { return Some(row) };
+            let launches = parent.launches.iter().map(|launch| (launch.order, Row::of_launch(launch, row.depth + 1)));
+            let agents = children.remove(&parent.id).into_iter().flatten();
+            let mut below: Vec<_> =
+                launches.chain(agents.map(|child| (child.order, Row::of_agent(child, row.depth + 1)))).collect();
+            below.sort_by_key(|(order, _)| *order);
+            stack.extend(
+                below.into_iter().rev().enumerate().map(|(place, (_, row))| Row { is_last: place == 0, ..row }),
+            );
+            Some(row)
+        })
+    }
+}
