@@ -3,8 +3,8 @@
 use offshoot_sdk::event::{AgentInfo, Link, MessageInfo, ProcessInfo, Rank, RequestUsage, TextUpdate, ToolUpdate};
 use offshoot_sdk::limits::MAX_DIAGNOSTICS;
 use offshoot_sdk::{
-    Certainty, Change, Diagnostic, DiagnosticKind, Event, EventKind, Launch, Patch, Reducer, Session, Source, Status,
-    Tokens, ToolStatus,
+    Certainty, Change, Diagnostic, DiagnosticKind, Event, EventKind, Launch, Patch, Reducer, Scope, Session, Source,
+    Status, Tokens, ToolStatus,
 };
 use serde_json::json;
 
@@ -203,4 +203,26 @@ fn a_call_that_sources_know_under_different_ids_counts_once() {
         let session = session_at(2, events);
         assert_eq!((session.root().tool_call_count, session.root().blocks().len()), (2, 2));
     }
+}
+
+#[test]
+fn a_finished_call_that_turns_out_to_be_a_launch_gives_the_same_tree_without_blocks() {
+    let finished = |call: &str| ToolUpdate::new(call).name("Skill").status(ToolStatus::Completed);
+    let events = [
+        fact("root", 1, finished("linked")),
+        fact("root", 2, finished("flagged")),
+        fact("root", 3, finished("plain")),
+        fact("a", 4, Link::new("root").call("linked")),
+        fact("root", 5, ToolUpdate::new("flagged").ready(false)),
+        fact("root", 6, ToolUpdate::new("plain").status(ToolStatus::InProgress)).source(Source::Hook),
+    ];
+    let [tree, full] = [Scope::tree(), Scope::full()].map(|scope| {
+        let mut reducer = Reducer::with_scope(scope);
+        reducer.extend(events.clone());
+        reducer.session_in(&Scope::tree())
+    });
+    assert_eq!(tree, full);
+    assert_eq!((tree.root().tool_call_count, &tree.root().activity), (3, &None));
+    assert_eq!(tree.root().launches[0].tool_call_id, "flagged");
+    assert_eq!(tree.agents[1].started_at, Some(at(4)));
 }
