@@ -10,7 +10,7 @@ mod whole;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope, Source};
 
@@ -19,7 +19,7 @@ use self::folder::Folder;
 pub(crate) use self::lines::Lines;
 #[cfg(feature = "hooks")]
 pub(crate) use self::lines::decode;
-use crate::cursor::{Cursor, file_key};
+use crate::cursor::{Cursor, Mark, file_key};
 use crate::harness::{Format, Output, Probe, Request, Task};
 use crate::sniff::Kind;
 use crate::{Error, SessionFile};
@@ -59,6 +59,8 @@ pub struct Reader {
     /// The session's own file comes first.
     tracked: Vec<(PathBuf, Tracked)>,
     asked_for: HashSet<PathBuf>,
+    /// The transcript that each of a cursor's marks is about.
+    marked: HashMap<u64, PathBuf>,
     introduced: bool,
 }
 
@@ -77,7 +79,8 @@ impl Reader {
     pub fn new(file: &SessionFile, scope: Scope) -> Self {
         let own = Tracked::Lines(Lines::new(file.kind.decoder(file.path(), &scope), None));
         let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], HashSet::from_iter([file.path().to_owned()]));
-        Self { file: file.clone(), scope, since: None, tracked, asked_for, introduced: false }
+        let marked = HashMap::from_iter([(file_key(file.path()), file.path().to_owned())]);
+        Self { file: file.clone(), scope, since: None, tracked, asked_for, marked, introduced: false }
     }
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
@@ -95,9 +98,11 @@ impl Reader {
     /// The position after all that has been read.
     pub fn cursor(&self) -> Cursor {
         let mut marks = self.since.as_ref().map(|since| since.marks.clone()).unwrap_or_default();
+        let keys: HashMap<_, _> = self.marked.iter().map(|(key, path)| (path, *key)).collect();
         for (path, tracked) in &self.tracked {
             if let Tracked::Lines(lines) = tracked {
-                marks.extend(lines.mark().map(|mark| (file_key(path), mark)));
+                marks
+                    .extend(lines.mark().map(|mark| (keys.get(path).copied().unwrap_or_else(|| file_key(path)), mark)));
             }
         }
         Cursor { session: file_key(self.file.path()), marks }
@@ -191,15 +196,24 @@ impl Reader {
         if escapes || (is_file && !self.asked_for.insert(path.clone())) {
             return;
         }
-        let mark = self.since.as_ref().and_then(|since| since.marks.get(&file_key(&path)).copied());
         let tracked = match task {
-            Task::Lines(decoder) => Tracked::Lines(Lines::new(decoder, mark)),
+            Task::Lines(decoder) => Tracked::Lines(Lines::new(decoder, self.claim_mark(&path))),
             Task::Document(decoder) => Tracked::Document(Document::new(decoder)),
             Task::Folder(handler) => Tracked::Folder(Folder::new(handler)),
             Task::Probe(probe) => Tracked::Probe(Some(probe)),
             Task::Again | Task::Recall => return,
         };
         self.tracked.push((path, tracked));
+    }
+
+    /// Where counting begins in a transcript. One that goes on from another of the same name takes the next key.
+    fn claim_mark(&mut self, path: &Path) -> Option<Mark> {
+        let mut key = file_key(path);
+        while self.marked.get(&key).is_some_and(|holder| holder.is_file()) {
+            key = key.wrapping_add(1);
+        }
+        self.marked.insert(key, path.to_owned());
+        self.since.as_ref()?.marks.get(&key).copied()
     }
 }
 

@@ -56,6 +56,9 @@ impl Normalizer {
             let closes = state.title.as_deref() == Some("closeAgent") && status == Some(ToolStatus::Completed);
             return self.codex_children(agent, spawns.then_some(&call), &codex, closes);
         }
+        if let Some(task) = claude.task_id.filled().filter(|_| frame.claude.tool_name.is("TaskStop")) {
+            self.stop_child(task.into());
+        }
         if !launches {
             return;
         }
@@ -83,6 +86,16 @@ impl Normalizer {
             self.emit(&child, EventKind::Report { text: text.into() });
         }
         self.finish(&child, outcome, reason(display).filter(|_| outcome == Status::Failed));
+    }
+
+    /// The task may be a shell command, and a native child's state is announced.
+    fn stop_child(&mut self, task: AgentId) {
+        let Some((parent, call)) = self.launches.parents.get(&task) else { return };
+        let child = call.as_ref().and_then(|call| self.launches.child(parent, call)).unwrap_or(task);
+        let turn = self.turn(&child);
+        if !turn.announced && turn.status.is_none_or(Status::is_active) {
+            self.finish(&child, Status::Cancelled, None);
+        }
     }
 
     /// Claude Code names a child in its launch's result, often after the child has spoken under a stand-in id.

@@ -96,6 +96,8 @@ pub struct Normalizer {
     prompts: Vec<String>,
     /// The agent is replaying a session's history, which is no sign of work and knows less than the session's files.
     loading: bool,
+    /// `initialize` has been answered, and nothing that opens a session has.
+    awaits_session: bool,
     requests_counted: u64,
     at: Option<Timestamp>,
     events: Vec<Event>,
@@ -142,8 +144,12 @@ impl Normalizer {
             self.end_load();
             self.failed_request(message.id, message.error.object());
         } else if !message.result.json().is_empty() {
+            let answer: Answer<'_> = message.result.object();
+            if !answer.stop_reason.is_some() && !answer.outcome.is_some() {
+                self.rest_after_load();
+            }
             self.end_load();
-            self.answer(message.id, message.result.object());
+            self.answer(message.id, answer);
         } else {
             self.report(DiagnosticKind::Newer, "a record is no ACP message");
         }
@@ -182,7 +188,7 @@ impl Normalizer {
     fn answer(&mut self, id: Lazy<'_>, answer: Answer<'_>) {
         let root = AgentId::root();
         if let Some(version) = answer.protocol_version.u64() {
-            self.null_clears = version >= 2;
+            (self.null_clears, self.awaits_session) = (version >= 2, true);
             let name =
                 [answer.agent_info, answer.info].into_iter().find_map(|info| info.object::<Note<'_>>().name.str());
             let harness = ["claude", "codex", "qwen"]
@@ -196,6 +202,7 @@ impl Normalizer {
         } else if answer.outcome.is_some() {
             self.answer_permission(id, answer.outcome);
         } else if let Some(session) = answer.session_id.filled() {
+            self.awaits_session = false;
             self.agent_of(&session);
         }
     }

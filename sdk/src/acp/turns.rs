@@ -23,6 +23,8 @@ pub(super) struct Turn {
     /// Calls that failed with no work after them. ACP version 1 has no other word for a cancelled call.
     pub last_failures: Vec<ToolCallId>,
     pub has_message_usage: bool,
+    /// Its latest work is a reply, not a prompt, a thought or a call.
+    pub has_last_word: bool,
 }
 
 impl Normalizer {
@@ -43,10 +45,25 @@ impl Normalizer {
     pub(super) fn note_work(&mut self, agent: &AgentId) {
         let turn = self.turn(agent);
         turn.last_failures.clear();
+        turn.has_last_word = false;
         let woken = !turn.announced && !turn.cancelling && !turn.status.is_some_and(Status::is_active);
         if turn.status.is_none() || woken {
             self.set_status(agent, Status::Running, None);
         }
+    }
+
+    /// A replay that ends with a reply is of a finished turn. In the agent's side alone, a replay is known by coming first.
+    pub(super) fn rest_after_load(&mut self) {
+        let root = AgentId::root();
+        let was_answered = self
+            .turns
+            .get(&root)
+            .is_some_and(|turn| turn.has_last_word && turn.status == Some(Status::Running) && !turn.announced);
+        if was_answered && (self.loading || self.awaits_session) && self.statements.is_empty() {
+            self.loading = true;
+            self.set_status(&root, Status::Completed, None);
+        }
+        self.awaits_session &= self.root_session.is_none();
     }
 
     /// Ends a replay of history. Whoever is at work after it has yet to be reported so.
@@ -58,6 +75,7 @@ impl Normalizer {
 
     pub(super) fn prompt(&mut self, agent: &AgentId, id: Lazy<'_>, prompt: Lazy<'_>) {
         self.end_load();
+        self.awaits_session = false;
         let text = text_of(prompt);
         self.prompts.push(id.json().to_owned());
         let turn = self.turn(agent);

@@ -105,6 +105,7 @@ impl Normalizer {
         }
         if !text.is_empty() {
             self.note_work(agent);
+            self.turn(agent).has_last_word = role == Role::Assistant;
         }
         if !text.is_empty() || (!chunk && content.is_some()) {
             self.emit(agent, TextUpdate::new(role, text).key(frame.update.message_id.filled()).chunk(chunk));

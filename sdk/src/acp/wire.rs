@@ -48,7 +48,7 @@ wire! {
     }
     StatedCall { id, launch, preview, status, outcome, ended_at, abandoned }
     ClaudeMeta { tool_name, parent_tool_use_id, tool_response, non_execution_kind }
-    ClaudeResult { status, agent_id, agent_type, resolved_model }
+    ClaudeResult { status, agent_id, agent_type, resolved_model, #[serde(rename = "task_id")] task_id }
     AirMeta { air, subagent }
     /// A launch's `rawOutput` in Qwen Code.
     Display {

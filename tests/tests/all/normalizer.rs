@@ -287,3 +287,34 @@ fn half_a_surrogate_pair_does_not_reach_the_json() {
     let block = &json["agents"][0]["blocks"][0];
     assert_eq!((&block["title"], &block["rawInput"]), (&json!("\u{fffd}"), &json!(["\u{fffd}"])));
 }
+
+#[test]
+fn claude_codes_task_stop_cancels_a_flat_background_child() {
+    let answered =
+        |id, tool, response| call(id, json!({"_meta": {"claudeCode": {"toolName": tool, "toolResponse": response}}}));
+    let session = reduce(&[
+        answered("c1", "Agent", json!({"status": "async_launched", "agentId": "a1"})),
+        answered("c2", "Agent", json!({"status": "async_launched", "agentId": "a2"})),
+        answered("c3", "TaskStop", json!({"task_id": "a1"})),
+        answered("c4", "TaskStop", json!({"task_id": "a-shell-command"})),
+    ]);
+    let children: Vec<_> = session.agents[1..].iter().map(|child| child.status).collect();
+    assert_eq!(children, [Status::Cancelled, Status::Running]);
+}
+
+#[test]
+fn a_loaded_session_that_ends_with_a_reply_is_finished() {
+    let answer = |id, result| json!({"id": id, "result": result});
+    let (greeting, loaded) = (answer(0, json!({"protocolVersion": 1})), answer(1, json!({"modes": {}})));
+    let load = json!({"id": 1, "method": "session/load", "params": {"sessionId": "s"}});
+    let (history, opened) = (say("Earlier", Value::Null), answer(1, json!({"sessionId": "s"})));
+    for (messages, status) in [
+        (vec![&greeting, &history, &loaded], Status::Completed),
+        (vec![&greeting, &load, &history, &loaded], Status::Completed),
+        (vec![&greeting, &history, &loaded, &history, &loaded], Status::Running),
+        (vec![&greeting, &history, &call("c", json!({"title": "Read"})), &loaded], Status::Running),
+        (vec![&greeting, &opened, &history, &loaded], Status::Running),
+    ] {
+        assert_eq!(reduce(&messages.into_iter().cloned().collect::<Vec<_>>()).root().status, status);
+    }
+}

@@ -255,3 +255,17 @@ fn history_trims_unfinished_calls_and_their_markers_and_keeps_a_failure() {
     assert_eq!(history.unfinished, ["b", "c"]);
     assert!(TranscriptWriter::resume(&path).unwrap_err().to_string().contains("only read"));
 }
+
+#[test]
+fn children_that_share_a_file_are_reported_and_all_their_tokens_count() {
+    let home = Scratch::new();
+    home.write(CHAT, chained("r", 0, &[prompt(), launch("a"), done("a"), launch("a"), done("a")]));
+    let [first, second] = [("p", 2), ("q", 4)].map(|(name, start)| chained(name, start, &[prompt(), reply("Done")]));
+    home.write(".qwen/projects/-app/subagents/s1/agent-x-a.jsonl", first.repeat(2) + &second);
+    let session = home.read("s1");
+    assert_eq!(session.agents[1].usage.tokens.api_calls, 2);
+    assert_eq!(
+        session.diagnostics.iter().map(|problem| (problem.line, problem.count)).collect::<Vec<_>>(),
+        [(Some(5), 1)]
+    );
+}

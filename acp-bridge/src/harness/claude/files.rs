@@ -7,11 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use offshoot_sdk::event::Link;
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Timestamp};
 
+use super::head::Head;
 use super::layout;
-use super::neighbours::{Head, Neighbours};
+use super::neighbours::Neighbours;
 use super::shared::{Member, Shared};
 use super::sidecar::{Sidecar, WorkflowRun};
 use super::speaker::Finding;
+use super::successors::progress;
 use crate::harness::Output;
 use crate::harness::team_files::{Lead, read_team};
 
@@ -102,6 +104,31 @@ impl Files {
                 .filter(|head| seen.insert(head.path.clone()))
                 .for_each(|head| files.read_named(head.path, out));
             true
+        });
+    }
+
+    /// Asks for the files in which a background child that stopped in mid-turn here goes on.
+    pub fn read_successors(&self, agent: AgentId, since: Option<Timestamp>, out: &mut Output<'_>) {
+        let (files, own, mut seen) = (self.clone(), out.path().to_owned(), HashSet::new());
+        files.shared.lock().requests += 1;
+        out.probe(move |out| {
+            let namesakes = files.neighbours.successors.namesakes(&own, since).into_iter();
+            let mut found: Vec<_> = namesakes
+                .filter(|path| !seen.contains(path))
+                .filter_map(|path| Some((progress(&path)?, path)))
+                .collect();
+            found.sort();
+            for (reached, path) in found {
+                let (ours, Some(transcript)) = (progress(&own), layout::root_above(&path)) else { continue };
+                // A copy that is as long as ours may yet grow.
+                if Some(reached) != ours {
+                    seen.insert(path.clone());
+                }
+                if Some(reached) > ours {
+                    Self { transcript: transcript.into(), ..files.clone() }.read(agent.clone(), path, out);
+                }
+            }
+            files.shared.lock().unfinished.contains(&agent)
         });
     }
 

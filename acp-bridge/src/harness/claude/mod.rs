@@ -1,6 +1,7 @@
 //! Claude Code: `projects/<project>/<session>.jsonl`, with children inside it, beside it or in `<session>/subagents/`.
 
 mod files;
+mod head;
 mod hook_settings;
 mod hooks;
 mod layout;
@@ -12,6 +13,7 @@ mod shared;
 mod sidecar;
 mod speaker;
 mod stream;
+mod successors;
 mod tasks;
 mod transcript;
 mod words;
@@ -19,7 +21,8 @@ mod words;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use self::neighbours::{Head, Neighbours};
+use self::head::Head;
+use self::neighbours::Neighbours;
 use self::transcript::Transcript;
 use super::{Decoder, Format, Harness, HookSettings, is_safe_name, transcripts_under};
 use crate::Home;

@@ -13,49 +13,24 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use offshoot_sdk::Timestamp;
-use offshoot_sdk::decode;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
+use super::head::{Head, MARGIN, earliest, modified};
 use super::layout;
 use super::shared::{Member, SLACK};
-use crate::open::first_record;
+use super::successors::Successors;
 
-/// How far a file's time may lie outside its session's. It allows for children that outlive a session, and for time zones.
-const MARGIN: Duration = Duration::from_secs(24 * 3600);
 /// A pane's session begins within this time of its launch, even if someone must first answer a dialog in it.
 const PANE_START: Duration = Duration::from_secs(3600);
 /// A folder that changed this lately may change again without its time showing it.
 const COARSEST_TICK: Duration = Duration::from_secs(2);
 const LATEST: Timestamp = Timestamp::from_millis(i64::MAX);
 
-records! {
-    HeadRecord { uuid, session_id, timestamp, team_name, agent_name }
-}
-
-/// What the first record of a conversation says.
-#[derive(Clone)]
-pub(super) struct Head {
-    pub path: PathBuf,
-    pub session: Option<String>,
-    pub at: Option<Timestamp>,
-    pub member: Option<Member>,
-}
-
-impl Head {
-    pub fn of(path: &Path) -> Option<Self> {
-        let head = |record: &[u8]| {
-            let record = decode::parse::<HeadRecord<'_>>(record).ok().filter(|record| record.uuid.is_some())?;
-            let member = record.team_name.filled().zip(record.agent_name.filled());
-            let member = member.map(|(team, name)| Member { team: team.into(), name: name.into() });
-            let session = record.session_id.filled().map(String::from);
-            Some(Self { path: path.to_owned(), session, at: record.timestamp.time(), member })
-        };
-        first_record(path, head).ok().flatten()
-    }
-}
-
 #[derive(Clone, Default)]
-pub(super) struct Neighbours(Arc<Mutex<HashMap<(PathBuf, Kind), Index>>>);
+pub(super) struct Neighbours {
+    indexes: Arc<Mutex<HashMap<(PathBuf, Kind), Index>>>,
+    pub successors: Successors,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
@@ -107,7 +82,7 @@ impl Neighbours {
 
     fn heads(&self, beside: &Path, kind: Kind, written: RangeInclusive<Timestamp>, key: &str) -> Vec<Head> {
         let Some(folder) = beside.parent() else { return Vec::new() };
-        let mut indexes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
         let index = indexes.entry((folder.to_owned(), kind)).or_default();
         index.list(folder, kind);
         index.open(kind, written);
@@ -148,14 +123,6 @@ impl Index {
             self.heads.entry(key.unwrap_or_default()).or_default().push(head);
         }
     }
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
-}
-
-fn earliest(at: Option<Timestamp>) -> Timestamp {
-    Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MARGIN.as_millis() as i64)))
 }
 
 /// Quotes within a JSON string are escaped, so no text can pass for the field of the launch's result.

@@ -14,8 +14,9 @@ records! {
     Record {
         r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
         message: Shaped<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
-        is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, team_name, agent_name,
-        content, operation, attachment, data, #[serde(rename = "parentToolUseID")] parent_tool_use_id,
+        is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
+        team_name, agent_name, content, operation, attachment, data,
+        #[serde(rename = "parentToolUseID")] parent_tool_use_id,
     }
     /// A prompt, a batch of results, or one block of a reply.
     Message {

@@ -19,6 +19,9 @@ pub(super) struct Shared(Arc<Mutex<Facts>>);
 pub(super) struct Facts {
     /// Children whose launch a structured field has named.
     pub linked: HashSet<AgentId>,
+    pub background: HashSet<AgentId>,
+    /// Those of them whose transcript ends in mid-turn.
+    pub unfinished: HashSet<AgentId>,
     pub members: HashMap<AgentId, Member>,
     /// The ids of the main agent's replies. A child that has one of them has a copy.
     pub root_replies: HashSet<u64>,

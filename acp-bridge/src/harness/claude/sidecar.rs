@@ -32,6 +32,7 @@ impl Decoder for Sidecar {
         let mut info = AgentInfo::new().description(meta.description.filled()).name(meta.name.filled());
         info = info.model(meta.model.filled().filter(|model| model != "inherit"));
         info = info.background(meta.request_shape.is("background").then_some(true));
+        self.shared.lock().background.extend(meta.request_shape.is("background").then(|| self.agent.clone()));
         let name = meta.name.filled().or_else(|| meta.agent_type.filled());
         if let (true, Some(team), Some(name)) =
             (meta.task_kind.is("in_process_teammate"), meta.team_name.filled(), name)

@@ -13,6 +13,9 @@ use super::telemetry::Teammates;
 use crate::cursor::fingerprint;
 use crate::harness::{Decoder, Output};
 
+/// Qwen Code names a child's files by its type and its launch's id alone.
+const SHARED_FILE: &str = "subagents of one type had the same call id and share this file, so they are shown as one";
+
 pub(super) struct Transcript {
     pub agent: AgentId,
     pub is_root: bool,
@@ -72,6 +75,12 @@ impl Transcript {
             out.emit(self.event(EventKind::Ready));
         }
         out.emit(self.event(AgentInfo::new().cwd(record.cwd.filled())));
+    }
+
+    /// Whether this is the first record of a chain that has not been seen.
+    fn begins_anew(&self, record: &Record<'_>) -> bool {
+        let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&fingerprint(uuid.as_bytes()));
+        record.parent_uuid.is_null() && record.uuid.filled().is_some_and(|uuid| is_new(&uuid))
     }
 
     fn follow_chain(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
@@ -176,6 +185,8 @@ impl Decoder for Transcript {
         (self.at, self.inherited) = (record.timestamp.time(), record.forked_from.is_some());
         if !std::mem::replace(&mut self.introduced, true) {
             self.introduce(&record, out);
+        } else if !self.is_root && kind == "user" && self.begins_anew(&record) {
+            out.report(DiagnosticKind::Damaged, SHARED_FILE);
         }
         if kind == "assistant" && !self.inherited {
             self.spend(&record, out);

@@ -1,5 +1,5 @@
 use offshoot_acp_bridge::{Bridge, Home, Reader};
-use offshoot_sdk::{AgentKind, Readiness};
+use offshoot_sdk::{AgentKind, Readiness, Status};
 
 use super::*;
 use crate::support::outline;
@@ -228,5 +228,35 @@ fn titles_prefer_the_person_s_and_never_come_from_the_harness() {
     ] {
         write_root(&home, &[record]);
         assert_eq!(home.read(SESSION).title.unwrap(), title);
+    }
+}
+
+#[test]
+fn a_background_child_is_followed_into_the_session_that_replaced_its_own() {
+    let write = |second, id| call(second, id, "Write", json!({"file_path": format!("/work/app/{id}.md")}));
+    let before = [user(3, "Do c1"), write(4, "one"), result(5, "one", "ok")];
+    let after = [write(6, "two"), result(7, "two", "ok"), reply(8, "Done")];
+    for (rest, own_calls) in [(after.to_vec(), 2), ([&before[..], &after].concat(), 3)] {
+        let home = Scratch::new();
+        write_root(&home, &[user(0, "Go"), launch(1, "c1"), launched(2, "c1", "a1", "async_launched")]);
+        write_child(&home, "a1", &before);
+        home.write(&format!("{PROJECT}/{OTHER}.jsonl"), jsonl(&[user(9, "Anew").with(json!({"sessionId": OTHER}))]));
+        write_agent(&home, &format!("{OTHER}/subagents/"), "a1", &rest);
+        let session = home.read(SESSION);
+        let child = agent(&session, "a1");
+        assert_eq!((child.status, child.usage.tokens.api_calls, child.blocks().len()), (Status::Completed, 3, 4));
+        assert_eq!(
+            (&child.files_modified[..], session.diagnostics.len()),
+            (&["one.md", "two.md"].map(String::from)[..], 0)
+        );
+        assert_eq!(agent(&home.read(OTHER), "a1").usage.tokens.api_calls, own_calls);
+
+        let file = home.bridge().find(SESSION).unwrap();
+        let (mut first, mut reducer) = (Reader::new(&file, Scope::tree()), Reducer::new());
+        first.read_to_end(&mut Vec::new()).unwrap();
+        let next = Reader::new(&file, Scope::tree()).since(first.cursor());
+        next.unwrap().read_to_end(&mut reducer).unwrap();
+        let since = reducer.session();
+        assert_eq!((since.root().total_usage.tokens.total(), since.diagnostics.len()), (0, 0));
     }
 }

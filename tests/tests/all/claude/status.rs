@@ -130,3 +130,26 @@ fn only_a_branch_that_drops_a_prompt_is_a_rewind() {
     let rewound = session.root().blocks().iter().filter(|block| block.rewound).filter_map(|block| block.text());
     assert_eq!((rewound.collect::<Vec<_>>(), session.root().usage.tokens.api_calls), (vec!["Two", "Dropped"], 2));
 }
+
+#[test]
+fn a_turn_can_end_with_no_last_reply() {
+    let attachment = |kind| record("attachment", 3).with(json!({"attachment": {"type": kind}}));
+    for (ends_turn, last, status) in [
+        (",\"toolEndsTurn\":true", attachment("structured_output"), Status::Completed),
+        ("", attachment("hook_stopped_continuation"), Status::Completed),
+        ("", attachment("max_turns_reached"), Status::Failed),
+        ("", json!({"type": "relocated"}), Status::Running),
+    ] {
+        let home = Scratch::new();
+        write_root(&home, &[user(0, "Go"), call(1, "c1", "StructuredOutput", json!({}))]);
+        // Spelled out, because the lighter levels skip by these bytes.
+        let message = r#"{"role":"user","content":[{"tool_use_id":"c1","type":"tool_result","content":"ok"}]}"#;
+        let result = format!(r#"{{"type":"user","message":{message},"uuid":"r","timestamp":"{}"{ends_turn}}}"#, at(2));
+        let last = last.to_string().replacen('{', r#"{"parentUuid":"r","#, 1);
+        home.append(&format!("{PROJECT}/{SESSION}.jsonl"), format!("{result}\n{last}\n"));
+        for scope in [Scope::tree(), Scope::full()] {
+            let session = home.read_at(SESSION, scope, at(5));
+            assert_eq!((session.root().status, session.diagnostics.len()), (status, 0), "{last}");
+        }
+    }
+}

@@ -130,6 +130,30 @@ fn the_children_of_a_script_belong_to_the_models_call_and_refused_launches_fail(
 }
 
 #[test]
+fn each_child_belongs_to_its_own_script_among_several() {
+    let script = |root: Rollout, call, input: &str| {
+        root.response(json!({"type": "custom_tool_call", "name": "exec", "call_id": call, "input": input}))
+    };
+    let spawning = |message| format!("await tools.multi_agent_v1__spawn_agent({{message: {message}}})");
+    let children = [2, 3, 4, 5].map(|serial| Rollout::child(&id(0, 1), 5, serial).turn("Work."));
+    let spawned = |root: Rollout, child: usize, prompt| {
+        let receivers = [&children[child].id];
+        root.item(json!({"type": "CollabAgentToolCall", "id": "exec-1", "tool": "spawn_agent", "prompt": prompt, "receiver_thread_ids": receivers}))
+    };
+    let mut root = script(Rollout::root(0, 1).turn("Go."), "killed", "await tools.exec_command({})").turn("Again.");
+    for (call, message) in [("first", "tasks[0]"), ("second", "tasks[1]"), ("early", "'Be quick.'"), ("slow", "task")] {
+        root = script(root, call, &spawning(message));
+    }
+    root = spawned(spawned(root, 0, "Be quick."), 1, "One.").output("first", "Script completed");
+    root = spawned(root, 2, "Two.").output("second", "Script completed").output("early", "Script completed");
+    root = script(root.output("slow", "Script running with cell ID 1"), "plain", "await tools.exec_command({})");
+    root = spawned(root, 3, "Three.");
+    let session = read(&[&root].into_iter().chain(&children).collect::<Vec<_>>());
+    let calls = children.each_ref().map(|child| session.agent(&child.id).unwrap().tool_call_id.as_deref().unwrap());
+    assert_eq!((calls, session.root().launches.len()), (["early", "first", "second", "slow"], 0));
+}
+
+#[test]
 fn a_missing_or_empty_child_and_an_unsafe_id_each_cost_themselves() {
     let [gone, mut empty, whole] = [2, 3, 4].map(|serial| Rollout::child(&id(0, 1), 5, serial).turn("Work.").spend(5));
     empty.text.clear();

@@ -111,6 +111,7 @@ impl Speaker {
         if *child != self.agent {
             out.emit(self.about(child, Link::new(&self.agent).call(call.cloned())).rank(rank));
             self.shared.lock().linked.extend(call.map(|_| child.clone()));
+            self.shared.lock().background.extend(background.then(|| child.clone()));
             self.findings.push(Finding::Child { id: child.clone(), background });
         }
     }

@@ -1,16 +1,16 @@
 //! The records that are neither prompts nor replies.
 
-use offshoot_sdk::event::{Rank, Role, SessionInfo};
+use offshoot_sdk::event::{Rank, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
 
-use super::Transcript;
+use super::{Place, Transcript};
 use crate::harness::Output;
 use crate::harness::claude::records::{Answer, Inner, Record, agent_id, key, texts_of};
 use crate::harness::claude::speaker::Turn;
 use crate::harness::claude::words::{Words, classify};
 
 /// Known types that say nothing about agents.
-const IGNORED: [&str; 22] = [
+const IGNORED: [&str; 23] = [
     "agent-color",
     "agent-name",
     "agent-setting",
@@ -28,6 +28,7 @@ const IGNORED: [&str; 22] = [
     "mode",
     "permission-mode",
     "pr-link",
+    "relocated",
     "speculation-accept",
     "tag",
     "task-summary",
@@ -41,6 +42,11 @@ records! {
 
 pub(super) fn is_ignored(kind: &str) -> bool {
     kind.starts_with("api-request") || IGNORED.contains(&kind)
+}
+
+/// Whether an attachment of this type says anything about its agent.
+pub(super) fn is_heeded(attachment: &str) -> bool {
+    matches!(attachment, "queued_command" | "hook_stopped_continuation" | "max_turns_reached")
 }
 
 impl Transcript {
@@ -75,11 +81,22 @@ impl Transcript {
         }
     }
 
-    /// A busy agent gets prompts and notifications in the middle of its turn.
     fn attachment(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        let attachment: Inner<'_> = record.attachment.object();
-        if attachment.r#type.is("queued_command") {
-            self.voice.speaker.hear(record.uuid, &texts_of(attachment.prompt), false, out);
+        let (speaker, attachment) = (&mut self.voice.speaker, record.attachment.object::<Inner<'_>>());
+        match attachment.r#type.str().as_deref() {
+            // A busy agent gets prompts and notifications in the middle of its turn.
+            Some("queued_command") => speaker.hear(record.uuid, &texts_of(attachment.prompt), false, out),
+            // What becomes of a child is for its launch to say.
+            _ if speaker.turn == Turn::Ended || self.place != Place::Session => {}
+            Some("hook_stopped_continuation") => speaker.state(Status::Completed, Rank::Normal, out),
+            Some("max_turns_reached") => {
+                speaker.state(
+                    StatusReport::new(Status::Failed).message("the limit of turns was reached"),
+                    Rank::Normal,
+                    out,
+                );
+            }
+            _ => {}
         }
     }
 

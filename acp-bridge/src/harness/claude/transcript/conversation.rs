@@ -82,7 +82,8 @@ impl Voice {
             speaker.results(message, record.tool_use_result, record.tool_denial_kind.is("user-rejected"), out);
             // The rest of a batch of results does not revive a turn that was interrupted.
             if speaker.turn != Turn::Ended {
-                speaker.state(Status::Running, Rank::Normal, out);
+                let ends_turn = record.tool_ends_turn.bool() == Some(true);
+                speaker.state(if ends_turn { Status::Completed } else { Status::Running }, Rank::Normal, out);
             }
         }
         let texts = message.texts();

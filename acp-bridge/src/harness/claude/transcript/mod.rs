@@ -64,6 +64,17 @@ impl Transcript {
         self.place == Place::Session && record.is_sidechain.bool() == Some(true)
     }
 
+    /// A background child outlives `/clear`, and the rest of its turn is then in another session's folder.
+    fn seek_rest(&self, out: &mut Output<'_>) {
+        let (speaker, mut facts) = (&self.voice.speaker, self.files.shared.lock());
+        if speaker.turn == Turn::Ended {
+            facts.unfinished.remove(&speaker.agent);
+        } else if facts.background.contains(&speaker.agent) && facts.unfinished.insert(speaker.agent.clone()) {
+            drop(facts);
+            self.files.read_successors(speaker.agent.clone(), speaker.at, out);
+        }
+    }
+
     fn decode(&mut self, line: &[u8], record: &Record<'_>, inherited: bool, out: &mut Output<'_>) {
         let at = record.timestamp.time();
         let speaks = record.r#type.is("user") || record.r#type.is("assistant");
@@ -120,6 +131,9 @@ impl Decoder for Transcript {
 
     fn caught_up(&mut self, out: &mut Output<'_>) {
         self.pause(out);
+        if self.place == Place::Child && out.scope().wants_tree() {
+            self.seek_rest(out);
+        }
         let speaker = &mut self.voice.speaker;
         self.files.shared.lock().open_calls.insert(speaker.agent.clone(), speaker.open_call_times());
         match self.place {

@@ -10,12 +10,14 @@ use memchr::memmem::Finder;
 use offshoot_sdk::decode;
 
 use super::Transcript;
-use super::bookkeeping::is_ignored;
+use super::bookkeeping::{is_heeded, is_ignored};
 use crate::harness::Output;
 use crate::harness::claude::records::Record;
 
 /// The fields that come before a record's payload have fewer bytes than this, unless its folder is very deep.
 const HEAD_BYTES: usize = 640;
+/// And those that come after it.
+const TAIL_BYTES: usize = 2048;
 
 /// `memchr` is at its fastest with up to 32 bytes, so a longer text is found by its end.
 struct Needle {
@@ -51,6 +53,7 @@ needles! {
     ATTACHMENT = br#","attachment":{"type":""#;
     RESULT = br#""type":"user","message":{"role":"user","content":[{"tool_use_id":""#;
     END_OF_MESSAGE = br#"}]},"uuid":""#;
+    ENDS_TURN = br#","toolEndsTurn":"#;
     NEXT_BLOCK = br#"},{""#;
 }
 
@@ -81,7 +84,8 @@ impl Transcript {
         }
         let (content, rest) = content.split_at(END_OF_MESSAGE.find(content)?);
         let is_success = [&br#"""#[..], br#"","is_error":false"#, b"]"].iter().any(|end| content.ends_with(end));
-        if !is_success || NEXT_BLOCK.find(content).is_some() {
+        let tail = &rest[rest.len().saturating_sub(TAIL_BYTES)..];
+        if !is_success || NEXT_BLOCK.find(content).is_some() || ENDS_TURN.find(tail).is_some() {
             return None;
         }
         let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.text.len()..])?;
@@ -100,7 +104,7 @@ fn is_idle(head: &[u8]) -> bool {
         return split_string(rest).is_some_and(|(kind, _)| is_ignored(kind));
     }
     let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.text.len()..]);
-    let is_idle = HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| kind != "queued_command");
+    let is_idle = HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| !is_heeded(kind));
     // A reply's own fields come after its message, whose calls may have any arguments.
     is_idle && ASSISTANT.find(head).is_none()
 }

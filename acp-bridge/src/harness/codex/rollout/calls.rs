@@ -7,6 +7,7 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::ToolUpdate;
 use offshoot_sdk::{EventKind, Launch, Status, ToolCallId, ToolStatus};
 
+use super::scripts::Scripts;
 use crate::harness::codex::patch::paths_in;
 use crate::harness::codex::records::{Arguments, Payload, embedded, words};
 use crate::harness::codex::tools::{self, PATCH, SCRIPT, SPAWN};
@@ -16,8 +17,7 @@ use crate::harness::codex::voice::Voice;
 pub(super) struct Calls {
     open: HashMap<ToolCallId, Call>,
     open_launches: usize,
-    /// The calls that a script makes have ids of their own, which the model never used.
-    last_script: Option<ToolCallId>,
+    pub scripts: Scripts,
     cwd: Option<String>,
 }
 
@@ -69,7 +69,7 @@ impl Calls {
         voice.say(update);
         match &*name {
             SPAWN => self.open_launches += 1,
-            SCRIPT => self.last_script = Some(id.clone()),
+            SCRIPT => self.scripts.begin(&id, call.is_launch.then(|| input.str().unwrap_or_default().into())),
             PATCH => call.paths = paths_in(&tools::patch_text(input)).map(|path| self.resolve(path)).collect(),
             "update_plan" => voice.say(tools::plan(input)),
             name if tools::addresses_child(name) => {
@@ -92,6 +92,8 @@ impl Calls {
         let id = id_of(item)?;
         let call = self.open.remove(&id).unwrap_or_default();
         self.open_launches = self.open_launches.saturating_sub(usize::from(call.name == SPAWN));
+        let goes_on = call.name == SCRIPT && call.is_launch && words(item.output).starts_with("Script running");
+        self.scripts.end(&id, goes_on);
         let concerns_child = matches!(&*call.name, SPAWN | "wait" | "wait_agent") || call.target.is_some();
         if !(voice.wants_blocks() || concerns_child || call.is_launch || !call.paths.is_empty()) {
             voice.say(ToolUpdate::new(id).status(ToolStatus::Completed));
@@ -109,7 +111,7 @@ impl Calls {
             // A refusal is plain text with no flag, where a launch answers in JSON.
             if call.name == SPAWN && !output.starts_with('{') {
                 update = update.status(ToolStatus::Failed);
-            } else if call.name == SCRIPT && !written.starts_with("Script running") {
+            } else if call.name == SCRIPT && !goes_on {
                 update = update.outcome(Status::Failed);
             }
         }
@@ -120,11 +122,13 @@ impl Calls {
     /// The model's call in which this record's child was launched.
     pub fn launcher(&mut self, record: &Payload<'_>, voice: &mut Voice<'_, '_>) -> Option<ToolCallId> {
         let id = id_of(record)?;
-        let id = self.last_script.clone().filter(|_| id.starts_with("exec-")).unwrap_or(id);
+        let script =
+            id.starts_with("exec-").then(|| self.scripts.launcher(&record.prompt.str().unwrap_or_default())).flatten();
+        let id = script.clone().unwrap_or(id);
         match self.open.get_mut(&id) {
             Some(call) => call.has_child = true,
             // The call's own line was lost, or it has returned.
-            None if self.last_script.as_ref() != Some(&id) => {
+            None if script.is_none() => {
                 voice.say(ToolUpdate::new(&id).name(SPAWN).status(ToolStatus::Completed));
             }
             None => {}

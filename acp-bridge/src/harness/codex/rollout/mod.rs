@@ -5,6 +5,7 @@ mod children;
 mod family;
 mod history;
 mod kinds;
+mod scripts;
 mod speech;
 mod spending;
 mod turns;
@@ -126,6 +127,7 @@ impl Rollout {
             }
             "task_started" | "turn_started" => {
                 self.spending.end_turn(voice);
+                self.calls.scripts.start_turn();
                 self.turns.start(voice);
             }
             "task_complete" | "turn_complete" => {

@@ -1,0 +1,47 @@
+//! What a transcript's first record and its time of writing tell, with the rest of it unread.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use offshoot_sdk::{Timestamp, decode};
+
+use super::shared::Member;
+use crate::open::first_record;
+
+/// How far a file's time may lie outside its session's. It allows for children that outlive a session, and for time zones.
+pub(super) const MARGIN: Duration = Duration::from_secs(24 * 3600);
+
+records! {
+    HeadRecord { uuid, session_id, timestamp, team_name, agent_name }
+}
+
+/// What the first record of a conversation says.
+#[derive(Clone)]
+pub(super) struct Head {
+    pub path: PathBuf,
+    pub session: Option<String>,
+    pub at: Option<Timestamp>,
+    pub member: Option<Member>,
+}
+
+impl Head {
+    pub fn of(path: &Path) -> Option<Self> {
+        let head = |record: &[u8]| {
+            let record = decode::parse::<HeadRecord<'_>>(record).ok().filter(|record| record.uuid.is_some())?;
+            let member = record.team_name.filled().zip(record.agent_name.filled());
+            let member = member.map(|(team, name)| Member { team: team.into(), name: name.into() });
+            let session = record.session_id.filled().map(String::from);
+            Some(Self { path: path.to_owned(), session, at: record.timestamp.time(), member })
+        };
+        first_record(path, head).ok().flatten()
+    }
+}
+
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+/// The earliest time of writing that a file with a record of this time can have.
+pub(super) fn earliest(at: Option<Timestamp>) -> Timestamp {
+    Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MARGIN.as_millis() as i64)))
+}
