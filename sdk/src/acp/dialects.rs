@@ -166,10 +166,21 @@ impl Normalizer {
         }
     }
 
+    /// The same notice comes again when the model is given it, dressed as the agent's or the user's words.
+    pub(super) fn notice_delivered(&mut self, agent: &AgentId, frame: &Frame<'_>) {
+        let notice = text_of(frame.update.content);
+        self.note_work(agent);
+        if !self.turn(agent).undelivered.remove(&notice) {
+            self.emit(agent, TextUpdate::new(Role::Notice, notice));
+        }
+    }
+
     /// Qwen Code tells of a background child's end in a message chunk, and never updates its launch.
     pub(super) fn background_task_ended(&mut self, agent: &AgentId, frame: &Frame<'_>) {
         let task: BackgroundTask<'_> = frame.meta.background_task.object();
-        self.emit(agent, TextUpdate::new(Role::Notice, text_of(frame.update.content)));
+        let notice = text_of(frame.update.content);
+        self.turn(agent).undelivered.insert(notice.clone());
+        self.emit(agent, TextUpdate::new(Role::Notice, notice));
         let outcome = task.status.str().and_then(|status| outcome_of(&ToolStatus::from(&*status)));
         if let (Some(call), Some(outcome), true) = (task.tool_use_id.filled(), outcome, task.kind.is("agent")) {
             let child = self.flat_child(agent, &call.into(), true);

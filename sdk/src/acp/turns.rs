@@ -1,6 +1,7 @@
 //! The start and end of turns, and what they cost.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::Normalizer;
 use super::wire::{Note, Spending, State, text_of};
@@ -22,6 +23,8 @@ pub(super) struct Turn {
     pub prompt: Option<String>,
     /// Calls that failed with no work after them. ACP version 1 has no other word for a cancelled call.
     pub last_failures: Vec<ToolCallId>,
+    /// Notices that have been shown, and that the model has yet to be given.
+    pub undelivered: BTreeSet<String>,
     pub has_message_usage: bool,
     /// Its latest work is a reply, not a prompt, a thought or a call.
     pub has_last_word: bool,

@@ -53,6 +53,9 @@ impl Normalizer {
         }
         let (agent, update) = (&self.speaker(session, &frame), &frame.update);
         match &*tag {
+            "user_message_chunk" | "agent_message_chunk" if frame.meta.source.is("background_notification") => {
+                self.notice_delivered(agent, &frame)
+            }
             "user_message_chunk" | "user_message" => self.text(agent, Role::User, &tag, &frame),
             "agent_message_chunk" if frame.meta.source.is("background_task_completed") => {
                 self.background_task_ended(agent, &frame)

@@ -135,6 +135,16 @@ fn a_background_child_ends_with_its_notice_and_not_its_launch() {
 }
 
 #[test]
+fn a_notice_is_shown_once_and_never_as_the_agents_words() {
+    let [ended, delivered] = ["background_task_completed", "background_notification"]
+        .map(|source| say("It is done.", json!({"source": source})));
+    for notices in [vec![ended, delivered.clone()], vec![delivered]] {
+        let session = reduce(&[notices, vec![say("Noted.", Value::Null)]].concat());
+        assert_eq!((texts(&session, 0), session.root().message_count), (vec!["It is done.", "Noted."], 1));
+    }
+}
+
+#[test]
 fn a_launch_that_fails_as_the_turn_is_cancelled_was_cancelled() {
     let launch = |id| call(id, json!({"title": "Agent", "_meta": {"subagentSessionReady": false}}));
     let fail = |id| call(id, json!({"status": "failed"}));

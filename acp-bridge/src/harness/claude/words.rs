@@ -119,6 +119,12 @@ pub(super) fn is_async(blocks: &[Cow<'_, str>]) -> bool {
     blocks.first().is_some_and(|text| text.starts_with("Async agent launched"))
 }
 
+/// Whether a child's last words are an API's refusal. Up to 2.1.50, only its transcript marks them so.
+pub(super) fn is_api_error(text: &str) -> bool {
+    let status = text.strip_prefix("API Error: ").and_then(|rest| rest.split_once(" {\""));
+    status.is_some_and(|(status, _)| status.parse::<u16>().is_ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -121,3 +121,14 @@ fn hooks_and_files_give_one_node() {
     assert_eq!(outline(&session), "root running\n  a1 completed\n");
     assert_eq!(speech(agent(&session, "a1")), ["user: Do c1"]);
 }
+
+#[test]
+fn a_child_whose_last_words_are_an_api_error_has_failed() {
+    for (words, status) in
+        [(r#"API Error: 500 {"type":"error"}"#, Status::Failed), ("API Error: 500 is mended.", Status::Completed)]
+    {
+        let stop = of("a1", "SubagentStop").with(json!({"last_assistant_message": words}));
+        let session = decode(&[started(), vec![stop, answered(hook("PostToolUse"), "c1", "a1", "completed")]].concat());
+        assert_eq!(agent(&session, "a1").status, status);
+    }
+}

@@ -14,6 +14,7 @@ use self::payload::Payload;
 use super::records::agent_id;
 use super::shared::{Member, Shared};
 use super::speaker::{CallResult, Speaker, Turn, is_launch};
+use super::words::is_api_error;
 use super::words::{Words, classify};
 use crate::harness::{Decoder, Output};
 
@@ -51,7 +52,9 @@ impl Decoder for Hooks {
                 self.tool(agent.clone(), &name, &payload, out)
             }
             "SubagentStop" | "TeammateIdle" if is_child => {
-                self.stopped(&agent, Status::Completed.into(), &payload, out)
+                let error = payload.last_assistant_message.filled().filter(|text| is_api_error(text));
+                let status = if error.is_some() { Status::Failed } else { Status::Completed };
+                self.stopped(&agent, StatusReport::new(status).message(error), &payload, out)
             }
             "Stop" => self.stopped(&agent, Status::Completed.into(), &payload, out),
             "StopFailure" => {

@@ -2,13 +2,13 @@
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
-use offshoot_sdk::{AgentId, AgentKind, Launch, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{AgentId, AgentKind, Launch, Source, Status, ToolCallId, ToolStatus};
 
 use super::calls::{CallResult, OpenCall, Purpose, is_launch};
 use super::{Finding, Speaker};
 use crate::harness::claude::records::{Answer, Arguments, agent_id, outcome_named, texts_of};
 use crate::harness::claude::shared::{Member, Unclaimed, prompt_key};
-use crate::harness::claude::words::{is_async, trailer};
+use crate::harness::claude::words::{is_api_error, is_async, trailer};
 use crate::harness::record::fingerprint;
 use crate::harness::tools::tagged;
 use crate::harness::{Output, is_safe_name};
@@ -75,6 +75,11 @@ impl Speaker {
             Some(ToolStatus::Cancelled) => Some(Status::Cancelled),
             Some(ToolStatus::Failed) => Some(Status::Failed),
             _ if background => None,
+            _ if self.source == Source::Stream
+                && texts_of(result.content).first().is_some_and(|text| is_api_error(text)) =>
+            {
+                Some(Status::Failed)
+            }
             _ => stated.as_deref().and_then(outcome_named).or(Some(Status::Completed)),
         };
         let named = agent_id(answer.agent_id);
