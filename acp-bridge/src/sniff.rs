@@ -78,7 +78,7 @@ pub(crate) fn sniff_file(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<
         Ok(None) => {
             let mut start = Vec::new();
             std::fs::File::open(path)
-                .and_then(|file| file.take(64).read_to_end(&mut start))
+                .and_then(|file| file.take(1 << 20).read_to_end(&mut start))
                 .map_err(Error::io(path))?;
             Err(unrecognized(describe(&start)))
         }
@@ -95,6 +95,7 @@ pub(crate) fn describe(start: &[u8]) -> &'static str {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => "is UTF-16 and must be saved as UTF-8",
         [b'[', b'{' | b'\n' | b'\r', ..] => "is one JSON array, not one record a line",
         [b'{', b'\n' | b'\r', ..] => "is indented JSON, not one record a line",
+        _ if memchr::memmem::find(start, b"}\r{").is_some() => "ends its lines with CR alone, and needs LF or CRLF",
         _ => "has no known record",
     }
 }
