@@ -72,5 +72,5 @@ fn length_of_brackets(bytes: &[u8]) -> Option<usize> {
 /// One bit for each byte of the chunk, from the lowest.
 #[inline(always)]
 fn places_of(byte: u8, chunk: &[u8; 16]) -> u32 {
-    u8x16::new(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
+    u8x16::from(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
 }
