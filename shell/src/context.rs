@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use offshoot_acp_bridge::{Bridge, Log, Reader, SessionFile};
-use offshoot_sdk::{Catalog, Reducer, Scope, Session, Timestamp};
+use offshoot_sdk::{Catalog, Reducer, Scope, Timestamp};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -48,14 +48,6 @@ impl Context {
         match now {
             Some(now) => reducer.as_of(now),
             None => reducer,
-        }
-    }
-
-    /// A slip of the time zone would otherwise show an empty session with no word of why.
-    pub fn warn_if_too_early(&self, session: &Session, now: Option<Timestamp>) {
-        let root = session.root();
-        if now.is_some() && root.started_at.is_none() && root.message_count + root.tool_call_count == 0 {
-            eprintln!("{}: {}", self.catalog.get("cli.warning"), self.catalog.get("cli.notBegun"));
         }
     }
 

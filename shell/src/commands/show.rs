@@ -47,7 +47,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| choose(&tree, wanted))?;
         reducer.session_in(&scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] }))
     };
-    context.warn_if_too_early(&session, args.now);
+    render::warn_if_too_early(&session, args.now, &context.catalog);
     if args.safe {
         session = session.safe();
     }

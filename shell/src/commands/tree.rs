@@ -61,7 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     };
     let session = reducer.session();
     leave_to_exit(reducer);
-    context.warn_if_too_early(&session, args.now);
+    render::warn_if_too_early(&session, args.now, &context.catalog);
     match cursor {
         Some(cursor) if args.json => print_json(&Checkpoint { session, cursor }),
         None if args.json => print_json(&session),

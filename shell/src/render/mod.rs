@@ -9,7 +9,7 @@ pub mod tree;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use offshoot_sdk::{Catalog, Diagnostic, Timestamp};
+use offshoot_sdk::{Catalog, Diagnostic, DiagnosticKind, Session, Timestamp};
 
 use self::line::{Line, Tone};
 
@@ -52,5 +52,13 @@ pub fn warn(diagnostics: &[Diagnostic], page: Page<'_>) {
             Line::new().with(Tone::Warn, page.catalog.get("cli.warning")).with(Tone::Plain, &format!(": {problem}"));
         // A closed standard error is no reason to fail.
         line.write(&mut out, io::stderr().is_terminal()).ok();
+    }
+}
+
+/// A slip of the time zone in `--now` would otherwise show an empty session with no word of why.
+pub fn warn_if_too_early(session: &Session, now: Option<Timestamp>, catalog: &Catalog) {
+    let root = session.root();
+    if let Some(now) = now.filter(|_| root.started_at.is_none() && root.message_count + root.tool_call_count == 0) {
+        warn(&[Diagnostic::new(DiagnosticKind::Missing, catalog.get("cli.notBegun"))], Page::of_stdout(catalog, now));
     }
 }

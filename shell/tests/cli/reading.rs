@@ -115,6 +115,7 @@ fn a_missing_or_foreign_file_gets_one_line_that_says_what_was_expected() {
         ("gone.jsonl", "does not exist"),
         ("notes.txt", "no known record"),
         ("wide.jsonl", "UTF-16"),
+        (".", "is a folder"),
         ("-", "is empty"),
     ] {
         let (code, message) = failure(&sandbox, &["tree", target]);

@@ -42,6 +42,7 @@ fn ls_is_newest_first_paged_and_filtered() {
     let listed = |args: &[&str]| ids(&sandbox.json(&[&["ls"], args].concat(), "")).join(" ");
     assert_eq!(listed(&[]), "xyz abc-fork abc-old");
     assert_eq!(listed(&["-n", "2", "--page", "2"]), "abc-old");
+    assert_eq!(sandbox.text(&["ls", "--page", "9"], ""), "There is no page 9\n");
     assert_eq!(listed(&["--project", "a_b"]), "abc-fork");
     assert_eq!(listed(&["--since", "1970-01-03", "--until", "1970-01-04"]), "abc-fork");
     assert_eq!(listed(&["--since", "3d"]), "");

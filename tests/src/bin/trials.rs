@@ -65,10 +65,8 @@ fn work(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_b
             Ok((agents, rows.iter().map(|row| row.total_usage.tokens.total()).sum()))
         }
         "usage" => {
-            let mut spent = Vec::new();
-            spent.extend(
-                bridge.scan_usage().flat_map(|spending| spending.requests).map(|request| request.tokens.total()),
-            );
+            let requests = bridge.scan_usage().flat_map(|spending| spending.requests);
+            let spent: Vec<_> = requests.map(|request| request.tokens.total()).collect();
             Ok((spent.len(), spent.iter().sum()))
         }
         _ => {

@@ -118,8 +118,9 @@ impl Files {
                 .filter_map(|path| Some((progress(&path)?, path)))
                 .collect();
             found.sort();
+            let ours = found.first().and_then(|_| progress(&own));
             for (reached, path) in found {
-                let (ours, Some(transcript)) = (progress(&own), layout::root_above(&path)) else { continue };
+                let Some(transcript) = layout::root_above(&path) else { continue };
                 // A copy that is as long as ours may yet grow.
                 if Some(reached) != ours {
                     seen.insert(path.clone());

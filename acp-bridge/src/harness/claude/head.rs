@@ -1,5 +1,6 @@
-//! What a transcript's first record and its time of writing tell, with the rest of it unread.
+//! What a transcript's first record and the times of files tell, with the rest unread.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,6 +11,9 @@ use crate::open::first_record;
 
 /// How far a file's time may lie outside its session's. It allows for children that outlive a session, and for time zones.
 pub(super) const MARGIN: Duration = Duration::from_secs(24 * 3600);
+/// A folder that changed this lately may change again without its time showing it.
+const COARSEST_TICK: Duration = Duration::from_secs(2);
+pub(super) const LATEST: Timestamp = Timestamp::from_millis(i64::MAX);
 
 records! {
     HeadRecord { uuid, session_id, timestamp, team_name, agent_name }
@@ -44,4 +48,17 @@ pub(super) fn modified(path: &Path) -> Option<SystemTime> {
 /// The earliest time of writing that a file with a record of this time can have.
 pub(super) fn earliest(at: Option<Timestamp>) -> Timestamp {
     Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MARGIN.as_millis() as i64)))
+}
+
+/// A folder's entries, or none if it is as it was when it was last listed.
+pub(super) fn entries_if_changed(
+    folder: &Path,
+    listed_as: &mut Option<SystemTime>,
+) -> impl Iterator<Item = DirEntry> + use<> {
+    let changed = modified(folder);
+    let is_due = changed.is_none() || changed != *listed_as;
+    if is_due {
+        *listed_as = changed.filter(|time| time.elapsed().is_ok_and(|age| age > COARSEST_TICK));
+    }
+    is_due.then(|| folder.read_dir().ok()).flatten().into_iter().flatten().flatten()
 }

@@ -15,16 +15,13 @@ use std::time::{Duration, SystemTime};
 use offshoot_sdk::Timestamp;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
-use super::head::{Head, MARGIN, earliest, modified};
+use super::head::{Head, LATEST, MARGIN, earliest, entries_if_changed, modified};
 use super::layout;
 use super::shared::{Member, SLACK};
 use super::successors::Successors;
 
 /// A pane's session begins within this time of its launch, even if someone must first answer a dialog in it.
 const PANE_START: Duration = Duration::from_secs(3600);
-/// A folder that changed this lately may change again without its time showing it.
-const COARSEST_TICK: Duration = Duration::from_secs(2);
-const LATEST: Timestamp = Timestamp::from_millis(i64::MAX);
 
 #[derive(Clone, Default)]
 pub(super) struct Neighbours {
@@ -92,13 +89,8 @@ impl Neighbours {
 
 impl Index {
     fn list(&mut self, folder: &Path, kind: Kind) {
-        let changed = modified(folder);
-        if changed.is_some() && changed == self.listed_as {
-            return;
-        }
-        self.listed_as = changed.filter(|time| time.elapsed().is_ok_and(|age| age > COARSEST_TICK));
         for entry in
-            folder.read_dir().into_iter().flatten().flatten().filter(|entry| self.names.insert(entry.file_name()))
+            entries_if_changed(folder, &mut self.listed_as).filter(|entry| self.names.insert(entry.file_name()))
         {
             let path = entry.path();
             if layout::stem(&path).is_some() && layout::agent_of(&path).is_some() == (kind == Kind::Agents) {

@@ -19,6 +19,7 @@ pub(super) struct Shared(Arc<Mutex<Facts>>);
 pub(super) struct Facts {
     /// Children whose launch a structured field has named.
     pub linked: HashSet<AgentId>,
+    /// Children that go on after their launch has returned.
     pub background: HashSet<AgentId>,
     /// Those of them whose transcript ends in mid-turn.
     pub unfinished: HashSet<AgentId>,

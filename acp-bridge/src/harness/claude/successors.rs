@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use offshoot_sdk::Timestamp;
 
-use super::head::{Head, earliest, modified};
+use super::head::{Head, LATEST, earliest, entries_if_changed, modified};
 use super::layout;
 
 /// Every running child of a followed session asks on each poll.
@@ -50,7 +50,7 @@ impl Project {
         if done.is_none() {
             self.list(folder);
         }
-        let (at, until) = done.unwrap_or((Instant::now(), Timestamp::from_millis(i64::MAX)));
+        let (at, until) = done.unwrap_or((Instant::now(), LATEST));
         self.looked = Some((at, since.min(until)));
         let due = self.unopened.range((since, PathBuf::new())..).take_while(|(written, _)| *written < until);
         for session in due.cloned().collect::<Vec<_>>() {
@@ -67,12 +67,7 @@ impl Project {
     }
 
     fn list(&mut self, folder: &Path) {
-        let changed = modified(folder);
-        if changed.is_some() && changed == self.listed_as {
-            return;
-        }
-        self.listed_as = changed.filter(|time| time.elapsed().is_ok_and(|age| age > 2 * REST));
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
+        for entry in entries_if_changed(folder, &mut self.listed_as) {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) && self.sessions.insert(entry.path()) {
                 self.unopened.extend(modified(&entry.path()).map(|written| (written.into(), entry.path())));
             }

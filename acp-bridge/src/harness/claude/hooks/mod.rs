@@ -14,8 +14,7 @@ use self::payload::Payload;
 use super::records::agent_id;
 use super::shared::{Member, Shared};
 use super::speaker::{CallResult, Speaker, Turn, is_launch};
-use super::words::is_api_error;
-use super::words::{Words, classify};
+use super::words::{Words, classify, is_api_error};
 use crate::harness::{Decoder, Output};
 
 #[derive(Default)]
