@@ -4,12 +4,12 @@
 //! to give up. [`Agent::elapsed`](crate::Agent::elapsed) and [`Agent::quiet_for`](crate::Agent::quiet_for) are the
 //! timers to draw, and [`Catalog::duration`](crate::Catalog::duration) words them.
 
-mod crew;
 mod pulse;
 #[cfg(test)]
 mod tests;
 mod timers;
 mod watchdog;
+mod working_children;
 
 pub use pulse::Pulse;
 pub use watchdog::{Vigil, Watchdog};

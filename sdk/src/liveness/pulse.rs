@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::crew::Crew;
+use super::working_children::WorkingChildren;
 use crate::{Catalog, Change, Heartbeat, Patch, Timestamp};
 
 /// Often enough to look alive.
-const WHILE_WORKING: Duration = Duration::from_secs(5);
+const WORKING_INTERVAL: Duration = Duration::from_secs(5);
 /// Under the half minute after which proxies tend to cut an idle connection.
-const WHILE_QUIET: Duration = Duration::from_secs(15);
+const IDLE_INTERVAL: Duration = Duration::from_secs(15);
 
 /// Makes the heartbeats for a stream of patches. Show it every patch, and [`poll`](Self::poll) it about once a second.
 ///
@@ -28,17 +28,24 @@ const WHILE_QUIET: Duration = Duration::from_secs(15);
 #[derive(Clone, Debug)]
 pub struct Pulse {
     catalog: Catalog,
-    crew: Crew,
+    children: WorkingChildren,
     notices: Vec<String>,
     last_patch: Option<Timestamp>,
-    last_beat: Option<Timestamp>,
+    last_heartbeat: Option<Timestamp>,
     last_text: Option<String>,
 }
 
 impl Pulse {
     /// A pulse whose texts are in this language.
     pub fn new(catalog: Catalog) -> Self {
-        Self { catalog, crew: Crew::default(), notices: Vec::new(), last_patch: None, last_beat: None, last_text: None }
+        Self {
+            catalog,
+            children: WorkingChildren::default(),
+            notices: Vec::new(),
+            last_patch: None,
+            last_heartbeat: None,
+            last_text: None,
+        }
     }
 
     /// Takes note of a patch that was sent.
@@ -47,8 +54,8 @@ impl Pulse {
             return;
         }
         self.last_patch = Some(now);
-        self.last_beat.get_or_insert(now);
-        if let Some(child) = self.crew.observe(&patch.change, now) {
+        self.last_heartbeat.get_or_insert(now);
+        if let Some(child) = self.children.observe(&patch.change, now) {
             let key = if child.title == child.badge { "heartbeat.started" } else { "heartbeat.started.titled" };
             self.notices.push(self.catalog.format(key, &[("title", &child.title)]));
         }
@@ -56,17 +63,17 @@ impl Pulse {
 
     /// The heartbeat that is due, if one is. One with a start notice is due at once.
     pub fn poll(&mut self, now: Timestamp) -> Option<Heartbeat> {
-        let working = self.crew.working();
+        let working = self.children.working();
         let (since, interval) = match working {
-            0 => (self.last_beat.max(self.last_patch)?, WHILE_QUIET),
-            _ => (self.last_beat?, WHILE_WORKING),
+            0 => (self.last_heartbeat.max(self.last_patch)?, IDLE_INTERVAL),
+            _ => (self.last_heartbeat?, WORKING_INTERVAL),
         };
         // A clock that was set back must not silence the stream until it has caught up.
         if self.notices.is_empty() && since <= now && now.since(since) < interval {
             return None;
         }
-        (self.last_beat, self.last_patch) = (Some(now), Some(now));
-        let text = self.crew.since().and_then(|since| {
+        (self.last_heartbeat, self.last_patch) = (Some(now), Some(now));
+        let text = self.children.since().and_then(|since| {
             let mut texts = (0..2).map(|ahead| self.text(working, now.since(since) + Duration::from_secs(ahead)));
             texts.find(|text| Some(text) != self.last_text.as_ref())
         });

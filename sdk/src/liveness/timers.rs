@@ -5,9 +5,9 @@ use std::time::Duration;
 use crate::{Agent, Catalog, Status, Timestamp};
 
 /// A timer that shows at once only flickers on a child that is over in a moment.
-const ELAPSED_FROM: Duration = Duration::from_secs(2);
+const MIN_ELAPSED: Duration = Duration::from_secs(2);
 /// An ordinary reply from a model takes up to about this long.
-const QUIET_FROM: Duration = Duration::from_secs(30);
+const MIN_QUIET: Duration = Duration::from_secs(30);
 
 const UNITS: [(&str, u64); 4] =
     [("duration.days", 86_400), ("duration.hours", 3_600), ("duration.minutes", 60), ("duration.seconds", 1)];
@@ -16,13 +16,13 @@ impl Agent {
     /// The time from its start until now or, once it has stopped, until then. `None` for the first two seconds.
     pub fn elapsed(&self, now: Timestamp) -> Option<Duration> {
         let end = if self.status.is_active() { now } else { self.ended_at.or(self.last_activity_at)? };
-        Some(end.since(self.started_at?)).filter(|&elapsed| elapsed >= ELAPSED_FROM)
+        Some(end.since(self.started_at?)).filter(|&elapsed| elapsed >= MIN_ELAPSED)
     }
 
     /// How long it has been silent, from half a minute on, if it is running or lost and no child works for it.
     pub fn quiet_for(&self, now: Timestamp) -> Option<Duration> {
         let expected = matches!(self.status, Status::Running | Status::Lost) && self.subtree.working == 0;
-        Some(now.since(self.last_activity_at.or(self.started_at)?)).filter(|&quiet| expected && quiet >= QUIET_FROM)
+        Some(now.since(self.last_activity_at.or(self.started_at)?)).filter(|&quiet| expected && quiet >= MIN_QUIET)
     }
 }
 

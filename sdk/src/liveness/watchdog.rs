@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::crew::Crew;
+use super::working_children::WorkingChildren;
 use crate::{Change, Patch, Timestamp};
 
-const WITH_CHILDREN: Duration = Duration::from_secs(600);
+const DEFAULT_CHILDREN_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// What a [`Watchdog`] makes of a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,37 +39,42 @@ pub enum Vigil {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Watchdog {
-    ordinary: Duration,
-    with_children: Duration,
-    crew: Crew,
-    last_life: Option<Timestamp>,
+    timeout: Duration,
+    children_timeout: Duration,
+    children: WorkingChildren,
+    last_activity: Option<Timestamp>,
 }
 
 impl Watchdog {
     /// A watchdog with this timeout for a turn in which no child works.
     pub fn new(timeout: Duration) -> Self {
-        Self { ordinary: timeout, with_children: WITH_CHILDREN, crew: Crew::default(), last_life: None }
+        Self {
+            timeout: timeout,
+            children_timeout: DEFAULT_CHILDREN_TIMEOUT,
+            children: WorkingChildren::default(),
+            last_activity: None,
+        }
     }
 
     /// Sets the timeout while children work. The default is ten minutes. The ordinary one counts if it is longer.
     #[must_use]
     pub fn with_children(mut self, timeout: Duration) -> Self {
-        self.with_children = timeout;
+        self.children_timeout = timeout;
         self
     }
 
     /// Takes note of a patch that arrived.
     pub fn observe(&mut self, patch: &Patch, now: Timestamp) {
         if !matches!(&patch.change, Change::Heartbeat(heartbeat) if heartbeat.working == 0) {
-            self.crew.observe(&patch.change, now);
-            self.last_life = Some(now);
+            self.children.observe(&patch.change, now);
+            self.last_activity = Some(now);
         }
     }
 
     /// When the stream counts as stalled unless a patch comes first. `None` while no timeout runs.
     pub fn deadline(&self) -> Option<Timestamp> {
-        let timeout = if self.crew.working() > 0 { self.with_children.max(self.ordinary) } else { self.ordinary };
-        self.last_life.filter(|_| !self.is_idle() && !self.crew.needs_input).map(|at| at.plus(timeout))
+        let timeout = if self.children.working() > 0 { self.children_timeout.max(self.timeout) } else { self.timeout };
+        self.last_activity.filter(|_| !self.is_idle() && !self.children.needs_input).map(|at| at.plus(timeout))
     }
 
     /// How things stand at this time.
@@ -82,6 +87,6 @@ impl Watchdog {
     }
 
     fn is_idle(&self) -> bool {
-        !self.crew.root_at_work && self.crew.working() == 0
+        !self.children.root_is_active && self.children.working() == 0
     }
 }

@@ -1,10 +1,10 @@
 //! Files each event where it belongs. This only marks what changed.
 
-use super::account::Charge;
-use super::conversation::Keep;
-use super::ranked::Origin;
-use super::testimony::Report;
-use super::{Reducer, State};
+use super::conversation::Retention;
+use super::ranked::EventOrigin;
+use super::status_reports::ReportedStatus;
+use super::usage::RequestTokens;
+use super::{Reducer, ReducerState};
 use crate::event::{Event, EventKind, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
@@ -16,20 +16,20 @@ impl Reducer {
         let state = &mut self.state;
         state.stale = true;
         state.events += 1;
-        if self.as_of.zip(event.at).is_some_and(|(shown, at)| at > shown) {
-            return state.postpone(&event.agent);
+        if self.as_of.zip(event.at).is_some_and(|(as_of, at)| at > as_of) {
+            return state.skip_later_event(&event.agent);
         }
-        let origin = Origin { rank: event.rank, source: event.source, at: event.at };
+        let origin = EventOrigin { rank: event.rank, source: event.source, at: event.at };
         match event.kind {
-            EventKind::Session(info) => state.describe(info, origin),
+            EventKind::Session(info) => state.describe_session(info, origin),
             EventKind::Team(info) => state.teams.describe(info, origin),
-            EventKind::Member(info) => state.teams.member(*info, origin),
-            EventKind::Task(info) => state.teams.task(*info, origin),
-            EventKind::Message(info) => state.teams.message(*info, event.agent, origin),
+            EventKind::Member(info) => state.teams.update_member(*info, origin),
+            EventKind::Task(info) => state.teams.update_task(*info, origin),
+            EventKind::Message(info) => state.teams.record_message(*info, event.agent, origin),
             EventKind::Diagnostic(diagnostic) => state.diagnostics.add(diagnostic),
             EventKind::Reset => self.reset(),
             EventKind::Unknown => {}
-            kind => match state.admit(&event.agent, &kind, origin) {
+            kind => match state.node_for_event(&event.agent, &kind, origin) {
                 Ok(index) => state.apply_to(index, kind, origin, event.accounted),
                 Err(message) => state.diagnostics.add(Diagnostic::new(DiagnosticKind::Limit, message)),
             },
@@ -43,31 +43,31 @@ impl Extend<Event> for Reducer {
     }
 }
 
-impl State {
-    fn postpone(&mut self, agent: &AgentId) {
+impl ReducerState {
+    fn skip_later_event(&mut self, agent: &AgentId) {
         if let Some(index) = self.graph.find_or_add(agent, self.events) {
-            self.graph.tree_dirty |= !std::mem::replace(&mut self.graph[index].has_future, true);
+            self.graph.tree_dirty |= !std::mem::replace(&mut self.graph[index].has_later_events, true);
         }
     }
 
-    fn describe(&mut self, info: SessionInfo, origin: Origin) {
+    fn describe_session(&mut self, info: SessionInfo, origin: EventOrigin) {
         self.harness.offer(origin, info.harness);
         self.title.offer(origin, info.title.filter(|title| !title.trim().is_empty()));
         if let Some(id) = info.id.filter(|id| !id.is_empty() && self.id_rank < Some(origin.rank)) {
             self.id_rank = Some(origin.rank);
-            self.graph.name_root(id.into());
+            self.graph.set_root_id(id.into());
         }
     }
 
     /// The node that an event is for, unless that would pass a limit.
-    fn admit(&mut self, agent: &AgentId, kind: &EventKind, origin: Origin) -> Result<usize, String> {
+    fn node_for_event(&mut self, agent: &AgentId, kind: &EventKind, origin: EventOrigin) -> Result<usize, String> {
         let graph = &mut self.graph;
         let index = graph
             .find_or_add(agent, self.events)
             .ok_or_else(|| format!("events for agents past the first {MAX_AGENTS} were dropped"))?;
         if matches!(kind, EventKind::Agent(_) | EventKind::Link(_) | EventKind::Ready) {
             graph.declare(index);
-            graph[index].streamed |= origin.source == Source::Acp;
+            graph[index].announced_over_acp |= origin.source == Source::Acp;
         } else if !graph[index].declared {
             if graph.waiting_events >= MAX_WAITING_EVENTS {
                 return Err(format!("events past the first {MAX_WAITING_EVENTS} for unannounced agents were dropped"));
@@ -78,65 +78,73 @@ impl State {
         Ok(index)
     }
 
-    fn apply_to(&mut self, index: usize, kind: EventKind, origin: Origin, accounted: bool) {
+    fn apply_to(&mut self, index: usize, kind: EventKind, origin: EventOrigin, accounted: bool) {
         let (node, lane) = (&mut self.graph[index], origin.lane());
-        let mut moves = !matches!(kind, EventKind::Process(_)) && node.stamp(origin);
+        let mut tree_changed = !matches!(kind, EventKind::Process(_)) && node.record_time(origin);
         node.dirty = true;
         if matches!(kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Plan(_) | EventKind::Usage(_)) {
-            node.note_speech(origin);
+            node.mark_has_content(origin);
             node.has_transcript |= origin.source == Source::Transcript;
         }
         match kind {
             EventKind::Agent(info) => {
-                moves |= info.position.is_some() || info.provisional.is_some();
+                tree_changed |= info.position.is_some() || info.provisional.is_some();
                 node.describe(*info, origin);
             }
             EventKind::Link(link) => {
                 self.linked_calls.extend(link.call.clone());
-                moves |= node.link(link.clone(), origin.rank, origin.at);
-                self.graph.merge_with_stand_in(index, link);
+                tree_changed |= node.add_link(link.clone(), origin.rank, origin.at);
+                self.graph.merge_with_placeholder(index, link);
             }
             EventKind::Alias { alias } => self.graph.alias(index, alias),
             EventKind::Ready => node.ready = true,
             EventKind::TurnStarted => {
-                node.testimony.start_turn(origin);
+                node.status_reports.start_turn(origin);
                 if origin.is_first_hand() {
                     node.conversation.start_turn(origin);
                 }
             }
             EventKind::Status(report) => {
-                node.evident |= report.status == Status::Completed && origin.source != Source::Acp;
+                node.known_to_exist |= report.status == Status::Completed && origin.source != Source::Acp;
                 if report.status.is_outcome() && origin.is_first_hand() {
                     node.conversation.lanes[lane].end_message();
                 }
                 if report.status == Status::Cancelled && origin.is_first_hand() {
                     node.conversation.cancel_open_calls(origin);
                 }
-                node.testimony.hear(Report { status: report.status, origin, message: report.message.map(Into::into) });
+                node.status_reports.record(ReportedStatus {
+                    status: report.status,
+                    origin,
+                    message: report.message.map(Into::into),
+                });
             }
             EventKind::Process(process) => node.process = Some((process, origin.at)),
-            EventKind::Text(update) => node.conversation.lanes[lane].text(update, origin.at, node.keep >= Keep::Blocks),
+            EventKind::Text(update) => {
+                node.conversation.lanes[lane].apply_text(update, origin.at, node.retention >= Retention::Blocks)
+            }
             EventKind::Tool(update) => {
                 // A child may be waiting for this call to arrive, or for its time, to find its place.
-                let known =
-                    node.conversation.find(&update.tool_call_id).map(|call| node.conversation.calls[call].places[lane]);
+                let known = node
+                    .conversation
+                    .find(&update.tool_call_id)
+                    .map(|call| node.conversation.calls[call].lane_positions[lane]);
                 let awaited = known.flatten().is_none() && self.linked_calls.contains(&update.tool_call_id);
-                moves |= node.conversation.tool(*update, origin, self.events, node.keep) || awaited;
+                tree_changed |= node.conversation.apply_tool(*update, origin, self.events, node.retention) || awaited;
             }
-            EventKind::Plan(plan) => node.conversation.lanes[lane].plan(plan, origin.at),
-            EventKind::Permission(permission) => node.conversation.lanes[lane].permission(permission, origin.at),
-            EventKind::Report { text } => node.facts.report.offer(origin, Some(text)),
+            EventKind::Plan(plan) => node.conversation.lanes[lane].apply_plan(plan, origin.at),
+            EventKind::Permission(permission) => node.conversation.lanes[lane].apply_permission(permission, origin.at),
+            EventKind::Report { text } => node.attributes.report.offer(origin, Some(text)),
             EventKind::Rewind { to } => node.conversation.rewind(lane, to),
             EventKind::Usage(usage) => {
-                let model = usage.model.map(|model| self.ledger.model(&model));
-                let request = self.ledger.claim(lane, usage.request_id, index);
-                node.accounts[lane]
-                    .charge(request, Charge::new(model, origin.at, usage.tokens, usage.partial, accounted));
+                let model = usage.model.map(|model| self.request_owners.intern_model(&model));
+                let request = self.request_owners.register(lane, usage.request_id, index);
+                node.usage_by_lane[lane]
+                    .record(request, RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted));
             }
-            EventKind::UsageGap => node.accounts[lane].has_gap = true,
+            EventKind::UsageGap => node.usage_by_lane[lane].has_gap = true,
             EventKind::FileModified { path } if !accounted && !path.is_empty() => drop(node.files.insert(path)),
             _ => {}
         }
-        self.graph.tree_dirty |= moves;
+        self.graph.tree_dirty |= tree_changed;
     }
 }

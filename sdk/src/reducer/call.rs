@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::ranked::{LANES, Origin};
-use super::testimony::Report;
+use super::ranked::{EventOrigin, LANES};
+use super::status_reports::ReportedStatus;
 use crate::event::{Field, ToolUpdate};
 use crate::ids::ToolCallId;
 use crate::model::{Block, Body, Source, Tool, ToolStatus};
@@ -21,8 +21,8 @@ pub(super) struct Call {
     /// The best lane that has spoken of it.
     pub lane: usize,
     /// Its place in each lane's blocks.
-    pub places: [Option<u32>; LANES],
-    pub outcome_origin: Option<Origin>,
+    pub lane_positions: [Option<u32>; LANES],
+    pub outcome_origin: Option<EventOrigin>,
     /// A later turn began while it was open.
     pub abandoned: bool,
     /// Its children's views, which borrow from it, must be built again.
@@ -39,7 +39,7 @@ impl Call {
             at,
             arrival,
             lane: 0,
-            places: [None; LANES],
+            lane_positions: [None; LANES],
             outcome_origin: None,
             abandoned: false,
             changed: true,
@@ -50,8 +50,8 @@ impl Call {
 
     /// The id in it is empty once the call has been put away.
     pub fn tool(&self) -> &Tool {
-        static PUT_AWAY: LazyLock<Tool> = LazyLock::new(|| completed("".into()));
-        self.tool.as_deref().unwrap_or(&PUT_AWAY)
+        static COMPACTED: LazyLock<Tool> = LazyLock::new(|| completed("".into()));
+        self.tool.as_deref().unwrap_or(&COMPACTED)
     }
 
     pub fn tool_mut(&mut self) -> &mut Tool {
@@ -59,26 +59,26 @@ impl Call {
     }
 
     /// Forgets all but the success of an ordinary call, if the best of sources has told it. A tree needs no more.
-    pub fn put_away(&mut self) {
-        let is_last_word = self.lane == LANES - 1;
+    pub fn compact(&mut self) {
+        let from_transcript = self.lane == LANES - 1;
         self.tool.take_if(|tool| {
-            is_last_word && tool.status == ToolStatus::Completed && tool.outcome.is_none() && !tool.is_launch()
+            from_transcript && tool.status == ToolStatus::Completed && tool.outcome.is_none() && !tool.is_launch()
         });
     }
 
     /// A lesser source only fills gaps, and no source takes back the result that another has given.
-    pub fn update(&mut self, update: ToolUpdate, origin: Origin) {
+    pub fn update(&mut self, update: ToolUpdate, origin: EventOrigin) {
         let (lane, tool) = (origin.lane(), self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone()))));
-        let leads = lane >= self.lane;
-        let joins = self.places[lane].is_none() && self.places.iter().any(Option::is_some);
+        let is_best_source = lane >= self.lane;
+        let is_new_lane = self.lane_positions[lane].is_none() && self.lane_positions.iter().any(Option::is_some);
         let status = match update.status {
             Field::Keep => None,
             Field::Clear => Some(ToolStatus::Pending),
             Field::Set(status) => Some(status),
         };
         if let Some(status) = status
-            && if leads {
-                !(joins && tool.status.is_terminal()) || status.is_terminal()
+            && if is_best_source {
+                !(is_new_lane && tool.status.is_terminal()) || status.is_terminal()
             } else {
                 !tool.status.is_terminal() && status.is_terminal()
             }
@@ -86,35 +86,35 @@ impl Call {
             tool.ended_at = origin.at.filter(|_| status.is_terminal());
             tool.status = status;
         }
-        if update.outcome.value().is_some() && (leads || tool.outcome.is_none()) {
+        if update.outcome.value().is_some() && (is_best_source || tool.outcome.is_none()) {
             self.outcome_origin = Some(origin);
         }
         match (update.output, &mut tool.output) {
-            (Field::Set(more), Some(output)) if update.chunk && leads => output.push_str(&more),
-            (output, slot) => put(slot, output, leads),
+            (Field::Set(more), Some(output)) if update.chunk && is_best_source => output.push_str(&more),
+            (output, slot) => merge_field(slot, output, is_best_source),
         }
-        put(&mut tool.name, update.name, leads);
-        put(&mut tool.title, update.title, leads);
-        put(&mut tool.tool_kind, update.tool_kind, leads);
-        put(&mut tool.outcome, update.outcome, leads);
-        put(&mut tool.preview, update.preview, leads);
-        put(&mut tool.raw_input, update.raw_input, leads);
-        put(&mut tool.raw_output, update.raw_output, leads);
+        merge_field(&mut tool.name, update.name, is_best_source);
+        merge_field(&mut tool.title, update.title, is_best_source);
+        merge_field(&mut tool.tool_kind, update.tool_kind, is_best_source);
+        merge_field(&mut tool.outcome, update.outcome, is_best_source);
+        merge_field(&mut tool.preview, update.preview, is_best_source);
+        merge_field(&mut tool.raw_input, update.raw_input, is_best_source);
+        merge_field(&mut tool.raw_output, update.raw_output, is_best_source);
         if !self.inherited {
             tool.subagent_session_ready.latch(update.subagent_session_ready);
             if let Some(launch) = update.launch {
                 tool.launch.get_or_insert_default().merge(launch);
             }
         }
-        self.abandoned &= !leads;
+        self.abandoned &= !is_best_source;
         self.lane = self.lane.max(lane);
     }
 
     /// What its result says of its children.
-    pub fn report(&self) -> Option<Report> {
+    pub fn reported_status(&self) -> Option<ReportedStatus> {
         let origin = self.outcome_origin?;
         let source = if origin.source == Source::Transcript { Source::Parent } else { origin.source };
-        Some(Report::new(self.tool().outcome?, Origin { source, ..origin }))
+        Some(ReportedStatus::new(self.tool().outcome?, EventOrigin { source, ..origin }))
     }
 
     pub fn is_background(&self) -> bool {
@@ -161,10 +161,10 @@ fn completed(id: ToolCallId) -> Tool {
     Tool { status: ToolStatus::Completed, ..Tool::new(id) }
 }
 
-fn put<T>(slot: &mut Option<T>, field: Field<T>, leads: bool) {
+fn merge_field<T>(slot: &mut Option<T>, field: Field<T>, is_best_source: bool) {
     match field {
-        Field::Set(value) if leads || slot.is_none() => *slot = Some(value),
-        Field::Clear if leads => *slot = None,
+        Field::Set(value) if is_best_source || slot.is_none() => *slot = Some(value),
+        Field::Clear if is_best_source => *slot = None,
         _ => {}
     }
 }

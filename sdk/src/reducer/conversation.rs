@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::call::Call;
-use super::lane::{Entry, Lane};
-use super::ranked::{LANES, Origin};
+use super::lane::{Lane, LaneEntry};
+use super::ranked::{EventOrigin, LANES};
 use crate::event::{Rank, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Block, Body, Source, ToolStatus};
@@ -18,7 +18,7 @@ const PROMPT_START_BYTES: usize = 400;
 
 /// How much of an agent's blocks is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Keep {
+pub(super) enum Retention {
     Outline,
     Blocks,
     Raw,
@@ -47,18 +47,18 @@ impl Conversation {
     }
 
     /// Returns whether the call is a launch that was not known as one.
-    pub fn tool(&mut self, update: ToolUpdate, origin: Origin, arrival: u64, keep: Keep) -> bool {
-        let index = self.merge(update, origin, arrival, keep);
+    pub fn apply_tool(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> bool {
+        let index = self.merge(update, origin, arrival, retention);
         let (call, lane) = (&mut self.calls[index], &mut self.lanes[origin.lane()]);
-        if call.places[origin.lane()].is_none() {
-            call.places[origin.lane()] = Some(lane.entries.len() as u32);
-            lane.entries.push(Entry::Call(index));
+        if call.lane_positions[origin.lane()].is_none() {
+            call.lane_positions[origin.lane()] = Some(lane.entries.len() as u32);
+            lane.entries.push(LaneEntry::Call(index));
             lane.own_calls += usize::from(!call.inherited);
         }
         call.tool().is_launch() && self.launches.insert(index)
     }
 
-    fn merge(&mut self, update: ToolUpdate, origin: Origin, arrival: u64, keep: Keep) -> usize {
+    fn merge(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> usize {
         let index = *self.by_id.entry(update.tool_call_id.clone()).or_insert(self.calls.len());
         if index == self.calls.len() {
             // A call is large and most children make few, so the list starts at one and grows by half.
@@ -67,7 +67,7 @@ impl Conversation {
             }
             self.calls.push(Call::new(&update, None, arrival));
         }
-        if self.calls[index].places[origin.lane()].is_none() && origin.lane() >= self.calls[index].lane {
+        if self.calls[index].lane_positions[origin.lane()].is_none() && origin.lane() >= self.calls[index].lane {
             let before =
                 index.checked_sub(1).map(|before| &self.calls[before]).filter(|call| call.lane == origin.lane());
             self.calls[index].at = origin.at.max(before.and_then(|call| call.at));
@@ -75,12 +75,12 @@ impl Conversation {
         let call = &mut self.calls[index];
         call.update(update, origin);
         let (inherited, tool) = (call.inherited, call.tool_mut());
-        if keep < Keep::Blocks {
+        if retention < Retention::Blocks {
             (tool.output, tool.preview) = (None, None);
             let prompt = tool.launch.as_mut().and_then(|launch| launch.prompt.as_mut());
             prompt.into_iter().for_each(|prompt| clip(prompt, PROMPT_START_BYTES));
         }
-        if keep < Keep::Raw {
+        if retention < Retention::Raw {
             tool.shorten();
         }
         if tool.status.is_terminal() || inherited {
@@ -89,73 +89,73 @@ impl Conversation {
         } else {
             self.open.insert(index);
         }
-        if keep < Keep::Blocks {
-            call.put_away();
+        if retention < Retention::Blocks {
+            call.compact();
         }
-        self.touch(index);
+        self.mark_changed(index);
         index
     }
 
     /// Notes that a call's block has changed.
-    pub fn touch(&mut self, index: usize) {
+    pub fn mark_changed(&mut self, index: usize) {
         self.calls[index].changed = true;
-        for (lane, place) in self.lanes.iter_mut().zip(self.calls[index].places) {
-            place.into_iter().for_each(|place| lane.replaced(place as usize));
+        for (lane, position) in self.lanes.iter_mut().zip(self.calls[index].lane_positions) {
+            position.into_iter().for_each(|position| lane.mark_replaced(position as usize));
         }
     }
 
-    pub fn start_turn(&mut self, origin: Origin) {
+    pub fn start_turn(&mut self, origin: EventOrigin) {
         self.lanes[origin.lane()].start_turn();
-        for index in self.open_in(origin) {
+        for index in self.open_calls_for(origin) {
             self.calls[index].abandoned = true;
             self.calls[index].tool_mut().active = false;
             self.open.remove(&index);
-            self.touch(index);
+            self.mark_changed(index);
         }
     }
 
-    pub fn cancel_open_calls(&mut self, origin: Origin) {
-        for index in self.open_in(origin) {
+    pub fn cancel_open_calls(&mut self, origin: EventOrigin) {
+        for index in self.open_calls_for(origin) {
             let cancel = ToolUpdate::new(&self.calls[index].id).status(ToolStatus::Cancelled);
-            self.merge(cancel, origin, 0, Keep::Raw);
+            self.merge(cancel, origin, 0, Retention::Raw);
         }
     }
 
-    fn open_in(&self, origin: Origin) -> Vec<usize> {
+    fn open_calls_for(&self, origin: EventOrigin) -> Vec<usize> {
         self.open.iter().copied().filter(|&index| self.calls[index].lane <= origin.lane()).collect()
     }
 
     pub fn rewind(&mut self, lane: usize, to: Timestamp) {
         let lane = &mut self.lanes[lane];
-        for place in (0..lane.entries.len()).rev() {
-            let (at, rewound) = match &mut lane.entries[place] {
-                Entry::Call(index) => (self.calls[*index].at, &mut self.calls[*index].rewound),
-                Entry::Block(block) => (block.at, &mut block.rewound),
+        for position in (0..lane.entries.len()).rev() {
+            let (at, rewound) = match &mut lane.entries[position] {
+                LaneEntry::Call(index) => (self.calls[*index].at, &mut self.calls[*index].rewound),
+                LaneEntry::Block(block) => (block.at, &mut block.rewound),
             };
             if at <= Some(to) {
                 break;
             }
             if !std::mem::replace(rewound, true) {
-                lane.replaced(place);
+                lane.mark_replaced(position);
             }
         }
     }
 
-    pub fn absorb(&mut self, other: Self, keep: Keep) {
+    pub fn absorb(&mut self, other: Self, retention: Retention) {
         let mut moved = Vec::new();
         for call in other.calls {
             let source = [Source::Hook, Source::Acp, Source::Transcript][call.lane];
-            let (origin, arrival) = (Origin { rank: Rank::Normal, source, at: call.at }, call.arrival);
-            let index = self.merge(call.into_update(), origin, arrival, keep);
+            let (origin, arrival) = (EventOrigin { rank: Rank::Normal, source, at: call.at }, call.arrival);
+            let index = self.merge(call.into_update(), origin, arrival, retention);
             self.launches.extend(self.calls[index].tool().is_launch().then_some(index));
             moved.push(index);
         }
         for (lane, theirs) in other.lanes.into_iter().enumerate() {
             let mut own_calls = 0;
-            self.lanes[lane].absorb(theirs, |old, place| {
+            self.lanes[lane].absorb(theirs, |old, position| {
                 let call = &mut self.calls[moved[old]];
-                call.places[lane].is_none().then(|| {
-                    call.places[lane] = Some(place as u32);
+                call.lane_positions[lane].is_none().then(|| {
+                    call.lane_positions[lane] = Some(position as u32);
                     own_calls += usize::from(!call.inherited);
                     moved[old]
                 })
@@ -168,16 +168,16 @@ impl Conversation {
     pub fn into_blocks(mut self, owner: &AgentId) -> Vec<Block> {
         let entries = std::mem::take(&mut self.lanes[self.shown_lane()].entries);
         let block = |entry| match entry {
-            Entry::Call(index) => self.calls[index].take_block(),
-            Entry::Block(block) => owned_by(*block, owner),
+            LaneEntry::Call(index) => self.calls[index].take_block(),
+            LaneEntry::Block(block) => owned_by(*block, owner),
         };
         entries.into_iter().map(block).collect()
     }
 
-    pub fn block(&self, entry: &Entry, owner: &AgentId) -> Block {
+    pub fn block(&self, entry: &LaneEntry, owner: &AgentId) -> Block {
         match entry {
-            Entry::Call(index) => self.calls[*index].block(),
-            Entry::Block(block) => owned_by(Block::clone(block), owner),
+            LaneEntry::Call(index) => self.calls[*index].block(),
+            LaneEntry::Block(block) => owned_by(Block::clone(block), owner),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
 
-use super::conversation::Keep;
+use super::conversation::Retention;
 use super::node::Node;
 use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_AGENTS;
@@ -40,11 +40,11 @@ impl Graph {
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
-        self.by_id.get(id).map(|&index| self.survivor(index))
+        self.by_id.get(id).map(|&index| self.canonical(index))
     }
 
     /// The node that stands for this one after any merges.
-    pub fn survivor(&self, mut index: usize) -> usize {
+    pub fn canonical(&self, mut index: usize) -> usize {
         while let Some(next) = self.nodes[index].merged_into {
             index = next;
         }
@@ -56,17 +56,17 @@ impl Graph {
         self.find(id).or_else(|| {
             (self.nodes.len() < MAX_AGENTS).then(|| {
                 self.by_id.insert(id.clone(), self.nodes.len());
-                self.nodes.push(Box::new(Node::new(id.clone(), arrival, self.keep_for(id))));
+                self.nodes.push(Box::new(Node::new(id.clone(), arrival, self.retention_for(id))));
                 self.nodes.len() - 1
             })
         })
     }
 
-    fn keep_for(&self, id: &AgentId) -> Keep {
+    fn retention_for(&self, id: &AgentId) -> Retention {
         match (self.scope.wants_blocks(id), self.scope.wants_raw(id)) {
-            (_, true) => Keep::Raw,
-            (true, false) => Keep::Blocks,
-            (false, false) => Keep::Outline,
+            (_, true) => Retention::Raw,
+            (true, false) => Retention::Blocks,
+            (false, false) => Retention::Outline,
         }
     }
 
@@ -82,7 +82,7 @@ impl Graph {
             Some(other) => self.merge(index, other),
             None => {
                 self.by_id.insert(alias.clone(), index);
-                self.nodes[index].keep = self.nodes[index].keep.max(self.keep_for(&alias));
+                self.nodes[index].retention = self.nodes[index].retention.max(self.retention_for(&alias));
                 self.nodes[index].aliases.insert(alias);
                 self.tree_dirty = true;
             }
@@ -90,7 +90,7 @@ impl Graph {
     }
 
     /// Gives the root its real id. Its earlier ones keep resolving.
-    pub fn name_root(&mut self, id: AgentId) {
+    pub fn set_root_id(&mut self, id: AgentId) {
         self.alias(ROOT, id.clone());
         let root = &mut self.nodes[ROOT];
         if root.aliases.remove(&id) {
@@ -107,7 +107,7 @@ impl Graph {
         if self.nodes[kept].declared || self.nodes[absorbed].declared {
             self.declare(kept);
         }
-        let mut tombstone = Node::new(self.nodes[absorbed].id.clone(), 0, Keep::Outline);
+        let mut tombstone = Node::new(self.nodes[absorbed].id.clone(), 0, Retention::Outline);
         tombstone.merged_into = Some(kept);
         let absorbed = std::mem::replace(&mut *self.nodes[absorbed], tombstone);
         self.waiting_events -= absorbed.waiting_events;

@@ -11,14 +11,14 @@ use crate::present::headline;
 use crate::time::Timestamp;
 
 #[derive(Debug)]
-pub(super) enum Entry {
+pub(super) enum LaneEntry {
     /// An index into the agent's calls, which all lanes share.
     Call(usize),
     Block(Box<Block>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Edit {
+pub(super) enum BlockEdit {
     Replaced,
     /// The text grew from this length.
     Extended(usize),
@@ -26,17 +26,17 @@ pub(super) enum Edit {
 
 #[derive(Debug, Default)]
 pub(super) struct Lane {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LaneEntry>,
     /// How many entries a client has.
     pub sent: usize,
     /// What has happened to those since.
-    pub edits: BTreeMap<usize, Edit>,
+    pub edits: BTreeMap<usize, BlockEdit>,
     pub messages: usize,
     pub own_calls: usize,
     pub first_prompt: Option<String>,
     last_reply: Option<usize>,
     /// Keys are only compared, so their hashes stand for them.
-    keyed: HashMap<u64, usize>,
+    by_key: HashMap<u64, usize>,
     /// The block that a chunk with no key extends, if it is still the last.
     streaming: Option<(Role, usize)>,
     plan: Option<usize>,
@@ -44,24 +44,26 @@ pub(super) struct Lane {
 
 impl Lane {
     /// With `keep` false only the last reply keeps its text, which is all that a tree shows.
-    pub fn text(&mut self, update: TextUpdate, at: Option<Timestamp>, keep: bool) {
+    pub fn apply_text(&mut self, update: TextUpdate, at: Option<Timestamp>, keep_text: bool) {
         let TextUpdate { role, mut text, key, chunk, inherited } = update;
-        let key = key.map(|key| fingerprint((role, key)));
+        let key = key.map(|key| hash_key((role, key)));
         let existing = match (key, self.streaming) {
-            (Some(key), _) => self.keyed.get(&key).copied(),
-            (None, Some((speaker, index))) if chunk && speaker == role && index + 1 == self.entries.len() => {
+            (Some(key), _) => self.by_key.get(&key).copied(),
+            (None, Some((streaming_role, index)))
+                if chunk && streaming_role == role && index + 1 == self.entries.len() =>
+            {
                 Some(index)
             }
             (None, _) => None,
         };
         if let Some(index) = existing {
-            return self.rewrite(index, text, chunk, keep);
+            return self.update_text(index, text, chunk, keep_text);
         }
         if text.is_empty() {
             return;
         }
         let index = self.entries.len();
-        self.keyed.extend(key.map(|key| (key, index)));
+        self.by_key.extend(key.map(|key| (key, index)));
         self.streaming = (chunk && key.is_none()).then_some((role, index));
         self.messages += usize::from(!inherited && matches!(role, Role::User | Role::Assistant));
         if role == Role::User && !inherited && self.first_prompt.is_none() {
@@ -69,11 +71,11 @@ impl Lane {
         }
         if role == Role::Assistant && !inherited {
             if let Some(earlier) =
-                self.last_reply.replace(index).filter(|_| !keep).and_then(|index| self.text_mut(index))
+                self.last_reply.replace(index).filter(|_| !keep_text).and_then(|index| self.text_mut(index))
             {
                 *earlier = String::new();
             }
-        } else if !keep {
+        } else if !keep_text {
             text = String::new();
         }
         let body = match role {
@@ -83,41 +85,41 @@ impl Lane {
             Role::Notice | Role::Unknown => Body::Notice(Notice { text }),
             Role::Error => Body::Error(Notice { text }),
         };
-        self.entries.push(Entry::Block(Box::new(Block { inherited, ..Block::new(body, at) })));
+        self.entries.push(LaneEntry::Block(Box::new(Block { inherited, ..Block::new(body, at) })));
     }
 
-    fn rewrite(&mut self, index: usize, text: String, chunk: bool, keep: bool) {
-        let wanted = keep || self.last_reply == Some(index);
+    fn update_text(&mut self, index: usize, text: String, chunk: bool, keep_text: bool) {
+        let wanted = keep_text || self.last_reply == Some(index);
         let Some(known) = self.text_mut(index).filter(|_| wanted) else { return };
         if chunk && !text.is_empty() {
             let length = known.len();
             known.push_str(&text);
             if index < self.sent {
-                self.edits.entry(index).or_insert(Edit::Extended(length));
+                self.edits.entry(index).or_insert(BlockEdit::Extended(length));
             }
         } else if !chunk && *known != text {
             *known = text;
-            self.replaced(index);
+            self.mark_replaced(index);
         }
     }
 
-    pub fn plan(&mut self, plan: Plan, at: Option<Timestamp>) {
+    pub fn apply_plan(&mut self, plan: Plan, at: Option<Timestamp>) {
         let index = *self.plan.get_or_insert(self.entries.len());
-        self.put(index, Body::Plan(plan), at);
+        self.set_block(index, Body::Plan(plan), at);
     }
 
-    pub fn permission(&mut self, permission: Box<Permission>, at: Option<Timestamp>) {
-        let key = fingerprint((permission.request_id.to_string(), &permission.tool_call_id));
-        let index = *self.keyed.entry(key).or_insert(self.entries.len());
-        self.put(index, Body::Permission(permission), at);
+    pub fn apply_permission(&mut self, permission: Box<Permission>, at: Option<Timestamp>) {
+        let key = hash_key((permission.request_id.to_string(), &permission.tool_call_id));
+        let index = *self.by_key.entry(key).or_insert(self.entries.len());
+        self.set_block(index, Body::Permission(permission), at);
     }
 
-    fn put(&mut self, index: usize, body: Body, at: Option<Timestamp>) {
+    fn set_block(&mut self, index: usize, body: Body, at: Option<Timestamp>) {
         match self.entries.get_mut(index) {
-            Some(Entry::Block(block)) => block.body = body,
-            _ => self.entries.push(Entry::Block(Box::new(Block::new(body, at)))),
+            Some(LaneEntry::Block(block)) => block.body = body,
+            _ => self.entries.push(LaneEntry::Block(Box::new(Block::new(body, at)))),
         }
-        self.replaced(index);
+        self.mark_replaced(index);
     }
 
     pub fn start_turn(&mut self) {
@@ -135,20 +137,20 @@ impl Lane {
         for (old, entry) in other.entries.into_iter().enumerate() {
             moved.insert(old, self.entries.len());
             match entry {
-                Entry::Call(index) => self.entries.extend(call(index, self.entries.len()).map(Entry::Call)),
+                LaneEntry::Call(index) => self.entries.extend(call(index, self.entries.len()).map(LaneEntry::Call)),
                 block => self.entries.push(block),
             }
         }
-        self.keyed.extend(other.keyed.into_iter().map(|(key, old)| (key, moved[&old])));
+        self.by_key.extend(other.by_key.into_iter().map(|(key, old)| (key, moved[&old])));
         self.last_reply = other.last_reply.map(|old| moved[&old]).or(self.last_reply);
         self.first_prompt = self.first_prompt.take().or(other.first_prompt);
         self.streaming = other.streaming.map(|(role, old)| (role, moved[&old])).or(self.streaming);
         self.messages += other.messages;
     }
 
-    pub fn replaced(&mut self, index: usize) {
+    pub fn mark_replaced(&mut self, index: usize) {
         if index < self.sent {
-            self.edits.insert(index, Edit::Replaced);
+            self.edits.insert(index, BlockEdit::Replaced);
         }
     }
 
@@ -158,19 +160,19 @@ impl Lane {
 
     pub fn text_at(&self, index: usize) -> Option<&str> {
         match self.entries.get(index)? {
-            Entry::Block(block) => block.text(),
-            Entry::Call(_) => None,
+            LaneEntry::Block(block) => block.text(),
+            LaneEntry::Call(_) => None,
         }
     }
 
     fn text_mut(&mut self, index: usize) -> Option<&mut String> {
         match self.entries.get_mut(index)? {
-            Entry::Block(block) => block.text_mut(),
-            Entry::Call(_) => None,
+            LaneEntry::Block(block) => block.text_mut(),
+            LaneEntry::Call(_) => None,
         }
     }
 }
 
-fn fingerprint(key: impl Hash) -> u64 {
+fn hash_key(key: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(key)
 }

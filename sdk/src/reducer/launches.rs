@@ -14,16 +14,16 @@ impl Graph {
     pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
         let mut launched: HashMap<usize, Vec<usize>> = HashMap::default();
         for &child in &self[index].children {
-            if let Some(call) = self[child].place.as_ref().and_then(|place| place.call) {
+            if let Some(call) = self[child].tree_position.as_ref().and_then(|position| position.call) {
                 launched.entry(call).or_default().push(child);
             }
         }
-        let alive = self[index].standing.status.is_active();
+        let alive = self[index].derived.status.is_active();
         let conversation = &mut self[index].conversation;
         conversation.launches.extend(launched.keys());
         for call in conversation.open.clone() {
             if std::mem::replace(&mut conversation.calls[call].tool_mut().active, alive) != alive {
-                conversation.touch(call);
+                conversation.mark_changed(call);
             }
         }
         for call in conversation.launches.clone() {
@@ -34,19 +34,19 @@ impl Graph {
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let call = &self[owner].conversation.calls[index];
         let flag = call.tool().subagent_session_ready;
-        let opens =
-            |&child: &usize| self[child].ready || (flag.get().is_some() && is_evident(&self[child], Some(call)));
-        let becomes_ready = !flag.is_ready() && children.iter().any(opens);
+        let can_open =
+            |&child: &usize| self[child].ready || (flag.get().is_some() && is_known_to_exist(&self[child], Some(call)));
+        let becomes_ready = !flag.is_ready() && children.iter().any(can_open);
         let reason = if becomes_ready { None } else { launch_reason(call.tool()) };
-        let left_nothing = reason == Some(DisabledReason::Creating)
+        let completed_without_child = reason == Some(DisabledReason::Creating)
             && children.is_empty()
             && call.tool().outcome == Some(Status::Completed);
         let reason = reason.map(|reason| match children.first() {
-            Some(&child) => reason.unless_over(self[child].standing.status),
-            None if left_nothing => DisabledReason::Lost,
-            None => reason.unless_over(prospects(&self[owner], call)),
+            Some(&child) => reason.unless_over(self[child].derived.status),
+            None if completed_without_child => DisabledReason::Lost,
+            None => reason.unless_over(launcher_status(&self[owner], call)),
         });
-        let label = left_nothing.then(|| catalog.get("detail.completed"));
+        let label = completed_without_child.then(|| catalog.get("detail.completed"));
         let ids = children.iter().map(|&child| &self[child].id);
         if !becomes_ready
             && call
@@ -65,21 +65,21 @@ impl Graph {
         let mut detail = Detail::new(reason, catalog);
         detail.label = label.map_or(detail.label, str::to_owned);
         (tool.child_ids, tool.detail) = (child_ids, Some(detail));
-        conversation.touch(index);
+        conversation.mark_changed(index);
     }
 
     /// Why a child cannot be opened.
-    pub fn child_reason(&self, node: &Node) -> Option<DisabledReason> {
+    pub fn disabled_reason(&self, node: &Node) -> Option<DisabledReason> {
         let launch = self.launch_of(node);
-        if node.ready || is_evident(node, launch) {
+        if node.ready || is_known_to_exist(node, launch) {
             return None;
         }
         let reason = match launch.map(Call::tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
             // One child of a workflow makes the call ready, which says nothing of the others.
             Some(tool) if tool.child_ids.len() <= 1 => launch_reason(tool),
-            _ => (!node.streamed).then_some(DisabledReason::Creating),
+            _ => (!node.announced_over_acp).then_some(DisabledReason::Creating),
         };
-        reason.map(|reason| reason.unless_over(node.standing.status))
+        reason.map(|reason| reason.unless_over(node.derived.status))
     }
 
     pub fn childless_launches(&self, node: &Node, catalog: &Catalog) -> Vec<ChildlessLaunch> {
@@ -96,7 +96,7 @@ impl Graph {
             let texts = [description.as_ref(), launch.and_then(|launch| launch.prompt.as_ref()), agent_type.as_ref()];
             let title = texts.into_iter().flatten().find_map(|text| headline(text));
             let order = node.children.partition_point(|&child| {
-                let launched_by = self[child].place.as_ref().and_then(|place| place.call);
+                let launched_by = self[child].tree_position.as_ref().and_then(|position| position.call);
                 child_key(node, &self[child], launched_by) < call_key(call, index)
             });
             let title = title.unwrap_or_else(|| catalog.badge(AgentKind::Subagent).to_owned());
@@ -107,19 +107,20 @@ impl Graph {
 }
 
 /// Whether a child has shown that it exists. An ACP stream must say so itself.
-fn is_evident(node: &Node, launch: Option<&Call>) -> bool {
+fn is_known_to_exist(node: &Node, launch: Option<&Call>) -> bool {
     let finished = |call: &Call| {
-        call.report().is_some_and(|report| report.status == Status::Completed && report.origin.source != Source::Acp)
+        call.reported_status()
+            .is_some_and(|report| report.status == Status::Completed && report.origin.source != Source::Acp)
     };
-    node.evident || launch.is_some_and(finished)
+    node.known_to_exist || launch.is_some_and(finished)
 }
 
 /// The status that decides whether a launch with no child can still get one.
-fn prospects(owner: &Node, call: &Call) -> Status {
+fn launcher_status(owner: &Node, call: &Call) -> Status {
     // A background launch that has returned goes on without its agent's turn.
     let detached = call.is_background() && call.tool().status == ToolStatus::Completed && call.tool().outcome.is_none();
-    match owner.standing.status {
-        _ if call.abandoned || (detached && owner.standing.gone) => Status::Lost,
+    match owner.derived.status {
+        _ if call.abandoned || (detached && owner.derived.gone) => Status::Lost,
         _ if detached => Status::Running,
         status => status,
     }

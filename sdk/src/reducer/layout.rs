@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::call::Call;
 use super::graph::{Graph, ROOT};
-use super::node::{Node, Place};
+use super::node::{Node, TreePosition};
 use crate::event::Link;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
@@ -28,14 +28,14 @@ pub(super) fn child_key(parent: &Node, child: &Node, call: Option<usize>) -> Lau
 impl Graph {
     /// Returns the agents that were hung under the root to break a circle of parents.
     pub fn lay_out(&mut self) -> Vec<AgentId> {
-        let mut places = self.claimed_places();
-        while self.merge_stand_ins(&places) {
-            places = self.claimed_places();
+        let mut positions = self.linked_positions();
+        while self.merge_placeholders(&positions) {
+            positions = self.linked_positions();
         }
-        let in_circles = self.break_circles(&mut places);
-        let mut children = vec![Vec::new(); places.len()];
-        for (index, place) in places.iter().enumerate() {
-            if let Some(parent) = place.as_ref().and_then(|place| place.parent) {
+        let in_cycles = self.break_cycles(&mut positions);
+        let mut children = vec![Vec::new(); positions.len()];
+        for (index, position) in positions.iter().enumerate() {
+            if let Some(parent) = position.as_ref().and_then(|position| position.parent) {
                 children[parent].push(index);
             }
         }
@@ -43,36 +43,36 @@ impl Graph {
         let mut stack = vec![(ROOT, 0, 0)];
         while let Some((index, order, depth)) = stack.pop() {
             self.order.push(index);
-            places[index].iter_mut().for_each(|place| (place.order, place.depth) = (order, depth));
+            positions[index].iter_mut().for_each(|position| (position.order, position.depth) = (order, depth));
             children[index].sort_by_key(|&child| {
-                let (call, node) = (places[child].as_ref().and_then(|place| place.call), &self[child]);
-                (child_key(&self[index], node, call), node.facts.position.get(), node.started_at(), &node.id)
+                let (call, node) = (positions[child].as_ref().and_then(|position| position.call), &self[child]);
+                (child_key(&self[index], node, call), node.attributes.position.get(), node.started_at(), &node.id)
             });
             stack.extend(children[index].iter().enumerate().rev().map(|(order, &child)| (child, order, depth + 1)));
         }
-        for ((node, place), children) in self.nodes.iter_mut().zip(places).zip(children) {
-            node.dirty |= node.place != place || node.children != children;
-            self.needs_snapshot |= place.is_none() && node.sent_lane.take().is_some();
-            (node.place, node.children) = (place, children);
+        for ((node, position), children) in self.nodes.iter_mut().zip(positions).zip(children) {
+            node.dirty |= node.tree_position != position || node.children != children;
+            self.needs_snapshot |= position.is_none() && node.sent_lane.take().is_some();
+            (node.tree_position, node.children) = (position, children);
         }
         self.tree_dirty = false;
-        in_circles
+        in_cycles
     }
 
     /// Merges at once what a link shows to be one child, so that the order of its blocks does not depend on who looks when.
-    pub fn merge_with_stand_in(&mut self, index: usize, link: Link) {
+    pub fn merge_with_placeholder(&mut self, index: usize, link: Link) {
         let Some(launch) = self.find(&link.parent).zip(link.call) else { return };
         let first = *self.first_child.entry(launch).or_insert(index);
-        let first = self.survivor(first);
+        let first = self.canonical(first);
         if first != index && (self[first].is_provisional() || self[index].is_provisional()) {
-            self.merge_stand_ins(&self.claimed_places());
+            self.merge_placeholders(&self.linked_positions());
         }
     }
 
-    fn claimed_places(&self) -> Vec<Option<Place>> {
-        let place = |index: usize| {
+    fn linked_positions(&self) -> Vec<Option<TreePosition>> {
+        let position = |index: usize| {
             if index == ROOT {
-                return Place::default();
+                return TreePosition::default();
             }
             let links = || self[index].links.iter().map(|(.., link)| (self.find(&link.parent), link));
             let mut usable = links().filter(|(parent, _)| *parent != Some(index));
@@ -83,53 +83,64 @@ impl Graph {
             let call = calls
                 .zip(call_id.as_ref())
                 .and_then(|(calls, id)| calls.find(id).filter(|&call| !calls.calls[call].inherited));
-            Place { parent: parent.or(Some(ROOT)), call_id, call, fostered: parent.is_none(), order: 0, depth: 0 }
+            TreePosition {
+                parent: parent.or(Some(ROOT)),
+                call_id,
+                call,
+                parent_unknown: parent.is_none(),
+                order: 0,
+                depth: 0,
+            }
         };
-        (0..self.nodes.len()).map(|index| (index == ROOT || self[index].is_visible()).then(|| place(index))).collect()
+        (0..self.nodes.len())
+            .map(|index| (index == ROOT || self[index].is_visible()).then(|| position(index)))
+            .collect()
     }
 
     /// Merges each provisional node into another child of the same launch. Returns whether there was any.
-    fn merge_stand_ins(&mut self, places: &[Option<Place>]) -> bool {
+    fn merge_placeholders(&mut self, positions: &[Option<TreePosition>]) -> bool {
         let launch = |index: usize| {
-            places[index]
+            positions[index]
                 .as_ref()
-                .filter(|place| !place.fostered)
-                .and_then(|place| place.parent.zip(place.call_id.as_ref()))
+                .filter(|position| !position.parent_unknown)
+                .and_then(|position| position.parent.zip(position.call_id.as_ref()))
         };
-        let (stand_ins, real): (Vec<usize>, Vec<usize>) =
-            (0..places.len()).partition(|&index| self[index].is_provisional());
-        if stand_ins.is_empty() {
+        let (placeholders, real): (Vec<usize>, Vec<usize>) =
+            (0..positions.len()).partition(|&index| self[index].is_provisional());
+        if placeholders.is_empty() {
             return false;
         }
         let mut launched: HashMap<(usize, &ToolCallId), usize> =
             real.into_iter().rev().filter_map(|index| Some((launch(index)?, index))).collect();
         let mut merged = false;
-        for index in stand_ins {
+        for index in placeholders {
             let Some(launch) = launch(index) else { continue };
-            let twin = *launched.entry(launch).or_insert(index);
-            if twin != index {
-                self.merge(twin, index);
+            let same_child = *launched.entry(launch).or_insert(index);
+            if same_child != index {
+                self.merge(same_child, index);
                 merged = true;
             }
         }
         merged
     }
 
-    fn break_circles(&self, places: &mut [Option<Place>]) -> Vec<AgentId> {
-        let parent = |places: &[Option<Place>], index: usize| places[index].as_ref().and_then(|place| place.parent);
-        let mut reached_from = vec![None; places.len()];
+    fn break_cycles(&self, positions: &mut [Option<TreePosition>]) -> Vec<AgentId> {
+        let parent = |positions: &[Option<TreePosition>], index: usize| {
+            positions[index].as_ref().and_then(|position| position.parent)
+        };
+        let mut reached_from = vec![None; positions.len()];
         let mut broken = Vec::new();
-        for start in 0..places.len() {
+        for start in 0..positions.len() {
             let mut next = Some(start);
             while let Some(index) = next.filter(|&index| reached_from[index].is_none()) {
                 reached_from[index] = Some(start);
-                next = parent(places, index);
+                next = parent(positions, index);
             }
             if let Some(entry) = next.filter(|&index| reached_from[index] == Some(start)) {
-                let circle =
-                    std::iter::successors(Some(entry), |&index| parent(places, index).filter(|&up| up != entry));
-                let first = circle.min_by_key(|&index| &self[index].id).unwrap_or(entry);
-                places[first] = Some(Place { parent: Some(ROOT), ..Place::default() });
+                let cycle =
+                    std::iter::successors(Some(entry), |&index| parent(positions, index).filter(|&up| up != entry));
+                let first = cycle.min_by_key(|&index| &self[index].id).unwrap_or(entry);
+                positions[first] = Some(TreePosition { parent: Some(ROOT), ..TreePosition::default() });
                 broken.push(self[first].id.clone());
             }
         }
@@ -138,15 +149,15 @@ impl Graph {
 
     /// The call that launched a node, once both are known.
     pub fn launch_of(&self, node: &Node) -> Option<&Call> {
-        let place = node.place.as_ref()?;
-        self[place.parent?].conversation.calls.get(place.call?)
+        let position = node.tree_position.as_ref()?;
+        self[position.parent?].conversation.calls.get(position.call?)
     }
 
     pub fn parent_of(&self, node: &Node) -> Option<&Node> {
-        node.place.as_ref()?.parent.map(|parent| &self[parent])
+        node.tree_position.as_ref()?.parent.map(|parent| &self[parent])
     }
 
     pub fn is_background(&self, node: &Node) -> bool {
-        node.facts.background.get() == Some(&true) || self.launch_of(node).is_some_and(Call::is_background)
+        node.attributes.background.get() == Some(&true) || self.launch_of(node).is_some_and(Call::is_background)
     }
 }

@@ -1,6 +1,5 @@
 //! Folds events into a session.
 
-mod account;
 mod apply;
 mod call;
 mod conversation;
@@ -9,28 +8,29 @@ mod graph;
 mod lane;
 mod launches;
 mod layout;
-mod ledger;
 mod node;
 mod paths;
 mod publish;
 mod ranked;
-mod standing;
+mod request_owners;
+mod status;
+mod status_reports;
 mod teams;
-mod testimony;
+mod usage;
 mod view;
 
 use std::time::Duration;
 
-pub use ledger::Request;
+pub use request_owners::Request;
 
 use foldhash::HashSet;
 
 use self::diagnostics::Diagnostics;
 use self::graph::Graph;
-use self::ledger::Ledger;
-use self::publish::Summary;
+use self::publish::SessionFields;
 use self::ranked::Ranked;
-use self::standing::Clock;
+use self::request_owners::RequestOwners;
+use self::status::Clock;
 use self::teams::Teams;
 use crate::event::Rank;
 use crate::ids::{AgentId, ToolCallId};
@@ -66,7 +66,7 @@ pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 /// ```
 #[derive(Debug)]
 pub struct Reducer {
-    state: State,
+    state: ReducerState,
     catalog: Catalog,
     clock: Clock,
     as_of: Option<Timestamp>,
@@ -75,9 +75,9 @@ pub struct Reducer {
 
 /// All that events have built, and that [`Reducer::reset`] forgets.
 #[derive(Debug)]
-struct State {
+struct ReducerState {
     graph: Graph,
-    ledger: Ledger,
+    request_owners: RequestOwners,
     teams: Teams,
     diagnostics: Diagnostics,
     harness: Ranked<String>,
@@ -85,33 +85,33 @@ struct State {
     id_rank: Option<Rank>,
     /// Calls that some link names, whose arrival can move a child.
     linked_calls: HashSet<ToolCallId>,
-    in_circles: Vec<AgentId>,
+    in_cycles: Vec<AgentId>,
     events: u64,
     deadline: Option<Timestamp>,
-    summary: Summary,
-    sent_summary: Summary,
+    fields: SessionFields,
+    sent_fields: SessionFields,
     /// The views are behind the events or the clock.
     stale: bool,
     /// The views may be ahead of the patches.
     unsent: bool,
 }
 
-impl State {
+impl ReducerState {
     fn new(scope: Scope) -> Self {
         Self {
             graph: Graph::new(scope),
-            ledger: Ledger::default(),
+            request_owners: RequestOwners::default(),
             teams: Teams::default(),
             diagnostics: Diagnostics::default(),
             harness: Ranked::default(),
             title: Ranked::default(),
             id_rank: None,
             linked_calls: HashSet::default(),
-            in_circles: Vec::new(),
+            in_cycles: Vec::new(),
             events: 0,
             deadline: None,
-            summary: Summary::default(),
-            sent_summary: Summary::default(),
+            fields: SessionFields::default(),
+            sent_fields: SessionFields::default(),
             stale: true,
             unsent: true,
         }
@@ -127,7 +127,7 @@ impl Reducer {
     /// A reducer that keeps no more than `scope` asks for.
     pub fn with_scope(scope: Scope) -> Self {
         let clock = Clock { now: None, lost_after: LOST_AFTER };
-        Self { state: State::new(scope), catalog: Catalog::english(), clock, as_of: None, seq: 0 }
+        Self { state: ReducerState::new(scope), catalog: Catalog::english(), clock, as_of: None, seq: 0 }
     }
 
     /// Sets the language of labels. Call it before the first event.
@@ -172,7 +172,7 @@ impl Reducer {
 
     /// Forgets all events, for when a file was replaced. The next patch is a snapshot, and its number goes on rising.
     pub fn reset(&mut self) {
-        self.state = State::new(self.scope().clone());
+        self.state = ReducerState::new(self.scope().clone());
     }
 
     /// Every request that the session's usage counts, in no particular order.
@@ -180,10 +180,12 @@ impl Reducer {
         self.refresh();
         let graph = &self.state.graph;
         graph.order.iter().map(|&index| &graph[index]).flat_map(|node| {
-            node.account().into_iter().flat_map(|account| &account.charges).filter_map(|(id, charge)| {
-                let (model, tokens) =
-                    (charge.model.as_deref().or(node.facts.model.get().map(String::as_str)), charge.due()?);
-                Some(Request { id, agent_id: &node.id, model, at: charge.at, tokens, exact: !charge.partial })
+            node.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
+                let (model, tokens) = (
+                    request.model.as_deref().or(node.attributes.model.get().map(String::as_str)),
+                    request.countable()?,
+                );
+                Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial })
             })
         })
     }

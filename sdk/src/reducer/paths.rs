@@ -17,10 +17,11 @@ pub(super) fn absolute(path: &str, cwd: Option<&str>) -> String {
     };
     let mut parts: Vec<&str> = Vec::new();
     for part in joined.split_inclusive(SEPARATORS) {
-        let names_folder = |part: &&str| !matches!(part.trim_end_matches(SEPARATORS), "" | "..") && !is_absolute(part);
+        let is_directory_name =
+            |part: &&str| !matches!(part.trim_end_matches(SEPARATORS), "" | "..") && !is_absolute(part);
         match part.trim_end_matches(SEPARATORS) {
             "." => {}
-            ".." if parts.last().is_some_and(names_folder) => drop(parts.pop()),
+            ".." if parts.last().is_some_and(is_directory_name) => drop(parts.pop()),
             _ => parts.push(part),
         }
     }
@@ -41,7 +42,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_paths_inside_the_folder_become_relative() {
+    fn only_paths_inside_the_directory_become_relative() {
         let cases = [
             ("/p/app/a.rs", "/p/app", "a.rs"),
             ("./src/../a.rs", "/p/app/", "a.rs"),

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::conversation::Keep;
+use super::conversation::Retention;
 use super::graph::ROOT;
-use super::lane::Edit;
+use super::lane::BlockEdit;
 use super::node::Node;
-use super::{Reducer, State};
+use super::{Reducer, ReducerState};
 use crate::ids::AgentId;
 use crate::model::{Agent, Block, Body, Diagnostic, DiagnosticKind, ModifiedFile, Session, Team};
 use crate::patch::{Change, Patch};
@@ -14,7 +14,7 @@ use crate::scope::Scope;
 
 /// The parts of a session outside its agents.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Summary {
+pub(super) struct SessionFields {
     harness: String,
     title: Option<String>,
     cwd: Option<String>,
@@ -23,7 +23,7 @@ pub(super) struct Summary {
     diagnostics: Vec<Diagnostic>,
 }
 
-impl Summary {
+impl SessionFields {
     fn into_session(self, id: String, agents: Vec<Agent>) -> Session {
         let Self { harness, title, cwd, files, teams, diagnostics } = self;
         Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics }
@@ -39,20 +39,20 @@ impl Reducer {
     /// The session as it stands, without the time and memory that a copy takes.
     pub fn into_session(mut self) -> Session {
         self.refresh();
-        let State { graph, summary, .. } = self.state;
+        let ReducerState { graph, fields, .. } = self.state;
         let (id, mut nodes) = (graph[ROOT].id.to_string(), Vec::from_iter(graph.nodes.into_iter().map(Some)));
         let mut agents = Vec::with_capacity(graph.order.len());
         agents.extend(graph.order.iter().filter_map(|&index| {
-            let Node { id, keep, conversation, view, .. } = *nodes[index].take()?;
-            Some(Agent { blocks: (keep >= Keep::Blocks).then(|| conversation.into_blocks(&id)), ..*view? })
+            let Node { id, retention, conversation, view, .. } = *nodes[index].take()?;
+            Some(Agent { blocks: (retention >= Retention::Blocks).then(|| conversation.into_blocks(&id)), ..*view? })
         }));
-        summary.into_session(id, agents)
+        fields.into_session(id, agents)
     }
 
     /// The session with no more than `scope` asks for, at the cost of that part alone.
     pub fn session_in(&mut self, scope: &Scope) -> Session {
         self.refresh();
-        let (graph, summary) = (&self.state.graph, self.state.summary.clone());
+        let (graph, fields) = (&self.state.graph, self.state.fields.clone());
         let agent = |&index: &usize| {
             let node = &graph[index];
             let root = (index == ROOT).then(AgentId::root);
@@ -60,14 +60,14 @@ impl Reducer {
             let blocks = wanted.and_then(|id| blocks(node, 0..usize::MAX, scope.wants_raw(id)));
             Some(Agent { blocks, ..Agent::clone(node.view.as_ref()?) })
         };
-        summary.into_session(graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect())
+        fields.into_session(graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect())
     }
 
     /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.
     pub fn blocks(&mut self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
         self.refresh();
         let graph = &self.state.graph;
-        let node = graph.find(agent).map(|index| &graph[index]).filter(|node| node.place.is_some())?;
+        let node = graph.find(agent).map(|index| &graph[index]).filter(|node| node.tree_position.is_some())?;
         Some((blocks(node, range, true)?, node.conversation.shown().entries.len()))
     }
 
@@ -107,35 +107,36 @@ impl Reducer {
         }
         let tree_changed = state.graph.tree_dirty;
         if tree_changed {
-            state.in_circles = state.graph.lay_out();
+            state.in_cycles = state.graph.lay_out();
         }
-        state.ledger.settle(&mut state.graph, tree_changed);
-        state.deadline = state.graph.judge(self.clock);
+        state.request_owners.assign_owners(&mut state.graph, tree_changed);
+        state.deadline = state.graph.update_statuses(self.clock);
         if state.graph.refresh_views(&self.catalog) || tree_changed {
-            state.summary.files = state.graph.modified_files();
+            state.fields.files = state.graph.modified_files();
         }
         let root = &state.graph[ROOT];
-        state.summary.harness = state.harness.get().map_or("acp", String::as_str).to_owned();
-        state.summary.title = state.title.get().or(root.conversation.shown().first_prompt.as_ref()).cloned();
-        state.summary.cwd = root.standing.cwd.as_deref().map(str::to_owned);
-        state.summary.teams = state.teams.list(&state.graph);
-        state.summary.diagnostics = state.list_diagnostics();
+        state.fields.harness = state.harness.get().map_or("acp", String::as_str).to_owned();
+        state.fields.title = state.title.get().or(root.conversation.shown().first_prompt.as_ref()).cloned();
+        state.fields.cwd = root.derived.cwd.as_deref().map(str::to_owned);
+        state.fields.teams = state.teams.list(&state.graph);
+        state.fields.diagnostics = state.list_diagnostics();
         state.unsent = true;
     }
 }
 
-impl State {
+impl ReducerState {
     fn list_diagnostics(&self) -> Vec<Diagnostic> {
         let about = |kind, problem: &str, agents: Vec<&AgentId>| {
             let first = agents.iter().min()?;
             Some(Diagnostic { count: agents.len() as u64, ..Diagnostic::new(kind, format!("{problem}: {first}")) })
         };
-        let unannounced = self.graph.nodes.iter().filter(|node| node.spoke && !node.declared).map(|node| &node.id);
+        let unannounced =
+            self.graph.nodes.iter().filter(|node| node.has_content && !node.declared).map(|node| &node.id);
         let mut list = self.diagnostics.list();
         list.extend(about(
             DiagnosticKind::Damaged,
             "agents name each other as parent",
-            self.in_circles.iter().collect(),
+            self.in_cycles.iter().collect(),
         ));
         list.extend(about(
             DiagnosticKind::Orphaned,
@@ -149,15 +150,15 @@ impl State {
         let mut changes = Vec::new();
         let nodes = || self.graph.order.iter().map(|&index| &self.graph[index]);
         for node in nodes().filter(|node| node.view_unsent || node.sent_lane.is_none()) {
-            let blocks = (node.keep >= Keep::Blocks).then(Vec::new);
+            let blocks = (node.retention >= Retention::Blocks).then(Vec::new);
             changes.extend(
                 node.view
                     .as_ref()
                     .map(|view| Change::Agent { agent: Box::new(Agent { blocks, ..Agent::clone(view) }) }),
             );
         }
-        nodes().filter(|node| node.keep >= Keep::Blocks).for_each(|node| block_changes(node, &mut changes));
-        let (now, sent) = (&self.summary, &self.sent_summary);
+        nodes().filter(|node| node.retention >= Retention::Blocks).for_each(|node| block_changes(node, &mut changes));
+        let (now, sent) = (&self.fields, &self.sent_fields);
         if (&now.harness, &now.title, &now.cwd, &now.files) != (&sent.harness, &sent.title, &sent.cwd, &sent.files) {
             let (harness, title, cwd, files) =
                 (now.harness.clone(), now.title.clone(), now.cwd.clone(), now.files.clone());
@@ -181,12 +182,12 @@ impl State {
             let shown = node.conversation.shown_lane();
             (node.sent_lane, node.view_unsent) = (Some(shown), false);
             for (index, lane) in node.conversation.lanes.iter_mut().enumerate() {
-                lane.sent = if index == shown && node.keep >= Keep::Blocks { lane.entries.len() } else { 0 };
+                lane.sent = if index == shown && node.retention >= Retention::Blocks { lane.entries.len() } else { 0 };
                 lane.edits.clear();
             }
         }
         self.graph.needs_snapshot = false;
-        self.sent_summary.clone_from(&self.summary);
+        self.sent_fields.clone_from(&self.fields);
     }
 }
 
@@ -199,16 +200,18 @@ fn blocks(node: &Node, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
         }
         block
     };
-    (node.keep >= Keep::Blocks).then(|| page.map(block).collect())
+    (node.retention >= Retention::Blocks).then(|| page.map(block).collect())
 }
 
 fn block_changes(node: &Node, changes: &mut Vec<Change>) {
     let lane = node.conversation.shown();
-    let added = (lane.sent..lane.entries.len()).map(|index| (index, Edit::Replaced));
+    let added = (lane.sent..lane.entries.len()).map(|index| (index, BlockEdit::Replaced));
     for (index, edit) in lane.edits.iter().map(|(index, edit)| (*index, *edit)).chain(added) {
         let agent_id = node.id.clone();
         changes.push(match (edit, lane.text_at(index)) {
-            (Edit::Extended(length), Some(text)) => Change::Text { agent_id, index, append: text[length..].to_owned() },
+            (BlockEdit::Extended(length), Some(text)) => {
+                Change::Text { agent_id, index, append: text[length..].to_owned() }
+            }
             _ => Change::Block { agent_id, index, block: node.conversation.block(&lane.entries[index], &node.id) },
         });
     }

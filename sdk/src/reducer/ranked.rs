@@ -6,7 +6,7 @@ use crate::time::Timestamp;
 
 /// Where and when an event comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Origin {
+pub(super) struct EventOrigin {
     pub rank: Rank,
     pub source: Source,
     pub at: Option<Timestamp>,
@@ -15,7 +15,7 @@ pub(super) struct Origin {
 /// Sources that tell the same conversation in different words never mix; the best lane that has anything is shown.
 pub(super) const LANES: usize = 3;
 
-impl Origin {
+impl EventOrigin {
     pub fn lane(self) -> usize {
         match self.source {
             Source::Process | Source::Hook | Source::Unknown => 0,
@@ -32,7 +32,7 @@ impl Origin {
 
 /// The value from the best origin so far. Among equals the later one wins.
 #[derive(Clone, Debug)]
-pub(super) struct Ranked<T>(Option<(Origin, T)>);
+pub(super) struct Ranked<T>(Option<(EventOrigin, T)>);
 
 impl<T> Default for Ranked<T> {
     fn default() -> Self {
@@ -41,7 +41,7 @@ impl<T> Default for Ranked<T> {
 }
 
 impl<T> Ranked<T> {
-    pub fn offer(&mut self, origin: Origin, value: Option<T>) {
+    pub fn offer(&mut self, origin: EventOrigin, value: Option<T>) {
         if let Some(value) = value
             && self.0.as_ref().is_none_or(|(best, _)| origin >= *best)
         {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Graph, ROOT};
-use super::ranked::{Origin, Ranked, earliest};
+use super::ranked::{EventOrigin, Ranked, earliest};
 use crate::event::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
 use crate::ids::AgentId;
 use crate::model::{Member, Source, Task, Team, TeamMessage};
@@ -13,17 +13,17 @@ use crate::time::Timestamp;
 pub(super) struct Teams(BTreeMap<String, TeamState>);
 
 /// The times at which each agent and source saw one message.
-type Sightings = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
+type MessageTimes = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
 
 #[derive(Debug, Default)]
 struct TeamState {
     description: Ranked<String>,
     lead: Ranked<String>,
-    roster: Ranked<Vec<String>>,
+    current_members: Ranked<Vec<String>>,
     disbanded: Ranked<bool>,
     members: BTreeMap<String, MemberState>,
     tasks: BTreeMap<String, Ranked<Task>>,
-    messages: BTreeMap<(String, String, String), Sightings>,
+    messages: BTreeMap<(String, String, String), MessageTimes>,
 }
 
 #[derive(Debug, Default)]
@@ -36,18 +36,18 @@ struct MemberState {
 }
 
 impl Teams {
-    pub fn describe(&mut self, info: TeamInfo, origin: Origin) {
+    pub fn describe(&mut self, info: TeamInfo, origin: EventOrigin) {
         let team = self.0.entry(info.team).or_default();
         for name in info.lead.iter().chain(info.roster.iter().flatten()) {
             team.members.entry(name.clone()).or_default();
         }
         team.description.offer(origin, info.description);
         team.lead.offer(origin, info.lead);
-        team.roster.offer(origin, info.roster);
+        team.current_members.offer(origin, info.roster);
         team.disbanded.offer(origin, info.disbanded);
     }
 
-    pub fn member(&mut self, info: MemberInfo, origin: Origin) {
+    pub fn update_member(&mut self, info: MemberInfo, origin: EventOrigin) {
         let member = self.0.entry(info.team).or_default().members.entry(info.name).or_default();
         member.joined_at = earliest(member.joined_at, origin.at);
         member.agent_id.offer(origin, info.agent_id);
@@ -56,7 +56,7 @@ impl Teams {
         member.backend.offer(origin, info.backend);
     }
 
-    pub fn task(&mut self, info: TaskInfo, origin: Origin) {
+    pub fn update_task(&mut self, info: TaskInfo, origin: EventOrigin) {
         self.0
             .entry(info.team)
             .or_default()
@@ -66,10 +66,10 @@ impl Teams {
             .offer(origin, Some(info.task));
     }
 
-    pub fn message(&mut self, info: MessageInfo, witness: AgentId, origin: Origin) {
-        let sightings =
+    pub fn record_message(&mut self, info: MessageInfo, observer: AgentId, origin: EventOrigin) {
+        let times_by_observer =
             self.0.entry(info.team).or_default().messages.entry((info.from, info.to, info.text)).or_default();
-        sightings.entry((witness, origin.source)).or_default().insert(origin.at);
+        times_by_observer.entry((observer, origin.source)).or_default().insert(origin.at);
     }
 
     pub fn list(&self, graph: &Graph) -> Vec<Team> {
@@ -89,18 +89,20 @@ impl TeamState {
             name: name.to_owned(),
             description: self.description.get().cloned(),
             lead: lead.cloned(),
-            active: self.disbanded.get() != Some(&true) && !graph[ROOT].standing.gone,
-            members: members.into_iter().map(|(name, member)| self.member(name, member, graph)).collect(),
+            active: self.disbanded.get() != Some(&true) && !graph[ROOT].derived.gone,
+            members: members.into_iter().map(|(name, member)| self.member_view(name, member, graph)).collect(),
             tasks,
             messages: self.messages(),
         }
     }
 
-    fn member(&self, name: &String, member: &MemberState, graph: &Graph) -> Member {
-        let leads = self.lead.get() == Some(name);
-        let index = member.agent_id.get().and_then(|id| graph.find(id)).or(leads.then_some(ROOT));
-        let agent =
-            index.map(|index| &graph[index]).filter(|node| node.place.is_some()).and_then(|node| node.view.as_deref());
+    fn member_view(&self, name: &String, member: &MemberState, graph: &Graph) -> Member {
+        let is_lead = self.lead.get() == Some(name);
+        let index = member.agent_id.get().and_then(|id| graph.find(id)).or(is_lead.then_some(ROOT));
+        let agent = index
+            .map(|index| &graph[index])
+            .filter(|node| node.tree_position.is_some())
+            .and_then(|node| node.view.as_deref());
         Member {
             name: name.clone(),
             agent_id: agent.map(|agent| agent.id.clone()),
@@ -108,15 +110,15 @@ impl TeamState {
             model: agent.and_then(|agent| agent.model.as_ref()).or(member.model.get()).cloned(),
             backend: member.backend.get().cloned(),
             status: agent.map(|agent| agent.status),
-            left: !leads && self.roster.get().is_some_and(|roster| !roster.contains(name)),
+            left: !is_lead && self.current_members.get().is_some_and(|current_members| !current_members.contains(name)),
         }
     }
 
     fn messages(&self) -> Vec<TeamMessage> {
         let mut messages = Vec::new();
-        for ((from, to, text), sightings) in &self.messages {
-            let most = sightings.values().map(BTreeSet::len).max().unwrap_or(0);
-            let times = sightings
+        for ((from, to, text), times_by_observer) in &self.messages {
+            let most = times_by_observer.values().map(BTreeSet::len).max().unwrap_or(0);
+            let times = times_by_observer
                 .values()
                 .filter(|times| times.len() == most)
                 .min_by_key(|times| (times.contains(&None), *times));

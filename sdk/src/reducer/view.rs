@@ -43,24 +43,25 @@ impl Graph {
     }
 
     fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
-        let (facts, standing, conversation, kind) = (&node.facts, &node.standing, &node.conversation, node.kind());
+        let (attributes, derived, conversation, kind) =
+            (&node.attributes, &node.derived, &node.conversation, node.kind());
         let (parent, call) = (self.parent_of(node), self.launch_of(node));
         let launch = call.and_then(|call| call.tool().launch.as_ref());
-        let agent_type = facts.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
-        let description = facts.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
+        let agent_type = attributes.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
+        let description = attributes.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
         let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
         // A teammate is known by its name. A nickname is random, and says less than the task.
-        let (name, teammate) = (facts.name.get(), facts.name.get().filter(|_| kind == AgentKind::Teammate));
+        let (name, teammate) = (attributes.name.get(), attributes.name.get().filter(|_| kind == AgentKind::Teammate));
         let title =
             [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
-        let last_model = node.account().and_then(|account| account.last_model.as_deref());
+        let last_model = node.usage().and_then(|usage| usage.last_model.as_deref());
         let open_call =
             conversation.open.last().map(|&call| conversation.calls[call].tool()).filter(|tool| tool.active);
         let report = conversation
             .shown()
             .last_reply()
-            .filter(|_| facts.report.get().is_none())
-            .or(facts.report.get().map(String::as_str));
+            .filter(|_| attributes.report.get().is_none())
+            .or(attributes.report.get().map(String::as_str));
         let usage = own_usage(node);
         let mut total_usage = usage.clone();
         node.children
@@ -68,36 +69,36 @@ impl Graph {
             .filter_map(|&child| self[child].view.as_ref())
             .for_each(|child| total_usage += &child.total_usage);
         let mut files_modified: Vec<_> =
-            node.files.iter().map(|path| paths::relative(path, standing.cwd.as_deref())).collect();
+            node.files.iter().map(|path| paths::relative(path, derived.cwd.as_deref())).collect();
         files_modified.sort();
         files_modified.dedup();
         Agent {
             id: node.id.clone(),
             aliases: node.aliases.iter().cloned().collect(),
             parent_id: parent.map(|parent| parent.id.clone()),
-            tool_call_id: node.place.as_ref().and_then(|place| place.call_id.clone()),
-            order: node.place.as_ref().map_or(0, |place| place.order),
+            tool_call_id: node.tree_position.as_ref().and_then(|position| position.call_id.clone()),
+            order: node.tree_position.as_ref().map_or(0, |position| position.order),
             kind,
             title: title.unwrap_or_else(|| catalog.badge(kind).to_owned()),
             badge: catalog.badge(kind).to_owned(),
             agent_type: agent_type.cloned(),
             description: description.cloned(),
-            name: facts.name.get().cloned(),
-            model: last_model.map(str::to_owned).or_else(|| facts.model.get().cloned()),
-            cwd: standing.cwd.as_deref().map(str::to_owned),
+            name: attributes.name.get().cloned(),
+            model: last_model.map(str::to_owned).or_else(|| attributes.model.get().cloned()),
+            cwd: derived.cwd.as_deref().map(str::to_owned),
             background: self.is_background(node),
-            status: standing.status,
-            status_label: catalog.status(standing.status),
-            evidence: standing.report.as_ref().map(|report| report.evidence()),
-            detail: parent.map(|_| Detail::new(self.child_reason(node), catalog)),
-            transcript_missing: parent.is_some() && !node.spoke && !standing.status.is_active(),
+            status: derived.status,
+            status_label: catalog.status(derived.status),
+            evidence: derived.evidence.as_ref().map(|report| report.evidence()),
+            detail: parent.map(|_| Detail::new(self.disabled_reason(node), catalog)),
+            transcript_missing: parent.is_some() && !node.has_content && !derived.status.is_active(),
             activity: open_call
                 .and_then(|tool| tool.title.as_ref().or(tool.name.as_ref()))
                 .and_then(|title| headline(title)),
-            report: report.filter(|_| standing.status == Status::Completed).map(str::to_owned),
+            report: report.filter(|_| derived.status == Status::Completed).map(str::to_owned),
             started_at: node.first_at.or(call.and_then(|call| call.at)).or(node.mentioned_at),
-            ended_at: standing
-                .report
+            ended_at: derived
+                .evidence
                 .as_ref()
                 .filter(|report| report.status.is_outcome())
                 .and_then(|report| report.origin.at),
@@ -117,8 +118,8 @@ impl Graph {
         let mut files: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for node in self.order.iter().map(|&index| &self[index]) {
             for path in &node.files {
-                let absolute = paths::absolute(path, node.standing.cwd.as_deref());
-                let editors = files.entry(paths::relative(&absolute, self[ROOT].standing.cwd.as_deref())).or_default();
+                let absolute = paths::absolute(path, node.derived.cwd.as_deref());
+                let editors = files.entry(paths::relative(&absolute, self[ROOT].derived.cwd.as_deref())).or_default();
                 editors.extend((editors.last() != Some(&node.id)).then(|| node.id.clone()));
             }
         }
@@ -129,7 +130,7 @@ impl Graph {
 /// A transcript with no request shows that there was none; any other source just does not say.
 fn own_usage(node: &Node) -> Usage {
     let certainty = if node.has_transcript { Certainty::Exact } else { Certainty::Unknown };
-    node.account().map_or(Usage { certainty, ..Usage::default() }, |account| {
-        account.usage(node.facts.model.get().map(String::as_str))
+    node.usage().map_or(Usage { certainty, ..Usage::default() }, |usage| {
+        usage.total(node.attributes.model.get().map(String::as_str))
     })
 }

@@ -1,13 +1,13 @@
 //! The children that are running now, for each session and each of a host's terminals.
 
-mod recent;
+mod lru;
 #[cfg(test)]
 mod tests;
 mod view;
 
 use std::time::Duration;
 
-use self::recent::Recent;
+use self::lru::LruMap;
 pub use self::view::RunningChildren;
 use crate::event::Event;
 use crate::present::Catalog;
@@ -40,20 +40,20 @@ pub struct Roster {
     max_children: usize,
     lost_after: Duration,
     catalog: Catalog,
-    sessions: Recent<Tracked>,
+    sessions: LruMap<RosterSession>,
     /// The last session of each, or `None` once the host has closed it.
-    terminals: Recent<Option<Occupant>>,
+    terminals: LruMap<Option<TerminalSession>>,
 }
 
 #[derive(Debug, Default)]
-struct Tracked {
-    tree: Option<Box<Reducer>>,
-    is_over: bool,
+struct RosterSession {
+    reducer: Option<Box<Reducer>>,
+    has_ended: bool,
     ended_at: Option<Timestamp>,
 }
 
 #[derive(Debug)]
-struct Occupant {
+struct TerminalSession {
     session: String,
     is_live: bool,
 }
@@ -75,7 +75,7 @@ pub enum TerminalState {
 impl Roster {
     /// An empty roster with English labels.
     pub fn new() -> Self {
-        let (sessions, terminals) = (Recent::new(), Recent::new());
+        let (sessions, terminals) = (LruMap::new(), LruMap::new());
         Self { max_children: MAX_CHILDREN, lost_after: LOST_AFTER, catalog: Catalog::english(), sessions, terminals }
     }
 
@@ -104,26 +104,26 @@ impl Roster {
     pub fn start(&mut self, terminal: Option<&str>, session: &str, now: Timestamp) {
         if let Some(terminal) = terminal {
             if self.session_in(terminal) != Some(session) {
-                self.vacate(terminal, now);
+                self.end_in_terminal(terminal, now);
             }
-            *self.terminals.touch(terminal) = Some(Occupant { session: session.to_owned(), is_live: true });
+            *self.terminals.touch(terminal) = Some(TerminalSession { session: session.to_owned(), is_live: true });
         }
-        self.sessions.touch(session).is_over = false;
+        self.sessions.touch(session).has_ended = false;
     }
 
     /// A session ends, in this terminal or else in all. An end that names the terminal's previous session is dropped.
     pub fn end(&mut self, terminal: Option<&str>, session: &str, now: Timestamp) {
         let mut terminals = self.terminals_of(session);
         if terminal.is_none() && terminals.is_empty() {
-            self.clear(session, now);
+            self.mark_ended(session, now);
         }
         terminals.retain(|id| terminal.is_none_or(|terminal| terminal == id));
-        terminals.iter().for_each(|terminal| self.vacate(terminal, now));
+        terminals.iter().for_each(|terminal| self.end_in_terminal(terminal, now));
     }
 
     /// The host has closed a terminal, which ends its session.
     pub fn close_terminal(&mut self, terminal: &str, now: Timestamp) {
-        self.vacate(terminal, now);
+        self.end_in_terminal(terminal, now);
         *self.terminals.touch(terminal) = None;
     }
 
@@ -140,18 +140,18 @@ impl Roster {
         }
         let new =
             || Reducer::with_scope(Scope::tree()).catalog(self.catalog.clone()).lost_after(self.lost_after).into();
-        self.sessions.touch(session).tree.get_or_insert_with(new).extend(events);
+        self.sessions.touch(session).reducer.get_or_insert_with(new).extend(events);
         true
     }
 
     /// Forgets a session's events, so that its files can be read anew or its memory is freed. Its terminals stay.
     pub fn reset(&mut self, session: &str) {
-        self.sessions.get_mut(session).into_iter().for_each(|tracked| tracked.tree = None);
+        self.sessions.get_mut(session).into_iter().for_each(|tracked| tracked.reducer = None);
     }
 
     /// Whether a session has ended, and not started again.
     pub fn has_ended(&self, session: &str) -> bool {
-        self.sessions.get(session).is_some_and(|tracked| tracked.is_over)
+        self.sessions.get(session).is_some_and(|tracked| tracked.has_ended)
     }
 
     /// What is known of a terminal.
@@ -159,15 +159,15 @@ impl Roster {
         match self.terminals.get(terminal) {
             None => TerminalState::Unknown,
             Some(None) => TerminalState::Closed,
-            Some(Some(occupant)) if occupant.is_live => TerminalState::Live,
+            Some(Some(last_session)) if last_session.is_live => TerminalState::Live,
             Some(Some(_)) => TerminalState::Vacant,
         }
     }
 
     /// The session that runs in a terminal.
     pub fn session_in(&self, terminal: &str) -> Option<&str> {
-        let occupant = self.terminals.get(terminal)?.as_ref()?;
-        occupant.is_live.then_some(&occupant.session)
+        let last_session = self.terminals.get(terminal)?.as_ref()?;
+        last_session.is_live.then_some(&last_session.session)
     }
 
     /// The running children of a terminal's session, unless it has none.
@@ -179,9 +179,9 @@ impl Roster {
     /// The running children of a session, unless it has none.
     pub fn in_session(&mut self, session: &str, now: Timestamp) -> Option<RunningChildren> {
         let tracked = self.sessions.get_mut(session)?;
-        let tree = tracked.tree.as_mut()?;
-        tree.set_now(now);
-        let running = RunningChildren::of(tree.session(), tracked.ended_at, self.max_children);
+        let reducer = tracked.reducer.as_mut()?;
+        reducer.set_now(now);
+        let running = RunningChildren::of(reducer.session(), tracked.ended_at, self.max_children);
         (running.children.len() + running.overflow > 0).then(|| RunningChildren {
             session_id: session.to_owned(),
             terminal_ids: self.terminals_of(session),
@@ -191,29 +191,31 @@ impl Roster {
 
     /// Every session that has running children, in order of id.
     pub fn all(&mut self, now: Timestamp) -> Vec<RunningChildren> {
-        let live = self.sessions.iter().filter(|(_, tracked)| tracked.tree.is_some());
+        let live = self.sessions.iter().filter(|(_, tracked)| tracked.reducer.is_some());
         let sessions: Vec<_> = live.map(|(session, _)| session.clone()).collect();
         sessions.iter().filter_map(|session| self.in_session(session, now)).collect()
     }
 
     fn terminals_of(&self, session: &str) -> Vec<String> {
-        let runs_it = |occupant: &Occupant| occupant.is_live && occupant.session == session;
-        let terminals = self.terminals.iter().filter(|(_, occupant)| occupant.as_ref().is_some_and(runs_it));
+        let runs_it = |last_session: &TerminalSession| last_session.is_live && last_session.session == session;
+        let terminals = self.terminals.iter().filter(|(_, last_session)| last_session.as_ref().is_some_and(runs_it));
         terminals.map(|(terminal, _)| terminal.clone()).collect()
     }
 
     /// Takes a terminal's session out of it. That ends the session, unless it is open in another too.
-    fn vacate(&mut self, terminal: &str, now: Timestamp) {
-        let Some(Some(occupant @ Occupant { is_live: true, .. })) = self.terminals.get_mut(terminal) else { return };
-        occupant.is_live = false;
-        let session = occupant.session.clone();
+    fn end_in_terminal(&mut self, terminal: &str, now: Timestamp) {
+        let Some(Some(last_session @ TerminalSession { is_live: true, .. })) = self.terminals.get_mut(terminal) else {
+            return;
+        };
+        last_session.is_live = false;
+        let session = last_session.session.clone();
         if self.terminals_of(&session).is_empty() {
-            self.clear(&session, now);
+            self.mark_ended(&session, now);
         }
     }
 
-    fn clear(&mut self, session: &str, now: Timestamp) {
-        *self.sessions.touch(session) = Tracked { tree: None, is_over: true, ended_at: Some(now) };
+    fn mark_ended(&mut self, session: &str, now: Timestamp) {
+        *self.sessions.touch(session) = RosterSession { reducer: None, has_ended: true, ended_at: Some(now) };
     }
 }
 

@@ -41,7 +41,7 @@ fn lists_who_works_at_any_depth_and_drops_who_has_ended() {
 }
 
 #[test]
-fn a_new_session_clears_the_terminal_and_the_previous_one_is_no_longer_heard() {
+fn a_new_session_clears_the_terminal_and_events_of_the_previous_one_are_dropped() {
     let mut roster = with_child(Roster::new());
     roster.start(TAB, "next", at(2));
     assert!(!roster.apply(TAB, "s", spawn("late", 3)));
@@ -88,7 +88,7 @@ fn a_session_in_two_terminals_outlives_the_first() {
 }
 
 #[test]
-fn a_quiet_child_is_dropped_until_it_is_heard_again() {
+fn a_quiet_child_is_dropped_until_its_next_event() {
     for (roster, limit) in [(Roster::new(), 600), (Roster::new().lost_after(Duration::from_secs(30)), 30)] {
         let mut roster = with_child(roster);
         assert_eq!(ids(roster.in_terminal("tab", at(limit))), ["a"]);
@@ -111,7 +111,7 @@ fn children_over_the_cap_are_counted_and_move_up() {
 }
 
 #[test]
-fn the_session_heard_from_longest_ago_is_forgotten() {
+fn the_least_recently_used_session_is_forgotten() {
     let mut roster = with_child(Roster::new());
     roster.apply(None, "old", spawn("b", 1));
     roster.apply(TAB, "s", []);

@@ -28,18 +28,18 @@ pub struct Request<'a> {
     pub exact: bool,
 }
 
-type Key = (usize, Arc<str>);
+type RequestKey = (usize, Arc<str>);
 
 #[derive(Debug, Default)]
-pub(super) struct Ledger {
-    first_claimant: HashMap<Key, usize>,
-    disputes: HashMap<Key, Vec<usize>>,
-    unsettled: HashSet<Key>,
+pub(super) struct RequestOwners {
+    first_holder: HashMap<RequestKey, usize>,
+    duplicates: HashMap<RequestKey, Vec<usize>>,
+    pending: HashSet<RequestKey>,
     models: HashSet<Arc<str>>,
 }
 
-impl Ledger {
-    pub fn model(&mut self, name: &str) -> Arc<str> {
+impl RequestOwners {
+    pub fn intern_model(&mut self, name: &str) -> Arc<str> {
         self.models.get(name).cloned().unwrap_or_else(|| {
             let model: Arc<str> = name.into();
             self.models.insert(model.clone());
@@ -48,14 +48,14 @@ impl Ledger {
     }
 
     /// Notes who claims a request, and gives the one shared copy of its id.
-    pub fn claim(&mut self, lane: usize, request: String, node: usize) -> Arc<str> {
-        match self.first_claimant.entry((lane, request.into())) {
+    pub fn register(&mut self, lane: usize, request: String, node: usize) -> Arc<str> {
+        match self.first_holder.entry((lane, request.into())) {
             Entry::Vacant(vacant) => vacant.insert_entry(node).key().1.clone(),
             Entry::Occupied(first) => {
                 if *first.get() != node {
-                    let claimants = self.disputes.entry(first.key().clone()).or_insert_with(|| vec![*first.get()]);
-                    claimants.extend((claimants.last() != Some(&node)).then_some(node));
-                    self.unsettled.insert(first.key().clone());
+                    let holders = self.duplicates.entry(first.key().clone()).or_insert_with(|| vec![*first.get()]);
+                    holders.extend((holders.last() != Some(&node)).then_some(node));
+                    self.pending.insert(first.key().clone());
                 }
                 first.key().1.clone()
             }
@@ -63,18 +63,19 @@ impl Ledger {
     }
 
     /// Gives each disputed request to the claimant nearest the root, and among those to the earliest.
-    pub fn settle(&mut self, graph: &mut Graph, tree_changed: bool) {
-        let unsettled = std::mem::take(&mut self.unsettled);
-        let keys: Vec<&Key> = if tree_changed { self.disputes.keys().collect() } else { unsettled.iter().collect() };
+    pub fn assign_owners(&mut self, graph: &mut Graph, tree_changed: bool) {
+        let pending = std::mem::take(&mut self.pending);
+        let keys: Vec<&RequestKey> =
+            if tree_changed { self.duplicates.keys().collect() } else { pending.iter().collect() };
         for key @ (lane, request) in keys {
-            let claimants: Vec<usize> = self.disputes[key].iter().map(|&node| graph.survivor(node)).collect();
+            let holders: Vec<usize> = self.duplicates[key].iter().map(|&node| graph.canonical(node)).collect();
             let precedence = |&index: &usize| {
                 let node = &graph[index];
-                (node.place.as_ref().map_or(usize::MAX, |place| place.depth), node.first_at, &node.id)
+                (node.tree_position.as_ref().map_or(usize::MAX, |position| position.depth), node.first_at, &node.id)
             };
-            let owner = claimants.iter().copied().min_by_key(precedence);
-            for index in claimants {
-                graph[index].dirty |= graph[index].accounts[*lane].cede(request, Some(index) != owner);
+            let owner = holders.iter().copied().min_by_key(precedence);
+            for index in holders {
+                graph[index].dirty |= graph[index].usage_by_lane[*lane].set_duplicate(request, Some(index) != owner);
             }
         }
     }

@@ -3,23 +3,23 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::ranked::Origin;
+use super::ranked::EventOrigin;
 use crate::event::Rank;
 use crate::model::{Evidence, Status};
 use crate::time::Timestamp;
 
 /// Writers flush at their own pace, so a last record can trail the outcome that another file states by this much.
-pub(super) const SKEW: Duration = Duration::from_secs(5);
+pub(super) const MAX_WRITE_DELAY: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Report {
+pub(super) struct ReportedStatus {
     pub status: Status,
-    pub origin: Origin,
+    pub origin: EventOrigin,
     pub message: Option<Arc<str>>,
 }
 
-impl Report {
-    pub fn new(status: Status, origin: Origin) -> Self {
+impl ReportedStatus {
+    pub fn new(status: Status, origin: EventOrigin) -> Self {
         Self { status, origin, message: None }
     }
 
@@ -40,30 +40,30 @@ impl Report {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Testimony {
+pub(super) struct StatusReports {
     /// The latest report of each source.
-    reports: Vec<Report>,
+    reports: Vec<ReportedStatus>,
     turn_started_at: Option<Timestamp>,
     /// It went back to work after an outcome. Where there are no times, that is what makes its launch's result stale.
-    woken: bool,
+    resumed: bool,
 }
 
-impl Testimony {
-    pub fn start_turn(&mut self, origin: Origin) {
+impl StatusReports {
+    pub fn start_turn(&mut self, origin: EventOrigin) {
         self.turn_started_at = self.turn_started_at.max(origin.at);
-        self.hear(Report::new(Status::Running, origin));
+        self.record(ReportedStatus::new(Status::Running, origin));
     }
 
-    pub fn hear(&mut self, report: Report) {
+    pub fn record(&mut self, report: ReportedStatus) {
         match self.reports.iter_mut().find(|known| known.origin.source == report.origin.source) {
             None => self.reports.push(report),
             Some(known) if report.origin.is_first_hand() || report.origin.at.is_none() => {
-                self.woken |= known.status.is_outcome() && report.status.is_active();
+                self.resumed |= known.status.is_outcome() && report.status.is_active();
                 *known = report;
             }
             // Several files speak as parent or sidecar, so their times decide and not their order.
             Some(known) => {
-                let key = |report: &Report| (report.origin.at, report.origin.rank, report.severity());
+                let key = |report: &ReportedStatus| (report.origin.at, report.origin.rank, report.severity());
                 if key(&report) >= key(known) {
                     *known = report;
                 }
@@ -73,7 +73,7 @@ impl Testimony {
 
     pub fn absorb(&mut self, other: Self) {
         self.turn_started_at = self.turn_started_at.max(other.turn_started_at);
-        other.reports.into_iter().for_each(|report| self.hear(report));
+        other.reports.into_iter().for_each(|report| self.record(report));
     }
 
     pub fn turn_started_at(&self) -> Option<Timestamp> {
@@ -81,28 +81,30 @@ impl Testimony {
     }
 
     /// The latest time at which anyone spoke of the agent.
-    pub fn last_heard(&self) -> Option<Timestamp> {
+    pub fn last_reported_at(&self) -> Option<Timestamp> {
         self.reports.iter().filter_map(|report| report.origin.at).max()
     }
 
     /// The report that decides, counting what the result of the agent's launch said.
-    pub fn verdict(&self, of_launch: Option<Report>) -> Option<Report> {
-        let of_launch = of_launch.filter(|report| report.origin.at.is_some() || !self.woken);
-        let all = || self.reports.iter().chain(&of_launch);
-        let worked_at = all().filter(|report| report.status.is_active()).filter_map(|report| report.origin.at).max();
-        let stands = |report: &&Report| {
+    pub fn resolve(&self, from_launch: Option<ReportedStatus>) -> Option<ReportedStatus> {
+        let from_launch = from_launch.filter(|report| report.origin.at.is_some() || !self.resumed);
+        let all = || self.reports.iter().chain(&from_launch);
+        let last_active_at =
+            all().filter(|report| report.status.is_active()).filter_map(|report| report.origin.at).max();
+        let is_current = |report: &&ReportedStatus| {
             let Some(at) = report.origin.at else { return true };
-            let skew = if report.origin.rank == Rank::Weak { Duration::ZERO } else { SKEW };
-            Some(at) >= self.turn_started_at && Some(at.plus(skew)) >= worked_at
+            let skew = if report.origin.rank == Rank::Weak { Duration::ZERO } else { MAX_WRITE_DELAY };
+            Some(at) >= self.turn_started_at && Some(at.plus(skew)) >= last_active_at
         };
         let outcomes = all().filter(|report| report.status.is_outcome());
-        let best = |report: &&Report| (report.origin.rank, report.severity(), report.origin.source, report.origin.at);
-        let latest = |report: &&Report| (report.origin.at, report.severity(), report.origin.source);
+        let precedence =
+            |report: &&ReportedStatus| (report.origin.rank, report.severity(), report.origin.source, report.origin.at);
+        let latest = |report: &&ReportedStatus| (report.origin.at, report.severity(), report.origin.source);
         let unfinished = || all().filter(|report| !report.status.is_outcome()).max_by_key(latest);
         outcomes
             .clone()
-            .filter(stands)
-            .max_by_key(best)
+            .filter(is_current)
+            .max_by_key(precedence)
             .or_else(unfinished)
             .or_else(|| outcomes.max_by_key(latest))
             .cloned()

@@ -4,12 +4,12 @@ use crate::limits::MAX_ROSTER_KEYS;
 
 /// A map that forgets the key that was touched longest ago.
 #[derive(Debug)]
-pub struct Recent<T> {
+pub struct LruMap<T> {
     entries: BTreeMap<String, (u64, T)>,
     touches: u64,
 }
 
-impl<T: Default> Recent<T> {
+impl<T: Default> LruMap<T> {
     pub fn new() -> Self {
         Self { entries: BTreeMap::new(), touches: 0 }
     }
