@@ -1,8 +1,9 @@
-//! Keeps a frontend from looking stalled while children work, on a clock that the caller passes.
+//! Heartbeats and stall detection, so that a frontend does not look frozen while child agents work. Nothing here reads
+//! a clock: the caller passes the time.
 //!
-//! The sender of patches runs a [`Pulse`], which makes heartbeats. Their receiver runs a [`Watchdog`], which says when
-//! to give up. [`Agent::elapsed`](crate::Agent::elapsed) and [`Agent::quiet_for`](crate::Agent::quiet_for) are the
-//! timers to draw, and [`Catalog::duration`](crate::Catalog::duration) words them.
+//! The sender of patches runs a [`Pulse`], which makes heartbeats. The receiver runs a [`Watchdog`], which detects a
+//! stalled stream. [`Agent::elapsed`](crate::Agent::elapsed) and [`Agent::quiet_for`](crate::Agent::quiet_for) give the
+//! timers to draw beside an agent, and [`Catalog::duration`](crate::Catalog::duration) formats them.
 
 mod pulse;
 #[cfg(test)]

@@ -1,18 +1,20 @@
-//! Heartbeats and start notices.
+//! `Pulse`, which decides when the sender of a patch stream emits a heartbeat. A heartbeat carries a progress text and
+//! a notice for each child that has started.
 
 use std::time::Duration;
 
 use super::working_children::WorkingChildren;
 use crate::{Catalog, Change, Heartbeat, Patch, Timestamp};
 
-/// Often enough to look alive.
+/// The time between heartbeats while children work. It is short enough for the user to see progress.
 const WORKING_INTERVAL: Duration = Duration::from_secs(5);
-/// Under the half minute after which proxies tend to cut an idle connection.
+/// The time between heartbeats on a quiet stream. Proxies often close a connection that is idle for 30 seconds.
 const IDLE_INTERVAL: Duration = Duration::from_secs(15);
 
-/// Makes the heartbeats for a stream of patches. Show it every patch, and [`poll`](Self::poll) it about once a second.
+/// Makes the heartbeats for a stream of patches.
 ///
-/// One is due every five seconds while children work, and otherwise after fifteen quiet seconds.
+/// Pass every patch to [`observe`](Self::observe), and call [`poll`](Self::poll) about once a second. While children
+/// work, a heartbeat is due every five seconds. Otherwise one is due after fifteen seconds without a patch.
 ///
 /// ```
 /// use offshoot_sdk::event::{AgentInfo, Event};
@@ -20,11 +22,12 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(15);
 /// use offshoot_sdk::{Catalog, Reducer, Timestamp};
 ///
 /// let (mut reducer, mut pulse) = (Reducer::new(), Pulse::new(Catalog::english()));
-/// reducer.apply(Event::new("scout", AgentInfo::new()));
+/// reducer.apply(Event::new("child", AgentInfo::new()));
 /// reducer.drain().iter().for_each(|patch| pulse.observe(patch, Timestamp::from_millis(0)));
 /// let heartbeat = pulse.poll(Timestamp::from_millis(12_000)).unwrap();
 /// assert_eq!(heartbeat.text.unwrap(), "Sub-agent processing… (12s)");
 /// ```
+#[doc(alias("heartbeat", "keepalive"))]
 #[derive(Clone, Debug)]
 pub struct Pulse {
     catalog: Catalog,
@@ -36,7 +39,7 @@ pub struct Pulse {
 }
 
 impl Pulse {
-    /// A pulse whose texts are in this language.
+    /// Creates a pulse that writes its texts in the language of `catalog`.
     pub fn new(catalog: Catalog) -> Self {
         Self {
             catalog,
@@ -48,7 +51,7 @@ impl Pulse {
         }
     }
 
-    /// Takes note of a patch that was sent.
+    /// Records a patch that was sent.
     pub fn observe(&mut self, patch: &Patch, now: Timestamp) {
         if matches!(patch.change, Change::Heartbeat(_)) {
             return;
@@ -61,18 +64,20 @@ impl Pulse {
         }
     }
 
-    /// The heartbeat that is due, if one is. One with a start notice is due at once.
+    /// Returns a heartbeat if one is due. When a child has started, a heartbeat with a notice is due at once.
     pub fn poll(&mut self, now: Timestamp) -> Option<Heartbeat> {
         let working = self.children.working();
         let (since, interval) = match working {
             0 => (self.last_heartbeat.max(self.last_patch)?, IDLE_INTERVAL),
             _ => (self.last_heartbeat?, WORKING_INTERVAL),
         };
-        // A clock that was set back must not silence the stream until it has caught up.
+        // If the clock was set back, emit a heartbeat at once. Otherwise the stream would be silent until the clock
+        // caught up.
         if self.notices.is_empty() && since <= now && now.since(since) < interval {
             return None;
         }
         (self.last_heartbeat, self.last_patch) = (Some(now), Some(now));
+        // A text must differ from the previous one. If it would be the same, show one more second.
         let text = self.children.since().and_then(|since| {
             let mut texts = (0..2).map(|ahead| self.text(working, now.since(since) + Duration::from_secs(ahead)));
             texts.find(|text| Some(text) != self.last_text.as_ref())

@@ -1,3 +1,5 @@
+//! Tests heartbeats, the stall watchdog and the agents' timers, with a real reducer and a simulated clock.
+
 use std::time::Duration;
 
 use super::{Pulse, Vigil, Watchdog};

@@ -1,25 +1,32 @@
-//! The timers that are drawn beside an agent.
+//! Computes the two timers that a frontend draws beside an agent: how long it has run, and how long it has been quiet.
+//! Also formats durations as text.
 
 use std::time::Duration;
 
 use crate::{Agent, Catalog, Status, Timestamp};
 
-/// A timer that shows at once only flickers on a child that is over in a moment.
+/// A shorter elapsed time is hidden, because the timer would only flicker for a child that ends quickly.
 const MIN_ELAPSED: Duration = Duration::from_secs(2);
-/// An ordinary reply from a model takes up to about this long.
+/// A shorter quiet time is hidden, because an ordinary reply from a model can take about this long.
 const MIN_QUIET: Duration = Duration::from_secs(30);
 
 const UNITS: [(&str, u64); 4] =
     [("duration.days", 86_400), ("duration.hours", 3_600), ("duration.minutes", 60), ("duration.seconds", 1)];
 
 impl Agent {
-    /// The time from its start until now or, once it has stopped, until then. `None` for the first two seconds.
+    /// Returns how long the agent has run: from its start until `now` or, if it has stopped, until it stopped.
+    ///
+    /// Returns `None` if that is less than two seconds, or if the times are not known.
     pub fn elapsed(&self, now: Timestamp) -> Option<Duration> {
         let end = if self.status.is_active() { now } else { self.ended_at.or(self.last_activity_at)? };
         Some(end.since(self.started_at?)).filter(|&elapsed| elapsed >= MIN_ELAPSED)
     }
 
-    /// How long it has been silent, from half a minute on, if it is running or lost and no child works for it.
+    /// Returns how long the agent has had no activity.
+    ///
+    /// Returns `None` unless that is at least 30 seconds, the agent is running or `lost`, and none of its descendants
+    /// is working.
+    #[doc(alias = "idle")]
     pub fn quiet_for(&self, now: Timestamp) -> Option<Duration> {
         let expected = matches!(self.status, Status::Running | Status::Lost) && self.subtree.working == 0;
         Some(now.since(self.last_activity_at.or(self.started_at)?)).filter(|&quiet| expected && quiet >= MIN_QUIET)
@@ -27,7 +34,7 @@ impl Agent {
 }
 
 impl Catalog {
-    /// A duration in its two largest units, such as `8s`, `1m 3s` and `2h 5m`.
+    /// Formats a duration in its two largest units, such as `8s`, `1m 3s` or `2h 5m`.
     pub fn duration(&self, duration: Duration) -> String {
         self.in_units(duration, 2)
     }

@@ -1,4 +1,5 @@
-//! Tells a stalled turn from one whose children are merely busy.
+//! `Watchdog`, the timeout with which a receiver of patches detects a stalled turn. It allows more time while child
+//! agents are working.
 
 use std::time::Duration;
 
@@ -7,22 +8,25 @@ use crate::{Change, Patch, Timestamp};
 
 const DEFAULT_CHILDREN_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// What a [`Watchdog`] makes of a stream.
+/// The state of a patch stream, as [`Watchdog::check`] returns it.
+#[doc(alias("health", "stall"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Vigil {
-    /// The turn is complete and no child works. The stream may be ended.
+    /// The root's turn is over and no child is working. The stream may be closed.
     Idle,
-    /// Someone is at work or waits for a person. Keep the stream open and the spinner turning.
+    /// An agent is working or is waiting for a person. Keep the stream open, and keep showing progress.
     Alive,
-    /// Nothing has shown life for longer than the timeout.
+    /// There has been no activity for the whole timeout.
     Stalled,
 }
 
-/// A frontend's stall timeout, which knows of children. Show it every patch that arrives.
+/// A stall timeout for a frontend, which allows more time while children work. Pass every patch that arrives to
+/// [`observe`](Self::observe).
 ///
-/// Any change is a sign of life, and so is a heartbeat that counts a child at work, since its sender would have called
-/// a dead one `lost`. A plain heartbeat is not. Waiting for a person is never a stall.
+/// Every change to the session restarts the timeout. So does a heartbeat that counts a working child, because the
+/// sender would have marked a dead child as `lost`. Other heartbeats do not restart it. The timeout does not run while
+/// an agent waits for a person.
 ///
 /// ```
 /// use std::time::Duration;
@@ -32,11 +36,12 @@ pub enum Vigil {
 /// use offshoot_sdk::{Reducer, Timestamp};
 ///
 /// let (mut reducer, mut watchdog) = (Reducer::new(), Watchdog::new(Duration::from_secs(45)));
-/// reducer.apply(Event::new("scout", AgentInfo::new()));
+/// reducer.apply(Event::new("child", AgentInfo::new()));
 /// reducer.drain().iter().for_each(|patch| watchdog.observe(patch, Timestamp::from_millis(0)));
 /// assert_eq!(watchdog.check(Timestamp::from_millis(599_000)), Vigil::Alive);
 /// assert_eq!(watchdog.check(Timestamp::from_millis(600_000)), Vigil::Stalled);
 /// ```
+#[doc(alias = "timeout")]
 #[derive(Clone, Debug)]
 pub struct Watchdog {
     timeout: Duration,
@@ -46,7 +51,7 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    /// A watchdog with this timeout for a turn in which no child works.
+    /// Creates a watchdog. `timeout` applies while no child is working.
     pub fn new(timeout: Duration) -> Self {
         Self {
             timeout: timeout,
@@ -56,14 +61,15 @@ impl Watchdog {
         }
     }
 
-    /// Sets the timeout while children work. The default is ten minutes. The ordinary one counts if it is longer.
+    /// Sets the timeout that applies while children work. The default is ten minutes. If the timeout given to
+    /// [`new`](Self::new) is longer, that one applies instead.
     #[must_use]
     pub fn with_children(mut self, timeout: Duration) -> Self {
         self.children_timeout = timeout;
         self
     }
 
-    /// Takes note of a patch that arrived.
+    /// Records a patch that arrived.
     pub fn observe(&mut self, patch: &Patch, now: Timestamp) {
         if !matches!(&patch.change, Change::Heartbeat(heartbeat) if heartbeat.working == 0) {
             self.children.observe(&patch.change, now);
@@ -71,13 +77,14 @@ impl Watchdog {
         }
     }
 
-    /// When the stream counts as stalled unless a patch comes first. `None` while no timeout runs.
+    /// Returns the time at which the stream counts as stalled, unless there is activity before then. Returns `None`
+    /// while the session is idle or an agent waits for a person.
     pub fn deadline(&self) -> Option<Timestamp> {
         let timeout = if self.children.working() > 0 { self.children_timeout.max(self.timeout) } else { self.timeout };
         self.last_activity.filter(|_| !self.is_idle() && !self.children.needs_input).map(|at| at.plus(timeout))
     }
 
-    /// How things stand at this time.
+    /// Returns the state of the stream at `now`.
     pub fn check(&self, now: Timestamp) -> Vigil {
         match self.deadline() {
             Some(deadline) if now >= deadline => Vigil::Stalled,

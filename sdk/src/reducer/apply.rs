@@ -1,4 +1,6 @@
-//! Files each event where it belongs. This only marks what changed.
+//! The reducer's input step: stores each event on its agent's node, or on the session or team that it describes.
+//!
+//! This step only marks what changed. The tree, the statuses and the views are computed later, in `publish`.
 
 use super::conversation::Retention;
 use super::ranked::EventOrigin;
@@ -11,7 +13,7 @@ use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
 
 impl Reducer {
-    /// Takes in one event.
+    /// Adds one event to the session.
     pub fn apply(&mut self, event: Event) {
         let state = &mut self.state;
         state.stale = true;
@@ -44,6 +46,8 @@ impl Extend<Event> for Reducer {
 }
 
 impl ReducerState {
+    /// Handles an event after the `as_of` time. Only the fact that the agent has such events is stored, so that
+    /// [`Node::is_visible`](super::node::Node::is_visible) can hide an agent that had not started yet.
     fn skip_later_event(&mut self, agent: &AgentId) {
         if let Some(index) = self.graph.find_or_add(agent, self.events) {
             self.graph.tree_dirty |= !std::mem::replace(&mut self.graph[index].has_later_events, true);
@@ -59,7 +63,12 @@ impl ReducerState {
         }
     }
 
-    /// The node that an event is for, unless that would pass a limit.
+    /// Finds or creates the node for an event. Returns the text of a diagnostic if a limit forces the event to be
+    /// dropped.
+    ///
+    /// An `Agent`, `Link` or `Ready` event declares the agent, which puts it in the tree. Other events for an
+    /// undeclared agent are stored on a hidden node. For example, a child's text that arrives before its link appears
+    /// when the link arrives. The number of such events is limited, because the declaration may never come.
     fn node_for_event(&mut self, agent: &AgentId, kind: &EventKind, origin: EventOrigin) -> Result<usize, String> {
         let graph = &mut self.graph;
         let index = graph
@@ -78,6 +87,8 @@ impl ReducerState {
         Ok(index)
     }
 
+    /// Stores an event on the node at `index`. `accounted` is true for an event before a checkpoint, whose tokens and
+    /// files an earlier read has counted.
     fn apply_to(&mut self, index: usize, kind: EventKind, origin: EventOrigin, accounted: bool) {
         let (node, lane) = (&mut self.graph[index], origin.lane());
         let mut tree_changed = !matches!(kind, EventKind::Process(_)) && node.record_time(origin);
@@ -123,7 +134,8 @@ impl ReducerState {
                 node.conversation.lanes[lane].apply_text(update, origin.at, node.retention >= Retention::Blocks)
             }
             EventKind::Tool(update) => {
-                // A child may be waiting for this call to arrive, or for its time, to find its place.
+                // A child's position depends on its launch and on the launch's time. So the tree must be laid out again
+                // when a linked call first appears in a lane.
                 let known = node
                     .conversation
                     .find(&update.tool_call_id)

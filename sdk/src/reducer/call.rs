@@ -1,4 +1,7 @@
-//! One tool call, merged from the updates of every source.
+//! One tool call of an agent, and the rules that merge updates to it.
+//!
+//! A hook, an ACP stream and a transcript can all describe the same call. Their updates share the call's id and are
+//! merged into one `Call`.
 
 use std::sync::LazyLock;
 
@@ -9,24 +12,28 @@ use crate::ids::ToolCallId;
 use crate::model::{Block, Body, Source, Tool, ToolStatus};
 use crate::time::Timestamp;
 
+/// The merged state of one tool call, shared by all lanes of a conversation.
 #[derive(Debug)]
 pub(super) struct Call {
     pub id: ToolCallId,
-    /// Absent for a call that has been put away.
+    /// `None` after [`compact`](Self::compact) has dropped the data.
     tool: Option<Box<Tool>>,
-    /// Never before the agent's earlier calls, so that a clock which steps back cannot reorder launches.
+    /// When the call started. It is raised to the time of the previous call from the same lane, so that a clock that
+    /// steps back cannot reorder launches.
     pub at: Option<Timestamp>,
-    /// The count of events before it, which orders launches where there are no times.
+    /// The reducer's event count when the call first arrived. It orders launches that have no timestamps.
     pub arrival: u64,
-    /// The best lane that has spoken of it.
+    /// The best lane that has sent an update for this call.
     pub lane: usize,
-    /// Its place in each lane's blocks.
+    /// The index of the call among each lane's entries. `None` for a lane that does not have the call.
     pub lane_positions: [Option<u32>; LANES],
+    /// The origin of the update that set the tool's `outcome`.
     pub outcome_origin: Option<EventOrigin>,
-    /// A later turn began while it was open.
+    /// Whether the agent started a later turn while this call was still open.
     pub abandoned: bool,
-    /// Its children's views, which borrow from it, must be built again.
+    /// Whether the call has changed since its children's views were built. Those views copy fields from the call.
     pub changed: bool,
+    /// Whether the call is a copy from another conversation, as in a fork. A copied call launches no children.
     pub inherited: bool,
     pub rewound: bool,
 }
@@ -48,7 +55,8 @@ impl Call {
         }
     }
 
-    /// The id in it is empty once the call has been put away.
+    /// The call's data. A compacted call returns a shared, completed tool with an empty id, so use `self.id` for the
+    /// id.
     pub fn tool(&self) -> &Tool {
         static COMPACTED: LazyLock<Tool> = LazyLock::new(|| completed("".into()));
         self.tool.as_deref().unwrap_or(&COMPACTED)
@@ -58,7 +66,10 @@ impl Call {
         self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())))
     }
 
-    /// Forgets all but the success of an ordinary call, if the best of sources has told it. A tree needs no more.
+    /// Drops the call's data to save memory, for an agent whose blocks are not kept.
+    ///
+    /// This happens only if the best lane says that the call completed, and the call is not a launch and has no
+    /// outcome. The tree needs nothing more from such a call.
     pub fn compact(&mut self) {
         let from_transcript = self.lane == LANES - 1;
         self.tool.take_if(|tool| {
@@ -66,7 +77,18 @@ impl Call {
         });
     }
 
-    /// A lesser source only fills gaps, and no source takes back the result that another has given.
+    /// Merges an update into the call. What the update may change depends on its lane.
+    ///
+    /// - An update from the best lane so far, or from a better one, sets and clears fields and appends output chunks.
+    /// - An update from a worse lane only fills fields that are empty. It can end a call that is still open, but cannot
+    ///   change the status in any other way.
+    /// - The first update from a new lane cannot reopen a call that another lane has ended. That lane is only behind.
+    /// - Readiness and launch details are merged from every lane, unless the call is inherited.
+    ///
+    /// For example, a hook reports that a call `completed`. Then the transcript is read, and its first record of the
+    /// call says `in_progress` and has a title. The title is taken, because the transcript is the better lane, but the
+    /// call stays `completed`. If the transcript then says `failed`, the call has `failed`, and no later hook can
+    /// change that.
     pub fn update(&mut self, update: ToolUpdate, origin: EventOrigin) {
         let (lane, tool) = (origin.lane(), self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone()))));
         let is_best_source = lane >= self.lane;
@@ -110,7 +132,8 @@ impl Call {
         self.lane = self.lane.max(lane);
     }
 
-    /// What its result says of its children.
+    /// The call's outcome, as a status for the children that it launched. To a child, the transcript that holds this
+    /// call is its parent's, so the source `Transcript` becomes `Parent`.
     pub fn reported_status(&self) -> Option<ReportedStatus> {
         let origin = self.outcome_origin?;
         let source = if origin.source == Source::Transcript { Source::Parent } else { origin.source };
@@ -121,7 +144,7 @@ impl Call {
         self.tool().launch.as_ref().is_some_and(|launch| launch.background)
     }
 
-    /// The update that gives another agent's copy of this call the same state.
+    /// Converts the call into an update that recreates it in another conversation. This is used when two nodes merge.
     pub fn into_update(mut self) -> ToolUpdate {
         let tool = *self.take_tool();
         ToolUpdate::new(tool.tool_call_id)
@@ -161,6 +184,7 @@ fn completed(id: ToolCallId) -> Tool {
     Tool { status: ToolStatus::Completed, ..Tool::new(id) }
 }
 
+/// Merges one field. The best source can set or clear it, and any other source can only fill it when it is empty.
 fn merge_field<T>(slot: &mut Option<T>, field: Field<T>, is_best_source: bool) {
     match field {
         Field::Set(value) if is_best_source || slot.is_none() => *slot = Some(value),

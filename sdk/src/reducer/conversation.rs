@@ -1,4 +1,7 @@
-//! An agent's calls and blocks.
+//! One agent's conversation: its tool calls, and a list of blocks for each lane.
+//!
+//! All lanes share the calls, which are merged by id. Other blocks belong to one lane, and only the best lane that has
+//! any blocks is shown.
 
 use std::collections::BTreeSet;
 
@@ -13,14 +16,17 @@ use crate::model::{Block, Body, Source, ToolStatus};
 use crate::present::clip;
 use crate::time::Timestamp;
 
-/// Enough of a launch's prompt for a title.
+/// How much of a launch's prompt is kept when blocks are not. This is enough to make a title.
 const PROMPT_START_BYTES: usize = 400;
 
-/// How much of an agent's blocks is kept.
+/// How much of an agent's conversation is kept in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Retention {
+    /// Only what the tree shows.
     Outline,
+    /// All blocks, but with long tool output cut and without raw tool input and output.
     Blocks,
+    /// Everything.
     Raw,
 }
 
@@ -28,12 +34,16 @@ pub(super) enum Retention {
 pub(super) struct Conversation {
     pub lanes: [Lane; LANES],
     pub calls: Vec<Call>,
+    /// The indexes of the agent's own calls that have neither ended nor been abandoned.
     pub open: BTreeSet<usize>,
+    /// The indexes of the calls that launch children.
     pub launches: BTreeSet<usize>,
     by_id: HashMap<ToolCallId, usize>,
 }
 
 impl Conversation {
+    /// The best lane that has any blocks. For example, an agent's blocks come from hooks until its transcript has one,
+    /// and from then on only from the transcript.
     pub fn shown_lane(&self) -> usize {
         self.lanes.iter().rposition(|lane| !lane.entries.is_empty()).unwrap_or(0)
     }
@@ -46,7 +56,8 @@ impl Conversation {
         self.by_id.get(id).copied()
     }
 
-    /// Returns whether the call is a launch that was not known as one.
+    /// Applies a tool update, and adds the call to the update's lane if it is not there yet. Returns true if this
+    /// update is the first to show that the call is a launch.
     pub fn apply_tool(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> bool {
         let index = self.merge(update, origin, arrival, retention);
         let (call, lane) = (&mut self.calls[index], &mut self.lanes[origin.lane()]);
@@ -58,10 +69,12 @@ impl Conversation {
         call.tool().is_launch() && self.launches.insert(index)
     }
 
+    /// Merges an update into its call, creating the call if needed, and then drops the data that `retention` does not
+    /// keep. Returns the call's index.
     fn merge(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> usize {
         let index = *self.by_id.entry(update.tool_call_id.clone()).or_insert(self.calls.len());
         if index == self.calls.len() {
-            // A call is large and most children make few, so the list starts at one and grows by half.
+            // A `Call` is large and most children make few calls, so the capacity starts at one and grows by half.
             if self.calls.len() == self.calls.capacity() {
                 self.calls.reserve_exact(index / 2 + 1);
             }
@@ -96,7 +109,7 @@ impl Conversation {
         index
     }
 
-    /// Notes that a call's block has changed.
+    /// Marks a call as changed, so that its block is sent again and its children's views are rebuilt.
     pub fn mark_changed(&mut self, index: usize) {
         self.calls[index].changed = true;
         for (lane, position) in self.lanes.iter_mut().zip(self.calls[index].lane_positions) {
@@ -104,6 +117,7 @@ impl Conversation {
         }
     }
 
+    /// Starts a turn. Calls that are still open from an earlier turn are marked as abandoned, and keep their status.
     pub fn start_turn(&mut self, origin: EventOrigin) {
         self.lanes[origin.lane()].start_turn();
         for index in self.open_calls_for(origin) {
@@ -121,10 +135,12 @@ impl Conversation {
         }
     }
 
+    /// The open calls that an event from `origin` may close. A source cannot close a call that a better lane has.
     fn open_calls_for(&self, origin: EventOrigin) -> Vec<usize> {
         self.open.iter().copied().filter(|&index| self.calls[index].lane <= origin.lane()).collect()
     }
 
+    /// Marks the blocks at the end of a lane that are later than `to` as rewound. They stay in the list.
     pub fn rewind(&mut self, lane: usize, to: Timestamp) {
         let lane = &mut self.lanes[lane];
         for position in (0..lane.entries.len()).rev() {
@@ -141,6 +157,7 @@ impl Conversation {
         }
     }
 
+    /// Appends the conversation of another node that turned out to be the same agent. Calls with the same id merge.
     pub fn absorb(&mut self, other: Self, retention: Retention) {
         let mut moved = Vec::new();
         for call in other.calls {
@@ -164,7 +181,7 @@ impl Conversation {
         }
     }
 
-    /// The blocks that are shown, moved out.
+    /// Returns the blocks of the shown lane without copying them.
     pub fn into_blocks(mut self, owner: &AgentId) -> Vec<Block> {
         let entries = std::mem::take(&mut self.lanes[self.shown_lane()].entries);
         let block = |entry| match entry {
@@ -182,7 +199,7 @@ impl Conversation {
     }
 }
 
-/// A request for permission names its agent by whatever id its source had.
+/// Puts the agent's main id on a permission request, because the source may have used an alias.
 fn owned_by(mut block: Block, owner: &AgentId) -> Block {
     if let Body::Permission(permission) = &mut block.body {
         permission.agent_id = owner.clone();

@@ -1,4 +1,5 @@
-//! The session's diagnostics, with repeats counted.
+//! Collects the problems that were found in a session's input. Repeats of a problem are counted in one entry, and the
+//! number of entries is limited.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +7,15 @@ use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::{Diagnostic, DiagnosticKind};
 use crate::present::clip;
 
-/// Messages quote the input, which may be of any length.
+/// Messages are cut to this length, because they quote the input, which can be of any length.
 const MAX_MESSAGE_BYTES: usize = 300;
 
 #[derive(Debug, Default)]
 pub(super) struct Diagnostics {
-    /// Sorted, so that which ones are kept does not depend on their order.
+    /// The diagnostics by kind, file and message. The map is sorted, so the order of arrival does not decide which ones
+    /// are dropped at the limit.
     kept: BTreeMap<(DiagnosticKind, Option<String>, String), Diagnostic>,
+    /// The total count of the diagnostics that were dropped.
     dropped: u64,
 }
 

@@ -1,4 +1,6 @@
-//! The nodes by id and alias. One child is one node, however many names it has.
+//! Stores the nodes of a session, and finds them by id or alias.
+//!
+//! One agent is one node, however many ids it has. When two nodes turn out to be the same agent, they are merged here.
 
 use std::ops::{Index, IndexMut};
 
@@ -10,21 +12,25 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_AGENTS;
 use crate::scope::Scope;
 
+/// The index of the root's node.
 pub(super) const ROOT: usize = 0;
 
+/// All nodes of a session. Nodes refer to each other by index, and are never removed, so indexes stay valid.
 #[derive(Debug)]
 pub(super) struct Graph {
     #[expect(clippy::vec_box, reason = "a node is large, and growing the list would copy them all")]
     pub nodes: Vec<Box<Node>>,
-    /// The visible nodes, in the order in which a tree is drawn.
+    /// The visible nodes in drawing order: depth first, with each parent before its children.
     pub order: Vec<usize>,
-    /// Parents or the order of siblings may have changed.
+    /// Whether parents or the order of siblings may have changed since the last layout.
     pub tree_dirty: bool,
-    /// A client holds something that no patch can take back.
+    /// Whether the next drain must be a snapshot, because the client has nothing yet or has data that no patch can
+    /// remove.
     pub needs_snapshot: bool,
+    /// The number of stored events for agents that are not declared yet.
     pub waiting_events: usize,
     pub scope: Scope,
-    /// The first node that was linked to each launch.
+    /// The first node that was linked to each launch. The key is the parent's index and the call's id.
     pub first_child: HashMap<(usize, ToolCallId), usize>,
     by_id: HashMap<AgentId, usize>,
 }
@@ -43,7 +49,7 @@ impl Graph {
         self.by_id.get(id).map(|&index| self.canonical(index))
     }
 
-    /// The node that stands for this one after any merges.
+    /// Follows merges from `index` to the node that holds the agent's data.
     pub fn canonical(&self, mut index: usize) -> usize {
         while let Some(next) = self.nodes[index].merged_into {
             index = next;
@@ -51,7 +57,7 @@ impl Graph {
         index
     }
 
-    /// `None` if the session has no room for another agent.
+    /// Finds the node with this id, or creates it. Returns `None` if a new node would exceed [`MAX_AGENTS`].
     pub fn find_or_add(&mut self, id: &AgentId, arrival: u64) -> Option<usize> {
         self.find(id).or_else(|| {
             (self.nodes.len() < MAX_AGENTS).then(|| {
@@ -70,12 +76,14 @@ impl Graph {
         }
     }
 
+    /// Marks an agent as announced, so that it can appear in the tree.
     pub fn declare(&mut self, index: usize) {
         let node = &mut self.nodes[index];
         self.tree_dirty |= !std::mem::replace(&mut node.declared, true);
         self.waiting_events -= std::mem::take(&mut node.waiting_events);
     }
 
+    /// Gives a node another id. If a different node already has that id, the two are merged.
     pub fn alias(&mut self, index: usize, alias: AgentId) {
         match self.find(&alias) {
             Some(same) if same == index => {}
@@ -89,7 +97,7 @@ impl Graph {
         }
     }
 
-    /// Gives the root its real id. Its earlier ones keep resolving.
+    /// Gives the root its real id. The root can still be found by its earlier ids.
     pub fn set_root_id(&mut self, id: AgentId) {
         self.alias(ROOT, id.clone());
         let root = &mut self.nodes[ROOT];
@@ -101,7 +109,8 @@ impl Graph {
         }
     }
 
-    /// Makes two nodes one, under the first's id unless the second is the root.
+    /// Merges `absorbed` into `kept`, which keeps its id. If `absorbed` is the root, the roles are swapped, so that the
+    /// root always stays at [`ROOT`].
     pub fn merge(&mut self, kept: usize, absorbed: usize) {
         let (kept, absorbed) = if absorbed == ROOT { (absorbed, kept) } else { (kept, absorbed) };
         if self.nodes[kept].declared || self.nodes[absorbed].declared {
@@ -112,7 +121,7 @@ impl Graph {
         let absorbed = std::mem::replace(&mut *self.nodes[absorbed], tombstone);
         self.waiting_events -= absorbed.waiting_events;
         self.needs_snapshot |= absorbed.sent_lane.is_some();
-        // Indexes of calls and ids of parents may both have changed for its children.
+        // The children of the absorbed node may get a different parent id and different call indexes.
         for &child in &absorbed.children {
             self.nodes[child].dirty = true;
         }

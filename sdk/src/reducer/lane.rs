@@ -1,4 +1,6 @@
-//! An agent's blocks as one kind of source tells them, and which of them a client has not seen.
+//! One lane of an agent's conversation: the list of blocks that one group of sources produced.
+//!
+//! A lane joins text chunks into messages, and tracks which blocks have changed since the last drain.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
@@ -10,6 +12,7 @@ use crate::model::{Block, Body, Notice, Permission, Plan, Text};
 use crate::present::headline;
 use crate::time::Timestamp;
 
+/// One block of a lane.
 #[derive(Debug)]
 pub(super) enum LaneEntry {
     /// An index into the agent's calls, which all lanes share.
@@ -17,33 +20,44 @@ pub(super) enum LaneEntry {
     Block(Box<Block>),
 }
 
+/// How a block has changed since it was sent to the client.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum BlockEdit {
     Replaced,
-    /// The text grew from this length.
+    /// Text was appended. The number is the length in bytes that the client has.
     Extended(usize),
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Lane {
     pub entries: Vec<LaneEntry>,
-    /// How many entries a client has.
+    /// How many entries the client has received.
     pub sent: usize,
-    /// What has happened to those since.
+    /// The changes to those entries since the last drain, by index.
     pub edits: BTreeMap<usize, BlockEdit>,
+    /// The number of user and assistant messages, not counting inherited ones.
     pub messages: usize,
+    /// The number of tool calls, not counting inherited ones.
     pub own_calls: usize,
+    /// The first line of the agent's first own prompt, for use as a title.
     pub first_prompt: Option<String>,
     last_reply: Option<usize>,
-    /// Keys are only compared, so their hashes stand for them.
+    /// The index of each block that has a key. Keys are only compared, so only their hashes are stored.
     by_key: HashMap<u64, usize>,
-    /// The block that a chunk with no key extends, if it is still the last.
+    /// The block that the next chunk without a key extends, provided that it is still the last block.
     streaming: Option<(Role, usize)>,
+    /// The index of the current turn's plan.
     plan: Option<usize>,
 }
 
 impl Lane {
-    /// With `keep` false only the last reply keeps its text, which is all that a tree shows.
+    /// Adds a text block, or updates the block that the text belongs to.
+    ///
+    /// Text with a key belongs to the block with the same role and key. A chunk without a key belongs to the last
+    /// block, if that block is still being streamed in the same role. Any other text starts a new block. For example,
+    /// the chunks "Hel" and "lo" make one block, but they make two if a tool call comes between them.
+    ///
+    /// If `keep_text` is false, only the last reply keeps its text, because the tree shows no other text.
     pub fn apply_text(&mut self, update: TextUpdate, at: Option<Timestamp>, keep_text: bool) {
         let TextUpdate { role, mut text, key, chunk, inherited } = update;
         let key = key.map(|key| hash_key((role, key)));
@@ -88,6 +102,7 @@ impl Lane {
         self.entries.push(LaneEntry::Block(Box::new(Block { inherited, ..Block::new(body, at) })));
     }
 
+    /// Appends a chunk to the text block at `index`, or replaces the block's text if `chunk` is false.
     fn update_text(&mut self, index: usize, text: String, chunk: bool, keep_text: bool) {
         let wanted = keep_text || self.last_reply == Some(index);
         let Some(known) = self.text_mut(index).filter(|_| wanted) else { return };
@@ -103,11 +118,13 @@ impl Lane {
         }
     }
 
+    /// Replaces the plan of the current turn, or adds a block for it if the turn has none.
     pub fn apply_plan(&mut self, plan: Plan, at: Option<Timestamp>) {
         let index = *self.plan.get_or_insert(self.entries.len());
         self.set_block(index, Body::Plan(plan), at);
     }
 
+    /// Adds a permission request, or replaces the one with the same request id and tool call id.
     pub fn apply_permission(&mut self, permission: Box<Permission>, at: Option<Timestamp>) {
         let key = hash_key((permission.request_id.to_string(), &permission.tool_call_id));
         let index = *self.by_key.entry(key).or_insert(self.entries.len());
@@ -131,7 +148,10 @@ impl Lane {
         self.streaming = None;
     }
 
-    /// Appends the blocks of the same agent under another id. `call` gives each call's new entry, unless it has one.
+    /// Appends the lane of another node that turned out to be the same agent.
+    ///
+    /// `call` receives a call's index in the other conversation, and the position that its entry would get here. It
+    /// returns the call's index in this conversation, or `None` if this lane already has the call.
     pub fn absorb(&mut self, other: Self, mut call: impl FnMut(usize, usize) -> Option<usize>) {
         let mut moved = HashMap::default();
         for (old, entry) in other.entries.into_iter().enumerate() {
@@ -148,6 +168,7 @@ impl Lane {
         self.messages += other.messages;
     }
 
+    /// Marks a block to be sent again in full, if the client already has it.
     pub fn mark_replaced(&mut self, index: usize) {
         if index < self.sent {
             self.edits.insert(index, BlockEdit::Replaced);

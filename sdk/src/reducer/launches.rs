@@ -1,4 +1,6 @@
-//! Ties launches to their children: readiness, and the helper's answer for both.
+//! Connects each launch (a tool call that starts children) with its children, and decides whether they can be opened.
+//!
+//! The result is the `Detail` on each launch and child, from which a frontend draws an enabled or a disabled control.
 
 use foldhash::HashMap;
 
@@ -10,7 +12,8 @@ use crate::model::{AgentKind, ChildlessLaunch, Detail, DisabledReason, Readiness
 use crate::present::{Catalog, headline, launch_reason};
 
 impl Graph {
-    /// Brings the derived fields of a node's calls up to date.
+    /// Updates the derived fields of a node's calls. An open call is active only while its agent is, and each launch
+    /// gets its children, readiness and detail.
     pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
         let mut launched: HashMap<usize, Vec<usize>> = HashMap::default();
         for &child in &self[index].children {
@@ -31,6 +34,15 @@ impl Graph {
         }
     }
 
+    /// Updates the child ids, readiness and detail of the call at `index` in the node `owner`.
+    ///
+    /// A launch becomes ready when one of its children has a `Ready` event. A launch that has a readiness flag also
+    /// becomes ready when a child is known to exist. It then stays ready.
+    ///
+    /// Until then, `launch_reason` says whether the control is disabled and why. The reason "creating" must not stay
+    /// for ever, so it is replaced when the first child has stopped or, if there is no child, when the launching agent
+    /// has. For example, if the user cancels the parent before the child exists, the reason becomes "cancelled". A
+    /// launch whose work completed without any child stays disabled, with the label for "completed".
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let call = &self[owner].conversation.calls[index];
         let flag = call.tool().subagent_session_ready;
@@ -68,24 +80,30 @@ impl Graph {
         conversation.mark_changed(index);
     }
 
-    /// Why a child cannot be opened.
+    /// Returns why a child cannot be opened, or `None` if it can.
+    ///
+    /// A child that is ready or known to exist can be opened. Otherwise the only child of a launch with a readiness
+    /// flag follows that launch. Any other child is still being created, unless it was announced over ACP.
     pub fn disabled_reason(&self, node: &Node) -> Option<DisabledReason> {
         let launch = self.launch_of(node);
         if node.ready || is_known_to_exist(node, launch) {
             return None;
         }
         let reason = match launch.map(Call::tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
-            // One child of a workflow makes the call ready, which says nothing of the others.
+            // With several children, one ready child makes the call ready, so the flag says nothing about the others.
             Some(tool) if tool.child_ids.len() <= 1 => launch_reason(tool),
             _ => (!node.announced_over_acp).then_some(DisabledReason::Creating),
         };
         reason.map(|reason| reason.unless_over(node.derived.status))
     }
 
+    /// Lists a node's launches that have no child, each with its position among the node's children. A frontend shows
+    /// them as rows, for example while a child is being created or after a launch has failed.
     pub fn childless_launches(&self, node: &Node, catalog: &Catalog) -> Vec<ChildlessLaunch> {
         let childless = |&index: &usize| {
             let call = &node.conversation.calls[index];
-            // Sources may know one launch by different ids. Once it is over, the best source has it under its own.
+            // Sources may use different ids for one launch. Once the launch has ended, the shown lane has it under its
+            // own id, so the copy from a worse lane would be a duplicate.
             if call.lane < node.conversation.shown_lane() && call.tool().status.is_terminal() {
                 return None;
             }
@@ -106,7 +124,8 @@ impl Graph {
     }
 }
 
-/// Whether a child has shown that it exists. An ACP stream must say so itself.
+/// Whether a child's session is known to exist, because the child has content or has completed. Events from ACP do not
+/// count here, because an ACP stream must state readiness explicitly.
 fn is_known_to_exist(node: &Node, launch: Option<&Call>) -> bool {
     let finished = |call: &Call| {
         call.reported_status()
@@ -115,9 +134,10 @@ fn is_known_to_exist(node: &Node, launch: Option<&Call>) -> bool {
     node.known_to_exist || launch.is_some_and(finished)
 }
 
-/// The status that decides whether a launch with no child can still get one.
+/// The status that decides whether a launch without a child can still get one. Usually this is the status of the agent
+/// that made the call, but an abandoned launch is `lost`.
 fn launcher_status(owner: &Node, call: &Call) -> Status {
-    // A background launch that has returned goes on without its agent's turn.
+    // A background launch that has returned keeps working after its agent's turn ends.
     let detached = call.is_background() && call.tool().status == ToolStatus::Completed && call.tool().outcome.is_none();
     match owner.derived.status {
         _ if call.abandoned || (detached && owner.derived.gone) => Status::Lost,

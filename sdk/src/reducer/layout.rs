@@ -1,4 +1,7 @@
-//! Hangs each node under its parent, in launch order. Nothing here recurses, so depth costs no stack.
+//! Builds the tree from the nodes' links: chooses each node's parent, sorts siblings in launch order, merges
+//! placeholders and breaks cycles.
+//!
+//! Nothing here is recursive, so a very deep tree cannot overflow the stack.
 
 use foldhash::HashMap;
 
@@ -9,7 +12,8 @@ use crate::event::Link;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
 
-/// Sorts launches and children of one parent: by time where there is one, else as they arrived.
+/// The sort key for the launches and children of one parent. Those with a timestamp come first, in order of time. The
+/// others follow in order of arrival.
 pub(super) type LaunchKey = (Timestamp, u64);
 
 const UNTIMED: Timestamp = Timestamp::from_millis(i64::MAX);
@@ -18,6 +22,7 @@ pub(super) fn call_key(call: &Call, index: usize) -> LaunchKey {
     call.at.map_or((UNTIMED, call.arrival), |at| (at, index as u64))
 }
 
+/// A child sorts with its launch. If the launch is not known, the child sorts by its own start time.
 pub(super) fn child_key(parent: &Node, child: &Node, call: Option<usize>) -> LaunchKey {
     match call {
         Some(index) => call_key(&parent.conversation.calls[index], index),
@@ -26,7 +31,8 @@ pub(super) fn child_key(parent: &Node, child: &Node, call: Option<usize>) -> Lau
 }
 
 impl Graph {
-    /// Returns the agents that were hung under the root to break a circle of parents.
+    /// Recomputes the position and children of every node, and the drawing order. Returns the agents that were moved
+    /// under the root to break a cycle.
     pub fn lay_out(&mut self) -> Vec<AgentId> {
         let mut positions = self.linked_positions();
         while self.merge_placeholders(&positions) {
@@ -59,7 +65,10 @@ impl Graph {
         in_cycles
     }
 
-    /// Merges at once what a link shows to be one child, so that the order of its blocks does not depend on who looks when.
+    /// Merges placeholders at once if a new link shows that a placeholder and another node share a launch.
+    ///
+    /// A merge appends one node's blocks to the other's. If it waited for the next layout, the order of the blocks
+    /// would depend on when the caller asked for the session.
     pub fn merge_with_placeholder(&mut self, index: usize, link: Link) {
         let Some(launch) = self.find(&link.parent).zip(link.call) else { return };
         let first = *self.first_child.entry(launch).or_insert(index);
@@ -69,6 +78,13 @@ impl Graph {
         }
     }
 
+    /// Finds each visible node's parent and launch from its links. Cycles, order and depth are handled later.
+    ///
+    /// The best link names the parent, ignoring links from a node to itself. The launch is the first call that any link
+    /// to that same parent names. A node whose parent is missing or not visible goes under the root for the time being.
+    ///
+    /// For example, a weak link names the root, and a normal link names agent `a` and call `c1`. The node goes under
+    /// `a` with the launch `c1`. Until `a` is declared, it is shown under the root.
     fn linked_positions(&self) -> Vec<Option<TreePosition>> {
         let position = |index: usize| {
             if index == ROOT {
@@ -97,7 +113,11 @@ impl Graph {
             .collect()
     }
 
-    /// Merges each provisional node into another child of the same launch. Returns whether there was any.
+    /// Merges each placeholder into another child of the same launch. Returns whether anything was merged.
+    ///
+    /// For example, a stream knows a child only by the id of its launch `c1`, and makes a placeholder for it. Later a
+    /// file links the agent `a7` to `c1`. The two become one node with the id `a7`. If a launch has only placeholders,
+    /// they merge into the first one.
     fn merge_placeholders(&mut self, positions: &[Option<TreePosition>]) -> bool {
         let launch = |index: usize| {
             positions[index]
@@ -124,6 +144,10 @@ impl Graph {
         merged
     }
 
+    /// Breaks each cycle of parent links by moving the agent with the smallest id under the root. Returns those agents.
+    ///
+    /// For example, if `a` and `b` name each other as parent, `a` goes under the root and `b` stays under `a`. Choosing
+    /// by id makes the result independent of the order of events.
     fn break_cycles(&self, positions: &mut [Option<TreePosition>]) -> Vec<AgentId> {
         let parent = |positions: &[Option<TreePosition>], index: usize| {
             positions[index].as_ref().and_then(|position| position.parent)
@@ -147,7 +171,7 @@ impl Graph {
         broken
     }
 
-    /// The call that launched a node, once both are known.
+    /// The call that launched a node, if the node is linked to a call and that call has arrived.
     pub fn launch_of(&self, node: &Node) -> Option<&Call> {
         let position = node.tree_position.as_ref()?;
         self[position.parent?].conversation.calls.get(position.call?)

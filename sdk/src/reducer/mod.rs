@@ -1,4 +1,16 @@
-//! Folds events into a session.
+//! The reducer, which builds a session (a tree of agents with their conversations) from events.
+//!
+//! `apply` stores each event and marks what changed. When a caller asks for the session or for patches, `publish` runs
+//! the other steps in order: `layout` builds the tree, `request_owners` assigns tokens, `status` derives statuses, and
+//! `launches` and `view` build the public agents.
+//!
+//! These terms are used throughout:
+//!
+//! - A *node* holds all that is known about one agent. Its *view* is the public `Agent` that is built from it.
+//! - A *launch* is a tool call that starts one or more child agents.
+//! - An *outcome* is a status that ends a turn: `completed`, `failed` or `cancelled`.
+//! - A *lane* is an agent's conversation as one group of sources gives it: hooks, a live stream, or files.
+//! - A *placeholder* is a node with a provisional id, for a child whose real id is not known yet.
 
 mod apply;
 mod call;
@@ -38,18 +50,21 @@ use crate::present::Catalog;
 use crate::scope::Scope;
 use crate::time::Timestamp;
 
+/// The default time without activity after which an agent is `lost`.
 pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 
-/// Folds [`Event`](crate::Event)s into a [`Session`](crate::Session). It is a plain value, with no I/O and no clock.
+/// Builds a [`Session`](crate::Session) from [`Event`](crate::Event)s. A reducer does no I/O and reads no clock.
 ///
-/// Drive it in three steps, as often as you like:
+/// Repeat these three steps as often as you like:
 ///
-/// 1. Give it events with [`apply`](Self::apply) or `extend`. That only marks what changed.
-/// 2. Tell it the time with [`set_now`](Self::set_now), if silent agents should become `lost`.
-/// 3. Take the [`session`](Self::session), or [`drain`](Self::drain) the patches since the last drain.
+/// 1. Add events with [`apply`](Self::apply) or `extend`. This is cheap, because it only stores them and marks what
+///    changed.
+/// 2. Pass the current time to [`set_now`](Self::set_now), if agents without activity should become `lost`.
+/// 3. Get the whole [`session`](Self::session), or call [`drain`](Self::drain) to get the patches since the last drain.
 ///
-/// Events of one file or stream must come in order. How files interleave does not change the session, and neither does
-/// a repeated event, unless it is a chunk of text or a diagnostic.
+/// The events of one file or stream must be applied in order. Events of different files may be interleaved in any way,
+/// and the session will be the same. Most events can be applied twice with no effect. The exceptions are text chunks,
+/// text without a key, diagnostics and the start of a turn.
 ///
 /// ```
 /// use offshoot_sdk::event::{Event, TextUpdate};
@@ -69,11 +84,13 @@ pub struct Reducer {
     state: ReducerState,
     catalog: Catalog,
     clock: Clock,
+    /// If set, events after this time are ignored.
     as_of: Option<Timestamp>,
+    /// The sequence number of the last patch.
     seq: u64,
 }
 
-/// All that events have built, and that [`Reducer::reset`] forgets.
+/// Everything that is built from events. [`Reducer::reset`] replaces this, and keeps the settings.
 #[derive(Debug)]
 struct ReducerState {
     graph: Graph,
@@ -82,17 +99,22 @@ struct ReducerState {
     diagnostics: Diagnostics,
     harness: Ranked<String>,
     title: Ranked<String>,
+    /// The rank of the event that set the session's id. Only an event of a higher rank can change the id.
     id_rank: Option<Rank>,
-    /// Calls that some link names, whose arrival can move a child.
+    /// The calls that a link names as a launch. When one of them arrives, a child may move in the tree.
     linked_calls: HashSet<ToolCallId>,
+    /// The agents that were moved under the root to break a cycle of parent links.
     in_cycles: Vec<AgentId>,
+    /// The number of events so far. It gives an order to nodes and calls that have no timestamp.
     events: u64,
+    /// The next time at which an agent can become `lost` without any new event.
     deadline: Option<Timestamp>,
     fields: SessionFields,
+    /// The value of `fields` at the last drain.
     sent_fields: SessionFields,
-    /// The views are behind the events or the clock.
+    /// Whether events or the clock have changed since the views were built.
     stale: bool,
-    /// The views may be ahead of the patches.
+    /// Whether the views were rebuilt after the last drain, so that there may be patches to emit.
     unsent: bool,
 }
 
@@ -119,49 +141,53 @@ impl ReducerState {
 }
 
 impl Reducer {
-    /// A reducer that keeps everything, with English labels.
+    /// Creates a reducer that keeps all detail and uses English labels.
     pub fn new() -> Self {
         Self::with_scope(Scope::full())
     }
 
-    /// A reducer that keeps no more than `scope` asks for.
+    /// Creates a reducer that keeps only the detail that `scope` asks for.
     pub fn with_scope(scope: Scope) -> Self {
         let clock = Clock { now: None, lost_after: LOST_AFTER };
         Self { state: ReducerState::new(scope), catalog: Catalog::english(), clock, as_of: None, seq: 0 }
     }
 
-    /// Sets the language of labels. Call it before the first event.
+    /// Sets the language of labels. Call this before you apply the first event.
     #[must_use]
     pub fn catalog(mut self, catalog: Catalog) -> Self {
         self.catalog = catalog;
         self
     }
 
-    /// Sets how long an agent may be silent before it is `lost`. The default is ten minutes.
+    /// Sets how long an agent may have no activity before it is `lost`. The default is ten minutes.
+    #[doc(alias = "timeout")]
     #[must_use]
     pub fn lost_after(mut self, silence: Duration) -> Self {
         self.clock.lost_after = silence;
         self
     }
 
-    /// Shows the session as it stood at this time: the clock stays there, and later events are ignored.
+    /// Shows the session as it was at `time`. The clock is fixed at that time, and events with a later timestamp are
+    /// ignored.
     #[must_use]
     pub fn as_of(mut self, time: Timestamp) -> Self {
         (self.as_of, self.clock.now) = (Some(time), Some(time));
         self
     }
 
-    /// What it keeps. Decoders use this to skip the rest.
+    /// Returns the level of detail that the reducer keeps. Decoders use it to skip data that would be dropped.
     pub fn scope(&self) -> &Scope {
         &self.state.graph.scope
     }
 
-    /// The language of its labels.
+    /// Returns the catalog that the reducer takes its labels from.
     pub fn labels(&self) -> &Catalog {
         &self.catalog
     }
 
-    /// Tells it the time. Until then, silence makes no agent `lost`. This is cheap when it changes nothing.
+    /// Sets the current time. Before the first call, no agent becomes `lost` for lack of activity.
+    ///
+    /// You can call this often. It causes new work only when an agent's timeout has passed or the clock went back.
     pub fn set_now(&mut self, now: Timestamp) {
         if self.as_of.is_none() {
             let deadline_passed = self.state.deadline.is_some_and(|deadline| now >= deadline);
@@ -170,12 +196,14 @@ impl Reducer {
         }
     }
 
-    /// Forgets all events, for when a file was replaced. The next patch is a snapshot, and its number goes on rising.
+    /// Forgets all events, for example because a file was replaced and must be read again.
+    ///
+    /// The next patch is a snapshot. Sequence numbers continue from the last patch.
     pub fn reset(&mut self) {
         self.state = ReducerState::new(self.scope().clone());
     }
 
-    /// Every request that the session's usage counts, in no particular order.
+    /// Returns every model request that counts toward the session's usage, in no particular order.
     pub fn requests(&mut self) -> impl Iterator<Item = Request<'_>> {
         self.refresh();
         let graph = &self.state.graph;

@@ -1,4 +1,5 @@
-//! All that is known of one agent.
+//! `Node`, the reducer's record of one agent. A node holds what events have said about the agent, what was derived from
+//! that, and what has been sent to the client.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -13,56 +14,68 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Agent, AgentKind, Source, Status, Subtree};
 use crate::time::Timestamp;
 
-/// Follow-ups each name the child again. The best few are kept, since only the first launcher counts.
+/// The most links that a node keeps. Each follow-up message to a child links it again, but only the first launcher
+/// becomes its parent, so a few links are enough.
 const MAX_LINKS: usize = 8;
 
+/// All that is known about one agent. The fields up to `files` come from events, and the rest are derived.
 #[derive(Debug)]
 pub(super) struct Node {
     pub id: AgentId,
     pub aliases: BTreeSet<AgentId>,
+    /// The node that replaced this one, after the two turned out to be the same agent.
     pub merged_into: Option<usize>,
     pub retention: Retention,
-    /// Something has said that it exists.
+    /// Whether an `Agent`, `Link` or `Ready` event has announced the agent.
     pub declared: bool,
-    /// Events that came before that.
+    /// How many events arrived for the agent while it was not declared.
     pub waiting_events: usize,
-    /// It has events after the time that the session is shown at.
+    /// Whether the agent has events after the reducer's `as_of` time.
     pub has_later_events: bool,
-    /// A source said that it can be opened.
+    /// Whether a `Ready` event said that the agent's session can be opened.
     pub ready: bool,
-    /// It has shown that it can be opened, by speaking or by finishing.
+    /// Whether a source other than ACP has given content or a `completed` status for the agent. Either one proves that
+    /// its session can be opened.
     pub known_to_exist: bool,
-    /// An ACP stream told of it, where no flag means that it can be opened.
+    /// Whether an ACP stream declared the agent. In ACP, a child without a readiness flag can be opened.
     pub announced_over_acp: bool,
+    /// Whether any text, tool call, plan or usage has arrived for the agent.
     pub has_content: bool,
+    /// Whether some of that content came from the agent's own transcript.
     pub has_transcript: bool,
     pub attributes: AgentAttributes,
-    /// Best first.
+    /// The links to possible parents, best first: by highest rank, and then by earliest time.
     pub links: Vec<(Reverse<Rank>, Option<Timestamp>, Link)>,
     pub status_reports: StatusReports,
+    /// The last known state of the agent's process, and when it was observed.
     pub process: Option<(ProcessInfo, Option<Timestamp>)>,
+    /// The time of the agent's first event, not counting events from its parent or about its process.
     pub first_at: Option<Timestamp>,
+    /// The time of the last such event.
     pub last_at: Option<Timestamp>,
-    /// The earliest time at which another agent spoke of it.
+    /// The earliest time at which another agent's transcript mentioned this agent.
     pub mentioned_at: Option<Timestamp>,
+    /// The reducer's event count when the node was created. It orders siblings that have no timestamps.
     pub arrival: u64,
     pub conversation: Conversation,
     pub usage_by_lane: [AgentUsage; LANES],
     pub files: BTreeSet<String>,
 
-    /// Its view must be built again.
+    /// Whether the view must be built again.
     pub dirty: bool,
-    /// Absent while it is not in the tree.
+    /// `None` while the node is not in the tree.
     pub tree_position: Option<TreePosition>,
     pub children: Vec<usize>,
     pub derived: DerivedStatus,
     pub subtree: Subtree,
     pub view: Option<Box<Agent>>,
-    /// The lane whose blocks a client has, once it has the agent at all.
+    /// The lane that was shown at the last drain. `None` if the client has not received this agent.
     pub sent_lane: Option<usize>,
+    /// Whether the view has changed since the last drain.
     pub view_unsent: bool,
 }
 
+/// The descriptive fields of an agent. Each field keeps the value from its best source.
 #[derive(Debug, Default)]
 pub(super) struct AgentAttributes {
     pub kind: Ranked<AgentKind>,
@@ -74,28 +87,32 @@ pub(super) struct AgentAttributes {
     pub background: Ranked<bool>,
     pub position: Ranked<u64>,
     pub provisional: Ranked<bool>,
+    /// The agent's final answer, where a source gives one apart from the last reply.
     pub report: Ranked<String>,
 }
 
-/// Where a node hangs in the tree.
+/// A node's position in the tree.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct TreePosition {
     pub parent: Option<usize>,
+    /// The id of the call that launched the node.
     pub call_id: Option<ToolCallId>,
-    /// The index of that call in the parent, once it has arrived.
+    /// The index of that call among the parent's calls, once the call has arrived.
     pub call: Option<usize>,
-    /// Its parent is not known yet, and the root stands in.
+    /// Whether the node is under the root only because its real parent is not known yet.
     pub parent_unknown: bool,
+    /// The node's index among its siblings.
     pub order: usize,
     pub depth: usize,
 }
 
-/// What follows for a node from the clock and from its relatives.
+/// A node's status and inherited values, computed from its own events, the clock and its relatives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct DerivedStatus {
     pub status: Status,
+    /// The reported status that `status` is based on, if any.
     pub evidence: Option<ReportedStatus>,
-    /// Its process is gone, or it has long been silent with nothing to vouch for it.
+    /// Whether the agent's process has ended, or the agent has timed out and no process is known to be alive.
     pub gone: bool,
     pub process: Option<(ProcessInfo, Option<Timestamp>)>,
     pub cwd: Option<Arc<str>>,
@@ -138,6 +155,8 @@ impl Node {
         }
     }
 
+    /// Whether the node belongs in the tree. It must be declared and not merged away, and it must not be an agent that
+    /// starts only after the `as_of` time.
     pub fn is_visible(&self) -> bool {
         self.declared && self.merged_into.is_none() && !(self.has_later_events && self.started_at().is_none())
     }
@@ -150,6 +169,7 @@ impl Node {
         self.first_at.or(self.mentioned_at)
     }
 
+    /// The agent's kind. The top node of the tree is always the root, and no other node is, whatever events say.
     pub fn kind(&self) -> AgentKind {
         match self.attributes.kind.get() {
             _ if self.tree_position.as_ref().is_some_and(|position| position.parent.is_none()) => AgentKind::Root,
@@ -158,12 +178,13 @@ impl Node {
         }
     }
 
-    /// The account of the best lane that knows of any cost.
+    /// The usage from the best lane that has any. Lanes are never added together, because they describe the same
+    /// requests.
     pub fn usage(&self) -> Option<&AgentUsage> {
         self.usage_by_lane.iter().rfind(|usage| !usage.requests.is_empty() || usage.has_gap)
     }
 
-    /// Notes the time of an event, and returns whether the agent now starts at another time.
+    /// Records the time of an event. Returns whether the agent's start time changed, which can reorder siblings.
     pub fn record_time(&mut self, origin: EventOrigin) -> bool {
         let before = self.started_at();
         match origin.source {
@@ -192,21 +213,23 @@ impl Node {
         attributes.provisional.offer(origin, info.provisional);
     }
 
-    /// Returns whether the link is news.
+    /// Adds a link in sorted order. Returns false if the node already has the same link with the same rank and time.
     pub fn add_link(&mut self, link: Link, rank: Rank, at: Option<Timestamp>) -> bool {
         let ranked_link = (Reverse(rank), at, link);
         let Err(position) = self.links.binary_search(&ranked_link) else { return false };
         self.links.reserve_exact(1);
         self.links.insert(position, ranked_link);
         if self.links.len() > MAX_LINKS {
-            // A link with a call says more than one without, so it is the last to go.
+            // A link that names a call says more than a link without one, so drop a link without one first. The best
+            // link, at index 0, is always kept.
             let without_call = (1..self.links.len()).rfind(|&index| self.links[index].2.call.is_none());
             self.links.remove(without_call.unwrap_or(MAX_LINKS));
         }
         true
     }
 
-    /// Takes in a node that turned out to be the same agent.
+    /// Merges another node into this one, after the two turned out to be the same agent. The other node's id becomes an
+    /// alias.
     pub fn absorb(&mut self, other: Node) {
         self.aliases.extend(other.aliases.into_iter().chain([other.id]));
         self.retention = self.retention.max(other.retention);

@@ -1,4 +1,7 @@
-//! Paths as text, since a transcript may come from another operating system than its reader's.
+//! Makes the paths of modified files absolute or relative.
+//!
+//! Paths are handled as strings and not with `std::path`, because a transcript may have been written on a different
+//! operating system.
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
@@ -6,7 +9,7 @@ fn is_absolute(path: &str) -> bool {
     path.starts_with(SEPARATORS) || path.get(1..).is_some_and(|rest| rest.starts_with(":\\") || rest.starts_with(":/"))
 }
 
-/// The path from the top, with no `.` or `..` in it.
+/// Joins a relative path to `cwd`, if that is known, and resolves `.` and `..` where possible.
 pub(super) fn absolute(path: &str, cwd: Option<&str>) -> String {
     let joined = match cwd {
         Some(cwd) if !is_absolute(path) => {
@@ -28,7 +31,7 @@ pub(super) fn absolute(path: &str, cwd: Option<&str>) -> String {
     parts.concat()
 }
 
-/// The path relative to `cwd` if it lies inside, else from the top.
+/// Returns the path relative to `cwd` if it is inside that directory. Otherwise returns the result of [`absolute`].
 pub(super) fn relative(path: &str, cwd: Option<&str>) -> String {
     let inside = |cwd: &str, path: &str| {
         Some(path.strip_prefix(cwd.trim_end_matches(SEPARATORS))?.strip_prefix(SEPARATORS)?.to_owned())

@@ -1,4 +1,6 @@
-//! Turns what was marked into a session or into patches.
+//! The reducer's output step: brings the derived state up to date, and returns it as a whole session or as patches.
+//!
+//! Patches are made by comparing the current state with what was sent at the last drain.
 
 use std::ops::Range;
 
@@ -12,7 +14,7 @@ use crate::model::{Agent, Block, Body, Diagnostic, DiagnosticKind, ModifiedFile,
 use crate::patch::{Change, Patch};
 use crate::scope::Scope;
 
-/// The parts of a session outside its agents.
+/// The fields of a session other than its id and its agents.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SessionFields {
     harness: String,
@@ -31,12 +33,12 @@ impl SessionFields {
 }
 
 impl Reducer {
-    /// The session as it stands. This does not count as sending it: see [`drain`](Self::drain).
+    /// Returns a copy of the current session. This does not affect what the next [`drain`](Self::drain) returns.
     pub fn session(&mut self) -> Session {
         self.session_in(&Scope::full())
     }
 
-    /// The session as it stands, without the time and memory that a copy takes.
+    /// Consumes the reducer and returns its session. This saves the time and memory that a copy would take.
     pub fn into_session(mut self) -> Session {
         self.refresh();
         let ReducerState { graph, fields, .. } = self.state;
@@ -49,7 +51,7 @@ impl Reducer {
         fields.into_session(id, agents)
     }
 
-    /// The session with no more than `scope` asks for, at the cost of that part alone.
+    /// Returns the current session with only the detail that `scope` asks for. The rest is not copied.
     pub fn session_in(&mut self, scope: &Scope) -> Session {
         self.refresh();
         let (graph, fields) = (&self.state.graph, self.state.fields.clone());
@@ -63,7 +65,9 @@ impl Reducer {
         fields.into_session(graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect())
     }
 
-    /// A page of an agent's blocks, and how many it has in all. `None` if the agent is unknown or its blocks are not kept.
+    /// Returns the agent's blocks in `range`, and the total number of its blocks.
+    ///
+    /// Returns `None` if the agent is not in the tree, or if the reducer's scope does not keep its blocks.
     pub fn blocks(&mut self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
         self.refresh();
         let graph = &self.state.graph;
@@ -71,16 +75,22 @@ impl Reducer {
         Some((blocks(node, range, true)?, node.conversation.shown().entries.len()))
     }
 
-    /// The patches for all that changed since the last call. The first call gives a snapshot.
+    /// Returns the patches for everything that changed since the last call.
+    ///
+    /// The first call returns a snapshot of the whole session. A later call does so too if no other patch can express a
+    /// change, for example when two agents that were already sent turn out to be one.
     pub fn drain(&mut self) -> Vec<Patch> {
         self.drain_in(&Scope::full())
     }
 
-    /// As [`drain`](Self::drain), but a snapshot holds no more than `snapshot` asks for. It suits a caller that takes
-    /// [`blocks`](Self::blocks) by the page, for whom copying a long conversation would be waste.
+    /// Like [`drain`](Self::drain), but a snapshot holds only the detail that `snapshot` asks for.
+    ///
+    /// Use this if you fetch [`blocks`](Self::blocks) page by page, so that a long conversation is not copied for
+    /// nothing.
     pub fn drain_in(&mut self, snapshot: &Scope) -> Vec<Patch> {
         self.refresh();
         let graph = &self.state.graph;
+        // No patch removes blocks, so a snapshot is needed when an agent switches away from a lane that was sent.
         let switched = |node: &Node| {
             let earlier = node.sent_lane.filter(|&lane| lane != node.conversation.shown_lane());
             earlier.is_some_and(|lane| node.conversation.lanes[lane].sent > 0)
@@ -100,6 +110,8 @@ impl Reducer {
         changes.into_iter().map(number).collect()
     }
 
+    /// Recomputes the derived state, if an event or the clock made it stale. The order matters: owners and statuses
+    /// depend on the tree, and the views depend on all three.
     pub(super) fn refresh(&mut self) {
         let state = &mut self.state;
         if !std::mem::take(&mut state.stale) {
@@ -125,6 +137,8 @@ impl Reducer {
 }
 
 impl ReducerState {
+    /// Lists the stored diagnostics, followed by those about the current tree: cycles and undeclared agents. The latter
+    /// are computed each time, because a later event can resolve them.
     fn list_diagnostics(&self) -> Vec<Diagnostic> {
         let about = |kind, problem: &str, agents: Vec<&AgentId>| {
             let first = agents.iter().min()?;
@@ -146,6 +160,8 @@ impl ReducerState {
         list
     }
 
+    /// Lists the changes since the last drain. Agents come first, parents before children, so that the client knows an
+    /// agent before it receives the agent's blocks.
     fn changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         let nodes = || self.graph.order.iter().map(|&index| &self.graph[index]);
@@ -173,6 +189,7 @@ impl ReducerState {
         changes
     }
 
+    /// Records that the client has the current state.
     fn mark_sent(&mut self) {
         if !std::mem::take(&mut self.unsent) {
             return;
@@ -191,6 +208,7 @@ impl ReducerState {
     }
 }
 
+/// Copies a range of a node's blocks, or returns `None` if they are not kept. Tool calls are shortened unless `raw`.
 fn blocks(node: &Node, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
     let page = node.conversation.shown().entries.iter().take(range.end).skip(range.start);
     let block = |entry| {
@@ -203,6 +221,7 @@ fn blocks(node: &Node, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
     (node.retention >= Retention::Blocks).then(|| page.map(block).collect())
 }
 
+/// Adds a change for each of a node's blocks that was edited or added since the last drain.
 fn block_changes(node: &Node, changes: &mut Vec<Change>) {
     let lane = node.conversation.shown();
     let added = (lane.sent..lane.entries.len()).map(|index| (index, BlockEdit::Replaced));

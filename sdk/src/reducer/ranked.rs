@@ -1,10 +1,13 @@
-//! Values that several sources state, merged so that the order of arrival does not decide.
+//! Decides which source to trust when several give a value for the same field.
+//!
+//! `EventOrigin` orders events by rank, source and time, and `Ranked` keeps the value with the best origin. So the
+//! result does not depend on the order in which files are read. This file also groups the sources into lanes.
 
 use crate::event::Rank;
 use crate::model::Source;
 use crate::time::Timestamp;
 
-/// Where and when an event comes from.
+/// The rank, source and time of an event. Origins are compared in that order, and the greater one is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct EventOrigin {
     pub rank: Rank,
@@ -12,10 +15,12 @@ pub(super) struct EventOrigin {
     pub at: Option<Timestamp>,
 }
 
-/// Sources that tell the same conversation in different words never mix; the best lane that has anything is shown.
+/// The number of lanes. Different sources give the same conversation in different words, so mixing their blocks would
+/// show each message twice. Each group of sources has a lane, and only the best lane with content is shown.
 pub(super) const LANES: usize = 3;
 
 impl EventOrigin {
+    /// The lane of the event's source: 0 for hooks, 1 for live streams and 2 for files. A higher lane is better.
     pub fn lane(self) -> usize {
         match self.source {
             Source::Process | Source::Hook | Source::Unknown => 0,
@@ -24,13 +29,13 @@ impl EventOrigin {
         }
     }
 
-    /// Whether the agent itself speaks, in an order that can be relied on.
+    /// Whether the event comes from the agent's own output. Such events arrive in the order in which they happened.
     pub fn is_first_hand(self) -> bool {
         matches!(self.source, Source::Transcript | Source::Stream | Source::Acp | Source::Hook)
     }
 }
 
-/// The value from the best origin so far. Among equals the later one wins.
+/// A value that keeps the best of all that were offered. If two origins are equal, the later offer wins.
 #[derive(Clone, Debug)]
 pub(super) struct Ranked<T>(Option<(EventOrigin, T)>);
 
@@ -41,6 +46,8 @@ impl<T> Default for Ranked<T> {
 }
 
 impl<T> Ranked<T> {
+    /// Takes `value` unless it is `None` or the stored value has a better origin. For example, a title of weak rank
+    /// never replaces a title of normal rank, even if it is newer.
     pub fn offer(&mut self, origin: EventOrigin, value: Option<T>) {
         if let Some(value) = value
             && self.0.as_ref().is_none_or(|(best, _)| origin >= *best)
@@ -60,6 +67,7 @@ impl<T> Ranked<T> {
     }
 }
 
+/// The earlier of two times, ignoring a missing one. `Option::min` would return `None` instead.
 pub(super) fn earliest(a: Option<Timestamp>, b: Option<Timestamp>) -> Option<Timestamp> {
     a.into_iter().chain(b).min()
 }

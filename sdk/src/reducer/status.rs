@@ -1,4 +1,7 @@
-//! Each agent's status, given the clock, its process and its relatives.
+//! Derives each agent's final status, and the totals over its descendants.
+//!
+//! `status_reports` chooses among the statuses that sources reported. This file adds what no source reports: an agent
+//! that was cancelled together with its parent, and an agent that is `lost`.
 
 use std::time::Duration;
 
@@ -11,6 +14,7 @@ use crate::limits::MAX_NEEDS_INPUT;
 use crate::model::{AgentKind, Source, Status, Subtree};
 use crate::time::Timestamp;
 
+/// The current time, if the caller has given one, and the timeout after which an inactive agent is `lost`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock {
     pub now: Option<Timestamp>,
@@ -18,9 +22,12 @@ pub(super) struct Clock {
 }
 
 impl Graph {
-    /// Marks each node whose standing changed. Returns when silence will next change one.
+    /// Recomputes the status and the subtree totals of every node in the tree, and marks the changed nodes dirty.
+    ///
+    /// Returns the next time at which an agent's timeout passes. No status can change before then without an event.
     pub fn update_statuses(&mut self, clock: Clock) -> Option<Timestamp> {
-        // An agent that waits for a busy child is quiet, but not silent.
+        // Find each agent's latest activity, children first. A descendant's activity counts for its ancestors, because
+        // an agent that waits for a busy child writes nothing but is still alive.
         let mut alive_at = vec![None; self.nodes.len()];
         for &index in self.order.iter().rev() {
             let node = &self[index];
@@ -44,6 +51,20 @@ impl Graph {
         deadlines.filter(|&deadline| Some(deadline) > clock.now).min()
     }
 
+    /// Decides one agent's status. The parent's status must already be up to date. `alive_at` is the latest activity of
+    /// the agent or any of its descendants.
+    ///
+    /// 1. Start with the reported status that `StatusReports::resolve` chooses, or `running` if there is none.
+    /// 2. A foreground subagent of a cancelled parent becomes `cancelled`, if [`cancelled_with_parent`] says so.
+    /// 3. An agent that is still running or waiting becomes `lost` in three cases. Its process has ended. Or it has had
+    ///    no activity for `lost_after`, and no process is known to be alive. Or it is a foreground subagent whose
+    ///    launch was still open when the parent started a new turn, and it has done nothing since.
+    ///
+    /// For example, a child starts a long build at 10:00 and then writes nothing. With the default timeout it is `lost`
+    /// at 10:10, unless its process is known to be alive. If it writes again at 10:15, it is `running` again, because
+    /// the status is derived from the start each time. An outcome never turns into `lost`.
+    ///
+    /// An agent with no process or working directory of its own inherits its parent's.
     fn derive_status(&self, node: &Node, alive_at: Option<Timestamp>, clock: Clock) -> DerivedStatus {
         let (parent, launch) = (self.parent_of(node).map(|parent| &parent.derived), self.launch_of(node));
         let process = node.process.or(parent.and_then(|parent| parent.process));
@@ -73,6 +94,8 @@ impl Graph {
         DerivedStatus { status, evidence, gone, process, cwd }
     }
 
+    /// Computes a node's totals from those of its children. Housekeeping agents are not counted. The list of agents
+    /// that need input also includes the node itself.
     fn subtree(&self, node: &Node) -> Subtree {
         let mut subtree = Subtree::default();
         subtree.needs_input.extend((node.derived.status == Status::Waiting).then(|| node.id.clone()));
@@ -87,8 +110,19 @@ impl Graph {
     }
 }
 
-/// A cancel takes foreground children with it. They write nothing, or record the abort as a failure of their own.
-/// A failure of strong rank is known to be no abort.
+/// Whether a foreground child was stopped by the cancellation of its parent. `own` is the child's reported status.
+///
+/// Cancelling a parent also stops its foreground children, but they rarely record that. They either write nothing more,
+/// or record the interruption as a failure. So, if the parent is cancelled:
+///
+/// - A child that failed within [`MAX_WRITE_DELAY`] of the cancellation counts as cancelled. A failure of strong rank
+///   is the exception, because its source knows that it is a real failure.
+/// - A child that has stopped in any other way keeps its status.
+/// - A child that is still active counts as cancelled, unless it has events more than [`MAX_WRITE_DELAY`] after the
+///   cancellation.
+///
+/// For example, the user cancels the parent at 10:00:00. A child that failed at 10:00:01 is `cancelled`, and a child
+/// that failed at 09:58:00 stays `failed`.
 fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, node: &Node) -> bool {
     let EventOrigin { at: cancelled_at, .. } = parent.origin;
     parent.status == Status::Cancelled
@@ -101,11 +135,17 @@ fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, 
         }
 }
 
-/// Whether a child went on working after its parent began the turn that left the launch behind.
+/// Whether a child has events after the start of its parent's latest turn. Such a child is still working, even though
+/// the parent has abandoned the launch.
 fn active_after_parent_turn_started(node: &Node, parent: Option<&Node>) -> bool {
     node.last_at > parent.and_then(|parent| parent.status_reports.turn_started_at())
 }
 
+/// Whether the process that ran an agent has ended. `alive_at` is the agent's latest activity.
+///
+/// A process that was seen dead counts, unless the agent was active after that. A live process that started after the
+/// agent's latest activity also means that the agent's process has ended. For example, when a session is resumed at
+/// 11:00, the new process is not running a child that last wrote at 10:00.
 fn process_has_ended((process, seen_at): (ProcessInfo, Option<Timestamp>), alive_at: Option<Timestamp>) -> bool {
     if process.alive {
         process.since.zip(alive_at).is_some_and(|(since, at)| at.plus(MAX_WRITE_DELAY) < since)

@@ -1,4 +1,6 @@
-//! What the sources say of an agent's turn, and the status that follows from it.
+//! Stores the latest status that each source reported for one agent, and chooses between them when they disagree.
+//!
+//! For example, the agent's transcript, its parent's transcript and a hook can each say how the same turn ended.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,9 +10,11 @@ use crate::event::Rank;
 use crate::model::{Evidence, Status};
 use crate::time::Timestamp;
 
-/// Writers flush at their own pace, so a last record can trail the outcome that another file states by this much.
+/// How far apart the times of one moment can be in different files. Each writer flushes at its own pace, so an agent's
+/// last record can be this much later than the outcome that another file gives for it.
 pub(super) const MAX_WRITE_DELAY: Duration = Duration::from_secs(5);
 
+/// A status as one source reported it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct ReportedStatus {
     pub status: Status,
@@ -27,6 +31,7 @@ impl ReportedStatus {
         Evidence { source: self.origin.source, at: self.origin.at, message: self.message.as_deref().map(str::to_owned) }
     }
 
+    /// Breaks ties between statuses that are otherwise equally good. The higher number wins.
     fn severity(&self) -> u8 {
         match self.status {
             Status::Running | Status::Unknown => 0,
@@ -39,12 +44,14 @@ impl ReportedStatus {
     }
 }
 
+/// The statuses that were reported for one agent.
 #[derive(Debug, Default)]
 pub(super) struct StatusReports {
-    /// The latest report of each source.
+    /// The latest status from each source.
     reports: Vec<ReportedStatus>,
     turn_started_at: Option<Timestamp>,
-    /// It went back to work after an outcome. Where there are no times, that is what makes its launch's result stale.
+    /// Whether a source reported that the agent became active again after an outcome. If the result of the agent's
+    /// launch has no timestamp, this is the only way to know that the result is out of date.
     resumed: bool,
 }
 
@@ -54,6 +61,11 @@ impl StatusReports {
         self.record(ReportedStatus::new(Status::Running, origin));
     }
 
+    /// Stores a status, keeping only the latest one from each source.
+    ///
+    /// For a first-hand source, and for a status with no timestamp, the latest is the one that arrived last. Otherwise
+    /// the timestamp decides, then the rank, then the severity. The reason is that several files can share the source
+    /// `Parent` or `Sidecar`, and the order in which those files are read must not matter.
     pub fn record(&mut self, report: ReportedStatus) {
         match self.reports.iter_mut().find(|known| known.origin.source == report.origin.source) {
             None => self.reports.push(report),
@@ -61,7 +73,6 @@ impl StatusReports {
                 self.resumed |= known.status.is_outcome() && report.status.is_active();
                 *known = report;
             }
-            // Several files speak as parent or sidecar, so their times decide and not their order.
             Some(known) => {
                 let key = |report: &ReportedStatus| (report.origin.at, report.origin.rank, report.severity());
                 if key(&report) >= key(known) {
@@ -80,12 +91,26 @@ impl StatusReports {
         self.turn_started_at
     }
 
-    /// The latest time at which anyone spoke of the agent.
+    /// The latest timestamp among the stored statuses.
     pub fn last_reported_at(&self) -> Option<Timestamp> {
         self.reports.iter().filter_map(|report| report.origin.at).max()
     }
 
-    /// The report that decides, counting what the result of the agent's launch said.
+    /// Chooses the reported status that counts. `from_launch` is the outcome in the result of the call that launched
+    /// the agent, and it takes part like any other status.
+    ///
+    /// 1. A current outcome wins. An outcome is out of date if it is older than the start of the latest turn, or if a
+    ///    source saw the agent running or waiting more than [`MAX_WRITE_DELAY`] after it. An outcome of weak rank gets
+    ///    no such tolerance. An outcome without a timestamp is current, except that the launch's is ignored once the
+    ///    agent has resumed.
+    /// 2. Among current outcomes the highest rank wins. Within a rank, `cancelled` beats `failed`, which beats
+    ///    `completed`. After that the better source wins.
+    /// 3. With no current outcome, the latest status that is not an outcome wins.
+    /// 4. If there are only outdated outcomes, the latest of them wins.
+    ///
+    /// For example, a child's transcript says `completed` at 10:00:00, and the launch's result says `failed` at
+    /// 10:00:01, both with normal rank. The child has `failed`. If the child starts another turn at 10:05:00, that
+    /// failure is out of date and the child is `running`, whichever file is read first.
     pub fn resolve(&self, from_launch: Option<ReportedStatus>) -> Option<ReportedStatus> {
         let from_launch = from_launch.filter(|report| report.origin.at.is_some() || !self.resumed);
         let all = || self.reports.iter().chain(&from_launch);

@@ -1,4 +1,5 @@
-//! Teams, put together from their files and their members' transcripts.
+//! Builds the session's teams, with their members, tasks and messages. The events come from the teams' own files and
+//! from the members' transcripts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,20 +10,23 @@ use crate::ids::AgentId;
 use crate::model::{Member, Source, Task, Team, TeamMessage};
 use crate::time::Timestamp;
 
+/// All teams of the session, by name.
 #[derive(Debug, Default)]
 pub(super) struct Teams(BTreeMap<String, TeamState>);
 
-/// The times at which each agent and source saw one message.
+/// The times at which one message was recorded, for each agent and source that recorded it.
 type MessageTimes = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
 
 #[derive(Debug, Default)]
 struct TeamState {
     description: Ranked<String>,
     lead: Ranked<String>,
+    /// The team's latest list of members. A known member who is not in it has left the team.
     current_members: Ranked<Vec<String>>,
     disbanded: Ranked<bool>,
     members: BTreeMap<String, MemberState>,
     tasks: BTreeMap<String, Ranked<Task>>,
+    /// The messages, by sender, recipient and text.
     messages: BTreeMap<(String, String, String), MessageTimes>,
 }
 
@@ -96,6 +100,8 @@ impl TeamState {
         }
     }
 
+    /// Builds a public member, with the status of its agent if that agent is in the tree. A lead with no known agent is
+    /// taken to be the root.
     fn member_view(&self, name: &String, member: &MemberState, graph: &Graph) -> Member {
         let is_lead = self.lead.get() == Some(name);
         let index = member.agent_id.get().and_then(|id| graph.find(id)).or(is_lead.then_some(ROOT));
@@ -114,6 +120,13 @@ impl TeamState {
         }
     }
 
+    /// Lists the team's messages in order of time, without duplicates.
+    ///
+    /// Messages have no ids, and the sender and the recipient may each record the same message at different times. The
+    /// same text can also really be sent twice. So for each sender, recipient and text, this uses the times of the one
+    /// observer that recorded it most often. Ties go to complete timestamps, and then to the earliest.
+    ///
+    /// For example, if the sender recorded "done" twice and the recipient once, the list has two messages.
     fn messages(&self) -> Vec<TeamMessage> {
         let mut messages = Vec::new();
         for ((from, to, text), times_by_observer) in &self.messages {

@@ -1,4 +1,7 @@
-//! An agent's requests, and their running sum.
+//! The token usage of one agent: the tokens of each model request, and a running sum for each model.
+//!
+//! Records with the same request id are merged, so a request is counted once. `request_owners` handles a request that
+//! appears in several agents.
 
 use std::sync::Arc;
 
@@ -8,18 +11,22 @@ use super::ranked::earliest;
 use crate::model::{Certainty, Tokens, Usage};
 use crate::time::Timestamp;
 
-/// Far above any real request, and low enough that no sum overflows, so a charge can be taken out again exactly.
+/// The cap on each token count of a request. It is far above any real count. It is also low enough that sums do not
+/// overflow, so a request can be subtracted from a sum exactly.
 const MAX_COUNT: u64 = 1 << 36;
 
+/// The tokens of one model request.
 #[derive(Clone, Debug)]
 pub(super) struct RequestTokens {
     pub model: Option<Arc<str>>,
     pub at: Option<Timestamp>,
     pub tokens: Tokens,
-    /// The part that lies before a checkpoint, which few readings have.
+    /// The part of `tokens` that was recorded before a checkpoint, and so was counted by an earlier read. It is boxed
+    /// because most requests have none.
     pub accounted: Option<Box<Tokens>>,
+    /// Whether the counts may be too low.
     pub partial: bool,
-    /// The request belongs to another agent.
+    /// Whether this is a copy of a request that another agent owns.
     pub duplicate: bool,
 }
 
@@ -29,23 +36,32 @@ impl RequestTokens {
         Self { model, at, tokens, accounted: accounted.then(|| Box::new(tokens)), partial, duplicate: false }
     }
 
-    /// What it adds to the agent's usage, if anything.
+    /// The tokens that this request adds to the agent's usage. `None` if it is a duplicate, or if no tokens are left
+    /// after the accounted part is subtracted.
     pub fn countable(&self) -> Option<Tokens> {
         Some(self.tokens.zip(self.accounted.as_deref().copied().unwrap_or_default(), u64::saturating_sub))
             .filter(|countable| !self.duplicate && *countable != Tokens::default())
     }
 }
 
+/// The requests of one agent in one lane.
 #[derive(Debug, Default)]
 pub(super) struct AgentUsage {
     pub requests: HashMap<Arc<str>, RequestTokens>,
     pub last_model: Option<Arc<str>>,
+    /// Whether a source said that some of the agent's usage was never recorded.
     pub has_gap: bool,
     sums_by_model: HashMap<Option<Arc<str>>, Tokens>,
+    /// How many of the counted requests are partial.
     partial_requests: usize,
 }
 
 impl AgentUsage {
+    /// Adds a request, or merges it with an earlier record that has the same id.
+    ///
+    /// A harness can write one request several times while the reply streams, each time with the counts so far. So the
+    /// merge takes the maximum of each count, not the sum. For example, records with 10 and then 250 output tokens
+    /// count as 250. The request is exact as soon as one of its records is.
     pub fn record(&mut self, request_id: Arc<str>, mut request: RequestTokens) {
         if let Some(known) = self.remove(&request_id) {
             request = RequestTokens {
@@ -65,7 +81,7 @@ impl AgentUsage {
         self.insert(request_id, request);
     }
 
-    /// Returns whether that changed anything.
+    /// Sets whether another agent owns the request, and updates the sums. Returns whether the flag changed.
     pub fn set_duplicate(&mut self, request_id: &Arc<str>, duplicate: bool) -> bool {
         let differs = self.requests.get(request_id).is_some_and(|request| request.duplicate != duplicate);
         if differs && let Some(request) = self.remove(request_id) {
@@ -91,7 +107,10 @@ impl AgentUsage {
         Some(request)
     }
 
-    /// Requests that name no model are put under `model`.
+    /// The agent's usage. Requests that name no model are counted under `model`.
+    ///
+    /// The result is a lower bound if there is a gap or a partial request. It is unknown if there is a gap and no
+    /// request at all.
     pub fn total(&self, model: Option<&str>) -> Usage {
         let mut usage = Usage::default();
         for (named, sum) in self.sums_by_model.iter().filter(|(_, sum)| **sum != Tokens::default()) {

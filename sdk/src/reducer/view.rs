@@ -1,4 +1,4 @@
-//! Builds the public [`Agent`] of each node that changed.
+//! Builds the public [`Agent`] (the view) of each node that changed, and the session's list of modified files.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,10 @@ use crate::model::{Agent, AgentKind, Certainty, Detail, ModifiedFile, Status, Us
 use crate::present::{Catalog, headline};
 
 impl Graph {
-    /// Returns whether any agent's files, or the tree's order, may differ.
+    /// Rebuilds the views of the dirty nodes, their ancestors, and the children of changed launches. Children are built
+    /// before their parents, because a parent's view includes their usage.
+    ///
+    /// Returns whether any agent's modified files or working directory may have changed.
     pub fn refresh_views(&mut self, catalog: &Catalog) -> bool {
         for position in (0..self.order.len()).rev() {
             let index = self.order[position];
@@ -42,6 +45,10 @@ impl Graph {
         files_changed
     }
 
+    /// Builds a node's public agent, without blocks. The launch supplies the type, description and prompt where it can.
+    ///
+    /// The title is the first line of the first of these that has text: the description, a teammate's name, the prompt,
+    /// a nickname, the agent type. If none has, the title is the badge.
     fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
         let (attributes, derived, conversation, kind) =
             (&node.attributes, &node.derived, &node.conversation, node.kind());
@@ -50,7 +57,7 @@ impl Graph {
         let agent_type = attributes.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
         let description = attributes.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
         let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
-        // A teammate is known by its name. A nickname is random, and says less than the task.
+        // People know a teammate by its name. Any other name is a random nickname, which says less than the prompt.
         let (name, teammate) = (attributes.name.get(), attributes.name.get().filter(|_| kind == AgentKind::Teammate));
         let title =
             [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
@@ -114,6 +121,8 @@ impl Graph {
         }
     }
 
+    /// Lists every modified file with the agents that changed it. Paths inside the root's working directory are
+    /// relative to it.
     pub fn modified_files(&self) -> Vec<ModifiedFile> {
         let mut files: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for node in self.order.iter().map(|&index| &self[index]) {
@@ -127,7 +136,8 @@ impl Graph {
     }
 }
 
-/// A transcript with no request shows that there was none; any other source just does not say.
+/// An agent's usage without its descendants. With no usage events, the usage is exactly zero if the agent has a
+/// transcript, because a transcript records every request. Without a transcript it is unknown.
 fn own_usage(node: &Node) -> Usage {
     let certainty = if node.has_transcript { Certainty::Exact } else { Certainty::Unknown };
     node.usage().map_or(Usage { certainty, ..Usage::default() }, |usage| {

@@ -1,10 +1,14 @@
+//! A map of limited size that evicts the least recently used key. It bounds the number of sessions and terminals that a
+//! roster remembers.
+
 use std::collections::BTreeMap;
 
 use crate::limits::MAX_ROSTER_KEYS;
 
-/// A map that forgets the key that was touched longest ago.
+/// A map with at most [`MAX_ROSTER_KEYS`] keys. Only [`touch`](Self::touch) counts as a use of a key.
 #[derive(Debug)]
 pub struct LruMap<T> {
+    /// Each value, with the value that `touches` had at its last use.
     entries: BTreeMap<String, (u64, T)>,
     touches: u64,
 }
@@ -14,7 +18,8 @@ impl<T: Default> LruMap<T> {
         Self { entries: BTreeMap::new(), touches: 0 }
     }
 
-    /// The key's value, which is made if there is none.
+    /// Marks a key as used and returns its value. A missing key gets the default value, and evicts the least recently
+    /// used key if the map is full.
     pub fn touch(&mut self, key: &str) -> &mut T {
         if self.entries.len() >= MAX_ROSTER_KEYS && !self.entries.contains_key(key) {
             let oldest = self.entries.values().map(|(touched, _)| *touched).min();
@@ -34,7 +39,7 @@ impl<T: Default> LruMap<T> {
         self.entries.get_mut(key).map(|(_, value)| value)
     }
 
-    /// In order of key.
+    /// Iterates in order of key.
     pub fn iter(&self) -> impl Iterator<Item = (&String, &T)> {
         self.entries.iter().map(|(key, (_, value))| (key, value))
     }

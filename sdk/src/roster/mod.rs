@@ -1,4 +1,5 @@
-//! The children that are running now, for each session and each of a host's terminals.
+//! The roster: lists the child agents that are running at the moment, for each session and for each terminal of a host
+//! application. It keeps one reducer for each live session, and tracks which session runs in which terminal.
 
 mod lru;
 #[cfg(test)]
@@ -15,14 +16,14 @@ use crate::reducer::{LOST_AFTER, Reducer};
 use crate::scope::Scope;
 use crate::time::Timestamp;
 
-/// More than a tab or a status bar has room for.
+/// The default limit on listed children. It is more than a tab or a status bar can show.
 const MAX_CHILDREN: usize = 64;
 
-/// Says which children are running now, by session or by a host's own terminal id. It reads no clock.
+/// Lists the child agents that are running at the moment, by session id or by the host application's own terminal id.
 ///
-/// It keeps each live session's whole tree, and its answers are a view of that: a child is listed while the tree has it
-/// running or waiting, and no longer once it has ended or is `lost`. A terminal has one session at a time, from
-/// [`start`](Self::start) until [`end`](Self::end) or the next start.
+/// The roster keeps the agent tree of each live session. A child is listed while its status is running or waiting, and
+/// is left out once it has ended or is `lost`. A terminal has one session at a time, from [`start`](Self::start) until
+/// [`end`](Self::end) or the next start. The roster reads no clock: the caller passes the time.
 ///
 /// ```
 /// use offshoot_sdk::event::{Event, Link};
@@ -30,18 +31,19 @@ const MAX_CHILDREN: usize = 64;
 ///
 /// let (mut roster, now) = (Roster::new(), Timestamp::from_millis(0));
 /// roster.start(Some("tab-1"), "session", now);
-/// roster.apply(Some("tab-1"), "session", [Event::new("scout", Link::new(AgentId::root())).at(now)]);
-/// assert_eq!(roster.in_terminal("tab-1", now).unwrap().children[0].id, "scout");
+/// roster.apply(Some("tab-1"), "session", [Event::new("child", Link::new(AgentId::root())).at(now)]);
+/// assert_eq!(roster.in_terminal("tab-1", now).unwrap().children[0].id, "child");
 /// roster.end(Some("tab-1"), "session", now);
 /// assert_eq!(roster.in_terminal("tab-1", now), None);
 /// ```
+#[doc(alias("running", "active"))]
 #[derive(Debug)]
 pub struct Roster {
     max_children: usize,
     lost_after: Duration,
     catalog: Catalog,
     sessions: LruMap<RosterSession>,
-    /// The last session of each, or `None` once the host has closed it.
+    /// The last session of each terminal, or `None` once the host has closed the terminal.
     terminals: LruMap<Option<TerminalSession>>,
 }
 
@@ -49,6 +51,7 @@ pub struct Roster {
 struct RosterSession {
     reducer: Option<Box<Reducer>>,
     has_ended: bool,
+    /// When the session last ended. This is kept when the session is resumed, to hide the children of its earlier run.
     ended_at: Option<Timestamp>,
 }
 
@@ -58,35 +61,35 @@ struct TerminalSession {
     is_live: bool,
 }
 
-/// What a [`Roster`] knows of a terminal.
+/// What a [`Roster`] knows about a terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TerminalState {
-    /// No session has been seen to start in it.
+    /// The roster has not seen a session start in the terminal.
     Unknown,
-    /// A session runs in it.
+    /// A session is running in the terminal.
     Live,
-    /// Its session has ended.
+    /// The terminal's last session has ended.
     Vacant,
-    /// The host has closed it.
+    /// The host has closed the terminal.
     Closed,
 }
 
 impl Roster {
-    /// An empty roster with English labels.
+    /// Creates an empty roster with English labels.
     pub fn new() -> Self {
         let (sessions, terminals) = (LruMap::new(), LruMap::new());
         Self { max_children: MAX_CHILDREN, lost_after: LOST_AFTER, catalog: Catalog::english(), sessions, terminals }
     }
 
-    /// Sets how many children one answer holds. The default is 64.
+    /// Sets the most children that are listed for one session. The default is 64.
     #[must_use]
     pub fn max_children(mut self, count: usize) -> Self {
         self.max_children = count;
         self
     }
 
-    /// Sets how long a child may be silent before it is dropped as `lost`. The default is ten minutes.
+    /// Sets how long a child may have no activity before it is `lost` and left out. The default is ten minutes.
     #[must_use]
     pub fn lost_after(mut self, silence: Duration) -> Self {
         self.lost_after = silence;
@@ -100,7 +103,8 @@ impl Roster {
         self
     }
 
-    /// A session starts or is resumed, which ends any other in its terminal. A repeat changes nothing.
+    /// Records that a session has started or resumed. This ends any other session in the same terminal. Repeating the
+    /// call changes nothing.
     pub fn start(&mut self, terminal: Option<&str>, session: &str, now: Timestamp) {
         if let Some(terminal) = terminal {
             if self.session_in(terminal) != Some(session) {
@@ -111,7 +115,10 @@ impl Roster {
         self.sessions.touch(session).has_ended = false;
     }
 
-    /// A session ends, in this terminal or else in all. An end that names the terminal's previous session is dropped.
+    /// Records that a session has ended in `terminal`, or in all terminals if `terminal` is `None`.
+    ///
+    /// The call is ignored if `terminal` is not running this session. So a late end of the previous session does not
+    /// end the current one. A session that is also open in another terminal stays live there.
     pub fn end(&mut self, terminal: Option<&str>, session: &str, now: Timestamp) {
         let mut terminals = self.terminals_of(session);
         if terminal.is_none() && terminals.is_empty() {
@@ -121,16 +128,17 @@ impl Roster {
         terminals.iter().for_each(|terminal| self.end_in_terminal(terminal, now));
     }
 
-    /// The host has closed a terminal, which ends its session.
+    /// Records that the host has closed a terminal. This ends the terminal's session, unless another terminal has it
+    /// too.
     pub fn close_terminal(&mut self, terminal: &str, now: Timestamp) {
         self.end_in_terminal(terminal, now);
         *self.terminals.touch(terminal) = None;
     }
 
-    /// Takes events of a session, and tells whether it did.
+    /// Applies events to a session. Returns false if the events were dropped.
     ///
-    /// They are dropped if the session has ended, or if they name a terminal that has another session or none. A
-    /// session that names no terminal needs no start.
+    /// Events are dropped if the session has ended, or if `terminal` is given and is not running this session. If
+    /// `terminal` is `None`, you do not need to call [`start`](Self::start) first.
     pub fn apply(&mut self, terminal: Option<&str>, session: &str, events: impl IntoIterator<Item = Event>) -> bool {
         if self.has_ended(session) || terminal.is_some_and(|terminal| self.session_in(terminal) != Some(session)) {
             return false;
@@ -144,17 +152,17 @@ impl Roster {
         true
     }
 
-    /// Forgets a session's events, so that its files can be read anew or its memory is freed. Its terminals stay.
+    /// Forgets a session's events, to free memory or to read its files again. The session stays in its terminals.
     pub fn reset(&mut self, session: &str) {
         self.sessions.get_mut(session).into_iter().for_each(|tracked| tracked.reducer = None);
     }
 
-    /// Whether a session has ended, and not started again.
+    /// Returns whether a session has ended and has not started again.
     pub fn has_ended(&self, session: &str) -> bool {
         self.sessions.get(session).is_some_and(|tracked| tracked.has_ended)
     }
 
-    /// What is known of a terminal.
+    /// Returns the state of a terminal.
     pub fn terminal_state(&self, terminal: &str) -> TerminalState {
         match self.terminals.get(terminal) {
             None => TerminalState::Unknown,
@@ -164,19 +172,19 @@ impl Roster {
         }
     }
 
-    /// The session that runs in a terminal.
+    /// Returns the id of the session that is running in a terminal.
     pub fn session_in(&self, terminal: &str) -> Option<&str> {
         let last_session = self.terminals.get(terminal)?.as_ref()?;
         last_session.is_live.then_some(&last_session.session)
     }
 
-    /// The running children of a terminal's session, unless it has none.
+    /// Returns the running children of a terminal's session, or `None` if there are none.
     pub fn in_terminal(&mut self, terminal: &str, now: Timestamp) -> Option<RunningChildren> {
         let session = self.session_in(terminal)?.to_owned();
         self.in_session(&session, now)
     }
 
-    /// The running children of a session, unless it has none.
+    /// Returns the running children of a session, or `None` if there are none.
     pub fn in_session(&mut self, session: &str, now: Timestamp) -> Option<RunningChildren> {
         let tracked = self.sessions.get_mut(session)?;
         let reducer = tracked.reducer.as_mut()?;
@@ -189,7 +197,7 @@ impl Roster {
         })
     }
 
-    /// Every session that has running children, in order of id.
+    /// Returns the running children of every session that has any, sorted by session id.
     pub fn all(&mut self, now: Timestamp) -> Vec<RunningChildren> {
         let live = self.sessions.iter().filter(|(_, tracked)| tracked.reducer.is_some());
         let sessions: Vec<_> = live.map(|(session, _)| session.clone()).collect();
@@ -202,7 +210,7 @@ impl Roster {
         terminals.map(|(terminal, _)| terminal.clone()).collect()
     }
 
-    /// Takes a terminal's session out of it. That ends the session, unless it is open in another too.
+    /// Ends a terminal's session in that terminal. The session itself ends unless another terminal is also running it.
     fn end_in_terminal(&mut self, terminal: &str, now: Timestamp) {
         let Some(Some(last_session @ TerminalSession { is_live: true, .. })) = self.terminals.get_mut(terminal) else {
             return;

@@ -1,3 +1,6 @@
+//! Tests which children a `Roster` lists as sessions start, end, resume and move between terminals, and tests its
+//! limits.
+
 use super::*;
 use crate::event::{AgentInfo, EventKind, Link};
 use crate::limits::MAX_ROSTER_KEYS;
@@ -32,7 +35,7 @@ fn lists_who_works_at_any_depth_and_drops_who_has_ended() {
         roster.apply(TAB, "s", spawn("a", 2));
         roster.apply(None, "s", [Event::new("b", Link::new("a")), Event::new("b", Status::Waiting)]);
         roster.apply(TAB, "s", [Event::new("title", AgentInfo::new().kind(AgentKind::Housekeeping))]);
-        roster.apply(TAB, "s", [Event::new("stranger", outcome), Event::new(AgentId::root(), Status::Completed)]);
+        roster.apply(TAB, "s", [Event::new("undeclared", outcome), Event::new(AgentId::root(), Status::Completed)]);
         assert_eq!(ids(roster.in_terminal("tab", at(3))), ["a", "b"]);
         assert_eq!(roster.all(at(3)), [roster.in_session("s", at(3)).unwrap()]);
         roster.apply(TAB, "s", [Event::new("b", outcome).at(at(4))]);
