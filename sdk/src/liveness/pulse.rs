@@ -21,9 +21,12 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(15);
 /// use offshoot_sdk::liveness::Pulse;
 /// use offshoot_sdk::{Catalog, Reducer, Timestamp};
 ///
-/// let (mut reducer, mut pulse) = (Reducer::new(), Pulse::new(Catalog::english()));
+/// let mut reducer = Reducer::new();
+/// let mut pulse = Pulse::new(Catalog::english());
 /// reducer.apply(Event::new("child", AgentInfo::new()));
-/// reducer.drain().iter().for_each(|patch| pulse.observe(patch, Timestamp::from_millis(0)));
+/// for patch in reducer.drain() {
+///     pulse.observe(&patch, Timestamp::from_millis(0));
+/// }
 /// let heartbeat = pulse.poll(Timestamp::from_millis(12_000)).unwrap();
 /// assert_eq!(heartbeat.text.unwrap(), "Sub-agent processing… (12s)");
 /// ```
@@ -76,13 +79,16 @@ impl Pulse {
         if self.notices.is_empty() && since <= now && now.since(since) < interval {
             return None;
         }
-        (self.last_heartbeat, self.last_patch) = (Some(now), Some(now));
+        self.last_heartbeat = Some(now);
+        self.last_patch = Some(now);
         // A text must differ from the previous one. If it would be the same, show one more second.
         let text = self.children.since().and_then(|since| {
             let mut texts = (0..2).map(|ahead| self.text(working, now.since(since) + Duration::from_secs(ahead)));
             texts.find(|text| Some(text) != self.last_text.as_ref())
         });
-        self.last_text = text.clone().or(self.last_text.take());
+        if text.is_some() {
+            self.last_text = text.clone();
+        }
         Some(Heartbeat { at: now, working, text, notices: std::mem::take(&mut self.notices) })
     }
 

@@ -19,7 +19,8 @@ struct Simulation {
 
 impl Simulation {
     fn new() -> Self {
-        let (pulse, watchdog) = (Pulse::new(Catalog::english()), Watchdog::new(Duration::from_secs(45)));
+        let pulse = Pulse::new(Catalog::english());
+        let watchdog = Watchdog::new(Duration::from_secs(45));
         let mut simulation = Self { reducer: Reducer::new(), pulse, watchdog };
         simulation.event(0, "root", EventKind::TurnStarted);
         simulation

@@ -19,7 +19,8 @@ impl Agent {
     /// Returns `None` if that is less than two seconds, or if the times are not known.
     pub fn elapsed(&self, now: Timestamp) -> Option<Duration> {
         let end = if self.status.is_active() { now } else { self.ended_at.or(self.last_activity_at)? };
-        Some(end.since(self.started_at?)).filter(|&elapsed| elapsed >= MIN_ELAPSED)
+        let elapsed = end.since(self.started_at?);
+        (elapsed >= MIN_ELAPSED).then_some(elapsed)
     }
 
     /// Returns how long the agent has had no activity.
@@ -28,8 +29,11 @@ impl Agent {
     /// is working.
     #[doc(alias = "idle")]
     pub fn quiet_for(&self, now: Timestamp) -> Option<Duration> {
-        let expected = matches!(self.status, Status::Running | Status::Lost) && self.subtree.working == 0;
-        Some(now.since(self.last_activity_at.or(self.started_at)?)).filter(|&quiet| expected && quiet >= MIN_QUIET)
+        if !matches!(self.status, Status::Running | Status::Lost) || self.subtree.working > 0 {
+            return None;
+        }
+        let quiet = now.since(self.last_activity_at.or(self.started_at)?);
+        (quiet >= MIN_QUIET).then_some(quiet)
     }
 }
 
@@ -46,11 +50,11 @@ impl Catalog {
     fn in_units(&self, duration: Duration, count: usize) -> String {
         let mut left = duration.as_secs();
         let units = UNITS.iter().skip_while(|(_, size)| *size > duration.as_secs().max(1)).take(count);
-        let part = |(key, size): &(&str, u64)| {
-            let text = self.format(key, &[("count", &(left / size))]);
+        let mut parts = Vec::new();
+        for (key, size) in units {
+            parts.push(self.format(key, &[("count", &(left / size))]));
             left %= size;
-            text
-        };
-        units.map(part).collect::<Vec<_>>().join(" ")
+        }
+        parts.join(" ")
     }
 }

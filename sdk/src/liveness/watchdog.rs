@@ -35,9 +35,12 @@ pub enum Vigil {
 /// use offshoot_sdk::liveness::{Vigil, Watchdog};
 /// use offshoot_sdk::{Reducer, Timestamp};
 ///
-/// let (mut reducer, mut watchdog) = (Reducer::new(), Watchdog::new(Duration::from_secs(45)));
+/// let mut reducer = Reducer::new();
+/// let mut watchdog = Watchdog::new(Duration::from_secs(45));
 /// reducer.apply(Event::new("child", AgentInfo::new()));
-/// reducer.drain().iter().for_each(|patch| watchdog.observe(patch, Timestamp::from_millis(0)));
+/// for patch in reducer.drain() {
+///     watchdog.observe(&patch, Timestamp::from_millis(0));
+/// }
 /// assert_eq!(watchdog.check(Timestamp::from_millis(599_000)), Vigil::Alive);
 /// assert_eq!(watchdog.check(Timestamp::from_millis(600_000)), Vigil::Stalled);
 /// ```
@@ -54,7 +57,7 @@ impl Watchdog {
     /// Creates a watchdog. `timeout` applies while no child is working.
     pub fn new(timeout: Duration) -> Self {
         Self {
-            timeout: timeout,
+            timeout,
             children_timeout: DEFAULT_CHILDREN_TIMEOUT,
             children: WorkingChildren::default(),
             last_activity: None,
@@ -80,8 +83,11 @@ impl Watchdog {
     /// Returns the time at which the stream counts as stalled, unless there is activity before then. Returns `None`
     /// while the session is idle or an agent waits for a person.
     pub fn deadline(&self) -> Option<Timestamp> {
+        if self.is_idle() || self.children.needs_input {
+            return None;
+        }
         let timeout = if self.children.working() > 0 { self.children_timeout.max(self.timeout) } else { self.timeout };
-        self.last_activity.filter(|_| !self.is_idle() && !self.children.needs_input).map(|at| at.plus(timeout))
+        self.last_activity.map(|at| at.plus(timeout))
     }
 
     /// Returns the state of the stream at `now`.

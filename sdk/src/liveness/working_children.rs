@@ -27,7 +27,9 @@ impl WorkingChildren {
                 None
             }
             Change::Agent { agent } => {
-                self.update_agent(agent, self.working_since.get(&agent.id).copied(), now).then_some(agent)
+                let before = self.working_since.get(&agent.id).copied();
+                let started = self.update_agent(agent, before, now);
+                started.then_some(agent)
             }
             _ => None,
         }
@@ -37,13 +39,18 @@ impl WorkingChildren {
     /// agent's previous entry in `working_since`, if it had one.
     fn update_agent(&mut self, agent: &Agent, before: Option<Option<Timestamp>>, now: Timestamp) -> bool {
         if agent.parent_id.is_none() {
-            (self.root_is_active, self.needs_input) = (agent.status.is_active(), !agent.subtree.needs_input.is_empty());
+            self.root_is_active = agent.status.is_active();
+            self.needs_input = !agent.subtree.needs_input.is_empty();
             return false;
         }
         let is_working = agent.status.is_active() && agent.kind != AgentKind::Housekeeping;
         // A new child is timed from its start. A child that resumes is timed from this moment, because it has not been
         // working ever since its start.
-        let since = before.unwrap_or(agent.started_at).map_or(now, |since| since.min(now));
+        let since = match before {
+            None => agent.started_at,
+            Some(working_since) => working_since,
+        };
+        let since = since.map_or(now, |since| since.min(now));
         self.working_since.insert(agent.id.clone(), is_working.then_some(since));
         is_working && before.flatten().is_none()
     }

@@ -41,7 +41,9 @@ impl Reducer {
 
 impl Extend<Event> for Reducer {
     fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
-        events.into_iter().for_each(|event| self.apply(event));
+        for event in events {
+            self.apply(event);
+        }
     }
 }
 
@@ -49,15 +51,21 @@ impl ReducerState {
     /// Handles an event after the `as_of` time. Only the fact that the agent has such events is stored, so that
     /// [`Node::is_visible`](super::node::Node::is_visible) can hide an agent that had not started yet.
     fn skip_later_event(&mut self, agent: &AgentId) {
-        if let Some(index) = self.graph.find_or_add(agent, self.events) {
-            self.graph.tree_dirty |= !std::mem::replace(&mut self.graph[index].has_later_events, true);
+        if let Some(index) = self.graph.find_or_add(agent, self.events)
+            && !self.graph[index].has_later_events
+        {
+            self.graph[index].has_later_events = true;
+            self.graph.tree_dirty = true;
         }
     }
 
     fn describe_session(&mut self, info: SessionInfo, origin: EventOrigin) {
         self.harness.offer(origin, info.harness);
         self.title.offer(origin, info.title.filter(|title| !title.trim().is_empty()));
-        if let Some(id) = info.id.filter(|id| !id.is_empty() && self.id_rank < Some(origin.rank)) {
+        if let Some(id) = info.id
+            && !id.is_empty()
+            && self.id_rank < Some(origin.rank)
+        {
             self.id_rank = Some(origin.rank);
             self.graph.set_root_id(id.into());
         }
@@ -90,8 +98,12 @@ impl ReducerState {
     /// Stores an event on the node at `index`. `accounted` is true for an event before a checkpoint, whose tokens and
     /// files an earlier read has counted.
     fn apply_to(&mut self, index: usize, kind: EventKind, origin: EventOrigin, accounted: bool) {
-        let (node, lane) = (&mut self.graph[index], origin.lane());
-        let mut tree_changed = !matches!(kind, EventKind::Process(_)) && node.record_time(origin);
+        let node = &mut self.graph[index];
+        let lane = origin.lane();
+        let mut tree_changed = false;
+        if !matches!(kind, EventKind::Process(_)) {
+            tree_changed = node.record_time(origin);
+        }
         node.dirty = true;
         if matches!(kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Plan(_) | EventKind::Usage(_)) {
             node.mark_has_content(origin);
@@ -103,7 +115,9 @@ impl ReducerState {
                 node.describe(*info, origin);
             }
             EventKind::Link(link) => {
-                self.linked_calls.extend(link.call.clone());
+                if let Some(call) = &link.call {
+                    self.linked_calls.insert(call.clone());
+                }
                 tree_changed |= node.add_link(link.clone(), origin.rank, origin.at);
                 self.graph.merge_with_placeholder(index, link);
             }
@@ -136,12 +150,11 @@ impl ReducerState {
             EventKind::Tool(update) => {
                 // A child's position depends on its launch and on the launch's time. So the tree must be laid out again
                 // when a linked call first appears in a lane.
-                let known = node
-                    .conversation
-                    .find(&update.tool_call_id)
-                    .map(|call| node.conversation.calls[call].lane_positions[lane]);
-                let awaited = known.flatten().is_none() && self.linked_calls.contains(&update.tool_call_id);
-                tree_changed |= node.conversation.apply_tool(*update, origin, self.events, node.retention) || awaited;
+                let call = node.conversation.find(&update.tool_call_id);
+                let position = call.and_then(|call| node.conversation.calls[call].lane_positions[lane]);
+                let linked_call_arrived = position.is_none() && self.linked_calls.contains(&update.tool_call_id);
+                let is_new_launch = node.conversation.apply_tool(*update, origin, self.events, node.retention);
+                tree_changed |= is_new_launch || linked_call_arrived;
             }
             EventKind::Plan(plan) => node.conversation.lanes[lane].apply_plan(plan, origin.at),
             EventKind::Permission(permission) => node.conversation.lanes[lane].apply_permission(permission, origin.at),
@@ -154,7 +167,9 @@ impl ReducerState {
                     .record(request, RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted));
             }
             EventKind::UsageGap => node.usage_by_lane[lane].has_gap = true,
-            EventKind::FileModified { path } if !accounted && !path.is_empty() => drop(node.files.insert(path)),
+            EventKind::FileModified { path } if !accounted && !path.is_empty() => {
+                node.files.insert(path);
+            }
             _ => {}
         }
         self.graph.tree_dirty |= tree_changed;

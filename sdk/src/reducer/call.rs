@@ -71,10 +71,15 @@ impl Call {
     /// This happens only if the best lane says that the call completed, and the call is not a launch and has no
     /// outcome. The tree needs nothing more from such a call.
     pub fn compact(&mut self) {
-        let from_transcript = self.lane == LANES - 1;
-        self.tool.take_if(|tool| {
-            from_transcript && tool.status == ToolStatus::Completed && tool.outcome.is_none() && !tool.is_launch()
-        });
+        let from_best_lane = self.lane == LANES - 1;
+        if let Some(tool) = &self.tool
+            && from_best_lane
+            && tool.status == ToolStatus::Completed
+            && tool.outcome.is_none()
+            && !tool.is_launch()
+        {
+            self.tool = None;
+        }
     }
 
     /// Merges an update into the call. What the update may change depends on its lane.
@@ -90,7 +95,8 @@ impl Call {
     /// call stays `completed`. If the transcript then says `failed`, the call has `failed`, and no later hook can
     /// change that.
     pub fn update(&mut self, update: ToolUpdate, origin: EventOrigin) {
-        let (lane, tool) = (origin.lane(), self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone()))));
+        let lane = origin.lane();
+        let tool = self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())));
         let is_best_source = lane >= self.lane;
         let is_new_lane = self.lane_positions[lane].is_none() && self.lane_positions.iter().any(Option::is_some);
         let status = match update.status {
@@ -98,15 +104,14 @@ impl Call {
             Field::Clear => Some(ToolStatus::Pending),
             Field::Set(status) => Some(status),
         };
-        if let Some(status) = status
-            && if is_best_source {
-                !(is_new_lane && tool.status.is_terminal()) || status.is_terminal()
-            } else {
-                !tool.status.is_terminal() && status.is_terminal()
+        if let Some(status) = status {
+            let ends_call = !tool.status.is_terminal() && status.is_terminal();
+            let reopens_call = tool.status.is_terminal() && !status.is_terminal();
+            let accepted = if is_best_source { !(is_new_lane && reopens_call) } else { ends_call };
+            if accepted {
+                tool.ended_at = if status.is_terminal() { origin.at } else { None };
+                tool.status = status;
             }
-        {
-            tool.ended_at = origin.at.filter(|_| status.is_terminal());
-            tool.status = status;
         }
         if update.outcome.value().is_some() && (is_best_source || tool.outcome.is_none()) {
             self.outcome_origin = Some(origin);
@@ -128,7 +133,9 @@ impl Call {
                 tool.launch.get_or_insert_default().merge(launch);
             }
         }
-        self.abandoned &= !is_best_source;
+        if is_best_source {
+            self.abandoned = false;
+        }
         self.lane = self.lane.max(lane);
     }
 

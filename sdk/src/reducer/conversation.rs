@@ -60,13 +60,17 @@ impl Conversation {
     /// update is the first to show that the call is a launch.
     pub fn apply_tool(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> bool {
         let index = self.merge(update, origin, arrival, retention);
-        let (call, lane) = (&mut self.calls[index], &mut self.lanes[origin.lane()]);
+        let call = &mut self.calls[index];
+        let lane = &mut self.lanes[origin.lane()];
         if call.lane_positions[origin.lane()].is_none() {
             call.lane_positions[origin.lane()] = Some(lane.entries.len() as u32);
             lane.entries.push(LaneEntry::Call(index));
             lane.own_calls += usize::from(!call.inherited);
         }
-        call.tool().is_launch() && self.launches.insert(index)
+        if !call.tool().is_launch() {
+            return false;
+        }
+        self.launches.insert(index)
     }
 
     /// Merges an update into its call, creating the call if needed, and then drops the data that `retention` does not
@@ -87,11 +91,16 @@ impl Conversation {
         }
         let call = &mut self.calls[index];
         call.update(update, origin);
-        let (inherited, tool) = (call.inherited, call.tool_mut());
+        let inherited = call.inherited;
+        let tool = call.tool_mut();
         if retention < Retention::Blocks {
-            (tool.output, tool.preview) = (None, None);
-            let prompt = tool.launch.as_mut().and_then(|launch| launch.prompt.as_mut());
-            prompt.into_iter().for_each(|prompt| clip(prompt, PROMPT_START_BYTES));
+            tool.output = None;
+            tool.preview = None;
+            if let Some(launch) = &mut tool.launch
+                && let Some(prompt) = &mut launch.prompt
+            {
+                clip(prompt, PROMPT_START_BYTES);
+            }
         }
         if retention < Retention::Raw {
             tool.shorten();
@@ -113,7 +122,9 @@ impl Conversation {
     pub fn mark_changed(&mut self, index: usize) {
         self.calls[index].changed = true;
         for (lane, position) in self.lanes.iter_mut().zip(self.calls[index].lane_positions) {
-            position.into_iter().for_each(|position| lane.mark_replaced(position as usize));
+            if let Some(position) = position {
+                lane.mark_replaced(position as usize);
+            }
         }
     }
 
@@ -151,7 +162,8 @@ impl Conversation {
             if at <= Some(to) {
                 break;
             }
-            if !std::mem::replace(rewound, true) {
+            if !*rewound {
+                *rewound = true;
                 lane.mark_replaced(position);
             }
         }
@@ -162,20 +174,24 @@ impl Conversation {
         let mut moved = Vec::new();
         for call in other.calls {
             let source = [Source::Hook, Source::Acp, Source::Transcript][call.lane];
-            let (origin, arrival) = (EventOrigin { rank: Rank::Normal, source, at: call.at }, call.arrival);
+            let origin = EventOrigin { rank: Rank::Normal, source, at: call.at };
+            let arrival = call.arrival;
             let index = self.merge(call.into_update(), origin, arrival, retention);
-            self.launches.extend(self.calls[index].tool().is_launch().then_some(index));
+            if self.calls[index].tool().is_launch() {
+                self.launches.insert(index);
+            }
             moved.push(index);
         }
         for (lane, theirs) in other.lanes.into_iter().enumerate() {
             let mut own_calls = 0;
             self.lanes[lane].absorb(theirs, |old, position| {
                 let call = &mut self.calls[moved[old]];
-                call.lane_positions[lane].is_none().then(|| {
-                    call.lane_positions[lane] = Some(position as u32);
-                    own_calls += usize::from(!call.inherited);
-                    moved[old]
-                })
+                if call.lane_positions[lane].is_some() {
+                    return None;
+                }
+                call.lane_positions[lane] = Some(position as u32);
+                own_calls += usize::from(!call.inherited);
+                Some(moved[old])
             });
             self.lanes[lane].own_calls += own_calls;
         }

@@ -29,15 +29,17 @@ impl Diagnostics {
         };
         self.kept.entry(key).and_modify(repeat).or_insert(diagnostic);
         if self.kept.len() > MAX_DIAGNOSTICS {
-            self.dropped = self.dropped.saturating_add(self.kept.pop_last().map_or(0, |(_, last)| last.count));
+            let dropped = self.kept.pop_last().map_or(0, |(_, last)| last.count);
+            self.dropped = self.dropped.saturating_add(dropped);
         }
     }
 
     pub fn list(&self) -> Vec<Diagnostic> {
-        let more = Diagnostic {
-            count: self.dropped,
-            ..Diagnostic::new(DiagnosticKind::Limit, "further problems are not listed")
-        };
-        self.kept.values().cloned().chain((self.dropped > 0).then_some(more)).collect()
+        let mut list: Vec<_> = self.kept.values().cloned().collect();
+        if self.dropped > 0 {
+            let more = Diagnostic::new(DiagnosticKind::Limit, "further problems are not listed");
+            list.push(Diagnostic { count: self.dropped, ..more });
+        }
+        list
     }
 }

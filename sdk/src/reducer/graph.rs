@@ -37,9 +37,16 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn new(scope: Scope) -> Self {
-        let (nodes, order, first_child, by_id) = Default::default();
-        let mut graph =
-            Self { nodes, order, tree_dirty: true, needs_snapshot: true, waiting_events: 0, scope, first_child, by_id };
+        let mut graph = Self {
+            nodes: Vec::new(),
+            order: Vec::new(),
+            tree_dirty: true,
+            needs_snapshot: true,
+            waiting_events: 0,
+            scope,
+            first_child: HashMap::default(),
+            by_id: HashMap::default(),
+        };
         graph.find_or_add(&AgentId::root(), 0);
         graph.declare(ROOT);
         graph
@@ -59,13 +66,16 @@ impl Graph {
 
     /// Finds the node with this id, or creates it. Returns `None` if a new node would exceed [`MAX_AGENTS`].
     pub fn find_or_add(&mut self, id: &AgentId, arrival: u64) -> Option<usize> {
-        self.find(id).or_else(|| {
-            (self.nodes.len() < MAX_AGENTS).then(|| {
-                self.by_id.insert(id.clone(), self.nodes.len());
-                self.nodes.push(Box::new(Node::new(id.clone(), arrival, self.retention_for(id))));
-                self.nodes.len() - 1
-            })
-        })
+        if let Some(index) = self.find(id) {
+            return Some(index);
+        }
+        let index = self.nodes.len();
+        if index >= MAX_AGENTS {
+            return None;
+        }
+        self.by_id.insert(id.clone(), index);
+        self.nodes.push(Box::new(Node::new(id.clone(), arrival, self.retention_for(id))));
+        Some(index)
     }
 
     fn retention_for(&self, id: &AgentId) -> Retention {
@@ -79,7 +89,10 @@ impl Graph {
     /// Marks an agent as announced, so that it can appear in the tree.
     pub fn declare(&mut self, index: usize) {
         let node = &mut self.nodes[index];
-        self.tree_dirty |= !std::mem::replace(&mut node.declared, true);
+        if !node.declared {
+            node.declared = true;
+            self.tree_dirty = true;
+        }
         self.waiting_events -= std::mem::take(&mut node.waiting_events);
     }
 
@@ -101,10 +114,15 @@ impl Graph {
     pub fn set_root_id(&mut self, id: AgentId) {
         self.alias(ROOT, id.clone());
         let root = &mut self.nodes[ROOT];
-        if root.aliases.remove(&id) {
+        let was_alias = root.aliases.remove(&id);
+        if was_alias {
             let earlier = std::mem::replace(&mut root.id, id);
-            root.aliases.extend((earlier != AgentId::root()).then_some(earlier));
-            self.nodes.iter_mut().for_each(|node| node.dirty = true);
+            if earlier != AgentId::root() {
+                root.aliases.insert(earlier);
+            }
+            for node in &mut self.nodes {
+                node.dirty = true;
+            }
             self.needs_snapshot = true;
         }
     }

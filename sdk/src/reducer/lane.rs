@@ -77,15 +77,19 @@ impl Lane {
             return;
         }
         let index = self.entries.len();
-        self.by_key.extend(key.map(|key| (key, index)));
+        if let Some(key) = key {
+            self.by_key.insert(key, index);
+        }
         self.streaming = (chunk && key.is_none()).then_some((role, index));
         self.messages += usize::from(!inherited && matches!(role, Role::User | Role::Assistant));
         if role == Role::User && !inherited && self.first_prompt.is_none() {
             self.first_prompt = headline(&text);
         }
         if role == Role::Assistant && !inherited {
-            if let Some(earlier) =
-                self.last_reply.replace(index).filter(|_| !keep_text).and_then(|index| self.text_mut(index))
+            let previous_reply = self.last_reply.replace(index);
+            if !keep_text
+                && let Some(previous_reply) = previous_reply
+                && let Some(earlier) = self.text_mut(previous_reply)
             {
                 *earlier = String::new();
             }
@@ -104,8 +108,10 @@ impl Lane {
 
     /// Appends a chunk to the text block at `index`, or replaces the block's text if `chunk` is false.
     fn update_text(&mut self, index: usize, text: String, chunk: bool, keep_text: bool) {
-        let wanted = keep_text || self.last_reply == Some(index);
-        let Some(known) = self.text_mut(index).filter(|_| wanted) else { return };
+        if !keep_text && self.last_reply != Some(index) {
+            return;
+        }
+        let Some(known) = self.text_mut(index) else { return };
         if chunk && !text.is_empty() {
             let length = known.len();
             known.push_str(&text);
@@ -157,7 +163,11 @@ impl Lane {
         for (old, entry) in other.entries.into_iter().enumerate() {
             moved.insert(old, self.entries.len());
             match entry {
-                LaneEntry::Call(index) => self.entries.extend(call(index, self.entries.len()).map(LaneEntry::Call)),
+                LaneEntry::Call(index) => {
+                    if let Some(index) = call(index, self.entries.len()) {
+                        self.entries.push(LaneEntry::Call(index));
+                    }
+                }
                 block => self.entries.push(block),
             }
         }

@@ -25,7 +25,9 @@ impl Graph {
         let conversation = &mut self[index].conversation;
         conversation.launches.extend(launched.keys());
         for call in conversation.open.clone() {
-            if std::mem::replace(&mut conversation.calls[call].tool_mut().active, alive) != alive {
+            let tool = conversation.calls[call].tool_mut();
+            if tool.active != alive {
+                tool.active = alive;
                 conversation.mark_changed(call);
             }
         }
@@ -41,8 +43,8 @@ impl Graph {
     ///
     /// Until then, `launch_reason` says whether the control is disabled and why. The reason "creating" must not stay
     /// for ever, so it is replaced when the first child has stopped or, if there is no child, when the launching agent
-    /// has. For example, if the user cancels the parent before the child exists, the reason becomes "cancelled". A
-    /// launch whose work completed without any child stays disabled, with the label for "completed".
+    /// has. For example, if the user cancels the parent before the child exists, the reason becomes "cancelled". If
+    /// the call has the outcome `completed` but no child, "creating" becomes "lost", with the label for "completed".
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let call = &self[owner].conversation.calls[index];
         let flag = call.tool().subagent_session_ready;
@@ -60,23 +62,26 @@ impl Graph {
         });
         let label = completed_without_child.then(|| catalog.get("detail.completed"));
         let ids = children.iter().map(|&child| &self[child].id);
-        if !becomes_ready
-            && call
-                .tool()
-                .detail
-                .as_ref()
-                .is_some_and(|detail| detail.reason == reason && label.is_none_or(|label| label == detail.label))
-            && ids.clone().eq(&call.tool().child_ids)
-        {
+        let same_detail = call
+            .tool()
+            .detail
+            .as_ref()
+            .is_some_and(|detail| detail.reason == reason && label.is_none_or(|label| label == detail.label));
+        if !becomes_ready && same_detail && ids.clone().eq(&call.tool().child_ids) {
             return;
         }
         let child_ids = ids.cloned().collect();
         let conversation = &mut self[owner].conversation;
         let tool = conversation.calls[index].tool_mut();
-        tool.subagent_session_ready.latch(if becomes_ready { Readiness::READY } else { Readiness::UNSET });
+        if becomes_ready {
+            tool.subagent_session_ready.latch(Readiness::READY);
+        }
         let mut detail = Detail::new(reason, catalog);
-        detail.label = label.map_or(detail.label, str::to_owned);
-        (tool.child_ids, tool.detail) = (child_ids, Some(detail));
+        if let Some(label) = label {
+            detail.label = label.to_owned();
+        }
+        tool.child_ids = child_ids;
+        tool.detail = Some(detail);
         conversation.mark_changed(index);
     }
 
@@ -92,7 +97,8 @@ impl Graph {
         let reason = match launch.map(Call::tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
             // With several children, one ready child makes the call ready, so the flag says nothing about the others.
             Some(tool) if tool.child_ids.len() <= 1 => launch_reason(tool),
-            _ => (!node.announced_over_acp).then_some(DisabledReason::Creating),
+            _ if node.announced_over_acp => None,
+            _ => Some(DisabledReason::Creating),
         };
         reason.map(|reason| reason.unless_over(node.derived.status))
     }
@@ -107,7 +113,10 @@ impl Graph {
             if call.lane < node.conversation.shown_lane() && call.tool().status.is_terminal() {
                 return None;
             }
-            let detail = call.tool().detail.as_ref().filter(|_| call.tool().child_ids.is_empty())?.clone();
+            if !call.tool().child_ids.is_empty() {
+                return None;
+            }
+            let detail = call.tool().detail.clone()?;
             let launch = call.tool().launch.as_ref();
             let agent_type = launch.and_then(|launch| launch.agent_type.clone());
             let description = launch.and_then(|launch| launch.description.clone());
@@ -139,9 +148,11 @@ fn is_known_to_exist(node: &Node, launch: Option<&Call>) -> bool {
 fn launcher_status(owner: &Node, call: &Call) -> Status {
     // A background launch that has returned keeps working after its agent's turn ends.
     let detached = call.is_background() && call.tool().status == ToolStatus::Completed && call.tool().outcome.is_none();
-    match owner.derived.status {
-        _ if call.abandoned || (detached && owner.derived.gone) => Status::Lost,
-        _ if detached => Status::Running,
-        status => status,
+    if call.abandoned || (detached && owner.derived.gone) {
+        Status::Lost
+    } else if detached {
+        Status::Running
+    } else {
+        owner.derived.status
     }
 }

@@ -49,17 +49,26 @@ impl Graph {
         let mut stack = vec![(ROOT, 0, 0)];
         while let Some((index, order, depth)) = stack.pop() {
             self.order.push(index);
-            positions[index].iter_mut().for_each(|position| (position.order, position.depth) = (order, depth));
+            if let Some(position) = &mut positions[index] {
+                position.order = order;
+                position.depth = depth;
+            }
             children[index].sort_by_key(|&child| {
-                let (call, node) = (positions[child].as_ref().and_then(|position| position.call), &self[child]);
+                let call = positions[child].as_ref().and_then(|position| position.call);
+                let node = &self[child];
                 (child_key(&self[index], node, call), node.attributes.position.get(), node.started_at(), &node.id)
             });
             stack.extend(children[index].iter().enumerate().rev().map(|(order, &child)| (child, order, depth + 1)));
         }
         for ((node, position), children) in self.nodes.iter_mut().zip(positions).zip(children) {
             node.dirty |= node.tree_position != position || node.children != children;
-            self.needs_snapshot |= position.is_none() && node.sent_lane.take().is_some();
-            (node.tree_position, node.children) = (position, children);
+            // No patch removes an agent, so a snapshot is needed when an agent that was sent leaves the tree.
+            if position.is_none() && node.sent_lane.is_some() {
+                node.sent_lane = None;
+                self.needs_snapshot = true;
+            }
+            node.tree_position = position;
+            node.children = children;
         }
         self.tree_dirty = false;
         in_cycles
@@ -95,10 +104,13 @@ impl Graph {
             let named = usable.next().map(|(parent, _)| parent);
             let call_id = links().filter(|(parent, _)| Some(*parent) == named).find_map(|(_, link)| link.call.clone());
             let parent = named.flatten().filter(|&parent| self[parent].is_visible());
-            let calls = parent.map(|parent| &self[parent].conversation);
-            let call = calls
-                .zip(call_id.as_ref())
-                .and_then(|(calls, id)| calls.find(id).filter(|&call| !calls.calls[call].inherited));
+            let mut call = None;
+            if let Some(parent) = parent
+                && let Some(call_id) = &call_id
+            {
+                let conversation = &self[parent].conversation;
+                call = conversation.find(call_id).filter(|&call| !conversation.calls[call].inherited);
+            }
             TreePosition {
                 parent: parent.or(Some(ROOT)),
                 call_id,

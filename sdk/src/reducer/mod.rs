@@ -171,7 +171,8 @@ impl Reducer {
     /// ignored.
     #[must_use]
     pub fn as_of(mut self, time: Timestamp) -> Self {
-        (self.as_of, self.clock.now) = (Some(time), Some(time));
+        self.as_of = Some(time);
+        self.clock.now = Some(time);
         self
     }
 
@@ -191,7 +192,8 @@ impl Reducer {
     pub fn set_now(&mut self, now: Timestamp) {
         if self.as_of.is_none() {
             let deadline_passed = self.state.deadline.is_some_and(|deadline| now >= deadline);
-            self.state.stale |= deadline_passed || self.clock.now.is_none_or(|before| now < before);
+            let is_first_or_earlier = self.clock.now.is_none_or(|before| now < before);
+            self.state.stale |= deadline_passed || is_first_or_earlier;
             self.clock.now = Some(now);
         }
     }
@@ -209,10 +211,8 @@ impl Reducer {
         let graph = &self.state.graph;
         graph.order.iter().map(|&index| &graph[index]).flat_map(|node| {
             node.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
-                let (model, tokens) = (
-                    request.model.as_deref().or(node.attributes.model.get().map(String::as_str)),
-                    request.countable()?,
-                );
+                let model = request.model.as_deref().or(node.attributes.model.get().map(String::as_str));
+                let tokens = request.countable()?;
                 Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial })
             })
         })

@@ -158,7 +158,8 @@ impl Node {
     /// Whether the node belongs in the tree. It must be declared and not merged away, and it must not be an agent that
     /// starts only after the `as_of` time.
     pub fn is_visible(&self) -> bool {
-        self.declared && self.merged_into.is_none() && !(self.has_later_events && self.started_at().is_none())
+        let starts_later = self.has_later_events && self.started_at().is_none();
+        self.declared && self.merged_into.is_none() && !starts_later
     }
 
     pub fn is_provisional(&self) -> bool {
@@ -171,8 +172,10 @@ impl Node {
 
     /// The agent's kind. The top node of the tree is always the root, and no other node is, whatever events say.
     pub fn kind(&self) -> AgentKind {
+        if self.tree_position.as_ref().is_some_and(|position| position.parent.is_none()) {
+            return AgentKind::Root;
+        }
         match self.attributes.kind.get() {
-            _ if self.tree_position.as_ref().is_some_and(|position| position.parent.is_none()) => AgentKind::Root,
             Some(AgentKind::Root) | None => AgentKind::Subagent,
             Some(kind) => *kind,
         }
@@ -190,7 +193,10 @@ impl Node {
         match origin.source {
             Source::Process => {}
             Source::Parent => self.mentioned_at = earliest(self.mentioned_at, origin.at),
-            _ => (self.first_at, self.last_at) = (earliest(self.first_at, origin.at), self.last_at.max(origin.at)),
+            _ => {
+                self.first_at = earliest(self.first_at, origin.at);
+                self.last_at = self.last_at.max(origin.at);
+            }
         }
         before != self.started_at()
     }
@@ -231,7 +237,8 @@ impl Node {
     /// Merges another node into this one, after the two turned out to be the same agent. The other node's id becomes an
     /// alias.
     pub fn absorb(&mut self, other: Node) {
-        self.aliases.extend(other.aliases.into_iter().chain([other.id]));
+        self.aliases.extend(other.aliases);
+        self.aliases.insert(other.id);
         self.retention = self.retention.max(other.retention);
         self.declared |= other.declared;
         self.has_later_events |= other.has_later_events;
@@ -253,7 +260,9 @@ impl Node {
         self.conversation.absorb(other.conversation, self.retention);
         for (usage, theirs) in self.usage_by_lane.iter_mut().zip(other.usage_by_lane) {
             let last_model = usage.last_model.take().or(theirs.last_model);
-            theirs.requests.into_iter().for_each(|(request, tokens)| usage.record(request, tokens));
+            for (request_id, tokens) in theirs.requests {
+                usage.record(request_id, tokens);
+            }
             usage.last_model = last_model;
             usage.has_gap |= theirs.has_gap;
         }

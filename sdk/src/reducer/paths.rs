@@ -24,7 +24,9 @@ pub(super) fn absolute(path: &str, cwd: Option<&str>) -> String {
             |part: &&str| !matches!(part.trim_end_matches(SEPARATORS), "" | "..") && !is_absolute(part);
         match part.trim_end_matches(SEPARATORS) {
             "." => {}
-            ".." if parts.last().is_some_and(is_directory_name) => drop(parts.pop()),
+            ".." if parts.last().is_some_and(is_directory_name) => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
@@ -37,7 +39,14 @@ pub(super) fn relative(path: &str, cwd: Option<&str>) -> String {
         Some(path.strip_prefix(cwd.trim_end_matches(SEPARATORS))?.strip_prefix(SEPARATORS)?.to_owned())
     };
     let full = absolute(path, cwd);
-    cwd.and_then(|cwd| inside(cwd, path).filter(|_| !is_absolute(cwd)).or_else(|| inside(cwd, &full))).unwrap_or(full)
+    let Some(cwd) = cwd else { return full };
+    // If `cwd` is itself relative, the path may already start with it.
+    if !is_absolute(cwd)
+        && let Some(relative) = inside(cwd, path)
+    {
+        return relative;
+    }
+    inside(cwd, &full).unwrap_or(full)
 }
 
 #[cfg(test)]

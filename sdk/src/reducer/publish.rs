@@ -42,19 +42,24 @@ impl Reducer {
     pub fn into_session(mut self) -> Session {
         self.refresh();
         let ReducerState { graph, fields, .. } = self.state;
-        let (id, mut nodes) = (graph[ROOT].id.to_string(), Vec::from_iter(graph.nodes.into_iter().map(Some)));
+        let id = graph[ROOT].id.to_string();
+        let mut nodes = Vec::from_iter(graph.nodes.into_iter().map(Some));
         let mut agents = Vec::with_capacity(graph.order.len());
-        agents.extend(graph.order.iter().filter_map(|&index| {
-            let Node { id, retention, conversation, view, .. } = *nodes[index].take()?;
-            Some(Agent { blocks: (retention >= Retention::Blocks).then(|| conversation.into_blocks(&id)), ..*view? })
-        }));
+        for &index in &graph.order {
+            let Some(node) = nodes[index].take() else { continue };
+            let Node { id, retention, conversation, view, .. } = *node;
+            let Some(view) = view else { continue };
+            let blocks = (retention >= Retention::Blocks).then(|| conversation.into_blocks(&id));
+            agents.push(Agent { blocks, ..*view });
+        }
         fields.into_session(id, agents)
     }
 
     /// Returns the current session with only the detail that `scope` asks for. The rest is not copied.
     pub fn session_in(&mut self, scope: &Scope) -> Session {
         self.refresh();
-        let (graph, fields) = (&self.state.graph, self.state.fields.clone());
+        let graph = &self.state.graph;
+        let fields = self.state.fields.clone();
         let agent = |&index: &usize| {
             let node = &graph[index];
             let root = (index == ROOT).then(AgentId::root);
@@ -103,27 +108,30 @@ impl Reducer {
             self.state.changes()
         };
         self.state.mark_sent();
-        let number = |change| {
+        let mut patches = Vec::with_capacity(changes.len());
+        for change in changes {
             self.seq += 1;
-            Patch::new(self.seq, change)
-        };
-        changes.into_iter().map(number).collect()
+            patches.push(Patch::new(self.seq, change));
+        }
+        patches
     }
 
     /// Recomputes the derived state, if an event or the clock made it stale. The order matters: owners and statuses
     /// depend on the tree, and the views depend on all three.
     pub(super) fn refresh(&mut self) {
         let state = &mut self.state;
-        if !std::mem::take(&mut state.stale) {
+        if !state.stale {
             return;
         }
+        state.stale = false;
         let tree_changed = state.graph.tree_dirty;
         if tree_changed {
             state.in_cycles = state.graph.lay_out();
         }
         state.request_owners.assign_owners(&mut state.graph, tree_changed);
         state.deadline = state.graph.update_statuses(self.clock);
-        if state.graph.refresh_views(&self.catalog) || tree_changed {
+        let files_changed = state.graph.refresh_views(&self.catalog);
+        if files_changed || tree_changed {
             state.fields.files = state.graph.modified_files();
         }
         let root = &state.graph[ROOT];
@@ -167,22 +175,28 @@ impl ReducerState {
         let nodes = || self.graph.order.iter().map(|&index| &self.graph[index]);
         for node in nodes().filter(|node| node.view_unsent || node.sent_lane.is_none()) {
             let blocks = (node.retention >= Retention::Blocks).then(Vec::new);
-            changes.extend(
-                node.view
-                    .as_ref()
-                    .map(|view| Change::Agent { agent: Box::new(Agent { blocks, ..Agent::clone(view) }) }),
-            );
+            if let Some(view) = &node.view {
+                changes.push(Change::Agent { agent: Box::new(Agent { blocks, ..Agent::clone(view) }) });
+            }
         }
-        nodes().filter(|node| node.retention >= Retention::Blocks).for_each(|node| block_changes(node, &mut changes));
-        let (now, sent) = (&self.fields, &self.sent_fields);
+        for node in nodes().filter(|node| node.retention >= Retention::Blocks) {
+            block_changes(node, &mut changes);
+        }
+        let now = &self.fields;
+        let sent = &self.sent_fields;
         if (&now.harness, &now.title, &now.cwd, &now.files) != (&sent.harness, &sent.title, &sent.cwd, &sent.files) {
-            let (harness, title, cwd, files) =
-                (now.harness.clone(), now.title.clone(), now.cwd.clone(), now.files.clone());
-            changes.push(Change::Session { harness, title, cwd, files });
+            changes.push(Change::Session {
+                harness: now.harness.clone(),
+                title: now.title.clone(),
+                cwd: now.cwd.clone(),
+                files: now.files.clone(),
+            });
         }
-        changes.extend(
-            now.teams.iter().filter(|team| !sent.teams.contains(team)).map(|team| Change::Team { team: team.clone() }),
-        );
+        for team in &now.teams {
+            if !sent.teams.contains(team) {
+                changes.push(Change::Team { team: team.clone() });
+            }
+        }
         if now.diagnostics != sent.diagnostics {
             changes.push(Change::Diagnostic { diagnostics: now.diagnostics.clone() });
         }
@@ -191,13 +205,15 @@ impl ReducerState {
 
     /// Records that the client has the current state.
     fn mark_sent(&mut self) {
-        if !std::mem::take(&mut self.unsent) {
+        if !self.unsent {
             return;
         }
+        self.unsent = false;
         for &index in &self.graph.order {
             let node = &mut self.graph.nodes[index];
             let shown = node.conversation.shown_lane();
-            (node.sent_lane, node.view_unsent) = (Some(shown), false);
+            node.sent_lane = Some(shown);
+            node.view_unsent = false;
             for (index, lane) in node.conversation.lanes.iter_mut().enumerate() {
                 lane.sent = if index == shown && node.retention >= Retention::Blocks { lane.entries.len() } else { 0 };
                 lane.edits.clear();
@@ -213,7 +229,7 @@ fn blocks(node: &Node, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
     let page = node.conversation.shown().entries.iter().take(range.end).skip(range.start);
     let block = |entry| {
         let mut block = node.conversation.block(entry, &node.id);
-        if let (Body::Tool(tool), false) = (&mut block.body, raw) {
+        if !raw && let Body::Tool(tool) = &mut block.body {
             tool.shorten();
         }
         block

@@ -48,11 +48,12 @@ pub(super) struct RequestOwners {
 impl RequestOwners {
     /// Returns a shared copy of a model's name, so that each request does not need its own.
     pub fn intern_model(&mut self, name: &str) -> Arc<str> {
-        self.models.get(name).cloned().unwrap_or_else(|| {
-            let model: Arc<str> = name.into();
-            self.models.insert(model.clone());
-            model
-        })
+        if let Some(model) = self.models.get(name) {
+            return model.clone();
+        }
+        let model: Arc<str> = name.into();
+        self.models.insert(model.clone());
+        model
     }
 
     /// Records that `node` holds a request. Returns a shared copy of the request's id.
@@ -62,7 +63,9 @@ impl RequestOwners {
             Entry::Occupied(first) => {
                 if *first.get() != node {
                     let holders = self.duplicates.entry(first.key().clone()).or_insert_with(|| vec![*first.get()]);
-                    holders.extend((holders.last() != Some(&node)).then_some(node));
+                    if holders.last() != Some(&node) {
+                        holders.push(node);
+                    }
                     self.pending.insert(first.key().clone());
                 }
                 first.key().1.clone()
@@ -90,11 +93,14 @@ impl RequestOwners {
             let holders: Vec<usize> = self.duplicates[key].iter().map(|&node| graph.canonical(node)).collect();
             let precedence = |&index: &usize| {
                 let node = &graph[index];
-                (node.tree_position.as_ref().map_or(usize::MAX, |position| position.depth), node.first_at, &node.id)
+                let depth = node.tree_position.as_ref().map_or(usize::MAX, |position| position.depth);
+                (depth, node.first_at, &node.id)
             };
             let owner = holders.iter().copied().min_by_key(precedence);
             for index in holders {
-                graph[index].dirty |= graph[index].usage_by_lane[*lane].set_duplicate(request, Some(index) != owner);
+                let node = &mut graph[index];
+                let changed = node.usage_by_lane[*lane].set_duplicate(request, Some(index) != owner);
+                node.dirty |= changed;
             }
         }
     }

@@ -66,7 +66,8 @@ impl Graph {
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
     fn derive_status(&self, node: &Node, alive_at: Option<Timestamp>, clock: Clock) -> DerivedStatus {
-        let (parent, launch) = (self.parent_of(node).map(|parent| &parent.derived), self.launch_of(node));
+        let parent = self.parent_of(node).map(|parent| &parent.derived);
+        let launch = self.launch_of(node);
         let process = node.process.or(parent.and_then(|parent| parent.process));
         let mut evidence = node.status_reports.resolve(launch.and_then(|call| call.reported_status()));
         let foreground = node.kind() == AgentKind::Subagent && !self.is_background(node);
@@ -98,9 +99,12 @@ impl Graph {
     /// that need input also includes the node itself.
     fn subtree(&self, node: &Node) -> Subtree {
         let mut subtree = Subtree::default();
-        subtree.needs_input.extend((node.derived.status == Status::Waiting).then(|| node.id.clone()));
+        if node.derived.status == Status::Waiting {
+            subtree.needs_input.push(node.id.clone());
+        }
         for child in node.children.iter().map(|&child| &self[child]) {
-            let (below, counts) = (&child.subtree, child.kind() != AgentKind::Housekeeping);
+            let below = &child.subtree;
+            let counts = child.kind() != AgentKind::Housekeeping;
             subtree.agents += below.agents + usize::from(counts);
             subtree.working += below.working + usize::from(counts && child.derived.status.is_active());
             let room = MAX_NEEDS_INPUT - subtree.needs_input.len();
@@ -124,15 +128,24 @@ impl Graph {
 /// For example, the user cancels the parent at 10:00:00. A child that failed at 10:00:01 is `cancelled`, and a child
 /// that failed at 09:58:00 stays `failed`.
 fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, node: &Node) -> bool {
-    let EventOrigin { at: cancelled_at, .. } = parent.origin;
-    parent.status == Status::Cancelled
-        && match own.map(|report| (report.status, report.origin.at)) {
-            Some((Status::Failed, Some(at))) if own.is_some_and(|own| own.origin.rank < Rank::Strong) => {
-                cancelled_at.is_some_and(|cancel| cancel.since(at).max(at.since(cancel)) < MAX_WRITE_DELAY)
-            }
-            Some((status, _)) if !status.is_active() => false,
-            _ => cancelled_at.is_none_or(|cancel| node.last_at <= Some(cancel.plus(MAX_WRITE_DELAY))),
+    if parent.status != Status::Cancelled {
+        return false;
+    }
+    let cancelled_at = parent.origin.at;
+    if let Some(own) = own {
+        if own.status == Status::Failed
+            && own.origin.rank < Rank::Strong
+            && let Some(failed_at) = own.origin.at
+        {
+            let Some(cancelled_at) = cancelled_at else { return false };
+            let time_apart = cancelled_at.since(failed_at).max(failed_at.since(cancelled_at));
+            return time_apart < MAX_WRITE_DELAY;
         }
+        if !own.status.is_active() {
+            return false;
+        }
+    }
+    cancelled_at.is_none_or(|cancelled_at| node.last_at <= Some(cancelled_at.plus(MAX_WRITE_DELAY)))
 }
 
 /// Whether a child has events after the start of its parent's latest turn. Such a child is still working, even though

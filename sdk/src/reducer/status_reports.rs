@@ -84,7 +84,9 @@ impl StatusReports {
 
     pub fn absorb(&mut self, other: Self) {
         self.turn_started_at = self.turn_started_at.max(other.turn_started_at);
-        other.reports.into_iter().for_each(|report| self.record(report));
+        for report in other.reports {
+            self.record(report);
+        }
     }
 
     pub fn turn_started_at(&self) -> Option<Timestamp> {
@@ -118,20 +120,19 @@ impl StatusReports {
             all().filter(|report| report.status.is_active()).filter_map(|report| report.origin.at).max();
         let is_current = |report: &&ReportedStatus| {
             let Some(at) = report.origin.at else { return true };
-            let skew = if report.origin.rank == Rank::Weak { Duration::ZERO } else { MAX_WRITE_DELAY };
-            Some(at) >= self.turn_started_at && Some(at.plus(skew)) >= last_active_at
+            let tolerance = if report.origin.rank == Rank::Weak { Duration::ZERO } else { MAX_WRITE_DELAY };
+            Some(at) >= self.turn_started_at && Some(at.plus(tolerance)) >= last_active_at
         };
-        let outcomes = all().filter(|report| report.status.is_outcome());
+        let outcomes = || all().filter(|report| report.status.is_outcome());
         let precedence =
             |report: &&ReportedStatus| (report.origin.rank, report.severity(), report.origin.source, report.origin.at);
-        let latest = |report: &&ReportedStatus| (report.origin.at, report.severity(), report.origin.source);
-        let unfinished = || all().filter(|report| !report.status.is_outcome()).max_by_key(latest);
-        outcomes
-            .clone()
-            .filter(is_current)
-            .max_by_key(precedence)
-            .or_else(unfinished)
-            .or_else(|| outcomes.max_by_key(latest))
-            .cloned()
+        if let Some(outcome) = outcomes().filter(is_current).max_by_key(precedence) {
+            return Some(outcome.clone());
+        }
+        let recency = |report: &&ReportedStatus| (report.origin.at, report.severity(), report.origin.source);
+        if let Some(unfinished) = all().filter(|report| !report.status.is_outcome()).max_by_key(recency) {
+            return Some(unfinished.clone());
+        }
+        outcomes().max_by_key(recency).cloned()
     }
 }

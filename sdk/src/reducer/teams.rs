@@ -61,18 +61,14 @@ impl Teams {
     }
 
     pub fn update_task(&mut self, info: TaskInfo, origin: EventOrigin) {
-        self.0
-            .entry(info.team)
-            .or_default()
-            .tasks
-            .entry(info.task.id.clone())
-            .or_default()
-            .offer(origin, Some(info.task));
+        let team = self.0.entry(info.team).or_default();
+        let task = team.tasks.entry(info.task.id.clone()).or_default();
+        task.offer(origin, Some(info.task));
     }
 
     pub fn record_message(&mut self, info: MessageInfo, observer: AgentId, origin: EventOrigin) {
-        let times_by_observer =
-            self.0.entry(info.team).or_default().messages.entry((info.from, info.to, info.text)).or_default();
+        let team = self.0.entry(info.team).or_default();
+        let times_by_observer = team.messages.entry((info.from, info.to, info.text)).or_default();
         times_by_observer.entry((observer, origin.source)).or_default().insert(origin.at);
     }
 
@@ -135,8 +131,9 @@ impl TeamState {
                 .values()
                 .filter(|times| times.len() == most)
                 .min_by_key(|times| (times.contains(&None), *times));
-            let sent = |&at| TeamMessage { from: from.clone(), to: to.clone(), text: text.clone(), at };
-            messages.extend(times.into_iter().flatten().map(sent));
+            for &at in times.into_iter().flatten() {
+                messages.push(TeamMessage { from: from.clone(), to: to.clone(), text: text.clone(), at });
+            }
         }
         messages.sort_by_key(|message| message.at);
         messages

@@ -39,8 +39,12 @@ impl RequestTokens {
     /// The tokens that this request adds to the agent's usage. `None` if it is a duplicate, or if no tokens are left
     /// after the accounted part is subtracted.
     pub fn countable(&self) -> Option<Tokens> {
-        Some(self.tokens.zip(self.accounted.as_deref().copied().unwrap_or_default(), u64::saturating_sub))
-            .filter(|countable| !self.duplicate && *countable != Tokens::default())
+        let accounted = self.accounted.as_deref().copied().unwrap_or_default();
+        let countable = self.tokens.zip(accounted, u64::saturating_sub);
+        if self.duplicate || countable == Tokens::default() {
+            return None;
+        }
+        Some(countable)
     }
 }
 
@@ -64,15 +68,15 @@ impl AgentUsage {
     /// count as 250. The request is exact as soon as one of its records is.
     pub fn record(&mut self, request_id: Arc<str>, mut request: RequestTokens) {
         if let Some(known) = self.remove(&request_id) {
+            let accounted = match (known.accounted, request.accounted) {
+                (Some(old), Some(new)) => Some(Box::new(old.zip(*new, u64::max))),
+                (old, new) => old.or(new),
+            };
             request = RequestTokens {
                 model: known.model.or(request.model),
                 at: earliest(known.at, request.at),
                 tokens: known.tokens.zip(request.tokens, u64::max),
-                accounted: known
-                    .accounted
-                    .into_iter()
-                    .chain(request.accounted)
-                    .reduce(|a, b| Box::new(a.zip(*b, u64::max))),
+                accounted,
                 partial: known.partial && request.partial,
                 duplicate: known.duplicate,
             };

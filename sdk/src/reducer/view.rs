@@ -36,10 +36,14 @@ impl Graph {
                 .is_none_or(|old| (&old.files_modified, &old.cwd) != (&view.files_modified, &view.cwd));
             let node = &mut self[index];
             if node.view.as_deref() != Some(&view) {
-                (node.view, node.view_unsent) = (Some(Box::new(view)), true);
+                node.view = Some(Box::new(view));
+                node.view_unsent = true;
             }
-            if std::mem::take(&mut node.dirty) {
-                node.conversation.launches.iter().for_each(|&call| node.conversation.calls[call].changed = false);
+            if node.dirty {
+                node.dirty = false;
+                for &call in &node.conversation.launches {
+                    node.conversation.calls[call].changed = false;
+                }
             }
         }
         files_changed
@@ -50,31 +54,35 @@ impl Graph {
     /// The title is the first line of the first of these that has text: the description, a teammate's name, the prompt,
     /// a nickname, the agent type. If none has, the title is the badge.
     fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
-        let (attributes, derived, conversation, kind) =
-            (&node.attributes, &node.derived, &node.conversation, node.kind());
-        let (parent, call) = (self.parent_of(node), self.launch_of(node));
+        let Node { attributes, derived, conversation, .. } = node;
+        let kind = node.kind();
+        let parent = self.parent_of(node);
+        let call = self.launch_of(node);
         let launch = call.and_then(|call| call.tool().launch.as_ref());
         let agent_type = attributes.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
         let description = attributes.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
         let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
+        let name = attributes.name.get();
         // People know a teammate by its name. Any other name is a random nickname, which says less than the prompt.
-        let (name, teammate) = (attributes.name.get(), attributes.name.get().filter(|_| kind == AgentKind::Teammate));
+        let teammate = if kind == AgentKind::Teammate { name } else { None };
         let title =
             [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
         let last_model = node.usage().and_then(|usage| usage.last_model.as_deref());
         let open_call =
             conversation.open.last().map(|&call| conversation.calls[call].tool()).filter(|tool| tool.active);
-        let report = conversation
-            .shown()
-            .last_reply()
-            .filter(|_| attributes.report.get().is_none())
-            .or(attributes.report.get().map(String::as_str));
+        let report = match attributes.report.get() {
+            _ if derived.status != Status::Completed => None,
+            Some(report) => Some(report.as_str()),
+            None => conversation.shown().last_reply(),
+        };
+        let outcome = derived.evidence.as_ref().filter(|evidence| evidence.status.is_outcome());
         let usage = own_usage(node);
         let mut total_usage = usage.clone();
-        node.children
-            .iter()
-            .filter_map(|&child| self[child].view.as_ref())
-            .for_each(|child| total_usage += &child.total_usage);
+        for &child in &node.children {
+            if let Some(child) = &self[child].view {
+                total_usage += &child.total_usage;
+            }
+        }
         let mut files_modified: Vec<_> =
             node.files.iter().map(|path| paths::relative(path, derived.cwd.as_deref())).collect();
         files_modified.sort();
@@ -102,13 +110,9 @@ impl Graph {
             activity: open_call
                 .and_then(|tool| tool.title.as_ref().or(tool.name.as_ref()))
                 .and_then(|title| headline(title)),
-            report: report.filter(|_| derived.status == Status::Completed).map(str::to_owned),
+            report: report.map(str::to_owned),
             started_at: node.first_at.or(call.and_then(|call| call.at)).or(node.mentioned_at),
-            ended_at: derived
-                .evidence
-                .as_ref()
-                .filter(|report| report.status.is_outcome())
-                .and_then(|report| report.origin.at),
+            ended_at: outcome.and_then(|outcome| outcome.origin.at),
             last_activity_at: node.last_at,
             message_count: conversation.shown().messages,
             tool_call_count: conversation.shown().own_calls,
@@ -129,7 +133,9 @@ impl Graph {
             for path in &node.files {
                 let absolute = paths::absolute(path, node.derived.cwd.as_deref());
                 let editors = files.entry(paths::relative(&absolute, self[ROOT].derived.cwd.as_deref())).or_default();
-                editors.extend((editors.last() != Some(&node.id)).then(|| node.id.clone()));
+                if editors.last() != Some(&node.id) {
+                    editors.push(node.id.clone());
+                }
             }
         }
         files.into_iter().map(|(path, agent_ids)| ModifiedFile { path, agent_ids }).collect()
@@ -139,8 +145,9 @@ impl Graph {
 /// An agent's usage without its descendants. With no usage events, the usage is exactly zero if the agent has a
 /// transcript, because a transcript records every request. Without a transcript it is unknown.
 fn own_usage(node: &Node) -> Usage {
+    if let Some(usage) = node.usage() {
+        return usage.total(node.attributes.model.get().map(String::as_str));
+    }
     let certainty = if node.has_transcript { Certainty::Exact } else { Certainty::Unknown };
-    node.usage().map_or(Usage { certainty, ..Usage::default() }, |usage| {
-        usage.total(node.attributes.model.get().map(String::as_str))
-    })
+    Usage { certainty, ..Usage::default() }
 }

@@ -29,7 +29,8 @@ const MAX_CHILDREN: usize = 64;
 /// use offshoot_sdk::event::{Event, Link};
 /// use offshoot_sdk::{AgentId, Roster, Timestamp};
 ///
-/// let (mut roster, now) = (Roster::new(), Timestamp::from_millis(0));
+/// let mut roster = Roster::new();
+/// let now = Timestamp::from_millis(0);
 /// roster.start(Some("tab-1"), "session", now);
 /// roster.apply(Some("tab-1"), "session", [Event::new("child", Link::new(AgentId::root())).at(now)]);
 /// assert_eq!(roster.in_terminal("tab-1", now).unwrap().children[0].id, "child");
@@ -78,8 +79,13 @@ pub enum TerminalState {
 impl Roster {
     /// Creates an empty roster with English labels.
     pub fn new() -> Self {
-        let (sessions, terminals) = (LruMap::new(), LruMap::new());
-        Self { max_children: MAX_CHILDREN, lost_after: LOST_AFTER, catalog: Catalog::english(), sessions, terminals }
+        Self {
+            max_children: MAX_CHILDREN,
+            lost_after: LOST_AFTER,
+            catalog: Catalog::english(),
+            sessions: LruMap::new(),
+            terminals: LruMap::new(),
+        }
     }
 
     /// Sets the most children that are listed for one session. The default is 64.
@@ -125,7 +131,9 @@ impl Roster {
             self.mark_ended(session, now);
         }
         terminals.retain(|id| terminal.is_none_or(|terminal| terminal == id));
-        terminals.iter().for_each(|terminal| self.end_in_terminal(terminal, now));
+        for terminal in &terminals {
+            self.end_in_terminal(terminal, now);
+        }
     }
 
     /// Records that the host has closed a terminal. This ends the terminal's session, unless another terminal has it
@@ -154,7 +162,9 @@ impl Roster {
 
     /// Forgets a session's events, to free memory or to read its files again. The session stays in its terminals.
     pub fn reset(&mut self, session: &str) {
-        self.sessions.get_mut(session).into_iter().for_each(|tracked| tracked.reducer = None);
+        if let Some(tracked) = self.sessions.get_mut(session) {
+            tracked.reducer = None;
+        }
     }
 
     /// Returns whether a session has ended and has not started again.
@@ -190,11 +200,10 @@ impl Roster {
         let reducer = tracked.reducer.as_mut()?;
         reducer.set_now(now);
         let running = RunningChildren::of(reducer.session(), tracked.ended_at, self.max_children);
-        (running.children.len() + running.overflow > 0).then(|| RunningChildren {
-            session_id: session.to_owned(),
-            terminal_ids: self.terminals_of(session),
-            ..running
-        })
+        if running.children.is_empty() && running.overflow == 0 {
+            return None;
+        }
+        Some(RunningChildren { session_id: session.to_owned(), terminal_ids: self.terminals_of(session), ..running })
     }
 
     /// Returns the running children of every session that has any, sorted by session id.
@@ -212,9 +221,10 @@ impl Roster {
 
     /// Ends a terminal's session in that terminal. The session itself ends unless another terminal is also running it.
     fn end_in_terminal(&mut self, terminal: &str, now: Timestamp) {
-        let Some(Some(last_session @ TerminalSession { is_live: true, .. })) = self.terminals.get_mut(terminal) else {
+        let Some(Some(last_session)) = self.terminals.get_mut(terminal) else { return };
+        if !last_session.is_live {
             return;
-        };
+        }
         last_session.is_live = false;
         let session = last_session.session.clone();
         if self.terminals_of(&session).is_empty() {

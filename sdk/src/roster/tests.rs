@@ -118,6 +118,8 @@ fn the_least_recently_used_session_is_forgotten() {
     let mut roster = with_child(Roster::new());
     roster.apply(None, "old", spawn("b", 1));
     roster.apply(TAB, "s", []);
-    (1..MAX_ROSTER_KEYS).for_each(|number| roster.start(None, &number.to_string(), at(2)));
+    for number in 1..MAX_ROSTER_KEYS {
+        roster.start(None, &number.to_string(), at(2));
+    }
     assert_eq!(roster.all(at(2)).iter().map(|running| &running.session_id).collect::<Vec<_>>(), ["s"]);
 }
