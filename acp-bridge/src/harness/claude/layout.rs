@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-fn named(path: &Path, name: &str) -> bool {
+fn has_file_name(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own == name)
 }
 
@@ -32,13 +32,13 @@ pub(super) fn agent_file(folder: &Path, agent: &str) -> PathBuf {
 
 /// The root transcript of a file somewhere below `subagents`, whether it exists or not.
 pub(super) fn root_above(child: &Path) -> Option<PathBuf> {
-    let session = child.ancestors().skip(1).take(3).find(|folder| named(folder, "subagents"))?.parent()?;
+    let session = child.ancestors().skip(1).take(3).find(|folder| has_file_name(folder, "subagents"))?.parent()?;
     Some(session.with_file_name(format!("{}.jsonl", session.file_name()?.to_str()?)))
 }
 
 /// The folder that has `teams`, `tasks` and `sessions`, if this transcript still lies in it.
 pub(super) fn config_folder(transcript: &Path) -> Option<&Path> {
-    transcript.parent()?.parent().filter(|folder| named(folder, "projects"))?.parent()
+    transcript.parent()?.parent().filter(|folder| has_file_name(folder, "projects"))?.parent()
 }
 
 /// Whether this release puts children's files beside those of all sessions.

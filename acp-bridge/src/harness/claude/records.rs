@@ -5,22 +5,22 @@ use std::borrow::Cow;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{AgentId, Status, Tokens};
 
-use super::shapes::Shaped;
+use super::any_shape::AnyShape;
 use crate::harness::is_safe_name;
 use crate::harness::record::fingerprint;
 
 records! {
     /// A line of a transcript.
-    Record {
+    TranscriptRecord {
         r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
-        message: Shaped<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
+        message: AnyShape<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
         is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
         team_name, agent_name, content, operation, attachment, data,
         #[serde(rename = "parentToolUseID")] parent_tool_use_id,
     }
     /// A prompt, a batch of results, or one block of a reply.
     Message {
-        id, model, content: Shaped<'a, Block<'a>>, usage: Shaped<'a, Usage<'a>>,
+        id, model, content: AnyShape<'a, Block<'a>>, usage: AnyShape<'a, Usage<'a>>,
         #[serde(rename = "stop_reason")] stop_reason,
     }
     Block {
@@ -33,12 +33,12 @@ records! {
         #[serde(rename = "cache_read_input_tokens")] cache_read,
     }
     /// The arguments of the tools that launch, stop or write to agents.
-    Arguments {
+    AgentToolArguments {
         name, resume, to, recipient, message, content, skill,
         #[serde(rename = "team_name")] team_name, #[serde(rename = "run_in_background")] run_in_background,
     }
     /// The structured result of those tools.
-    Answer {
+    StructuredResult {
         status, success, agent_id, agent_type, resolved_model, resumed_agent_id, run_id, summary, name, task,
         #[serde(rename = "team_name")] team_name, #[serde(rename = "teammate_id")] teammate_id,
         #[serde(rename = "agent_type")] teammate_type, #[serde(rename = "tmux_pane_id")] pane,
@@ -46,7 +46,7 @@ records! {
         #[serde(rename = "tool_use_id")] tool_use_id,
     }
     /// The small objects inside a record: `origin`, `attachment` and `data`.
-    Inner { kind, r#type, prompt, agent_id }
+    NestedFields { kind, r#type, prompt, agent_id }
 }
 
 impl Message<'_> {
@@ -62,14 +62,14 @@ impl Message<'_> {
     /// Its text blocks, with a placeholder for each attachment.
     pub fn texts(&self) -> Vec<Cow<'_, str>> {
         match &self.content {
-            Shaped::Text(text) => vec![Cow::Borrowed(&**text)],
-            content => content.list().iter().filter_map(Block::words).collect(),
+            AnyShape::Text(text) => vec![Cow::Borrowed(&**text)],
+            content => content.list().iter().filter_map(Block::text_or_placeholder).collect(),
         }
     }
 }
 
 impl<'a> Block<'a> {
-    fn words(&self) -> Option<Cow<'a, str>> {
+    fn text_or_placeholder(&self) -> Option<Cow<'a, str>> {
         let attached = ["image", "document"].into_iter().find(|kind| self.r#type.is(kind));
         self.text.str().or_else(|| Some(format!("[{}]", attached?).into()))
     }
@@ -85,7 +85,7 @@ impl Usage<'_> {
 
 /// The texts of a field that is a string or a list of blocks.
 pub(super) fn texts_of(content: Lazy<'_>) -> Vec<Cow<'_, str>> {
-    let blocks = content.items().into_iter().filter_map(|block| block.object::<Block<'_>>().words());
+    let blocks = content.items().into_iter().filter_map(|block| block.object::<Block<'_>>().text_or_placeholder());
     content.str().into_iter().chain(blocks).collect()
 }
 
@@ -95,12 +95,12 @@ pub(super) fn agent_id(field: Lazy<'_>) -> Option<AgentId> {
 }
 
 /// Stands for an id that is only ever compared.
-pub(super) fn key(id: Lazy<'_>) -> Option<u64> {
+pub(super) fn id_hash(id: Lazy<'_>) -> Option<u64> {
     id.is_some().then(|| fingerprint(id.json().as_bytes()))
 }
 
 /// The outcome of a background task, by any of the words that Claude Code has for it.
-pub(super) fn outcome_named(name: &str) -> Option<Status> {
+pub(super) fn parse_outcome(name: &str) -> Option<Status> {
     match name {
         "completed" | "done" => Some(Status::Completed),
         "failed" | "error" => Some(Status::Failed),

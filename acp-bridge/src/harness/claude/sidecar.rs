@@ -5,29 +5,29 @@ use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank};
 use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status, Timestamp};
 
 use super::layout::housekeeping_type;
-use super::records::{agent_id, outcome_named};
-use super::shared::{Member, Shared};
+use super::records::{agent_id, parse_outcome};
+use super::session_state::{SharedSessionState, TeammateName};
 use crate::harness::{Decoder, Output};
 
 records! {
-    Meta {
+    SidecarFields {
         agent_type, spawned_agent_type, description, name, model, team_name, task_kind, tool_use_id, parent_agent_id,
         spawn_depth, request_shape,
     }
-    Run { workflow_progress }
-    Step { agent_id, index, label, agent_type, model, state, started_at, last_progress_at }
+    WorkflowRunFields { workflow_progress }
+    WorkflowStep { agent_id, index, label, agent_type, model, state, started_at, last_progress_at }
 }
 
-pub(super) struct Sidecar {
+pub(super) struct SidecarDecoder {
     pub agent: AgentId,
     /// The main agent of the session whose folder has it.
     pub owner: AgentId,
-    pub shared: Shared,
+    pub shared: SharedSessionState,
 }
 
-impl Decoder for Sidecar {
+impl Decoder for SidecarDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let meta: Meta<'_> = serde_json::from_slice(record)?;
+        let meta: SidecarFields<'_> = serde_json::from_slice(record)?;
         let event = |kind| Event::new(&self.agent, kind).source(Source::Sidecar);
         let mut info = AgentInfo::new().description(meta.description.filled()).name(meta.name.filled());
         info = info.model(meta.model.filled().filter(|model| model != "inherit"));
@@ -40,7 +40,10 @@ impl Decoder for Sidecar {
             // Its `agentType` is its name.
             info = info.kind(AgentKind::Teammate).name(&*name).agent_type(meta.spawned_agent_type.filled());
             out.emit(event(MemberInfo::new(&*team, &*name).agent_id(self.agent.clone()).into()).rank(Rank::Weak));
-            self.shared.lock().members.insert(self.agent.clone(), Member { team: team.into(), name: name.into() });
+            self.shared
+                .lock()
+                .members
+                .insert(self.agent.clone(), TeammateName { team: team.into(), name: name.into() });
         } else {
             let kind = housekeeping_type(&self.agent).map_or(AgentKind::Subagent, |_| AgentKind::Housekeeping);
             info = info.kind(kind).agent_type(meta.agent_type.filled());
@@ -48,10 +51,10 @@ impl Decoder for Sidecar {
         out.emit(event(EventKind::from(info)));
         let (parent, call) = (agent_id(meta.parent_agent_id), meta.tool_use_id.filled());
         if self.agent != AgentId::root() {
-            let is_sure = parent.is_some() || (call.is_some() && meta.spawn_depth.u64() <= Some(1));
+            let is_certain = parent.is_some() || (call.is_some() && meta.spawn_depth.u64() <= Some(1));
             let link = Link::new(parent.as_ref().unwrap_or(&self.owner)).call(call.clone());
-            if is_sure || call.is_some() {
-                out.emit(event(link.into()).rank(if is_sure { Rank::Normal } else { Rank::Weak }));
+            if is_certain || call.is_some() {
+                out.emit(event(link.into()).rank(if is_certain { Rank::Normal } else { Rank::Weak }));
             }
             self.shared.lock().linked.extend(call.map(|_| self.agent.clone()));
         }
@@ -60,16 +63,19 @@ impl Decoder for Sidecar {
 }
 
 /// It names the run's agents also where their files are gone.
-pub(super) struct WorkflowRun {
+pub(super) struct WorkflowRunDecoder {
     pub link: Link,
     /// When the run was launched.
     pub at: Option<Timestamp>,
 }
 
-impl Decoder for WorkflowRun {
+impl Decoder for WorkflowRunDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        for agent in workflow_steps(serde_json::from_slice::<Run<'_>>(record)?.workflow_progress, Source::Sidecar, out)
-        {
+        for agent in emit_workflow_steps(
+            serde_json::from_slice::<WorkflowRunFields<'_>>(record)?.workflow_progress,
+            Source::Sidecar,
+            out,
+        ) {
             out.emit(Event::new(agent, self.link.clone()).source(Source::Parent).at(self.at));
         }
         Ok(())
@@ -77,19 +83,19 @@ impl Decoder for WorkflowRun {
 }
 
 /// Describes a workflow's agents, and gives their ids.
-pub(super) fn workflow_steps(progress: Lazy<'_>, source: Source, out: &mut Output<'_>) -> Vec<AgentId> {
+pub(super) fn emit_workflow_steps(progress: Lazy<'_>, source: Source, out: &mut Output<'_>) -> Vec<AgentId> {
     let mut agents = Vec::new();
-    for step in progress.items().into_iter().map(Lazy::object::<Step<'_>>) {
+    for step in progress.items().into_iter().map(Lazy::object::<WorkflowStep<'_>>) {
         let Some(agent) = agent_id(step.agent_id) else { continue };
         let info =
             AgentInfo::new().position(step.index.u64()).description(step.label.filled()).model(step.model.filled());
         let info = info.agent_type(step.agent_type.filled().unwrap_or("workflow-subagent".into()));
         out.emit(Event::new(&agent, info).source(source).rank(Rank::Weak));
         // A transcript has better times than the record of the run does.
-        let timed = |at: Lazy<'_>| at.time().filter(|_| source == Source::Stream);
-        if let Some(status) = step.state.str().as_deref().and_then(outcome_named) {
-            out.emit(Event::new(&agent, status).source(source).rank(Rank::Weak).at(timed(step.last_progress_at)));
-        } else if let Some(at) = timed(step.started_at) {
+        let stream_time = |at: Lazy<'_>| at.time().filter(|_| source == Source::Stream);
+        if let Some(status) = step.state.str().as_deref().and_then(parse_outcome) {
+            out.emit(Event::new(&agent, status).source(source).rank(Rank::Weak).at(stream_time(step.last_progress_at)));
+        } else if let Some(at) = stream_time(step.started_at) {
             out.emit(Event::new(&agent, Status::Running).source(source).at(at));
         }
         agents.push(agent);

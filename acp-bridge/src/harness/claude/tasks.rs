@@ -12,7 +12,7 @@ records! {
 
 /// What one call says of a task.
 #[derive(Clone, Default)]
-pub(super) struct Change {
+pub(super) struct TaskChange {
     id: Option<String>,
     subject: Option<String>,
     description: Option<String>,
@@ -22,7 +22,7 @@ pub(super) struct Change {
     blocks: Vec<String>,
 }
 
-impl Change {
+impl TaskChange {
     pub fn new(input: Lazy<'_>) -> Self {
         let call: TaskCall<'_> = input.object();
         let text = |field: Lazy<'_>| field.str().map(String::from);
@@ -40,53 +40,54 @@ impl Change {
 }
 
 /// The latest value of a field. Members' files are read one after another, so their order says nothing.
-type Latest = Option<(Option<Timestamp>, String)>;
+type TimedValue = Option<(Option<Timestamp>, String)>;
 
 #[derive(Default)]
-struct Known {
-    fields: [Latest; 4],
+struct TaskState {
+    fields: [TimedValue; 4],
     blocked_by: Vec<String>,
     at: Option<Timestamp>,
 }
 
 /// By team and id. The team is `None` for a list that was begun before there was one.
 #[derive(Default)]
-pub(super) struct Tasks(BTreeMap<Option<String>, BTreeMap<String, Known>>);
+pub(super) struct TaskLists(BTreeMap<Option<String>, BTreeMap<String, TaskState>>);
 
-impl Tasks {
+impl TaskLists {
     /// Takes in a call that succeeded. `created` is the task in its result.
     pub fn apply(
         &mut self,
         team: Option<&str>,
-        mut change: Change,
+        mut change: TaskChange,
         created: Lazy<'_>,
         at: Option<Timestamp>,
     ) -> Vec<Event> {
         let created = created.object::<TaskCall<'_>>().id.filled().map(String::from);
         let Some(id) = change.id.take().or(created) else { return Vec::new() };
         let blocked = std::mem::take(&mut change.blocks).into_iter();
-        let changes = blocked.map(|other| (other, Change { blocked_by: vec![id.clone()], ..Change::default() }));
+        let changes =
+            blocked.map(|other| (other, TaskChange { blocked_by: vec![id.clone()], ..TaskChange::default() }));
         let list = self.0.entry(team.map(str::to_owned)).or_default();
         let mut events = Vec::new();
         for (id, change) in changes.chain([(id.clone(), change)]) {
-            let known = list.entry(id.clone()).or_default();
-            known.take_in(change, at);
-            events.extend(team.and_then(|team| known.event(team, &id)));
+            let state = list.entry(id.clone()).or_default();
+            state.apply_change(change, at);
+            events.extend(team.and_then(|team| state.event(team, &id)));
         }
         events
     }
 
     /// Makes the session's own list that of its implicit team.
-    pub fn adopt(&mut self, team: &str) -> Vec<Event> {
-        let early = self.0.remove(&None).unwrap_or_default();
-        let events = early.iter().filter_map(|(id, known)| known.event(team, id)).collect();
-        self.0.entry(Some(team.to_owned())).or_default().extend(early);
+    pub fn assign_to_team(&mut self, team: &str) -> Vec<Event> {
+        let unassigned = self.0.remove(&None).unwrap_or_default();
+        let events = unassigned.iter().filter_map(|(id, state)| state.event(team, id)).collect();
+        self.0.entry(Some(team.to_owned())).or_default().extend(unassigned);
         events
     }
 }
 
-impl Known {
-    fn take_in(&mut self, change: Change, at: Option<Timestamp>) {
+impl TaskState {
+    fn apply_change(&mut self, change: TaskChange, at: Option<Timestamp>) {
         for (field, value) in
             self.fields.iter_mut().zip([change.subject, change.description, change.status, change.owner])
         {

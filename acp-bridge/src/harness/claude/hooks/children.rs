@@ -6,17 +6,17 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank};
 use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
 
-use super::payload::{BackgroundTask, Payload};
+use super::payload::{BackgroundTask, HookPayload};
 use crate::harness::Output;
-use crate::harness::claude::records::{Arguments, agent_id};
-use crate::harness::claude::shared::Member;
-use crate::harness::claude::speaker::{Finding, is_launch};
+use crate::harness::claude::agent_decoder::{Discovery, is_launch};
+use crate::harness::claude::records::{AgentToolArguments, agent_id};
+use crate::harness::claude::session_state::TeammateName;
 
 #[derive(Default)]
-pub(super) struct Children {
+pub(super) struct ChildTracker {
     /// Up to 2.1.50 the agents that start before then are warm-ups.
     pub before_first_prompt: bool,
-    known: HashMap<AgentId, Child>,
+    known: HashMap<AgentId, TrackedChild>,
     running: BTreeSet<AgentId>,
     launches: Vec<OpenLaunch>,
     /// The launch of the workflow that runs.
@@ -27,7 +27,7 @@ pub(super) struct Children {
 }
 
 #[derive(Default)]
-struct Child {
+struct TrackedChild {
     /// Who waits for it, if that is known.
     waited_on_by: Option<AgentId>,
     background: bool,
@@ -45,7 +45,7 @@ pub(super) fn emit(agent: &AgentId, kind: impl Into<EventKind>, rank: Rank, out:
     out.emit(Event::new(agent, kind).source(Source::Hook).rank(rank));
 }
 
-impl Children {
+impl ChildTracker {
     pub fn resolve(&self, id: AgentId) -> AgentId {
         self.aliases.get(&id).cloned().unwrap_or(id)
     }
@@ -54,27 +54,27 @@ impl Children {
         self.known.contains_key(agent)
     }
 
-    pub fn may_run(&self) -> bool {
+    pub fn has_running(&self) -> bool {
         !self.running.is_empty()
     }
 
-    pub fn called(&mut self, parent: &AgentId, call: ToolCallId, tool: &str, input: Lazy<'_>) {
-        let arguments: Arguments<'_> = input.object();
+    pub fn on_call(&mut self, parent: &AgentId, call: ToolCallId, tool: &str, input: Lazy<'_>) {
+        let arguments: AgentToolArguments<'_> = input.object();
         if tool == "Workflow" {
             self.workflow = Some(Link::new(parent).call(call));
         } else if let (true, Some(name), Some(team)) =
             (is_launch(tool), arguments.name.filled(), arguments.team_name.filled())
         {
-            self.teammates.insert(name.to_string(), Member { team: team.into(), name: name.into() }.id());
+            self.teammates.insert(name.to_string(), TeammateName { team: team.into(), name: name.into() }.id());
         } else if (is_launch(tool) && !arguments.resume.is_some()) || tool == "Skill" {
-            let asked = input.object::<ToolInput<'_>>().launch().agent_type;
-            let agent_type = is_launch(tool).then(|| asked.unwrap_or("general-purpose".into()));
+            let requested = input.object::<ToolInput<'_>>().launch().agent_type;
+            let agent_type = is_launch(tool).then(|| requested.unwrap_or("general-purpose".into()));
             self.launches.retain(|launch| launch.call != call);
             self.launches.push(OpenLaunch { parent: parent.clone(), call, agent_type, child: None });
         }
     }
 
-    pub fn answered(&mut self, call: &ToolCallId) {
+    pub fn on_result(&mut self, call: &ToolCallId) {
         let Some(index) = self.launches.iter().position(|launch| launch.call == *call) else { return };
         let child = self.launches.remove(index).child;
         if let Some(child) = child.filter(|child| self.known.get(child).is_some_and(|child| !child.background)) {
@@ -83,7 +83,7 @@ impl Children {
     }
 
     /// Gives the id that the child is known by.
-    pub fn start(&mut self, agent: AgentId, payload: &Payload<'_>, out: &mut Output<'_>) -> AgentId {
+    pub fn start(&mut self, agent: AgentId, payload: &HookPayload<'_>, out: &mut Output<'_>) -> AgentId {
         let is_new = !self.knows(&agent);
         let id = self.upsert(agent.clone(), payload, out);
         if is_new && id == agent {
@@ -93,7 +93,7 @@ impl Children {
     }
 
     /// Notes that a child is at work, whether or not its start was seen, and gives the id that it is known by.
-    pub fn upsert(&mut self, mut agent: AgentId, payload: &Payload<'_>, out: &mut Output<'_>) -> AgentId {
+    pub fn upsert(&mut self, mut agent: AgentId, payload: &HookPayload<'_>, out: &mut Output<'_>) -> AgentId {
         // A teammate's `agent_type` is its name.
         let agent_type = payload.agent_type.filled();
         let name = agent_type.as_deref().unwrap_or_default();
@@ -115,7 +115,7 @@ impl Children {
     /// A wrong guess would give one child another's outcome, so only a launch that alone fits is named.
     fn infer_launch(&mut self, agent: &AgentId, agent_type: &str, out: &mut Output<'_>) {
         let fits = |launch: &&mut OpenLaunch| {
-            launch.child.is_none() && launch.agent_type.as_ref().is_none_or(|asked| asked == agent_type)
+            launch.child.is_none() && launch.agent_type.as_ref().is_none_or(|requested| requested == agent_type)
         };
         let mut fitting: Vec<_> = self.launches.iter_mut().filter(fits).collect();
         let link = match &mut fitting[..] {
@@ -134,19 +134,19 @@ impl Children {
         emit(agent, link, Rank::Weak, out);
     }
 
-    pub fn note(&mut self, parent: &AgentId, finding: Finding) {
-        match finding {
-            Finding::Child { id, background } => {
+    pub fn apply_discovery(&mut self, parent: &AgentId, discovery: Discovery) {
+        match discovery {
+            Discovery::Child { id, background } => {
                 // Its result may come before its start.
                 if background && !self.knows(&id) {
                     self.running.insert(id.clone());
                 } else if !background {
                     self.ended(&id);
                 }
-                self.known.insert(id, Child { waited_on_by: (!background).then(|| parent.clone()), background });
+                self.known.insert(id, TrackedChild { waited_on_by: (!background).then(|| parent.clone()), background });
             }
-            Finding::Ended(id) => self.ended(&id),
-            Finding::Workflow { .. } | Finding::Team(_) | Finding::Pane { .. } => {}
+            Discovery::Ended(id) => self.ended(&id),
+            Discovery::Workflow { .. } | Discovery::Team(_) | Discovery::Pane { .. } => {}
         }
     }
 
@@ -155,24 +155,24 @@ impl Children {
     }
 
     /// What became of a launch that will get no result.
-    pub fn fate_of(&self, call: &ToolCallId) -> ToolStatus {
+    pub fn unanswered_launch_status(&self, call: &ToolCallId) -> ToolStatus {
         let launch = self.launches.iter().find(|launch| launch.call == *call);
         let ran = launch.is_some_and(|launch| {
-            launch.child.is_some() || self.running.iter().any(|id| self.waits(&launch.parent, id))
+            launch.child.is_some() || self.running.iter().any(|id| self.waits_for(&launch.parent, id))
         });
         if ran { ToolStatus::Cancelled } else { ToolStatus::Failed }
     }
 
-    fn waits(&self, parent: &AgentId, child: &AgentId) -> bool {
+    fn waits_for(&self, parent: &AgentId, child: &AgentId) -> bool {
         self.known.get(child).is_some_and(|child| child.waited_on_by.as_ref() == Some(parent))
     }
 
     /// Ends the children that an agent has stopped waiting for, and theirs.
-    pub fn desert(&mut self, parent: &AgentId, out: &mut Output<'_>) {
+    pub fn cancel_foreground_children(&mut self, parent: &AgentId, out: &mut Output<'_>) {
         let mut parents = vec![parent.clone()];
         while let Some(parent) = parents.pop() {
             self.launches.retain(|launch| launch.parent != parent);
-            parents.extend(self.end(Status::Cancelled, |children, id| children.waits(&parent, id), out));
+            parents.extend(self.end(Status::Cancelled, |children, id| children.waits_for(&parent, id), out));
         }
     }
 
@@ -205,14 +205,14 @@ impl Children {
             !has_agents || (would_be_listed && !tasks.iter().any(|task| task.id.is(id)))
         };
         for agent in self.end(Status::Cancelled, is_gone, out) {
-            self.desert(&agent, out);
+            self.cancel_foreground_children(&agent, out);
         }
         self.workflow.take_if(|_| !has("workflow"));
         for task in tasks.iter().filter(|task| task.r#type.is("subagent")) {
             let Some(agent) = agent_id(task.id) else { continue };
             let info = AgentInfo::new().agent_type(task.agent_type.filled()).description(task.description.filled());
             emit(&agent, info.background(true), Rank::Weak, out);
-            self.note(&AgentId::root(), Finding::Child { id: agent, background: true });
+            self.apply_discovery(&AgentId::root(), Discovery::Child { id: agent, background: true });
         }
     }
 }

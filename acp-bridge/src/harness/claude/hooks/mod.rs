@@ -9,43 +9,43 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, ProcessInfo, Rank, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, ToolCallId};
 
-use self::children::{Children, emit};
-use self::payload::Payload;
+use self::children::{ChildTracker, emit};
+use self::payload::HookPayload;
+use super::agent_decoder::{AgentDecoder, CallResult, TurnPhase, is_launch};
 use super::records::agent_id;
-use super::shared::{Member, Shared};
-use super::speaker::{CallResult, Speaker, Turn, is_launch};
-use super::words::{Words, classify, is_api_error};
+use super::session_state::{SharedSessionState, TeammateName};
+use super::user_text::{UserText, classify, is_api_error};
 use crate::harness::{Decoder, Output};
 
 #[derive(Default)]
-pub(super) struct Hooks {
+pub(super) struct HookDecoder {
     session: Option<AgentId>,
-    shared: Shared,
-    speakers: HashMap<AgentId, Speaker>,
-    children: Children,
+    shared: SharedSessionState,
+    decoders: HashMap<AgentId, AgentDecoder>,
+    children: ChildTracker,
     /// Up to 2.1.50 a child's tool events look like the main agent's.
-    names_children: bool,
+    identifies_children: bool,
 }
 
-impl Decoder for Hooks {
+impl Decoder for HookDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let payload: Payload<'_> = serde_json::from_slice(record)?;
+        let payload: HookPayload<'_> = serde_json::from_slice(record)?;
         let Some(name) = payload.hook_event_name.filled() else {
             out.report(DiagnosticKind::Damaged, "a hook's payload names no event");
             return Ok(());
         };
-        let agent = self.author(&payload, out);
+        let agent = self.resolve_agent(&payload, out);
         let (is_root, is_child) = (agent == AgentId::root(), payload.agent_id.is_some());
-        self.names_children |= payload.prompt_id.is_some() || (is_child && payload.tool_name.is_some());
+        self.identifies_children |= payload.prompt_id.is_some() || (is_child && payload.tool_name.is_some());
         match &*name {
             // With an id that cannot be used, nothing of it may be taken for the main agent's.
             _ if is_child && is_root => {}
             "SessionStart" if is_root && !payload.source.is("compact") => self.session_started(out),
             "SessionEnd" if is_root => self.session_ended(out),
-            "UserPromptSubmit" => self.prompted(&agent, &payload, out),
+            "UserPromptSubmit" => self.on_prompt(&agent, &payload, out),
             "SubagentStart" if is_child => {
                 let agent = self.children.start(agent.clone(), &payload, out);
-                self.speaker(&agent).start_turn(out);
+                self.decoder(&agent).start_turn(out);
             }
             "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionRequest" => {
                 self.tool(agent.clone(), &name, &payload, out)
@@ -53,28 +53,30 @@ impl Decoder for Hooks {
             "SubagentStop" | "TeammateIdle" if is_child => {
                 let error = payload.last_assistant_message.filled().filter(|text| is_api_error(text));
                 let status = if error.is_some() { Status::Failed } else { Status::Completed };
-                self.stopped(&agent, StatusReport::new(status).message(error), &payload, out)
+                self.on_stop(&agent, StatusReport::new(status).message(error), &payload, out)
             }
-            "Stop" => self.stopped(&agent, Status::Completed.into(), &payload, out),
+            "Stop" => self.on_stop(&agent, Status::Completed.into(), &payload, out),
             "StopFailure" => {
                 let error = payload.last_assistant_message.filled().or_else(|| payload.error.filled());
-                self.stopped(&agent, StatusReport::new(Status::Failed).message(error), &payload, out);
+                self.on_stop(&agent, StatusReport::new(Status::Failed).message(error), &payload, out);
             }
             _ => {}
         }
         if let (false, Some(name), Some(team)) = (is_root, payload.teammate_name.filled(), payload.team_name.filled()) {
-            self.joined(&agent, is_child, Member { team: team.into(), name: name.into() }, out);
+            self.register_teammate(&agent, is_child, TeammateName { team: team.into(), name: name.into() }, out);
         }
         Ok(())
     }
 }
 
-impl Hooks {
-    fn speaker(&mut self, agent: &AgentId) -> &mut Speaker {
-        self.speakers.entry(agent.clone()).or_insert_with(|| Speaker::new(agent.clone(), Source::Hook, &self.shared))
+impl HookDecoder {
+    fn decoder(&mut self, agent: &AgentId) -> &mut AgentDecoder {
+        self.decoders
+            .entry(agent.clone())
+            .or_insert_with(|| AgentDecoder::new(agent.clone(), Source::Hook, &self.shared))
     }
 
-    fn author(&mut self, payload: &Payload<'_>, out: &mut Output<'_>) -> AgentId {
+    fn resolve_agent(&mut self, payload: &HookPayload<'_>, out: &mut Output<'_>) -> AgentId {
         let session = agent_id(payload.session_id);
         if self.session.is_none()
             && let Some(session) = &session
@@ -96,82 +98,84 @@ impl Hooks {
     fn session_started(&mut self, out: &mut Output<'_>) {
         self.children.end_all(Status::Lost, out);
         self.children.before_first_prompt = true;
-        let root = self.speaker(&AgentId::root());
-        if root.turn == Turn::NotBegun {
-            root.state(Status::Completed, Rank::Weak, out);
+        let root = self.decoder(&AgentId::root());
+        if root.turn == TurnPhase::NotStarted {
+            root.set_status(Status::Completed, Rank::Weak, out);
         }
     }
 
     fn session_ended(&mut self, out: &mut Output<'_>) {
         self.close_foreground(&AgentId::root(), out);
         self.children.end_all(Status::Cancelled, out);
-        let root = self.speaker(&AgentId::root());
+        let root = self.decoder(&AgentId::root());
         match root.turn {
-            Turn::Working => root.state(Status::Cancelled, Rank::Weak, out),
+            TurnPhase::Working => root.set_status(Status::Cancelled, Rank::Weak, out),
             // A command that needs no reply fires no `Stop`.
-            Turn::Prompted | Turn::NotBegun => root.state(Status::Completed, Rank::Weak, out),
-            Turn::Ended => {}
+            TurnPhase::Prompted | TurnPhase::NotStarted => root.set_status(Status::Completed, Rank::Weak, out),
+            TurnPhase::Ended => {}
         }
         emit(&AgentId::root(), ProcessInfo::new(false), Rank::Normal, out);
     }
 
-    fn prompted(&mut self, agent: &AgentId, payload: &Payload<'_>, out: &mut Output<'_>) {
+    fn on_prompt(&mut self, agent: &AgentId, payload: &HookPayload<'_>, out: &mut Output<'_>) {
         let prompt = payload.prompt.str().unwrap_or_default();
         self.children.before_first_prompt = false;
-        let is_notification = matches!(classify(&prompt), Words::Notification(_));
+        let is_notification = matches!(classify(&prompt), UserText::Notification(_));
         if !is_notification {
             self.close_foreground(agent, out);
         }
-        let speaker = self.speaker(agent);
-        speaker.hear(Lazy::default(), &[prompt], !is_notification || speaker.turn != Turn::Working, out);
-        self.take_findings(agent);
+        let decoder = self.decoder(agent);
+        decoder.on_user_texts(Lazy::default(), &[prompt], !is_notification || decoder.turn != TurnPhase::Working, out);
+        self.apply_discoveries(agent);
     }
 
-    fn tool(&mut self, mut agent: AgentId, event: &str, payload: &Payload<'_>, out: &mut Output<'_>) {
+    fn tool(&mut self, mut agent: AgentId, event: &str, payload: &HookPayload<'_>, out: &mut Output<'_>) {
         let (tool, id) =
             (payload.tool_name.str().unwrap_or_default(), payload.tool_use_id.filled().map(ToolCallId::from));
         if payload.agent_id.is_some() && (event == "PreToolUse" || !self.children.knows(&agent)) {
             agent = self.children.upsert(agent, payload, out);
         }
-        let is_anyones =
-            agent == AgentId::root() && !self.names_children && !is_launch(&tool) && self.children.may_run();
-        let speaker = self.speaker(&agent);
-        if is_anyones && !id.as_ref().is_some_and(|id| speaker.is_open(id)) {
-            return out.emit(speaker.event(EventKind::Activity));
+        let caller_is_unknown =
+            agent == AgentId::root() && !self.identifies_children && !is_launch(&tool) && self.children.has_running();
+        let decoder = self.decoder(&agent);
+        if caller_is_unknown && !id.as_ref().is_some_and(|id| decoder.is_open(id)) {
+            return out.emit(decoder.event(EventKind::Activity));
         } else if event == "PermissionRequest" {
-            return speaker.state(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
-        } else if event == "PreToolUse" || speaker.turn != Turn::Ended {
-            speaker.state(Status::Running, Rank::Normal, out);
+            return decoder.set_status(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
+        } else if event == "PreToolUse" || decoder.turn != TurnPhase::Ended {
+            decoder.set_status(Status::Running, Rank::Normal, out);
         }
         // In 1.0 a call has no id, and could not be told from the transcript's.
         let Some(id) = id else { return };
-        if !speaker.is_open(&id) {
-            speaker.call(id.clone(), &tool, payload.tool_input, out);
+        if !decoder.is_open(&id) {
+            decoder.call(id.clone(), &tool, payload.tool_input, out);
         }
         if event == "PreToolUse" {
-            return self.children.called(&agent, id, &tool, payload.tool_input);
+            return self.children.on_call(&agent, id, &tool, payload.tool_input);
         }
         let (is_error, interrupted) = (event == "PostToolUseFailure", payload.is_interrupt.bool() == Some(true));
         let content = if is_error { payload.error } else { payload.tool_response };
-        speaker
-            .result(&CallResult { id: id.clone(), is_error, content, answer: payload.tool_response, interrupted }, out);
-        self.take_findings(&agent);
-        self.children.answered(&id);
+        decoder.result(
+            &CallResult { id: id.clone(), is_error, content, structured: payload.tool_response, interrupted },
+            out,
+        );
+        self.apply_discoveries(&agent);
+        self.children.on_result(&id);
     }
 
-    fn stopped(&mut self, agent: &AgentId, report: StatusReport, payload: &Payload<'_>, out: &mut Output<'_>) {
+    fn on_stop(&mut self, agent: &AgentId, report: StatusReport, payload: &HookPayload<'_>, out: &mut Output<'_>) {
         // The harness's own side calls stop without ever having started.
         if payload.agent_type.is("") && payload.agent_id.is_some() && !self.children.knows(agent) {
             return;
         }
         self.close_foreground(agent, out);
-        let speaker = self.speaker(agent);
+        let decoder = self.decoder(agent);
         let role = if report.status == Status::Failed { Role::Error } else { Role::Assistant };
-        if speaker.turn != Turn::Ended || !payload.hook_event_name.is("TeammateIdle") {
+        if decoder.turn != TurnPhase::Ended || !payload.hook_event_name.is("TeammateIdle") {
             if let Some(text) = payload.last_assistant_message.filled() {
-                speaker.say(role, Lazy::default(), &text, out);
+                decoder.emit_text(role, Lazy::default(), &text, out);
             }
-            speaker.state(report, Rank::Normal, out);
+            decoder.set_status(report, Rank::Normal, out);
         }
         self.children.ended(agent);
         if *agent == AgentId::root() && payload.background_tasks.is_some() {
@@ -181,20 +185,20 @@ impl Hooks {
 
     /// A launch that was refused or interrupted fires nothing more, and neither does its child.
     fn close_foreground(&mut self, agent: &AgentId, out: &mut Output<'_>) {
-        if let Some(speaker) = self.speakers.get_mut(agent) {
-            speaker.close_launches(|call| self.children.fate_of(call), out);
+        if let Some(decoder) = self.decoders.get_mut(agent) {
+            decoder.close_launches(|call| self.children.unanswered_launch_status(call), out);
         }
-        self.children.desert(agent, out);
+        self.children.cancel_foreground_children(agent, out);
     }
 
-    fn take_findings(&mut self, agent: &AgentId) {
-        for finding in std::mem::take(&mut self.speaker(agent).findings) {
-            self.children.note(agent, finding);
+    fn apply_discoveries(&mut self, agent: &AgentId) {
+        for discovery in std::mem::take(&mut self.decoder(agent).discoveries) {
+            self.children.apply_discovery(agent, discovery);
         }
     }
 
     /// Only a teammate's own events say which pane's session it is.
-    fn joined(&mut self, agent: &AgentId, in_process: bool, member: Member, out: &mut Output<'_>) {
+    fn register_teammate(&mut self, agent: &AgentId, in_process: bool, member: TeammateName, out: &mut Output<'_>) {
         if !in_process {
             emit(&member.id(), EventKind::Alias { alias: agent.clone() }, Rank::Normal, out);
         }

@@ -2,7 +2,7 @@
 
 records! {
     "snake_case";
-    Payload {
+    HookPayload {
         hook_event_name, session_id, prompt_id, cwd, source, prompt, agent_id, agent_type, tool_name, tool_use_id,
         tool_input, tool_response, error, is_interrupt, last_assistant_message, background_tasks, teammate_name,
         team_name,

@@ -1,6 +1,6 @@
 //! What `sessions/<pid>.json` shows of the process that runs a session.
 
-mod system;
+mod os;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 use offshoot_sdk::event::{ProcessInfo, StatusReport};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
 
-use super::shared::Shared;
+use super::session_state::SharedSessionState;
 use crate::harness::Output;
 
 /// Real ones have under a kilobyte.
-const LARGEST_FILE: u64 = 64 << 10;
+const MAX_FILE_BYTES: u64 = 64 << 10;
 /// A call's record may be stamped this much later than the dialog that it causes.
 const DIALOG_LAG: Duration = Duration::from_millis(500);
 
@@ -21,80 +21,82 @@ records! {
 }
 
 /// What one file and the operating system say together.
-struct Sighting {
+struct ProcessObservation {
     process: ProcessInfo,
     /// Since when it waits for a person, and for what.
     waiting: Option<(Timestamp, Option<String>)>,
 }
 
-pub(super) struct Watch {
+pub(super) struct ProcessWatcher {
     folder: PathBuf,
     session: String,
-    shared: Shared,
-    requests_seen: usize,
+    shared: SharedSessionState,
+    read_requests_seen: usize,
     process: Option<ProcessInfo>,
     /// The live process's file, which spares a look at the others.
     file: Option<PathBuf>,
-    waiter: Option<(AgentId, Timestamp)>,
+    waiting_agent: Option<(AgentId, Timestamp)>,
 }
 
-impl Watch {
-    pub fn start(config: &Path, session: &str, shared: &Shared, out: &mut Output<'_>) {
+impl ProcessWatcher {
+    pub fn start(config: &Path, session: &str, shared: &SharedSessionState, out: &mut Output<'_>) {
         let (folder, session, shared) = (config.join("sessions"), session.to_owned(), shared.clone());
-        Self { folder, session, shared, requests_seen: 0, process: None, file: None, waiter: None }.enqueue(out);
+        Self { folder, session, shared, read_requests_seen: 0, process: None, file: None, waiting_agent: None }
+            .enqueue(out);
     }
 
     /// It goes to the back of the queue whenever more files are asked for, since it must know every agent's open calls.
     fn enqueue(self, out: &mut Output<'_>) {
         let mut slot = Some(self);
         out.probe(move |out| {
-            let Some(mut watch) = slot.take() else { return false };
-            let requests = watch.shared.lock().requests;
-            if std::mem::replace(&mut watch.requests_seen, requests) == requests {
-                watch.look(out);
-                slot = Some(watch);
+            let Some(mut watcher) = slot.take() else { return false };
+            let read_requests = watcher.shared.lock().read_requests;
+            if std::mem::replace(&mut watcher.read_requests_seen, read_requests) == read_requests {
+                watcher.poll(out);
+                slot = Some(watcher);
             } else {
-                watch.enqueue(out);
+                watcher.enqueue(out);
             }
             slot.is_some()
         });
     }
 
-    fn look(&mut self, out: &mut Output<'_>) {
-        let sighting = self.best_sighting();
+    fn poll(&mut self, out: &mut Output<'_>) {
+        let observation = self.best_observation();
         // A clean exit removes the file.
-        let process = sighting.as_ref().map(|seen| seen.process).or(self.process.map(|_| ProcessInfo::new(false)));
+        let process =
+            observation.as_ref().map(|observed| observed.process).or(self.process.map(|_| ProcessInfo::new(false)));
         if let Some(process) = process.filter(|_| process != self.process) {
             self.process = Some(process);
             emit(&AgentId::root(), process, SystemTime::now().into(), out);
         }
-        let (since, reason) = sighting.and_then(|seen| seen.waiting).unzip();
-        let waiter = since.and_then(|since| Some((self.asker(since)?, since)));
-        if waiter != self.waiter {
-            if let Some((agent, since)) = self.waiter.take() {
+        let (since, reason) = observation.and_then(|observed| observed.waiting).unzip();
+        let waiting_agent = since.and_then(|since| Some((self.waiting_agent_at(since)?, since)));
+        if waiting_agent != self.waiting_agent {
+            if let Some((agent, since)) = self.waiting_agent.take() {
                 emit(&agent, Status::Running, since.plus(Duration::from_millis(1)), out);
             }
-            if let Some((agent, since)) = &waiter {
+            if let Some((agent, since)) = &waiting_agent {
                 emit(agent, StatusReport::new(Status::Waiting).message(reason.flatten()), *since, out);
             }
-            self.waiter = waiter;
+            self.waiting_agent = waiting_agent;
         }
     }
 
     /// The file does not say who asks. It is the agent that made the last call before the wait began.
-    fn asker(&self, since: Timestamp) -> Option<AgentId> {
+    fn waiting_agent_at(&self, since: Timestamp) -> Option<AgentId> {
         let facts = self.shared.lock();
         let calls = facts.open_calls.iter().flat_map(|(agent, times)| times.iter().map(move |&at| (at, agent)));
         calls.filter(|&(at, _)| at <= since.plus(DIALOG_LAG)).max().map(|(_, agent)| agent.clone())
     }
 
     /// A killed process leaves its file, so a resumed session can have several.
-    fn best_sighting(&mut self) -> Option<Sighting> {
+    fn best_observation(&mut self) -> Option<ProcessObservation> {
         let others = std::iter::once(&self.folder).flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
         let mut best = None;
         for path in self.file.take().into_iter().chain(others.map(|entry| entry.path())) {
-            best = sight(&path, &self.session).or(best);
-            if best.as_ref().is_some_and(|seen| seen.process.alive) {
+            best = read_process_file(&path, &self.session).or(best);
+            if best.as_ref().is_some_and(|observed| observed.process.alive) {
                 self.file = Some(path);
                 break;
             }
@@ -108,16 +110,16 @@ fn emit(agent: &AgentId, kind: impl Into<EventKind>, at: Timestamp, out: &mut Ou
 }
 
 /// `None` if the file is another session's, or is about a process that cannot be seen from here.
-fn sight(path: &Path, session: &str) -> Option<Sighting> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_FILE)?;
+fn read_process_file(path: &Path, session: &str) -> Option<ProcessObservation> {
+    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
     let bytes = std::fs::read(path).ok()?;
     let file = serde_json::from_slice::<ProcessFile<'_>>(&bytes).ok().filter(|file| file.session_id.is(session))?;
-    if file.pid_domain.filled().is_some_and(|domain| !system::is_own_domain(&domain)) {
+    if file.pid_domain.filled().is_some_and(|domain| !os::is_own_domain(&domain)) {
         return None;
     }
     let (pid, started_at) = (file.pid.u64()?.try_into().ok()?, file.started_at.time());
-    let alive = system::is_running(pid, file.proc_start.filled().as_deref(), started_at)?;
+    let alive = os::is_running(pid, file.proc_start.filled().as_deref(), started_at)?;
     let since = file.status_updated_at.time().filter(|_| alive && file.status.is("waiting"));
     let waiting = since.map(|since| (since, file.waiting_for.filled().map(String::from)));
-    Some(Sighting { process: ProcessInfo::new(alive).since(started_at.filter(|_| alive)), waiting })
+    Some(ProcessObservation { process: ProcessInfo::new(alive).since(started_at.filter(|_| alive)), waiting })
 }

@@ -5,11 +5,11 @@ use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, Event, EventKind, Timestamp};
 
 use crate::harness::Output;
-use crate::harness::claude::records::{Record, key};
-use crate::harness::claude::speaker::Speaker;
+use crate::harness::claude::agent_decoder::AgentDecoder;
+use crate::harness::claude::records::{TranscriptRecord, id_hash};
 
 #[derive(Default)]
-pub(super) struct Chain {
+pub(super) struct RecordChain {
     /// Each record's line and time, by its uuid.
     records: HashMap<u64, (Option<u64>, Option<Timestamp>)>,
     last_prompt: Option<u64>,
@@ -17,18 +17,18 @@ pub(super) struct Chain {
     summaries: HashMap<u64, String>,
 }
 
-impl Chain {
-    pub fn follow(&mut self, record: &Record<'_>, speaker: &Speaker, out: &mut Output<'_>) {
-        let Some(own) = key(record.uuid) else { return };
+impl RecordChain {
+    pub fn follow(&mut self, record: &TranscriptRecord<'_>, decoder: &AgentDecoder, out: &mut Output<'_>) {
+        let Some(own) = id_hash(record.uuid) else { return };
         // 1.0 puts its one caveat before each local command, so going on from such a record is no rewind.
         let is_meta = record.is_meta.bool() == Some(true);
-        if self.records.insert(own, (out.line(), speaker.at.filter(|_| !is_meta))).is_some() {
+        if self.records.insert(own, (out.line(), decoder.at.filter(|_| !is_meta))).is_some() {
             return;
         }
         if !self.summaries.is_empty()
             && let Some(summary) = self.summaries.remove(&own)
         {
-            entitle(summary, out);
+            emit_title(summary, out);
         }
         let is_prompt =
             record.r#type.is("user") && record.message.object().is_some_and(|message| !message.has("tool_result"));
@@ -36,10 +36,10 @@ impl Chain {
             return;
         }
         // Parallel results branch too, so only a branch that leaves out a prompt is a rewind.
-        if let Some(&(line, Some(to))) = key(record.parent_uuid).and_then(|parent| self.records.get(&parent))
+        if let Some(&(line, Some(to))) = id_hash(record.parent_uuid).and_then(|parent| self.records.get(&parent))
             && line < self.last_prompt
         {
-            out.emit(speaker.event(EventKind::Rewind { to }));
+            out.emit(decoder.event(EventKind::Rewind { to }));
             self.last_prompt = None;
         }
         if !is_meta {
@@ -49,13 +49,13 @@ impl Chain {
 
     pub fn summarize(&mut self, leaf: u64, summary: String, out: &mut Output<'_>) {
         if self.records.contains_key(&leaf) {
-            entitle(summary, out);
+            emit_title(summary, out);
         } else {
             self.summaries.insert(leaf, summary);
         }
     }
 }
 
-fn entitle(summary: String, out: &mut Output<'_>) {
+fn emit_title(summary: String, out: &mut Output<'_>) {
     out.emit(Event::new(AgentId::root(), SessionInfo::new().title(summary)).rank(Rank::Weak));
 }

@@ -1,12 +1,12 @@
 //! One transcript: a session's, a child's or a teammate's.
 
-mod bookkeeping;
+mod auxiliary;
 mod chain;
 mod conversation;
+mod fast_path;
 mod identity;
 mod inline;
-mod opening;
-mod skim;
+mod prefix_buffer;
 
 use std::path::{Path, PathBuf};
 
@@ -14,135 +14,148 @@ use offshoot_sdk::decode;
 use offshoot_sdk::event::Rank;
 use offshoot_sdk::{AgentId, DiagnosticKind, Source, Status};
 
-use self::chain::Chain;
-use self::conversation::Voice;
+use self::chain::RecordChain;
+use self::conversation::MessageDecoder;
 use self::inline::Sidechains;
-use self::opening::Opening;
-use super::files::Files;
+use self::prefix_buffer::PrefixBuffer;
+use super::agent_decoder::{AgentDecoder, TurnPhase};
+use super::files::SessionFiles;
 use super::layout;
-use super::neighbours::Neighbours;
-use super::records::{Record, key};
-use super::shared::Shared;
-use super::speaker::{Speaker, Turn};
+use super::records::{TranscriptRecord, id_hash};
+use super::session_state::SharedSessionState;
+use super::sibling_index::SiblingIndex;
 use crate::harness::{Decoder, Output};
 
-pub(super) struct Transcript {
-    files: Files,
-    place: Place,
-    voice: Voice,
-    introduced: bool,
+pub(super) struct TranscriptDecoder {
+    files: SessionFiles,
+    kind: TranscriptKind,
+    messages: MessageDecoder,
+    identified: bool,
     /// Its agent is a teammate that gets a new file with each turn.
-    is_one_turn: bool,
-    opening: Opening,
-    chain: Chain,
+    is_turn_file: bool,
+    prefix: PrefixBuffer,
+    chain: RecordChain,
     sidechains: Sidechains,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum TranscriptKind {
     /// The file of a session, which may be a teammate's.
     Session,
     Child,
     /// A child's file that is read as a root, because its session is gone.
-    Stray,
+    Orphan,
 }
 
-impl Transcript {
-    pub fn of_root(path: &Path, neighbours: Neighbours) -> Self {
-        let (transcript, owner, shared) = (path.into(), AgentId::root(), Shared::default());
-        let files = Files { transcript, owner, flat: false, shared, neighbours, read_agent };
-        Self::new(files, AgentId::root(), if layout::agent_of(path).is_some() { Place::Stray } else { Place::Session })
+impl TranscriptDecoder {
+    pub fn of_root(path: &Path, siblings: SiblingIndex) -> Self {
+        let (transcript, owner, shared) = (path.into(), AgentId::root(), SharedSessionState::default());
+        let files = SessionFiles { transcript, owner, flat: false, shared, siblings, read_agent };
+        Self::new(
+            files,
+            AgentId::root(),
+            if layout::agent_of(path).is_some() { TranscriptKind::Orphan } else { TranscriptKind::Session },
+        )
     }
 
-    fn new(files: Files, agent: AgentId, place: Place) -> Self {
-        let voice = Voice::new(Speaker::new(agent, Source::Transcript, &files.shared), place != Place::Child);
-        let (opening, chain, sidechains) = Default::default();
-        Self { files, place, voice, introduced: false, is_one_turn: false, opening, chain, sidechains }
+    fn new(files: SessionFiles, agent: AgentId, kind: TranscriptKind) -> Self {
+        let messages = MessageDecoder::new(
+            AgentDecoder::new(agent, Source::Transcript, &files.shared),
+            kind != TranscriptKind::Child,
+        );
+        let (prefix, chain, sidechains) = Default::default();
+        Self { files, kind, messages, identified: false, is_turn_file: false, prefix, chain, sidechains }
     }
 
-    fn is_inline(&self, record: &Record<'_>) -> bool {
-        self.place == Place::Session && record.is_sidechain.bool() == Some(true)
+    fn is_inline(&self, record: &TranscriptRecord<'_>) -> bool {
+        self.kind == TranscriptKind::Session && record.is_sidechain.bool() == Some(true)
     }
 
     /// A background child outlives `/clear`, and the rest of its turn is then in another session's folder.
-    fn seek_rest(&self, out: &mut Output<'_>) {
-        let (speaker, mut facts) = (&self.voice.speaker, self.files.shared.lock());
-        if speaker.turn == Turn::Ended {
-            facts.unfinished.remove(&speaker.agent);
-        } else if facts.background.contains(&speaker.agent) && facts.unfinished.insert(speaker.agent.clone()) {
+    fn watch_for_continuation(&self, out: &mut Output<'_>) {
+        let (decoder, mut facts) = (&self.messages.decoder, self.files.shared.lock());
+        if decoder.turn == TurnPhase::Ended {
+            facts.unfinished.remove(&decoder.agent);
+        } else if facts.background.contains(&decoder.agent) && facts.unfinished.insert(decoder.agent.clone()) {
             drop(facts);
-            self.files.read_successors(speaker.agent.clone(), speaker.at, out);
+            self.files.read_continuations(decoder.agent.clone(), decoder.at, out);
         }
     }
 
-    fn decode(&mut self, line: &[u8], record: &Record<'_>, inherited: bool, out: &mut Output<'_>) {
+    fn decode(&mut self, line: &[u8], record: &TranscriptRecord<'_>, inherited: bool, out: &mut Output<'_>) {
         let at = record.timestamp.time();
-        let speaks = record.r#type.is("user") || record.r#type.is("assistant");
-        if speaks && !std::mem::replace(&mut self.introduced, true) {
-            self.introduce(record, out);
+        let is_message = record.r#type.is("user") || record.r#type.is("assistant");
+        if is_message && !std::mem::replace(&mut self.identified, true) {
+            self.identify(record, out);
         }
         if self.is_inline(record) {
-            return self.sidechains.decode(record, inherited, &self.voice.speaker, out);
+            return self.sidechains.decode(record, inherited, &self.messages.decoder, out);
         }
-        let speaker = &mut self.voice.speaker;
-        (speaker.at, speaker.inherited) = (at, inherited);
-        if self.place == Place::Session && out.scope().wants_tree() {
-            self.chain.follow(record, speaker, out);
+        let decoder = &mut self.messages.decoder;
+        (decoder.at, decoder.inherited) = (at, inherited);
+        if self.kind == TranscriptKind::Session && out.scope().wants_tree() {
+            self.chain.follow(record, decoder, out);
         }
-        if self.is_one_turn {
-            self.files.shared.lock().turns.extend(key(record.uuid).map(|uuid| (uuid, speaker.agent.clone())));
+        if self.is_turn_file {
+            self.files
+                .shared
+                .lock()
+                .teammate_by_record
+                .extend(id_hash(record.uuid).map(|uuid| (uuid, decoder.agent.clone())));
         }
-        if speaks {
-            self.sidechains.match_reports(record, speaker, out);
-            self.voice.decode(record, self.opening.is_late(record), out);
+        if is_message {
+            self.sidechains.link_by_report(record, decoder, out);
+            self.messages.decode(record, self.prefix.is_late(record), out);
         } else {
-            self.bookkeeping(line, record, out);
+            self.decode_auxiliary(line, record, out);
         }
-        let speaker = &mut self.voice.speaker;
-        for finding in speaker.findings.drain(..).filter(|_| self.place != Place::Stray) {
-            self.files.pursue(finding, &speaker.agent, at, out);
+        let decoder = &mut self.messages.decoder;
+        for discovery in decoder.discoveries.drain(..).filter(|_| self.kind != TranscriptKind::Orphan) {
+            self.files.read_discovered(discovery, &decoder.agent, at, out);
         }
     }
 }
 
-fn read_agent(files: Files, agent: AgentId, path: PathBuf, out: &mut Output<'_>) {
-    let place = if agent == files.owner { Place::Session } else { Place::Child };
-    out.read_lines(path, Transcript::new(files, agent, place));
+fn read_agent(files: SessionFiles, agent: AgentId, path: PathBuf, out: &mut Output<'_>) {
+    let kind = if agent == files.owner { TranscriptKind::Session } else { TranscriptKind::Child };
+    out.read_lines(path, TranscriptDecoder::new(files, agent, kind));
 }
 
-impl Decoder for Transcript {
+impl Decoder for TranscriptDecoder {
     fn start(&mut self, out: &mut Output<'_>) {
         let path = out.path().to_owned();
-        match self.place {
-            Place::Session if layout::stem(&path).is_some() => self.files.read_children(out),
-            Place::Stray => out.read_document(path.with_extension("meta.json"), self.files.sidecar(AgentId::root())),
+        match self.kind {
+            TranscriptKind::Session if layout::stem(&path).is_some() => self.files.read_children(out),
+            TranscriptKind::Orphan => {
+                out.read_document(path.with_extension("meta.json"), self.files.sidecar(AgentId::root()))
+            }
             _ => {}
         }
     }
 
     fn record(&mut self, line: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        if self.opening.is_over() && self.skim(line, out) {
+        if self.prefix.is_finished() && self.try_fast_path(line, out) {
             return Ok(());
         }
-        let record: Record<'_> = decode::parse(line)?;
-        self.admit(line, &record, out);
+        let record: TranscriptRecord<'_> = decode::parse(line)?;
+        self.decode_or_buffer(line, &record, out);
         Ok(())
     }
 
     fn caught_up(&mut self, out: &mut Output<'_>) {
-        self.pause(out);
-        if self.place == Place::Child && out.scope().wants_tree() {
-            self.seek_rest(out);
+        self.on_end_of_file(out);
+        if self.kind == TranscriptKind::Child && out.scope().wants_tree() {
+            self.watch_for_continuation(out);
         }
-        let speaker = &mut self.voice.speaker;
-        self.files.shared.lock().open_calls.insert(speaker.agent.clone(), speaker.open_call_times());
-        match self.place {
-            _ if out.is_following() || speaker.turn != Turn::NotBegun => {}
-            Place::Child if !self.introduced => {
+        let decoder = &mut self.messages.decoder;
+        self.files.shared.lock().open_calls.insert(decoder.agent.clone(), decoder.open_call_times());
+        match self.kind {
+            _ if out.is_following() || decoder.turn != TurnPhase::NotStarted => {}
+            TranscriptKind::Child if !self.identified => {
                 out.report(DiagnosticKind::Missing, "a subagent's transcript has no conversation");
             }
             // A session in which nobody has spoken is not at work.
-            Place::Session => out.emit(speaker.event(Status::Completed).rank(Rank::Weak)),
+            TranscriptKind::Session => out.emit(decoder.event(Status::Completed).rank(Rank::Weak)),
             _ => {}
         }
     }

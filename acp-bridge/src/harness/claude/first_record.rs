@@ -6,38 +6,38 @@ use std::time::{Duration, SystemTime};
 
 use offshoot_sdk::{Timestamp, decode};
 
-use super::shared::Member;
+use super::session_state::TeammateName;
 use crate::open::first_record;
 
 /// How far a file's time may lie outside its session's. It allows for children that outlive a session, and for time zones.
-pub(super) const MARGIN: Duration = Duration::from_secs(24 * 3600);
+pub(super) const MTIME_MARGIN: Duration = Duration::from_secs(24 * 3600);
 /// A folder that changed this lately may change again without its time showing it.
-const COARSEST_TICK: Duration = Duration::from_secs(2);
-pub(super) const LATEST: Timestamp = Timestamp::from_millis(i64::MAX);
+const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
+pub(super) const MAX_TIMESTAMP: Timestamp = Timestamp::from_millis(i64::MAX);
 
 records! {
-    HeadRecord { uuid, session_id, timestamp, team_name, agent_name }
+    FirstRecordFields { uuid, session_id, timestamp, team_name, agent_name }
 }
 
 /// What the first record of a conversation says.
 #[derive(Clone)]
-pub(super) struct Head {
+pub(super) struct FirstRecord {
     pub path: PathBuf,
     pub session: Option<String>,
     pub at: Option<Timestamp>,
-    pub member: Option<Member>,
+    pub member: Option<TeammateName>,
 }
 
-impl Head {
+impl FirstRecord {
     pub fn of(path: &Path) -> Option<Self> {
-        let head = |record: &[u8]| {
-            let record = decode::parse::<HeadRecord<'_>>(record).ok().filter(|record| record.uuid.is_some())?;
+        let parse_first = |record: &[u8]| {
+            let record = decode::parse::<FirstRecordFields<'_>>(record).ok().filter(|record| record.uuid.is_some())?;
             let member = record.team_name.filled().zip(record.agent_name.filled());
-            let member = member.map(|(team, name)| Member { team: team.into(), name: name.into() });
+            let member = member.map(|(team, name)| TeammateName { team: team.into(), name: name.into() });
             let session = record.session_id.filled().map(String::from);
             Some(Self { path: path.to_owned(), session, at: record.timestamp.time(), member })
         };
-        first_record(path, head).ok().flatten()
+        first_record(path, parse_first).ok().flatten()
     }
 }
 
@@ -46,19 +46,19 @@ pub(super) fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 /// The earliest time of writing that a file with a record of this time can have.
-pub(super) fn earliest(at: Option<Timestamp>) -> Timestamp {
-    Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MARGIN.as_millis() as i64)))
+pub(super) fn earliest_mtime(at: Option<Timestamp>) -> Timestamp {
+    Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MTIME_MARGIN.as_millis() as i64)))
 }
 
 /// A folder's entries, or none if it is as it was when it was last listed.
 pub(super) fn entries_if_changed(
     folder: &Path,
-    listed_as: &mut Option<SystemTime>,
+    listed_mtime: &mut Option<SystemTime>,
 ) -> impl Iterator<Item = DirEntry> + use<> {
     let changed = modified(folder);
-    let is_due = changed.is_none() || changed != *listed_as;
+    let is_due = changed.is_none() || changed != *listed_mtime;
     if is_due {
-        *listed_as = changed.filter(|time| time.elapsed().is_ok_and(|age| age > COARSEST_TICK));
+        *listed_mtime = changed.filter(|time| time.elapsed().is_ok_and(|age| age > MTIME_RESOLUTION));
     }
     is_due.then(|| folder.read_dir().ok()).flatten().into_iter().flatten().flatten()
 }

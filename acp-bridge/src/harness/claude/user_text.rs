@@ -7,18 +7,18 @@ use crate::harness::tools::tagged;
 
 /// What a text in a `user` record is.
 #[derive(Debug, PartialEq)]
-pub(super) enum Words<'a> {
+pub(super) enum UserText<'a> {
     /// What a person or a parent asked, without the harness's frame.
     Prompt(Cow<'a, str>),
     /// A command that the harness runs itself, with no request.
     Command(String),
     /// What such a command printed.
-    Printed(String),
+    CommandOutput(String),
     Interrupt(&'a str),
     /// Background tasks have ended.
     Notification(&'a str),
     /// Teammates' messages, as sender and text.
-    Mail(Vec<(&'a str, &'a str)>),
+    TeammateMessages(Vec<(&'a str, &'a str)>),
     /// Context that is meant for the model alone.
     Context,
 }
@@ -31,40 +31,42 @@ const CONTEXT_TAGS: [&str; 6] = [
     "user-prompt-submit-hook",
     "fork-boilerplate",
 ];
-const PRINTED_TAGS: [&str; 4] = ["local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr"];
+const OUTPUT_TAGS: [&str; 4] = ["local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr"];
 
-pub(super) fn classify(text: &str) -> Words<'_> {
+pub(super) fn classify(text: &str) -> UserText<'_> {
     let text = without_context(text);
-    let opens = |tag: &str| opens(text, tag);
+    let starts_with_tag = |tag: &str| starts_with_tag(text, tag);
     if text.is_empty() {
-        Words::Context
+        UserText::Context
     } else if text.starts_with("[Request interrupted by user") {
-        Words::Interrupt(text.trim_matches(['[', ']']))
-    } else if opens("task-notification") {
-        Words::Notification(text)
-    } else if opens("teammate-message") || (text.starts_with("Another Claude session") && !mail(text).is_empty()) {
-        Words::Mail(mail(text))
-    } else if opens("command-name") {
-        Words::Command(command(text))
-    } else if opens("command-message") {
-        Words::Prompt(command(text).into())
-    } else if opens("bash-input") {
-        Words::Command(format!("! {}", tagged(text, "bash-input").unwrap_or_default()))
-    } else if PRINTED_TAGS.into_iter().any(opens) {
-        let streams: Vec<_> = PRINTED_TAGS.into_iter().filter_map(|tag| tagged(text, tag)).collect();
-        Words::Printed(streams.join("\n").trim().to_owned())
+        UserText::Interrupt(text.trim_matches(['[', ']']))
+    } else if starts_with_tag("task-notification") {
+        UserText::Notification(text)
+    } else if starts_with_tag("teammate-message")
+        || (text.starts_with("Another Claude session") && !teammate_messages(text).is_empty())
+    {
+        UserText::TeammateMessages(teammate_messages(text))
+    } else if starts_with_tag("command-name") {
+        UserText::Command(command(text))
+    } else if starts_with_tag("command-message") {
+        UserText::Prompt(command(text).into())
+    } else if starts_with_tag("bash-input") {
+        UserText::Command(format!("! {}", tagged(text, "bash-input").unwrap_or_default()))
+    } else if OUTPUT_TAGS.into_iter().any(starts_with_tag) {
+        let streams: Vec<_> = OUTPUT_TAGS.into_iter().filter_map(|tag| tagged(text, tag)).collect();
+        UserText::CommandOutput(streams.join("\n").trim().to_owned())
     } else {
-        Words::Prompt(unframed(text))
+        UserText::Prompt(strip_wrapper(text))
     }
 }
 
-fn opens(text: &str, tag: &str) -> bool {
+fn starts_with_tag(text: &str, tag: &str) -> bool {
     text.strip_prefix('<').and_then(|rest| rest.strip_prefix(tag)).is_some_and(|rest| rest.starts_with(['>', ' ']))
 }
 
 fn without_context(text: &str) -> &str {
     let mut text = text.trim();
-    while let Some(tag) = CONTEXT_TAGS.into_iter().find(|tag| opens(text, tag)) {
+    while let Some(tag) = CONTEXT_TAGS.into_iter().find(|tag| starts_with_tag(text, tag)) {
         let Some((_, rest)) = text.split_once(&format!("</{tag}>")) else { break };
         text = rest.trim_start();
         if tag == "fork-boilerplate" {
@@ -79,7 +81,7 @@ fn command(text: &str) -> String {
     format!("{name} {}", tagged(text, "command-args").unwrap_or_default()).trim_end().to_owned()
 }
 
-fn unframed(text: &str) -> Cow<'_, str> {
+fn strip_wrapper(text: &str) -> Cow<'_, str> {
     match text.split_once('\n') {
         Some((frame, task)) if frame.starts_with("[Workflow harness") => {
             task.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)).collect::<Vec<_>>().join("\n").into()
@@ -92,25 +94,25 @@ fn unframed(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn mail(text: &str) -> Vec<(&str, &str)> {
-    fn letter(text: &str) -> Option<(&str, &str)> {
+fn teammate_messages(text: &str) -> Vec<(&str, &str)> {
+    fn parse_message(text: &str) -> Option<(&str, &str)> {
         let (from, rest) = text.split_once("<teammate-message teammate_id=\"")?.1.split_once('"')?;
         let (_, body) = rest.split_once(">\n").or_else(|| rest.split_once('>'))?;
         Some((from, body.strip_suffix('\n').unwrap_or(body)))
     }
-    text.split("</teammate-message>").filter_map(letter).collect()
+    text.split("</teammate-message>").filter_map(parse_message).collect()
 }
 
 /// The id in the trailer of a launch's result. An id that the child's report quotes is not one.
-pub(super) fn trailer<'a>(blocks: &'a [Cow<'_, str>]) -> Option<&'a str> {
+pub(super) fn trailer_agent_id<'a>(blocks: &'a [Cow<'_, str>]) -> Option<&'a str> {
     const LABEL: &str = "agentId: ";
     let last = blocks.last()?;
     let own_block = last.strip_prefix(LABEL).filter(|_| blocks.len() > 1);
     let rest = own_block.or_else(|| Some(last.rsplit_once("\nagentId: ")?.1))?;
     let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
-    let (id, advice) = line.split_once(' ').unwrap_or((line, ""));
+    let (id, suffix) = line.split_once(' ').unwrap_or((line, ""));
     let closes = after.starts_with("<usage>") && after.trim_end().ends_with("</usage>");
-    let is_real = own_block.is_some() || is_async(blocks) || closes || (after.is_empty() && advice.starts_with('('));
+    let is_real = own_block.is_some() || is_async(blocks) || closes || (after.is_empty() && suffix.starts_with('('));
     (is_real && is_safe_name(id)).then_some(id)
 }
 
@@ -142,15 +144,16 @@ mod tests {
             ),
             ("<b>Fix</b> the <task-notification> parser", "<b>Fix</b> the <task-notification> parser"),
         ] {
-            assert_eq!(classify(text), Words::Prompt(prompt.into()));
+            assert_eq!(classify(text), UserText::Prompt(prompt.into()));
         }
-        assert_eq!(classify("<system-reminder>Be brief.</system-reminder>"), Words::Context);
+        assert_eq!(classify("<system-reminder>Be brief.</system-reminder>"), UserText::Context);
     }
 
     #[test]
     fn only_the_real_trailer_names_an_agent() {
-        let id =
-            |blocks: &[&str]| trailer(&blocks.iter().map(|&text| text.into()).collect::<Vec<_>>()).map(String::from);
+        let id = |blocks: &[&str]| {
+            trailer_agent_id(&blocks.iter().map(|&text| text.into()).collect::<Vec<_>>()).map(String::from)
+        };
         assert_eq!(id(&["  agentId: a1 (old)\nagentId: a2 (to go on)\n<usage>1</usage>"]).unwrap(), "a2");
         assert_eq!(id(&["It said\nagentId: a1 (old)", "agentId: a2"]).unwrap(), "a2");
         assert_eq!(id(&["Async agent launched.\nagentId: a2 (internal)\nIt works."]).unwrap(), "a2");

@@ -4,19 +4,21 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{Rank, ToolUpdate};
 use offshoot_sdk::{EventKind, Status, Timestamp, ToolCallId, ToolStatus};
 
-use super::Speaker;
+use super::AgentDecoder;
 use crate::harness::Output;
-use crate::harness::claude::records::{Answer, Arguments, Message, agent_id, outcome_named, texts_of};
-use crate::harness::claude::tasks::Change;
+use crate::harness::claude::records::{
+    AgentToolArguments, Message, StructuredResult, agent_id, parse_outcome, texts_of,
+};
+use crate::harness::claude::tasks::TaskChange;
 use crate::harness::tools::call_update;
 
 pub(super) struct OpenCall {
     pub at: Option<Timestamp>,
-    pub purpose: Purpose,
+    pub purpose: CallPurpose,
 }
 
 /// What a call's result will mean.
-pub(super) enum Purpose {
+pub(super) enum CallPurpose {
     /// Nothing beyond the call's own status.
     Plain,
     Inherited,
@@ -31,12 +33,12 @@ pub(super) enum Purpose {
     Workflow,
     Stop,
     /// It asks how a background task stands.
-    Inquiry,
+    TaskQuery,
     Send {
         to: String,
         text: String,
     },
-    Task(Box<Change>),
+    Task(Box<TaskChange>),
     CreateTeam(Option<String>),
     DeleteTeam,
 }
@@ -47,26 +49,29 @@ pub(in crate::harness::claude) struct CallResult<'a> {
     /// What the model is told: a string or a list of blocks.
     pub content: Lazy<'a>,
     /// The structured result, where there is one.
-    pub answer: Lazy<'a>,
+    pub structured: Lazy<'a>,
     /// A person stopped the call.
     pub interrupted: bool,
 }
 
 impl CallResult<'_> {
-    pub(super) fn begins(&self, words: &str) -> bool {
-        self.is_error && texts_of(self.content).first().is_some_and(|text| text.starts_with(words))
+    pub(super) fn error_starts_with(&self, prefix: &str) -> bool {
+        self.is_error && texts_of(self.content).first().is_some_and(|text| text.starts_with(prefix))
     }
 
     /// Whether the result was made up on resuming a session whose process had died.
     pub(super) fn is_unknown(&self) -> bool {
-        self.begins("[Tool call interrupted")
+        self.error_starts_with("[Tool call interrupted")
     }
 
     fn status(&self) -> ToolStatus {
         let stopped = ["The user doesn't want to", "[Request interrupted", "Interrupted by user"];
         if !self.is_error {
             ToolStatus::Completed
-        } else if self.interrupted || self.is_unknown() || stopped.into_iter().any(|words| self.begins(words)) {
+        } else if self.interrupted
+            || self.is_unknown()
+            || stopped.into_iter().any(|prefix| self.error_starts_with(prefix))
+        {
             ToolStatus::Cancelled
         } else {
             ToolStatus::Failed
@@ -91,49 +96,49 @@ fn tool_kind(tool: &str) -> &'static str {
     }
 }
 
-fn purpose(tool: &str, input: Lazy<'_>) -> Purpose {
-    let edited = || input.object::<ToolInput<'_>>().path().map(|path| Purpose::Edit(path.into()));
+fn purpose(tool: &str, input: Lazy<'_>) -> CallPurpose {
+    let edited = || input.object::<ToolInput<'_>>().path().map(|path| CallPurpose::Edit(path.into()));
     match tool {
-        _ if tool_kind(tool) == "edit" => edited().unwrap_or(Purpose::Plain),
-        "Skill" => Purpose::Skill,
-        "Workflow" => Purpose::Workflow,
-        "TaskStop" | "KillShell" => Purpose::Stop,
-        "TaskOutput" | "AgentOutputTool" => Purpose::Inquiry,
-        "TaskCreate" | "TaskUpdate" => Purpose::Task(Box::new(Change::new(input))),
-        "TeamCreate" => Purpose::CreateTeam(input.object::<ToolInput<'_>>().launch().description),
-        "TeamDelete" => Purpose::DeleteTeam,
+        _ if tool_kind(tool) == "edit" => edited().unwrap_or(CallPurpose::Plain),
+        "Skill" => CallPurpose::Skill,
+        "Workflow" => CallPurpose::Workflow,
+        "TaskStop" | "KillShell" => CallPurpose::Stop,
+        "TaskOutput" | "AgentOutputTool" => CallPurpose::TaskQuery,
+        "TaskCreate" | "TaskUpdate" => CallPurpose::Task(Box::new(TaskChange::new(input))),
+        "TeamCreate" => CallPurpose::CreateTeam(input.object::<ToolInput<'_>>().launch().description),
+        "TeamDelete" => CallPurpose::DeleteTeam,
         "SendMessage" => {
-            let arguments: Arguments<'_> = input.object();
+            let arguments: AgentToolArguments<'_> = input.object();
             let to = arguments.to.filled().or_else(|| arguments.recipient.filled());
             let text = arguments.message.filled().or_else(|| arguments.content.filled());
-            to.zip(text).map_or(Purpose::Plain, |(to, text)| Purpose::Send { to: to.into(), text: text.into() })
+            to.zip(text).map_or(CallPurpose::Plain, |(to, text)| CallPurpose::Send { to: to.into(), text: text.into() })
         }
-        _ => Purpose::Plain,
+        _ => CallPurpose::Plain,
     }
 }
 
-impl Speaker {
+impl AgentDecoder {
     pub fn call(&mut self, id: ToolCallId, tool: &str, input: Lazy<'_>, out: &mut Output<'_>) {
         if !out.scope().wants_tree() && !is_launch(tool) && !matches!(tool, "Skill" | "Workflow") {
             return;
         }
         let mut update =
             call_update(&id, tool, tool_kind(tool), input, &self.agent, out.scope()).inherited(self.inherited);
-        let mut purpose = if self.inherited { Purpose::Inherited } else { purpose(tool, input) };
+        let mut purpose = if self.inherited { CallPurpose::Inherited } else { purpose(tool, input) };
         if !self.inherited {
-            (update, purpose) = self.as_launch(tool, input, update, purpose);
+            (update, purpose) = self.classify_launch(tool, input, update, purpose);
         }
-        let early = if self.early.is_empty() { None } else { self.early.remove(&id) };
-        out.emit(self.event(if early.is_some() { update.status(None) } else { update }));
+        let early_results = if self.early_results.is_empty() { None } else { self.early_results.remove(&id) };
+        out.emit(self.event(if early_results.is_some() { update.status(None) } else { update }));
         if tool == "TodoWrite"
             && !self.inherited
             && let Some(plan) = input.object::<ToolInput<'_>>().plan()
         {
             out.emit(self.event(plan));
         }
-        match (early, purpose) {
+        match (early_results, purpose) {
             (None, purpose) => drop(self.open.insert(id, OpenCall { at: self.at, purpose })),
-            (Some(true), Purpose::Edit(path)) => out.emit(self.event(EventKind::FileModified { path })),
+            (Some(true), CallPurpose::Edit(path)) => out.emit(self.event(EventKind::FileModified { path })),
             (Some(_), _) => {}
         }
     }
@@ -143,12 +148,12 @@ impl Speaker {
     }
 
     pub fn is_open_launch(&self, call: &str) -> bool {
-        self.open.get(call).is_some_and(|call| matches!(call.purpose, Purpose::Launch { .. }))
+        self.open.get(call).is_some_and(|call| matches!(call.purpose, CallPurpose::Launch { .. }))
     }
 
     /// Whether the call is open, and a success needs no more than to be known.
     pub fn is_open_plain(&self, call: &str) -> bool {
-        self.open.get(call).is_some_and(|call| matches!(call.purpose, Purpose::Plain | Purpose::Edit(_)))
+        self.open.get(call).is_some_and(|call| matches!(call.purpose, CallPurpose::Plain | CallPurpose::Edit(_)))
     }
 
     pub fn has_open_calls(&self) -> bool {
@@ -159,73 +164,76 @@ impl Speaker {
         self.open.values().filter_map(|call| call.at).collect()
     }
 
-    /// Takes in the results in a `user` message. `answer` is the record's structured result.
-    pub fn results(&mut self, message: &Message<'_>, answer: Lazy<'_>, interrupted: bool, out: &mut Output<'_>) {
+    /// Takes in the results in a `user` message. `structured` is the record's structured result.
+    pub fn results(&mut self, message: &Message<'_>, structured: Lazy<'_>, interrupted: bool, out: &mut Output<'_>) {
         let blocks = || message.content.list().iter().filter(|block| block.r#type.is("tool_result"));
         // One structured result cannot be told to belong to one of several calls.
-        let answer = if blocks().count() == 1 { answer } else { Lazy::default() };
+        let structured = if blocks().count() == 1 { structured } else { Lazy::default() };
         for block in blocks() {
             if let Some(id) = block.tool_use_id.filled() {
                 let is_error = block.is_error.bool() == Some(true);
-                self.result(&CallResult { id: id.into(), is_error, content: block.content, answer, interrupted }, out);
+                self.result(
+                    &CallResult { id: id.into(), is_error, content: block.content, structured, interrupted },
+                    out,
+                );
             }
         }
     }
 
     pub fn result(&mut self, result: &CallResult<'_>, out: &mut Output<'_>) {
-        let call = self.open.remove(&result.id).unwrap_or_else(|| self.call_not_seen(result));
-        let inherited = matches!(call.purpose, Purpose::Inherited);
+        let call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result));
+        let inherited = matches!(call.purpose, CallPurpose::Inherited);
         let mut update = ToolUpdate::new(&result.id).status(result.status()).inherited(inherited);
         if out.scope().wants_blocks(&self.agent) {
-            let raw = out.scope().wants_raw(&self.agent).then(|| result.answer.raw()).flatten();
+            let raw = out.scope().wants_raw(&self.agent).then(|| result.structured.raw()).flatten();
             update = update
                 .output(Some(texts_of(result.content).join("\n")).filter(|text| !text.is_empty()))
                 .raw_output(raw);
         }
-        if matches!(call.purpose, Purpose::Launch { .. } | Purpose::Skill | Purpose::Workflow) {
+        if matches!(call.purpose, CallPurpose::Launch { .. } | CallPurpose::Skill | CallPurpose::Workflow) {
             return self.launch_result(&call, result, update, out);
         }
         out.emit(self.event(update));
         match call.purpose {
             _ if result.is_error => {}
-            Purpose::Plain | Purpose::Inherited => {}
-            Purpose::Edit(path) => out.emit(self.event(EventKind::FileModified { path })),
-            purpose => self.succeeded(purpose, &result.answer.object(), out),
+            CallPurpose::Plain | CallPurpose::Inherited => {}
+            CallPurpose::Edit(path) => out.emit(self.event(EventKind::FileModified { path })),
+            purpose => self.on_success(purpose, &result.structured.object(), out),
         }
     }
 
     /// The call's line is damaged, or comes later.
-    fn call_not_seen(&mut self, result: &CallResult<'_>) -> OpenCall {
-        self.early.insert(result.id.clone(), !result.is_error);
-        let answer: Answer<'_> = result.answer.object();
-        let purpose = match answer.agent_id.is_some() && answer.status.is_some() {
-            _ if self.inherited => Purpose::Inherited,
-            true => Purpose::Launch { prompt: 0, resumes: false },
-            false => Purpose::Plain,
+    fn placeholder_call(&mut self, result: &CallResult<'_>) -> OpenCall {
+        self.early_results.insert(result.id.clone(), !result.is_error);
+        let structured: StructuredResult<'_> = result.structured.object();
+        let purpose = match structured.agent_id.is_some() && structured.status.is_some() {
+            _ if self.inherited => CallPurpose::Inherited,
+            true => CallPurpose::Launch { prompt: 0, resumes: false },
+            false => CallPurpose::Plain,
         };
         OpenCall { at: None, purpose }
     }
 
-    fn succeeded(&mut self, purpose: Purpose, answer: &Answer<'_>, out: &mut Output<'_>) {
+    fn on_success(&mut self, purpose: CallPurpose, structured: &StructuredResult<'_>, out: &mut Output<'_>) {
         match purpose {
-            _ if answer.success.bool() == Some(false) => {}
-            Purpose::Stop => {
-                if let Some(id) = agent_id(answer.task_id) {
+            _ if structured.success.bool() == Some(false) => {}
+            CallPurpose::Stop => {
+                if let Some(id) = agent_id(structured.task_id) {
                     self.task_ended(id, Status::Cancelled.into(), Rank::Normal, out);
                 }
             }
-            Purpose::Inquiry => {
-                let task: Answer<'_> = answer.task.object();
+            CallPurpose::TaskQuery => {
+                let task: StructuredResult<'_> = structured.task.object();
                 if let (Some(id), Some(status)) =
-                    (agent_id(task.task_id), task.status.str().as_deref().and_then(outcome_named))
+                    (agent_id(task.task_id), task.status.str().as_deref().and_then(parse_outcome))
                 {
                     self.task_ended(id, status.into(), Rank::Weak, out);
                 }
             }
-            Purpose::Send { to, text } => self.sent(&to, &text, answer, out),
-            Purpose::Task(change) => self.task_changed(*change, answer.task, out),
-            Purpose::CreateTeam(description) => self.created_team(answer, description, out),
-            Purpose::DeleteTeam => self.deleted_team(out),
+            CallPurpose::Send { to, text } => self.on_message_sent(&to, &text, structured, out),
+            CallPurpose::Task(change) => self.on_task_changed(*change, structured.task, out),
+            CallPurpose::CreateTeam(description) => self.on_team_created(structured, description, out),
+            CallPurpose::DeleteTeam => self.on_team_deleted(out),
             _ => {}
         }
     }

@@ -4,48 +4,55 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, AgentKind, Launch, Source, Status, ToolCallId, ToolStatus};
 
-use super::calls::{CallResult, OpenCall, Purpose, is_launch};
-use super::{Finding, Speaker};
-use crate::harness::claude::records::{Answer, Arguments, agent_id, outcome_named, texts_of};
-use crate::harness::claude::shared::{Member, Unclaimed, prompt_key};
-use crate::harness::claude::words::{is_api_error, is_async, trailer};
+use super::calls::{CallPurpose, CallResult, OpenCall, is_launch};
+use super::{AgentDecoder, Discovery};
+use crate::harness::claude::records::{AgentToolArguments, StructuredResult, agent_id, parse_outcome, texts_of};
+use crate::harness::claude::session_state::{PendingLaunch, TeammateName, text_hash};
+use crate::harness::claude::user_text::{is_api_error, is_async, trailer_agent_id};
 use crate::harness::record::fingerprint;
 use crate::harness::tools::tagged;
 use crate::harness::{Output, is_safe_name};
 
-impl Speaker {
+impl AgentDecoder {
     /// Marks a call that is sure to be a launch.
-    pub(super) fn as_launch(
+    pub(super) fn classify_launch(
         &self,
         tool: &str,
         input: Lazy<'_>,
         update: ToolUpdate,
-        purpose: Purpose,
-    ) -> (ToolUpdate, Purpose) {
-        if matches!(purpose, Purpose::Workflow) {
+        purpose: CallPurpose,
+    ) -> (ToolUpdate, CallPurpose) {
+        if matches!(purpose, CallPurpose::Workflow) {
             return (update.launch(Launch::new().background(true)).ready(false), purpose);
-        } else if matches!(purpose, Purpose::Skill) {
-            let skill = input.object::<Arguments<'_>>().skill.filled();
+        } else if matches!(purpose, CallPurpose::Skill) {
+            let skill = input.object::<AgentToolArguments<'_>>().skill.filled();
             return (update.title(format!("{tool}: {}", skill.unwrap_or_default())), purpose);
         } else if !is_launch(tool) {
             return (update, purpose);
         }
-        let (launch, arguments) = (input.object::<ToolInput<'_>>().launch(), input.object::<Arguments<'_>>());
-        let prompt = prompt_key(launch.prompt.as_deref().unwrap_or_default());
+        let (launch, arguments) = (input.object::<ToolInput<'_>>().launch(), input.object::<AgentToolArguments<'_>>());
+        let prompt = text_hash(launch.prompt.as_deref().unwrap_or_default());
         if arguments.resume.filled().is_some() {
             // The child stays with its first launch, so this call is no launch that could wait for one.
-            return (update, Purpose::Launch { prompt, resumes: true });
+            return (update, CallPurpose::Launch { prompt, resumes: true });
         }
         let member =
             arguments.name.filled().zip(arguments.team_name.filled().map(String::from).or_else(|| self.team.clone()));
-        let member = member.map(|(name, team)| Member { team, name: name.into() });
+        let member = member.map(|(name, team)| TeammateName { team, name: name.into() });
         let (parent, call) = (self.agent.clone(), update.tool_call_id.clone());
-        self.shared.lock().expect(
+        self.shared.lock().add_pending_launch(
             prompt,
-            Unclaimed { parent, call, agent_type: launch.agent_type.clone(), member, made_at: self.at, ended_at: None },
+            PendingLaunch {
+                parent,
+                call,
+                agent_type: launch.agent_type.clone(),
+                member,
+                made_at: self.at,
+                ended_at: None,
+            },
         );
         let launch = launch.background(arguments.run_in_background.bool() == Some(true));
-        (update.launch(launch).ready(false), Purpose::Launch { prompt, resumes: false })
+        (update.launch(launch).ready(false), CallPurpose::Launch { prompt, resumes: false })
     }
 
     pub(super) fn launch_result(
@@ -55,21 +62,24 @@ impl Speaker {
         update: ToolUpdate,
         out: &mut Output<'_>,
     ) {
-        let answer: Answer<'_> = result.answer.object();
+        let structured: StructuredResult<'_> = result.structured.object();
         let (prompt, resumes) = match call.purpose {
-            Purpose::Workflow if !result.is_error => return self.workflow_started(&answer, update, out),
-            Purpose::Skill if !answer.agent_id.is_some() => return out.emit(self.event(update)),
-            Purpose::Launch { prompt, resumes } => (prompt, resumes),
+            CallPurpose::Workflow if !result.is_error => return self.workflow_started(&structured, update, out),
+            CallPurpose::Skill if !structured.agent_id.is_some() => return out.emit(self.event(update)),
+            CallPurpose::Launch { prompt, resumes } => (prompt, resumes),
             _ => (0, false),
         };
-        if answer.status.is("teammate_spawned") {
+        if structured.status.is("teammate_spawned") {
             out.emit(self.event(update.launch(Launch::new().background(true))));
-            return self.teammate_spawned(&answer, prompt, &result.id, call.at, out);
+            return self.on_teammate_spawned(&structured, prompt, &result.id, call.at, out);
         }
-        let texts =
-            if answer.agent_id.is_some() && answer.status.is_some() { Vec::new() } else { texts_of(result.content) };
-        let stated = answer.status.str();
-        let background = stated.as_deref().map_or(is_async(&texts), |status| status.ends_with("_launched"));
+        let texts = if structured.agent_id.is_some() && structured.status.is_some() {
+            Vec::new()
+        } else {
+            texts_of(result.content)
+        };
+        let result_status = structured.status.str();
+        let background = result_status.as_deref().map_or(is_async(&texts), |status| status.ends_with("_launched"));
         let outcome = match update.status.value() {
             _ if result.is_unknown() => Some(Status::Lost),
             Some(ToolStatus::Cancelled) => Some(Status::Cancelled),
@@ -80,9 +90,9 @@ impl Speaker {
             {
                 Some(Status::Failed)
             }
-            _ => stated.as_deref().and_then(outcome_named).or(Some(Status::Completed)),
+            _ => result_status.as_deref().and_then(parse_outcome).or(Some(Status::Completed)),
         };
-        let named = agent_id(answer.agent_id);
+        let named = agent_id(structured.agent_id);
         if resumes {
             out.emit(self.event(update));
             if let Some(child) = named {
@@ -92,16 +102,20 @@ impl Speaker {
             return;
         }
         out.emit(self.event(update.outcome(outcome).launch(Launch::new().background(background)).ready(false)));
-        let waiting = self.shared.lock().withdraw(prompt, &result.id);
+        let pending = self.shared.lock().remove_pending_launch(prompt, &result.id);
         if let Some(child) = named {
             self.link(&child, Some(&result.id), Rank::Normal, background, out);
-            let agent_type = answer.agent_type.filled().map(String::from).or_else(|| waiting?.agent_type);
+            let agent_type = structured.agent_type.filled().map(String::from).or_else(|| pending?.agent_type);
             let info = AgentInfo::new().kind(AgentKind::Subagent).agent_type(agent_type);
-            out.emit(self.about(&child, info.model(answer.resolved_model.filled())));
-        } else if let Some(child) = trailer(&texts).filter(|_| !result.is_error && !answer.agent_id.is_some()) {
+            out.emit(self.event_about(&child, info.model(structured.resolved_model.filled())));
+        } else if let Some(child) =
+            trailer_agent_id(&texts).filter(|_| !result.is_error && !structured.agent_id.is_some())
+        {
             self.link(&child.into(), Some(&result.id), Rank::Weak, background, out);
-        } else if let Some(launch) = waiting {
-            self.shared.lock().expect(prompt, Unclaimed { ended_at: self.at.filter(|_| !background), ..launch });
+        } else if let Some(launch) = pending {
+            self.shared
+                .lock()
+                .add_pending_launch(prompt, PendingLaunch { ended_at: self.at.filter(|_| !background), ..launch });
         }
     }
 
@@ -114,19 +128,19 @@ impl Speaker {
         out: &mut Output<'_>,
     ) {
         if *child != self.agent {
-            out.emit(self.about(child, Link::new(&self.agent).call(call.cloned())).rank(rank));
+            out.emit(self.event_about(child, Link::new(&self.agent).call(call.cloned())).rank(rank));
             self.shared.lock().linked.extend(call.map(|_| child.clone()));
             self.shared.lock().background.extend(background.then(|| child.clone()));
-            self.findings.push(Finding::Child { id: child.clone(), background });
+            self.discoveries.push(Discovery::Child { id: child.clone(), background });
         }
     }
 
-    fn workflow_started(&mut self, answer: &Answer<'_>, update: ToolUpdate, out: &mut Output<'_>) {
+    fn workflow_started(&mut self, structured: &StructuredResult<'_>, update: ToolUpdate, out: &mut Output<'_>) {
         let call = update.tool_call_id.clone();
-        out.emit(self.event(update.launch(Launch::new().description(answer.summary.filled()))));
+        out.emit(self.event(update.launch(Launch::new().description(structured.summary.filled()))));
         self.workflows.insert(call.clone());
-        if let Some(run) = answer.run_id.str().filter(|run| is_safe_name(run)) {
-            self.findings.push(Finding::Workflow { run: run.into(), call });
+        if let Some(run) = structured.run_id.str().filter(|run| is_safe_name(run)) {
+            self.discoveries.push(Discovery::Workflow { run: run.into(), call });
         }
     }
 
@@ -140,29 +154,29 @@ impl Speaker {
     /// The task need not be an agent. If nothing says that it is, this shows nowhere.
     pub fn task_ended(&mut self, id: AgentId, report: StatusReport, rank: Rank, out: &mut Output<'_>) {
         if id != AgentId::root() {
-            out.emit(self.about(&id, report).rank(rank));
-            self.findings.push(Finding::Ended(id));
+            out.emit(self.event_about(&id, report).rank(rank));
+            self.discoveries.push(Discovery::Ended(id));
         }
     }
 
     /// Takes in a text with notifications and gives their summaries. `queued` says that it will be seen again.
-    pub fn notified(&mut self, text: &str, queued: bool, out: &mut Output<'_>) -> String {
+    pub fn on_notifications(&mut self, text: &str, queued: bool, out: &mut Output<'_>) -> String {
         let mut summaries = Vec::new();
         for notice in text.split("</task-notification>") {
             // The child's report follows, and may quote any tag.
             let head = notice.split("<result>").next().unwrap_or_default();
             let summary = tagged(head, "summary");
             summaries.extend(summary);
-            let status = tagged(head, "status").and_then(outcome_named);
+            let status = tagged(head, "status").and_then(parse_outcome);
             let (Some(id), Some(status)) = (tagged(head, "task-id").filter(|id| is_safe_name(id)), status) else {
                 continue;
             };
-            let seen = fingerprint(head.trim().as_bytes());
+            let hash = fingerprint(head.trim().as_bytes());
             // By the time of its delivery the child may be at work again.
-            if self.inherited || (!queued && self.queued.contains(&seen)) {
+            if self.inherited || (!queued && self.queued.contains(&hash)) {
                 continue;
             }
-            self.queued.extend(queued.then_some(seen));
+            self.queued.extend(queued.then_some(hash));
             let report = StatusReport::new(status).message(summary.filter(|_| status == Status::Failed));
             self.task_ended(id.into(), report, Rank::Normal, out);
             self.workflow_ended(tagged(head, "tool-use-id").unwrap_or_default(), status, out);
@@ -173,8 +187,8 @@ impl Speaker {
     /// Gives up on the launches that have no result, at a point where they can get none.
     pub fn close_launches(&mut self, status: impl Fn(&ToolCallId) -> ToolStatus, out: &mut Output<'_>) {
         for (id, call) in std::mem::take(&mut self.open) {
-            if let Purpose::Launch { prompt, .. } = call.purpose {
-                self.shared.lock().withdraw(prompt, &id);
+            if let CallPurpose::Launch { prompt, .. } = call.purpose {
+                self.shared.lock().remove_pending_launch(prompt, &id);
                 out.emit(self.event(ToolUpdate::new(&id).status(status(&id))));
             }
         }

@@ -3,11 +3,11 @@
 use offshoot_sdk::event::{Rank, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
 
-use super::{Place, Transcript};
+use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::Output;
-use crate::harness::claude::records::{Answer, Inner, Record, agent_id, key, texts_of};
-use crate::harness::claude::speaker::Turn;
-use crate::harness::claude::words::{Words, classify};
+use crate::harness::claude::agent_decoder::TurnPhase;
+use crate::harness::claude::records::{NestedFields, StructuredResult, TranscriptRecord, agent_id, id_hash, texts_of};
+use crate::harness::claude::user_text::{UserText, classify};
 
 /// Known types that say nothing about agents.
 const IGNORED: [&str; 23] = [
@@ -37,7 +37,7 @@ const IGNORED: [&str; 23] = [
 ];
 
 records! {
-    Title { custom_title, ai_title, summary, leaf_uuid }
+    TitleRecord { custom_title, ai_title, summary, leaf_uuid }
 }
 
 pub(super) fn is_ignored(kind: &str) -> bool {
@@ -45,12 +45,12 @@ pub(super) fn is_ignored(kind: &str) -> bool {
 }
 
 /// Whether an attachment of this type says anything about its agent.
-pub(super) fn is_heeded(attachment: &str) -> bool {
+pub(super) fn is_relevant_attachment(attachment: &str) -> bool {
     matches!(attachment, "queued_command" | "hook_stopped_continuation" | "max_turns_reached")
 }
 
-impl Transcript {
-    pub(super) fn bookkeeping(&mut self, line: &[u8], record: &Record<'_>, out: &mut Output<'_>) {
+impl TranscriptDecoder {
+    pub(super) fn decode_auxiliary(&mut self, line: &[u8], record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         match record.r#type.str().as_deref() {
             Some("system") => self.system(record, out),
             Some("attachment") => self.attachment(record, out),
@@ -60,37 +60,39 @@ impl Transcript {
             Some("summary" | "ai-title" | "custom-title") => {
                 self.title(&serde_json::from_slice(line).unwrap_or_default(), out)
             }
-            Some("fork-context-ref") => self.opening.fork_follows = true,
+            Some("fork-context-ref") => self.prefix.fork_follows = true,
             Some(kind) if is_ignored(kind) => {}
             Some(kind) => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
             None => out.report(DiagnosticKind::Damaged, "a record has no type"),
         }
     }
 
-    fn system(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        let speaker = &mut self.voice.speaker;
+    fn system(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
+        let decoder = &mut self.messages.decoder;
         match record.subtype.str().as_deref() {
-            Some("local_command") => speaker.hear(record.uuid, &texts_of(record.content), false, out),
+            Some("local_command") => decoder.on_user_texts(record.uuid, &texts_of(record.content), false, out),
             Some("compact_boundary" | "informational") => {
-                speaker.say(Role::Notice, record.uuid, &record.content.str().unwrap_or_default(), out);
+                decoder.emit_text(Role::Notice, record.uuid, &record.content.str().unwrap_or_default(), out);
             }
-            Some("turn_duration") if speaker.turn == Turn::Working => speaker.state(Status::Completed, Rank::Weak, out),
+            Some("turn_duration") if decoder.turn == TurnPhase::Working => {
+                decoder.set_status(Status::Completed, Rank::Weak, out)
+            }
             // The request is being tried again.
-            Some("api_error") => out.emit(speaker.event(EventKind::Activity)),
+            Some("api_error") => out.emit(decoder.event(EventKind::Activity)),
             _ => {}
         }
     }
 
-    fn attachment(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        let (speaker, attachment) = (&mut self.voice.speaker, record.attachment.object::<Inner<'_>>());
+    fn attachment(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
+        let (decoder, attachment) = (&mut self.messages.decoder, record.attachment.object::<NestedFields<'_>>());
         match attachment.r#type.str().as_deref() {
             // A busy agent gets prompts and notifications in the middle of its turn.
-            Some("queued_command") => speaker.hear(record.uuid, &texts_of(attachment.prompt), false, out),
+            Some("queued_command") => decoder.on_user_texts(record.uuid, &texts_of(attachment.prompt), false, out),
             // What becomes of a child is for its launch to say.
-            _ if speaker.turn == Turn::Ended || self.place != Place::Session => {}
-            Some("hook_stopped_continuation") => speaker.state(Status::Completed, Rank::Normal, out),
+            _ if decoder.turn == TurnPhase::Ended || self.kind != TranscriptKind::Session => {}
+            Some("hook_stopped_continuation") => decoder.set_status(Status::Completed, Rank::Normal, out),
             Some("max_turns_reached") => {
-                speaker.state(
+                decoder.set_status(
                     StatusReport::new(Status::Failed).message("the limit of turns was reached"),
                     Rank::Normal,
                     out,
@@ -100,44 +102,44 @@ impl Transcript {
         }
     }
 
-    fn progress(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        let (speaker, data) = (&mut self.voice.speaker, record.data.object::<Inner<'_>>());
+    fn progress(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
+        let (decoder, data) = (&mut self.messages.decoder, record.data.object::<NestedFields<'_>>());
         if data.r#type.is("agent_progress") {
-            let call = record.parent_tool_use_id.filled().filter(|call| speaker.is_open_launch(call));
-            let child = agent_id(data.agent_id).filter(|child| !speaker.shared.lock().linked.contains(child));
+            let call = record.parent_tool_use_id.filled().filter(|call| decoder.is_open_launch(call));
+            let child = agent_id(data.agent_id).filter(|child| !decoder.shared.lock().linked.contains(child));
             if let Some((child, call)) = child.zip(call) {
-                speaker.link(&child, Some(&call.into()), Rank::Normal, false, out);
+                decoder.link(&child, Some(&call.into()), Rank::Normal, false, out);
             }
-        } else if !data.r#type.is("hook_progress") && self.introduced {
-            out.emit(speaker.event(EventKind::Activity));
+        } else if !data.r#type.is("hook_progress") && self.identified {
+            out.emit(decoder.event(EventKind::Activity));
         }
     }
 
-    fn enqueued(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        let speaker = &mut self.voice.speaker;
+    fn enqueued(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
+        let decoder = &mut self.messages.decoder;
         for text in texts_of(record.content) {
-            if let Words::Notification(text) = classify(&text) {
-                speaker.notified(text, true, out);
-            } else if let Ok(task) = serde_json::from_str::<Answer<'_>>(&text)
+            if let UserText::Notification(text) = classify(&text) {
+                decoder.on_notifications(text, true, out);
+            } else if let Ok(task) = serde_json::from_str::<StructuredResult<'_>>(&text)
                 && task.task_type.is("local_agent")
                 && let Some((child, call)) = agent_id(task.task_id).zip(task.tool_use_id.filled())
             {
-                speaker.link(&child, Some(&call.into()), Rank::Normal, false, out);
+                decoder.link(&child, Some(&call.into()), Rank::Normal, false, out);
             }
         }
     }
 
-    fn title(&mut self, title: &Title<'_>, out: &mut Output<'_>) {
-        let speaker = &self.voice.speaker;
-        if speaker.agent != AgentId::root() {
+    fn title(&mut self, title: &TitleRecord<'_>, out: &mut Output<'_>) {
+        let decoder = &self.messages.decoder;
+        if decoder.agent != AgentId::root() {
             return;
         }
         for (text, rank) in [(title.custom_title, Rank::Strong), (title.ai_title, Rank::Normal)] {
             if let Some(text) = text.filled() {
-                out.emit(speaker.event(SessionInfo::new().title(text)).rank(rank));
+                out.emit(decoder.event(SessionInfo::new().title(text)).rank(rank));
             }
         }
-        if let Some((leaf, summary)) = key(title.leaf_uuid).zip(title.summary.filled()) {
+        if let Some((leaf, summary)) = id_hash(title.leaf_uuid).zip(title.summary.filled()) {
             self.chain.summarize(leaf, summary.into(), out);
         }
     }

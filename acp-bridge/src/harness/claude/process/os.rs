@@ -2,11 +2,11 @@
 
 use offshoot_sdk::Timestamp;
 
-use crate::harness::claude::shared::SLACK;
+use crate::harness::claude::session_state::CLOCK_TOLERANCE;
 
 /// A process that took over the pid began after the first one had written down its own start.
-fn began_by(began_seconds: u64, started_at: Option<Timestamp>) -> Option<bool> {
-    Some(began_seconds <= u64::try_from(started_at?.plus(SLACK).millis() / 1000).ok()?)
+fn started_no_later_than(began_seconds: u64, started_at: Option<Timestamp>) -> Option<bool> {
+    Some(began_seconds <= u64::try_from(started_at?.plus(CLOCK_TOLERANCE).millis() / 1000).ok()?)
 }
 
 /// Whether pids of this domain, `linux:<machine>:pid:[<namespace>]`, mean the same here.
@@ -20,9 +20,9 @@ pub(super) fn is_own_domain(domain: &str) -> bool {
     same_machine && std::fs::read_link("/proc/self/ns/pid").is_ok_and(|own| own.as_os_str() == namespace)
 }
 
-/// `start_mark` is the process's start in clock ticks since boot. `None` if there is no telling.
+/// `start_ticks` is the process's start in clock ticks since boot. `None` if there is no telling.
 #[cfg(target_os = "linux")]
-pub(super) fn is_running(pid: u32, start_mark: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
+pub(super) fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
     /// The kernel reports in these on every architecture that Claude Code runs on.
     const TICKS_PER_SECOND: u64 = 100;
     let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) else {
@@ -33,12 +33,12 @@ pub(super) fn is_running(pid: u32, start_mark: Option<&str>, started_at: Option<
     let (state, ticks) = (fields.next()?, fields.nth(18)?);
     if matches!(state, "Z" | "X") {
         return Some(false);
-    } else if let Some(mark) = start_mark {
+    } else if let Some(mark) = start_ticks {
         return Some(mark == ticks);
     }
     let system = std::fs::read_to_string("/proc/stat").ok()?;
     let boot: u64 = system.lines().find_map(|line| line.strip_prefix("btime "))?.parse().ok()?;
-    began_by(boot + ticks.parse::<u64>().ok()? / TICKS_PER_SECOND, started_at)
+    started_no_later_than(boot + ticks.parse::<u64>().ok()? / TICKS_PER_SECOND, started_at)
 }
 
 /// A container or WSL may share the folder.
@@ -53,7 +53,7 @@ pub(super) fn is_running(pid: u32, _: Option<&str>, started_at: Option<Timestamp
     let (mut system, pid) = (System::new(), Pid::from_u32(pid));
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
     match system.process(pid) {
-        Some(process) => began_by(process.start_time(), started_at),
+        Some(process) => started_no_later_than(process.start_time(), started_at),
         None => sysinfo::IS_SUPPORTED_SYSTEM.then_some(false),
     }
 }

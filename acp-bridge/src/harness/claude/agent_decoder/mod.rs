@@ -13,26 +13,26 @@ use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp, ToolCal
 use self::calls::OpenCall;
 pub(super) use self::calls::{CallResult, is_launch};
 pub(super) use self::team::LEAD;
+use super::any_shape::AnyShape;
 use super::records::Message;
-use super::shapes::Shaped;
-use super::shared::{Member, Shared};
+use super::session_state::{SharedSessionState, TeammateName};
 use crate::harness::Output;
 use crate::harness::record::fingerprint;
 
-pub(super) struct Speaker {
+pub(super) struct AgentDecoder {
     pub agent: AgentId,
     /// The time of the record that is being decoded.
     pub at: Option<Timestamp>,
     /// That record was copied from a parent or an origin.
     pub inherited: bool,
-    pub turn: Turn,
+    pub turn: TurnPhase,
     /// What the records have shown of other agents, for the decoder to take.
-    pub findings: Vec<Finding>,
-    pub shared: Shared,
+    pub discoveries: Vec<Discovery>,
+    pub shared: SharedSessionState,
     source: Source,
     open: HashMap<ToolCallId, OpenCall>,
     /// Whether each result that came before its call was a success.
-    early: HashMap<ToolCallId, bool>,
+    early_results: HashMap<ToolCallId, bool>,
     /// The calls that started workflows, which end long after their results.
     workflows: HashSet<ToolCallId>,
     /// Notifications that were queued and will be seen again when they are delivered.
@@ -42,14 +42,14 @@ pub(super) struct Speaker {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Turn {
-    NotBegun,
+pub(super) enum TurnPhase {
+    NotStarted,
     Prompted,
     Working,
     Ended,
 }
 
-pub(super) enum Finding {
+pub(super) enum Discovery {
     Child {
         id: AgentId,
         background: bool,
@@ -62,16 +62,29 @@ pub(super) enum Finding {
     Team(String),
     /// A teammate with a session of its own.
     Pane {
-        member: Member,
+        member: TeammateName,
         launched_at: Option<Timestamp>,
     },
 }
 
-impl Speaker {
-    pub fn new(agent: AgentId, source: Source, shared: &Shared) -> Self {
-        let (findings, open, early, workflows, queued) = Default::default();
-        let (at, inherited, turn, shared) = (None, false, Turn::NotBegun, shared.clone());
-        Self { agent, at, inherited, turn, findings, shared, source, open, early, workflows, queued, team: None }
+impl AgentDecoder {
+    pub fn new(agent: AgentId, source: Source, shared: &SharedSessionState) -> Self {
+        let (discoveries, open, early_results, workflows, queued) = Default::default();
+        let (at, inherited, turn, shared) = (None, false, TurnPhase::NotStarted, shared.clone());
+        Self {
+            agent,
+            at,
+            inherited,
+            turn,
+            discoveries,
+            shared,
+            source,
+            open,
+            early_results,
+            workflows,
+            queued,
+            team: None,
+        }
     }
 
     pub fn event(&self, kind: impl Into<EventKind>) -> Event {
@@ -79,20 +92,20 @@ impl Speaker {
     }
 
     /// What it says of another agent.
-    pub fn about(&self, other: &AgentId, kind: impl Into<EventKind>) -> Event {
+    pub fn event_about(&self, other: &AgentId, kind: impl Into<EventKind>) -> Event {
         let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
         Event::new(other, kind).source(source).at(self.at)
     }
 
     pub fn start_turn(&mut self, out: &mut Output<'_>) {
         self.open.clear();
-        self.turn = Turn::Prompted;
+        self.turn = TurnPhase::Prompted;
         out.emit(self.event(EventKind::TurnStarted));
     }
 
-    pub fn state(&mut self, report: impl Into<StatusReport>, rank: Rank, out: &mut Output<'_>) {
+    pub fn set_status(&mut self, report: impl Into<StatusReport>, rank: Rank, out: &mut Output<'_>) {
         let report = report.into();
-        self.turn = if report.status.is_outcome() { Turn::Ended } else { Turn::Working };
+        self.turn = if report.status.is_outcome() { TurnPhase::Ended } else { TurnPhase::Working };
         if report.status == Status::Cancelled {
             self.open.clear();
         }
@@ -100,7 +113,7 @@ impl Speaker {
     }
 
     /// Adds a block. `record` is the uuid of the record that has it.
-    pub fn say(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
+    pub fn emit_text(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
         if out.scope().wants_tree() {
             // A uuid can be used again, so the start of the text tells a new block from the same record twice.
             let start = fingerprint(&text.as_bytes()[..text.len().min(64)]);
@@ -114,8 +127,8 @@ impl Speaker {
     /// The blocks of a reply.
     pub fn reply(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let wants_tree = out.scope().wants_tree();
-        if let (Shaped::Text(text), true) = (&message.content, wants_tree) {
-            self.say(Role::Assistant, record, text, out);
+        if let (AnyShape::Text(text), true) = (&message.content, wants_tree) {
+            self.emit_text(Role::Assistant, record, text, out);
         }
         for block in message.content.list() {
             if block.r#type.is("tool_use") {
@@ -123,9 +136,9 @@ impl Speaker {
                     self.call(id.into(), &block.name.str().unwrap_or_default(), block.input, out);
                 }
             } else if block.text.is_some() && wants_tree {
-                self.say(Role::Assistant, record, &block.text.str().unwrap_or_default(), out);
+                self.emit_text(Role::Assistant, record, &block.text.str().unwrap_or_default(), out);
             } else if block.thinking.is_some() && out.scope().wants_blocks(&self.agent) {
-                self.say(Role::Thought, record, &block.thinking.str().unwrap_or_default(), out);
+                self.emit_text(Role::Thought, record, &block.thinking.str().unwrap_or_default(), out);
             }
         }
     }
@@ -133,8 +146,8 @@ impl Speaker {
     /// A reply that the harness made up from an API error.
     pub fn fail(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let error = message.texts().join("\n");
-        self.say(Role::Error, record, &error, out);
-        self.state(StatusReport::new(Status::Failed).message(error), Rank::Strong, out);
+        self.emit_text(Role::Error, record, &error, out);
+        self.set_status(StatusReport::new(Status::Failed).message(error), Rank::Strong, out);
     }
 }
 

@@ -9,7 +9,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 
 /// Any JSON value, with objects read as `T`.
 #[derive(Default)]
-pub(crate) enum Shaped<'a, T> {
+pub(crate) enum AnyShape<'a, T> {
     Text(Cow<'a, str>),
     Object(T),
     /// The objects of a list.
@@ -18,7 +18,7 @@ pub(crate) enum Shaped<'a, T> {
     Other,
 }
 
-impl<T> Shaped<'_, T> {
+impl<T> AnyShape<'_, T> {
     pub fn object(&self) -> Option<&T> {
         if let Self::Object(object) = self { Some(object) } else { None }
     }
@@ -28,24 +28,24 @@ impl<T> Shaped<'_, T> {
     }
 }
 
-impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Shaped<'a, T> {
+impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for AnyShape<'a, T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyShape(PhantomData))
+        deserializer.deserialize_any(AnyShapeVisitor(PhantomData))
     }
 }
 
-struct AnyShape<'a, T>(PhantomData<Shaped<'a, T>>);
+struct AnyShapeVisitor<'a, T>(PhantomData<AnyShape<'a, T>>);
 
 macro_rules! other_shapes {
     ($($visit:ident($($type:ty)?)),*) => {$(
         fn $visit<E: Error>(self $(, _: $type)?) -> Result<Self::Value, E> {
-            Ok(Shaped::Other)
+            Ok(AnyShape::Other)
         }
     )*};
 }
 
-impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyShape<'a, T> {
-    type Value = Shaped<'a, T>;
+impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyShapeVisitor<'a, T> {
+    type Value = AnyShape<'a, T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("any value")
@@ -54,25 +54,25 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyShape<'a, T> {
     other_shapes!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
 
     fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Shaped::Text(text.into()))
+        Ok(AnyShape::Text(text.into()))
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Shaped::Text(text.to_owned().into()))
+        Ok(AnyShape::Text(text.to_owned().into()))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Shaped::Object)
+        T::deserialize(MapAccessDeserializer::new(map)).map(AnyShape::Object)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         // Claude Code writes one block a line.
         let mut list = Vec::with_capacity(1);
-        while let Some(item) = items.next_element::<Shaped<'a, T>>()? {
-            if let Shaped::Object(object) = item {
+        while let Some(item) = items.next_element::<AnyShape<'a, T>>()? {
+            if let AnyShape::Object(object) = item {
                 list.push(object);
             }
         }
-        Ok(Shaped::List(list))
+        Ok(AnyShape::List(list))
     }
 }

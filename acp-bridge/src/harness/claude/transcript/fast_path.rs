@@ -9,10 +9,10 @@ use memchr::memmem::Finder;
 
 use offshoot_sdk::decode;
 
-use super::Transcript;
-use super::bookkeeping::{is_heeded, is_ignored};
+use super::TranscriptDecoder;
+use super::auxiliary::{is_ignored, is_relevant_attachment};
 use crate::harness::Output;
-use crate::harness::claude::records::Record;
+use crate::harness::claude::records::TranscriptRecord;
 
 /// The fields that come before a record's payload have fewer bytes than this, unless its folder is very deep.
 const HEAD_BYTES: usize = 640;
@@ -57,29 +57,29 @@ needles! {
     NEXT_BLOCK = br#"},{""#;
 }
 
-impl Transcript {
+impl TranscriptDecoder {
     /// Returns whether the line has been dealt with.
-    pub(super) fn skim(&mut self, line: &[u8], out: &mut Output<'_>) -> bool {
+    pub(super) fn try_fast_path(&mut self, line: &[u8], out: &mut Output<'_>) -> bool {
         let is_whole = line.starts_with(b"{") && line.ends_with(b"}");
-        if !is_whole || self.is_one_turn || out.scope().wants_blocks(&self.voice.speaker.agent) {
+        if !is_whole || self.is_turn_file || out.scope().wants_blocks(&self.messages.decoder.agent) {
             return false;
         }
         let head = &line[..line.len().min(HEAD_BYTES)];
         // With only tokens wanted, only launches are open calls, and what follows one tells the type of its child.
-        if !out.scope().wants_tree() && !self.voice.speaker.has_open_calls() {
+        if !out.scope().wants_tree() && !self.messages.decoder.has_open_calls() {
             return ASSISTANT.find(if RESULT.find(head).is_some() { head } else { line }).is_none();
         }
         match RESULT.find(head) {
-            Some(start) => self.skim_result(line, start, out).is_some(),
-            None => is_idle(head),
+            Some(start) => self.decode_plain_result(line, start, out).is_some(),
+            None => is_irrelevant(head),
         }
     }
 
     /// Decodes the success of an ordinary call from its id and its time alone.
-    fn skim_result(&mut self, line: &[u8], start: usize, out: &mut Output<'_>) -> Option<()> {
+    fn decode_plain_result(&mut self, line: &[u8], start: usize, out: &mut Output<'_>) -> Option<()> {
         let (id, rest) = split_string(&line[start + RESULT.text.len()..])?;
         let content = rest.strip_prefix(br#","type":"tool_result","content":"#)?;
-        if !self.voice.speaker.is_open_plain(id) {
+        if !self.messages.decoder.is_open_plain(id) {
             return None;
         }
         let (content, rest) = content.split_at(END_OF_MESSAGE.find(content)?);
@@ -90,23 +90,24 @@ impl Transcript {
         }
         let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.text.len()..])?;
         let (_, after_time) = split_string(after_uuid.strip_prefix(br#","timestamp":""#)?)?;
-        let (call, stamp) =
+        let (call, uuid_and_time) =
             (&line[start..start + RESULT.text.len() + id.len()], &rest[..rest.len() - after_time.len()]);
-        let slim = [b"{", call, br#"","type":"tool_result""#, stamp, b"}"].concat();
-        self.decode(&slim, &decode::parse::<Record<'_>>(&slim).ok()?, false, out);
+        let minimal = [b"{", call, br#"","type":"tool_result""#, uuid_and_time, b"}"].concat();
+        self.decode(&minimal, &decode::parse::<TranscriptRecord<'_>>(&minimal).ok()?, false, out);
         Some(())
     }
 }
 
 /// Whether the record says nothing about any agent.
-fn is_idle(head: &[u8]) -> bool {
+fn is_irrelevant(head: &[u8]) -> bool {
     if let Some(rest) = head.strip_prefix(br#"{"type":""#) {
         return split_string(rest).is_some_and(|(kind, _)| is_ignored(kind));
     }
     let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.text.len()..]);
-    let is_idle = HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| !is_heeded(kind));
+    let is_irrelevant =
+        HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| !is_relevant_attachment(kind));
     // A reply's own fields come after its message, whose calls may have any arguments.
-    is_idle && ASSISTANT.find(head).is_none()
+    is_irrelevant && ASSISTANT.find(head).is_none()
 }
 
 /// Splits after the end of a string that has no escapes.

@@ -1,0 +1,154 @@
+//! Finds the files in a project's folder that only their first records tie to a session.
+//!
+//! Those are the children of 2.0, and teammates in tmux panes. Only files that were written around the time in question
+//! are opened, and each only once however many sessions ask.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use offshoot_sdk::Timestamp;
+use offshoot_sdk::limits::MAX_LINE_BYTES;
+
+use super::continuations::ContinuationIndex;
+use super::first_record::{FirstRecord, MAX_TIMESTAMP, MTIME_MARGIN, earliest_mtime, entries_if_changed, modified};
+use super::layout;
+use super::session_state::{CLOCK_TOLERANCE, TeammateName};
+
+/// A pane's session begins within this time of its launch, even if someone must first answer a dialog in it.
+const PANE_START_TIMEOUT: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Default)]
+pub(super) struct SiblingIndex {
+    indexes: Arc<Mutex<HashMap<(PathBuf, SiblingKind), DirectoryIndex>>>,
+    pub continuations: ContinuationIndex,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum SiblingKind {
+    Agents,
+    Sessions,
+}
+
+#[derive(Default)]
+struct DirectoryIndex {
+    listed_mtime: Option<SystemTime>,
+    names: HashSet<OsString>,
+    /// By when they were last written.
+    unopened: BTreeSet<(Timestamp, PathBuf)>,
+    /// Agents by their session, teammates by their id, and other sessions under the empty key.
+    first_records: HashMap<String, Vec<FirstRecord>>,
+}
+
+impl SiblingIndex {
+    /// The children's files beside the transcript of a session that began at `since`.
+    pub fn flat_children(
+        &self,
+        transcript: &Path,
+        session: &str,
+        since: Option<Timestamp>,
+        growing: bool,
+    ) -> Vec<FirstRecord> {
+        let written = modified(transcript).map_or(MAX_TIMESTAMP, Timestamp::from);
+        let until = if growing { MAX_TIMESTAMP } else { written.plus(MTIME_MARGIN) };
+        self.first_records(transcript, SiblingKind::Agents, earliest_mtime(since.min(Some(written)))..=until, session)
+    }
+
+    /// The session of a teammate that was launched into a pane.
+    pub fn pane_session(
+        &self,
+        lead: &Path,
+        member: &TeammateName,
+        launched_at: Option<Timestamp>,
+    ) -> Option<FirstRecord> {
+        let follows_launch = |first: &FirstRecord| {
+            first
+                .at
+                .zip(launched_at)
+                .is_none_or(|(at, launch)| launch <= at.plus(CLOCK_TOLERANCE) && at <= launch.plus(PANE_START_TIMEOUT))
+        };
+        let first_records =
+            self.first_records(lead, SiblingKind::Sessions, earliest_mtime(launched_at)..=MAX_TIMESTAMP, &member.id());
+        first_records.into_iter().filter(follows_launch).min_by_key(|first| first.at)
+    }
+
+    /// The transcript that launched this teammate.
+    pub fn lead_transcript(&self, teammate: &FirstRecord) -> Option<PathBuf> {
+        let member = teammate.member.as_ref()?;
+        let mut sessions =
+            self.first_records(&teammate.path, SiblingKind::Sessions, earliest_mtime(teammate.at)..=MAX_TIMESTAMP, "");
+        sessions.retain(|session| session.at <= teammate.at);
+        // An implicit team is mostly named after its lead's session.
+        let prefix = member.team.strip_prefix("session-");
+        sessions.sort_by_key(|first| {
+            (first.session.as_ref().zip(prefix).is_some_and(|(id, start)| id.starts_with(start)), first.at)
+        });
+        sessions.into_iter().rev().map(|first| first.path).find(|path| has_spawned(path, member))
+    }
+
+    fn first_records(
+        &self,
+        beside: &Path,
+        kind: SiblingKind,
+        written: RangeInclusive<Timestamp>,
+        key: &str,
+    ) -> Vec<FirstRecord> {
+        let Some(folder) = beside.parent() else { return Vec::new() };
+        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = indexes.entry((folder.to_owned(), kind)).or_default();
+        index.list(folder, kind);
+        index.read_first_records(kind, written);
+        index.first_records.get(key).into_iter().flatten().filter(|first| first.path.is_file()).cloned().collect()
+    }
+}
+
+impl DirectoryIndex {
+    fn list(&mut self, folder: &Path, kind: SiblingKind) {
+        for entry in
+            entries_if_changed(folder, &mut self.listed_mtime).filter(|entry| self.names.insert(entry.file_name()))
+        {
+            let path = entry.path();
+            if layout::stem(&path).is_some() && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents) {
+                self.unopened.extend(modified(&path).map(|time| (time.into(), path)));
+            }
+        }
+    }
+
+    fn read_first_records(&mut self, kind: SiblingKind, written: RangeInclusive<Timestamp>) {
+        let from_start = self.unopened.range((*written.start(), PathBuf::new())..);
+        for file in from_start.take_while(|(time, _)| written.contains(time)).cloned().collect::<Vec<_>>() {
+            let first = FirstRecord::of(&file.1);
+            // A new file may not have its first record yet.
+            if first.is_some() || file.0.plus(PANE_START_TIMEOUT) < SystemTime::now().into() {
+                self.unopened.remove(&file);
+            }
+            let Some(first) = first else { continue };
+            let key = match kind {
+                SiblingKind::Agents => first.session.clone(),
+                SiblingKind::Sessions => first.member.as_ref().map(|member| member.id().to_string()),
+            };
+            self.first_records.entry(key.unwrap_or_default()).or_default().push(first);
+        }
+    }
+}
+
+/// Quotes within a JSON string are escaped, so no text can pass for the field of the launch's result.
+fn has_spawned(transcript: &Path, member: &TeammateName) -> bool {
+    let Ok(mut file) = File::open(transcript).map(BufReader::new) else { return false };
+    let (id, mut line) = (format!("\"{}\"", member.id()), Vec::new());
+    while file.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line).is_ok_and(|count| count > 0) {
+        if ["\"teammate_spawned\"", &id]
+            .into_iter()
+            .all(|field| memchr::memmem::find(&line, field.as_bytes()).is_some())
+        {
+            return true;
+        }
+        line.clear();
+    }
+    false
+}
