@@ -1,4 +1,5 @@
-//! Fields that are parsed in the same pass as their record, and cost only themselves when their shape is new.
+//! [`AnyShape`], a field type that accepts any JSON value and is parsed in the same pass as its record. If a release of
+//! Claude Code changes the field's JSON type, only that field is lost, and the record still parses.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,7 +13,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 pub(crate) enum AnyShape<'a, T> {
     Text(Cow<'a, str>),
     Object(T),
-    /// The objects of a list.
+    /// The objects in an array. Other items are dropped.
     List(Vec<T>),
     #[default]
     Other,
@@ -66,7 +67,7 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyShapeVisitor<'a, T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        // Claude Code writes one block a line.
+        // Claude Code writes one block per line, so the array usually has one item.
         let mut list = Vec::with_capacity(1);
         while let Some(item) = items.next_element::<AnyShape<'a, T>>()? {
             if let AnyShape::Object(object) = item {

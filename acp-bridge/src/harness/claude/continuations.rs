@@ -1,6 +1,8 @@
-//! Finds where a background child went on after `/clear` or `/branch`: under its own name, in the new session's folder.
+//! Finds the file in which a background child continues after `/clear` or `/branch`. That file has the same name as the
+//! child's first transcript, but is in the new session's directory.
 //!
-//! No record of the old session says so. A project's folders are listed once, however many children ask.
+//! No record of the old session points to it, so the project's session directories must be searched. The listing is
+//! cached and shared by all children.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -12,28 +14,31 @@ use offshoot_sdk::Timestamp;
 use super::first_record::{FirstRecord, MAX_TIMESTAMP, earliest_mtime, entries_if_changed, modified};
 use super::layout;
 
-/// Every running child of a followed session asks on each poll.
+/// The shortest time between two scans of a project. Without it, every running child of a followed session would cause
+/// a scan on each poll.
 const RESCAN_INTERVAL: Duration = Duration::from_secs(1);
-/// A session's folder comes with the child's sidecar, and its transcript only with the next record.
+/// How long after its mtime a session's directory is still scanned again. The directory appears with the child's
+/// sidecar, but the child's transcript appears only with its next record.
 const RESCAN_PERIOD: Duration = Duration::from_secs(3600);
 
-/// By the project's folder.
+/// The cached index of each project, by the project's directory. Clones share the cache.
 #[derive(Clone, Default)]
 pub(super) struct ContinuationIndex(Arc<Mutex<HashMap<PathBuf, ProjectIndex>>>);
 
 #[derive(Default)]
 struct ProjectIndex {
-    /// When it was last looked at, and how far back.
+    /// When the project was last listed, and the earliest mtime that scans have covered since then.
     last_scan: Option<(Instant, Timestamp)>,
     listed_mtime: Option<SystemTime>,
     sessions: BTreeSet<PathBuf>,
-    /// The sessions' folders that may have children not yet seen, by when they were written.
+    /// The session directories that may contain children not yet indexed, ordered by mtime.
     unopened: BTreeSet<(Timestamp, PathBuf)>,
+    /// The transcripts that were found for each agent id.
     by_agent: HashMap<String, BTreeSet<PathBuf>>,
 }
 
 impl ContinuationIndex {
-    /// Other sessions' transcripts of the same name, which may have been written after `since`.
+    /// Finds the transcripts with the same name as `child` in other sessions that may have been written after `since`.
     pub fn same_agent_files(&self, child: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
         let Some((root, agent)) = layout::root_above(child).zip(layout::agent_of(child)) else { return Vec::new() };
         let Some(folder) = root.parent() else { return Vec::new() };
@@ -45,6 +50,8 @@ impl ContinuationIndex {
 }
 
 impl ProjectIndex {
+    /// Indexes the children of the session directories whose mtime is `since` or later. Within [`RESCAN_INTERVAL`] of
+    /// the last listing, only directories older than those already covered are opened.
     fn scan(&mut self, folder: &Path, since: Timestamp) {
         let recent_scan = self.last_scan.filter(|(at, _)| at.elapsed() < RESCAN_INTERVAL);
         if recent_scan.is_none() {
@@ -75,7 +82,8 @@ impl ProjectIndex {
     }
 }
 
-/// Puts a child's transcripts in order. After `/clear` the next begins later, and after `/branch` it is a longer copy.
+/// The sort key for the transcripts of one child: start time, then length. After `/clear` the continuation starts
+/// later. After `/branch` it is a copy, which starts at the same time but is longer.
 pub(super) fn continuation_order(transcript: &Path) -> Option<(Option<Timestamp>, u64)> {
     Some((FirstRecord::of(transcript)?.at, transcript.metadata().ok()?.len()))
 }

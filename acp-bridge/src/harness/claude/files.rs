@@ -1,4 +1,5 @@
-//! Asks for a session's other files.
+//! Finds the files that belong to a Claude Code session, and asks the reader to read them. These are the children's
+//! transcripts and sidecars, and the files of workflows and teams.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -17,16 +18,18 @@ use super::sidecar::{SidecarDecoder, WorkflowRunDecoder};
 use crate::harness::Output;
 use crate::harness::team_files::{Lead, read_team};
 
-/// Asks for an agent's transcript. If it is that of the session's `owner`, it has children of its own.
+/// A function that requests an agent's transcript. If the agent is the `owner` of the [`SessionFiles`], the transcript
+/// is a session's, and can have children of its own.
 pub(super) type ReadAgent = fn(SessionFiles, AgentId, PathBuf, &mut Output<'_>);
 
-/// The files of the session, or of a teammate that has a session of its own.
+/// Locates the files of the root session, or of a teammate that has a session of its own.
 #[derive(Clone)]
 pub(super) struct SessionFiles {
+    /// The path of the session's transcript.
     pub transcript: Arc<Path>,
-    /// The agent whose transcript that is.
+    /// The agent that writes `transcript`.
     pub owner: AgentId,
-    /// Its children lie beside it.
+    /// Whether the children's files are in the same directory as `transcript`, and not under `subagents`.
     pub flat: bool,
     pub shared: SharedSessionState,
     pub siblings: SiblingIndex,
@@ -34,6 +37,7 @@ pub(super) struct SessionFiles {
 }
 
 impl SessionFiles {
+    /// The session's directory, whose path is that of the transcript without the extension.
     fn folder(&self) -> PathBuf {
         self.transcript.with_file_name(layout::stem(&self.transcript).unwrap_or_default())
     }
@@ -47,7 +51,7 @@ impl SessionFiles {
         SidecarDecoder { agent, owner: self.owner.clone(), shared: self.shared.clone() }
     }
 
-    /// Asks for all that is in `subagents`, whether or not a record names it.
+    /// Requests every transcript and sidecar under `subagents`, even those that no record mentions.
     pub fn read_children(&self, out: &mut Output<'_>) {
         self.read_agents_in(self.folder().join("subagents"), out);
     }
@@ -72,7 +76,8 @@ impl SessionFiles {
         });
     }
 
-    /// Transcripts wait for the end of the listing, so that they follow their sidecars and can be put in order.
+    /// Requests the transcripts in `found` once the whole directory has been listed. The delay lets the sidecars be
+    /// read first. It also allows sorting by start time, which is needed when a teammate has one file for each turn.
     fn read_after_listing(&self, found: Arc<Mutex<Vec<PathBuf>>>, out: &mut Output<'_>) {
         let files = self.clone();
         files.shared.lock().read_requests += 1;
@@ -92,7 +97,8 @@ impl SessionFiles {
         }
     }
 
-    /// Asks for the children that lie beside the transcript, warm-ups and unfinished ones among them.
+    /// Requests the children's files that are beside the transcript, in order of start time. They include warm-up
+    /// agents and unfinished children, which no launch result mentions.
     pub fn read_flat_children(&self, session: String, since: Option<Timestamp>, out: &mut Output<'_>) {
         let (files, mut seen) = (self.clone(), HashSet::new());
         files.shared.lock().read_requests += 1;
@@ -108,7 +114,11 @@ impl SessionFiles {
         });
     }
 
-    /// Asks for the files in which a background child that stopped in mid-turn here goes on.
+    /// Requests the files in which a background child continues, after its current file ended in the middle of a turn.
+    ///
+    /// A file of the same name in another session's directory is a continuation if [`continuation_order`] puts it after
+    /// the current file. For example, after `/clear`, `<old>/subagents/agent-a1.jsonl` continues in
+    /// `<new>/subagents/agent-a1.jsonl`. The search is repeated on every read until the child's turn ends.
     pub fn read_continuations(&self, agent: AgentId, since: Option<Timestamp>, out: &mut Output<'_>) {
         let (files, own, mut seen) = (self.clone(), out.path().to_owned(), HashSet::new());
         files.shared.lock().read_requests += 1;
@@ -122,7 +132,7 @@ impl SessionFiles {
             let own_order = found.first().and_then(|_| continuation_order(&own));
             for (order, path) in found {
                 let Some(transcript) = layout::root_above(&path) else { continue };
-                // A copy that is as long as ours may yet grow.
+                // A copy of the same length as the current file may still grow, so check it again later.
                 if Some(order) != own_order {
                     seen.insert(path.clone());
                 }
@@ -134,7 +144,7 @@ impl SessionFiles {
         });
     }
 
-    /// Follows up what `finder`'s record at this time has shown.
+    /// Requests the files that a [`Discovery`] points to. It was made in a record that `discoverer` wrote at time `at`.
     pub fn read_discovered(
         &self,
         discovery: Discovery,
@@ -156,7 +166,7 @@ impl SessionFiles {
         }
     }
 
-    /// Asks for a child by name, so that its absence is noticed.
+    /// Requests a child's transcript by its expected path, so that a missing file causes a diagnostic.
     fn read_child(&self, agent: AgentId, out: &mut Output<'_>) {
         let nested = layout::agent_file(&self.folder().join("subagents"), &agent);
         let beside = layout::agent_file(self.transcript.parent().unwrap_or(Path::new("")), &agent);
@@ -164,6 +174,8 @@ impl SessionFiles {
         self.read(agent, if is_beside { beside } else { nested }, out);
     }
 
+    /// Links each agent of a workflow run to the call that started the run. The agents are found both in the run's
+    /// directory and in the run's JSON file.
     fn read_workflow(&self, run: &str, link: Link, at: Option<Timestamp>, out: &mut Output<'_>) {
         let (folder, record) = (self.folder(), WorkflowRunDecoder { link: link.clone(), at });
         out.read_folder(folder.join("subagents").join("workflows").join(run), move |path, out| {
@@ -174,6 +186,7 @@ impl SessionFiles {
         out.read_document(folder.join("workflows").join(format!("{run}.json")), record);
     }
 
+    /// Looks for the session of a teammate that runs in a tmux pane on every read, and requests it once it is found.
     fn read_pane(&self, member: TeammateName, launched_at: Option<Timestamp>, out: &mut Output<'_>) {
         let lead = self.clone();
         lead.shared.lock().read_requests += 1;

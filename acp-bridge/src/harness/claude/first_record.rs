@@ -1,4 +1,5 @@
-//! What a transcript's first record and the times of files tell, with the rest unread.
+//! Reads only the first conversation record of a transcript, and the modification times (mtimes) of files and
+//! directories. That is enough to find which session a file belongs to without reading the whole file.
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
@@ -9,9 +10,11 @@ use offshoot_sdk::{Timestamp, decode};
 use super::session_state::TeammateName;
 use crate::open::first_record;
 
-/// How far a file's time may lie outside its session's. It allows for children that outlive a session, and for time zones.
+/// How far a file's mtime may be outside the time range of its session. The margin allows for children that run longer
+/// than their session, and for differences between time zones.
 pub(super) const MTIME_MARGIN: Duration = Duration::from_secs(24 * 3600);
-/// A folder that changed this lately may change again without its time showing it.
+/// The coarsest mtime resolution to expect. A directory that changed less than this long ago can change again and keep
+/// the same mtime.
 const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
 pub(super) const MAX_TIMESTAMP: Timestamp = Timestamp::from_millis(i64::MAX);
 
@@ -19,7 +22,7 @@ records! {
     FirstRecordFields { uuid, session_id, timestamp, team_name, agent_name }
 }
 
-/// What the first record of a conversation says.
+/// The session, time and teammate name in the first record of a transcript that has a `uuid`.
 #[derive(Clone)]
 pub(super) struct FirstRecord {
     pub path: PathBuf,
@@ -45,12 +48,13 @@ pub(super) fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
-/// The earliest time of writing that a file with a record of this time can have.
+/// The earliest mtime that a file can have if it contains a record with time `at`.
 pub(super) fn earliest_mtime(at: Option<Timestamp>) -> Timestamp {
     Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MTIME_MARGIN.as_millis() as i64)))
 }
 
-/// A folder's entries, or none if it is as it was when it was last listed.
+/// Lists a directory, or returns no entries if the directory has not changed since the last listing. The caller keeps
+/// `listed_mtime` between calls.
 pub(super) fn entries_if_changed(
     folder: &Path,
     listed_mtime: &mut Option<SystemTime>,

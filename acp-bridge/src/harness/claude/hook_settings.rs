@@ -1,12 +1,15 @@
-//! The hooks to install for Claude Code.
+//! Chooses which hook events to install in Claude Code's `settings.json`. The choice depends on the release of Claude
+//! Code, which is read from the newest session's transcript.
 
 use std::path::{Path, PathBuf};
 
 use crate::harness::HookSettings;
 
+/// A version's major, minor and patch numbers.
 type Release = [u32; 3];
 
-/// By the oldest release known to have them. One that meets an unknown event ignores the whole settings file.
+/// The hook events, grouped by the oldest release that is known to support them. A release that finds an unknown event
+/// ignores the whole settings file, so it must not be given newer events.
 const EVENTS: [(Release, &[&str]); 4] = [
     (
         [0, 0, 0],
@@ -21,13 +24,14 @@ records! {
     Versioned { version }
 }
 
+/// Selects the events that the last used release supports, or all events if no session shows a release.
 pub(super) fn hook_settings(folder: &Path, sessions: Vec<PathBuf>) -> HookSettings {
     let release = last_release(sessions);
     let known = EVENTS.iter().filter(|(since, _)| release.is_none_or(|release| release >= *since));
     HookSettings::new(folder.join("settings.json")).events(known.flat_map(|(_, names)| names.iter().copied()), 10)
 }
 
-/// The release that began the newest session.
+/// The release that started the most recently written session. Sessions that name no release are skipped.
 fn last_release(mut sessions: Vec<PathBuf>) -> Option<Release> {
     let release_of = |record: &[u8]| {
         let version = serde_json::from_slice::<Versioned<'_>>(record).ok()?.version.str()?;

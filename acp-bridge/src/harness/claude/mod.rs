@@ -1,4 +1,8 @@
-//! Claude Code: `projects/<project>/<session>.jsonl`, with children inside it, beside it or in `<session>/subagents/`.
+//! The [`Harness`] for Claude Code. It finds Claude Code's sessions, recognizes its three formats (transcripts, hook
+//! payloads and headless output), and creates a decoder for each.
+//!
+//! A session's transcript is `projects/<project>/<session>.jsonl`. Depending on the release, a child's records are in
+//! that same file, in a file beside it, or in a file under `<session>/subagents/`.
 
 mod agent_decoder;
 mod any_shape;
@@ -28,6 +32,7 @@ use super::{Decoder, Format, Harness, HookSettings, is_safe_name, transcripts_un
 use crate::Home;
 
 records! {
+    /// The fields that show whether a record is from Claude Code, and in which format it is.
     FormatFields {
         r#type, subtype, uuid, session_id, leaf_uuid, is_sidechain, message, role, content, parts, snapshot,
         #[serde(rename = "session_id")] live_session_id, #[serde(rename = "hook_event_name")] hook_event_name,
@@ -61,10 +66,14 @@ impl Harness for Claude {
         Some(Box::new(stream::StreamDecoder::default()))
     }
 
+    /// Decides the format from the record's fields. A hook payload has `hook_event_name`. Headless output has
+    /// `session_id`, where a transcript has `sessionId`. A transcript's record must also have a type that Claude Code
+    /// writes, with the fields of that type: for example, a `summary` counts only if it has a `leafUuid`.
     fn recognize(&self, record: &[u8]) -> Option<Format> {
         let fields: FormatFields<'_> = serde_json::from_slice(record).ok()?;
         if fields.hook_event_name.is_some() {
-            // Codex sends the same fields, and is known by its turns and the names of its transcripts.
+            // Codex's hooks send the same fields. A payload is Codex's if it has a `turn_id`, or if its transcript's
+            // path is null or names a `rollout-` file.
             let path = fields.transcript_path.str().unwrap_or_default();
             let is_rollout = path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
             return (!fields.turn_id.is_some() && !fields.transcript_path.is_null() && !is_rollout)
@@ -107,6 +116,9 @@ impl Harness for Claude {
         transcripts.filter(|path| layout::agent_of(path).is_none()).collect()
     }
 
+    /// Finds the root transcript in one of three ways. A session's own file has a root only if it is a teammate's, and
+    /// the root is then the lead's transcript. A file under `<session>/subagents/` belongs to `<session>.jsonl`. Any
+    /// other `agent-<id>.jsonl` belongs to the session that its first record names.
     fn root_of(&self, transcript: &Path, _: &Home) -> Option<PathBuf> {
         let root = if layout::agent_of(transcript).is_none() {
             self.siblings.lead_transcript(&FirstRecord::of(transcript)?)?

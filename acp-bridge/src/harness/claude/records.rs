@@ -1,4 +1,5 @@
-//! The shapes that transcripts, hooks and headless output share.
+//! The JSON structures that Claude Code uses in transcripts, hook payloads and headless output, and helpers that read
+//! ids, text and token counts from them.
 
 use std::borrow::Cow;
 
@@ -18,26 +19,28 @@ records! {
         team_name, agent_name, content, operation, attachment, data,
         #[serde(rename = "parentToolUseID")] parent_tool_use_id,
     }
-    /// A prompt, a batch of results, or one block of a reply.
+    /// A prompt, a batch of tool results, or one block of a reply.
     Message {
         id, model, content: AnyShape<'a, Block<'a>>, usage: AnyShape<'a, Usage<'a>>,
         #[serde(rename = "stop_reason")] stop_reason,
     }
+    /// One item of a message's content, such as text, a tool call or a tool result.
     Block {
         r#type, text, thinking, id, name, input, content,
         #[serde(rename = "tool_use_id")] tool_use_id, #[serde(rename = "is_error")] is_error,
     }
+    /// The token counts of one API request.
     Usage {
         #[serde(rename = "input_tokens")] input, #[serde(rename = "output_tokens")] output,
         #[serde(rename = "cache_creation_input_tokens")] cache_write,
         #[serde(rename = "cache_read_input_tokens")] cache_read,
     }
-    /// The arguments of the tools that launch, stop or write to agents.
+    /// The arguments of the tools that launch agents, stop them or send messages to them.
     AgentToolArguments {
         name, resume, to, recipient, message, content, skill,
         #[serde(rename = "team_name")] team_name, #[serde(rename = "run_in_background")] run_in_background,
     }
-    /// The structured result of those tools.
+    /// The structured result of a tool that manages agents, teams or tasks. A transcript has it in `toolUseResult`.
     StructuredResult {
         status, success, agent_id, agent_type, resolved_model, resumed_agent_id, run_id, summary, name, task,
         #[serde(rename = "team_name")] team_name, #[serde(rename = "teammate_id")] teammate_id,
@@ -50,16 +53,17 @@ records! {
 }
 
 impl Message<'_> {
-    /// Whether the harness made it up, with no request.
+    /// Whether Claude Code generated this message itself, without an API request.
     pub fn is_synthetic(&self) -> bool {
         self.model.is("<synthetic>")
     }
 
+    /// Whether the message has a block of this type.
     pub fn has(&self, kind: &str) -> bool {
         self.content.list().iter().any(|block| block.r#type.is(kind))
     }
 
-    /// Its text blocks, with a placeholder for each attachment.
+    /// The message's text blocks, with a placeholder such as `[image]` for each attachment.
     pub fn texts(&self) -> Vec<Cow<'_, str>> {
         match &self.content {
             AnyShape::Text(text) => vec![Cow::Borrowed(&**text)],
@@ -89,17 +93,18 @@ pub(super) fn texts_of(content: Lazy<'_>) -> Vec<Cow<'_, str>> {
     content.str().into_iter().chain(blocks).collect()
 }
 
-/// An agent's id, unless it is empty or could not be part of a file's name.
+/// Reads an agent's id. It is `None` if the id is empty, is the root's id, or is not safe in a file name.
 pub(super) fn agent_id(field: Lazy<'_>) -> Option<AgentId> {
     field.str().filter(|id| is_safe_name(id) && AgentId::root() != &**id).map(AgentId::from)
 }
 
-/// Stands for an id that is only ever compared.
+/// A hash to keep in place of an id that is only compared with other ids.
 pub(super) fn id_hash(id: Lazy<'_>) -> Option<u64> {
     id.is_some().then(|| fingerprint(id.json().as_bytes()))
 }
 
-/// The outcome of a background task, by any of the words that Claude Code has for it.
+/// Converts the status of a background task to an outcome. Claude Code has several words for each outcome. It is `None`
+/// for any other word, such as `running`.
 pub(super) fn parse_outcome(name: &str) -> Option<Status> {
     match name {
         "completed" | "done" => Some(Status::Completed),

@@ -1,4 +1,5 @@
-//! What the files of one session have to tell each other, because no record says it outright.
+//! The state that the decoders of one Claude Code session share. Some facts are in no single record, such as which
+//! launch started a child, and can be found only by combining several files.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -9,36 +10,40 @@ use offshoot_sdk::{AgentId, Timestamp, ToolCallId};
 use super::tasks::TaskLists;
 use crate::harness::record::fingerprint;
 
-/// How far the times that two files give for one moment may differ.
+/// The largest expected difference between the times that two files give for the same moment.
 pub(super) const CLOCK_TOLERANCE: Duration = Duration::from_secs(5);
 
+/// A handle to the [`SessionFacts`] of one session. Clones refer to the same facts.
 #[derive(Clone, Default)]
 pub(super) struct SharedSessionState(Arc<Mutex<SessionFacts>>);
 
 #[derive(Default)]
 pub(super) struct SessionFacts {
-    /// Children whose launch a structured field has named.
+    /// The children whose launch call is known from the call's result, a sidecar or a progress record. They need no
+    /// matching by prompt.
     pub linked: HashSet<AgentId>,
-    /// Children that go on after their launch has returned.
+    /// The children that keep running after their launch call has returned.
     pub background: HashSet<AgentId>,
-    /// Those of them whose transcript ends in mid-turn.
+    /// The background children whose transcript ends in the middle of a turn.
     pub unfinished: HashSet<AgentId>,
+    /// The team and name of each agent that is a teammate.
     pub members: HashMap<AgentId, TeammateName>,
-    /// The ids of the main agent's replies. A child that has one of them has a copy.
+    /// The hashed ids of the main agent's replies. A reply with such an id in a child's file is a copy.
     pub root_replies: HashSet<u64>,
-    /// Whose each record is, for the teammates that get a new file with each turn.
+    /// The teammate that wrote each record, by hashed uuid. It covers only teammates that get a new file for each turn.
     pub teammate_by_record: HashMap<u64, AgentId>,
-    /// Whether there are such teammates.
+    /// Whether the session may have teammates that get a new file for each turn.
     pub has_turn_files: bool,
-    /// When each call that has no result yet was made.
+    /// For each agent, the start times of its calls that have no result yet.
     pub open_calls: HashMap<AgentId, Vec<Timestamp>>,
-    /// Rises whenever more reading is asked for.
+    /// Counts the requests for more files, so that the process watcher can wait until they have been read.
     pub read_requests: usize,
     pub tasks: TaskLists,
-    /// Launches that no child is known for, by their prompts.
+    /// The launches whose child is not known yet, by the [`text_hash`] of their prompt.
     pending_launches: HashMap<u64, Vec<PendingLaunch>>,
 }
 
+/// A teammate's name, together with the name of its team.
 #[derive(Clone, PartialEq)]
 pub(super) struct TeammateName {
     pub team: String,
@@ -46,23 +51,27 @@ pub(super) struct TeammateName {
 }
 
 impl TeammateName {
-    /// The id that the team's own files use.
+    /// The id that the team's own files use for this teammate: `<name>@<team>`.
     pub fn id(&self) -> AgentId {
         format!("{}@{}", self.name, self.team).into()
     }
 }
 
+/// A launch call whose child is not known yet.
 #[derive(Clone)]
 pub(super) struct PendingLaunch {
     pub parent: AgentId,
     pub call: ToolCallId,
     pub agent_type: Option<String>,
+    /// The teammate that the call asks for, if it asks for one.
     pub member: Option<TeammateName>,
     pub made_at: Option<Timestamp>,
+    /// When the call's result arrived. It stays `None` for a background launch, whose child can start later.
     pub ended_at: Option<Timestamp>,
 }
 
 impl PendingLaunch {
+    /// Whether this launch was open at time `at`, and so could have started a child then. An unknown time matches.
     fn could_start(&self, at: Option<Timestamp>) -> bool {
         at.is_none_or(|at| self.made_at <= Some(at.plus(CLOCK_TOLERANCE)) && self.ended_at.is_none_or(|end| at <= end))
     }
@@ -74,6 +83,7 @@ impl SharedSessionState {
     }
 }
 
+/// Hashes a prompt or a report for comparison, ignoring the whitespace around it.
 pub(super) fn text_hash(prompt: &str) -> u64 {
     fingerprint(prompt.trim().as_bytes())
 }
@@ -94,13 +104,16 @@ impl SessionFacts {
         Some(launch)
     }
 
-    /// Takes the first launch that a child with this prompt, begun at this time, can have come from.
+    /// Removes and returns the first pending launch that has this prompt and was open when the child started, at `at`.
+    /// For example, if two parallel launches have the same prompt, the first child to be read gets the first launch,
+    /// and the next child gets the second.
     pub fn take_matching_launch(&mut self, prompt: u64, at: Option<Timestamp>) -> Option<PendingLaunch> {
         let call = self.pending_launches.get(&prompt)?.iter().find(|launch| launch.could_start(at))?.call.clone();
         self.remove_pending_launch(prompt, &call)
     }
 
-    /// Up to two of the launches that were open at this time, which is enough to know whether one alone was.
+    /// Returns at most two of the pending launches that were open at time `at`. Two are enough to know whether exactly
+    /// one was open.
     pub fn launches_open_at(&self, at: Option<Timestamp>) -> Vec<PendingLaunch> {
         self.pending_launches.values().flatten().filter(|launch| launch.could_start(at)).take(2).cloned().collect()
     }

@@ -1,7 +1,8 @@
-//! Finds the files in a project's folder that only their first records tie to a session.
+//! An index of the transcripts in a project's directory, by their first records. It finds the files whose paths do not
+//! show which session they belong to: the children of Claude Code 2.0, and teammates in tmux panes.
 //!
-//! Those are the children of 2.0, and teammates in tmux panes. Only files that were written around the time in question
-//! are opened, and each only once however many sessions ask.
+//! Only files that were written around the relevant time are opened. Each first record is read once and cached for all
+//! sessions.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
@@ -20,15 +21,18 @@ use super::first_record::{FirstRecord, MAX_TIMESTAMP, MTIME_MARGIN, earliest_mti
 use super::layout;
 use super::session_state::{CLOCK_TOLERANCE, TeammateName};
 
-/// A pane's session begins within this time of its launch, even if someone must first answer a dialog in it.
+/// The longest expected delay between a launch and the start of its pane's session. It is long because a person may
+/// have to answer a dialog in the pane first.
 const PANE_START_TIMEOUT: Duration = Duration::from_secs(3600);
 
+/// The cached indexes of all project directories. Clones share the cache.
 #[derive(Clone, Default)]
 pub(super) struct SiblingIndex {
     indexes: Arc<Mutex<HashMap<(PathBuf, SiblingKind), DirectoryIndex>>>,
     pub continuations: ContinuationIndex,
 }
 
+/// Which files an index covers: those named `agent-<id>.jsonl`, or the transcripts of sessions.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum SiblingKind {
     Agents,
@@ -39,14 +43,16 @@ enum SiblingKind {
 struct DirectoryIndex {
     listed_mtime: Option<SystemTime>,
     names: HashSet<OsString>,
-    /// By when they were last written.
+    /// The files whose first record has not been read yet, ordered by mtime.
     unopened: BTreeSet<(Timestamp, PathBuf)>,
-    /// Agents by their session, teammates by their id, and other sessions under the empty key.
+    /// The first records that have been read. The key is the session id for a child's file, the teammate's id for a
+    /// teammate's session, and the empty string for any other session.
     first_records: HashMap<String, Vec<FirstRecord>>,
 }
 
 impl SiblingIndex {
-    /// The children's files beside the transcript of a session that began at `since`.
+    /// Finds the children's files beside the transcript of a session that started at `since`. If the session is
+    /// `growing`, there is no upper limit on their mtimes.
     pub fn flat_children(
         &self,
         transcript: &Path,
@@ -59,7 +65,11 @@ impl SiblingIndex {
         self.first_records(transcript, SiblingKind::Agents, earliest_mtime(since.min(Some(written)))..=until, session)
     }
 
-    /// The session of a teammate that was launched into a pane.
+    /// Finds the session of a teammate that was launched in a tmux pane.
+    ///
+    /// A name can be used again, so this takes the earliest session of that teammate which started after the launch and
+    /// within [`PANE_START_TIMEOUT`]. For example, if `tester@red` has sessions from 09:00 and 10:01, a launch at 10:00
+    /// gets the second.
     pub fn pane_session(
         &self,
         lead: &Path,
@@ -77,13 +87,18 @@ impl SiblingIndex {
         first_records.into_iter().filter(follows_launch).min_by_key(|first| first.at)
     }
 
-    /// The transcript that launched this teammate.
+    /// Finds the transcript of the lead that launched this teammate.
+    ///
+    /// The candidates are the sessions that are not a teammate's and did not start after this one. The first that
+    /// contains the result of the teammate's launch is the lead. They are searched newest first, except that a session
+    /// which matches the team's name goes before all others: for the team `session-1f3a`, that is a session whose id
+    /// starts with `1f3a`.
     pub fn lead_transcript(&self, teammate: &FirstRecord) -> Option<PathBuf> {
         let member = teammate.member.as_ref()?;
         let mut sessions =
             self.first_records(&teammate.path, SiblingKind::Sessions, earliest_mtime(teammate.at)..=MAX_TIMESTAMP, "");
         sessions.retain(|session| session.at <= teammate.at);
-        // An implicit team is mostly named after its lead's session.
+        // A team that was created without `TeamCreate` is usually named after its lead's session.
         let prefix = member.team.strip_prefix("session-");
         sessions.sort_by_key(|first| {
             (first.session.as_ref().zip(prefix).is_some_and(|(id, start)| id.starts_with(start)), first.at)
@@ -91,6 +106,8 @@ impl SiblingIndex {
         sessions.into_iter().rev().map(|first| first.path).find(|path| has_spawned(path, member))
     }
 
+    /// Updates the index of the directory that contains `beside`, and returns the entries for `key` whose files still
+    /// exist. Only files with an mtime in `written` are newly opened.
     fn first_records(
         &self,
         beside: &Path,
@@ -123,7 +140,7 @@ impl DirectoryIndex {
         let from_start = self.unopened.range((*written.start(), PathBuf::new())..);
         for file in from_start.take_while(|(time, _)| written.contains(time)).cloned().collect::<Vec<_>>() {
             let first = FirstRecord::of(&file.1);
-            // A new file may not have its first record yet.
+            // A new file may not have its first record yet, so it stays in `unopened` to be tried again.
             if first.is_some() || file.0.plus(PANE_START_TIMEOUT) < SystemTime::now().into() {
                 self.unopened.remove(&file);
             }
@@ -137,7 +154,8 @@ impl DirectoryIndex {
     }
 }
 
-/// Quotes within a JSON string are escaped, so no text can pass for the field of the launch's result.
+/// Whether the transcript has a `teammate_spawned` result for this teammate. A byte search is enough: quotes inside a
+/// JSON string are escaped, so text that only quotes such a result does not match.
 fn has_spawned(transcript: &Path, member: &TeammateName) -> bool {
     let Ok(mut file) = File::open(transcript).map(BufReader::new) else { return false };
     let (id, mut line) = (format!("\"{}\"", member.id()), Vec::new());

@@ -1,4 +1,5 @@
-//! The files beside children's transcripts: a child's `.meta.json`, and a workflow's record of its run.
+//! Decodes the JSON files that describe children. A sidecar (`agent-<id>.meta.json`) gives one child's type,
+//! description and parent. A workflow's run file (`workflows/<run>.json`) lists the agents of that run.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank};
@@ -20,12 +21,17 @@ records! {
 
 pub(super) struct SidecarDecoder {
     pub agent: AgentId,
-    /// The main agent of the session whose folder has it.
+    /// The main agent of the session whose directory contains the sidecar.
     pub owner: AgentId,
     pub shared: SharedSessionState,
 }
 
 impl Decoder for SidecarDecoder {
+    /// Emits the child's description and its link to its parent.
+    ///
+    /// The parent is certain if `parentAgentId` names it, or if the sidecar has a `toolUseId` and no `spawnDepth` above
+    /// 1, which means that `owner` made the call. For example, a sidecar with a `toolUseId`, `spawnDepth: 2` and no
+    /// parent gets only a `Weak` link to `owner`, so that the real parent's transcript can correct it.
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         let meta: SidecarFields<'_> = serde_json::from_slice(record)?;
         let event = |kind| Event::new(&self.agent, kind).source(Source::Sidecar);
@@ -37,7 +43,7 @@ impl Decoder for SidecarDecoder {
         if let (true, Some(team), Some(name)) =
             (meta.task_kind.is("in_process_teammate"), meta.team_name.filled(), name)
         {
-            // Its `agentType` is its name.
+            // A teammate's `agentType` holds its name, so its type comes from `spawnedAgentType`.
             info = info.kind(AgentKind::Teammate).name(&*name).agent_type(meta.spawned_agent_type.filled());
             out.emit(event(MemberInfo::new(&*team, &*name).agent_id(self.agent.clone()).into()).rank(Rank::Weak));
             self.shared
@@ -62,7 +68,7 @@ impl Decoder for SidecarDecoder {
     }
 }
 
-/// It names the run's agents also where their files are gone.
+/// Decodes a workflow's run file, which lists the run's agents even if their transcripts were deleted.
 pub(super) struct WorkflowRunDecoder {
     pub link: Link,
     /// When the run was launched.
@@ -82,7 +88,7 @@ impl Decoder for WorkflowRunDecoder {
     }
 }
 
-/// Describes a workflow's agents, and gives their ids.
+/// Emits the description and status of each agent in a workflow's progress list, and returns the agents' ids.
 pub(super) fn emit_workflow_steps(progress: Lazy<'_>, source: Source, out: &mut Output<'_>) -> Vec<AgentId> {
     let mut agents = Vec::new();
     for step in progress.items().into_iter().map(Lazy::object::<WorkflowStep<'_>>) {
@@ -91,7 +97,7 @@ pub(super) fn emit_workflow_steps(progress: Lazy<'_>, source: Source, out: &mut 
             AgentInfo::new().position(step.index.u64()).description(step.label.filled()).model(step.model.filled());
         let info = info.agent_type(step.agent_type.filled().unwrap_or("workflow-subagent".into()));
         out.emit(Event::new(&agent, info).source(source).rank(Rank::Weak));
-        // A transcript has better times than the record of the run does.
+        // Use these times only for headless output. On disk, an agent's transcript has more exact times.
         let stream_time = |at: Lazy<'_>| at.time().filter(|_| source == Source::Stream);
         if let Some(status) = step.state.str().as_deref().and_then(parse_outcome) {
             out.emit(Event::new(&agent, status).source(source).rank(Rank::Weak).at(stream_time(step.last_progress_at)));

@@ -1,4 +1,5 @@
-//! The output of `claude -p --output-format stream-json`.
+//! Decodes Claude Code's headless output, from `claude -p --output-format stream-json`. This one stream has the
+//! messages of the main agent and of its children, and `system` lines about the start and end of each child.
 
 use std::collections::HashMap;
 
@@ -27,13 +28,13 @@ records! {
 pub(super) struct StreamDecoder {
     shared: SharedSessionState,
     decoders: HashMap<AgentId, AgentDecoder>,
-    /// Who made each launch.
+    /// The agent that made each call that can start children.
     callers: HashMap<ToolCallId, AgentId>,
-    /// The child of each launch, for the releases whose messages name only that.
+    /// The child of each launch call. In some releases a child's messages name only the call, and not the child.
     children: HashMap<ToolCallId, AgentId>,
-    /// The main agent's requests that no `result` has accounted for yet.
+    /// The main agent's requests whose token counts no `result` line has made final yet.
     partial_requests: Vec<RequestUsage>,
-    /// The time of the line, or else of the last one that had any.
+    /// The time of the current line or, if it has none, of the last line that had one.
     at: Option<Timestamp>,
 }
 
@@ -55,6 +56,8 @@ impl Decoder for StreamDecoder {
 }
 
 impl StreamDecoder {
+    /// Returns the agent's decoder, ready for the current line. Discoveries are dropped, because they only lead to
+    /// files, and a stream is decoded without other files.
     fn decoder(&mut self, agent: &AgentId) -> &mut AgentDecoder {
         let decoder = self
             .decoders
@@ -65,17 +68,23 @@ impl StreamDecoder {
         decoder
     }
 
+    /// Builds a child's link. The parent is `parent` if given, or else the agent that made `call`, or else the root.
     fn link(&self, call: Option<ToolCallId>, parent: Option<AgentId>) -> Link {
         let caller = || self.callers.get(call.as_ref()?).cloned();
         Link::new(parent.or_else(caller).unwrap_or_else(AgentId::root)).call(call)
     }
 
+    /// Decides which agent a message belongs to, and emits a child's link and type when it is first seen.
+    ///
+    /// A message without `parent_tool_use_id` is the main agent's. Any other belongs to the child that its `agent_id`
+    /// names, or else to the known child of that call. If neither exists, the call's id, such as `toolu_01`, serves as
+    /// the child's provisional id.
     fn resolve_agent(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) -> AgentId {
         let Some(call) = line.parent_tool_use_id.filled().map(ToolCallId::from) else { return AgentId::root() };
         let named = agent_id(line.agent_id).or_else(|| self.children.get(&call).cloned());
         let agent = named.clone().unwrap_or_else(|| call.as_str().into());
         if !self.decoders.contains_key(&agent) {
-            // A slash skill's parent is no call.
+            // A skill that was started by a slash command has a generated parent id, which names no real call.
             let link = self.link(Some(call).filter(|call| !call.starts_with("forked-command-")), None);
             let info =
                 AgentInfo::new().agent_type(line.subagent_type.filled()).provisional(named.is_none().then_some(true));
@@ -113,6 +122,7 @@ impl StreamDecoder {
         }
     }
 
+    /// Remembers who made a call that can start children. A call that resumes a child also starts that child's turn.
     fn on_call(&mut self, caller: &AgentId, block: &Block<'_>, out: &mut Output<'_>) {
         let (Some(call), Some(tool)) = (block.id.filled().map(ToolCallId::from), block.name.str()) else { return };
         if is_launch(&tool)
@@ -167,7 +177,8 @@ impl StreamDecoder {
         line: &StreamLine<'_>,
         out: &mut Output<'_>,
     ) {
-        // 2.1.50 may tell of a foreground child only after its end.
+        // Release 2.1.50 may write `task_started` for a foreground child after the launch's result. The child has then
+        // already ended, and must not start a new turn.
         let is_answered = |call: &ToolCallId| {
             self.callers
                 .get(call)
@@ -190,6 +201,8 @@ impl StreamDecoder {
         }
     }
 
+    /// Handles a status update of a task, if the status is an outcome. A task that is not a known child may be a
+    /// workflow, and then the outcome goes to the workflow's call.
     fn on_task_ended(&mut self, task: &AgentId, call: Option<ToolCallId>, line: &StreamLine<'_>, out: &mut Output<'_>) {
         let status = line.status.str().or_else(|| line.patch.object::<StreamLine<'_>>().status.str());
         let Some(status) = status.as_deref().and_then(parse_outcome) else { return };
@@ -197,7 +210,8 @@ impl StreamDecoder {
             let summary = |wanted| line.summary.filled().filter(|_| status == wanted);
             let decoder = self.decoder(task);
             decoder.set_status(StatusReport::new(status).message(summary(Status::Failed)), Rank::Normal, out);
-            // A foreground child's text is not streamed, and a background child's summary is not its report.
+            // A foreground child's text is not streamed, so its summary serves as its report. A background child's
+            // summary starts with `Agent "` and is not its report.
             if let Some(text) = summary(Status::Completed).filter(|text| !text.starts_with("Agent \"")) {
                 out.emit(decoder.event(EventKind::Report { text: text.into() }).rank(Rank::Weak));
             }
@@ -207,6 +221,8 @@ impl StreamDecoder {
         }
     }
 
+    /// Ends the main agent's turn. The turn is cancelled if it was aborted. It has failed if the subtype is not
+    /// `success`, or if `is_error` is set and the model did not end the turn itself. Otherwise it is completed.
     fn result(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
         let finalized = self.finalize_usage(line.usage.object::<Usage<'_>>().tokens());
         let aborted = line
@@ -227,7 +243,12 @@ impl StreamDecoder {
         root.set_status(report, Rank::Normal, out);
     }
 
-    /// Only a turn's `result` has its true output. Its input tells which requests it covers, and the last gets the rest.
+    /// Returns the final token counts of the requests that a turn's `result` line covers.
+    ///
+    /// Streamed messages have correct input counts, but only the `result` has the true output count. The turn covers
+    /// the first requests whose input counts add up to its own, and the last of them gets the missing output. For
+    /// example, with requests of (input 10, output 1) and (20, 1) and a result of (30, 50), the second request gets an
+    /// output of 49. If no sum matches, all requests stay partial.
     fn finalize_usage(&mut self, turn: Tokens) -> Vec<RequestUsage> {
         let (input, mut sum) =
             (|tokens: &Tokens| (tokens.input, tokens.cache_write, tokens.cache_read), Tokens::default());

@@ -1,4 +1,5 @@
-//! A team's tasks as its members' calls show them, since the task files are deleted once all are done.
+//! Rebuilds a team's task list from its members' `TaskCreate` and `TaskUpdate` calls. The task files are not enough,
+//! because Claude Code deletes them when all tasks are done.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ records! {
     TaskCall { id, task_id, subject, description, status, owner, add_blocked_by, add_blocks }
 }
 
-/// What one call says of a task.
+/// The changes that one call makes to a task.
 #[derive(Clone, Default)]
 pub(super) struct TaskChange {
     id: Option<String>,
@@ -39,22 +40,28 @@ impl TaskChange {
     }
 }
 
-/// The latest value of a field. Members' files are read one after another, so their order says nothing.
+/// The latest value of a field, with the time when it was set. The members' files are read one after another, so the
+/// order of reading does not show which value is the latest.
 type TimedValue = Option<(Option<Timestamp>, String)>;
 
 #[derive(Default)]
 struct TaskState {
+    /// The subject, description, status and owner, in that order.
     fields: [TimedValue; 4],
     blocked_by: Vec<String>,
     at: Option<Timestamp>,
 }
 
-/// By team and id. The team is `None` for a list that was begun before there was one.
+/// The tasks, by team and then by task id. The team is `None` for tasks that were created before any team existed.
 #[derive(Default)]
 pub(super) struct TaskLists(BTreeMap<Option<String>, BTreeMap<String, TaskState>>);
 
 impl TaskLists {
-    /// Takes in a call that succeeded. `created` is the task in its result.
+    /// Applies a successful call, and returns an event for each task that it changed. `created` is the task in the
+    /// call's result, which gives the id of a new task.
+    ///
+    /// One call can change several tasks: if task 1 gets `addBlocks: ["2"]`, task 2 becomes blocked by task 1. Without
+    /// a team, the change is stored and no event is returned.
     pub fn apply(
         &mut self,
         team: Option<&str>,
@@ -77,7 +84,8 @@ impl TaskLists {
         events
     }
 
-    /// Makes the session's own list that of its implicit team.
+    /// Moves the tasks that have no team to `team`, and returns their events. A team that was created without
+    /// `TeamCreate` uses the session's own task list.
     pub fn assign_to_team(&mut self, team: &str) -> Vec<Event> {
         let unassigned = self.0.remove(&None).unwrap_or_default();
         let events = unassigned.iter().filter_map(|(id, state)| state.event(team, id)).collect();
@@ -87,6 +95,8 @@ impl TaskLists {
 }
 
 impl TaskState {
+    /// Merges a change that was made at time `at`. Each field keeps its newest value: a status set at 10:05 stays, even
+    /// if one set at 10:01 is read later. Blocking tasks are only ever added.
     fn apply_change(&mut self, change: TaskChange, at: Option<Timestamp>) {
         for (field, value) in
             self.fields.iter_mut().zip([change.subject, change.description, change.status, change.owner])
@@ -103,6 +113,7 @@ impl TaskState {
         self.at = self.at.max(at);
     }
 
+    /// The event for the task's current state, or `None` while its subject is unknown.
     fn event(&self, team: &str, id: &str) -> Option<Event> {
         let [subject, description, status, owner] =
             self.fields.clone().map(|field| field.map(|(_, value)| value).filter(|value| !value.is_empty()));

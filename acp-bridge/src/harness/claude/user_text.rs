@@ -1,21 +1,24 @@
-//! Takes apart the text that Claude Code writes in the user's name.
+//! Parses the text of Claude Code's `user` records. Besides real prompts, Claude Code puts commands, notifications,
+//! teammates' messages and context for the model there, mostly inside XML-like tags. This file also parses the text of
+//! a launch's result.
 
 use std::borrow::Cow;
 
 use crate::harness::is_safe_name;
 use crate::harness::tools::tagged;
 
-/// What a text in a `user` record is.
+/// The kinds of text in a `user` record.
 #[derive(Debug, PartialEq)]
 pub(super) enum UserText<'a> {
-    /// What a person or a parent asked, without the harness's frame.
+    /// A request from a person or a parent agent, without the text that Claude Code wraps around it.
     Prompt(Cow<'a, str>),
-    /// A command that the harness runs itself, with no request.
+    /// A command that Claude Code runs itself, without an API request.
     Command(String),
-    /// What such a command printed.
+    /// The output of such a command.
     CommandOutput(String),
+    /// The marker that Claude Code writes when a person interrupts a turn.
     Interrupt(&'a str),
-    /// Background tasks have ended.
+    /// One or more `<task-notification>` elements, which say that background tasks have ended.
     Notification(&'a str),
     /// Teammates' messages, as sender and text.
     TeammateMessages(Vec<(&'a str, &'a str)>),
@@ -33,6 +36,10 @@ const CONTEXT_TAGS: [&str; 6] = [
 ];
 const OUTPUT_TAGS: [&str; 4] = ["local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr"];
 
+/// Decides the kind of a text from how it starts, after removing any leading context tags.
+///
+/// A tag later in the text does not count, because a person may quote it. For example,
+/// `Fix the <task-notification> parser` is a prompt, and not a notification.
 pub(super) fn classify(text: &str) -> UserText<'_> {
     let text = without_context(text);
     let starts_with_tag = |tag: &str| starts_with_tag(text, tag);
@@ -81,6 +88,7 @@ fn command(text: &str) -> String {
     format!("{name} {}", tagged(text, "command-args").unwrap_or_default()).trim_end().to_owned()
 }
 
+/// Removes the lines that Claude Code adds around a workflow's task, a coordinator's message or a skill's text.
 fn strip_wrapper(text: &str) -> Cow<'_, str> {
     match text.split_once('\n') {
         Some((frame, task)) if frame.starts_with("[Workflow harness") => {
@@ -103,7 +111,12 @@ fn teammate_messages(text: &str) -> Vec<(&str, &str)> {
     text.split("</teammate-message>").filter_map(parse_message).collect()
 }
 
-/// The id in the trailer of a launch's result. An id that the child's report quotes is not one.
+/// Reads the child's id from the trailer, the `agentId: <id>` line that Claude Code adds to a launch's result.
+///
+/// The child's report may quote a similar line, so only the last one counts, and only if it looks generated. It must
+/// start the last of several blocks, be in the result of a background launch, be followed by a closing `<usage>`
+/// element, or be the last line and have a remark in parentheses. For example, `agentId: a2 (to go on)` counts as the
+/// last line of a report, but not in the middle of one.
 pub(super) fn trailer_agent_id<'a>(blocks: &'a [Cow<'_, str>]) -> Option<&'a str> {
     const LABEL: &str = "agentId: ";
     let last = blocks.last()?;
@@ -116,12 +129,13 @@ pub(super) fn trailer_agent_id<'a>(blocks: &'a [Cow<'_, str>]) -> Option<&'a str
     (is_real && is_safe_name(id)).then_some(id)
 }
 
-/// Whether a launch's result says only that the child has started.
+/// Whether a launch's result only says that the child has started in the background.
 pub(super) fn is_async(blocks: &[Cow<'_, str>]) -> bool {
     blocks.first().is_some_and(|text| text.starts_with("Async agent launched"))
 }
 
-/// Whether a child's last words are an API's refusal. Up to 2.1.50, only its transcript marks them so.
+/// Whether a child's final text is an API error, such as `API Error: 500 {"…`. Up to release 2.1.50, only the child's
+/// transcript has a flag for this, so the other sources must check the text.
 pub(super) fn is_api_error(text: &str) -> bool {
     let status = text.strip_prefix("API Error: ").and_then(|rest| rest.split_once(" {\""));
     status.is_some_and(|(status, _)| status.parse::<u16>().is_ok())

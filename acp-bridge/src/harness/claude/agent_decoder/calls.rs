@@ -1,4 +1,5 @@
-//! Tool calls and their results.
+//! Decodes an agent's tool calls, and matches each result to its call. A successful call can have further effects, such
+//! as a modified file, a stopped child or a message to a teammate.
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{Rank, ToolUpdate};
@@ -12,27 +13,30 @@ use crate::harness::claude::records::{
 use crate::harness::claude::tasks::TaskChange;
 use crate::harness::tools::call_update;
 
+/// A tool call that has no result yet.
 pub(super) struct OpenCall {
     pub at: Option<Timestamp>,
     pub purpose: CallPurpose,
 }
 
-/// What a call's result will mean.
+/// What a call does, which decides how its result is handled.
 pub(super) enum CallPurpose {
-    /// Nothing beyond the call's own status.
+    /// The result only sets the call's own status.
     Plain,
+    /// The call was copied from a parent or from an earlier session, so its result has no further effect.
     Inherited,
+    /// The call modifies the file at this path.
     Edit(String),
-    /// `prompt` is the key under which it waits for its child.
+    /// The call launches or resumes a child. `prompt` is the hash under which the pending launch is stored.
     Launch {
         prompt: u64,
         resumes: bool,
     },
-    /// It is a launch if it turns out to be forked.
+    /// The call runs a skill. It counts as a launch only if its result names a child that ran the skill.
     Skill,
     Workflow,
     Stop,
-    /// It asks how a background task stands.
+    /// The call asks for the status of a background task.
     TaskQuery,
     Send {
         to: String,
@@ -46,11 +50,11 @@ pub(super) enum CallPurpose {
 pub(in crate::harness::claude) struct CallResult<'a> {
     pub id: ToolCallId,
     pub is_error: bool,
-    /// What the model is told: a string or a list of blocks.
+    /// The result that the model sees: a string or a list of blocks.
     pub content: Lazy<'a>,
     /// The structured result, where there is one.
     pub structured: Lazy<'a>,
-    /// A person stopped the call.
+    /// Whether a person stopped the call.
     pub interrupted: bool,
 }
 
@@ -59,11 +63,14 @@ impl CallResult<'_> {
         self.is_error && texts_of(self.content).first().is_some_and(|text| text.starts_with(prefix))
     }
 
-    /// Whether the result was made up on resuming a session whose process had died.
+    /// Whether the real result is unknown. Claude Code generates this error for an unfinished call when it resumes a
+    /// session whose process died.
     pub(super) fn is_unknown(&self) -> bool {
         self.error_starts_with("[Tool call interrupted")
     }
 
+    /// The call's status. An error counts as a cancellation if the call was refused or interrupted, as with
+    /// `Interrupted by user`. Any other error is a failure.
     fn status(&self) -> ToolStatus {
         let stopped = ["The user doesn't want to", "[Request interrupted", "Interrupted by user"];
         if !self.is_error {
@@ -118,6 +125,8 @@ fn purpose(tool: &str, input: Lazy<'_>) -> CallPurpose {
 }
 
 impl AgentDecoder {
+    /// Emits a new tool call, and keeps it open until its result arrives. If the result was read first, the call keeps
+    /// the status from that result. When only tokens are wanted, calls that cannot start a child are skipped.
     pub fn call(&mut self, id: ToolCallId, tool: &str, input: Lazy<'_>, out: &mut Output<'_>) {
         if !out.scope().wants_tree() && !is_launch(tool) && !matches!(tool, "Skill" | "Workflow") {
             return;
@@ -151,7 +160,7 @@ impl AgentDecoder {
         self.open.get(call).is_some_and(|call| matches!(call.purpose, CallPurpose::Launch { .. }))
     }
 
-    /// Whether the call is open, and a success needs no more than to be known.
+    /// Whether the call is open, and a successful result can be handled without reading the result's content.
     pub fn is_open_plain(&self, call: &str) -> bool {
         self.open.get(call).is_some_and(|call| matches!(call.purpose, CallPurpose::Plain | CallPurpose::Edit(_)))
     }
@@ -164,10 +173,10 @@ impl AgentDecoder {
         self.open.values().filter_map(|call| call.at).collect()
     }
 
-    /// Takes in the results in a `user` message. `structured` is the record's structured result.
+    /// Handles the tool results in a `user` message. `structured` is the record's structured result.
     pub fn results(&mut self, message: &Message<'_>, structured: Lazy<'_>, interrupted: bool, out: &mut Output<'_>) {
         let blocks = || message.content.list().iter().filter(|block| block.r#type.is("tool_result"));
-        // One structured result cannot be told to belong to one of several calls.
+        // A record has one structured result. With several results, it is unknown which call it belongs to.
         let structured = if blocks().count() == 1 { structured } else { Lazy::default() };
         for block in blocks() {
             if let Some(id) = block.tool_use_id.filled() {
@@ -202,7 +211,8 @@ impl AgentDecoder {
         }
     }
 
-    /// The call's line is damaged, or comes later.
+    /// Creates a call for a result whose call has not been seen, because the call's line is damaged or comes later. The
+    /// call is taken to be a launch if the structured result has both `agentId` and `status`.
     fn placeholder_call(&mut self, result: &CallResult<'_>) -> OpenCall {
         self.early_results.insert(result.id.clone(), !result.is_error);
         let structured: StructuredResult<'_> = result.structured.object();
@@ -214,6 +224,7 @@ impl AgentDecoder {
         OpenCall { at: None, purpose }
     }
 
+    /// Applies the effects of a successful call that manages tasks or teams, or sends a message.
     fn on_success(&mut self, purpose: CallPurpose, structured: &StructuredResult<'_>, out: &mut Output<'_>) {
         match purpose {
             _ if structured.success.bool() == Some(false) => {}

@@ -1,4 +1,5 @@
-//! From a launch to its child, and to that child's end.
+//! Decodes launches, which are the tool calls that start children. It links each launch to its child, and reads the
+//! child's outcome from the launch's result or from a later notification.
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
@@ -14,7 +15,11 @@ use crate::harness::tools::tagged;
 use crate::harness::{Output, is_safe_name};
 
 impl AgentDecoder {
-    /// Marks a call that is sure to be a launch.
+    /// Marks a new call as a launch if it is certain to be one, and returns the call's update and purpose.
+    ///
+    /// `Workflow` is always a background launch. `Task` and `Agent` are launches unless they resume a child, and are
+    /// stored as pending so that a child's file can be matched by its prompt. A `Skill` call only gets a title here,
+    /// because only its result shows whether it started a child.
     pub(super) fn classify_launch(
         &self,
         tool: &str,
@@ -33,7 +38,7 @@ impl AgentDecoder {
         let (launch, arguments) = (input.object::<ToolInput<'_>>().launch(), input.object::<AgentToolArguments<'_>>());
         let prompt = text_hash(launch.prompt.as_deref().unwrap_or_default());
         if arguments.resume.filled().is_some() {
-            // The child stays with its first launch, so this call is no launch that could wait for one.
+            // A resumed child stays linked to its first launch, so this call must not wait for a child.
             return (update, CallPurpose::Launch { prompt, resumes: true });
         }
         let member =
@@ -55,6 +60,15 @@ impl AgentDecoder {
         (update.launch(launch).ready(false), CallPurpose::Launch { prompt, resumes: false })
     }
 
+    /// Handles the result of a launch: sets the launch's outcome, and links the child to the call.
+    ///
+    /// The outcome is `Lost` if the real result is unknown, and follows the call's status if the call was cancelled or
+    /// failed. Otherwise a background launch has no outcome yet, and a foreground launch has the one that the result
+    /// states, by default `Completed`.
+    ///
+    /// The child is the one in the structured result or, with `Weak` rank, the one in the text's trailer. For example,
+    /// `{"status": "async_launched", "agentId": "a1"}` links `a1` and leaves it running. If the result names no child,
+    /// the launch stays pending, so that a child's file can still be matched by its prompt.
     pub(super) fn launch_result(
         &mut self,
         call: &OpenCall,
@@ -119,6 +133,7 @@ impl AgentDecoder {
         }
     }
 
+    /// Emits that `child` is a child of this agent, started by `call` if that is given, and records the discovery.
     pub fn link(
         &mut self,
         child: &AgentId,
@@ -144,14 +159,15 @@ impl AgentDecoder {
         }
     }
 
-    /// Says nothing of the agents of that workflow which have an outcome of their own.
+    /// Sets the outcome of a workflow's call. It does not affect the workflow's agents that have their own outcome.
     pub fn workflow_ended(&mut self, call: &str, status: Status, out: &mut Output<'_>) {
         if self.workflows.remove(call) {
             out.emit(self.event(ToolUpdate::new(call).outcome(status)).rank(Rank::Weak));
         }
     }
 
-    /// The task need not be an agent. If nothing says that it is, this shows nowhere.
+    /// Emits the outcome of a background task. The task may not be an agent: it can be a shell command, for example.
+    /// The event then has no visible effect, because nothing else says that an agent with this id exists.
     pub fn task_ended(&mut self, id: AgentId, report: StatusReport, rank: Rank, out: &mut Output<'_>) {
         if id != AgentId::root() {
             out.emit(self.event_about(&id, report).rank(rank));
@@ -159,11 +175,15 @@ impl AgentDecoder {
         }
     }
 
-    /// Takes in a text with notifications and gives their summaries. `queued` says that it will be seen again.
+    /// Ends the tasks that the `<task-notification>` elements in `text` name, and returns their summaries.
+    ///
+    /// A notification can appear twice: when it is queued (`queued` is true), and when it is delivered. Only the first
+    /// counts. For example, if a child ends, is resumed, and only then has its notification delivered, it keeps
+    /// running.
     pub fn on_notifications(&mut self, text: &str, queued: bool, out: &mut Output<'_>) -> String {
         let mut summaries = Vec::new();
         for notice in text.split("</task-notification>") {
-            // The child's report follows, and may quote any tag.
+            // Read only the part before `<result>`, because the child's report in it may quote any tag.
             let head = notice.split("<result>").next().unwrap_or_default();
             let summary = tagged(head, "summary");
             summaries.extend(summary);
@@ -172,7 +192,7 @@ impl AgentDecoder {
                 continue;
             };
             let hash = fingerprint(head.trim().as_bytes());
-            // By the time of its delivery the child may be at work again.
+            // Skip a copied notification, and the delivery of a queued one: the child may be running again by then.
             if self.inherited || (!queued && self.queued.contains(&hash)) {
                 continue;
             }
@@ -184,7 +204,8 @@ impl AgentDecoder {
         summaries.join("\n")
     }
 
-    /// Gives up on the launches that have no result, at a point where they can get none.
+    /// Forgets all open calls, and gives each launch among them the status that `status` returns. Call this when the
+    /// open calls can get no result any more.
     pub fn close_launches(&mut self, status: impl Fn(&ToolCallId) -> ToolStatus, out: &mut Output<'_>) {
         for (id, call) in std::mem::take(&mut self.open) {
             if let CallPurpose::Launch { prompt, .. } = call.purpose {

@@ -1,4 +1,5 @@
-//! One agent's side of a conversation, whether a transcript, a hook or headless output tells it.
+//! [`AgentDecoder`] turns one agent's prompts, replies, tool calls and results into events. The decoders for
+//! transcripts, hook payloads and headless output all use it, with one instance for each agent.
 
 mod calls;
 mod launches;
@@ -23,32 +24,38 @@ pub(super) struct AgentDecoder {
     pub agent: AgentId,
     /// The time of the record that is being decoded.
     pub at: Option<Timestamp>,
-    /// That record was copied from a parent or an origin.
+    /// Whether the current record was copied from a parent or from an earlier session.
     pub inherited: bool,
     pub turn: TurnPhase,
-    /// What the records have shown of other agents, for the decoder to take.
+    /// What the records have shown about other agents. The owner of this decoder takes the items out.
     pub discoveries: Vec<Discovery>,
     pub shared: SharedSessionState,
     source: Source,
+    /// The calls that have no result yet.
     open: HashMap<ToolCallId, OpenCall>,
-    /// Whether each result that came before its call was a success.
+    /// The results that were read before their calls. The value is whether the result was a success.
     early_results: HashMap<ToolCallId, bool>,
     /// The calls that started workflows, which end long after their results.
     workflows: HashSet<ToolCallId>,
-    /// Notifications that were queued and will be seen again when they are delivered.
+    /// The hashes of notifications that were seen in the queue, and will be seen again when they are delivered.
     queued: HashSet<u64>,
-    /// The team that it leads.
+    /// The team that this agent leads.
     team: Option<String>,
 }
 
+/// How far an agent's latest turn has got.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TurnPhase {
+    /// The agent has had no turn yet.
     NotStarted,
+    /// A turn has started, and the agent has had no status in it yet.
     Prompted,
     Working,
     Ended,
 }
 
+/// A fact about another agent or a team, found in this agent's records. It tells the transcript decoder which files to
+/// read, and the hook decoder which children are running.
 pub(super) enum Discovery {
     Child {
         id: AgentId,
@@ -91,7 +98,8 @@ impl AgentDecoder {
         Event::new(&self.agent, kind).source(self.source).at(self.at)
     }
 
-    /// What it says of another agent.
+    /// Builds an event about another agent. An event from a transcript gets `Source::Parent`, because it does not come
+    /// from that agent's own transcript.
     pub fn event_about(&self, other: &AgentId, kind: impl Into<EventKind>) -> Event {
         let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
         Event::new(other, kind).source(source).at(self.at)
@@ -103,6 +111,7 @@ impl AgentDecoder {
         out.emit(self.event(EventKind::TurnStarted));
     }
 
+    /// Emits the agent's status and updates the phase of its turn. A cancellation also forgets the open calls.
     pub fn set_status(&mut self, report: impl Into<StatusReport>, rank: Rank, out: &mut Output<'_>) {
         let report = report.into();
         self.turn = if report.status.is_outcome() { TurnPhase::Ended } else { TurnPhase::Working };
@@ -112,10 +121,11 @@ impl AgentDecoder {
         out.emit(self.event(report).rank(rank));
     }
 
-    /// Adds a block. `record` is the uuid of the record that has it.
+    /// Emits a text block, unless only tokens are wanted. `record` is the uuid of the record that contains the text.
     pub fn emit_text(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
         if out.scope().wants_tree() {
-            // A uuid can be used again, so the start of the text tells a new block from the same record twice.
+            // A uuid can be reused, so the key also covers the start and the length of the text. That separates a new
+            // block from a record that was written twice.
             let start = fingerprint(&text.as_bytes()[..text.len().min(64)]);
             let key = record
                 .is_some()
@@ -124,7 +134,7 @@ impl AgentDecoder {
         }
     }
 
-    /// The blocks of a reply.
+    /// Emits the text, thinking and tool calls of a reply.
     pub fn reply(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let wants_tree = out.scope().wants_tree();
         if let (AnyShape::Text(text), true) = (&message.content, wants_tree) {
@@ -143,7 +153,7 @@ impl AgentDecoder {
         }
     }
 
-    /// A reply that the harness made up from an API error.
+    /// Handles a reply that Claude Code generated from an API error: emits the error's text, and fails the turn.
     pub fn fail(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let error = message.texts().join("\n");
         self.emit_text(Role::Error, record, &error, out);
@@ -151,7 +161,8 @@ impl AgentDecoder {
     }
 }
 
-/// What a reply cost. Until it has a reason to stop, its output is the count from the start of the stream.
+/// The tokens that a reply used, or `None` if it has no counts or needed no request. The usage is partial until the
+/// reply has a `stop_reason`, because until then its output count is the one from the start of the API's stream.
 pub(super) fn usage_of(message: &Message<'_>, fallback_id: impl FnOnce() -> String) -> Option<RequestUsage> {
     let tokens = message.usage.object().filter(|_| !message.is_synthetic())?.tokens();
     let id = message.id.filled().map_or_else(fallback_id, String::from);

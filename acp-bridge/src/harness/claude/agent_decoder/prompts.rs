@@ -1,4 +1,5 @@
-//! The text of `user` records, much of which no user wrote.
+//! Turns the text of an agent's `user` records into events. Besides prompts, that text can be a local command, an
+//! interruption, a notification about a background task, or a message from a teammate.
 
 use std::borrow::Cow;
 
@@ -13,7 +14,8 @@ use crate::harness::claude::user_text::{UserText, classify};
 use crate::harness::team_files::protocol_kind;
 
 impl AgentDecoder {
-    /// Takes in the texts of one record. If `may_start_turn`, those that call for a reply begin a turn.
+    /// Handles the texts of one record. If `may_start_turn` is true, a text that the model will reply to starts a turn.
+    /// Prompts, notifications and teammates' messages are such texts. A local command such as `/clear` is not.
     pub fn on_user_texts(
         &mut self,
         record: Lazy<'_>,
@@ -52,14 +54,15 @@ impl AgentDecoder {
                 UserText::Context => {}
             }
         }
-        // The first line becomes a title, so it should be the person's.
+        // The first line becomes a title, so put the person's own text before the placeholders of attachments.
         prompt.sort_by_key(|text| matches!(&**text, "[image]" | "[document]"));
         if !prompt.is_empty() {
             self.emit_text(Role::User, record, &prompt.join("\n"), out);
         }
     }
 
-    /// A command that the harness answered itself ends a turn in which the model was never asked.
+    /// Emits the output of a command that Claude Code ran itself. If the model has not started to work, no reply will
+    /// follow, so the turn is completed.
     fn on_command_output(&mut self, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
         self.emit_text(Role::Notice, record, text, out);
         if matches!(self.turn, TurnPhase::NotStarted | TurnPhase::Prompted) {
@@ -67,6 +70,8 @@ impl AgentDecoder {
         }
     }
 
+    /// Emits a message that this agent received. A message from the lead is shown as a prompt, and any other as a
+    /// notice. For a message of the team's own protocol, such as a shutdown request, only the kind is shown.
     fn on_teammate_message(&mut self, record: Lazy<'_>, from: &str, text: &str, out: &mut Output<'_>) {
         if let Some(kind) = protocol_kind(text) {
             return self.emit_text(Role::Notice, record, &format!("{from}: {}", kind.replace('_', " ")), out);

@@ -1,4 +1,5 @@
-//! What a member's own calls and mail show of its team.
+//! Decodes what an agent's own records show about its team: the team's creation and deletion, new teammates, messages
+//! between members, and changes to tasks.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, MessageInfo, Rank, TeamInfo};
@@ -10,15 +11,17 @@ use crate::harness::claude::records::{StructuredResult, agent_id};
 use crate::harness::claude::session_state::TeammateName;
 use crate::harness::claude::tasks::TaskChange;
 
+/// The name that Claude Code gives to the lead of every team.
 pub(in crate::harness::claude) const LEAD: &str = "team-lead";
 
 impl AgentDecoder {
+    /// This agent's team and its name in that team, if it is a teammate or a lead.
     fn membership(&self) -> Option<TeammateName> {
         let leads = || Some(TeammateName { team: self.team.clone()?, name: LEAD.into() });
         self.shared.lock().members.get(&self.agent).cloned().or_else(leads)
     }
 
-    /// Notes that the main agent leads this team from here on.
+    /// Records that this agent leads `team` from the current record on.
     pub fn lead(&mut self, team: &str, out: &mut Output<'_>) {
         if self.team.as_deref() != Some(team) {
             self.team = Some(team.to_owned());
@@ -45,6 +48,11 @@ impl AgentDecoder {
         }
     }
 
+    /// Handles a `teammate_spawned` result: links the teammate to its launch, and adds it to the team.
+    ///
+    /// A teammate can have two ids: its own from the result, and the `<name>@<team>` that the team's files use. If the
+    /// result has none of its own, the second is its id. Otherwise the second becomes an alias, but only for the first
+    /// teammate of that name. For example, if `tester` is launched twice, `tester@red` means the first one.
     pub(super) fn on_teammate_spawned(
         &mut self,
         structured: &StructuredResult<'_>,
@@ -66,7 +74,7 @@ impl AgentDecoder {
             out.emit(self.event_about(&id, Link::new(&self.agent).call(call.clone())));
         } else {
             self.link(&id, Some(call), Rank::Normal, true, out);
-            // A later teammate of the same name is another agent.
+            // A later teammate of the same name is a different agent, so it must not get the same alias.
             if !self.shared.lock().members.iter().any(|(other, known)| *other != id && *known == member) {
                 out.emit(self.event_about(&id, EventKind::Alias { alias: member.id() }));
             }
@@ -86,6 +94,8 @@ impl AgentDecoder {
         }
     }
 
+    /// Handles a successful `SendMessage` call. A child that the message resumed runs in the background. The message is
+    /// emitted as a team message, unless it went to an ordinary subagent or to everyone (`*`).
     pub(super) fn on_message_sent(
         &mut self,
         to: &str,
@@ -98,7 +108,7 @@ impl AgentDecoder {
         if let Some(id) = resumed {
             self.discoveries.push(Discovery::Child { id, background: true });
         }
-        // Each recipient of a broadcast reports it.
+        // A broadcast is emitted by the decoder of each recipient, so it is skipped here.
         if !is_subagent
             && to != "*"
             && let Some(sender) = self.membership()

@@ -1,4 +1,5 @@
-//! The children that hooks have shown. A start names no launch, and a child that is stopped fires nothing.
+//! Tracks the children of a session from Claude Code's hook payloads, and infers two things that hooks leave out.
+//! `SubagentStart` does not say which launch started the child, and a child that is interrupted fires no hook at all.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,29 +15,31 @@ use crate::harness::claude::session_state::TeammateName;
 
 #[derive(Default)]
 pub(super) struct ChildTracker {
-    /// Up to 2.1.50 the agents that start before then are warm-ups.
+    /// Whether the session has had no prompt yet. Up to release 2.1.50, agents that start then are warm-ups.
     pub before_first_prompt: bool,
     known: HashMap<AgentId, TrackedChild>,
     running: BTreeSet<AgentId>,
     launches: Vec<OpenLaunch>,
-    /// The launch of the workflow that runs.
+    /// The link to the call that started the running workflow.
     workflow: Option<Link>,
-    /// The ids of the teammates that get a new id with each turn, by name.
+    /// The stable id of each teammate that gets a new id for each turn, by the teammate's name.
     teammates: HashMap<String, AgentId>,
+    /// Maps the id of such a teammate's turn to the teammate's stable id.
     aliases: HashMap<AgentId, AgentId>,
 }
 
 #[derive(Default)]
 struct TrackedChild {
-    /// Who waits for it, if that is known.
+    /// The agent that is waiting for this foreground child, if that is known.
     waited_on_by: Option<AgentId>,
     background: bool,
 }
 
+/// A call that may start a child, and has no result yet.
 struct OpenLaunch {
     parent: AgentId,
     call: ToolCallId,
-    /// `None` for a skill, whose agent can be of any type.
+    /// The requested type of agent. It is `None` for a skill, whose agent can be of any type.
     agent_type: Option<String>,
     child: Option<AgentId>,
 }
@@ -58,6 +61,7 @@ impl ChildTracker {
         !self.running.is_empty()
     }
 
+    /// Records a call if it can start a workflow, a teammate or a subagent.
     pub fn on_call(&mut self, parent: &AgentId, call: ToolCallId, tool: &str, input: Lazy<'_>) {
         let arguments: AgentToolArguments<'_> = input.object();
         if tool == "Workflow" {
@@ -74,6 +78,7 @@ impl ChildTracker {
         }
     }
 
+    /// Closes a launch whose result has arrived. If its child ran in the foreground, that child has ended.
     pub fn on_result(&mut self, call: &ToolCallId) {
         let Some(index) = self.launches.iter().position(|launch| launch.call == *call) else { return };
         let child = self.launches.remove(index).child;
@@ -82,7 +87,7 @@ impl ChildTracker {
         }
     }
 
-    /// Gives the id that the child is known by.
+    /// Handles `SubagentStart`, and returns the child's stable id.
     pub fn start(&mut self, agent: AgentId, payload: &HookPayload<'_>, out: &mut Output<'_>) -> AgentId {
         let is_new = !self.knows(&agent);
         let id = self.upsert(agent.clone(), payload, out);
@@ -92,9 +97,9 @@ impl ChildTracker {
         id
     }
 
-    /// Notes that a child is at work, whether or not its start was seen, and gives the id that it is known by.
+    /// Records that a child is running, whether or not its start was seen, and returns the child's stable id.
     pub fn upsert(&mut self, mut agent: AgentId, payload: &HookPayload<'_>, out: &mut Output<'_>) -> AgentId {
-        // A teammate's `agent_type` is its name.
+        // A teammate's `agent_type` holds its name.
         let agent_type = payload.agent_type.filled();
         let name = agent_type.as_deref().unwrap_or_default();
         let mut is_teammate = agent.starts_with(&format!("a{name}-"));
@@ -112,7 +117,12 @@ impl ChildTracker {
         agent
     }
 
-    /// A wrong guess would give one child another's outcome, so only a launch that alone fits is named.
+    /// Links a new child to one of the open launches that have no child yet and accept its type.
+    ///
+    /// The link names a call only if exactly one launch fits, because a wrong guess would give one child the outcome of
+    /// another. For example, if the main agent has two open `Explore` launches, a new `Explore` child is linked to the
+    /// main agent but to neither call. If no launch fits, the child is a warm-up, or belongs to the running workflow if
+    /// there is one.
     fn infer_launch(&mut self, agent: &AgentId, agent_type: &str, out: &mut Output<'_>) {
         let fits = |launch: &&mut OpenLaunch| {
             launch.child.is_none() && launch.agent_type.as_ref().is_none_or(|requested| requested == agent_type)
@@ -137,7 +147,7 @@ impl ChildTracker {
     pub fn apply_discovery(&mut self, parent: &AgentId, discovery: Discovery) {
         match discovery {
             Discovery::Child { id, background } => {
-                // Its result may come before its start.
+                // The launch's result may arrive before the child's `SubagentStart`.
                 if background && !self.knows(&id) {
                     self.running.insert(id.clone());
                 } else if !background {
@@ -154,7 +164,8 @@ impl ChildTracker {
         self.running.remove(agent);
     }
 
-    /// What became of a launch that will get no result.
+    /// The status of a launch that will get no result. It was cancelled if a child seems to have run for it. Otherwise
+    /// it failed, as when a person refuses the call.
     pub fn unanswered_launch_status(&self, call: &ToolCallId) -> ToolStatus {
         let launch = self.launches.iter().find(|launch| launch.call == *call);
         let ran = launch.is_some_and(|launch| {
@@ -167,7 +178,7 @@ impl ChildTracker {
         self.known.get(child).is_some_and(|child| child.waited_on_by.as_ref() == Some(parent))
     }
 
-    /// Ends the children that an agent has stopped waiting for, and theirs.
+    /// Cancels the running children that `parent` was waiting for, and in turn the children that they were waiting for.
     pub fn cancel_foreground_children(&mut self, parent: &AgentId, out: &mut Output<'_>) {
         let mut parents = vec![parent.clone()];
         while let Some(parent) = parents.pop() {
@@ -181,17 +192,23 @@ impl ChildTracker {
         (self.launches, self.workflow) = (Vec::new(), None);
     }
 
+    /// Gives `status` to each running child for which `which` is true, and returns those children.
     fn end(&mut self, status: Status, which: impl Fn(&Self, &AgentId) -> bool, out: &mut Output<'_>) -> Vec<AgentId> {
         let ended: Vec<_> = self.running.iter().filter(|id| which(self, id)).cloned().collect();
         for agent in &ended {
             self.ended(agent);
-            // Its own word, if that was only lost or late, counts for more.
+            // Use `Weak`, so that the child's own status wins if it arrives late or from another source.
             emit(agent, status, Rank::Weak, out);
         }
         ended
     }
 
-    /// Takes in the tasks that are left at the end of the main agent's turn.
+    /// Compares the running children with the background tasks that are listed at the end of the main agent's turn.
+    ///
+    /// If the list has no active subagent, workflow or teammate, all running children are cancelled. Otherwise only the
+    /// background subagents that are missing from it are cancelled, with their foreground children. For example, if
+    /// `a1` and `a2` run in the background and only `a2` is listed, `a1` was stopped. Listed subagents that were
+    /// unknown are added.
     pub fn reconcile(&mut self, tasks: Lazy<'_>, out: &mut Output<'_>) {
         let tasks = tasks.items().into_iter().map(Lazy::object::<BackgroundTask<'_>>);
         let tasks: Vec<_> = tasks
@@ -199,7 +216,8 @@ impl ChildTracker {
             .collect();
         let has = |kind| tasks.iter().any(|task| task.r#type.is(kind));
         let has_agents = ["subagent", "workflow", "teammate"].into_iter().any(has);
-        // Teammates, a workflow's agents and the foreground children of others are not listed under their own ids.
+        // Teammates, a workflow's agents and foreground children are not listed under their own ids, so their absence
+        // proves nothing. A teammate's id contains a hyphen.
         let is_gone = |children: &Self, id: &AgentId| {
             let would_be_listed = children.known.get(id).is_some_and(|child| child.background) && !id.contains('-');
             !has_agents || (would_be_listed && !tasks.iter().any(|task| task.id.is(id)))

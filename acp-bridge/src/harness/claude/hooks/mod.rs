@@ -1,4 +1,5 @@
-//! Hook payloads. They carry the main agent's session id also inside a child, and name the child in `agent_id`.
+//! Decodes the payloads that Claude Code sends to hooks into events for one session. A hook that fires inside a child
+//! has the main agent's `session_id`, and names the child in `agent_id`.
 
 mod children;
 mod payload;
@@ -23,7 +24,8 @@ pub(super) struct HookDecoder {
     shared: SharedSessionState,
     decoders: HashMap<AgentId, AgentDecoder>,
     children: ChildTracker,
-    /// Up to 2.1.50 a child's tool events look like the main agent's.
+    /// Whether this release puts `agent_id` in a child's tool events. Up to release 2.1.50, those events look like the
+    /// main agent's.
     identifies_children: bool,
 }
 
@@ -38,7 +40,7 @@ impl Decoder for HookDecoder {
         let (is_root, is_child) = (agent == AgentId::root(), payload.agent_id.is_some());
         self.identifies_children |= payload.prompt_id.is_some() || (is_child && payload.tool_name.is_some());
         match &*name {
-            // With an id that cannot be used, nothing of it may be taken for the main agent's.
+            // The payload is a child's, but its `agent_id` is unusable. Do not apply it to the main agent.
             _ if is_child && is_root => {}
             "SessionStart" if is_root && !payload.source.is("compact") => self.session_started(out),
             "SessionEnd" if is_root => self.session_ended(out),
@@ -76,6 +78,10 @@ impl HookDecoder {
             .or_insert_with(|| AgentDecoder::new(agent.clone(), Source::Hook, &self.shared))
     }
 
+    /// Decides which agent a payload belongs to. The first payload also sets the session's id and working directory.
+    ///
+    /// A payload with an `agent_id` is that child's. A payload with an `agent_type` and a different `session_id` is
+    /// from a teammate in a tmux pane, and that session id serves as its id. Any other payload is the main agent's.
     fn resolve_agent(&mut self, payload: &HookPayload<'_>, out: &mut Output<'_>) -> AgentId {
         let session = agent_id(payload.session_id);
         if self.session.is_none()
@@ -83,18 +89,20 @@ impl HookDecoder {
         {
             self.session = Some(session.clone());
             emit(&AgentId::root(), SessionInfo::new().id(session.as_str()), Rank::Normal, out);
-            // A child's folder may be a worktree, and any agent's moves with its shell.
+            // Take the directory only from the main agent's first payload. A child may run in a worktree, and any
+            // agent's directory changes when its shell runs `cd`.
             let cwd = payload.cwd.filled().filter(|_| !payload.agent_id.is_some());
             if cwd.is_some() {
                 emit(&AgentId::root(), AgentInfo::new().cwd(cwd), Rank::Weak, out);
             }
         }
-        // A teammate in a pane has a session of its own.
+        // A teammate in a tmux pane has a session of its own.
         let pane = session.filter(|session| Some(session) != self.session.as_ref() && payload.agent_type.is_some());
         agent_id(payload.agent_id).or(pane).map_or_else(AgentId::root, |id| self.children.resolve(id))
     }
 
-    /// Whatever still ran belonged to a process that died, and the new one is idle until it is prompted.
+    /// Handles `SessionStart`. Children that still count as running belonged to a process that died, so they are lost.
+    /// The new process is idle until it gets a prompt.
     fn session_started(&mut self, out: &mut Output<'_>) {
         self.children.end_all(Status::Lost, out);
         self.children.before_first_prompt = true;
@@ -104,19 +112,22 @@ impl HookDecoder {
         }
     }
 
+    /// Handles `SessionEnd`. All running children are cancelled, and so is the main agent's turn if it was working.
     fn session_ended(&mut self, out: &mut Output<'_>) {
         self.close_foreground(&AgentId::root(), out);
         self.children.end_all(Status::Cancelled, out);
         let root = self.decoder(&AgentId::root());
         match root.turn {
             TurnPhase::Working => root.set_status(Status::Cancelled, Rank::Weak, out),
-            // A command that needs no reply fires no `Stop`.
+            // A command that needs no reply from the model fires no `Stop`, so its turn is completed here.
             TurnPhase::Prompted | TurnPhase::NotStarted => root.set_status(Status::Completed, Rank::Weak, out),
             TurnPhase::Ended => {}
         }
         emit(&AgentId::root(), ProcessInfo::new(false), Rank::Normal, out);
     }
 
+    /// Handles `UserPromptSubmit`. A real prompt means that the previous turn is over, so its open launches are closed.
+    /// A notification can arrive in the middle of a turn, and starts a new one only if the agent is not working.
     fn on_prompt(&mut self, agent: &AgentId, payload: &HookPayload<'_>, out: &mut Output<'_>) {
         let prompt = payload.prompt.str().unwrap_or_default();
         self.children.before_first_prompt = false;
@@ -129,6 +140,10 @@ impl HookDecoder {
         self.apply_discoveries(agent);
     }
 
+    /// Handles the hooks before and after a tool call, and `PermissionRequest`.
+    ///
+    /// In a release that does not identify children, a call that is made while a child runs could be any agent's. For
+    /// example, a `Read` during a `Task` then counts only as activity, and does not become the main agent's call.
     fn tool(&mut self, mut agent: AgentId, event: &str, payload: &HookPayload<'_>, out: &mut Output<'_>) {
         let (tool, id) =
             (payload.tool_name.str().unwrap_or_default(), payload.tool_use_id.filled().map(ToolCallId::from));
@@ -145,7 +160,7 @@ impl HookDecoder {
         } else if event == "PreToolUse" || decoder.turn != TurnPhase::Ended {
             decoder.set_status(Status::Running, Rank::Normal, out);
         }
-        // In 1.0 a call has no id, and could not be told from the transcript's.
+        // In release 1.0 a hook has no call id, so its call would duplicate the same call from the transcript.
         let Some(id) = id else { return };
         if !decoder.is_open(&id) {
             decoder.call(id.clone(), &tool, payload.tool_input, out);
@@ -163,8 +178,10 @@ impl HookDecoder {
         self.children.on_result(&id);
     }
 
+    /// Ends an agent's turn with `report`, and emits its last message. A `TeammateIdle` for a turn that has already
+    /// ended does not emit them again.
     fn on_stop(&mut self, agent: &AgentId, report: StatusReport, payload: &HookPayload<'_>, out: &mut Output<'_>) {
-        // The harness's own side calls stop without ever having started.
+        // Claude Code's internal helper requests fire a stop with an empty type, and no start. They are not children.
         if payload.agent_type.is("") && payload.agent_id.is_some() && !self.children.knows(agent) {
             return;
         }
@@ -183,7 +200,8 @@ impl HookDecoder {
         }
     }
 
-    /// A launch that was refused or interrupted fires nothing more, and neither does its child.
+    /// Closes an agent's open launches and cancels its foreground children. This is needed because a launch that was
+    /// refused or interrupted fires no further hook, and neither does its child.
     fn close_foreground(&mut self, agent: &AgentId, out: &mut Output<'_>) {
         if let Some(decoder) = self.decoders.get_mut(agent) {
             decoder.close_launches(|call| self.children.unanswered_launch_status(call), out);
@@ -197,7 +215,8 @@ impl HookDecoder {
         }
     }
 
-    /// Only a teammate's own events say which pane's session it is.
+    /// Records that `agent` is this teammate. For a teammate in a tmux pane, `agent` is the pane's session id, and
+    /// becomes an alias. Only the teammate's own hooks connect that id to its name.
     fn register_teammate(&mut self, agent: &AgentId, in_process: bool, member: TeammateName, out: &mut Output<'_>) {
         if !in_process {
             emit(&member.id(), EventKind::Alias { alias: agent.clone() }, Rank::Normal, out);

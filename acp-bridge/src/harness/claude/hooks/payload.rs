@@ -1,4 +1,5 @@
-//! What a hook reads on its standard input.
+//! The fields of the JSON object that Claude Code writes to a hook's standard input. One struct covers all hook events,
+//! and each event sets only some of the fields.
 
 records! {
     "snake_case";

@@ -1,4 +1,5 @@
-//! What `sessions/<pid>.json` shows of the process that runs a session.
+//! Watches the process that runs a Claude Code session, through the file `sessions/<pid>.json` that each process keeps.
+//! It emits whether the process is alive, and which agent is waiting for a person.
 
 mod os;
 
@@ -11,19 +12,19 @@ use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
 use super::session_state::SharedSessionState;
 use crate::harness::Output;
 
-/// Real ones have under a kilobyte.
+/// Larger files are ignored. A real process file is smaller than one kilobyte.
 const MAX_FILE_BYTES: u64 = 64 << 10;
-/// A call's record may be stamped this much later than the dialog that it causes.
+/// The timestamp of a call's record can be this much later than the start of the dialog that the call causes.
 const DIALOG_LAG: Duration = Duration::from_millis(500);
 
 records! {
     ProcessFile { pid, session_id, started_at, proc_start, pid_domain, status, status_updated_at, waiting_for }
 }
 
-/// What one file and the operating system say together.
+/// The state of a process, combined from its file and from the operating system.
 struct ProcessObservation {
     process: ProcessInfo,
-    /// Since when it waits for a person, and for what.
+    /// If the process is waiting for a person: since when, and for what reason.
     waiting: Option<(Timestamp, Option<String>)>,
 }
 
@@ -32,9 +33,11 @@ pub(super) struct ProcessWatcher {
     session: String,
     shared: SharedSessionState,
     read_requests_seen: usize,
+    /// The process state that was last emitted.
     process: Option<ProcessInfo>,
-    /// The live process's file, which spares a look at the others.
+    /// The live process's file. It is checked first, so that the other files usually need not be read.
     file: Option<PathBuf>,
+    /// The agent that was last emitted as waiting, and since when.
     waiting_agent: Option<(AgentId, Timestamp)>,
 }
 
@@ -45,7 +48,8 @@ impl ProcessWatcher {
             .enqueue(out);
     }
 
-    /// It goes to the back of the queue whenever more files are asked for, since it must know every agent's open calls.
+    /// Registers a probe that polls the process on every read. The watcher must know every agent's open calls, so
+    /// whenever more files have been requested, it first moves to the back of the read queue, behind those files.
     fn enqueue(self, out: &mut Output<'_>) {
         let mut slot = Some(self);
         out.probe(move |out| {
@@ -61,9 +65,10 @@ impl ProcessWatcher {
         });
     }
 
+    /// Checks the process, and emits what has changed since the last poll.
     fn poll(&mut self, out: &mut Output<'_>) {
         let observation = self.best_observation();
-        // A clean exit removes the file.
+        // A clean exit removes the file, so a process whose file has disappeared has ended.
         let process =
             observation.as_ref().map(|observed| observed.process).or(self.process.map(|_| ProcessInfo::new(false)));
         if let Some(process) = process.filter(|_| process != self.process) {
@@ -83,14 +88,17 @@ impl ProcessWatcher {
         }
     }
 
-    /// The file does not say who asks. It is the agent that made the last call before the wait began.
+    /// Decides which agent is waiting, since the process file does not say. It is the agent with the latest open call
+    /// from before the wait began. For example, if the main agent's launch is open since 10:00 and its child's `Bash`
+    /// call since 10:02, a dialog at 10:02 belongs to the child.
     fn waiting_agent_at(&self, since: Timestamp) -> Option<AgentId> {
         let facts = self.shared.lock();
         let calls = facts.open_calls.iter().flat_map(|(agent, times)| times.iter().map(move |&at| (at, agent)));
         calls.filter(|&(at, _)| at <= since.plus(DIALOG_LAG)).max().map(|(_, agent)| agent.clone())
     }
 
-    /// A killed process leaves its file, so a resumed session can have several.
+    /// Finds the session's live process or, if there is none, a dead one. A killed process leaves its file behind, so a
+    /// resumed session can have several files.
     fn best_observation(&mut self) -> Option<ProcessObservation> {
         let others = std::iter::once(&self.folder).flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
         let mut best = None;
@@ -109,7 +117,8 @@ fn emit(agent: &AgentId, kind: impl Into<EventKind>, at: Timestamp, out: &mut Ou
     out.emit(Event::new(agent, kind).source(Source::Process).at(at));
 }
 
-/// `None` if the file is another session's, or is about a process that cannot be seen from here.
+/// Reads one process file and checks its pid. Returns `None` if the file is unreadable, belongs to another session, or
+/// describes a process that cannot be checked from here, such as one in a container.
 fn read_process_file(path: &Path, session: &str) -> Option<ProcessObservation> {
     path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
     let bytes = std::fs::read(path).ok()?;

@@ -1,15 +1,18 @@
-//! Asks the operating system whether a pid still is the process that wrote it down.
+//! Asks the operating system whether the process that wrote a `sessions/<pid>.json` file is still running. A pid can be
+//! reused, so the start time of the process is compared too.
 
 use offshoot_sdk::Timestamp;
 
 use crate::harness::claude::session_state::CLOCK_TOLERANCE;
 
-/// A process that took over the pid began after the first one had written down its own start.
+/// Whether a process that began at `began_seconds` (Unix time) can be the one that recorded `started_at`. A process
+/// that reused the pid must have begun after that time.
 fn started_no_later_than(began_seconds: u64, started_at: Option<Timestamp>) -> Option<bool> {
     Some(began_seconds <= u64::try_from(started_at?.plus(CLOCK_TOLERANCE).millis() / 1000).ok()?)
 }
 
-/// Whether pids of this domain, `linux:<machine>:pid:[<namespace>]`, mean the same here.
+/// Whether a pid from this domain, `linux:<machine>:pid:[<namespace>]`, refers to the same process here. That requires
+/// the same machine and the same pid namespace.
 #[cfg(target_os = "linux")]
 pub(super) fn is_own_domain(domain: &str) -> bool {
     let Some((machine, namespace)) = domain.strip_prefix("linux:").and_then(|rest| rest.split_once(':')) else {
@@ -20,15 +23,16 @@ pub(super) fn is_own_domain(domain: &str) -> bool {
     same_machine && std::fs::read_link("/proc/self/ns/pid").is_ok_and(|own| own.as_os_str() == namespace)
 }
 
-/// `start_ticks` is the process's start in clock ticks since boot. `None` if there is no telling.
+/// Whether the process is still running, or `None` if that cannot be determined. `start_ticks` is the recorded start of
+/// the process, in clock ticks since boot. Without it, the less exact `started_at` is compared.
 #[cfg(target_os = "linux")]
 pub(super) fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
-    /// The kernel reports in these on every architecture that Claude Code runs on.
+    /// The kernel uses this tick rate on every architecture that Claude Code runs on.
     const TICKS_PER_SECOND: u64 = 100;
     let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) else {
         return std::path::Path::new("/proc/self").exists().then_some(false);
     };
-    // The fields are counted from the end of the name, which may hold anything.
+    // Count the fields from the end of the process's name, because the name may contain any character.
     let mut fields = stat.rsplit_once(") ")?.1.split(' ');
     let (state, ticks) = (fields.next()?, fields.nth(18)?);
     if matches!(state, "Z" | "X") {
@@ -41,7 +45,8 @@ pub(super) fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option
     started_no_later_than(boot + ticks.parse::<u64>().ok()? / TICKS_PER_SECOND, started_at)
 }
 
-/// A container or WSL may share the folder.
+/// Whether a pid from this domain refers to the same process here. A Linux domain does not: it comes from a container
+/// or from WSL, which may share the configuration directory.
 #[cfg(not(target_os = "linux"))]
 pub(super) fn is_own_domain(domain: &str) -> bool {
     !domain.starts_with("linux:")

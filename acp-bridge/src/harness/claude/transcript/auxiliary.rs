@@ -1,4 +1,5 @@
-//! The records that are neither prompts nor replies.
+//! Decodes the transcript records that are neither prompts nor replies: system notices, attachments, progress updates,
+//! queue operations and titles. It also lists the record types that are ignored.
 
 use offshoot_sdk::event::{Rank, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
@@ -44,7 +45,7 @@ pub(super) fn is_ignored(kind: &str) -> bool {
     kind.starts_with("api-request") || IGNORED.contains(&kind)
 }
 
-/// Whether an attachment of this type says anything about its agent.
+/// Whether an attachment of this type can produce an event. The list must match [`TranscriptDecoder::attachment`].
 pub(super) fn is_relevant_attachment(attachment: &str) -> bool {
     matches!(attachment, "queued_command" | "hook_stopped_continuation" | "max_turns_reached")
 }
@@ -77,7 +78,7 @@ impl TranscriptDecoder {
             Some("turn_duration") if decoder.turn == TurnPhase::Working => {
                 decoder.set_status(Status::Completed, Rank::Weak, out)
             }
-            // The request is being tried again.
+            // Claude Code is retrying the request, so the agent is still active.
             Some("api_error") => out.emit(decoder.event(EventKind::Activity)),
             _ => {}
         }
@@ -88,7 +89,7 @@ impl TranscriptDecoder {
         match attachment.r#type.str().as_deref() {
             // A busy agent gets prompts and notifications in the middle of its turn.
             Some("queued_command") => decoder.on_user_texts(record.uuid, &texts_of(attachment.prompt), false, out),
-            // What becomes of a child is for its launch to say.
+            // The other attachments end a turn. Skip them for a child, whose outcome comes from its launch's result.
             _ if decoder.turn == TurnPhase::Ended || self.kind != TranscriptKind::Session => {}
             Some("hook_stopped_continuation") => decoder.set_status(Status::Completed, Rank::Normal, out),
             Some("max_turns_reached") => {
@@ -102,6 +103,8 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Decodes a `progress` record. An `agent_progress` record links a child to its launch before the launch has a
+    /// result. Any other progress, except that of a hook, shows that the agent is active.
     fn progress(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let (decoder, data) = (&mut self.messages.decoder, record.data.object::<NestedFields<'_>>());
         if data.r#type.is("agent_progress") {
@@ -115,6 +118,8 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Decodes a queued item. It matters if it is a notification that a task has ended, or a JSON object that names a
+    /// child and its launch.
     fn enqueued(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
         for text in texts_of(record.content) {
@@ -129,6 +134,7 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Emits the session's title. A title that a person set outranks a generated one, which outranks a summary.
     fn title(&mut self, title: &TitleRecord<'_>, out: &mut Output<'_>) {
         let decoder = &self.messages.decoder;
         if decoder.agent != AgentId::root() {

@@ -1,4 +1,5 @@
-//! The chain of a session's records, which shows rewinds and tells which summaries are its own.
+//! Follows the `parentUuid` links between a session's records. The links show when a person rewinds the conversation.
+//! The uuids also show which `summary` records describe this session, and so can be its title.
 
 use foldhash::HashMap;
 use offshoot_sdk::event::{Rank, SessionInfo};
@@ -10,17 +11,23 @@ use crate::harness::claude::records::{TranscriptRecord, id_hash};
 
 #[derive(Default)]
 pub(super) struct RecordChain {
-    /// Each record's line and time, by its uuid.
+    /// The line number and time of each record, by hashed uuid.
     records: HashMap<u64, (Option<u64>, Option<Timestamp>)>,
+    /// The line number of the latest prompt.
     last_prompt: Option<u64>,
-    /// By the record that each sums up to. Most are about other sessions.
+    /// The summaries whose last record has not been seen, by that record's hashed uuid. Most of them describe other
+    /// sessions.
     summaries: HashMap<u64, String>,
 }
 
 impl RecordChain {
+    /// Adds a record to the chain, and emits a rewind if the record is a prompt whose parent comes before the previous
+    /// prompt. For example, after prompt A, reply A, prompt B and reply B, a prompt whose parent is reply A rewinds the
+    /// session to the time of reply A.
     pub fn follow(&mut self, record: &TranscriptRecord<'_>, decoder: &AgentDecoder, out: &mut Output<'_>) {
         let Some(own) = id_hash(record.uuid) else { return };
-        // 1.0 puts its one caveat before each local command, so going on from such a record is no rewind.
+        // Release 1.0 reuses one meta record, a caveat, as the parent of each local command. A meta record is stored
+        // without a time, so that continuing from it does not count as a rewind.
         let is_meta = record.is_meta.bool() == Some(true);
         if self.records.insert(own, (out.line(), decoder.at.filter(|_| !is_meta))).is_some() {
             return;
@@ -35,7 +42,7 @@ impl RecordChain {
         if !is_prompt {
             return;
         }
-        // Parallel results branch too, so only a branch that leaves out a prompt is a rewind.
+        // The results of parallel calls also branch the chain, so a branch is a rewind only if it skips a prompt.
         if let Some(&(line, Some(to))) = id_hash(record.parent_uuid).and_then(|parent| self.records.get(&parent))
             && line < self.last_prompt
         {
@@ -47,6 +54,8 @@ impl RecordChain {
         }
     }
 
+    /// Uses a summary as the title if `leaf`, the last record that it covers, is in this file. Otherwise the summary is
+    /// kept until that record appears.
     pub fn summarize(&mut self, leaf: u64, summary: String, out: &mut Output<'_>) {
         if self.records.contains_key(&leaf) {
             emit_title(summary, out);

@@ -1,4 +1,5 @@
-//! An agent's `user` and `assistant` records: its blocks, its tokens and the state of its turn.
+//! Decodes one agent's `user` and `assistant` records in a transcript. It emits their blocks and token usage, and
+//! decides from them whether the agent's turn is running or has ended.
 
 use offshoot_sdk::event::{Rank, Role};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
@@ -10,9 +11,12 @@ use crate::harness::claude::records::{Message, NestedFields, TranscriptRecord, i
 
 pub(super) struct MessageDecoder {
     pub decoder: AgentDecoder,
-    /// No other file states its outcome. Up to 2.1.50 its own does not either, and a reply with no call has to do.
+    /// Whether a text reply without a `stop_reason` may end the turn. It is set for an agent whose outcome no other
+    /// file states. Up to release 2.1.50 the agent's own file does not state it either, so a reply without a tool call
+    /// is the only sign.
     pub infers_turn_end: bool,
-    /// Each block of a reply has its own line, which mostly repeats these: id, output count and whether it is final.
+    /// The reply id, the output count and the presence of a `stop_reason` in the last usage that was emitted. Each
+    /// block of a reply has its own line, and those lines usually repeat the same usage.
     last_usage_key: Option<(u64, Option<u64>, bool)>,
 }
 
@@ -21,7 +25,8 @@ impl MessageDecoder {
         Self { decoder, infers_turn_end, last_usage_key: None }
     }
 
-    /// `late` marks a prompt that was written after its reply.
+    /// Decodes a prompt or a reply. `late` marks a prompt that was written after its reply, and so must not start a
+    /// turn. An inherited reply emits no usage, because its tokens belong to the agent that it was copied from.
     pub fn decode(&mut self, record: &TranscriptRecord<'_>, late: bool, out: &mut Output<'_>) {
         let message = record.message.object();
         let is_reply = record.r#type.is("assistant");
@@ -35,6 +40,9 @@ impl MessageDecoder {
         }
     }
 
+    /// Emits a reply's token usage, unless the previous line had the same. A real reply that has no counts emits a
+    /// `UsageGap`. The request's id is the first that exists of: the message id, `requestId`, the uuid, and the
+    /// position in the file.
     fn emit_usage(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let output = message.usage.object().and_then(|usage| usage.output.u64());
         let usage_key = id_hash(message.id).map(|id| (id, output, message.stop_reason.is_some()));
@@ -54,6 +62,11 @@ impl MessageDecoder {
         }
     }
 
+    /// Emits a reply's blocks and the agent's status.
+    ///
+    /// A reply with a tool call leaves the agent running. Otherwise a final `stop_reason`, such as `end_turn`,
+    /// completes the turn. If `infers_turn_end` is set, so does a text with no `stop_reason` while no call is open.
+    /// That guess has `Weak` rank, because a tool call may still follow on the next line.
     fn reply(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.decoder;
         if record.is_api_error_message.bool() == Some(true) {
@@ -75,12 +88,14 @@ impl MessageDecoder {
         decoder.set_status(status, rank, out);
     }
 
+    /// Decodes a `user` record, which holds tool results, text or both. Text starts a turn only if the record has no
+    /// results and is not `late`.
     fn prompt(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, late: bool, out: &mut Output<'_>) {
         let decoder = &mut self.decoder;
         let has_results = message.has("tool_result");
         if has_results {
             decoder.results(message, record.tool_use_result, record.tool_denial_kind.is("user-rejected"), out);
-            // The rest of a batch of results does not revive a turn that was interrupted.
+            // The remaining results of a batch must not restart a turn that was interrupted.
             if decoder.turn != TurnPhase::Ended {
                 let ends_turn = record.tool_ends_turn.bool() == Some(true);
                 decoder.set_status(if ends_turn { Status::Completed } else { Status::Running }, Rank::Normal, out);
@@ -90,7 +105,8 @@ impl MessageDecoder {
         if record.is_compact_summary.bool() == Some(true) {
             return decoder.emit_text(Role::Notice, record.uuid, &texts.join("\n"), out);
         }
-        // A skill's text is the prompt of the child that runs it, and a follow-up is marked as the harness's too.
+        // Text that is marked `isMeta` is skipped, with two exceptions. A skill's text is the first prompt of the child
+        // that runs the skill. A follow-up message that was sent to the agent has an `origin`.
         let begins_child = decoder.turn == TurnPhase::NotStarted && record.is_sidechain.bool() == Some(true);
         let is_sent = || record.origin.object::<NestedFields<'_>>().kind.is_some();
         if !texts.is_empty() && (record.is_meta.bool() != Some(true) || begins_child || is_sent()) {

@@ -1,7 +1,8 @@
-//! Spares a light reading the parsing of what it does not need, which is most bytes of a transcript.
+//! Skips or shortens transcript lines by byte search, without parsing them as JSON. It applies when the agent's blocks
+//! are not wanted, in which case most bytes of a transcript are not needed.
 //!
-//! A quote within a JSON string is escaped, so text can never pass for the punctuation looked for here. A line that is
-//! written in any other way is parsed in full.
+//! The search is safe because quotes inside a JSON string are escaped, so a message's text can never match the patterns
+//! here. A line that is formatted in any other way is parsed in full.
 
 use std::sync::LazyLock;
 
@@ -14,12 +15,13 @@ use super::auxiliary::{is_ignored, is_relevant_attachment};
 use crate::harness::Output;
 use crate::harness::claude::records::TranscriptRecord;
 
-/// The fields that come before a record's payload have fewer bytes than this, unless its folder is very deep.
+/// The fields before a record's payload fit in this many bytes, unless the working directory's path is very long.
 const HEAD_BYTES: usize = 640;
-/// And those that come after it.
+/// The fields after a record's payload fit in this many bytes.
 const TAIL_BYTES: usize = 2048;
 
-/// `memchr` is at its fastest with up to 32 bytes, so a longer text is found by its end.
+/// A byte pattern to search for. `memchr` is fastest with patterns of up to 32 bytes, so the search is for the last 32
+/// bytes, and the rest is compared afterwards.
 struct Needle {
     text: &'static [u8],
     end: Finder<'static>,
@@ -58,14 +60,20 @@ needles! {
 }
 
 impl TranscriptDecoder {
-    /// Returns whether the line has been dealt with.
+    /// Handles the line without a full parse if possible, and returns whether it did.
+    ///
+    /// When only tokens are wanted and no call is open, every line that cannot be a reply is skipped. Otherwise,
+    /// records that cannot produce an event are skipped, and the successful result of an ordinary call is shortened.
+    /// For example, of the result of a `Read`, only the call's id, the uuid and the time are parsed, and not the file's
+    /// content.
     pub(super) fn try_fast_path(&mut self, line: &[u8], out: &mut Output<'_>) -> bool {
         let is_whole = line.starts_with(b"{") && line.ends_with(b"}");
         if !is_whole || self.is_turn_file || out.scope().wants_blocks(&self.messages.decoder.agent) {
             return false;
         }
         let head = &line[..line.len().min(HEAD_BYTES)];
-        // With only tokens wanted, only launches are open calls, and what follows one tells the type of its child.
+        // When only tokens are wanted, only launches are kept as open calls. The lines after a launch must be parsed,
+        // because they give the type of its child.
         if !out.scope().wants_tree() && !self.messages.decoder.has_open_calls() {
             return ASSISTANT.find(if RESULT.find(head).is_some() { head } else { line }).is_none();
         }
@@ -75,7 +83,9 @@ impl TranscriptDecoder {
         }
     }
 
-    /// Decodes the success of an ordinary call from its id and its time alone.
+    /// Decodes the successful result of an ordinary call from a minimal record, built from the line's call id, uuid and
+    /// time. Returns `None` if the line needs a full parse: for example, if it has an error, has several results or
+    /// ends the turn.
     fn decode_plain_result(&mut self, line: &[u8], start: usize, out: &mut Output<'_>) -> Option<()> {
         let (id, rest) = split_string(&line[start + RESULT.text.len()..])?;
         let content = rest.strip_prefix(br#","type":"tool_result","content":"#)?;
@@ -98,7 +108,7 @@ impl TranscriptDecoder {
     }
 }
 
-/// Whether the record says nothing about any agent.
+/// Whether the start of a line shows that the record says nothing about any agent.
 fn is_irrelevant(head: &[u8]) -> bool {
     if let Some(rest) = head.strip_prefix(br#"{"type":""#) {
         return split_string(rest).is_some_and(|(kind, _)| is_ignored(kind));
@@ -106,11 +116,12 @@ fn is_irrelevant(head: &[u8]) -> bool {
     let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.text.len()..]);
     let is_irrelevant =
         HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| !is_relevant_attachment(kind));
-    // A reply's own fields come after its message, whose calls may have any arguments.
+    // A reply has its message before its own fields, and the arguments of its calls could match the patterns above.
     is_irrelevant && ASSISTANT.find(head).is_none()
 }
 
-/// Splits after the end of a string that has no escapes.
+/// Splits `bytes` at the closing quote of a JSON string that has no escapes. Returns the string and what follows the
+/// quote.
 fn split_string(bytes: &[u8]) -> Option<(&str, &[u8])> {
     let end = memchr::memchr(b'"', bytes)?;
     Some((str::from_utf8(&bytes[..end]).ok()?, &bytes[end + 1..]))

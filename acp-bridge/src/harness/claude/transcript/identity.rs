@@ -1,4 +1,5 @@
-//! Whose a file is, from its first prompt or reply.
+//! Decides which agent a transcript belongs to, from its first prompt or reply. For a session, that gives the session's
+//! id and its other files. For a child, it gives the kind of agent and, if still unknown, the launch that started it.
 
 use offshoot_sdk::event::{AgentInfo, Link, Rank, SessionInfo};
 use offshoot_sdk::{AgentId, AgentKind, EventKind};
@@ -14,6 +15,8 @@ use crate::harness::claude::session_state::{PendingLaunch, TeammateName, text_ha
 use crate::harness::claude::user_text::{UserText, classify};
 
 impl TranscriptDecoder {
+    /// Emits what the first prompt or reply shows about the agent, and marks a child as ready. A file that is not named
+    /// like a session and starts with a child's record is treated as an orphan.
     pub(super) fn identify(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         self.messages.decoder.at = record.timestamp.time();
         let named_id = layout::agent_of(out.path()).map(AgentId::from);
@@ -37,13 +40,15 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Emits the root session's id, requests its children if the layout is flat, and starts to watch its process.
+    /// Nothing is done for a teammate's session that is read as a child of its lead.
     fn identify_session(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
         let session =
             layout::session_of(out.path()).map(String::from).or_else(|| record.session_id.filled().map(String::from));
         let Some(session) = session.filter(|_| decoder.agent == AgentId::root()) else { return };
         out.emit(decoder.event(SessionInfo::new().id(&*session)));
-        // A teammate's session is a root when its lead's is gone.
+        // A teammate's session is read as a root when its lead's transcript is missing.
         if let Some((team, name)) =
             record.team_name.filled().zip(record.agent_name.filled().filter(|name| name != LEAD))
         {
@@ -63,7 +68,8 @@ impl TranscriptDecoder {
         }
     }
 
-    /// In 2.1.50 a teammate's later turn is a new file, which goes on from a record of the turn before.
+    /// Assigns this file to a known teammate if the parent of its first record is one of that teammate's records. In
+    /// release 2.1.50, each later turn of a teammate is a new file that continues the previous turn in this way.
     fn join_turn(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let teammate = id_hash(record.parent_uuid)
             .and_then(|parent| self.files.shared.lock().teammate_by_record.get(&parent).cloned());
@@ -75,8 +81,13 @@ impl TranscriptDecoder {
 }
 
 impl MessageDecoder {
-    /// Tells from a child's first record what it is and, if nothing has said so, who launched it.
-    /// Returns whether it is a teammate's first turn.
+    /// Infers a child's kind and launch from its first record, unless they are already known. Returns whether the file
+    /// is a teammate's first turn.
+    ///
+    /// The child gets the first pending launch that has the same prompt and was open at the time. For example, a file
+    /// that starts with "Find the bug" is linked to the `Task` call with that prompt. In the flat layout, a file
+    /// without a prompt is linked only if exactly one launch was open. A child without a launch is a housekeeping agent
+    /// if its id says so or it is a warm-up, and otherwise a subagent.
     pub(super) fn find_launch(&mut self, id: &str, record: &TranscriptRecord<'_>, out: &mut Output<'_>) -> bool {
         let (decoder, message) = (&self.decoder, record.message.object());
         let (is_member, is_linked) = {
@@ -109,7 +120,8 @@ impl MessageDecoder {
                     prompt == "Warmup",
                 )
             }
-            // Later releases of 2.0 leave out the prompt, also a warm-up's, which ends with its first line.
+            // Later 2.0 releases leave out the prompt, even for a warm-up. A warm-up is then recognized because no
+            // launch is open, or because its turn ends on its first line.
             None if record.version.str().is_some_and(|version| layout::is_flat(&version)) => {
                 let mut open = decoder.shared.lock().launches_open_at(decoder.at);
                 let is_warm_up = open.is_empty() || message.is_some_and(|message| message.stop_reason.is("end_turn"));
@@ -121,7 +133,7 @@ impl MessageDecoder {
             let purpose = layout::housekeeping_type(id).or(is_warm_up.then_some("warmup"));
             let kind = if purpose.is_some() { AgentKind::Housekeeping } else { AgentKind::Subagent };
             self.infers_turn_end |= purpose.is_some();
-            // Whatever its launch says of it counts for more.
+            // Use `Weak`, so that the launch's own description of the child wins if it is read later.
             out.emit(decoder.event(AgentInfo::new().kind(kind).agent_type(purpose)).rank(Rank::Weak));
             return false;
         };
@@ -133,6 +145,7 @@ impl MessageDecoder {
         member.is_some()
     }
 
+    /// Switches this decoder to the teammate's `id`. The id from the file's name becomes an alias.
     fn become_teammate(&mut self, id: AgentId, out: &mut Output<'_>) {
         let alias = std::mem::replace(&mut self.decoder.agent, id);
         out.emit(self.decoder.event(EventKind::Alias { alias }));

@@ -1,4 +1,5 @@
-//! The children of 1.0, which have no ids and are chains of records within their session's file.
+//! Decodes the children of Claude Code 1.0, which have no files or ids of their own. Each child is a sidechain: a chain
+//! of records inside the session's transcript, marked `isSidechain` and connected by `parentUuid`.
 
 use std::collections::HashMap;
 
@@ -14,12 +15,15 @@ use crate::harness::claude::session_state::text_hash;
 #[derive(Default)]
 pub(super) struct Sidechains {
     children: Vec<MessageDecoder>,
+    /// For each record's hashed uuid, the index of its child in `children`.
     by_uuid: HashMap<u64, usize>,
-    /// The last reply of each child whose launch has no result yet.
+    /// The hash of each child's last reply, by the child's index, until a launch's result is matched to it.
     reports: HashMap<usize, u64>,
 }
 
 impl Sidechains {
+    /// Passes a sidechain record to its child. That is the child that has the record's uuid or its parent's uuid. A
+    /// prompt or reply that continues no chain starts a new child. Inherited records are skipped.
     pub fn decode(
         &mut self,
         record: &TranscriptRecord<'_>,
@@ -30,7 +34,8 @@ impl Sidechains {
         let is_message = record.r#type.is("user") || record.r#type.is("assistant");
         let known =
             [record.uuid, record.parent_uuid].into_iter().find_map(|uuid| self.by_uuid.get(&id_hash(uuid)?).copied());
-        // Where a damaged line has broken a chain, its rest most likely follows its start.
+        // If a damaged line has broken a chain, the parent is unknown. The record then most likely belongs to the child
+        // that started last.
         let latest_child = self.children.len().checked_sub(1).filter(|_| record.parent_uuid.is_some());
         let index = match known.or(latest_child) {
             _ if inherited => return,
@@ -49,6 +54,7 @@ impl Sidechains {
         }
     }
 
+    /// Creates a child from its first record, and returns its index. Without an `agentId`, the record's uuid is its id.
     fn start_child(&mut self, record: &TranscriptRecord<'_>, main: &AgentDecoder, out: &mut Output<'_>) -> usize {
         let id = agent_id(record.agent_id).or_else(|| agent_id(record.uuid));
         let id = id.unwrap_or_else(|| format!("sidechain-{}", self.children.len() + 1).into());
@@ -60,7 +66,10 @@ impl Sidechains {
         self.children.len() - 1
     }
 
-    /// Launches with the same prompt can be told apart only by the reports that their results repeat.
+    /// Links a child to the launch whose result repeats the child's last reply, if exactly one child has that reply.
+    ///
+    /// This is the only way to distinguish launches with the same prompt. For example, if two children were both asked
+    /// to "Pick a number" and replied "3" and "7", the launch whose result is "7" belongs to the second.
     pub fn link_by_report(&mut self, record: &TranscriptRecord<'_>, main: &AgentDecoder, out: &mut Output<'_>) {
         let Some(message) = record.message.object().filter(|_| !self.reports.is_empty()) else { return };
         for block in message.content.list() {

@@ -1,4 +1,8 @@
-//! One transcript: a session's, a child's or a teammate's.
+//! [`TranscriptDecoder`] turns the lines of one Claude Code transcript into events. The transcript can be a session's,
+//! a child's or a teammate's.
+//!
+//! A line first goes to the fast path, which avoids parsing what is not needed. Otherwise it is parsed, may wait in the
+//! prefix buffer, and is then decoded as a message, as an auxiliary record, or as an inline child's record.
 
 mod auxiliary;
 mod chain;
@@ -30,8 +34,9 @@ pub(super) struct TranscriptDecoder {
     files: SessionFiles,
     kind: TranscriptKind,
     messages: MessageDecoder,
+    /// Whether the first prompt or reply has been decoded, which shows whose transcript this is.
     identified: bool,
-    /// Its agent is a teammate that gets a new file with each turn.
+    /// Whether this file holds one turn of a teammate that gets a new file for each turn.
     is_turn_file: bool,
     prefix: PrefixBuffer,
     chain: RecordChain,
@@ -43,7 +48,7 @@ enum TranscriptKind {
     /// The file of a session, which may be a teammate's.
     Session,
     Child,
-    /// A child's file that is read as a root, because its session is gone.
+    /// A child's file that is read as a root, because its session's transcript is missing.
     Orphan,
 }
 
@@ -67,11 +72,14 @@ impl TranscriptDecoder {
         Self { files, kind, messages, identified: false, is_turn_file: false, prefix, chain, sidechains }
     }
 
+    /// Whether the record belongs to a child that is stored inside its session's file, as in release 1.0.
     fn is_inline(&self, record: &TranscriptRecord<'_>) -> bool {
         self.kind == TranscriptKind::Session && record.is_sidechain.bool() == Some(true)
     }
 
-    /// A background child outlives `/clear`, and the rest of its turn is then in another session's folder.
+    /// Starts a search for a continuation if this is a background child whose turn has not ended, and stops the search
+    /// when it has. Such a child keeps running after `/clear`, and writes the rest of its turn in the new session's
+    /// directory.
     fn watch_for_continuation(&self, out: &mut Output<'_>) {
         let (decoder, mut facts) = (&self.messages.decoder, self.files.shared.lock());
         if decoder.turn == TurnPhase::Ended {
@@ -82,6 +90,8 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Decodes one parsed record, and requests the files that it points to. `inherited` says that the record was copied
+    /// from a parent or from an earlier session.
     fn decode(&mut self, line: &[u8], record: &TranscriptRecord<'_>, inherited: bool, out: &mut Output<'_>) {
         let at = record.timestamp.time();
         let is_message = record.r#type.is("user") || record.r#type.is("assistant");
@@ -154,7 +164,7 @@ impl Decoder for TranscriptDecoder {
             TranscriptKind::Child if !self.identified => {
                 out.report(DiagnosticKind::Missing, "a subagent's transcript has no conversation");
             }
-            // A session in which nobody has spoken is not at work.
+            // A session that has had no turn is idle, and must not be shown as running.
             TranscriptKind::Session => out.emit(decoder.event(Status::Completed).rank(Rank::Weak)),
             _ => {}
         }

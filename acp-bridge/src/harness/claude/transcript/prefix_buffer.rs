@@ -1,6 +1,8 @@
-//! The start of a file, whose records can be read only in the light of later ones.
+//! Buffers the first records of a transcript until later records show how to decode them.
 //!
-//! A copied prompt bears no mark, but the reply to it does. And 2.1.50 may write a child's prompt after its first reply.
+//! There are two reasons. A file can start with records copied from a parent or an earlier session, and a copied prompt
+//! can be recognized only by the reply that follows it. Also, release 2.1.50 may write a child's prompt after its first
+//! reply.
 
 use std::time::{Duration, Instant};
 
@@ -13,27 +15,31 @@ use crate::harness::claude::layout;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
 use crate::harness::is_safe_name;
 
-/// Far more than stand between two replies, or between a reply and its late prompt.
+/// The buffer's limit. It is far more than the number of lines between two replies, or between a reply and its late
+/// prompt.
 const MAX_BUFFERED_LINES: usize = 64;
 
-/// A late prompt comes in the same flush as its reply. Waiting for it spares reading the whole session again.
+/// How long to wait for a late prompt in a followed file. The prompt is written in the same flush as its reply, so a
+/// short wait avoids having to read the whole session again.
 const PROMPT_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub(super) struct PrefixBuffer {
-    /// The agent has made a reply of its own.
+    /// Whether buffering has ended, because the agent has made a reply of its own.
     finished: bool,
     buffered: Vec<BufferedLine>,
-    /// The parent of a reply that came first in the file.
+    /// The hashed uuid of the late prompt: the parent of a reply that came first in the file.
     awaited_prompt: Option<u64>,
-    /// Lines were taken for the agent's own because the file ended there, and no reply has borne that out yet.
+    /// Whether buffered lines were decoded as the agent's own only because the file ended there, and no later record
+    /// has confirmed that guess yet.
     flushed_on_guess: bool,
-    /// When the file first ended with that parent still missing.
+    /// When the end of the file was first reached with the awaited prompt still missing.
     waiting_since: Option<Instant>,
-    /// The next reply is a copy of the one that launched this fork.
+    /// Whether the next reply is a copy of the parent's reply that launched this fork.
     pub fork_follows: bool,
 }
 
+/// A line that waits in the buffer, with the values that `Output::line` and `Output::accounted` had for it.
 struct BufferedLine {
     line: Vec<u8>,
     number: Option<u64>,
@@ -45,13 +51,21 @@ impl PrefixBuffer {
         self.finished
     }
 
-    /// Whether this prompt came too late to be put before its reply.
+    /// Whether this record is the awaited prompt, which was written after its reply.
     pub fn is_late(&self, record: &TranscriptRecord<'_>) -> bool {
         self.awaited_prompt.is_some() && self.awaited_prompt == id_hash(record.uuid)
     }
 }
 
 impl TranscriptDecoder {
+    /// Decodes a record, or buffers it while it is unknown whether the record is the agent's own.
+    ///
+    /// `user` and `system` records wait for the next reply. If that reply is a copy, they are decoded as inherited.
+    /// Otherwise they are the agent's own, and buffering ends. For example, in a file with prompt A, a copied reply,
+    /// prompt B and a new reply, prompt A is inherited and prompt B is not.
+    ///
+    /// If a child's file starts with a reply of its own, that reply waits for its prompt, so that the prompt is decoded
+    /// first. If a record shows that an earlier flush at the end of the file guessed wrong, the session is read again.
     pub(super) fn decode_or_buffer(&mut self, line: &[u8], record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let is_reply = record.r#type.is("assistant");
         if self.prefix.finished && self.prefix.is_late(record) && std::mem::take(&mut self.prefix.flushed_on_guess) {
@@ -95,9 +109,12 @@ impl TranscriptDecoder {
         }
     }
 
-    /// The file has no more for now.
+    /// Flushes the buffer as the agent's own records, because the file has no more lines at the moment.
+    ///
+    /// A followed file that awaits a late prompt is an exception. It waits for up to [`PROMPT_DELAY`], or without limit
+    /// if it may be a teammate's turn.
     pub(super) fn on_end_of_file(&mut self, out: &mut Output<'_>) {
-        // Only its prompt tells which teammate a file is.
+        // Only the prompt shows which teammate a file belongs to.
         let needs_prompt = self.prefix.awaited_prompt.is_some() && self.files.shared.lock().has_turn_files;
         let prompt_may_come = self.prefix.awaited_prompt.is_some()
             && !self.prefix.finished
@@ -111,6 +128,7 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Decodes all buffered lines, each with its original line number.
     fn flush_buffered(&mut self, inherited: bool, out: &mut Output<'_>) {
         let position = (out.line, out.accounted);
         for buffered in std::mem::take(&mut self.prefix.buffered) {
@@ -122,6 +140,11 @@ impl TranscriptDecoder {
         (out.line, out.accounted) = position;
     }
 
+    /// Whether the record was copied from a parent or from an earlier session. Any of these signs is enough:
+    ///
+    /// The record has `forkedFrom`, or a `requestSessionId` that differs from its `sessionId`. In a child's file, it is
+    /// a reply with the id of one of the main agent's replies. At the start of the root's file, it names another
+    /// session whose transcript exists: for example, a record with `sessionId` A in `B.jsonl`, next to `A.jsonl`.
     fn is_copy(&self, record: &TranscriptRecord<'_>, out: &Output<'_>) -> bool {
         let origin = record.request_session_id;
         if record.forked_from.is_some() || (origin.is_some() && origin.json() != record.session_id.json()) {
@@ -131,7 +154,7 @@ impl TranscriptDecoder {
             let reply = record.message.object().and_then(|message| id_hash(message.id));
             return reply.is_some_and(|id| self.files.shared.lock().root_replies.contains(&id));
         }
-        // Early releases resume into a new file, which begins with the old one's records as they were.
+        // Early releases resume a session in a new file, which starts with unchanged copies of the old file's records.
         let is_foreign = |id: &str| layout::session_of(out.path()).is_some_and(|own| own != id);
         let exists = |id: &str| is_safe_name(id) && out.path().with_file_name(format!("{id}.jsonl")).is_file();
         !self.prefix.finished && record.session_id.str().is_some_and(|id| is_foreign(&id) && exists(&id))
