@@ -61,8 +61,8 @@ impl ProjectIndex {
         self.last_scan = Some((at, since.min(until)));
         let due = self.unopened.range((since, PathBuf::new())..).take_while(|(written, _)| *written < until);
         for session in due.cloned().collect::<Vec<_>>() {
-            for path in session.1.join("subagents").read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
-            {
+            let entries = session.1.join("subagents").read_dir().into_iter().flatten().flatten();
+            for path in entries.map(|entry| entry.path()) {
                 if let Some(agent) = layout::agent_of(&path) {
                     self.by_agent.entry(agent.to_owned()).or_default().insert(path);
                 }
@@ -75,8 +75,12 @@ impl ProjectIndex {
 
     fn list(&mut self, folder: &Path) {
         for entry in entries_if_changed(folder, &mut self.listed_mtime) {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && self.sessions.insert(entry.path()) {
-                self.unopened.extend(modified(&entry.path()).map(|written| (written.into(), entry.path())));
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                continue;
+            }
+            let is_new = self.sessions.insert(entry.path());
+            if is_new && let Some(written) = modified(&entry.path()) {
+                self.unopened.insert((written.into(), entry.path()));
             }
         }
     }

@@ -58,7 +58,8 @@ impl SessionFiles {
 
     fn read_agents_in(&self, folder: PathBuf, out: &mut Output<'_>) {
         self.shared.lock().read_requests += 1;
-        let (files, found) = (self.clone(), Arc::new(Mutex::new(Vec::new())));
+        let files = self.clone();
+        let found = Arc::new(Mutex::new(Vec::new()));
         out.read_folder(folder, move |path, out| {
             if let Some(agent) = layout::agent_of_sidecar(path) {
                 out.read_document(path, files.sidecar(agent.into()));
@@ -86,7 +87,9 @@ impl SessionFiles {
             if files.shared.lock().has_turn_files {
                 paths.sort_by_cached_key(|path| FirstRecord::of(path).map(|first| first.at).ok_or(()));
             }
-            paths.into_iter().for_each(|path| files.read_agent_file(path, out));
+            for path in paths {
+                files.read_agent_file(path, out);
+            }
             false
         });
     }
@@ -100,16 +103,19 @@ impl SessionFiles {
     /// Requests the children's files that are beside the transcript, in order of start time. They include warm-up
     /// agents and unfinished children, which no launch result mentions.
     pub fn read_flat_children(&self, session: String, since: Option<Timestamp>, out: &mut Output<'_>) {
-        let (files, mut seen) = (self.clone(), HashSet::new());
+        let files = self.clone();
+        let mut seen = HashSet::new();
         files.shared.lock().read_requests += 1;
         out.probe(move |out| {
             let mut first_records =
                 files.siblings.flat_children(&files.transcript, &session, since, out.is_following());
             first_records.sort_by(|a, b| (a.at, &a.path).cmp(&(b.at, &b.path)));
-            first_records
-                .into_iter()
-                .filter(|first| seen.insert(first.path.clone()))
-                .for_each(|first| files.read_agent_file(first.path, out));
+            for first in first_records {
+                let is_new = seen.insert(first.path.clone());
+                if is_new {
+                    files.read_agent_file(first.path, out);
+                }
+            }
             true
         });
     }
@@ -120,7 +126,9 @@ impl SessionFiles {
     /// the current file. For example, after `/clear`, `<old>/subagents/agent-a1.jsonl` continues in
     /// `<new>/subagents/agent-a1.jsonl`. The search is repeated on every read until the child's turn ends.
     pub fn read_continuations(&self, agent: AgentId, since: Option<Timestamp>, out: &mut Output<'_>) {
-        let (files, own, mut seen) = (self.clone(), out.path().to_owned(), HashSet::new());
+        let files = self.clone();
+        let own = out.path().to_owned();
+        let mut seen = HashSet::new();
         files.shared.lock().read_requests += 1;
         out.probe(move |out| {
             let same_agent_files = files.siblings.continuations.same_agent_files(&own, since).into_iter();
@@ -129,7 +137,7 @@ impl SessionFiles {
                 .filter_map(|path| Some((continuation_order(&path)?, path)))
                 .collect();
             found.sort();
-            let own_order = found.first().and_then(|_| continuation_order(&own));
+            let own_order = if found.is_empty() { None } else { continuation_order(&own) };
             for (order, path) in found {
                 let Some(transcript) = layout::root_above(&path) else { continue };
                 // A copy of the same length as the current file may still grow, so check it again later.
@@ -177,7 +185,8 @@ impl SessionFiles {
     /// Links each agent of a workflow run to the call that started the run. The agents are found both in the run's
     /// directory and in the run's JSON file.
     fn read_workflow(&self, run: &str, link: Link, at: Option<Timestamp>, out: &mut Output<'_>) {
-        let (folder, record) = (self.folder(), WorkflowRunDecoder { link: link.clone(), at });
+        let folder = self.folder();
+        let record = WorkflowRunDecoder { link: link.clone(), at };
         out.read_folder(folder.join("subagents").join("workflows").join(run), move |path, out| {
             if let Some(agent) = layout::agent_of(path).or_else(|| layout::agent_of_sidecar(path)) {
                 out.emit(Event::new(agent, link.clone()).source(Source::Parent).at(at));

@@ -61,8 +61,10 @@ pub(super) fn entries_if_changed(
 ) -> impl Iterator<Item = DirEntry> + use<> {
     let changed = modified(folder);
     let is_due = changed.is_none() || changed != *listed_mtime;
+    let mut entries = None;
     if is_due {
         *listed_mtime = changed.filter(|time| time.elapsed().is_ok_and(|age| age > MTIME_RESOLUTION));
+        entries = folder.read_dir().ok();
     }
-    is_due.then(|| folder.read_dir().ok()).flatten().into_iter().flatten().flatten()
+    entries.into_iter().flatten().flatten()
 }

@@ -76,15 +76,16 @@ impl Harness for Claude {
             // path is null or names a `rollout-` file.
             let path = fields.transcript_path.str().unwrap_or_default();
             let is_rollout = path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
-            return (!fields.turn_id.is_some() && !fields.transcript_path.is_null() && !is_rollout)
-                .then_some(Format::Hooks);
+            let is_codex = fields.turn_id.is_some() || fields.transcript_path.is_null() || is_rollout;
+            return if is_codex { None } else { Some(Format::Hooks) };
         }
-        let (kind, message) = (fields.r#type.str()?, fields.message.object::<FormatFields<'_>>());
+        let kind = fields.r#type.str()?;
+        let message = fields.message.object::<FormatFields<'_>>();
         let is_message =
             matches!(&*kind, "user" | "assistant") && message.content.is_some() && !message.parts.is_some();
         if fields.live_session_id.is_some() && !fields.session_id.is_some() {
-            return (is_message || (matches!(&*kind, "system" | "result") && fields.subtype.is_some()))
-                .then_some(Format::Stream);
+            let is_stream = is_message || (matches!(&*kind, "system" | "result") && fields.subtype.is_some());
+            return is_stream.then_some(Format::Stream);
         }
         let is_own = match &*kind {
             "user" | "assistant" => {

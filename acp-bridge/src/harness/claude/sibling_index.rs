@@ -101,7 +101,8 @@ impl SiblingIndex {
         // A team that was created without `TeamCreate` is usually named after its lead's session.
         let prefix = member.team.strip_prefix("session-");
         sessions.sort_by_key(|first| {
-            (first.session.as_ref().zip(prefix).is_some_and(|(id, start)| id.starts_with(start)), first.at)
+            let matches_team_name = first.session.as_ref().zip(prefix).is_some_and(|(id, start)| id.starts_with(start));
+            (matches_team_name, first.at)
         });
         sessions.into_iter().rev().map(|first| first.path).find(|path| has_spawned(path, member))
     }
@@ -126,12 +127,17 @@ impl SiblingIndex {
 
 impl DirectoryIndex {
     fn list(&mut self, folder: &Path, kind: SiblingKind) {
-        for entry in
-            entries_if_changed(folder, &mut self.listed_mtime).filter(|entry| self.names.insert(entry.file_name()))
-        {
+        for entry in entries_if_changed(folder, &mut self.listed_mtime) {
+            let is_new = self.names.insert(entry.file_name());
+            if !is_new {
+                continue;
+            }
             let path = entry.path();
-            if layout::stem(&path).is_some() && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents) {
-                self.unopened.extend(modified(&path).map(|time| (time.into(), path)));
+            if layout::stem(&path).is_some()
+                && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents)
+                && let Some(mtime) = modified(&path)
+            {
+                self.unopened.insert((mtime.into(), path));
             }
         }
     }
@@ -158,15 +164,17 @@ impl DirectoryIndex {
 /// JSON string are escaped, so text that only quotes such a result does not match.
 fn has_spawned(transcript: &Path, member: &TeammateName) -> bool {
     let Ok(mut file) = File::open(transcript).map(BufReader::new) else { return false };
-    let (id, mut line) = (format!("\"{}\"", member.id()), Vec::new());
-    while file.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line).is_ok_and(|count| count > 0) {
-        if ["\"teammate_spawned\"", &id]
-            .into_iter()
-            .all(|field| memchr::memmem::find(&line, field.as_bytes()).is_some())
-        {
+    let id = format!("\"{}\"", member.id());
+    let mut line = Vec::new();
+    loop {
+        let read = file.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line);
+        if !read.is_ok_and(|count| count > 0) {
+            return false;
+        }
+        let contains = |text: &str| memchr::memmem::find(&line, text.as_bytes()).is_some();
+        if contains("\"teammate_spawned\"") && contains(&id) {
             return true;
         }
         line.clear();
     }
-    false
 }

@@ -37,11 +37,14 @@ impl Decoder for SidecarDecoder {
         let event = |kind| Event::new(&self.agent, kind).source(Source::Sidecar);
         let mut info = AgentInfo::new().description(meta.description.filled()).name(meta.name.filled());
         info = info.model(meta.model.filled().filter(|model| model != "inherit"));
-        info = info.background(meta.request_shape.is("background").then_some(true));
-        self.shared.lock().background.extend(meta.request_shape.is("background").then(|| self.agent.clone()));
+        if meta.request_shape.is("background") {
+            info = info.background(true);
+            self.shared.lock().background.insert(self.agent.clone());
+        }
         let name = meta.name.filled().or_else(|| meta.agent_type.filled());
-        if let (true, Some(team), Some(name)) =
-            (meta.task_kind.is("in_process_teammate"), meta.team_name.filled(), name)
+        if meta.task_kind.is("in_process_teammate")
+            && let Some(team) = meta.team_name.filled()
+            && let Some(name) = name
         {
             // A teammate's `agentType` holds its name, so its type comes from `spawnedAgentType`.
             info = info.kind(AgentKind::Teammate).name(&*name).agent_type(meta.spawned_agent_type.filled());
@@ -55,14 +58,17 @@ impl Decoder for SidecarDecoder {
             info = info.kind(kind).agent_type(meta.agent_type.filled());
         }
         out.emit(event(EventKind::from(info)));
-        let (parent, call) = (agent_id(meta.parent_agent_id), meta.tool_use_id.filled());
+        let parent = agent_id(meta.parent_agent_id);
+        let call = meta.tool_use_id.filled();
         if self.agent != AgentId::root() {
             let is_certain = parent.is_some() || (call.is_some() && meta.spawn_depth.u64() <= Some(1));
             let link = Link::new(parent.as_ref().unwrap_or(&self.owner)).call(call.clone());
             if is_certain || call.is_some() {
                 out.emit(event(link.into()).rank(if is_certain { Rank::Normal } else { Rank::Weak }));
             }
-            self.shared.lock().linked.extend(call.map(|_| self.agent.clone()));
+            if call.is_some() {
+                self.shared.lock().linked.insert(self.agent.clone());
+            }
         }
         Ok(())
     }
@@ -77,11 +83,8 @@ pub(super) struct WorkflowRunDecoder {
 
 impl Decoder for WorkflowRunDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        for agent in emit_workflow_steps(
-            serde_json::from_slice::<WorkflowRunFields<'_>>(record)?.workflow_progress,
-            Source::Sidecar,
-            out,
-        ) {
+        let run: WorkflowRunFields<'_> = serde_json::from_slice(record)?;
+        for agent in emit_workflow_steps(run.workflow_progress, Source::Sidecar, out) {
             out.emit(Event::new(agent, self.link.clone()).source(Source::Parent).at(self.at));
         }
         Ok(())
@@ -98,7 +101,7 @@ pub(super) fn emit_workflow_steps(progress: Lazy<'_>, source: Source, out: &mut 
         let info = info.agent_type(step.agent_type.filled().unwrap_or("workflow-subagent".into()));
         out.emit(Event::new(&agent, info).source(source).rank(Rank::Weak));
         // Use these times only for headless output. On disk, an agent's transcript has more exact times.
-        let stream_time = |at: Lazy<'_>| at.time().filter(|_| source == Source::Stream);
+        let stream_time = |at: Lazy<'_>| if source == Source::Stream { at.time() } else { None };
         if let Some(status) = step.state.str().as_deref().and_then(parse_outcome) {
             out.emit(Event::new(&agent, status).source(source).rank(Rank::Weak).at(stream_time(step.last_progress_at)));
         } else if let Some(at) = stream_time(step.started_at) {

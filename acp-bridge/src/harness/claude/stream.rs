@@ -89,7 +89,9 @@ impl StreamDecoder {
             let info =
                 AgentInfo::new().agent_type(line.subagent_type.filled()).provisional(named.is_none().then_some(true));
             let decoder = self.decoder(&agent);
-            [link.into(), info.into(), EventKind::UsageGap].into_iter().for_each(|kind| out.emit(decoder.event(kind)));
+            out.emit(decoder.event(link));
+            out.emit(decoder.event(info));
+            out.emit(decoder.event(EventKind::UsageGap));
         }
         agent
     }
@@ -137,7 +139,8 @@ impl StreamDecoder {
     }
 
     fn system(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
-        let (task, call) = (agent_id(line.task_id), line.tool_use_id.filled().map(ToolCallId::from));
+        let task = agent_id(line.task_id);
+        let call = line.tool_use_id.filled().map(ToolCallId::from);
         match (line.subtype.str().unwrap_or_default().as_ref(), task) {
             ("init", _) => {
                 let root = self.decoder(&AgentId::root());
@@ -186,8 +189,11 @@ impl StreamDecoder {
                 .is_some_and(|caller| !caller.is_open(call))
         };
         let has_ended = call.as_ref().is_some_and(is_answered) && !line.is_backgrounded.is_some();
-        self.children.extend(call.clone().map(|call| (call, agent.clone())));
-        let (link, is_new) = (self.link(call, agent_id(line.parent_task_id)), !self.decoders.contains_key(&agent));
+        if let Some(call) = &call {
+            self.children.insert(call.clone(), agent.clone());
+        }
+        let link = self.link(call, agent_id(line.parent_task_id));
+        let is_new = !self.decoders.contains_key(&agent);
         let info = AgentInfo::new().agent_type(line.subagent_type.filled()).description(line.description.filled());
         let decoder = self.decoder(&agent);
         if is_new {
@@ -207,7 +213,7 @@ impl StreamDecoder {
         let status = line.status.str().or_else(|| line.patch.object::<StreamLine<'_>>().status.str());
         let Some(status) = status.as_deref().and_then(parse_outcome) else { return };
         if self.decoders.contains_key(task) {
-            let summary = |wanted| line.summary.filled().filter(|_| status == wanted);
+            let summary = |wanted| if status == wanted { line.summary.filled() } else { None };
             let decoder = self.decoder(task);
             decoder.set_status(StatusReport::new(status).message(summary(Status::Failed)), Rank::Normal, out);
             // A foreground child's text is not streamed, so its summary serves as its report. A background child's
@@ -239,7 +245,9 @@ impl StreamDecoder {
             Status::Completed.into()
         };
         let root = self.decoder(&AgentId::root());
-        finalized.into_iter().for_each(|usage| out.emit(root.event(usage)));
+        for usage in finalized {
+            out.emit(root.event(usage));
+        }
         root.set_status(report, Rank::Normal, out);
     }
 
@@ -250,14 +258,15 @@ impl StreamDecoder {
     /// example, with requests of (input 10, output 1) and (20, 1) and a result of (30, 50), the second request gets an
     /// output of 49. If no sum matches, all requests stay partial.
     fn finalize_usage(&mut self, turn: Tokens) -> Vec<RequestUsage> {
-        let (input, mut sum) =
-            (|tokens: &Tokens| (tokens.input, tokens.cache_write, tokens.cache_read), Tokens::default());
-        let covers = |usage: &RequestUsage| {
+        let input = |tokens: &Tokens| (tokens.input, tokens.cache_write, tokens.cache_read);
+        let mut sum = Tokens::default();
+        for (index, usage) in self.partial_requests.iter_mut().enumerate() {
             sum += usage.tokens;
-            input(&sum) == input(&turn)
-        };
-        let Some(last) = self.partial_requests.iter().position(covers) else { return Vec::new() };
-        self.partial_requests[last].tokens.output += turn.output.saturating_sub(sum.output);
-        self.partial_requests.drain(..=last).map(|usage| usage.partial(false)).collect()
+            if input(&sum) == input(&turn) {
+                usage.tokens.output += turn.output.saturating_sub(sum.output);
+                return self.partial_requests.drain(..=index).map(|usage| usage.partial(false)).collect();
+            }
+        }
+        Vec::new()
     }
 }

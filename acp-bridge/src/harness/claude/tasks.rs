@@ -79,7 +79,11 @@ impl TaskLists {
         for (id, change) in changes.chain([(id.clone(), change)]) {
             let state = list.entry(id.clone()).or_default();
             state.apply_change(change, at);
-            events.extend(team.and_then(|team| state.event(team, &id)));
+            if let Some(team) = team
+                && let Some(event) = state.event(team, &id)
+            {
+                events.push(event);
+            }
         }
         events
     }
@@ -101,7 +105,9 @@ impl TaskState {
         for (field, value) in
             self.fields.iter_mut().zip([change.subject, change.description, change.status, change.owner])
         {
-            if let Some(value) = value.filter(|_| field.as_ref().is_none_or(|(since, _)| *since <= at)) {
+            if let Some(value) = value
+                && field.as_ref().is_none_or(|(since, _)| *since <= at)
+            {
                 *field = Some((at, value));
             }
         }

@@ -120,7 +120,7 @@ fn teammate_messages(text: &str) -> Vec<(&str, &str)> {
 pub(super) fn trailer_agent_id<'a>(blocks: &'a [Cow<'_, str>]) -> Option<&'a str> {
     const LABEL: &str = "agentId: ";
     let last = blocks.last()?;
-    let own_block = last.strip_prefix(LABEL).filter(|_| blocks.len() > 1);
+    let own_block = if blocks.len() > 1 { last.strip_prefix(LABEL) } else { None };
     let rest = own_block.or_else(|| Some(last.rsplit_once("\nagentId: ")?.1))?;
     let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
     let (id, suffix) = line.split_once(' ').unwrap_or((line, ""));

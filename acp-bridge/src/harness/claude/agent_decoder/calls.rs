@@ -146,7 +146,9 @@ impl AgentDecoder {
             out.emit(self.event(plan));
         }
         match (early_results, purpose) {
-            (None, purpose) => drop(self.open.insert(id, OpenCall { at: self.at, purpose })),
+            (None, purpose) => {
+                self.open.insert(id, OpenCall { at: self.at, purpose });
+            }
             (Some(true), CallPurpose::Edit(path)) => out.emit(self.event(EventKind::FileModified { path })),
             (Some(_), _) => {}
         }
@@ -194,7 +196,7 @@ impl AgentDecoder {
         let inherited = matches!(call.purpose, CallPurpose::Inherited);
         let mut update = ToolUpdate::new(&result.id).status(result.status()).inherited(inherited);
         if out.scope().wants_blocks(&self.agent) {
-            let raw = out.scope().wants_raw(&self.agent).then(|| result.structured.raw()).flatten();
+            let raw = if out.scope().wants_raw(&self.agent) { result.structured.raw() } else { None };
             update = update
                 .output(Some(texts_of(result.content).join("\n")).filter(|text| !text.is_empty()))
                 .raw_output(raw);
@@ -216,10 +218,13 @@ impl AgentDecoder {
     fn placeholder_call(&mut self, result: &CallResult<'_>) -> OpenCall {
         self.early_results.insert(result.id.clone(), !result.is_error);
         let structured: StructuredResult<'_> = result.structured.object();
-        let purpose = match structured.agent_id.is_some() && structured.status.is_some() {
-            _ if self.inherited => CallPurpose::Inherited,
-            true => CallPurpose::Launch { prompt: 0, resumes: false },
-            false => CallPurpose::Plain,
+        let names_child = structured.agent_id.is_some() && structured.status.is_some();
+        let purpose = if self.inherited {
+            CallPurpose::Inherited
+        } else if names_child {
+            CallPurpose::Launch { prompt: 0, resumes: false }
+        } else {
+            CallPurpose::Plain
         };
         OpenCall { at: None, purpose }
     }
@@ -235,8 +240,8 @@ impl AgentDecoder {
             }
             CallPurpose::TaskQuery => {
                 let task: StructuredResult<'_> = structured.task.object();
-                if let (Some(id), Some(status)) =
-                    (agent_id(task.task_id), task.status.str().as_deref().and_then(parse_outcome))
+                if let Some(id) = agent_id(task.task_id)
+                    && let Some(status) = task.status.str().as_deref().and_then(parse_outcome)
                 {
                     self.task_ended(id, status.into(), Rank::Weak, out);
                 }

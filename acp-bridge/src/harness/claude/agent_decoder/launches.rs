@@ -35,16 +35,18 @@ impl AgentDecoder {
         } else if !is_launch(tool) {
             return (update, purpose);
         }
-        let (launch, arguments) = (input.object::<ToolInput<'_>>().launch(), input.object::<AgentToolArguments<'_>>());
+        let launch = input.object::<ToolInput<'_>>().launch();
+        let arguments = input.object::<AgentToolArguments<'_>>();
         let prompt = text_hash(launch.prompt.as_deref().unwrap_or_default());
         if arguments.resume.filled().is_some() {
             // A resumed child stays linked to its first launch, so this call must not wait for a child.
             return (update, CallPurpose::Launch { prompt, resumes: true });
         }
-        let member =
-            arguments.name.filled().zip(arguments.team_name.filled().map(String::from).or_else(|| self.team.clone()));
+        let team = arguments.team_name.filled().map(String::from).or_else(|| self.team.clone());
+        let member = arguments.name.filled().zip(team);
         let member = member.map(|(name, team)| TeammateName { team, name: name.into() });
-        let (parent, call) = (self.agent.clone(), update.tool_call_id.clone());
+        let parent = self.agent.clone();
+        let call = update.tool_call_id.clone();
         self.shared.lock().add_pending_launch(
             prompt,
             PendingLaunch {
@@ -111,7 +113,9 @@ impl AgentDecoder {
             out.emit(self.event(update));
             if let Some(child) = named {
                 self.link(&child, None, Rank::Weak, background, out);
-                outcome.into_iter().for_each(|status| self.task_ended(child.clone(), status.into(), Rank::Normal, out));
+                if let Some(status) = outcome {
+                    self.task_ended(child, status.into(), Rank::Normal, out);
+                }
             }
             return;
         }
@@ -122,14 +126,14 @@ impl AgentDecoder {
             let agent_type = structured.agent_type.filled().map(String::from).or_else(|| pending?.agent_type);
             let info = AgentInfo::new().kind(AgentKind::Subagent).agent_type(agent_type);
             out.emit(self.event_about(&child, info.model(structured.resolved_model.filled())));
-        } else if let Some(child) =
-            trailer_agent_id(&texts).filter(|_| !result.is_error && !structured.agent_id.is_some())
+        } else if !result.is_error
+            && !structured.agent_id.is_some()
+            && let Some(child) = trailer_agent_id(&texts)
         {
             self.link(&child.into(), Some(&result.id), Rank::Weak, background, out);
         } else if let Some(launch) = pending {
-            self.shared
-                .lock()
-                .add_pending_launch(prompt, PendingLaunch { ended_at: self.at.filter(|_| !background), ..launch });
+            let ended_at = if background { None } else { self.at };
+            self.shared.lock().add_pending_launch(prompt, PendingLaunch { ended_at, ..launch });
         }
     }
 
@@ -144,8 +148,12 @@ impl AgentDecoder {
     ) {
         if *child != self.agent {
             out.emit(self.event_about(child, Link::new(&self.agent).call(call.cloned())).rank(rank));
-            self.shared.lock().linked.extend(call.map(|_| child.clone()));
-            self.shared.lock().background.extend(background.then(|| child.clone()));
+            if call.is_some() {
+                self.shared.lock().linked.insert(child.clone());
+            }
+            if background {
+                self.shared.lock().background.insert(child.clone());
+            }
             self.discoveries.push(Discovery::Child { id: child.clone(), background });
         }
     }
@@ -186,7 +194,9 @@ impl AgentDecoder {
             // Read only the part before `<result>`, because the child's report in it may quote any tag.
             let head = notice.split("<result>").next().unwrap_or_default();
             let summary = tagged(head, "summary");
-            summaries.extend(summary);
+            if let Some(summary) = summary {
+                summaries.push(summary);
+            }
             let status = tagged(head, "status").and_then(parse_outcome);
             let (Some(id), Some(status)) = (tagged(head, "task-id").filter(|id| is_safe_name(id)), status) else {
                 continue;
@@ -196,8 +206,11 @@ impl AgentDecoder {
             if self.inherited || (!queued && self.queued.contains(&hash)) {
                 continue;
             }
-            self.queued.extend(queued.then_some(hash));
-            let report = StatusReport::new(status).message(summary.filter(|_| status == Status::Failed));
+            if queued {
+                self.queued.insert(hash);
+            }
+            let error = if status == Status::Failed { summary } else { None };
+            let report = StatusReport::new(status).message(error);
             self.task_ended(id.into(), report, Rank::Normal, out);
             self.workflow_ended(tagged(head, "tool-use-id").unwrap_or_default(), status, out);
         }

@@ -76,20 +76,18 @@ pub(super) enum Discovery {
 
 impl AgentDecoder {
     pub fn new(agent: AgentId, source: Source, shared: &SharedSessionState) -> Self {
-        let (discoveries, open, early_results, workflows, queued) = Default::default();
-        let (at, inherited, turn, shared) = (None, false, TurnPhase::NotStarted, shared.clone());
         Self {
             agent,
-            at,
-            inherited,
-            turn,
-            discoveries,
-            shared,
+            at: None,
+            inherited: false,
+            turn: TurnPhase::NotStarted,
+            discoveries: Vec::new(),
+            shared: shared.clone(),
             source,
-            open,
-            early_results,
-            workflows,
-            queued,
+            open: HashMap::default(),
+            early_results: HashMap::default(),
+            workflows: HashSet::default(),
+            queued: HashSet::default(),
             team: None,
         }
     }
@@ -137,7 +135,7 @@ impl AgentDecoder {
     /// Emits the text, thinking and tool calls of a reply.
     pub fn reply(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let wants_tree = out.scope().wants_tree();
-        if let (AnyShape::Text(text), true) = (&message.content, wants_tree) {
+        if wants_tree && let AnyShape::Text(text) = &message.content {
             self.emit_text(Role::Assistant, record, text, out);
         }
         for block in message.content.list() {
@@ -164,7 +162,11 @@ impl AgentDecoder {
 /// The tokens that a reply used, or `None` if it has no counts or needed no request. The usage is partial until the
 /// reply has a `stop_reason`, because until then its output count is the one from the start of the API's stream.
 pub(super) fn usage_of(message: &Message<'_>, fallback_id: impl FnOnce() -> String) -> Option<RequestUsage> {
-    let tokens = message.usage.object().filter(|_| !message.is_synthetic())?.tokens();
+    let usage = message.usage.object()?;
+    if message.is_synthetic() {
+        return None;
+    }
+    let tokens = usage.tokens();
     let id = message.id.filled().map_or_else(fallback_id, String::from);
     Some(RequestUsage::new(id, tokens).model(message.model.filled()).partial(!message.stop_reason.is_some()))
 }

@@ -49,7 +49,9 @@ impl AgentDecoder {
                     self.emit_text(Role::Notice, record, &summary, out);
                 }
                 UserText::TeammateMessages(messages) => {
-                    messages.into_iter().for_each(|(from, text)| self.on_teammate_message(record, from, text, out))
+                    for (from, text) in messages {
+                        self.on_teammate_message(record, from, text, out);
+                    }
                 }
                 UserText::Context => {}
             }

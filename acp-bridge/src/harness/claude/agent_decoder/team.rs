@@ -64,7 +64,9 @@ impl AgentDecoder {
         let (Some(name), Some(team)) = (structured.name.filled(), structured.team_name.filled()) else { return };
         if self.team.is_none() {
             let tasks = self.shared.lock().tasks.assign_to_team(&team);
-            tasks.into_iter().for_each(|task| out.emit(task));
+            for task in tasks {
+                out.emit(task);
+            }
         }
         self.lead(&team, out);
         let member = TeammateName { team: team.to_string(), name: name.to_string() };
@@ -82,7 +84,8 @@ impl AgentDecoder {
         if in_pane || id != member.id() {
             self.shared.lock().remove_pending_launch(prompt, call);
         }
-        let (agent_type, model) = (structured.teammate_type.filled(), structured.resolved_model.filled());
+        let agent_type = structured.teammate_type.filled();
+        let model = structured.resolved_model.filled();
         let info = AgentInfo::new().kind(AgentKind::Teammate).name(&*name).agent_type(agent_type.clone());
         out.emit(self.event_about(&id, info.model(model).background(true)));
         let info =
@@ -103,7 +106,8 @@ impl AgentDecoder {
         structured: &StructuredResult<'_>,
         out: &mut Output<'_>,
     ) {
-        let (resumed, recipient) = (agent_id(structured.resumed_agent_id), self.shared.lock().members.get(to).cloned());
+        let resumed = agent_id(structured.resumed_agent_id);
+        let recipient = self.shared.lock().members.get(to).cloned();
         let is_subagent = recipient.is_none() && (resumed.is_some() || self.shared.lock().linked.contains(to));
         if let Some(id) = resumed {
             self.discoveries.push(Discovery::Child { id, background: true });
@@ -113,13 +117,19 @@ impl AgentDecoder {
             && to != "*"
             && let Some(sender) = self.membership()
         {
-            let to = recipient.as_ref().map_or(if to == "main" { LEAD } else { to }, |member| &member.name);
+            let to = match &recipient {
+                Some(member) => &member.name,
+                None if to == "main" => LEAD,
+                None => to,
+            };
             out.emit(self.event(MessageInfo::new(sender.team, sender.name, to, text)));
         }
     }
 
     pub(super) fn on_message_received(&self, from: &str, text: &str, out: &mut Output<'_>) {
-        if let Some(member) = self.membership().filter(|_| !self.inherited) {
+        if let Some(member) = self.membership()
+            && !self.inherited
+        {
             out.emit(self.event(MessageInfo::new(member.team, from, member.name, text)));
         }
     }
@@ -127,6 +137,8 @@ impl AgentDecoder {
     pub(super) fn on_task_changed(&mut self, change: TaskChange, created: Lazy<'_>, out: &mut Output<'_>) {
         let team = self.membership().map(|member| member.team);
         let events = self.shared.lock().tasks.apply(team.as_deref(), change, created, self.at);
-        events.into_iter().for_each(|event| out.emit(event));
+        for event in events {
+            out.emit(event);
+        }
     }
 }

@@ -66,8 +66,9 @@ impl ChildTracker {
         let arguments: AgentToolArguments<'_> = input.object();
         if tool == "Workflow" {
             self.workflow = Some(Link::new(parent).call(call));
-        } else if let (true, Some(name), Some(team)) =
-            (is_launch(tool), arguments.name.filled(), arguments.team_name.filled())
+        } else if is_launch(tool)
+            && let Some(name) = arguments.name.filled()
+            && let Some(team) = arguments.team_name.filled()
         {
             self.teammates.insert(name.to_string(), TeammateName { team: team.into(), name: name.into() }.id());
         } else if (is_launch(tool) && !arguments.resume.is_some()) || tool == "Skill" {
@@ -103,9 +104,10 @@ impl ChildTracker {
         let agent_type = payload.agent_type.filled();
         let name = agent_type.as_deref().unwrap_or_default();
         let mut is_teammate = agent.starts_with(&format!("a{name}-"));
-        if let Some(id) = self.teammates.get(name).filter(|_| !is_teammate) {
+        if !is_teammate && let Some(id) = self.teammates.get(name) {
             emit(id, EventKind::Alias { alias: agent.clone() }, Rank::Normal, out);
-            self.aliases.insert(std::mem::replace(&mut agent, id.clone()), id.clone());
+            self.aliases.insert(agent, id.clone());
+            agent = id.clone();
             is_teammate = true;
         }
         let info = AgentInfo::new();
@@ -132,7 +134,12 @@ impl ChildTracker {
             [] if self.before_first_prompt && matches!(agent_type, "Explore" | "Plan" | "Bash") => {
                 return emit(agent, AgentInfo::new().kind(AgentKind::Housekeeping), Rank::Weak, out);
             }
-            [] => return self.workflow.iter().for_each(|link| emit(agent, link.clone(), Rank::Weak, out)),
+            [] => {
+                if let Some(link) = &self.workflow {
+                    emit(agent, link.clone(), Rank::Weak, out);
+                }
+                return;
+            }
             [only] => {
                 only.child = Some(agent.clone());
                 Link::new(&only.parent).call(only.call.clone())
@@ -189,7 +196,8 @@ impl ChildTracker {
 
     pub fn end_all(&mut self, status: Status, out: &mut Output<'_>) {
         self.end(status, |_, _| true, out);
-        (self.launches, self.workflow) = (Vec::new(), None);
+        self.launches = Vec::new();
+        self.workflow = None;
     }
 
     /// Gives `status` to each running child for which `which` is true, and returns those children.
@@ -225,7 +233,9 @@ impl ChildTracker {
         for agent in self.end(Status::Cancelled, is_gone, out) {
             self.cancel_foreground_children(&agent, out);
         }
-        self.workflow.take_if(|_| !has("workflow"));
+        if self.workflow.is_some() && !has("workflow") {
+            self.workflow = None;
+        }
         for task in tasks.iter().filter(|task| task.r#type.is("subagent")) {
             let Some(agent) = agent_id(task.id) else { continue };
             let info = AgentInfo::new().agent_type(task.agent_type.filled()).description(task.description.filled());

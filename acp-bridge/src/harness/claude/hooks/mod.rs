@@ -37,7 +37,8 @@ impl Decoder for HookDecoder {
             return Ok(());
         };
         let agent = self.resolve_agent(&payload, out);
-        let (is_root, is_child) = (agent == AgentId::root(), payload.agent_id.is_some());
+        let is_root = agent == AgentId::root();
+        let is_child = payload.agent_id.is_some();
         self.identifies_children |= payload.prompt_id.is_some() || (is_child && payload.tool_name.is_some());
         match &*name {
             // The payload is a child's, but its `agent_id` is unusable. Do not apply it to the main agent.
@@ -64,7 +65,10 @@ impl Decoder for HookDecoder {
             }
             _ => {}
         }
-        if let (false, Some(name), Some(team)) = (is_root, payload.teammate_name.filled(), payload.team_name.filled()) {
+        if !is_root
+            && let Some(name) = payload.teammate_name.filled()
+            && let Some(team) = payload.team_name.filled()
+        {
             self.register_teammate(&agent, is_child, TeammateName { team: team.into(), name: name.into() }, out);
         }
         Ok(())
@@ -91,8 +95,9 @@ impl HookDecoder {
             emit(&AgentId::root(), SessionInfo::new().id(session.as_str()), Rank::Normal, out);
             // Take the directory only from the main agent's first payload. A child may run in a worktree, and any
             // agent's directory changes when its shell runs `cd`.
-            let cwd = payload.cwd.filled().filter(|_| !payload.agent_id.is_some());
-            if cwd.is_some() {
+            if !payload.agent_id.is_some()
+                && let Some(cwd) = payload.cwd.filled()
+            {
                 emit(&AgentId::root(), AgentInfo::new().cwd(cwd), Rank::Weak, out);
             }
         }
@@ -136,7 +141,8 @@ impl HookDecoder {
             self.close_foreground(agent, out);
         }
         let decoder = self.decoder(agent);
-        decoder.on_user_texts(Lazy::default(), &[prompt], !is_notification || decoder.turn != TurnPhase::Working, out);
+        let may_start_turn = !is_notification || decoder.turn != TurnPhase::Working;
+        decoder.on_user_texts(Lazy::default(), &[prompt], may_start_turn, out);
         self.apply_discoveries(agent);
     }
 
@@ -145,8 +151,8 @@ impl HookDecoder {
     /// In a release that does not identify children, a call that is made while a child runs could be any agent's. For
     /// example, a `Read` during a `Task` then counts only as activity, and does not become the main agent's call.
     fn tool(&mut self, mut agent: AgentId, event: &str, payload: &HookPayload<'_>, out: &mut Output<'_>) {
-        let (tool, id) =
-            (payload.tool_name.str().unwrap_or_default(), payload.tool_use_id.filled().map(ToolCallId::from));
+        let tool = payload.tool_name.str().unwrap_or_default();
+        let id = payload.tool_use_id.filled().map(ToolCallId::from);
         if payload.agent_id.is_some() && (event == "PreToolUse" || !self.children.knows(&agent)) {
             agent = self.children.upsert(agent, payload, out);
         }
@@ -168,7 +174,8 @@ impl HookDecoder {
         if event == "PreToolUse" {
             return self.children.on_call(&agent, id, &tool, payload.tool_input);
         }
-        let (is_error, interrupted) = (event == "PostToolUseFailure", payload.is_interrupt.bool() == Some(true));
+        let is_error = event == "PostToolUseFailure";
+        let interrupted = payload.is_interrupt.bool() == Some(true);
         let content = if is_error { payload.error } else { payload.tool_response };
         decoder.result(
             &CallResult { id: id.clone(), is_error, content, structured: payload.tool_response, interrupted },

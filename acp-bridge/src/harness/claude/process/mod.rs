@@ -43,7 +43,9 @@ pub(super) struct ProcessWatcher {
 
 impl ProcessWatcher {
     pub fn start(config: &Path, session: &str, shared: &SharedSessionState, out: &mut Output<'_>) {
-        let (folder, session, shared) = (config.join("sessions"), session.to_owned(), shared.clone());
+        let folder = config.join("sessions");
+        let session = session.to_owned();
+        let shared = shared.clone();
         Self { folder, session, shared, read_requests_seen: 0, process: None, file: None, waiting_agent: None }
             .enqueue(out);
     }
@@ -55,7 +57,8 @@ impl ProcessWatcher {
         out.probe(move |out| {
             let Some(mut watcher) = slot.take() else { return false };
             let read_requests = watcher.shared.lock().read_requests;
-            if std::mem::replace(&mut watcher.read_requests_seen, read_requests) == read_requests {
+            let previous_requests = std::mem::replace(&mut watcher.read_requests_seen, read_requests);
+            if previous_requests == read_requests {
                 watcher.poll(out);
                 slot = Some(watcher);
             } else {
@@ -69,9 +72,14 @@ impl ProcessWatcher {
     fn poll(&mut self, out: &mut Output<'_>) {
         let observation = self.best_observation();
         // A clean exit removes the file, so a process whose file has disappeared has ended.
-        let process =
-            observation.as_ref().map(|observed| observed.process).or(self.process.map(|_| ProcessInfo::new(false)));
-        if let Some(process) = process.filter(|_| process != self.process) {
+        let process = match &observation {
+            Some(observed) => Some(observed.process),
+            None if self.process.is_some() => Some(ProcessInfo::new(false)),
+            None => None,
+        };
+        if process != self.process
+            && let Some(process) = process
+        {
             self.process = Some(process);
             emit(&AgentId::root(), process, SystemTime::now().into(), out);
         }
@@ -126,9 +134,13 @@ fn read_process_file(path: &Path, session: &str) -> Option<ProcessObservation> {
     if file.pid_domain.filled().is_some_and(|domain| !os::is_own_domain(&domain)) {
         return None;
     }
-    let (pid, started_at) = (file.pid.u64()?.try_into().ok()?, file.started_at.time());
+    let pid = file.pid.u64()?.try_into().ok()?;
+    let started_at = file.started_at.time();
     let alive = os::is_running(pid, file.proc_start.filled().as_deref(), started_at)?;
-    let since = file.status_updated_at.time().filter(|_| alive && file.status.is("waiting"));
+    if !alive {
+        return Some(ProcessObservation { process: ProcessInfo::new(false), waiting: None });
+    }
+    let since = if file.status.is("waiting") { file.status_updated_at.time() } else { None };
     let waiting = since.map(|since| (since, file.waiting_for.filled().map(String::from)));
-    Some(ProcessObservation { process: ProcessInfo::new(alive).since(started_at.filter(|_| alive)), waiting })
+    Some(ProcessObservation { process: ProcessInfo::new(true).since(started_at), waiting })
 }

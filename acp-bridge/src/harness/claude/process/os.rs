@@ -34,7 +34,8 @@ pub(super) fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option
     };
     // Count the fields from the end of the process's name, because the name may contain any character.
     let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-    let (state, ticks) = (fields.next()?, fields.nth(18)?);
+    let state = fields.next()?;
+    let ticks = fields.nth(18)?;
     if matches!(state, "Z" | "X") {
         return Some(false);
     } else if let Some(mark) = start_ticks {
@@ -55,7 +56,8 @@ pub(super) fn is_own_domain(domain: &str) -> bool {
 #[cfg(not(target_os = "linux"))]
 pub(super) fn is_running(pid: u32, _: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    let mut system = System::new();
+    let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
     match system.process(pid) {
         Some(process) => started_no_later_than(process.start_time(), started_at),

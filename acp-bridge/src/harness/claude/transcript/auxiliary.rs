@@ -85,7 +85,8 @@ impl TranscriptDecoder {
     }
 
     fn attachment(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
-        let (decoder, attachment) = (&mut self.messages.decoder, record.attachment.object::<NestedFields<'_>>());
+        let decoder = &mut self.messages.decoder;
+        let attachment = record.attachment.object::<NestedFields<'_>>();
         match attachment.r#type.str().as_deref() {
             // A busy agent gets prompts and notifications in the middle of its turn.
             Some("queued_command") => decoder.on_user_texts(record.uuid, &texts_of(attachment.prompt), false, out),
@@ -106,7 +107,8 @@ impl TranscriptDecoder {
     /// Decodes a `progress` record. An `agent_progress` record links a child to its launch before the launch has a
     /// result. Any other progress, except that of a hook, shows that the agent is active.
     fn progress(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
-        let (decoder, data) = (&mut self.messages.decoder, record.data.object::<NestedFields<'_>>());
+        let decoder = &mut self.messages.decoder;
+        let data = record.data.object::<NestedFields<'_>>();
         if data.r#type.is("agent_progress") {
             let call = record.parent_tool_use_id.filled().filter(|call| decoder.is_open_launch(call));
             let child = agent_id(data.agent_id).filter(|child| !decoder.shared.lock().linked.contains(child));

@@ -29,7 +29,9 @@ impl RecordChain {
         // Release 1.0 reuses one meta record, a caveat, as the parent of each local command. A meta record is stored
         // without a time, so that continuing from it does not count as a rewind.
         let is_meta = record.is_meta.bool() == Some(true);
-        if self.records.insert(own, (out.line(), decoder.at.filter(|_| !is_meta))).is_some() {
+        let at = if is_meta { None } else { decoder.at };
+        let is_repeat = self.records.insert(own, (out.line(), at)).is_some();
+        if is_repeat {
             return;
         }
         if !self.summaries.is_empty()

@@ -30,7 +30,10 @@ impl MessageDecoder {
     pub fn decode(&mut self, record: &TranscriptRecord<'_>, late: bool, out: &mut Output<'_>) {
         let message = record.message.object();
         let is_reply = record.r#type.is("assistant");
-        if let Some(message) = message.filter(|_| is_reply && !self.decoder.inherited) {
+        if is_reply
+            && !self.decoder.inherited
+            && let Some(message) = message
+        {
             self.emit_usage(record, message, out);
         }
         match message.filter(|message| matches!(message.content, AnyShape::Text(_) | AnyShape::List(_))) {
@@ -46,11 +49,16 @@ impl MessageDecoder {
     fn emit_usage(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let output = message.usage.object().and_then(|usage| usage.output.u64());
         let usage_key = id_hash(message.id).map(|id| (id, output, message.stop_reason.is_some()));
-        if usage_key.is_some() && std::mem::replace(&mut self.last_usage_key, usage_key) == usage_key {
-            return;
+        if usage_key.is_some() {
+            if self.last_usage_key == usage_key {
+                return;
+            }
+            self.last_usage_key = usage_key;
         }
-        if self.decoder.agent == AgentId::root() {
-            self.decoder.shared.lock().root_replies.extend(usage_key.map(|(id, ..)| id));
+        if self.decoder.agent == AgentId::root()
+            && let Some((id, ..)) = usage_key
+        {
+            self.decoder.shared.lock().root_replies.insert(id);
         }
         let position = || format!("{}:{:?}", out.path().display(), out.line());
         let fallback =

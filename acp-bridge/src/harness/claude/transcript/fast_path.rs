@@ -100,8 +100,8 @@ impl TranscriptDecoder {
         }
         let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.text.len()..])?;
         let (_, after_time) = split_string(after_uuid.strip_prefix(br#","timestamp":""#)?)?;
-        let (call, uuid_and_time) =
-            (&line[start..start + RESULT.text.len() + id.len()], &rest[..rest.len() - after_time.len()]);
+        let call = &line[start..start + RESULT.text.len() + id.len()];
+        let uuid_and_time = &rest[..rest.len() - after_time.len()];
         let minimal = [b"{", call, br#"","type":"tool_result""#, uuid_and_time, b"}"].concat();
         self.decode(&minimal, &decode::parse::<TranscriptRecord<'_>>(&minimal).ok()?, false, out);
         Some(())

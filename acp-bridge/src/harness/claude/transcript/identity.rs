@@ -46,7 +46,10 @@ impl TranscriptDecoder {
         let decoder = &mut self.messages.decoder;
         let session =
             layout::session_of(out.path()).map(String::from).or_else(|| record.session_id.filled().map(String::from));
-        let Some(session) = session.filter(|_| decoder.agent == AgentId::root()) else { return };
+        let Some(session) = session else { return };
+        if decoder.agent != AgentId::root() {
+            return;
+        }
         out.emit(decoder.event(SessionInfo::new().id(&*session)));
         // A teammate's session is read as a root when its lead's transcript is missing.
         if let Some((team, name)) =
@@ -63,7 +66,9 @@ impl TranscriptDecoder {
         if self.files.flat && !out.path().as_os_str().is_empty() {
             self.files.read_flat_children(session.clone(), decoder.at, out);
         }
-        if let Some(config) = layout::config_folder(&self.files.transcript).filter(|_| out.scope().wants_tree()) {
+        if let Some(config) = layout::config_folder(&self.files.transcript)
+            && out.scope().wants_tree()
+        {
             ProcessWatcher::start(config, &session, &self.files.shared, out);
         }
     }
@@ -73,7 +78,9 @@ impl TranscriptDecoder {
     fn join_turn(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let teammate = id_hash(record.parent_uuid)
             .and_then(|parent| self.files.shared.lock().teammate_by_record.get(&parent).cloned());
-        if let Some(teammate) = teammate.filter(|_| layout::housekeeping_type(&self.messages.decoder.agent).is_none()) {
+        if let Some(teammate) = teammate
+            && layout::housekeeping_type(&self.messages.decoder.agent).is_none()
+        {
             self.messages.become_teammate(teammate, out);
             self.is_turn_file = true;
         }
@@ -89,7 +96,8 @@ impl MessageDecoder {
     /// without a prompt is linked only if exactly one launch was open. A child without a launch is a housekeeping agent
     /// if its id says so or it is a warm-up, and otherwise a subagent.
     pub(super) fn find_launch(&mut self, id: &str, record: &TranscriptRecord<'_>, out: &mut Output<'_>) -> bool {
-        let (decoder, message) = (&self.decoder, record.message.object());
+        let decoder = &self.decoder;
+        let message = record.message.object();
         let (is_member, is_linked) = {
             let facts = decoder.shared.lock();
             (facts.members.contains_key(&decoder.agent), facts.linked.contains(&decoder.agent))
@@ -98,8 +106,10 @@ impl MessageDecoder {
         if is_member || is_linked {
             return false;
         }
-        let texts = message.filter(|_| record.r#type.is("user")).map(|message| message.texts());
-        let prompt = texts.map(|texts| texts.join("\n"));
+        let prompt = match message {
+            Some(message) if record.r#type.is("user") => Some(message.texts().join("\n")),
+            _ => None,
+        };
         let (launch, is_warm_up) = match prompt.as_deref() {
             Some(prompt) => {
                 let teammate_message = if let UserText::TeammateMessages(mail) = classify(prompt) {
@@ -107,25 +117,23 @@ impl MessageDecoder {
                 } else {
                     None
                 };
-                let launch = decoder
-                    .shared
-                    .lock()
-                    .take_matching_launch(text_hash(teammate_message.unwrap_or(prompt)), decoder.at);
-                self.infers_turn_end |= teammate_message.is_some();
-                (
-                    launch.map(|launch| PendingLaunch {
-                        member: launch.member.clone().filter(|_| teammate_message.is_some()),
-                        ..launch
-                    }),
-                    prompt == "Warmup",
-                )
+                let prompt_hash = text_hash(teammate_message.unwrap_or(prompt));
+                let mut launch = decoder.shared.lock().take_matching_launch(prompt_hash, decoder.at);
+                if teammate_message.is_some() {
+                    self.infers_turn_end = true;
+                } else if let Some(launch) = &mut launch {
+                    // A teammate gets its prompt as a message, so a child with a plain prompt is not a teammate.
+                    launch.member = None;
+                }
+                (launch, prompt == "Warmup")
             }
             // Later 2.0 releases leave out the prompt, even for a warm-up. A warm-up is then recognized because no
             // launch is open, or because its turn ends on its first line.
             None if record.version.str().is_some_and(|version| layout::is_flat(&version)) => {
                 let mut open = decoder.shared.lock().launches_open_at(decoder.at);
                 let is_warm_up = open.is_empty() || message.is_some_and(|message| message.stop_reason.is("end_turn"));
-                (open.pop().filter(|_| open.is_empty() && !is_warm_up), is_warm_up)
+                let launch = if open.len() == 1 && !is_warm_up { open.pop() } else { None };
+                (launch, is_warm_up)
             }
             None => (None, false),
         };

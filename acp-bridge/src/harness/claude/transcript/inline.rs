@@ -36,21 +36,27 @@ impl Sidechains {
             [record.uuid, record.parent_uuid].into_iter().find_map(|uuid| self.by_uuid.get(&id_hash(uuid)?).copied());
         // If a damaged line has broken a chain, the parent is unknown. The record then most likely belongs to the child
         // that started last.
-        let latest_child = self.children.len().checked_sub(1).filter(|_| record.parent_uuid.is_some());
+        let latest_child = if record.parent_uuid.is_some() { self.children.len().checked_sub(1) } else { None };
         let index = match known.or(latest_child) {
             _ if inherited => return,
             Some(index) => index,
             None if is_message => self.start_child(record, main, out),
             None => return,
         };
-        self.by_uuid.extend(id_hash(record.uuid).map(|uuid| (uuid, index)));
+        if let Some(uuid) = id_hash(record.uuid) {
+            self.by_uuid.insert(uuid, index);
+        }
         if is_message {
             let child = &mut self.children[index];
             child.decoder.at = record.timestamp.time();
             child.decode(record, false, out);
             child.decoder.discoveries.clear();
-            let reply = record.message.object().filter(|_| record.r#type.is("assistant"));
-            self.reports.extend(reply.and_then(|reply| Some((index, text_hash(reply.texts().last()?)))));
+            if record.r#type.is("assistant")
+                && let Some(reply) = record.message.object()
+                && let Some(text) = reply.texts().last()
+            {
+                self.reports.insert(index, text_hash(text));
+            }
         }
     }
 
@@ -71,7 +77,10 @@ impl Sidechains {
     /// This is the only way to distinguish launches with the same prompt. For example, if two children were both asked
     /// to "Pick a number" and replied "3" and "7", the launch whose result is "7" belongs to the second.
     pub fn link_by_report(&mut self, record: &TranscriptRecord<'_>, main: &AgentDecoder, out: &mut Output<'_>) {
-        let Some(message) = record.message.object().filter(|_| !self.reports.is_empty()) else { return };
+        if self.reports.is_empty() {
+            return;
+        }
+        let Some(message) = record.message.object() else { return };
         for block in message.content.list() {
             let Some(call) = block.tool_use_id.filled().filter(|call| main.is_open_launch(call)) else { continue };
             let report = texts_of(block.content).last().map(|text| text_hash(text));

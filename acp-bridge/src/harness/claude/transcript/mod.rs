@@ -54,7 +54,9 @@ enum TranscriptKind {
 
 impl TranscriptDecoder {
     pub fn of_root(path: &Path, siblings: SiblingIndex) -> Self {
-        let (transcript, owner, shared) = (path.into(), AgentId::root(), SharedSessionState::default());
+        let transcript = path.into();
+        let owner = AgentId::root();
+        let shared = SharedSessionState::default();
         let files = SessionFiles { transcript, owner, flat: false, shared, siblings, read_agent };
         Self::new(
             files,
@@ -68,8 +70,16 @@ impl TranscriptDecoder {
             AgentDecoder::new(agent, Source::Transcript, &files.shared),
             kind != TranscriptKind::Child,
         );
-        let (prefix, chain, sidechains) = Default::default();
-        Self { files, kind, messages, identified: false, is_turn_file: false, prefix, chain, sidechains }
+        Self {
+            files,
+            kind,
+            messages,
+            identified: false,
+            is_turn_file: false,
+            prefix: PrefixBuffer::default(),
+            chain: RecordChain::default(),
+            sidechains: Sidechains::default(),
+        }
     }
 
     /// Whether the record belongs to a child that is stored inside its session's file, as in release 1.0.
@@ -81,12 +91,16 @@ impl TranscriptDecoder {
     /// when it has. Such a child keeps running after `/clear`, and writes the rest of its turn in the new session's
     /// directory.
     fn watch_for_continuation(&self, out: &mut Output<'_>) {
-        let (decoder, mut facts) = (&self.messages.decoder, self.files.shared.lock());
+        let decoder = &self.messages.decoder;
+        let mut facts = self.files.shared.lock();
         if decoder.turn == TurnPhase::Ended {
             facts.unfinished.remove(&decoder.agent);
-        } else if facts.background.contains(&decoder.agent) && facts.unfinished.insert(decoder.agent.clone()) {
+        } else if facts.background.contains(&decoder.agent) {
+            let is_new = facts.unfinished.insert(decoder.agent.clone());
             drop(facts);
-            self.files.read_continuations(decoder.agent.clone(), decoder.at, out);
+            if is_new {
+                self.files.read_continuations(decoder.agent.clone(), decoder.at, out);
+            }
         }
     }
 
@@ -95,23 +109,23 @@ impl TranscriptDecoder {
     fn decode(&mut self, line: &[u8], record: &TranscriptRecord<'_>, inherited: bool, out: &mut Output<'_>) {
         let at = record.timestamp.time();
         let is_message = record.r#type.is("user") || record.r#type.is("assistant");
-        if is_message && !std::mem::replace(&mut self.identified, true) {
+        if is_message && !self.identified {
+            self.identified = true;
             self.identify(record, out);
         }
         if self.is_inline(record) {
             return self.sidechains.decode(record, inherited, &self.messages.decoder, out);
         }
         let decoder = &mut self.messages.decoder;
-        (decoder.at, decoder.inherited) = (at, inherited);
+        decoder.at = at;
+        decoder.inherited = inherited;
         if self.kind == TranscriptKind::Session && out.scope().wants_tree() {
             self.chain.follow(record, decoder, out);
         }
-        if self.is_turn_file {
-            self.files
-                .shared
-                .lock()
-                .teammate_by_record
-                .extend(id_hash(record.uuid).map(|uuid| (uuid, decoder.agent.clone())));
+        if self.is_turn_file
+            && let Some(uuid) = id_hash(record.uuid)
+        {
+            self.files.shared.lock().teammate_by_record.insert(uuid, decoder.agent.clone());
         }
         if is_message {
             self.sidechains.link_by_report(record, decoder, out);
@@ -120,8 +134,10 @@ impl TranscriptDecoder {
             self.decode_auxiliary(line, record, out);
         }
         let decoder = &mut self.messages.decoder;
-        for discovery in decoder.discoveries.drain(..).filter(|_| self.kind != TranscriptKind::Orphan) {
-            self.files.read_discovered(discovery, &decoder.agent, at, out);
+        for discovery in decoder.discoveries.drain(..) {
+            if self.kind != TranscriptKind::Orphan {
+                self.files.read_discovered(discovery, &decoder.agent, at, out);
+            }
         }
     }
 }

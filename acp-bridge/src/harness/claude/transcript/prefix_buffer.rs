@@ -68,7 +68,8 @@ impl TranscriptDecoder {
     /// first. If a record shows that an earlier flush at the end of the file guessed wrong, the session is read again.
     pub(super) fn decode_or_buffer(&mut self, line: &[u8], record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let is_reply = record.r#type.is("assistant");
-        if self.prefix.finished && self.prefix.is_late(record) && std::mem::take(&mut self.prefix.flushed_on_guess) {
+        if self.prefix.finished && self.prefix.is_late(record) && self.prefix.flushed_on_guess {
+            self.prefix.flushed_on_guess = false;
             out.read_again();
         }
         if self.prefix.finished || !(is_reply || record.r#type.is("user") || record.r#type.is("system")) {
@@ -81,9 +82,16 @@ impl TranscriptDecoder {
             self.prefix.finished = true;
             return self.flush_buffered(false, out);
         }
-        let copied = self.is_copy(record, out) || (is_reply && std::mem::take(&mut self.prefix.fork_follows));
-        if is_reply && std::mem::take(&mut self.prefix.flushed_on_guess) && copied {
-            out.read_again();
+        let mut copied = self.is_copy(record, out);
+        if !copied && is_reply && self.prefix.fork_follows {
+            self.prefix.fork_follows = false;
+            copied = true;
+        }
+        if is_reply && self.prefix.flushed_on_guess {
+            self.prefix.flushed_on_guess = false;
+            if copied {
+                out.read_again();
+            }
         }
         if is_reply
             && !copied
@@ -116,9 +124,11 @@ impl TranscriptDecoder {
     pub(super) fn on_end_of_file(&mut self, out: &mut Output<'_>) {
         // Only the prompt shows which teammate a file belongs to.
         let needs_prompt = self.prefix.awaited_prompt.is_some() && self.files.shared.lock().has_turn_files;
-        let prompt_may_come = self.prefix.awaited_prompt.is_some()
-            && !self.prefix.finished
-            && self.prefix.waiting_since.get_or_insert_with(Instant::now).elapsed() < PROMPT_DELAY;
+        let mut prompt_may_come = false;
+        if self.prefix.awaited_prompt.is_some() && !self.prefix.finished {
+            let waiting_since = self.prefix.waiting_since.get_or_insert_with(Instant::now);
+            prompt_may_come = waiting_since.elapsed() < PROMPT_DELAY;
+        }
         if prompt_may_come && out.is_following() {
             out.recall();
         } else if !(needs_prompt && out.is_following()) {
@@ -130,14 +140,17 @@ impl TranscriptDecoder {
 
     /// Decodes all buffered lines, each with its original line number.
     fn flush_buffered(&mut self, inherited: bool, out: &mut Output<'_>) {
-        let position = (out.line, out.accounted);
+        let current_line = out.line;
+        let current_accounted = out.accounted;
         for buffered in std::mem::take(&mut self.prefix.buffered) {
-            (out.line, out.accounted) = (buffered.number, buffered.accounted);
+            out.line = buffered.number;
+            out.accounted = buffered.accounted;
             if let Ok(record) = decode::parse(&buffered.line) {
                 self.decode(&buffered.line, &record, inherited, out);
             }
         }
-        (out.line, out.accounted) = position;
+        out.line = current_line;
+        out.accounted = current_accounted;
     }
 
     /// Whether the record was copied from a parent or from an earlier session. Any of these signs is enough:
