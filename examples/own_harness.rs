@@ -16,7 +16,7 @@ impl Harness for Notes {
     }
 
     fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
-        Box::new(NotesOf(AgentId::root()))
+        Box::new(NotesDecoder(AgentId::root()))
     }
 
     fn folder(&self, home: &Home) -> Option<PathBuf> {
@@ -32,16 +32,18 @@ enum Note {
     Done(bool),
 }
 
-struct NotesOf(AgentId);
+struct NotesDecoder(AgentId);
 
-impl Decoder for NotesOf {
+impl Decoder for NotesDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         match serde_json::from_slice(record)? {
             Note::Say(text) => out.emit(Event::new(&self.0, TextUpdate::assistant(text))),
-            Note::Done(well) => out.emit(Event::new(&self.0, if well { Status::Completed } else { Status::Failed })),
+            Note::Done(succeeded) => {
+                out.emit(Event::new(&self.0, if succeeded { Status::Completed } else { Status::Failed }))
+            }
             Note::Spawn(child) if is_safe_name(&child) => {
                 out.emit(Event::new(&*child, Link::new(&self.0)));
-                out.read_lines(out.path().with_file_name(format!("{child}.child")), NotesOf(child.into()));
+                out.read_lines(out.path().with_file_name(format!("{child}.child")), NotesDecoder(child.into()));
             }
             Note::Spawn(_) => {}
         }

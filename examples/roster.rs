@@ -11,7 +11,7 @@ use offshoot_sdk::{Roster, RunningChildren};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let seconds = std::env::args().nth(1).map_or(Ok(u64::MAX), |text| text.parse())?;
     let mut feed = RosterFeed::listen(&Bridge::from_env(), Roster::new().max_children(8))?;
-    let (began, mut shown) = (Instant::now(), String::new());
+    let (started_at, mut shown) = (Instant::now(), String::new());
     loop {
         let now = SystemTime::now().into();
         let lines: Vec<_> = feed.poll(now).all(now).iter().map(describe).collect();
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             println!("{text}");
             shown = text;
         }
-        if began.elapsed().as_secs() >= seconds {
+        if started_at.elapsed().as_secs() >= seconds {
             return Ok(());
         }
         std::thread::sleep(Duration::from_millis(200));
@@ -28,8 +28,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn describe(running: &RunningChildren) -> String {
-    let place = running.terminal_ids.first().unwrap_or(&running.session_id);
+    let terminal_or_session = running.terminal_ids.first().unwrap_or(&running.session_id);
     let titles: Vec<_> = running.children.iter().map(|child| &child.title).collect();
     let more = if running.overflow > 0 { format!(" and {} more", running.overflow) } else { String::new() };
-    format!("{place:?}: {titles:?}{more}")
+    format!("{terminal_or_session:?}: {titles:?}{more}")
 }

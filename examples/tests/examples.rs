@@ -6,8 +6,8 @@ use std::process::Command;
 use offshoot_sdk::{Normalizer, Reducer, Status};
 
 fn run(example: &str, args: &[&Path]) -> String {
-    let (home, here) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
-    let mut command = Command::new(here.parent().unwrap().with_file_name("examples").join(example));
+    let (home, test_binary) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
+    let mut command = Command::new(test_binary.parent().unwrap().with_file_name("examples").join(example));
     let output =
         command.args(args).env_clear().env("HOME", home.path()).env("USERPROFILE", home.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

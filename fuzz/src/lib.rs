@@ -20,8 +20,8 @@ pub fn decode_after(first_record: &str, data: &[u8]) {
 
 /// Folds events in two halves, as a follower would, and checks the session.
 pub fn reduce(scope: Scope, mut events: Vec<Event>) {
-    let (mut reducer, later) = (Reducer::with_scope(scope), events.split_off(events.len() / 2));
-    for half in [events, later] {
+    let (mut reducer, second_half) = (Reducer::with_scope(scope), events.split_off(events.len() / 2));
+    for half in [events, second_half] {
         reducer.extend(half);
         serde_json::to_string(&reducer.drain()).expect("patches are JSON");
     }

@@ -130,27 +130,27 @@ pub struct PatchError {
 impl Session {
     /// Applies a patch. Changes to blocks that this session does not hold are ignored.
     pub fn apply(&mut self, patch: Patch) -> Result<(), PatchError> {
-        self.change(patch.change).ok_or(PatchError { seq: patch.seq })
+        self.apply_change(patch.change).ok_or(PatchError { seq: patch.seq })
     }
 
-    fn change(&mut self, change: Change) -> Option<()> {
+    fn apply_change(&mut self, change: Change) -> Option<()> {
         match change {
             Change::Snapshot { session } => *self = *session,
-            Change::Agent { agent } => self.put_agent(*agent),
-            Change::Block { agent_id, index, block } => match self.blocks_of(&agent_id)? {
+            Change::Agent { agent } => self.upsert_agent(*agent),
+            Change::Block { agent_id, index, block } => match self.blocks_mut(&agent_id)? {
                 Some(blocks) if index == blocks.len() => blocks.push(block),
                 Some(blocks) => *blocks.get_mut(index)? = block,
                 None => {}
             },
             Change::Text { agent_id, index, append } => {
-                if let Some(blocks) = self.blocks_of(&agent_id)? {
+                if let Some(blocks) = self.blocks_mut(&agent_id)? {
                     blocks.get_mut(index)?.text_mut()?.push_str(&append);
                 }
             }
             Change::Session { harness, title, cwd, files } => {
                 (self.harness, self.title, self.cwd, self.files) = (harness, title, cwd, files);
             }
-            Change::Team { team } => match self.teams.binary_search_by(|known| known.name.cmp(&team.name)) {
+            Change::Team { team } => match self.teams.binary_search_by(|existing| existing.name.cmp(&team.name)) {
                 Ok(index) => self.teams[index] = team,
                 Err(index) => self.teams.insert(index, team),
             },
@@ -160,16 +160,16 @@ impl Session {
         Some(())
     }
 
-    fn blocks_of(&mut self, id: &AgentId) -> Option<&mut Option<Vec<Block>>> {
+    fn blocks_mut(&mut self, id: &AgentId) -> Option<&mut Option<Vec<Block>>> {
         self.agents.iter_mut().find(|agent| agent.id == *id).map(|agent| &mut agent.blocks)
     }
 
-    fn put_agent(&mut self, mut agent: Agent) {
-        match self.agents.iter_mut().find(|known| known.id == agent.id) {
-            Some(known) => {
-                let moved = (&known.parent_id, known.order) != (&agent.parent_id, agent.order);
-                agent.blocks = known.blocks.take();
-                *known = agent;
+    fn upsert_agent(&mut self, mut agent: Agent) {
+        match self.agents.iter_mut().find(|existing| existing.id == agent.id) {
+            Some(existing) => {
+                let moved = (&existing.parent_id, existing.order) != (&agent.parent_id, agent.order);
+                agent.blocks = existing.blocks.take();
+                *existing = agent;
                 if !moved {
                     return;
                 }
@@ -185,14 +185,14 @@ impl Session {
         for agent in &self.agents {
             children.entry(agent.parent_id.as_ref()).or_default().push(agent);
         }
-        let mut places = HashMap::new();
+        let mut positions = HashMap::new();
         let mut stack = children.remove(&None).unwrap_or_default();
         while let Some(agent) = stack.pop() {
-            places.insert(agent.id.clone(), places.len());
-            let mut below = children.remove(&Some(&agent.id)).unwrap_or_default();
-            below.sort_by_key(|child| child.order);
-            stack.extend(below.into_iter().rev());
+            positions.insert(agent.id.clone(), positions.len());
+            let mut siblings = children.remove(&Some(&agent.id)).unwrap_or_default();
+            siblings.sort_by_key(|child| child.order);
+            stack.extend(siblings.into_iter().rev());
         }
-        self.agents.sort_by_cached_key(|agent| places.get(&agent.id).copied().unwrap_or(usize::MAX));
+        self.agents.sort_by_cached_key(|agent| positions.get(&agent.id).copied().unwrap_or(usize::MAX));
     }
 }

@@ -21,12 +21,12 @@ pub fn all() -> Vec<(&'static str, Value)> {
 
 /// The schema of any type, in the same dialect. Use it for your own types that hold the SDK's.
 pub fn of<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(open_up));
+    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(allow_unknown_variants));
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
 /// Adds a last choice to each enum, for whatever the others do not name.
-fn open_up(schema: &mut Schema) {
+fn allow_unknown_variants(schema: &mut Schema) {
     let Some(Value::Array(choices)) = schema.get_mut("oneOf") else { return };
     let tag_of = |choice: &Value| {
         let mut properties = choice.get("properties")?.as_object()?.iter();

@@ -22,7 +22,7 @@ use crate::decode::{Line, LineSplitter};
 use crate::{AgentId, Event, EventKind, Patch, Reducer};
 
 /// Messages that are already waiting are folded together, up to this many, so that a backlog costs few patches.
-const BATCH: usize = 1024;
+const MAX_BATCH_MESSAGES: usize = 1024;
 
 /// Anything that gives events over time. Implement it with the attribute of the `async-trait` crate.
 #[async_trait]
@@ -43,9 +43,9 @@ pub fn patches<'a>(source: impl EventSource + 'a, reducer: Reducer) -> BoxStream
     let step = |state: Option<(_, Reducer)>| async move {
         let Some((mut source, mut reducer)) = state else { return io::Result::Ok(None) };
         let events = EventSource::next_events(&mut source).await?;
-        let goes_on = events.is_some();
+        let has_more = events.is_some();
         reducer.extend(events.into_iter().flatten());
-        Ok(Some((stream::iter(reducer.drain()).map(Ok), goes_on.then_some((source, reducer)))))
+        Ok(Some((stream::iter(reducer.drain()).map(Ok), has_more.then_some((source, reducer)))))
     };
     stream::try_unfold(Some((source, reducer)), step).try_flatten().boxed()
 }
@@ -59,7 +59,7 @@ pub fn from_reader(reader: impl AsyncBufRead + Send) -> impl EventSource {
 pub fn from_stream<'a>(messages: impl Stream<Item = impl AcpMessage + Send + 'a> + Send + 'a) -> impl EventSource + 'a {
     let mut normalizer = Normalizer::new();
     let events = move |batch: Vec<_>| Ok(batch.iter().flat_map(|message| normalizer.push(message)).collect());
-    Batches(messages.ready_chunks(BATCH).map(events).boxed())
+    StreamSource(messages.ready_chunks(MAX_BATCH_MESSAGES).map(events).boxed())
 }
 
 /// The events of several sources about one session, as they come. It ends when all have.
@@ -68,13 +68,13 @@ pub fn merge(sources: impl IntoIterator<Item = Box<dyn EventSource>>) -> impl Ev
         |mut source: Box<dyn EventSource>| async { Ok(source.next_events().await?.map(|events| (events, source))) };
     let streams: StreamMap<_, _> =
         sources.into_iter().map(|source| stream::try_unfold(source, step).boxed()).enumerate().collect();
-    Batches(streams.map(|(_, batch)| batch).boxed())
+    StreamSource(streams.map(|(_, batch)| batch).boxed())
 }
 
-struct Batches<'a>(BoxStream<'a, io::Result<Vec<Event>>>);
+struct StreamSource<'a>(BoxStream<'a, io::Result<Vec<Event>>>);
 
 #[async_trait]
-impl EventSource for Batches<'_> {
+impl EventSource for StreamSource<'_> {
     async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>> {
         self.0.try_next().await
     }
@@ -93,7 +93,7 @@ impl<R: AsyncBufRead + Send> EventSource for ReaderSource<R> {
         let mut events = Vec::new();
         while events.is_empty() && !self.ended {
             let bytes = self.reader.fill_buf().await?;
-            let each = |line: Line<'_>| {
+            let on_line = |line: Line<'_>| {
                 let first = events.len();
                 match line.record {
                     Ok(record) => events.append(&mut self.normalizer.push(record)),
@@ -108,9 +108,9 @@ impl<R: AsyncBufRead + Send> EventSource for ReaderSource<R> {
             let length = bytes.len();
             self.ended = length == 0;
             if self.ended {
-                self.lines.finish(each)
+                self.lines.finish(on_line)
             } else {
-                self.lines.feed(bytes, each)
+                self.lines.feed(bytes, on_line)
             }
             self.reader.consume_unpin(length);
         }

@@ -26,7 +26,7 @@ pub struct Rollout {
     pub id: String,
     /// The lines so far.
     pub text: String,
-    began: i64,
+    started_at: i64,
     now: i64,
     turn: String,
 }
@@ -51,7 +51,8 @@ impl Rollout {
     pub fn with_meta(seconds: i64, serial: u64, mut meta: Value) -> Self {
         let id = id(seconds, serial);
         (meta["id"], meta["cwd"]) = (json!(id), json!("/p/app"));
-        Self { id, text: String::new(), began: seconds, now: seconds, turn: String::new() }.record("session_meta", meta)
+        Self { id, text: String::new(), started_at: seconds, now: seconds, turn: String::new() }
+            .record("session_meta", meta)
     }
 
     /// Moves the clock.
@@ -146,7 +147,7 @@ impl Rollout {
 
     /// Where Codex keeps it, in a home.
     pub fn path(&self, home: &Path) -> PathBuf {
-        let time = Timestamp::from_millis(START_MILLIS + self.began * 1000).to_string();
+        let time = Timestamp::from_millis(START_MILLIS + self.started_at * 1000).to_string();
         let day = time[..10].split('-').fold(home.join(".codex").join("sessions"), |path, part| path.join(part));
         day.join(format!("rollout-{}-{}.jsonl", time[..19].replace(':', "-"), self.id))
     }

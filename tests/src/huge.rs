@@ -21,7 +21,7 @@ pub struct Truth {
     pub requests: u64,
 }
 
-fn worker(parent: &str, serial: u64) -> Rollout {
+fn child_rollout(parent: &str, serial: u64) -> Rollout {
     Rollout::child(parent, 0, serial).turn("Work.").spend(REQUEST_TOKENS)
 }
 
@@ -30,7 +30,7 @@ pub fn wide(home: &Path, children: u64) -> io::Result<Truth> {
     let mut root = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=children {
         root = root.spawn(&format!("call_{serial}"), &id(0, serial));
-        worker(&root.id, serial).answer("Done.").save(home);
+        child_rollout(&root.id, serial).answer("Done.").save(home);
     }
     root.answer("Done.").save(home);
     Ok(Truth { id: id(0, 0), agents: children as usize + 1, requests: children + 1 })
@@ -40,7 +40,7 @@ pub fn wide(home: &Path, children: u64) -> io::Result<Truth> {
 pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
     let mut thread = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=depth {
-        let child = worker(&thread.id, serial);
+        let child = child_rollout(&thread.id, serial);
         std::mem::replace(&mut thread, child).spawn("call_1", &id(0, serial)).answer("Done.").save(home);
     }
     thread.answer("Done.").save(home);

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::{DEMAND, Promises};
+use crate::{Guarantees, REQUIREMENT_PREFIX};
 
-pub fn promises(file: &str, rustdoc: &Value) -> Result<Promises, public_api::Error> {
+pub fn guarantees(file: &str, rustdoc: &Value) -> Result<Guarantees, public_api::Error> {
     let api = public_api::Builder::from_rustdoc_json(file).omit_blanket_impls(true).build()?;
     // Derived impls are kept, and the methods that come with them say nothing more.
     let derived = [
@@ -43,7 +43,7 @@ fn required_methods(rustdoc: &Value) -> Vec<String> {
         let required = members
             .filter(|member| member["inner"]["function"]["has_body"] != true)
             .filter_map(|member| member["name"].as_str());
-        lines.extend([""].into_iter().chain(required).map(|member| format!("{DEMAND}{name}\t{member}")));
+        lines.extend([""].into_iter().chain(required).map(|member| format!("{REQUIREMENT_PREFIX}{name}\t{member}")));
     }
     lines
 }

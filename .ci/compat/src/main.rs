@@ -12,44 +12,47 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
-type Promises = BTreeSet<String>;
+type Guarantees = BTreeSet<String>;
 
 /// Begins a line that is a demand on users of what follows it, up to the tab.
-const DEMAND: &str = "demanded by ";
+const REQUIREMENT_PREFIX: &str = "demanded by ";
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let args: Vec<String> = env::args().skip(1).collect();
     let [mode, baseline, files @ ..] = &args[..] else { return Err("usage: check|record BASELINE FILE...".into()) };
-    let (mut rust, mut json) = (Promises::new(), Promises::new());
+    let (mut rust, mut json) = (Guarantees::new(), Guarantees::new());
     for file in files {
         let document = serde_json::from_slice(&fs::read(file)?)?;
         match Path::new(file).file_name().and_then(|name| name.to_str()?.strip_suffix(".schema.json")) {
-            Some(name) => json.extend(schema::promises(name, &document)),
-            None => rust.extend(api::promises(file, &document)?),
+            Some(name) => json.extend(schema::guarantees(name, &document)),
+            None => rust.extend(api::guarantees(file, &document)?),
         }
     }
     let mut broken = false;
-    for (name, now) in BTreeMap::from([("rust-api.txt", rust), ("schemas.txt", json)]) {
+    for (name, current) in BTreeMap::from([("rust-api.txt", rust), ("schemas.txt", json)]) {
         let path = Path::new(baseline).join(name);
         if mode == "record" {
-            fs::write(path, now.iter().map(|line| format!("{line}\n")).collect::<String>())?;
+            fs::write(path, current.iter().map(|line| format!("{line}\n")).collect::<String>())?;
             continue;
         }
-        for fault in breaks(&fs::read_to_string(path)?.lines().map(str::to_owned).collect(), &now) {
-            eprintln!("{name}: {fault}");
+        for problem in breaking_changes(&fs::read_to_string(path)?.lines().map(str::to_owned).collect(), &current) {
+            eprintln!("{name}: {problem}");
             broken = true;
         }
     }
     Ok(if broken { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn breaks(released: &Promises, now: &Promises) -> Vec<String> {
-    let subject = |line: &str| Some(line.strip_prefix(DEMAND)?.split('\t').next()?.to_owned());
-    let released_subjects: Promises = released.iter().filter_map(|line| subject(line)).collect();
-    let gone = released.difference(now).filter(|line| subject(line).is_none());
-    let demands =
-        now.difference(released).filter(|line| subject(line).is_some_and(|of| released_subjects.contains(&of)));
-    gone.map(|line| format!("removed or changed: {line}")).chain(demands.map(|line| format!("newly {line}"))).collect()
+fn breaking_changes(released: &Guarantees, current: &Guarantees) -> Vec<String> {
+    let trait_name = |line: &str| Some(line.strip_prefix(REQUIREMENT_PREFIX)?.split('\t').next()?.to_owned());
+    let released_traits: Guarantees = released.iter().filter_map(|line| trait_name(line)).collect();
+    let removed = released.difference(current).filter(|line| trait_name(line).is_none());
+    let new_requirements =
+        current.difference(released).filter(|line| trait_name(line).is_some_and(|of| released_traits.contains(&of)));
+    removed
+        .map(|line| format!("removed or changed: {line}"))
+        .chain(new_requirements.map(|line| format!("newly {line}")))
+        .collect()
 }
 
 #[cfg(test)]
@@ -58,29 +61,41 @@ mod tests {
 
     use super::*;
 
-    fn faults(released: Value, now: Value) -> usize {
-        breaks(&schema::promises("s", &released), &schema::promises("s", &now)).len()
+    fn count_breaking_changes(released: Value, current: Value) -> usize {
+        breaking_changes(&schema::guarantees("s", &released), &schema::guarantees("s", &current)).len()
     }
 
     #[test]
     fn a_field_may_be_added_but_not_removed_retyped_or_made_optional() {
         let of = |properties, required| json!({"title": "S", "type": "object", "properties": properties, "required": required});
         let released = || of(json!({"a": {"type": "string", "description": "Old"}}), json!(["a"]));
-        assert_eq!(faults(released(), of(json!({"a": {"type": "string"}, "b": {"type": "integer"}}), json!(["a"]))), 0);
-        assert_eq!(faults(released(), of(json!({"b": {"type": "string"}}), json!(["b"]))), 2);
-        assert_eq!(faults(released(), of(json!({"a": {"type": ["string", "null"]}}), json!(["a"]))), 1);
-        assert_eq!(faults(released(), of(json!({"a": {"type": "string"}}), json!([]))), 1);
+        assert_eq!(
+            count_breaking_changes(
+                released(),
+                of(json!({"a": {"type": "string"}, "b": {"type": "integer"}}), json!(["a"]))
+            ),
+            0
+        );
+        assert_eq!(count_breaking_changes(released(), of(json!({"b": {"type": "string"}}), json!(["b"]))), 2);
+        assert_eq!(count_breaking_changes(released(), of(json!({"a": {"type": ["string", "null"]}}), json!(["a"]))), 1);
+        assert_eq!(count_breaking_changes(released(), of(json!({"a": {"type": "string"}}), json!([]))), 1);
     }
 
     #[test]
     fn a_variant_may_be_added_anywhere_but_not_removed() {
         let of = |tags: &[&str]| json!({"oneOf": tags.iter().map(|tag| json!({"properties": {"kind": {"const": tag}}})).collect::<Vec<_>>()});
-        assert_eq!((faults(of(&["a"]), of(&["b", "a"])), faults(of(&["b", "a"]), of(&["a"])) > 0), (0, true));
+        assert_eq!(
+            (
+                count_breaking_changes(of(&["a"]), of(&["b", "a"])),
+                count_breaking_changes(of(&["b", "a"]), of(&["a"])) > 0
+            ),
+            (0, true)
+        );
     }
 
     #[test]
     fn a_required_method_may_be_added_only_to_a_new_trait() {
-        let of = |lines: &[&str]| lines.iter().map(|line| format!("{DEMAND}{line}")).collect();
-        assert_eq!(breaks(&of(&["Old\t"]), &of(&["Old\t", "Old\tmore", "New\t", "New\tany"])).len(), 1);
+        let of = |lines: &[&str]| lines.iter().map(|line| format!("{REQUIREMENT_PREFIX}{line}")).collect();
+        assert_eq!(breaking_changes(&of(&["Old\t"]), &of(&["Old\t", "Old\tmore", "New\t", "New\tany"])).len(), 1);
     }
 }

@@ -2,38 +2,38 @@
 
 use serde_json::Value;
 
-use crate::Promises;
+use crate::Guarantees;
 
-pub fn promises(name: &str, schema: &Value) -> Promises {
+pub fn guarantees(name: &str, schema: &Value) -> Guarantees {
     let title = schema["title"].as_str().unwrap_or(name);
-    let mut lines = Promises::from([format!("schema {name} is {title}")]);
-    walk(title, schema, &mut lines);
+    let mut lines = Guarantees::from([format!("schema {name} is {title}")]);
+    collect_guarantees(title, schema, &mut lines);
     for (name, definition) in schema["definitions"].as_object().into_iter().flatten() {
-        walk(name, definition, &mut lines);
+        collect_guarantees(name, definition, &mut lines);
     }
     lines
 }
 
-fn walk(place: &str, schema: &Value, lines: &mut Promises) {
+fn collect_guarantees(path: &str, schema: &Value, lines: &mut Guarantees) {
     let facts =
         ["type", "format", "const", "$ref"].into_iter().filter_map(|key| Some(format!(" {key}={}", schema.get(key)?)));
     let choices = schema["anyOf"].as_array().map(|choices| format!(" anyOf={}", choices.len()));
-    lines.insert(format!("{place}:{}", facts.chain(choices).collect::<String>()));
-    lines.extend(list(&schema["required"]).map(|field| format!("{place} always has {field}")));
-    lines.extend(list(&schema["enum"]).map(|value| format!("{place} may be {value}")));
+    lines.insert(format!("{path}:{}", facts.chain(choices).collect::<String>()));
+    lines.extend(array_items(&schema["required"]).map(|field| format!("{path} always has {field}")));
+    lines.extend(array_items(&schema["enum"]).map(|value| format!("{path} may be {value}")));
     for (field, inner) in schema["properties"].as_object().into_iter().flatten() {
-        walk(&format!("{place}.{field}"), inner, lines);
+        collect_guarantees(&format!("{path}.{field}"), inner, lines);
     }
     for (key, step) in [("items", "[]"), ("additionalProperties", "{}")] {
-        schema.get(key).into_iter().for_each(|inner| walk(&format!("{place}{step}"), inner, lines));
+        schema.get(key).into_iter().for_each(|inner| collect_guarantees(&format!("{path}{step}"), inner, lines));
     }
     // Choices go by their tag, so that a new one in the middle moves no other.
-    for choice in ["oneOf", "anyOf", "allOf"].into_iter().flat_map(|key| list(&schema[key])) {
+    for choice in ["oneOf", "anyOf", "allOf"].into_iter().flat_map(|key| array_items(&schema[key])) {
         let tag = choice["properties"].as_object().into_iter().flatten().find_map(|(_, field)| field["const"].as_str());
-        walk(&format!("{place}|{}", tag.unwrap_or_default()), choice, lines);
+        collect_guarantees(&format!("{path}|{}", tag.unwrap_or_default()), choice, lines);
     }
 }
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
+fn array_items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }

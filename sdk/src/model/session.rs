@@ -24,7 +24,7 @@ pub struct Session {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     /// The root first, parents before children, siblings in launch order. Never empty.
-    #[serde(deserialize_with = "with_root")]
+    #[serde(deserialize_with = "deserialize_non_empty_agents")]
     #[schemars(with = "Vec<Agent>", length(min = 1))]
     pub agents: Vec<Agent>,
     /// The files that any agent changed, sorted by path.
@@ -47,7 +47,7 @@ pub struct ModifiedFile {
     pub agent_ids: Vec<AgentId>,
 }
 
-fn with_root<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Agent>, D::Error> {
+fn deserialize_non_empty_agents<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Agent>, D::Error> {
     let agents = Vec::deserialize(deserializer)?;
     if agents.is_empty() { Err(serde::de::Error::invalid_length(0, &"at least the root agent")) } else { Ok(agents) }
 }

@@ -122,21 +122,21 @@ impl Default for Catalog {
 mod tests {
     use super::*;
 
-    fn places(text: &str) -> std::collections::BTreeSet<&str> {
+    fn placeholders(text: &str) -> std::collections::BTreeSet<&str> {
         text.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0)).collect()
     }
 
     #[test]
-    fn the_languages_have_the_same_keys_and_places() {
+    fn the_languages_have_the_same_keys_and_placeholders() {
         let (english, chinese) = (Catalog::english(), Catalog::chinese());
         assert_eq!(english.strings.keys().collect::<Vec<_>>(), chinese.strings.keys().collect::<Vec<_>>());
         for key in english.strings.keys() {
-            assert_eq!(places(english.get(key)), places(chinese.get(key)), "{key}");
+            assert_eq!(placeholders(english.get(key)), placeholders(chinese.get(key)), "{key}");
         }
     }
 
     #[test]
-    fn a_value_is_never_read_as_a_place() {
+    fn a_value_is_never_read_as_a_placeholder() {
         let catalog = Catalog::new("x", [("k", "{a} and {b} and {c}")]);
         assert_eq!(catalog.format("k", &[("a", &"{b}"), ("b", &2)]), "{b} and 2 and {c}");
     }

@@ -9,7 +9,10 @@ impl Session {
     /// The session without any tool's input or output. Typed previews stay.
     #[must_use]
     pub fn safe(mut self) -> Self {
-        self.agents.iter_mut().flat_map(|agent| agent.blocks.iter_mut().flatten()).for_each(make_safe);
+        self.agents
+            .iter_mut()
+            .flat_map(|agent| agent.blocks.iter_mut().flatten())
+            .for_each(remove_tool_input_and_output);
         self
     }
 
@@ -27,7 +30,7 @@ impl Patch {
     pub fn safe(mut self) -> Self {
         match self.change {
             Change::Snapshot { session } => self.change = session.safe().into(),
-            Change::Block { ref mut block, .. } => make_safe(block),
+            Change::Block { ref mut block, .. } => remove_tool_input_and_output(block),
             _ => {}
         }
         self
@@ -47,7 +50,7 @@ impl Patch {
     }
 }
 
-fn make_safe(block: &mut Block) {
+fn remove_tool_input_and_output(block: &mut Block) {
     if let Body::Tool(tool) = &mut block.body {
         (tool.raw_input, tool.raw_output, tool.output) = (None, None, None);
     }
@@ -57,9 +60,9 @@ impl Tool {
     /// Takes in a later view of the same call. Its fields win where it has them, and readiness latches.
     pub fn merge(&mut self, later: Tool) {
         let earlier = std::mem::replace(self, later);
-        let stale = earlier.subagent_session_ready.get() > self.subagent_session_ready.get();
+        let later_is_stale = earlier.subagent_session_ready.get() > self.subagent_session_ready.get();
         self.subagent_session_ready.latch(earlier.subagent_session_ready);
-        if stale || self.detail.is_none() {
+        if later_is_stale || self.detail.is_none() {
             self.detail = earlier.detail;
         }
         if self.child_ids.is_empty() {

@@ -24,18 +24,18 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of_agent(agent: &'a Agent, depth: usize) -> Self {
-        let label = agent.detail.as_ref().and_then(obstacle).unwrap_or(&agent.status_label);
+    fn for_agent(agent: &'a Agent, depth: usize) -> Self {
+        let label = agent.detail.as_ref().and_then(disabled_label).unwrap_or(&agent.status_label);
         Self { depth, is_last: false, title: &agent.title, label, agent: Some(agent), launch: None }
     }
 
-    fn of_launch(launch: &'a ChildlessLaunch, depth: usize) -> Self {
-        let label = obstacle(&launch.detail).unwrap_or_default();
+    fn for_launch(launch: &'a ChildlessLaunch, depth: usize) -> Self {
+        let label = disabled_label(&launch.detail).unwrap_or_default();
         Self { depth, is_last: false, title: &launch.title, label, agent: None, launch: Some(launch) }
     }
 }
 
-fn obstacle(detail: &Detail) -> Option<&str> {
+fn disabled_label(detail: &Detail) -> Option<&str> {
     (!detail.enabled).then_some(&detail.label)
 }
 
@@ -63,17 +63,21 @@ impl Session {
                 children.entry(parent).or_default().push(agent);
             }
         }
-        let mut stack = vec![Row { is_last: true, ..Row::of_agent(self.root(), 0) }];
+        let mut stack = vec![Row { is_last: true, ..Row::for_agent(self.root(), 0) }];
         std::iter::from_fn(move || {
             let row = stack.pop()?;
             let Some(parent) = row.agent else { return Some(row) };
-            let launches = parent.launches.iter().map(|launch| (launch.order, Row::of_launch(launch, row.depth + 1)));
+            let launches = parent.launches.iter().map(|launch| (launch.order, Row::for_launch(launch, row.depth + 1)));
             let agents = children.remove(&parent.id).into_iter().flatten();
-            let mut below: Vec<_> =
-                launches.chain(agents.map(|child| (child.order, Row::of_agent(child, row.depth + 1)))).collect();
-            below.sort_by_key(|(order, _)| *order);
+            let mut child_rows: Vec<_> =
+                launches.chain(agents.map(|child| (child.order, Row::for_agent(child, row.depth + 1)))).collect();
+            child_rows.sort_by_key(|(order, _)| *order);
             stack.extend(
-                below.into_iter().rev().enumerate().map(|(place, (_, row))| Row { is_last: place == 0, ..row }),
+                child_rows
+                    .into_iter()
+                    .rev()
+                    .enumerate()
+                    .map(|(index_from_end, (_, row))| Row { is_last: index_from_end == 0, ..row }),
             );
             Some(row)
         })

@@ -16,13 +16,13 @@ const WARM_UP: usize = 200;
 /// Agents pause between messages, and waking a thread that sleeps is the slow case.
 const PAUSE: Duration = Duration::from_micros(500);
 
-struct Connection {
+struct EchoConnection {
     process: Child,
     output: BufReader<ChildStdout>,
     times: Vec<Duration>,
 }
 
-impl Connection {
+impl EchoConnection {
     fn open(command: &mut Command) -> io::Result<Self> {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::with_capacity(1 << 16, process.stdout.take().expect("it is piped"));
@@ -66,8 +66,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             let deliveries = futures::executor::block_on_stream(Listener::bind(&Home::at(home.path()))?);
             std::thread::spawn(move || deliveries.count());
         }
-        let mut direct = Connection::open(Command::new(&echo).arg("--echo"))?;
-        let mut proxied = Connection::open(proxy.arg("--").arg(&echo).arg("--echo"))?;
+        let mut direct = EchoConnection::open(Command::new(&echo).arg("--echo"))?;
+        let mut proxied = EchoConnection::open(proxy.arg("--").arg(&echo).arg("--echo"))?;
         let update =
             json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "x".repeat(bytes)}});
         let params = json!({"sessionId": "bench", "update": update});

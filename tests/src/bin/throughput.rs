@@ -15,7 +15,7 @@ use offshoot_sdk::{Catalog, Launch, Normalizer, Reducer, Scope, Status, Timestam
 use serde_json::json;
 use serde_json::value::RawValue;
 
-const TURNS_A_FILE: u64 = 40;
+const TURNS_PER_FILE: u64 = 40;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let megabytes: usize = std::env::args().nth(1).map_or(Ok(100), |text| text.parse())?;
@@ -25,17 +25,25 @@ fn main() -> Result<(), Box<dyn Error>> {
         log.lines().for_each(|line| reducer.extend(normalizer.push(line)));
         reducer.into_session().agents.len()
     };
-    report("reduce 100,000 ACP updates", &log, "agents", reduce);
+    measure("reduce 100,000 ACP updates", &log, "agents", reduce);
 
-    let (one, many) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let (one_session_home, many_sessions_home) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let (mut text, mut root, mut number) = (String::new(), String::new(), 0);
     while text.len() < megabytes * 1_000_000 {
         number += 1;
         let (child, call) = (format!("a{number:016x}"), format!("launch{number}"));
         let records = transcript("big", Some(&child), number);
-        write(one.path(), &format!("big/subagents/agent-{child}.jsonl"), &records)?;
-        write(one.path(), &format!("big/subagents/agent-{child}.meta.json"), &json!({"toolUseId": call}).to_string())?;
-        write(many.path(), &format!("s{number}.jsonl"), &transcript(&format!("s{number}"), None, number))?;
+        write(one_session_home.path(), &format!("big/subagents/agent-{child}.jsonl"), &records)?;
+        write(
+            one_session_home.path(),
+            &format!("big/subagents/agent-{child}.meta.json"),
+            &json!({"toolUseId": call}).to_string(),
+        )?;
+        write(
+            many_sessions_home.path(),
+            &format!("s{number}.jsonl"),
+            &transcript(&format!("s{number}"), None, number),
+        )?;
         let content = json!([{"type": "tool_use", "id": call, "name": "Agent", "input": {"description": "Survey"}}]);
         writeln!(
             root,
@@ -44,32 +52,32 @@ fn main() -> Result<(), Box<dyn Error>> {
         )?;
         text += &records;
     }
-    write(one.path(), "big.jsonl", &root)?;
+    write(one_session_home.path(), "big.jsonl", &root)?;
 
-    let file = Bridge::new(Home::at(one.path())).find("big")?;
-    report("tree of one session", &text, "agents", || {
+    let file = Bridge::new(Home::at(one_session_home.path())).find("big")?;
+    measure("tree of one session", &text, "agents", || {
         file.read(Scope::tree()).map_or(0, |session| session.agents.len())
     });
-    let bridge = Bridge::new(Home::at(many.path()));
+    let bridge = Bridge::new(Home::at(many_sessions_home.path()));
     let usage = || bridge.scan_usage().map(|spending| spending.requests.len()).sum();
-    report("usage of many sessions", &text, "requests", usage);
-    report("first page of the list", "", "rows", || {
+    measure("usage of many sessions", &text, "requests", usage);
+    measure("first page of the list", "", "rows", || {
         bridge.summarize(bridge.sessions().take(20), &Catalog::english()).len()
     });
     Ok(())
 }
 
 /// Prints the least CPU time of three runs, since noise only adds.
-fn report(name: &str, input: &str, unit: &str, work: impl Fn() -> usize) {
+fn measure(name: &str, input: &str, unit: &str, work: impl Fn() -> usize) {
     let timed = |work: &dyn Fn() -> usize| {
         let run = |_| {
-            let (began, result) = (ProcessTime::now(), black_box(work()));
-            (began.elapsed(), result)
+            let (started_at, result) = (ProcessTime::now(), black_box(work()));
+            (started_at.elapsed(), result)
         };
         (0..3).map(run).min().unwrap_or_default()
     };
-    let (spent, count) = timed(&work);
-    print!("{name}: {spent:.0?} for {count} {unit}");
+    let (cpu_time, count) = timed(&work);
+    print!("{name}: {cpu_time:.0?} for {count} {unit}");
     if !input.is_empty() {
         let (parsing, _) =
             timed(&|| input.lines().filter(|line| serde_json::from_str::<&RawValue>(line).is_ok()).count());
@@ -119,7 +127,7 @@ fn transcript(session: &str, agent: Option<&str>, number: u64) -> String {
              {{{head},\"type\":\"user\",\"message\":{result},\"uuid\":\"u{id}\",\"timestamp\":\"{at}\",\"toolUseResult\":{results}}}\n"
         )
     };
-    (0..TURNS_A_FILE).map(turn).collect()
+    (0..TURNS_PER_FILE).map(turn).collect()
 }
 
 fn source_code(lines: usize) -> String {

@@ -12,8 +12,8 @@ use offshoot_acp_bridge::{Bridge, Home};
 use offshoot_sdk::Scope;
 use offshoot_tests::huge::{self, REQUEST_TOKENS, Truth};
 
-const MEMORY_CAP_KB: u64 = 1 << 20;
-const TIME_CAP: Duration = Duration::from_secs(120);
+const MEMORY_LIMIT_KB: u64 = 1 << 20;
+const TIMEOUT: Duration = Duration::from_secs(120);
 const JOBS: [&str; 4] = ["tree", "show", "ls", "usage"];
 
 type Generator = fn(&Path, u64) -> io::Result<Truth>;
@@ -30,33 +30,41 @@ fn main() -> io::Result<ExitCode> {
     if let [flag, job, home, id] = &arguments[..]
         && flag == "--job"
     {
-        let began = Instant::now();
-        let (agents, tokens) = work(job, Path::new(home), id).map_err(io::Error::other)?;
-        println!("{agents} {tokens} {} {}", began.elapsed().as_millis(), peak_kb(std::process::id()).unwrap_or(0));
+        let started_at = Instant::now();
+        let (agents, tokens) = run_job(job, Path::new(home), id).map_err(io::Error::other)?;
+        println!(
+            "{agents} {tokens} {} {}",
+            started_at.elapsed().as_millis(),
+            peak_memory_kb(std::process::id()).unwrap_or(0)
+        );
         return Ok(ExitCode::SUCCESS);
     }
     if let Some(unknown) = arguments.iter().find(|name| TRIALS.iter().all(|trial| trial.0 != *name)) {
         eprintln!("no trial is called `{unknown}`; there are images, wide and deep");
         return Ok(ExitCode::from(2));
     }
-    let mut all_right = true;
+    let mut all_passed = true;
     println!("{:<28}{:<7}{:>9}{:>9}  totals", "trial", "job", "seconds", "peak MB");
     for (name, full, unit, generate) in TRIALS {
         for size in [full / 10, full].into_iter().filter(|_| arguments.is_empty() || arguments.contains(&name.into())) {
             let home = tempfile::tempdir()?;
-            let truth = generate(home.path(), size)?;
+            let totals = generate(home.path(), size)?;
             for job in JOBS {
-                let verdict = capped(job, home.path(), &truth)?;
-                all_right &= verdict.is_ok();
-                println!("{:<28}{job:<7}{}", format!("{name}: {size} {unit}"), verdict.unwrap_or_else(|fault| fault));
+                let result = run_job_with_limits(job, home.path(), &totals)?;
+                all_passed &= result.is_ok();
+                println!(
+                    "{:<28}{job:<7}{}",
+                    format!("{name}: {size} {unit}"),
+                    result.unwrap_or_else(|failure| failure)
+                );
             }
         }
     }
-    Ok(if all_right { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if all_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The agents and the tokens that one way of reading finds. `usage` knows no agents, and counts requests instead.
-fn work(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_bridge::Error> {
+fn run_job(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_bridge::Error> {
     let bridge = Bridge::new(Home::at(home));
     match job {
         "ls" => {
@@ -66,8 +74,8 @@ fn work(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_b
         }
         "usage" => {
             let requests = bridge.scan_usage().flat_map(|spending| spending.requests);
-            let spent: Vec<_> = requests.map(|request| request.tokens.total()).collect();
-            Ok((spent.len(), spent.iter().sum()))
+            let request_tokens: Vec<_> = requests.map(|request| request.tokens.total()).collect();
+            Ok((request_tokens.len(), request_tokens.iter().sum()))
         }
         _ => {
             let session = bridge.find_id(id)?.read(if job == "tree" { Scope::tree() } else { Scope::full() })?;
@@ -77,13 +85,13 @@ fn work(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_b
 }
 
 /// Does the job in a process of its own, and gives the rest of its row.
-fn capped(job: &str, home: &Path, truth: &Truth) -> io::Result<Result<String, String>> {
+fn run_job_with_limits(job: &str, home: &Path, totals: &Truth) -> io::Result<Result<String, String>> {
     let mut command = Command::new(std::env::current_exe()?);
-    let mut child = command.args(["--job", job]).arg(home).arg(&truth.id).stdout(Stdio::piped()).spawn()?;
-    let began = Instant::now();
+    let mut child = command.args(["--job", job]).arg(home).arg(&totals.id).stdout(Stdio::piped()).spawn()?;
+    let started_at = Instant::now();
     while child.try_wait()?.is_none() {
-        let over_memory = peak_kb(child.id()) > Some(MEMORY_CAP_KB);
-        if over_memory || began.elapsed() > TIME_CAP {
+        let over_memory = peak_memory_kb(child.id()) > Some(MEMORY_LIMIT_KB);
+        if over_memory || started_at.elapsed() > TIMEOUT {
             child.kill()?;
             child.wait()?;
             return Ok(Err(format!("STOPPED at the cap on {}", if over_memory { "memory" } else { "time" })));
@@ -93,7 +101,8 @@ fn capped(job: &str, home: &Path, truth: &Truth) -> io::Result<Result<String, St
     let output = child.wait_with_output()?;
     let numbers: Vec<u64> = String::from_utf8_lossy(&output.stdout).split_whitespace().flat_map(str::parse).collect();
     let [count, tokens, millis, peak] = numbers[..] else { return Ok(Err(format!("FAILED with {}", output.status))) };
-    let expected = (if job == "usage" { truth.requests } else { truth.agents as u64 }, truth.requests * REQUEST_TOKENS);
+    let expected =
+        (if job == "usage" { totals.requests } else { totals.agents as u64 }, totals.requests * REQUEST_TOKENS);
     let row = format!("{:>9.2}{:>9}", millis as f64 / 1000.0, peak / 1024);
     Ok(if (count, tokens) == expected {
         Ok(format!("{row}  right"))
@@ -102,7 +111,7 @@ fn capped(job: &str, home: &Path, truth: &Truth) -> io::Result<Result<String, St
     })
 }
 
-fn peak_kb(process: u32) -> Option<u64> {
+fn peak_memory_kb(process: u32) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
 }

@@ -5,20 +5,20 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use crate::Result;
-use crate::reader::Address;
+use crate::reader::HostAddress;
 
-pub struct Host {
-    pub address: Address,
+pub struct HostProcess {
+    pub address: HostAddress,
     process: Child,
 }
 
-impl Host {
+impl HostProcess {
     pub fn start(binary: &str, home: &Path) -> Result<Self> {
         let mut command = Command::new(binary);
         command.args(["serve", "--port", "0", "--exit-with-stdin"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.env_clear().env("HOME", home).env("USERPROFILE", home).spawn()?;
         let url = BufReader::new(process.stdout.take().ok_or("no output")?).lines().next().ok_or("no address")??;
-        Ok(Self { address: Address::parse(&url).ok_or("not an address")?, process })
+        Ok(Self { address: HostAddress::parse(&url).ok_or("not an address")?, process })
     }
 
     pub fn list_sessions(&self) -> Result<()> {

@@ -11,25 +11,26 @@ use std::error::Error;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use self::host::Host;
-use self::memory::Sample;
-use self::writer::Writer;
+use self::host::HostProcess;
+use self::memory::MemorySample;
+use self::writer::SessionWriter;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 const SESSIONS: usize = 10;
 const STREAMS: usize = 50;
 /// Each session gets a tool call and its result this often, which is faster than any model works.
-const STEP: Duration = Duration::from_millis(500);
+const STEP_INTERVAL: Duration = Duration::from_millis(500);
 const SAMPLES: u32 = 20;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [binary, seconds] = &arguments[..] else { return Err("usage: soak BINARY SECONDS".into()) };
     let (duration, home) = (Duration::from_secs(seconds.parse()?), tempfile::tempdir()?);
-    let mut writers = (0..SESSIONS).map(|number| Writer::begin(home.path(), number)).collect::<Result<Vec<_>>>()?;
+    let mut writers =
+        (0..SESSIONS).map(|number| SessionWriter::create(home.path(), number)).collect::<Result<Vec<_>>>()?;
 
-    let host = Host::start(binary, home.path())?;
+    let host = HostProcess::start(binary, home.path())?;
     let follow = |number: usize| {
         let (address, session) = (host.address.clone(), writers[number % SESSIONS].id.clone());
         // The first stream of each session breaks off every 25 events.
@@ -39,41 +40,41 @@ fn main() -> Result<()> {
     let readers: Vec<_> = (0..STREAMS).map(follow).collect();
 
     println!("seconds  written MB  resident MB  a fresh host");
-    let (began, mut samples) = (Instant::now(), Vec::new());
+    let (started_at, mut samples) = (Instant::now(), Vec::new());
     for sample in 1..=SAMPLES {
-        while began.elapsed() < duration * sample / SAMPLES {
-            writers.iter_mut().try_for_each(Writer::step)?;
+        while started_at.elapsed() < duration * sample / SAMPLES {
+            writers.iter_mut().try_for_each(SessionWriter::step)?;
             host.list_sessions()?;
-            std::thread::sleep(STEP);
+            std::thread::sleep(STEP_INTERVAL);
         }
         let written = writers.iter().map(|writer| writer.bytes).sum::<usize>() as f64 / 1e6;
-        let (at, resident) = (began.elapsed(), host.resident_megabytes()?);
+        let (at, resident) = (started_at.elapsed(), host.resident_megabytes()?);
         let fresh = fresh_host_megabytes(binary, home.path(), &writers)?;
         println!("{:7}  {written:10.1}  {resident:11.1}  {fresh:12.1}", at.as_secs());
-        samples.push(Sample { at, written, resident, fresh });
+        samples.push(MemorySample { at, written, resident, fresh });
     }
-    println!("{}", memory::report(&samples));
-    writers.iter_mut().try_for_each(Writer::end)?;
+    println!("{}", memory::summarize(&samples));
+    writers.iter_mut().try_for_each(SessionWriter::finish)?;
 
     let (mut patches, mut resumes) = (0, 0);
     for (reader, writer) in readers.into_iter().zip(writers.iter().cycle()) {
-        let tally = reader.join().map_err(|_| "a reader panicked")??;
-        if tally.blocks != writer.blocks {
+        let stats = reader.join().map_err(|_| "a reader panicked")??;
+        if stats.blocks != writer.blocks {
             return Err(
-                format!("{}: {} blocks were written and {} arrived", writer.id, writer.blocks, tally.blocks).into()
+                format!("{}: {} blocks were written and {} arrived", writer.id, writer.blocks, stats.blocks).into()
             );
         }
-        (patches, resumes) = (patches + tally.patches, resumes + tally.resumes);
+        (patches, resumes) = (patches + stats.patches, resumes + stats.resumes);
     }
     println!("{STREAMS} streams had {patches} patches, resumed {resumes} times, and missed none");
     host.stop()
 }
 
 /// What it takes to hold the same sessions with no history of streams and patches. Growth beyond that is a leak.
-fn fresh_host_megabytes(binary: &str, home: &Path, writers: &[Writer]) -> Result<f64> {
-    let host = Host::start(binary, home)?;
+fn fresh_host_megabytes(binary: &str, home: &Path, writers: &[SessionWriter]) -> Result<f64> {
+    let host = HostProcess::start(binary, home)?;
     host.list_sessions()?;
-    let open = |writer: &Writer| host.address.get(&format!("/api/sessions/{}/events", writer.id), "");
+    let open = |writer: &SessionWriter| host.address.get(&format!("/api/sessions/{}/events", writer.id), "");
     let streams = writers.iter().map(open).collect::<Result<Vec<_>>>()?;
     let resident = host.resident_megabytes()?;
     drop(streams);

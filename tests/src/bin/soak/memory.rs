@@ -8,7 +8,7 @@ use offshoot_sdk::limits::MAX_BACKLOG_AGE;
 const WARM_UP: Duration = MAX_BACKLOG_AGE;
 
 /// Sizes are in MB.
-pub struct Sample {
+pub struct MemorySample {
     pub at: Duration,
     pub written: f64,
     pub resident: f64,
@@ -16,7 +16,7 @@ pub struct Sample {
     pub fresh: f64,
 }
 
-pub fn report(samples: &[Sample]) -> String {
+pub fn summarize(samples: &[MemorySample]) -> String {
     let [warm, .., last] = &samples[samples.partition_point(|sample| sample.at < WARM_UP)..] else {
         return format!("warm-up takes {} s, so this run shows no steady state", WARM_UP.as_secs());
     };
@@ -31,10 +31,14 @@ mod tests {
 
     #[test]
     fn growth_is_counted_from_the_end_of_warm_up() {
-        let sample =
-            |(seconds, written, resident, fresh)| Sample { at: Duration::from_secs(seconds), written, resident, fresh };
+        let sample = |(seconds, written, resident, fresh)| MemorySample {
+            at: Duration::from_secs(seconds),
+            written,
+            resident,
+            fresh,
+        };
         let samples = [(30, 1.0, 10.0, 8.0), (60, 2.0, 20.0, 9.0), (120, 4.0, 23.0, 11.5)].map(sample);
-        assert_eq!(report(&samples), "60 to 120 s: 2.0 MB written; the host grew by 3.0 MB, a fresh one by 2.5");
-        assert!(report(&samples[..2]).ends_with("no steady state"));
+        assert_eq!(summarize(&samples), "60 to 120 s: 2.0 MB written; the host grew by 3.0 MB, a fresh one by 2.5");
+        assert!(summarize(&samples[..2]).ends_with("no steady state"));
     }
 }

@@ -9,25 +9,25 @@ use offshoot_sdk::{Block, Change, Patch, Session};
 use serde_json::{Value, from_str, from_value};
 
 use crate::Result;
-use crate::writer::LAST_WORDS;
+use crate::writer::FINAL_TEXT;
 
 /// Twice the longest pause between heartbeats.
-const SILENCE: Duration = Duration::from_secs(30);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
-pub struct Address {
+pub struct HostAddress {
     host: String,
     token: String,
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct StreamStats {
     pub patches: usize,
     pub resumes: usize,
     pub blocks: usize,
 }
 
-impl Address {
+impl HostAddress {
     pub fn parse(url: &str) -> Option<Self> {
         let (host, token) = url.strip_prefix("http://")?.split_once("/?token=")?;
         Some(Self { host: host.to_owned(), token: token.to_owned() })
@@ -35,7 +35,7 @@ impl Address {
 
     pub fn get(&self, path: &str, last_id: &str) -> Result<BufReader<TcpStream>> {
         let (Self { host, token }, mut stream) = (self, TcpStream::connect(&self.host)?);
-        stream.set_read_timeout(Some(SILENCE))?;
+        stream.set_read_timeout(Some(IDLE_TIMEOUT))?;
         let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nLast-Event-ID: {last_id}\r\n");
         stream.write_all(format!("GET {path} HTTP/1.0\r\n{headers}\r\n").as_bytes())?;
         let (mut reply, mut head) = (BufReader::new(stream), String::new());
@@ -55,14 +55,14 @@ impl Address {
     }
 }
 
-struct Events<'a> {
-    address: &'a Address,
+struct PatchStream<'a> {
+    address: &'a HostAddress,
     path: String,
     last_id: String,
     reply: Option<BufReader<TcpStream>>,
 }
 
-impl Events<'_> {
+impl PatchStream<'_> {
     fn next(&mut self) -> Result<Patch> {
         let reply = match &mut self.reply {
             Some(reply) => reply,
@@ -79,36 +79,41 @@ impl Events<'_> {
     }
 }
 
-pub fn follow(address: &Address, id: &str, reconnect_after: usize) -> Result<Tally> {
+pub fn follow(address: &HostAddress, id: &str, reconnect_after: usize) -> Result<StreamStats> {
     let path = format!("/api/sessions/{id}/events?agent={id}");
-    let (mut events, mut tally) = (Events { address, path, last_id: String::new(), reply: None }, Tally::default());
+    let (mut events, mut stats) =
+        (PatchStream { address, path, last_id: String::new(), reply: None }, StreamStats::default());
     let first = events.next()?;
     let Change::Snapshot { mut session, .. } = first.change else { return Err("no snapshot came first".into()) };
-    let (page, mut seq, mut changed) = (address.page(id, 0)?, first.seq, Instant::now());
+    let (page, mut seq, mut last_patch_at) = (address.page(id, 0)?, first.seq, Instant::now());
     session.agents[0].blocks = Some(page.blocks);
     loop {
         let patch = events.next()?;
         match patch.change {
             // A heartbeat comes only when nothing else is left to send.
-            Change::Heartbeat(_) if session.root().blocks().last().and_then(Block::text) == Some(LAST_WORDS) => break,
-            Change::Heartbeat(_) if changed.elapsed() < SILENCE => continue,
+            Change::Heartbeat(_) if session.root().blocks().last().and_then(Block::text) == Some(FINAL_TEXT) => break,
+            Change::Heartbeat(_) if last_patch_at.elapsed() < IDLE_TIMEOUT => continue,
             Change::Heartbeat(_) => return Err(format!("{id}: patches stopped after {seq}").into()),
             Change::Snapshot { .. } => return Err(format!("{id}: a snapshot replaced the patches after {seq}").into()),
             _ if patch.seq <= seq => return Err(format!("{id}: patch {} came after {seq}", patch.seq).into()),
             Change::Block { .. } | Change::Text { .. } if patch.seq <= page.seq => continue,
-            _ => (seq, changed) = (patch.seq, Instant::now()),
+            _ => (seq, last_patch_at) = (patch.seq, Instant::now()),
         }
         session.apply(patch)?;
-        tally.patches += 1;
-        if tally.patches.is_multiple_of(reconnect_after) {
-            (events.reply, tally.resumes) = (None, tally.resumes + 1);
+        stats.patches += 1;
+        if stats.patches.is_multiple_of(reconnect_after) {
+            (events.reply, stats.resumes) = (None, stats.resumes + 1);
         }
     }
-    tally.blocks = session.root().blocks().len();
-    if *session == whole(address, id)? { Ok(tally) } else { Err(format!("{id}: the patches do not add up").into()) }
+    stats.blocks = session.root().blocks().len();
+    if *session == fetch_whole_session(address, id)? {
+        Ok(stats)
+    } else {
+        Err(format!("{id}: the patches do not add up").into())
+    }
 }
 
-fn whole(address: &Address, id: &str) -> Result<Session> {
+fn fetch_whole_session(address: &HostAddress, id: &str) -> Result<Session> {
     let mut session: Session = from_value(address.json(&format!("/api/sessions/{id}"))?)?;
     let blocks = session.agents[0].blocks.insert(Vec::new());
     loop {

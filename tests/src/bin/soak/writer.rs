@@ -11,39 +11,39 @@ use serde_json::{Value, json};
 use crate::Result;
 
 /// The text of a session's last block.
-pub const LAST_WORDS: &str = "That is all.";
+pub const FINAL_TEXT: &str = "That is all.";
 const STEPS_PER_CHILD: usize = 60;
 
-pub struct Writer {
+pub struct SessionWriter {
     pub id: String,
     pub bytes: usize,
     /// How many the root's conversation has.
     pub blocks: usize,
     file: File,
-    children: PathBuf,
+    subagents_dir: PathBuf,
 }
 
-impl Writer {
-    pub fn begin(home: &Path, number: usize) -> Result<Self> {
+impl SessionWriter {
+    pub fn create(home: &Path, number: usize) -> Result<Self> {
         let (id, project) = (format!("soak-{number}"), home.join(".claude/projects/-soak"));
-        let children = project.join(&id).join("subagents");
-        fs::create_dir_all(&children)?;
+        let subagents_dir = project.join(&id).join("subagents");
+        fs::create_dir_all(&subagents_dir)?;
         let file = File::create(project.join(format!("{id}.jsonl")))?;
-        let mut writer = Self { id, bytes: 0, blocks: 1, file, children };
+        let mut writer = Self { id, bytes: 0, blocks: 1, file, subagents_dir };
         writer.append("user", "Keep going.".into())?;
         Ok(writer)
     }
 
     pub fn step(&mut self) -> Result<()> {
-        let (call, launches) =
+        let (call, is_launch) =
             (format!("{}-call-{}", self.id, self.blocks), self.blocks.is_multiple_of(STEPS_PER_CHILD));
-        let (name, input) = match launches {
+        let (name, input) = match is_launch {
             true => ("Agent", json!({"description": "Look around", "prompt": "Look."})),
             false => ("Bash", json!({"command": "make check"})),
         };
         self.append("assistant", json!([{"type": "tool_use", "id": call, "name": name, "input": input}]))?;
-        if launches {
-            let stem = self.children.join(format!("agent-a{:016x}", self.blocks));
+        if is_launch {
+            let stem = self.subagents_dir.join(format!("agent-a{:016x}", self.blocks));
             fs::write(stem.with_extension("meta.json"), json!({"toolUseId": call}).to_string())?;
             fs::write(stem.with_extension("jsonl"), self.record("user", "Look.".into()))?;
         }
@@ -54,9 +54,9 @@ impl Writer {
         )
     }
 
-    pub fn end(&mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         self.blocks += 1;
-        self.append("user", LAST_WORDS.into())
+        self.append("user", FINAL_TEXT.into())
     }
 
     fn record(&mut self, role: &str, content: Value) -> String {

@@ -1,6 +1,6 @@
 //! Measures what following a large, quiet home costs.
 //!
-//!     cargo run --release -p offshoot-tests --bin at_rest -- [SESSIONS] [SECONDS]
+//!     cargo run --release -p offshoot-tests --bin idle_home -- [SESSIONS] [SECONDS]
 //!
 //! The defaults are 15,000 sessions and 300 seconds, which is long enough to include every periodic walk.
 
@@ -17,36 +17,36 @@ use offshoot_sdk::{Catalog, Timestamp};
 use serde_json::{Value, json};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let argument = |place, default| std::env::args().nth(place).map_or(Ok(default), |text| text.parse::<u32>());
+    let argument = |position, default| std::env::args().nth(position).map_or(Ok(default), |text| text.parse::<u32>());
     let (sessions, seconds, home) = (argument(1, 15_000)?, argument(2, 300)?, tempfile::tempdir()?);
     let paths = (0..sessions).map(|number| write_session(home.path(), number)).collect::<io::Result<Vec<_>>>()?;
 
-    let began = Instant::now();
+    let started_at = Instant::now();
     let follower = HomeFollower::start(&Bridge::new(Home::at(home.path())), Catalog::english());
     let last_page = follower.sessions("", (sessions as usize).saturating_sub(20), 20);
     if last_page.more || last_page.sessions.len() != paths.len().min(20) {
         return Err("the list does not have the sessions that were written".into());
     }
-    println!("{sessions} sessions listed and one page read in {:.0?}", began.elapsed());
+    println!("{sessions} sessions listed and one page read in {:.0?}", started_at.elapsed());
 
     // The first look at every transcript is part of starting.
     std::thread::sleep(Duration::from_secs(5));
-    let (began, cpu) = (Instant::now(), ProcessTime::now());
+    let (started_at, cpu) = (Instant::now(), ProcessTime::now());
     std::thread::sleep(Duration::from_secs(seconds.into()));
-    let share = cpu.elapsed().as_secs_f64() / began.elapsed().as_secs_f64();
-    println!("at rest for {seconds} s: {:.2}% of a core", share * 100.0);
+    let cpu_fraction = cpu.elapsed().as_secs_f64() / started_at.elapsed().as_secs_f64();
+    println!("at rest for {seconds} s: {:.2}% of a core", cpu_fraction * 100.0);
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     status
         .lines()
         .filter_map(|line| line.strip_prefix("VmHWM:"))
         .for_each(|peak| println!("peak memory: {}", peak.trim()));
 
-    let (path, began) = (paths.get(paths.len() / 100).ok_or("there are no sessions")?, Instant::now());
+    let (path, started_at) = (paths.get(paths.len() / 100).ok_or("there are no sessions")?, Instant::now());
     File::options().append(true).open(path)?.write_all(b"\n")?;
     let is_first =
         |(): &()| follower.sessions("", 0, 1).sessions.iter().any(|row| row.summary.path.as_deref() == path.to_str());
     futures::executor::block_on_stream(follower.changes()).find(is_first);
-    println!("a write to a quiet session was listed after {:.0?}", began.elapsed());
+    println!("a write to a quiet session was listed after {:.0?}", started_at.elapsed());
     Ok(())
 }
 
@@ -56,30 +56,32 @@ fn write_session(home: &Path, number: u32) -> io::Result<PathBuf> {
     let (at, project) = (Timestamp::from(time).to_string(), format!("-app{}", number % 100));
     let id = |child: u32| format!("{number:08x}-0000-4000-8000-{child:012x}");
     let write = |child: u32| {
-        let (session, own, is_root) = (id(0), id(child), child == 0);
+        let (session, agent_id, is_root) = (id(0), id(child), child == 0);
         let (name, mut record): (_, Value) = match number % 3 {
             0 => {
-                let below = if is_root { String::new() } else { format!("/subagents/agent-a{child}") };
+                let child_suffix = if is_root { String::new() } else { format!("/subagents/agent-a{child}") };
                 (
-                    format!(".claude/projects/{project}/{session}{below}"),
+                    format!(".claude/projects/{project}/{session}{child_suffix}"),
                     json!({"message": {"role": "user", "content": "Go"}}),
                 )
             }
             1 => {
-                let file = if is_root { format!("chats/{own}") } else { format!("subagents/{session}/agent-a{child}") };
+                let file =
+                    if is_root { format!("chats/{agent_id}") } else { format!("subagents/{session}/agent-a{child}") };
                 (format!(".qwen/projects/{project}/{file}"), json!({"message": {"parts": [{"text": "Go"}]}}))
             }
             _ => {
                 let spawn = json!({"subagent": {"thread_spawn": {"parent_thread_id": session}}});
-                let payload = json!({"id": own, "cwd": "/app", "source": if is_root { json!("cli") } else { spawn }});
+                let payload =
+                    json!({"id": agent_id, "cwd": "/app", "source": if is_root { json!("cli") } else { spawn }});
                 let (day, second) = (at[..10].replace('-', "/"), at[..19].replace(':', "-"));
                 (
-                    format!(".codex/sessions/{day}/rollout-{second}-{own}"),
+                    format!(".codex/sessions/{day}/rollout-{second}-{agent_id}"),
                     json!({"type": "session_meta", "payload": payload}),
                 )
             }
         };
-        for (key, value) in [("type", "user"), ("uuid", &own), ("sessionId", &session), ("timestamp", &at)] {
+        for (key, value) in [("type", "user"), ("uuid", &agent_id), ("sessionId", &session), ("timestamp", &at)] {
             record[key] = record.get(key).cloned().unwrap_or_else(|| value.into());
         }
         let path = home.join(format!("{name}.jsonl"));
