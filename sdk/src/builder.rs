@@ -1,12 +1,17 @@
-//! Setters for `#[non_exhaustive]` types, which other crates cannot write as literals.
+//! Generates the chaining setters of the public types. Those types are `#[non_exhaustive]`, so other crates cannot
+//! build them with struct literals.
 
 use std::borrow::Cow;
 
 use crate::ids::{AgentId, ToolCallId};
 
-/// A value or an `Option` of it, so that a setter takes a record's optional field as it is.
+/// The argument of a setter: either a value or an `Option` of that value.
+///
+/// For example, `.title("Fix the tests")` and `.title(record.title)` both compile when `record.title` is an
+/// `Option<String>`. A decoder can therefore pass an optional field of a record without unwrapping it.
+#[doc(alias = "IntoOption")]
 pub trait Optional<T> {
-    /// The value, if there is one.
+    /// Converts the argument into an `Option`.
     fn into_option(self) -> Option<T>;
 }
 
@@ -22,6 +27,7 @@ impl<T> Optional<T> for Option<T> {
     }
 }
 
+/// Lets the setters of the listed types also take `&str`, `Cow<str>`, and an `Option` of either.
 macro_rules! optional_from_text {
     ($($target:ty),*) => {$(
         optional_from_text!($target: &str, Cow<'_, str>);
@@ -57,6 +63,7 @@ macro_rules! setters {
     };
 }
 
+/// A predicate for serde's `skip_serializing_if`, which leaves a false flag out of the JSON.
 pub(crate) fn is_false(flag: &bool) -> bool {
     !flag
 }

@@ -1,4 +1,5 @@
-//! Identifiers. They are cheap to clone, because every event carries one.
+//! The id types of agents and tool calls. An id is a reference-counted string, which is cheap to clone, because every
+//! event carries one.
 
 use std::borrow::{Borrow, Cow};
 use std::fmt;
@@ -82,19 +83,19 @@ macro_rules! identifier {
 }
 
 identifier! {
-    /// Names an agent within its session: the harness's on-disk id where that is known.
+    /// The id of an agent within its session. This is the id that the harness uses on disk, if that id is known.
     AgentId
 }
 
 identifier! {
-    /// Names a tool call within one agent. Two agents may use the same id.
+    /// The id of a tool call within one agent. Two agents may use the same id for different calls.
     ToolCallId
 }
 
 impl AgentId {
-    /// An alias that always means the session's root, whatever its real id turns out to be.
+    /// An alias that always refers to the session's root agent, even before the root's real id is known.
     pub fn root() -> Self {
-        // One for each thread, or all cores would contend for its count of references.
+        // Each thread has its own copy. With one shared copy, all cores would contend for its reference count.
         thread_local!(static ROOT: AgentId = "root".into());
         ROOT.try_with(Self::clone).unwrap_or_else(|_| "root".into())
     }

@@ -1,7 +1,13 @@
-//! One typed, live tree of a coding agent's subagents.
+//! Builds one typed, live tree of a coding agent and its subagents.
 //!
-//! Every source becomes [`Event`]s. A [`Reducer`] folds them into a [`Session`] and says what changed as [`Patch`]es.
-//! This crate opens no file or socket and reads no clock; `offshoot-acp-bridge` reads transcripts and hooks.
+//! A *harness* is a program that runs coding agents, such as Claude Code, Codex or Qwen Code. A *launch* is a tool call
+//! with which one agent starts another, its *child*.
+//!
+//! Every source of data is first converted into [`Event`]s. For example, a [`Normalizer`] converts messages of the
+//! Agent Client Protocol (ACP). A [`Reducer`] combines the events into a [`Session`], and describes each change as a
+//! [`Patch`].
+//!
+//! This crate opens no file or socket and reads no clock. Use `offshoot-acp-bridge` to read transcripts and hooks.
 //!
 //! ```
 //! use offshoot_sdk::{Normalizer, Reducer};

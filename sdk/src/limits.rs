@@ -1,88 +1,112 @@
-//! The bounds on what input can make Offshoot hold. Input past one is dropped with a diagnostic of kind `limit`.
+//! The limits on how much memory and how many resources input can make Offshoot use.
+//!
+//! Input that exceeds a limit is dropped, with a diagnostic of kind `limit`, unless the limit describes another effect.
+//! "The host" is the HTTP server of `offshoot serve`. A "follower" reads a session's files as they grow.
 
-/// The longest record. Real lines reach a few megabytes with a pasted image; a longer one is skipped unbuffered.
+/// The maximum length of one record. Real lines reach a few megabytes when they contain a pasted image. A longer line
+/// is skipped without being buffered.
 pub const MAX_LINE_BYTES: usize = 32 << 20;
 
-/// The deepest JSON kept as a tool's raw input or output. Common parsers refuse more than 128 levels in all.
+/// The maximum nesting depth of the JSON that is kept as a tool's raw input or output. Common parsers reject a document
+/// with more than 128 levels in total.
 pub const MAX_JSON_DEPTH: usize = 100;
 
-/// Agents in one session, and so also the depth of its tree. The largest sessions seen have some hundreds.
+/// The maximum number of agents in one session, which also limits the depth of its tree. The largest known sessions
+/// have a few hundred.
 pub const MAX_AGENTS: usize = 100_000;
 
-/// Events held for agents that nothing has announced yet. Announcements normally come first.
+/// The maximum number of events held for agents that no event has announced yet. The announcement normally comes first.
 pub const MAX_WAITING_EVENTS: usize = 50_000;
 
-/// Patches that a follower keeps for subscribers that lag or resume. One that is further behind gets a snapshot, which
-/// by then costs about as much.
+/// The maximum number of patches that a follower keeps for subscribers that are slow or that reconnect. A subscriber
+/// that is further behind gets a snapshot, which at that point is about as large as the patches.
 pub const MAX_BACKLOG: usize = 4096;
 
-/// How much older than the newest those patches may be. It outlasts a reconnection, and keeps a busy follower small.
+/// The maximum age of a patch in that backlog (see [`MAX_BACKLOG`]), measured from the newest patch. This is long
+/// enough for a client to reconnect, and keeps the memory use of a busy follower low.
 pub const MAX_BACKLOG_AGE: std::time::Duration = std::time::Duration::from_secs(60);
 
-/// The latest injected events that a follower applies again after a file was replaced. The files tell the older ones.
+/// The maximum number of recent injected events, such as those from hooks, that a follower applies again after a file
+/// was replaced. For older events, the follower relies on the files.
 pub const MAX_INJECTED_EVENTS: usize = 10_000;
 
-/// The body of a request to the host. A hook's payload can hold a whole source file, twice.
+/// The maximum size of the body of a request to the host. A hook's payload can contain a whole source file twice.
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 
-/// Event streams that the host keeps open. A browser tab needs two, and macOS lets a process open 256 files in all.
+/// The maximum number of event streams that the host keeps open. A browser tab needs two, and macOS lets a process open
+/// 256 files in total.
 pub const MAX_STREAMS: usize = 128;
 
-/// Blocks in one page from the host. That is many screens, and at most some megabytes.
+/// The maximum number of blocks in one page from the host. Such a page fills many screens, and is at most a few
+/// megabytes.
 pub const MAX_PAGE_BLOCKS: usize = 1000;
 
-/// Sessions that the host keeps for a moment after their last reader left, enough for going back and forth.
+/// The maximum number of sessions that the host keeps loaded for a short time after their last client left. This is
+/// enough for a user who switches back and forth between sessions.
 pub const MAX_IDLE_SESSIONS: usize = 4;
 
-/// What the host keeps of hook payloads and proxied messages, for sessions that are opened later. It is hours of work.
+/// The maximum total size of the hook payloads and proxied messages that the host keeps for sessions that are opened
+/// later. This is enough for hours of work.
 pub const MAX_INBOX_BYTES: usize = 32 << 20;
 
-/// Sessions of a home that are followed at once, which is more than one person runs. Further ones are read when shown.
+/// The maximum number of sessions in one home directory that are followed at the same time. This is more than one
+/// person runs. Further sessions are read when they are shown.
 pub const MAX_ACTIVE_SESSIONS: usize = 64;
 
-/// Rows of quiet sessions that a home's follower keeps: fifty pages. One that was dropped is read again when shown.
+/// The maximum number of cached list rows for inactive sessions in a home's follower, which is fifty pages. An evicted
+/// row is read again when it is shown.
 pub const MAX_CACHED_ROWS: usize = 1000;
 
-/// Sessions that the ACP agent follows for one client, each with two threads. Editors rarely close any, so the one
-/// that was opened first gives way.
+/// The maximum number of sessions that the ACP agent follows for one client. Each uses two threads. Editors rarely
+/// close a session, so at the limit the agent stops following the session that was opened first.
 pub const MAX_FOLLOWED_SESSIONS: usize = 32;
 
-/// A proxy's traffic that waits to be recorded, and again for listeners: two of the longest records. More is passed on
-/// unseen.
+/// The maximum size of a proxy's queue of traffic to record, and also of its queue for listeners. Each queue has room
+/// for two records of the maximum length. Further traffic is still forwarded, but is not added to the queue.
 pub const MAX_TAP_QUEUE_BYTES: usize = 2 * MAX_LINE_BYTES;
 
-/// Distinct diagnostics kept for a session. Repeats are counted, so this many means that the input is mostly damage.
+/// The maximum number of distinct diagnostics kept for a session. A repeat only increases a count, so reaching this
+/// limit means that most of the input is damaged.
 pub const MAX_DIAGNOSTICS: usize = 200;
 
-/// Agents named in one [`Subtree::needs_input`](crate::Subtree::needs_input). A person answers one at a time.
+/// The maximum number of agents listed in one [`Subtree::needs_input`](crate::Subtree::needs_input). A person answers
+/// only one agent at a time.
 pub const MAX_NEEDS_INPUT: usize = 32;
 
-/// Bytes kept of a tool's output, and of each side of a diff, in [`Scope::conversation`](crate::Scope::conversation).
+/// The number of bytes that [`Scope::conversation`](crate::Scope::conversation) keeps of a tool's output, and of each
+/// side of a diff.
 pub const MAX_PREVIEW_BYTES: usize = 8 << 10;
 
-/// How many times its size a compressed transcript may unpack to, beyond one longest line. Real ones stay under 50.
+/// The maximum ratio of a transcript's decompressed size to its compressed size. [`MAX_LINE_BYTES`] more bytes are
+/// allowed in addition. Real transcripts stay under 50.
 pub const MAX_EXPANSION: u64 = 1000;
 
-/// The longest session or terminal id on the hook channel. Real ones are UUIDs, or two of them.
+/// The maximum length of a session id or terminal id on the hook channel. A real id is one or two UUIDs.
 pub const MAX_DELIVERY_ID_BYTES: usize = 512;
 
-/// Bytes that wait for one slow listener, on each side of the hook channel: two of the longest records.
+/// The maximum number of bytes queued for one slow listener, on each side of the hook channel. This is room for two
+/// records of the maximum length.
 pub const MAX_CHANNEL_BYTES: usize = 2 * MAX_LINE_BYTES;
 
-/// Senders connected to one listener, each with a thread. A hook stays for a millisecond, a proxy while its editor does.
+/// The maximum number of senders connected to one listener. Each uses a thread. A hook stays connected for a
+/// millisecond, and a proxy for as long as its editor runs.
 pub const MAX_SENDERS: usize = 256;
 
-/// Sessions whose hook or ACP decoder is kept. One that was forgotten heals with its next events.
+/// The maximum number of sessions whose hook decoder or ACP decoder is kept. A session whose decoder was evicted
+/// recovers with its next events.
 pub const MAX_ROUTED_SESSIONS: usize = 1024;
 
-/// Unanswered requests remembered for a proxied connection. A session has one prompt and a few permissions open.
+/// The maximum number of unanswered requests remembered for a proxied connection. A session normally has one open
+/// prompt and a few open permission requests.
 pub const MAX_OPEN_REQUESTS: usize = 1024;
 
-/// Recent messages that a proxy keeps for a listener that starts late: tens of thousands of updates.
+/// The maximum size of the recent messages that a proxy keeps for a listener that starts late. This is room for tens of
+/// thousands of updates.
 pub const MAX_TAP_HISTORY_BYTES: usize = 8 << 20;
 
-/// The largest settings file that the hook installer edits. Real ones have some kilobytes.
+/// The maximum size of a settings file that the hook installer edits. Real files have a few kilobytes.
 pub const MAX_SETTINGS_BYTES: usize = 4 << 20;
 
-/// Sessions, and terminals, that a roster remembers. Those heard from longest ago are forgotten without a word.
+/// The maximum number of sessions, and of terminals, that a [`Roster`](crate::Roster) remembers. The least recently
+/// updated ones are evicted without a diagnostic.
 pub const MAX_ROSTER_KEYS: usize = 4096;

@@ -1,4 +1,5 @@
-//! What changed, in a form that a client in any language can apply.
+//! Defines patches, which describe the changes to a session in a form that a client in any language can apply.
+//! `Session::apply` applies them in Rust.
 
 use std::collections::HashMap;
 
@@ -9,11 +10,13 @@ use crate::ids::AgentId;
 use crate::model::{Agent, Block, Diagnostic, ModifiedFile, Session, Team};
 use crate::time::Timestamp;
 
-/// One numbered change. A snapshot and the patches after it give the later snapshot.
+/// One numbered change to a session. Applying the patches that follow a snapshot gives the same session as a later
+/// snapshot.
+#[doc(alias = "delta")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Patch {
-    /// Rises with each change. A heartbeat repeats the number before it.
+    /// The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
     pub seq: u64,
     /// The change.
     #[serde(flatten)]
@@ -21,7 +24,7 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// A change with its number.
+    /// Creates a patch from a sequence number and a change.
     pub fn new(seq: u64, change: Change) -> Self {
         Self { seq, change }
     }
@@ -32,36 +35,37 @@ impl Patch {
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum Change {
-    /// Replaces everything.
+    /// Replaces the whole session.
     #[non_exhaustive]
     Snapshot {
-        /// The whole state.
+        /// The new session.
         session: Box<Session>,
     },
-    /// Adds an agent or replaces its fields. Its blocks stay.
+    /// Adds an agent, or replaces the fields of a known agent. A known agent keeps its blocks.
     #[non_exhaustive]
     Agent {
-        /// The agent, with `blocks` empty if its blocks follow and absent if they do not.
+        /// The agent. Its `blocks` is an empty list if its blocks are sent in later patches, and absent if they are not
+        /// sent.
         agent: Box<Agent>,
     },
-    /// Replaces a block, or appends one at the end.
+    /// Replaces the block at `index`, or appends a block if `index` equals the number of blocks.
     #[non_exhaustive]
     Block {
-        /// Whose block.
+        /// The agent that has the block.
         agent_id: AgentId,
-        /// Its place in the agent's blocks.
+        /// The index of the block in the agent's `blocks`.
         index: usize,
         /// The block.
         block: Block,
     },
-    /// Extends a block's text.
+    /// Appends to the text of a block.
     #[non_exhaustive]
     Text {
-        /// Whose block.
+        /// The agent that has the block.
         agent_id: AgentId,
-        /// Its place in the agent's blocks.
+        /// The index of the block in the agent's `blocks`.
         index: usize,
-        /// The new end.
+        /// The text to append.
         append: String,
     },
     /// Replaces the session's own fields.
@@ -69,14 +73,14 @@ pub enum Change {
     Session {
         /// The harness's name.
         harness: String,
-        /// The title.
+        /// The session's title.
         title: Option<String>,
-        /// The working folder.
+        /// The root agent's working directory.
         cwd: Option<String>,
-        /// The changed files.
+        /// The files that any agent changed.
         files: Vec<ModifiedFile>,
     },
-    /// Adds or replaces the team of that name.
+    /// Adds a team, or replaces the team that has the same name.
     #[non_exhaustive]
     Team {
         /// The whole team.
@@ -85,12 +89,12 @@ pub enum Change {
     /// Replaces the diagnostics.
     #[non_exhaustive]
     Diagnostic {
-        /// All of them.
+        /// The complete list of diagnostics.
         diagnostics: Vec<Diagnostic>,
     },
-    /// Shows that the stream is alive. It changes nothing.
+    /// Shows that the stream is still connected. The session does not change.
     Heartbeat(Heartbeat),
-    /// A type from a later release. It changes nothing.
+    /// A type of change that a later release added. The session does not change.
     #[serde(other)]
     Unknown,
 }
@@ -101,38 +105,49 @@ impl From<Session> for Change {
     }
 }
 
-/// A sign that the stream is alive.
+/// A periodic message that shows that the stream is still connected.
+#[doc(alias = "keepalive")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Heartbeat {
-    /// The sender's clock.
+    /// The current time on the sender's clock.
     pub at: Timestamp,
-    /// How many children are at work.
+    /// The number of children that are working.
     pub working: usize,
-    /// What to show while children work. It differs from the text before it.
+    /// A progress text to show while children work. The text always differs from the previous text that was sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// One line for each child that has started since the heartbeat before, with its description.
+    /// One line for each child that has started since the previous heartbeat, with the child's description.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
 }
 
-/// A patch that does not fit the session, because an earlier one was missed. Start again from a snapshot.
+/// The error for a patch that cannot be applied because an earlier patch was missed. To recover, start again from a
+/// snapshot.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("patch {seq} does not fit the session")]
 #[non_exhaustive]
 pub struct PatchError {
-    /// The patch's number.
+    /// The sequence number of the patch.
     pub seq: u64,
 }
 
 impl Session {
-    /// Applies a patch. Changes to blocks that this session does not hold are ignored.
+    /// Applies a patch to this session.
+    ///
+    /// A `Block` or `Text` change is ignored if its agent's `blocks` is `None`, as in a session without conversations.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a `Block` or `Text` change names an unknown agent or an index out of range, or if a `Text` change names
+    /// a block that has no text. For example, an agent with three blocks accepts a new block at index 3, but not at
+    /// index 4. Sequence numbers are not checked.
     pub fn apply(&mut self, patch: Patch) -> Result<(), PatchError> {
         self.apply_change(patch.change).ok_or(PatchError { seq: patch.seq })
     }
 
+    /// Returns `None` if the change does not fit this session.
     fn apply_change(&mut self, change: Change) -> Option<()> {
         match change {
             Change::Snapshot { session } => *self = *session,
@@ -179,7 +194,10 @@ impl Session {
         self.sort_agents();
     }
 
-    /// Restores tree order. An agent that is between two parents for a moment stays at the end.
+    /// Sorts the agents into tree order: each parent before its children, and siblings by `order`.
+    ///
+    /// While a series of patches moves agents, an agent can be unreachable from the root for a moment. Such an agent
+    /// goes to the end of the list.
     fn sort_agents(&mut self) {
         let mut children: HashMap<Option<&AgentId>, Vec<&Agent>> = HashMap::new();
         for agent in &self.agents {

@@ -1,6 +1,6 @@
-//! JSON Schemas (draft 7) of the SDK's JSON, generated from the Rust types.
+//! Generates JSON Schemas (draft 7) for the SDK's JSON from the Rust types.
 //!
-//! Later releases add fields, values and variants, so every schema accepts those that it does not list.
+//! Later releases add fields, values and variants, so every schema also accepts those that it does not list.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{Event, Patch, Session};
 
-/// The schemas of `event`, `session` and `patch`, by name.
+/// Returns the schemas named `event`, `session` and `patch`, each with its name.
 ///
 /// ```
 /// let (name, schema) = &offshoot_sdk::schema::all()[1];
@@ -19,13 +19,18 @@ pub fn all() -> Vec<(&'static str, Value)> {
     vec![("event", of::<Event>()), ("session", of::<Session>()), ("patch", of::<Patch>())]
 }
 
-/// The schema of any type, in the same dialect. Use it for your own types that hold the SDK's.
+/// Returns the schema of any type, generated in the same way as those of [`all`]. Use this function for your own types
+/// that contain the SDK's types.
 pub fn of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(allow_unknown_variants));
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-/// Adds a last choice to each enum, for whatever the others do not name.
+/// Adds a final `oneOf` choice to an enum's schema, which accepts every value or tag that the other choices do not
+/// list.
+///
+/// For example, the schema of `Status` then accepts `"paused"`, so a client with this schema can validate the output of
+/// a later release.
 fn allow_unknown_variants(schema: &mut Schema) {
     let Some(Value::Array(choices)) = schema.get_mut("oneOf") else { return };
     let tag_of = |choice: &Value| {

@@ -1,10 +1,15 @@
-//! The level of detail that a reader asks for.
+//! Defines `Scope`, the level of detail at which a session is decoded, kept or sent.
 
 use std::collections::BTreeSet;
 
 use crate::ids::AgentId;
 
-/// How much of a session to decode, keep or send. Less is faster and smaller; what is there is the same.
+/// How much of a session to decode, keep or send.
+///
+/// A smaller scope is faster and uses less memory. The data that it includes has the same values as in a larger scope.
+/// From smallest to largest, the scopes are [`usage`](Self::usage), [`tree`](Self::tree),
+/// [`conversation`](Self::conversation) and [`full`](Self::full).
+#[doc(alias("verbosity", "filter"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope {
     level: ScopeLevel,
@@ -20,44 +25,44 @@ enum ScopeLevel {
 }
 
 impl Scope {
-    /// Tokens, and the agents' kinds and types to group them by.
+    /// Includes only token counts, and each agent's kind and type so that the counts can be grouped.
     pub fn usage() -> Self {
         Self { level: ScopeLevel::Usage, only: None }
     }
 
-    /// Agents with their status, launches, tokens and files, and no blocks.
+    /// Includes the agents with their status, launches, token counts and modified files, but no blocks.
     pub fn tree() -> Self {
         Self { level: ScopeLevel::Tree, only: None }
     }
 
-    /// The tree and the blocks, without raw JSON and with long tool output cut.
+    /// Includes the tree and the blocks. Raw JSON is left out, and long tool output is truncated.
     pub fn conversation() -> Self {
         Self { level: ScopeLevel::Conversation, only: None }
     }
 
-    /// Everything. This is the default.
+    /// Includes everything. This is the default.
     pub fn full() -> Self {
         Self { level: ScopeLevel::Full, only: None }
     }
 
-    /// Keeps the blocks of these agents alone. [`AgentId::root`] names the root.
+    /// Keeps the blocks of these agents only. Use [`AgentId::root`] for the root agent.
     #[must_use]
     pub fn only(mut self, agents: impl IntoIterator<Item = impl Into<AgentId>>) -> Self {
         self.only = Some(agents.into_iter().map(Into::into).collect());
         self
     }
 
-    /// Whether more than tokens is wanted.
+    /// Whether the scope includes the tree, and not only token counts.
     pub fn wants_tree(&self) -> bool {
         self.level >= ScopeLevel::Tree
     }
 
-    /// Whether this agent's blocks are wanted.
+    /// Whether the scope includes this agent's blocks.
     pub fn wants_blocks(&self, agent: &AgentId) -> bool {
         self.level >= ScopeLevel::Conversation && self.only.as_ref().is_none_or(|only| only.contains(agent))
     }
 
-    /// Whether this agent's raw tool input and output are wanted.
+    /// Whether the scope includes this agent's raw tool input and output.
     pub fn wants_raw(&self, agent: &AgentId) -> bool {
         self.level == ScopeLevel::Full && self.wants_blocks(agent)
     }

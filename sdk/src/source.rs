@@ -1,4 +1,5 @@
-//! The thin async layer: sources of events, and their patches as a `Stream`. It needs no particular runtime.
+//! Async adapters that read events from a source and return the resulting patches as a `Stream`. They work with any
+//! async runtime.
 //!
 //! ```
 //! use futures::{StreamExt, executor::block_on};
@@ -21,13 +22,14 @@ use crate::acp::{AcpMessage, Normalizer};
 use crate::decode::{Line, LineSplitter};
 use crate::{AgentId, Event, EventKind, Patch, Reducer};
 
-/// Messages that are already waiting are folded together, up to this many, so that a backlog costs few patches.
+/// The maximum number of waiting messages that are combined into one batch. A backlog then causes only a few patches.
 const MAX_BATCH_MESSAGES: usize = 1024;
 
-/// Anything that gives events over time. Implement it with the attribute of the `async-trait` crate.
+/// An async source of events. Implement this trait with the `#[async_trait]` attribute of the `async-trait` crate.
 #[async_trait]
 pub trait EventSource: Send {
-    /// Waits for the next events. `None` is the end. After an error the source is not asked again.
+    /// Waits for the next batch of events. `None` means that the source has ended. After an error, this method is not
+    /// called again.
     async fn next_events(&mut self) -> io::Result<Option<Vec<Event>>>;
 }
 
@@ -38,7 +40,9 @@ impl EventSource for Box<dyn EventSource> {
     }
 }
 
-/// The patches of a source, beginning with a snapshot. An error is the last item. Dropping the stream drops the source.
+/// Applies a source's events to `reducer`, and returns the resulting patches.
+///
+/// The first patch is a snapshot. The stream ends after an error. Dropping the stream drops the source.
 pub fn patches<'a>(source: impl EventSource + 'a, reducer: Reducer) -> BoxStream<'a, io::Result<Patch>> {
     let step = |state: Option<(_, Reducer)>| async move {
         let Some((mut source, mut reducer)) = state else { return io::Result::Ok(None) };
@@ -50,19 +54,23 @@ pub fn patches<'a>(source: impl EventSource + 'a, reducer: Reducer) -> BoxStream
     stream::try_unfold(Some((source, reducer)), step).try_flatten().boxed()
 }
 
-/// The events of ACP messages, one a line. A bad line is a diagnostic. For tokio's readers, use `tokio_util::compat`.
+/// Creates a source that reads ACP messages, one on each line.
+///
+/// A line that cannot be parsed becomes a diagnostic. To pass one of tokio's readers, wrap it with
+/// `tokio_util::compat`.
 pub fn from_reader(reader: impl AsyncBufRead + Send) -> impl EventSource {
     ReaderSource { reader: Box::pin(reader), lines: LineSplitter::new(), normalizer: Normalizer::new(), ended: false }
 }
 
-/// The events of a stream of ACP messages, each JSON text or a `Value`.
+/// Creates a source from a stream of ACP messages. Each message is JSON text or a `serde_json::Value`.
 pub fn from_stream<'a>(messages: impl Stream<Item = impl AcpMessage + Send + 'a> + Send + 'a) -> impl EventSource + 'a {
     let mut normalizer = Normalizer::new();
     let events = move |batch: Vec<_>| Ok(batch.iter().flat_map(|message| normalizer.push(message)).collect());
     StreamSource(messages.ready_chunks(MAX_BATCH_MESSAGES).map(events).boxed())
 }
 
-/// The events of several sources about one session, as they come. It ends when all have.
+/// Combines several sources for the same session into one, which returns events in the order in which they arrive. The
+/// combined source ends when all the sources have ended.
 pub fn merge(sources: impl IntoIterator<Item = Box<dyn EventSource>>) -> impl EventSource {
     let step =
         |mut source: Box<dyn EventSource>| async { Ok(source.next_events().await?.map(|events| (events, source))) };
@@ -71,6 +79,7 @@ pub fn merge(sources: impl IntoIterator<Item = Box<dyn EventSource>>) -> impl Ev
     StreamSource(streams.map(|(_, batch)| batch).boxed())
 }
 
+/// Adapts a stream of event batches to [`EventSource`].
 struct StreamSource<'a>(BoxStream<'a, io::Result<Vec<Event>>>);
 
 #[async_trait]
@@ -80,6 +89,7 @@ impl EventSource for StreamSource<'_> {
     }
 }
 
+/// The source behind [`from_reader`].
 struct ReaderSource<R> {
     reader: Pin<Box<R>>,
     lines: LineSplitter,

@@ -1,4 +1,4 @@
-//! Points in time. The SDK reads no clock, so callers pass these in.
+//! Defines `Timestamp`, a point in time. The SDK reads no clock, so callers pass the current time as a `Timestamp`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,13 +7,13 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Milliseconds since the Unix epoch. Parses from and displays as RFC 3339.
+/// A time in milliseconds since the Unix epoch. In JSON it is a number. `FromStr` and `Display` use RFC 3339.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 #[schemars(inline)]
 pub struct Timestamp(i64);
 
-/// Text that is no RFC 3339 time.
+/// The error for text that is not an RFC 3339 time.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected a time such as 2026-01-31T09:30:00Z")]
 #[non_exhaustive]
@@ -30,7 +30,8 @@ impl Timestamp {
         self.0
     }
 
-    /// The time from `earlier` to this one, or zero if `earlier` is later.
+    /// The duration from `earlier` to this time, or zero if `earlier` is the later of the two.
+    #[doc(alias = "duration_since")]
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }

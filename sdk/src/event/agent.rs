@@ -1,3 +1,5 @@
+//! The payloads of the events that describe a session, an agent, an agent's parent, its status and its process.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -5,21 +7,21 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::model::{AgentKind, Status};
 use crate::time::Timestamp;
 
-/// Facts about the session. An absent field says nothing.
+/// Facts about the session. An absent field leaves the known value unchanged.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SessionInfo {
-    /// The harness's id of the session. Among equal ranks the first one stays.
+    /// The harness's id of the session. If events of equal rank give different ids, the first id is kept.
     pub id: Option<String>,
     /// The harness's name.
     pub harness: Option<String>,
-    /// The harness's title.
+    /// The title that the harness gave the session.
     pub title: Option<String>,
 }
 
 impl SessionInfo {
-    /// No facts yet.
+    /// Creates a value with every field absent.
     pub fn new() -> Self {
         Self::default()
     }
@@ -27,33 +29,37 @@ impl SessionInfo {
 
 setters!(SessionInfo { id: String, harness: String, title: String });
 
-/// Facts about an agent. An absent field says nothing; the launch fills what no source says.
+/// Facts about an agent. An absent field leaves the known value unchanged. If no source gives the type or the
+/// description, the value comes from the tool call that launched the agent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct AgentInfo {
-    /// Why it exists. A child is a subagent unless told otherwise.
+    /// The kind of agent. The default for a child is `subagent`.
     pub kind: Option<AgentKind>,
-    /// The harness's type or role.
+    /// The harness's name for the agent's type or role, such as `Explore`.
     pub agent_type: Option<String>,
-    /// The short description.
+    /// A short description of the agent's task.
     pub description: Option<String>,
     /// A teammate's name or a nickname.
     pub name: Option<String>,
-    /// Its model, which is shown until a request names one.
+    /// The agent's model. This value is shown until one of the agent's requests names a model.
     pub model: Option<String>,
-    /// Its working folder.
+    /// The agent's working directory.
     pub cwd: Option<String>,
-    /// Whether its parent goes on while it works. A foreground child ends with a cancelled parent.
+    /// Whether the parent continues while this agent works. The child of a background launch is always in the
+    /// background. A foreground subagent is cancelled when its parent is cancelled.
     pub background: Option<bool>,
-    /// Its place among the children of one launch.
+    /// The agent's position among the children that the same tool call launched.
     pub position: Option<u64>,
-    /// Whether its id is a stand-in. It then becomes one node with any other child of the same launch.
+    /// Whether the agent's id is a placeholder, used because the real id is not known. Such an agent is merged with any
+    /// other child of the same launch.
+    #[doc(alias = "placeholder")]
     pub provisional: Option<bool>,
 }
 
 impl AgentInfo {
-    /// No facts yet.
+    /// Creates a value with every field absent.
     pub fn new() -> Self {
         Self::default()
     }
@@ -71,20 +77,24 @@ setters!(AgentInfo {
     provisional: bool,
 });
 
-/// Who launched an agent. The highest rank wins, and then the earliest launcher.
+/// Names an agent's parent, and the tool call that launched the agent.
+///
+/// If several links disagree, the one with the highest rank wins, and among those the earliest. For example, a later
+/// call that sends the child a follow-up message does not replace the call that launched it.
+#[doc(alias = "parent")]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Link {
-    /// The parent. Until it is known, the child hangs under the root.
+    /// The parent's id. Until that agent is known, the child is shown under the root.
     pub parent: AgentId,
-    /// The parent's launching call.
+    /// The parent's tool call that launched the agent.
     #[serde(default)]
     pub call: Option<ToolCallId>,
 }
 
 impl Link {
-    /// A link with no launching call.
+    /// Creates a link to `parent`, with no launching call.
     pub fn new(parent: impl Into<AgentId>) -> Self {
         Self { parent: parent.into(), call: None }
     }
@@ -92,23 +102,28 @@ impl Link {
 
 setters!(Link { call: ToolCallId });
 
-/// One source's word on an agent's turn.
+/// The status of an agent's turn, as one source reports it.
 ///
-/// Each source's latest word counts. An outcome stands unless it is older than the latest turn, or than work that
-/// another source saw. Among outcomes the highest rank wins, then `cancelled` over `failed` over `completed`.
+/// Only the latest report of each source is used. An outcome (`completed`, `failed` or `cancelled`) is out of date if
+/// it is older than the start of the latest turn, or older than activity that another source reported. Among the
+/// remaining outcomes, the highest rank wins. At equal rank, `cancelled` wins over `failed`, and `failed` wins over
+/// `completed`.
+///
+/// For example, if a hook reports `completed` and the transcript reports `failed` for the same turn, both at normal
+/// rank, the agent's status is `failed`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct StatusReport {
-    /// The state.
+    /// The reported status.
     pub status: Status,
-    /// The error, or what the agent waits for.
+    /// The error message, or a description of what the agent waits for.
     #[serde(default)]
     pub message: Option<String>,
 }
 
 impl StatusReport {
-    /// A state with no message.
+    /// Creates a report with no message.
     pub fn new(status: Status) -> Self {
         Self { status, message: None }
     }
@@ -122,20 +137,22 @@ impl From<Status> for StatusReport {
 
 setters!(StatusReport { message: String });
 
-/// The state of a process. The latest one applied counts.
+/// Whether the process that runs an agent is alive. The event that was applied last is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ProcessInfo {
-    /// If alive, it keeps quiet agents from being `lost`. If not, those with no activity after the event are `lost`.
+    /// While the process is alive, its agents do not become `lost` through inactivity. Once the process has exited,
+    /// unfinished agents with no activity after this event are `lost`.
     pub alive: bool,
-    /// When it started. It does not vouch for agents that fell silent before then.
+    /// When the process started. An unfinished agent whose last activity is earlier ran in another process, so it is
+    /// `lost`.
     #[serde(default)]
     pub since: Option<Timestamp>,
 }
 
 impl ProcessInfo {
-    /// A process that is alive or gone.
+    /// Creates a value for a process that is alive or has exited.
     pub fn new(alive: bool) -> Self {
         Self { alive, since: None }
     }

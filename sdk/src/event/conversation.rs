@@ -1,3 +1,5 @@
+//! The payloads of the events that build an agent's conversation: text, and partial updates of tool calls.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -5,58 +7,61 @@ use crate::builder::{Optional, is_false};
 use crate::ids::ToolCallId;
 use crate::model::{Launch, Preview, RawJson, Readiness, Status, ToolStatus};
 
-/// Who speaks in a text block.
+/// The author or purpose of a text block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Role {
-    /// A person, or a parent that prompts its child.
+    /// A prompt from a person, or from a parent agent to its child.
     User,
-    /// The agent.
+    /// A reply from the agent.
     Assistant,
     /// The agent's reasoning.
     Thought,
-    /// The harness.
+    /// A message from the harness.
     Notice,
-    /// The harness, about an error.
+    /// An error message from the harness.
     Error,
-    /// A role from a later release. It is shown as a notice.
+    /// A role that a later release added. The text is shown as a notice.
     #[serde(other)]
     Unknown,
 }
 
-/// A text block, or a chunk of one.
+/// A complete text block, or one streamed chunk of a block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TextUpdate {
-    /// Who speaks.
+    /// The author or purpose of the text.
     pub role: Role,
-    /// The text. Empty text makes no block.
+    /// The text. Empty text creates no block.
     pub text: String,
-    /// Names the block within its agent and role, so that a repeat replaces it.
+    /// Identifies the block among those with the same agent and role. A later update with the same key replaces the
+    /// block.
     #[serde(default)]
     pub key: Option<String>,
-    /// Appends to the block with that key or, with no key, to the chunks just before.
+    /// Whether to append the text to the block that has the same key. With no key, the text is appended to the chunks
+    /// directly before it.
     #[serde(default, skip_serializing_if = "is_false")]
     pub chunk: bool,
-    /// It was copied from a parent or an origin.
+    /// Whether the text was copied from another conversation: the parent's, or the one from which this session was
+    /// forked.
     #[serde(default, skip_serializing_if = "is_false")]
     pub inherited: bool,
 }
 
 impl TextUpdate {
-    /// A whole block.
+    /// Creates a complete block.
     pub fn new(role: Role, text: impl Into<String>) -> Self {
         Self { role, text: text.into(), key: None, chunk: false, inherited: false }
     }
 
-    /// A whole prompt.
+    /// Creates a complete prompt.
     pub fn user(text: impl Into<String>) -> Self {
         Self::new(Role::User, text)
     }
 
-    /// A whole reply.
+    /// Creates a complete reply.
     pub fn assistant(text: impl Into<String>) -> Self {
         Self::new(Role::Assistant, text)
     }
@@ -78,16 +83,16 @@ impl TextUpdate {
 
 setters!(TextUpdate { key: String });
 
-/// A field of a partial update. In JSON it is absent, null or a value.
+/// One field of a partial update. In JSON, `Keep` is an absent key, `Clear` is null, and `Set` is a value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[expect(clippy::exhaustive_enums, reason = "JSON has no fourth case")]
 pub enum Field<T> {
-    /// The value stays.
+    /// Keeps the current value.
     #[default]
     Keep,
-    /// The value is removed.
+    /// Removes the current value.
     Clear,
-    /// The value is replaced whole.
+    /// Replaces the whole value.
     Set(T),
 }
 
@@ -131,54 +136,58 @@ impl<T: JsonSchema> JsonSchema for Field<T> {
     }
 }
 
-/// Creates or updates a tool call. An absent field keeps its value, null clears it, and a value replaces it whole.
+/// Creates or updates a tool call. An absent field keeps its value, null clears it, and any other value replaces it
+/// completely.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ToolUpdate {
-    /// The call, within the event's agent.
+    /// The id of the call, which is unique within the event's agent.
     pub tool_call_id: ToolCallId,
-    /// The tool's own name.
+    /// The name of the tool, such as `Bash`.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub name: Field<String>,
-    /// What the call does, in a line.
+    /// A one-line description of what the call does.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub title: Field<String>,
-    /// ACP's category.
+    /// The tool's category in ACP, such as `read` or `execute`.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub tool_kind: Field<String>,
-    /// The status. Clearing it means `pending`.
+    /// The status of the call. Clearing the status sets it to `pending`.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub status: Field<ToolStatus>,
-    /// What the result says of the work that the call started. It counts as a report on each child of the call.
+    /// The status of the work that the call started, according to the call's result. This value counts as a status
+    /// report for each child of the call.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub outcome: Field<Status>,
-    /// The gist of the input.
+    /// The main part of the input, such as a command, a path or a diff.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub preview: Field<Preview>,
     /// The output as text.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub output: Field<String>,
-    /// The input as sent.
+    /// The input as the harness sent it.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub raw_input: Field<RawJson>,
-    /// The output as sent.
+    /// The output as the harness sent it.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub raw_output: Field<RawJson>,
-    /// Latched into the call's flag.
+    /// Whether the call's child can be opened. The call's flag only moves forward, from absent to false to true.
     #[serde(default, skip_serializing_if = "Readiness::is_unset")]
     pub subagent_session_ready: Readiness,
-    /// Makes the call a launch, and is merged field by field.
+    /// Marks the call as a launch of a child agent. The value is merged with earlier ones field by field.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<Launch>,
-    /// The new `output` extends the old.
+    /// Whether to append `output` to the call's earlier output instead of replacing it.
     #[serde(default, skip_serializing_if = "is_false")]
     pub chunk: bool,
-    /// The call was copied from a parent or an origin.
+    /// Whether the call was copied from another conversation: the parent's, or the one from which this session was
+    /// forked.
     #[serde(default, skip_serializing_if = "is_false")]
     pub inherited: bool,
 }
 
+/// Generates one chaining setter for each of the listed [`Field`]s.
 macro_rules! field_setters {
     ($($field:ident: $value:ty),*) => {$(
         #[doc = concat!("Sets [`", stringify!($field), "`](#structfield.", stringify!($field), "); `None` keeps it.")]
@@ -191,7 +200,7 @@ macro_rules! field_setters {
 }
 
 impl ToolUpdate {
-    /// An update that changes nothing yet.
+    /// Creates an update that keeps every field of the call.
     pub fn new(tool_call_id: impl Into<ToolCallId>) -> Self {
         Self {
             tool_call_id: tool_call_id.into(),

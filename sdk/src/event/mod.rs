@@ -1,7 +1,8 @@
-//! The facts that every source is turned into.
+//! Events, the common format into which every source is converted. Each [`Event`] states one fact about one agent, and
+//! a [`Reducer`](crate::Reducer) combines events into a session.
 //!
-//! An event can be applied twice without harm, streamed text chunks aside. Events of one file or stream must keep
-//! their order; how different files interleave does not matter.
+//! Applying an event twice is harmless, except for a streamed chunk of text, which is appended twice. Events from one
+//! file or stream must be applied in their order. Events from different files may be interleaved in any way.
 
 mod agent;
 mod conversation;
@@ -35,26 +36,28 @@ use crate::time::Timestamp;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Event {
-    /// Whom it is about, by id or alias. `root` always names the root.
+    /// The id or an alias of the agent that the event is about. `root` always refers to the root agent.
     pub agent: AgentId,
-    /// When it happened, where the source says.
+    /// When the event happened, if the source gives a time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
-    /// Where it comes from.
+    /// The kind of source that the event comes from.
     pub source: Source,
-    /// How far it is trusted against a fact that disagrees.
+    /// How much the event is trusted when another event disagrees with it.
     #[serde(default)]
     pub rank: Rank,
-    /// It lies before a checkpoint: it shapes the tree, but its tokens and files are already accounted for.
+    /// Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+    /// builds the tree, but its tokens and modified files are not counted again.
+    #[doc(alias("already_counted", "before_checkpoint"))]
     #[serde(default, skip_serializing_if = "is_false")]
     pub accounted: bool,
-    /// The fact.
+    /// The kind of event, with its data.
     #[serde(flatten)]
     pub kind: EventKind,
 }
 
 impl Event {
-    /// A fact of normal rank from the agent's own transcript, with no time.
+    /// Creates an event with normal rank and no time, whose source is the agent's own transcript.
     pub fn new(agent: impl Into<AgentId>, kind: impl Into<EventKind>) -> Self {
         let (agent, kind) = (agent.into(), kind.into());
         Self { agent, at: None, source: Source::Transcript, rank: Rank::Normal, accounted: false, kind }
@@ -77,76 +80,80 @@ impl Event {
 
 setters!(Event { at: Timestamp });
 
-/// How far a fact is trusted against one that disagrees.
+/// How much a fact is trusted when another fact disagrees with it. The higher rank wins.
+#[doc(alias("priority", "confidence"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Rank {
-    /// Inferred, or read from free text.
+    /// The fact was inferred, or read from free text.
     Weak,
-    /// Stated in a structured field.
+    /// The fact was read from a structured field.
     #[default]
     Normal,
-    /// Stated by the one source that is known to get it right.
+    /// The fact comes from the one source that is known to report it correctly.
     Strong,
-    /// A rank from a later release.
+    /// A rank that a later release added.
     #[serde(other)]
     Unknown,
 }
 
-/// The kinds of fact.
+/// The kinds of event.
 ///
-/// A child appears in the tree with its first `Agent`, `Link` or `Ready`. Other facts about an unknown id wait unseen.
+/// A child appears in the tree with its first `Agent`, `Link` or `Ready` event. Other events for an unknown id are
+/// kept, but are not shown until then.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum EventKind {
-    /// Describes the session. Its id becomes the root's id.
+    /// Describes the session. The session's id also becomes the root agent's id.
     Session(SessionInfo),
     /// Describes the agent.
     Agent(Box<AgentInfo>),
-    /// Names the agent's parent and launch.
+    /// Names the agent's parent, and the tool call that launched the agent.
     Link(Link),
-    /// Gives the agent another id. If both were known, they become one node.
+    /// Gives the agent another id. If both ids already belong to agents, the two are merged into one.
     Alias {
         /// The other id.
         alias: AgentId,
     },
-    /// The agent can be opened, which makes its launch ready.
+    /// States that the agent's conversation can be opened. This also sets `subagentSessionReady` on its launch.
     Ready,
-    /// A turn begins: earlier outcomes no longer count, and calls left open are no longer active.
+    /// Starts a new turn. The outcomes of earlier turns stop counting, and their unfinished tool calls stop being
+    /// active.
     TurnStarted,
-    /// The state of the agent's turn. `cancelled` also cancels the open calls from the same source.
+    /// Reports the status of the agent's turn. `cancelled` also cancels the unfinished tool calls from the same source.
     Status(StatusReport),
-    /// A sign of life, and nothing more. Any timed event from the agent itself is one too.
+    /// Shows that the agent is alive, and has no other effect. Any event from the agent itself that has a time also
+    /// shows this.
     Activity,
-    /// Whether the process that runs this agent and its descendants is alive.
+    /// States whether the process that runs this agent and its descendants is alive.
     Process(ProcessInfo),
-    /// A prompt, reply, thought, notice or error, or a chunk of one.
+    /// Adds a prompt, reply, thought, notice or error, or a chunk of one.
     Text(TextUpdate),
     /// Creates or updates a tool call.
     Tool(Box<ToolUpdate>),
     /// Replaces the plan of the current turn.
     Plan(Plan),
-    /// Asks for permission or, with the same request id, settles that request.
+    /// Adds a permission request, or records the answer to the earlier request that has the same request id.
     Permission(Box<Permission>),
-    /// The agent's final answer, where that is not its last reply.
+    /// Gives the agent's final answer, for cases where the answer is not the agent's last reply.
     Report {
         /// The answer.
         text: String,
     },
-    /// The conversation goes on from an earlier point.
+    /// States that the conversation continues from an earlier point.
     Rewind {
-        /// Blocks later than this are marked as rewound.
+        /// Blocks later than this time are marked as `rewound`.
         to: Timestamp,
     },
-    /// What a request cost.
+    /// Gives the token counts of one request to a model.
     Usage(RequestUsage),
-    /// Some of what the agent spent was never written down.
+    /// States that the harness did not record some of the agent's token usage.
     UsageGap,
-    /// One of the agent's edits changed a file.
+    /// States that one of the agent's edits changed a file.
     FileModified {
-        /// Absolute, or relative to the agent's working folder.
+        /// The file's path, which is absolute or relative to the agent's working directory.
         path: String,
     },
     /// Describes a team.
@@ -155,13 +162,14 @@ pub enum EventKind {
     Member(Box<MemberInfo>),
     /// Adds or replaces a team's task.
     Task(Box<TaskInfo>),
-    /// A message between members.
+    /// Adds a message from one team member to another.
     Message(Box<MessageInfo>),
-    /// Something could not be read.
+    /// Describes a problem with the input, such as a line that could not be parsed.
     Diagnostic(Diagnostic),
-    /// All earlier events are void, because a file was replaced. The session is told again from its start.
+    /// Discards all earlier events, because a file was replaced. The events that follow describe the session again from
+    /// its start.
     Reset,
-    /// A kind from a later release. It changes nothing.
+    /// A kind of event that a later release added. The reducer ignores it.
     #[serde(other)]
     Unknown,
 }

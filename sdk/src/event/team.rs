@@ -1,28 +1,31 @@
+//! The payloads of the events that describe a team of agents: its members, its tasks and the messages between members.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::AgentId;
 use crate::model::Task;
 
-/// Facts about a team. An absent field says nothing.
+/// Facts about a team. An absent field leaves the known value unchanged.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TeamInfo {
     /// The team's name.
     pub team: String,
-    /// What it is for.
+    /// The team's purpose.
     pub description: Option<String>,
-    /// The name of the member who leads it.
+    /// The name of the member who leads the team.
     pub lead: Option<String>,
-    /// The names on the team's own list at present. Any other member has left.
+    /// The names in the team's current member list. Any other known member, except the lead, has left the team.
+    #[doc(alias = "members")]
     pub roster: Option<Vec<String>>,
-    /// Whether it was deleted.
+    /// Whether the team was deleted.
     pub disbanded: Option<bool>,
 }
 
 impl TeamInfo {
-    /// A team of which only the name is known.
+    /// Creates a value that has only the team's name.
     pub fn new(team: impl Into<String>) -> Self {
         Self { team: team.into(), ..Self::default() }
     }
@@ -30,7 +33,8 @@ impl TeamInfo {
 
 setters!(TeamInfo { description: String, lead: String, roster: Vec<String>, disbanded: bool });
 
-/// Facts about a member. An absent field says nothing. The earliest event's time is when it joined.
+/// Facts about a team member. An absent field leaves the known value unchanged. The time of the earliest such event is
+/// used as the time at which the member joined.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -39,18 +43,18 @@ pub struct MemberInfo {
     pub team: String,
     /// The member's name.
     pub name: String,
-    /// The id or an alias of the agent that has its conversation.
+    /// The id or an alias of the agent that holds the member's conversation.
     pub agent_id: Option<AgentId>,
-    /// The harness's type or role.
+    /// The harness's name for the member's type or role.
     pub agent_type: Option<String>,
-    /// Its model.
+    /// The member's model.
     pub model: Option<String>,
-    /// Where it runs.
+    /// Where the member runs, such as `in-process` or `tmux`.
     pub backend: Option<String>,
 }
 
 impl MemberInfo {
-    /// A member of which only the name is known.
+    /// Creates a value that has only the names of the team and the member.
     pub fn new(team: impl Into<String>, name: impl Into<String>) -> Self {
         Self { team: team.into(), name: name.into(), ..Self::default() }
     }
@@ -58,7 +62,7 @@ impl MemberInfo {
 
 setters!(MemberInfo { agent_id: AgentId, agent_type: String, model: String, backend: String });
 
-/// A task as it stands. One with the status `deleted` is not listed.
+/// The current state of one of a team's tasks. A task with the status `deleted` is left out of the team's task list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -70,16 +74,18 @@ pub struct TaskInfo {
 }
 
 impl TaskInfo {
-    /// A task of this team.
+    /// Creates a value for a task of this team.
     pub fn new(team: impl Into<String>, task: Task) -> Self {
         Self { team: team.into(), task }
     }
 }
 
-/// One sighting of a message.
+/// A message between team members, as one source recorded it.
 ///
-/// Sender, inbox and recipient may each report it. It is listed as often as any one agent and source saw it, at
-/// different times.
+/// The sender's transcript, the inbox file and the recipient's transcript may all record the same message. To avoid
+/// duplicates, the reducer counts the different times at which each pair of agent and source recorded the message, and
+/// uses the highest count. For example, if the sender recorded "done" twice and the recipient recorded it once, the
+/// message is listed twice.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -90,12 +96,12 @@ pub struct MessageInfo {
     pub from: String,
     /// The recipient's name.
     pub to: String,
-    /// The message.
+    /// The text of the message.
     pub text: String,
 }
 
 impl MessageInfo {
-    /// A message within this team.
+    /// Creates a message within this team.
     pub fn new(
         team: impl Into<String>,
         from: impl Into<String>,

@@ -1,3 +1,6 @@
+//! Defines `Agent`, one node of a session's tree, with its kind, its launches that have no child, and the totals over
+//! its descendants.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -6,160 +9,170 @@ use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
 
-/// One node of the tree. Times are milliseconds since the Unix epoch, and absent where the source has none.
+/// One agent in a session's tree. Times are milliseconds since the Unix epoch, and are absent if the source gives none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Agent {
-    /// Unique in the session.
+    /// The agent's id, which is unique in the session.
     pub id: AgentId,
-    /// Its other ids, such as an ACP session id or a team name.
+    /// The agent's other ids, such as an ACP session id or its name in a team.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<AgentId>,
-    /// Absent for the root alone.
+    /// The id of the agent's parent. Absent only for the root.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent_id: Option<AgentId>,
-    /// The parent's call that launched it, where there is one.
+    /// The parent's tool call that launched this agent, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<ToolCallId>,
-    /// Its place among its siblings, from 0.
+    /// The agent's position among its siblings, starting at 0.
     pub order: usize,
-    /// Why it exists.
+    /// The kind of agent.
     pub kind: AgentKind,
-    /// What to call it: its description or a teammate's name, else the start of its prompt, else its name or type.
+    /// The title to display. This is the first of these that is known: the description, a teammate's name, the start of
+    /// the prompt, the nickname, the type, and the badge.
     pub title: String,
-    /// Its kind in the reader's language, such as "Subagent".
+    /// The localized name of the agent's kind, such as "Subagent".
     pub badge: String,
-    /// The harness's type or role, such as `Explore`.
+    /// The harness's name for the agent's type or role, such as `Explore`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_type: Option<String>,
-    /// The short description that it was launched with.
+    /// The short description of the task with which the agent was launched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// A teammate's name or a nickname.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// The model that it used last.
+    /// The model that the agent used most recently.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// Its working folder.
+    /// The agent's working directory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
-    /// Whether its parent goes on while it works.
+    /// Whether the parent continues while this agent works.
     #[serde(default, skip_serializing_if = "is_false")]
     pub background: bool,
-    /// The state of its own latest turn.
+    /// The status of the agent's own latest turn. Its children may still be working after that turn has ended.
     pub status: Status,
-    /// The status in the reader's language.
+    /// The localized name of the status.
     pub status_label: String,
-    /// What the status rests on. Absent when nothing has reported one, or when silence made it `lost`.
+    /// The source and time of the status. Absent if no source has reported a status, or if the agent became `lost`
+    /// through inactivity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
-    /// Whether it can be opened. Absent for the root alone.
+    /// Whether the agent's conversation can be opened, and the label for the control that opens it. Absent only for the
+    /// root.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
-    /// True when it is known only from what others say: its transcript is gone, or never reached this source.
+    /// True if the agent is not active and is known only from what other agents or files say about it. Its own
+    /// transcript was deleted, or was never available to this source.
     #[serde(default, skip_serializing_if = "is_false")]
     pub transcript_missing: bool,
-    /// The title of the call that it is working on.
+    /// The title of the tool call that the agent is working on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub activity: Option<String>,
-    /// Its final answer, once it has completed.
+    /// The agent's final answer. Present only while the status is `completed`.
+    #[doc(alias("result", "answer"))]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report: Option<String>,
-    /// When it began.
+    /// When the agent started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started_at: Option<Timestamp>,
-    /// When its latest turn ended.
+    /// When the agent's latest turn ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended_at: Option<Timestamp>,
-    /// Its latest sign of life.
+    /// The time of the agent's latest activity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_activity_at: Option<Timestamp>,
-    /// Its own prompts and replies.
+    /// The number of the agent's own prompts and replies.
     pub message_count: usize,
-    /// Its own tool calls.
+    /// The number of the agent's own tool calls.
     pub tool_call_count: usize,
-    /// What it spent itself.
+    /// The tokens that the agent itself used.
     pub usage: Usage,
-    /// What it and all its descendants spent.
+    /// The tokens that the agent and all its descendants used.
     pub total_usage: Usage,
-    /// What its own edits changed: sorted, and relative to its working folder where inside it.
+    /// The sorted paths of the files that the agent's own edits changed. A path inside the agent's working directory is
+    /// relative to that directory.
     pub files_modified: Vec<String>,
-    /// Its launches that have no child, yet or ever.
+    /// The agent's launches that have no child, because the child does not exist yet or was never created.
     pub launches: Vec<ChildlessLaunch>,
-    /// What goes on beneath it.
+    /// Totals over the agent's descendants.
     pub subtree: Subtree,
-    /// Its conversation. Absent when that was not asked for.
+    /// The agent's conversation. Absent if the conversation was not requested.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blocks: Option<Vec<Block>>,
 }
 
 impl Agent {
-    /// Its conversation, which is empty when that was not asked for.
+    /// Returns the agent's conversation, which is empty if the [`Scope`](crate::Scope) did not include it.
     pub fn blocks(&self) -> &[Block] {
         self.blocks.as_deref().unwrap_or_default()
     }
 
-    /// Its tool blocks, in order.
+    /// Returns the tool calls in the agent's conversation, in order.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
         self.blocks().iter().filter_map(Block::tool)
     }
 
-    /// Its tool block with this call id.
+    /// Returns the tool call with this id from the agent's conversation.
     pub fn tool(&self, call: &str) -> Option<&Tool> {
         self.tools().find(|tool| tool.tool_call_id == call)
     }
 }
 
-/// Why an agent exists.
+/// The kind of an agent, which says why the agent was started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum AgentKind {
     /// The agent that the user talks to.
     Root,
-    /// Launched for a task.
+    /// An agent that another agent launched for a task.
     Subagent,
     /// A named member of a team.
     Teammate,
-    /// Started by the harness itself: warm-up, compaction, titles.
+    /// An agent that the harness started for its own purposes, such as warm-up, compaction or writing a title.
+    #[doc(alias = "internal")]
     Housekeeping,
-    /// A kind from a later release.
+    /// A kind that a later release added.
     #[serde(other)]
     Unknown,
 }
 
-/// A launch that has no child, so that a tree without blocks can show "Creating…".
+/// A tool call that launches a child, but has no child in the tree. With this entry, a client can show "Creating…"
+/// without loading any blocks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ChildlessLaunch {
-    /// The launching call.
+    /// The id of the launching tool call.
     pub tool_call_id: ToolCallId,
-    /// It is drawn before the child with this `order`, or last if there is none.
+    /// The launch's position. Draw the launch before the child that has this `order`, or last if no child has it.
     pub order: usize,
-    /// What to call it: its description, else the start of its prompt, else its type or kind.
+    /// The title to display. This is the first of these that is known: the description, the start of the prompt, the
+    /// type, and the localized word for a subagent.
     pub title: String,
-    /// The type that was asked for.
+    /// The agent type that the call requested.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_type: Option<String>,
-    /// The description that was given.
+    /// The description that the call gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// Why it cannot be opened.
+    /// Whether the launch can be opened and, if not, the reason and the label to show.
     pub detail: Detail,
 }
 
-/// An agent's answers for its descendants. Housekeeping is not counted.
+/// Totals over an agent's descendants. The two counts leave out housekeeping agents.
+#[doc(alias = "descendants")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Subtree {
-    /// Its descendants at any depth.
+    /// The number of descendants at any depth.
     pub agents: usize,
-    /// Those of them that are running or waiting.
+    /// The number of descendants that are running or waiting.
     pub working: usize,
-    /// Who waits for a person, the agent itself included.
+    /// The ids of the agents that wait for input from a person, including this agent itself.
     pub needs_input: Vec<AgentId>,
 }

@@ -1,3 +1,6 @@
+//! Defines `Block`, one item of an agent's conversation, and the content of text, plan and permission blocks. Tool
+//! calls are in `tool.rs`.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,21 +15,24 @@ use crate::time::Timestamp;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Block {
-    /// What it is.
+    /// The kind of block, with its content.
     #[serde(flatten)]
     pub body: Body,
-    /// When it began.
+    /// When the block started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
-    /// Copied from a parent or an origin. It brings no tokens, files or children.
+    /// Whether the block was copied from another conversation: the parent's, or the one from which this session was
+    /// forked. Such a block adds no tokens, files or children.
     #[serde(default, skip_serializing_if = "is_false")]
     pub inherited: bool,
-    /// It happened, but the conversation later went on from an earlier point.
+    /// Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+    /// point.
     #[serde(default, skip_serializing_if = "is_false")]
     pub rewound: bool,
 }
 
-/// The kinds of block.
+/// The kinds of block, each with its content.
+#[doc(alias = "BlockKind")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[non_exhaustive]
@@ -35,19 +41,19 @@ pub enum Body {
     User(Text),
     /// A reply.
     Assistant(Text),
-    /// Reasoning.
+    /// The agent's reasoning.
     Thought(Text),
     /// A tool call, which may launch children.
     Tool(Box<Tool>),
     /// The agent's list of steps.
     Plan(Plan),
-    /// A question to the person, about a tool call.
+    /// A request for the user's permission to run a tool call.
     Permission(Box<Permission>),
-    /// Something that the harness says.
+    /// A message from the harness.
     Notice(Notice),
     /// An error that the harness reports.
     Error(Notice),
-    /// A kind from a later release.
+    /// A kind of block that a later release added.
     #[serde(other)]
     Unknown,
 }
@@ -74,7 +80,7 @@ impl Block {
         }
     }
 
-    /// The tool call, if this is one.
+    /// The tool call, if this block is a tool call.
     pub fn tool(&self) -> Option<&Tool> {
         match &self.body {
             Body::Tool(tool) => Some(tool),
@@ -83,7 +89,7 @@ impl Block {
     }
 }
 
-/// A prompt, reply or thought.
+/// The content of a prompt, reply or thought.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Text {
@@ -91,7 +97,7 @@ pub struct Text {
     pub text: String,
 }
 
-/// A notice or an error.
+/// The content of a notice or an error.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Notice {
@@ -105,13 +111,13 @@ pub struct Notice {
 pub struct Plan {
     /// The steps, in order.
     pub entries: Vec<PlanEntry>,
-    /// The plan as Markdown, where the agent gave it so.
+    /// The plan as Markdown, if the agent gave it in that form.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub markdown: Option<String>,
 }
 
 impl Plan {
-    /// A plan of these steps.
+    /// Creates a plan with these steps.
     pub fn new(entries: impl IntoIterator<Item = PlanEntry>) -> Self {
         Self { entries: entries.into_iter().collect(), markdown: None }
     }
@@ -121,45 +127,46 @@ impl Plan {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PlanEntry {
-    /// What is to be done.
+    /// The description of the step.
     pub content: String,
-    /// `pending`, `in_progress`, `completed`, or another value as sent.
+    /// The step's status: `pending`, `in_progress`, `completed`, or any other value that the agent sent.
     pub status: String,
 }
 
 impl PlanEntry {
-    /// A step with its status.
+    /// Creates a step with this description and status.
     pub fn new(content: impl Into<String>, status: impl Into<String>) -> Self {
         Self { content: content.into(), status: status.into() }
     }
 }
 
-/// A request for permission, with all that a frontend needs to answer it.
+/// A request for the user's permission, with everything that a frontend needs to answer it.
+#[doc(alias = "approval")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Permission {
-    /// The JSON-RPC id to answer, a number or a string as it was sent.
+    /// The JSON-RPC id to use in the response. The id is a number or a string, exactly as it was sent.
     pub request_id: Value,
-    /// Who asks.
+    /// The agent that asks for permission.
     pub agent_id: AgentId,
-    /// The call that it is about.
+    /// The tool call that needs permission.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<ToolCallId>,
-    /// What it is about, in a line.
+    /// A one-line description of what needs permission.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The possible answers.
     pub options: Vec<PermissionOption>,
-    /// Whether it still waits for an answer.
+    /// Whether the request still waits for an answer.
     pub pending: bool,
-    /// The chosen option, where the answer was seen.
+    /// The id of the chosen option, if the source contains the answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selected_option_id: Option<String>,
 }
 
 impl Permission {
-    /// A request that waits for an answer.
+    /// Creates a request that waits for an answer.
     pub fn new(request_id: impl Into<Value>, agent_id: impl Into<AgentId>, options: Vec<PermissionOption>) -> Self {
         let (request_id, agent_id) = (request_id.into(), agent_id.into());
         Self { request_id, agent_id, tool_call_id: None, title: None, options, pending: true, selected_option_id: None }
@@ -173,16 +180,17 @@ setters!(Permission { tool_call_id: ToolCallId, title: String });
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PermissionOption {
-    /// What to send back.
+    /// The id to send in the response to choose this option.
     pub option_id: String,
     /// The button's text.
     pub name: String,
-    /// `allow_once`, `allow_always`, `reject_once`, `reject_always`, or another value as sent.
+    /// The kind of option: `allow_once`, `allow_always`, `reject_once`, `reject_always`, or any other value that the
+    /// agent sent.
     pub kind: String,
 }
 
 impl PermissionOption {
-    /// An option with its id, text and kind.
+    /// Creates an option with this id, text and kind.
     pub fn new(option_id: impl Into<String>, name: impl Into<String>, kind: impl Into<String>) -> Self {
         Self { option_id: option_id.into(), name: name.into(), kind: kind.into() }
     }

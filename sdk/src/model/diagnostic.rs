@@ -1,49 +1,55 @@
+//! Defines `Diagnostic`, which describes input that could not be read. Bad input produces diagnostics instead of
+//! stopping the read.
+
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Something that could not be read. Everything around it still was.
+/// A problem with one part of the input. The rest of the input was still read.
+#[doc(alias = "warning")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// What sort of problem it is.
+    /// The kind of problem.
     pub kind: DiagnosticKind,
-    /// The problem, in English.
+    /// A description of the problem, in English.
     pub message: String,
-    /// The file that has it.
+    /// The file that has the problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// The first line that has it, from 1.
+    /// The number of the first line that has the problem, starting at 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
-    /// How often it occurs in that file.
+    /// How many times the problem occurs in that file.
     pub count: u64,
 }
 
-/// What sort of problem a diagnostic reports.
+/// The kind of problem that a diagnostic describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum DiagnosticKind {
-    /// Input past a stated limit.
+    /// The input exceeded one of Offshoot's documented limits.
     Limit,
     /// A file is absent or cannot be read.
     Missing,
-    /// Not valid JSON, or a known record that is malformed.
+    /// A record is not valid JSON, or has a known type but is malformed.
     Damaged,
-    /// A record refers to a call or an agent that is not there.
+    /// A record refers to a tool call or an agent that was not found.
     Orphaned,
-    /// A well-formed record that is newer than this reader.
+    /// A record is well formed, but this release does not know its type. A newer harness probably wrote it.
     Newer,
-    /// A kind from a later release.
+    /// A kind that a later release added.
     #[serde(other)]
     Unknown,
 }
 
 impl Diagnostic {
-    /// A problem with no position yet. Repeats are told by their message, so leave positions out of it.
+    /// Creates a diagnostic with no file or line.
+    ///
+    /// Do not put a position in `message`. The reducer recognizes repeats of a problem by their equal messages.
     pub fn new(kind: DiagnosticKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), file: None, line: None, count: 1 }
     }

@@ -1,4 +1,5 @@
-//! What a frontend draws. These types are also the JSON that `schemas/` describes.
+//! The data that a frontend displays: a session, its agents and their conversations. These types also define the JSON
+//! that `schemas/` describes.
 
 mod agent;
 mod block;

@@ -1,3 +1,5 @@
+//! Defines `RawJson`, which holds a tool's raw input or output as unparsed JSON text.
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -6,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// Any JSON, kept as text on one line until someone asks for its value.
+/// Any JSON value, stored as one line of text and parsed only on request.
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
 pub struct RawJson(Arc<RawValue>);
@@ -21,7 +23,7 @@ impl RawJson {
         self.0.get()
     }
 
-    /// The parsed value.
+    /// Parses the text. Returns `Value::Null` if `serde_json` cannot represent it as a `Value`.
     pub fn to_value(&self) -> Value {
         serde_json::from_str(self.as_str()).unwrap_or_default()
     }
@@ -39,7 +41,7 @@ impl PartialEq for RawJson {
     }
 }
 
-// Through `Value`, because serde cannot hand raw text to a field of a tagged enum.
+// This goes through `Value`, because serde cannot pass raw text to a field inside a tagged enum.
 impl<'de> Deserialize<'de> for RawJson {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Value::deserialize(deserializer).map(|value| Self::from(&value))

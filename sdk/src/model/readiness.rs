@@ -1,9 +1,12 @@
+//! Defines `Readiness`, the flag that says whether the child of a launch can be opened yet.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `subagentSessionReady`: whether a launch's child can be opened yet.
+/// The `subagentSessionReady` flag, which says whether the child of a launch can be opened yet.
 ///
-/// It is unset, false or true, and [`latch`](Self::latch) is its only merge, so it never goes back.
+/// The flag is unset, false or true. Merging two flags with [`latch`](Self::latch) only moves forward in that order, so
+/// a late update cannot make a ready child unready.
 ///
 /// ```
 /// use offshoot_sdk::Readiness;
@@ -18,14 +21,15 @@ use serde::{Deserialize, Serialize};
 pub struct Readiness(Option<bool>);
 
 impl Readiness {
-    /// The source never said.
+    /// The source has not given the flag.
     pub const UNSET: Self = Self(None);
     /// The child's session does not exist yet.
     pub const NOT_READY: Self = Self(Some(false));
     /// The child can be opened.
     pub const READY: Self = Self(Some(true));
 
-    /// Takes in another view: unset gives way to false, and both give way to true.
+    /// Merges another value into this flag. False replaces unset, and true replaces both. The flag never moves back.
+    #[doc(alias = "merge")]
     pub fn latch(&mut self, other: Self) {
         self.0 = self.0.max(other.0);
     }

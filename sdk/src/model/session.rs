@@ -1,3 +1,5 @@
+//! Defines `Session`, the top-level value that holds the tree of agents, and the methods that find agents in it.
+
 use std::collections::HashMap;
 
 use schemars::JsonSchema;
@@ -11,19 +13,21 @@ use crate::ids::AgentId;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Session {
-    /// Always 1. Later releases add fields and values without raising it.
+    /// The version of this format, which is always 1. Later releases add fields and values without increasing it.
     pub schema_version: u32,
     /// The harness's id of the session, which is also the root agent's id.
     pub id: String,
-    /// `claude`, `codex`, `qwen`, an embedder's own name, or `acp` for a stream that does not say.
+    /// The harness's name: `claude`, `codex`, `qwen`, the name of a custom harness, or `acp` for a stream that does not
+    /// name its harness.
     pub harness: String,
-    /// The harness's title, else the start of the first prompt.
+    /// The title that the harness gave the session or, if there is none, the start of the first prompt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// The root's working folder.
+    /// The root agent's working directory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
-    /// The root first, parents before children, siblings in launch order. Never empty.
+    /// All agents in tree order: the root first, parents before their children, and siblings in launch order. The list
+    /// is never empty.
     #[serde(deserialize_with = "deserialize_non_empty_agents")]
     #[schemars(with = "Vec<Agent>", length(min = 1))]
     pub agents: Vec<Agent>,
@@ -32,7 +36,7 @@ pub struct Session {
     pub files: Vec<ModifiedFile>,
     /// The teams, sorted by name.
     pub teams: Vec<Team>,
-    /// What could not be read.
+    /// The problems that were found in the input.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -41,38 +45,39 @@ pub struct Session {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ModifiedFile {
-    /// Relative to the session's working folder where inside it.
+    /// The file's path. A path inside the session's working directory is relative to that directory.
     pub path: String,
-    /// Who changed it, in tree order.
+    /// The agents that changed the file, in tree order.
     pub agent_ids: Vec<AgentId>,
 }
 
+/// Rejects an empty list, because [`Session::root`] relies on the first element.
 fn deserialize_non_empty_agents<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Agent>, D::Error> {
     let agents = Vec::deserialize(deserializer)?;
     if agents.is_empty() { Err(serde::de::Error::invalid_length(0, &"at least the root agent")) } else { Ok(agents) }
 }
 
 impl Session {
-    /// The main agent.
+    /// Returns the root agent, which is the agent that the user talks to.
     pub fn root(&self) -> &Agent {
         &self.agents[0]
     }
 
-    /// The agent with this id or alias.
+    /// Returns the agent with this id or, if there is none, with this alias. `root` is an alias of the root agent.
     pub fn agent(&self, id: &str) -> Option<&Agent> {
         let by_alias = || self.agents.iter().find(|agent| agent.aliases.iter().any(|alias| *alias == id));
         let root = || (AgentId::root() == id).then(|| self.root());
         self.agents.iter().find(|agent| agent.id == id).or_else(by_alias).or_else(root)
     }
 
-    /// The direct children of an agent, in launch order.
+    /// Returns the direct children of an agent, in launch order.
     pub fn children<'a>(&'a self, parent: &'a Agent) -> impl Iterator<Item = &'a Agent> {
         self.agents.iter().filter(|agent| agent.parent_id.as_ref() == Some(&parent.id))
     }
 
-    /// Every agent with its depth, the root at 0, in the order in which a tree is drawn.
+    /// Returns every agent with its depth, in the order in which a tree is drawn. The root has depth 0.
     ///
-    /// A launch that says "Creating…" has no agent yet. [`rows`](Self::rows) has those too.
+    /// A launch that shows "Creating…" may have no agent yet. Use [`rows`](Self::rows) to get those launches too.
     pub fn walk(&self) -> impl Iterator<Item = (usize, &Agent)> {
         let mut depths: HashMap<&AgentId, usize> = HashMap::new();
         self.agents.iter().map(move |agent| {

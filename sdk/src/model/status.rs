@@ -1,26 +1,30 @@
+//! Defines an agent's `Status`, the kinds of `Source` that facts come from, and the `Evidence` that says which source
+//! gave a status.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::time::Timestamp;
 
-/// The state of an agent's latest turn. No value is final, since a finished agent can be woken.
+/// The status of an agent's latest turn. No status is final, because a finished agent can be resumed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Status {
-    /// At work.
+    /// The agent is working.
     Running,
-    /// A person is needed.
+    /// The agent waits for input from a person.
     Waiting,
-    /// The turn ended well.
+    /// The turn ended successfully.
     Completed,
     /// The turn ended in an error.
     Failed,
-    /// Someone stopped it.
+    /// The turn was stopped before it finished.
     Cancelled,
-    /// No outcome and no sign of life. New activity revokes it.
+    /// The turn has no recorded end, and the agent does not appear to be alive. For example, its process has exited, or
+    /// it has been inactive for too long. New activity clears this status.
     Lost,
-    /// A status from a later release.
+    /// A status that a later release added.
     #[serde(other)]
     Unknown,
 }
@@ -31,12 +35,13 @@ impl Status {
         matches!(self, Self::Running | Self::Waiting)
     }
 
-    /// Whether the turn has ended in a known way.
+    /// Whether the status is `Completed`, `Failed` or `Cancelled`, which are the known ways for a turn to end.
+    #[doc(alias = "is_finished")]
     pub fn is_outcome(self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
     }
 
-    /// The name that it has in JSON.
+    /// The status as it is written in JSON.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Running => "running",
@@ -50,7 +55,8 @@ impl Status {
     }
 }
 
-/// Where a fact about an agent comes from. Between facts of equal rank, a source listed later wins.
+/// The kind of source that a fact about an agent comes from. If two facts of equal rank disagree, the source that is
+/// listed later here wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -59,33 +65,34 @@ pub enum Source {
     Process,
     /// A hook's payload.
     Hook,
-    /// A harness's headless output.
+    /// The output of a harness that runs in headless (non-interactive) mode.
     Stream,
     /// An ACP connection.
     Acp,
-    /// Another agent's transcript, usually its parent's.
+    /// The transcript of another agent, usually the parent.
     Parent,
-    /// A file beside the transcripts: a sidecar, a journal, a team's files.
+    /// A file that the harness keeps next to its transcripts, such as an agent's metadata, a workflow's journal or a
+    /// team's files.
     Sidecar,
     /// The agent's own transcript.
     #[default]
     Transcript,
-    /// A source from a later release.
+    /// A source that a later release added.
     #[serde(other)]
     Unknown,
 }
 
-/// What a status rests on.
+/// The origin of an agent's status: which source reported it, when, and with what message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Evidence {
-    /// Who said so.
+    /// The source that reported the status.
     pub source: Source,
-    /// When.
+    /// The time of the status, if the source gives one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
-    /// The error, or what the agent waits for.
+    /// The error message, or a description of what the agent waits for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
 }

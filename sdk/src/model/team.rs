@@ -1,3 +1,5 @@
+//! Defines `Team`, a group of named agents, with its members, its tasks and the messages between members.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -6,52 +8,53 @@ use crate::builder::is_false;
 use crate::ids::AgentId;
 use crate::time::Timestamp;
 
-/// Named agents that share a task list and write to each other.
+/// A group of named agents that share a task list and send messages to each other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Team {
-    /// Unique in the session.
+    /// The team's name, which is unique in the session.
     pub name: String,
-    /// What it is for.
+    /// The team's purpose.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// The name of the member who leads it.
+    /// The name of the member who leads the team.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lead: Option<String>,
-    /// False once it is disbanded or its lead is gone.
+    /// False if the team was deleted, or if the session's root agent, which leads it, does not appear to be alive.
     pub active: bool,
-    /// The lead first, then the others as they joined. Those who left stay listed.
+    /// The members: the lead first, and then the others in the order in which they joined. Members who have left stay
+    /// in the list.
     pub members: Vec<Member>,
-    /// In numeric order of their ids.
+    /// The tasks, in the numeric order of their ids.
     pub tasks: Vec<Task>,
-    /// In order of time, each once.
+    /// The messages in order of time. A message that several sources recorded is listed once.
     pub messages: Vec<TeamMessage>,
 }
 
-/// One of a team.
+/// A member of a team.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Member {
-    /// Unique in the team.
+    /// The member's name, which is unique in the team.
     pub name: String,
-    /// The agent that has its conversation.
+    /// The agent that holds the member's conversation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<AgentId>,
-    /// The harness's type or role.
+    /// The harness's name for the member's type or role.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_type: Option<String>,
-    /// Its model.
+    /// The member's model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// Where it runs, such as `in-process` or `tmux`.
+    /// Where the member runs, such as `in-process` or `tmux`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backend: Option<String>,
-    /// Its agent's status, where that agent is known.
+    /// The status of the member's agent, if that agent is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
-    /// Whether the team's own list no longer has it.
+    /// Whether the member has left, which means that it is missing from the team's current member list.
     #[serde(default, skip_serializing_if = "is_false")]
     pub left: bool,
 }
@@ -61,24 +64,24 @@ pub struct Member {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Task {
-    /// Unique in the team.
+    /// The task's id, which is unique in the team.
     pub id: String,
-    /// What is to be done, in a line.
+    /// A one-line summary of the task.
     pub subject: String,
-    /// The longer text.
+    /// The full description of the task.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// `pending`, `in_progress`, `completed`, or another value as the harness wrote it.
+    /// The task's status: `pending`, `in_progress`, `completed`, or any other value that the harness wrote.
     pub status: String,
-    /// The name of the member who has it.
+    /// The name of the member to whom the task is assigned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
-    /// The ids of the tasks that must come first, completed ones included.
+    /// The ids of the tasks that must be done before this one, including those that are already completed.
     pub blocked_by: Vec<String>,
 }
 
 impl Task {
-    /// A task with no owner and no blockers.
+    /// Creates a task that has no owner and depends on no other task.
     pub fn new(id: impl Into<String>, subject: impl Into<String>, status: impl Into<String>) -> Self {
         let (id, subject, status) = (id.into(), subject.into(), status.into());
         Self { id, subject, description: None, status, owner: None, blocked_by: Vec::new() }
@@ -87,7 +90,7 @@ impl Task {
 
 setters!(Task { description: String, owner: String });
 
-/// What one member wrote to another.
+/// A message from one team member to another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -96,9 +99,9 @@ pub struct TeamMessage {
     pub from: String,
     /// The recipient's name.
     pub to: String,
-    /// The message.
+    /// The text of the message.
     pub text: String,
-    /// When it was sent.
+    /// When the message was sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
 }

@@ -1,3 +1,6 @@
+//! Defines `Tool`, one tool call in a conversation, with its status, the preview of its input, and the parameters of a
+//! call that launches a child agent.
+
 use std::borrow::Cow;
 
 use schemars::JsonSchema;
@@ -9,54 +12,58 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
 
 /// A tool call, with all its updates merged.
+#[doc(alias = "ToolCall")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Tool {
-    /// Unique within its agent.
+    /// The id of the call, which is unique within its agent.
     pub tool_call_id: ToolCallId,
-    /// The tool's own name, such as `Bash`.
+    /// The name of the tool, such as `Bash`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// What the call does, in a line.
+    /// A one-line description of what the call does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// ACP's category: `read`, `edit`, `execute`, `search`, `fetch` and so on.
+    /// The tool's category in ACP: `read`, `edit`, `execute`, `search`, `fetch` and so on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_kind: Option<String>,
     /// The last status that was reported.
     pub status: ToolStatus,
-    /// Whether to show it as at work: it has no result, and its agent is alive and still in that turn.
+    /// Whether to show the call as running. True while the call has no result, and its agent is alive and still in the
+    /// turn that made the call.
     #[serde(default, skip_serializing_if = "is_false")]
     pub active: bool,
-    /// Whether its child can be opened yet. Absent for other calls, and where the source never says.
+    /// Whether the call's child can be opened yet. Absent if the call is not a launch, or if the source does not give
+    /// the flag.
     #[serde(default, skip_serializing_if = "Readiness::is_unset")]
     pub subagent_session_ready: Readiness,
-    /// What it launches, if it is a launch.
+    /// The parameters of the child, if the call launches one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<Launch>,
-    /// What its result says of the work that it started. A call can complete while its child fails.
+    /// The status of the work that the call started, according to the call's result. This can differ from `status`: a
+    /// call can complete although its child failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Status>,
-    /// The agents that it launched.
+    /// The ids of the agents that the call launched.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub child_ids: Vec<AgentId>,
-    /// Whether its child can be opened. Present on every launch.
+    /// Whether the call's child can be opened, and the label for the control that opens it. Present on every launch.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
-    /// The gist of its input.
+    /// The main part of the input, such as a command, a path or a diff.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preview: Option<Preview>,
-    /// Its output as untrusted text.
+    /// The call's output as untrusted text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
-    /// Its input as the harness sent it.
+    /// The call's input as the harness sent it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raw_input: Option<RawJson>,
-    /// Its output as the harness sent it.
+    /// The call's output as the harness sent it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raw_output: Option<RawJson>,
-    /// When its result came.
+    /// When the call's result arrived.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended_at: Option<Timestamp>,
 }
@@ -93,27 +100,28 @@ impl Tool {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ToolStatus {
-    /// Not started.
+    /// The call has not started.
     Pending,
-    /// Started.
+    /// The call is running.
     InProgress,
-    /// Ended well.
+    /// The call succeeded.
     Completed,
-    /// Ended in an error, or was refused.
+    /// The call ended in an error, or was refused.
     Failed,
-    /// Stopped by someone.
+    /// The call was stopped before it finished.
     Cancelled,
-    /// Any other value, as sent. It counts as not ended.
+    /// Any other status, exactly as it was sent. The call counts as unfinished.
     Other(String),
 }
 
 impl ToolStatus {
-    /// Whether the call has its result.
+    /// Whether the call has ended, which means that it is `Completed`, `Failed` or `Cancelled`.
+    #[doc(alias = "is_finished")]
     pub fn is_terminal(&self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
     }
 
-    /// The name that it has in JSON.
+    /// The status as it is written in JSON.
     pub fn as_str(&self) -> &str {
         match self {
             Self::Pending => "pending",
@@ -163,7 +171,8 @@ impl JsonSchema for ToolStatus {
     }
 }
 
-/// What a launch asks for.
+/// The parameters of a launch, which is a tool call that starts a child agent.
+#[doc(alias = "spawn")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -171,19 +180,20 @@ pub struct Launch {
     /// The child's type or role.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_type: Option<String>,
-    /// The short description.
+    /// A short description of the child's task.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// The task.
+    /// The prompt that is given to the child.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
-    /// Whether the call returns while its child goes on. Once true it stays true.
+    /// Whether the call returns while its child continues to work. Once this is true, later updates cannot make it
+    /// false.
     #[serde(default, skip_serializing_if = "is_false")]
     pub background: bool,
 }
 
 impl Launch {
-    /// A launch of which nothing more is known.
+    /// Creates a launch with no known parameters.
     pub fn new() -> Self {
         Self::default()
     }
@@ -195,6 +205,7 @@ impl Launch {
         self
     }
 
+    /// Takes each text field that `later` has, and keeps the others. `background` is true if it is true in either.
     pub(crate) fn merge(&mut self, later: Self) {
         self.agent_type = later.agent_type.or(self.agent_type.take());
         self.description = later.description.or(self.description.take());
@@ -205,27 +216,28 @@ impl Launch {
 
 setters!(Launch { agent_type: String, description: String, prompt: String });
 
-/// The gist of a call's input, which survives when the raw input is dropped.
+/// The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
+/// can contain a whole command or a whole file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Preview {
-    /// It runs a command.
+    /// The call runs a command.
     Command {
         /// The command line or script.
         command: String,
     },
-    /// It concerns one file or folder.
+    /// The call works on one file or directory.
     Path {
         /// The path as the agent gave it.
         path: String,
     },
-    /// It changes files.
+    /// The call changes files.
     Diff {
         /// One entry for each change.
         diffs: Vec<Diff>,
     },
-    /// A type from a later release.
+    /// A type of preview that a later release added.
     #[serde(other)]
     Unknown,
 }
@@ -235,21 +247,21 @@ pub enum Preview {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diff {
-    /// The file.
+    /// The path of the file.
     pub path: String,
     /// The text that is replaced. Absent for a new file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub old_text: Option<String>,
-    /// The text that replaces it.
+    /// The text that replaces the old text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub new_text: Option<String>,
-    /// The change as a unified diff, where the harness gives that.
+    /// The change as a unified diff, if the harness gives one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
 }
 
 impl Diff {
-    /// A change to this file, of unknown content.
+    /// Creates a change to this file, with no old text, new text or patch.
     pub fn new(path: impl Into<String>) -> Self {
         Self { path: path.into(), old_text: None, new_text: None, patch: None }
     }

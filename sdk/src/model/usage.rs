@@ -1,3 +1,5 @@
+//! Defines token counts (`Tokens`) and their sum over requests (`Usage`), which also says whether the sum is exact.
+
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
@@ -9,29 +11,30 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Tokens {
-    /// Input that was neither read from nor written to a cache.
+    /// Input tokens that were neither read from nor written to a cache.
     pub input: u64,
-    /// Input written to a cache.
+    /// Input tokens that were written to a cache.
     pub cache_write: u64,
-    /// Input read from a cache.
+    /// Input tokens that were read from a cache.
     pub cache_read: u64,
-    /// Output, reasoning included.
+    /// Output tokens, including reasoning tokens.
     pub output: u64,
-    /// Answered requests.
+    /// The number of requests that the model answered.
     pub api_calls: u64,
 }
 
 impl Tokens {
-    /// The counts of one request.
+    /// Creates the counts of one request, so `api_calls` is 1.
     pub fn new(input: u64, cache_write: u64, cache_read: u64, output: u64) -> Self {
         Self { input, cache_write, cache_read, output, api_calls: 1 }
     }
 
-    /// All four kinds of token together.
+    /// The sum of the input, cache write, cache read and output tokens.
     pub fn total(&self) -> u64 {
         [self.cache_write, self.cache_read, self.output].into_iter().fold(self.input, u64::saturating_add)
     }
 
+    /// Applies `combine` to each pair of corresponding counts.
     pub(crate) fn zip(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
         Self {
             input: combine(self.input, other.input),
@@ -49,7 +52,8 @@ impl AddAssign for Tokens {
     }
 }
 
-/// How sure a token count is.
+/// Whether a token count is exact, a lower bound or unknown.
+#[doc(alias = "accuracy")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -57,30 +61,32 @@ pub enum Certainty {
     /// Every request is counted in full.
     #[default]
     Exact,
-    /// Some part was never written down.
+    /// The harness did not record some of the usage, so the real counts may be higher.
     LowerBound,
-    /// Nothing is known. The counts are 0; show a dash.
+    /// The source gives no usage. The counts are 0, and a frontend should show a dash instead.
     #[serde(other)]
     Unknown,
 }
 
-/// Tokens spent, each request counted once. The default is an exact zero.
+/// The tokens used by a set of requests, with each request counted once. The default is exactly zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Usage {
-    /// The counts.
+    /// The total counts.
     #[serde(flatten)]
     pub tokens: Tokens,
-    /// How sure they are.
+    /// Whether the counts are exact.
     pub certainty: Certainty,
-    /// The same counts by model. Requests that name no model are under `unknown`.
+    /// The counts for each model. Requests that name no model are under the key `unknown`.
     #[serde(default)]
     pub by_model: BTreeMap<String, Tokens>,
 }
 
 impl Usage {
-    /// Adds one request. An inexact one makes the sum a lower bound.
+    /// Adds the counts of one request.
+    ///
+    /// The sum becomes a lower bound if `exact` is false, or if the usage was unknown before.
     pub fn add_request(&mut self, model: Option<&str>, tokens: Tokens, exact: bool) {
         self.add_tokens(model.unwrap_or("unknown"), tokens);
         if !exact || self.certainty == Certainty::Unknown {
@@ -97,6 +103,8 @@ impl Usage {
     }
 }
 
+/// Adds the counts of each model. If the two certainties differ, the sum is a lower bound. For example, an exact parent
+/// plus a child with unknown usage gives a lower bound.
 impl AddAssign<&Usage> for Usage {
     fn add_assign(&mut self, other: &Usage) {
         for (model, tokens) in &other.by_model {

@@ -1,3 +1,6 @@
+//! Defines `Catalog`, which holds the translated user interface strings of one language and fills in their
+//! placeholders. The built-in strings come from the JSON files in `sdk/locales/`.
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
@@ -17,7 +20,7 @@ const CHINESE: &[&str] = &[
     include_str!("../../locales/zh-CN/web.json"),
 ];
 
-/// The strings of one language. English and Simplified Chinese are built in.
+/// The user interface strings of one language. English and Simplified Chinese are built in.
 ///
 /// ```
 /// use offshoot_sdk::Catalog;
@@ -27,28 +30,30 @@ const CHINESE: &[&str] = &[
 /// assert_eq!(german.get("detail.creating"), "Wird erstellt…");
 /// assert_eq!(german.get("status.failed"), "Failed");
 /// ```
+#[doc(alias("i18n", "locale", "translations"))]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub struct Catalog {
-    /// A BCP 47 tag.
+    /// The language, as a BCP 47 tag such as `zh-CN`.
     language: Arc<str>,
-    /// The strings by key. `{name}` marks a place for a value.
+    /// The strings by key. `{name}` in a string is a placeholder for a value.
     strings: Arc<BTreeMap<String, String>>,
 }
 
 impl Catalog {
-    /// English, which is the default.
+    /// Returns the English catalog, which is the default.
     pub fn english() -> Self {
         static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in("en", ENGLISH));
         CATALOG.clone()
     }
 
-    /// Simplified Chinese.
+    /// Returns the Simplified Chinese catalog.
     pub fn chinese() -> Self {
         static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::built_in("zh-CN", CHINESE));
         CATALOG.clone()
     }
 
-    /// The built-in catalog for a language tag or a POSIX locale.
+    /// Returns the built-in catalog for a language tag, such as `zh-CN`, or a POSIX locale, such as `en_US.UTF-8`. Only
+    /// the language part is compared. Returns `None` if that language is not built in.
     pub fn for_locale(locale: &str) -> Option<Self> {
         match locale.split(['-', '_', '.', '@']).next()?.to_ascii_lowercase().as_str() {
             "en" => Some(Self::english()),
@@ -57,7 +62,7 @@ impl Catalog {
         }
     }
 
-    /// A further language. Keys that it lacks stay English.
+    /// Creates a catalog for another language. Keys that are missing from `strings` keep their English text.
     pub fn new(language: &str, strings: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
         let mut all = BTreeMap::clone(&Self::english().strings);
         all.extend(strings.into_iter().map(|(key, text)| (key.into(), text.into())));
@@ -69,17 +74,18 @@ impl Catalog {
         Self { language: language.into(), strings: Arc::new(files.iter().copied().flat_map(parse).collect()) }
     }
 
-    /// The language's tag.
+    /// Returns the language as a BCP 47 tag.
     pub fn language(&self) -> &str {
         &self.language
     }
 
-    /// The string for a key, or the key itself if there is none.
+    /// Returns the string for a key, or the key itself if the catalog does not have it.
     pub fn get<'a>(&'a self, key: &'a str) -> &'a str {
         self.strings.get(key).map_or(key, String::as_str)
     }
 
-    /// The string for a key, with each `{name}` filled in.
+    /// Returns the string for a key, with each `{name}` placeholder replaced by its value. A placeholder that has no
+    /// value is left unchanged.
     pub fn format(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
         let mut pieces = self.get(key).split('{');
         let mut text = pieces.next().unwrap_or_default().to_owned();
@@ -93,7 +99,9 @@ impl Catalog {
         text
     }
 
-    /// The string `<key>.one` or `<key>.other`, with `{count}` filled in.
+    /// Returns the string `<key>.one` if `count` is 1, and `<key>.other` otherwise, with the `{count}` placeholder
+    /// replaced.
+    #[doc(alias = "plural")]
     pub fn count(&self, key: &str, count: usize) -> String {
         self.format(&format!("{key}.{}", if count == 1 { "one" } else { "other" }), &[("count", &count)])
     }

@@ -1,4 +1,5 @@
-//! Presentation, computed once here so that clients only draw.
+//! Computes what a frontend shows: localized labels, titles, the rows of the tree, whether a child can be opened, and
+//! reduced copies of a session. The rules are implemented once here, so that clients only have to draw the results.
 
 mod catalog;
 mod detail;

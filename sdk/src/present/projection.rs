@@ -1,4 +1,5 @@
-//! Smaller views of a session. Each keeps the readiness flag and the terminal status.
+//! Removes data from sessions, patches and tool calls, for clients that need less of it. Every reduced copy keeps each
+//! remaining call's readiness flag and final status. This file also merges two versions of one tool call.
 
 use super::clip;
 use crate::limits::MAX_PREVIEW_BYTES;
@@ -6,7 +7,12 @@ use crate::model::{Block, Body, Preview, Session, Tool};
 use crate::patch::{Change, Patch};
 
 impl Session {
-    /// The session without any tool's input or output. Typed previews stay.
+    /// Removes `raw_input`, `raw_output` and `output` from every tool call.
+    ///
+    /// **This method does not redact secrets.** Each call keeps its title, its launch prompt and its [`Preview`], which
+    /// can contain a whole command or the whole text of a written file. Prompts, replies, final answers and paths are
+    /// also kept. Do not assume that the result is safe to publish.
+    #[doc(alias("without_tool_output", "strip_tool_output"))]
     #[must_use]
     pub fn safe(mut self) -> Self {
         self.agents
@@ -16,7 +22,8 @@ impl Session {
         self
     }
 
-    /// The session without the blocks of any child. The children stay in the tree.
+    /// Removes the blocks of every agent except the root. The children stay in the tree.
+    #[doc(alias = "without_child_blocks")]
     #[must_use]
     pub fn compact(mut self) -> Self {
         self.agents.iter_mut().skip(1).for_each(|child| child.blocks = None);
@@ -25,7 +32,9 @@ impl Session {
 }
 
 impl Patch {
-    /// The patch for a client that holds [`Session::safe`].
+    /// Converts the patch for a client that holds the result of [`Session::safe`]. Like that method, this one does not
+    /// redact secrets.
+    #[doc(alias("without_tool_output", "strip_tool_output"))]
     #[must_use]
     pub fn safe(mut self) -> Self {
         match self.change {
@@ -36,7 +45,11 @@ impl Patch {
         self
     }
 
-    /// The patch, if any, for a client that holds [`Session::compact`] of the session with this id.
+    /// Converts the patch for a client that holds the result of [`Session::compact`].
+    ///
+    /// `session_id` is the session's id, which identifies the root agent. Returns `None` for a patch that changes only
+    /// a child's blocks.
+    #[doc(alias = "without_child_blocks")]
     pub fn compact(mut self, session_id: &str) -> Option<Self> {
         match self.change {
             Change::Snapshot { session } => self.change = session.compact().into(),
@@ -57,7 +70,10 @@ fn remove_tool_input_and_output(block: &mut Block) {
 }
 
 impl Tool {
-    /// Takes in a later view of the same call. Its fields win where it has them, and readiness latches.
+    /// Merges a later version of the same tool call into this one.
+    ///
+    /// Each field that `later` has replaces the current value, and the other fields are kept. Readiness never moves
+    /// back. For example, if this call is ready and `later` is not, the call stays ready and keeps its `detail`.
     pub fn merge(&mut self, later: Tool) {
         let earlier = std::mem::replace(self, later);
         let later_is_stale = earlier.subagent_session_ready.get() > self.subagent_session_ready.get();
@@ -83,7 +99,10 @@ impl Tool {
         self.ended_at = self.ended_at.or(earlier.ended_at);
     }
 
-    /// Cuts the call down to what [`Scope::conversation`](crate::Scope::conversation) keeps.
+    /// Reduces the call to what [`Scope::conversation`](crate::Scope::conversation) keeps.
+    ///
+    /// The raw input and output are removed. The output and each text in a diff are truncated to [`MAX_PREVIEW_BYTES`].
+    #[doc(alias = "truncate")]
     pub fn shorten(&mut self) {
         (self.raw_input, self.raw_output) = (None, None);
         let diffs = if let Some(Preview::Diff { diffs }) = &mut self.preview { &mut diffs[..] } else { &mut [] };

@@ -1,25 +1,27 @@
-//! A session's agents and childless launches, merged into the lines of a tree.
+//! Flattens a session's tree into rows for display. There is one row for each agent, and one for each launch that has
+//! no child.
 
 use foldhash::HashMap;
 
 use crate::ids::AgentId;
 use crate::model::{Agent, AgentKind, ChildlessLaunch, Detail, Session};
 
-/// One line of a tree: an agent, or a launch that has no child.
+/// One row of a displayed tree: an agent, or a launch that has no child.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row<'a> {
-    /// The root's is 0.
+    /// The depth in the tree. The root has depth 0.
     pub depth: usize,
-    /// No sibling comes after it.
+    /// Whether this is the last row among its siblings.
     pub is_last: bool,
-    /// What to call it.
+    /// The title to display.
     pub title: &'a str,
-    /// Why it cannot be opened, such as "Creating…", else its status. Empty for a launch whose child is not streamed.
+    /// The reason why the row cannot be opened, such as "Creating…", or else the agent's localized status. The label is
+    /// empty for a launch that is not disabled but whose child the source does not include.
     pub label: &'a str,
-    /// The agent, unless the row is a launch. Ask [`Agent::can_open`] before opening it.
+    /// The agent, or `None` if the row is a launch. Check [`Agent::can_open`] before opening the agent.
     pub agent: Option<&'a Agent>,
-    /// The launch, unless the row is an agent.
+    /// The launch, or `None` if the row is an agent.
     pub launch: Option<&'a ChildlessLaunch>,
 }
 
@@ -40,7 +42,8 @@ fn disabled_label(detail: &Detail) -> Option<&str> {
 }
 
 impl Session {
-    /// The tree to draw, from the root down and in launch order. Housekeeping agents are left out.
+    /// Returns the rows of the tree, depth first from the root, with siblings in launch order. Housekeeping agents are
+    /// left out.
     ///
     /// ```
     /// use offshoot_sdk::{Normalizer, Reducer};
@@ -55,7 +58,9 @@ impl Session {
         self.rows_where(|agent| agent.kind != AgentKind::Housekeeping)
     }
 
-    /// The same with the agents that `shown` admits. One that it refuses takes its descendants with it.
+    /// Like [`rows`](Self::rows), but includes the agents for which `shown` returns true.
+    ///
+    /// If an agent is left out, its descendants are left out too. The root is always included.
     pub fn rows_where(&self, mut shown: impl FnMut(&Agent) -> bool) -> impl Iterator<Item = Row<'_>> {
         let mut children: HashMap<&AgentId, Vec<&Agent>> = HashMap::default();
         for agent in &self.agents {

@@ -1,8 +1,8 @@
-//! Shortening text for titles and previews.
+//! Truncates text for titles and previews.
 
 const HEADLINE_CHARS: usize = 80;
 
-/// The start of the first line that has any text.
+/// Returns the first line that is not blank, truncated to [`HEADLINE_CHARS`] characters plus an ellipsis.
 pub(crate) fn headline(text: &str) -> Option<String> {
     let line = text.lines().map(str::trim).find(|line| !line.is_empty())?;
     Some(match line.char_indices().nth(HEADLINE_CHARS) {
@@ -11,7 +11,8 @@ pub(crate) fn headline(text: &str) -> Option<String> {
     })
 }
 
-/// Cuts text to `limit` bytes and an ellipsis. Cutting it again changes nothing.
+/// Truncates long text to at most `limit` bytes and appends an ellipsis. Text that is longer than `limit` by no more
+/// than the ellipsis is left unchanged, so a second call changes nothing.
 pub(crate) fn clip(text: &mut String, limit: usize) {
     if text.len() > limit + '…'.len_utf8() {
         let end = (0..=limit).rev().find(|&end| text.is_char_boundary(end)).unwrap_or(0);
