@@ -1,4 +1,7 @@
-//! Reports the tokens and files of a session since the last run: `checkpoint SESSION CURSOR_FILE`.
+//! Prints the tokens that a session used, and the files that it changed, since this program last ran. The position is
+//! stored in a cursor file between runs.
+//!
+//! Usage: `checkpoint SESSION CURSOR_FILE`
 
 use std::{env, fs};
 

@@ -1,4 +1,5 @@
-//! The agent's side of a launch: readiness is false while the child is set up, and true from then on.
+//! Shows how an agent announces a subagent over ACP and records it in a transcript. The readiness flag is false while
+//! the child is being created, and true from then on.
 
 use offshoot_acp_bridge::produce::{LaunchHandle, TranscriptWriter};
 use offshoot_sdk::{Launch, Status, Tokens};

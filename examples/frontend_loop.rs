@@ -1,9 +1,10 @@
-//! Embeds the SDK in a frontend: ACP messages go in, patches come out, and a button comes alive.
+//! Shows how to embed the SDK in a frontend. The program reads ACP messages, applies the resulting patches to a
+//! session, and prints a launch's button as it changes from "Creating…" to enabled.
 
 use futures::executor::block_on_stream;
 use offshoot_sdk::{Body, Change, Reducer, source};
 
-/// What an agent sends. Any `AsyncBufRead` will do, such as its standard output.
+/// Sample output of an agent. Any `AsyncBufRead` can be the input, such as a real agent's standard output.
 const AGENT: &str = r#"
 {"sessionUpdate":"tool_call","toolCallId":"c1","rawInput":{"description":"Survey"},"_meta":{"subagentSessionReady":false}}
 {"sessionUpdate":"tool_call_update","toolCallId":"c1","_meta":{"subagentSessionReady":true}}
@@ -12,7 +13,7 @@ const AGENT: &str = r#"
 "#;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // A small buffer stands in for messages that come one by one.
+    // The small buffer simulates messages that arrive one at a time.
     let agent = futures::io::BufReader::with_capacity(64, AGENT.as_bytes());
     let mut session = Reducer::new().session();
     for patch in block_on_stream(source::patches(source::from_reader(agent), Reducer::new())) {

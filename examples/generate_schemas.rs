@@ -1,4 +1,6 @@
-//! Writes the SDK's JSON Schemas into a folder, for a client generator: `generate_schemas FOLDER`.
+//! Writes the SDK's JSON Schemas into a directory, for use with a client generator.
+//!
+//! Usage: `generate_schemas DIRECTORY`
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! Teaches the bridge a new harness, whose agents each write a file of notes.
+//! Shows how to add support for another harness, by implementing `Harness` and `Decoder`. In this made-up harness, each
+//! agent writes one file with one JSON note on each line.
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,7 @@ enum Note {
     Done(bool),
 }
 
+/// Decodes the file of the agent that has this id.
 struct NotesDecoder(AgentId);
 
 impl Decoder for NotesDecoder {

@@ -1,4 +1,5 @@
-//! Replays a nested session from disk, and finds where its interrupted child would go on.
+//! Reads a sample session with nested subagents from disk and prints its tree. Then it loads the history from which an
+//! interrupted child could be resumed.
 
 use std::path::Path;
 

@@ -1,6 +1,9 @@
-//! Prints the subagents that are running in your home, by terminal, whenever that changes: `roster [SECONDS]`.
+//! Prints your running subagents, grouped by terminal, each time the list changes.
 //!
-//! Run `offshoot hooks install` once, and start each agent with an id of your own: `OFFSHOOT_TERMINAL_ID=left claude`.
+//! Usage: `roster [SECONDS]`
+//!
+//! Run `offshoot hooks install` once. Then start each agent with a terminal id that you choose, for example
+//! `OFFSHOOT_TERMINAL_ID=left claude`.
 
 use std::time::{Duration, Instant, SystemTime};
 

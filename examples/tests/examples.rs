@@ -1,4 +1,5 @@
-//! Runs each example, which `cargo test` has built beside this program.
+//! Runs each example in a temporary home directory and checks its output. `cargo test` builds the examples before it
+//! runs these tests.
 
 use std::path::Path;
 use std::process::Command;

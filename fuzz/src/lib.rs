@@ -1,11 +1,13 @@
-//! What the fuzz targets share: ways to feed a decoder, and what must hold of any session.
+//! Helpers that the fuzz targets share. They pass input to a decoder, reduce the events, and assert the invariants that
+//! every session must satisfy.
 
 use std::collections::HashSet;
 
 use offshoot_acp_bridge::{Bridge, Home, Log};
 use offshoot_sdk::{Event, Reducer, Scope, Session, Timestamp};
 
-/// Decodes `data` at every level of detail, after a record that decides its format.
+/// Decodes and reduces `data` in the usage, tree and full scopes. `first_record` is passed first, and selects the
+/// decoder.
 pub fn decode_after(first_record: &str, data: &[u8]) {
     let bridge = Bridge::new(Home::at("nowhere"));
     for scope in [Scope::usage(), Scope::tree(), Scope::full()] {
@@ -18,7 +20,7 @@ pub fn decode_after(first_record: &str, data: &[u8]) {
     }
 }
 
-/// Folds events in two halves, as a follower would, and checks the session.
+/// Applies the events in two batches, as a follower of a growing file would, and asserts the session's invariants.
 pub fn reduce(scope: Scope, mut events: Vec<Event>) {
     let (mut reducer, second_half) = (Reducer::with_scope(scope), events.split_off(events.len() / 2));
     for half in [events, second_half] {

@@ -1,4 +1,4 @@
-//! ACP messages in every dialect.
+//! Fuzzes the decoding of ACP messages, in the dialect of every supported agent.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -1,4 +1,4 @@
-//! A Claude Code transcript.
+//! Fuzzes the decoder of Claude Code transcripts.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

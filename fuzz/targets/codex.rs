@@ -1,4 +1,4 @@
-//! A Codex rollout.
+//! Fuzzes the decoder of Codex transcripts, which Codex calls rollouts.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -1,4 +1,4 @@
-//! A stored cursor.
+//! Fuzzes the parser of stored cursors. A cursor that parses must be equal after it is printed and parsed again.
 #![no_main]
 
 use offshoot_acp_bridge::Cursor;

@@ -1,10 +1,11 @@
-//! Whole sessions on disk, with children, sidecars and team files. Lines of `---` cut the input into files.
+//! Fuzzes the reading of whole sessions from disk, including child transcripts, metadata files and team files. Lines
+//! that start with `---` split the input into files.
 #![no_main]
 
 use offshoot_acp_bridge::{Bridge, Home, Reader};
 use offshoot_sdk::Scope;
 
-/// Chosen by the input's first byte. The root's transcript comes first.
+/// The file names for each harness. The input's first byte selects the harness. The root's transcript comes first.
 const LAYOUTS: [(u8, &[&str]); 3] = [
     (
         b'c',

@@ -1,4 +1,4 @@
-//! Hook payloads, as Claude Code's and as Codex's.
+//! Fuzzes the decoders of hook payloads. Each input is decoded once for Claude Code and once for Codex.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -1,4 +1,4 @@
-//! A Qwen Code transcript.
+//! Fuzzes the decoder of Qwen Code transcripts.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

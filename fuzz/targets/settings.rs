@@ -1,4 +1,5 @@
-//! The editor of hook settings. A line of `---` parts the settings from the file with their trust entries.
+//! Fuzzes the editor that installs hooks into a harness's settings. A second install must change nothing, and an
+//! uninstall must succeed. A line of `---` separates the settings from the file that has their trust entries.
 #![no_main]
 
 use offshoot_acp_bridge::hooks::{HookCommand, HookState, Installer};

@@ -1,4 +1,4 @@
-//! Writes Codex rollouts, with their keys in the order that Codex uses.
+//! Builds Codex transcripts, called rollouts, for tests and benchmarks. The keys are in the order that Codex uses.
 
 use std::path::{Path, PathBuf};
 
@@ -8,18 +8,19 @@ use serde_json::{Value, json};
 /// 2026-03-01T10:00:00Z, when every fixture begins.
 const START_MILLIS: i64 = 1_772_359_200_000;
 
-/// A UUIDv7 that was made this many seconds into the fixture.
+/// Returns a UUIDv7 whose timestamp is this many seconds after the start of the fixture.
 pub fn id(seconds: i64, serial: u64) -> String {
     let millis = START_MILLIS + seconds * 1000;
     format!("{:08x}-{:04x}-7000-8000-{serial:012x}", millis >> 16, millis & 0xffff)
 }
 
-/// Token counts, with no cache.
+/// Returns token counts in Codex's format, with no cached tokens.
 pub fn counts(input: u64, output: u64) -> Value {
     json!({"input_tokens": input, "cached_input_tokens": 0, "output_tokens": output, "total_tokens": input + output})
 }
 
-/// One thread's rollout. Each record is a second later than the one before.
+/// A builder for the rollout of one thread, which is Codex's word for an agent. Each record's time is one second later
+/// than that of the record before it.
 #[derive(Clone, Debug)]
 pub struct Rollout {
     /// The thread's id.
@@ -32,22 +33,22 @@ pub struct Rollout {
 }
 
 impl Rollout {
-    /// A root that began this many seconds into the fixture.
+    /// Creates a root thread that started this many seconds after the start of the fixture.
     pub fn root(seconds: i64, serial: u64) -> Self {
         Self::with_meta(seconds, serial, json!({"source": "cli"}))
     }
 
-    /// A child of this thread, with the role `scout`.
+    /// Creates a child of the thread `parent`, with the role `scout`.
     pub fn child(parent: &str, seconds: i64, serial: u64) -> Self {
         Self::with_meta(seconds, serial, json!({"source": Self::spawned_by(parent)}))
     }
 
-    /// The `source` of a child.
+    /// Returns the `source` field of a child of `parent`.
     pub fn spawned_by(parent: &str) -> Value {
         json!({"subagent": {"thread_spawn": {"parent_thread_id": parent, "agent_role": "scout", "agent_nickname": "Ada"}}})
     }
 
-    /// A thread whose first line also has these keys.
+    /// Creates a thread whose `session_meta` record also has the keys of `meta`.
     pub fn with_meta(seconds: i64, serial: u64, mut meta: Value) -> Self {
         let id = id(seconds, serial);
         (meta["id"], meta["cwd"]) = (json!(id), json!("/p/app"));
@@ -55,7 +56,7 @@ impl Rollout {
             .record("session_meta", meta)
     }
 
-    /// Moves the clock.
+    /// Sets the time of the next record, in seconds after the start of the fixture.
     pub fn at(self, seconds: i64) -> Self {
         Self { now: seconds, ..self }
     }
@@ -110,17 +111,17 @@ impl Rollout {
         )
     }
 
-    /// Adds its output.
+    /// Adds the output of a function call.
     pub fn output(self, call: &str, output: impl ToString) -> Self {
         self.response(json!({"type": "function_call_output", "call_id": call, "output": output.to_string()}))
     }
 
-    /// Launches a child with the first generation of tools.
+    /// Launches a child with the first version of Codex's multi-agent tools.
     pub fn spawn(self, call: &str, child: &str) -> Self {
         self.call(call, "spawn_agent", json!({"message": "Look around."})).output(call, json!({"agent_id": child}))
     }
 
-    /// Adds a running total of input tokens, and its last step.
+    /// Adds a `token_count` event with the running total of input tokens and the count of the last request.
     pub fn total(self, total: u64, last: u64) -> Self {
         let info = json!({"total_token_usage": counts(total, 0), "last_token_usage": counts(last, 0)});
         self.event(json!({"type": "token_count", "info": info}))
@@ -133,26 +134,26 @@ impl Rollout {
         self.record("token_usage_record", record)
     }
 
-    /// Changes a file of the project.
+    /// Adds a completed change to a file of the project.
     pub fn edit(self, call: &str, path: &str) -> Self {
         let changes = json!({format!("/p/app/{path}"): {"type": "add", "content": "new\n"}});
         self.item(json!({"type": "FileChange", "id": call, "status": "completed", "changes": changes}))
     }
 
-    /// Adds a copy of all that another rollout holds.
+    /// Adds a copy of all the records of another rollout.
     pub fn copy(mut self, other: &Self) -> Self {
         self.text += &other.text;
         self
     }
 
-    /// Where Codex keeps it, in a home.
+    /// Returns the path at which Codex stores this rollout under `home`.
     pub fn path(&self, home: &Path) -> PathBuf {
         let time = Timestamp::from_millis(START_MILLIS + self.started_at * 1000).to_string();
         let day = time[..10].split('-').fold(home.join(".codex").join("sessions"), |path, part| path.join(part));
         day.join(format!("rollout-{}-{}.jsonl", time[..19].replace(':', "-"), self.id))
     }
 
-    /// Writes it there.
+    /// Writes the rollout to its [`path`](Self::path) under `home`, and returns that path.
     pub fn save(&self, home: &Path) -> PathBuf {
         let path = self.path(home);
         std::fs::create_dir_all(path.parent().expect("a day's folder")).expect("a writable home");

@@ -1,4 +1,5 @@
-//! Sessions of extreme shapes. Each request in them costs [`REQUEST_TOKENS`].
+//! Generates Codex sessions that are extremely wide, deep or large. Each request in them uses [`REQUEST_TOKENS`]
+//! tokens.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -9,15 +10,15 @@ use crate::codex::{Rollout, id};
 /// The input tokens of every request.
 pub const REQUEST_TOKENS: u64 = 100;
 
-/// What a correct reader finds.
+/// The totals that a correct reader finds in a generated session.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Truth {
     /// The session's id.
     pub id: String,
-    /// Its agents, the root included.
+    /// The number of agents, including the root.
     pub agents: usize,
-    /// Its requests.
+    /// The number of requests.
     pub requests: u64,
 }
 
@@ -25,7 +26,7 @@ fn child_rollout(parent: &str, serial: u64) -> Rollout {
     Rollout::child(parent, 0, serial).turn("Work.").spend(REQUEST_TOKENS)
 }
 
-/// A root with this many children.
+/// Writes a session whose root has this many children.
 pub fn wide(home: &Path, children: u64) -> io::Result<Truth> {
     let mut root = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=children {
@@ -36,7 +37,7 @@ pub fn wide(home: &Path, children: u64) -> io::Result<Truth> {
     Ok(Truth { id: id(0, 0), agents: children as usize + 1, requests: children + 1 })
 }
 
-/// A chain of this many agents below a root, each the child of the one before.
+/// Writes a session with a chain of this many agents below the root, each the child of the one before.
 pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
     let mut thread = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=depth {
@@ -47,7 +48,7 @@ pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
     Ok(Truth { id: id(0, 0), agents: depth as usize + 1, requests: depth + 1 })
 }
 
-/// One rollout with this many turns, each with a line of this many bytes of inline image.
+/// Writes one rollout with this many turns. Each turn has a line with an inline image of `image_bytes` bytes.
 pub fn images(home: &Path, turns: u64, image_bytes: u64) -> io::Result<Truth> {
     let mut root = Rollout::root(0, 0);
     let mut file = BufWriter::with_capacity(1 << 20, File::create(root.save(home))?);

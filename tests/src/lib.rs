@@ -1,4 +1,5 @@
-//! Tests across the crates.
+//! Generators of test data that the cross-crate tests in `tests/tests` and the benchmarks in `src/bin` share. This
+//! crate also compiles the Rust examples of the manual as doctests.
 
 pub mod codex;
 pub mod huge;

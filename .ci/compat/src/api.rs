@@ -1,4 +1,5 @@
-//! What a crate's rustdoc JSON promises.
+//! Lists the guarantees of a crate's public Rust API, from the crate's rustdoc JSON. Each public item becomes one line,
+//! and so does each method that an implementer of a trait must write.
 
 use serde_json::Value;
 
@@ -6,7 +7,7 @@ use crate::{Guarantees, REQUIREMENT_PREFIX};
 
 pub fn guarantees(file: &str, rustdoc: &Value) -> Result<Guarantees, public_api::Error> {
     let api = public_api::Builder::from_rustdoc_json(file).omit_blanket_impls(true).build()?;
-    // Derived impls are kept, and the methods that come with them say nothing more.
+    // The lines for derived impls are kept. The methods of those impls add no information, so they are left out.
     let derived = [
         "clone",
         "eq",
@@ -32,7 +33,10 @@ pub fn guarantees(file: &str, rustdoc: &Value) -> Result<Guarantees, public_api:
     Ok(lines.chain(required_methods(rustdoc)).collect())
 }
 
-/// A method with no default breaks every implementation of its trait.
+/// Returns one requirement line for each of the crate's traits, and one for each trait member that has no default.
+///
+/// Adding such a member breaks every existing implementation of the trait. The trait's own line has an empty member
+/// name. It records that the trait exists, even if the trait has no required member.
 fn required_methods(rustdoc: &Value) -> Vec<String> {
     let (index, mut lines) = (&rustdoc["index"], Vec::new());
     for item in index.as_object().into_iter().flat_map(|items| items.values()).filter(|item| item["crate_id"] == 0) {

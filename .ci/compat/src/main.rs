@@ -1,7 +1,10 @@
-//! Usage: offshoot-compat check|record BASELINE_FOLDER FILE...
+//! Checks that the public Rust API and the JSON Schemas stay compatible with the released baseline.
 //!
-//! Each FILE is rustdoc JSON or a `*.schema.json`, and stands for a set of promises, one a line. `record` writes them
-//! into the baseline folder. `check` fails if a recorded promise is gone, or if a new line demands more of users.
+//! Usage: offshoot-compat check|record BASELINE_DIRECTORY FILE...
+//!
+//! Each FILE is rustdoc JSON or a `*.schema.json`, and is converted into guarantees, one on each line. `record` writes
+//! the guarantees into the baseline directory. `check` fails if a recorded guarantee is missing, or if a released trait
+//! has a new required method.
 
 mod api;
 mod schema;
@@ -14,7 +17,8 @@ use std::{env, fs};
 
 type Guarantees = BTreeSet<String>;
 
-/// Begins a line that is a demand on users of what follows it, up to the tab.
+/// Starts a line that states what implementers of a trait must provide. The trait's name, a tab and the member's name
+/// follow.
 const REQUIREMENT_PREFIX: &str = "demanded by ";
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -43,6 +47,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     Ok(if broken { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
+/// Describes each difference between `released` and `current` that would break a user.
+///
+/// Removing an ordinary line is a breaking change, and adding one is not. For a requirement line it is the opposite:
+/// adding one is a breaking change, unless the trait itself is new. For example, a new required method on the released
+/// `Harness` trait is reported, but a new trait with required methods is not.
 fn breaking_changes(released: &Guarantees, current: &Guarantees) -> Vec<String> {
     let trait_name = |line: &str| Some(line.strip_prefix(REQUIREMENT_PREFIX)?.split('\t').next()?.to_owned());
     let released_traits: Guarantees = released.iter().filter_map(|line| trait_name(line)).collect();

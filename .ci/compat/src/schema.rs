@@ -1,4 +1,4 @@
-//! What a JSON Schema promises: each field's place and type, and whether it is always there.
+//! Lists the guarantees of a JSON Schema: each field's path and type, and whether the field is required.
 
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ pub fn guarantees(name: &str, schema: &Value) -> Guarantees {
     lines
 }
 
+/// Adds the lines for the schema at `path`, and for every schema nested in it. Descriptions are ignored.
 fn collect_guarantees(path: &str, schema: &Value, lines: &mut Guarantees) {
     let facts =
         ["type", "format", "const", "$ref"].into_iter().filter_map(|key| Some(format!(" {key}={}", schema.get(key)?)));
@@ -27,7 +28,7 @@ fn collect_guarantees(path: &str, schema: &Value, lines: &mut Guarantees) {
     for (key, step) in [("items", "[]"), ("additionalProperties", "{}")] {
         schema.get(key).into_iter().for_each(|inner| collect_guarantees(&format!("{path}{step}"), inner, lines));
     }
-    // Choices go by their tag, so that a new one in the middle moves no other.
+    // A choice is identified by its tag and not by its index, so inserting a choice changes no other line.
     for choice in ["oneOf", "anyOf", "allOf"].into_iter().flat_map(|key| array_items(&schema[key])) {
         let tag = choice["properties"].as_object().into_iter().flatten().find_map(|(_, field)| field["const"].as_str());
         collect_guarantees(&format!("{path}|{}", tag.unwrap_or_default()), choice, lines);

@@ -1,8 +1,8 @@
-//! Measures what following a large, quiet home costs.
+//! Measures the CPU time and memory needed to follow a home directory that has many sessions, none of them active.
 //!
 //!     cargo run --release -p offshoot-tests --bin idle_home -- [SESSIONS] [SECONDS]
 //!
-//! The defaults are 15,000 sessions and 300 seconds, which is long enough to include every periodic walk.
+//! The defaults are 15,000 sessions and 300 seconds, which is long enough to include every periodic scan.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!("{sessions} sessions listed and one page read in {:.0?}", started_at.elapsed());
 
-    // The first look at every transcript is part of starting.
+    // The first scan of all transcripts is part of startup, so wait for it before measuring.
     std::thread::sleep(Duration::from_secs(5));
     let (started_at, cpu) = (Instant::now(), ProcessTime::now());
     std::thread::sleep(Duration::from_secs(seconds.into()));
@@ -50,7 +50,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The three harnesses take turns, in 100 projects and at 40 sessions a day. One session in five has two children.
+/// Writes one old session, and returns the path of its root's transcript.
+///
+/// The sessions rotate through the three harnesses and 100 projects, with 40 sessions for each day. One session in five
+/// has two children.
 fn write_session(home: &Path, number: u32) -> io::Result<PathBuf> {
     let time = SystemTime::now() - Duration::from_secs(86_400 + u64::from(number) * 2160);
     let (at, project) = (Timestamp::from(time).to_string(), format!("-app{}", number % 100));

@@ -1,6 +1,7 @@
 //! Measures the delay that `offshoot proxy` adds to a message. Usage: `proxy_delay BINARY`
 //!
-//! The agent is this program again, echoing lines. Direct and proxied round trips alternate, so that noise hits both.
+//! The agent is a second copy of this program, which echoes each line. Direct and proxied round trips alternate, so
+//! that noise affects both equally.
 
 use std::error::Error;
 use std::io::{self, BufRead, BufReader, Write};
@@ -13,7 +14,7 @@ use serde_json::json;
 
 const ROUNDS: usize = 5000;
 const WARM_UP: usize = 200;
-/// Agents pause between messages, and waking a thread that sleeps is the slow case.
+/// The pause before each message. Real agents pause too, and waking a sleeping thread is the slow case.
 const PAUSE: Duration = Duration::from_micros(500);
 
 struct EchoConnection {
@@ -39,7 +40,7 @@ impl EchoConnection {
         Ok(())
     }
 
-    /// The median and the 99th percentile, in milliseconds.
+    /// Waits for the process to exit. Returns the median and the 99th percentile of the round trips, in milliseconds.
     fn close(mut self) -> io::Result<[f64; 2]> {
         self.process.wait()?;
         let times = &mut self.times[WARM_UP..];

@@ -1,4 +1,5 @@
-//! Measures reading on generated data, each time beside the cost of only parsing the same bytes.
+//! Measures how fast Offshoot reads generated sessions. For comparison, it also prints the time needed only to parse
+//! the same JSON.
 //!
 //!     cargo run --release --bin throughput -- [MEGABYTES]
 
@@ -67,7 +68,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Prints the least CPU time of three runs, since noise only adds.
+/// Runs `work` three times and prints the lowest CPU time, because noise can only add time.
 fn measure(name: &str, input: &str, unit: &str, work: impl Fn() -> usize) {
     let timed = |work: &dyn Fn() -> usize| {
         let run = |_| {
@@ -105,7 +106,8 @@ fn acp_log(updates: usize) -> String {
     (0..).flat_map(launch).take(updates).map(|update| format!("{}\n", message(update))).collect()
 }
 
-/// Claude Code's records. As in real sessions, tool results are most of the bytes, and each is there twice.
+/// Generates a Claude Code transcript. As in real sessions, tool results are most of the bytes, and each result appears
+/// twice.
 fn transcript(session: &str, agent: Option<&str>, number: u64) -> String {
     let turn = |turn: u64| {
         let (id, output) = (format!("{number}-{turn}"), source_code(60));
@@ -115,7 +117,7 @@ fn transcript(session: &str, agent: Option<&str>, number: u64) -> String {
         let result =
             json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": output}]});
         let at = Timestamp::from_millis((1_800_000_000 + turn as i64) * 1000).to_string();
-        // Key order is the harness's, because decoders may stop early in a record.
+        // The keys are in the order that Claude Code uses, because a decoder may stop before the end of a record.
         let head = format!(
             r#""parentUuid":null,"isSidechain":{},"cwd":"/app","sessionId":"{session}","agentId":{}"#,
             agent.is_some(),

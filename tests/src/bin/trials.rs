@@ -1,7 +1,8 @@
-//! Reads huge sessions under a cap on memory and time, each at full size and at a tenth of it.
+//! Checks that Offshoot reads huge generated sessions correctly within limits on memory and time. Each session is read
+//! at its full size and at a tenth of that size.
 //!
-//! `cargo run --release --bin trials [images|wide|deep]...` needs 5 GB in the temporary folder. Memory is read from
-//! `/proc`, so elsewhere than on Linux only time is capped.
+//! `cargo run --release --bin trials [images|wide|deep]...` needs 5 GB in the temporary directory. Memory use is read
+//! from `/proc`, so the memory limit applies only on Linux.
 
 use std::io;
 use std::path::Path;
@@ -18,7 +19,7 @@ const JOBS: [&str; 4] = ["tree", "show", "ls", "usage"];
 
 type Generator = fn(&Path, u64) -> io::Result<Truth>;
 
-/// The name, the full size, its unit, and what writes it.
+/// Each trial's name, its full size, the unit of that size, and the function that writes the session.
 const TRIALS: [(&str, u64, &str, Generator); 3] = [
     ("images", 50, "lines of 100 MB", |home, lines| huge::images(home, lines, 100_000_000)),
     ("wide", 10_000, "children", huge::wide),
@@ -63,7 +64,8 @@ fn main() -> io::Result<ExitCode> {
     Ok(if all_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// The agents and the tokens that one way of reading finds. `usage` knows no agents, and counts requests instead.
+/// Reads the session in the way that `job` names, and returns the numbers of agents and tokens found. The `usage` job
+/// does not see agents, so it returns the number of requests instead.
 fn run_job(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_acp_bridge::Error> {
     let bridge = Bridge::new(Home::at(home));
     match job {
@@ -84,7 +86,10 @@ fn run_job(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_ac
     }
 }
 
-/// Does the job in a process of its own, and gives the rest of its row.
+/// Runs the job in a child process, which is killed if it exceeds a limit.
+///
+/// Returns the remaining columns of the job's row in the table: as `Ok` if the job found the expected totals, and as
+/// `Err` otherwise.
 fn run_job_with_limits(job: &str, home: &Path, totals: &Truth) -> io::Result<Result<String, String>> {
     let mut command = Command::new(std::env::current_exe()?);
     let mut child = command.args(["--job", job]).arg(home).arg(&totals.id).stdout(Stdio::piped()).spawn()?;

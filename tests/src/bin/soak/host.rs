@@ -1,4 +1,4 @@
-//! An `offshoot serve` process on the soak's home.
+//! Starts, measures and stops an `offshoot serve` process that uses the soak test's temporary home directory.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;

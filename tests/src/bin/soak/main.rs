@@ -1,6 +1,8 @@
-//! Soaks `offshoot serve`: 50 streams follow ten growing sessions, and some keep reconnecting.
+//! A long-running load test (soak test) of `offshoot serve`. Fifty event streams follow ten growing sessions, and some
+//! of the streams reconnect repeatedly.
 //!
-//! Usage: `soak BINARY SECONDS`. It prints the host's memory over time, and fails if any stream missed a patch.
+//! Usage: `soak BINARY SECONDS`. The test prints the host's memory use over time, and fails if any stream missed a
+//! patch.
 
 mod host;
 mod memory;
@@ -19,7 +21,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 const SESSIONS: usize = 10;
 const STREAMS: usize = 50;
-/// Each session gets a tool call and its result this often, which is faster than any model works.
+/// How often each session gets a tool call and its result. This is faster than any model works.
 const STEP_INTERVAL: Duration = Duration::from_millis(500);
 const SAMPLES: u32 = 20;
 
@@ -33,7 +35,7 @@ fn main() -> Result<()> {
     let host = HostProcess::start(binary, home.path())?;
     let follow = |number: usize| {
         let (address, session) = (host.address.clone(), writers[number % SESSIONS].id.clone());
-        // The first stream of each session breaks off every 25 events.
+        // The first stream of each session reconnects after every 25 patches.
         let reconnect_after = if number < SESSIONS { 25 } else { usize::MAX };
         std::thread::spawn(move || reader::follow(&address, &session, reconnect_after))
     };
@@ -70,7 +72,8 @@ fn main() -> Result<()> {
     host.stop()
 }
 
-/// What it takes to hold the same sessions with no history of streams and patches. Growth beyond that is a leak.
+/// Measures the memory of a new host that has opened the same sessions, but has no history of streams and patches. If
+/// the long-running host grows faster than this baseline, it has a leak.
 fn fresh_host_megabytes(binary: &str, home: &Path, writers: &[SessionWriter]) -> Result<f64> {
     let host = HostProcess::start(binary, home)?;
     host.list_sessions()?;

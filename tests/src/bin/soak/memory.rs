@@ -1,18 +1,19 @@
-//! Tells the host's warm-up from its growth after that.
+//! Summarizes how much the host's memory grew during the soak test, leaving out the warm-up period.
 
 use std::time::Duration;
 
 use offshoot_sdk::limits::MAX_BACKLOG_AGE;
 
-/// Until then the patches that are kept for resuming pile up. From then on each replaces an old one.
+/// During the warm-up, the backlog of patches for reconnecting clients grows. After that, each new patch replaces an
+/// old one.
 const WARM_UP: Duration = MAX_BACKLOG_AGE;
 
-/// Sizes are in MB.
+/// One measurement of the host's memory. Sizes are in MB.
 pub struct MemorySample {
     pub at: Duration,
     pub written: f64,
     pub resident: f64,
-    /// Of a host that has only just opened the same sessions.
+    /// The resident memory of a new host that has only just opened the same sessions.
     pub fresh: f64,
 }
 

@@ -1,4 +1,5 @@
-//! A client that builds a session from one snapshot, one page and patches, and then compares it with the host's.
+//! The soak test's HTTP client. It builds a session from one snapshot, one page of blocks and the patches that follow,
+//! and then compares the result with the host's session.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
@@ -11,7 +12,7 @@ use serde_json::{Value, from_str, from_value};
 use crate::Result;
 use crate::writer::FINAL_TEXT;
 
-/// Twice the longest pause between heartbeats.
+/// How long to wait for data before failing. This is twice the longest pause between heartbeats.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
@@ -47,7 +48,7 @@ impl HostAddress {
         Ok(serde_json::from_reader(self.get(path, "")?)?)
     }
 
-    /// The root's blocks from `start`.
+    /// Fetches one page of the root's blocks, beginning at index `start`.
     fn page(&self, session: &str, start: usize) -> Result<BlockPage> {
         Ok(from_value(
             self.json(&format!("/api/sessions/{session}/agents/{session}/blocks?start={start}&limit=1000"))?,
@@ -55,6 +56,7 @@ impl HostAddress {
     }
 }
 
+/// A session's stream of server-sent events. Setting `reply` to `None` makes the next read reconnect from `last_id`.
 struct PatchStream<'a> {
     address: &'a HostAddress,
     path: String,
@@ -79,6 +81,10 @@ impl PatchStream<'_> {
     }
 }
 
+/// Follows a session until its final block has arrived, and reconnects after every `reconnect_after` patches.
+///
+/// Fails if patches stop or arrive out of order, if the host sends a second snapshot, or if the patched session differs
+/// from the host's.
 pub fn follow(address: &HostAddress, id: &str, reconnect_after: usize) -> Result<StreamStats> {
     let path = format!("/api/sessions/{id}/events?agent={id}");
     let (mut events, mut stats) =
@@ -90,7 +96,7 @@ pub fn follow(address: &HostAddress, id: &str, reconnect_after: usize) -> Result
     loop {
         let patch = events.next()?;
         match patch.change {
-            // A heartbeat comes only when nothing else is left to send.
+            // The host sends a heartbeat only when it has nothing else to send, so all patches have arrived.
             Change::Heartbeat(_) if session.root().blocks().last().and_then(Block::text) == Some(FINAL_TEXT) => break,
             Change::Heartbeat(_) if last_patch_at.elapsed() < IDLE_TIMEOUT => continue,
             Change::Heartbeat(_) => return Err(format!("{id}: patches stopped after {seq}").into()),

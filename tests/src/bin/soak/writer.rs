@@ -1,4 +1,4 @@
-//! A Claude Code session that keeps growing, through a handle that stays open.
+//! Writes a Claude Code session that keeps growing during the soak test. The transcript file stays open between writes.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -17,7 +17,7 @@ const STEPS_PER_CHILD: usize = 60;
 pub struct SessionWriter {
     pub id: String,
     pub bytes: usize,
-    /// How many the root's conversation has.
+    /// The number of blocks in the root's conversation.
     pub blocks: usize,
     file: File,
     subagents_dir: PathBuf,
