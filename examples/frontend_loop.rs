@@ -23,7 +23,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             change => matches!(change, Change::Snapshot { .. }),
         };
         session.apply(patch)?;
-        for tool in session.root().tools().filter(|_| redraw) {
+        if !redraw {
+            continue;
+        }
+        for tool in session.root().tools() {
             if let Some(detail) = &tool.detail {
                 println!("[{}] opens {:?}", detail.label, tool.targets());
             }

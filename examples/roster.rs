@@ -14,7 +14,8 @@ use offshoot_sdk::{Roster, RunningChildren};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let seconds = std::env::args().nth(1).map_or(Ok(u64::MAX), |text| text.parse())?;
     let mut feed = RosterFeed::listen(&Bridge::from_env(), Roster::new().max_children(8))?;
-    let (started_at, mut shown) = (Instant::now(), String::new());
+    let started_at = Instant::now();
+    let mut shown = String::new();
     loop {
         let now = SystemTime::now().into();
         let lines: Vec<_> = feed.poll(now).all(now).iter().map(describe).collect();

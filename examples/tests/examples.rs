@@ -7,7 +7,8 @@ use std::process::Command;
 use offshoot_sdk::{Normalizer, Reducer, Status};
 
 fn run(example: &str, args: &[&Path]) -> String {
-    let (home, test_binary) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
+    let home = tempfile::tempdir().unwrap();
+    let test_binary = std::env::current_exe().unwrap();
     let mut command = Command::new(test_binary.parent().unwrap().with_file_name("examples").join(example));
     let output =
         command.args(args).env_clear().env("HOME", home.path()).env("USERPROFILE", home.path()).output().unwrap();
@@ -24,7 +25,9 @@ fn frontend_loop() {
 
 #[test]
 fn emit_readiness() {
-    let (mut normalizer, mut reducer, mut flags) = (Normalizer::new(), Reducer::new(), Vec::new());
+    let mut normalizer = Normalizer::new();
+    let mut reducer = Reducer::new();
+    let mut flags = Vec::new();
     for frame in run("emit_readiness", &[]).lines() {
         reducer.extend(normalizer.push(frame));
         flags.push(reducer.session().root().tool("call-1").unwrap().subagent_session_ready.get().unwrap());
@@ -43,8 +46,8 @@ fn replay_and_resume() {
 #[test]
 fn checkpoint() {
     let folder = tempfile::tempdir().unwrap();
-    let (session, cursor) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join("sample/chats/checkout.jsonl"), folder.path().join("cursor"));
+    let session = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample/chats/checkout.jsonl");
+    let cursor = folder.path().join("cursor");
     assert!(run("checkpoint", &[&session, &cursor]).contains("src/cart.rs by [\"general-purpose-call_fix\"]"));
     assert_eq!(run("checkpoint", &[&session, &cursor]), "0 tokens\n");
 }

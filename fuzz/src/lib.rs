@@ -11,7 +11,8 @@ use offshoot_sdk::{Event, Reducer, Scope, Session, Timestamp};
 pub fn decode_after(first_record: &str, data: &[u8]) {
     let bridge = Bridge::new(Home::at("nowhere"));
     for scope in [Scope::usage(), Scope::tree(), Scope::full()] {
-        let (mut log, mut events) = (Log::new(&bridge, scope.clone()), Vec::new());
+        let mut log = Log::new(&bridge, scope.clone());
+        let mut events = Vec::new();
         for bytes in [first_record.as_bytes(), b"\n", data] {
             log.feed(bytes, None, &mut events);
         }
@@ -22,7 +23,8 @@ pub fn decode_after(first_record: &str, data: &[u8]) {
 
 /// Applies the events in two batches, as a follower of a growing file would, and asserts the session's invariants.
 pub fn reduce(scope: Scope, mut events: Vec<Event>) {
-    let (mut reducer, second_half) = (Reducer::with_scope(scope), events.split_off(events.len() / 2));
+    let mut reducer = Reducer::with_scope(scope);
+    let second_half = events.split_off(events.len() / 2);
     for half in [events, second_half] {
         reducer.extend(half);
         serde_json::to_string(&reducer.drain()).expect("patches are JSON");

@@ -12,7 +12,8 @@
 //! ```
 //! use offshoot_sdk::{Normalizer, Reducer};
 //!
-//! let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+//! let mut normalizer = Normalizer::new();
+//! let mut reducer = Reducer::new();
 //! reducer.extend(normalizer.push(
 //!     r#"{"sessionUpdate": "tool_call", "toolCallId": "c1", "_meta": {"subagentSessionReady": false}}"#,
 //! ));

@@ -163,7 +163,10 @@ impl Session {
                 }
             }
             Change::Session { harness, title, cwd, files } => {
-                (self.harness, self.title, self.cwd, self.files) = (harness, title, cwd, files);
+                self.harness = harness;
+                self.title = title;
+                self.cwd = cwd;
+                self.files = files;
             }
             Change::Team { team } => match self.teams.binary_search_by(|existing| existing.name.cmp(&team.name)) {
                 Ok(index) => self.teams[index] = team,
@@ -182,7 +185,7 @@ impl Session {
     fn upsert_agent(&mut self, mut agent: Agent) {
         match self.agents.iter_mut().find(|existing| existing.id == agent.id) {
             Some(existing) => {
-                let moved = (&existing.parent_id, existing.order) != (&agent.parent_id, agent.order);
+                let moved = existing.parent_id != agent.parent_id || existing.order != agent.order;
                 agent.blocks = existing.blocks.take();
                 *existing = agent;
                 if !moved {

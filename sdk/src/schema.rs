@@ -38,7 +38,10 @@ fn allow_unknown_variants(schema: &mut Schema) {
         properties.find(|(_, property)| property.get("const").is_some()).map(|(name, _)| name.clone())
     };
     let tag = choices.first().and_then(tag_of);
-    let value_of = |choice: &Value| tag.as_ref().map_or(choice, |tag| &choice["properties"][tag]).get("const").cloned();
+    let value_of = |choice: &Value| match &tag {
+        Some(tag) => choice["properties"][tag].get("const").cloned(),
+        None => choice.get("const").cloned(),
+    };
     let Some(known) = choices.iter().map(value_of).collect::<Option<Vec<_>>>() else { return };
     let other = json!({"type": "string", "not": {"enum": known}});
     let mut choice = match tag {

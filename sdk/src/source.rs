@@ -49,7 +49,9 @@ pub fn patches<'a>(source: impl EventSource + 'a, reducer: Reducer) -> BoxStream
         let events = EventSource::next_events(&mut source).await?;
         let has_more = events.is_some();
         reducer.extend(events.into_iter().flatten());
-        Ok(Some((stream::iter(reducer.drain()).map(Ok), has_more.then_some((source, reducer)))))
+        let patches = stream::iter(reducer.drain()).map(Ok);
+        let next_state = has_more.then_some((source, reducer));
+        Ok(Some((patches, next_state)))
     };
     stream::try_unfold(Some((source, reducer)), step).try_flatten().boxed()
 }
@@ -124,6 +126,6 @@ impl<R: AsyncBufRead + Send> EventSource for ReaderSource<R> {
             }
             self.reader.consume_unpin(length);
         }
-        Ok((!events.is_empty()).then_some(events))
+        if events.is_empty() { Ok(None) } else { Ok(Some(events)) }
     }
 }

@@ -51,7 +51,8 @@ impl Rollout {
     /// Creates a thread whose `session_meta` record also has the keys of `meta`.
     pub fn with_meta(seconds: i64, serial: u64, mut meta: Value) -> Self {
         let id = id(seconds, serial);
-        (meta["id"], meta["cwd"]) = (json!(id), json!("/p/app"));
+        meta["id"] = json!(id);
+        meta["cwd"] = json!("/p/app");
         Self { id, text: String::new(), started_at: seconds, now: seconds, turn: String::new() }
             .record("session_meta", meta)
     }

@@ -42,7 +42,8 @@ pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
     let mut thread = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=depth {
         let child = child_rollout(&thread.id, serial);
-        std::mem::replace(&mut thread, child).spawn("call_1", &id(0, serial)).answer("Done.").save(home);
+        thread.spawn("call_1", &id(0, serial)).answer("Done.").save(home);
+        thread = child;
     }
     thread.answer("Done.").save(home);
     Ok(Truth { id: id(0, 0), agents: depth as usize + 1, requests: depth + 1 })

@@ -38,7 +38,8 @@ pub fn guarantees(file: &str, rustdoc: &Value) -> Result<Guarantees, public_api:
 /// Adding such a member breaks every existing implementation of the trait. The trait's own line has an empty member
 /// name. It records that the trait exists, even if the trait has no required member.
 fn required_methods(rustdoc: &Value) -> Vec<String> {
-    let (index, mut lines) = (&rustdoc["index"], Vec::new());
+    let index = &rustdoc["index"];
+    let mut lines = Vec::new();
     for item in index.as_object().into_iter().flat_map(|items| items.values()).filter(|item| item["crate_id"] == 0) {
         let (Some(name), Some(members)) = (item["name"].as_str(), item["inner"]["trait"]["items"].as_array()) else {
             continue;

@@ -24,7 +24,8 @@ const REQUIREMENT_PREFIX: &str = "demanded by ";
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let args: Vec<String> = env::args().skip(1).collect();
     let [mode, baseline, files @ ..] = &args[..] else { return Err("usage: check|record BASELINE FILE...".into()) };
-    let (mut rust, mut json) = (Guarantees::new(), Guarantees::new());
+    let mut rust = Guarantees::new();
+    let mut json = Guarantees::new();
     for file in files {
         let document = serde_json::from_slice(&fs::read(file)?)?;
         match Path::new(file).file_name().and_then(|name| name.to_str()?.strip_suffix(".schema.json")) {
@@ -93,13 +94,8 @@ mod tests {
     #[test]
     fn a_variant_may_be_added_anywhere_but_not_removed() {
         let of = |tags: &[&str]| json!({"oneOf": tags.iter().map(|tag| json!({"properties": {"kind": {"const": tag}}})).collect::<Vec<_>>()});
-        assert_eq!(
-            (
-                count_breaking_changes(of(&["a"]), of(&["b", "a"])),
-                count_breaking_changes(of(&["b", "a"]), of(&["a"])) > 0
-            ),
-            (0, true)
-        );
+        assert_eq!(count_breaking_changes(of(&["a"]), of(&["b", "a"])), 0);
+        assert!(count_breaking_changes(of(&["b", "a"]), of(&["a"])) > 0);
     }
 
     #[test]

@@ -26,7 +26,9 @@ fn collect_guarantees(path: &str, schema: &Value, lines: &mut Guarantees) {
         collect_guarantees(&format!("{path}.{field}"), inner, lines);
     }
     for (key, step) in [("items", "[]"), ("additionalProperties", "{}")] {
-        schema.get(key).into_iter().for_each(|inner| collect_guarantees(&format!("{path}{step}"), inner, lines));
+        if let Some(inner) = schema.get(key) {
+            collect_guarantees(&format!("{path}{step}"), inner, lines);
+        }
     }
     // A choice is identified by its tag and not by its index, so inserting a choice changes no other line.
     for choice in ["oneOf", "anyOf", "allOf"].into_iter().flat_map(|key| array_items(&schema[key])) {

@@ -59,8 +59,14 @@ pub struct Event {
 impl Event {
     /// Creates an event with normal rank and no time, whose source is the agent's own transcript.
     pub fn new(agent: impl Into<AgentId>, kind: impl Into<EventKind>) -> Self {
-        let (agent, kind) = (agent.into(), kind.into());
-        Self { agent, at: None, source: Source::Transcript, rank: Rank::Normal, accounted: false, kind }
+        Self {
+            agent: agent.into(),
+            at: None,
+            source: Source::Transcript,
+            rank: Rank::Normal,
+            accounted: false,
+            kind: kind.into(),
+        }
     }
 
     /// Sets [`source`](#structfield.source).

@@ -168,8 +168,15 @@ pub struct Permission {
 impl Permission {
     /// Creates a request that waits for an answer.
     pub fn new(request_id: impl Into<Value>, agent_id: impl Into<AgentId>, options: Vec<PermissionOption>) -> Self {
-        let (request_id, agent_id) = (request_id.into(), agent_id.into());
-        Self { request_id, agent_id, tool_call_id: None, title: None, options, pending: true, selected_option_id: None }
+        Self {
+            request_id: request_id.into(),
+            agent_id: agent_id.into(),
+            tool_call_id: None,
+            title: None,
+            options,
+            pending: true,
+            selected_option_id: None,
+        }
     }
 }
 

@@ -65,9 +65,13 @@ impl Session {
 
     /// Returns the agent with this id or, if there is none, with this alias. `root` is an alias of the root agent.
     pub fn agent(&self, id: &str) -> Option<&Agent> {
-        let by_alias = || self.agents.iter().find(|agent| agent.aliases.iter().any(|alias| *alias == id));
-        let root = || (AgentId::root() == id).then(|| self.root());
-        self.agents.iter().find(|agent| agent.id == id).or_else(by_alias).or_else(root)
+        if let Some(agent) = self.agents.iter().find(|agent| agent.id == id) {
+            return Some(agent);
+        }
+        if let Some(agent) = self.agents.iter().find(|agent| agent.aliases.iter().any(|alias| *alias == id)) {
+            return Some(agent);
+        }
+        if AgentId::root() == id { Some(self.root()) } else { None }
     }
 
     /// Returns the direct children of an agent, in launch order.

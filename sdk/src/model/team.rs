@@ -83,8 +83,14 @@ pub struct Task {
 impl Task {
     /// Creates a task that has no owner and depends on no other task.
     pub fn new(id: impl Into<String>, subject: impl Into<String>, status: impl Into<String>) -> Self {
-        let (id, subject, status) = (id.into(), subject.into(), status.into());
-        Self { id, subject, description: None, status, owner: None, blocked_by: Vec::new() }
+        Self {
+            id: id.into(),
+            subject: subject.into(),
+            description: None,
+            status: status.into(),
+            owner: None,
+            blocked_by: Vec::new(),
+        }
     }
 }
 

@@ -98,7 +98,9 @@ impl Usage {
         self.tokens += tokens;
         match self.by_model.get_mut(model) {
             Some(sum) => *sum += tokens,
-            None => drop(self.by_model.insert(model.to_owned(), tokens)),
+            None => {
+                self.by_model.insert(model.to_owned(), tokens);
+            }
         }
     }
 }

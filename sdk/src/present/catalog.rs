@@ -103,7 +103,8 @@ impl Catalog {
     /// replaced.
     #[doc(alias = "plural")]
     pub fn count(&self, key: &str, count: usize) -> String {
-        self.format(&format!("{key}.{}", if count == 1 { "one" } else { "other" }), &[("count", &count)])
+        let plural_form = if count == 1 { "one" } else { "other" };
+        self.format(&format!("{key}.{plural_form}"), &[("count", &count)])
     }
 
     pub(crate) fn status(&self, status: Status) -> String {
@@ -136,7 +137,8 @@ mod tests {
 
     #[test]
     fn the_languages_have_the_same_keys_and_placeholders() {
-        let (english, chinese) = (Catalog::english(), Catalog::chinese());
+        let english = Catalog::english();
+        let chinese = Catalog::chinese();
         assert_eq!(english.strings.keys().collect::<Vec<_>>(), chinese.strings.keys().collect::<Vec<_>>());
         for key in english.strings.keys() {
             assert_eq!(placeholders(english.get(key)), placeholders(chinese.get(key)), "{key}");

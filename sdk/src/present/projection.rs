@@ -15,10 +15,11 @@ impl Session {
     #[doc(alias("without_tool_output", "strip_tool_output"))]
     #[must_use]
     pub fn safe(mut self) -> Self {
-        self.agents
-            .iter_mut()
-            .flat_map(|agent| agent.blocks.iter_mut().flatten())
-            .for_each(remove_tool_input_and_output);
+        for agent in &mut self.agents {
+            for block in agent.blocks.iter_mut().flatten() {
+                remove_tool_input_and_output(block);
+            }
+        }
         self
     }
 
@@ -26,7 +27,9 @@ impl Session {
     #[doc(alias = "without_child_blocks")]
     #[must_use]
     pub fn compact(mut self) -> Self {
-        self.agents.iter_mut().skip(1).for_each(|child| child.blocks = None);
+        for child in self.agents.iter_mut().skip(1) {
+            child.blocks = None;
+        }
         self
     }
 }
@@ -65,7 +68,9 @@ impl Patch {
 
 fn remove_tool_input_and_output(block: &mut Block) {
     if let Body::Tool(tool) = &mut block.body {
-        (tool.raw_input, tool.raw_output, tool.output) = (None, None, None);
+        tool.raw_input = None;
+        tool.raw_output = None;
+        tool.output = None;
     }
 }
 
@@ -104,9 +109,17 @@ impl Tool {
     /// The raw input and output are removed. The output and each text in a diff are truncated to [`MAX_PREVIEW_BYTES`].
     #[doc(alias = "truncate")]
     pub fn shorten(&mut self) {
-        (self.raw_input, self.raw_output) = (None, None);
-        let diffs = if let Some(Preview::Diff { diffs }) = &mut self.preview { &mut diffs[..] } else { &mut [] };
-        let texts = diffs.iter_mut().flat_map(|diff| [&mut diff.old_text, &mut diff.new_text, &mut diff.patch]);
-        texts.chain([&mut self.output]).flatten().for_each(|text| clip(text, MAX_PREVIEW_BYTES));
+        self.raw_input = None;
+        self.raw_output = None;
+        if let Some(Preview::Diff { diffs }) = &mut self.preview {
+            for diff in diffs {
+                for text in [&mut diff.old_text, &mut diff.new_text, &mut diff.patch].into_iter().flatten() {
+                    clip(text, MAX_PREVIEW_BYTES);
+                }
+            }
+        }
+        if let Some(output) = &mut self.output {
+            clip(output, MAX_PREVIEW_BYTES);
+        }
     }
 }

@@ -64,7 +64,9 @@ impl Session {
     pub fn rows_where(&self, mut shown: impl FnMut(&Agent) -> bool) -> impl Iterator<Item = Row<'_>> {
         let mut children: HashMap<&AgentId, Vec<&Agent>> = HashMap::default();
         for agent in &self.agents {
-            if let Some(parent) = agent.parent_id.as_ref().filter(|_| shown(agent)) {
+            if let Some(parent) = &agent.parent_id
+                && shown(agent)
+            {
                 children.entry(parent).or_default().push(agent);
             }
         }
@@ -77,13 +79,10 @@ impl Session {
             let mut child_rows: Vec<_> =
                 launches.chain(agents.map(|child| (child.order, Row::for_agent(child, row.depth + 1)))).collect();
             child_rows.sort_by_key(|(order, _)| *order);
-            stack.extend(
-                child_rows
-                    .into_iter()
-                    .rev()
-                    .enumerate()
-                    .map(|(index_from_end, (_, row))| Row { is_last: index_from_end == 0, ..row }),
-            );
+            // Push in reverse, so that the first child is the next row to be popped.
+            for (index_from_end, (_, child_row)) in child_rows.into_iter().rev().enumerate() {
+                stack.push(Row { is_last: index_from_end == 0, ..child_row });
+            }
             Some(row)
         })
     }

@@ -18,7 +18,9 @@ use serde_json::{Value, json};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let argument = |position, default| std::env::args().nth(position).map_or(Ok(default), |text| text.parse::<u32>());
-    let (sessions, seconds, home) = (argument(1, 15_000)?, argument(2, 300)?, tempfile::tempdir()?);
+    let sessions = argument(1, 15_000)?;
+    let seconds = argument(2, 300)?;
+    let home = tempfile::tempdir()?;
     let paths = (0..sessions).map(|number| write_session(home.path(), number)).collect::<io::Result<Vec<_>>>()?;
 
     let started_at = Instant::now();
@@ -31,21 +33,25 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // The first scan of all transcripts is part of startup, so wait for it before measuring.
     std::thread::sleep(Duration::from_secs(5));
-    let (started_at, cpu) = (Instant::now(), ProcessTime::now());
+    let started_at = Instant::now();
+    let cpu = ProcessTime::now();
     std::thread::sleep(Duration::from_secs(seconds.into()));
     let cpu_fraction = cpu.elapsed().as_secs_f64() / started_at.elapsed().as_secs_f64();
     println!("at rest for {seconds} s: {:.2}% of a core", cpu_fraction * 100.0);
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status
-        .lines()
-        .filter_map(|line| line.strip_prefix("VmHWM:"))
-        .for_each(|peak| println!("peak memory: {}", peak.trim()));
+    for peak in status.lines().filter_map(|line| line.strip_prefix("VmHWM:")) {
+        println!("peak memory: {}", peak.trim());
+    }
 
-    let (path, started_at) = (paths.get(paths.len() / 100).ok_or("there are no sessions")?, Instant::now());
+    let path = paths.get(paths.len() / 100).ok_or("there are no sessions")?;
+    let started_at = Instant::now();
     File::options().append(true).open(path)?.write_all(b"\n")?;
-    let is_first =
-        |(): &()| follower.sessions("", 0, 1).sessions.iter().any(|row| row.summary.path.as_deref() == path.to_str());
-    futures::executor::block_on_stream(follower.changes()).find(is_first);
+    for () in futures::executor::block_on_stream(follower.changes()) {
+        let first_page = follower.sessions("", 0, 1);
+        if first_page.sessions.iter().any(|row| row.summary.path.as_deref() == path.to_str()) {
+            break;
+        }
+    }
     println!("a write to a quiet session was listed after {:.0?}", started_at.elapsed());
     Ok(())
 }
@@ -56,10 +62,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// has two children.
 fn write_session(home: &Path, number: u32) -> io::Result<PathBuf> {
     let time = SystemTime::now() - Duration::from_secs(86_400 + u64::from(number) * 2160);
-    let (at, project) = (Timestamp::from(time).to_string(), format!("-app{}", number % 100));
+    let at = Timestamp::from(time).to_string();
+    let project = format!("-app{}", number % 100);
     let id = |child: u32| format!("{number:08x}-0000-4000-8000-{child:012x}");
     let write = |child: u32| {
-        let (session, agent_id, is_root) = (id(0), id(child), child == 0);
+        let session = id(0);
+        let agent_id = id(child);
+        let is_root = child == 0;
         let (name, mut record): (_, Value) = match number % 3 {
             0 => {
                 let child_suffix = if is_root { String::new() } else { format!("/subagents/agent-a{child}") };
@@ -77,7 +86,8 @@ fn write_session(home: &Path, number: u32) -> io::Result<PathBuf> {
                 let spawn = json!({"subagent": {"thread_spawn": {"parent_thread_id": session}}});
                 let payload =
                     json!({"id": agent_id, "cwd": "/app", "source": if is_root { json!("cli") } else { spawn }});
-                let (day, second) = (at[..10].replace('-', "/"), at[..19].replace(':', "-"));
+                let day = at[..10].replace('-', "/");
+                let second = at[..19].replace(':', "-");
                 (
                     format!(".codex/sessions/{day}/rollout-{second}-{agent_id}"),
                     json!({"type": "session_meta", "payload": payload}),
@@ -92,6 +102,9 @@ fn write_session(home: &Path, number: u32) -> io::Result<PathBuf> {
         fs::write(&path, format!("{record}\n"))?;
         File::options().append(true).open(&path)?.set_modified(time).map(|()| path)
     };
-    (1..=2).filter(|_| number.is_multiple_of(5)).try_for_each(|child| write(child).map(drop))?;
+    if number.is_multiple_of(5) {
+        write(1)?;
+        write(2)?;
+    }
     write(0)
 }

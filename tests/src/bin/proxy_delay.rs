@@ -32,7 +32,8 @@ impl EchoConnection {
 
     fn round_trip(&mut self, message: &str) -> io::Result<()> {
         std::thread::sleep(PAUSE);
-        let (mut echo, start) = (String::new(), Instant::now());
+        let mut echo = String::new();
+        let start = Instant::now();
         self.process.stdin.as_ref().expect("it is piped").write_all(message.as_bytes())?;
         self.output.read_line(&mut echo)?;
         self.times.push(start.elapsed());
@@ -52,7 +53,10 @@ impl EchoConnection {
 fn main() -> Result<(), Box<dyn Error>> {
     let binary = std::env::args_os().nth(1).ok_or("usage: proxy_delay BINARY")?;
     if binary == "--echo" {
-        return Ok(io::stdin().lines().try_for_each(|line| io::stdout().write_all((line? + "\n").as_bytes()))?);
+        for line in io::stdin().lines() {
+            io::stdout().write_all((line? + "\n").as_bytes())?;
+        }
+        return Ok(());
     }
     let echo = std::env::current_exe()?;
     println!("{ROUNDS} round trips each, in ms. A round trip is two messages, so each gains half the difference.\n");
@@ -77,7 +81,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             direct.round_trip(&message)?;
             proxied.round_trip(&message)?;
         }
-        let (direct, proxied) = (direct.close()?, proxied.close()?);
+        let direct = direct.close()?;
+        let proxied = proxied.close()?;
         let added = [0, 1].map(|column| (proxied[column] - direct[column]) / 2.0);
         let figures = [direct, proxied, added].concat().iter().map(|ms| format!("{ms:.3}")).collect::<Vec<_>>();
         let setup = if observed { "with `--record` and a listener" } else { "alone" };

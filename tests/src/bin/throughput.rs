@@ -22,17 +22,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     let megabytes: usize = std::env::args().nth(1).map_or(Ok(100), |text| text.parse())?;
     let log = acp_log(100_000);
     let reduce = || {
-        let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
-        log.lines().for_each(|line| reducer.extend(normalizer.push(line)));
+        let mut normalizer = Normalizer::new();
+        let mut reducer = Reducer::new();
+        for line in log.lines() {
+            reducer.extend(normalizer.push(line));
+        }
         reducer.into_session().agents.len()
     };
     measure("reduce 100,000 ACP updates", &log, "agents", reduce);
 
-    let (one_session_home, many_sessions_home) = (tempfile::tempdir()?, tempfile::tempdir()?);
-    let (mut text, mut root, mut number) = (String::new(), String::new(), 0);
+    let one_session_home = tempfile::tempdir()?;
+    let many_sessions_home = tempfile::tempdir()?;
+    let mut text = String::new();
+    let mut root = String::new();
+    let mut number = 0;
     while text.len() < megabytes * 1_000_000 {
         number += 1;
-        let (child, call) = (format!("a{number:016x}"), format!("launch{number}"));
+        let child = format!("a{number:016x}");
+        let call = format!("launch{number}");
         let records = transcript("big", Some(&child), number);
         write(one_session_home.path(), &format!("big/subagents/agent-{child}.jsonl"), &records)?;
         write(
@@ -72,7 +79,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn measure(name: &str, input: &str, unit: &str, work: impl Fn() -> usize) {
     let timed = |work: &dyn Fn() -> usize| {
         let run = |_| {
-            let (started_at, result) = (ProcessTime::now(), black_box(work()));
+            let started_at = ProcessTime::now();
+            let result = black_box(work());
             (started_at.elapsed(), result)
         };
         (0..3).map(run).min().unwrap_or_default()
@@ -110,7 +118,8 @@ fn acp_log(updates: usize) -> String {
 /// twice.
 fn transcript(session: &str, agent: Option<&str>, number: u64) -> String {
     let turn = |turn: u64| {
-        let (id, output) = (format!("{number}-{turn}"), source_code(60));
+        let id = format!("{number}-{turn}");
+        let output = source_code(60);
         let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 9000, "output_tokens": 200});
         let content = json!([{"type": "tool_use", "id": id, "name": "Read", "input": {"file_path": "/app/a.rs"}}]);
         let reply = json!({"id": id, "role": "assistant", "model": "m", "stop_reason": "tool_use", "usage": usage, "content": content});

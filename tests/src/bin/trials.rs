@@ -47,7 +47,11 @@ fn main() -> io::Result<ExitCode> {
     let mut all_passed = true;
     println!("{:<28}{:<7}{:>9}{:>9}  totals", "trial", "job", "seconds", "peak MB");
     for (name, full, unit, generate) in TRIALS {
-        for size in [full / 10, full].into_iter().filter(|_| arguments.is_empty() || arguments.contains(&name.into())) {
+        let selected = arguments.is_empty() || arguments.contains(&name.into());
+        if !selected {
+            continue;
+        }
+        for size in [full / 10, full] {
             let home = tempfile::tempdir()?;
             let totals = generate(home.path(), size)?;
             for job in JOBS {
@@ -106,8 +110,8 @@ fn run_job_with_limits(job: &str, home: &Path, totals: &Truth) -> io::Result<Res
     let output = child.wait_with_output()?;
     let numbers: Vec<u64> = String::from_utf8_lossy(&output.stdout).split_whitespace().flat_map(str::parse).collect();
     let [count, tokens, millis, peak] = numbers[..] else { return Ok(Err(format!("FAILED with {}", output.status))) };
-    let expected =
-        (if job == "usage" { totals.requests } else { totals.agents as u64 }, totals.requests * REQUEST_TOKENS);
+    let expected_count = if job == "usage" { totals.requests } else { totals.agents as u64 };
+    let expected = (expected_count, totals.requests * REQUEST_TOKENS);
     let row = format!("{:>9.2}{:>9}", millis as f64 / 1000.0, peak / 1024);
     Ok(if (count, tokens) == expected {
         Ok(format!("{row}  right"))

@@ -28,13 +28,15 @@ const SAMPLES: u32 = 20;
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [binary, seconds] = &arguments[..] else { return Err("usage: soak BINARY SECONDS".into()) };
-    let (duration, home) = (Duration::from_secs(seconds.parse()?), tempfile::tempdir()?);
+    let duration = Duration::from_secs(seconds.parse()?);
+    let home = tempfile::tempdir()?;
     let mut writers =
         (0..SESSIONS).map(|number| SessionWriter::create(home.path(), number)).collect::<Result<Vec<_>>>()?;
 
     let host = HostProcess::start(binary, home.path())?;
     let follow = |number: usize| {
-        let (address, session) = (host.address.clone(), writers[number % SESSIONS].id.clone());
+        let address = host.address.clone();
+        let session = writers[number % SESSIONS].id.clone();
         // The first stream of each session reconnects after every 25 patches.
         let reconnect_after = if number < SESSIONS { 25 } else { usize::MAX };
         std::thread::spawn(move || reader::follow(&address, &session, reconnect_after))
@@ -42,7 +44,8 @@ fn main() -> Result<()> {
     let readers: Vec<_> = (0..STREAMS).map(follow).collect();
 
     println!("seconds  written MB  resident MB  a fresh host");
-    let (started_at, mut samples) = (Instant::now(), Vec::new());
+    let started_at = Instant::now();
+    let mut samples = Vec::new();
     for sample in 1..=SAMPLES {
         while started_at.elapsed() < duration * sample / SAMPLES {
             writers.iter_mut().try_for_each(SessionWriter::step)?;
@@ -50,7 +53,8 @@ fn main() -> Result<()> {
             std::thread::sleep(STEP_INTERVAL);
         }
         let written = writers.iter().map(|writer| writer.bytes).sum::<usize>() as f64 / 1e6;
-        let (at, resident) = (started_at.elapsed(), host.resident_megabytes()?);
+        let at = started_at.elapsed();
+        let resident = host.resident_megabytes()?;
         let fresh = fresh_host_megabytes(binary, home.path(), &writers)?;
         println!("{:7}  {written:10.1}  {resident:11.1}  {fresh:12.1}", at.as_secs());
         samples.push(MemorySample { at, written, resident, fresh });
@@ -58,7 +62,8 @@ fn main() -> Result<()> {
     println!("{}", memory::summarize(&samples));
     writers.iter_mut().try_for_each(SessionWriter::finish)?;
 
-    let (mut patches, mut resumes) = (0, 0);
+    let mut patches = 0;
+    let mut resumes = 0;
     for (reader, writer) in readers.into_iter().zip(writers.iter().cycle()) {
         let stats = reader.join().map_err(|_| "a reader panicked")??;
         if stats.blocks != writer.blocks {
@@ -66,7 +71,8 @@ fn main() -> Result<()> {
                 format!("{}: {} blocks were written and {} arrived", writer.id, writer.blocks, stats.blocks).into()
             );
         }
-        (patches, resumes) = (patches + stats.patches, resumes + stats.resumes);
+        patches += stats.patches;
+        resumes += stats.resumes;
     }
     println!("{STREAMS} streams had {patches} patches, resumed {resumes} times, and missed none");
     host.stop()

@@ -21,8 +21,11 @@ pub fn summarize(samples: &[MemorySample]) -> String {
     let [warm, .., last] = &samples[samples.partition_point(|sample| sample.at < WARM_UP)..] else {
         return format!("warm-up takes {} s, so this run shows no steady state", WARM_UP.as_secs());
     };
-    let (start, end, written) = (warm.at.as_secs(), last.at.as_secs(), last.written - warm.written);
-    let (growth, needed) = (last.resident - warm.resident, last.fresh - warm.fresh);
+    let start = warm.at.as_secs();
+    let end = last.at.as_secs();
+    let written = last.written - warm.written;
+    let growth = last.resident - warm.resident;
+    let needed = last.fresh - warm.fresh;
     format!("{start} to {end} s: {written:.1} MB written; the host grew by {growth:.1} MB, a fresh one by {needed:.1}")
 }
 

@@ -35,11 +35,14 @@ impl HostAddress {
     }
 
     pub fn get(&self, path: &str, last_id: &str) -> Result<BufReader<TcpStream>> {
-        let (Self { host, token }, mut stream) = (self, TcpStream::connect(&self.host)?);
+        let Self { host, token } = self;
+        let mut stream = TcpStream::connect(host)?;
         stream.set_read_timeout(Some(IDLE_TIMEOUT))?;
         let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nLast-Event-ID: {last_id}\r\n");
         stream.write_all(format!("GET {path} HTTP/1.0\r\n{headers}\r\n").as_bytes())?;
-        let (mut reply, mut head) = (BufReader::new(stream), String::new());
+        let mut reply = BufReader::new(stream);
+        let mut head = String::new();
+        // The headers end with an empty line, which is two bytes long.
         while reply.read_line(&mut head)? > 2 {}
         if head.starts_with("HTTP/1.0 200") { Ok(reply) } else { Err(format!("{path}: {head}").into()) }
     }
@@ -87,11 +90,13 @@ impl PatchStream<'_> {
 /// from the host's.
 pub fn follow(address: &HostAddress, id: &str, reconnect_after: usize) -> Result<StreamStats> {
     let path = format!("/api/sessions/{id}/events?agent={id}");
-    let (mut events, mut stats) =
-        (PatchStream { address, path, last_id: String::new(), reply: None }, StreamStats::default());
+    let mut events = PatchStream { address, path, last_id: String::new(), reply: None };
+    let mut stats = StreamStats::default();
     let first = events.next()?;
     let Change::Snapshot { mut session, .. } = first.change else { return Err("no snapshot came first".into()) };
-    let (page, mut seq, mut last_patch_at) = (address.page(id, 0)?, first.seq, Instant::now());
+    let page = address.page(id, 0)?;
+    let mut seq = first.seq;
+    let mut last_patch_at = Instant::now();
     session.agents[0].blocks = Some(page.blocks);
     loop {
         let patch = events.next()?;
@@ -103,12 +108,16 @@ pub fn follow(address: &HostAddress, id: &str, reconnect_after: usize) -> Result
             Change::Snapshot { .. } => return Err(format!("{id}: a snapshot replaced the patches after {seq}").into()),
             _ if patch.seq <= seq => return Err(format!("{id}: patch {} came after {seq}", patch.seq).into()),
             Change::Block { .. } | Change::Text { .. } if patch.seq <= page.seq => continue,
-            _ => (seq, last_patch_at) = (patch.seq, Instant::now()),
+            _ => {
+                seq = patch.seq;
+                last_patch_at = Instant::now();
+            }
         }
         session.apply(patch)?;
         stats.patches += 1;
         if stats.patches.is_multiple_of(reconnect_after) {
-            (events.reply, stats.resumes) = (None, stats.resumes + 1);
+            events.reply = None;
+            stats.resumes += 1;
         }
     }
     stats.blocks = session.root().blocks().len();

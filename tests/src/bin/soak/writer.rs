@@ -25,7 +25,8 @@ pub struct SessionWriter {
 
 impl SessionWriter {
     pub fn create(home: &Path, number: usize) -> Result<Self> {
-        let (id, project) = (format!("soak-{number}"), home.join(".claude/projects/-soak"));
+        let id = format!("soak-{number}");
+        let project = home.join(".claude/projects/-soak");
         let subagents_dir = project.join(&id).join("subagents");
         fs::create_dir_all(&subagents_dir)?;
         let file = File::create(project.join(format!("{id}.jsonl")))?;
@@ -35,8 +36,8 @@ impl SessionWriter {
     }
 
     pub fn step(&mut self) -> Result<()> {
-        let (call, is_launch) =
-            (format!("{}-call-{}", self.id, self.blocks), self.blocks.is_multiple_of(STEPS_PER_CHILD));
+        let call = format!("{}-call-{}", self.id, self.blocks);
+        let is_launch = self.blocks.is_multiple_of(STEPS_PER_CHILD);
         let (name, input) = match is_launch {
             true => ("Agent", json!({"description": "Look around", "prompt": "Look."})),
             false => ("Bash", json!({"command": "make check"})),
@@ -60,7 +61,8 @@ impl SessionWriter {
     }
 
     fn record(&mut self, role: &str, content: Value) -> String {
-        let (id, now) = (format!("{}-{}", self.id, self.bytes), Timestamp::from(SystemTime::now()).to_string());
+        let id = format!("{}-{}", self.id, self.bytes);
+        let now = Timestamp::from(SystemTime::now()).to_string();
         let message =
             json!({"id": id, "role": role, "content": content, "usage": {"input_tokens": 900, "output_tokens": 40}});
         let record = json!({"type": role, "uuid": id, "sessionId": self.id, "cwd": "/soak", "timestamp": now, "message": message});
