@@ -13,12 +13,12 @@ use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Task, Timestamp};
 use super::{Decoder, Output, is_safe_name};
 
 records! {
-    Config { description, created_at, lead_agent_id, lead_session_id, members }
+    TeamConfigFile { description, created_at, lead_agent_id, lead_session_id, members }
     ConfigMember { agent_id, name, agent_type, model, joined_at, backend_type }
     TaskFile { id, subject, description, status, owner, blocked_by, metadata }
     TaskMetadata { #[serde(rename = "_internal")] internal }
-    Mail { from, text, summary, timestamp }
-    Protocol { r#type, timestamp, request_id }
+    InboxMessage { from, text, summary, timestamp }
+    ProtocolMessage { r#type, timestamp, request_id }
 }
 
 /// How much later than a transcript's first word of a team its configuration may say that it was made.
@@ -33,7 +33,7 @@ pub(crate) struct Lead {
 }
 
 #[derive(Clone)]
-struct Team {
+struct TeamHandle {
     name: String,
     /// Another session has since made a team of the same name, so the files are that one's.
     taken_over: Arc<AtomicBool>,
@@ -45,7 +45,7 @@ pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<
         return;
     }
     let (files, tasks) = (folder.join("teams").join(name), folder.join("tasks").join(name));
-    let team = Team { name: name.to_owned(), taken_over: Arc::default() };
+    let team = TeamHandle { name: name.to_owned(), taken_over: Arc::default() };
     out.read_document(files.join("config.json"), ConfigDecoder { team: team.clone(), lead });
     let inbox_team = team.clone();
     out.read_folder(files.join("inboxes"), move |path, out| {
@@ -62,13 +62,13 @@ pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<
 
 /// The type of a message that the harness sent in a member's name, such as `idle_notification`.
 pub(crate) fn protocol_kind(text: &str) -> Option<Cow<'_, str>> {
-    let message = serde_json::from_str::<Protocol<'_>>(text).ok().filter(|_| text.starts_with('{'))?;
+    let message = serde_json::from_str::<ProtocolMessage<'_>>(text).ok().filter(|_| text.starts_with('{'))?;
     message.r#type.filled().filter(|_| message.timestamp.is_some() || message.request_id.is_some())
 }
 
-impl Team {
+impl TeamHandle {
     /// Its name, while the files are its own.
-    fn own(&self) -> Option<&str> {
+    fn name_if_owned(&self) -> Option<&str> {
         (!self.taken_over.load(Ordering::Relaxed)).then_some(&self.name)
     }
 }
@@ -82,23 +82,26 @@ fn emit(out: &mut Output<'_>, at: Option<Timestamp>, kind: impl Into<EventKind>)
 }
 
 struct ConfigDecoder {
-    team: Team,
+    team: TeamHandle,
     lead: Lead,
 }
 
 impl Decoder for ConfigDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let config: Config<'_> = serde_json::from_slice(record)?;
+        let config: TeamConfigFile<'_> = serde_json::from_slice(record)?;
         // The session's id alone does not tell, since a resumed session keeps its team.
-        let is_later =
-            config.created_at.time().zip(self.lead.since).is_some_and(|(made, since)| made > since.plus(CREATION_LAG));
+        let is_later = config
+            .created_at
+            .time()
+            .zip(self.lead.since)
+            .is_some_and(|(created, since)| created > since.plus(CREATION_LAG));
         self.team.taken_over.store(is_later && !config.lead_session_id.is(&self.lead.session), Ordering::Relaxed);
-        let Some(team) = self.team.own() else {
+        let Some(team) = self.team.name_if_owned() else {
             self.missing(out);
             return Ok(());
         };
         let lead = config.lead_agent_id.filled().and_then(|id| Some(id.split('@').next()?.to_owned()));
-        let mut roster = Vec::new();
+        let mut member_names = Vec::new();
         for member in config.members.items().into_iter().map(Lazy::object::<ConfigMember<'_>>) {
             let Some(name) = member.name.filled() else { continue };
             let info = MemberInfo::new(team, &*name).agent_id(member.agent_id.filled());
@@ -107,12 +110,16 @@ impl Decoder for ConfigDecoder {
                 .model(member.model.filled())
                 .backend(member.backend_type.filled());
             emit(out, member.joined_at.time(), info);
-            roster.push(name.into_owned());
+            member_names.push(name.into_owned());
         }
         emit(
             out,
             None,
-            TeamInfo::new(team).description(config.description.filled()).lead(lead).roster(roster).disbanded(false),
+            TeamInfo::new(team)
+                .description(config.description.filled())
+                .lead(lead)
+                .roster(member_names)
+                .disbanded(false),
         );
         Ok(())
     }
@@ -122,11 +129,11 @@ impl Decoder for ConfigDecoder {
     }
 }
 
-struct TaskDecoder(Team);
+struct TaskDecoder(TeamHandle);
 
 impl Decoder for TaskDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let Some(team) = self.0.own() else { return Ok(()) };
+        let Some(team) = self.0.name_if_owned() else { return Ok(()) };
         let file: TaskFile<'_> = serde_json::from_slice(record)?;
         let id_of = |id: Lazy<'_>| id.filled().map(String::from).or_else(|| Some(id.u64()?.to_string()));
         if let Some(id) =
@@ -143,19 +150,22 @@ impl Decoder for TaskDecoder {
 }
 
 struct InboxDecoder {
-    team: Team,
+    team: TeamHandle,
     owner: String,
 }
 
 impl Decoder for InboxDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let Some(team) = self.team.own() else { return Ok(()) };
-        for mail in serde_json::from_slice::<Vec<Lazy<'_>>>(record)?.into_iter().map(Lazy::object::<Mail<'_>>) {
-            let (Some(from), Some(text), at) = (mail.from.filled(), mail.text.str(), mail.timestamp.time()) else {
+        let Some(team) = self.team.name_if_owned() else { return Ok(()) };
+        for message in
+            serde_json::from_slice::<Vec<Lazy<'_>>>(record)?.into_iter().map(Lazy::object::<InboxMessage<'_>>)
+        {
+            let (Some(from), Some(text), at) = (message.from.filled(), message.text.str(), message.timestamp.time())
+            else {
                 continue;
             };
             // This is the only record of the end of a turn of a teammate in Qwen Code.
-            if mail.summary.str().is_some_and(|summary| summary == format!("{from} completed a turn")) {
+            if message.summary.str().is_some_and(|summary| summary == format!("{from} completed a turn")) {
                 out.emit(Event::new(format!("{from}@{team}"), Status::Completed).source(Source::Sidecar).at(at));
             }
             if protocol_kind(&text).is_none() {

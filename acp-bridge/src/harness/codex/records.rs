@@ -8,8 +8,8 @@ use offshoot_sdk::decode::Lazy;
 
 records! {
     "snake_case";
-    Shape { r#type, payload, item, hook_event_name, transcript_path }
-    Record { timestamp, r#type, payload: Payload<'a> }
+    FormatProbe { r#type, payload, item, hook_event_name, transcript_path }
+    RolloutRecord { timestamp, r#type, payload: Payload<'a> }
     /// The keys of all payloads, and of the items in them, so that a line is parsed in one pass.
     Payload {
         r#type, id, turn_id, item, cwd, model, role, status, error, message, text, content, summary_text, images,
@@ -19,35 +19,35 @@ records! {
         agents_states, prompt, items, query,
         info, usage, response_id,
     }
-    MetaRecord { r#type, payload: Meta<'a> }
-    Meta { id, cwd, source, parent_thread_id, forked_from_id, thread_source, history_mode, history_base }
-    Origin { subagent, thread_spawn, other }
-    Spawn { parent_thread_id, agent_nickname, agent_role, agent_type, agent_path }
-    Part { r#type, text, completed }
+    SessionMetaRecord { r#type, payload: SessionMeta<'a> }
+    SessionMeta { id, cwd, source, parent_thread_id, forked_from_id, thread_source, history_mode, history_base }
+    ThreadSource { subagent, thread_spawn, other }
+    ThreadSpawn { parent_thread_id, agent_nickname, agent_role, agent_type, agent_path }
+    ContentPart { r#type, text, completed }
     TokenInfo { total_token_usage, last_token_usage }
-    Counts { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens }
-    Arguments { message, task_name, agent_type, target, id, input, command, plan }
-    Step { step, status }
+    TokenCounts { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens }
+    ToolArguments { message, task_name, agent_type, target, id, input, command, plan }
+    PlanStep { step, status }
     /// What the agent tools answer, and what a notification says of a child.
-    Answer { agent_id, agent_path, task_name, status, previous_status, timed_out, message }
-    State { completed, errored, status, message }
-    Wrapped { output, metadata }
-    Change { r#type, path, content, unified_diff, move_path }
-    Hook {
+    AgentToolResult { agent_id, agent_path, task_name, status, previous_status, timed_out, message }
+    StateFields { completed, errored, status, message }
+    WrappedOutput { output, metadata }
+    FileChange { r#type, path, content, unified_diff, move_path }
+    HookPayload {
         hook_event_name, session_id, turn_id, transcript_path, cwd, model, agent_id, agent_type, prompt,
         tool_name, tool_input, tool_use_id, tool_response, last_assistant_message,
     }
     StreamLine { r#type, thread_id, item: Payload<'a>, usage, error, message }
 }
 
-impl<'a> Meta<'a> {
+impl<'a> SessionMeta<'a> {
     /// Present for a thread that another started, be it by a launch or for a review.
     pub fn subagent(&self) -> Lazy<'a> {
-        self.source.object::<Origin<'_>>().subagent
+        self.source.object::<ThreadSource<'_>>().subagent
     }
 
-    pub fn spawn(&self) -> Spawn<'a> {
-        self.subagent().object::<Origin<'_>>().thread_spawn.object()
+    pub fn spawn(&self) -> ThreadSpawn<'a> {
+        self.subagent().object::<ThreadSource<'_>>().thread_spawn.object()
     }
 
     pub fn parent(&self) -> Option<Cow<'a, str>> {
@@ -57,7 +57,7 @@ impl<'a> Meta<'a> {
 
 /// Codex's input includes both cached parts, and its output the reasoning.
 pub(super) fn tokens(counts: Lazy<'_>) -> Tokens {
-    let counts: Counts<'_> = counts.object();
+    let counts: TokenCounts<'_> = counts.object();
     let [input, written, read, output] =
         [counts.input_tokens, counts.cache_write_input_tokens, counts.cached_input_tokens, counts.output_tokens]
             .map(|count| count.u64().unwrap_or(0));
@@ -65,19 +65,19 @@ pub(super) fn tokens(counts: Lazy<'_>) -> Tokens {
 }
 
 /// The entries of an object whose keys are ids or paths.
-pub(super) fn entries(object: Lazy<'_>) -> BTreeMap<String, Lazy<'_>> {
+pub(super) fn object_entries(object: Lazy<'_>) -> BTreeMap<String, Lazy<'_>> {
     object.object()
 }
 
 /// JSON that is written inside a string. Anything else gives an absent value.
-pub(super) fn embedded(text: &str) -> Lazy<'_> {
+pub(super) fn parse_embedded(text: &str) -> Lazy<'_> {
     serde_json::from_str(text).unwrap_or_default()
 }
 
 /// A string, or the text of a list of parts.
-pub(super) fn words(content: Lazy<'_>) -> Cow<'_, str> {
+pub(super) fn text_of(content: Lazy<'_>) -> Cow<'_, str> {
     let of_part = |part| {
-        let Part { r#type, text, .. } = Lazy::object(part);
+        let ContentPart { r#type, text, .. } = Lazy::object(part);
         let is_image = r#type.json().to_ascii_lowercase().contains("image");
         part.str().or_else(|| text.str()).or(is_image.then_some("[image]".into()))
     };

@@ -11,57 +11,57 @@ use offshoot_sdk::decode::{Line, LineSplitter};
 use offshoot_sdk::event::SessionInfo;
 use offshoot_sdk::{AgentId, Event, Source};
 
-use super::layout::folder_around;
+use super::layout::folder_containing;
 use super::records::Payload;
 use crate::harness::Output;
 
 /// The index as it was last read. Sessions share it, or a list of them would read it once for every row.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Titles(Arc<Mutex<Index>>);
+pub(super) struct TitleCache(Arc<Mutex<TitleIndex>>);
 
 #[derive(Debug, Default)]
-struct Index {
-    stamp: Option<(PathBuf, u64, Option<SystemTime>)>,
+struct TitleIndex {
+    file_version: Option<(PathBuf, u64, Option<SystemTime>)>,
     by_thread: HashMap<String, String>,
 }
 
-impl Titles {
+impl TitleCache {
     /// Gives the session its thread's name, now and whenever that changes.
-    pub fn announce(self, thread: String, out: &mut Output<'_>) {
-        let Some(folder) = folder_around(out.path(), out.home()) else { return };
-        let (path, mut announced) = (folder.join("session_index.jsonl"), None);
+    pub fn watch(self, thread: String, out: &mut Output<'_>) {
+        let Some(folder) = folder_containing(out.path(), out.home()) else { return };
+        let (path, mut emitted) = (folder.join("session_index.jsonl"), None);
         out.probe(move |out| {
-            if let Some(title) = self.of(&thread, &path).filter(|title| announced.as_ref() != Some(title)) {
+            if let Some(title) = self.title_of(&thread, &path).filter(|title| emitted.as_ref() != Some(title)) {
                 out.emit(Event::new(AgentId::root(), SessionInfo::new().title(title.as_str())).source(Source::Sidecar));
-                announced = Some(title);
+                emitted = Some(title);
             }
             out.is_following()
         });
     }
 
-    fn of(&self, thread: &str, path: &Path) -> Option<String> {
+    fn title_of(&self, thread: &str, path: &Path) -> Option<String> {
         let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        let stamp = Some((path.to_owned(), metadata.len(), metadata.modified().ok()));
+        let file_version = Some((path.to_owned(), metadata.len(), metadata.modified().ok()));
         let mut index = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if index.stamp != stamp {
-            *index = Index { stamp, by_thread: read(path).unwrap_or_default() };
+        if index.file_version != file_version {
+            *index = TitleIndex { file_version, by_thread: read_index(path).unwrap_or_default() };
         }
         index.by_thread.get(thread).cloned()
     }
 }
 
 /// A renamed thread has several lines, and the last counts. A bad line costs a title, so it is not reported.
-fn read(path: &Path) -> std::io::Result<HashMap<String, String>> {
+fn read_index(path: &Path) -> std::io::Result<HashMap<String, String>> {
     let (mut file, mut splitter, mut buffer) = (File::open(path)?, LineSplitter::new(), vec![0; 64 << 10]);
     let mut titles = HashMap::new();
-    let mut each = |line: Line<'_>| {
+    let mut on_line = |line: Line<'_>| {
         let entry: Payload<'_> =
             line.record.ok().and_then(|line| serde_json::from_slice(line).ok()).unwrap_or_default();
         titles.extend(entry.id.filled().map(String::from).zip(entry.thread_name.filled().map(String::from)));
     };
     while let count @ 1.. = file.read(&mut buffer)? {
-        splitter.feed(&buffer[..count], &mut each);
+        splitter.feed(&buffer[..count], &mut on_line);
     }
-    splitter.finish(each);
+    splitter.finish(on_line);
     Ok(titles)
 }

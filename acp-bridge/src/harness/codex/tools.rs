@@ -4,9 +4,9 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::ToolUpdate;
 use offshoot_sdk::{EventKind, Launch, Plan, PlanEntry, Preview, ToolCallId, ToolStatus};
 
+use super::emitter::RecordEmitter;
 use super::patch;
-use super::records::{Arguments, Payload, Step, Wrapped, embedded, words};
-use super::voice::Voice;
+use super::records::{Payload, PlanStep, ToolArguments, WrappedOutput, parse_embedded, text_of};
 use crate::harness::tools::call_update;
 
 pub(super) const SPAWN: &str = "spawn_agent";
@@ -15,7 +15,7 @@ pub(super) const PATCH: &str = "apply_patch";
 pub(super) const SCRIPT: &str = "exec";
 const COMMAND: &str = "exec_command";
 
-fn kind(name: &str) -> &'static str {
+fn tool_kind(name: &str) -> &'static str {
     match name {
         PATCH => "edit",
         SCRIPT | COMMAND | "Bash" | "shell" | "shell_command" | "local_shell" | "write_stdin" => "execute",
@@ -28,7 +28,7 @@ fn kind(name: &str) -> &'static str {
 }
 
 /// A title such as `apply_patch: src/lib.rs`.
-fn titled(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
+fn with_title(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
     const SUBJECT_CHARS: usize = 80;
     let Some(line) = subject.and_then(|subject| subject.lines().find(|line| !line.trim().is_empty())) else {
         return update;
@@ -37,44 +37,46 @@ fn titled(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
     update.title(format!("{name}: {}", cut.as_deref().unwrap_or(line)))
 }
 
-pub(super) fn launching(update: ToolUpdate, launch: Launch) -> ToolUpdate {
+pub(super) fn mark_as_launch(update: ToolUpdate, launch: Launch) -> ToolUpdate {
     update.launch(launch.background(true)).ready(false)
 }
 
 /// The update for a call that has just been made. `input` is an object, or the text of a patch or a script.
-pub(super) fn begin(id: &ToolCallId, name: &str, input: Lazy<'_>, voice: &Voice<'_, '_>) -> ToolUpdate {
-    let update = call_update(id, name, kind(name), input, &voice.agent, voice.out.scope());
+pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
+    let update = call_update(id, name, tool_kind(name), input, &emitter.agent, emitter.out.scope());
     match name {
         PATCH => {
             let text = patch_text(input);
-            let preview = voice.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in(&text) });
-            titled(update, name, patch::paths_in(&text).next()).preview(preview)
+            let preview = emitter.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in_patch(&text) });
+            with_title(update, name, patch::paths_in_patch(&text).next()).preview(preview)
         }
-        SCRIPT => script(update, &input.str().unwrap_or_default(), voice),
+        SCRIPT => describe_script(update, &input.str().unwrap_or_default(), emitter),
         SPAWN => {
-            let Arguments { message, task_name, agent_type, .. } = input.object();
+            let ToolArguments { message, task_name, agent_type, .. } = input.object();
             // Where a task has a name, its text is usually ciphertext, which has no spaces.
             let prompt = message.filled().filter(|text| !task_name.is_some() || text.len() < 64 || text.contains(' '));
-            let update = titled(update, name, task_name.filled().or(prompt.clone()).as_deref());
+            let update = with_title(update, name, task_name.filled().or(prompt.clone()).as_deref());
             let launch = Launch::new().agent_type(agent_type.filled().filter(|role| role != "default"));
-            launching(update, launch.description(task_name.filled()).prompt(prompt))
+            mark_as_launch(update, launch.description(task_name.filled()).prompt(prompt))
         }
-        _ if addresses_child(name) => titled(update, name, input.object::<Arguments<'_>>().target.filled().as_deref()),
+        _ if targets_agent(name) => {
+            with_title(update, name, input.object::<ToolArguments<'_>>().target.filled().as_deref())
+        }
         _ => update,
     }
 }
 
-pub(super) fn addresses_child(name: &str) -> bool {
+pub(super) fn targets_agent(name: &str) -> bool {
     matches!(name, "followup_task" | "send_message" | "send_input" | "interrupt_agent" | "close_agent")
 }
 
 pub(super) fn patch_text(input: Lazy<'_>) -> String {
-    let arguments: Arguments<'_> = input.object();
+    let arguments: ToolArguments<'_> = input.object();
     [input, arguments.input, arguments.command].into_iter().find_map(Lazy::str).unwrap_or_default().into()
 }
 
 /// A script is known by the first tool that it calls, or by that tool's command.
-fn script(update: ToolUpdate, code: &str, voice: &Voice<'_, '_>) -> ToolUpdate {
+fn describe_script(update: ToolUpdate, code: &str, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
     let mut calls = code.split("tools.").skip(1).filter_map(|rest| {
         let (name, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
         Some((name.rsplit("__").next()?, rest.strip_prefix('(')?))
@@ -85,24 +87,24 @@ fn script(update: ToolUpdate, code: &str, voice: &Voice<'_, '_>) -> ToolUpdate {
     };
     let first = calls.clone().next();
     let subject = first.map(|(name, rest)| (name == COMMAND).then(|| command(rest)).flatten().unwrap_or(name.into()));
-    let preview = voice.wants_blocks().then(|| Preview::Command { command: code.to_owned() });
-    let update = titled(update, SCRIPT, subject.as_deref()).preview(preview);
-    if calls.any(|(name, _)| name == SPAWN) { launching(update, Launch::new()) } else { update }
+    let preview = emitter.wants_blocks().then(|| Preview::Command { command: code.to_owned() });
+    let update = with_title(update, SCRIPT, subject.as_deref()).preview(preview);
+    if calls.any(|(name, _)| name == SPAWN) { mark_as_launch(update, Launch::new()) } else { update }
 }
 
-pub(super) fn plan(input: Lazy<'_>) -> Plan {
-    let steps = input.object::<Arguments<'_>>().plan.items().into_iter().map(Lazy::object::<Step<'_>>);
+pub(super) fn parse_plan(input: Lazy<'_>) -> Plan {
+    let steps = input.object::<ToolArguments<'_>>().plan.items().into_iter().map(Lazy::object::<PlanStep<'_>>);
     Plan::new(steps.filter_map(|step| Some(PlanEntry::new(step.step.str()?, step.status.str()?))))
 }
 
 /// A call's output, without the header or the JSON around it, and how the call ended, which only those say.
-pub(super) fn result(name: &str, output: &str) -> (String, ToolStatus) {
-    let wrapped = output.starts_with('{').then(|| embedded(output).object::<Wrapped<'_>>());
+pub(super) fn parse_output(name: &str, output: &str) -> (String, ToolStatus) {
+    let wrapped = output.starts_with('{').then(|| parse_embedded(output).object::<WrappedOutput<'_>>());
     let wrapped = wrapped.filter(|wrapped| wrapped.metadata.is_some()).unwrap_or_default();
     let mut header = output.lines().take(5).take_while(|line| *line != "Output:");
-    let stated =
+    let header_code =
         header.find_map(|line| line.strip_prefix("Exit code: ").or(line.strip_prefix("Process exited with code ")));
-    let code = stated.unwrap_or(wrapped.metadata.object::<Payload<'_>>().exit_code.json());
+    let code = header_code.unwrap_or(wrapped.metadata.object::<Payload<'_>>().exit_code.json());
     let status = match code {
         "0" => ToolStatus::Completed,
         "" if output.starts_with("aborted") || output.lines().nth(1) == Some("aborted by user") => {
@@ -118,7 +120,7 @@ pub(super) fn result(name: &str, output: &str) -> (String, ToolStatus) {
 }
 
 /// The status that an item or an end event states.
-pub(super) fn stated_status(item: &Payload<'_>) -> ToolStatus {
+pub(super) fn item_status(item: &Payload<'_>) -> ToolStatus {
     match item.status.str().as_deref() {
         _ if item.success.bool() == Some(false) || item.exit_code.u64().is_some_and(|code| code > 0) => {
             ToolStatus::Failed
@@ -130,15 +132,15 @@ pub(super) fn stated_status(item: &Payload<'_>) -> ToolStatus {
 }
 
 /// The whole of a command that is known from its item alone.
-pub(super) fn command_item(id: &ToolCallId, item: &Payload<'_>, voice: &Voice<'_, '_>) -> ToolUpdate {
+pub(super) fn command_update(id: &ToolCallId, item: &Payload<'_>, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
     let command = match item.command.items()[..] {
-        [_shell, flag, script] if flag.is("-lc") || flag.is("-c") => words(script).into_owned(),
-        [] => words(item.command).into_owned(),
-        _ => words(item.command).replace('\n', " "),
+        [_shell, flag, script] if flag.is("-lc") || flag.is("-c") => text_of(script).into_owned(),
+        [] => text_of(item.command).into_owned(),
+        _ => text_of(item.command).replace('\n', " "),
     };
-    let update = ToolUpdate::new(id).name(COMMAND).tool_kind(kind(COMMAND)).status(stated_status(item));
-    let update = titled(update, COMMAND, Some(&command));
-    if voice.wants_blocks() {
+    let update = ToolUpdate::new(id).name(COMMAND).tool_kind(tool_kind(COMMAND)).status(item_status(item));
+    let update = with_title(update, COMMAND, Some(&command));
+    if emitter.wants_blocks() {
         update.preview(Preview::Command { command }).output(item.aggregated_output.filled())
     } else {
         update
@@ -146,14 +148,14 @@ pub(super) fn command_item(id: &ToolCallId, item: &Payload<'_>, voice: &Voice<'_
 }
 
 /// Reports an edit by its item or end event, with the files that it changed.
-pub(super) fn edit_item(id: &ToolCallId, item: &Payload<'_>, cwd: Option<&str>, voice: &mut Voice<'_, '_>) {
-    let (status, paths) = (stated_status(item), patch::paths_of(item.changes));
+pub(super) fn emit_edit(id: &ToolCallId, item: &Payload<'_>, cwd: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
+    let (status, paths) = (item_status(item), patch::paths_in_changes(item.changes));
     let first =
         paths.first().map(|path| cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\'])).unwrap_or(path));
-    let preview = voice.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_of(item.changes) });
-    let update = ToolUpdate::new(id).name(PATCH).tool_kind(kind(PATCH)).status(status.clone()).preview(preview);
-    voice.say(titled(update, PATCH, first));
+    let preview = emitter.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in_changes(item.changes) });
+    let update = ToolUpdate::new(id).name(PATCH).tool_kind(tool_kind(PATCH)).status(status.clone()).preview(preview);
+    emitter.emit(with_title(update, PATCH, first));
     if status == ToolStatus::Completed {
-        paths.into_iter().for_each(|path| voice.say(EventKind::FileModified { path }));
+        paths.into_iter().for_each(|path| emitter.emit(EventKind::FileModified { path }));
     }
 }

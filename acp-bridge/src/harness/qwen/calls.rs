@@ -6,35 +6,35 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
 
-use super::records::{Arguments, CallResult, Display, Function, Part, Record, Response, result_status};
-use super::sidecar::status_named;
-use super::transcript::Transcript;
+use super::records::{CallResult, Function, LaunchArguments, Part, Record, Response, ResultDisplay, result_status};
+use super::sidecar::parse_status;
+use super::transcript::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::tools::call_update;
 
 #[derive(Default)]
-pub(super) struct Calls {
+pub(super) struct QwenCalls {
     /// By the id that the records use.
-    open: HashMap<String, OpenCall>,
+    open: HashMap<String, OpenQwenCall>,
     /// The records that have used each id, since some models repeat theirs.
     uses: HashMap<String, (String, usize)>,
 }
 
-pub(super) struct OpenCall {
+pub(super) struct OpenQwenCall {
     pub id: ToolCallId,
     name: String,
-    edited: Option<String>,
+    edited_path: Option<String>,
     /// For a launch, the type of its child.
-    pub launches: Option<String>,
+    pub child_type: Option<String>,
     teammate: Option<String>,
 }
 
-impl Calls {
-    pub fn open(&self, id: &str) -> Option<&OpenCall> {
+impl QwenCalls {
+    pub fn open(&self, id: &str) -> Option<&OpenQwenCall> {
         self.open.get(id)
     }
 
-    pub fn forget_open(&mut self) {
+    pub fn clear_open(&mut self) {
         self.open.clear();
     }
 
@@ -47,7 +47,7 @@ impl Calls {
     }
 
     /// A result with no id answers the only open call of its name.
-    fn answer(&mut self, id: Option<&str>, name: &str) -> Option<OpenCall> {
+    fn take_open(&mut self, id: Option<&str>, name: &str) -> Option<OpenQwenCall> {
         let only_of_name = || {
             let mut named = self.open.iter().filter(|(_, call)| call.name == name);
             named.next().filter(|_| named.next().is_none()).map(|(id, _)| id.clone())
@@ -69,24 +69,24 @@ pub(super) fn tool_kind(name: &str) -> &'static str {
     }
 }
 
-impl Transcript {
-    pub(super) fn call(&mut self, record: &Record<'_>, part: usize, call: Function<'_>, out: &mut Output<'_>) {
+impl QwenDecoder {
+    pub(super) fn on_call(&mut self, record: &Record<'_>, part: usize, call: Function<'_>, out: &mut Output<'_>) {
         let (name, uuid) = (call.name.str().unwrap_or_default(), record.uuid.str().unwrap_or_default());
         let written_id = call.id.filled().map_or_else(|| format!("{uuid}:{part}"), String::from);
         let id = self.calls.unique_id(&written_id, &uuid);
         let (input, kind): (ToolInput<'_>, _) = (call.args.object(), tool_kind(&name));
         let mut update = call_update(&id, &name, kind, call.args, &self.agent, out.scope()).inherited(self.inherited);
-        let mut open = OpenCall { id, name: name.to_string(), edited: None, launches: None, teammate: None };
+        let mut open = OpenQwenCall { id, name: name.to_string(), edited_path: None, child_type: None, teammate: None };
         if matches!(&*name, "agent" | "task") && !self.inherited {
-            let arguments: Arguments<'_> = call.args.object();
+            let arguments: LaunchArguments<'_> = call.args.object();
             let launch = input.launch().background(arguments.run_in_background.bool() == Some(true));
-            open.launches = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
+            open.child_type = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
             open.teammate = arguments.name.filled().map(String::from).filter(|_| self.teammates.has_team());
-            self.teammates.expect(open.teammate.as_deref(), &open.id);
+            self.teammates.record_launch(open.teammate.as_deref(), &open.id);
             // The root's file never has the flag, and without this a launch that never had a session would open.
             update = update.launch(launch).ready(false);
         } else if kind == "edit" && !self.inherited {
-            open.edited = input.path().map(String::from);
+            open.edited_path = input.path().map(String::from);
         }
         out.emit(self.event(update));
         if let Some(plan) = input.plan().filter(|_| name == "todo_write" && !self.inherited) {
@@ -95,21 +95,21 @@ impl Transcript {
         self.calls.open.insert(written_id, open);
     }
 
-    pub(super) fn results(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
+    pub(super) fn on_results(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
         let result: CallResult<'_> = record.tool_call_result.object();
         for part in parts.iter().filter(|part| part.function_response.is_some()) {
-            self.result(part.function_response.object(), &result, out);
+            self.on_result(part.function_response.object(), &result, out);
         }
         self.cancelled |= result.status.is("cancelled");
         out.emit(self.event(if self.cancelled { Status::Cancelled } else { Status::Running }));
     }
 
-    fn result(&mut self, function: Function<'_>, result: &CallResult<'_>, out: &mut Output<'_>) {
+    fn on_result(&mut self, function: Function<'_>, result: &CallResult<'_>, out: &mut Output<'_>) {
         let (written_id, name) =
             (function.id.filled().or_else(|| result.call_id.filled()), function.name.str().unwrap_or_default());
-        let call = self.calls.answer(written_id.as_deref(), &name);
+        let call = self.calls.take_open(written_id.as_deref(), &name);
         let Some(id) = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from)) else { return };
-        let (response, display): (Response<'_>, Display<'_>) =
+        let (response, display): (Response<'_>, ResultDisplay<'_>) =
             (function.response.object(), result.result_display.object());
         let status = result_status(result, &response);
         let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.inherited);
@@ -118,8 +118,8 @@ impl Transcript {
             update = update.output([response.output, response.error].into_iter().find_map(Lazy::str)).raw_output(raw);
         }
         match call {
-            Some(call) if call.launches.is_some() => return self.launch_result(&call, update, &display, out),
-            Some(OpenCall { edited: Some(path), .. }) if status == ToolStatus::Completed => {
+            Some(call) if call.child_type.is_some() => return self.on_launch_result(&call, update, &display, out),
+            Some(OpenQwenCall { edited_path: Some(path), .. }) if status == ToolStatus::Completed => {
                 out.emit(self.event(EventKind::FileModified { path }))
             }
             _ => {}
@@ -130,8 +130,14 @@ impl Transcript {
         }
     }
 
-    fn launch_result(&mut self, call: &OpenCall, mut update: ToolUpdate, display: &Display<'_>, out: &mut Output<'_>) {
-        let status = update.status.value().and_then(|status| status_named(status.as_str()));
+    fn on_launch_result(
+        &mut self,
+        call: &OpenQwenCall,
+        mut update: ToolUpdate,
+        display: &ResultDisplay<'_>,
+        out: &mut Output<'_>,
+    ) {
+        let status = update.status.value().and_then(|status| parse_status(status.as_str()));
         if let Some(name) =
             call.teammate.as_deref().filter(|_| status == Some(Status::Completed) && !display.r#type.is_some())
         {
@@ -139,14 +145,16 @@ impl Transcript {
             return self.teammate_launched(name, out);
         }
         let background = display.status.is("background");
-        let shown = display.status.str().and_then(|status| status_named(&status)).filter(|shown| shown.is_outcome());
-        let outcome = if status == Some(Status::Cancelled) { status } else { shown.or(status).filter(|_| !background) };
+        let displayed =
+            display.status.str().and_then(|status| parse_status(&status)).filter(|displayed| displayed.is_outcome());
+        let outcome =
+            if status == Some(Status::Cancelled) { status } else { displayed.or(status).filter(|_| !background) };
         let ready = display.subagent_session_ready.bool();
         update = update.outcome(outcome).ready(ready).launch(offshoot_sdk::Launch::new().background(background));
         // A child's record of its own launch shows success even when the grandchild failed.
         out.emit(self.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
         if ready.unwrap_or(background || display.execution_summary.is_some()) {
-            let child = self.presume_child(call, display.subagent_name.filled().as_deref(), out);
+            let child = self.link_provisional_child(call, display.subagent_name.filled().as_deref(), out);
             if let Some(failed) = outcome.filter(|outcome| *outcome == Status::Failed) {
                 let report = StatusReport::new(failed).message(display.terminate_reason.filled());
                 out.emit(Event::new(child, report).source(Source::Parent).at(self.at).rank(Rank::Strong));
@@ -155,9 +163,14 @@ impl Transcript {
     }
 
     /// Links the child that a launch is known to have made, in case its sidecar is gone. Its id follows from the call.
-    pub(super) fn presume_child(&self, call: &OpenCall, agent_type: Option<&str>, out: &mut Output<'_>) -> AgentId {
+    pub(super) fn link_provisional_child(
+        &self,
+        call: &OpenQwenCall,
+        agent_type: Option<&str>,
+        out: &mut Output<'_>,
+    ) -> AgentId {
         let child =
-            AgentId::from(format!("{}-{}", agent_type.or(call.launches.as_deref()).unwrap_or_default(), call.id));
+            AgentId::from(format!("{}-{}", agent_type.or(call.child_type.as_deref()).unwrap_or_default(), call.id));
         for kind in
             [EventKind::from(AgentInfo::new().provisional(true)), Link::new(&self.agent).call(call.id.clone()).into()]
         {

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::sidecar::Sidecar;
-use super::transcript::Transcript;
+use super::sidecar::MetaFileDecoder;
+use super::transcript::QwenDecoder;
 use crate::harness::Output;
 
-fn named(path: &Path, name: &str) -> bool {
+fn has_file_name(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own == name)
 }
 
 /// The project folder that a root transcript lies in, directly under `chats` or archived below it.
 fn project_of(chat: &Path) -> Option<&Path> {
-    chat.ancestors().skip(1).take(2).find(|folder| named(folder, "chats"))?.parent()
+    chat.ancestors().skip(1).take(2).find(|folder| has_file_name(folder, "chats"))?.parent()
 }
 
 pub(super) fn is_chat(path: &Path) -> bool {
@@ -22,7 +22,7 @@ pub(super) fn is_chat(path: &Path) -> bool {
 /// The root transcript of a child's file, whether it exists or not.
 pub(super) fn root_of(child: &Path) -> Option<PathBuf> {
     let session = child.parent()?;
-    let project = session.parent().filter(|folder| named(folder, "subagents"))?.parent()?;
+    let project = session.parent().filter(|folder| has_file_name(folder, "subagents"))?.parent()?;
     Some(project.join("chats").join(format!("{}.jsonl", session.file_name()?.to_str()?)))
 }
 
@@ -38,9 +38,9 @@ pub(super) fn teams_folder(out: &Output<'_>) -> Option<PathBuf> {
 }
 
 /// A child's transcript or sidecar. Any id is safe, since only letters, digits, `_` and `-` are kept of it.
-pub(crate) fn agent_file(folder: &Path, agent: &str, ending: &str) -> PathBuf {
+pub(crate) fn agent_file(folder: &Path, agent: &str, extension: &str) -> PathBuf {
     let name = agent.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    folder.join(format!("agent-{name}.{ending}"))
+    folder.join(format!("agent-{name}.{extension}"))
 }
 
 pub(super) fn read_children(out: &mut Output<'_>) {
@@ -48,9 +48,9 @@ pub(super) fn read_children(out: &mut Output<'_>) {
     out.read_folder(folder, |path, out| {
         let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_prefix("agent-")) else { return };
         if let Some(id) = name.strip_suffix(".meta.json") {
-            out.read_document(path, Sidecar(id.into()));
+            out.read_document(path, MetaFileDecoder(id.into()));
         } else if let Some(id) = name.strip_suffix(".jsonl") {
-            out.read_lines(path, Transcript::of_child(id.into()));
+            out.read_lines(path, QwenDecoder::of_child(id.into()));
         }
     });
 }

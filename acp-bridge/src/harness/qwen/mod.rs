@@ -11,8 +11,8 @@ mod transcript;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::layout::{agent_file, children_folder};
-use self::records::Shape;
-use self::transcript::Transcript;
+use self::records::QwenFormatProbe;
+use self::transcript::QwenDecoder;
 use super::{Decoder, Format, Harness, transcripts_under};
 use crate::Home;
 
@@ -25,11 +25,11 @@ impl Harness for Qwen {
     }
 
     fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
-        Box::new(Transcript::of_root())
+        Box::new(QwenDecoder::of_root())
     }
 
     fn recognize(&self, record: &[u8]) -> Option<Format> {
-        let shape: Shape<'_> = serde_json::from_slice(record).ok()?;
+        let shape: QwenFormatProbe<'_> = serde_json::from_slice(record).ok()?;
         let has_body = shape.message.object::<records::Message<'_>>().parts.is_some() || shape.system_payload.is_some();
         (shape.uuid.is_some() && has_body).then_some(Format::Transcript)
     }

@@ -3,7 +3,7 @@
 use offshoot_sdk::ToolStatus;
 
 records! {
-    Shape { uuid, message, system_payload }
+    QwenFormatProbe { uuid, message, system_payload }
     Record {
         uuid, parent_uuid, session_id, timestamp, cwd, r#type, subtype, agent_id, agent_name, model, message, usage_metadata,
         tool_call_result, system_payload, forked_from,
@@ -13,13 +13,13 @@ records! {
     Function { id, name, args, response }
     Response { output, error }
     /// The arguments that the launch and team tools have beyond the common ones.
-    Arguments { name, #[serde(rename = "run_in_background")] run_in_background }
+    LaunchArguments { name, #[serde(rename = "run_in_background")] run_in_background }
     CallResult { call_id, status, error, result_display }
-    Display { r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action }
+    ResultDisplay { r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action }
     UsageMetadata { prompt_token_count, candidates_token_count, cached_content_token_count, cache_creation_token_count }
     Payload { call_id, subagent_session_ready, background_task, display_text, ui_event, state, custom_title, history, compressed_history }
     BackgroundTask { task_id, status, kind }
-    Meta {
+    AgentMeta {
         agent_id, agent_type, description, tool_use_id, parent_agent_id, status, is_backgrounded, created_at,
         last_updated_at, last_error, model, persisted_cli_flags,
     }

@@ -4,24 +4,24 @@ use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate};
 use offshoot_sdk::{DiagnosticKind, Event, EventKind, Source};
 
 use super::records::{BackgroundTask, Payload, Record};
-use super::sidecar::status_named;
-use super::transcript::Transcript;
+use super::sidecar::parse_status;
+use super::transcript::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::tools::tagged;
 
-impl Transcript {
-    pub(super) fn system(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
+impl QwenDecoder {
+    pub(super) fn on_system_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         if self.inherited {
             return;
         }
         let payload = || record.system_payload.object::<Payload<'_>>();
         match &*record.subtype.str().unwrap_or_default() {
-            "ui_telemetry" => self.telemetry(record, payload().ui_event, out),
+            "ui_telemetry" => self.on_telemetry(record, payload().ui_event, out),
             _ if !out.scope().wants_tree() => {}
-            "agent_session_ready" => self.readiness(&payload(), out),
+            "agent_session_ready" => self.on_session_ready(&payload(), out),
             "background_task_completed" => self.background_task_ended(&payload(), out),
             "turn_result" => {
-                let status = payload().state.str().and_then(|state| status_named(&state));
+                let status = payload().state.str().and_then(|state| parse_status(&state));
                 status.into_iter().for_each(|status| out.emit(self.event(status)));
             }
             "custom_title" => out.emit(self.event(SessionInfo::new().title(payload().custom_title.filled()))),
@@ -33,7 +33,7 @@ impl Transcript {
         }
     }
 
-    fn readiness(&self, payload: &Payload<'_>, out: &mut Output<'_>) {
+    fn on_session_ready(&self, payload: &Payload<'_>, out: &mut Output<'_>) {
         let (Some(id), Some(ready)) = (payload.call_id.filled(), payload.subagent_session_ready.bool()) else {
             return out
                 .report(DiagnosticKind::Damaged, "an agent_session_ready record lacks its call id or its boolean");
@@ -42,16 +42,16 @@ impl Transcript {
             return out.report(DiagnosticKind::Orphaned, "an agent_session_ready record names no open call");
         };
         out.emit(self.event(ToolUpdate::new(&call.id).ready(ready)));
-        if ready && call.launches.is_some() {
-            self.presume_child(call, None, out);
+        if ready && call.child_type.is_some() {
+            self.link_provisional_child(call, None, out);
         }
     }
 
     fn background_task_ended(&self, payload: &Payload<'_>, out: &mut Output<'_>) {
         let task: BackgroundTask<'_> = payload.background_task.object();
-        let status = task.status.str().and_then(|status| status_named(&status));
+        let status = task.status.str().and_then(|status| parse_status(&status));
         if let (Some(child), Some(status), true) = (task.task_id.filled(), status, task.kind.is("agent")) {
-            self.tell_of(&child, status.into(), out);
+            self.emit_about_child(&child, status.into(), out);
         }
     }
 
@@ -61,7 +61,7 @@ impl Transcript {
         payload.display_text.filled().map_or_else(|| tagged(text, "summary").unwrap_or(text).to_owned(), String::from)
     }
 
-    fn tell_of(&self, child: &str, kind: EventKind, out: &mut Output<'_>) {
+    fn emit_about_child(&self, child: &str, kind: EventKind, out: &mut Output<'_>) {
         out.emit(Event::new(child, kind).source(Source::Parent).at(self.at));
     }
 }

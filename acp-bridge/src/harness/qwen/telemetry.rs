@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::calls::tool_kind;
 use super::layout::teams_folder;
 use super::records::Record;
-use super::transcript::{Transcript, tokens};
+use super::transcript::{QwenDecoder, tokens};
 use crate::harness::Output;
 use crate::harness::team_files::{Lead, read_team};
 use crate::harness::tools::call_update;
@@ -56,12 +56,12 @@ impl Teammates {
         self.team.is_some()
     }
 
-    pub fn expect(&mut self, name: Option<&str>, launch: &ToolCallId) {
+    pub fn record_launch(&mut self, name: Option<&str>, launch: &ToolCallId) {
         self.launches.extend(name.map(|name| (name.to_owned(), launch.clone())));
     }
 }
 
-impl Transcript {
+impl QwenDecoder {
     pub(super) fn team_changed(&mut self, team: &str, deleted: bool, out: &mut Output<'_>) {
         self.teammates.team = (!deleted).then(|| team.to_owned());
         out.emit(self.event(TeamInfo::new(team).disbanded(deleted)).rank(if deleted {
@@ -77,11 +77,11 @@ impl Transcript {
 
     pub(super) fn teammate_launched(&self, name: &str, out: &mut Output<'_>) {
         if let Some(team) = &self.teammates.team {
-            self.introduce_teammate(name, team, out);
+            self.emit_teammate(name, team, out);
         }
     }
 
-    fn introduce_teammate(&self, name: &str, team: &str, out: &mut Output<'_>) {
+    fn emit_teammate(&self, name: &str, team: &str, out: &mut Output<'_>) {
         let id = AgentId::from(format!("{name}@{team}"));
         let info = AgentInfo::new().kind(AgentKind::Teammate).name(name).background(true);
         let link = Link::new(&self.agent).call(self.teammates.launches.get(name).cloned());
@@ -93,20 +93,20 @@ impl Transcript {
     }
 
     /// A response that the next one overtakes was discarded or was a side call. It is in no record, yet it cost tokens.
-    fn own_telemetry(&mut self, record: &Record<'_>, event: &Telemetry<'_>, out: &mut Output<'_>) {
+    fn on_root_telemetry(&mut self, record: &Record<'_>, event: &Telemetry<'_>, out: &mut Output<'_>) {
         if event.name.is("qwen-code.api_error") {
             out.emit(self.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
         } else if event.name.is("qwen-code.api_response")
-            && let Some(overtaken) = self.unrecorded.replace(event.usage(&record.uuid.str().unwrap_or_default()))
+            && let Some(superseded) = self.pending_usage.replace(event.usage(&record.uuid.str().unwrap_or_default()))
         {
             let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type("side-calls");
-            for kind in [EventKind::from(info), overtaken.into(), Status::Completed.into()] {
+            for kind in [EventKind::from(info), superseded.into(), Status::Completed.into()] {
                 out.emit(Event::new("side-calls", kind).at(self.at));
             }
         }
     }
 
-    pub(super) fn telemetry(&mut self, record: &Record<'_>, event: Lazy<'_>, out: &mut Output<'_>) {
+    pub(super) fn on_telemetry(&mut self, record: &Record<'_>, event: Lazy<'_>, out: &mut Output<'_>) {
         let event: Telemetry<'_> = event.object();
         // A prompt's id is `<session>#<agent>#<round>`, with no agent for the root.
         let prompt = event.prompt_id.str().unwrap_or_default();
@@ -114,31 +114,31 @@ impl Transcript {
         let agent = AgentId::from(id);
         let housekeeping = id.starts_with("managed-");
         if let Some((name, team)) = id.split_once('@') {
-            self.introduce_teammate(name, team, out);
+            self.emit_teammate(name, team, out);
         } else if housekeeping {
             let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type(event.subagent_name.filled());
             out.emit(Event::new(&agent, info).at(self.at));
         } else {
             if id.is_empty() {
-                self.own_telemetry(record, &event, out);
+                self.on_root_telemetry(record, &event, out);
             }
             return;
         }
         let uuid = record.uuid.str().unwrap_or_default();
-        let mut said: Vec<EventKind> = vec![if housekeeping { Status::Completed } else { Status::Running }.into()];
+        let mut events: Vec<EventKind> = vec![if housekeeping { Status::Completed } else { Status::Running }.into()];
         if event.name.is("qwen-code.api_response") {
-            said.push(event.usage(&uuid).into());
-            said.extend(event.response_text.filled().map(|text| TextUpdate::assistant(text).key(uuid).into()));
+            events.push(event.usage(&uuid).into());
+            events.extend(event.response_text.filled().map(|text| TextUpdate::assistant(text).key(uuid).into()));
         } else if event.name.is("qwen-code.api_error") {
-            said.push(StatusReport::new(Status::Failed).message(event.error_message.filled()).into());
+            events.push(StatusReport::new(Status::Failed).message(event.error_message.filled()).into());
         } else if let Some(name) = event.function_name.filled() {
             let (call, kind) = (ToolCallId::from(event.call_id.filled().unwrap_or(uuid)), tool_kind(&name));
             let succeeded = event.success.bool() == Some(true);
             let update = call_update(&call, &name, kind, event.function_args, &agent, out.scope());
-            said.push(update.status(if succeeded { ToolStatus::Completed } else { ToolStatus::Failed }).into());
+            events.push(update.status(if succeeded { ToolStatus::Completed } else { ToolStatus::Failed }).into());
             let edited = event.function_args.object::<ToolInput<'_>>().path().filter(|_| succeeded && kind == "edit");
-            said.extend(edited.map(|path| EventKind::FileModified { path: path.into() }));
+            events.extend(edited.map(|path| EventKind::FileModified { path: path.into() }));
         }
-        said.into_iter().for_each(|kind| out.emit(Event::new(&agent, kind).at(self.at)));
+        events.into_iter().for_each(|kind| out.emit(Event::new(&agent, kind).at(self.at)));
     }
 }

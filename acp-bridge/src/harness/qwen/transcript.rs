@@ -6,7 +6,7 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
 use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, Event, EventKind, Status, Timestamp, Tokens};
 
-use super::calls::Calls;
+use super::calls::QwenCalls;
 use super::layout;
 use super::records::{Message, Part, Record, UsageMetadata};
 use super::telemetry::Teammates;
@@ -16,7 +16,7 @@ use crate::harness::{Decoder, Output};
 /// Qwen Code names a child's files by its type and its launch's id alone.
 const SHARED_FILE: &str = "subagents of one type had the same call id and share this file, so they are shown as one";
 
-pub(super) struct Transcript {
+pub(super) struct QwenDecoder {
     pub agent: AgentId,
     pub is_root: bool,
     /// The time of the record that is being decoded.
@@ -25,17 +25,17 @@ pub(super) struct Transcript {
     pub inherited: bool,
     /// The turn was cancelled, and the rest of its batch of results does not revive it.
     pub cancelled: bool,
-    pub calls: Calls,
+    pub calls: QwenCalls,
     pub teammates: Teammates,
     /// The root's latest response in the telemetry, until its own record comes.
-    pub unrecorded: Option<RequestUsage>,
-    introduced: bool,
+    pub pending_usage: Option<RequestUsage>,
+    has_first_record: bool,
     /// Each record's time by the fingerprint of its uuid, to know where a later branch leaves the chain.
     times: HashMap<u64, Option<Timestamp>>,
     last: Option<u64>,
 }
 
-impl Transcript {
+impl QwenDecoder {
     pub fn of_root() -> Self {
         Self { is_root: true, ..Self::of_child(AgentId::root()) }
     }
@@ -50,8 +50,8 @@ impl Transcript {
             cancelled: false,
             calls,
             teammates,
-            unrecorded: None,
-            introduced: false,
+            pending_usage: None,
+            has_first_record: false,
             times,
             last: None,
         }
@@ -61,7 +61,7 @@ impl Transcript {
         Event::new(&self.agent, kind).at(self.at)
     }
 
-    fn introduce(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
+    fn on_first_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         if self.is_root && (record.agent_id.is_some() || layout::root_of(out.path()).is_some()) {
             // A child whose session is gone.
             out.emit(self.event(AgentInfo::new().kind(AgentKind::Subagent).agent_type(record.agent_name.filled())));
@@ -78,7 +78,7 @@ impl Transcript {
     }
 
     /// Whether this is the first record of a chain that has not been seen.
-    fn begins_anew(&self, record: &Record<'_>) -> bool {
+    fn starts_new_chain(&self, record: &Record<'_>) -> bool {
         let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&fingerprint(uuid.as_bytes()));
         record.parent_uuid.is_null() && record.uuid.filled().is_some_and(|uuid| is_new(&uuid))
     }
@@ -94,40 +94,40 @@ impl Transcript {
         self.last = Some(own);
     }
 
-    fn text(&self, role: Role, record: &Record<'_>, text: &str, out: &mut Output<'_>) {
+    fn emit_text(&self, role: Role, record: &Record<'_>, text: &str, out: &mut Output<'_>) {
         // Records that share a uuid are parts of one message, unless they are the same record twice.
         let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", fingerprint(text.as_bytes())));
         out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
     }
 
-    fn prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
+    fn on_prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
         if !record.subtype.is("mid_turn_user_message") {
             self.cancelled = false;
-            self.calls.forget_open();
+            self.calls.clear_open();
             out.emit(self.event(EventKind::TurnStarted));
         }
-        let words = |part: &Part<'_>| {
+        let part_text = |part: &Part<'_>| {
             part.text.str().map(String::from).or_else(|| part.inline_data.is_some().then(|| "[image]".into()))
         };
-        let text = parts.iter().filter_map(words).collect::<Vec<_>>().join("\n");
+        let text = parts.iter().filter_map(part_text).collect::<Vec<_>>().join("\n");
         if record.subtype.is("notification") {
             let notice = self.notification(record.system_payload.object(), &text, out);
-            self.text(Role::Notice, record, &notice, out);
+            self.emit_text(Role::Notice, record, &notice, out);
         } else {
-            self.text(Role::User, record, &text, out);
+            self.emit_text(Role::User, record, &text, out);
         }
     }
 
-    fn reply(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
+    fn on_reply(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
         self.cancelled = false;
-        let same_voice =
+        let same_role =
             |a: &Part<'_>, b: &Part<'_>| a.text.is_some() && b.text.is_some() && a.thought.bool() == b.thought.bool();
-        for (index, run) in parts.chunk_by(same_voice).enumerate() {
+        for (index, run) in parts.chunk_by(same_role).enumerate() {
             if run[0].function_call.is_some() {
-                self.call(record, index, run[0].function_call.object(), out);
+                self.on_call(record, index, run[0].function_call.object(), out);
             } else {
                 let role = if run[0].thought.bool() == Some(true) { Role::Thought } else { Role::Assistant };
-                self.text(role, record, &run.iter().filter_map(|part| part.text.str()).collect::<String>(), out);
+                self.emit_text(role, record, &run.iter().filter_map(|part| part.text.str()).collect::<String>(), out);
             }
         }
         // A child writes its text and its calls as separate records, so only its sidecar can say that it is done.
@@ -135,9 +135,9 @@ impl Transcript {
         out.emit(self.event(if ends_turn { Status::Completed } else { Status::Running }));
     }
 
-    fn spend(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
+    fn emit_usage(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let usage: UsageMetadata<'_> = record.usage_metadata.object();
-        let speaks = || {
+        let has_text = || {
             record
                 .message
                 .object::<Message<'_>>()
@@ -146,7 +146,7 @@ impl Transcript {
                 .iter()
                 .any(|part| part.object::<Part<'_>>().text.is_some())
         };
-        self.unrecorded = None;
+        self.pending_usage = None;
         if usage.prompt_token_count.is_some() || usage.candidates_token_count.is_some() {
             let mut tokens =
                 tokens(usage.prompt_token_count, usage.cached_content_token_count, usage.candidates_token_count);
@@ -156,7 +156,7 @@ impl Transcript {
             let request =
                 record.uuid.filled().map_or_else(|| format!("{}:{:?}", out.path().display(), out.line()), String::from);
             out.emit(self.event(RequestUsage::new(request, tokens).model(record.model.filled())));
-        } else if speaks() {
+        } else if has_text() {
             out.emit(self.event(EventKind::UsageGap));
         }
     }
@@ -168,7 +168,7 @@ pub(super) fn tokens(input: Lazy<'_>, cached: Lazy<'_>, output: Lazy<'_>) -> Tok
     Tokens::new(input.saturating_sub(cached), 0, cached, output)
 }
 
-impl Decoder for Transcript {
+impl Decoder for QwenDecoder {
     fn start(&mut self, out: &mut Output<'_>) {
         if self.is_root {
             layout::read_children(out);
@@ -183,19 +183,19 @@ impl Decoder for Transcript {
             return Ok(());
         }
         (self.at, self.inherited) = (record.timestamp.time(), record.forked_from.is_some());
-        if !std::mem::replace(&mut self.introduced, true) {
-            self.introduce(&record, out);
-        } else if !self.is_root && kind == "user" && self.begins_anew(&record) {
+        if !std::mem::replace(&mut self.has_first_record, true) {
+            self.on_first_record(&record, out);
+        } else if !self.is_root && kind == "user" && self.starts_new_chain(&record) {
             out.report(DiagnosticKind::Damaged, SHARED_FILE);
         }
         if kind == "assistant" && !self.inherited {
-            self.spend(&record, out);
+            self.emit_usage(&record, out);
         }
         if out.scope().wants_tree() {
             self.follow_chain(&record, out);
         }
         if kind == "system" {
-            self.system(&record, out);
+            self.on_system_record(&record, out);
         } else if out.scope().wants_tree() || self.is_root {
             let parts = record.message.object::<Message<'_>>().parts;
             if !parts.json().starts_with('[') {
@@ -203,9 +203,9 @@ impl Decoder for Transcript {
             }
             let parts: Vec<Part<'_>> = parts.items().into_iter().map(Lazy::object).collect();
             match &*kind {
-                "user" => self.prompt(&record, &parts, out),
-                "assistant" => self.reply(&record, &parts, out),
-                _ => self.results(&record, &parts, out),
+                "user" => self.on_prompt(&record, &parts, out),
+                "assistant" => self.on_reply(&record, &parts, out),
+                _ => self.on_results(&record, &parts, out),
             }
         }
         Ok(())

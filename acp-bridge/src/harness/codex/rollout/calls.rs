@@ -7,22 +7,22 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::ToolUpdate;
 use offshoot_sdk::{EventKind, Launch, Status, ToolCallId, ToolStatus};
 
-use super::scripts::Scripts;
-use crate::harness::codex::patch::paths_in;
-use crate::harness::codex::records::{Arguments, Payload, embedded, words};
+use super::scripts::ScriptTracker;
+use crate::harness::codex::emitter::RecordEmitter;
+use crate::harness::codex::patch::paths_in_patch;
+use crate::harness::codex::records::{Payload, ToolArguments, parse_embedded, text_of};
 use crate::harness::codex::tools::{self, PATCH, SCRIPT, SPAWN};
-use crate::harness::codex::voice::Voice;
 
 #[derive(Default)]
-pub(super) struct Calls {
-    open: HashMap<ToolCallId, Call>,
+pub(super) struct RolloutCalls {
+    open: HashMap<ToolCallId, OpenRolloutCall>,
     open_launches: usize,
-    pub scripts: Scripts,
+    pub scripts: ScriptTracker,
     cwd: Option<String>,
 }
 
 #[derive(Default)]
-struct Call {
+struct OpenRolloutCall {
     name: String,
     is_launch: bool,
     has_child: bool,
@@ -34,46 +34,52 @@ struct Call {
 }
 
 /// A call to one of the agent tools that has its result.
-pub(super) struct Ended {
+pub(super) struct AgentCallResult {
     pub id: ToolCallId,
     pub name: String,
     pub target: Option<String>,
     pub output: String,
 }
 
-fn id_of(payload: &Payload<'_>) -> Option<ToolCallId> {
+fn call_id_of(payload: &Payload<'_>) -> Option<ToolCallId> {
     [payload.call_id, payload.event_id, payload.id].into_iter().find_map(Lazy::filled).map(ToolCallId::from)
 }
 
-impl Calls {
-    pub fn work_in(&mut self, cwd: Lazy<'_>) {
+impl RolloutCalls {
+    pub fn set_cwd(&mut self, cwd: Lazy<'_>) {
         self.cwd = cwd.filled().map(String::from).or(self.cwd.take());
     }
 
-    pub fn awaits_launch(&self) -> bool {
+    pub fn has_open_launch(&self) -> bool {
         self.open_launches > 0
     }
 
-    pub fn begin(&mut self, kind: &str, item: &Payload<'_>, voice: &mut Voice<'_, '_>) {
-        let id = id_of(item).unwrap_or_else(|| format!("line-{}", voice.out.line().unwrap_or(0)).into());
+    pub fn begin(&mut self, kind: &str, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        let id = call_id_of(item).unwrap_or_else(|| format!("line-{}", emitter.out.line().unwrap_or(0)).into());
         let name = item.name.filled().unwrap_or(kind.trim_end_matches("_call").into());
         let text = item.arguments.str();
         let written = [item.arguments, item.input, item.action].into_iter().find(|input| input.is_some());
-        let input = text.as_deref().map(embedded).or(written).unwrap_or_default();
-        let update = tools::begin(&id, &name, input, voice);
+        let input = text.as_deref().map(parse_embedded).or(written).unwrap_or_default();
+        let update = tools::begin_call(&id, &name, input, emitter);
         if kind == "web_search_call" {
             // The API runs it, and no output follows.
-            return voice.say(update.status(tools::stated_status(item)));
+            return emitter.emit(update.status(tools::item_status(item)));
         }
-        let mut call = Call { name: name.to_string(), is_launch: update.launch.is_some(), ..Call::default() };
-        voice.say(update);
+        let mut call = OpenRolloutCall {
+            name: name.to_string(),
+            is_launch: update.launch.is_some(),
+            ..OpenRolloutCall::default()
+        };
+        emitter.emit(update);
         match &*name {
             SPAWN => self.open_launches += 1,
             SCRIPT => self.scripts.begin(&id, call.is_launch.then(|| input.str().unwrap_or_default().into())),
-            PATCH => call.paths = paths_in(&tools::patch_text(input)).map(|path| self.resolve(path)).collect(),
-            "update_plan" => voice.say(tools::plan(input)),
-            name if tools::addresses_child(name) => {
-                let Arguments { target, id, .. } = input.object();
+            PATCH => {
+                call.paths = paths_in_patch(&tools::patch_text(input)).map(|path| self.resolve_path(path)).collect()
+            }
+            "update_plan" => emitter.emit(tools::parse_plan(input)),
+            name if tools::targets_agent(name) => {
+                let ToolArguments { target, id, .. } = input.object();
                 call.target = target.filled().or_else(|| id.filled()).map(String::from);
             }
             _ => {}
@@ -81,75 +87,81 @@ impl Calls {
         self.open.insert(id, call);
     }
 
-    fn resolve(&self, path: &str) -> String {
+    fn resolve_path(&self, path: &str) -> String {
         match self.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_absolute()) {
             Some(cwd) => cwd.join(path).display().to_string(),
             None => path.to_owned(),
         }
     }
 
-    pub fn end(&mut self, item: &Payload<'_>, voice: &mut Voice<'_, '_>) -> Option<Ended> {
-        let id = id_of(item)?;
+    pub fn end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) -> Option<AgentCallResult> {
+        let id = call_id_of(item)?;
         let call = self.open.remove(&id).unwrap_or_default();
         self.open_launches = self.open_launches.saturating_sub(usize::from(call.name == SPAWN));
-        let goes_on = call.name == SCRIPT && call.is_launch && words(item.output).starts_with("Script running");
-        self.scripts.end(&id, goes_on);
+        let still_running = call.name == SCRIPT && call.is_launch && text_of(item.output).starts_with("Script running");
+        self.scripts.end(&id, still_running);
         let concerns_child = matches!(&*call.name, SPAWN | "wait" | "wait_agent") || call.target.is_some();
-        if !(voice.wants_blocks() || concerns_child || call.is_launch || !call.paths.is_empty()) {
-            voice.say(ToolUpdate::new(id).status(ToolStatus::Completed));
+        if !(emitter.wants_blocks() || concerns_child || call.is_launch || !call.paths.is_empty()) {
+            emitter.emit(ToolUpdate::new(id).status(ToolStatus::Completed));
             return None;
         }
-        let written = words(item.output);
-        let (output, status) = tools::result(&call.name, &written);
-        let raw = voice.out.scope().wants_raw(&voice.agent).then(|| item.output.raw()).flatten();
+        let written = text_of(item.output);
+        let (output, status) = tools::parse_output(&call.name, &written);
+        let raw = emitter.out.scope().wants_raw(&emitter.agent).then(|| item.output.raw()).flatten();
         let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status)).raw_output(raw);
         let succeeded = update.status.value() == Some(&ToolStatus::Completed);
         if succeeded {
-            call.paths.into_iter().for_each(|path| voice.say(EventKind::FileModified { path }));
+            call.paths.into_iter().for_each(|path| emitter.emit(EventKind::FileModified { path }));
         }
         if call.is_launch && !call.has_child && succeeded {
             // A refusal is plain text with no flag, where a launch answers in JSON.
             if call.name == SPAWN && !output.starts_with('{') {
                 update = update.status(ToolStatus::Failed);
-            } else if call.name == SCRIPT && !goes_on {
+            } else if call.name == SCRIPT && !still_running {
                 update = update.outcome(Status::Failed);
             }
         }
-        voice.say(update.output(voice.wants_blocks().then(|| output.clone()).filter(|output| !output.is_empty())));
-        concerns_child.then_some(Ended { id, name: call.name, target: call.target, output })
+        emitter.emit(update.output(emitter.wants_blocks().then(|| output.clone()).filter(|output| !output.is_empty())));
+        concerns_child.then_some(AgentCallResult { id, name: call.name, target: call.target, output })
     }
 
     /// The model's call in which this record's child was launched.
-    pub fn launcher(&mut self, record: &Payload<'_>, voice: &mut Voice<'_, '_>) -> Option<ToolCallId> {
-        let id = id_of(record)?;
-        let script =
-            id.starts_with("exec-").then(|| self.scripts.launcher(&record.prompt.str().unwrap_or_default())).flatten();
+    pub fn find_launch_call(
+        &mut self,
+        record: &Payload<'_>,
+        emitter: &mut RecordEmitter<'_, '_>,
+    ) -> Option<ToolCallId> {
+        let id = call_id_of(record)?;
+        let script = id
+            .starts_with("exec-")
+            .then(|| self.scripts.find_launch_call(&record.prompt.str().unwrap_or_default()))
+            .flatten();
         let id = script.clone().unwrap_or(id);
         match self.open.get_mut(&id) {
             Some(call) => call.has_child = true,
             // The call's own line was lost, or it has returned.
             None if script.is_none() => {
-                voice.say(ToolUpdate::new(&id).name(SPAWN).status(ToolStatus::Completed));
+                emitter.emit(ToolUpdate::new(&id).name(SPAWN).status(ToolStatus::Completed));
             }
             None => {}
         }
-        voice.say(tools::launching(ToolUpdate::new(&id), Launch::new()));
+        emitter.emit(tools::mark_as_launch(ToolUpdate::new(&id), Launch::new()));
         Some(id)
     }
 
-    pub fn command(&mut self, item: &Payload<'_>, voice: &mut Voice<'_, '_>) {
-        let Some(id) = id_of(item) else { return };
+    pub fn on_command_end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        let Some(id) = call_id_of(item) else { return };
         match self.open.get_mut(&id) {
-            Some(call) => call.status = Some(tools::stated_status(item)),
-            None => voice.say(tools::command_item(&id, item, voice)),
+            Some(call) => call.status = Some(tools::item_status(item)),
+            None => emitter.emit(tools::command_update(&id, item, emitter)),
         }
     }
 
-    pub fn edit(&mut self, item: &Payload<'_>, voice: &mut Voice<'_, '_>) {
-        let Some(id) = id_of(item) else { return };
+    pub fn on_edit_end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        let Some(id) = call_id_of(item) else { return };
         if let Some(call) = self.open.get_mut(&id) {
-            (call.paths, call.status) = (Vec::new(), Some(tools::stated_status(item)));
+            (call.paths, call.status) = (Vec::new(), Some(tools::item_status(item)));
         }
-        tools::edit_item(&id, item, self.cwd.as_deref(), voice);
+        tools::emit_edit(&id, item, self.cwd.as_deref(), emitter);
     }
 }

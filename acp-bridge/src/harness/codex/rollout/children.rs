@@ -8,16 +8,16 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Rank, Role};
 use offshoot_sdk::{AgentId, DiagnosticKind, ToolCallId};
 
-use super::calls::{Calls, Ended};
-use crate::harness::codex::agent_state::{AgentState, explain};
-use crate::harness::codex::records::{Answer, Payload, embedded, entries};
+use super::calls::{AgentCallResult, RolloutCalls};
+use crate::harness::codex::child_state::{ChildState, error_message};
+use crate::harness::codex::emitter::RecordEmitter;
+use crate::harness::codex::records::{AgentToolResult, Payload, object_entries, parse_embedded};
 use crate::harness::codex::tools::SPAWN;
-use crate::harness::codex::voice::Voice;
 use crate::harness::is_safe_name;
 use crate::harness::tools::tagged;
 
 #[derive(Default)]
-pub(super) struct Children {
+pub(super) struct KnownChildren {
     known: HashSet<AgentId>,
     by_path: HashMap<String, AgentId>,
     /// Launches that answered with a path, and whose line with the child's id was lost.
@@ -25,86 +25,93 @@ pub(super) struct Children {
     new: Vec<AgentId>,
 }
 
-impl Children {
+impl KnownChildren {
     /// The children that were launched since the last call.
     pub fn take_new(&mut self) -> Vec<AgentId> {
         std::mem::take(&mut self.new)
     }
 
-    fn launched(&mut self, id: Lazy<'_>, call: Option<ToolCallId>, voice: &mut Voice<'_, '_>) -> Option<AgentId> {
+    fn register_child(
+        &mut self,
+        id: Lazy<'_>,
+        call: Option<ToolCallId>,
+        emitter: &mut RecordEmitter<'_, '_>,
+    ) -> Option<AgentId> {
         let child = AgentId::from(id.filled()?);
         if !is_safe_name(&child) || child == AgentId::root() {
-            voice.out.report(DiagnosticKind::Damaged, "a subagent's id cannot be a thread's");
+            emitter.out.report(DiagnosticKind::Damaged, "a subagent's id cannot be a thread's");
             return None;
         }
         if self.known.insert(child.clone()) {
             // Hooks know a script's launch by another id.
-            voice.claim(&child, call, Rank::Strong);
-            voice.tell(&child, Rank::Normal, AgentInfo::new().position(self.known.len() as u64));
+            emitter.link_child(&child, call, Rank::Strong);
+            emitter.emit_about(&child, Rank::Normal, AgentInfo::new().position(self.known.len() as u64));
             self.new.push(child.clone());
         }
         Some(child)
     }
 
-    fn named(&self, id_or_path: &str) -> Option<&AgentId> {
+    fn find_child(&self, id_or_path: &str) -> Option<&AgentId> {
         self.known.get(id_or_path).or_else(|| self.by_path.get(id_or_path))
     }
 
-    fn fared(&self, id_or_path: &str, state: &AgentState, voice: &mut Voice<'_, '_>) {
-        let Some((child, outcome)) = self.named(id_or_path).zip(state.outcome()) else { return };
+    fn apply_child_state(&self, id_or_path: &str, state: &ChildState, emitter: &mut RecordEmitter<'_, '_>) {
+        let Some((child, outcome)) = self.find_child(id_or_path).zip(state.outcome()) else { return };
         // Early releases write a child's error in its parent's rollout alone.
-        let rank = if matches!(state, AgentState::Errored(_)) { Rank::Normal } else { Rank::Weak };
-        voice.tell(child, rank, outcome);
+        let rank = if matches!(state, ChildState::Errored(_)) { Rank::Normal } else { Rank::Weak };
+        emitter.emit_about(child, rank, outcome);
     }
 
     /// The second generation of tools. A sibling's message is an activity too, so only a start is parentage.
-    pub fn activity(&mut self, item: &Payload<'_>, calls: &mut Calls, voice: &mut Voice<'_, '_>) {
+    pub fn on_activity(&mut self, item: &Payload<'_>, calls: &mut RolloutCalls, emitter: &mut RecordEmitter<'_, '_>) {
         let path = item.agent_path.str().unwrap_or_default();
         let launch = if item.kind.is("started") {
-            Some(calls.launcher(item, voice))
+            Some(calls.find_launch_call(item, emitter))
         } else {
             self.unlinked.remove(&*path).map(Some)
         };
-        if let Some(child) = launch.and_then(|call| self.launched(item.agent_thread_id, call, voice)) {
+        if let Some(child) = launch.and_then(|call| self.register_child(item.agent_thread_id, call, emitter)) {
             self.by_path.insert(path.into(), child);
         }
         let id = item.agent_thread_id.str().unwrap_or_default();
         if item.kind.is("completed") {
-            self.fared(&id, &AgentState::Answered(String::new()), voice);
+            self.apply_child_state(&id, &ChildState::Completed(String::new()), emitter);
         }
     }
 
     /// The first generation, whose items are all that a script's calls leave.
-    pub fn collab(&mut self, item: &Payload<'_>, calls: &mut Calls, voice: &mut Voice<'_, '_>) {
+    pub fn on_agent_tool(&mut self, item: &Payload<'_>, calls: &mut RolloutCalls, emitter: &mut RecordEmitter<'_, '_>) {
         let spawned = item.receiver_thread_ids.items().into_iter().filter(|_| item.tool.is(SPAWN));
         for id in spawned.chain([item.new_thread_id]).filter(|id| id.is_some()) {
-            let call = calls.launcher(item, voice);
-            self.launched(id, call, voice);
+            let call = calls.find_launch_call(item, emitter);
+            self.register_child(id, call, emitter);
         }
         if item.tool.is("wait") {
-            self.states(item.agents_states, voice);
+            self.apply_child_states(item.agents_states, emitter);
         }
     }
 
-    fn states(&self, states: Lazy<'_>, voice: &mut Voice<'_, '_>) {
-        for (id, state) in entries(states) {
-            AgentState::of(state).into_iter().for_each(|state| self.fared(&id, &state, voice));
+    fn apply_child_states(&self, states: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        for (id, state) in object_entries(states) {
+            ChildState::parse(state).into_iter().for_each(|state| self.apply_child_state(&id, &state, emitter));
         }
     }
 
-    pub fn answer(&mut self, call: &Ended, voice: &mut Voice<'_, '_>) {
-        let answer: Answer<'_> = embedded(&call.output).object();
+    pub fn on_call_result(&mut self, call: &AgentCallResult, emitter: &mut RecordEmitter<'_, '_>) {
+        let result: AgentToolResult<'_> = parse_embedded(&call.output).object();
         match &*call.name {
-            SPAWN if answer.agent_id.is_some() => drop(self.launched(answer.agent_id, Some(call.id.clone()), voice)),
+            SPAWN if result.agent_id.is_some() => {
+                drop(self.register_child(result.agent_id, Some(call.id.clone()), emitter))
+            }
             SPAWN => {
-                let path = answer.task_name.filled().filter(|path| !self.by_path.contains_key(&**path));
+                let path = result.task_name.filled().filter(|path| !self.by_path.contains_key(&**path));
                 self.unlinked.extend(path.map(|path| (path.into(), call.id.clone())));
             }
-            "wait" | "wait_agent" => self.states(answer.status, voice),
+            "wait" | "wait_agent" => self.apply_child_states(result.status, emitter),
             "close_agent" | "interrupt_agent" => {
-                let before = [answer.previous_status, answer.status].into_iter().find_map(AgentState::of);
-                if let Some(target) = call.target.as_deref().filter(|_| before == Some(AgentState::Working)) {
-                    self.fared(target, &AgentState::Interrupted, voice);
+                let before = [result.previous_status, result.status].into_iter().find_map(ChildState::parse);
+                if let Some(target) = call.target.as_deref().filter(|_| before == Some(ChildState::Running)) {
+                    self.apply_child_state(target, &ChildState::Interrupted, emitter);
                 }
             }
             _ => {}
@@ -112,26 +119,30 @@ impl Children {
     }
 
     /// Returns whether the text is a notification.
-    pub fn notification(&self, text: &str, voice: &mut Voice<'_, '_>) -> bool {
+    pub fn apply_notification(&self, text: &str, emitter: &mut RecordEmitter<'_, '_>) -> bool {
         const TAG: &str = "subagent_notification";
-        let is_one = text.trim_start().strip_prefix('<').is_some_and(|rest| rest.starts_with(TAG));
-        let Some(json) = tagged(text, TAG).filter(|_| is_one) else { return false };
-        let notice: Answer<'_> = embedded(json).object();
+        let starts_with_tag = text.trim_start().strip_prefix('<').is_some_and(|rest| rest.starts_with(TAG));
+        let Some(json) = tagged(text, TAG).filter(|_| starts_with_tag) else { return false };
+        let notice: AgentToolResult<'_> = parse_embedded(json).object();
         let name = notice.agent_path.filled().or_else(|| notice.agent_id.filled());
-        if let Some((name, state)) = name.zip(AgentState::of(notice.status)) {
-            self.fared(&name, &state, voice);
+        if let Some((name, state)) = name.zip(ChildState::parse(notice.status)) {
+            self.apply_child_state(&name, &state, emitter);
             // The first generation names a child by id, and has just shown the same text as a wait's result.
-            if let (AgentState::Answered(text) | AgentState::Errored(text), true) = (&state, name.starts_with('/')) {
-                voice.text(Role::Notice, format!("{name}: {text}"));
+            if let (ChildState::Completed(text) | ChildState::Errored(text), true) = (&state, name.starts_with('/')) {
+                emitter.emit_text(Role::Notice, format!("{name}: {text}"));
             }
         }
         true
     }
 
     /// A failure of a second-generation child is no activity, only this mail.
-    pub fn final_answer(&self, author: Lazy<'_>, text: Option<&str>, voice: &mut Voice<'_, '_>) {
+    pub fn apply_final_answer(&self, author: Lazy<'_>, text: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
         let Some((author, text)) = author.filled().zip(text) else { return };
         let Some(error) = text.strip_prefix("Agent errored: ") else { return };
-        self.fared(&author, &AgentState::Errored(explain(error.split("\n\n").next().unwrap_or(error))), voice);
+        self.apply_child_state(
+            &author,
+            &ChildState::Errored(error_message(error.split("\n\n").next().unwrap_or(error))),
+            emitter,
+        );
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-pub(super) fn is_record(kind: &str) -> bool {
+pub(super) fn is_known_record(kind: &str) -> bool {
     matches!(kind, "session_meta" | "turn_context" | "response_item" | "event_msg" | "token_usage_record")
         || matches!(
             kind,
@@ -17,25 +17,25 @@ pub(super) fn is_model_output(item: &str) -> bool {
 }
 
 /// Response items that an event repeats, or that are bookkeeping.
-pub(super) fn is_quiet_item(item: &str) -> bool {
-    const QUIET: &str = "message reasoning additional_tools configuration_update image_generation_call ghost_snapshot \
+pub(super) fn is_ignored_item(item: &str) -> bool {
+    const IGNORED: &str = "message reasoning additional_tools configuration_update image_generation_call ghost_snapshot \
         compaction compaction_summary compaction_trigger context_compaction other";
-    QUIET.split(' ').any(|quiet| quiet == item)
+    IGNORED.split(' ').any(|ignored| ignored == item)
 }
 
 /// Events and their items that a response item repeats, or that are bookkeeping.
-pub(super) fn is_quiet_event(event: &str) -> bool {
-    const QUIET: &str = "thread_settings_applied thread_name_updated thread_goal_updated context_compacted \
+pub(super) fn is_ignored_event(event: &str) -> bool {
+    const IGNORED: &str = "thread_settings_applied thread_name_updated thread_goal_updated context_compacted \
         entered_review_mode exited_review_mode undo_completed guardian_assessment view_image_tool_call \
         mcp_tool_call_end web_search_end image_generation_end dynamic_tool_call_request dynamic_tool_call_response \
         collab_waiting_end collab_close_end collab_resume_end collab_agent_interaction_end \
         ContextCompaction EnteredReviewMode ExitedReviewMode HookPrompt McpToolCall DynamicToolCall WebSearch ImageView \
         ImageGeneration";
-    QUIET.split(' ').any(|quiet| quiet == event)
+    IGNORED.split(' ').any(|ignored| ignored == event)
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Glance {
+pub(super) enum LineClass {
     Needed,
     /// Only that there was a response matters.
     ModelOutput,
@@ -43,31 +43,35 @@ pub(super) enum Glance {
 }
 
 /// Judges a line by its start, where Codex writes the types. A line that is written in any other way is needed.
-pub(super) fn glance(line: &[u8], awaits_launch: bool) -> Glance {
+pub(super) fn classify_line(line: &[u8], has_open_launch: bool) -> LineClass {
     static TYPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br#","type":""#));
     let head = &line[..line.len().min(320)];
     let Some(start) = TYPE.find(head).filter(|&start| memchr::memrchr(b'{', &head[..start]) == Some(0)) else {
-        return Glance::Needed;
+        return LineClass::Needed;
     };
     let rest = &head[start + TYPE.needle().len()..];
     let has = |text: &str| memchr::memmem::find(rest, text.as_bytes()).is_some();
     let mut strings = rest.split(|&byte| byte == b'"');
     let (record, payload) = (strings.next().unwrap_or_default(), strings.nth(5).unwrap_or_default());
     match (record, payload) {
-        (b"response_item", b"reasoning" | b"custom_tool_call") => Glance::ModelOutput,
-        (b"response_item", b"function_call") if has(r#""name":""#) && !has("spawn_agent") => Glance::ModelOutput,
-        (b"response_item", b"message") if has(r#""role":"assistant""#) => Glance::ModelOutput,
-        (b"response_item", b"function_call_output") if !awaits_launch => Glance::Irrelevant,
+        (b"response_item", b"reasoning" | b"custom_tool_call") => LineClass::ModelOutput,
+        (b"response_item", b"function_call") if has(r#""name":""#) && !has("spawn_agent") => LineClass::ModelOutput,
+        (b"response_item", b"message") if has(r#""role":"assistant""#) => LineClass::ModelOutput,
+        (b"response_item", b"function_call_output") if !has_open_launch => LineClass::Irrelevant,
         (b"response_item", b"message" | b"custom_tool_call_output" | b"additional_tools" | b"tool_search_output")
         | (b"event_msg", b"agent_message" | b"agent_reasoning" | b"exec_command_end" | b"patch_apply_end")
-        | (b"compacted" | b"world_state", _) => Glance::Irrelevant,
+        | (b"compacted" | b"world_state", _) => LineClass::Irrelevant,
         (b"event_msg", b"item_completed") => {
             let bulky = ["Reasoning", "CommandExecution", "AgentMessage", "FileChange"];
             let item =
                 memchr::memmem::find(rest, br#""item":{"type":""#).map(|at| &rest[at + 16..]).unwrap_or_default();
-            if bulky.iter().any(|kind| item.starts_with(kind.as_bytes())) { Glance::Irrelevant } else { Glance::Needed }
+            if bulky.iter().any(|kind| item.starts_with(kind.as_bytes())) {
+                LineClass::Irrelevant
+            } else {
+                LineClass::Needed
+            }
         }
-        _ => Glance::Needed,
+        _ => LineClass::Needed,
     }
 }
 
@@ -76,23 +80,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_lines_in_the_usual_order_are_passed_over() {
+    fn only_lines_in_the_usual_order_are_skipped() {
         let line = |rest: &str| format!(r#"{{"timestamp":"t","ordinal":1,"type":{rest}}}"#);
         let output = line(r#""response_item","payload":{"type":"function_call_output","output":"x"}"#);
-        assert_eq!(glance(output.as_bytes(), true), Glance::Needed);
+        assert_eq!(classify_line(output.as_bytes(), true), LineClass::Needed);
         let cases = [
-            (output, Glance::Irrelevant),
-            (line(r#""response_item","payload":{"type":"function_call","name":"wait"}"#), Glance::ModelOutput),
-            (line(r#""response_item","payload":{"type":"function_call","name":"spawn_agent"}"#), Glance::Needed),
+            (output, LineClass::Irrelevant),
+            (line(r#""response_item","payload":{"type":"function_call","name":"wait"}"#), LineClass::ModelOutput),
+            (line(r#""response_item","payload":{"type":"function_call","name":"spawn_agent"}"#), LineClass::Needed),
             (
                 line(r#""event_msg","payload":{"type":"item_completed","item":{"type":"Reasoning"}}"#),
-                Glance::Irrelevant,
+                LineClass::Irrelevant,
             ),
-            (line(r#""event_msg","payload":{"type":"token_count"}"#), Glance::Needed),
-            (r#"{"payload":{"a":1,"type":"compacted"},"type":"event_msg"}"#.into(), Glance::Needed),
+            (line(r#""event_msg","payload":{"type":"token_count"}"#), LineClass::Needed),
+            (r#"{"payload":{"a":1,"type":"compacted"},"type":"event_msg"}"#.into(), LineClass::Needed),
         ];
         for (line, expected) in cases {
-            assert_eq!(glance(line.as_bytes(), false), expected, "{line}");
+            assert_eq!(classify_line(line.as_bytes(), false), expected, "{line}");
         }
     }
 }

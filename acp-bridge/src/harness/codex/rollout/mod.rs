@@ -1,58 +1,58 @@
 //! One rollout, the root's or a child's. This file sorts its records; the others each tell one side of them.
 
 mod calls;
+mod child_files;
 mod children;
-mod family;
-mod history;
+mod fork_filter;
 mod kinds;
+mod messages;
 mod scripts;
-mod speech;
-mod spending;
 mod turns;
+mod usage;
 
 use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, Rank, Role, SessionInfo};
 use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, EventKind, Source, Timestamp};
 
-use self::calls::Calls;
-use self::children::Children;
-use self::family::Family;
-use self::history::History;
-use self::kinds::Glance;
-use self::spending::Spending;
-use self::turns::Turns;
-use super::records::{Meta, MetaRecord, Origin, Payload, Record, Shape, words};
-use super::titles::Titles;
-use super::voice::Voice;
+use self::calls::RolloutCalls;
+use self::child_files::ChildFiles;
+use self::children::KnownChildren;
+use self::fork_filter::ForkFilter;
+use self::kinds::LineClass;
+use self::turns::TurnTracker;
+use self::usage::UsageTracker;
+use super::emitter::RecordEmitter;
+use super::records::{FormatProbe, Payload, RolloutRecord, SessionMeta, SessionMetaRecord, ThreadSource, text_of};
+use super::titles::TitleCache;
 use crate::harness::{Decoder, Output};
 
-pub(super) struct Rollout {
+pub(super) struct RolloutDecoder {
     agent: AgentId,
-    family: Family<Self>,
+    child_files: ChildFiles<Self>,
     /// The root's, until it has been used.
-    titles: Option<Titles>,
-    history: History,
-    turns: Turns,
-    spending: Spending,
-    calls: Calls,
-    children: Children,
+    titles: Option<TitleCache>,
+    fork_filter: ForkFilter,
+    turns: TurnTracker,
+    usage: UsageTracker,
+    calls: RolloutCalls,
+    children: KnownChildren,
     /// The time of the latest record, until it has been passed on.
     last_at: Option<Timestamp>,
 }
 
-impl Rollout {
-    pub fn of_root(thread: Option<&str>, titles: Titles) -> Self {
-        let root = Self::new(AgentId::root(), History::new(thread, None), Family::new(thread));
+impl RolloutDecoder {
+    pub fn of_root(thread: Option<&str>, titles: TitleCache) -> Self {
+        let root = Self::new(AgentId::root(), ForkFilter::new(thread, None), ChildFiles::new(thread));
         Self { titles: Some(titles), ..root }
     }
 
-    fn new(agent: AgentId, history: History, family: Family<Self>) -> Self {
-        let (turns, spending, calls, children) = Default::default();
-        Self { agent, family, titles: None, history, turns, spending, calls, children, last_at: None }
+    fn new(agent: AgentId, fork_filter: ForkFilter, child_files: ChildFiles<Self>) -> Self {
+        let (turns, usage, calls, children) = Default::default();
+        Self { agent, child_files, titles: None, fork_filter, turns, usage, calls, children, last_at: None }
     }
 
-    fn introduce(&mut self, meta: &Meta<'_>, voice: &mut Voice<'_, '_>) {
+    fn on_session_meta(&mut self, meta: &SessionMeta<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let (spawn, subagent) = (meta.spawn(), meta.subagent());
         let mut info = AgentInfo::new().cwd(meta.cwd.filled());
         if spawn.parent_thread_id.is_some() {
@@ -61,174 +61,176 @@ impl Rollout {
             info =
                 info.kind(AgentKind::Subagent).agent_type(role).description(task).name(spawn.agent_nickname.filled());
         } else if subagent.is_some() {
-            let purpose = subagent.filled().or_else(|| subagent.object::<Origin<'_>>().other.filled());
+            let purpose = subagent.filled().or_else(|| subagent.object::<ThreadSource<'_>>().other.filled());
             info = info.kind(AgentKind::Housekeeping).agent_type(purpose);
         }
-        voice.say(info);
-        self.calls.work_in(meta.cwd);
+        emitter.emit(info);
+        self.calls.set_cwd(meta.cwd);
         if self.agent == AgentId::root() {
-            voice.say(SessionInfo::new().id(meta.id.filled()));
+            emitter.emit(SessionInfo::new().id(meta.id.filled()));
         } else {
-            voice.say(EventKind::Ready);
-            meta.parent().into_iter().for_each(|parent| voice.say_as(Rank::Strong, Link::new(parent)));
+            emitter.emit(EventKind::Ready);
+            meta.parent().into_iter().for_each(|parent| emitter.emit_ranked(Rank::Strong, Link::new(parent)));
         }
         if let Some((titles, thread)) = self.titles.take().zip(meta.id.filled()) {
-            titles.announce(thread.into(), voice.out);
+            titles.watch(thread.into(), emitter.out);
         }
     }
 
-    fn own_record(&mut self, kind: &str, payload: &Payload<'_>, voice: &mut Voice<'_, '_>) {
+    fn on_own_record(&mut self, kind: &str, payload: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         match kind {
-            "response_item" => self.response_item(payload, voice),
-            "event_msg" => self.event(payload, voice),
+            "response_item" => self.on_response_item(payload, emitter),
+            "event_msg" => self.on_event(payload, emitter),
             "turn_context" => {
-                self.spending.use_model(payload.model, voice);
-                self.calls.work_in(payload.cwd);
+                self.usage.set_model(payload.model, emitter);
+                self.calls.set_cwd(payload.cwd);
             }
-            "token_usage_record" => self.spending.record(payload, voice),
-            "inter_agent_communication" => self.mail(payload, voice),
-            "compacted" => voice.text(Role::Notice, "The conversation was compacted."),
+            "token_usage_record" => self.usage.on_usage_record(payload, emitter),
+            "inter_agent_communication" => self.on_agent_message(payload, emitter),
+            "compacted" => emitter.emit_text(Role::Notice, "The conversation was compacted."),
             _ => {}
         }
     }
 
     /// What the model saw and said. Words are taken from events instead, which leave out what Codex injects.
-    fn response_item(&mut self, item: &Payload<'_>, voice: &mut Voice<'_, '_>) {
+    fn on_response_item(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let kind = item.r#type.str().unwrap_or_default();
         if kinds::is_model_output(&kind) || item.role.is("assistant") {
-            self.spending.expect();
-            self.turns.answered();
+            self.usage.expect_usage();
+            self.turns.on_model_output();
         }
         match &*kind {
             "function_call" | "custom_tool_call" | "tool_search_call" | "local_shell_call" | "web_search_call" => {
-                self.turns.works(voice);
-                self.calls.begin(&kind, item, voice);
+                self.turns.emit_running(emitter);
+                self.calls.begin(&kind, item, emitter);
             }
             "function_call_output" | "custom_tool_call_output" | "tool_search_output" => {
-                self.turns.asked(voice);
-                if let Some(ended) = self.calls.end(item, voice) {
-                    self.children.answer(&ended, voice);
+                self.turns.on_tool_output(emitter);
+                if let Some(ended) = self.calls.end(item, emitter) {
+                    self.children.on_call_result(&ended, emitter);
                 }
             }
             "message" if item.role.is("user") && item.content.json().contains("<subagent_notification>") => {
-                self.children.notification(&words(item.content), voice);
+                self.children.apply_notification(&text_of(item.content), emitter);
             }
-            "agent_message" => self.mail(item, voice),
-            other if kinds::is_quiet_item(other) => {}
-            other => voice.unknown("response item", other),
+            "agent_message" => self.on_agent_message(item, emitter),
+            other if kinds::is_ignored_item(other) => {}
+            other => emitter.report_unknown("response item", other),
         }
     }
 
     /// A paginated history has items where a legacy one has events, and both have the same keys.
-    fn event(&mut self, event: &Payload<'_>, voice: &mut Voice<'_, '_>) {
+    fn on_event(&mut self, event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         match &*event.r#type.str().unwrap_or_default() {
             "item_completed" if event.item.is_some() => {
-                self.event(&Payload { item: Lazy::default(), ..event.item.object() }, voice);
+                self.on_event(&Payload { item: Lazy::default(), ..event.item.object() }, emitter);
             }
             "task_started" | "turn_started" => {
-                self.spending.end_turn(voice);
+                self.usage.end_turn(emitter);
                 self.calls.scripts.start_turn();
-                self.turns.start(voice);
+                self.turns.start(emitter);
             }
             "task_complete" | "turn_complete" => {
-                self.turns.complete(event, self.spending.has_records(), voice);
-                self.spending.end_turn(voice);
+                self.turns.complete(event, self.usage.has_records(), emitter);
+                self.usage.end_turn(emitter);
             }
             "turn_aborted" => {
-                self.turns.abort(voice);
-                self.spending.end_turn(voice);
+                self.turns.abort(emitter);
+                self.usage.end_turn(emitter);
             }
-            "thread_rolled_back" => self.turns.roll_back(event.num_turns, voice),
-            "error" => self.turns.error(event.message, voice),
-            "token_count" => self.spending.count(event.info, &self.history, voice),
+            "thread_rolled_back" => self.turns.roll_back(event.num_turns, emitter),
+            "error" => self.turns.error(event.message, emitter),
+            "token_count" => self.usage.on_token_count(event.info, &self.fork_filter, emitter),
             "user_message" | "UserMessage" => {
-                self.turns.prompted(voice);
-                speech::prompt(event, voice);
+                self.turns.on_prompt(emitter);
+                messages::emit_prompt(event, emitter);
             }
             "agent_message" | "AgentMessage" => {
-                self.turns.replied(voice);
-                speech::reply(event, voice);
+                self.turns.on_reply(emitter);
+                messages::emit_reply(event, emitter);
             }
-            "agent_reasoning" | "agent_reasoning_raw_content" | "Reasoning" => speech::thought(event, voice),
-            "Plan" => speech::proposal(event, voice),
-            "exec_command_end" | "CommandExecution" => self.calls.command(event, voice),
-            "patch_apply_end" | "FileChange" => self.calls.edit(event, voice),
-            "sub_agent_activity" | "SubAgentActivity" => self.children.activity(event, &mut self.calls, voice),
-            "collab_agent_spawn_end" | "CollabAgentToolCall" => self.children.collab(event, &mut self.calls, voice),
-            other if kinds::is_quiet_event(other) => {}
-            other => voice.unknown("event", other),
+            "agent_reasoning" | "agent_reasoning_raw_content" | "Reasoning" => messages::emit_thought(event, emitter),
+            "Plan" => messages::emit_proposed_plan(event, emitter),
+            "exec_command_end" | "CommandExecution" => self.calls.on_command_end(event, emitter),
+            "patch_apply_end" | "FileChange" => self.calls.on_edit_end(event, emitter),
+            "sub_agent_activity" | "SubAgentActivity" => self.children.on_activity(event, &mut self.calls, emitter),
+            "collab_agent_spawn_end" | "CollabAgentToolCall" => {
+                self.children.on_agent_tool(event, &mut self.calls, emitter)
+            }
+            other if kinds::is_ignored_event(other) => {}
+            other => emitter.report_unknown("event", other),
         }
     }
 
-    fn mail(&mut self, mail: &Payload<'_>, voice: &mut Voice<'_, '_>) {
+    fn on_agent_message(&mut self, message: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         // Some releases cut a response short for mail, and never write what it cost.
-        self.spending.check_billed(voice);
-        let text = words(mail.content);
-        if !self.children.notification(&text, voice) {
-            let letter = speech::mail(mail, &text, voice);
-            self.children.final_answer(mail.author, letter, voice);
+        self.usage.emit_gap_if_pending(emitter);
+        let text = text_of(message.content);
+        if !self.children.apply_notification(&text, emitter) {
+            let final_answer = messages::emit_agent_message(message, &text, emitter);
+            self.children.apply_final_answer(message.author, final_answer, emitter);
         }
     }
 
     fn read_children(&mut self, out: &mut Output<'_>) {
         for child in self.children.take_new() {
-            let history = History::new(Some(&child), self.history.line());
-            self.family.read(child.clone(), |family| Self::new(child, history, family), out);
+            let fork_filter = ForkFilter::new(Some(&child), self.fork_filter.oldest_known_thread());
+            self.child_files.read(child.clone(), |child_files| Self::new(child, fork_filter, child_files), out);
         }
     }
 }
 
-impl Decoder for Rollout {
+impl Decoder for RolloutDecoder {
     fn start(&mut self, out: &mut Output<'_>) {
-        self.family.settle(out);
+        self.child_files.set_search_start(out);
     }
 
     fn record(&mut self, line: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         if !out.scope().wants_tree() {
-            match kinds::glance(line, self.calls.awaits_launch()) {
-                Glance::Needed => {}
-                Glance::ModelOutput if self.history.is_own() => {
-                    self.spending.expect();
+            match kinds::classify_line(line, self.calls.has_open_launch()) {
+                LineClass::Needed => {}
+                LineClass::ModelOutput if self.fork_filter.is_own() => {
+                    self.usage.expect_usage();
                     return Ok(());
                 }
-                Glance::ModelOutput | Glance::Irrelevant => return Ok(()),
+                LineClass::ModelOutput | LineClass::Irrelevant => return Ok(()),
             }
         }
-        let record: Record<'_> = decode::parse(line).or_else(|error| {
+        let record: RolloutRecord<'_> = decode::parse(line).or_else(|error| {
             // A record from a later release may have a payload of any shape.
-            let r#type = decode::parse::<Shape<'_>>(line)?.r#type;
-            let is_known = r#type.str().is_some_and(|kind| kinds::is_record(&kind));
-            if is_known { Err(error) } else { Ok(Record { r#type, ..Record::default() }) }
+            let r#type = decode::parse::<FormatProbe<'_>>(line)?.r#type;
+            let is_known = r#type.str().is_some_and(|kind| kinds::is_known_record(&kind));
+            if is_known { Err(error) } else { Ok(RolloutRecord { r#type, ..RolloutRecord::default() }) }
         })?;
         let kind = record.r#type.str().unwrap_or_default();
         let at = record.timestamp.time();
-        let voice = &mut Voice { agent: self.agent.clone(), at, source: Source::Transcript, out };
-        if !kinds::is_record(&kind) {
-            voice.unknown("record type", &kind);
+        let emitter = &mut RecordEmitter { agent: self.agent.clone(), at, source: Source::Transcript, out };
+        if !kinds::is_known_record(&kind) {
+            emitter.report_unknown("record type", &kind);
         } else if kind == "session_meta" {
-            let meta = decode::parse::<MetaRecord<'_>>(line)?.payload;
-            if self.history.begin(&meta, voice.out.line()) {
-                self.introduce(&meta, voice);
+            let meta = decode::parse::<SessionMetaRecord<'_>>(line)?.payload;
+            if self.fork_filter.begin(&meta, emitter.out.line()) {
+                self.on_session_meta(&meta, emitter);
             }
-        } else if self.history.admits(&record.payload) {
-            self.own_record(&kind, &record.payload, voice);
+        } else if self.fork_filter.accept(&record.payload) {
+            self.on_own_record(&kind, &record.payload, emitter);
             self.last_at = self.last_at.max(at);
             self.read_children(out);
         } else if record.payload.r#type.is("token_count") {
-            self.spending.count(record.payload.info, &self.history, voice);
+            self.usage.on_token_count(record.payload.info, &self.fork_filter, emitter);
         }
         Ok(())
     }
 
     fn caught_up(&mut self, out: &mut Output<'_>) {
         if let at @ Some(_) = self.last_at.take() {
-            Voice { agent: self.agent.clone(), at, source: Source::Transcript, out }.say(EventKind::Activity);
+            RecordEmitter { agent: self.agent.clone(), at, source: Source::Transcript, out }.emit(EventKind::Activity);
         } else if !out.is_following() && out.line().is_none() && self.agent != AgentId::root() {
             out.report(DiagnosticKind::Missing, "a subagent's rollout is empty");
         }
     }
 
     fn missing(&mut self, out: &mut Output<'_>) {
-        out.report(DiagnosticKind::Missing, family::GONE);
+        out.report(DiagnosticKind::Missing, child_files::MISSING_ROLLOUT);
     }
 }

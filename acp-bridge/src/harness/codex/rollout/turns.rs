@@ -4,95 +4,95 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, Role};
 use offshoot_sdk::{EventKind, Status, Timestamp};
 
-use crate::harness::codex::agent_state::explain;
-use crate::harness::codex::records::{Payload, State};
-use crate::harness::codex::voice::Voice;
+use crate::harness::codex::child_state::error_message;
+use crate::harness::codex::emitter::RecordEmitter;
+use crate::harness::codex::records::{Payload, StateFields};
 
 #[derive(Default)]
-pub(super) struct Turns {
+pub(super) struct TurnTracker {
     /// When each turn began that has not been rolled back.
     starts: Vec<Option<Timestamp>>,
     /// The oldest rollouts do not mark turns, so there prompts and replies do.
-    marked: bool,
+    has_turn_events: bool,
     open: bool,
     /// The model was sent a prompt or a tool's output, and has not answered.
     unanswered: bool,
     error: Option<String>,
 }
 
-impl Turns {
-    pub fn start(&mut self, voice: &mut Voice<'_, '_>) {
-        self.marked = true;
-        self.open_turn(voice);
+impl TurnTracker {
+    pub fn start(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
+        self.has_turn_events = true;
+        self.open_turn(emitter);
     }
 
-    fn open_turn(&mut self, voice: &mut Voice<'_, '_>) {
+    fn open_turn(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         (self.open, self.unanswered, self.error) = (true, false, None);
-        self.starts.push(voice.at);
-        voice.say(EventKind::TurnStarted);
+        self.starts.push(emitter.at);
+        emitter.emit(EventKind::TurnStarted);
     }
 
-    pub fn prompted(&mut self, voice: &mut Voice<'_, '_>) {
-        if !self.marked {
-            self.open_turn(voice);
+    pub fn on_prompt(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
+        if !self.has_turn_events {
+            self.open_turn(emitter);
         }
         self.unanswered = true;
     }
 
-    pub fn replied(&mut self, voice: &mut Voice<'_, '_>) {
-        if self.marked { self.works(voice) } else { voice.say(Status::Completed) }
+    pub fn on_reply(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
+        if self.has_turn_events { self.emit_running(emitter) } else { emitter.emit(Status::Completed) }
     }
 
     /// This outdates what a parent has said of an earlier turn.
-    pub fn works(&self, voice: &mut Voice<'_, '_>) {
+    pub fn emit_running(&self, emitter: &mut RecordEmitter<'_, '_>) {
         if self.open {
-            voice.say(Status::Running);
+            emitter.emit(Status::Running);
         }
     }
 
-    pub fn asked(&mut self, voice: &mut Voice<'_, '_>) {
+    pub fn on_tool_output(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.unanswered = true;
-        self.works(voice);
+        self.emit_running(emitter);
     }
 
-    pub fn answered(&mut self) {
+    pub fn on_model_output(&mut self) {
         self.unanswered = false;
     }
 
-    pub fn error(&mut self, message: Lazy<'_>, voice: &mut Voice<'_, '_>) {
-        let error = explain(&message.str().unwrap_or_default());
+    pub fn error(&mut self, message: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        let error = error_message(&message.str().unwrap_or_default());
         if self.error.as_ref() != Some(&error) {
-            voice.text(Role::Error, self.error.insert(error).as_str());
+            emitter.emit_text(Role::Error, self.error.insert(error).as_str());
         }
     }
 
     /// Releases from before usage records end a failed turn like any other, but with no answer.
-    pub fn complete(&mut self, event: &Payload<'_>, states_errors: bool, voice: &mut Voice<'_, '_>) {
+    pub fn complete(&mut self, event: &Payload<'_>, records_errors: bool, emitter: &mut RecordEmitter<'_, '_>) {
         self.open = false;
         if event.error.is_some() {
-            let message = event.error.object::<State<'_>>().message;
-            self.error(if message.is_some() { message } else { event.error }, voice);
+            let message = event.error.object::<StateFields<'_>>().message;
+            self.error(if message.is_some() { message } else { event.error }, emitter);
         }
         if event.error.is_some() || (self.error.is_some() && !event.last_agent_message.is_some()) {
-            voice.fail(Rank::Strong, self.error.take());
+            emitter.emit_failure(Rank::Strong, self.error.take());
         } else if event.last_agent_message.is_some() {
-            voice.say_as(Rank::Strong, Status::Completed);
-        } else if self.unanswered && !states_errors && event.last_agent_message.is_null() {
-            voice.fail(Rank::Weak, None);
+            emitter.emit_ranked(Rank::Strong, Status::Completed);
+        } else if self.unanswered && !records_errors && event.last_agent_message.is_null() {
+            emitter.emit_failure(Rank::Weak, None);
         } else {
-            voice.say_as(Rank::Weak, Status::Completed);
+            emitter.emit_ranked(Rank::Weak, Status::Completed);
         }
     }
 
-    pub fn abort(&mut self, voice: &mut Voice<'_, '_>) {
+    pub fn abort(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.open = false;
-        voice.say_as(Rank::Strong, Status::Cancelled);
+        emitter.emit_ranked(Rank::Strong, Status::Cancelled);
     }
 
-    pub fn roll_back(&mut self, turns: Lazy<'_>, voice: &mut Voice<'_, '_>) {
+    pub fn roll_back(&mut self, turns: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let turns = usize::try_from(turns.u64().unwrap_or(0)).unwrap_or(usize::MAX);
         if let Some(Some(start)) = self.starts.drain(self.starts.len().saturating_sub(turns)..).next() {
-            voice.say(EventKind::Rewind { to: Timestamp::from_millis(start.millis().saturating_sub(1)) });
+            emitter.emit(EventKind::Rewind { to: Timestamp::from_millis(start.millis().saturating_sub(1)) });
         }
     }
 }

@@ -1,0 +1,56 @@
+//! Prompts, replies, thoughts, and mail between agents.
+
+use offshoot_sdk::Plan;
+use offshoot_sdk::event::Role;
+
+use crate::harness::codex::emitter::RecordEmitter;
+use crate::harness::codex::records::{Payload, text_of};
+
+/// Editors put the open files and the selection before this heading.
+const REQUEST_HEADING: &str = "## My request for Codex:";
+
+pub(super) fn emit_prompt(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+    let text = event.message.str().unwrap_or_else(|| text_of(event.content));
+    let typed = text.split_once(REQUEST_HEADING).filter(|(context, _)| context.trim_start().starts_with('#'));
+    let images = event.images.items().len() + event.local_images.items().len();
+    let text = typed.map_or(&*text, |(_, typed)| typed).to_owned() + &"\n[image]".repeat(images);
+    emitter.emit_text(Role::User, text.trim());
+}
+
+pub(super) fn emit_reply(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+    emitter.emit_text(Role::Assistant, event.message.str().unwrap_or_else(|| text_of(event.content)));
+}
+
+pub(super) fn emit_thought(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+    if emitter.wants_blocks() {
+        emitter.emit_text(Role::Thought, event.text.str().unwrap_or_else(|| text_of(event.summary_text)));
+    }
+}
+
+/// What plan mode proposes.
+pub(super) fn emit_proposed_plan(item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+    let mut plan = Plan::default();
+    plan.markdown = item.text.str().map(String::from);
+    emitter.emit(plan);
+}
+
+/// Shows a task as a prompt, and other mail as a notice. Returns the text of a child's final answer.
+pub(super) fn emit_agent_message<'a>(
+    record: &Payload<'_>,
+    text: &'a str,
+    emitter: &mut RecordEmitter<'_, '_>,
+) -> Option<&'a str> {
+    let kind = text.strip_prefix("Message Type: ").and_then(|rest| rest.lines().next());
+    let body = text.split_once("\nPayload:").filter(|_| kind.is_some()).map_or(text, |(_, body)| body).trim();
+    let is_task = kind == Some("NEW_TASK") || record.trigger_turn.bool() == Some(true);
+    let author = record.author.str().unwrap_or_default();
+    match (is_task, body) {
+        (true, "") => emitter.emit_text(Role::Notice, format!("{author} sent a task, which Codex keeps encrypted.")),
+        (false, "") => {
+            emitter.emit_text(Role::Notice, format!("{author} sent a message, which Codex keeps encrypted."))
+        }
+        (true, task) => emitter.emit_text(Role::User, task),
+        (false, message) => emitter.emit_text(Role::Notice, format!("{author}: {message}")),
+    }
+    (kind == Some("FINAL_ANSWER")).then_some(body)
+}
