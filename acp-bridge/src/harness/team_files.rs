@@ -1,4 +1,5 @@
-//! A team's own files, which Claude Code and Qwen Code lay out alike.
+//! Reads the files of an agent team: its configuration, its tasks and its members' inboxes. Claude Code and Qwen Code
+//! use the same layout: `teams/<team>/config.json`, `teams/<team>/inboxes/` and `tasks/<team>/`.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -21,25 +22,28 @@ records! {
     ProtocolMessage { r#type, timestamp, request_id }
 }
 
-/// How much later than a transcript's first word of a team its configuration may say that it was made.
+/// A team's `createdAt` may be this much later than the first mention of the team in a transcript, and still describe
+/// the same team.
 const CREATION_LAG: Duration = Duration::from_secs(5);
 
-/// The session that asks for a team's files. The default takes them whoever leads.
+/// The session for which a team's files are read. With the default value, the files are accepted whichever session
+/// leads the team.
 #[derive(Default)]
 pub(crate) struct Lead {
     pub session: String,
-    /// When it first spoke of the team.
+    /// When the session's transcript first mentioned the team.
     pub since: Option<Timestamp>,
 }
 
+/// The state that the decoders of one team's files share.
 #[derive(Clone)]
 struct TeamHandle {
     name: String,
-    /// Another session has since made a team of the same name, so the files are that one's.
+    /// Another session has since created a team with the same name, so the files belong to that session.
     taken_over: Arc<AtomicBool>,
 }
 
-/// Asks for the configuration, tasks and inboxes of a team, under a harness's folder.
+/// Asks `out` to read the configuration, tasks and inboxes of a team. `folder` is the harness's folder.
 pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<'_>) {
     if !is_safe_name(name) || !out.scope().wants_tree() {
         return;
@@ -60,14 +64,15 @@ pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<
     });
 }
 
-/// The type of a message that the harness sent in a member's name, such as `idle_notification`.
+/// The type of a protocol message, such as `idle_notification`, or `None` for ordinary text. A protocol message is JSON
+/// that the harness sends in a member's name.
 pub(crate) fn protocol_kind(text: &str) -> Option<Cow<'_, str>> {
     let message = serde_json::from_str::<ProtocolMessage<'_>>(text).ok().filter(|_| text.starts_with('{'))?;
     message.r#type.filled().filter(|_| message.timestamp.is_some() || message.request_id.is_some())
 }
 
 impl TeamHandle {
-    /// Its name, while the files are its own.
+    /// The team's name, or `None` if the files belong to another session's team.
     fn name_if_owned(&self) -> Option<&str> {
         (!self.taken_over.load(Ordering::Relaxed)).then_some(&self.name)
     }
@@ -81,6 +86,10 @@ fn emit(out: &mut Output<'_>, at: Option<Timestamp>, kind: impl Into<EventKind>)
     out.emit(Event::new(AgentId::root(), kind).source(Source::Sidecar).at(at));
 }
 
+/// Decodes `config.json`, and decides whether the team's files belong to the session.
+///
+/// Team names can be used again. If session A used the team `docs` on Monday and session B created `docs` on Tuesday,
+/// the files are B's. For A, the team is then shown as disbanded and the files are ignored.
 struct ConfigDecoder {
     team: TeamHandle,
     lead: Lead,
@@ -89,7 +98,7 @@ struct ConfigDecoder {
 impl Decoder for ConfigDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         let config: TeamConfigFile<'_> = serde_json::from_slice(record)?;
-        // The session's id alone does not tell, since a resumed session keeps its team.
+        // A different session id is not enough to decide, because a resumed session keeps its team.
         let is_later = config
             .created_at
             .time()
@@ -164,7 +173,7 @@ impl Decoder for InboxDecoder {
             else {
                 continue;
             };
-            // This is the only record of the end of a turn of a teammate in Qwen Code.
+            // In Qwen Code, this message is the only record that a teammate's turn has ended.
             if message.summary.str().is_some_and(|summary| summary == format!("{from} completed a turn")) {
                 out.emit(Event::new(format!("{from}@{team}"), Status::Completed).source(Source::Sidecar).at(at));
             }

@@ -1,4 +1,5 @@
-//! What a parent is told of a child.
+//! Parses a child's state as Codex gives it to the parent, for example in the result of `wait`, and maps it to a
+//! status. Also extracts the message from Codex's error strings.
 
 use std::borrow::Cow;
 
@@ -11,15 +12,17 @@ use super::records::{Payload, StateFields, parse_embedded};
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum ChildState {
     Running,
+    /// Holds the child's final answer.
     Completed(String),
     Errored(String),
     Interrupted,
-    /// Its turn is over, and nothing says how.
+    /// The child's turn has ended, but the outcome is not known.
     EndedUnknown,
 }
 
 impl ChildState {
-    /// From a word, `{"completed": text}`, `{"errored": text}`, or the stream's `{"status": word, "message": text}`.
+    /// Parses any of the forms of a state: a string such as `"running"`, `{"completed": text}`, `{"errored": text}`, or
+    /// `{"status": name, "message": text}` from `codex exec --json`. An unknown state gives `None`.
     pub fn parse(state: Lazy<'_>) -> Option<Self> {
         let StateFields { completed, errored, status, message } = state.object();
         let keyed =
@@ -39,6 +42,7 @@ impl ChildState {
         })
     }
 
+    /// The final status, or `None` if the child is running or its outcome is not known.
     pub fn outcome(&self) -> Option<StatusReport> {
         match self {
             Self::Completed(_) => Some(Status::Completed.into()),
@@ -49,7 +53,8 @@ impl ChildState {
     }
 }
 
-/// The sentence in an error, which is often the API's JSON body.
+/// Extracts the readable message from an error string, which is often the API's JSON body. For example, `{"error":
+/// {"message": "No."}}` gives `No.`. Any other text is returned unchanged.
 pub(super) fn error_message(error: &str) -> String {
     let body: Payload<'_> = parse_embedded(error).object();
     let inner = body.error.object::<StateFields<'_>>().message.filled();

@@ -1,11 +1,13 @@
-//! Who speaks in a record, when, and through which source.
+//! A wrapper around [`Output`] that adds the agent, time and source of the current record to each event.
 
 use offshoot_sdk::event::{AgentInfo, Link, Rank, Role, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Source, Status, Timestamp, ToolCallId};
 
 use crate::harness::Output;
 
+/// Emits the events of one record.
 pub(super) struct RecordEmitter<'v, 'o> {
+    /// The agent that the record belongs to.
     pub agent: AgentId,
     pub at: Option<Timestamp>,
     pub source: Source,
@@ -21,19 +23,21 @@ impl RecordEmitter<'_, '_> {
         self.out.emit(Event::new(&self.agent, kind).source(self.source).rank(rank).at(self.at));
     }
 
-    /// Says something of another agent.
+    /// Emits an event about the given agent, usually a child. An event from a transcript gets `Source::Parent`, so that
+    /// the child's own transcript wins at the same rank.
     pub fn emit_about(&mut self, agent: &AgentId, rank: Rank, kind: impl Into<EventKind>) {
         let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
         self.out.emit(Event::new(agent, kind).source(source).rank(rank).at(self.at));
     }
 
-    /// Says that the speaker launched this child. Every Codex launch returns while its child goes on.
+    /// Links `child` to this record's agent. The child is marked as background, because every Codex launch returns
+    /// while its child is still running.
     pub fn link_child(&mut self, child: &AgentId, call: Option<ToolCallId>, rank: Rank) {
         self.emit_about(child, rank, Link::new(&self.agent).call(call));
         self.emit_about(child, rank, AgentInfo::new().background(true));
     }
 
-    /// A line holds one text at most, so its number names the block.
+    /// Emits a text block. A line holds at most one text, so the line number is the block's key.
     pub fn emit_text(&mut self, role: Role, text: impl Into<String>) {
         self.emit(TextUpdate::new(role, text).key(self.out.line().map(|line| line.to_string())));
     }

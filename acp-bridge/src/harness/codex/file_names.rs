@@ -1,4 +1,5 @@
-//! What a rollout's name and a thread's id tell: `rollout-<local time>-<thread id>.jsonl`, with UUIDv7 ids.
+//! Parses and builds the file names of rollouts, which have the form `rollout-<local time>-<thread id>.jsonl`. A thread
+//! id is a UUIDv7, which contains its creation time, so a file name can be computed from the id and a time zone.
 
 use std::path::Path;
 
@@ -6,7 +7,7 @@ use offshoot_sdk::Timestamp;
 
 const TIME_BYTES: usize = "2026-01-31T09-30-00".len();
 
-/// The local time and the thread's id, from a name or from a path of any operating system.
+/// Returns the local time and the thread id. `path` is a file name, or a path of any operating system.
 fn split_name(path: &str) -> Option<(&str, &str)> {
     let name = path.rsplit(['/', '\\']).next()?;
     let stem = name.strip_suffix(".zst").unwrap_or(name).strip_suffix(".jsonl")?.strip_prefix("rollout-")?;
@@ -22,13 +23,14 @@ pub(super) fn thread_id_of(rollout: &Path) -> Option<&str> {
     thread_id_in(rollout.file_name()?.to_str()?)
 }
 
-/// When a thread's or a turn's id was made, in milliseconds.
+/// The creation time in a thread id or turn id, in Unix milliseconds. `None` if the id is not a UUIDv7.
 pub(super) fn id_created_at(id: &str) -> Option<i64> {
     let id = uuid::Uuid::try_parse(id).ok().filter(|id| id.get_version_num() == 7)?;
     i64::try_from(id.as_u128() >> 80).ok()
 }
 
-/// How far the writer's clock was ahead of UTC, in milliseconds.
+/// The UTC offset of the machine that wrote the rollout, in milliseconds. It is the difference between the local time
+/// in the name and the UTC time in the id, rounded to a quarter of an hour.
 pub(super) fn utc_offset_of(rollout: &Path) -> Option<i64> {
     const QUARTER_HOUR: i64 = 15 * 60 * 1000;
     let (time, id) = split_name(rollout.file_name()?.to_str()?)?;
@@ -37,7 +39,7 @@ pub(super) fn utc_offset_of(rollout: &Path) -> Option<i64> {
     Some((local.millis() - id_created_at(id)? + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR) * QUARTER_HOUR)
 }
 
-/// The day's folder and the file's name for a thread that began at this local time.
+/// The day folder (`YYYY/MM/DD`) and the file name for a thread that began at this local time.
 pub(super) fn expected_location(id: &str, local_millis: i64) -> Option<(String, String)> {
     let time = Timestamp::from_millis(local_millis).to_string();
     let (day, time) = (time.split_once('T')?.0, time.get(..TIME_BYTES)?);

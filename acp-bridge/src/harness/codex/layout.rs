@@ -1,4 +1,4 @@
-//! Where rollouts lie, and finding one by its thread's id without opening any.
+//! The layout of Codex's folder: lists the rollouts in it, and finds a rollout by thread id without opening any file.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use crate::harness::{is_safe_name, transcripts_under};
 
 const ACTIVE: &str = "sessions";
 const ARCHIVED: &str = "archived_sessions";
-/// Year, month, day and file.
+/// The levels below `sessions`: year, month, day and file.
 const MAX_DEPTH: usize = 4;
 const DAY_MILLIS: i64 = 24 * 60 * 60 * 1000;
 
@@ -17,29 +17,31 @@ pub(super) fn folder(home: &Home) -> Option<PathBuf> {
     home.folder("CODEX_HOME", ".codex")
 }
 
-/// Codex's folder around a rollout. For one that was moved out of it, the user's.
+/// The Codex folder that contains a rollout. If the rollout was moved elsewhere, this is the user's Codex folder.
 pub(super) fn folder_containing(rollout: &Path, home: &Home) -> Option<PathBuf> {
     let mut above = rollout.ancestors().skip(1).take(MAX_DEPTH);
     let store = above.find(|folder| folder.ends_with(ACTIVE) || folder.ends_with(ARCHIVED));
     store.and_then(Path::parent).map(Path::to_owned).or_else(|| folder(home))
 }
 
-/// One file for each thread.
+/// Lists the active and archived rollouts, with one file for each thread.
 pub(super) fn rollouts(folder: &Path) -> Vec<PathBuf> {
     let (mut paths, mut threads) = (Vec::new(), HashSet::new());
     for store in [ACTIVE, ARCHIVED] {
         paths.extend(transcripts_under(&folder.join(store), MAX_DEPTH));
     }
-    // A plain file can have grown since its twin was made.
+    // Prefer a plain file to its `.zst` copy, because the plain file may have grown since it was compressed.
     paths.sort_by_key(|path| path.extension().is_some_and(|extension| extension == "zst"));
     paths.retain(|path| thread_id_of(path).is_none_or(|thread| threads.insert(thread.to_owned())));
     paths
 }
 
-/// Finds the relatives of one rollout. It lists no folder twice, until it is told to look again.
+/// Finds the ancestors and descendants of one rollout by thread id. Each folder is listed at most once, until
+/// [`Self::clear_listings`] is called.
 pub(super) struct RolloutFinder {
     folder: Option<PathBuf>,
     rollout_folder: PathBuf,
+    /// The time zone of the first rollout's file name, in milliseconds ahead of UTC.
     utc_offset: i64,
     listed: HashSet<PathBuf>,
     searched_all: bool,
@@ -58,7 +60,7 @@ impl RolloutFinder {
         }
     }
 
-    /// Lets the likely folders be listed once more, for files that have appeared since.
+    /// Allows the likely folders to be listed again, to find new files. The search of all folders is not repeated.
     pub fn clear_listings(&mut self) {
         self.listed.clear();
     }
@@ -78,7 +80,8 @@ impl RolloutFinder {
         Some(self.folder.as_ref()?.join(ACTIVE).join(day))
     }
 
-    /// The name nearly always follows from the id, which spares listing an archive of thousands.
+    /// Computes the file name from the time in the id, and checks whether that file exists. This nearly always works,
+    /// and avoids listing thousands of files. The name's time may be one second later than the id's.
     fn guess(&self, thread: &str) -> Option<PathBuf> {
         let began = id_created_at(thread)? + self.utc_offset;
         [began, began + 1000].into_iter().filter_map(|time| expected_location(thread, time)).find_map(|(day, name)| {
@@ -88,6 +91,8 @@ impl RolloutFinder {
         })
     }
 
+    /// Lists the likely folders: that of the first rollout, and those of the thread's day and of the days before and
+    /// after. If the thread is in none of them, lists all of Codex's rollouts, but only once.
     fn search(&mut self, thread: &str) -> Option<PathBuf> {
         let days = [0, -DAY_MILLIS, DAY_MILLIS].into_iter();
         let days = days.filter_map(|shift| {
@@ -96,7 +101,7 @@ impl RolloutFinder {
         for folder in [self.rollout_folder.clone()].into_iter().chain(days).collect::<Vec<_>>() {
             if self.listed.insert(folder.clone()) {
                 let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
-                // Of twins, the plain one sorts first.
+                // A plain file sorts before its `.zst` copy, so the plain file is the one that is cached.
                 paths.sort();
                 self.add_to_cache(paths);
             }

@@ -1,4 +1,9 @@
-//! Codex: one rollout for each thread, root or child, in `sessions/YYYY/MM/DD/` or `archived_sessions/`.
+//! Support for the Codex harness: recognizes its three formats (rollouts, hook payloads and `codex exec --json`) and
+//! creates their decoders.
+//!
+//! Codex calls an agent a thread, and its transcript a rollout. Each thread, root or child, has one rollout in
+//! `sessions/YYYY/MM/DD/` or `archived_sessions/`. Codex has two versions of its agent tools: v1 names a child by its
+//! thread id, and v2 by a path such as `/root/review`.
 
 mod child_state;
 mod emitter;
@@ -53,7 +58,8 @@ impl Harness for Codex {
     fn recognize(&self, record: &[u8]) -> Option<Format> {
         let shape: FormatProbe<'_> = serde_json::from_slice(record).ok()?;
         if shape.hook_event_name.is_some() {
-            // Claude Code's payloads have the same keys, but always a transcript, and by another name.
+            // Claude Code's hook payloads have the same keys. They differ in `transcript_path`, which there is never
+            // null and never has a rollout's file name.
             let is_rollout = shape.transcript_path.str().is_some_and(|path| file_names::thread_id_in(&path).is_some());
             return (is_rollout || shape.transcript_path.is_null()).then_some(Format::Hooks);
         }

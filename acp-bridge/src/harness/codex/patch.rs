@@ -1,4 +1,5 @@
-//! Edits: the text that `apply_patch` takes, and the changes that Codex reports for it.
+//! Extracts paths and diffs from Codex's file edits. An edit has two forms: the patch text that the model passes to
+//! `apply_patch`, and the `changes` field that Codex writes for it.
 
 use offshoot_sdk::Diff;
 use offshoot_sdk::decode::Lazy;
@@ -11,11 +12,12 @@ fn path_in_header(line: &str) -> Option<&str> {
     FILE_HEADERS.iter().find_map(|header| line.strip_prefix(header)).map(str::trim)
 }
 
-/// The files that a patch would change. A rename gives both.
+/// The files that a patch would change. A rename gives both the old and the new path.
 pub(super) fn paths_in_patch(patch: &str) -> impl Iterator<Item = &str> {
     patch.lines().filter_map(|line| path_in_header(line).or_else(|| Some(line.strip_prefix("*** Move to: ")?.trim())))
 }
 
+/// Splits a patch into one diff for each file.
 pub(super) fn diffs_in_patch(patch: &str) -> Vec<Diff> {
     let mut diffs: Vec<Diff> = Vec::new();
     for line in patch.split_inclusive('\n') {
@@ -28,14 +30,15 @@ pub(super) fn diffs_in_patch(patch: &str) -> Vec<Diff> {
     diffs
 }
 
-/// A rollout has an object by path, and the headless stream a list.
+/// Each change with its path. In a rollout, `changes` is an object keyed by path. In the output of `codex exec --json`,
+/// it is a list.
 fn each_change(changes: Lazy<'_>) -> impl Iterator<Item = (String, FileChange<'_>)> {
     let listed = changes.items().into_iter().map(Lazy::object::<FileChange<'_>>);
     let by_path = object_entries(changes).into_iter().map(|(path, change)| (path, change.object()));
     by_path.chain(listed.filter_map(|change| Some((change.path.filled()?.into(), change))))
 }
 
-/// The files that were changed. A rename gives both.
+/// The files that were changed. A rename gives both the old and the new path.
 pub(super) fn paths_in_changes(changes: Lazy<'_>) -> Vec<String> {
     let both = |(path, change): (String, FileChange<'_>)| [Some(path), change.move_path.filled().map(String::from)];
     each_change(changes).flat_map(both).flatten().collect()

@@ -1,4 +1,5 @@
-//! The shapes of Codex's records.
+//! The JSON structures of Codex's rollouts, hook payloads and headless output, with helpers that read token counts and
+//! text from them.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,9 +9,11 @@ use offshoot_sdk::decode::Lazy;
 
 records! {
     "snake_case";
+    /// The keys that show which format a line has.
     FormatProbe { r#type, payload, item, hook_event_name, transcript_path }
     RolloutRecord { timestamp, r#type, payload: Payload<'a> }
-    /// The keys of all payloads, and of the items in them, so that a line is parsed in one pass.
+    /// The keys of every type of payload, and of the items inside payloads. One struct for all lets a line be parsed in
+    /// one pass.
     Payload {
         r#type, id, turn_id, item, cwd, model, role, status, error, message, text, content, summary_text, images,
         local_images, author, trigger_turn, last_agent_message, num_turns, thread_name,
@@ -28,8 +31,9 @@ records! {
     TokenCounts { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens }
     ToolArguments { message, task_name, agent_type, target, id, input, command, plan }
     PlanStep { step, status }
-    /// What the agent tools answer, and what a notification says of a child.
+    /// The result of an agent tool such as `spawn_agent` or `wait`, or the body of a notification about a child.
     AgentToolResult { agent_id, agent_path, task_name, status, previous_status, timed_out, message }
+    /// A child's state in object form. Also used to read the `message` of an error object.
     StateFields { completed, errored, status, message }
     WrappedOutput { output, metadata }
     FileChange { r#type, path, content, unified_diff, move_path }
@@ -41,7 +45,7 @@ records! {
 }
 
 impl<'a> SessionMeta<'a> {
-    /// Present for a thread that another started, be it by a launch or for a review.
+    /// The `source.subagent` field. It is present if another thread started this one, by a launch or for a review.
     pub fn subagent(&self) -> Lazy<'a> {
         self.source.object::<ThreadSource<'_>>().subagent
     }
@@ -55,7 +59,8 @@ impl<'a> SessionMeta<'a> {
     }
 }
 
-/// Codex's input includes both cached parts, and its output the reasoning.
+/// Converts Codex's token counts. Codex's input count includes cache reads and cache writes, so both are subtracted.
+/// Its output count already includes the reasoning.
 pub(super) fn tokens(counts: Lazy<'_>) -> Tokens {
     let counts: TokenCounts<'_> = counts.object();
     let [input, written, read, output] =
@@ -69,12 +74,13 @@ pub(super) fn object_entries(object: Lazy<'_>) -> BTreeMap<String, Lazy<'_>> {
     object.object()
 }
 
-/// JSON that is written inside a string. Anything else gives an absent value.
+/// Parses JSON that was stored inside a string. Text that is not JSON gives an absent value.
 pub(super) fn parse_embedded(text: &str) -> Lazy<'_> {
     serde_json::from_str(text).unwrap_or_default()
 }
 
-/// A string, or the text of a list of parts.
+/// The text of a field that is either a string or a list of parts. Parts are joined with newlines, and an image becomes
+/// `[image]`.
 pub(super) fn text_of(content: Lazy<'_>) -> Cow<'_, str> {
     let of_part = |part| {
         let ContentPart { r#type, text, .. } = Lazy::object(part);

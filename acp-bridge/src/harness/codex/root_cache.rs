@@ -1,4 +1,5 @@
-//! From a child's rollout up to its root's, by the parent that each first line names.
+//! Finds the root rollout of a child's rollout, by following the parent id in the first record of each file, and caches
+//! the results.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,15 +14,18 @@ use super::records::SessionMetaRecord;
 use crate::Home;
 use crate::open::first_record;
 
-/// A thread's id, and the folder of the rollout that named it.
+/// An ancestor's thread id, and the folder of the rollout from which the search started.
 type RootCacheKey = (String, PathBuf);
 
-/// Remembers the root above each parent, or listing a deep chain would walk it once for every member.
+/// The root rollout of each ancestor seen so far. Without the cache, listing a deep chain of threads would walk the
+/// chain once for each of them.
 #[derive(Debug, Default)]
 pub(super) struct RootCache(Mutex<HashMap<RootCacheKey, PathBuf>>);
 
 impl RootCache {
-    /// The highest ancestor that still has a rollout.
+    /// Returns the highest ancestor that can be reached through rollouts that exist, or `None` if there is none.
+    ///
+    /// For example, if A launched B and B launched C, the root of C is A. If A's file was deleted, it is B.
     pub fn root_of(&self, rollout: &Path, home: &Home) -> Option<PathBuf> {
         let key = |thread: &str| (thread.to_owned(), rollout.parent().unwrap_or(rollout).to_owned());
         let mut parent = Some(parent_of(rollout)?);
@@ -33,7 +37,8 @@ impl RootCache {
             if let Some(root) = cached.filter(|root| root.is_file()) {
                 chain.push(root);
             } else if !visited.insert(thread.clone()) {
-                // Threads that name each other have no root. All of them must agree on which stands in for it.
+                // Threads whose parents form a cycle have no real root. Use the smallest thread id in the cycle, so
+                // that the result is the same from every starting point.
                 let cycle = chain.iter().skip_while(|path| thread_id_of(path) != Some(&thread));
                 chain.extend(cycle.min_by_key(|path| thread_id_of(path)).cloned());
             } else if let Some(path) = finder.find(&thread).filter(|path| path.is_file()) {
@@ -52,6 +57,7 @@ impl RootCache {
     }
 }
 
+/// The parent's thread id, from the `session_meta` record at the start of the file.
 fn parent_of(rollout: &Path) -> Option<String> {
     let parse_parent = |record: &[u8]| {
         let record: SessionMetaRecord<'_> = decode::parse(record).ok()?;

@@ -1,4 +1,5 @@
-//! The output of `codex exec --json`. It shows the root's work, and of children only what the root's tools say.
+//! Decodes the output of `codex exec --json`. That output shows the root's work. Children appear only in the items of
+//! agent tools, such as `spawn_agent` and `wait`.
 
 use std::collections::BTreeSet;
 
@@ -15,13 +16,15 @@ use crate::harness::{Decoder, Output};
 #[derive(Default)]
 pub(super) struct ExecStreamDecoder {
     thread: Option<String>,
-    /// The lines are of another thread's run.
+    /// The current run belongs to a different thread than the first run, so its lines are skipped.
     is_other_session: bool,
-    /// How many runs have begun. Each numbers its items anew.
+    /// How many runs of `codex exec` have begun. Item ids start again in each run, so later runs add their number.
     runs: usize,
     in_turn: bool,
-    /// Early releases mix in the children's turns and items, with nothing to tell them from the root's.
+    /// The output also has the children's turns and items, which early releases write with no mark of their agent. Set
+    /// when a turn starts inside another turn.
     includes_children: bool,
+    /// The children that have started and not ended.
     running: BTreeSet<AgentId>,
 }
 
@@ -38,12 +41,14 @@ impl ExecStreamDecoder {
         }
     }
 
-    /// The process exits after its turn. How the children ended is not shown, but none of them goes on.
+    /// Marks the running children as lost. The process exits after its turn, so they cannot still be running, but the
+    /// output does not show how they ended.
     fn end_run(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.in_turn = false;
         std::mem::take(&mut self.running).iter().for_each(|child| emitter.emit_about(child, Rank::Weak, Status::Lost));
     }
 
+    /// Whether an item is certain to be the root's, and not a child's.
     fn is_root_output(&self) -> bool {
         !self.includes_children || self.running.is_empty()
     }
@@ -68,6 +73,10 @@ impl ExecStreamDecoder {
         }
     }
 
+    /// Handles the item of an agent tool: emits the call, and updates the children that it names.
+    ///
+    /// A finished `spawn_agent` or `send_input` makes its receivers running. The `agents_states` field can end a
+    /// running child. For example, a `wait` with the state `completed` gives the child its final answer and its status.
     fn on_agent_tool(&mut self, id: &ToolCallId, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let sender = item.sender_thread_id.filled().filter(|sender| Some(&**sender) != self.thread.as_deref());
         emitter.agent = sender.filter(|_| self.includes_children).map_or(AgentId::root(), AgentId::from);
@@ -81,7 +90,7 @@ impl ExecStreamDecoder {
         });
         for child in receivers.filter(|_| ended && matches!(&*tool, SPAWN | "send_input")) {
             if tool == SPAWN {
-                // An item's id is not the call's, so any other source knows better.
+                // The item's id is not the model's call id. Use `Weak`, so that a link from another source wins.
                 emitter.link_child(&child, Some(id.clone()), Rank::Weak);
                 emitter.emit_about(&child, Rank::Weak, EventKind::Ready);
             }
@@ -89,7 +98,7 @@ impl ExecStreamDecoder {
             self.running.insert(child);
         }
         for (child, state) in object_entries(item.agents_states).into_iter().filter(|_| tool != "send_input") {
-            // A close reports the state from before it.
+            // `close_agent` gives the state from before the close, so `running` means that it interrupted the child.
             let state = match ChildState::parse(state) {
                 Some(ChildState::Running) if tool == "close_agent" => ChildState::Interrupted,
                 Some(ChildState::Running) | None => continue,
@@ -127,7 +136,7 @@ impl Decoder for ExecStreamDecoder {
             }
             "error" => {}
             "turn.completed" => {
-                // This is the running total, over all runs and an unknown number of requests.
+                // The counts are a running total over all runs, for an unknown number of requests.
                 let total =
                     RequestUsage::new(self.thread.clone().unwrap_or_default(), tokens(line.usage)).partial(true);
                 line.usage.is_some().then(|| emitter.emit(total));

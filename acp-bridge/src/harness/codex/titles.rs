@@ -1,4 +1,4 @@
-//! The names of threads, which are kept for all sessions in `session_index.jsonl`.
+//! Reads session titles from `session_index.jsonl`, the one file in which Codex keeps the names of all threads.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,18 +15,20 @@ use super::layout::folder_containing;
 use super::records::Payload;
 use crate::harness::Output;
 
-/// The index as it was last read. Sessions share it, or a list of them would read it once for every row.
+/// The index as it was last read. All sessions share the cache, so that listing them does not read the file once for
+/// each row.
 #[derive(Clone, Debug, Default)]
 pub(super) struct TitleCache(Arc<Mutex<TitleIndex>>);
 
 #[derive(Debug, Default)]
 struct TitleIndex {
+    /// The path, length and modification time of the file that was read.
     file_version: Option<(PathBuf, u64, Option<SystemTime>)>,
     by_thread: HashMap<String, String>,
 }
 
 impl TitleCache {
-    /// Gives the session its thread's name, now and whenever that changes.
+    /// Emits the thread's name as the session's title. While the session is followed, emits it again on each change.
     pub fn watch(self, thread: String, out: &mut Output<'_>) {
         let Some(folder) = folder_containing(out.path(), out.home()) else { return };
         let (path, mut emitted) = (folder.join("session_index.jsonl"), None);
@@ -50,7 +52,8 @@ impl TitleCache {
     }
 }
 
-/// A renamed thread has several lines, and the last counts. A bad line costs a title, so it is not reported.
+/// Reads the titles by thread id. A renamed thread has several lines, and the last one wins. A bad line loses only a
+/// title, so it gives no diagnostic.
 fn read_index(path: &Path) -> std::io::Result<HashMap<String, String>> {
     let (mut file, mut splitter, mut buffer) = (File::open(path)?, LineSplitter::new(), vec![0; 64 << 10]);
     let mut titles = HashMap::new();

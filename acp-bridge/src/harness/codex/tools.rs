@@ -1,4 +1,5 @@
-//! Codex's tools: what their arguments ask for, and what their output says.
+//! Converts the arguments and output of Codex's tool calls into tool updates, with a title, kind, preview and status.
+//! The decoders of rollouts, hooks and headless output share this code.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::ToolUpdate;
@@ -11,7 +12,7 @@ use crate::harness::tools::call_update;
 
 pub(super) const SPAWN: &str = "spawn_agent";
 pub(super) const PATCH: &str = "apply_patch";
-/// Code mode's one tool, whose input is a script that calls the others.
+/// The only tool in Codex's code mode. Its input is a script that calls the other tools.
 pub(super) const SCRIPT: &str = "exec";
 const COMMAND: &str = "exec_command";
 
@@ -27,7 +28,7 @@ fn tool_kind(name: &str) -> &'static str {
     }
 }
 
-/// A title such as `apply_patch: src/lib.rs`.
+/// Sets a title such as `apply_patch: src/lib.rs`, from the first line of `subject` that is not blank.
 fn with_title(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
     const SUBJECT_CHARS: usize = 80;
     let Some(line) = subject.and_then(|subject| subject.lines().find(|line| !line.trim().is_empty())) else {
@@ -37,6 +38,7 @@ fn with_title(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpda
     update.title(format!("{name}: {}", cut.as_deref().unwrap_or(line)))
 }
 
+/// Marks a call as the launch of a background child that cannot be opened yet.
 pub(super) fn mark_as_launch(update: ToolUpdate, launch: Launch) -> ToolUpdate {
     update.launch(launch.background(true)).ready(false)
 }
@@ -53,7 +55,8 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
         SCRIPT => describe_script(update, &input.str().unwrap_or_default(), emitter),
         SPAWN => {
             let ToolArguments { message, task_name, agent_type, .. } = input.object();
-            // Where a task has a name, its text is usually ciphertext, which has no spaces.
+            // If a task has a name, its message is usually encrypted. A long message without spaces is taken to be
+            // encrypted, and is not shown as the prompt.
             let prompt = message.filled().filter(|text| !task_name.is_some() || text.len() < 64 || text.contains(' '));
             let update = with_title(update, name, task_name.filled().or(prompt.clone()).as_deref());
             let launch = Launch::new().agent_type(agent_type.filled().filter(|role| role != "default"));
@@ -66,6 +69,7 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
     }
 }
 
+/// Whether the tool's arguments name another agent.
 pub(super) fn targets_agent(name: &str) -> bool {
     matches!(name, "followup_task" | "send_message" | "send_input" | "interrupt_agent" | "close_agent")
 }
@@ -75,7 +79,10 @@ pub(super) fn patch_text(input: Lazy<'_>) -> String {
     [input, arguments.input, arguments.command].into_iter().find_map(Lazy::str).unwrap_or_default().into()
 }
 
-/// A script is known by the first tool that it calls, or by that tool's command.
+/// Sets the title and preview of a script, and marks it as a launch if it calls `spawn_agent`.
+///
+/// The title names the first tool that the script calls. For `exec_command` it shows the command instead:
+/// `tools.exec_command({cmd: "ls"})` gets the title `exec: ls`.
 fn describe_script(update: ToolUpdate, code: &str, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
     let mut calls = code.split("tools.").skip(1).filter_map(|rest| {
         let (name, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
@@ -97,7 +104,11 @@ pub(super) fn parse_plan(input: Lazy<'_>) -> Plan {
     Plan::new(steps.filter_map(|step| Some(PlanEntry::new(step.step.str()?, step.status.str()?))))
 }
 
-/// A call's output, without the header or the JSON around it, and how the call ended, which only those say.
+/// Splits a call's output into its body and the call's status.
+///
+/// Codex puts a text header or a JSON object around the body, and the output has no status field. An exit code in the
+/// header or the object decides: `Exit code: 0` is completed, and any other code is failed. Without an exit code, known
+/// phrases decide, such as `aborted` or `Script failed`. A patch has failed unless its output starts with `Success`.
 pub(super) fn parse_output(name: &str, output: &str) -> (String, ToolStatus) {
     let wrapped = output.starts_with('{').then(|| parse_embedded(output).object::<WrappedOutput<'_>>());
     let wrapped = wrapped.filter(|wrapped| wrapped.metadata.is_some()).unwrap_or_default();
@@ -119,7 +130,8 @@ pub(super) fn parse_output(name: &str, output: &str) -> (String, ToolStatus) {
     (wrapped.output.str().unwrap_or(body.into()).into(), status)
 }
 
-/// The status that an item or an end event states.
+/// The status of a call, from the fields of its item or end event. `success: false` or a positive exit code overrides
+/// the `status` field.
 pub(super) fn item_status(item: &Payload<'_>) -> ToolStatus {
     match item.status.str().as_deref() {
         _ if item.success.bool() == Some(false) || item.exit_code.u64().is_some_and(|code| code > 0) => {
@@ -131,7 +143,7 @@ pub(super) fn item_status(item: &Payload<'_>) -> ToolStatus {
     }
 }
 
-/// The whole of a command that is known from its item alone.
+/// The complete update for a shell command whose only record is this item.
 pub(super) fn command_update(id: &ToolCallId, item: &Payload<'_>, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
     let command = match item.command.items()[..] {
         [_shell, flag, script] if flag.is("-lc") || flag.is("-c") => text_of(script).into_owned(),
@@ -147,7 +159,7 @@ pub(super) fn command_update(id: &ToolCallId, item: &Payload<'_>, emitter: &Reco
     }
 }
 
-/// Reports an edit by its item or end event, with the files that it changed.
+/// Emits the update for an edit from its item or end event. If the edit succeeded, also emits each modified file.
 pub(super) fn emit_edit(id: &ToolCallId, item: &Payload<'_>, cwd: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
     let (status, paths) = (item_status(item), patch::paths_in_changes(item.changes));
     let first =

@@ -1,4 +1,5 @@
-//! Tool calls and their results, launches among them.
+//! Matches the tool calls in a Qwen Code transcript with their results, and emits their updates. For a call that
+//! launches a child, also emits the launch's outcome and links the child.
 
 use std::collections::HashMap;
 
@@ -14,9 +15,9 @@ use crate::harness::tools::call_update;
 
 #[derive(Default)]
 pub(super) struct QwenCalls {
-    /// By the id that the records use.
+    /// The calls that have no result yet, by the id that is written in the records.
     open: HashMap<String, OpenQwenCall>,
-    /// The records that have used each id, since some models repeat theirs.
+    /// For each call id, the uuid of the last record that used it and the number of uses. Some models repeat ids.
     uses: HashMap<String, (String, usize)>,
 }
 
@@ -24,7 +25,7 @@ pub(super) struct OpenQwenCall {
     pub id: ToolCallId,
     name: String,
     edited_path: Option<String>,
-    /// For a launch, the type of its child.
+    /// For a launch, the agent type of its child.
     pub child_type: Option<String>,
     teammate: Option<String>,
 }
@@ -38,6 +39,7 @@ impl QwenCalls {
         self.open.clear();
     }
 
+    /// Makes a repeated call id unique: the second record that uses `call_1` gets `call_1:2`.
     fn unique_id(&mut self, id: &str, record: &str) -> ToolCallId {
         let (last_record, count) = self.uses.entry(id.to_owned()).or_insert_with(|| (record.to_owned(), 1));
         if last_record != record {
@@ -46,7 +48,8 @@ impl QwenCalls {
         if *count == 1 { id.into() } else { format!("{id}:{count}").into() }
     }
 
-    /// A result with no id answers the only open call of its name.
+    /// Removes and returns the open call that a result belongs to. A result without an id matches by tool name, but
+    /// only if exactly one open call has that name.
     fn take_open(&mut self, id: Option<&str>, name: &str) -> Option<OpenQwenCall> {
         let only_of_name = || {
             let mut named = self.open.iter().filter(|(_, call)| call.name == name);
@@ -83,7 +86,8 @@ impl QwenDecoder {
             open.child_type = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
             open.teammate = arguments.name.filled().map(String::from).filter(|_| self.teammates.has_team());
             self.teammates.record_launch(open.teammate.as_deref(), &open.id);
-            // The root's file never has the flag, and without this a launch that never had a session would open.
+            // The root's transcript never has the readiness flag on a call. Start with false, so that a launch whose
+            // child never had a session cannot be opened.
             update = update.launch(launch).ready(false);
         } else if kind == "edit" && !self.inherited {
             open.edited_path = input.path().map(String::from);
@@ -130,6 +134,11 @@ impl QwenDecoder {
         }
     }
 
+    /// Emits the result of a launch, and links its child if the result shows that the child exists.
+    ///
+    /// The launch's outcome is `cancelled` if the call was cancelled. A launch that went to the background has no
+    /// outcome yet. Otherwise the status in `resultDisplay` wins over the call's own: a successful call that displays
+    /// `failed` has the outcome `failed`. The launch of a teammate gets no outcome.
     fn on_launch_result(
         &mut self,
         call: &OpenQwenCall,
@@ -151,7 +160,7 @@ impl QwenDecoder {
             if status == Some(Status::Cancelled) { status } else { displayed.or(status).filter(|_| !background) };
         let ready = display.subagent_session_ready.bool();
         update = update.outcome(outcome).ready(ready).launch(offshoot_sdk::Launch::new().background(background));
-        // A child's record of its own launch shows success even when the grandchild failed.
+        // In a child's transcript, a launch shows success even if the grandchild failed, so it gets a lower rank.
         out.emit(self.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
         if ready.unwrap_or(background || display.execution_summary.is_some()) {
             let child = self.link_provisional_child(call, display.subagent_name.filled().as_deref(), out);
@@ -162,7 +171,10 @@ impl QwenDecoder {
         }
     }
 
-    /// Links the child that a launch is known to have made, in case its sidecar is gone. Its id follows from the call.
+    /// Links the child of a launch, so that the child appears even if its sidecar is missing.
+    ///
+    /// Qwen Code builds the id as `<agent type>-<call id>`, such as `general-purpose-call_1`. The child is provisional,
+    /// so it is merged with any other child of the same launch.
     pub(super) fn link_provisional_child(
         &self,
         call: &OpenQwenCall,

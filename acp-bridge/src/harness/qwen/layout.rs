@@ -1,4 +1,5 @@
-//! Where a session's files lie.
+//! The layout of Qwen Code's folders: computes the paths of a session's root transcript, children's files and teams,
+//! and asks for the children's files to be read.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,8 @@ fn has_file_name(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own == name)
 }
 
-/// The project folder that a root transcript lies in, directly under `chats` or archived below it.
+/// The project folder of a root transcript. The transcript is directly in `chats`, or one level deeper if it is
+/// archived.
 fn project_of(chat: &Path) -> Option<&Path> {
     chat.ancestors().skip(1).take(2).find(|folder| has_file_name(folder, "chats"))?.parent()
 }
@@ -19,7 +21,7 @@ pub(super) fn is_chat(path: &Path) -> bool {
     project_of(path).is_some() && !path.to_string_lossy().ends_with(".ledger.jsonl")
 }
 
-/// The root transcript of a child's file, whether it exists or not.
+/// The path of the root transcript for a child's file. The root transcript may not exist.
 pub(super) fn root_of(child: &Path) -> Option<PathBuf> {
     let session = child.parent()?;
     let project = session.parent().filter(|folder| has_file_name(folder, "subagents"))?.parent()?;
@@ -30,14 +32,16 @@ pub(crate) fn children_folder(chat: &Path) -> Option<PathBuf> {
     Some(project_of(chat)?.join("subagents").join(chat.file_stem()?))
 }
 
-/// The folder that has `teams` and `tasks`, which stays in place when the projects are moved out of it.
+/// The folder that contains `teams` and `tasks`. These stay in Qwen Code's home folder even if `QWEN_RUNTIME_DIR` moves
+/// the projects elsewhere.
 pub(super) fn teams_folder(out: &Output<'_>) -> Option<PathBuf> {
     let base = project_of(out.path())?.parent()?.parent()?;
     let moved = out.home().variable("QWEN_RUNTIME_DIR").is_some_and(|runtime| runtime == base);
     if moved { out.home().folder("QWEN_HOME", ".qwen") } else { Some(base.to_owned()) }
 }
 
-/// A child's transcript or sidecar. Any id is safe, since only letters, digits, `_` and `-` are kept of it.
+/// The path of a child's transcript or sidecar. Any id is safe, because each character other than an ASCII letter, a
+/// digit or `-` is replaced with `_`.
 pub(crate) fn agent_file(folder: &Path, agent: &str, extension: &str) -> PathBuf {
     let name = agent.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
     folder.join(format!("agent-{name}.{extension}"))

@@ -1,4 +1,7 @@
-//! Qwen Code: `chats/<session>.jsonl`, with children of every depth and their sidecars in `subagents/<session>/`.
+//! Support for the Qwen Code harness: recognizes its transcripts, lists them and creates their decoder.
+//!
+//! In a project's folder, the root's transcript is `chats/<session>.jsonl`. The transcripts and sidecars of all its
+//! descendants are in `subagents/<session>/`.
 
 mod calls;
 mod layout;

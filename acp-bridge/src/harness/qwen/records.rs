@@ -1,4 +1,4 @@
-//! The shapes of Qwen Code's records.
+//! The JSON structures of Qwen Code's transcript records and sidecars, and the rule for the status of a tool result.
 
 use offshoot_sdk::ToolStatus;
 
@@ -12,7 +12,7 @@ records! {
     Part { text, thought, function_call, function_response, inline_data }
     Function { id, name, args, response }
     Response { output, error }
-    /// The arguments that the launch and team tools have beyond the common ones.
+    /// The arguments of a launch that `ToolInput` does not have. `name` is a teammate's name.
     LaunchArguments { name, #[serde(rename = "run_in_background")] run_in_background }
     CallResult { call_id, status, error, result_display }
     ResultDisplay { r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action }
@@ -25,7 +25,8 @@ records! {
     }
 }
 
-/// A child's failed call has no status, so its response has to tell.
+/// The status of a finished call. In a child's transcript, a failed call has no `status` field, so an `error` in the
+/// result or the response also means failure.
 pub(crate) fn result_status(result: &CallResult<'_>, response: &Response<'_>) -> ToolStatus {
     match result.status.str().as_deref() {
         Some("cancelled") => ToolStatus::Cancelled,

@@ -1,4 +1,5 @@
-//! A child's `.meta.json`, which links it to its launch and states its outcome.
+//! Decodes a Qwen Code child's sidecar, the `.meta.json` file beside its transcript. The sidecar gives the child's
+//! parent, launch, type and status.
 
 use offshoot_sdk::event::{AgentInfo, Link, StatusReport};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status};
@@ -8,7 +9,7 @@ use super::records::AgentMeta;
 use super::transcript::QwenDecoder;
 use crate::harness::{Decoder, Output};
 
-/// Holds the id that the file's name gives.
+/// Holds the agent id from the file's name. If the sidecar has a different id, this one becomes an alias.
 pub(super) struct MetaFileDecoder(pub AgentId);
 
 impl Decoder for MetaFileDecoder {

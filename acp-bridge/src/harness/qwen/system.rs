@@ -1,4 +1,5 @@
-//! System records: readiness markers, the end of background work, and telemetry.
+//! Decodes the `system` records of a Qwen Code transcript: a child's readiness, the end of a background task or a turn,
+//! titles and compaction. Telemetry records are passed on to the `telemetry` module.
 
 use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate};
 use offshoot_sdk::{DiagnosticKind, Event, EventKind, Source};
@@ -28,7 +29,7 @@ impl QwenDecoder {
             "chat_compression" => {
                 out.emit(self.event(TextUpdate::new(Role::Notice, "Context compacted").key(record.uuid.filled())))
             }
-            // The rest is bookkeeping, a fork's copy of its parent's history included.
+            // The other subtypes are internal to Qwen Code. One of them is a fork's copy of its parent's history.
             _ => {}
         }
     }
@@ -55,7 +56,7 @@ impl QwenDecoder {
         }
     }
 
-    /// Reads a notification for the model, and gives the line that people are shown for it.
+    /// Handles a notification that was sent to the model, and returns the text to show to the user for it.
     pub(super) fn notification(&self, payload: Payload<'_>, text: &str, out: &mut Output<'_>) -> String {
         self.background_task_ended(&payload, out);
         payload.display_text.filled().map_or_else(|| tagged(text, "summary").unwrap_or(text).to_owned(), String::from)

@@ -1,6 +1,7 @@
-//! Agents that leave nothing but telemetry in the root's file: teammates and housekeeping.
+//! Decodes the telemetry records in a Qwen Code root's transcript, which are the only record there of the work of
+//! teammates and housekeeping agents. Also tracks the session's team.
 //!
-//! Telemetry repeats what every other agent's own file says, so for those it is skipped.
+//! The telemetry of other children is skipped, because it repeats their own transcripts.
 
 use std::collections::{HashMap, HashSet};
 
@@ -47,7 +48,8 @@ impl Telemetry<'_> {
 pub(super) struct Teammates {
     team: Option<String>,
     teams_read: HashSet<String>,
-    /// The latest launch of each name. Its telemetry can come before its result.
+    /// The latest launch for each teammate's name. It is stored when the call begins, because the teammate's telemetry
+    /// can come before the call's result.
     launches: HashMap<String, ToolCallId>,
 }
 
@@ -92,7 +94,11 @@ impl QwenDecoder {
         }
     }
 
-    /// A response that the next one overtakes was discarded or was a side call. It is in no record, yet it cost tokens.
+    /// Handles the root's own telemetry: API errors, and responses that have no assistant record.
+    ///
+    /// Normally an assistant record follows each `api_response`. If a second `api_response` comes first, the first
+    /// response was discarded or was a side call. It still used tokens, so they go to the housekeeping agent
+    /// `side-calls`.
     fn on_root_telemetry(&mut self, record: &Record<'_>, event: &Telemetry<'_>, out: &mut Output<'_>) {
         if event.name.is("qwen-code.api_error") {
             out.emit(self.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
@@ -106,9 +112,14 @@ impl QwenDecoder {
         }
     }
 
+    /// Emits the events of one telemetry record, for the agent that its prompt id names.
+    ///
+    /// An id such as `ana@docs` is a teammate, and one that starts with `managed-` is a housekeeping agent. Their
+    /// usage, text and tool calls are emitted. An empty id is the root. Any other id is a child with its own
+    /// transcript, and is skipped.
     pub(super) fn on_telemetry(&mut self, record: &Record<'_>, event: Lazy<'_>, out: &mut Output<'_>) {
         let event: Telemetry<'_> = event.object();
-        // A prompt's id is `<session>#<agent>#<round>`, with no agent for the root.
+        // A prompt id has the form `<session>#<agent>#<round>`. The agent is empty for the root.
         let prompt = event.prompt_id.str().unwrap_or_default();
         let Some(id) = prompt.split('#').nth(1) else { return };
         let agent = AgentId::from(id);

@@ -1,4 +1,5 @@
-//! One transcript, the root's or a child's: its chain of records, their text and their tokens.
+//! The decoder for one Qwen Code transcript, of the root or of a child. This file parses each record, emits its text
+//! and token usage, and detects rewinds. Tool calls and system records are handled in the sibling modules.
 
 use foldhash::HashMap;
 use offshoot_sdk::decode;
@@ -13,7 +14,7 @@ use super::telemetry::Teammates;
 use crate::cursor::fingerprint;
 use crate::harness::{Decoder, Output};
 
-/// Qwen Code names a child's files by its type and its launch's id alone.
+/// Qwen Code names a child's files only by its agent type and its launch's call id, so two children can share a file.
 const SHARED_FILE: &str = "subagents of one type had the same call id and share this file, so they are shown as one";
 
 pub(super) struct QwenDecoder {
@@ -21,17 +22,18 @@ pub(super) struct QwenDecoder {
     pub is_root: bool,
     /// The time of the record that is being decoded.
     pub at: Option<Timestamp>,
-    /// That record was copied from the session that this one branched from.
+    /// The current record was copied from the session that this session branched from.
     pub inherited: bool,
-    /// The turn was cancelled, and the rest of its batch of results does not revive it.
+    /// The turn was cancelled. The remaining results of the same batch of calls must not make it running again.
     pub cancelled: bool,
     pub calls: QwenCalls,
     pub teammates: Teammates,
-    /// The root's latest response in the telemetry, until its own record comes.
+    /// The usage of the root's latest response in the telemetry, until its assistant record is read.
     pub pending_usage: Option<RequestUsage>,
     has_first_record: bool,
-    /// Each record's time by the fingerprint of its uuid, to know where a later branch leaves the chain.
+    /// Each record's time, by the hash of its uuid. Used to find the time to which a later record rewinds.
     times: HashMap<u64, Option<Timestamp>>,
+    /// The hash of the uuid of the latest new record.
     last: Option<u64>,
 }
 
@@ -63,7 +65,7 @@ impl QwenDecoder {
 
     fn on_first_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         if self.is_root && (record.agent_id.is_some() || layout::root_of(out.path()).is_some()) {
-            // A child whose session is gone.
+            // A child's transcript is being read as the root, because its session's transcript is missing.
             out.emit(self.event(AgentInfo::new().kind(AgentKind::Subagent).agent_type(record.agent_name.filled())));
         } else if self.is_root {
             out.emit(self.event(SessionInfo::new().id(record.session_id.filled())));
@@ -77,12 +79,17 @@ impl QwenDecoder {
         out.emit(self.event(AgentInfo::new().cwd(record.cwd.filled())));
     }
 
-    /// Whether this is the first record of a chain that has not been seen.
+    /// Whether the record starts another chain in the file: it has no parent, and it is neither the first record nor a
+    /// repeat.
     fn starts_new_chain(&self, record: &Record<'_>) -> bool {
         let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&fingerprint(uuid.as_bytes()));
         record.parent_uuid.is_null() && record.uuid.filled().is_some_and(|uuid| is_new(&uuid))
     }
 
+    /// Emits a rewind if a new record continues from an earlier record than the last.
+    ///
+    /// Each record names the record before it in `parentUuid`. For example, after A, B and C, a record whose parent is
+    /// A rewinds the conversation to the time of A.
     fn follow_chain(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let [own, parent] =
             [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| fingerprint(uuid.as_bytes())));
@@ -95,7 +102,8 @@ impl QwenDecoder {
     }
 
     fn emit_text(&self, role: Role, record: &Record<'_>, text: &str, out: &mut Output<'_>) {
-        // Records that share a uuid are parts of one message, unless they are the same record twice.
+        // Records that share a uuid are parts of one message. The key includes a hash of the text, so that different
+        // parts are kept and a repeated record is not shown twice.
         let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", fingerprint(text.as_bytes())));
         out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
     }
@@ -130,11 +138,13 @@ impl QwenDecoder {
                 self.emit_text(role, record, &run.iter().filter_map(|part| part.text.str()).collect::<String>(), out);
             }
         }
-        // A child writes its text and its calls as separate records, so only its sidecar can say that it is done.
+        // A reply without calls ends the root's turn. A child writes its text and its calls as separate records, so
+        // only its sidecar can show that it has finished.
         let ends_turn = self.is_root && !parts.iter().any(|part| part.function_call.is_some());
         out.emit(self.event(if ends_turn { Status::Completed } else { Status::Running }));
     }
 
+    /// Emits the token usage of an assistant record, or a usage gap if the record has text but no counts.
     fn emit_usage(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let usage: UsageMetadata<'_> = record.usage_metadata.object();
         let has_text = || {
@@ -150,7 +160,7 @@ impl QwenDecoder {
         if usage.prompt_token_count.is_some() || usage.candidates_token_count.is_some() {
             let mut tokens =
                 tokens(usage.prompt_token_count, usage.cached_content_token_count, usage.candidates_token_count);
-            // Only `TranscriptWriter` has this count.
+            // Qwen Code does not write this count. Only Offshoot's `TranscriptWriter` does.
             tokens.cache_write = usage.cache_creation_token_count.u64().unwrap_or(0).min(tokens.input);
             tokens.input -= tokens.cache_write;
             let request =
@@ -162,7 +172,8 @@ impl QwenDecoder {
     }
 }
 
-/// Qwen Code's input includes the cached part, and its output the thoughts.
+/// Converts Qwen Code's token counts. Its input count includes cache reads, so they are subtracted. Its output count
+/// already includes the thoughts.
 pub(super) fn tokens(input: Lazy<'_>, cached: Lazy<'_>, output: Lazy<'_>) -> Tokens {
     let [input, cached, output] = [input, cached, output].map(|count| count.u64().unwrap_or(0));
     Tokens::new(input.saturating_sub(cached), 0, cached, output)

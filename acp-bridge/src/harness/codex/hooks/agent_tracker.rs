@@ -1,6 +1,7 @@
-//! What the hooks so far show of each agent. Only a successful turn fires a stop, so every other end is worked out.
+//! Tracks the state of each agent across Codex's hook payloads, to infer what the hooks leave out: which launch started
+//! a child, and how a turn ended if it did not succeed. Only a successful turn fires a stop hook.
 //!
-//! What is worked out is weak: the rollouts outrank it, and so does the agent's next sign of work.
+//! Inferred facts have `Rank::Weak`, so a rollout overrides them, and so does the agent's next activity.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -14,7 +15,8 @@ use crate::harness::codex::records::AgentToolResult;
 use crate::harness::codex::tools::{PATCH, SPAWN};
 
 const ROOT_PATH: &str = "/root";
-/// How many launches can be under way at once. Codex allows a handful; older ones have lost their start.
+/// The most launches that can wait for their child at once. Codex allows only a few, so an older launch than these is
+/// one whose start payload was missed.
 const MAX_PENDING_LAUNCHES: usize = 64;
 
 #[derive(Default)]
@@ -23,7 +25,7 @@ pub(super) struct AgentTracker {
     by_path: HashMap<String, AgentId>,
     /// Launches whose child has not started, oldest first.
     pending: VecDeque<PendingLaunch>,
-    /// No payload can have been missed for coming before the listener.
+    /// `SessionStart` was received, so no payload was sent before the listener started.
     saw_session_start: bool,
 }
 
@@ -36,11 +38,11 @@ struct TrackedAgent {
     turn: Option<String>,
     has_worked: bool,
     running: bool,
-    /// That turn is known to be over, so a late payload of it changes nothing.
+    /// The turn in `turn` has ended, so a late payload of that turn changes nothing.
     turn_over: bool,
-    /// A patch or a launch with no result yet. If it fails, no hook fires.
+    /// A patch or a launch that has no result yet. If such a call fails, no hook fires.
     unconfirmed: Option<ToolCallId>,
-    /// Stops and messages that may each have ended one of its waits.
+    /// The number of children's stops and of messages that could each explain the end of one of this agent's waits.
     wakeups: usize,
 }
 
@@ -64,25 +66,32 @@ impl AgentTracker {
         self.agents.get(agent).is_some_and(|tracked| tracked.has_worked)
     }
 
+    /// The agent's state, which is created on first use. `None` for a new agent once `MAX_AGENTS` are tracked.
     fn track(&mut self, agent: &AgentId) -> Option<&mut TrackedAgent> {
         (self.agents.len() < MAX_AGENTS || self.knows(agent)).then(|| self.agents.entry(agent.clone()).or_default())
     }
 
-    /// A target is an id, a path, or a name below the speaker's path.
+    /// Finds the agent that a tool's `target` names. A target is a thread id, a full path, or a name below the caller's
+    /// path. For example, `review` from the root means `/root/review`.
     pub fn resolve_target(&self, target: &str, caller: &AgentId) -> Option<AgentId> {
         let own_path = self.agents.get(caller).and_then(|tracked| tracked.path.as_deref()).unwrap_or(ROOT_PATH);
         let by_path = self.by_path.get(target).or_else(|| self.by_path.get(&format!("{own_path}/{target}"))).cloned();
         by_path.or((target == ROOT_PATH).then(AgentId::root)).or((!target.contains('/')).then(|| target.into()))
     }
 
-    /// Returns whether the speaker is at work, which it is not if this turn has ended.
+    /// Marks the emitter's agent as running. Returns false if `turn` has already ended, or if the agent is over the
+    /// limit and is not tracked.
+    ///
+    /// A child's payloads do not name its launch. Children start in about the order of their launches, so a new child
+    /// is linked to the oldest pending launch with the same role. For example, after two launches of an `explorer`, the
+    /// first `explorer` to start is linked to the first launch.
     pub fn mark_running(
         &mut self,
         role: Option<&str>,
         turn: Option<&str>,
         emitter: &mut RecordEmitter<'_, '_>,
     ) -> bool {
-        // A start names no launch. Children start about in the order of their launches.
+        // Link a new child to the oldest pending launch with its role.
         if !self.knows(&emitter.agent)
             && emitter.agent != AgentId::root()
             && let Some(launch) = self.pending.iter().position(|launch| launch.role.as_deref() == role)
@@ -113,6 +122,8 @@ impl AgentTracker {
         self.track(&parent).filter(|_| is_new).into_iter().for_each(|parent| parent.children.push(child.clone()));
     }
 
+    /// Records the start of a tool call. If the agent's previous patch or launch still has no result, that call has
+    /// failed.
     pub fn on_call(
         &mut self,
         call: &ToolCallId,
@@ -145,7 +156,10 @@ impl AgentTracker {
         self.track(agent).and_then(|tracked| tracked.unconfirmed.take_if(|open| open == call));
     }
 
-    /// The first generation of tools answers with the child's id, and the second with its path alone.
+    /// Links a launch to its child when `spawn_agent` returns.
+    ///
+    /// The v1 result has the child's id, which gives a certain link. The v2 result has only the child's path. The path
+    /// goes to the child that was already matched to this call, or else waits with the pending launch.
     pub fn on_launch_result(
         &mut self,
         call: ToolCallId,
@@ -173,6 +187,7 @@ impl AgentTracker {
         }
     }
 
+    /// Marks a child as running after it was sent more work.
     pub fn on_task_sent(&mut self, child: &AgentId, emitter: &mut RecordEmitter<'_, '_>) {
         if let Some(tracked) = self.agents.get_mut(child) {
             (tracked.running, tracked.wakeups) = (true, tracked.wakeups + 1);
@@ -184,7 +199,11 @@ impl AgentTracker {
         self.agents.get_mut(agent).into_iter().for_each(|tracked| tracked.wakeups += 1);
     }
 
-    /// A wait ends on mail. If no stop or message accounts for that, a child has failed.
+    /// Infers a child's failure from the end of a v2 wait.
+    ///
+    /// A wait ends when the agent receives a message. If no stop or sent message explains that, a child has failed. For
+    /// example, if a wait ends with no stop before it and exactly one child is running, that child is marked as failed.
+    /// Nothing is inferred if several children are running, or if early payloads may have been missed.
     pub fn on_wait_completed(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         let Some(waiter) = self.agents.get_mut(&emitter.agent).filter(|_| self.saw_session_start) else { return };
         if let Some(rest) = waiter.wakeups.checked_sub(1) {
@@ -197,7 +216,7 @@ impl AgentTracker {
         }
     }
 
-    /// Takes a parent's word on a child that has not reported its own end.
+    /// Ends a child's turn with the state that its parent was given, unless the child is known to have ended already.
     pub fn apply_child_state(&mut self, child: &AgentId, state: &ChildState, emitter: &mut RecordEmitter<'_, '_>) {
         if *state != ChildState::Running && self.agents.get(child).is_none_or(|tracked| tracked.running) {
             self.end_turn(child, state.outcome().unwrap_or(Status::Lost.into()), Rank::Weak, emitter);
@@ -205,6 +224,7 @@ impl AgentTracker {
         }
     }
 
+    /// Ends the turn of the emitter's agent with the status that a hook gave. The stop may end a wait of its parent.
     pub fn on_stop(&mut self, status: Status, turn: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
         let agent = emitter.agent.clone();
         self.end_turn(&agent, status.into(), Rank::Normal, emitter);
@@ -214,6 +234,8 @@ impl AgentTracker {
         self.on_message_sent(&parent.unwrap_or_else(AgentId::root));
     }
 
+    /// Emits the agent's final status. A patch or launch with no result is marked as failed, unless the turn was
+    /// cancelled.
     fn end_turn(&mut self, agent: &AgentId, report: StatusReport, rank: Rank, emitter: &mut RecordEmitter<'_, '_>) {
         let unconfirmed = self.agents.get_mut(agent).and_then(|tracked| {
             tracked.running = false;
@@ -223,7 +245,7 @@ impl AgentTracker {
         emitter.emit_about(agent, rank, report);
     }
 
-    /// Closing a child closes its descendants.
+    /// Cancels the running descendants of `agent`, because closing a child also closes them.
     pub fn cancel_descendants(&mut self, agent: &AgentId, emitter: &mut RecordEmitter<'_, '_>) {
         let mut parents = vec![agent.clone()];
         while let Some(parent) = parents.pop() {
@@ -235,7 +257,8 @@ impl AgentTracker {
         }
     }
 
-    /// An exit cancels the children. A root that was interrupted has said so, and one that failed has not.
+    /// Ends everything that is still running when Codex exits. Children and pending launches are cancelled. A root that
+    /// is still running has failed, because an interrupted root would have fired `Interrupt`.
     pub fn end_session(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         let mut running: Vec<_> =
             self.agents.iter().filter(|(_, tracked)| tracked.running).map(|(id, _)| id.clone()).collect();

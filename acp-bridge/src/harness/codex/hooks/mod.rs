@@ -1,4 +1,5 @@
-//! Hook payloads. `session_id` is always the root's, and an event inside a child adds `agent_id`.
+//! Decodes Codex's hook payloads into events. In every payload, `session_id` is the root's id. A payload from inside a
+//! child also has the child's id in `agent_id`.
 
 mod agent_tracker;
 
@@ -20,7 +21,7 @@ pub(super) struct CodexHookDecoder {
     agents: AgentTracker,
 }
 
-/// Hooks run a tool's namespace and name together.
+/// The tool's name without its namespace. Hooks join the two with no separator, as in `collaborationspawn_agent`.
 fn tool_name(hook: &HookPayload<'_>) -> String {
     let name = hook.tool_name.str().unwrap_or_default();
     ["collaboration", "multi_agent_v1"]
@@ -31,7 +32,9 @@ fn tool_name(hook: &HookPayload<'_>) -> String {
 }
 
 impl CodexHookDecoder {
-    /// A log may hold other sessions' payloads too. Threads that an editor runs on the side have no transcript.
+    /// Whether the payload belongs to the first session seen. A log may also hold payloads of other sessions.
+    ///
+    /// Those give a diagnostic, unless they have no transcript, as is normal for an editor's own background threads.
     fn is_own_session(&mut self, hook: &HookPayload<'_>, emitter: &mut RecordEmitter<'_, '_>) -> bool {
         let Some(id) = hook.session_id.filled() else { return true };
         if self.session.is_none() {
@@ -44,7 +47,9 @@ impl CodexHookDecoder {
         is_own_session
     }
 
-    /// Any sign of work makes the agent known, so a lost start heals.
+    /// Describes the agent and marks it as running. Returns false for a late payload of a turn that has ended.
+    ///
+    /// Every payload that shows work comes here, so the agent appears even if its `SubagentStart` was missed.
     fn mark_running(&mut self, hook: &HookPayload<'_>, emitter: &mut RecordEmitter<'_, '_>) -> bool {
         let role = hook.agent_type.filled().filter(|role| role != "default");
         let info = AgentInfo::new().agent_type(role.as_deref()).background(emitter.agent != AgentId::root());
@@ -60,6 +65,7 @@ impl CodexHookDecoder {
         emitter.emit(update);
     }
 
+    /// Emits a call's result. For an agent tool, also updates the agents that the call affected.
     fn after_tool(&mut self, hook: &HookPayload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let Some(id) = hook.tool_use_id.filled().map(ToolCallId::from) else { return };
         let name = tool_name(hook);
@@ -102,6 +108,8 @@ impl CodexHookDecoder {
         }
     }
 
+    /// Ends the agent's turn. In a child's stop payload, `transcript_path` is the parent's rollout, which gives the
+    /// child's parent.
     fn stop(&mut self, hook: &HookPayload<'_>, status: Status, emitter: &mut RecordEmitter<'_, '_>) {
         let parent = hook.transcript_path.str().and_then(|path| Some(AgentId::from(thread_id_in(&path)?)));
         if let Some(parent) = parent.filter(|_| emitter.agent != AgentId::root() && self.agents.knows(&emitter.agent)) {

@@ -1,4 +1,4 @@
-//! A thread's tool calls, their results, and the files that they change.
+//! Matches the tool calls in a rollout with their results, and emits their updates and the files that they modify.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -24,16 +24,18 @@ pub(super) struct RolloutCalls {
 #[derive(Default)]
 struct OpenRolloutCall {
     name: String,
+    /// The call is `spawn_agent`, or a script that calls it.
     is_launch: bool,
     has_child: bool,
+    /// The id or path of the agent that the call addresses.
     target: Option<String>,
-    /// What a patch will change, until an event has said so.
+    /// The files that a patch will change. Cleared when an end event lists the files instead.
     paths: Vec<String>,
-    /// As an event has stated it, which is surer than the output's text.
+    /// The status from an end event, which is more reliable than one parsed from the output's text.
     status: Option<ToolStatus>,
 }
 
-/// A call to one of the agent tools that has its result.
+/// A finished call to an agent tool, such as `spawn_agent` or `wait`.
 pub(super) struct AgentCallResult {
     pub id: ToolCallId,
     pub name: String,
@@ -62,7 +64,7 @@ impl RolloutCalls {
         let input = text.as_deref().map(parse_embedded).or(written).unwrap_or_default();
         let update = tools::begin_call(&id, &name, input, emitter);
         if kind == "web_search_call" {
-            // The API runs it, and no output follows.
+            // The API runs a web search itself, so no output record follows.
             return emitter.emit(update.status(tools::item_status(item)));
         }
         let mut call = OpenRolloutCall {
@@ -94,6 +96,13 @@ impl RolloutCalls {
         }
     }
 
+    /// Emits a call's result, and returns it if the call was to an agent tool.
+    ///
+    /// A launch that seems to have succeeded but has no child is checked further. `spawn_agent` has failed if its
+    /// output is not JSON. A script that has finished without starting a child gets the launch outcome `failed`.
+    ///
+    /// If blocks are not wanted, the output of a call that involves no agents or files is not parsed, and the call
+    /// counts as completed.
     pub fn end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) -> Option<AgentCallResult> {
         let id = call_id_of(item)?;
         let call = self.open.remove(&id).unwrap_or_default();
@@ -114,7 +123,7 @@ impl RolloutCalls {
             call.paths.into_iter().for_each(|path| emitter.emit(EventKind::FileModified { path }));
         }
         if call.is_launch && !call.has_child && succeeded {
-            // A refusal is plain text with no flag, where a launch answers in JSON.
+            // A successful launch returns JSON. A refused one returns plain text, with no error flag.
             if call.name == SPAWN && !output.starts_with('{') {
                 update = update.status(ToolStatus::Failed);
             } else if call.name == SCRIPT && !still_running {
@@ -125,7 +134,10 @@ impl RolloutCalls {
         concerns_child.then_some(AgentCallResult { id, name: call.name, target: call.target, output })
     }
 
-    /// The model's call in which this record's child was launched.
+    /// Returns the id of the model's call that launched the child in `record`, and marks that call as a launch.
+    ///
+    /// Usually the record has that id. A launch inside a script has its own id, such as `exec-1`, which the model never
+    /// used, so the id of the script's call is returned instead.
     pub fn find_launch_call(
         &mut self,
         record: &Payload<'_>,
@@ -139,7 +151,7 @@ impl RolloutCalls {
         let id = script.clone().unwrap_or(id);
         match self.open.get_mut(&id) {
             Some(call) => call.has_child = true,
-            // The call's own line was lost, or it has returned.
+            // The call is not open: its record is missing, or it has already returned.
             None if script.is_none() => {
                 emitter.emit(ToolUpdate::new(&id).name(SPAWN).status(ToolStatus::Completed));
             }
@@ -149,6 +161,7 @@ impl RolloutCalls {
         Some(id)
     }
 
+    /// Stores the status for the open call, or emits the whole command if no call with this id is open.
     pub fn on_command_end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let Some(id) = call_id_of(item) else { return };
         match self.open.get_mut(&id) {

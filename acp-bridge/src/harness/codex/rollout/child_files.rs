@@ -1,4 +1,5 @@
-//! Asks for the rollouts of one session's children, each once, also those that are not there yet.
+//! Finds the rollouts of a session's children and asks for each to be read once. While the session is followed, a
+//! rollout that does not exist yet is searched for again on each read.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,10 +11,11 @@ use crate::harness::{Decoder, Output};
 
 pub(super) const MISSING_ROLLOUT: &str = "a subagent's rollout is gone";
 
-/// Makes a child's decoder. It is given the family then, since a decoder that waited in it would keep it alive for ever.
+/// Creates a child's decoder once its file is found. A pending decoder would hold the [`ChildFiles`] that holds it, and
+/// this reference cycle would never be freed.
 type DecoderFactory<D> = Box<dyn FnOnce(ChildFiles<D>) -> D + Send>;
 
-/// Shared by the decoders of a session.
+/// A handle to the search state, which all decoders of a session share.
 pub(super) struct ChildFiles<D>(Arc<Mutex<ChildFilesState<D>>>);
 
 struct ChildFilesState<D> {
@@ -32,7 +34,8 @@ impl<D: Decoder + 'static> ChildFiles<D> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes the first file as the place to search from. Input from a pipe has none, and no other file is read.
+    /// Makes the session's first file the starting point of all searches. Input from a pipe has no path, so then no
+    /// child's file is read.
     pub fn set_search_start(&self, out: &Output<'_>) {
         if !out.path().as_os_str().is_empty() {
             self.state().finder.get_or_insert_with(|| RolloutFinder::near(out.path(), out.home()));
@@ -51,7 +54,7 @@ impl<D: Decoder + 'static> ChildFiles<D> {
         }
     }
 
-    /// Looks for all the children that wait, and returns whether any still does.
+    /// Searches for the rollouts of all pending children, and returns whether any child is still pending.
     fn search(&self, out: &mut Output<'_>) -> bool {
         let ChildFilesState { finder: Some(finder), pending, .. } = &mut *self.state() else { return false };
         for (child, make_decoder) in std::mem::take(pending) {

@@ -1,6 +1,8 @@
-//! What a thread's records say of its children: who they are, and how they fared.
+//! Finds a thread's children in its rollout, links them to their launches, and emits the outcomes that the thread was
+//! given for them.
 //!
-//! A child's own rollout knows its status best. Its parent's word is weak, and counts where that file is silent.
+//! A child's own rollout is the best source for its status. Outcomes from the parent are therefore mostly `Rank::Weak`,
+//! and matter when the child's rollout has none.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,7 +22,7 @@ use crate::harness::tools::tagged;
 pub(super) struct KnownChildren {
     known: HashSet<AgentId>,
     by_path: HashMap<String, AgentId>,
-    /// Launches that answered with a path, and whose line with the child's id was lost.
+    /// Launches that returned a path, but whose record with the child's id is missing. The key is the path.
     unlinked: HashMap<String, ToolCallId>,
     new: Vec<AgentId>,
 }
@@ -31,6 +33,8 @@ impl KnownChildren {
         std::mem::take(&mut self.new)
     }
 
+    /// Links a child to this thread and queues its rollout for reading. Only the first launch of an id counts. An id
+    /// that is not safe as part of a file name, or that is the root's, gives a diagnostic and `None`.
     fn register_child(
         &mut self,
         id: Lazy<'_>,
@@ -43,7 +47,7 @@ impl KnownChildren {
             return None;
         }
         if self.known.insert(child.clone()) {
-            // Hooks know a script's launch by another id.
+            // Use `Strong` to override the link from hooks, which use a different call id for a launch inside a script.
             emitter.link_child(&child, call, Rank::Strong);
             emitter.emit_about(&child, Rank::Normal, AgentInfo::new().position(self.known.len() as u64));
             self.new.push(child.clone());
@@ -55,14 +59,18 @@ impl KnownChildren {
         self.known.get(id_or_path).or_else(|| self.by_path.get(id_or_path))
     }
 
+    /// Emits the outcome of a known child, if `state` has one.
     fn apply_child_state(&self, id_or_path: &str, state: &ChildState, emitter: &mut RecordEmitter<'_, '_>) {
         let Some((child, outcome)) = self.find_child(id_or_path).zip(state.outcome()) else { return };
-        // Early releases write a child's error in its parent's rollout alone.
+        // Early releases write a child's error only in the parent's rollout, so an error gets a higher rank.
         let rank = if matches!(state, ChildState::Errored(_)) { Rank::Normal } else { Rank::Weak };
         emitter.emit_about(child, rank, outcome);
     }
 
-    /// The second generation of tools. A sibling's message is an activity too, so only a start is parentage.
+    /// Handles an activity item of the v2 agent tools.
+    ///
+    /// A message from a sibling is also an activity, so only the kind `started` proves that the agent is a child. If
+    /// that record is missing, a later activity links the child, provided that a launch returned its path.
     pub fn on_activity(&mut self, item: &Payload<'_>, calls: &mut RolloutCalls, emitter: &mut RecordEmitter<'_, '_>) {
         let path = item.agent_path.str().unwrap_or_default();
         let launch = if item.kind.is("started") {
@@ -79,7 +87,7 @@ impl KnownChildren {
         }
     }
 
-    /// The first generation, whose items are all that a script's calls leave.
+    /// Handles an item of the v1 agent tools. For a call inside a script, this item is the only record.
     pub fn on_agent_tool(&mut self, item: &Payload<'_>, calls: &mut RolloutCalls, emitter: &mut RecordEmitter<'_, '_>) {
         let spawned = item.receiver_thread_ids.items().into_iter().filter(|_| item.tool.is(SPAWN));
         for id in spawned.chain([item.new_thread_id]).filter(|id| id.is_some()) {
@@ -97,6 +105,8 @@ impl KnownChildren {
         }
     }
 
+    /// Handles the result of an agent tool. A launch gives a child's id or path, and a wait gives children's states. A
+    /// close or an interrupt cancels its target only if the target was running before.
     pub fn on_call_result(&mut self, call: &AgentCallResult, emitter: &mut RecordEmitter<'_, '_>) {
         let result: AgentToolResult<'_> = parse_embedded(&call.output).object();
         match &*call.name {
@@ -118,7 +128,7 @@ impl KnownChildren {
         }
     }
 
-    /// Returns whether the text is a notification.
+    /// If `text` is a `<subagent_notification>`, applies the child's state in it and returns true.
     pub fn apply_notification(&self, text: &str, emitter: &mut RecordEmitter<'_, '_>) -> bool {
         const TAG: &str = "subagent_notification";
         let starts_with_tag = text.trim_start().strip_prefix('<').is_some_and(|rest| rest.starts_with(TAG));
@@ -127,7 +137,8 @@ impl KnownChildren {
         let name = notice.agent_path.filled().or_else(|| notice.agent_id.filled());
         if let Some((name, state)) = name.zip(ChildState::parse(notice.status)) {
             self.apply_child_state(&name, &state, emitter);
-            // The first generation names a child by id, and has just shown the same text as a wait's result.
+            // Show the text only for a v2 child, which is named by its path. With v1, the result of a wait has just
+            // shown the same text.
             if let (ChildState::Completed(text) | ChildState::Errored(text), true) = (&state, name.starts_with('/')) {
                 emitter.emit_text(Role::Notice, format!("{name}: {text}"));
             }
@@ -135,7 +146,8 @@ impl KnownChildren {
         true
     }
 
-    /// A failure of a second-generation child is no activity, only this mail.
+    /// Marks a v2 child as failed if its final answer starts with `Agent errored: `. Codex writes no activity item for
+    /// a failure, so this message is the only sign of it.
     pub fn apply_final_answer(&self, author: Lazy<'_>, text: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
         let Some((author, text)) = author.filled().zip(text) else { return };
         let Some(error) = text.strip_prefix("Agent errored: ") else { return };

@@ -1,14 +1,16 @@
-//! Tells a thread's own records from the copy of its parent's that a fork begins with.
+//! Separates a thread's own records from those that were copied from its parent. The rollout of a forked thread begins
+//! with such a copy.
 //!
-//! The copy has fresh timestamps, and the markers for its end are absent or wrong in some files. But ids carry the
-//! time at which they were made, so a turn that is older than the thread is not the thread's.
+//! The copy has new timestamps, and in some files the markers for its end are missing or wrong. But ids contain their
+//! creation time, so a turn whose id is older than the thread's id is known to be copied.
 
 use crate::harness::codex::file_names::id_created_at;
 use crate::harness::codex::records::{Payload, SessionMeta};
 
+/// Whose records are being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum RecordOwner {
-    /// No turn has an id to go by, so far.
+    /// No turn so far has had an id that can be compared with the thread's.
     Undecided,
     Copied,
     Own,
@@ -16,13 +18,14 @@ enum RecordOwner {
 
 pub(super) struct ForkFilter {
     thread: Option<String>,
-    /// The oldest known thread that it may have copied from.
+    /// The oldest known thread from which this thread may have copied records.
     copied_from: Option<String>,
     owner: RecordOwner,
     has_meta: bool,
-    /// It is a fork by a release that gives turns ids, so all that comes before the first such turn is a copy.
+    /// The thread is a fork, written by a release that gives ids to turns. All records before the first turn with an id
+    /// are then copied.
     begins_with_copy: bool,
-    /// Its running totals go on from those of a history that lies in another file.
+    /// The thread's running token totals continue from a history that is stored in another file.
     pub continues_totals: bool,
 }
 
@@ -55,7 +58,11 @@ impl ForkFilter {
         true
     }
 
-    /// Takes note of the next record, and returns whether it is the thread's own.
+    /// Updates the state with the next record, and returns whether the record is the thread's own.
+    ///
+    /// A record with a turn id decides for itself and for the records after it. For example, in a thread created at
+    /// 10:05, a turn created at 10:00 is copied and one created at 10:06 is its own. After the thread's first own turn,
+    /// every record is its own.
     pub fn accept(&mut self, payload: &Payload<'_>) -> bool {
         if self.owner != RecordOwner::Own
             && let Some(turn) = payload.turn_id.filled()
@@ -72,14 +79,15 @@ impl ForkFilter {
         self.owner == RecordOwner::Own || (self.owner == RecordOwner::Undecided && !self.begins_with_copy)
     }
 
-    /// The thread at the head of its line of forks, as far as is known.
+    /// The first known thread in this thread's chain of forks, which may be the thread itself.
     pub fn oldest_known_thread(&self) -> Option<&str> {
         self.copied_from.as_deref().or(self.thread.as_deref())
     }
 
-    /// The thread to name a request after, or `None` in a copy.
+    /// The thread id to use in the id of a request, or `None` for a copied request, which must not be counted.
     ///
-    /// Where no turn tells, it is the origin. A copied request then has the same id as there, and is counted once.
+    /// If no turn id shows whether the request is copied, this is the oldest known thread. For example, if B is a fork
+    /// of A, a request in both files gets A's id in both, and so it is counted once.
     pub fn request_owner(&self) -> Option<&str> {
         match self.owner {
             RecordOwner::Copied => None,

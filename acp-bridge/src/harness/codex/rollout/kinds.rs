@@ -1,4 +1,5 @@
-//! The kinds of record that are known, and which of them a count of tokens can pass over unparsed.
+//! Lists the known types of rollout records, so that unknown ones can give a diagnostic. Also classifies a line without
+//! parsing it, so that a read which only counts tokens can skip most lines.
 
 use std::sync::LazyLock;
 
@@ -16,14 +17,14 @@ pub(super) fn is_model_output(item: &str) -> bool {
     item == "reasoning" || item.ends_with("_call")
 }
 
-/// Response items that an event repeats, or that are bookkeeping.
+/// Whether a response item is ignored, because an event repeats it or because it is internal to Codex.
 pub(super) fn is_ignored_item(item: &str) -> bool {
     const IGNORED: &str = "message reasoning additional_tools configuration_update image_generation_call ghost_snapshot \
         compaction compaction_summary compaction_trigger context_compaction other";
     IGNORED.split(' ').any(|ignored| ignored == item)
 }
 
-/// Events and their items that a response item repeats, or that are bookkeeping.
+/// Whether an event or its item is ignored, because a response item repeats it or because it is internal to Codex.
 pub(super) fn is_ignored_event(event: &str) -> bool {
     const IGNORED: &str = "thread_settings_applied thread_name_updated thread_goal_updated context_compacted \
         entered_review_mode exited_review_mode undo_completed guardian_assessment view_image_tool_call \
@@ -34,15 +35,22 @@ pub(super) fn is_ignored_event(event: &str) -> bool {
     IGNORED.split(' ').any(|ignored| ignored == event)
 }
 
+/// What a line means to a read that only counts tokens.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum LineClass {
+    /// The line must be parsed.
     Needed,
-    /// Only that there was a response matters.
+    /// The line is part of a model response, so token usage should follow. Its content does not matter.
     ModelOutput,
+    /// The line can be skipped.
     Irrelevant,
 }
 
-/// Judges a line by its start, where Codex writes the types. A line that is written in any other way is needed.
+/// Classifies a line by its first bytes, where Codex writes the record's type and then the payload's type.
+///
+/// A line with its keys in another order, or of a type that is not listed here, is `Needed`. So is any line that can
+/// name a child. For example, a `function_call_output` is normally skipped, but not while a launch is open, because it
+/// may hold the child's id.
 pub(super) fn classify_line(line: &[u8], has_open_launch: bool) -> LineClass {
     static TYPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br#","type":""#));
     let head = &line[..line.len().min(320)];

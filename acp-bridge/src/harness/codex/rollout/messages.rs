@@ -1,4 +1,4 @@
-//! Prompts, replies, thoughts, and mail between agents.
+//! Emits the text in a rollout: prompts, replies, thoughts, proposed plans and messages between agents.
 
 use offshoot_sdk::Plan;
 use offshoot_sdk::event::Role;
@@ -6,7 +6,7 @@ use offshoot_sdk::event::Role;
 use crate::harness::codex::emitter::RecordEmitter;
 use crate::harness::codex::records::{Payload, text_of};
 
-/// Editors put the open files and the selection before this heading.
+/// An editor puts its open files and selection before this heading. Only the text after it was typed by the user.
 const REQUEST_HEADING: &str = "## My request for Codex:";
 
 pub(super) fn emit_prompt(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
@@ -27,14 +27,15 @@ pub(super) fn emit_thought(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, 
     }
 }
 
-/// What plan mode proposes.
+/// Emits the plan that the model proposes in plan mode.
 pub(super) fn emit_proposed_plan(item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
     let mut plan = Plan::default();
     plan.markdown = item.text.str().map(String::from);
     emitter.emit(plan);
 }
 
-/// Shows a task as a prompt, and other mail as a notice. Returns the text of a child's final answer.
+/// Emits a message from another agent: a task as a prompt, and anything else as a notice. Returns the message's body if
+/// it is a child's final answer.
 pub(super) fn emit_agent_message<'a>(
     record: &Payload<'_>,
     text: &'a str,

@@ -1,4 +1,5 @@
-//! One rollout, the root's or a child's. This file sorts its records; the others each tell one side of them.
+//! The decoder for one Codex rollout, of the root or of a child. This file parses each record and passes it to the
+//! submodule for its subject: turns, token usage, tool calls, messages or children.
 
 mod calls;
 mod child_files;
@@ -30,14 +31,14 @@ use crate::harness::{Decoder, Output};
 pub(super) struct RolloutDecoder {
     agent: AgentId,
     child_files: ChildFiles<Self>,
-    /// The root's, until it has been used.
+    /// Set only for the root, and taken when its `session_meta` is read.
     titles: Option<TitleCache>,
     fork_filter: ForkFilter,
     turns: TurnTracker,
     usage: UsageTracker,
     calls: RolloutCalls,
     children: KnownChildren,
-    /// The time of the latest record, until it has been passed on.
+    /// The time of the latest record. `caught_up` emits it as activity and clears it.
     last_at: Option<Timestamp>,
 }
 
@@ -52,6 +53,8 @@ impl RolloutDecoder {
         Self { agent, child_files, titles: None, fork_filter, turns, usage, calls, children, last_at: None }
     }
 
+    /// Describes the agent from its own `session_meta`. A thread that `spawn_agent` started is a subagent. Any other
+    /// thread that a thread started, such as a review, is housekeeping.
     fn on_session_meta(&mut self, meta: &SessionMeta<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let (spawn, subagent) = (meta.spawn(), meta.subagent());
         let mut info = AgentInfo::new().cwd(meta.cwd.filled());
@@ -92,7 +95,8 @@ impl RolloutDecoder {
         }
     }
 
-    /// What the model saw and said. Words are taken from events instead, which leave out what Codex injects.
+    /// Handles an item of the model's input or output. Prompts and replies are taken from events instead, because
+    /// events leave out the context that Codex injects.
     fn on_response_item(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let kind = item.r#type.str().unwrap_or_default();
         if kinds::is_model_output(&kind) || item.role.is("assistant") {
@@ -119,7 +123,9 @@ impl RolloutDecoder {
         }
     }
 
-    /// A paginated history has items where a legacy one has events, and both have the same keys.
+    /// Handles an `event_msg`. Codex's paginated history mode writes `item_completed` with an item where the legacy
+    /// mode writes an event. Both have the same keys, so one branch handles both, as in `user_message` and
+    /// `UserMessage`.
     fn on_event(&mut self, event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         match &*event.r#type.str().unwrap_or_default() {
             "item_completed" if event.item.is_some() => {
@@ -163,7 +169,7 @@ impl RolloutDecoder {
     }
 
     fn on_agent_message(&mut self, message: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        // Some releases cut a response short for mail, and never write what it cost.
+        // Some releases interrupt a response when a message arrives, and never write its token usage.
         self.usage.emit_gap_if_pending(emitter);
         let text = text_of(message.content);
         if !self.children.apply_notification(&text, emitter) {
@@ -172,6 +178,7 @@ impl RolloutDecoder {
         }
     }
 
+    /// Asks for the rollouts of the children that the last record launched.
     fn read_children(&mut self, out: &mut Output<'_>) {
         for child in self.children.take_new() {
             let fork_filter = ForkFilter::new(Some(&child), self.fork_filter.oldest_known_thread());

@@ -1,24 +1,27 @@
-//! Which of code mode's scripts made a launch. The calls in a script have ids of their own, and nothing names the script.
+//! Finds which script launched a child in Codex's code mode, where the model calls tools from inside scripts. A call
+//! inside a script has its own id, and no record names the script that made it.
 
 use offshoot_sdk::ToolCallId;
 
-/// More than a model asks for in one reply. It bounds the search when results are lost.
+/// More scripts than a model writes in one reply. The limit keeps the search short when results are missing.
 const MAX_OPEN_SCRIPTS: usize = 64;
-/// Enough of a prompt to tell it from its siblings' in most scripts. Where it is not, their order decides.
+/// How much of a prompt is searched for in the scripts. This is usually enough to distinguish the prompts of siblings.
+/// If it is not, the order of the scripts decides.
 const PROMPT_PREFIX_CHARS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct ScriptTracker {
-    /// Those that have no result, oldest first.
+    /// The scripts that have no result yet, oldest first.
     open: Vec<ScriptCall>,
-    /// The latest that launches and has gone on running after its result.
+    /// The latest script that calls `spawn_agent` and was still running when its call returned.
     yielded: Option<ScriptCall>,
+    /// The latest script to begin.
     last: Option<ToolCallId>,
 }
 
 struct ScriptCall {
     id: ToolCallId,
-    /// Kept only if it is seen to launch.
+    /// The script's code, kept only if it calls `spawn_agent`.
     code: Option<String>,
 }
 
@@ -38,9 +41,14 @@ impl ScriptTracker {
         self.yielded = script.filter(|script| still_running && script.code.is_some()).or(self.yielded.take());
     }
 
-    /// A reply's scripts are all written before the first runs, and they run in order.
+    /// Returns the call id of the script that most likely launched a child with this prompt.
+    ///
+    /// Codex writes all scripts of a reply before it runs the first, and runs them in order. Among the scripts that
+    /// call `spawn_agent`, the first that contains the start of the prompt wins, or else the first of them. If there is
+    /// none, the result is the oldest open script, or else the latest script. For example, if two open scripts launch
+    /// "Fix tests" and "Write docs", the prompt "Write docs" gives the second.
     pub fn find_launch_call(&self, prompt: &str) -> Option<ToolCallId> {
-        // What a string literal might escape cannot be looked for.
+        // Stop at the first character that may be escaped in the script's string literal, as it would not match.
         let prefix: String = prompt
             .chars()
             .take(PROMPT_PREFIX_CHARS)

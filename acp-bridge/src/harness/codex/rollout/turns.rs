@@ -1,4 +1,4 @@
-//! A thread's status, from its own turns.
+//! Derives a thread's status from the turns in its own rollout: their start, end, errors and rollback.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, Role};
@@ -10,12 +10,13 @@ use crate::harness::codex::records::{Payload, StateFields};
 
 #[derive(Default)]
 pub(super) struct TurnTracker {
-    /// When each turn began that has not been rolled back.
+    /// The start time of each turn that has not been rolled back.
     starts: Vec<Option<Timestamp>>,
-    /// The oldest rollouts do not mark turns, so there prompts and replies do.
+    /// The rollout has events for the start of a turn. The oldest rollouts do not, so in them a prompt starts a turn
+    /// and a reply ends it.
     has_turn_events: bool,
     open: bool,
-    /// The model was sent a prompt or a tool's output, and has not answered.
+    /// The model was sent a prompt or a tool's output, and has not responded yet.
     unanswered: bool,
     error: Option<String>,
 }
@@ -43,7 +44,7 @@ impl TurnTracker {
         if self.has_turn_events { self.emit_running(emitter) } else { emitter.emit(Status::Completed) }
     }
 
-    /// This outdates what a parent has said of an earlier turn.
+    /// Emits `running` if a turn is open. This replaces an outcome that the parent gave for an earlier turn.
     pub fn emit_running(&self, emitter: &mut RecordEmitter<'_, '_>) {
         if self.open {
             emitter.emit(Status::Running);
@@ -66,7 +67,14 @@ impl TurnTracker {
         }
     }
 
-    /// Releases from before usage records end a failed turn like any other, but with no answer.
+    /// Emits the outcome of a turn from its completion event.
+    ///
+    /// The turn has failed if the event has an error, or if an earlier error was followed by no final answer.
+    /// Otherwise, a turn with a final answer is completed. Both results are certain.
+    ///
+    /// With no error and no answer, the result is a guess and has `Rank::Weak`. Releases without usage records
+    /// (`records_errors` is false) end a failed turn like any other, but with a null answer. For those, a turn that
+    /// ends before the model has responded to a prompt or a tool's output has failed. Any other turn is completed.
     pub fn complete(&mut self, event: &Payload<'_>, records_errors: bool, emitter: &mut RecordEmitter<'_, '_>) {
         self.open = false;
         if event.error.is_some() {
@@ -89,6 +97,7 @@ impl TurnTracker {
         emitter.emit_ranked(Rank::Strong, Status::Cancelled);
     }
 
+    /// Undoes the last `turns` turns, by rewinding to just before the start of the first of them.
     pub fn roll_back(&mut self, turns: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let turns = usize::try_from(turns.u64().unwrap_or(0)).unwrap_or(usize::MAX);
         if let Some(Some(start)) = self.starts.drain(self.starts.len().saturating_sub(turns)..).next() {

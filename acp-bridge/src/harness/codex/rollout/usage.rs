@@ -1,4 +1,5 @@
-//! A thread's requests: from usage records where it has them, and else from the steps of its running total.
+//! Emits the token usage of a thread's requests. A turn that has `token_usage_record` records uses those. In any other
+//! turn, each change of the running total in `token_count` events is one request.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, RequestUsage};
@@ -11,11 +12,12 @@ use crate::harness::codex::records::{Payload, TokenInfo, tokens};
 #[derive(Default)]
 pub(super) struct UsageTracker {
     model: Option<String>,
+    /// The running total in the latest `token_count` event.
     total: Option<Tokens>,
     has_records: bool,
-    /// A session that was begun on an old release has records for its later turns alone.
+    /// The current turn has usage records. A session that began on an old release has them only in its later turns.
     turn_has_records: bool,
-    /// The model has answered, and the cost has not been written yet.
+    /// The model has responded, and the response's token usage has not been read yet.
     usage_pending: bool,
 }
 
@@ -35,6 +37,7 @@ impl UsageTracker {
         self.usage_pending = true;
     }
 
+    /// Emits a usage gap if the last response has no token usage, which makes the agent's usage a lower bound.
     pub fn emit_gap_if_pending(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         if std::mem::take(&mut self.usage_pending) {
             emitter.emit(EventKind::UsageGap);
@@ -49,14 +52,21 @@ impl UsageTracker {
     pub fn on_usage_record(&mut self, record: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         if record.usage.json().starts_with('{') {
             (self.has_records, self.turn_has_records) = (true, true);
-            // Some providers give all their responses one id, so the turn and the size are part of it.
+            // Some providers use one id for all responses, so the request id also has the turn and the token count.
             let [turn, response] = [record.turn_id, record.response_id].map(|id| id.str().unwrap_or_default());
             let used = tokens(record.usage);
             self.emit_usage(format!("{turn}:{response}:{}", used.total()), used, record.model, emitter);
         }
     }
 
-    /// The total is written again and again unchanged, and after compaction with an estimate as its last step.
+    /// Emits one request if the running total has changed.
+    ///
+    /// Codex often repeats an unchanged total, and after a compaction it repeats it with an estimate in
+    /// `last_token_usage`. So the totals 100, 100, 250 are two requests. A request's tokens are `last_token_usage`, or
+    /// the increase of the total if that field is absent.
+    ///
+    /// Nothing is emitted for a copied record, in a turn that has usage records, or for a first total that only
+    /// continues from another file.
     pub fn on_token_count(&mut self, info: Lazy<'_>, fork_filter: &ForkFilter, emitter: &mut RecordEmitter<'_, '_>) {
         let info: TokenInfo<'_> = info.object();
         let Some(total) = info.total_token_usage.is_some().then(|| tokens(info.total_token_usage)) else { return };
@@ -83,6 +93,7 @@ impl UsageTracker {
     }
 }
 
+/// The difference between two running totals. If the total has fallen, it is taken to have restarted from zero.
 fn increase(before: Option<Tokens>, total: Tokens) -> Tokens {
     let before = before.filter(|before| before.total() <= total.total()).unwrap_or_default();
     let by = |count: fn(&Tokens) -> u64| count(&total).saturating_sub(count(&before));
