@@ -48,7 +48,8 @@ pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<
     if !is_safe_name(name) || !out.scope().wants_tree() {
         return;
     }
-    let (files, tasks) = (folder.join("teams").join(name), folder.join("tasks").join(name));
+    let files = folder.join("teams").join(name);
+    let tasks = folder.join("tasks").join(name);
     let team = TeamHandle { name: name.to_owned(), taken_over: Arc::default() };
     out.read_document(files.join("config.json"), ConfigDecoder { team: team.clone(), lead });
     let inbox_team = team.clone();
@@ -67,14 +68,15 @@ pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<
 /// The type of a protocol message, such as `idle_notification`, or `None` for ordinary text. A protocol message is JSON
 /// that the harness sends in a member's name.
 pub(crate) fn protocol_kind(text: &str) -> Option<Cow<'_, str>> {
-    let message = serde_json::from_str::<ProtocolMessage<'_>>(text).ok().filter(|_| text.starts_with('{'))?;
-    message.r#type.filled().filter(|_| message.timestamp.is_some() || message.request_id.is_some())
+    let message = serde_json::from_str::<ProtocolMessage<'_>>(text).ok()?;
+    let is_protocol = text.starts_with('{') && (message.timestamp.is_some() || message.request_id.is_some());
+    if is_protocol { message.r#type.filled() } else { None }
 }
 
 impl TeamHandle {
     /// The team's name, or `None` if the files belong to another session's team.
     fn name_if_owned(&self) -> Option<&str> {
-        (!self.taken_over.load(Ordering::Relaxed)).then_some(&self.name)
+        if self.taken_over.load(Ordering::Relaxed) { None } else { Some(&self.name) }
     }
 }
 
@@ -145,8 +147,8 @@ impl Decoder for TaskDecoder {
         let Some(team) = self.0.name_if_owned() else { return Ok(()) };
         let file: TaskFile<'_> = serde_json::from_slice(record)?;
         let id_of = |id: Lazy<'_>| id.filled().map(String::from).or_else(|| Some(id.u64()?.to_string()));
-        if let Some(id) =
-            id_of(file.id).filter(|_| file.metadata.object::<TaskMetadata<'_>>().internal.bool() != Some(true))
+        if let Some(id) = id_of(file.id)
+            && file.metadata.object::<TaskMetadata<'_>>().internal.bool() != Some(true)
         {
             let task =
                 Task::new(id, file.subject.str().unwrap_or_default(), file.status.str().unwrap_or("pending".into()));
@@ -169,10 +171,8 @@ impl Decoder for InboxDecoder {
         for message in
             serde_json::from_slice::<Vec<Lazy<'_>>>(record)?.into_iter().map(Lazy::object::<InboxMessage<'_>>)
         {
-            let (Some(from), Some(text), at) = (message.from.filled(), message.text.str(), message.timestamp.time())
-            else {
-                continue;
-            };
+            let (Some(from), Some(text)) = (message.from.filled(), message.text.str()) else { continue };
+            let at = message.timestamp.time();
             // In Qwen Code, this message is the only record that a teammate's turn has ended.
             if message.summary.str().is_some_and(|summary| summary == format!("{from} completed a turn")) {
                 out.emit(Event::new(format!("{from}@{team}"), Status::Completed).source(Source::Sidecar).at(at));

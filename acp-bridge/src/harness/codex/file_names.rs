@@ -42,7 +42,8 @@ pub(super) fn utc_offset_of(rollout: &Path) -> Option<i64> {
 /// The day folder (`YYYY/MM/DD`) and the file name for a thread that began at this local time.
 pub(super) fn expected_location(id: &str, local_millis: i64) -> Option<(String, String)> {
     let time = Timestamp::from_millis(local_millis).to_string();
-    let (day, time) = (time.split_once('T')?.0, time.get(..TIME_BYTES)?);
+    let day = time.split_once('T')?.0;
+    let time = time.get(..TIME_BYTES)?;
     Some((day.replace('-', std::path::MAIN_SEPARATOR_STR), format!("rollout-{}-{id}.jsonl", time.replace(':', "-"))))
 }
 

@@ -26,14 +26,24 @@ pub(super) fn folder_containing(rollout: &Path, home: &Home) -> Option<PathBuf> 
 
 /// Lists the active and archived rollouts, with one file for each thread.
 pub(super) fn rollouts(folder: &Path) -> Vec<PathBuf> {
-    let (mut paths, mut threads) = (Vec::new(), HashSet::new());
+    let mut paths = Vec::new();
     for store in [ACTIVE, ARCHIVED] {
         paths.extend(transcripts_under(&folder.join(store), MAX_DEPTH));
     }
     // Prefer a plain file to its `.zst` copy, because the plain file may have grown since it was compressed.
     paths.sort_by_key(|path| path.extension().is_some_and(|extension| extension == "zst"));
-    paths.retain(|path| thread_id_of(path).is_none_or(|thread| threads.insert(thread.to_owned())));
-    paths
+    let mut threads = HashSet::new();
+    let mut unique = Vec::new();
+    for path in paths {
+        let is_first = match thread_id_of(&path) {
+            Some(thread) => threads.insert(thread.to_owned()),
+            None => true,
+        };
+        if is_first {
+            unique.push(path);
+        }
+    }
+    unique
 }
 
 /// Finds the ancestors and descendants of one rollout by thread id. Each folder is listed at most once, until
@@ -109,7 +119,8 @@ impl RolloutFinder {
                 return Some(path);
             }
         }
-        if !std::mem::replace(&mut self.searched_all, true) {
+        if !self.searched_all {
+            self.searched_all = true;
             self.add_to_cache(rollouts(self.folder.as_ref()?));
         }
         self.cached(thread)

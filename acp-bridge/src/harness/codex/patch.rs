@@ -23,7 +23,9 @@ pub(super) fn diffs_in_patch(patch: &str) -> Vec<Diff> {
     for line in patch.split_inclusive('\n') {
         if let Some(path) = path_in_header(line) {
             diffs.push(Diff::new(path));
-        } else if let Some(diff) = diffs.last_mut().filter(|_| !line.starts_with("*** ")) {
+        } else if let Some(diff) = diffs.last_mut()
+            && !line.starts_with("*** ")
+        {
             diff.patch.get_or_insert_default().push_str(line);
         }
     }

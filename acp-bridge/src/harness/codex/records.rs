@@ -85,7 +85,10 @@ pub(super) fn text_of(content: Lazy<'_>) -> Cow<'_, str> {
     let of_part = |part| {
         let ContentPart { r#type, text, .. } = Lazy::object(part);
         let is_image = r#type.json().to_ascii_lowercase().contains("image");
-        part.str().or_else(|| text.str()).or(is_image.then_some("[image]".into()))
+        match part.str().or_else(|| text.str()) {
+            None if is_image => Some("[image]".into()),
+            text => text,
+        }
     };
     content.str().unwrap_or_else(|| {
         let parts: Vec<_> = content.items().into_iter().filter_map(of_part).collect();

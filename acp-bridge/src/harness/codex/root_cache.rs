@@ -30,8 +30,11 @@ impl RootCache {
         let key = |thread: &str| (thread.to_owned(), rollout.parent().unwrap_or(rollout).to_owned());
         let mut parent = Some(parent_of(rollout)?);
         let mut finder = RolloutFinder::near(rollout, home);
-        let (mut chain, mut visited) = (vec![rollout.to_owned()], HashSet::new());
-        visited.extend(thread_id_of(rollout).map(str::to_owned));
+        let mut chain = vec![rollout.to_owned()];
+        let mut visited = HashSet::new();
+        if let Some(thread) = thread_id_of(rollout) {
+            visited.insert(thread.to_owned());
+        }
         while let Some(thread) = parent.take() {
             let cached = self.roots().get(&key(&thread)).cloned();
             if let Some(root) = cached.filter(|root| root.is_file()) {

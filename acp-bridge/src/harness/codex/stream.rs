@@ -45,7 +45,9 @@ impl ExecStreamDecoder {
     /// output does not show how they ended.
     fn end_run(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.in_turn = false;
-        std::mem::take(&mut self.running).iter().for_each(|child| emitter.emit_about(child, Rank::Weak, Status::Lost));
+        for child in std::mem::take(&mut self.running) {
+            emitter.emit_about(&child, Rank::Weak, Status::Lost);
+        }
     }
 
     /// Whether an item is certain to be the root's, and not a child's.
@@ -79,25 +81,35 @@ impl ExecStreamDecoder {
     /// running child. For example, a `wait` with the state `completed` gives the child its final answer and its status.
     fn on_agent_tool(&mut self, id: &ToolCallId, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let sender = item.sender_thread_id.filled().filter(|sender| Some(&**sender) != self.thread.as_deref());
-        emitter.agent = sender.filter(|_| self.includes_children).map_or(AgentId::root(), AgentId::from);
-        let (tool, status) = (item.tool.str().unwrap_or_default(), tools::item_status(item));
-        let (ended, update) = (status.is_terminal(), ToolUpdate::new(id).name(&*tool).title(&*tool).status(status));
+        emitter.agent = match sender {
+            Some(sender) if self.includes_children => AgentId::from(sender),
+            _ => AgentId::root(),
+        };
+        let tool = item.tool.str().unwrap_or_default();
+        let status = tools::item_status(item);
+        let ended = status.is_terminal();
+        let update = ToolUpdate::new(id).name(&*tool).title(&*tool).status(status);
         let receivers = item.receiver_thread_ids.items().into_iter().filter_map(Lazy::filled).map(AgentId::from);
         emitter.emit(if tool == SPAWN {
             tools::mark_as_launch(update, Launch::new().prompt(item.prompt.filled()))
         } else {
             update
         });
-        for child in receivers.filter(|_| ended && matches!(&*tool, SPAWN | "send_input")) {
-            if tool == SPAWN {
-                // The item's id is not the model's call id. Use `Weak`, so that a link from another source wins.
-                emitter.link_child(&child, Some(id.clone()), Rank::Weak);
-                emitter.emit_about(&child, Rank::Weak, EventKind::Ready);
+        if ended && matches!(&*tool, SPAWN | "send_input") {
+            for child in receivers {
+                if tool == SPAWN {
+                    // The item's id is not the model's call id. Use `Weak`, so that a link from another source wins.
+                    emitter.link_child(&child, Some(id.clone()), Rank::Weak);
+                    emitter.emit_about(&child, Rank::Weak, EventKind::Ready);
+                }
+                emitter.emit_about(&child, Rank::Weak, Status::Running);
+                self.running.insert(child);
             }
-            emitter.emit_about(&child, Rank::Weak, Status::Running);
-            self.running.insert(child);
         }
-        for (child, state) in object_entries(item.agents_states).into_iter().filter(|_| tool != "send_input") {
+        if tool == "send_input" {
+            return;
+        }
+        for (child, state) in object_entries(item.agents_states) {
             // `close_agent` gives the state from before the close, so `running` means that it interrupted the child.
             let state = match ChildState::parse(state) {
                 Some(ChildState::Running) if tool == "close_agent" => ChildState::Interrupted,
@@ -139,7 +151,9 @@ impl Decoder for ExecStreamDecoder {
                 // The counts are a running total over all runs, for an unknown number of requests.
                 let total =
                     RequestUsage::new(self.thread.clone().unwrap_or_default(), tokens(line.usage)).partial(true);
-                line.usage.is_some().then(|| emitter.emit(total));
+                if line.usage.is_some() {
+                    emitter.emit(total);
+                }
                 emitter.emit(Status::Completed);
                 self.end_run(emitter);
             }

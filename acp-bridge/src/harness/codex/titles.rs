@@ -31,7 +31,8 @@ impl TitleCache {
     /// Emits the thread's name as the session's title. While the session is followed, emits it again on each change.
     pub fn watch(self, thread: String, out: &mut Output<'_>) {
         let Some(folder) = folder_containing(out.path(), out.home()) else { return };
-        let (path, mut emitted) = (folder.join("session_index.jsonl"), None);
+        let path = folder.join("session_index.jsonl");
+        let mut emitted = None;
         out.probe(move |out| {
             if let Some(title) = self.title_of(&thread, &path).filter(|title| emitted.as_ref() != Some(title)) {
                 out.emit(Event::new(AgentId::root(), SessionInfo::new().title(title.as_str())).source(Source::Sidecar));
@@ -55,12 +56,16 @@ impl TitleCache {
 /// Reads the titles by thread id. A renamed thread has several lines, and the last one wins. A bad line loses only a
 /// title, so it gives no diagnostic.
 fn read_index(path: &Path) -> std::io::Result<HashMap<String, String>> {
-    let (mut file, mut splitter, mut buffer) = (File::open(path)?, LineSplitter::new(), vec![0; 64 << 10]);
+    let mut file = File::open(path)?;
+    let mut splitter = LineSplitter::new();
+    let mut buffer = vec![0; 64 << 10];
     let mut titles = HashMap::new();
     let mut on_line = |line: Line<'_>| {
         let entry: Payload<'_> =
             line.record.ok().and_then(|line| serde_json::from_slice(line).ok()).unwrap_or_default();
-        titles.extend(entry.id.filled().map(String::from).zip(entry.thread_name.filled().map(String::from)));
+        if let (Some(id), Some(name)) = (entry.id.filled(), entry.thread_name.filled()) {
+            titles.insert(id.into_owned(), name.into_owned());
+        }
     };
     while let count @ 1.. = file.read(&mut buffer)? {
         splitter.feed(&buffer[..count], &mut on_line);

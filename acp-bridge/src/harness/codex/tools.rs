@@ -93,7 +93,11 @@ fn describe_script(update: ToolUpdate, code: &str, emitter: &RecordEmitter<'_, '
         serde_json::Deserializer::from_str(literal).into_iter::<String>().next()?.ok()
     };
     let first = calls.clone().next();
-    let subject = first.map(|(name, rest)| (name == COMMAND).then(|| command(rest)).flatten().unwrap_or(name.into()));
+    let subject = match first {
+        Some((COMMAND, rest)) => Some(command(rest).unwrap_or(COMMAND.into())),
+        Some((name, _)) => Some(name.into()),
+        None => None,
+    };
     let preview = emitter.wants_blocks().then(|| Preview::Command { command: code.to_owned() });
     let update = with_title(update, SCRIPT, subject.as_deref()).preview(preview);
     if calls.any(|(name, _)| name == SPAWN) { mark_as_launch(update, Launch::new()) } else { update }
@@ -161,13 +165,16 @@ pub(super) fn command_update(id: &ToolCallId, item: &Payload<'_>, emitter: &Reco
 
 /// Emits the update for an edit from its item or end event. If the edit succeeded, also emits each modified file.
 pub(super) fn emit_edit(id: &ToolCallId, item: &Payload<'_>, cwd: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
-    let (status, paths) = (item_status(item), patch::paths_in_changes(item.changes));
+    let status = item_status(item);
+    let paths = patch::paths_in_changes(item.changes);
     let first =
         paths.first().map(|path| cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\'])).unwrap_or(path));
     let preview = emitter.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in_changes(item.changes) });
     let update = ToolUpdate::new(id).name(PATCH).tool_kind(tool_kind(PATCH)).status(status.clone()).preview(preview);
     emitter.emit(with_title(update, PATCH, first));
     if status == ToolStatus::Completed {
-        paths.into_iter().for_each(|path| emitter.emit(EventKind::FileModified { path }));
+        for path in paths {
+            emitter.emit(EventKind::FileModified { path });
+        }
     }
 }

@@ -43,7 +43,8 @@ impl QwenCalls {
     fn unique_id(&mut self, id: &str, record: &str) -> ToolCallId {
         let (last_record, count) = self.uses.entry(id.to_owned()).or_insert_with(|| (record.to_owned(), 1));
         if last_record != record {
-            (*last_record, *count) = (record.to_owned(), *count + 1);
+            *last_record = record.to_owned();
+            *count += 1;
         }
         if *count == 1 { id.into() } else { format!("{id}:{count}").into() }
     }
@@ -53,7 +54,10 @@ impl QwenCalls {
     fn take_open(&mut self, id: Option<&str>, name: &str) -> Option<OpenQwenCall> {
         let only_of_name = || {
             let mut named = self.open.iter().filter(|(_, call)| call.name == name);
-            named.next().filter(|_| named.next().is_none()).map(|(id, _)| id.clone())
+            match (named.next(), named.next()) {
+                (Some((id, _)), None) => Some(id.clone()),
+                _ => None,
+            }
         };
         let id = id.map(str::to_owned).or_else(only_of_name)?;
         self.open.remove(&id)
@@ -74,17 +78,21 @@ pub(super) fn tool_kind(name: &str) -> &'static str {
 
 impl QwenDecoder {
     pub(super) fn on_call(&mut self, record: &Record<'_>, part: usize, call: Function<'_>, out: &mut Output<'_>) {
-        let (name, uuid) = (call.name.str().unwrap_or_default(), record.uuid.str().unwrap_or_default());
+        let name = call.name.str().unwrap_or_default();
+        let uuid = record.uuid.str().unwrap_or_default();
         let written_id = call.id.filled().map_or_else(|| format!("{uuid}:{part}"), String::from);
         let id = self.calls.unique_id(&written_id, &uuid);
-        let (input, kind): (ToolInput<'_>, _) = (call.args.object(), tool_kind(&name));
+        let input: ToolInput<'_> = call.args.object();
+        let kind = tool_kind(&name);
         let mut update = call_update(&id, &name, kind, call.args, &self.agent, out.scope()).inherited(self.inherited);
         let mut open = OpenQwenCall { id, name: name.to_string(), edited_path: None, child_type: None, teammate: None };
         if matches!(&*name, "agent" | "task") && !self.inherited {
             let arguments: LaunchArguments<'_> = call.args.object();
             let launch = input.launch().background(arguments.run_in_background.bool() == Some(true));
             open.child_type = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
-            open.teammate = arguments.name.filled().map(String::from).filter(|_| self.teammates.has_team());
+            if self.teammates.has_team() {
+                open.teammate = arguments.name.filled().map(String::from);
+            }
             self.teammates.record_launch(open.teammate.as_deref(), &open.id);
             // The root's transcript never has the readiness flag on a call. Start with false, so that a launch whose
             // child never had a session cannot be opened.
@@ -93,7 +101,10 @@ impl QwenDecoder {
             open.edited_path = input.path().map(String::from);
         }
         out.emit(self.event(update));
-        if let Some(plan) = input.plan().filter(|_| name == "todo_write" && !self.inherited) {
+        if let Some(plan) = input.plan()
+            && name == "todo_write"
+            && !self.inherited
+        {
             out.emit(self.event(plan));
         }
         self.calls.open.insert(written_id, open);
@@ -109,16 +120,16 @@ impl QwenDecoder {
     }
 
     fn on_result(&mut self, function: Function<'_>, result: &CallResult<'_>, out: &mut Output<'_>) {
-        let (written_id, name) =
-            (function.id.filled().or_else(|| result.call_id.filled()), function.name.str().unwrap_or_default());
+        let written_id = function.id.filled().or_else(|| result.call_id.filled());
+        let name = function.name.str().unwrap_or_default();
         let call = self.calls.take_open(written_id.as_deref(), &name);
         let Some(id) = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from)) else { return };
-        let (response, display): (Response<'_>, ResultDisplay<'_>) =
-            (function.response.object(), result.result_display.object());
+        let response: Response<'_> = function.response.object();
+        let display: ResultDisplay<'_> = result.result_display.object();
         let status = result_status(result, &response);
         let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.inherited);
         if out.scope().wants_blocks(&self.agent) {
-            let raw = out.scope().wants_raw(&self.agent).then(|| result.result_display.raw()).flatten();
+            let raw = if out.scope().wants_raw(&self.agent) { result.result_display.raw() } else { None };
             update = update.output([response.output, response.error].into_iter().find_map(Lazy::str)).raw_output(raw);
         }
         match call {
@@ -129,7 +140,10 @@ impl QwenDecoder {
             _ => {}
         }
         out.emit(self.event(update));
-        if let Some(team) = display.team_name.filled().filter(|_| display.r#type.is("team_result") && !self.inherited) {
+        if let Some(team) = display.team_name.filled()
+            && display.r#type.is("team_result")
+            && !self.inherited
+        {
             self.team_changed(&team, display.action.is("deleted"), out);
         }
     }
@@ -147,8 +161,9 @@ impl QwenDecoder {
         out: &mut Output<'_>,
     ) {
         let status = update.status.value().and_then(|status| parse_status(status.as_str()));
-        if let Some(name) =
-            call.teammate.as_deref().filter(|_| status == Some(Status::Completed) && !display.r#type.is_some())
+        if let Some(name) = &call.teammate
+            && status == Some(Status::Completed)
+            && !display.r#type.is_some()
         {
             out.emit(self.event(update));
             return self.teammate_launched(name, out);
@@ -156,16 +171,21 @@ impl QwenDecoder {
         let background = display.status.is("background");
         let displayed =
             display.status.str().and_then(|status| parse_status(&status)).filter(|displayed| displayed.is_outcome());
-        let outcome =
-            if status == Some(Status::Cancelled) { status } else { displayed.or(status).filter(|_| !background) };
+        let outcome = if status == Some(Status::Cancelled) {
+            status
+        } else if background {
+            None
+        } else {
+            displayed.or(status)
+        };
         let ready = display.subagent_session_ready.bool();
         update = update.outcome(outcome).ready(ready).launch(offshoot_sdk::Launch::new().background(background));
         // In a child's transcript, a launch shows success even if the grandchild failed, so it gets a lower rank.
         out.emit(self.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
         if ready.unwrap_or(background || display.execution_summary.is_some()) {
             let child = self.link_provisional_child(call, display.subagent_name.filled().as_deref(), out);
-            if let Some(failed) = outcome.filter(|outcome| *outcome == Status::Failed) {
-                let report = StatusReport::new(failed).message(display.terminate_reason.filled());
+            if outcome == Some(Status::Failed) {
+                let report = StatusReport::new(Status::Failed).message(display.terminate_reason.filled());
                 out.emit(Event::new(child, report).source(Source::Parent).at(self.at).rank(Rank::Strong));
             }
         }

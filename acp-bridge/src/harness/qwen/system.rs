@@ -23,7 +23,9 @@ impl QwenDecoder {
             "background_task_completed" => self.background_task_ended(&payload(), out),
             "turn_result" => {
                 let status = payload().state.str().and_then(|state| parse_status(&state));
-                status.into_iter().for_each(|status| out.emit(self.event(status)));
+                if let Some(status) = status {
+                    out.emit(self.event(status));
+                }
             }
             "custom_title" => out.emit(self.event(SessionInfo::new().title(payload().custom_title.filled()))),
             "chat_compression" => {
@@ -51,7 +53,9 @@ impl QwenDecoder {
     fn background_task_ended(&self, payload: &Payload<'_>, out: &mut Output<'_>) {
         let task: BackgroundTask<'_> = payload.background_task.object();
         let status = task.status.str().and_then(|status| parse_status(&status));
-        if let (Some(child), Some(status), true) = (task.task_id.filled(), status, task.kind.is("agent")) {
+        if let (Some(child), Some(status)) = (task.task_id.filled(), status)
+            && task.kind.is("agent")
+        {
             self.emit_about_child(&child, status.into(), out);
         }
     }

@@ -59,19 +59,20 @@ impl Teammates {
     }
 
     pub fn record_launch(&mut self, name: Option<&str>, launch: &ToolCallId) {
-        self.launches.extend(name.map(|name| (name.to_owned(), launch.clone())));
+        if let Some(name) = name {
+            self.launches.insert(name.to_owned(), launch.clone());
+        }
     }
 }
 
 impl QwenDecoder {
     pub(super) fn team_changed(&mut self, team: &str, deleted: bool, out: &mut Output<'_>) {
         self.teammates.team = (!deleted).then(|| team.to_owned());
-        out.emit(self.event(TeamInfo::new(team).disbanded(deleted)).rank(if deleted {
-            Rank::Normal
-        } else {
-            Rank::Weak
-        }));
-        if let Some(folder) = teams_folder(out).filter(|_| self.teammates.teams_read.insert(team.to_owned())) {
+        let rank = if deleted { Rank::Normal } else { Rank::Weak };
+        out.emit(self.event(TeamInfo::new(team).disbanded(deleted)).rank(rank));
+        let Some(folder) = teams_folder(out) else { return };
+        let is_new = self.teammates.teams_read.insert(team.to_owned());
+        if is_new {
             let session = out.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
             read_team(&folder, team, Lead { session, since: self.at }, out);
         }
@@ -139,17 +140,26 @@ impl QwenDecoder {
         let mut events: Vec<EventKind> = vec![if housekeeping { Status::Completed } else { Status::Running }.into()];
         if event.name.is("qwen-code.api_response") {
             events.push(event.usage(&uuid).into());
-            events.extend(event.response_text.filled().map(|text| TextUpdate::assistant(text).key(uuid).into()));
+            if let Some(text) = event.response_text.filled() {
+                events.push(TextUpdate::assistant(text).key(uuid).into());
+            }
         } else if event.name.is("qwen-code.api_error") {
             events.push(StatusReport::new(Status::Failed).message(event.error_message.filled()).into());
         } else if let Some(name) = event.function_name.filled() {
-            let (call, kind) = (ToolCallId::from(event.call_id.filled().unwrap_or(uuid)), tool_kind(&name));
+            let call = ToolCallId::from(event.call_id.filled().unwrap_or(uuid));
+            let kind = tool_kind(&name);
             let succeeded = event.success.bool() == Some(true);
             let update = call_update(&call, &name, kind, event.function_args, &agent, out.scope());
             events.push(update.status(if succeeded { ToolStatus::Completed } else { ToolStatus::Failed }).into());
-            let edited = event.function_args.object::<ToolInput<'_>>().path().filter(|_| succeeded && kind == "edit");
-            events.extend(edited.map(|path| EventKind::FileModified { path: path.into() }));
+            if let Some(path) = event.function_args.object::<ToolInput<'_>>().path()
+                && succeeded
+                && kind == "edit"
+            {
+                events.push(EventKind::FileModified { path: path.into() });
+            }
         }
-        events.into_iter().for_each(|kind| out.emit(Event::new(&agent, kind).at(self.at)));
+        for kind in events {
+            out.emit(Event::new(&agent, kind).at(self.at));
+        }
     }
 }

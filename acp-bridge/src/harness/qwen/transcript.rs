@@ -43,18 +43,17 @@ impl QwenDecoder {
     }
 
     pub fn of_child(agent: AgentId) -> Self {
-        let (calls, teammates, times) = Default::default();
         Self {
             agent,
             is_root: false,
             at: None,
             inherited: false,
             cancelled: false,
-            calls,
-            teammates,
+            calls: QwenCalls::default(),
+            teammates: Teammates::default(),
             pending_usage: None,
             has_first_record: false,
-            times,
+            times: HashMap::default(),
             last: None,
         }
     }
@@ -94,7 +93,10 @@ impl QwenDecoder {
         let [own, parent] =
             [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| fingerprint(uuid.as_bytes())));
         let Some(own) = own.filter(|own| !self.times.contains_key(own)) else { return };
-        if let Some(&Some(to)) = parent.filter(|_| parent != self.last).and_then(|parent| self.times.get(&parent)) {
+        if parent != self.last
+            && let Some(parent) = parent
+            && let Some(&Some(to)) = self.times.get(&parent)
+        {
             out.emit(self.event(EventKind::Rewind { to }));
         }
         self.times.insert(own, self.at);
@@ -193,8 +195,10 @@ impl Decoder for QwenDecoder {
             out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`"));
             return Ok(());
         }
-        (self.at, self.inherited) = (record.timestamp.time(), record.forked_from.is_some());
-        if !std::mem::replace(&mut self.has_first_record, true) {
+        self.at = record.timestamp.time();
+        self.inherited = record.forked_from.is_some();
+        if !self.has_first_record {
+            self.has_first_record = true;
             self.on_first_record(&record, out);
         } else if !self.is_root && kind == "user" && self.starts_new_chain(&record) {
             out.report(DiagnosticKind::Damaged, SHARED_FILE);

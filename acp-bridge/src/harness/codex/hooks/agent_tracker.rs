@@ -68,7 +68,10 @@ impl AgentTracker {
 
     /// The agent's state, which is created on first use. `None` for a new agent once `MAX_AGENTS` are tracked.
     fn track(&mut self, agent: &AgentId) -> Option<&mut TrackedAgent> {
-        (self.agents.len() < MAX_AGENTS || self.knows(agent)).then(|| self.agents.entry(agent.clone()).or_default())
+        if self.agents.len() >= MAX_AGENTS && !self.knows(agent) {
+            return None;
+        }
+        Some(self.agents.entry(agent.clone()).or_default())
     }
 
     /// Finds the agent that a tool's `target` names. A target is a thread id, a full path, or a name below the caller's
@@ -76,7 +79,12 @@ impl AgentTracker {
     pub fn resolve_target(&self, target: &str, caller: &AgentId) -> Option<AgentId> {
         let own_path = self.agents.get(caller).and_then(|tracked| tracked.path.as_deref()).unwrap_or(ROOT_PATH);
         let by_path = self.by_path.get(target).or_else(|| self.by_path.get(&format!("{own_path}/{target}"))).cloned();
-        by_path.or((target == ROOT_PATH).then(AgentId::root)).or((!target.contains('/')).then(|| target.into()))
+        match by_path {
+            Some(agent) => Some(agent),
+            None if target == ROOT_PATH => Some(AgentId::root()),
+            None if !target.contains('/') => Some(target.into()),
+            None => None,
+        }
     }
 
     /// Marks the emitter's agent as running. Returns false if `turn` has already ended, or if the agent is over the
@@ -105,21 +113,37 @@ impl AgentTracker {
         if tracked.turn_over && turn.is_some() && !is_new_turn {
             return false;
         }
-        if is_new_turn && tracked.turn.replace(turn.unwrap_or_default().to_owned()).is_some() {
-            emitter.emit(EventKind::TurnStarted);
+        if is_new_turn {
+            let had_turn = tracked.turn.is_some();
+            tracked.turn = turn.map(str::to_owned);
+            if had_turn {
+                emitter.emit(EventKind::TurnStarted);
+            }
         }
-        (tracked.has_worked, tracked.running, tracked.turn_over) = (true, true, false);
+        tracked.has_worked = true;
+        tracked.running = true;
+        tracked.turn_over = false;
         emitter.emit(Status::Running);
         true
     }
 
     fn set_parent(&mut self, child: &AgentId, parent: AgentId, call: ToolCallId, path: Option<String>) {
         let Some(tracked) = self.track(child) else { return };
-        let is_new = tracked.parent.replace(parent.clone()).as_ref() != Some(&parent);
-        (tracked.launch, tracked.running) = (Some(call), tracked.running || !tracked.has_worked);
+        let is_new = tracked.parent.as_ref() != Some(&parent);
+        tracked.parent = Some(parent.clone());
+        tracked.launch = Some(call);
+        if !tracked.has_worked {
+            tracked.running = true;
+        }
         tracked.path.clone_from(&path);
-        self.by_path.extend(path.map(|path| (path, child.clone())));
-        self.track(&parent).filter(|_| is_new).into_iter().for_each(|parent| parent.children.push(child.clone()));
+        if let Some(path) = path {
+            self.by_path.insert(path, child.clone());
+        }
+        if let Some(parent) = self.track(&parent)
+            && is_new
+        {
+            parent.children.push(child.clone());
+        }
     }
 
     /// Records the start of a tool call. If the agent's previous patch or launch still has no result, that call has
@@ -132,7 +156,10 @@ impl AgentTracker {
         emitter: &mut RecordEmitter<'_, '_>,
     ) {
         let Some(tracked) = self.track(&emitter.agent) else { return };
-        let earlier = std::mem::replace(&mut tracked.unconfirmed, matches!(name, PATCH | SPAWN).then(|| call.clone()));
+        let earlier = tracked.unconfirmed.take();
+        if matches!(name, PATCH | SPAWN) {
+            tracked.unconfirmed = Some(call.clone());
+        }
         if earlier.as_ref() != Some(call) {
             self.fail_unconfirmed(earlier, &emitter.agent.clone(), emitter);
             self.add_pending_launch(call, launch, &emitter.agent);
@@ -141,8 +168,12 @@ impl AgentTracker {
 
     fn add_pending_launch(&mut self, call: &ToolCallId, launch: Option<&Launch>, parent: &AgentId) {
         let Some(launch) = launch else { return };
-        let (parent, call, role) = (parent.clone(), call.clone(), launch.agent_type.clone());
-        self.pending.push_back(PendingLaunch { parent, call, role, path: None });
+        self.pending.push_back(PendingLaunch {
+            parent: parent.clone(),
+            call: call.clone(),
+            role: launch.agent_type.clone(),
+            path: None,
+        });
         self.pending.drain(..self.pending.len().saturating_sub(MAX_PENDING_LAUNCHES));
     }
 
@@ -153,7 +184,11 @@ impl AgentTracker {
     }
 
     pub fn on_result(&mut self, call: &ToolCallId, agent: &AgentId) {
-        self.track(agent).and_then(|tracked| tracked.unconfirmed.take_if(|open| open == call));
+        if let Some(tracked) = self.track(agent)
+            && tracked.unconfirmed.as_ref() == Some(call)
+        {
+            tracked.unconfirmed = None;
+        }
     }
 
     /// Links a launch to its child when `spawn_agent` returns.
@@ -167,7 +202,8 @@ impl AgentTracker {
         result: &AgentToolResult<'_>,
         emitter: &mut RecordEmitter<'_, '_>,
     ) {
-        let (parent, path) = (emitter.agent.clone(), result.task_name.filled().map(String::from));
+        let parent = emitter.agent.clone();
+        let path = result.task_name.filled().map(String::from);
         let children = self.agents.get(&parent).map_or(&[][..], |parent| &parent.children);
         let started = children
             .iter()
@@ -183,20 +219,25 @@ impl AgentTracker {
             self.set_parent(&child, parent, call, path);
         } else {
             self.add_pending_launch(&call, Some(&launch), &parent);
-            self.pending.back_mut().into_iter().for_each(|launch| launch.path.clone_from(&path));
+            if let Some(pending) = self.pending.back_mut() {
+                pending.path = path;
+            }
         }
     }
 
     /// Marks a child as running after it was sent more work.
     pub fn on_task_sent(&mut self, child: &AgentId, emitter: &mut RecordEmitter<'_, '_>) {
         if let Some(tracked) = self.agents.get_mut(child) {
-            (tracked.running, tracked.wakeups) = (true, tracked.wakeups + 1);
+            tracked.running = true;
+            tracked.wakeups += 1;
             emitter.emit_about(child, Rank::Weak, Status::Running);
         }
     }
 
     pub fn on_message_sent(&mut self, agent: &AgentId) {
-        self.agents.get_mut(agent).into_iter().for_each(|tracked| tracked.wakeups += 1);
+        if let Some(tracked) = self.agents.get_mut(agent) {
+            tracked.wakeups += 1;
+        }
     }
 
     /// Infers a child's failure from the end of a v2 wait.
@@ -205,7 +246,10 @@ impl AgentTracker {
     /// example, if a wait ends with no stop before it and exactly one child is running, that child is marked as failed.
     /// Nothing is inferred if several children are running, or if early payloads may have been missed.
     pub fn on_wait_completed(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
-        let Some(waiter) = self.agents.get_mut(&emitter.agent).filter(|_| self.saw_session_start) else { return };
+        if !self.saw_session_start {
+            return;
+        }
+        let Some(waiter) = self.agents.get_mut(&emitter.agent) else { return };
         if let Some(rest) = waiter.wakeups.checked_sub(1) {
             waiter.wakeups = rest;
             return;
@@ -220,7 +264,9 @@ impl AgentTracker {
     pub fn apply_child_state(&mut self, child: &AgentId, state: &ChildState, emitter: &mut RecordEmitter<'_, '_>) {
         if *state != ChildState::Running && self.agents.get(child).is_none_or(|tracked| tracked.running) {
             self.end_turn(child, state.outcome().unwrap_or(Status::Lost.into()), Rank::Weak, emitter);
-            self.agents.get_mut(child).into_iter().for_each(|tracked| tracked.turn_over = true);
+            if let Some(tracked) = self.agents.get_mut(child) {
+                tracked.turn_over = true;
+            }
         }
     }
 
@@ -229,7 +275,9 @@ impl AgentTracker {
         let agent = emitter.agent.clone();
         self.end_turn(&agent, status.into(), Rank::Normal, emitter);
         let Some(tracked) = self.agents.get_mut(&agent) else { return };
-        (tracked.turn, tracked.turn_over, tracked.has_worked) = (turn.map(str::to_owned), true, true);
+        tracked.turn = turn.map(str::to_owned);
+        tracked.turn_over = true;
+        tracked.has_worked = true;
         let parent = tracked.parent.clone();
         self.on_message_sent(&parent.unwrap_or_else(AgentId::root));
     }
@@ -237,11 +285,13 @@ impl AgentTracker {
     /// Emits the agent's final status. A patch or launch with no result is marked as failed, unless the turn was
     /// cancelled.
     fn end_turn(&mut self, agent: &AgentId, report: StatusReport, rank: Rank, emitter: &mut RecordEmitter<'_, '_>) {
-        let unconfirmed = self.agents.get_mut(agent).and_then(|tracked| {
+        if let Some(tracked) = self.agents.get_mut(agent) {
             tracked.running = false;
-            tracked.unconfirmed.take()
-        });
-        self.fail_unconfirmed(unconfirmed.filter(|_| report.status != Status::Cancelled), agent, emitter);
+            let unconfirmed = tracked.unconfirmed.take();
+            if report.status != Status::Cancelled {
+                self.fail_unconfirmed(unconfirmed, agent, emitter);
+            }
+        }
         emitter.emit_about(agent, rank, report);
     }
 

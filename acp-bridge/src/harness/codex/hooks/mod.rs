@@ -73,24 +73,27 @@ impl CodexHookDecoder {
         let (output, status) = tools::parse_output(&name, &response);
         if name == PATCH && status == ToolStatus::Completed {
             let patch = tools::patch_text(hook.tool_input);
-            paths_in_patch(&patch).for_each(|path| emitter.emit(EventKind::FileModified { path: path.to_owned() }));
+            for path in paths_in_patch(&patch) {
+                emitter.emit(EventKind::FileModified { path: path.to_owned() });
+            }
         }
         let update = tools::begin_call(&id, &name, hook.tool_input, emitter).status(status);
         let launch = update.launch.clone();
-        emitter.emit(update.output(Some(output).filter(|output| emitter.wants_blocks() && !output.is_empty())));
+        let shows_output = emitter.wants_blocks() && !output.is_empty();
+        emitter.emit(update.output(shows_output.then_some(output)));
         self.agents.on_result(&id, &emitter.agent);
 
-        let (arguments, result): (ToolArguments<'_>, AgentToolResult<'_>) =
-            (hook.tool_input.object(), parse_embedded(&response).object());
+        let arguments: ToolArguments<'_> = hook.tool_input.object();
+        let result: AgentToolResult<'_> = parse_embedded(&response).object();
         let target = arguments.target.filled().or_else(|| arguments.id.filled());
         let target = target.and_then(|target| self.agents.resolve_target(&target, &emitter.agent));
         match (&*name, target) {
             (SPAWN, _) => self.agents.on_launch_result(id, launch.unwrap_or_default(), &result, emitter),
             ("wait" | "wait_agent", _) if result.status.is_some() => {
                 for (child, state) in object_entries(result.status) {
-                    ChildState::parse(state)
-                        .into_iter()
-                        .for_each(|state| self.agents.apply_child_state(&child.as_str().into(), &state, emitter));
+                    if let Some(state) = ChildState::parse(state) {
+                        self.agents.apply_child_state(&child.as_str().into(), &state, emitter);
+                    }
                 }
             }
             ("wait_agent", _) if result.message.is("Wait completed.") => self.agents.on_wait_completed(emitter),
@@ -112,7 +115,10 @@ impl CodexHookDecoder {
     /// child's parent.
     fn stop(&mut self, hook: &HookPayload<'_>, status: Status, emitter: &mut RecordEmitter<'_, '_>) {
         let parent = hook.transcript_path.str().and_then(|path| Some(AgentId::from(thread_id_in(&path)?)));
-        if let Some(parent) = parent.filter(|_| emitter.agent != AgentId::root() && self.agents.knows(&emitter.agent)) {
+        if let Some(parent) = parent
+            && emitter.agent != AgentId::root()
+            && self.agents.knows(&emitter.agent)
+        {
             emitter.emit(Link::new(parent));
         }
         if let Some(answer) = hook.last_assistant_message.filled() {
@@ -142,7 +148,7 @@ impl Decoder for CodexHookDecoder {
                 emitter.emit(AgentInfo::new().model(hook.model.filled()).cwd(hook.cwd.filled()));
             }
             "SubagentStart" if is_child && !self.agents.has_worked(&emitter.agent) => {
-                drop(self.mark_running(&hook, emitter))
+                self.mark_running(&hook, emitter);
             }
             "UserPromptSubmit" => {
                 self.mark_running(&hook, emitter);
@@ -150,21 +156,27 @@ impl Decoder for CodexHookDecoder {
                 let key = hook.turn_id.filled().map(|turn| format!("{turn}:{}", prompt.len()));
                 emitter.emit(TextUpdate::new(Role::User, prompt).key(key));
             }
-            "PreToolUse" if self.mark_running(&hook, emitter) => self.before_tool(&hook, emitter),
+            "PreToolUse" => {
+                if self.mark_running(&hook, emitter) {
+                    self.before_tool(&hook, emitter);
+                }
+            }
             "PostToolUse" => {
                 self.mark_running(&hook, emitter);
                 self.after_tool(&hook, emitter);
             }
-            "PermissionRequest" if self.mark_running(&hook, emitter) => {
-                let call = tools::begin_call(&"".into(), &tool_name(&hook), hook.tool_input, emitter);
-                emitter.emit(StatusReport::new(Status::Waiting).message(call.title.value().cloned()));
+            "PermissionRequest" => {
+                if self.mark_running(&hook, emitter) {
+                    let call = tools::begin_call(&"".into(), &tool_name(&hook), hook.tool_input, emitter);
+                    emitter.emit(StatusReport::new(Status::Waiting).message(call.title.value().cloned()));
+                }
             }
             "PreCompact" | "PostCompact" => emitter.emit(EventKind::Activity),
             "SubagentStop" if is_child => self.stop(&hook, Status::Completed, emitter),
             "Stop" => self.stop(&hook, Status::Completed, emitter),
             "Interrupt" => self.stop(&hook, Status::Cancelled, emitter),
             "SessionEnd" if !is_child => self.agents.end_session(emitter),
-            "SessionStart" | "SubagentStart" | "PreToolUse" | "PermissionRequest" | "SubagentStop" | "SessionEnd" => {}
+            "SessionStart" | "SubagentStart" | "SubagentStop" | "SessionEnd" => {}
             other => emitter.report_unknown("hook event", other),
         }
         Ok(())

@@ -49,7 +49,9 @@ fn call_id_of(payload: &Payload<'_>) -> Option<ToolCallId> {
 
 impl RolloutCalls {
     pub fn set_cwd(&mut self, cwd: Lazy<'_>) {
-        self.cwd = cwd.filled().map(String::from).or(self.cwd.take());
+        if let Some(cwd) = cwd.filled() {
+            self.cwd = Some(cwd.into_owned());
+        }
     }
 
     pub fn has_open_launch(&self) -> bool {
@@ -106,7 +108,9 @@ impl RolloutCalls {
     pub fn end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) -> Option<AgentCallResult> {
         let id = call_id_of(item)?;
         let call = self.open.remove(&id).unwrap_or_default();
-        self.open_launches = self.open_launches.saturating_sub(usize::from(call.name == SPAWN));
+        if call.name == SPAWN {
+            self.open_launches = self.open_launches.saturating_sub(1);
+        }
         let still_running = call.name == SCRIPT && call.is_launch && text_of(item.output).starts_with("Script running");
         self.scripts.end(&id, still_running);
         let concerns_child = matches!(&*call.name, SPAWN | "wait" | "wait_agent") || call.target.is_some();
@@ -116,11 +120,13 @@ impl RolloutCalls {
         }
         let written = text_of(item.output);
         let (output, status) = tools::parse_output(&call.name, &written);
-        let raw = emitter.out.scope().wants_raw(&emitter.agent).then(|| item.output.raw()).flatten();
+        let raw = if emitter.out.scope().wants_raw(&emitter.agent) { item.output.raw() } else { None };
         let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status)).raw_output(raw);
         let succeeded = update.status.value() == Some(&ToolStatus::Completed);
         if succeeded {
-            call.paths.into_iter().for_each(|path| emitter.emit(EventKind::FileModified { path }));
+            for path in call.paths {
+                emitter.emit(EventKind::FileModified { path });
+            }
         }
         if call.is_launch && !call.has_child && succeeded {
             // A successful launch returns JSON. A refused one returns plain text, with no error flag.
@@ -130,7 +136,8 @@ impl RolloutCalls {
                 update = update.outcome(Status::Failed);
             }
         }
-        emitter.emit(update.output(emitter.wants_blocks().then(|| output.clone()).filter(|output| !output.is_empty())));
+        let shows_output = emitter.wants_blocks() && !output.is_empty();
+        emitter.emit(update.output(shows_output.then(|| output.clone())));
         concerns_child.then_some(AgentCallResult { id, name: call.name, target: call.target, output })
     }
 
@@ -144,10 +151,11 @@ impl RolloutCalls {
         emitter: &mut RecordEmitter<'_, '_>,
     ) -> Option<ToolCallId> {
         let id = call_id_of(record)?;
-        let script = id
-            .starts_with("exec-")
-            .then(|| self.scripts.find_launch_call(&record.prompt.str().unwrap_or_default()))
-            .flatten();
+        let script = if id.starts_with("exec-") {
+            self.scripts.find_launch_call(&record.prompt.str().unwrap_or_default())
+        } else {
+            None
+        };
         let id = script.clone().unwrap_or(id);
         match self.open.get_mut(&id) {
             Some(call) => call.has_child = true,
@@ -173,7 +181,8 @@ impl RolloutCalls {
     pub fn on_edit_end(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let Some(id) = call_id_of(item) else { return };
         if let Some(call) = self.open.get_mut(&id) {
-            (call.paths, call.status) = (Vec::new(), Some(tools::item_status(item)));
+            call.paths = Vec::new();
+            call.status = Some(tools::item_status(item));
         }
         tools::emit_edit(&id, item, self.cwd.as_deref(), emitter);
     }

@@ -78,7 +78,9 @@ impl KnownChildren {
         } else {
             self.unlinked.remove(&*path).map(Some)
         };
-        if let Some(child) = launch.and_then(|call| self.register_child(item.agent_thread_id, call, emitter)) {
+        if let Some(call) = launch
+            && let Some(child) = self.register_child(item.agent_thread_id, call, emitter)
+        {
             self.by_path.insert(path.into(), child);
         }
         let id = item.agent_thread_id.str().unwrap_or_default();
@@ -89,8 +91,8 @@ impl KnownChildren {
 
     /// Handles an item of the v1 agent tools. For a call inside a script, this item is the only record.
     pub fn on_agent_tool(&mut self, item: &Payload<'_>, calls: &mut RolloutCalls, emitter: &mut RecordEmitter<'_, '_>) {
-        let spawned = item.receiver_thread_ids.items().into_iter().filter(|_| item.tool.is(SPAWN));
-        for id in spawned.chain([item.new_thread_id]).filter(|id| id.is_some()) {
+        let spawned = if item.tool.is(SPAWN) { item.receiver_thread_ids.items() } else { Vec::new() };
+        for id in spawned.into_iter().chain([item.new_thread_id]).filter(|id| id.is_some()) {
             let call = calls.find_launch_call(item, emitter);
             self.register_child(id, call, emitter);
         }
@@ -101,7 +103,9 @@ impl KnownChildren {
 
     fn apply_child_states(&self, states: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         for (id, state) in object_entries(states) {
-            ChildState::parse(state).into_iter().for_each(|state| self.apply_child_state(&id, &state, emitter));
+            if let Some(state) = ChildState::parse(state) {
+                self.apply_child_state(&id, &state, emitter);
+            }
         }
     }
 
@@ -111,16 +115,21 @@ impl KnownChildren {
         let result: AgentToolResult<'_> = parse_embedded(&call.output).object();
         match &*call.name {
             SPAWN if result.agent_id.is_some() => {
-                drop(self.register_child(result.agent_id, Some(call.id.clone()), emitter))
+                self.register_child(result.agent_id, Some(call.id.clone()), emitter);
             }
             SPAWN => {
-                let path = result.task_name.filled().filter(|path| !self.by_path.contains_key(&**path));
-                self.unlinked.extend(path.map(|path| (path.into(), call.id.clone())));
+                if let Some(path) = result.task_name.filled()
+                    && !self.by_path.contains_key(&*path)
+                {
+                    self.unlinked.insert(path.into(), call.id.clone());
+                }
             }
             "wait" | "wait_agent" => self.apply_child_states(result.status, emitter),
             "close_agent" | "interrupt_agent" => {
                 let before = [result.previous_status, result.status].into_iter().find_map(ChildState::parse);
-                if let Some(target) = call.target.as_deref().filter(|_| before == Some(ChildState::Running)) {
+                if let Some(target) = &call.target
+                    && before == Some(ChildState::Running)
+                {
                     self.apply_child_state(target, &ChildState::Interrupted, emitter);
                 }
             }
@@ -132,14 +141,19 @@ impl KnownChildren {
     pub fn apply_notification(&self, text: &str, emitter: &mut RecordEmitter<'_, '_>) -> bool {
         const TAG: &str = "subagent_notification";
         let starts_with_tag = text.trim_start().strip_prefix('<').is_some_and(|rest| rest.starts_with(TAG));
-        let Some(json) = tagged(text, TAG).filter(|_| starts_with_tag) else { return false };
+        if !starts_with_tag {
+            return false;
+        }
+        let Some(json) = tagged(text, TAG) else { return false };
         let notice: AgentToolResult<'_> = parse_embedded(json).object();
         let name = notice.agent_path.filled().or_else(|| notice.agent_id.filled());
         if let Some((name, state)) = name.zip(ChildState::parse(notice.status)) {
             self.apply_child_state(&name, &state, emitter);
             // Show the text only for a v2 child, which is named by its path. With v1, the result of a wait has just
             // shown the same text.
-            if let (ChildState::Completed(text) | ChildState::Errored(text), true) = (&state, name.starts_with('/')) {
+            if let ChildState::Completed(text) | ChildState::Errored(text) = &state
+                && name.starts_with('/')
+            {
                 emitter.emit_text(Role::Notice, format!("{name}: {text}"));
             }
         }

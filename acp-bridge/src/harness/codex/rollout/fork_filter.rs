@@ -47,7 +47,10 @@ impl ForkFilter {
         if self.has_meta || (self.thread.is_some() && self.thread != id && line != Some(1)) {
             return false;
         }
-        (self.has_meta, self.thread) = (true, id.or(self.thread.take()));
+        self.has_meta = true;
+        if id.is_some() {
+            self.thread = id;
+        }
         self.copied_from = self.copied_from.take().or(meta.forked_from_id.filled().or(meta.parent()).map(String::from));
         self.begins_with_copy =
             meta.forked_from_id.is_some() && (meta.thread_source.is_some() || meta.history_mode.is_some());

@@ -60,7 +60,8 @@ pub(super) fn classify_line(line: &[u8], has_open_launch: bool) -> LineClass {
     let rest = &head[start + TYPE.needle().len()..];
     let has = |text: &str| memchr::memmem::find(rest, text.as_bytes()).is_some();
     let mut strings = rest.split(|&byte| byte == b'"');
-    let (record, payload) = (strings.next().unwrap_or_default(), strings.nth(5).unwrap_or_default());
+    let record = strings.next().unwrap_or_default();
+    let payload = strings.nth(5).unwrap_or_default();
     match (record, payload) {
         (b"response_item", b"reasoning" | b"custom_tool_call") => LineClass::ModelOutput,
         (b"response_item", b"function_call") if has(r#""name":""#) && !has("spawn_agent") => LineClass::ModelOutput,

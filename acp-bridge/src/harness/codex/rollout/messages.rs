@@ -42,7 +42,10 @@ pub(super) fn emit_agent_message<'a>(
     emitter: &mut RecordEmitter<'_, '_>,
 ) -> Option<&'a str> {
     let kind = text.strip_prefix("Message Type: ").and_then(|rest| rest.lines().next());
-    let body = text.split_once("\nPayload:").filter(|_| kind.is_some()).map_or(text, |(_, body)| body).trim();
+    let body = match text.split_once("\nPayload:") {
+        Some((_, body)) if kind.is_some() => body.trim(),
+        _ => text.trim(),
+    };
     let is_task = kind == Some("NEW_TASK") || record.trigger_turn.bool() == Some(true);
     let author = record.author.str().unwrap_or_default();
     match (is_task, body) {

@@ -49,14 +49,24 @@ impl RolloutDecoder {
     }
 
     fn new(agent: AgentId, fork_filter: ForkFilter, child_files: ChildFiles<Self>) -> Self {
-        let (turns, usage, calls, children) = Default::default();
-        Self { agent, child_files, titles: None, fork_filter, turns, usage, calls, children, last_at: None }
+        Self {
+            agent,
+            child_files,
+            titles: None,
+            fork_filter,
+            turns: TurnTracker::default(),
+            usage: UsageTracker::default(),
+            calls: RolloutCalls::default(),
+            children: KnownChildren::default(),
+            last_at: None,
+        }
     }
 
     /// Describes the agent from its own `session_meta`. A thread that `spawn_agent` started is a subagent. Any other
     /// thread that a thread started, such as a review, is housekeeping.
     fn on_session_meta(&mut self, meta: &SessionMeta<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        let (spawn, subagent) = (meta.spawn(), meta.subagent());
+        let spawn = meta.spawn();
+        let subagent = meta.subagent();
         let mut info = AgentInfo::new().cwd(meta.cwd.filled());
         if spawn.parent_thread_id.is_some() {
             let task = spawn.agent_path.filled().and_then(|path| Some(path.rsplit('/').next()?.to_owned()));
@@ -73,7 +83,9 @@ impl RolloutDecoder {
             emitter.emit(SessionInfo::new().id(meta.id.filled()));
         } else {
             emitter.emit(EventKind::Ready);
-            meta.parent().into_iter().for_each(|parent| emitter.emit_ranked(Rank::Strong, Link::new(parent)));
+            if let Some(parent) = meta.parent() {
+                emitter.emit_ranked(Rank::Strong, Link::new(parent));
+            }
         }
         if let Some((titles, thread)) = self.titles.take().zip(meta.id.filled()) {
             titles.watch(thread.into(), emitter.out);

@@ -37,8 +37,11 @@ impl ScriptTracker {
     }
 
     pub fn end(&mut self, id: &ToolCallId, still_running: bool) {
-        let script = self.open.iter().position(|script| script.id == *id).map(|index| self.open.remove(index));
-        self.yielded = script.filter(|script| still_running && script.code.is_some()).or(self.yielded.take());
+        let Some(index) = self.open.iter().position(|script| script.id == *id) else { return };
+        let script = self.open.remove(index);
+        if still_running && script.code.is_some() {
+            self.yielded = Some(script);
+        }
     }
 
     /// Returns the call id of the script that most likely launched a child with this prompt.

@@ -28,7 +28,9 @@ impl TurnTracker {
     }
 
     fn open_turn(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
-        (self.open, self.unanswered, self.error) = (true, false, None);
+        self.open = true;
+        self.unanswered = false;
+        self.error = None;
         self.starts.push(emitter.at);
         emitter.emit(EventKind::TurnStarted);
     }

@@ -51,7 +51,8 @@ impl UsageTracker {
 
     pub fn on_usage_record(&mut self, record: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         if record.usage.json().starts_with('{') {
-            (self.has_records, self.turn_has_records) = (true, true);
+            self.has_records = true;
+            self.turn_has_records = true;
             // Some providers use one id for all responses, so the request id also has the turn and the token count.
             let [turn, response] = [record.turn_id, record.response_id].map(|id| id.str().unwrap_or_default());
             let used = tokens(record.usage);
@@ -69,15 +70,16 @@ impl UsageTracker {
     /// continues from another file.
     pub fn on_token_count(&mut self, info: Lazy<'_>, fork_filter: &ForkFilter, emitter: &mut RecordEmitter<'_, '_>) {
         let info: TokenInfo<'_> = info.object();
-        let Some(total) = info.total_token_usage.is_some().then(|| tokens(info.total_token_usage)) else { return };
+        if !info.total_token_usage.is_some() {
+            return;
+        }
+        let total = tokens(info.total_token_usage);
         let before = self.total.replace(total);
         let is_inherited_total = before.is_none() && fork_filter.continues_totals && !self.usage_pending;
-        let Some(owner) = fork_filter
-            .request_owner()
-            .filter(|_| before != Some(total) && !self.turn_has_records && !is_inherited_total)
-        else {
+        if before == Some(total) || self.turn_has_records || is_inherited_total {
             return;
-        };
+        }
+        let Some(owner) = fork_filter.request_owner() else { return };
         let step =
             if info.last_token_usage.is_some() { tokens(info.last_token_usage) } else { increase(before, total) };
         if step.total() > 0 {
