@@ -139,7 +139,8 @@ impl Bridge {
         let absolute = std::path::absolute(path).map_err(Error::io(path))?;
         let by_folder = || {
             let (harness, _) = self.harness_folders().find(|(_, folder)| absolute.starts_with(folder))?;
-            let is_transcript = absolute.is_file() && absolute.extension().is_some_and(|ending| ending == "jsonl");
+            let is_transcript =
+                absolute.is_file() && absolute.extension().is_some_and(|extension| extension == "jsonl");
             is_transcript.then(|| Kind::Harness(harness.clone(), Format::Transcript))
         };
         let kind = sniff_file(&self.harnesses, path).or_else(|error| by_folder().ok_or(error))?;

@@ -21,11 +21,11 @@ const VERSION: &str = "v1";
 pub struct Cursor {
     pub(crate) session: u64,
     /// By the fingerprint of the file's name.
-    pub(crate) marks: BTreeMap<u64, Mark>,
+    pub(crate) positions: BTreeMap<u64, FilePosition>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Mark {
+pub(crate) struct FilePosition {
     pub offset: u64,
     /// The fingerprint of the first record, which tells a replaced file from a grown one.
     pub first_record: u64,
@@ -43,8 +43,9 @@ pub(crate) fn file_key(path: &Path) -> u64 {
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let marks = self.marks.iter().flat_map(|(file, mark)| [*file, mark.offset, mark.first_record]);
-        let mut bytes: Vec<u8> = [self.session].into_iter().chain(marks).flat_map(u64::to_le_bytes).collect();
+        let positions =
+            self.positions.iter().flat_map(|(file, position)| [*file, position.offset, position.first_record]);
+        let mut bytes: Vec<u8> = [self.session].into_iter().chain(positions).flat_map(u64::to_le_bytes).collect();
         bytes.extend(fingerprint(&bytes).to_le_bytes());
         write!(f, "{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
     }
@@ -70,10 +71,13 @@ impl FromStr for Cursor {
             .filter(|(bytes, sum)| fingerprint(bytes).to_le_bytes() == **sum)
             .ok_or_else(malformed)?;
         let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let (&session, marks) = words.split_first().ok_or_else(malformed)?;
-        let marks =
-            marks.as_chunks().0.iter().map(|&[file, offset, first_record]| (file, Mark { offset, first_record }));
-        Ok(Self { session, marks: marks.collect() })
+        let (&session, positions) = words.split_first().ok_or_else(malformed)?;
+        let positions = positions
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[file, offset, first_record]| (file, FilePosition { offset, first_record }));
+        Ok(Self { session, positions: positions.collect() })
     }
 }
 

@@ -28,7 +28,7 @@ mod reader;
 mod recording;
 mod session_file;
 mod sniff;
-mod spending;
+mod usage_scan;
 
 pub use bridge::Bridge;
 pub use cursor::Cursor;
@@ -38,4 +38,4 @@ pub use listing::SessionSummary;
 pub use log::Log;
 pub use reader::{Progress, Reader};
 pub use session_file::SessionFile;
-pub use spending::{Spending, Spent};
+pub use usage_scan::{Spending, Spent};

@@ -8,7 +8,7 @@ use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, Scope, Timestamp};
 
 use crate::harness::{Decoder, Output};
-use crate::reader::Lines;
+use crate::reader::LinesFile;
 use crate::sniff::{Kind, describe};
 use crate::{Bridge, Error, Home};
 
@@ -27,7 +27,7 @@ use crate::{Bridge, Error, Home};
 /// # Ok::<(), offshoot_acp_bridge::Error>(())
 /// ```
 pub struct Log {
-    lines: Lines,
+    lines: LinesFile,
     scope: Scope,
     home: Home,
     recognized: Arc<OnceLock<()>>,
@@ -38,9 +38,9 @@ impl Log {
     /// A log in any format that the bridge knows.
     pub fn new(bridge: &Bridge, scope: Scope) -> Self {
         let recognized = Arc::default();
-        let sniffer = Sniffer { bridge: bridge.clone(), decoder: None, recognized: Arc::clone(&recognized) };
+        let sniffer = DetectingDecoder { bridge: bridge.clone(), decoder: None, recognized: Arc::clone(&recognized) };
         Self {
-            lines: Lines::new(Box::new(sniffer), None),
+            lines: LinesFile::new(Box::new(sniffer), None),
             scope,
             home: bridge.home().clone(),
             recognized,
@@ -54,7 +54,7 @@ impl Log {
         self.with_output(now, true, events, |lines, out| {
             lines.feed(bytes, out);
             if bytes.ends_with(b"\n") {
-                lines.conclude(true, out);
+                lines.reach_end(true, out);
             }
         });
     }
@@ -62,7 +62,7 @@ impl Log {
     /// Decodes a last line that has no newline. It is an error if no record was of a known format.
     pub fn finish(&mut self, events: &mut impl Extend<Event>) -> Result<(), Error> {
         self.with_output(None, false, events, |lines, out| {
-            lines.conclude(true, out);
+            lines.reach_end(true, out);
         });
         let unrecognized = || Error::Unrecognized { path: "the input".into(), problem: describe(&self.start) };
         self.recognized.get().copied().ok_or_else(unrecognized)
@@ -73,7 +73,7 @@ impl Log {
         received_at: Option<Timestamp>,
         following: bool,
         events: &mut impl Extend<Event>,
-        work: impl FnOnce(&mut Lines, &mut Output<'_>),
+        work: impl FnOnce(&mut LinesFile, &mut Output<'_>),
     ) {
         let (sink, requests) = (&mut |event| events.extend([event]), &mut Vec::new());
         let (scope, home, path) = (&self.scope, &self.home, Path::new(""));
@@ -90,13 +90,13 @@ impl fmt::Debug for Log {
     }
 }
 
-struct Sniffer {
+struct DetectingDecoder {
     bridge: Bridge,
     decoder: Option<Box<dyn Decoder>>,
     recognized: Arc<OnceLock<()>>,
 }
 
-impl Decoder for Sniffer {
+impl Decoder for DetectingDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         if self.decoder.is_none()
             && let Some(kind) = Kind::of(self.bridge.harnesses(), record)

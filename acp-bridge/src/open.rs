@@ -11,14 +11,14 @@ use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
 
 /// What tells one state of a file from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub(crate) struct FileStamp {
     pub length: u64,
     pub modified: Option<SystemTime>,
     /// Differs for a file that was put in this one's place.
     pub identity: u64,
 }
 
-impl Stamp {
+impl FileStamp {
     /// `None` if there is no such file.
     pub fn of(path: &Path) -> io::Result<Option<Self>> {
         match path.metadata() {
@@ -34,7 +34,7 @@ pub(crate) fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-impl From<&Metadata> for Stamp {
+impl From<&Metadata> for FileStamp {
     fn from(metadata: &Metadata) -> Self {
         #[cfg(unix)]
         let identity = std::os::unix::fs::MetadataExt::ino(metadata);
@@ -45,15 +45,15 @@ impl From<&Metadata> for Stamp {
 }
 
 pub(crate) fn is_compressed(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "zst")
+    path.extension().is_some_and(|extension| extension == "zst")
 }
 
 /// The bytes of a regular file from `offset` to the length in `stamp`, or all of a compressed one.
-pub(crate) fn open(path: &Path, stamp: Stamp, offset: u64) -> io::Result<Box<dyn Read>> {
+pub(crate) fn open(path: &Path, stamp: FileStamp, offset: u64) -> io::Result<Box<dyn Read>> {
     let mut file = File::open(path)?;
     if is_compressed(path) {
         let allowance = stamp.length.saturating_mul(MAX_EXPANSION).saturating_add(MAX_LINE_BYTES as u64);
-        return Ok(Box::new(Bounded { inner: zstd::Decoder::new(file)?, allowance }));
+        return Ok(Box::new(SizeLimited { inner: zstd::Decoder::new(file)?, allowance }));
     }
     if offset > 0 {
         file.seek(SeekFrom::Start(offset))?;
@@ -61,12 +61,12 @@ pub(crate) fn open(path: &Path, stamp: Stamp, offset: u64) -> io::Result<Box<dyn
     Ok(Box::new(file.take(stamp.length.saturating_sub(offset))))
 }
 
-struct Bounded<R> {
+struct SizeLimited<R> {
     inner: R,
     allowance: u64,
 }
 
-impl<R: Read> Read for Bounded<R> {
+impl<R: Read> Read for SizeLimited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
         let exceeded = || io::Error::other(format!("it unpacks to more than {MAX_EXPANSION} times its size"));
@@ -102,7 +102,7 @@ fn walk_lines<T>(
     most_bytes: u64,
     mut visit: impl FnMut(Line<'_>) -> ControlFlow<T>,
 ) -> io::Result<Option<T>> {
-    let stamp = Stamp::of(path)?.ok_or(io::ErrorKind::NotFound)?;
+    let stamp = FileStamp::of(path)?.ok_or(io::ErrorKind::NotFound)?;
     let mut input = open(path, stamp, 0)?.take(most_bytes);
     let (mut splitter, mut buffer) = (LineSplitter::new(), [0; 16 << 10]);
     loop {

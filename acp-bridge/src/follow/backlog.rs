@@ -11,16 +11,16 @@ use offshoot_sdk::{Agent, AgentId, Change, Heartbeat, Patch, Timestamp};
 const MAX_HEARTBEATS: usize = 8;
 
 /// Every id by which a scope may name an agent.
-pub(super) type Names = Arc<[AgentId]>;
+pub(super) type AgentNames = Arc<[AgentId]>;
 
 #[derive(Debug)]
-pub(super) struct Entry {
+pub(super) struct BacklogEntry {
     pub patch: Patch,
     at: Timestamp,
     /// Those of the agent that the patch is about, if it is about one.
-    pub names: Names,
+    pub names: AgentNames,
     /// What they were, if this patch changes them.
-    pub former_names: Option<Names>,
+    pub former_names: Option<AgentNames>,
 }
 
 #[derive(Debug)]
@@ -28,10 +28,10 @@ pub(super) struct Backlog {
     /// The number of the last patch.
     pub seq: u64,
     /// The patches up to `seq`, with no gap and no snapshot.
-    entries: VecDeque<Arc<Entry>>,
-    names: HashMap<AgentId, Names>,
+    entries: VecDeque<Arc<BacklogEntry>>,
+    names: HashMap<AgentId, AgentNames>,
     /// How many heartbeats there have been.
-    pub beats: u64,
+    pub heartbeat_count: u64,
     heartbeats: VecDeque<Heartbeat>,
     wakers: Vec<Waker>,
     /// A subscriber waits for the session to be free.
@@ -42,7 +42,7 @@ pub(super) struct Backlog {
 impl Backlog {
     pub fn after(seq: u64) -> Self {
         let (entries, names, heartbeats, wakers) = Default::default();
-        Self { seq, entries, names, beats: 0, heartbeats, wakers, awaited: false, closed: false }
+        Self { seq, entries, names, heartbeat_count: 0, heartbeats, wakers, awaited: false, closed: false }
     }
 
     pub fn push(&mut self, change: Change, at: Timestamp) {
@@ -62,29 +62,29 @@ impl Backlog {
             }
             _ => Default::default(),
         };
-        let is_old = |entry: &Arc<Entry>| at.since(entry.at) > MAX_BACKLOG_AGE;
+        let is_old = |entry: &Arc<BacklogEntry>| at.since(entry.at) > MAX_BACKLOG_AGE;
         while self.entries.len() == MAX_BACKLOG || self.entries.front().is_some_and(is_old) {
             self.entries.pop_front();
         }
-        self.entries.push_back(Arc::new(Entry { patch: Patch::new(self.seq, change), at, names, former_names }));
+        self.entries.push_back(Arc::new(BacklogEntry { patch: Patch::new(self.seq, change), at, names, former_names }));
     }
 
-    pub fn beat(&mut self, heartbeat: Heartbeat) {
-        self.beats += 1;
+    pub fn push_heartbeat(&mut self, heartbeat: Heartbeat) {
+        self.heartbeat_count += 1;
         self.heartbeats.truncate(MAX_HEARTBEATS - 1);
         self.heartbeats.push_front(heartbeat);
     }
 
     /// The patch that follows the one with this number, if it is kept.
-    pub fn entry_after(&self, seq: u64) -> Option<Arc<Entry>> {
+    pub fn entry_after(&self, seq: u64) -> Option<Arc<BacklogEntry>> {
         let behind = usize::try_from(self.seq.checked_sub(seq)?).ok()?;
         self.entries.get(self.entries.len().checked_sub(behind)?).cloned()
     }
 
     /// The next heartbeat for a subscriber that has had `seen` of them, which it counts up.
     pub fn heartbeat_after(&self, seen: &mut u64) -> Option<Heartbeat> {
-        let age = (self.beats - *seen).min(self.heartbeats.len() as u64).checked_sub(1)?;
-        *seen = self.beats - age;
+        let age = (self.heartbeat_count - *seen).min(self.heartbeats.len() as u64).checked_sub(1)?;
+        *seen = self.heartbeat_count - age;
         self.heartbeats.get(age as usize).cloned()
     }
 
@@ -101,7 +101,7 @@ impl Backlog {
     }
 }
 
-fn names_of(agent: &Agent) -> Names {
+fn names_of(agent: &Agent) -> AgentNames {
     let root = agent.parent_id.is_none().then(AgentId::root);
     agent.aliases.iter().chain([&agent.id]).cloned().chain(root).collect()
 }

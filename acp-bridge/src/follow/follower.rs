@@ -7,13 +7,13 @@ use futures::StreamExt;
 use futures::executor::block_on;
 use offshoot_sdk::{Event, Reducer, Scope, Session};
 
-use super::bell::{Bell, Lease};
-use super::hub::Hub;
-use super::lookout::{Lookout, SESSION_PACE};
+use super::file_tail::FileTail;
 use super::page::BlockPage;
+use super::scheduler::{PollScheduler, SESSION_POLL_INTERVAL};
+use super::shared_session::SharedSession;
 use super::spawn;
 use super::subscription::Subscription;
-use super::tail::Tail;
+use super::wake::{StopOnDrop, WakeSignal};
 use crate::{Bridge, Error, SessionFile};
 
 /// Replays a session and then follows it: appended records, new children at any depth, sidecars and team files.
@@ -39,63 +39,64 @@ use crate::{Bridge, Error, SessionFile};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Follower {
-    hub: Arc<Hub>,
-    lease: Arc<Lease>,
+    shared: Arc<SharedSession>,
+    stop_on_drop: Arc<StopOnDrop>,
 }
 
 impl Follower {
     /// Reads what the session has so far, before it returns, and then follows it. The reducer's scope is the most that
     /// a subscriber can get, and its catalog is the language of labels and heartbeats.
     pub fn start(bridge: &Bridge, file: SessionFile, mut reducer: Reducer) -> Result<Self, Error> {
-        let tail = Tail::open(bridge, file, reducer.scope().clone(), &mut |event| reducer.apply(event))?;
-        Ok(Self::run(Hub::new(reducer, Some(tail))))
+        let tail = FileTail::open(bridge, file, reducer.scope().clone(), &mut |event| reducer.apply(event))?;
+        Ok(Self::run(SharedSession::new(reducer, Some(tail))))
     }
 
     /// A session that is told by [`inject`](Self::inject) alone, until files are [`attach`](Self::attach)ed.
     pub fn without_files(reducer: Reducer) -> Self {
-        Self::run(Hub::new(reducer, None))
+        Self::run(SharedSession::new(reducer, None))
     }
 
-    fn run(hub: Hub) -> Self {
-        let (hub, bell) = (Arc::new(hub), Arc::<Bell>::default());
-        hub.publish(|_| ());
-        bell.ring(|_| ());
-        let (worker, lookout) = (Worker(hub.clone()), Lookout::new(bell.clone(), SESSION_PACE));
-        spawn(move || worker.run(lookout));
-        Self { hub, lease: Arc::new(Lease(bell)) }
+    fn run(shared: SharedSession) -> Self {
+        let (shared, wake_signal) = (Arc::new(shared), Arc::<WakeSignal>::default());
+        shared.publish(|_| ());
+        wake_signal.notify(|_| ());
+        let (worker, scheduler) =
+            (FollowerThread(shared.clone()), PollScheduler::new(wake_signal.clone(), SESSION_POLL_INTERVAL));
+        spawn(move || worker.run(scheduler));
+        Self { shared, stop_on_drop: Arc::new(StopOnDrop(wake_signal)) }
     }
 
     /// Also follows the files of the session with this id, from when they exist: at `transcript`, if that is given, or
     /// anywhere in the bridge's home. It does nothing once the follower has files.
     pub fn attach(&self, bridge: &Bridge, id: &str, transcript: Option<&Path>) {
-        self.hub.with(|state| {
+        self.shared.with(|state| {
             if state.tail.as_ref().is_none_or(|tail| tail.file().is_none() && transcript.is_some()) {
-                state.tail = Some(Tail::awaiting(bridge, id, transcript, state.reducer.scope().clone()));
-                self.lease.0.ring(|look| look.sweep = true);
+                state.tail = Some(FileTail::awaiting(bridge, id, transcript, state.reducer.scope().clone()));
+                self.stop_on_drop.0.notify(|request| request.poll_all = true);
             }
         });
     }
 
     /// The file that the session was last found in.
     pub fn file(&self) -> Option<SessionFile> {
-        self.hub.with(|state| state.tail.as_ref()?.file().cloned())
+        self.shared.with(|state| state.tail.as_ref()?.file().cloned())
     }
 
     /// Adds events from hooks, a stream or a proxy. They are applied again if the files have to be read anew.
     pub fn inject(&self, events: Vec<Event>) {
-        self.hub.with(|state| state.inject(events));
-        self.lease.0.ring(|_| ());
+        self.shared.with(|state| state.inject(events));
+        self.stop_on_drop.0.notify(|_| ());
     }
 
     /// The patches within `scope`. They begin with a snapshot, unless `after` is the number of a patch that this
     /// follower sent and it still has all since. Resume only with the scope that was used before.
     pub fn subscribe(&self, scope: Scope, after: Option<u64>) -> Subscription {
-        Subscription::new(self.hub.clone(), self.lease.clone(), scope, after)
+        Subscription::new(self.shared.clone(), self.stop_on_drop.clone(), scope, after)
     }
 
     /// The session as it stands, with no more than `scope` asks for.
     pub fn session(&self, scope: &Scope) -> Session {
-        self.hub.publish(|state| state.reducer.session_in(scope))
+        self.shared.publish(|state| state.reducer.session_in(scope))
     }
 
     /// The whole session now, and again whenever it has changed or a heartbeat is due. Changes that come while the
@@ -109,7 +110,7 @@ impl Follower {
             if let Some(later) = &mut later {
                 block_on(later.next())?;
             }
-            let (seq, session) = follower.hub.numbered(Reducer::session);
+            let (seq, session) = follower.shared.numbered(Reducer::session);
             later = Some(follower.subscribe(Scope::full(), Some(seq)).paged());
             Some(session)
         })
@@ -118,7 +119,7 @@ impl Follower {
     /// Up to `limit` of an agent's blocks from `start`, or else the last ones, with the number of the last patch that
     /// they include. `None` if the agent is unknown or its blocks are not kept.
     pub fn page(&self, agent: &str, start: Option<usize>, limit: usize) -> Option<BlockPage> {
-        let (seq, page) = self.hub.numbered(|reducer| {
+        let (seq, page) = self.shared.numbered(|reducer| {
             let (_, total) = reducer.blocks(agent, 0..0)?;
             let start = start.unwrap_or(total.saturating_sub(limit)).min(total);
             Some((start, reducer.blocks(agent, start..start.saturating_add(limit))?))
@@ -128,8 +129,8 @@ impl Follower {
 
     /// Stops following. Each subscription ends once it has given all that has changed so far.
     pub fn close(&self) {
-        self.hub.publish(|_| self.lease.0.stop());
-        self.hub.close();
+        self.shared.publish(|_| self.stop_on_drop.0.stop());
+        self.shared.close();
     }
 }
 
@@ -148,24 +149,31 @@ impl Bridge {
     }
 }
 
-struct Worker(Arc<Hub>);
+struct FollowerThread(Arc<SharedSession>);
 
-impl Worker {
-    fn run(&self, mut lookout: Lookout) {
-        while let Some(look) = lookout.next() {
+impl FollowerThread {
+    fn run(&self, mut scheduler: PollScheduler) {
+        while let Some(request) = scheduler.next() {
             let (found, folders) = self.0.publish(|state| {
-                let found = state.look(&look);
-                (found, state.tail.as_mut().filter(|tail| look.rearranged || tail.has_spread()).map(Tail::folders))
+                let found = state.poll(&request);
+                (
+                    found,
+                    state
+                        .tail
+                        .as_mut()
+                        .filter(|tail| request.entries_changed || tail.tracks_new_files())
+                        .map(FileTail::folders),
+                )
             });
             if let Some(folders) = folders {
-                lookout.watch(folders);
+                scheduler.watch(folders);
             }
-            lookout.looked(&look, found);
+            scheduler.record_poll(&request, found);
         }
     }
 }
 
-impl Drop for Worker {
+impl Drop for FollowerThread {
     fn drop(&mut self) {
         // Or subscribers would wait for ever on a thread that a decoder has brought down.
         if std::thread::panicking() {

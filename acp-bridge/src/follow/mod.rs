@@ -7,15 +7,15 @@
 //! change, and about once a second at rest.
 
 mod backlog;
-mod bell;
+mod file_tail;
 mod follower;
 mod home;
-mod hub;
-mod lookout;
 mod page;
+mod scheduler;
+mod shared_session;
 mod source;
 mod subscription;
-mod tail;
+mod wake;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;

@@ -10,10 +10,10 @@ use futures::{SinkExt, StreamExt};
 use offshoot_sdk::source::EventSource;
 use offshoot_sdk::{Event, Scope};
 
-use super::bell::{Bell, Lease};
-use super::lookout::{Lookout, SESSION_PACE};
+use super::file_tail::FileTail;
+use super::scheduler::{PollScheduler, SESSION_POLL_INTERVAL};
 use super::spawn;
-use super::tail::Tail;
+use super::wake::{StopOnDrop, WakeSignal};
 use crate::{Bridge, SessionFile};
 
 /// Bounds what is held for a consumer that is slower than the reading.
@@ -37,31 +37,31 @@ const BATCH: usize = 4096;
 #[derive(Debug)]
 pub struct FileSource {
     batches: mpsc::Receiver<io::Result<Vec<Event>>>,
-    _lease: Lease,
+    _stop_on_drop: StopOnDrop,
 }
 
 impl FileSource {
     /// Begins to read, on a thread of its own. If the session's own file cannot be read, the first answer is an error.
     pub fn new(bridge: &Bridge, file: SessionFile, scope: Scope) -> Self {
-        let ((sender, batches), bell, bridge) = (mpsc::channel(0), Arc::<Bell>::default(), bridge.clone());
-        let mut lookout = Lookout::new(bell.clone(), SESSION_PACE);
+        let ((sender, batches), wake_signal, bridge) = (mpsc::channel(0), Arc::<WakeSignal>::default(), bridge.clone());
+        let mut scheduler = PollScheduler::new(wake_signal.clone(), SESSION_POLL_INTERVAL);
         spawn(move || {
             let mut out = Batcher { sender, events: Vec::new() };
-            let mut tail = match Tail::open(&bridge, file, scope, &mut |event| out.push(event)) {
+            let mut tail = match FileTail::open(&bridge, file, scope, &mut |event| out.push(event)) {
                 Ok(tail) => tail,
                 Err(error) => return out.send(Err(io::Error::other(error))),
             };
             out.flush();
-            while let Some(look) = lookout.next() {
-                let found = tail.look(&look, &mut |event| out.push(event));
+            while let Some(request) = scheduler.next() {
+                let found = tail.poll(&request, &mut |event| out.push(event));
                 out.flush();
-                if look.rearranged || tail.has_spread() {
-                    lookout.watch(tail.folders());
+                if request.entries_changed || tail.tracks_new_files() {
+                    scheduler.watch(tail.folders());
                 }
-                lookout.looked(&look, found);
+                scheduler.record_poll(&request, found);
             }
         });
-        Self { batches, _lease: Lease(bell) }
+        Self { batches, _stop_on_drop: StopOnDrop(wake_signal) }
     }
 }
 

@@ -7,10 +7,10 @@ use std::task::{Context, Poll};
 use futures::Stream;
 use offshoot_sdk::{AgentId, Body, Change, Patch, Scope};
 
-use super::backlog::Entry;
-use super::bell::Lease;
-use super::hub::Hub;
+use super::backlog::BacklogEntry;
 use super::lock;
+use super::shared_session::SharedSession;
+use super::wake::StopOnDrop;
 
 /// A snapshot, then numbered patches and heartbeats. It keeps its follower going.
 ///
@@ -18,19 +18,24 @@ use super::lock;
 /// and costs the others nothing. Polling it never waits for a file. It ends only if the follower is closed.
 #[derive(Debug)]
 pub struct Subscription {
-    hub: Arc<Hub>,
+    shared: Arc<SharedSession>,
     scope: Scope,
     /// The number of the last patch that it has dealt with. Without one, a snapshot is next.
     seq: Option<u64>,
-    beats: u64,
+    heartbeat_count: u64,
     paged: bool,
-    _lease: Arc<Lease>,
+    _stop_on_drop: Arc<StopOnDrop>,
 }
 
 impl Subscription {
-    pub(super) fn new(hub: Arc<Hub>, lease: Arc<Lease>, scope: Scope, after: Option<u64>) -> Self {
-        let beats = lock(&hub.backlog).beats;
-        Self { hub, scope, seq: after, beats, paged: false, _lease: lease }
+    pub(super) fn new(
+        shared: Arc<SharedSession>,
+        stop_on_drop: Arc<StopOnDrop>,
+        scope: Scope,
+        after: Option<u64>,
+    ) -> Self {
+        let heartbeat_count = lock(&shared.backlog).heartbeat_count;
+        Self { shared, scope, seq: after, heartbeat_count, paged: false, _stop_on_drop: stop_on_drop }
     }
 
     /// Leaves all blocks out of its snapshots, for a client that takes them [by the page](super::Follower::page).
@@ -46,7 +51,7 @@ impl Subscription {
         (name.is_some(), name.is_some_and(|name| self.scope.wants_raw(name)))
     }
 
-    fn pass(&mut self, entry: &Entry) -> Option<Patch> {
+    fn filter_by_scope(&mut self, entry: &BacklogEntry) -> Option<Patch> {
         let (blocks, raw) = self.wants(&entry.names);
         // The scope named the agent by an alias that has only now arrived, so its earlier blocks were never sent.
         if entry.former_names.as_ref().is_some_and(|former| self.wants(former) != (blocks, raw)) {
@@ -77,9 +82,9 @@ impl Stream for Subscription {
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Patch>> {
         let this = self.get_mut();
         while let Some(seq) = this.seq {
-            let mut backlog = lock(&this.hub.backlog);
+            let mut backlog = lock(&this.shared.backlog);
             if seq == backlog.seq {
-                return match backlog.heartbeat_after(&mut this.beats) {
+                return match backlog.heartbeat_after(&mut this.heartbeat_count) {
                     Some(heartbeat) => Poll::Ready(Some(Patch::new(seq, Change::Heartbeat(heartbeat)))),
                     None if backlog.closed => Poll::Ready(None),
                     None => {
@@ -90,12 +95,12 @@ impl Stream for Subscription {
             }
             let Some(entry) = backlog.entry_after(seq) else { break };
             drop(backlog);
-            if let Some(patch) = this.pass(&entry) {
+            if let Some(patch) = this.filter_by_scope(&entry) {
                 return Poll::Ready(Some(patch));
             }
         }
         let scope = if this.paged { &Scope::tree() } else { &this.scope };
-        let Some(snapshot) = this.hub.snapshot(scope, context.waker()) else { return Poll::Pending };
+        let Some(snapshot) = this.shared.snapshot(scope, context.waker()) else { return Poll::Pending };
         this.seq = Some(snapshot.seq);
         Poll::Ready(Some(snapshot))
     }

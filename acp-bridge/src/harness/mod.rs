@@ -19,7 +19,7 @@ pub use files::is_safe_name;
 pub(crate) use files::transcripts_under;
 pub use hook_settings::HookSettings;
 pub use output::Output;
-pub(crate) use output::{EntryHandler, Probe, Request, Task};
+pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask};
 
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
     vec![

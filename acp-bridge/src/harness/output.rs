@@ -10,18 +10,18 @@ pub(crate) type EntryHandler = Box<dyn FnMut(&Path, &mut Output<'_>) + Send>;
 pub(crate) type Probe = Box<dyn FnMut(&mut Output<'_>) -> bool + Send>;
 
 /// Further reading that a decoder asks for.
-pub(crate) struct Request {
+pub(crate) struct ReadRequest {
     pub path: PathBuf,
-    pub task: Task,
+    pub task: ReadTask,
 }
 
-pub(crate) enum Task {
+pub(crate) enum ReadTask {
     Lines(Box<dyn Decoder>),
     Document(Box<dyn Decoder>),
     Folder(EntryHandler),
     Probe(Probe),
-    Again,
-    Recall,
+    Restart,
+    PollAgain,
 }
 
 /// Where a [`Decoder`] puts its events, and asks for further files.
@@ -31,7 +31,7 @@ pub(crate) enum Task {
 /// [`is_safe_name`](super::is_safe_name) before they become part of a path.
 pub struct Output<'a> {
     pub(crate) sink: &'a mut dyn FnMut(Event),
-    pub(crate) requests: &'a mut Vec<Request>,
+    pub(crate) requests: &'a mut Vec<ReadRequest>,
     pub(crate) scope: &'a Scope,
     pub(crate) home: &'a Home,
     pub(crate) path: &'a Path,
@@ -88,12 +88,12 @@ impl Output<'_> {
 
     /// Asks for a JSON Lines file, which is decompressed if its name ends in `.zst`.
     pub fn read_lines(&mut self, path: impl Into<PathBuf>, decoder: impl Decoder + 'static) {
-        self.requests.push(Request { path: path.into(), task: Task::Lines(Box::new(decoder)) });
+        self.requests.push(ReadRequest { path: path.into(), task: ReadTask::Lines(Box::new(decoder)) });
     }
 
     /// Asks for a file that is one JSON document. It is decoded again whenever it changes.
     pub fn read_document(&mut self, path: impl Into<PathBuf>, decoder: impl Decoder + 'static) {
-        self.requests.push(Request { path: path.into(), task: Task::Document(Box::new(decoder)) });
+        self.requests.push(ReadRequest { path: path.into(), task: ReadTask::Document(Box::new(decoder)) });
     }
 
     /// Asks to be told of each entry of a folder once, in order of name, now and as they appear.
@@ -102,23 +102,23 @@ impl Output<'_> {
         path: impl Into<PathBuf>,
         entry: impl FnMut(&Path, &mut Output<'_>) + Send + 'static,
     ) {
-        self.requests.push(Request { path: path.into(), task: Task::Folder(Box::new(entry)) });
+        self.requests.push(ReadRequest { path: path.into(), task: ReadTask::Folder(Box::new(entry)) });
     }
 
     /// Says that events from an earlier read of this file have turned out wrong, since it then ended too soon to tell.
     /// A followed session is read anew. Never call it for what one read of the same bytes would also get wrong.
     pub fn read_again(&mut self) {
-        self.requests.push(Request { path: self.path.to_owned(), task: Task::Again });
+        self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Restart });
     }
 
     /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown.
     pub(crate) fn recall(&mut self) {
-        self.requests.push(Request { path: self.path.to_owned(), task: Task::Recall });
+        self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::PollAgain });
     }
 
     /// Asks to be called on every read for as long as `probe` returns true, to see what no one file shows.
     pub fn probe(&mut self, probe: impl FnMut(&mut Output<'_>) -> bool + Send + 'static) {
-        self.requests.push(Request { path: self.path.to_owned(), task: Task::Probe(Box::new(probe)) });
+        self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Probe(Box::new(probe)) });
     }
 }
 

@@ -8,47 +8,47 @@ use serde::de::IgnoredAny;
 
 use super::lines::decode;
 use crate::harness::{Decoder, Output};
-use crate::open::{Stamp, is_absence};
+use crate::open::{FileStamp, is_absence};
 
-pub(super) struct Document {
+pub(super) struct DocumentFile {
     decoder: Box<dyn Decoder>,
-    seen: Seen,
+    last_read: LastRead,
     started: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Seen {
+enum LastRead {
     Nothing,
     Absent,
     Unreadable,
-    As(Stamp),
+    As(FileStamp),
 }
 
-impl Document {
+impl DocumentFile {
     pub fn new(decoder: Box<dyn Decoder>) -> Self {
-        Self { decoder, seen: Seen::Nothing, started: false }
+        Self { decoder, last_read: LastRead::Nothing, started: false }
     }
 
     /// An error is returned once, and the file is tried again quietly after that.
     pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
-        match Stamp::of(out.path).and_then(|stamp| self.read_as(stamp.ok_or(io::ErrorKind::NotFound)?, out)) {
+        match FileStamp::of(out.path).and_then(|stamp| self.read_as(stamp.ok_or(io::ErrorKind::NotFound)?, out)) {
             Err(error) if is_absence(&error) => {
-                if std::mem::replace(&mut self.seen, Seen::Absent) != Seen::Absent {
+                if std::mem::replace(&mut self.last_read, LastRead::Absent) != LastRead::Absent {
                     self.decoder.missing(out);
                 }
                 Ok(())
             }
-            Err(_) if std::mem::replace(&mut self.seen, Seen::Unreadable) == Seen::Unreadable => Ok(()),
+            Err(_) if std::mem::replace(&mut self.last_read, LastRead::Unreadable) == LastRead::Unreadable => Ok(()),
             outcome => outcome,
         }
     }
 
-    fn read_as(&mut self, stamp: Stamp, out: &mut Output<'_>) -> io::Result<()> {
-        if self.seen == Seen::As(stamp) {
+    fn read_as(&mut self, stamp: FileStamp, out: &mut Output<'_>) -> io::Result<()> {
+        if self.last_read == LastRead::As(stamp) {
             return Ok(());
         }
         if stamp.length > MAX_LINE_BYTES as u64 {
-            self.seen = Seen::As(stamp);
+            self.last_read = LastRead::As(stamp);
             out.report(DiagnosticKind::Limit, format!("a file of more than {} MiB was skipped", MAX_LINE_BYTES >> 20));
             return Ok(());
         }
@@ -58,7 +58,7 @@ impl Document {
         if out.following && serde_json::from_slice::<IgnoredAny>(document).is_err_and(|error| error.is_eof()) {
             return Ok(());
         }
-        self.seen = Seen::As(stamp);
+        self.last_read = LastRead::As(stamp);
         if !std::mem::replace(&mut self.started, true) {
             self.decoder.start(out);
         }

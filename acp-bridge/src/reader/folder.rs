@@ -8,13 +8,13 @@ use foldhash::HashSet;
 use crate::harness::{EntryHandler, Output};
 use crate::open::is_absence;
 
-pub(super) struct Folder {
+pub(super) struct FolderListing {
     handler: EntryHandler,
     seen: HashSet<OsString>,
     reported: bool,
 }
 
-impl Folder {
+impl FolderListing {
     pub fn new(handler: EntryHandler) -> Self {
         Self { handler, seen: HashSet::default(), reported: false }
     }

@@ -7,18 +7,18 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event};
 use serde::de::IgnoredAny;
 
 use super::{CHUNK_BYTES, Progress};
-use crate::cursor::{Mark, fingerprint};
-use crate::harness::{Decoder, Output, Task};
-use crate::open::{Stamp, is_absence, is_compressed, open};
+use crate::cursor::{FilePosition, fingerprint};
+use crate::harness::{Decoder, Output, ReadTask};
+use crate::open::{FileStamp, is_absence, is_compressed, open};
 
 /// How much of the first record, and of the last bytes read, is compared to tell a rewritten file from a grown one.
 const SAMPLE_BYTES: usize = 256;
 
-pub(crate) struct Lines {
-    records: Records,
+pub(crate) struct LinesFile {
+    records: RecordDecoder,
     splitter: LineSplitter,
     /// The file as it was last read to its end.
-    stamp: Option<Stamp>,
+    stamp: Option<FileStamp>,
     /// The bytes just before that end.
     tail: Vec<u8>,
     /// Where the records that count as read end.
@@ -26,19 +26,19 @@ pub(crate) struct Lines {
     /// The held-back line was whole JSON, and has been decoded without waiting for its newline.
     decoded_early: Option<u64>,
     /// The decoder holds something back for a moment.
-    recalled: bool,
+    wants_poll_again: bool,
     reported: bool,
 }
 
-struct Records {
+struct RecordDecoder {
     decoder: Box<dyn Decoder>,
-    since: Option<Mark>,
+    since: Option<FilePosition>,
     first: Option<u64>,
 }
 
-impl Lines {
-    pub fn new(decoder: Box<dyn Decoder>, since: Option<Mark>) -> Self {
-        let records = Records { decoder, since, first: None };
+impl LinesFile {
+    pub fn new(decoder: Box<dyn Decoder>, since: Option<FilePosition>) -> Self {
+        let records = RecordDecoder { decoder, since, first: None };
         Self {
             records,
             splitter: LineSplitter::new(),
@@ -46,19 +46,19 @@ impl Lines {
             tail: Vec::new(),
             done: 0,
             decoded_early: None,
-            recalled: false,
+            wants_poll_again: false,
             reported: false,
         }
     }
 
-    pub fn mark(&self) -> Option<Mark> {
-        Some(Mark { offset: self.done, first_record: self.records.first? })
+    pub fn position(&self) -> Option<FilePosition> {
+        Some(FilePosition { offset: self.done, first_record: self.records.first? })
     }
 
     /// An error is returned once, and the file is tried again quietly after that.
     pub fn read(&mut self, required: bool, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
         let outcome =
-            Stamp::of(out.path).and_then(|stamp| self.read_to(stamp.ok_or(io::ErrorKind::NotFound)?, buffer, out));
+            FileStamp::of(out.path).and_then(|stamp| self.read_to(stamp.ok_or(io::ErrorKind::NotFound)?, buffer, out));
         (out.line, out.accounted) = (None, false);
         match outcome {
             Err(error) if is_absence(&error) && self.stamp.is_some() => Ok(Progress::Stale),
@@ -74,9 +74,9 @@ impl Lines {
         }
     }
 
-    fn read_to(&mut self, stamp: Stamp, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
+    fn read_to(&mut self, stamp: FileStamp, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
         let start = match self.stamp {
-            Some(before) if before == stamp => return Ok(self.conclude(false, out)),
+            Some(before) if before == stamp => return Ok(self.reach_end(false, out)),
             Some(before)
                 if before.identity != stamp.identity || stamp.length < before.length || is_compressed(out.path) =>
             {
@@ -97,22 +97,22 @@ impl Lines {
         let wanted =
             if is_compressed(out.path) { CHUNK_BYTES } else { (stamp.length - start).min(CHUNK_BYTES as u64) as usize };
         buffer.resize(buffer.len().max(wanted), 0);
-        let mut position = start + overlap.len() as u64;
+        let mut end = start + overlap.len() as u64;
         let outcome = loop {
             match input.read(buffer) {
                 Ok(0) => break Ok(()),
                 Ok(count) => {
                     self.feed(&buffer[..count], out);
-                    position += count as u64;
+                    end += count as u64;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => break Err(error),
             }
         };
         if !is_compressed(out.path) {
-            self.stamp = Some(Stamp { length: position, ..stamp });
+            self.stamp = Some(FileStamp { length: end, ..stamp });
         }
-        let progress = self.conclude(true, out);
+        let progress = self.reach_end(true, out);
         outcome.map(|()| progress)
     }
 
@@ -129,7 +129,7 @@ impl Lines {
     }
 
     /// Deals with a last line that has no newline, and tells the decoder that it has seen all there is.
-    pub fn conclude(&mut self, grew: bool, out: &mut Output<'_>) -> Progress {
+    pub fn reach_end(&mut self, grew: bool, out: &mut Output<'_>) -> Progress {
         let (offset, held) = (self.splitter.offset(), self.splitter.held_line());
         let mut decoded = grew;
         if self.decoded_early != Some(offset) && (grew || !out.following) {
@@ -143,15 +143,15 @@ impl Lines {
                 decoded = true;
             }
         }
-        if decoded || self.recalled {
+        if decoded || self.wants_poll_again {
             self.records.decoder.caught_up(out);
-            self.recalled = out.requests.iter().any(|request| matches!(request.task, Task::Recall));
+            self.wants_poll_again = out.requests.iter().any(|request| matches!(request.task, ReadTask::PollAgain));
         }
         Progress::CaughtUp
     }
 }
 
-impl Records {
+impl RecordDecoder {
     fn decode(&mut self, line: Line<'_>, out: &mut Output<'_>) {
         out.line = Some(line.number);
         let record = match line.record {
@@ -160,11 +160,12 @@ impl Records {
         };
         if self.first.is_none() {
             self.first = Some(fingerprint(&record[..record.len().min(SAMPLE_BYTES)]));
-            if self.since.take_if(|mark| mark.offset > 0 && Some(mark.first_record) != self.first).is_some() {
+            if self.since.take_if(|position| position.offset > 0 && Some(position.first_record) != self.first).is_some()
+            {
                 out.report(DiagnosticKind::Damaged, "the file was replaced after the cursor, so all of it is counted");
             }
         }
-        out.accounted = self.since.is_some_and(|mark| line.offset < mark.offset);
+        out.accounted = self.since.is_some_and(|position| line.offset < position.offset);
         decode(self.decoder.as_mut(), record, out);
     }
 }

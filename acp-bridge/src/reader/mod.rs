@@ -2,9 +2,9 @@
 
 mod document;
 mod folder;
-#[cfg(feature = "follow")]
-mod hinted;
 mod lines;
+#[cfg(feature = "follow")]
+mod partial_poll;
 mod whole;
 
 use std::fmt;
@@ -14,13 +14,13 @@ use foldhash::{HashMap, HashSet};
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Scope, Source};
 
-use self::document::Document;
-use self::folder::Folder;
-pub(crate) use self::lines::Lines;
+use self::document::DocumentFile;
+use self::folder::FolderListing;
+pub(crate) use self::lines::LinesFile;
 #[cfg(feature = "hooks")]
 pub(crate) use self::lines::decode;
-use crate::cursor::{Cursor, Mark, file_key};
-use crate::harness::{Format, Output, Probe, Request, Task};
+use crate::cursor::{Cursor, FilePosition, file_key};
+use crate::harness::{Format, Output, Probe, ReadRequest, ReadTask};
 use crate::sniff::Kind;
 use crate::{Error, SessionFile};
 
@@ -60,27 +60,27 @@ pub struct Reader {
     tracked: Vec<(PathBuf, Tracked)>,
     asked_for: HashSet<PathBuf>,
     /// The transcript that each of a cursor's marks is about.
-    marked: HashMap<u64, PathBuf>,
-    introduced: bool,
+    position_keys: HashMap<u64, PathBuf>,
+    has_started: bool,
 }
 
 /// Picks the files and folders to look at. Probes run anyway, and what is asked for on the way is read.
-type Due<'a> = &'a dyn Fn(&Path) -> bool;
+type PathFilter<'a> = &'a dyn Fn(&Path) -> bool;
 
 enum Tracked {
-    Lines(Lines),
-    Document(Document),
-    Folder(Folder),
+    Lines(LinesFile),
+    Document(DocumentFile),
+    Folder(FolderListing),
     Probe(Option<Probe>),
 }
 
 impl Reader {
     /// A reader at the start of a session. Give it the scope of the reducer that it will feed.
     pub fn new(file: &SessionFile, scope: Scope) -> Self {
-        let own = Tracked::Lines(Lines::new(file.kind.decoder(file.path(), &scope), None));
+        let own = Tracked::Lines(LinesFile::new(file.kind.decoder(file.path(), &scope), None));
         let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], HashSet::from_iter([file.path().to_owned()]));
-        let marked = HashMap::from_iter([(file_key(file.path()), file.path().to_owned())]);
-        Self { file: file.clone(), scope, since: None, tracked, asked_for, marked, introduced: false }
+        let position_keys = HashMap::from_iter([(file_key(file.path()), file.path().to_owned())]);
+        Self { file: file.clone(), scope, since: None, tracked, asked_for, position_keys, has_started: false }
     }
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
@@ -90,22 +90,25 @@ impl Reader {
             return Err(Error::Cursor { problem: "belongs to another session" });
         }
         let decoder = self.file.kind.decoder(self.file.path(), &self.scope);
-        self.tracked[0].1 = Tracked::Lines(Lines::new(decoder, cursor.marks.get(&key).copied()));
+        self.tracked[0].1 = Tracked::Lines(LinesFile::new(decoder, cursor.positions.get(&key).copied()));
         self.since = Some(cursor);
         Ok(self)
     }
 
     /// The position after all that has been read.
     pub fn cursor(&self) -> Cursor {
-        let mut marks = self.since.as_ref().map(|since| since.marks.clone()).unwrap_or_default();
-        let keys: HashMap<_, _> = self.marked.iter().map(|(key, path)| (path, *key)).collect();
+        let mut positions = self.since.as_ref().map(|since| since.positions.clone()).unwrap_or_default();
+        let keys: HashMap<_, _> = self.position_keys.iter().map(|(key, path)| (path, *key)).collect();
         for (path, tracked) in &self.tracked {
             if let Tracked::Lines(lines) = tracked {
-                marks
-                    .extend(lines.mark().map(|mark| (keys.get(path).copied().unwrap_or_else(|| file_key(path)), mark)));
+                positions.extend(
+                    lines
+                        .position()
+                        .map(|position| (keys.get(path).copied().unwrap_or_else(|| file_key(path)), position)),
+                );
             }
         }
-        Cursor { session: file_key(self.file.path()), marks }
+        Cursor { session: file_key(self.file.path()), positions }
     }
 
     /// Reads everything, taking the files to be complete: a last line needs no newline, and an absent file is reported.
@@ -123,9 +126,9 @@ impl Reader {
         self.tracked.iter().filter(|(_, tracked)| matches!(tracked, Tracked::Lines(_))).map(|(path, _)| path.as_path())
     }
 
-    fn run(&mut self, following: bool, due: Due<'_>, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
-        let introducing = !std::mem::replace(&mut self.introduced, true);
-        if introducing {
+    fn run(&mut self, following: bool, due: PathFilter<'_>, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
+        let is_first_read = !std::mem::replace(&mut self.has_started, true);
+        if is_first_read {
             sink(Event::new(AgentId::root(), SessionInfo::new().harness(self.file.harness())).rank(Rank::Weak));
         }
         let mut timed = false;
@@ -133,7 +136,7 @@ impl Reader {
             timed |= event.at.is_some();
             sink(event);
         })?;
-        if introducing && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
+        if is_first_read && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
             sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
             if !timed {
                 // Or a transcript with no times would count as running for ever. As hearsay, it yields to later records.
@@ -143,7 +146,12 @@ impl Reader {
         Ok(progress)
     }
 
-    fn read_all(&mut self, following: bool, due: Due<'_>, sink: &mut dyn FnMut(Event)) -> Result<Progress, Error> {
+    fn read_all(
+        &mut self,
+        following: bool,
+        due: PathFilter<'_>,
+        sink: &mut dyn FnMut(Event),
+    ) -> Result<Progress, Error> {
         let (mut buffer, mut requests, mut next) = (Vec::new(), Vec::new(), 0);
         let known = self.tracked.len();
         while let Some((path, tracked)) = self.tracked.get_mut(next) {
@@ -178,7 +186,7 @@ impl Reader {
                 Err(error) if next == 0 => return Err(Error::io(&*path)(error)),
                 Err(error) => out.report(DiagnosticKind::Missing, format!("cannot be read: {error}")),
             }
-            if following && requests.iter().any(|request| matches!(request.task, Task::Again)) {
+            if following && requests.iter().any(|request| matches!(request.task, ReadTask::Restart)) {
                 return Ok(Progress::Stale);
             }
             requests.drain(..).for_each(|request| self.track(request));
@@ -188,32 +196,32 @@ impl Reader {
         Ok(Progress::CaughtUp)
     }
 
-    fn track(&mut self, Request { path, task }: Request) {
+    fn track(&mut self, ReadRequest { path, task }: ReadRequest) {
         // Ids are checked where they are read. This catches a decoder that forgot.
         let steps_up = |path: &Path| path.components().filter(|part| *part == Component::ParentDir).count();
         let escapes = steps_up(&path) > steps_up(self.file.path());
-        let is_file = matches!(task, Task::Lines(_) | Task::Document(_));
+        let is_file = matches!(task, ReadTask::Lines(_) | ReadTask::Document(_));
         if escapes || (is_file && !self.asked_for.insert(path.clone())) {
             return;
         }
         let tracked = match task {
-            Task::Lines(decoder) => Tracked::Lines(Lines::new(decoder, self.claim_mark(&path))),
-            Task::Document(decoder) => Tracked::Document(Document::new(decoder)),
-            Task::Folder(handler) => Tracked::Folder(Folder::new(handler)),
-            Task::Probe(probe) => Tracked::Probe(Some(probe)),
-            Task::Again | Task::Recall => return,
+            ReadTask::Lines(decoder) => Tracked::Lines(LinesFile::new(decoder, self.assign_position_key(&path))),
+            ReadTask::Document(decoder) => Tracked::Document(DocumentFile::new(decoder)),
+            ReadTask::Folder(handler) => Tracked::Folder(FolderListing::new(handler)),
+            ReadTask::Probe(probe) => Tracked::Probe(Some(probe)),
+            ReadTask::Restart | ReadTask::PollAgain => return,
         };
         self.tracked.push((path, tracked));
     }
 
     /// Where counting begins in a transcript. One that goes on from another of the same name takes the next key.
-    fn claim_mark(&mut self, path: &Path) -> Option<Mark> {
+    fn assign_position_key(&mut self, path: &Path) -> Option<FilePosition> {
         let mut key = file_key(path);
-        while self.marked.get(&key).is_some_and(|holder| holder.is_file()) {
+        while self.position_keys.get(&key).is_some_and(|holder| holder.is_file()) {
             key = key.wrapping_add(1);
         }
-        self.marked.insert(key, path.to_owned());
-        self.since.as_ref()?.marks.get(&key).copied()
+        self.position_keys.insert(key, path.to_owned());
+        self.since.as_ref()?.positions.get(&key).copied()
     }
 }
 

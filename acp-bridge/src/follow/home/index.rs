@@ -6,31 +6,31 @@ use std::sync::Arc;
 
 use offshoot_sdk::limits::MAX_CACHED_ROWS;
 
-use super::rows::Digest;
+use super::rows::CachedRow;
 use crate::SessionFile;
 
 #[derive(Debug, Default)]
-pub(super) struct Index {
+pub(super) struct SessionIndex {
     /// By id.
-    entries: HashMap<String, Entry>,
+    entries: HashMap<String, IndexEntry>,
     /// Newest first. It is sorted when it is asked for.
     order: Option<Arc<[Arc<SessionFile>]>>,
     /// Of the sessions that are being followed, by id.
-    pub live: HashMap<String, Arc<Digest>>,
+    pub live: HashMap<String, Arc<CachedRow>>,
     /// Of quiet sessions, each with the tick of its last use.
-    cached: HashMap<String, (Arc<Digest>, u64)>,
+    cached: HashMap<String, (Arc<CachedRow>, u64)>,
     tick: u64,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct IndexEntry {
     file: Arc<SessionFile>,
     /// The tick of its last change. What was read before then is out of date.
     changed: u64,
-    words: Option<Box<str>>,
+    search_text: Option<Box<str>>,
 }
 
-impl Index {
+impl SessionIndex {
     pub fn tick(&mut self) -> u64 {
         self.tick += 1;
         self.tick
@@ -48,7 +48,7 @@ impl Index {
     pub fn put(&mut self, file: SessionFile) {
         let (id, changed) = (file.id().to_owned(), self.tick());
         self.cached.remove(&id);
-        self.entries.insert(id, Entry { file: Arc::new(file), changed, words: None });
+        self.entries.insert(id, IndexEntry { file: Arc::new(file), changed, search_text: None });
         self.order = None;
     }
 
@@ -71,7 +71,7 @@ impl Index {
     }
 
     /// The followed sessions that have no file, oldest first.
-    pub fn without_files(&self) -> Vec<Arc<Digest>> {
+    pub fn without_files(&self) -> Vec<Arc<CachedRow>> {
         let unlisted =
             self.live.iter().filter(|(id, digest)| digest.row.summary.path.is_none() && self.file(id).is_none());
         let mut digests: Vec<_> = unlisted.collect();
@@ -79,9 +79,9 @@ impl Index {
         digests.into_iter().map(|(_, digest)| digest.clone()).collect()
     }
 
-    pub fn digest(&mut self, id: &str) -> Option<Arc<Digest>> {
+    pub fn digest(&mut self, id: &str) -> Option<Arc<CachedRow>> {
         let tick = self.tick();
-        let used = |(digest, used): &mut (Arc<Digest>, u64)| {
+        let used = |(digest, used): &mut (Arc<CachedRow>, u64)| {
             *used = tick;
             digest.clone()
         };
@@ -90,14 +90,14 @@ impl Index {
 
     /// Whether a session fits a search, if that is known without reading it.
     pub fn fits(&self, id: &str, query: &str) -> Option<bool> {
-        Some(self.entries.get(id)?.words.as_ref()?.contains(query))
+        Some(self.entries.get(id)?.search_text.as_ref()?.contains(query))
     }
 
     /// Keeps what was read of a quiet session, unless that has changed since the tick at which the reading began.
-    pub fn remember(&mut self, digest: &Arc<Digest>, began: u64) {
+    pub fn remember(&mut self, digest: &Arc<CachedRow>, began: u64) {
         let id = &digest.row.summary.id;
         let Some(entry) = self.entries.get_mut(id).filter(|entry| entry.changed < began) else { return };
-        entry.words = Some(digest.words());
+        entry.search_text = Some(digest.search_text());
         if self.cached.len() >= MAX_CACHED_ROWS {
             let mut ticks: Vec<_> = self.cached.values().map(|(_, used)| *used).collect();
             let median = *ticks.select_nth_unstable(MAX_CACHED_ROWS / 2).1;

@@ -1,10 +1,10 @@
 //! Follows a whole home, for lists of sessions and teams.
 
-mod active;
-mod board;
+mod followed_session;
 mod index;
 mod rows;
-mod scout;
+mod scanner;
+mod shared_home;
 mod teams;
 mod worker;
 
@@ -12,13 +12,13 @@ use std::sync::Arc;
 
 use offshoot_sdk::{Catalog, Event};
 
-use self::board::Board;
-pub use self::board::HomeChanges;
 pub use self::rows::{SessionPage, SessionRow};
+pub use self::shared_home::HomeChanges;
+use self::shared_home::SharedHome;
 pub use self::teams::SessionTeam;
-use self::worker::Worker;
-use super::bell::Lease;
+use self::worker::HomeThread;
 use super::spawn;
+use super::wake::StopOnDrop;
 use crate::Bridge;
 
 /// Keeps the lists of a home's sessions and teams current.
@@ -43,17 +43,17 @@ use crate::Bridge;
 /// ```
 #[derive(Clone, Debug)]
 pub struct HomeFollower {
-    board: Arc<Board>,
-    lease: Arc<Lease>,
+    home: Arc<SharedHome>,
+    stop_on_drop: Arc<StopOnDrop>,
 }
 
 impl HomeFollower {
     /// Lists the sessions before it returns, and reads none.
     pub fn start(bridge: &Bridge, catalog: Catalog) -> Self {
-        let board = Arc::new(Board::new(bridge.clone(), catalog));
-        let worker = Worker::new(board.clone());
+        let home = Arc::new(SharedHome::new(bridge.clone(), catalog));
+        let worker = HomeThread::new(home.clone());
         spawn(move || worker.run());
-        Self { lease: Arc::new(Lease(board.bell.clone())), board }
+        Self { stop_on_drop: Arc::new(StopOnDrop(home.wake_signal.clone())), home }
     }
 
     /// Up to `limit` sessions after the first `offset`, newest first. It blocks while it reads those not seen lately.
@@ -61,21 +61,21 @@ impl HomeFollower {
     /// Only sessions whose id, harness, title or project contains `query` count, in any letter case. The first search
     /// that fills no page has to read them all.
     pub fn sessions(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
-        self.board.page(query, offset, limit)
+        self.home.page(query, offset, limit)
     }
 
     /// The teams that have files or belong to a recent session, newest session first. It blocks while it reads.
     pub fn teams(&self) -> Vec<SessionTeam> {
-        teams::list(&self.board)
+        teams::list(&self.home)
     }
 
     /// Adds a session's events from hooks or a proxy. A session that has no files is listed from these alone.
     pub fn inject(&self, session_id: &str, events: Vec<Event>) {
-        self.board.inject(session_id, events);
+        self.home.inject(session_id, events);
     }
 
     /// Gives an item at once, and then whenever the lists may differ. Changes that a slow reader missed become one.
     pub fn changes(&self) -> HomeChanges {
-        self.board.changes(self.lease.clone())
+        self.home.changes(self.stop_on_drop.clone())
     }
 }

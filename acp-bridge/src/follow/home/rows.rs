@@ -29,12 +29,12 @@ pub struct SessionPage {
 
 /// All that is kept of a session that was read.
 #[derive(Debug, PartialEq)]
-pub(super) struct Digest {
+pub(super) struct CachedRow {
     pub row: SessionRow,
     pub teams: Vec<Team>,
 }
 
-impl Digest {
+impl CachedRow {
     pub fn new(summary: SessionSummary, session: Session) -> Self {
         let works = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
         let running = session.agents.into_iter().skip(1).filter(works).collect();
@@ -47,7 +47,7 @@ impl Digest {
     }
 
     /// What a search looks in, in lower case.
-    pub fn words(&self) -> Box<str> {
+    pub fn search_text(&self) -> Box<str> {
         let SessionSummary { id, harness, title, project, .. } = &self.row.summary;
         let parts: Vec<_> = [id, harness].into_iter().chain(title).chain(project).map(String::as_str).collect();
         parts.join("\n").to_lowercase().into()

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::board::Board;
+use super::shared_home::SharedHome;
 use crate::follow::lock;
 use crate::harness::team_files::{Lead, read_team};
 use crate::harness::{Format, Harness};
@@ -44,24 +44,24 @@ impl SessionTeam {
 }
 
 /// A team's folder, under a harness's.
-struct OnDisk<'a> {
+struct TeamFolder<'a> {
     harness: &'a Arc<dyn Harness>,
     top: PathBuf,
     name: String,
 }
 
-pub(super) fn list(board: &Board) -> Vec<SessionTeam> {
-    let on_disk = on_disk(board);
-    let leads: HashSet<_> = on_disk.iter().filter_map(OnDisk::lead_session).collect();
+pub(super) fn list(home: &SharedHome) -> Vec<SessionTeam> {
+    let on_disk = on_disk(home);
+    let leads: HashSet<_> = on_disk.iter().filter_map(TeamFolder::lead_session).collect();
     let (files, live): (_, HashSet<_>) = {
-        let mut index = lock(&board.index);
+        let mut index = lock(&home.index);
         (index.newest_first(), index.live.keys().cloned().collect())
     };
     let asked = |(place, file): &(usize, &Arc<SessionFile>)| {
         *place < RECENT_SESSIONS || leads.contains(file.id()) || live.contains(file.id())
     };
     let digests: Vec<_> =
-        files.par_iter().enumerate().filter(asked).filter_map(|(_, file)| board.digest(file)).collect();
+        files.par_iter().enumerate().filter(asked).filter_map(|(_, file)| home.digest(file)).collect();
     let mut teams = Vec::new();
     for digest in digests {
         let (session_id, harness) = (Some(digest.row.summary.id.clone()), &digest.row.summary.harness);
@@ -71,16 +71,16 @@ pub(super) fn list(board: &Board) -> Vec<SessionTeam> {
     }
     let claimed: HashSet<_> = teams.iter().map(|led| (led.harness.clone(), led.team.name.clone())).collect();
     let unclaimed = on_disk.iter().filter(|team| !claimed.contains(&(team.harness.name().into(), team.name.clone())));
-    teams.extend(unclaimed.filter_map(|team| team.read_alone(board)));
+    teams.extend(unclaimed.filter_map(|team| team.read_alone(home)));
     teams
 }
 
-fn on_disk(board: &Board) -> Vec<OnDisk<'_>> {
+fn on_disk(home: &SharedHome) -> Vec<TeamFolder<'_>> {
     let mut teams = Vec::new();
-    for (harness, top) in board.bridge.harness_folders() {
+    for (harness, top) in home.bridge.harness_folders() {
         let entries = top.join("teams").read_dir().into_iter().flatten().flatten();
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        teams.extend(names.map(|name| OnDisk { harness, top: top.clone(), name }));
+        teams.extend(names.map(|name| TeamFolder { harness, top: top.clone(), name }));
     }
     teams.retain(|team| is_readable(&team.config()));
     teams.sort_by(|a, b| a.name.cmp(&b.name));
@@ -91,7 +91,7 @@ fn is_readable(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_LINE_BYTES as u64)
 }
 
-impl OnDisk<'_> {
+impl TeamFolder<'_> {
     fn config(&self) -> PathBuf {
         self.top.join("teams").join(&self.name).join("config.json")
     }
@@ -106,9 +106,9 @@ impl OnDisk<'_> {
         Some(serde_json::from_str::<Config>(text.trim_start_matches('\u{feff}')).ok()?.lead_session_id)
     }
 
-    fn read_alone(&self, board: &Board) -> Option<SessionTeam> {
+    fn read_alone(&self, home: &SharedHome) -> Option<SessionTeam> {
         let kind = Kind::Harness(self.harness.clone(), Format::Transcript);
-        let file = SessionFile::new(kind, self.top.clone(), board.bridge.home()).ok()?;
+        let file = SessionFile::new(kind, self.top.clone(), home.bridge.home()).ok()?;
         let (top, name, mut reducer) = (self.top.clone(), self.name.clone(), Reducer::with_scope(Scope::tree()));
         Reader::of_requests(&file, move |out| read_team(&top, &name, Lead::default(), out))
             .read_to_end(&mut reducer)

@@ -55,7 +55,7 @@ pub struct Spent {
     id: u64,
 }
 
-struct Scan {
+struct UsageScan {
     home: Home,
     hasher: RandomState,
     /// The next is the last.
@@ -79,7 +79,7 @@ impl Bridge {
     /// ```
     pub fn scan_usage(&self) -> impl Iterator<Item = Spending> + Send + use<> {
         let unread: HashMap<_, _> = self.transcripts().collect();
-        Scan {
+        UsageScan {
             home: self.home().clone(),
             hasher: RandomState::new(),
             queued: self.sessions().collect(),
@@ -92,24 +92,24 @@ impl Bridge {
     }
 }
 
-impl Scan {
+impl UsageScan {
     fn read_batch(&mut self) {
         if self.queued.is_empty() {
-            self.queue_strays();
+            self.queue_orphans();
         }
         let batch = self.queued.split_off(self.queued.len().saturating_sub(BATCH));
         self.read = batch.par_iter().rev().map(|file| spending_of(file, &self.hasher)).collect::<Vec<_>>().into_iter();
     }
 
     /// The transcripts that no session has led to.
-    fn queue_strays(&mut self) {
+    fn queue_orphans(&mut self) {
         let files = self.unread.drain().filter_map(|(path, kind)| SessionFile::new(kind, path, &self.home).ok());
         self.queued = files.filter(|file| !file.is_empty()).collect();
         self.queued.sort_by(|a, b| (b.modified(), b.path()).cmp(&(a.modified(), a.path())));
     }
 }
 
-impl Iterator for Scan {
+impl Iterator for UsageScan {
     type Item = Spending;
 
     fn next(&mut self) -> Option<Spending> {

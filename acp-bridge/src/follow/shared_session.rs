@@ -10,36 +10,36 @@ use offshoot_sdk::liveness::Pulse;
 use offshoot_sdk::{Event, EventKind, Patch, Reducer, Scope};
 
 use super::backlog::Backlog;
-use super::bell::Look;
-use super::tail::Tail;
+use super::file_tail::FileTail;
+use super::wake::PollRequest;
 use super::{lock, now};
 
 #[derive(Debug)]
-pub(super) struct Hub {
+pub(super) struct SharedSession {
     /// Held while files are read, which can take long. Whoever needs both locks takes this one first.
-    state: Mutex<State>,
+    state: Mutex<SessionState>,
     pub backlog: Mutex<Backlog>,
 }
 
 #[derive(Debug)]
-pub(super) struct State {
+pub(super) struct SessionState {
     pub reducer: Reducer,
-    pub tail: Option<Tail>,
+    pub tail: Option<FileTail>,
     pulse: Pulse,
     injected: VecDeque<Event>,
 }
 
-impl State {
+impl SessionState {
     pub fn inject(&mut self, events: Vec<Event>) {
         self.injected.extend(events.iter().cloned());
         self.injected.drain(..self.injected.len().saturating_sub(MAX_INJECTED_EVENTS));
         self.reducer.extend(events);
     }
 
-    pub fn look(&mut self, look: &Look) -> bool {
+    pub fn poll(&mut self, request: &PollRequest) -> bool {
         let Self { reducer, tail: Some(tail), injected, .. } = self else { return false };
         let mut was_reset = false;
-        let found = tail.look(look, &mut |event| {
+        let found = tail.poll(request, &mut |event| {
             was_reset |= matches!(event.kind, EventKind::Reset);
             reducer.apply(event);
         });
@@ -50,9 +50,10 @@ impl State {
     }
 }
 
-impl Hub {
-    pub fn new(reducer: Reducer, tail: Option<Tail>) -> Self {
-        let state = State { pulse: Pulse::new(reducer.labels().clone()), reducer, tail, injected: VecDeque::new() };
+impl SharedSession {
+    pub fn new(reducer: Reducer, tail: Option<FileTail>) -> Self {
+        let state =
+            SessionState { pulse: Pulse::new(reducer.labels().clone()), reducer, tail, injected: VecDeque::new() };
         // Numbers start from the clock, so that one from an earlier follower is never taken for one of these.
         // No patch is made in under a microsecond.
         let backlog = Backlog::after(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
@@ -60,7 +61,7 @@ impl Hub {
     }
 
     /// Works on the session. What changes is sent by the next [`publish`](Self::publish).
-    pub fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
+    pub fn with<T>(&self, work: impl FnOnce(&mut SessionState) -> T) -> T {
         let mut state = lock(&self.state);
         let result = work(&mut state);
         self.release(state, false);
@@ -68,7 +69,7 @@ impl Hub {
     }
 
     /// Works on the session, and sends all that has changed.
-    pub fn publish<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
+    pub fn publish<T>(&self, work: impl FnOnce(&mut SessionState) -> T) -> T {
         let mut state = lock(&self.state);
         let result = work(&mut state);
         let sent = self.send(&mut state);
@@ -81,7 +82,11 @@ impl Hub {
         self.read_numbered(lock(&self.state), read)
     }
 
-    fn read_numbered<T>(&self, mut state: MutexGuard<'_, State>, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
+    fn read_numbered<T>(
+        &self,
+        mut state: MutexGuard<'_, SessionState>,
+        read: impl FnOnce(&mut Reducer) -> T,
+    ) -> (u64, T) {
         let sent = self.send(&mut state);
         let seq = lock(&self.backlog).seq;
         let result = read(&mut state.reducer);
@@ -113,7 +118,7 @@ impl Hub {
     }
 
     /// Returns whether there was anything to send.
-    fn send(&self, state: &mut State) -> bool {
+    fn send(&self, state: &mut SessionState) -> bool {
         let now = now();
         state.reducer.set_now(now);
         // Each subscriber takes a snapshot of its own, so this one only has to name the agents.
@@ -122,11 +127,11 @@ impl Hub {
         let heartbeat = state.pulse.poll(now);
         let (any, mut backlog) = (!patches.is_empty() || heartbeat.is_some(), lock(&self.backlog));
         patches.into_iter().for_each(|patch| backlog.push(patch.change, now));
-        heartbeat.into_iter().for_each(|heartbeat| backlog.beat(heartbeat));
+        heartbeat.into_iter().for_each(|heartbeat| backlog.push_heartbeat(heartbeat));
         any
     }
 
-    fn release(&self, state: MutexGuard<'_, State>, sent: bool) {
+    fn release(&self, state: MutexGuard<'_, SessionState>, sent: bool) {
         drop(state);
         let backlog = lock(&self.backlog);
         if sent || backlog.awaited {

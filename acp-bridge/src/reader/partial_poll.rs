@@ -31,7 +31,7 @@ impl Reader {
     }
 
     /// How many files and folders it looks at.
-    pub(crate) fn extent(&self) -> usize {
+    pub(crate) fn tracked_count(&self) -> usize {
         self.tracked.len()
     }
 

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use offshoot_sdk::{AgentId, Event, EventKind, Scope};
 
-use super::bell::Look;
+use super::wake::PollRequest;
 use crate::{Bridge, Error, Progress, Reader, SessionFile};
 
 /// A search by id lists the whole home, so searches take one part in this many of a core.
-const SEARCH_SHARE: u32 = 200;
+const SEARCH_CPU_DIVISOR: u32 = 200;
 
 #[derive(Debug)]
-pub(super) struct Tail {
+pub(super) struct FileTail {
     bridge: Bridge,
     scope: Scope,
     id: String,
@@ -25,15 +25,15 @@ pub(super) struct Tail {
     /// Absent if it is told where the file is, and never searches.
     next_search: Option<Instant>,
     /// The reader's extent when its folders were last given out.
-    watched_extent: Option<usize>,
+    watched_count: Option<usize>,
 }
 
-impl Tail {
+impl FileTail {
     /// Reads what the session has so far.
     pub fn open(bridge: &Bridge, file: SessionFile, scope: Scope, sink: &mut dyn FnMut(Event)) -> Result<Self, Error> {
         let mut tail = Self::awaiting(bridge, file.id(), Some(file.path()), scope);
         tail.file = Some(file);
-        tail.read_anew(sink)?;
+        tail.read_from_start(sink)?;
         Ok(tail)
     }
 
@@ -48,12 +48,12 @@ impl Tail {
             file: None,
             reader: None,
             next_search: Some(Instant::now()),
-            watched_extent: None,
+            watched_count: None,
         }
     }
 
     /// Ends its own searching, for an owner that lists the home anyway and says where the session is, if anywhere.
-    pub fn guide(&mut self, path: Option<&Path>) {
+    pub fn set_path(&mut self, path: Option<&Path>) {
         self.next_search = None;
         if let Some(path) = path.filter(|_| self.reader.is_none()) {
             self.path = Some(path.to_owned());
@@ -65,16 +65,16 @@ impl Tail {
     }
 
     /// Passes on what is new, and returns whether there was any. While the file is gone, what was read stands.
-    pub fn look(&mut self, look: &Look, sink: &mut dyn FnMut(Event)) -> bool {
+    pub fn poll(&mut self, request: &PollRequest, sink: &mut dyn FnMut(Event)) -> bool {
         let mut found = false;
         let sink = &mut |event: Event| {
             // A probe may say on every look that a process still lives.
             found |= !matches!(event.kind, EventKind::Process(_));
             sink(event);
         };
-        let paths = (!look.sweep).then_some(&look.paths);
+        let paths = (!request.poll_all).then_some(&request.paths);
         let stale = self.reader.take_if(|reader| !matches!(reader.poll_only(paths, sink), Ok(Progress::CaughtUp)));
-        if (stale.is_some() || (self.reader.is_none() && look.sweep))
+        if (stale.is_some() || (self.reader.is_none() && request.poll_all))
             && let Some(file) = self.find()
         {
             self.path = Some(file.path().to_owned());
@@ -82,16 +82,16 @@ impl Tail {
                 sink(Event::new(AgentId::root(), EventKind::Reset));
             }
             // It was there a moment ago. If it is gone again, the next sweep looks for it.
-            drop(self.read_anew(sink));
+            drop(self.read_from_start(sink));
         }
         found
     }
 
-    fn read_anew(&mut self, sink: &mut dyn FnMut(Event)) -> Result<(), Error> {
+    fn read_from_start(&mut self, sink: &mut dyn FnMut(Event)) -> Result<(), Error> {
         let Some(file) = &self.file else { return Ok(()) };
         let mut reader = Reader::new(file, self.scope.clone());
         self.reader = (reader.poll_only(None, sink)? == Progress::CaughtUp).then_some(reader);
-        self.watched_extent = None;
+        self.watched_count = None;
         Ok(())
     }
 
@@ -108,19 +108,19 @@ impl Tail {
         let began = Some(Instant::now()).filter(|&now| self.next_search.is_some_and(|due| now >= due))?;
         let found = self.bridge.candidates(|id| id == self.id).into_iter().next();
         if found.is_none() {
-            self.next_search = Some(began + (began.elapsed() * SEARCH_SHARE).min(Duration::from_secs(10)));
+            self.next_search = Some(began + (began.elapsed() * SEARCH_CPU_DIVISOR).min(Duration::from_secs(10)));
         }
         found
     }
 
     /// Whether [`folders`](Self::folders) may give others than it did last.
-    pub fn has_spread(&self) -> bool {
-        self.watched_extent != Some(self.reader.as_ref().map_or(0, Reader::extent))
+    pub fn tracks_new_files(&self) -> bool {
+        self.watched_count != Some(self.reader.as_ref().map_or(0, Reader::tracked_count))
     }
 
     /// The folders to watch.
     pub fn folders(&mut self) -> HashSet<PathBuf> {
-        self.watched_extent = Some(self.reader.as_ref().map_or(0, Reader::extent));
+        self.watched_count = Some(self.reader.as_ref().map_or(0, Reader::tracked_count));
         let own = self.path.as_deref().and_then(Path::parent);
         let folders: HashSet<_> = self.reader.iter().flat_map(Reader::folders).chain(own).collect();
         folders.into_iter().map(Path::to_owned).collect()

@@ -1,0 +1,80 @@
+//! Wakes a follower's thread.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use notify::event::{EventKind, ModifyKind};
+
+use super::lock;
+
+/// With more hints than this, looking at everything costs no more.
+const MAX_CHANGED_PATHS: usize = 4096;
+
+/// Where to look.
+#[derive(Debug, Default)]
+pub(super) struct PollRequest {
+    /// What the system says has changed.
+    pub paths: HashSet<PathBuf>,
+    /// Files came or went, so other folders may need watching.
+    pub entries_changed: bool,
+    /// Look at every file that is being followed.
+    pub poll_all: bool,
+}
+
+#[derive(Debug, Default)]
+struct Pending {
+    request: Option<PollRequest>,
+    stopped: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct WakeSignal {
+    pending: Mutex<Pending>,
+    wake: Condvar,
+}
+
+impl WakeSignal {
+    pub fn notify(&self, add: impl FnOnce(&mut PollRequest)) {
+        add(lock(&self.pending).request.get_or_insert_default());
+        self.wake.notify_one();
+    }
+
+    pub fn file_event(&self, event: notify::Result<notify::Event>) {
+        let event = event.unwrap_or_default();
+        let entries_changed = match event.kind {
+            // Reading causes these itself.
+            EventKind::Access(_) => return,
+            EventKind::Modify(kind) => matches!(kind, ModifyKind::Name(_)),
+            _ => true,
+        };
+        self.notify(|request| {
+            request.entries_changed |= entries_changed || request.paths.len() >= MAX_CHANGED_PATHS;
+            request.paths.extend(event.paths.into_iter().take(MAX_CHANGED_PATHS - request.paths.len()));
+        });
+    }
+
+    pub fn stop(&self) {
+        lock(&self.pending).stopped = true;
+        self.wake.notify_one();
+    }
+
+    /// `None` once it is stopped.
+    pub fn wait(&self, timeout: Duration) -> Option<PollRequest> {
+        let silent = |pending: &mut Pending| pending.request.is_none() && !pending.stopped;
+        let waited = self.wake.wait_timeout_while(lock(&self.pending), timeout, silent);
+        let (mut pending, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        (!pending.stopped).then(|| pending.request.take().unwrap_or_default())
+    }
+}
+
+/// Stops the thread when it is dropped.
+#[derive(Debug)]
+pub(super) struct StopOnDrop(pub Arc<WakeSignal>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
