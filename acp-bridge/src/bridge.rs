@@ -1,4 +1,4 @@
-//! The registry of harnesses, and finding a session by id or path.
+//! `Bridge`, the entry point of the crate. It holds the registered harnesses, and finds a session by its id or path.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::harness::{self, Format, Harness};
 use crate::sniff::{Kind, sniff_file};
 use crate::{Error, Home, SessionFile};
 
-/// The harnesses and the home that they are looked for in. Cloning it is cheap.
+/// The registered harnesses, and the home folder in which their sessions are searched. Cloning a bridge is cheap.
 ///
 /// ```
 /// use offshoot_acp_bridge::{Bridge, Error, Home};
@@ -36,7 +36,7 @@ impl Bridge {
         Self { home, harnesses: harness::built_in() }
     }
 
-    /// Adds a harness, in place of any with the same name. It is asked before the others.
+    /// Adds a harness, replacing any with the same name. The new harness is the first to be asked to recognize a record.
     #[must_use]
     pub fn with_harness(mut self, harness: impl Harness + 'static) -> Self {
         self.harnesses.retain(|known| known.name() != harness.name());
@@ -44,12 +44,12 @@ impl Bridge {
         self
     }
 
-    /// The same bridge with one harness alone, if it has one of that name.
+    /// A copy of this bridge that has only the named harness. `None` if there is no harness of that name.
     pub fn only(&self, name: &str) -> Option<Self> {
         Some(Self { home: self.home.clone(), harnesses: vec![self.harness(name)?.clone()] })
     }
 
-    /// The home.
+    /// The home in which sessions are searched.
     pub fn home(&self) -> &Home {
         &self.home
     }
@@ -94,7 +94,9 @@ impl Bridge {
         self.find(target)?.read(Scope::full())
     }
 
-    /// Finds a session by a path, its id, or a unique prefix of that. A child's transcript leads to its root's.
+    /// Finds a session by a path, by its id, or by a unique prefix of its id.
+    ///
+    /// The path of a child's transcript gives the session that the child belongs to.
     pub fn find(&self, target: impl AsRef<Path>) -> Result<SessionFile, Error> {
         let target = target.as_ref();
         let looks_like_path = target.components().count() > 1 || target.extension().is_some();
@@ -107,7 +109,7 @@ impl Bridge {
         }
     }
 
-    /// By the name of a child's transcript, which is the id that it is counted under once its session is gone.
+    /// Finds a child's transcript by its name. The usage scan reports a child under that name when its session is gone.
     fn find_child(&self, id: &str) -> Option<SessionFile> {
         let is_named = |(path, kind): &(PathBuf, Kind)| matches!(kind, Kind::Harness(harness, _) if harness.session_id(path) == id);
         let (path, kind) = self.transcripts().find(is_named)?;

@@ -1,4 +1,5 @@
-//! A position in all of a session's files, for tools that report what happened since their last run.
+//! `Cursor`: a stored position in all of a session's files, for tools that report what happened since their last run.
+//! This file also defines the cursor's text form, which every later release must be able to read.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,22 +13,23 @@ use crate::Error;
 
 const VERSION: &str = "v1";
 
-/// How far a session has been accounted for. Store its text, `parse` it, and give it back to
+/// How far a session's tokens and files have been counted. Store the cursor's text, `parse` it later, and give it to
 /// [`SessionFile::checkpoint`](crate::SessionFile::checkpoint) or [`Reader::since`](crate::Reader::since).
 ///
-/// The text is opaque, and every later release reads it. It survives archiving and compression of the files.
+/// The text is opaque, and every later release reads it. A cursor stays valid when the files are archived or compressed.
+#[doc(alias = "offset")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Cursor {
     pub(crate) session: u64,
-    /// By the fingerprint of the file's name.
+    /// The position in each file, by its [`file_key`].
     pub(crate) positions: BTreeMap<u64, FilePosition>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FilePosition {
     pub offset: u64,
-    /// The fingerprint of the first record, which tells a replaced file from a grown one.
+    /// A hash of the first record. It differs when the file was replaced, and stays the same when the file has grown.
     pub first_record: u64,
 }
 
@@ -36,7 +38,7 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
-/// Names a file by the part of its path that archiving and compression leave alone.
+/// A hash of the file's name without `.zst`. Archiving and compression do not change it.
 pub(crate) fn file_key(path: &Path) -> u64 {
     fingerprint(path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".zst").as_bytes())
 }

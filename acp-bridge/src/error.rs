@@ -1,7 +1,9 @@
+//! The error that is returned when a session cannot be found or read at all.
+
 use std::io;
 use std::path::PathBuf;
 
-/// Why a session could not be read at all. A problem inside one is a diagnostic instead.
+/// Why a session could not be read at all. A problem inside a session is reported as a diagnostic instead.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -11,7 +13,7 @@ pub enum Error {
     Io {
         /// The file.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         source: io::Error,
     },
     /// The input has no record of any known format.
@@ -20,10 +22,10 @@ pub enum Error {
     Unrecognized {
         /// The file.
         path: PathBuf,
-        /// What it is instead, such as "is empty".
+        /// What is wrong with the file, such as "is empty".
         problem: &'static str,
     },
-    /// No session fits.
+    /// No session matches.
     #[error("{wanted}; looked in {}", list(searched.iter().map(|folder| folder.display())))]
     #[non_exhaustive]
     NotFound {
@@ -38,14 +40,14 @@ pub enum Error {
     Ambiguous {
         /// The prefix.
         prefix: String,
-        /// Their ids, newest first.
+        /// The ids of the matching sessions, newest first.
         candidates: Vec<String>,
     },
     /// A cursor is malformed, newer than this reader, or from another session.
     #[error("the cursor {problem}")]
     #[non_exhaustive]
     Cursor {
-        /// What is wrong with it.
+        /// What is wrong with the cursor.
         problem: &'static str,
     },
 }

@@ -1,4 +1,4 @@
-//! Where the harnesses keep their files.
+//! `Home`: the user's home folder and environment variables, from which each harness works out where its files are.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -35,12 +35,12 @@ impl Home {
         self.dir.as_deref()
     }
 
-    /// The one literal path in a variable. An empty variable is unset.
+    /// The value of a variable as a single path, with nothing expanded. An empty variable counts as unset.
     pub fn variable(&self, name: &str) -> Option<PathBuf> {
         self.variables.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
     }
 
-    /// The folder that `variable` names, else the one called `name` in the home.
+    /// The folder that `variable` names or, if it is unset, the folder called `name` in the home.
     pub fn folder(&self, variable: &str, name: &str) -> Option<PathBuf> {
         self.variable(variable).or_else(|| Some(self.dir()?.join(name)))
     }

@@ -1,4 +1,4 @@
-//! Lists sessions, opening no more of them than are shown.
+//! Lists the sessions of a home, as `offshoot ls` does. Only the sessions that are shown are read.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Bound;
@@ -17,28 +17,28 @@ use crate::{Bridge, Error, SessionFile};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SessionSummary {
-    /// What [`Bridge::find_id`] takes.
+    /// The session's id, by which it can be opened.
     pub id: String,
     /// The harness's name.
     pub harness: String,
-    /// The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
+    /// The path of the root's transcript. A live list omits it for a session that is known only from hooks or a proxy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
-    /// The folder that it worked in.
+    /// The session's working folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
-    /// The harness's title, else the start of the first prompt.
+    /// The title that the harness gave to the session, or else the start of the first prompt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The root's status.
     pub status: Status,
-    /// That status in the reader's language.
+    /// The root's status as text in the reader's language.
     pub status_label: String,
-    /// When its transcript was last written, which is what lists are sorted by.
+    /// When the session's transcript was last written. Lists are sorted by this time.
     pub updated_at: Timestamp,
-    /// How many subagents it has, how many work, and who needs input.
+    /// How many subagents the session has, how many of them are working, and which agents need input.
     pub subtree: Subtree,
-    /// What all its agents spent.
+    /// The tokens that all of the session's agents used.
     pub total_usage: Usage,
 }
 
@@ -67,7 +67,9 @@ impl SessionSummary {
 }
 
 impl SessionFile {
-    /// The folder that the session worked in, from the start of its transcript. A project folder's name cannot tell.
+    /// The session's working folder, read from the start of its transcript.
+    ///
+    /// The name of the harness's project folder is not used, because several paths can give the same name.
     pub fn project(&self) -> Option<String> {
         records! { Located { cwd, payload } }
         let cwd = |record: &[u8]| {
@@ -88,12 +90,14 @@ impl Bridge {
     /// }
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
-        let (bridge, mut seen) = (self.clone(), HashSet::new());
+        let bridge = self.clone();
+        let mut seen = HashSet::new();
         let files = self.candidates(|_| true).into_iter().filter(|file| !file.is_empty());
         files.filter(move |file| bridge.root_of(file).is_none() && seen.insert(file.id().to_owned()))
     }
 
-    /// Reads these sessions' trees on all cores, and gives their rows in the same order. One that is gone is left out.
+    /// Reads these sessions' trees on all cores, and returns their rows in the same order.
+    /// A session that can no longer be read is left out.
     pub fn summarize(
         &self,
         files: impl IntoIterator<Item = SessionFile>,
@@ -106,7 +110,7 @@ impl Bridge {
             .collect()
     }
 
-    /// For each id, a short start of it that [`find_id`](Self::find_id) takes for no other session.
+    /// For each id, a short prefix with which [`find_id`](Self::find_id) finds that session and no other.
     pub fn unique_prefixes<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
         const SHORTEST: usize = 8;
         let mut all = BTreeSet::new();
@@ -118,12 +122,12 @@ impl Bridge {
             let after = all.range::<str, _>((Bound::Excluded(id), Bound::Unbounded)).next();
             let shared = |other: &String| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
             let length = before.into_iter().chain(after).map(|other| shared(other) + 1).fold(SHORTEST, usize::max);
-            id.get(..length).filter(|_| all.contains(id)).unwrap_or(id)
+            if all.contains(id) { id.get(..length).unwrap_or(id) } else { id }
         };
         ids.into_iter().map(prefix).collect()
     }
 
-    /// The latest session that worked in this folder, else in the nearest folder above it that has any.
+    /// The latest session that worked in this folder. If there is none, the latest one of the nearest folder above it.
     pub fn latest_in(&self, folder: &Path) -> Result<SessionFile, Error> {
         let mut above: Option<(usize, SessionFile)> = None;
         for file in self.sessions() {

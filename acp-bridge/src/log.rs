@@ -1,4 +1,4 @@
-//! Input that is not a file: a pipe, or messages as they arrive.
+//! `Log`: decodes input that is not a file, such as standard input or messages that arrive one by one.
 
 use std::fmt;
 use std::path::Path;
@@ -12,9 +12,10 @@ use crate::reader::LinesFile;
 use crate::sniff::{Kind, describe};
 use crate::{Bridge, Error, Home};
 
-/// Decodes a log of ACP messages, hook payloads, headless output or transcript records, telling which by its shape.
+/// Decodes a log of ACP messages, hook payloads, headless output or transcript records.
+/// The format is detected from the first record that any harness recognizes.
 ///
-/// No other file is read. The end of a log is no evidence that its agent ended.
+/// No other file is read. The end of a log does not mean that its agent has ended, so open calls stay open.
 ///
 /// ```
 /// use offshoot_acp_bridge::{Bridge, Home, Log};
@@ -26,6 +27,7 @@ use crate::{Bridge, Error, Home};
 /// assert!(reducer.session().root().tool("c1").is_some());
 /// # Ok::<(), offshoot_acp_bridge::Error>(())
 /// ```
+#[doc(alias("stdin", "pipe", "stream"))]
 pub struct Log {
     lines: LinesFile,
     scope: Scope,
@@ -48,7 +50,9 @@ impl Log {
         }
     }
 
-    /// Takes the next bytes, cut anywhere. For live input, `now` becomes the time of events that have none.
+    /// Decodes the next bytes, which may end in the middle of a line.
+    ///
+    /// For live input, pass the current time as `now`. It becomes the time of events that have none of their own.
     pub fn feed(&mut self, bytes: &[u8], now: Option<Timestamp>, events: &mut impl Extend<Event>) {
         self.start.extend(bytes.iter().take(2_usize.saturating_sub(self.start.len())));
         self.with_output(now, true, events, |lines, out| {
@@ -75,8 +79,12 @@ impl Log {
         events: &mut impl Extend<Event>,
         work: impl FnOnce(&mut LinesFile, &mut Output<'_>),
     ) {
-        let (sink, requests) = (&mut |event| events.extend([event]), &mut Vec::new());
-        let (scope, home, path) = (&self.scope, &self.home, Path::new(""));
+        let sink = &mut |event| events.extend([event]);
+        // A log has no folder, so the files that its decoder asks for are not read.
+        let requests = &mut Vec::new();
+        let scope = &self.scope;
+        let home = &self.home;
+        let path = Path::new("");
         work(
             &mut self.lines,
             &mut Output { sink, requests, scope, home, path, line: None, received_at, accounted: false, following },
@@ -90,6 +98,7 @@ impl fmt::Debug for Log {
     }
 }
 
+/// Waits for a record of a known format, and then passes all records to that format's decoder.
 struct DetectingDecoder {
     bridge: Bridge,
     decoder: Option<Box<dyn Decoder>>,
@@ -113,6 +122,8 @@ impl Decoder for DetectingDecoder {
     }
 
     fn caught_up(&mut self, out: &mut Output<'_>) {
-        self.decoder.iter_mut().for_each(|decoder| decoder.caught_up(out));
+        if let Some(decoder) = &mut self.decoder {
+            decoder.caught_up(out);
+        }
     }
 }

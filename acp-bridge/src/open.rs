@@ -1,4 +1,5 @@
-//! Opening files without hanging on a FIFO or unpacking a bomb.
+//! Opens transcripts, plain or compressed, and reads their first records. It refuses what would block or exhaust
+//! memory: a file that is not regular, such as a FIFO, and a compressed file that expands without limit.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -9,12 +10,12 @@ use std::time::SystemTime;
 use offshoot_sdk::decode::{Line, LineSplitter, repair};
 use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
 
-/// What tells one state of a file from another.
+/// The metadata that shows whether a file has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FileStamp {
     pub length: u64,
     pub modified: Option<SystemTime>,
-    /// Differs for a file that was put in this one's place.
+    /// The inode, or the creation time where there are no inodes. It differs when another file replaces this one.
     pub identity: u64,
 }
 
@@ -75,7 +76,7 @@ impl<R: Read> Read for SizeLimited<R> {
     }
 }
 
-/// What `pick` gives for the first record that it gives anything for, among those at the start of a file.
+/// Calls `pick` for the records at the start of a file, and returns the first result that is not `None`.
 pub(crate) fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
     // Bookkeeping and banners come first in some files, but never this many lines of them.
     const LINES: u64 = 1000;
@@ -86,10 +87,14 @@ pub(crate) fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option
     picked.map(Option::flatten)
 }
 
-/// Gives each record of a file to `read`, and once more repaired if it fails. One that fails again is skipped.
+/// Calls `read` for each record of a file. If that fails, the record's text is repaired and tried once more.
+/// A record that fails again is skipped.
 pub(crate) fn each_record(path: &Path, mut read: impl FnMut(&[u8]) -> serde_json::Result<()>) -> io::Result<()> {
     let each = |line: Line<'_>| {
-        if let Some(repaired) = line.record.ok().filter(|record| read(record).is_err()).and_then(repair) {
+        if let Ok(record) = line.record
+            && read(record).is_err()
+            && let Some(repaired) = repair(record)
+        {
             read(repaired.as_bytes()).ok();
         }
         ControlFlow::<()>::Continue(())
@@ -104,9 +109,11 @@ fn walk_lines<T>(
 ) -> io::Result<Option<T>> {
     let stamp = FileStamp::of(path)?.ok_or(io::ErrorKind::NotFound)?;
     let mut input = open(path, stamp, 0)?.take(most_bytes);
-    let (mut splitter, mut buffer) = (LineSplitter::new(), [0; 16 << 10]);
+    let mut splitter = LineSplitter::new();
+    let mut buffer = [0; 16 << 10];
     loop {
-        let (count, mut flow) = (input.read(&mut buffer)?, ControlFlow::Continue(()));
+        let count = input.read(&mut buffer)?;
+        let mut flow = ControlFlow::Continue(());
         let each = |line: Line<'_>| {
             if flow.is_continue() {
                 flow = visit(line);

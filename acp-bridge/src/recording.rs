@@ -1,4 +1,6 @@
-//! The log that the ACP proxy keeps: JSON Lines, each with the format's version, so that any part of it can be read.
+//! The format of the recordings that `offshoot proxy --record` writes, and the decoder that plays them back.
+//!
+//! A recording is JSON Lines. Each line carries the format's version, so any part of a recording can be read alone.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -60,7 +62,11 @@ pub(crate) fn version_of(record: &[u8]) -> Option<u64> {
     serde_json::from_slice::<Shape<'_>>(record).ok()?.offshoot_acp_log.u64()
 }
 
-/// Reads the first session that is put to use. Editors open others that they never prompt.
+/// Decodes one session of a recording: the first one that is loaded or has any conversation.
+///
+/// The first session that is created is often the wrong choice, because editors create sessions that they never
+/// prompt. For example, after `session/new` for A and for B and a prompt to B, this shows B. If A is prompted later, a
+/// diagnostic names it.
 pub(crate) struct Playback {
     normalizer: Normalizer,
     shown: Option<String>,
@@ -83,9 +89,9 @@ impl Playback {
         };
         let loads = shape.method.is("session/load") || shape.method.is("session/resume");
         let is_new = !self.others.contains(session) && self.others.len() < MAX_DIAGNOSTICS;
-        if !is_new || !(loads || says_something(message)) {
+        if !is_new || !(loads || has_conversation(message)) {
             let named = Event::new(AgentId::root(), SessionInfo::new().id(session)).rank(Rank::Weak);
-            return Vec::from_iter(self.shown.is_none().then_some(named));
+            return if self.shown.is_none() { vec![named] } else { Vec::new() };
         }
         if self.shown.is_some() {
             self.others.insert(session.to_owned());
@@ -128,9 +134,9 @@ impl Decoder for Playback {
     }
 }
 
-fn says_something(message: &str) -> bool {
-    let is_talk = |event: &Event| {
+fn has_conversation(message: &str) -> bool {
+    let is_conversation = |event: &Event| {
         matches!(event.kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Plan(_) | EventKind::Link(_))
     };
-    Normalizer::with_scope(Scope::tree()).push(message).iter().any(is_talk)
+    Normalizer::with_scope(Scope::tree()).push(message).iter().any(is_conversation)
 }

@@ -1,3 +1,5 @@
+//! `SessionFile`: a session that has been found but not read. It says where the session is stored and in which format.
+
 use std::path::{Path, PathBuf};
 
 use offshoot_sdk::Timestamp;
@@ -26,7 +28,7 @@ impl SessionFile {
         Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })
     }
 
-    /// The session's id, as far as the file's name tells.
+    /// The session's id, taken from the file's name.
     pub fn id(&self) -> &str {
         &self.id
     }

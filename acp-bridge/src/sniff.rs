@@ -1,4 +1,5 @@
-//! Tells what a file is by the shape of its records.
+//! Detects the format of a file from its first records: a harness's transcript, hook payloads, headless output, ACP
+//! messages or a proxy recording. It also explains why a file of no known format was refused.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,7 +13,7 @@ use crate::harness::{Decoder, Format, Harness, Output};
 use crate::open::first_record;
 use crate::recording::{Playback, version_of};
 
-/// What a file holds, and so who decodes it.
+/// The format of a file, which decides the decoder for it.
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Harness(Arc<dyn Harness>, Format),
@@ -56,7 +57,9 @@ impl Kind {
 
 impl Decoder for Normalizer {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        self.push(record).into_iter().for_each(|event| out.emit(event));
+        for event in self.push(record) {
+            out.emit(event);
+        }
         Ok(())
     }
 }
@@ -88,7 +91,7 @@ pub(crate) fn sniff_file(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<
     }
 }
 
-/// What is wrong with input that begins so and has no known record.
+/// Explains why input that begins with these bytes has no known record, as the end of a sentence about the input.
 pub(crate) fn describe(start: &[u8]) -> &'static str {
     match start {
         [] => "is empty",

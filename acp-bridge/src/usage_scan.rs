@@ -1,4 +1,6 @@
-//! Token use over all sessions, from the same decoders at their lightest.
+//! Scans all sessions of a home for their token use, as `offshoot usage` does.
+//!
+//! The scan uses the ordinary decoders with `Scope::usage()`, so they skip everything but the requests.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -16,41 +18,43 @@ use crate::{Bridge, Home, Reader, SessionFile};
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.
 const BATCH: usize = 256;
 
-/// What one session spent. A transcript whose session is gone counts as a session of its own.
+/// The requests of one session. A child's transcript whose session is gone counts as a session of its own.
+#[doc(alias = "usage")]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Spending {
-    /// Its root's transcript.
+    /// The root's transcript.
     pub file: SessionFile,
-    /// The folder that it worked in.
+    /// The session's working folder.
     pub project: Option<String>,
-    /// Its requests, without those that an older session has too.
+    /// The session's requests. A request that was copied from an older session, as in a fork, is left out.
     pub requests: Vec<Spent>,
-    /// False if some of its cost is known to be missing.
+    /// False if some of the session's tokens are known to be missing.
     pub complete: bool,
     /// What could not be read.
     pub diagnostics: Vec<Diagnostic>,
     /// How many transcripts the scan has read so far.
     pub files_read: usize,
-    /// How many it will read.
+    /// How many transcripts the whole scan will read.
     pub files_in_all: usize,
 }
 
-/// One request.
+/// One request to a model, with the tokens that it used.
+#[doc(alias = "request")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Spent {
-    /// The kind of agent that made it.
+    /// The kind of agent that made the request.
     pub agent_kind: AgentKind,
     /// That agent's type.
     pub agent_type: Option<String>,
     /// The model that answered.
     pub model: Option<String>,
-    /// When it was answered.
+    /// When the request was answered.
     pub at: Option<Timestamp>,
-    /// What it cost.
+    /// The tokens that the request used.
     pub tokens: Tokens,
-    /// False if the counts may be short.
+    /// False if the true counts may be higher.
     pub exact: bool,
     id: u64,
 }
@@ -58,9 +62,9 @@ pub struct Spent {
 struct UsageScan {
     home: Home,
     hasher: RandomState,
-    /// The next is the last.
+    /// The sessions that are still to be read, as a stack: the next one is at the end.
     queued: Vec<SessionFile>,
-    /// Each with the transcripts that it was read from.
+    /// The results of the current batch, each with the paths of the transcripts that it was read from.
     read: vec::IntoIter<(Spending, Vec<PathBuf>)>,
     unread: HashMap<PathBuf, Kind>,
     files_in_all: usize,
@@ -101,7 +105,7 @@ impl UsageScan {
         self.read = batch.par_iter().rev().map(|file| spending_of(file, &self.hasher)).collect::<Vec<_>>().into_iter();
     }
 
-    /// The transcripts that no session has led to.
+    /// Queues the transcripts that were not read as part of any session.
     fn queue_orphans(&mut self) {
         let files = self.unread.drain().filter_map(|(path, kind)| SessionFile::new(kind, path, &self.home).ok());
         self.queued = files.filter(|file| !file.is_empty()).collect();
@@ -119,22 +123,26 @@ impl Iterator for UsageScan {
         let (mut spending, transcripts) = self.read.next()?;
         self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path)).count().max(1);
         spending.requests.retain(|request| self.counted.insert(request.id));
-        (spending.files_read, spending.files_in_all) = (self.files_read.min(self.files_in_all), self.files_in_all);
+        spending.files_read = self.files_read.min(self.files_in_all);
+        spending.files_in_all = self.files_in_all;
         Some(spending)
     }
 }
 
-/// The reducer calls its first agent the root, even if the file says that it was some lost session's child.
-struct RootWatcher {
+/// Records the kind that each agent declares. The reducer gives its first agent the kind `Root`, even when the file
+/// says that this agent was the child of a session that is gone.
+struct DeclaredKinds {
     reducer: Reducer,
     kinds: Vec<(offshoot_sdk::AgentId, AgentKind)>,
 }
 
-impl Extend<Event> for RootWatcher {
+impl Extend<Event> for DeclaredKinds {
     fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
         for event in events {
-            if let EventKind::Agent(info) = &event.kind {
-                self.kinds.extend(info.kind.map(|kind| (event.agent.clone(), kind)));
+            if let EventKind::Agent(info) = &event.kind
+                && let Some(kind) = info.kind
+            {
+                self.kinds.push((event.agent.clone(), kind));
             }
             self.reducer.apply(event);
         }
@@ -143,15 +151,15 @@ impl Extend<Event> for RootWatcher {
 
 fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathBuf>) {
     let mut reader = Reader::new(file, Scope::usage());
-    let mut watcher = RootWatcher { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
-    let failure = reader.read_to_end(&mut watcher).err();
+    let mut sink = DeclaredKinds { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
+    let failure = reader.read_to_end(&mut sink).err();
     let failure = failure.map(|error| Diagnostic::new(DiagnosticKind::Missing, error.to_string()));
-    let session = watcher.reducer.session();
+    let session = sink.reducer.session();
     let root = session.root();
     let names_root = |id: &offshoot_sdk::AgentId| {
         *id == offshoot_sdk::AgentId::root() || *id == root.id || root.aliases.contains(id)
     };
-    let root_kind = watcher.kinds.iter().rfind(|(id, _)| names_root(id)).map_or(AgentKind::Root, |(_, kind)| *kind);
+    let root_kind = sink.kinds.iter().rfind(|(id, _)| names_root(id)).map_or(AgentKind::Root, |(_, kind)| *kind);
     let agents: HashMap<_, _> = session.agents.iter().map(|agent| (&agent.id, agent)).collect();
     let spent = |request: offshoot_sdk::Request<'_>| {
         let agent = agents.get(request.agent_id)?;
@@ -168,7 +176,7 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
     let spending = Spending {
         file: file.clone(),
         project: session.cwd.clone(),
-        requests: watcher.reducer.requests().filter_map(spent).collect(),
+        requests: sink.reducer.requests().filter_map(spent).collect(),
         complete: failure.is_none() && root.total_usage.certainty == Certainty::Exact,
         diagnostics: session.diagnostics.iter().cloned().chain(failure).collect(),
         files_read: 0,

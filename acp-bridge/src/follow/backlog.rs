@@ -1,4 +1,5 @@
-//! The latest patches, kept once for all subscribers. Each subscriber is no more than a position in them.
+//! The latest patches and heartbeats of a followed session. They are kept once for all subscribers, each of which only
+//! remembers the number of the last patch that it took.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::task::Waker;
 use offshoot_sdk::limits::{MAX_BACKLOG, MAX_BACKLOG_AGE};
 use offshoot_sdk::{Agent, AgentId, Change, Heartbeat, Patch, Timestamp};
 
-/// Older heartbeats tell a subscriber that comes back nothing of use.
+/// Heartbeats older than these are of no use to a subscriber that has fallen behind.
 const MAX_HEARTBEATS: usize = 8;
 
 /// Every id by which a scope may name an agent.
@@ -17,9 +18,9 @@ pub(super) type AgentNames = Arc<[AgentId]>;
 pub(super) struct BacklogEntry {
     pub patch: Patch,
     at: Timestamp,
-    /// Those of the agent that the patch is about, if it is about one.
+    /// The ids of the agent that the patch is about. Empty if the patch is about no agent.
     pub names: AgentNames,
-    /// What they were, if this patch changes them.
+    /// The agent's earlier ids, if this patch changes them.
     pub former_names: Option<AgentNames>,
 }
 
@@ -34,7 +35,7 @@ pub(super) struct Backlog {
     pub heartbeat_count: u64,
     heartbeats: VecDeque<Heartbeat>,
     wakers: Vec<Waker>,
-    /// A subscriber waits for the session to be free.
+    /// A subscriber needs a snapshot, and waits for the session's lock to be released.
     pub awaited: bool,
     pub closed: bool,
 }
@@ -81,7 +82,7 @@ impl Backlog {
         self.entries.get(self.entries.len().checked_sub(behind)?).cloned()
     }
 
-    /// The next heartbeat for a subscriber that has had `seen` of them, which it counts up.
+    /// The next heartbeat for a subscriber that has taken `seen` heartbeats. This advances `seen`.
     pub fn heartbeat_after(&self, seen: &mut u64) -> Option<Heartbeat> {
         let age = (self.heartbeat_count - *seen).min(self.heartbeats.len() as u64).checked_sub(1)?;
         *seen = self.heartbeat_count - age;
@@ -94,7 +95,7 @@ impl Backlog {
         }
     }
 
-    /// Wake them once the backlog is unlocked.
+    /// Returns the wakers of the waiting subscribers. Call them after the backlog is unlocked.
     pub fn take_wakers(&mut self) -> Vec<Waker> {
         self.awaited = false;
         std::mem::take(&mut self.wakers)

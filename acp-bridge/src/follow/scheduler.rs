@@ -1,4 +1,5 @@
-//! Decides when to look at the files: at once on a hint, and otherwise as often as their liveliness and number allow.
+//! Decides when a thread polls its files. It polls at once after a file event. Since file events can be lost, it also
+//! polls all files on a timer: often after a change, and less often as the files stay quiet.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -10,29 +11,30 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::wake::{PollRequest, WakeSignal};
 
-/// The time between sweeps of one session: just after a change, and at rest.
+/// The time between full polls of one session: from just after a change, to when the session is idle.
 pub(super) const SESSION_POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(25)..=Duration::from_secs(1);
-/// Sweeps that find nothing take one part in this many of a core, unless that would more than double the pace at rest.
+/// Polls that find nothing may use 1/200 of a core. To keep to that, the longest interval is at most doubled.
 const IDLE_POLL_CPU_DIVISOR: u32 = 200;
-/// The pause after a look. It is as long as the look took, so a flood of writes is read in batches.
+/// The pause after a poll. It is as long as the poll took, within these bounds, so that many writes are read in batches.
 const DEBOUNCE: RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(100);
 
 pub(super) struct PollScheduler {
     wake_signal: Arc<WakeSignal>,
     interval: RangeInclusive<Duration>,
-    /// Absent until it is needed, and where the system has none to give.
+    /// `None` until a folder must be watched, and when the operating system refuses to create a watcher.
     watcher: Option<RecommendedWatcher>,
     watched: HashSet<PathBuf>,
     began: Instant,
     last_full_poll: Instant,
     changed: Instant,
-    /// What the last two fruitless sweeps took. The lesser counts, since a busy machine only adds.
+    /// How long the last two full polls that found nothing took. The shorter is used, since a busy machine only adds time.
     idle_poll_times: [Duration; 2],
 }
 
 impl PollScheduler {
     pub fn new(wake_signal: Arc<WakeSignal>, interval: RangeInclusive<Duration>) -> Self {
-        let (now, watched) = (Instant::now(), HashSet::new());
+        let now = Instant::now();
+        let watched = HashSet::new();
         Self {
             wake_signal,
             interval,
@@ -45,9 +47,10 @@ impl PollScheduler {
         }
     }
 
-    /// Waits until it is time to look. `None` once the bell is stopped.
+    /// Waits until it is time to poll. Returns `None` once the wake signal is stopped.
     pub fn next(&mut self) -> Option<PollRequest> {
-        let (fastest, slowest) = (*self.interval.start(), *self.interval.end());
+        let fastest = *self.interval.start();
+        let slowest = *self.interval.end();
         let affordable =
             (self.idle_poll_times[0].min(self.idle_poll_times[1]) * IDLE_POLL_CPU_DIVISOR).min(slowest * 2);
         let due = self.last_full_poll + (self.changed.elapsed() / 10).clamp(fastest, slowest).max(affordable);
@@ -57,9 +60,10 @@ impl PollScheduler {
         Some(request)
     }
 
-    /// Takes note of whether the look found anything.
+    /// Records whether the poll found anything, and pauses if more writes are likely to follow.
     pub fn record_poll(&mut self, request: &PollRequest, found: bool) {
-        let (now, took) = (Instant::now(), self.began.elapsed());
+        let now = Instant::now();
+        let took = self.began.elapsed();
         if found {
             self.changed = now;
         } else if request.poll_all {
@@ -73,7 +77,7 @@ impl PollScheduler {
         }
     }
 
-    /// Watches these folders alone. For one that does not exist yet, it watches the nearest above it that does.
+    /// Watches exactly these folders. For a folder that does not exist yet, its nearest existing ancestor is watched.
     pub fn watch(&mut self, folders: HashSet<PathBuf>) {
         let existing = |folder: &PathBuf| folder.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned);
         let wanted: HashSet<_> = folders.iter().filter_map(existing).collect();
@@ -83,10 +87,12 @@ impl PollScheduler {
         }
         let Some(watcher) = &mut self.watcher else { return };
         // A folder that cannot be watched is still polled, so errors cost nothing but time.
-        self.watched.difference(&wanted).for_each(|folder| drop(watcher.unwatch(folder)));
+        for folder in self.watched.difference(&wanted) {
+            drop(watcher.unwatch(folder));
+        }
         for folder in wanted.difference(&self.watched) {
             drop(watcher.watch(folder, RecursiveMode::NonRecursive));
-            // It may have changed between the look and the watch.
+            // The folder may have changed after the last poll and before the watch began.
             self.wake_signal.notify(|request| request.poll_all = true);
         }
         self.watched = wanted;

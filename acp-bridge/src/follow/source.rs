@@ -1,4 +1,4 @@
-//! A followed session as plain events.
+//! `FileSource`: follows a session's files on a thread, and gives their events to a caller that has its own reducer.
 
 use std::io;
 use std::sync::Arc;
@@ -43,7 +43,9 @@ pub struct FileSource {
 impl FileSource {
     /// Begins to read, on a thread of its own. If the session's own file cannot be read, the first answer is an error.
     pub fn new(bridge: &Bridge, file: SessionFile, scope: Scope) -> Self {
-        let ((sender, batches), wake_signal, bridge) = (mpsc::channel(0), Arc::<WakeSignal>::default(), bridge.clone());
+        let (sender, batches) = mpsc::channel(0);
+        let wake_signal = Arc::<WakeSignal>::default();
+        let bridge = bridge.clone();
         let mut scheduler = PollScheduler::new(wake_signal.clone(), SESSION_POLL_INTERVAL);
         spawn(move || {
             let mut out = Batcher { sender, events: Vec::new() };
@@ -92,7 +94,7 @@ impl Batcher {
         }
     }
 
-    /// It fails only when the source is dropped, which also stops the thread.
+    /// An error is ignored, because sending fails only when the source was dropped, which also stops the thread.
     fn send(&mut self, batch: io::Result<Vec<Event>>) {
         block_on(self.sender.send(batch)).ok();
     }

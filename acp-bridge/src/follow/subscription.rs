@@ -1,4 +1,5 @@
-//! One subscriber's way through a follower's patches.
+//! `Subscription`: one subscriber's stream of patches. It reads them from the session's backlog, and removes what lies
+//! outside the subscriber's scope.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::lock;
 use super::shared_session::SharedSession;
 use super::wake::StopOnDrop;
 
-/// A snapshot, then numbered patches and heartbeats. It keeps its follower going.
+/// A snapshot, then numbered patches and heartbeats. The follower keeps running while a subscription exists.
 ///
 /// Numbers rise, with gaps where a patch lies outside the scope. A subscriber that falls far behind gets a new snapshot,
 /// and costs the others nothing. Polling it never waits for a file. It ends only if the follower is closed.
@@ -20,7 +21,7 @@ use super::wake::StopOnDrop;
 pub struct Subscription {
     shared: Arc<SharedSession>,
     scope: Scope,
-    /// The number of the last patch that it has dealt with. Without one, a snapshot is next.
+    /// The number of the last patch that was sent or skipped. If this is `None`, a snapshot is sent next.
     seq: Option<u64>,
     heartbeat_count: u64,
     paged: bool,

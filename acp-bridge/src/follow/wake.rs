@@ -1,4 +1,5 @@
-//! Wakes a follower's thread.
+//! `WakeSignal`: wakes a polling thread, and tells it which paths have changed. File events, pushed events and the
+//! request to stop all arrive through it.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -9,17 +10,17 @@ use notify::event::{EventKind, ModifyKind};
 
 use super::lock;
 
-/// With more hints than this, looking at everything costs no more.
+/// With more changed paths than this, polling every file costs about as much as polling the changed ones.
 const MAX_CHANGED_PATHS: usize = 4096;
 
-/// Where to look.
+/// Which files a thread should read.
 #[derive(Debug, Default)]
 pub(super) struct PollRequest {
-    /// What the system says has changed.
+    /// The paths for which the operating system has reported a change.
     pub paths: HashSet<PathBuf>,
-    /// Files came or went, so other folders may need watching.
+    /// Files were created, renamed or deleted, so the set of folders to watch may have changed.
     pub entries_changed: bool,
-    /// Look at every file that is being followed.
+    /// Check every file that is being followed.
     pub poll_all: bool,
 }
 
@@ -44,7 +45,7 @@ impl WakeSignal {
     pub fn file_event(&self, event: notify::Result<notify::Event>) {
         let event = event.unwrap_or_default();
         let entries_changed = match event.kind {
-            // Reading causes these itself.
+            // Our own reads cause these events.
             EventKind::Access(_) => return,
             EventKind::Modify(kind) => matches!(kind, ModifyKind::Name(_)),
             _ => true,
@@ -60,7 +61,7 @@ impl WakeSignal {
         self.wake.notify_one();
     }
 
-    /// `None` once it is stopped.
+    /// Waits for a notification or the timeout. Returns `None` once the signal is stopped.
     pub fn wait(&self, timeout: Duration) -> Option<PollRequest> {
         let silent = |pending: &mut Pending| pending.request.is_none() && !pending.stopped;
         let waited = self.wake.wait_timeout_while(lock(&self.pending), timeout, silent);
@@ -69,7 +70,7 @@ impl WakeSignal {
     }
 }
 
-/// Stops the thread when it is dropped.
+/// Stops the thread that waits on the signal when this value is dropped.
 #[derive(Debug)]
 pub(super) struct StopOnDrop(pub Arc<WakeSignal>);
 

@@ -1,3 +1,5 @@
+//! The `Harness` and `Decoder` traits, which each supported coding agent implements.
+
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 

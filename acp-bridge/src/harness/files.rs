@@ -1,4 +1,4 @@
-//! What every harness needs to find its files.
+//! Helpers with which a harness finds its transcripts, and checks an id before it becomes part of a path.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ pub fn is_safe_name(id: &str) -> bool {
     !id.is_empty() && id.len() <= 200 && id != "." && !id.contains("..") && !id.contains(unsafe_char)
 }
 
-/// The JSON Lines files at most `depth` levels below a folder. Links are followed, and a loop of them is left.
+/// The JSON Lines files at most `depth` levels below a folder. Links are followed, and a cycle of links is skipped.
 pub(crate) fn transcripts_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let is_transcript = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().as_encoded_bytes();

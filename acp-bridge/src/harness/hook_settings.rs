@@ -1,3 +1,5 @@
+//! `HookSettings`: how a harness tells the hook installer which file to edit and which events to add.
+
 use std::path::PathBuf;
 
 /// Where a harness keeps its hooks, and which of them to install.

@@ -1,3 +1,6 @@
+//! `Output`: what a decoder is given with each record. Through it, the decoder emits events and asks the reader for
+//! further files.
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -26,8 +29,10 @@ pub(crate) enum ReadTask {
 
 /// Where a [`Decoder`] puts its events, and asks for further files.
 ///
-/// Files are read after the current one, in the order asked for. One that does not exist yet is read when it does, and
-/// one that is asked for twice is read once, by the first decoder. Check ids with
+/// Requested files are read after the current one, in the order of the requests. A file that does not exist yet is read
+/// when it appears. A file that is requested twice is read once, by the first decoder.
+///
+/// Check ids with
 /// [`is_safe_name`](super::is_safe_name) before they become part of a path.
 pub struct Output<'a> {
     pub(crate) sink: &'a mut dyn FnMut(Event),
@@ -48,7 +53,9 @@ impl Output<'_> {
         if let EventKind::Diagnostic(diagnostic) = &mut event.kind
             && diagnostic.file.is_none()
         {
-            diagnostic.file = Some(self.path.display().to_string()).filter(|path| !path.is_empty());
+            if !self.path.as_os_str().is_empty() {
+                diagnostic.file = Some(self.path.display().to_string());
+            }
             diagnostic.line = self.line;
         }
         event.at = event.at.or(self.received_at);
@@ -61,7 +68,7 @@ impl Output<'_> {
         self.emit(Event::new(AgentId::root(), Diagnostic::new(kind, message)));
     }
 
-    /// How much is wanted. Skipping the rest is faster, and never required.
+    /// How much detail the caller wants. A decoder may skip the rest to be faster, but does not have to.
     pub fn scope(&self) -> &Scope {
         self.scope
     }
@@ -96,7 +103,7 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: path.into(), task: ReadTask::Document(Box::new(decoder)) });
     }
 
-    /// Asks to be told of each entry of a folder once, in order of name, now and as they appear.
+    /// Asks for `entry` to be called once for each entry of a folder, in order of name, also for entries that appear later.
     pub fn read_folder(
         &mut self,
         path: impl Into<PathBuf>,
@@ -105,8 +112,11 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: path.into(), task: ReadTask::Folder(Box::new(entry)) });
     }
 
-    /// Says that events from an earlier read of this file have turned out wrong, since it then ended too soon to tell.
-    /// A followed session is read anew. Never call it for what one read of the same bytes would also get wrong.
+    /// Asks for a followed session to be read again from its start, because a new record shows that earlier events were
+    /// wrong.
+    ///
+    /// Call this only if reading the whole file at once would give a different result. Otherwise the follower restarts
+    /// for ever.
     pub fn read_again(&mut self) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Restart });
     }
@@ -116,7 +126,8 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::PollAgain });
     }
 
-    /// Asks to be called on every read for as long as `probe` returns true, to see what no one file shows.
+    /// Asks for `probe` to be called on every read, until it returns false. Use it to check something that is not a file,
+    /// such as whether a process is alive.
     pub fn probe(&mut self, probe: impl FnMut(&mut Output<'_>) -> bool + Send + 'static) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Probe(Box::new(probe)) });
     }

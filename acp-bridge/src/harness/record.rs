@@ -1,4 +1,4 @@
-//! Declares the shapes of records.
+//! The `records!` macro, which declares structs that read JSON records without copying, and a hash for comparing text.
 
 /// Structs with camelCase keys whose fields are all optional, and [`Lazy`](offshoot_sdk::decode::Lazy) unless typed.
 /// Keys in another case are declared by beginning with, for example, `"snake_case";`.
@@ -16,7 +16,7 @@ macro_rules! records {
     ($($shapes:tt)*) => { records! { "camelCase"; $($shapes)* } };
 }
 
-/// Stands for text that is only compared, and only within this process.
+/// A fast hash for comparing text within one process. It may differ between releases, so it must never be stored.
 pub(super) fn fingerprint(bytes: &[u8]) -> u64 {
     std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), bytes)
 }

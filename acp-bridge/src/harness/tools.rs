@@ -1,4 +1,4 @@
-//! What the harnesses' tool calls have in common.
+//! Helpers that all harnesses use to decode tool calls and notifications.
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::ToolUpdate;

@@ -1,4 +1,4 @@
-//! A file that is one JSON document, and is replaced whole when it changes.
+//! Reads a file that is one JSON document, such as a sidecar. The whole document is decoded again when the file changes.
 
 use std::io;
 
@@ -29,7 +29,7 @@ impl DocumentFile {
         Self { decoder, last_read: LastRead::Nothing, started: false }
     }
 
-    /// An error is returned once, and the file is tried again quietly after that.
+    /// Reads what is new. An error is returned only the first time; later reads try the file again without reporting.
     pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
         match FileStamp::of(out.path).and_then(|stamp| self.read_as(stamp.ok_or(io::ErrorKind::NotFound)?, out)) {
             Err(error) if is_absence(&error) => {

@@ -1,4 +1,4 @@
-//! A folder in which a session's files appear.
+//! Lists a folder in which a session's files appear, and passes each new entry to a handler once.
 
 use std::ffi::OsString;
 use std::io;
@@ -19,12 +19,15 @@ impl FolderListing {
         Self { handler, seen: HashSet::default(), reported: false }
     }
 
-    /// An error is returned once, and the folder is tried again quietly after that.
+    /// Reads what is new. An error is returned only the first time; later reads try the folder again without reporting.
     pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
         let entries = match out.path.read_dir() {
             Ok(entries) => entries,
-            Err(error) if is_absence(&error) || std::mem::replace(&mut self.reported, true) => return Ok(()),
-            Err(error) => return Err(error),
+            Err(error) if is_absence(&error) || self.reported => return Ok(()),
+            Err(error) => {
+                self.reported = true;
+                return Err(error);
+            }
         };
         let mut new: Vec<_> =
             entries.flatten().map(|entry| entry.file_name()).filter(|name| !self.seen.contains(name)).collect();

@@ -1,4 +1,5 @@
-//! A JSON Lines file that may grow.
+//! Reads a JSON Lines file that may grow. Each read decodes only the new lines, and detects a file that was cut or
+//! replaced.
 
 use std::io::{self, Read};
 
@@ -11,7 +12,7 @@ use crate::cursor::{FilePosition, fingerprint};
 use crate::harness::{Decoder, Output, ReadTask};
 use crate::open::{FileStamp, is_absence, is_compressed, open};
 
-/// How much of the first record, and of the last bytes read, is compared to tell a rewritten file from a grown one.
+/// How much of the first record, and of the last bytes read, is compared to see whether a file was rewritten or has grown.
 const SAMPLE_BYTES: usize = 256;
 
 pub(crate) struct LinesFile {
@@ -19,13 +20,13 @@ pub(crate) struct LinesFile {
     splitter: LineSplitter,
     /// The file as it was last read to its end.
     stamp: Option<FileStamp>,
-    /// The bytes just before that end.
+    /// The last bytes that were read.
     tail: Vec<u8>,
-    /// Where the records that count as read end.
+    /// The offset after the last record that was decoded. A cursor stores this offset.
     done: u64,
-    /// The held-back line was whole JSON, and has been decoded without waiting for its newline.
+    /// The offset of a last line that was complete JSON, and so was decoded before its newline arrived.
     decoded_early: Option<u64>,
-    /// The decoder holds something back for a moment.
+    /// The decoder is holding records back, and must be called again even if the file does not grow.
     wants_poll_again: bool,
     reported: bool,
 }
@@ -55,22 +56,28 @@ impl LinesFile {
         Some(FilePosition { offset: self.done, first_record: self.records.first? })
     }
 
-    /// An error is returned once, and the file is tried again quietly after that.
+    /// Reads what is new. An error is returned only the first time; later reads try the file again without reporting.
     pub fn read(&mut self, required: bool, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
         let outcome =
             FileStamp::of(out.path).and_then(|stamp| self.read_to(stamp.ok_or(io::ErrorKind::NotFound)?, buffer, out));
-        (out.line, out.accounted) = (None, false);
+        out.line = None;
+        out.accounted = false;
         match outcome {
             Err(error) if is_absence(&error) && self.stamp.is_some() => Ok(Progress::Stale),
             Err(error) if required => Err(error),
             Err(error) if is_absence(&error) => {
-                if !out.following && !std::mem::replace(&mut self.reported, true) {
+                if !out.following && !self.reported {
+                    self.reported = true;
                     self.records.decoder.missing(out);
                 }
                 Ok(Progress::CaughtUp)
             }
-            Err(_) if std::mem::replace(&mut self.reported, true) => Ok(Progress::CaughtUp),
-            outcome => outcome,
+            Err(_) if self.reported => Ok(Progress::CaughtUp),
+            Err(error) => {
+                self.reported = true;
+                Err(error)
+            }
+            Ok(progress) => Ok(progress),
         }
     }
 
@@ -128,15 +135,21 @@ impl LinesFile {
         self.tail.drain(..self.tail.len().saturating_sub(SAMPLE_BYTES));
     }
 
-    /// Deals with a last line that has no newline, and tells the decoder that it has seen all there is.
+    /// Handles a last line that has no newline, and tells the decoder that the end of the file was reached.
+    ///
+    /// While following, such a line is decoded only if it is a complete JSON object: `{"a":1}` is decoded at once, and
+    /// `{"a":` waits for the rest. A final read decodes the line in either case.
     pub fn reach_end(&mut self, grew: bool, out: &mut Output<'_>) -> Progress {
-        let (offset, held) = (self.splitter.offset(), self.splitter.held_line());
+        let offset = self.splitter.offset();
+        let held = self.splitter.held_line();
         let mut decoded = grew;
         if self.decoded_early != Some(offset) && (grew || !out.following) {
             // An object that is closed cannot be the first half of a longer line.
             let whole = |record: &&[u8]| record.ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(record).is_ok();
             let is_whole = held.as_ref().is_some_and(|line| line.record.as_ref().is_ok_and(whole));
-            if let Some(line) = held.filter(|_| is_whole || !out.following) {
+            if let Some(line) = held
+                && (is_whole || !out.following)
+            {
                 self.records.decode(line, out);
                 self.decoded_early = Some(offset);
                 self.done = offset + u64::from(is_whole);
@@ -160,8 +173,8 @@ impl RecordDecoder {
         };
         if self.first.is_none() {
             self.first = Some(fingerprint(&record[..record.len().min(SAMPLE_BYTES)]));
-            if self.since.take_if(|position| position.offset > 0 && Some(position.first_record) != self.first).is_some()
-            {
+            if self.since.is_some_and(|position| position.offset > 0 && Some(position.first_record) != self.first) {
+                self.since = None;
                 out.report(DiagnosticKind::Damaged, "the file was replaced after the cursor, so all of it is counted");
             }
         }
@@ -170,7 +183,8 @@ impl RecordDecoder {
     }
 }
 
-/// Offers a record to a decoder, and once more if repairing its text can help.
+/// Passes a record to a decoder. If that fails, the record's text is repaired and tried once more. A record that still
+/// fails becomes a diagnostic.
 pub(crate) fn decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) {
     let outcome = decoder.record(record, out);
     let outcome =

@@ -1,4 +1,7 @@
-//! The one driver that does all reading, for every harness, whole or followed.
+//! `Reader`: reads all files of one session and passes their records to the harness's decoders.
+//!
+//! The same code reads a session once and follows it as it grows. It keeps a list of files, to which decoders add the
+//! files that they discover, such as a child's transcript.
 
 mod document;
 mod folder;
@@ -33,15 +36,15 @@ const CHUNK_BYTES: usize = 128 << 10;
 pub enum Progress {
     /// All that is new has been read.
     CaughtUp,
-    /// A transcript was cut, replaced or moved, or new records put old ones in another light.
-    /// Find the session again, and read it anew into a reset reducer.
+    /// A transcript was cut, replaced or moved, or new records have changed the meaning of earlier ones.
+    /// Find the session again, reset the reducer, and read the session from its start with a new reader.
     Stale,
 }
 
 /// Reads all of a session's files into events, and can go on from there as they grow.
 ///
-/// It holds no file open between calls, and no more than one line in memory. A file that is damaged, absent or
-/// unreadable becomes a diagnostic, unless it is the session's own.
+/// A reader keeps no file open between calls, and no more than one line in memory. A file that is damaged, absent or
+/// unreadable becomes a diagnostic, unless it is the root's transcript, which gives an error.
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::{Bridge, Reader};
@@ -59,12 +62,12 @@ pub struct Reader {
     /// The session's own file comes first.
     tracked: Vec<(PathBuf, Tracked)>,
     asked_for: HashSet<PathBuf>,
-    /// The transcript that each of a cursor's marks is about.
+    /// The transcript that each key of a cursor stands for.
     position_keys: HashMap<u64, PathBuf>,
     has_started: bool,
 }
 
-/// Picks the files and folders to look at. Probes run anyway, and what is asked for on the way is read.
+/// Selects the files and folders to read. Probes always run, and files that are discovered on the way are always read.
 type PathFilter<'a> = &'a dyn Fn(&Path) -> bool;
 
 enum Tracked {
@@ -139,7 +142,8 @@ impl Reader {
         if is_first_read && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
             sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
             if !timed {
-                // Or a transcript with no times would count as running for ever. As hearsay, it yields to later records.
+                // No record had a time, so the agent could never become `lost`. Use the file's time instead. The source
+                // `Parent` ranks below the transcript, so a later record with a real time overrides this one.
                 sink(Event::new(AgentId::root(), EventKind::Activity).source(Source::Parent).at(self.file.modified()));
             }
         }
@@ -152,7 +156,9 @@ impl Reader {
         due: PathFilter<'_>,
         sink: &mut dyn FnMut(Event),
     ) -> Result<Progress, Error> {
-        let (mut buffer, mut requests, mut next) = (Vec::new(), Vec::new(), 0);
+        let mut buffer = Vec::new();
+        let mut requests = Vec::new();
+        let mut next = 0;
         let known = self.tracked.len();
         while let Some((path, tracked)) = self.tracked.get_mut(next) {
             if next < known && !matches!(tracked, Tracked::Probe(_)) && !due(path) {
@@ -176,7 +182,10 @@ impl Reader {
                 Tracked::Document(document) => document.read(&mut out).map(|()| Progress::CaughtUp),
                 Tracked::Folder(folder) => folder.read(&mut out).map(|()| Progress::CaughtUp),
                 Tracked::Probe(probe) => {
-                    probe.take_if(|probe| !probe(&mut out));
+                    let is_finished = probe.as_mut().is_some_and(|probe| !probe(&mut out));
+                    if is_finished {
+                        *probe = None;
+                    }
                     Ok(Progress::CaughtUp)
                 }
             };
@@ -197,7 +206,7 @@ impl Reader {
     }
 
     fn track(&mut self, ReadRequest { path, task }: ReadRequest) {
-        // Ids are checked where they are read. This catches a decoder that forgot.
+        // Decoders must check an id before they put it in a path. This guards against a decoder that does not.
         let steps_up = |path: &Path| path.components().filter(|part| *part == Component::ParentDir).count();
         let escapes = steps_up(&path) > steps_up(self.file.path());
         let is_file = matches!(task, ReadTask::Lines(_) | ReadTask::Document(_));
@@ -214,7 +223,9 @@ impl Reader {
         self.tracked.push((path, tracked));
     }
 
-    /// Where counting begins in a transcript. One that goes on from another of the same name takes the next key.
+    /// Gives a transcript its key in the cursor, and returns the position at which counting begins in it.
+    ///
+    /// Two transcripts in different folders can have the same name. The second one then takes the next free key.
     fn assign_position_key(&mut self, path: &Path) -> Option<FilePosition> {
         let mut key = file_key(path);
         while self.position_keys.get(&key).is_some_and(|holder| holder.is_file()) {

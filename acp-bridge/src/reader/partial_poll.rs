@@ -1,4 +1,5 @@
-//! What a follower needs of a reader beyond its public methods.
+//! The private methods of `Reader` with which a follower reads only the files that have changed, and learns which
+//! folders to watch.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! The short ways to read a session once.
+//! The methods of `SessionFile` that read a session once, from its start to its end.
 
 use std::time::SystemTime;
 
