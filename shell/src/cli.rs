@@ -18,7 +18,7 @@ pub struct Cli {
     pub command: Command,
 
     /// The language of labels: en or zh-CN [default: your locale's]
-    #[arg(long, global = true, value_parser = language, display_order = 100)]
+    #[arg(long, global = true, value_parser = parse_language, display_order = 100)]
     pub lang: Option<Catalog>,
 }
 
@@ -52,7 +52,7 @@ pub enum Command {
     Proxy(commands::proxy::Args),
 
     /// Serve the web shell and its API on this machine
-    Serve(crate::host::Options),
+    Serve(crate::host::ServeOptions),
 
     /// Play sample sessions in a scratch home, and serve them
     Demo(commands::demo::Args),
@@ -67,7 +67,7 @@ pub enum Command {
     },
 }
 
-fn language(tag: &str) -> Result<Catalog, &'static str> {
+fn parse_language(tag: &str) -> Result<Catalog, &'static str> {
     Catalog::for_locale(tag).ok_or("the languages are en and zh-CN")
 }
 
@@ -86,12 +86,12 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Serve(options) => commands::serve::run(&context, options)?,
         Command::Demo(args) => commands::demo::run(&context, args)?,
         Command::Schema(args) => commands::schema::run(args)?,
-        Command::Completions { shell } => completions(shell)?,
+        Command::Completions { shell } => print_completions(shell)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn completions(shell: clap_complete::Shell) -> io::Result<()> {
+fn print_completions(shell: clap_complete::Shell) -> io::Result<()> {
     // Through a buffer, since the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "offshoot", &mut script);

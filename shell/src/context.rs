@@ -30,8 +30,8 @@ impl Target {
 
 impl Context {
     pub fn new(lang: Option<Catalog>) -> Self {
-        let of_locale = || Catalog::for_locale(&sys_locale::get_locale()?);
-        Self { bridge: Bridge::from_env(), catalog: lang.or_else(of_locale).unwrap_or_default() }
+        let from_locale = || Catalog::for_locale(&sys_locale::get_locale()?);
+        Self { bridge: Bridge::from_env(), catalog: lang.or_else(from_locale).unwrap_or_default() }
     }
 
     pub fn find(&self, target: &Target) -> Result<SessionFile> {
@@ -73,7 +73,7 @@ pub fn clock() -> Timestamp {
 }
 
 /// Freeing a large session piece by piece is a tenth of a command's work, and exiting does it at once.
-pub fn leave_to_exit<T>(value: T) {
+pub fn skip_drop<T>(value: T) {
     std::mem::forget(value);
 }
 

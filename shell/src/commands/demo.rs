@@ -3,12 +3,12 @@ use offshoot_acp_bridge::{Bridge, Home};
 
 use crate::context::Context;
 use crate::demo::Player;
-use crate::host::{self, Host, Options};
+use crate::host::{self, Host, ServeOptions};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    options: Options,
+    options: ServeOptions,
 
     /// Play this many times as fast
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]

@@ -10,7 +10,7 @@ use offshoot_acp_bridge::hooks::{Delivery, Sender, TERMINAL_VARIABLE};
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
 /// The end, even if standard input is never closed.
-const DEADLINE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -31,7 +31,7 @@ impl Args {
 pub fn run(args: Args) {
     panic::set_hook(Box::new(|_| process::exit(0)));
     thread::spawn(|| {
-        thread::sleep(DEADLINE);
+        thread::sleep(TIMEOUT);
         process::exit(0);
     });
     let (mut input, mut payload) = (io::stdin().lock(), Vec::new());

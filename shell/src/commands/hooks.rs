@@ -13,7 +13,7 @@ use crate::render::{self, text};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: HooksAction,
 
     /// Only this harness [default: each that has a folder in your home, or else both]
     #[arg(long, global = true, value_name = "NAME", value_parser = ["claude", "codex"])]
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Subcommand)]
-enum Action {
+enum HooksAction {
     /// Add Offshoot's hooks after your own, and have Codex trust them
     Install,
     /// Remove Offshoot's hooks and nothing else
@@ -60,7 +60,7 @@ struct HooksFailure {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
-    let command = HookCommand::new("offshoot", &own_path()?).arg("hook");
+    let command = HookCommand::new("offshoot", &executable_path()?).arg("hook");
     let installer = Installer::new(&context.bridge, command).dry_run(args.dry_run);
     let harnesses = args.harness.clone().map_or_else(|| installer.harnesses(), |harness| vec![harness]);
     if harnesses.is_empty() {
@@ -79,13 +79,13 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     } else {
         let reports = outcome.harnesses.iter().flat_map(|report| describe(report, &args, &context.catalog));
         let listening = Line::of(Tone::Dim, &context.catalog.count("hooks.listeners", listeners));
-        render::print(reports.chain((args.action == Action::Status).then_some(listening)))?;
+        render::print(reports.chain((args.action == HooksAction::Status).then_some(listening)))?;
     }
     outcome.failures.iter().for_each(|failure| eprintln!("offshoot: {}", text::one_line(&failure.message)));
     Ok(if outcome.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-impl Action {
+impl HooksAction {
     fn perform(self, installer: &Installer, harness: &str) -> Result<HookReport, InstallError> {
         match self {
             Self::Install => installer.install(harness),
@@ -96,23 +96,25 @@ impl Action {
 }
 
 /// A link on the `PATH` is preferred, since a package manager keeps that and moves the file with each upgrade.
-fn own_path() -> Result<String> {
-    let own = env::current_exe()?;
-    let (folders, real) = (env::var_os("PATH").unwrap_or_default(), own.canonicalize()?);
-    let mut links = env::split_paths(&folders).filter_map(|folder| Some(folder.join(own.file_name()?)));
+fn executable_path() -> Result<String> {
+    let executable = env::current_exe()?;
+    let (directories, real) = (env::var_os("PATH").unwrap_or_default(), executable.canonicalize()?);
+    let mut links =
+        env::split_paths(&directories).filter_map(|directory| Some(directory.join(executable.file_name()?)));
     let link = links.find(|link| link.is_absolute() && link.canonicalize().is_ok_and(|target| target == real));
-    link.as_ref().unwrap_or(&own).to_str().map(str::to_owned).context("the path of this program is not UTF-8")
+    link.as_ref().unwrap_or(&executable).to_str().map(str::to_owned).context("the path of this program is not UTF-8")
 }
 
 fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
     let changed = |file: &Path| report.changed.iter().any(|path| path == file);
-    let done = match (args.action, args.dry_run) {
-        (Action::Install, false) => ["hooks.added", "hooks.trusted"],
-        (Action::Install, true) => ["hooks.wouldAdd", "hooks.wouldTrust"],
+    let change_keys = match (args.action, args.dry_run) {
+        (HooksAction::Install, false) => ["hooks.added", "hooks.trusted"],
+        (HooksAction::Install, true) => ["hooks.wouldAdd", "hooks.wouldTrust"],
         (_, false) => ["hooks.removed", "hooks.untrusted"],
         (_, true) => ["hooks.wouldRemove", "hooks.wouldUntrust"],
     };
-    let say = |key, file: &Path| catalog.format(key, &[("count", &report.events.len()), ("file", &file.display())]);
+    let format_message =
+        |key, file: &Path| catalog.format(key, &[("count", &report.events.len()), ("file", &file.display())]);
     let (tone, state) = match report.state {
         HookState::Installed => (Tone::Good, "hooks.state.installed"),
         HookState::Outdated => (Tone::Warn, "hooks.state.outdated"),
@@ -121,13 +123,13 @@ fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
         _ => (Tone::Plain, "hooks.state.notInstalled"),
     };
     let files = [Some(&*report.settings_file), report.trust_file.as_deref()];
-    let mut sentences: Vec<_> = (files.into_iter().zip(done))
-        .filter_map(|(file, key)| Some((Tone::Plain, say(key, file.filter(|file| changed(file))?))))
+    let mut sentences: Vec<_> = (files.into_iter().zip(change_keys))
+        .filter_map(|(file, key)| Some((Tone::Plain, format_message(key, file.filter(|file| changed(file))?))))
         .collect();
     if sentences.is_empty() || report.state == HookState::Disabled {
-        sentences.push((tone, say(state, &report.settings_file)));
+        sentences.push((tone, format_message(state, &report.settings_file)));
     }
-    if args.action == Action::Install && !report.changed.is_empty() {
+    if args.action == HooksAction::Install && !report.changed.is_empty() {
         sentences.push((Tone::Dim, catalog.format("hooks.command", &[("command", &report.command)])));
     }
     let mut names = [format!("{}: ", report.harness)].into_iter();

@@ -2,17 +2,17 @@ use anyhow::Result;
 use offshoot_acp_bridge::{Bridge, SessionSummary};
 
 use crate::context::{Context, clock, print_json};
-use crate::filter::Filter;
+use crate::filter::SessionFilter;
 use crate::render::line::{Line, Tone, status_mark};
 use crate::render::table::{Column, table};
-use crate::render::{self, Page, text};
+use crate::render::{self, RenderOptions, text};
 
-const PAGE: usize = 20;
+const DEFAULT_PAGE_SIZE: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    filter: Filter,
+    filter: SessionFilter,
 
     /// How many sessions make a page [default: 20, or all with --json]
     #[arg(long, short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -38,45 +38,47 @@ pub struct Listing {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let bridge = args.filter.bridge(&context.bridge);
-    let limit = args.limit.map_or(if args.json && args.page == 1 { usize::MAX } else { PAGE }, |limit| limit as usize);
+    let limit = args
+        .limit
+        .map_or(if args.json && args.page == 1 { usize::MAX } else { DEFAULT_PAGE_SIZE }, |limit| limit as usize);
     let files = bridge
         .sessions()
-        .filter(|file| args.filter.admits_time(file.modified()) && args.filter.admits_project(|| file.project()));
+        .filter(|file| args.filter.matches_time(file.modified()) && args.filter.matches_project(|| file.project()));
     let mut files = files.skip(limit.saturating_mul(args.page as usize - 1));
     let sessions = bridge.summarize(files.by_ref().take(limit), &context.catalog);
     let listing = Listing { sessions, more: files.next().is_some() };
     if args.json {
         return print_json(&listing);
     }
-    let page = Page::of_stdout(&context.catalog, clock());
+    let options = RenderOptions::for_stdout(&context.catalog, clock());
     if listing.sessions.is_empty() && args.page > 1 {
         return Ok(render::print([Line::of(
             Tone::Plain,
-            &page.catalog.format("cli.noPage", &[("page", &args.page)]),
+            &options.catalog.format("cli.noPage", &[("page", &args.page)]),
         )])?);
     } else if listing.sessions.is_empty() {
-        return Ok(render::print([nothing_found(&bridge, args.filter.is_set(), page)])?);
+        return Ok(render::print([no_sessions_message(&bridge, args.filter.is_set(), options)])?);
     }
-    let next = listing
-        .more
-        .then(|| Line::of(Tone::Dim, &page.catalog.format("cli.nextPage", &[("page", &(u64::from(args.page) + 1))])));
-    Ok(render::print(lines(&listing.sessions, &bridge, page).into_iter().chain(next))?)
+    let next = listing.more.then(|| {
+        Line::of(Tone::Dim, &options.catalog.format("cli.nextPage", &[("page", &(u64::from(args.page) + 1))]))
+    });
+    Ok(render::print(lines(&listing.sessions, &bridge, options).into_iter().chain(next))?)
 }
 
-pub fn nothing_found(bridge: &Bridge, filtered: bool, page: Page<'_>) -> Line {
+pub fn no_sessions_message(bridge: &Bridge, filtered: bool, options: RenderOptions<'_>) -> Line {
     let folders: Vec<_> = bridge.folders().iter().map(|folder| folder.display().to_string()).collect();
     let key = if filtered { "cli.noMatch" } else { "cli.noSessions" };
-    Line::of(Tone::Plain, &page.catalog.format(key, &[("folders", &folders.join(", "))]))
+    Line::of(Tone::Plain, &options.catalog.format(key, &[("folders", &folders.join(", "))]))
 }
 
-fn lines(sessions: &[SessionSummary], bridge: &Bridge, page: Page<'_>) -> Vec<Line> {
+fn lines(sessions: &[SessionSummary], bridge: &Bridge, options: RenderOptions<'_>) -> Vec<Line> {
     let keys = ["session", "harness", "project", "title", "status", "subagents", "tokens", "age"];
-    let header = keys.map(|key| Line::of(Tone::Dim, page.catalog.get(&format!("cli.column.{key}"))));
+    let header = keys.map(|key| Line::of(Tone::Dim, options.catalog.get(&format!("cli.column.{key}"))));
     let short_ids = bridge.unique_prefixes(sessions.iter().map(|session| session.id.as_str()));
     let row = |(session, id): (&SessionSummary, &str)| {
-        let (mark, tone) = status_mark(session.status, page);
+        let (mark, tone) = status_mark(session.status, options);
         let (agents, working) = (session.subtree.agents, session.subtree.working);
-        let busy = if session.subtree.needs_input.is_empty() { Tone::Active } else { Tone::Warn };
+        let working_tone = if session.subtree.needs_input.is_empty() { Tone::Active } else { Tone::Warn };
         let count = Line::of(Tone::Plain, &if agents > 0 { agents.to_string() } else { String::new() });
         [
             Line::of(Tone::Plain, id),
@@ -84,11 +86,11 @@ fn lines(sessions: &[SessionSummary], bridge: &Bridge, page: Page<'_>) -> Vec<Li
             Line::of(Tone::Plain, text::folder_name(session.project.as_deref().unwrap_or_default())).fit(24),
             Line::of(Tone::Plain, session.title.as_deref().unwrap_or_default()),
             Line::of(tone, &format!("{mark} {}", session.status_label)),
-            if working > 0 { count.with(busy, &format!(" +{working}")) } else { count },
+            if working > 0 { count.with(working_tone, &format!(" +{working}")) } else { count },
             Line::of(Tone::Dim, &text::tokens(&session.total_usage)),
             Line::of(
                 Tone::Dim,
-                page.catalog.duration(page.now.since(session.updated_at)).split(' ').next().unwrap_or_default(),
+                options.catalog.duration(options.now.since(session.updated_at)).split(' ').next().unwrap_or_default(),
             ),
         ]
     };
@@ -96,11 +98,11 @@ fn lines(sessions: &[SessionSummary], bridge: &Bridge, page: Page<'_>) -> Vec<Li
         Column::FIXED,
         Column::optional(2),
         Column::optional(4),
-        Column::STRETCHES,
+        Column::FLEXIBLE,
         Column::FIXED,
         Column::optional(5).right(),
         Column::optional(1).right(),
         Column::optional(3).right(),
     ];
-    table(columns, [header].into_iter().chain(sessions.iter().zip(short_ids).map(row)).collect(), page.width)
+    table(columns, [header].into_iter().chain(sessions.iter().zip(short_ids).map(row)).collect(), options.width)
 }

@@ -1,13 +1,19 @@
 use anyhow::Result;
 
 use crate::context::Context;
-use crate::host::{self, Host, Options};
+use crate::host::{self, Host, ServeOptions};
 
-const PORT: u16 = 7433;
+const DEFAULT_PORT: u16 = 7433;
 
-pub fn run(context: &Context, options: Options) -> Result<()> {
-    host::serve(Host::new(context.bridge.clone(), context.catalog.clone()), options, PORT, crate::signal::stop, async {
-        host::hint(context.catalog.get("serve.hint"));
-        Ok(())
-    })
+pub fn run(context: &Context, options: ServeOptions) -> Result<()> {
+    host::serve(
+        Host::new(context.bridge.clone(), context.catalog.clone()),
+        options,
+        DEFAULT_PORT,
+        crate::signal::stop,
+        async {
+            host::hint(context.catalog.get("serve.hint"));
+            Ok(())
+        },
+    )
 }

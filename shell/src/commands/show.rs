@@ -1,10 +1,10 @@
 use anyhow::{Result, bail};
 use offshoot_sdk::{Agent, AgentId, AgentKind, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, clock, leave_to_exit, print_json};
+use crate::context::{Context, Target, clock, print_json, skip_drop};
 use crate::render::conversation::Conversation;
 use crate::render::line::Line;
-use crate::render::{self, Page, summary};
+use crate::render::{self, RenderOptions, summary};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -44,7 +44,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         reducer.into_session()
     } else {
         let tree = reducer.session_in(&Scope::tree());
-        let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| choose(&tree, wanted))?;
+        let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| find_agent(&tree, wanted))?;
         reducer.session_in(&scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] }))
     };
     render::warn_if_too_early(&session, args.now, &context.catalog);
@@ -52,33 +52,38 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         session = session.safe();
     }
     if args.json {
-        return print_json(&session).map(|()| leave_to_exit(session));
+        return print_json(&session).map(|()| skip_drop(session));
     }
-    let page = Page::of_stdout(&context.catalog, args.now.unwrap_or_else(clock));
-    let conversation = Conversation { session: &session, page, verbose: args.verbose };
+    let options = RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock));
+    let conversation = Conversation { session: &session, options, verbose: args.verbose };
     let mut sections = Vec::new();
     for agent in session.agents.iter().filter(|agent| agent.blocks.is_some()) {
-        let heading =
-            if agent.kind == AgentKind::Root { summary::heading(&session, page) } else { conversation.heading(agent) };
+        let heading = if agent.kind == AgentKind::Root {
+            summary::heading(&session, options)
+        } else {
+            conversation.heading(agent)
+        };
         sections.push([heading, conversation.lines(agent)].concat());
     }
-    sections.extend(session.teams.iter().filter(|_| args.agent.is_none()).map(|team| summary::team(team, page)));
+    sections.extend(session.teams.iter().filter(|_| args.agent.is_none()).map(|team| summary::team(team, options)));
     render::print(sections.join(&Line::new()))?;
-    render::warn(&session.diagnostics, page);
+    render::warn(&session.diagnostics, options);
     Ok(())
 }
 
-fn choose<'a>(session: &'a Session, wanted: &str) -> Result<&'a Agent> {
-    let having = |fits: &dyn Fn(&Agent) -> bool| {
-        Some(session.agents.iter().filter(|agent| fits(agent)).collect::<Vec<_>>()).filter(|agents| !agents.is_empty())
+fn find_agent<'a>(session: &'a Session, wanted: &str) -> Result<&'a Agent> {
+    let agents_where = |predicate: &dyn Fn(&Agent) -> bool| {
+        Some(session.agents.iter().filter(|agent| predicate(agent)).collect::<Vec<_>>())
+            .filter(|agents| !agents.is_empty())
     };
-    let is_called = |agent: &Agent| {
+    let has_name = |agent: &Agent| {
         agent.title == wanted || [agent.name.as_deref(), agent.tool_call_id.as_deref()].contains(&Some(wanted))
     };
-    let fitting = session.agent(wanted).map(|agent| vec![agent]);
-    let fitting = fitting.or_else(|| having(&is_called)).or_else(|| having(&|agent| agent.id.contains(wanted)));
+    let matching = session.agent(wanted).map(|agent| vec![agent]);
+    let matching =
+        matching.or_else(|| agents_where(&has_name)).or_else(|| agents_where(&|agent| agent.id.contains(wanted)));
     let mut launches = session.agents.iter().flat_map(|agent| &agent.launches);
-    match fitting.as_deref().unwrap_or_default() {
+    match matching.as_deref().unwrap_or_default() {
         [] => match launches.find(|launch| launch.tool_call_id == wanted || launch.title == wanted) {
             Some(launch) if launch.detail.enabled => bail!("`{wanted}` cannot be opened: its child was not streamed"),
             Some(launch) => bail!("`{wanted}` cannot be opened: {}", launch.detail.label),
@@ -88,9 +93,9 @@ fn choose<'a>(session: &'a Session, wanted: &str) -> Result<&'a Agent> {
             Some(detail) => bail!("{} cannot be opened: {}", agent.id, detail.label),
             None => Ok(agent),
         },
-        fitting => {
-            let ids: Vec<_> = fitting.iter().take(20).map(|agent| agent.id.as_str()).collect();
-            bail!("`{wanted}` fits {} agents: {}", fitting.len(), ids.join(", "))
+        matching => {
+            let ids: Vec<_> = matching.iter().take(20).map(|agent| agent.id.as_str()).collect();
+            bail!("`{wanted}` fits {} agents: {}", matching.len(), ids.join(", "))
         }
     }
 }

@@ -2,9 +2,9 @@ use anyhow::{Result, anyhow, bail};
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, clock, leave_to_exit, print_json};
+use crate::context::{Context, Target, clock, print_json, skip_drop};
 use crate::render::line::{Line, Tone};
-use crate::render::{self, Page, summary, tree};
+use crate::render::{self, RenderOptions, summary, tree};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -28,7 +28,7 @@ pub struct Args {
     cursor: bool,
 
     /// Count only the tokens and files after this cursor, and print the next one; @FILE reads it from a file
-    #[arg(long, value_name = "CURSOR", value_parser = cursor)]
+    #[arg(long, value_name = "CURSOR", value_parser = parse_cursor)]
     since: Option<Cursor>,
 
     /// Print a Session without blocks, as JSON
@@ -45,7 +45,7 @@ pub struct Checkpoint {
     cursor: String,
 }
 
-fn cursor(text: &str) -> Result<Cursor> {
+fn parse_cursor(text: &str) -> Result<Cursor> {
     Ok(match text.strip_prefix('@') {
         Some(file) => std::fs::read_to_string(file).map_err(|error| anyhow!("{file}: {error}"))?.parse()?,
         None => text.parse()?,
@@ -60,12 +60,14 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         context.read(&args.target, &mut reducer).map(|()| None)?
     };
     let session = reducer.session();
-    leave_to_exit(reducer);
+    skip_drop(reducer);
     render::warn_if_too_early(&session, args.now, &context.catalog);
     match cursor {
         Some(cursor) if args.json => print_json(&Checkpoint { session, cursor }),
         None if args.json => print_json(&session),
-        cursor => print(&session, cursor, &args, Page::of_stdout(&context.catalog, args.now.unwrap_or_else(clock))),
+        cursor => {
+            print(&session, cursor, &args, RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock)))
+        }
     }
 }
 
@@ -81,14 +83,14 @@ fn read_since(context: &Context, args: &Args, reducer: &mut Reducer) -> Result<C
     Ok(reader.cursor())
 }
 
-fn print(session: &Session, cursor: Option<String>, args: &Args, page: Page<'_>) -> Result<()> {
-    let mut sections = vec![summary::heading(session, page), tree::lines(&tree::rows(session, args.all), page)];
-    sections.extend((args.files || args.since.is_some()).then(|| summary::files(session, page)));
-    sections.extend(session.teams.iter().map(|team| summary::team(team, page)));
-    sections.push(vec![summary::totals(session, page)]);
+fn print(session: &Session, cursor: Option<String>, args: &Args, options: RenderOptions<'_>) -> Result<()> {
+    let mut sections = vec![summary::heading(session, options), tree::lines(&tree::rows(session, args.all), options)];
+    sections.extend((args.files || args.since.is_some()).then(|| summary::files(session, options)));
+    sections.extend(session.teams.iter().map(|team| summary::team(team, options)));
+    sections.push(vec![summary::totals(session, options)]);
     sections.extend(cursor.map(|cursor| vec![Line::of(Tone::Plain, &cursor)]));
     sections.retain(|section| !section.is_empty());
     render::print(sections.join(&Line::new()))?;
-    render::warn(&session.diagnostics, page);
+    render::warn(&session.diagnostics, options);
     Ok(())
 }

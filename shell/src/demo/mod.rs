@@ -2,7 +2,7 @@
 
 mod player;
 mod script;
-mod stage;
 mod template;
+mod writer;
 
 pub use player::Player;

@@ -25,15 +25,15 @@ const SCRIPTS: &[&str] = &[
 ];
 
 /// One thing to do, `at` seconds from the start. What lies before the start is history.
-pub struct Cue {
+pub struct TimedAction {
     pub at: f64,
-    pub action: Action,
+    pub action: DemoAction,
     pub data: Value,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase")]
-pub enum Action {
+pub enum DemoAction {
     Append { path: String },
     Write { path: String },
     Hook { harness: String },
@@ -41,7 +41,7 @@ pub enum Action {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Entry {
+enum ScriptItem {
     Role {
         role: String,
         #[serde(default)]
@@ -57,7 +57,7 @@ enum Entry {
 }
 
 #[derive(Deserialize)]
-struct Step {
+struct ScriptStep {
     #[serde(rename = "do")]
     name: String,
     #[serde(default)]
@@ -69,50 +69,54 @@ struct Step {
 }
 
 #[derive(Default)]
-struct Library {
+struct ScriptDefinitions {
     roles: HashMap<String, Variables>,
     definitions: HashMap<String, Vec<Value>>,
 }
 
 /// All cues, in order of time.
-pub fn cues() -> Result<Vec<Cue>> {
-    let (mut library, mut cues) = (Library::default(), Vec::new());
-    let entries = SCRIPTS.iter().flat_map(|script| serde_json::Deserializer::from_str(script).into_iter());
-    for (serial, entry) in entries.enumerate() {
-        match entry? {
-            Entry::Role { role, like, variables } => {
+pub fn timeline() -> Result<Vec<TimedAction>> {
+    let (mut script, mut timeline) = (ScriptDefinitions::default(), Vec::new());
+    let items = SCRIPTS.iter().flat_map(|text| serde_json::Deserializer::from_str(text).into_iter());
+    for (serial, item) in items.enumerate() {
+        match item? {
+            ScriptItem::Role { role, like, variables } => {
                 let mut all = Variables::new();
                 for other in &like {
-                    all.extend(library.role(other)?);
+                    all.extend(script.role(other)?);
                 }
                 all.extend(variables);
-                library.roles.insert(role, all);
+                script.roles.insert(role, all);
             }
-            Entry::Definition { define, steps } => drop(library.definitions.insert(define, steps)),
-            Entry::Step(step) => {
-                library.expand(&step, &Variables::from_iter([("serial".into(), serial.into())]), 0.0, &mut cues)?;
+            ScriptItem::Definition { define, steps } => drop(script.definitions.insert(define, steps)),
+            ScriptItem::Step(step) => {
+                script.expand(&step, &Variables::from_iter([("serial".into(), serial.into())]), 0.0, &mut timeline)?;
             }
         }
     }
-    cues.sort_by(|a, b| a.at.total_cmp(&b.at));
-    Ok(cues)
+    timeline.sort_by(|a, b| a.at.total_cmp(&b.at));
+    Ok(timeline)
 }
 
-impl Library {
+impl ScriptDefinitions {
     fn role(&self, name: &str) -> Result<Variables> {
         self.roles.get(name).cloned().with_context(|| format!("the demo has no role `{name}`"))
     }
 
-    fn expand(&self, step: &Value, outer: &Variables, start: f64, cues: &mut Vec<Cue>) -> Result<()> {
+    fn expand(&self, step: &Value, outer: &Variables, start: f64, timeline: &mut Vec<TimedAction>) -> Result<()> {
         let filled = fill(step, outer);
-        let Step { name, at, role, variables } = Step::deserialize(&filled)?;
+        let ScriptStep { name, at, role, variables } = ScriptStep::deserialize(&filled)?;
         let Some(steps) = self.definitions.get(&name) else {
-            cues.push(Cue { at: start + at, action: Action::deserialize(&filled)?, data: filled["data"].clone() });
+            timeline.push(TimedAction {
+                at: start + at,
+                action: DemoAction::deserialize(&filled)?,
+                data: filled["data"].clone(),
+            });
             return Ok(());
         };
         let mut scope = outer.clone();
         scope.extend(role.map(|role| self.role(&role)).transpose()?.unwrap_or_default());
         scope.extend(variables);
-        steps.iter().try_for_each(|step| self.expand(step, &scope, start + at, cues))
+        steps.iter().try_for_each(|step| self.expand(step, &scope, start + at, timeline))
     }
 }

@@ -8,7 +8,7 @@ use offshoot_sdk::Detail;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub type Answer<T> = Result<T, HostError>;
+pub type HostResult<T> = Result<T, HostError>;
 
 /// Why the host refused a request.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -112,6 +112,6 @@ pub async fn as_json(response: Response) -> Response {
 }
 
 /// Runs work that reads files or walks a whole session, without holding up other requests.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Answer<T> + Send + 'static) -> Answer<T> {
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> HostResult<T> + Send + 'static) -> HostResult<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| HostErrorKind::Unreadable.because(error))?
 }

@@ -9,13 +9,13 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
-use super::error::{Answer, HostErrorKind};
+use super::error::{HostErrorKind, HostResult};
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-const ON_EVERY_ANSWER: [(HeaderName, &str); 5] = [
-    (header::CONTENT_SECURITY_POLICY, POLICY),
+const COMMON_HEADERS: [(HeaderName, &str); 5] = [
+    (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     // The page's address holds the token.
     (header::REFERRER_POLICY, "no-referrer"),
@@ -23,33 +23,33 @@ const ON_EVERY_ANSWER: [(HeaderName, &str); 5] = [
     (header::VARY, "Origin"),
 ];
 
-const ON_PREFLIGHT: [(HeaderName, &str); 4] = [
+const PREFLIGHT_HEADERS: [(HeaderName, &str); 4] = [
     (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
     (header::ACCESS_CONTROL_ALLOW_HEADERS, "Authorization, Content-Type, Last-Event-ID, Cache-Control"),
     (header::ACCESS_CONTROL_MAX_AGE, "600"),
     (HeaderName::from_static("access-control-allow-private-network"), "true"),
 ];
 
-pub struct Guard {
+pub struct AccessGuard {
     pub token: String,
     allowed_origins: Vec<String>,
 }
 
-impl Guard {
+impl AccessGuard {
     pub fn new(allowed_origins: Vec<String>) -> Self {
         Self { token: uuid::Uuid::new_v4().simple().to_string(), allowed_origins }
     }
 
     /// The request's `Origin`, if it has one and may be answered.
-    fn admit(&self, request: &Request) -> Answer<Option<HeaderValue>> {
+    fn checked_origin(&self, request: &Request) -> HostResult<Option<HeaderValue>> {
         let mut hosts = request.headers().get_all(header::HOST).iter().map(|host| host.to_str().unwrap_or_default());
         let target_is_local = request.uri().authority().is_none_or(|target| is_loopback(target.as_str()));
         let host = hosts.next().filter(|host| is_loopback(host) && target_is_local && hosts.next().is_none());
         let host =
             host.ok_or_else(|| HostErrorKind::Forbidden.because("Host must be 127.0.0.1, localhost or [::1]"))?;
         let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(None) };
-        let is = |known: &String| known.as_bytes().eq_ignore_ascii_case(origin.as_bytes());
-        if is(&format!("http://{host}")) || self.allowed_origins.iter().any(is) {
+        let matches_origin = |known: &String| known.as_bytes().eq_ignore_ascii_case(origin.as_bytes());
+        if matches_origin(&format!("http://{host}")) || self.allowed_origins.iter().any(matches_origin) {
             Ok(Some(origin.clone()))
         } else {
             Err(HostErrorKind::Forbidden.because("this Origin is not allowed; start the host with --allow-origin"))
@@ -61,13 +61,13 @@ impl Guard {
         let bearer =
             header.and_then(|value| value.split_once(' ')).filter(|(kind, _)| kind.eq_ignore_ascii_case("bearer"));
         let given =
-            bearer.map(|(_, token)| token.trim().to_owned()).or_else(|| parameters(request.uri(), "token").next());
+            bearer.map(|(_, token)| token.trim().to_owned()).or_else(|| query_values(request.uri(), "token").next());
         given.is_some_and(|given| given.as_bytes().ct_eq(self.token.as_bytes()).into())
     }
 }
 
 /// Each value of a query parameter.
-pub fn parameters<'a>(uri: &'a Uri, name: &'a str) -> impl Iterator<Item = String> + 'a {
+pub fn query_values<'a>(uri: &'a Uri, name: &'a str) -> impl Iterator<Item = String> + 'a {
     let pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
 }
@@ -96,20 +96,20 @@ pub fn parse_origin(text: &str) -> Result<String, &'static str> {
 }
 
 /// Stands before every route.
-pub async fn check_sender(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let (mut response, origin) = match guard.admit(&request) {
+pub async fn check_host_and_origin(State(guard): State<Arc<AccessGuard>>, request: Request, next: Next) -> Response {
+    let (mut response, origin) = match guard.checked_origin(&request) {
         Err(error) => (error.into_response(), None),
         Ok(Some(origin)) if request.method() == Method::OPTIONS => {
-            ((StatusCode::NO_CONTENT, ON_PREFLIGHT).into_response(), Some(origin))
+            ((StatusCode::NO_CONTENT, PREFLIGHT_HEADERS).into_response(), Some(origin))
         }
         Ok(origin) => (next.run(request).await, origin),
     };
     response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
-    (ON_EVERY_ANSWER, response).into_response()
+    (COMMON_HEADERS, response).into_response()
 }
 
 /// Stands before every route that has data.
-pub async fn check_token(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub async fn check_token(State(guard): State<Arc<AccessGuard>>, request: Request, next: Next) -> Response {
     if guard.has_token(&request) {
         return next.run(request).await;
     }

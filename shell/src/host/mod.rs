@@ -1,8 +1,8 @@
 //! The local host: JSON routes, event streams and the web shell.
 
+mod delivery_buffer;
 mod error;
 mod guard;
-mod inbox;
 mod routes;
 mod server;
 mod state;
@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use error::HostError;
 pub use routes::{HomeEvent, Resolution, TaskList, TeamList};
-pub use server::{Options, serve};
+pub use server::{ServeOptions, serve};
 pub use state::Host;
 
 /// Tells a person what to do next. Standard output is for the address alone.

@@ -12,16 +12,16 @@ use offshoot_acp_bridge::hooks::Listener;
 use tokio::net::TcpListener;
 use tokio::task::spawn_blocking;
 
-use super::guard::{Guard, parse_origin};
+use super::guard::{AccessGuard, parse_origin};
 use super::routes;
 use super::state::Host;
 use crate::render::text::one_line;
 
-const EVICT_EVERY: Duration = Duration::from_secs(5);
+const EVICTION_INTERVAL: Duration = Duration::from_secs(5);
 
 /// The flags of every command that serves.
 #[derive(Debug, clap::Args)]
-pub struct Options {
+pub struct ServeOptions {
     /// The port on 127.0.0.1; 0 picks a free one [default: 7433 for serve, 0 for demo]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -35,24 +35,26 @@ pub struct Options {
     exit_with_stdin: bool,
 }
 
-/// Serves until `signal` comes. `beside` starts once the address is printed, and stops the host only by failing.
+/// Serves until `signal` comes. `background` starts once the address is printed, and stops the host only by failing.
 pub fn serve<Signal: Future<Output = ()>>(
     host: Arc<Host>,
-    options: Options,
+    options: ServeOptions,
     default_port: u16,
     signal: fn() -> io::Result<Signal>,
-    beside: impl Future<Output = Result<()>>,
+    background: impl Future<Output = Result<()>>,
 ) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let signal = signal()?;
         let listener = bind(options.port.unwrap_or(default_port)).await?;
         let deliveries = Listener::bind(host.bridge.home());
-        let guard = Guard::new(options.allow_origin);
+        let guard = AccessGuard::new(options.allow_origin);
         writeln!(io::stdout(), "http://{}/?token={}", listener.local_addr()?, guard.token)?;
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let server = async { Ok(axum::serve(listener, routes::all(host.clone(), guard)).await?) };
-        let work = async { tokio::try_join!(server, beside, hear(&host, deliveries), evict(&host)) };
+        let work = async {
+            tokio::try_join!(server, background, receive_deliveries(&host, deliveries), evict_idle_views(&host))
+        };
         tokio::select! {
             outcome = work => outcome.map(drop),
             () = signal => Ok(()),
@@ -73,7 +75,7 @@ async fn bind(port: u16) -> Result<TcpListener> {
     })
 }
 
-async fn hear(host: &Arc<Host>, listener: Result<Listener, offshoot_acp_bridge::Error>) -> Result<()> {
+async fn receive_deliveries(host: &Arc<Host>, listener: Result<Listener, offshoot_acp_bridge::Error>) -> Result<()> {
     match listener {
         Ok(listener) => {
             let mut batches = listener.ready_chunks(256);
@@ -88,9 +90,9 @@ async fn hear(host: &Arc<Host>, listener: Result<Listener, offshoot_acp_bridge::
     Ok(())
 }
 
-async fn evict(host: &Arc<Host>) -> Result<()> {
+async fn evict_idle_views(host: &Arc<Host>) -> Result<()> {
     loop {
-        tokio::time::sleep(EVICT_EVERY).await;
+        tokio::time::sleep(EVICTION_INTERVAL).await;
         let host = host.clone();
         spawn_blocking(move || host.views.evict(Instant::now())).await?;
     }

@@ -4,16 +4,16 @@ use offshoot_sdk::{Agent, Block, Body, Diff, Permission, Plan, Preview, Session,
 
 use super::line::{Line, Tone, detail_mark, status_mark};
 use super::summary::step_mark;
-use super::tree::{state, worked};
-use super::{Page, text};
+use super::tree::{elapsed_label, mark_and_label};
+use super::{RenderOptions, text};
 
 /// Of a tool's output, a diff or a thought, unless all is asked for.
-const SHOWN_LINES: usize = 4;
+const COLLAPSED_LINES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Conversation<'a> {
     pub session: &'a Session,
-    pub page: Page<'a>,
+    pub options: RenderOptions<'a>,
     /// Whether to show long output whole, and inherited history.
     pub verbose: bool,
 }
@@ -21,15 +21,16 @@ pub struct Conversation<'a> {
 impl Conversation<'_> {
     /// Who a child is, how it fared, and who launched it.
     pub fn heading(&self, agent: &Agent) -> Vec<Line> {
-        let ((mark, tone), label) = state(agent, self.page);
+        let ((mark, tone), label) = mark_and_label(agent, self.options);
         let title = Line::of(Tone::Strong, &format!("{} · {}", agent.badge, agent.title))
             .and(Tone::Dim, agent.agent_type.as_deref());
         let parent = agent.parent_id.as_ref().and_then(|id| self.session.agent(id));
         let parent = parent.map(|parent| if parent.parent_id.is_none() { &parent.badge } else { &parent.title });
-        let spawned = parent.map(|parent| self.page.catalog.format("cli.spawnedBy", &[("name", parent)]));
-        let facts = Line::of(tone, &format!("{mark} {label}")).and(Tone::Dim, worked(agent, self.page).as_deref());
-        let facts = facts.and(Tone::Dim, Some(&text::tokens(&agent.usage))).and(Tone::Dim, agent.model.as_deref());
-        [title, facts.and(Tone::Dim, spawned.as_deref())].map(|line| line.fit(self.page.width)).into()
+        let spawned = parent.map(|parent| self.options.catalog.format("cli.spawnedBy", &[("name", parent)]));
+        let details =
+            Line::of(tone, &format!("{mark} {label}")).and(Tone::Dim, elapsed_label(agent, self.options).as_deref());
+        let details = details.and(Tone::Dim, Some(&text::tokens(&agent.usage))).and(Tone::Dim, agent.model.as_deref());
+        [title, details.and(Tone::Dim, spawned.as_deref())].map(|line| line.fit(self.options.width)).into()
     }
 
     /// All of an agent's blocks, each after an empty line unless it follows another call.
@@ -42,7 +43,7 @@ impl Conversation<'_> {
             lines.extend(self.block(block));
         }
         if agent.transcript_missing {
-            lines.extend([Line::new(), Line::of(Tone::Dim, self.page.catalog.get("cli.transcriptGone"))]);
+            lines.extend([Line::new(), Line::of(Tone::Dim, self.options.catalog.get("cli.transcriptGone"))]);
             lines.extend(agent.report.iter().flat_map(|report| self.paragraph("", Tone::Plain, report)));
         }
         lines
@@ -53,8 +54,8 @@ impl Conversation<'_> {
         let lines = match &block.body {
             Body::User(_) => self.paragraph("› ", Tone::Strong, text),
             Body::Assistant(_) => self.paragraph("", Tone::Plain, text),
-            Body::Thought(_) => self.shortened(self.paragraph("∴ ", Tone::Dim, text)),
-            Body::Notice(_) => self.shortened(self.paragraph("· ", Tone::Dim, text)),
+            Body::Thought(_) => self.collapse(self.paragraph("∴ ", Tone::Dim, text)),
+            Body::Notice(_) => self.collapse(self.paragraph("· ", Tone::Dim, text)),
             Body::Error(_) => self.paragraph("✗ ", Tone::Bad, text),
             Body::Tool(tool) if tool.is_launch() => self.launch(tool),
             Body::Tool(tool) => self.tool(tool),
@@ -62,21 +63,21 @@ impl Conversation<'_> {
             Body::Permission(permission) => self.permission(permission),
             _ => Vec::new(),
         };
-        let aside = if block.rewound { "cli.rewound" } else { "cli.inherited" };
-        let aside = (block.rewound || block.inherited).then(|| Line::of(Tone::Dim, self.page.catalog.get(aside)));
-        aside.into_iter().chain(lines).map(|line| line.fit(self.page.width)).collect()
+        let note = if block.rewound { "cli.rewound" } else { "cli.inherited" };
+        let note = (block.rewound || block.inherited).then(|| Line::of(Tone::Dim, self.options.catalog.get(note)));
+        note.into_iter().chain(lines).map(|line| line.fit(self.options.width)).collect()
     }
 
     fn paragraph(&self, mark: &str, tone: Tone, text: &str) -> Vec<Line> {
         let (text, indent) = (text::plain(text), " ".repeat(mark.chars().count()));
-        let options = textwrap::Options::new(self.page.width).initial_indent(mark).subsequent_indent(&indent);
-        textwrap::wrap(text.trim(), options).iter().map(|line| Line::of(tone, line.trim_end())).collect()
+        let wrapping = textwrap::Options::new(self.options.width).initial_indent(mark).subsequent_indent(&indent);
+        textwrap::wrap(text.trim(), wrapping).iter().map(|line| Line::of(tone, line.trim_end())).collect()
     }
 
-    fn shortened(&self, mut lines: Vec<Line>) -> Vec<Line> {
-        if !self.verbose && lines.len() > SHOWN_LINES + 1 {
-            let more = self.page.catalog.count("cli.moreLines", lines.len() - SHOWN_LINES);
-            lines.truncate(SHOWN_LINES);
+    fn collapse(&self, mut lines: Vec<Line>) -> Vec<Line> {
+        if !self.verbose && lines.len() > COLLAPSED_LINES + 1 {
+            let more = self.options.catalog.count("cli.moreLines", lines.len() - COLLAPSED_LINES);
+            lines.truncate(COLLAPSED_LINES);
             lines.push(Line::of(Tone::Dim, &format!("  {more}")));
         }
         lines
@@ -90,17 +91,17 @@ impl Conversation<'_> {
             _ if tool.active => Status::Running,
             _ => Status::Lost,
         };
-        let (mark, tone) = status_mark(status, self.page);
+        let (mark, tone) = status_mark(status, self.options);
         let title = tool.title.as_deref().or(tool.name.as_deref()).unwrap_or(&tool.tool_call_id);
         let body = match &tool.preview {
             Some(Preview::Diff { diffs }) if status != Status::Failed => diffs.iter().flat_map(diff_lines).collect(),
             _ => indented(Tone::Dim, "", tool.output.as_deref()).collect(),
         };
-        [Line::of(tone, &format!("{mark} ")).with(Tone::Plain, title)].into_iter().chain(self.shortened(body)).collect()
+        [Line::of(tone, &format!("{mark} ")).with(Tone::Plain, title)].into_iter().chain(self.collapse(body)).collect()
     }
 
     fn launch(&self, tool: &Tool) -> Vec<Line> {
-        let card = |(mark, tone), badge: &str, title: Option<&str>, agent_type: Option<&str>, label: &str| {
+        let launch_line = |(mark, tone), badge: &str, title: Option<&str>, agent_type: Option<&str>, label: &str| {
             let name = [Some(badge), title].into_iter().flatten().collect::<Vec<_>>().join(" · ");
             Line::of(tone, &format!("{mark} "))
                 .with(Tone::Strong, &name)
@@ -109,28 +110,28 @@ impl Conversation<'_> {
         };
         let mut lines = Vec::new();
         for child in tool.child_ids.iter().filter_map(|id| self.session.agent(id)) {
-            let (mark, label) = state(child, self.page);
-            let line = card(mark, &child.badge, Some(&child.title), child.agent_type.as_deref(), label);
+            let (mark, label) = mark_and_label(child, self.options);
+            let line = launch_line(mark, &child.badge, Some(&child.title), child.agent_type.as_deref(), label);
             lines.push(
-                line.and(Tone::Dim, worked(child, self.page).as_deref())
+                line.and(Tone::Dim, elapsed_label(child, self.options).as_deref())
                     .and(Tone::Dim, child.can_open().then_some(&child.id)),
             );
-            lines.extend(self.shortened(indented(Tone::Dim, "", child.report.as_deref()).collect()));
+            lines.extend(self.collapse(indented(Tone::Dim, "", child.report.as_deref()).collect()));
         }
         match tool.detail.as_ref().filter(|_| lines.is_empty()) {
             Some(detail) if !detail.enabled => {
                 let launch = tool.launch.clone().unwrap_or_default();
-                let (mark, badge) = (detail_mark(detail, self.page), self.page.catalog.get("kind.subagent"));
+                let (mark, badge) = (detail_mark(detail, self.options), self.options.catalog.get("kind.subagent"));
                 let mut childless = self.session.agents.iter().flat_map(|agent| &agent.launches);
                 let mut row = || childless.find(|launch| launch.tool_call_id == tool.tool_call_id);
-                lines.push(card(
+                lines.push(launch_line(
                     mark,
                     badge,
                     launch.description.as_deref().or_else(|| Some(&*row()?.title).filter(|title| *title != badge)),
                     launch.agent_type.as_deref(),
                     &detail.label,
                 ));
-                lines.extend(self.shortened(indented(Tone::Dim, "", tool.output.as_deref()).collect()));
+                lines.extend(self.collapse(indented(Tone::Dim, "", tool.output.as_deref()).collect()));
             }
             Some(_) => lines = self.tool(tool),
             None => {}
@@ -140,10 +141,10 @@ impl Conversation<'_> {
 
     fn plan(&self, plan: &Plan) -> Vec<Line> {
         let steps = plan.entries.iter().map(|entry| {
-            let (mark, tone) = step_mark(&entry.status, self.page);
+            let (mark, tone) = step_mark(&entry.status, self.options);
             Line::of(tone, &format!("  {mark} ")).with(Tone::Plain, &entry.content)
         });
-        let heading = Line::of(Tone::Strong, self.page.catalog.get("cli.plan"));
+        let heading = Line::of(Tone::Strong, self.options.catalog.get("cli.plan"));
         [heading].into_iter().chain(steps).chain(indented(Tone::Plain, "", plan.markdown.as_deref())).collect()
     }
 
@@ -151,11 +152,11 @@ impl Conversation<'_> {
         let shown = |option: &&offshoot_sdk::PermissionOption| {
             permission.pending || permission.selected_option_id.as_ref() == Some(&option.option_id)
         };
-        let options: Vec<_> = permission.options.iter().filter(shown).map(|option| option.name.as_str()).collect();
+        let names: Vec<_> = permission.options.iter().filter(shown).map(|option| option.name.as_str()).collect();
         let tone = if permission.pending { Tone::Warn } else { Tone::Dim };
-        let question = Line::of(tone, &format!("! {}", self.page.catalog.get("cli.permission")))
+        let question = Line::of(tone, &format!("! {}", self.options.catalog.get("cli.permission")))
             .and(Tone::Plain, permission.title.as_deref());
-        [question].into_iter().chain(indented(Tone::Dim, "", Some(&options.join(" · ")))).collect()
+        [question].into_iter().chain(indented(Tone::Dim, "", Some(&names.join(" · ")))).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use offshoot_sdk::{Detail, DisabledReason, Status};
 use unicode_width::UnicodeWidthStr;
 
-use super::Page;
+use super::RenderOptions;
 use super::text::{fit, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +35,9 @@ impl Tone {
 }
 
 /// The mark and the colour of a status.
-pub fn status_mark(status: Status, page: Page<'_>) -> (&str, Tone) {
+pub fn status_mark(status: Status, options: RenderOptions<'_>) -> (&str, Tone) {
     match status {
-        Status::Running => (page.spinner, Tone::Active),
+        Status::Running => (options.spinner, Tone::Active),
         Status::Waiting => ("!", Tone::Warn),
         Status::Completed => ("✓", Tone::Good),
         Status::Failed => ("✗", Tone::Bad),
@@ -47,13 +47,13 @@ pub fn status_mark(status: Status, page: Page<'_>) -> (&str, Tone) {
 }
 
 /// The mark and the colour of an entry that has no child to show.
-pub fn detail_mark<'a>(detail: &Detail, page: Page<'a>) -> (&'a str, Tone) {
+pub fn detail_mark<'a>(detail: &Detail, options: RenderOptions<'a>) -> (&'a str, Tone) {
     match detail.reason {
         None => ("·", Tone::Dim),
         Some(DisabledReason::Creating) => ("◌", Tone::Warn),
-        Some(DisabledReason::Failed) => status_mark(Status::Failed, page),
-        Some(DisabledReason::Cancelled) => status_mark(Status::Cancelled, page),
-        Some(_) => status_mark(Status::Lost, page),
+        Some(DisabledReason::Failed) => status_mark(Status::Failed, options),
+        Some(DisabledReason::Cancelled) => status_mark(Status::Cancelled, options),
+        Some(_) => status_mark(Status::Lost, options),
     }
 }
 
@@ -103,13 +103,13 @@ impl Line {
         if self.width() <= width {
             return self;
         }
-        let mut room = width;
+        let mut remaining = width;
         self.0.retain_mut(|(_, text)| {
-            let kept = room > 0;
-            if text.width() < room {
-                room -= text.width();
+            let kept = remaining > 0;
+            if text.width() < remaining {
+                remaining -= text.width();
             } else {
-                *text = fit(&format!("{text} "), std::mem::take(&mut room));
+                *text = fit(&format!("{text} "), std::mem::take(&mut remaining));
             }
             kept
         });

@@ -15,7 +15,7 @@ use self::line::{Line, Tone};
 
 /// What lines are made for.
 #[derive(Clone, Copy)]
-pub struct Page<'a> {
+pub struct RenderOptions<'a> {
     pub catalog: &'a Catalog,
     /// `usize::MAX` where nothing is cut or wrapped.
     pub width: usize,
@@ -24,11 +24,11 @@ pub struct Page<'a> {
     pub spinner: &'a str,
 }
 
-impl<'a> Page<'a> {
+impl<'a> RenderOptions<'a> {
     /// A page as wide as the terminal, else as `COLUMNS` says, else of any width.
-    pub fn of_stdout(catalog: &'a Catalog, now: Timestamp) -> Self {
-        let of_terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-        let width = of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|width| *width > 0);
+    pub fn for_stdout(catalog: &'a Catalog, now: Timestamp) -> Self {
+        let terminal_width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        let width = terminal_width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|width| *width > 0);
         Self { catalog, width: width.unwrap_or(usize::MAX), now, spinner: "●" }
     }
 }
@@ -42,14 +42,14 @@ pub fn print(lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
 }
 
 /// Tells on standard error what could not be read.
-pub fn warn(diagnostics: &[Diagnostic], page: Page<'_>) {
-    const SHOWN: usize = 10;
-    let listed = diagnostics.iter().take(SHOWN).map(ToString::to_string);
-    let rest = diagnostics.len().checked_sub(SHOWN).filter(|rest| *rest > 0);
+pub fn warn(diagnostics: &[Diagnostic], options: RenderOptions<'_>) {
+    const MAX_WARNINGS: usize = 10;
+    let listed = diagnostics.iter().take(MAX_WARNINGS).map(ToString::to_string);
+    let rest = diagnostics.len().checked_sub(MAX_WARNINGS).filter(|rest| *rest > 0);
     let mut out = anstream::stderr().lock();
-    for problem in listed.chain(rest.map(|rest| page.catalog.count("cli.moreProblems", rest))) {
+    for problem in listed.chain(rest.map(|rest| options.catalog.count("cli.moreProblems", rest))) {
         let line =
-            Line::new().with(Tone::Warn, page.catalog.get("cli.warning")).with(Tone::Plain, &format!(": {problem}"));
+            Line::new().with(Tone::Warn, options.catalog.get("cli.warning")).with(Tone::Plain, &format!(": {problem}"));
         // A closed standard error is no reason to fail.
         line.write(&mut out, io::stderr().is_terminal()).ok();
     }
@@ -59,6 +59,9 @@ pub fn warn(diagnostics: &[Diagnostic], page: Page<'_>) {
 pub fn warn_if_too_early(session: &Session, now: Option<Timestamp>, catalog: &Catalog) {
     let root = session.root();
     if let Some(now) = now.filter(|_| root.started_at.is_none() && root.message_count + root.tool_call_count == 0) {
-        warn(&[Diagnostic::new(DiagnosticKind::Missing, catalog.get("cli.notBegun"))], Page::of_stdout(catalog, now));
+        warn(
+            &[Diagnostic::new(DiagnosticKind::Missing, catalog.get("cli.notBegun"))],
+            RenderOptions::for_stdout(catalog, now),
+        );
     }
 }

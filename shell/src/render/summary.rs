@@ -4,20 +4,20 @@ use offshoot_sdk::{AgentKind, Certainty, Session, Status, Task, Team};
 
 use super::line::{Line, Tone, status_mark};
 use super::table::{Column, table};
-use super::{Page, text};
+use super::{RenderOptions, text};
 
 /// A team's older messages are in the JSON and the web shell.
 const SHOWN_MESSAGES: usize = 8;
 
-pub fn heading(session: &Session, page: Page<'_>) -> Vec<Line> {
+pub fn heading(session: &Session, options: RenderOptions<'_>) -> Vec<Line> {
     let id = Some(session.id.as_str()).filter(|id| offshoot_sdk::AgentId::root() != *id);
-    let facts: Vec<_> = [Some(session.harness.as_str()), id, session.cwd.as_deref()].into_iter().flatten().collect();
+    let details: Vec<_> = [Some(session.harness.as_str()), id, session.cwd.as_deref()].into_iter().flatten().collect();
     let title = session.title.as_deref().map(|title| Line::of(Tone::Strong, title));
-    title.into_iter().chain([Line::of(Tone::Dim, &facts.join(" · "))]).map(|line| line.fit(page.width)).collect()
+    title.into_iter().chain([Line::of(Tone::Dim, &details.join(" · "))]).map(|line| line.fit(options.width)).collect()
 }
 
-pub fn totals(session: &Session, page: Page<'_>) -> Line {
-    let (root, catalog) = (session.root(), page.catalog);
+pub fn totals(session: &Session, options: RenderOptions<'_>) -> Line {
+    let (root, catalog) = (session.root(), options.catalog);
     let housekeeping = session.agents.iter().filter(|agent| agent.kind == AgentKind::Housekeeping).count();
     let counted = |key, count| (count > 0).then(|| catalog.count(key, count));
     let tokens = || catalog.format("cli.tokens", &[("count", &text::tokens(&root.total_usage))]);
@@ -29,28 +29,28 @@ pub fn totals(session: &Session, page: Page<'_>) -> Line {
         counted("cli.filesChanged", session.files.len()),
         counted("cli.housekeeping", housekeeping),
     ];
-    Line::of(Tone::Dim, &parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")).fit(page.width)
+    Line::of(Tone::Dim, &parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")).fit(options.width)
 }
 
 /// Each changed file, and who changed it.
-pub fn files(session: &Session, page: Page<'_>) -> Vec<Line> {
+pub fn files(session: &Session, options: RenderOptions<'_>) -> Vec<Line> {
     let row = |file: &offshoot_sdk::ModifiedFile| {
         let editors = file.agent_ids.iter().filter_map(|id| session.agent(id));
         let names: Vec<_> =
             editors.map(|agent| if agent.kind == AgentKind::Root { &*agent.badge } else { &*agent.title }).collect();
         [Line::of(Tone::Plain, &file.path), Line::of(Tone::Dim, &names.join(", "))]
     };
-    table([Column::FIXED, Column::STRETCHES], session.files.iter().map(row).collect(), page.width)
+    table([Column::FIXED, Column::FLEXIBLE], session.files.iter().map(row).collect(), options.width)
 }
 
-pub fn team(team: &Team, page: Page<'_>) -> Vec<Line> {
-    let catalog = page.catalog;
+pub fn team(team: &Team, options: RenderOptions<'_>) -> Vec<Line> {
+    let catalog = options.catalog;
     let name = Line::of(Tone::Strong, &catalog.format("cli.team", &[("name", &team.name)]));
     let name = name
         .and(Tone::Dim, (!team.active).then(|| catalog.get("cli.inactive")))
         .and(Tone::Plain, team.description.as_deref());
     let members = team.members.iter().map(|member| {
-        let (mark, tone) = member.status.map_or(("·", Tone::Dim), |status| status_mark(status, page));
+        let (mark, tone) = member.status.map_or(("·", Tone::Dim), |status| status_mark(status, options));
         let status = member.status.map(|status| format!("status.{}", status.as_str()));
         [
             Line::of(tone, &format!("  {mark} ")).with(Tone::Plain, &member.name),
@@ -60,31 +60,35 @@ pub fn team(team: &Team, page: Page<'_>) -> Vec<Line> {
             Line::of(Tone::Dim, if member.left { catalog.get("cli.left") } else { "" }),
         ]
     });
-    let columns = [Column::STRETCHES, Column::optional(2), Column::optional(1), Column::FIXED, Column::FIXED];
-    let tasks = team.tasks.iter().map(|task| task_cells(task, team, page)).collect();
+    let columns = [Column::FLEXIBLE, Column::optional(2), Column::optional(1), Column::FIXED, Column::FIXED];
+    let tasks = team.tasks.iter().map(|task| task_cells(task, team, options)).collect();
     let earlier = team.messages.len().saturating_sub(SHOWN_MESSAGES);
     let skipped =
         (earlier > 0).then(|| Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.earlierMessages", earlier))));
     let messages = team.messages[earlier..].iter().map(|message| {
         Line::of(Tone::Dim, &format!("  {} → {}", message.from, message.to))
             .and(Tone::Plain, Some(&message.text))
-            .fit(page.width.min(160))
+            .fit(options.width.min(160))
     });
     let sections = [
-        table([Column::STRETCHES, Column::FIXED, Column::optional(1)], tasks, page.width),
+        table([Column::FLEXIBLE, Column::FIXED, Column::optional(1)], tasks, options.width),
         skipped.into_iter().chain(messages).collect(),
     ];
     let sections =
         sections.into_iter().filter(|lines| !lines.is_empty()).flat_map(|lines| [Line::new()].into_iter().chain(lines));
-    [name.fit(page.width)].into_iter().chain(table(columns, members.collect(), page.width)).chain(sections).collect()
+    [name.fit(options.width)]
+        .into_iter()
+        .chain(table(columns, members.collect(), options.width))
+        .chain(sections)
+        .collect()
 }
 
-fn task_cells(task: &Task, team: &Team, page: Page<'_>) -> [Line; 3] {
-    let (mark, tone) = step_mark(&task.status, page);
+fn task_cells(task: &Task, team: &Team, options: RenderOptions<'_>) -> [Line; 3] {
+    let (mark, tone) = step_mark(&task.status, options);
     let is_done = |id: &&String| team.tasks.iter().any(|other| other.id == **id && other.status == "completed");
     let blockers: Vec<_> = task.blocked_by.iter().filter(|id| !is_done(id)).map(|id| format!("#{id}")).collect();
     let blocked =
-        (!blockers.is_empty()).then(|| page.catalog.format("cli.blockedBy", &[("tasks", &blockers.join(", "))]));
+        (!blockers.is_empty()).then(|| options.catalog.format("cli.blockedBy", &[("tasks", &blockers.join(", "))]));
     [
         Line::of(tone, &format!("  {mark} "))
             .with(Tone::Dim, &format!("#{} ", task.id))
@@ -95,9 +99,9 @@ fn task_cells(task: &Task, team: &Team, page: Page<'_>) -> [Line; 3] {
 }
 
 /// The mark of a task or of a plan's step.
-pub fn step_mark(status: &str, page: Page<'_>) -> (&'static str, Tone) {
+pub fn step_mark(status: &str, options: RenderOptions<'_>) -> (&'static str, Tone) {
     match status {
-        "completed" => ("✓", status_mark(Status::Completed, page).1),
+        "completed" => ("✓", status_mark(Status::Completed, options).1),
         "in_progress" => ("▸", Tone::Active),
         _ => ("○", Tone::Dim),
     }

@@ -31,7 +31,7 @@ fn each_bad_message_gets_its_error_and_the_connection_lives_on() {
     ];
     let output = Sandbox::new().text(&["acp"], &lines.join("\r\n\n"));
     let answers: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let gist: Vec<_> = answers.iter().map(|answer| json!([answer["id"], answer["error"]["code"]])).collect();
+    let ids_and_codes: Vec<_> = answers.iter().map(|answer| json!([answer["id"], answer["error"]["code"]])).collect();
     let expected = json!([
         ["early", -32600],
         ["zero", -32022],
@@ -49,7 +49,7 @@ fn each_bad_message_gets_its_error_and_the_connection_lives_on() {
         ["prompt", -32600],
         [null, null],
     ]);
-    assert_eq!(json!(gist), expected);
+    assert_eq!(json!(ids_and_codes), expected);
     assert_eq!(answers[2]["result"]["protocolVersion"], 2);
     assert!(answers[13]["error"]["message"].as_str().unwrap().contains("read-only"));
     assert_eq!(answers[14], json!([{"jsonrpc": "2.0", "id": "batch", "result": {"sessions": []}}]));

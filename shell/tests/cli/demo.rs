@@ -5,19 +5,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::host::client::{Served, assert_fits};
+use crate::host::client::{TestHost, assert_matches_schema};
 use crate::support::Sandbox;
 
-fn start(home: &Sandbox, temporary: &Sandbox, speed: &str) -> Served {
+fn start(home: &Sandbox, temporary: &Sandbox, speed: &str) -> TestHost {
     let mut command = home.command(&["demo", "--speed", speed]);
-    Served::start(command.envs(["TMPDIR", "TMP"].map(|name| (name, temporary.home()))))
+    TestHost::start(command.envs(["TMPDIR", "TMP"].map(|name| (name, temporary.home()))))
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().unwrap().iter()
 }
 
-fn entries(folder: &Path) -> usize {
+fn count_entries(folder: &Path) -> usize {
     folder.read_dir().unwrap().count()
 }
 
@@ -41,12 +41,12 @@ fn creating_turns_into_a_live_child() {
 fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
     let (home, temporary) = (Sandbox::new(), Sandbox::new());
     let host = start(&home, &temporary, "200");
-    let over = |row: &Value| {
+    let is_finished = |row: &Value| {
         row["status"] == "completed" && row["subtree"]["working"] == items(&row["subtree"]["needsInput"]).count()
     };
     let teams = host
         .json_when("/api/teams", |list| list["teams"][0]["team"]["messages"].to_string().contains("My tasks are done"));
-    let page = host.json_when("/api/sessions", |page| items(&page["sessions"]).all(over));
+    let page = host.json_when("/api/sessions", |page| items(&page["sessions"]).all(is_finished));
     let mut seen = BTreeSet::new();
     for row in items(&page["sessions"]) {
         let path = format!("/api/sessions/{}", row["id"].as_str().unwrap());
@@ -71,17 +71,17 @@ fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
         assert!(seen.contains(&json!(feature).to_string()), "no {feature} in {seen:?}");
     }
 
-    assert_fits("team-list", &teams);
+    assert_matches_schema("team-list", &teams);
     let path = format!("/api/teams/{}/search-launch", teams["teams"][0]["sessionId"].as_str().unwrap());
     let (team, tasks) = (host.json(&path), host.json(&format!("{path}/tasks")));
-    assert_fits("session-team", &team);
-    assert_fits("task-list", &tasks);
+    assert_matches_schema("session-team", &team);
+    assert_matches_schema("task-list", &tasks);
     assert_eq!(
         [&team["team"]["members"], &team["team"]["messages"], &tasks["tasks"]].map(|list| items(list).count()),
         [3, 6, 6]
     );
-    assert_eq!(host.get(&format!("{path}s"), &[]).refusal(), "404 notFound");
-    assert_eq!(entries(home.home()), 0);
+    assert_eq!(host.get(&format!("{path}s"), &[]).status_and_error(), "404 notFound");
+    assert_eq!(count_entries(home.home()), 0);
 }
 
 #[cfg(unix)]
@@ -91,9 +91,9 @@ fn a_signal_removes_the_scratch_home() {
         let (home, temporary) = (Sandbox::new(), Sandbox::new());
         let mut host = start(&home, &temporary, "20");
         let _open = host.get("/api/events", &[]);
-        assert_eq!(entries(temporary.home()), 1);
+        assert_eq!(count_entries(temporary.home()), 1);
         std::process::Command::new("kill").args([signal, &host.process.id().to_string()]).status().unwrap();
         assert!(host.process.wait().unwrap().success());
-        assert_eq!((entries(temporary.home()), entries(home.home())), (0, 0));
+        assert_eq!((count_entries(temporary.home()), count_entries(home.home())), (0, 0));
     }
 }

@@ -87,9 +87,9 @@ fn a_killed_install_loses_nothing() {
     let files = [(".codex/hooks.json", SETTINGS), (".codex/config.toml", "model = 'mine'\n")];
     let reset = || files.iter().for_each(|(name, text)| drop(sandbox.write(name, text)));
     reset();
-    let began = std::time::Instant::now();
+    let started = std::time::Instant::now();
     sandbox.text(&["hooks", "install"], "");
-    let (duration, installed) = (began.elapsed(), files.map(|(name, _)| read(&sandbox, name)));
+    let (duration, installed) = (started.elapsed(), files.map(|(name, _)| read(&sandbox, name)));
     for step in 0..40 {
         reset();
         let mut install = sandbox.command(&["hooks", "install"]).stdout(Stdio::null()).spawn().unwrap();

@@ -8,9 +8,9 @@ use serde_json::json;
 use crate::support::Sandbox;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/sample/chats/checkout.jsonl");
-pub const THEN: &str = "2026-03-01T10:00:42Z";
+pub const MID_SESSION: &str = "2026-03-01T10:00:42Z";
 
-fn failure(sandbox: &Sandbox, args: &[&str]) -> (i32, String) {
+fn run_failing(sandbox: &Sandbox, args: &[&str]) -> (i32, String) {
     let output = sandbox.run(args, "");
     assert_eq!(output.stdout, b"");
     (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
@@ -18,7 +18,7 @@ fn failure(sandbox: &Sandbox, args: &[&str]) -> (i32, String) {
 
 #[test]
 fn the_tree_is_aligned_and_fitted() {
-    let output = Sandbox::new().command(&["tree", SAMPLE, "--now", THEN]).env("COLUMNS", "72").output().unwrap();
+    let output = Sandbox::new().command(&["tree", SAMPLE, "--now", MID_SESSION]).env("COLUMNS", "72").output().unwrap();
     let expected = "\
 Fix the rounding error in the checkout total
 qwen · checkout · /work/shop
@@ -31,9 +31,9 @@ qwen · checkout · /work/shop
 
 2 subagents · 1 working · 41.5k tokens · 1 file changed
 ";
-    let squeezed = |text: &str| text.replace("     ", "").replace(' ', "");
+    let without_spaces = |text: &str| text.replace("     ", "").replace(' ', "");
     let printed = String::from_utf8(output.stdout).unwrap();
-    assert_eq!(squeezed(&printed), squeezed(expected), "{printed}");
+    assert_eq!(without_spaces(&printed), without_spaces(expected), "{printed}");
     let column = |word| printed.lines().find_map(|line| Some(line.split_once(word)?.0.chars().count()));
     assert_eq!([column("Failed"), column("Creating…")], [column("Running"); 2]);
     assert!(printed.lines().all(|line| line.chars().count() <= 72));
@@ -42,11 +42,14 @@ qwen · checkout · /work/shop
 #[test]
 fn labels_follow_the_flag_and_else_the_locale() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.text(&["tree", SAMPLE, "--now", THEN, "--lang", "zh-CN"], "").contains("创建中"));
+    assert!(sandbox.text(&["tree", SAMPLE, "--now", MID_SESSION, "--lang", "zh-CN"], "").contains("创建中"));
     #[cfg(target_os = "linux")]
     {
-        let output =
-            sandbox.command(&["tree", SAMPLE, "--now", THEN, "--json"]).env("LC_ALL", "zh_CN.UTF-8").output().unwrap();
+        let output = sandbox
+            .command(&["tree", SAMPLE, "--now", MID_SESSION, "--json"])
+            .env("LC_ALL", "zh_CN.UTF-8")
+            .output()
+            .unwrap();
         assert!(String::from_utf8(output.stdout).unwrap().contains("创建中"));
     }
 }
@@ -63,7 +66,7 @@ fn the_clock_decides_what_was_known() {
     assert_eq!(statuses(sandbox.json(&["tree", SAMPLE], "")), json!(["lost", "completed"]));
     let warning = |now| String::from_utf8(sandbox.run(&["tree", SAMPLE, "--now", now], "").stderr).unwrap();
     assert_eq!(
-        [THEN, "2020-01-01T00:00:00Z"].map(warning),
+        [MID_SESSION, "2020-01-01T00:00:00Z"].map(warning),
         ["", "warning: the session has no record up to that time\n"]
     );
 }
@@ -73,7 +76,7 @@ fn show_opens_an_agent_by_a_part_of_its_id() {
     let sandbox = Sandbox::new();
     let printed = sandbox.text(&["show", SAMPLE, "--agent", "callers"], "");
     assert!(printed.contains("Spawned by Fix the rounding") && printed.contains("src/invoice.rs:88"), "{printed}");
-    assert!(failure(&sandbox, &["show", SAMPLE, "--agent", "call"]).1.contains("fits 2 agents"));
+    assert!(run_failing(&sandbox, &["show", SAMPLE, "--agent", "call"]).1.contains("fits 2 agents"));
     let session = sandbox.json(&["show", SAMPLE, "--agent", "callers"], "");
     assert_eq!([0, 2].map(|agent| session["agents"][agent].get("blocks").is_some()), [false, true]);
 }
@@ -84,8 +87,8 @@ fn show_takes_what_a_row_is_called_and_says_why_a_launch_cannot_be_opened() {
     assert!(
         sandbox.text(&["show", SAMPLE, "--agent", "Find the callers of total()"], "").contains("src/invoice.rs:88")
     );
-    let refusal = failure(&sandbox, &["show", SAMPLE, "--now", THEN, "--agent", "Review the change"]).1;
-    assert_eq!(refusal, "offshoot: `Review the change` cannot be opened: Creating…\n");
+    let error = run_failing(&sandbox, &["show", SAMPLE, "--now", MID_SESSION, "--agent", "Review the change"]).1;
+    assert_eq!(error, "offshoot: `Review the change` cannot be opened: Creating…\n");
 }
 
 #[test]
@@ -109,7 +112,7 @@ fn a_missing_or_foreign_file_gets_one_line_that_says_what_was_expected() {
     let sandbox = Sandbox::new();
     sandbox.write("notes.txt", "Buy milk\n");
     sandbox.write("mac.jsonl", std::fs::read_to_string(SAMPLE).unwrap().replace('\n', "\r"));
-    assert!(failure(&sandbox, &["tree", "mac.jsonl"]).1.contains("CR alone"));
+    assert!(run_failing(&sandbox, &["tree", "mac.jsonl"]).1.contains("CR alone"));
     sandbox.write("wide.jsonl", b"\xff\xfe{\0}\0");
     for (target, cause) in [
         ("gone.jsonl", "does not exist"),
@@ -118,11 +121,11 @@ fn a_missing_or_foreign_file_gets_one_line_that_says_what_was_expected() {
         (".", "is a folder"),
         ("-", "is empty"),
     ] {
-        let (code, message) = failure(&sandbox, &["tree", target]);
+        let (code, message) = run_failing(&sandbox, &["tree", target]);
         assert!(message.contains(cause) && message.contains("expected a transcript"), "{message}");
         assert_eq!((code, message.lines().count()), (1, 1));
     }
-    assert_eq!(failure(&sandbox, &["tree", "--now", "teatime"]).0, 2);
+    assert_eq!(run_failing(&sandbox, &["tree", "--now", "teatime"]).0, 2);
 }
 
 #[test]

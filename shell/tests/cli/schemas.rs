@@ -4,16 +4,16 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::reading::{SAMPLE, THEN};
+use crate::reading::{MID_SESSION, SAMPLE};
 use crate::support::Sandbox;
 
-fn committed(name: &str) -> Value {
+fn committed_schema(name: &str) -> Value {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../schemas/{name}.schema.json"));
     serde_json::from_slice(&std::fs::read(path).unwrap_or(b"null".into())).unwrap()
 }
 
-pub fn assert_fits(name: &str, value: &Value) {
-    if let Err(error) = jsonschema::validate(&committed(name), value) {
+pub fn assert_matches_schema(name: &str, value: &Value) {
+    if let Err(error) = jsonschema::validate(&committed_schema(name), value) {
         panic!("{name} at {}: {error}", error.instance_path());
     }
 }
@@ -23,7 +23,7 @@ fn the_committed_schemas_are_fresh() {
     let sandbox = Sandbox::new();
     for name in sandbox.text(&["schema", "--list"], "").lines() {
         let generated: Value = serde_json::from_str(&sandbox.text(&["schema", name], "")).unwrap();
-        assert!(generated == committed(name), "{name} is stale: run schemas/generate");
+        assert!(generated == committed_schema(name), "{name} is stale: run schemas/generate");
     }
 }
 
@@ -31,11 +31,11 @@ fn the_committed_schemas_are_fresh() {
 fn the_commands_output_fits() {
     let sandbox = Sandbox::new();
     sandbox.write(".qwen/projects/p/chats/checkout.jsonl", std::fs::read(SAMPLE).unwrap());
-    assert_fits("session", &sandbox.json(&["show", SAMPLE, "--now", THEN], ""));
-    assert_fits("session", &sandbox.json(&["tree", SAMPLE], ""));
-    assert_fits("checkpoint", &sandbox.json(&["tree", SAMPLE, "--cursor"], ""));
-    assert_fits("listing", &sandbox.json(&["ls"], ""));
-    assert_fits("usage-report", &sandbox.json(&["usage"], ""));
+    assert_matches_schema("session", &sandbox.json(&["show", SAMPLE, "--now", MID_SESSION], ""));
+    assert_matches_schema("session", &sandbox.json(&["tree", SAMPLE], ""));
+    assert_matches_schema("checkpoint", &sandbox.json(&["tree", SAMPLE, "--cursor"], ""));
+    assert_matches_schema("listing", &sandbox.json(&["ls"], ""));
+    assert_matches_schema("usage-report", &sandbox.json(&["usage"], ""));
 }
 
 #[test]
@@ -43,11 +43,12 @@ fn events_and_patches_fit() {
     let (home, mut events, mut reducer) = (Sandbox::new(), Vec::new(), offshoot_sdk::Reducer::new());
     let file = offshoot_acp_bridge::Bridge::new(offshoot_acp_bridge::Home::at(home.home())).find(SAMPLE).unwrap();
     offshoot_acp_bridge::Reader::new(&file, offshoot_sdk::Scope::full()).read_to_end(&mut events).unwrap();
-    let [of_event, of_patch] = ["event", "patch"].map(|name| jsonschema::validator_for(&committed(name)).unwrap());
+    let [event_validator, patch_validator] =
+        ["event", "patch"].map(|name| jsonschema::validator_for(&committed_schema(name)).unwrap());
     for event in events {
-        assert!(of_event.is_valid(&json!(event)), "{event:?}");
+        assert!(event_validator.is_valid(&json!(event)), "{event:?}");
         reducer.apply(event);
-        reducer.drain().iter().for_each(|patch| assert!(of_patch.is_valid(&json!(patch)), "{patch:?}"));
+        reducer.drain().iter().for_each(|patch| assert!(patch_validator.is_valid(&json!(patch)), "{patch:?}"));
     }
 }
 
@@ -56,7 +57,7 @@ fn later_values_are_allowed_and_malformed_known_ones_are_not() {
     let mut session = Sandbox::new().json(&["show", SAMPLE], "");
     (session["mood"], session["agents"][0]["status"]) = ("fine".into(), "hibernating".into());
     session["agents"][0]["blocks"][0] = json!({"kind": "hologram"});
-    assert_fits("session", &session);
+    assert_matches_schema("session", &session);
     session["agents"][0]["blocks"][0] = json!({"kind": "tool"});
-    assert!(!jsonschema::is_valid(&committed("session"), &session));
+    assert!(!jsonschema::is_valid(&committed_schema("session"), &session));
 }

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-fn reply(request: &str, cwd: &str, day: u64, output: u64) -> String {
+fn reply_record(request: &str, cwd: &str, day: u64, output: u64) -> String {
     let usage = json!({"promptTokenCount": 10, "candidatesTokenCount": output});
     let record = json!({"uuid": request, "type": "assistant", "cwd": cwd, "timestamp": day * 86_400_000, "model": "m", "usageMetadata": usage, "message": {"parts": [{"text": "Hi"}]}});
     format!("{record}\n")
 }
 
-fn session(sandbox: &Sandbox, id: &str, day: u64, records: &str) {
+fn write_session(sandbox: &Sandbox, id: &str, day: u64, records: &str) {
     let file = File::options()
         .append(true)
         .open(sandbox.write(&format!(".qwen/projects/p/chats/{id}.jsonl"), records))
@@ -21,14 +21,19 @@ fn session(sandbox: &Sandbox, id: &str, day: u64, records: &str) {
     file.set_modified(UNIX_EPOCH + Duration::from_secs(day * 86_400)).unwrap();
 }
 
-fn home() -> Sandbox {
+fn sample_home() -> Sandbox {
     let sandbox = Sandbox::new();
     let here = sandbox.home().canonicalize().unwrap();
-    session(&sandbox, "abc-old", 1, &reply("r1", here.to_str().unwrap(), 1, 100));
-    session(&sandbox, "abc-fork", 2, &(reply("r1", "/work/a_b", 1, 100) + &reply("r2", "/work/a_b", 2, 20)));
-    session(&sandbox, "xyz", 3, &reply("r3", "/work/a-b", 3, 3));
-    sandbox.write(".qwen/projects/p/subagents/xyz/agent-x.jsonl", reply("r4", "/work/a-b", 3, 4000));
-    sandbox.write(".qwen/projects/p/subagents/gone/agent-y.jsonl", reply("r5", "/work/a-b", 3, 50_000));
+    write_session(&sandbox, "abc-old", 1, &reply_record("r1", here.to_str().unwrap(), 1, 100));
+    write_session(
+        &sandbox,
+        "abc-fork",
+        2,
+        &(reply_record("r1", "/work/a_b", 1, 100) + &reply_record("r2", "/work/a_b", 2, 20)),
+    );
+    write_session(&sandbox, "xyz", 3, &reply_record("r3", "/work/a-b", 3, 3));
+    sandbox.write(".qwen/projects/p/subagents/xyz/agent-x.jsonl", reply_record("r4", "/work/a-b", 3, 4000));
+    sandbox.write(".qwen/projects/p/subagents/gone/agent-y.jsonl", reply_record("r5", "/work/a-b", 3, 50_000));
     sandbox
 }
 
@@ -38,7 +43,7 @@ fn ids(listing: &Value) -> Vec<&str> {
 
 #[test]
 fn ls_is_newest_first_paged_and_filtered() {
-    let sandbox = home();
+    let sandbox = sample_home();
     let listed = |args: &[&str]| ids(&sandbox.json(&[&["ls"], args].concat(), "")).join(" ");
     assert_eq!(listed(&[]), "xyz abc-fork abc-old");
     assert_eq!(listed(&["-n", "2", "--page", "2"]), "abc-old");
@@ -52,7 +57,7 @@ fn ls_is_newest_first_paged_and_filtered() {
 
 #[test]
 fn usage_counts_each_request_once_and_children_whose_session_is_gone() {
-    let sandbox = home();
+    let sandbox = sample_home();
     let report = sandbox.json(&["usage"], "");
     assert_eq!((&report["total"]["output"], &report["total"]["apiCalls"]), (&json!(54_123), &json!(5)));
     assert_eq!(
@@ -65,8 +70,8 @@ fn usage_counts_each_request_once_and_children_whose_session_is_gone() {
 
 #[test]
 fn usage_names_what_it_could_not_read_and_each_of_its_rows_opens() {
-    let sandbox = home();
-    session(&sandbox, "torn", 4, &format!("{{\"usageMetadata\": \n{}", reply("r6", "/work", 4, 1)));
+    let sandbox = sample_home();
+    write_session(&sandbox, "torn", 4, &format!("{{\"usageMetadata\": \n{}", reply_record("r6", "/work", 4, 1)));
     let (printed, report) = (sandbox.run(&["usage"], ""), sandbox.json(&["usage"], ""));
     assert!(String::from_utf8(printed.stderr).unwrap().contains("torn.jsonl:1: a record is cut short"));
     assert_eq!(report["diagnostics"][0]["line"], 1);
@@ -79,13 +84,13 @@ fn usage_names_what_it_could_not_read_and_each_of_its_rows_opens() {
 
 #[test]
 fn a_target_is_an_id_a_unique_prefix_or_this_folders_latest() {
-    let sandbox = home();
+    let sandbox = sample_home();
     assert_eq!(
         (&sandbox.json(&["tree", "abc-f"], "")["id"], &sandbox.json(&["tree"], "")["id"]),
         (&json!("abc-fork"), &json!("abc-old"))
     );
-    let refusal = sandbox.run(&["tree", "abc"], "");
-    assert_eq!(String::from_utf8(refusal.stderr).unwrap(), "offshoot: `abc` fits 2 sessions: abc-fork, abc-old\n");
+    let error = sandbox.run(&["tree", "abc"], "");
+    assert_eq!(String::from_utf8(error.stderr).unwrap(), "offshoot: `abc` fits 2 sessions: abc-fork, abc-old\n");
 }
 
 #[test]
@@ -98,18 +103,21 @@ fn with_no_sessions_it_says_where_it_looked() {
             .env("CODEX_HOME", "")
             .output()
             .unwrap();
-        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(said.contains("else;where") && said.contains(".codex") && !said.contains(".qwen"), "{said}");
+        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(
+            printed.contains("else;where") && printed.contains(".codex") && !printed.contains(".qwen"),
+            "{printed}"
+        );
     }
 }
 
 #[test]
 fn a_cursor_counts_what_an_earlier_child_does_after_it() {
-    let sandbox = home();
+    let sandbox = sample_home();
     let cursor = sandbox.json(&["tree", "xyz", "--cursor"], "")["cursor"].as_str().unwrap().to_owned();
     sandbox.write(
         ".qwen/projects/p/subagents/xyz/agent-x.jsonl",
-        reply("r4", "/work/a-b", 3, 4000) + &reply("r6", "/work/a-b", 4, 6),
+        reply_record("r4", "/work/a-b", 3, 4000) + &reply_record("r6", "/work/a-b", 4, 6),
     );
     sandbox.write("cursor", format!("{cursor}\r\n"));
     let session = sandbox.json(&["tree", "xyz", "--since", "@cursor"], "");

@@ -28,7 +28,7 @@ impl Watch {
     }
 
     #[track_caller]
-    fn until(&self, text: &str) {
+    fn wait_for_line(&self, text: &str) {
         while !self.1.recv_timeout(Duration::from_secs(30)).unwrap().contains(text) {}
     }
 }
@@ -54,10 +54,10 @@ fn without_a_terminal_each_change_is_a_line() {
     let sandbox = Sandbox::new();
     let mut watch = Watch::start(&sandbox, &["watch", "-"]);
     writeln!(watch.0.stdin.as_ref().unwrap(), "{}", launch(false)).unwrap();
-    watch.until("Look around  scout  Creating…");
+    watch.wait_for_line("Look around  scout  Creating…");
     writeln!(watch.0.stdin.take().unwrap(), "{}", launch(true)).unwrap();
-    watch.until("Look around  scout  Running");
-    watch.until("1 subagent · 1 working");
+    watch.wait_for_line("Look around  scout  Running");
+    watch.wait_for_line("1 subagent · 1 working");
     assert!(watch.0.wait().unwrap().success());
 }
 
@@ -66,9 +66,9 @@ fn a_log_is_followed_as_it_grows() {
     let sandbox = Sandbox::new();
     let path = sandbox.write("log.jsonl", format!("{}\n", launch(false)));
     let watch = Watch::start(&sandbox, &["watch", "log.jsonl", "--json"]);
-    watch.until(r#""reason":"creating""#);
+    watch.wait_for_line(r#""reason":"creating""#);
     writeln!(std::fs::File::options().append(true).open(path).unwrap(), "{}", launch(true)).unwrap();
-    watch.until("Sub-agent started: Look around");
+    watch.wait_for_line("Sub-agent started: Look around");
 }
 
 #[test]

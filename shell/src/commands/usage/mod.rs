@@ -1,4 +1,4 @@
-mod report;
+mod totals;
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
@@ -8,22 +8,22 @@ use indicatif::{ProgressBar, ProgressStyle};
 use offshoot_acp_bridge::Bridge;
 use offshoot_sdk::Catalog;
 
-use self::report::Share;
-pub use self::report::UsageReport;
-use super::ls::nothing_found;
+use self::totals::Share;
+pub use self::totals::UsageReport;
+use super::ls::no_sessions_message;
 use crate::context::{Context, clock, print_json};
-use crate::filter::Filter;
+use crate::filter::SessionFilter;
 use crate::render::line::{Line, Tone};
 use crate::render::table::{Column, table};
-use crate::render::{self, Page, text};
+use crate::render::{self, RenderOptions, text};
 
 /// A scan that is done by then needs no progress bar.
-const PATIENCE: Duration = Duration::from_millis(400);
+const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    filter: Filter,
+    filter: SessionFilter,
 
     /// What the rows are
     #[arg(long, value_enum, default_value_t = Grouping::Session)]
@@ -53,38 +53,38 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     if args.json {
         return print_json(&report);
     }
-    let page = Page::of_stdout(&context.catalog, clock());
+    let options = RenderOptions::for_stdout(&context.catalog, clock());
     if report.sessions.is_empty() {
-        render::print([nothing_found(&bridge, args.filter.is_set(), page)])?;
+        render::print([no_sessions_message(&bridge, args.filter.is_set(), options)])?;
     } else {
-        render::print(lines(&report, &bridge, &args, page))?;
+        render::print(lines(&report, &bridge, &args, options))?;
     }
-    render::warn(&report.diagnostics, page);
+    render::warn(&report.diagnostics, options);
     Ok(())
 }
 
-fn scan(bridge: &Bridge, filter: &Filter, catalog: &Catalog) -> Result<UsageReport> {
+fn scan(bridge: &Bridge, filter: &SessionFilter, catalog: &Catalog) -> Result<UsageReport> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
     let (started, zone, mut report) = (Instant::now(), jiff::tz::TimeZone::system(), UsageReport::default());
     let mut bar = None;
-    for spending in bridge.scan_usage() {
-        if started.elapsed() > PATIENCE {
+    for scanned in bridge.scan_usage() {
+        if started.elapsed() > PROGRESS_DELAY {
             let new = || {
                 ProgressBar::no_length().with_style(style.clone()).with_message(catalog.get("cli.reading").to_owned())
             };
             let bar = bar.get_or_insert_with(new);
-            bar.set_length(spending.files_in_all as u64);
-            bar.set_position(spending.files_read as u64);
+            bar.set_length(scanned.files_in_all as u64);
+            bar.set_position(scanned.files_read as u64);
         }
-        report.add(spending, filter, &zone);
+        report.add(scanned, filter, &zone);
     }
     bar.inspect(ProgressBar::finish_and_clear);
     report.sessions.sort_by_key(|session| Reverse(session.updated_at));
     Ok(report)
 }
 
-fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, page: Page<'_>) -> Vec<Line> {
-    let (first, named) = match args.by {
+fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, options: RenderOptions<'_>) -> Vec<Line> {
+    let (first_column, named) = match args.by {
         Grouping::Session => ("session", None),
         Grouping::Type => ("type", Some(&report.by_agent_type)),
         Grouping::Model => ("model", Some(&report.by_model)),
@@ -108,21 +108,24 @@ fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, page: Page<'_>) -> 
     if args.by != Grouping::Day {
         rows.sort_by_key(|(_, share)| Reverse(share.total.tokens.total()));
     }
-    let keys = [first, "input", "cacheWrite", "cacheRead", "output", "calls", "tokens", "subagents"];
-    let mut cells = vec![keys.map(|key| Line::of(Tone::Dim, page.catalog.get(&format!("cli.column.{key}"))))];
+    let keys = [first_column, "input", "cacheWrite", "cacheRead", "output", "calls", "tokens", "subagents"];
+    let mut cells = vec![keys.map(|key| Line::of(Tone::Dim, options.catalog.get(&format!("cli.column.{key}"))))];
     let hidden = rows.len().saturating_sub(args.limit);
     cells.extend(rows.into_iter().take(args.limit).map(|(name, share)| row(name, share, Tone::Plain)));
     if hidden > 0 {
         cells.push(std::array::from_fn(|column| {
-            Line::of(Tone::Dim, &if column == 0 { page.catalog.count("cli.moreRows", hidden) } else { String::new() })
+            Line::of(
+                Tone::Dim,
+                &if column == 0 { options.catalog.count("cli.moreRows", hidden) } else { String::new() },
+            )
         }));
     }
-    cells.push(row(Line::of(Tone::Strong, page.catalog.get("cli.total")), &report.all, Tone::Strong));
+    cells.push(row(Line::of(Tone::Strong, options.catalog.get("cli.total")), &report.all, Tone::Strong));
     let number = |importance| Column::optional(importance).right();
     table(
-        [Column::STRETCHES, number(4), number(2), number(3), number(5), number(1), Column::FIXED.right(), number(6)],
+        [Column::FLEXIBLE, number(4), number(2), number(3), number(5), number(1), Column::FIXED.right(), number(6)],
         cells,
-        page.width,
+        options.width,
     )
 }
 

@@ -7,33 +7,35 @@ use ratatui::Frame;
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
-use super::view::View;
+use super::view::WatchState;
 use crate::render::conversation::Conversation;
 use crate::render::line::{Line, Tone};
-use crate::render::tree::{self, Item};
-use crate::render::{Page, summary};
+use crate::render::tree::{self, RowItem};
+use crate::render::{RenderOptions, summary};
 
 /// How long each frame of the spinner stays.
-pub const SPIN: Duration = Duration::from_millis(100);
+pub const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
 /// On a lower screen, heading and footer are one line each.
-const ROOMY: usize = 12;
+const MIN_FULL_LAYOUT_HEIGHT: usize = 12;
 const CURSOR: &str = "❯ ";
 
-pub fn draw(frame: &mut Frame<'_>, view: &mut View, catalog: &Catalog, now: Timestamp) {
+pub fn draw(frame: &mut Frame<'_>, view: &mut WatchState, catalog: &Catalog, now: Timestamp) {
     let (width, height) = (usize::from(frame.area().width), usize::from(frame.area().height));
-    let turn = (now.millis().unsigned_abs() / SPIN.as_millis() as u64 % SPINNER.len() as u64) as usize;
-    let page = Page { catalog, width, now, spinner: if view.ended { "●" } else { SPINNER[turn] } };
-    let (mut lines, roomy) = (heading(view, page), height >= ROOMY);
-    lines.truncate(if roomy { usize::MAX } else { 1 });
-    let mut footer = if roomy { vec![Line::new(), status(view, page)] } else { Vec::new() };
+    let spinner_frame =
+        (now.millis().unsigned_abs() / SPINNER_INTERVAL.as_millis() as u64 % SPINNER.len() as u64) as usize;
+    let options =
+        RenderOptions { catalog, width, now, spinner: if view.ended { "●" } else { SPINNER[spinner_frame] } };
+    let (mut lines, full_layout) = (heading(view, options), height >= MIN_FULL_LAYOUT_HEIGHT);
+    lines.truncate(if full_layout { usize::MAX } else { 1 });
+    let mut footer = if full_layout { vec![Line::new(), status(view, options)] } else { Vec::new() };
     view.height = height.saturating_sub(lines.len() + footer.len() + 1);
-    let (mut body, below) = body(view, page);
+    let (mut body, below) = body(view, options);
     body.resize(view.height, Line::new());
     if let Some(gap) = footer.first_mut().filter(|_| below > 0) {
         *gap = Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.moreRows", below)));
     }
-    lines.extend(body.into_iter().chain(footer).chain([keys(view, page)]));
+    lines.extend(body.into_iter().chain(footer).chain([keys(view, options)]));
     for (line, area) in lines.into_iter().zip(frame.area().rows()) {
         let line = line.fit(width);
         let spans = line.spans().map(|(tone, text)| Span::styled(text, style(tone)));
@@ -41,26 +43,26 @@ pub fn draw(frame: &mut Frame<'_>, view: &mut View, catalog: &Catalog, now: Time
     }
 }
 
-fn heading(view: &View, page: Page<'_>) -> Vec<Line> {
+fn heading(view: &WatchState, options: RenderOptions<'_>) -> Vec<Line> {
     let session = &view.session;
     match view.pager.as_ref().map(|pager| pager.agent.as_ref().and_then(|id| session.agent(id))) {
         Some(Some(agent)) if agent.kind != AgentKind::Root => {
-            Conversation { session, page, verbose: false }.heading(agent)
+            Conversation { session, options, verbose: false }.heading(agent)
         }
-        Some(_) => summary::heading(session, page),
-        None => [summary::heading(session, page), vec![Line::new()]].concat(),
+        Some(_) => summary::heading(session, options),
+        None => [summary::heading(session, options), vec![Line::new()]].concat(),
     }
 }
 
 /// The lines of the body, and how many more lie below them.
-fn body(view: &mut View, page: Page<'_>) -> (Vec<Line>, usize) {
+fn body(view: &mut WatchState, options: RenderOptions<'_>) -> (Vec<Line>, usize) {
     if let Some(pager) = &mut view.pager {
-        let (lines, below) = pager.show(&view.follower, &view.session, page, view.height);
+        let (lines, below) = pager.visible_lines(&view.follower, &view.session, options, view.height);
         return (lines.to_vec(), below);
     }
     let (rows, selected, height) = (view.rows(), view.selected.0, view.height);
     let top = view.top.min(rows.len().saturating_sub(height)).max((selected + 1).saturating_sub(height)).min(selected);
-    let lines = tree::live_lines(&rows, Page { width: page.width.saturating_sub(2), ..page });
+    let lines = tree::live_lines(&rows, RenderOptions { width: options.width.saturating_sub(2), ..options });
     let mark = |(index, line)| Line::of(Tone::Active, if index == selected { CURSOR } else { "  " }).join(line);
     let shown = (
         lines.into_iter().enumerate().skip(top).take(height).map(mark).collect(),
@@ -71,36 +73,37 @@ fn body(view: &mut View, page: Page<'_>) -> (Vec<Line>, usize) {
 }
 
 /// Why a key did nothing, else the totals and whatever wants attention.
-fn status(view: &View, page: Page<'_>) -> Line {
-    let (session, catalog) = (&view.session, page.catalog);
-    if let Some(reason) = &view.refusal {
+fn status(view: &WatchState, options: RenderOptions<'_>) -> Line {
+    let (session, catalog) = (&view.session, options.catalog);
+    if let Some(reason) = &view.open_error {
         return Line::of(Tone::Warn, &catalog.format("watch.cannotOpen", &[("reason", reason)]));
     }
-    let asker = session.root().subtree.needs_input.first().and_then(|id| session.agent(id));
-    let asker = asker.map(|agent| if agent.kind == AgentKind::Root { &agent.badge } else { &agent.title });
-    let asks = asker.map(|name| format!("! {}  ", catalog.format("watch.needsInput", &[("name", name)])));
+    let waiting = session.root().subtree.needs_input.first().and_then(|id| session.agent(id));
+    let waiting = waiting.map(|agent| if agent.kind == AgentKind::Root { &agent.badge } else { &agent.title });
+    let input_notice = waiting.map(|name| format!("! {}  ", catalog.format("watch.needsInput", &[("name", name)])));
     let problems = session.diagnostics.iter().map(|problem| problem.count as usize).fold(0, usize::saturating_add);
-    Line::of(Tone::Warn, &asks.unwrap_or_default())
-        .join(summary::totals(session, page))
+    Line::of(Tone::Warn, &input_notice.unwrap_or_default())
+        .join(summary::totals(session, options))
         .and(Tone::Warn, view.ended.then(|| catalog.get("watch.ended")))
         .and(Tone::Warn, (problems > 0).then(|| catalog.count("cli.problems", problems)).as_deref())
 }
 
 /// The keys that do something here.
-fn keys(view: &View, page: Page<'_>) -> Line {
+fn keys(view: &WatchState, options: RenderOptions<'_>) -> Line {
     let session = &view.session;
     let keys = match &view.pager {
         Some(pager) => vec![("↑↓", "scroll", true), ("esc", "back", true), ("a", "verbose", pager.agent.is_some())],
         None => vec![
             ("↑↓", "move", true),
-            ("enter", "open", matches!(view.rows()[view.selected.0].item, Item::Agent(agent) if agent.can_open())),
+            ("enter", "open", matches!(view.rows()[view.selected.0].item, RowItem::Agent(agent) if agent.can_open())),
             ("t", "teams", !session.teams.is_empty()),
             ("a", "all", session.agents.iter().any(|agent| agent.kind == AgentKind::Housekeeping)),
         ],
     };
     let offered = keys.into_iter().chain([("q", "quit", true)]).filter(|(.., offered)| *offered);
     offered.fold(Line::new(), |line, (key, name, _)| {
-        line.with(Tone::Strong, key).with(Tone::Dim, &format!(" {}  ", page.catalog.get(&format!("watch.key.{name}"))))
+        line.with(Tone::Strong, key)
+            .with(Tone::Dim, &format!(" {}  ", options.catalog.get(&format!("watch.key.{name}"))))
     })
 }
 

@@ -9,16 +9,16 @@ use offshoot_acp_bridge::hooks::Listener;
 use offshoot_acp_bridge::{Error, Log};
 use offshoot_sdk::Scope;
 
-use super::deliveries::Deliveries;
+use super::deliveries::DeliveryListener;
 use crate::context::{Context, Target, clock};
 
-pub struct Input {
+pub struct WatchInput {
     pub follower: Follower,
     pipe: Option<JoinHandle<Result<()>>>,
-    _deliveries: Option<Deliveries>,
+    _deliveries: Option<DeliveryListener>,
 }
 
-impl Input {
+impl WatchInput {
     pub fn open(context: &Context, target: &Target, scope: Scope) -> Result<Self> {
         // Hooks only make things sooner, so a home that cannot take a listener is no reason to fail.
         let listener = Listener::bind(context.bridge.home()).ok();
@@ -40,9 +40,9 @@ impl Input {
         };
         let prefix = not_found.as_ref().and(target.target.as_ref()).map(|id| id.to_string_lossy().into_owned());
         let deliveries =
-            listener.map(|listener| Deliveries::start(&context.bridge, listener, &follower, scope, prefix));
+            listener.map(|listener| DeliveryListener::start(&context.bridge, listener, &follower, scope, prefix));
         match not_found {
-            Some(error) if !deliveries.as_ref().is_some_and(Deliveries::wait_for_session) => Err(error),
+            Some(error) if !deliveries.as_ref().is_some_and(DeliveryListener::wait_for_session) => Err(error),
             _ => Ok(Self { follower, pipe, _deliveries: deliveries }),
         }
     }

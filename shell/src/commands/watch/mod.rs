@@ -16,11 +16,11 @@ use anyhow::Result;
 use futures::executor::block_on_stream;
 use offshoot_sdk::{Change, Patch, Scope, Session};
 
-use self::input::Input;
+use self::input::WatchInput;
 use crate::context::{Context, Target, print_json};
 
 /// Patches that are already waiting are shown together, up to this many.
-const BATCH: usize = 4096;
+const MAX_BATCH_PATCHES: usize = 4096;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -37,21 +37,21 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let keys_are_free = !(args.target.is_stdin() && io::stdin().is_terminal());
+    let can_read_keys = !(args.target.is_stdin() && io::stdin().is_terminal());
     let can_draw = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     if args.json {
-        let mut input = Input::open(context, &args.target, Scope::full())?;
+        let mut input = WatchInput::open(context, &args.target, Scope::full())?;
         block_on_stream(input.follower.subscribe(Scope::full(), None)).try_for_each(|patch| print_json(&patch))?;
         input.finish()
-    } else if can_draw && keys_are_free && !args.plain {
-        terminal::run(context, Input::open(context, &args.target, Scope::conversation())?)
+    } else if can_draw && can_read_keys && !args.plain {
+        terminal::run(context, WatchInput::open(context, &args.target, Scope::conversation())?)
     } else {
-        plain::run(context, Input::open(context, &args.target, Scope::tree())?)
+        plain::run(context, WatchInput::open(context, &args.target, Scope::tree())?)
     }
 }
 
 /// Returns the text of the last heartbeat that had any.
-fn apply(session: &mut Session, patches: Vec<Patch>) -> Result<Option<String>> {
+fn apply_patches(session: &mut Session, patches: Vec<Patch>) -> Result<Option<String>> {
     let mut text = None;
     for patch in patches {
         match patch.change {

@@ -8,60 +8,69 @@ use futures::StreamExt;
 use futures::executor::block_on_stream;
 use offshoot_sdk::{Scope, Session};
 
-use super::input::Input;
-use super::view::Place;
-use super::{BATCH, apply};
+use super::input::WatchInput;
+use super::view::RowKey;
+use super::{MAX_BATCH_PATCHES, apply_patches};
 use crate::context::{Context, clock};
 use crate::render::line::{Line, Tone};
-use crate::render::{self, Page, summary, tree};
+use crate::render::{self, RenderOptions, summary, tree};
 
 /// A heartbeat is printed only after this long without a line.
-const SILENCE: Duration = Duration::from_secs(30);
+const HEARTBEAT_AFTER: Duration = Duration::from_secs(30);
 
-pub fn run(context: &Context, mut input: Input) -> Result<()> {
-    let page = || Page::of_stdout(&context.catalog, clock());
-    let (mut session, mut told, mut printed) = (input.follower.session(&Scope::tree()), HashMap::new(), Instant::now());
+pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
+    let options = || RenderOptions::for_stdout(&context.catalog, clock());
+    let (mut session, mut last_printed, mut printed_at) =
+        (input.follower.session(&Scope::tree()), HashMap::new(), Instant::now());
     if !input.is_pipe() {
-        print_tree(&session, page())?;
-        news(&session, &mut told, page());
+        print_tree(&session, options())?;
+        changed_rows(&session, &mut last_printed, options());
     }
-    for patches in block_on_stream(input.follower.subscribe(Scope::tree(), None).ready_chunks(BATCH)) {
-        let heartbeat = apply(&mut session, patches)?.filter(|_| printed.elapsed() >= SILENCE);
-        let mut lines = news(&session, &mut told, page());
+    for patches in block_on_stream(input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES)) {
+        let heartbeat = apply_patches(&mut session, patches)?.filter(|_| printed_at.elapsed() >= HEARTBEAT_AFTER);
+        let mut lines = changed_rows(&session, &mut last_printed, options());
         lines.extend(heartbeat.filter(|_| lines.is_empty()).map(|text| Line::of(Tone::Dim, &text)));
         if !lines.is_empty() {
             let time = Line::of(Tone::Dim, &jiff::Zoned::now().strftime("%H:%M:%S  ").to_string());
             render::print(lines.into_iter().map(|line| time.clone().join(line)))?;
-            printed = Instant::now();
+            printed_at = Instant::now();
         }
     }
     input.finish()?;
     render::print([Line::new()])?;
-    print_tree(&session, page())
+    print_tree(&session, options())
 }
 
-pub fn print_tree(session: &Session, page: Page<'_>) -> Result<()> {
-    let tree = tree::lines(&tree::rows(session, false), page);
-    render::print([summary::heading(session, page), tree, vec![summary::totals(session, page)]].join(&Line::new()))?;
-    render::warn(&session.diagnostics, page);
+pub fn print_tree(session: &Session, options: RenderOptions<'_>) -> Result<()> {
+    let tree = tree::lines(&tree::rows(session, false), options);
+    render::print(
+        [summary::heading(session, options), tree, vec![summary::totals(session, options)]].join(&Line::new()),
+    )?;
+    render::warn(&session.diagnostics, options);
     Ok(())
 }
 
-/// A line for each row whose status has changed, or that has turned to something else, since it was last `told`.
-fn news(session: &Session, told: &mut HashMap<Place, (Line, Option<String>)>, page: Page<'_>) -> Vec<Line> {
+/// A line for each row whose status has changed, or that has turned to something else, since it was last `last_printed`.
+fn changed_rows(
+    session: &Session,
+    last_printed: &mut HashMap<RowKey, (Line, Option<String>)>,
+    options: RenderOptions<'_>,
+) -> Vec<Line> {
     let mut lines = Vec::new();
     for row in tree::rows(session, false) {
         let (activity, launch) = match row.item {
             // A pipe's root is there before any input is.
-            tree::Item::Agent(agent) if agent.parent_id.is_none() && agent.started_at.is_none() => continue,
-            tree::Item::Agent(agent) => (agent.activity.clone(), agent.tool_call_id.clone().map(Place::Launch)),
-            tree::Item::Launch(_) => (None, None),
+            tree::RowItem::Agent(agent) if agent.parent_id.is_none() && agent.started_at.is_none() => continue,
+            tree::RowItem::Agent(agent) => (agent.activity.clone(), agent.tool_call_id.clone().map(RowKey::Launch)),
+            tree::RowItem::Launch(_) => (None, None),
         };
-        let [name, status, time, tokens, _, remark, _] = tree::cells(row.item, "", page);
-        let before = told.insert(Place::of(row.item), (status.clone(), activity.clone()));
-        let before = before.or_else(|| told.remove(&launch?));
-        if before.is_none_or(|(was, did)| was != status || (activity.is_some() && activity != did)) {
-            let cells = [status, time, tokens, remark].into_iter().filter(|cell| cell.width() > 0);
+        let [name, status, time, tokens, _, activity_cell, _] = tree::cells(row.item, "", options);
+        let before = last_printed.insert(RowKey::of(row.item), (status.clone(), activity.clone()));
+        let before = before.or_else(|| last_printed.remove(&launch?));
+        if before.is_none_or(|(old_status, old_activity)| {
+            old_status != status || (activity.is_some() && activity != old_activity)
+        }) {
+            let cells = [status, time, tokens, activity_cell].into_iter().filter(|cell| cell.width() > 0);
             lines.push(cells.fold(name, |line, cell| line.with(Tone::Plain, "  ").join(cell)));
         }
     }

@@ -10,32 +10,38 @@ use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event};
 use tokio::sync::mpsc;
 
-use super::input::Input;
-use super::view::{Action, View};
-use super::{BATCH, apply, draw, plain};
+use super::input::WatchInput;
+use super::view::{KeyAction, WatchState};
+use super::{MAX_BATCH_PATCHES, apply_patches, draw, plain};
 use crate::context::{Context, clock};
-use crate::render::Page;
+use crate::render::RenderOptions;
 
 /// How often the screen is drawn when nothing spins, to keep its timers right.
-const AT_REST: Duration = Duration::from_secs(1);
+const IDLE_REDRAW_INTERVAL: Duration = Duration::from_secs(1);
 /// A flood of patches is drawn no more often than this.
-const FRAME_GAP: Duration = Duration::from_millis(30);
+const MIN_BATCH_INTERVAL: Duration = Duration::from_millis(30);
 
-pub fn run(context: &Context, mut input: Input) -> Result<()> {
+pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut view = View::new(input.follower.clone());
+    let mut view = WatchState::new(input.follower.clone());
     let outcome = ratatui::try_init()
         .map_err(anyhow::Error::from)
-        .and_then(|mut terminal| runtime.block_on(interact(context, &mut terminal, &mut input, &mut view)));
+        .and_then(|mut terminal| runtime.block_on(event_loop(context, &mut terminal, &mut input, &mut view)));
     // A terminal that has hung up cannot be restored, and need not be.
     ratatui::try_restore().ok();
     outcome?;
-    plain::print_tree(&view.session, Page::of_stdout(&context.catalog, clock()))
+    plain::print_tree(&view.session, RenderOptions::for_stdout(&context.catalog, clock()))
 }
 
-async fn interact(context: &Context, terminal: &mut DefaultTerminal, input: &mut Input, view: &mut View) -> Result<()> {
+async fn event_loop(
+    context: &Context,
+    terminal: &mut DefaultTerminal,
+    input: &mut WatchInput,
+    view: &mut WatchState,
+) -> Result<()> {
     let mut signal = std::pin::pin!(crate::signal::stop()?);
-    let (mut events, mut batches) = (events(), input.follower.subscribe(Scope::tree(), None).ready_chunks(BATCH));
+    let (mut events, mut batches) =
+        (events(), input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES));
     let mut next_batch = tokio::time::Instant::now();
     loop {
         terminal.draw(|frame| draw::draw(frame, view, &context.catalog, clock()))?;
@@ -45,18 +51,18 @@ async fn interact(context: &Context, terminal: &mut DefaultTerminal, input: &mut
         };
         tokio::select! {
             () = &mut signal => return Ok(()),
-            () = tokio::time::sleep(if view.is_busy() { draw::SPIN } else { AT_REST }) => {}
+            () = tokio::time::sleep(if view.is_busy() { draw::SPINNER_INTERVAL } else { IDLE_REDRAW_INTERVAL }) => {}
             batch = batch, if !view.ended => {
                 match batch {
-                    Some(patches) => drop(apply(&mut view.session, patches)?),
+                    Some(patches) => drop(apply_patches(&mut view.session, patches)?),
                     None => view.ended = input.finish().map(|()| true)?,
                 }
                 view.refresh();
-                next_batch = tokio::time::Instant::now() + FRAME_GAP;
+                next_batch = tokio::time::Instant::now() + MIN_BATCH_INTERVAL;
             }
-            event = events.recv() => match event.map(|event| event.as_key_press_event().and_then(Action::of)) {
-                None | Some(Some(Action::Quit)) => return Ok(()),
-                Some(Some(action)) => view.act(action),
+            event = events.recv() => match event.map(|event| event.as_key_press_event().and_then(KeyAction::of)) {
+                None | Some(Some(KeyAction::Quit)) => return Ok(()),
+                Some(Some(action)) => view.handle(action),
                 Some(None) => {}
             },
         }

@@ -5,14 +5,14 @@ use offshoot_sdk::{AgentId, DisabledReason, Scope, Session, ToolCallId};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::pager::Pager;
-use crate::render::tree::{self, Item, Row};
+use crate::render::tree::{self, RowItem, TreeRow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum KeyAction {
     /// By lines, down if positive.
-    Move(isize),
+    MoveLines(isize),
     /// By screens.
-    Turn(isize),
+    MoveScreens(isize),
     Open,
     Back,
     ToggleTeams,
@@ -20,17 +20,17 @@ pub enum Action {
     Quit,
 }
 
-impl Action {
+impl KeyAction {
     pub fn of(key: KeyEvent) -> Option<Self> {
         Some(match key.code {
             KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => Self::Quit,
             KeyCode::Char('q') => Self::Quit,
-            KeyCode::Up | KeyCode::Char('k') => Self::Move(-1),
-            KeyCode::Down | KeyCode::Char('j') => Self::Move(1),
-            KeyCode::Home | KeyCode::Char('g') => Self::Move(isize::MIN),
-            KeyCode::End | KeyCode::Char('G') => Self::Move(isize::MAX),
-            KeyCode::PageUp | KeyCode::Char('b') => Self::Turn(-1),
-            KeyCode::PageDown | KeyCode::Char(' ') => Self::Turn(1),
+            KeyCode::Up | KeyCode::Char('k') => Self::MoveLines(-1),
+            KeyCode::Down | KeyCode::Char('j') => Self::MoveLines(1),
+            KeyCode::Home | KeyCode::Char('g') => Self::MoveLines(isize::MIN),
+            KeyCode::End | KeyCode::Char('G') => Self::MoveLines(isize::MAX),
+            KeyCode::PageUp | KeyCode::Char('b') => Self::MoveScreens(-1),
+            KeyCode::PageDown | KeyCode::Char(' ') => Self::MoveScreens(1),
             KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') => Self::Open,
             KeyCode::Esc | KeyCode::Left | KeyCode::Backspace | KeyCode::Char('h') => Self::Back,
             KeyCode::Char('t') => Self::ToggleTeams,
@@ -42,37 +42,37 @@ impl Action {
 
 /// Names a row, so that the selection stays on it while others come and go.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum RowKey {
     Root,
     Child(AgentId),
     Launch(ToolCallId),
 }
 
-impl Place {
-    pub fn of(item: Item<'_>) -> Self {
+impl RowKey {
+    pub fn of(item: RowItem<'_>) -> Self {
         match item {
-            Item::Agent(agent) if agent.parent_id.is_none() => Self::Root,
-            Item::Agent(agent) => Self::Child(agent.id.clone()),
-            Item::Launch(launch) => Self::Launch(launch.tool_call_id.clone()),
+            RowItem::Agent(agent) if agent.parent_id.is_none() => Self::Root,
+            RowItem::Agent(agent) => Self::Child(agent.id.clone()),
+            RowItem::Launch(launch) => Self::Launch(launch.tool_call_id.clone()),
         }
     }
 
     /// A launch leads on to the child that it has made, and an id to the agent that it has become an alias of.
-    fn leads_to(&self, item: Item<'_>) -> bool {
+    fn matches(&self, item: RowItem<'_>) -> bool {
         match (self, item) {
-            (Self::Launch(call), Item::Agent(agent)) => agent.tool_call_id.as_ref() == Some(call),
-            (Self::Child(id), Item::Agent(agent)) if agent.aliases.contains(id) => true,
+            (Self::Launch(call), RowItem::Agent(agent)) => agent.tool_call_id.as_ref() == Some(call),
+            (Self::Child(id), RowItem::Agent(agent)) if agent.aliases.contains(id) => true,
             _ => *self == Self::of(item),
         }
     }
 }
 
-pub struct View {
+pub struct WatchState {
     pub follower: Follower,
     /// Without blocks.
     pub session: Session,
     /// The index of the selected row, and what was there.
-    pub selected: (usize, Place),
+    pub selected: (usize, RowKey),
     /// The first row that is on the screen.
     pub top: usize,
     /// How many lines the body had when it was last drawn.
@@ -80,21 +80,31 @@ pub struct View {
     /// What is open in front of the tree.
     pub pager: Option<Pager>,
     /// Whether housekeeping is listed.
-    pub all: bool,
+    pub show_housekeeping: bool,
     /// Why the last key opened nothing.
-    pub refusal: Option<String>,
+    pub open_error: Option<String>,
     /// Whether the piped input has ended.
     pub ended: bool,
 }
 
-impl View {
+impl WatchState {
     pub fn new(follower: Follower) -> Self {
-        let (session, selected) = (follower.session(&Scope::tree()), (0, Place::Root));
-        Self { follower, session, selected, top: 0, height: 0, pager: None, all: false, refusal: None, ended: false }
+        let (session, selected) = (follower.session(&Scope::tree()), (0, RowKey::Root));
+        Self {
+            follower,
+            session,
+            selected,
+            top: 0,
+            height: 0,
+            pager: None,
+            show_housekeeping: false,
+            open_error: None,
+            ended: false,
+        }
     }
 
-    pub fn rows(&self) -> Vec<Row<'_>> {
-        tree::rows(&self.session, self.all)
+    pub fn rows(&self) -> Vec<TreeRow<'_>> {
+        tree::rows(&self.session, self.show_housekeeping)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -105,36 +115,36 @@ impl View {
 
     /// Call it when the session has changed.
     pub fn refresh(&mut self) {
-        let (rows, (index, place)) = (self.rows(), &self.selected);
+        let (rows, (index, key)) = (self.rows(), &self.selected);
         // Call ids repeat between agents, so the nearest row that fits is the one.
-        let fitting = (0..rows.len()).filter(|&row| place.leads_to(rows[row].item));
-        self.select(fitting.min_by_key(|row| row.abs_diff(*index)).unwrap_or(*index));
+        let matching = (0..rows.len()).filter(|&row| key.matches(rows[row].item));
+        self.select(matching.min_by_key(|row| row.abs_diff(*index)).unwrap_or(*index));
         self.pager.take_if(|pager| !pager.refresh(&self.session));
     }
 
     fn select(&mut self, index: usize) {
         let rows = self.rows();
         let index = index.min(rows.len() - 1);
-        let selected = (index, Place::of(rows[index].item));
-        self.refusal.take_if(|_| selected != self.selected);
+        let selected = (index, RowKey::of(rows[index].item));
+        self.open_error.take_if(|_| selected != self.selected);
         self.selected = selected;
     }
 
-    pub fn act(&mut self, action: Action) {
-        self.refusal = None;
+    pub fn handle(&mut self, action: KeyAction) {
+        self.open_error = None;
         match (action, &mut self.pager) {
-            (Action::Turn(screens), _) => {
-                self.act(Action::Move(screens * self.height.saturating_sub(1).max(1) as isize))
+            (KeyAction::MoveScreens(screens), _) => {
+                self.handle(KeyAction::MoveLines(screens * self.height.saturating_sub(1).max(1) as isize))
             }
-            (Action::Move(lines), Some(pager)) => pager.scroll(lines),
-            (Action::Move(lines), None) => self.select(self.selected.0.saturating_add_signed(lines)),
-            (Action::Open, None) => self.open(),
-            (Action::Back, _) => self.pager = None,
-            (Action::ToggleTeams, Some(pager)) if pager.agent.is_none() => self.pager = None,
-            (Action::ToggleTeams, None) if !self.session.teams.is_empty() => self.pager = Some(Pager::of_teams()),
-            (Action::ToggleAll, Some(pager)) => pager.toggle_verbose(),
-            (Action::ToggleAll, None) => {
-                self.all = !self.all;
+            (KeyAction::MoveLines(lines), Some(pager)) => pager.scroll(lines),
+            (KeyAction::MoveLines(lines), None) => self.select(self.selected.0.saturating_add_signed(lines)),
+            (KeyAction::Open, None) => self.open(),
+            (KeyAction::Back, _) => self.pager = None,
+            (KeyAction::ToggleTeams, Some(pager)) if pager.agent.is_none() => self.pager = None,
+            (KeyAction::ToggleTeams, None) if !self.session.teams.is_empty() => self.pager = Some(Pager::of_teams()),
+            (KeyAction::ToggleAll, Some(pager)) => pager.toggle_verbose(),
+            (KeyAction::ToggleAll, None) => {
+                self.show_housekeeping = !self.show_housekeeping;
                 self.refresh();
             }
             _ => {}
@@ -143,13 +153,13 @@ impl View {
 
     fn open(&mut self) {
         let (agent, detail) = match self.rows()[self.selected.0].item {
-            Item::Agent(agent) => (self.session.open(&agent.id), agent.detail.as_ref()),
-            Item::Launch(launch) => (None, Some(&launch.detail)),
+            RowItem::Agent(agent) => (self.session.open(&agent.id), agent.detail.as_ref()),
+            RowItem::Launch(launch) => (None, Some(&launch.detail)),
         };
         match agent {
             Some(agent) if agent.parent_id.is_none() => self.pager = Some(Pager::of_agent(AgentId::root())),
             Some(agent) => self.pager = Some(Pager::of_agent(agent.id.clone())),
-            None => self.refusal = detail.filter(|detail| !detail.enabled).map(|detail| detail.label.clone()),
+            None => self.open_error = detail.filter(|detail| !detail.enabled).map(|detail| detail.label.clone()),
         }
     }
 }

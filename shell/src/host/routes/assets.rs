@@ -4,19 +4,19 @@ use axum::http::{Uri, header};
 use axum::response::IntoResponse;
 use rust_embed::Embed;
 
-use crate::host::error::{Answer, HostError};
+use crate::host::error::{HostError, HostResult};
 
 #[derive(Embed)]
 #[folder = "web/app"]
-struct App;
+struct AppAssets;
 
 #[derive(Embed)]
 #[folder = "web/client/src"]
-struct Client;
+struct ClientAssets;
 
-pub async fn file(uri: Uri) -> Answer<impl IntoResponse> {
+pub async fn file(uri: Uri) -> HostResult<impl IntoResponse> {
     let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
-    let file = path.strip_prefix("client/").map_or_else(|| App::get(path), Client::get);
+    let file = path.strip_prefix("client/").map_or_else(|| AppAssets::get(path), ClientAssets::get);
     let file = file.ok_or_else(|| HostError::no_such("file", uri.path()))?;
     Ok(([(header::CONTENT_TYPE, media_type(path))], file.data))
 }

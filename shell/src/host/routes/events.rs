@@ -13,11 +13,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::language::Language;
-use crate::host::error::{Answer, blocking};
-use crate::host::guard::parameters;
+use crate::host::error::{HostResult, blocking};
+use crate::host::guard::query_values;
 use crate::host::state::Host;
 
-const HEARTBEAT: Duration = Duration::from_secs(10);
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
 
 /// An event of `/api/events`.
 #[derive(Serialize, JsonSchema)]
@@ -35,30 +35,30 @@ pub async fn of_session(
     Language(catalog): Language,
     uri: Uri,
     headers: HeaderMap,
-) -> Answer<Response> {
-    let seat = host.take_seat()?;
+) -> HostResult<Response> {
+    let permit = host.acquire_stream_permit()?;
     let view = blocking(move || host.view(&id, &catalog)).await?;
     let last_id = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.split_once('-'));
     let after = last_id.filter(|(epoch, _)| *epoch == view.epoch).and_then(|(_, seq)| seq.parse().ok());
-    let patches = view.follower.subscribe(Scope::conversation().only(parameters(&uri, "agent")), after).paged();
+    let patches = view.follower.subscribe(Scope::conversation().only(query_values(&uri, "agent")), after).paged();
     let events = patches.map(move |patch| {
-        let _held = (&seat, &view);
+        let _held = (&permit, &view);
         Event::default().id(format!("{}-{}", view.epoch, patch.seq)).json_data(&patch)
     });
     // A resumed stream may have nothing to say for a while, and some clients wait for a first byte.
-    let greeting = after.map(|_| Ok(Event::default().comment("resumed")));
-    Ok(Sse::new(stream::iter(greeting).chain(events)).into_response())
+    let first_comment = after.map(|_| Ok(Event::default().comment("resumed")));
+    Ok(Sse::new(stream::iter(first_comment).chain(events)).into_response())
 }
 
-pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> Answer<Response> {
-    let seat = host.take_seat()?;
+pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> HostResult<Response> {
+    let permit = host.acquire_stream_permit()?;
     let changes = blocking(move || Ok(host.home(&catalog).changes())).await?;
-    let events = stream::unfold((changes, seat), |(mut changes, seat)| async {
-        let event = match tokio::time::timeout(HEARTBEAT, changes.next()).await {
+    let events = stream::unfold((changes, permit), |(mut changes, permit)| async {
+        let event = match tokio::time::timeout(HEARTBEAT_INTERVAL, changes.next()).await {
             Ok(change) => change.map(|()| HomeEvent::Changed)?,
             Err(_) => HomeEvent::Heartbeat,
         };
-        Some((Event::default().json_data(event), (changes, seat)))
+        Some((Event::default().json_data(event), (changes, permit)))
     });
     Ok(Sse::new(events).into_response())
 }

@@ -4,7 +4,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use offshoot_sdk::Catalog;
 
-use crate::host::guard::parameters;
+use crate::host::guard::query_values;
 use crate::host::state::Host;
 
 /// The catalog that `?lang=` names, or else the host's.
@@ -14,7 +14,7 @@ impl FromRequestParts<Arc<Host>> for Language {
     type Rejection = std::convert::Infallible;
 
     async fn from_request_parts(parts: &mut Parts, host: &Arc<Host>) -> Result<Self, Self::Rejection> {
-        let named = parameters(&parts.uri, "lang").find_map(|tag| Catalog::for_locale(&tag));
+        let named = query_values(&parts.uri, "lang").find_map(|tag| Catalog::for_locale(&tag));
         Ok(Self(named.unwrap_or_else(|| host.catalog.clone())))
     }
 }

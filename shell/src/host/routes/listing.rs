@@ -8,12 +8,12 @@ use offshoot_acp_bridge::follow::SessionPage;
 use serde::Deserialize;
 
 use super::language::Language;
-use crate::host::error::{Answer, blocking};
+use crate::host::error::{HostResult, blocking};
 use crate::host::state::Host;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Choice {
+pub struct ListQuery {
     q: String,
     offset: usize,
     limit: Option<usize>,
@@ -21,8 +21,8 @@ pub struct Choice {
 
 pub async fn sessions(
     State(host): State<Arc<Host>>,
-    Query(Choice { q, offset, limit }): Query<Choice>,
+    Query(ListQuery { q, offset, limit }): Query<ListQuery>,
     Language(catalog): Language,
-) -> Answer<Json<SessionPage>> {
+) -> HostResult<Json<SessionPage>> {
     blocking(move || Ok(Json(host.home(&catalog).sessions(&q, offset, limit.unwrap_or(usize::MAX))))).await
 }

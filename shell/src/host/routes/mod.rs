@@ -22,13 +22,13 @@ pub use teams::{TaskList, TeamList};
 
 use self::language::Language;
 use super::error::{self, HostError};
-use super::guard::{self, Guard};
+use super::guard::{self, AccessGuard};
 use super::state::Host;
 
-pub fn all(host: Arc<Host>, guard: Guard) -> Router {
-    let (guard, visited) = (Arc::new(guard), host.clone());
-    let note_visit = move |request: Request| {
-        visited.visited.notify_one();
+pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
+    let (guard, notified_host) = (Arc::new(guard), host.clone());
+    let notify_request = move |request: Request| {
+        notified_host.api_requested.notify_one();
         std::future::ready(request)
     };
     Router::new()
@@ -44,11 +44,11 @@ pub fn all(host: Arc<Host>, guard: Guard) -> Router {
         .route("/api/teams/{id}/{name}", get(teams::one))
         .route("/api/teams/{id}/{name}/tasks", get(teams::tasks))
         .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))
-        .route_layer(map_request(note_visit))
+        .route_layer(map_request(notify_request))
         .route_layer(from_fn_with_state(guard.clone(), guard::check_token))
         .fallback(get(assets::file))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(map_response(error::as_json))
-        .layer(from_fn_with_state(guard, guard::check_sender))
+        .layer(from_fn_with_state(guard, guard::check_host_and_origin))
         .with_state(host)
 }

@@ -12,13 +12,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::language::Language;
-use crate::host::error::{Answer, HostError, blocking};
+use crate::host::error::{HostError, HostResult, blocking};
 use crate::host::state::Host;
 
-const PAGE_BLOCKS: usize = 100;
+const DEFAULT_PAGE_BLOCKS: usize = 100;
 
 #[derive(Deserialize)]
-pub struct Stretch {
+pub struct PageQuery {
     start: Option<usize>,
     limit: Option<usize>,
 }
@@ -37,12 +37,12 @@ pub struct Resolution {
 }
 
 /// Answers from the session's follower, on a thread that may wait for it.
-pub async fn answer<T: Serialize>(
+pub async fn respond_from_follower<T: Serialize>(
     host: Arc<Host>,
     id: String,
     catalog: Catalog,
-    read: impl FnOnce(&Follower) -> Answer<T> + Send + 'static,
-) -> Answer<Response> {
+    read: impl FnOnce(&Follower) -> HostResult<T> + Send + 'static,
+) -> HostResult<Response> {
     blocking(move || Ok(Json(read(&host.view(&id, &catalog)?.follower)?).into_response())).await
 }
 
@@ -50,23 +50,23 @@ pub async fn tree(
     State(host): State<Arc<Host>>,
     Path(id): Path<String>,
     Language(catalog): Language,
-) -> Answer<Response> {
-    answer(host, id, catalog, |follower| Ok(follower.session(&Scope::tree()))).await
+) -> HostResult<Response> {
+    respond_from_follower(host, id, catalog, |follower| Ok(follower.session(&Scope::tree()))).await
 }
 
 pub async fn blocks(
     State(host): State<Arc<Host>>,
     Path((id, agent)): Path<(String, String)>,
-    Query(Stretch { start, limit }): Query<Stretch>,
+    Query(PageQuery { start, limit }): Query<PageQuery>,
     Language(catalog): Language,
-) -> Answer<Response> {
-    answer(host, id, catalog, move |follower| {
+) -> HostResult<Response> {
+    respond_from_follower(host, id, catalog, move |follower| {
         let session = follower.session(&Scope::tree());
         let agent = find(&session, &agent)?;
         if let Some(detail) = agent.detail.as_ref().filter(|_| !agent.can_open()) {
             return Err(HostError::not_ready(detail));
         }
-        let page = follower.page(&agent.id, start, limit.unwrap_or(PAGE_BLOCKS).min(MAX_PAGE_BLOCKS));
+        let page = follower.page(&agent.id, start, limit.unwrap_or(DEFAULT_PAGE_BLOCKS).min(MAX_PAGE_BLOCKS));
         page.ok_or_else(|| HostError::no_such("agent", &agent.id))
     })
     .await
@@ -76,18 +76,19 @@ pub async fn launch(
     State(host): State<Arc<Host>>,
     Path((id, agent, call)): Path<(String, String, String)>,
     Language(catalog): Language,
-) -> Answer<Response> {
-    answer(host, id, catalog, move |follower| {
+) -> HostResult<Response> {
+    respond_from_follower(host, id, catalog, move |follower| {
         let session = follower.session(&Scope::tree());
         let agent = find(&session, &agent)?;
-        let resolution = by_block(follower, agent, &call).or_else(|| by_children(&session, agent, &call));
+        let resolution =
+            resolve_from_block(follower, agent, &call).or_else(|| resolve_from_children(&session, agent, &call));
         resolution.ok_or_else(|| HostError::no_such("launch", &call))
     })
     .await
 }
 
 /// Goes a page at a time, so that a long conversation is never copied whole.
-fn by_block(follower: &Follower, agent: &Agent, call: &str) -> Option<Resolution> {
+fn resolve_from_block(follower: &Follower, agent: &Agent, call: &str) -> Option<Resolution> {
     let page = |start| follower.page(&agent.id, Some(start), MAX_PAGE_BLOCKS).filter(|page| !page.blocks.is_empty());
     let blocks = (0..).step_by(MAX_PAGE_BLOCKS).map_while(page).flat_map(|page| page.blocks);
     blocks.enumerate().find_map(|(index, block)| {
@@ -97,13 +98,13 @@ fn by_block(follower: &Follower, agent: &Agent, call: &str) -> Option<Resolution
 }
 
 /// A launch has no block when only its children name it.
-fn by_children(session: &Session, agent: &Agent, call: &str) -> Option<Resolution> {
+fn resolve_from_children(session: &Session, agent: &Agent, call: &str) -> Option<Resolution> {
     let launched = || session.children(agent).filter(|child| child.tool_call_id.as_deref() == Some(call));
     let detail = session.open_launch(&agent.id, call).or_else(|| launched().next())?.detail.clone()?;
     let child_ids = launched().filter(|child| child.can_open()).map(|child| child.id.clone()).collect();
     Some(Resolution { detail, child_ids, index: None })
 }
 
-fn find<'a>(session: &'a Session, agent: &str) -> Answer<&'a Agent> {
+fn find<'a>(session: &'a Session, agent: &str) -> HostResult<&'a Agent> {
     session.agent(agent).ok_or_else(|| HostError::no_such("agent", agent))
 }

@@ -11,8 +11,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::language::Language;
-use super::session::answer;
-use crate::host::error::{Answer, HostError, blocking};
+use super::session::respond_from_follower;
+use crate::host::error::{HostError, HostResult, blocking};
 use crate::host::state::Host;
 
 /// The teams of the home.
@@ -29,7 +29,7 @@ pub struct TaskList {
     tasks: Vec<Task>,
 }
 
-pub async fn all(State(host): State<Arc<Host>>, Language(catalog): Language) -> Answer<Json<TeamList>> {
+pub async fn all(State(host): State<Arc<Host>>, Language(catalog): Language) -> HostResult<Json<TeamList>> {
     blocking(move || Ok(Json(TeamList { teams: host.home(&catalog).teams() }))).await
 }
 
@@ -37,18 +37,19 @@ pub async fn one(
     State(host): State<Arc<Host>>,
     Path((id, name)): Path<(String, String)>,
     Language(catalog): Language,
-) -> Answer<Response> {
-    answer(host, id, catalog, move |follower| find(follower, &name)).await
+) -> HostResult<Response> {
+    respond_from_follower(host, id, catalog, move |follower| find(follower, &name)).await
 }
 
 pub async fn tasks(
     State(host): State<Arc<Host>>,
     Path((id, name)): Path<(String, String)>,
     Language(catalog): Language,
-) -> Answer<Response> {
-    answer(host, id, catalog, move |follower| Ok(TaskList { tasks: find(follower, &name)?.team.tasks })).await
+) -> HostResult<Response> {
+    respond_from_follower(host, id, catalog, move |follower| Ok(TaskList { tasks: find(follower, &name)?.team.tasks }))
+        .await
 }
 
-fn find(follower: &Follower, name: &str) -> Answer<SessionTeam> {
+fn find(follower: &Follower, name: &str) -> HostResult<SessionTeam> {
     SessionTeam::of(&follower.session(&Scope::tree()), name).ok_or_else(|| HostError::no_such("team", name))
 }

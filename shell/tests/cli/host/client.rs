@@ -9,21 +9,21 @@ use serde_json::Value;
 
 use crate::support::Sandbox;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
-pub struct Served {
+pub struct TestHost {
     pub process: Child,
     pub port: u16,
     pub token: String,
 }
 
-pub struct Reply {
+pub struct HttpResponse {
     pub status: u16,
     head: String,
     body: BufReader<TcpStream>,
 }
 
-impl Served {
+impl TestHost {
     pub fn new(sandbox: &Sandbox, flags: &[&str]) -> Self {
         Self::start(sandbox.command(&["serve", "--port", "0"]).args(flags))
     }
@@ -36,7 +36,7 @@ impl Served {
     }
 
     /// `headers` replace the usual ones, and an empty one removes its namesake.
-    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> HttpResponse {
         let (host, bearer, length) =
             (format!("127.0.0.1:{}", self.port), format!("Bearer {}", self.token), body.len().to_string());
         let usual = [("Host", &*host), ("Authorization", &bearer), ("Content-Length", &length)];
@@ -44,14 +44,14 @@ impl Served {
         let lines = usual.chain(headers).filter(|(_, value)| !value.is_empty());
         let head: String = lines.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         stream.write_all(&[format!("{method} {path} HTTP/1.0\r\n{head}\r\n").as_bytes(), body].concat()).unwrap();
         let (mut body, mut head) = (BufReader::new(stream), String::new());
         while body.read_line(&mut head).unwrap() > 2 {}
-        Reply { status: head[9..12].parse().unwrap(), head, body }
+        HttpResponse { status: head[9..12].parse().unwrap(), head, body }
     }
 
-    pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> Reply {
+    pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> HttpResponse {
         self.send("GET", path, headers, b"")
     }
 
@@ -63,19 +63,19 @@ impl Served {
     }
 
     /// Asks until the answer passes.
-    pub fn json_when(&self, path: &str, passes: impl Fn(&Value) -> bool) -> Value {
-        eventually(path, || Some(self.get(path, &[]).json()).filter(&passes))
+    pub fn json_when(&self, path: &str, predicate: impl Fn(&Value) -> bool) -> Value {
+        eventually(path, || Some(self.get(path, &[]).json()).filter(&predicate))
     }
 }
 
-impl Drop for Served {
+impl Drop for TestHost {
     fn drop(&mut self) {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
     }
 }
 
-impl Reply {
+impl HttpResponse {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
@@ -91,15 +91,15 @@ impl Reply {
     }
 
     /// The status and the `error` of a refusal.
-    pub fn refusal(self) -> String {
+    pub fn status_and_error(self) -> String {
         format!("{} {}", { self.status }, self.json()["error"].as_str().unwrap())
     }
 
     /// The id and the data of the next event that is no heartbeat.
     pub fn event(&mut self) -> (String, Value) {
-        let (mut id, began) = (String::new(), Instant::now());
+        let (mut id, started) = (String::new(), Instant::now());
         for line in self.body.by_ref().lines().map(Result::unwrap) {
-            assert!(began.elapsed() < PATIENCE, "only heartbeats came");
+            assert!(started.elapsed() < TIMEOUT, "only heartbeats came");
             match line.split_once(": ") {
                 Some(("id", value)) => id = value.to_owned(),
                 Some(("data", data)) if !data.contains(r#""type":"heartbeat""#) => {
@@ -111,24 +111,24 @@ impl Reply {
         panic!("the stream ended");
     }
 
-    pub fn event_where(&mut self, passes: impl Fn(&Value) -> bool) -> (String, Value) {
-        std::iter::repeat_with(|| self.event()).find(|(_, data)| passes(data)).unwrap()
+    pub fn event_where(&mut self, predicate: impl Fn(&Value) -> bool) -> (String, Value) {
+        std::iter::repeat_with(|| self.event()).find(|(_, data)| predicate(data)).unwrap()
     }
 }
 
 pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let began = Instant::now();
+    let started = Instant::now();
     loop {
         match attempt() {
             Some(result) => return result,
-            None => assert!(began.elapsed() < PATIENCE, "waited in vain for {what}"),
+            None => assert!(started.elapsed() < TIMEOUT, "waited in vain for {what}"),
         }
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
 /// Checks a body against the schema that the binary prints for it.
-pub fn assert_fits(schema: &str, body: &Value) {
+pub fn assert_matches_schema(schema: &str, body: &Value) {
     let schema = serde_json::from_str(&Sandbox::new().text(&["schema", schema], "")).unwrap();
     jsonschema::validate(&schema, body).unwrap();
 }

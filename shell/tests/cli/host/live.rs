@@ -1,8 +1,8 @@
 use offshoot_sdk::Session;
 use serde_json::{Value, from_value};
 
-use super::client::{Served, assert_fits};
-use super::story::Story;
+use super::client::{TestHost, assert_matches_schema};
+use super::session_writer::SessionWriter;
 use crate::support::Sandbox;
 
 const EVENTS: &str = "/api/sessions/s1/events?agent=s1";
@@ -10,17 +10,17 @@ const EVENTS: &str = "/api/sessions/s1/events?agent=s1";
 #[test]
 fn a_tree_stream_adds_up_to_the_tree_and_carries_no_blocks() {
     let sandbox = Sandbox::new();
-    let mut story = Story::begin(&sandbox, "s1", "Take stock");
-    let host = Served::new(&sandbox, &[]);
+    let mut writer = SessionWriter::create(&sandbox, "s1", "Take stock");
+    let host = TestHost::new(&sandbox, &[]);
     let mut stream = host.get("/api/sessions/s1/events", &[]);
     assert_eq!(stream.header("content-type"), Some("text/event-stream"));
     let mut session: Session = from_value(stream.event().1["session"].take()).unwrap();
-    story.launch("c1");
-    story.start_child("c1", "a1");
+    writer.launch("c1");
+    writer.start_child("c1", "a1");
     let tree: Session = from_value(sandbox.json(&["tree", "s1"], "")).unwrap();
     while session != tree {
         let (_, patch) = stream.event();
-        assert_fits("patch", &patch);
+        assert_matches_schema("patch", &patch);
         assert!(patch["type"] != "block" && patch["type"] != "text");
         session.apply(from_value(patch).unwrap()).unwrap();
     }
@@ -29,13 +29,13 @@ fn a_tree_stream_adds_up_to_the_tree_and_carries_no_blocks() {
 #[test]
 fn a_page_and_the_patches_after_it_leave_no_gap() {
     let sandbox = Sandbox::new();
-    let mut story = Story::begin(&sandbox, "s1", "0");
-    let host = Served::new(&sandbox, &[]);
+    let mut writer = SessionWriter::create(&sandbox, "s1", "0");
+    let host = TestHost::new(&sandbox, &[]);
     let mut stream = host.get(EVENTS, &[]);
     assert_eq!(stream.event().1["session"]["agents"][0]["blocks"], Value::Null);
-    (1..50).for_each(|number| story.prompt(&number.to_string()));
+    (1..50).for_each(|number| writer.prompt(&number.to_string()));
     let page = host.json("/api/sessions/s1/agents/s1/blocks");
-    (50..100).for_each(|number| story.prompt(&number.to_string()));
+    (50..100).for_each(|number| writer.prompt(&number.to_string()));
     for index in page["total"].as_u64().unwrap()..100 {
         let (_, patch) =
             stream.event_where(|patch| patch["type"] == "block" && patch["seq"].as_u64() > page["seq"].as_u64());
@@ -46,15 +46,15 @@ fn a_page_and_the_patches_after_it_leave_no_gap() {
 #[test]
 fn a_stream_resumes_only_from_an_id_of_its_own() {
     let sandbox = Sandbox::new();
-    let mut story = Story::begin(&sandbox, "s1", "Take stock");
-    let host = Served::new(&sandbox, &[]);
+    let mut writer = SessionWriter::create(&sandbox, "s1", "Take stock");
+    let host = TestHost::new(&sandbox, &[]);
     let (id, _) = host.get(EVENTS, &[]).event();
-    story.prompt("Missed");
+    writer.prompt("Missed");
     let mut resumed = host.get(EVENTS, &[("Last-Event-ID", &id)]);
     let (_, patch) = resumed.event_where(|patch| patch["type"] == "block" || patch["type"] == "snapshot");
     assert_eq!(patch["block"]["text"], "Missed");
 
-    let restarted = Served::new(&sandbox, &[]);
+    let restarted = TestHost::new(&sandbox, &[]);
     let (epoch, _) = id.split_once('-').unwrap();
     let same_number = format!("{epoch}-{}", restarted.get(EVENTS, &[]).event().1["seq"]);
     let ahead = format!("{epoch}-{}", u64::MAX);
@@ -66,10 +66,10 @@ fn a_stream_resumes_only_from_an_id_of_its_own() {
 #[test]
 fn the_home_says_when_a_session_appears() {
     let sandbox = Sandbox::new();
-    let host = Served::new(&sandbox, &[]);
+    let host = TestHost::new(&sandbox, &[]);
     let mut stream = host.get("/api/events", &[]);
-    assert_fits("home-event", &stream.event().1);
+    assert_matches_schema("home-event", &stream.event().1);
     assert_eq!(host.json("/api/sessions")["sessions"][0], Value::Null);
-    Story::begin(&sandbox, "s1", "Take stock");
+    SessionWriter::create(&sandbox, "s1", "Take stock");
     stream.event_where(|_| host.json("/api/sessions")["sessions"][0]["title"] == "Take stock");
 }

@@ -5,4 +5,4 @@ mod guards;
 mod live;
 mod pushed;
 mod routes;
-mod story;
+mod session_writer;

@@ -4,9 +4,9 @@ use offshoot_acp_bridge::Home;
 use offshoot_acp_bridge::hooks::AcpTap;
 use serde_json::{Value, json};
 
-use super::client::{Served, eventually};
+use super::client::{TestHost, eventually};
 use super::routes::column;
-use super::story::Story;
+use super::session_writer::SessionWriter;
 use crate::support::Sandbox;
 
 fn hook(event: &str) -> String {
@@ -18,10 +18,10 @@ fn hook(event: &str) -> String {
 #[test]
 fn a_hook_reaches_the_list_and_a_session_that_is_opened_later() {
     let sandbox = Sandbox::new();
-    let mut story = Story::begin(&sandbox, "s1", "Take stock");
-    story.launch("c1");
-    story.start_child("c1", "a1");
-    let host = Served::new(&sandbox, &[]);
+    let mut writer = SessionWriter::create(&sandbox, "s1", "Take stock");
+    writer.launch("c1");
+    writer.start_child("c1", "a1");
+    let host = TestHost::new(&sandbox, &[]);
     sandbox.text(&["hook", "claude"], &hook("PermissionRequest"));
     let page = host.json_when("/api/sessions", |page| page["sessions"][0]["subtree"]["needsInput"] == json!(["a1"]));
     assert_eq!(column(&page["sessions"], "title"), ["Take stock"]);
@@ -34,10 +34,10 @@ fn a_hook_reaches_the_list_and_a_session_that_is_opened_later() {
 #[test]
 fn a_session_known_from_hooks_alone_takes_up_its_files_when_they_come() {
     let sandbox = Sandbox::new();
-    let host = Served::new(&sandbox, &[]);
+    let host = TestHost::new(&sandbox, &[]);
     host.send("POST", "/api/hooks/claude", &[], hook("SubagentStart").as_bytes());
     assert_eq!(column(&host.json("/api/sessions/s1")["agents"], "id"), ["s1", "a1"]);
-    Story::begin(&sandbox, "s1", "Take stock");
+    SessionWriter::create(&sandbox, "s1", "Take stock");
     host.json_when("/api/sessions/s1", |session| session["title"] == "Take stock");
     host.json_when("/api/sessions", |page| {
         page["sessions"][0]["title"] == "Take stock" && page["sessions"][1].is_null()
@@ -47,20 +47,23 @@ fn a_session_known_from_hooks_alone_takes_up_its_files_when_they_come() {
 #[test]
 fn a_bad_hook_is_refused_with_its_reason() {
     let sandbox = Sandbox::new();
-    let host = Served::new(&sandbox, &[]);
+    let host = TestHost::new(&sandbox, &[]);
     for payload in ["", "{", "[]", r#"{"hook_event_name": "Stop"}"#] {
-        assert_eq!(host.send("POST", "/api/hooks/claude", &[], payload.as_bytes()).refusal(), "400 badRequest");
+        assert_eq!(
+            host.send("POST", "/api/hooks/claude", &[], payload.as_bytes()).status_and_error(),
+            "400 badRequest"
+        );
     }
-    assert_eq!(host.get("/api/hooks/claude", &[]).refusal(), "405 wrongMethod");
-    assert_eq!(host.send("POST", "/api/hooks/qwen", &[], hook("Stop").as_bytes()).refusal(), "404 notFound");
-    assert_eq!(host.send("POST", "/api/hooks/other", &[], hook("Stop").as_bytes()).refusal(), "404 notFound");
+    assert_eq!(host.get("/api/hooks/claude", &[]).status_and_error(), "405 wrongMethod");
+    assert_eq!(host.send("POST", "/api/hooks/qwen", &[], hook("Stop").as_bytes()).status_and_error(), "404 notFound");
+    assert_eq!(host.send("POST", "/api/hooks/other", &[], hook("Stop").as_bytes()).status_and_error(), "404 notFound");
     assert_eq!(host.json("/api/sessions")["sessions"], json!([]));
 }
 
 #[test]
 fn a_proxied_session_is_listed_and_followed_with_no_files() {
     let sandbox = Sandbox::new();
-    let host = Served::new(&sandbox, &[]);
+    let host = TestHost::new(&sandbox, &[]);
     let mut home = host.get("/api/events", &[]);
     home.event();
     let mut tap = AcpTap::new(&Home::at(sandbox.home()));
@@ -98,7 +101,7 @@ fn the_very_first_list_has_a_proxied_session_with_or_without_the_editors_side() 
     let update = json!({"method": "session/update", "params": {"sessionId": "p1", "update": chunk}});
     for prompt in [Some(prompt), None] {
         let sandbox = Sandbox::new();
-        let (host, mut tap) = (Served::new(&sandbox, &[]), AcpTap::new(&Home::at(sandbox.home())));
+        let (host, mut tap) = (TestHost::new(&sandbox, &[]), AcpTap::new(&Home::at(sandbox.home())));
         prompt.iter().for_each(|prompt| tap.client_sent(prompt.to_string().as_bytes()));
         tap.agent_sent(update.to_string().as_bytes());
         eventually("the session", || (host.get("/api/sessions/p1", &[]).status == 200).then_some(()));
@@ -109,17 +112,17 @@ fn the_very_first_list_has_a_proxied_session_with_or_without_the_editors_side() 
 #[test]
 fn a_teammate_in_a_pane_is_no_session_once_its_transcript_names_its_team() {
     let sandbox = Sandbox::new();
-    let mut story = Story::begin(&sandbox, "lead1", "Take stock");
-    let host = Served::new(&sandbox, &[]);
-    let tell = |event: &str| {
+    let mut writer = SessionWriter::create(&sandbox, "lead1", "Take stock");
+    let host = TestHost::new(&sandbox, &[]);
+    let send_hook = |event: &str| {
         let payload = json!({"session_id": "pane1", "hook_event_name": event, "agent_type": "general-purpose"});
         assert_eq!(host.send("POST", "/api/hooks/claude", &[], payload.to_string().as_bytes()).status, 204);
     };
-    tell("SessionStart");
+    send_hook("SessionStart");
     host.json_when("/api/sessions", |page| page["sessions"][1].is_object());
-    story.start_pane("c1", "pane1");
+    writer.start_pane("c1", "pane1");
     host.json_when("/api/sessions", |page| page["sessions"][1].is_null());
-    tell("Stop");
+    send_hook("Stop");
     assert_eq!(column(&host.json("/api/sessions")["sessions"], "id"), ["lead1"]);
     let session = host.json("/api/sessions/pane1");
     assert_eq!((&session["id"], &session["agents"][0]["status"]), (&json!("lead1"), &json!("running")));

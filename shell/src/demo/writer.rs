@@ -10,20 +10,20 @@ use anyhow::Result;
 use offshoot_sdk::Timestamp;
 use serde_json::{Value, json};
 
-use super::script::{Action, Cue};
+use super::script::{DemoAction, TimedAction};
 use super::template::fill;
 
 /// Token counts follow the size of what was written, on top of a system prompt.
 const BYTES_PER_TOKEN: usize = 3;
 const SYSTEM_PROMPT_TOKENS: usize = 9_000;
 
-pub struct Stage {
+pub struct DemoWriter {
     home: PathBuf,
-    transcripts: HashMap<String, Transcript>,
+    transcripts: HashMap<String, TranscriptState>,
 }
 
 #[derive(Default)]
-struct Transcript {
+struct TranscriptState {
     last_record: Option<String>,
     tokens: usize,
 }
@@ -34,39 +34,39 @@ pub struct HookCall {
     pub payload: String,
 }
 
-impl Stage {
+impl DemoWriter {
     pub fn new(home: &Path) -> Self {
         Self { home: home.to_owned(), transcripts: HashMap::new() }
     }
 
-    pub fn perform(&mut self, cue: Cue, time: SystemTime) -> Result<Option<HookCall>> {
-        let (Action::Append { path: name } | Action::Write { path: name } | Action::Hook { harness: name }) =
-            &cue.action;
+    pub fn apply(&mut self, timed: TimedAction, time: SystemTime) -> Result<Option<HookCall>> {
+        let (DemoAction::Append { path: name } | DemoAction::Write { path: name } | DemoAction::Hook { harness: name }) =
+            &timed.action;
         let transcript = self.transcripts.entry(name.clone()).or_default();
-        let text = transcript.record(&cue.data, &self.home, time);
+        let text = transcript.render_record(&timed.data, &self.home, time);
         let path = self.home.join(name);
-        let folder = path.parent().unwrap_or(&self.home);
-        match cue.action {
-            Action::Hook { harness } => return Ok(Some(HookCall { harness, payload: text })),
-            Action::Append { .. } => {
-                fs::create_dir_all(folder)?;
+        let directory = path.parent().unwrap_or(&self.home);
+        match timed.action {
+            DemoAction::Hook { harness } => return Ok(Some(HookCall { harness, payload: text })),
+            DemoAction::Append { .. } => {
+                fs::create_dir_all(directory)?;
                 write(&File::options().create(true).append(true).open(&path)?, &text, time)?;
             }
-            Action::Write { .. } => {
-                fs::create_dir_all(folder)?;
-                let draft = tempfile::NamedTempFile::new_in(&self.home)?;
-                write(draft.as_file(), &text, time)?;
-                draft.persist(&path)?;
+            DemoAction::Write { .. } => {
+                fs::create_dir_all(directory)?;
+                let temporary = tempfile::NamedTempFile::new_in(&self.home)?;
+                write(temporary.as_file(), &text, time)?;
+                temporary.persist(&path)?;
             }
         }
         Ok(None)
     }
 }
 
-impl Transcript {
-    fn record(&mut self, template: &Value, home: &Path, time: SystemTime) -> String {
-        let (uuid, fresh) = (uuid::Uuid::new_v4().to_string(), template.to_string().len() / BYTES_PER_TOKEN);
-        self.tokens += fresh;
+impl TranscriptState {
+    fn render_record(&mut self, template: &Value, home: &Path, time: SystemTime) -> String {
+        let (uuid, new_tokens) = (uuid::Uuid::new_v4().to_string(), template.to_string().len() / BYTES_PER_TOKEN);
+        self.tokens += new_tokens;
         let is_chained = template.to_string().contains("{{uuid}}");
         let previous = is_chained.then(|| self.last_record.replace(uuid.clone())).flatten();
         let variables = [
@@ -74,7 +74,7 @@ impl Transcript {
             ("now", json!(Timestamp::from(time).to_string())),
             ("previous", json!(previous)),
             ("uuid", json!(uuid)),
-            ("fresh", json!(fresh)),
+            ("fresh", json!(new_tokens)),
             ("context", json!(SYSTEM_PROMPT_TOKENS + self.tokens)),
         ];
         format!("{}\n", fill(template, &variables.into_iter().map(|(name, value)| (name.into(), value)).collect()))

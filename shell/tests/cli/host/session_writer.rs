@@ -10,19 +10,19 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-pub struct Story<'a> {
+pub struct SessionWriter<'a> {
     sandbox: &'a Sandbox,
     id: &'a str,
     pub path: PathBuf,
     records: usize,
 }
 
-impl<'a> Story<'a> {
-    pub fn begin(sandbox: &'a Sandbox, id: &'a str, prompt: &str) -> Self {
+impl<'a> SessionWriter<'a> {
+    pub fn create(sandbox: &'a Sandbox, id: &'a str, prompt: &str) -> Self {
         let path = sandbox.write(&format!(".claude/projects/-shop/{id}.jsonl"), "");
-        let mut story = Self { sandbox, id, path, records: 0 };
-        story.prompt(prompt);
-        story
+        let mut writer = Self { sandbox, id, path, records: 0 };
+        writer.prompt(prompt);
+        writer
     }
 
     fn record(&mut self, mut record: Value) -> String {
@@ -52,7 +52,7 @@ impl<'a> Story<'a> {
         self.append("assistant", json!([{"type": "tool_use", "id": call, "name": "Agent", "input": input}]));
     }
 
-    pub fn refuse(&mut self, call: &str) {
+    pub fn fail_launch(&mut self, call: &str) {
         self.append("user", json!([{"type": "tool_result", "tool_use_id": call, "content": "No.", "is_error": true}]));
     }
 

@@ -10,7 +10,7 @@ use offshoot_sdk::{AgentKind, Certainty, Diagnostic, Timestamp, Tokens, Usage};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::filter::Filter;
+use crate::filter::SessionFilter;
 
 /// What `usage --json` prints. Each request is in it once.
 #[derive(Default, Serialize, JsonSchema)]
@@ -59,7 +59,7 @@ pub struct SessionShare {
 
 /// What requests are told apart by. Most of a session's are alike, so they are added up before they are filed.
 #[derive(PartialEq, Eq, Hash)]
-struct Group<'a> {
+struct UsageKey<'a> {
     agent_type: &'a str,
     delegated: bool,
     model: Option<&'a str>,
@@ -67,52 +67,52 @@ struct Group<'a> {
     exact: bool,
 }
 
-impl<'a> Group<'a> {
-    fn of(spent: &'a Spent, at: Timestamp, zone: &TimeZone) -> Self {
+impl<'a> UsageKey<'a> {
+    fn of(request: &'a Spent, at: Timestamp, zone: &TimeZone) -> Self {
         Self {
-            agent_type: match spent.agent_kind {
+            agent_type: match request.agent_kind {
                 AgentKind::Root => "root",
                 AgentKind::Housekeeping => "housekeeping",
-                _ => spent.agent_type.as_deref().unwrap_or("unknown"),
+                _ => request.agent_type.as_deref().unwrap_or("unknown"),
             },
-            delegated: matches!(spent.agent_kind, AgentKind::Subagent | AgentKind::Teammate),
-            model: spent.model.as_deref(),
+            delegated: matches!(request.agent_kind, AgentKind::Subagent | AgentKind::Teammate),
+            model: request.model.as_deref(),
             day: zone.to_datetime(jiff::Timestamp::from_millisecond(at.millis()).unwrap_or_default()).date(),
-            exact: spent.exact,
+            exact: request.exact,
         }
     }
 }
 
 impl Share {
-    fn add(&mut self, group: &Group<'_>, tokens: Tokens) {
-        for usage in [&mut self.total].into_iter().chain(group.delegated.then_some(&mut self.subagents)) {
-            usage.add_request(group.model, tokens, group.exact);
+    fn add(&mut self, key: &UsageKey<'_>, tokens: Tokens) {
+        for usage in [&mut self.total].into_iter().chain(key.delegated.then_some(&mut self.subagents)) {
+            usage.add_request(key.model, tokens, key.exact);
         }
     }
 }
 
 impl UsageReport {
-    pub fn add(&mut self, spending: Spending, filter: &Filter, zone: &TimeZone) {
-        if !filter.admits_project(|| spending.project.clone()) {
+    pub fn add(&mut self, scanned: Spending, filter: &SessionFilter, zone: &TimeZone) {
+        if !filter.matches_project(|| scanned.project.clone()) {
             return;
         }
-        let (file, mut share, mut groups) = (&spending.file, Share::default(), HashMap::<_, Tokens>::default());
-        for spent in &spending.requests {
-            let at = spent.at.unwrap_or(file.modified());
-            if filter.admits_time(at) {
-                *groups.entry(Group::of(spent, at, zone)).or_default() += spent.tokens;
+        let (file, mut share, mut by_key) = (&scanned.file, Share::default(), HashMap::<_, Tokens>::default());
+        for request in &scanned.requests {
+            let at = request.at.unwrap_or(file.modified());
+            if filter.matches_time(at) {
+                *by_key.entry(UsageKey::of(request, at, zone)).or_default() += request.tokens;
             }
         }
-        for (group, tokens) in groups {
-            share.add(&group, tokens);
-            self.all.add(&group, tokens);
-            entry(&mut self.by_agent_type, group.agent_type).add(&group, tokens);
-            entry(&mut self.by_model, group.model.unwrap_or("unknown")).add(&group, tokens);
-            entry(&mut self.by_day, &group.day.to_string()).add(&group, tokens);
+        for (key, tokens) in by_key {
+            share.add(&key, tokens);
+            self.all.add(&key, tokens);
+            share_for(&mut self.by_agent_type, key.agent_type).add(&key, tokens);
+            share_for(&mut self.by_model, key.model.unwrap_or("unknown")).add(&key, tokens);
+            share_for(&mut self.by_day, &key.day.to_string()).add(&key, tokens);
         }
-        self.diagnostics.extend(spending.diagnostics);
+        self.diagnostics.extend(scanned.diagnostics);
         if share.total.tokens.api_calls > 0 {
-            if !spending.complete {
+            if !scanned.complete {
                 (share.total.certainty, self.all.total.certainty) = (Certainty::LowerBound, Certainty::LowerBound);
             }
             let (id, harness) = (file.id().to_owned(), file.harness().to_owned());
@@ -120,7 +120,7 @@ impl UsageReport {
                 id,
                 harness,
                 path: file.path().display().to_string(),
-                project: spending.project,
+                project: scanned.project,
                 updated_at: file.modified(),
                 share,
             });
@@ -128,6 +128,6 @@ impl UsageReport {
     }
 }
 
-fn entry<'a>(shares: &'a mut BTreeMap<String, Share>, key: &str) -> &'a mut Share {
+fn share_for<'a>(shares: &'a mut BTreeMap<String, Share>, key: &str) -> &'a mut Share {
     shares.entry(key.to_owned()).or_default()
 }
