@@ -1,4 +1,5 @@
-//! The one definition of the command line. Each command's flags stand beside its code.
+//! Defines the command line and runs the chosen subcommand. Each subcommand's flags are defined next to its code, in
+//! `commands`.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -33,28 +34,28 @@ pub enum Command {
     /// List sessions, newest first
     Ls(commands::ls::Args),
 
-    /// Add up tokens over all sessions
+    /// Show the token usage of all sessions
     Usage(commands::usage::Args),
 
     /// Follow a session's agents as they work
     Watch(commands::watch::Args),
 
-    /// Install, remove or check the hooks that make live views sooner and surer
+    /// Install, remove or check the hooks that make live views faster and more accurate
     Hooks(commands::hooks::Args),
 
-    /// Hand a hook's payload to every running listener (the installed hooks call this)
+    /// Send a hook's payload to every running listener, such as serve or watch (the installed hooks call this)
     Hook(commands::hook::Args),
 
     /// Act as a read-only ACP agent that lists and replays sessions, for an editor
     Acp,
 
-    /// Stand between an editor and an ACP agent, and show its sessions to listeners
+    /// Relay messages between an editor and an ACP agent, and share the sessions with serve and watch
     Proxy(commands::proxy::Args),
 
-    /// Serve the web shell and its API on this machine
+    /// Serve the web interface and its API on this machine
     Serve(crate::host::ServeOptions),
 
-    /// Play sample sessions in a scratch home, and serve them
+    /// Play sample sessions in a temporary directory, and serve them
     Demo(commands::demo::Args),
 
     /// Print a JSON Schema
@@ -62,7 +63,7 @@ pub enum Command {
 
     /// Print completions for a shell
     Completions {
-        /// The shell
+        /// The shell to print completions for
         shell: clap_complete::Shell,
     },
 }
@@ -92,7 +93,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
 }
 
 fn print_completions(shell: clap_complete::Shell) -> io::Result<()> {
-    // Through a buffer, since the generator panics on a closed pipe.
+    // Generate into a buffer first, because the generator panics when it writes to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "offshoot", &mut script);
     io::stdout().write_all(&script)

@@ -1,4 +1,4 @@
-//! What every command starts from.
+//! Setup that the commands share: choosing the language, finding and reading the target session, and printing JSON.
 
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -10,15 +10,16 @@ use offshoot_sdk::{Catalog, Reducer, Scope, Timestamp};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
+/// What every command needs: access to the harnesses' files, and the labels in the user's language.
 pub struct Context {
     pub bridge: Bridge,
     pub catalog: Catalog,
 }
 
-/// Names the session that a command is about.
+/// The argument that selects the session to read.
 #[derive(Debug, clap::Args)]
 pub struct Target {
-    /// A session's id or a prefix of it, a transcript, a log, or - for a log on standard input [default: this folder's latest session]
+    /// A session id or id prefix, a transcript file, an ACP log file, or - to read a log from standard input [default: the current directory's latest session]
     pub target: Option<PathBuf>,
 }
 
@@ -34,6 +35,7 @@ impl Context {
         Self { bridge: Bridge::from_env(), catalog: lang.or_else(from_locale).unwrap_or_default() }
     }
 
+    /// Finds the target's file. Without a target, this is the latest session of the current directory.
     pub fn find(&self, target: &Target) -> Result<SessionFile> {
         Ok(match &target.target {
             Some(target) => self.bridge.find(target)?,
@@ -41,7 +43,7 @@ impl Context {
         })
     }
 
-    /// A reducer in the user's language, whose clock stands at `now` if that is given.
+    /// Creates a reducer in the user's language. If `now` is given, the reducer ignores events after that time.
     pub fn reducer(&self, scope: Scope, now: Option<Timestamp>) -> Reducer {
         let mut reducer = Reducer::with_scope(scope).catalog(self.catalog.clone());
         reducer.set_now(clock());
@@ -72,7 +74,8 @@ pub fn clock() -> Timestamp {
     SystemTime::now().into()
 }
 
-/// Freeing a large session piece by piece is a tenth of a command's work, and exiting does it at once.
+/// Leaks a value that is not needed again before the process exits. Dropping a large session takes about a tenth of a
+/// command's time, while the operating system frees all memory at once.
 pub fn skip_drop<T>(value: T) {
     std::mem::forget(value);
 }

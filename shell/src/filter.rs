@@ -1,4 +1,4 @@
-//! The flags that choose among sessions.
+//! The flags with which `ls` and `usage` filter sessions by harness, project and time.
 
 use std::path::{Path, PathBuf};
 
@@ -9,28 +9,30 @@ use offshoot_sdk::Timestamp;
 
 #[derive(Debug, clap::Args)]
 pub struct SessionFilter {
-    /// Only this harness
+    /// Include only the sessions of this harness
     #[arg(long, value_name = "NAME", value_parser = ["claude", "codex", "qwen"])]
     harness: Option<String>,
 
-    /// Only sessions that worked in this folder or below it, or whose folder has this name in it
+    /// Include only sessions that ran in this directory or below it, or whose directory path contains this name
     #[arg(long, value_name = "FOLDER")]
     project: Option<PathBuf>,
 
-    /// Only from this time on: 2026-01-31, 2026-01-31T09:30:00Z, or an age such as 3d
+    /// Include only activity from this time on: 2026-01-31, 2026-01-31T09:30:00Z, or an age such as 3d
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     since: Option<Timestamp>,
 
-    /// Only before this time
+    /// Include only activity before this time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     until: Option<Timestamp>,
 }
 
 impl SessionFilter {
+    /// Returns a bridge that reads only the harness named by `--harness`, or all harnesses without that flag.
     pub fn bridge(&self, all: &Bridge) -> Bridge {
         self.harness.as_deref().and_then(|name| all.only(name)).unwrap_or_else(|| all.clone())
     }
 
+    /// Whether a project or time filter is set. `--harness` does not count.
     pub fn is_set(&self) -> bool {
         self.project.is_some() || self.since.is_some() || self.until.is_some()
     }
@@ -39,7 +41,11 @@ impl SessionFilter {
         self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
     }
 
-    /// `project` is asked for only if it matters, since it opens a file.
+    /// Whether a session's working directory matches `--project`.
+    ///
+    /// The flag matches that directory and everything below it. A bare name with no separator also matches any path
+    /// that contains it: `shop` matches `/work/shop-api`, but `./shop` does not. `project` is called only when the flag
+    /// is set, because it may open a file.
     pub fn matches_project(&self, project: impl FnOnce() -> Option<String>) -> bool {
         let Some(wanted) = &self.project else { return true };
         project().is_some_and(|project| {
@@ -51,6 +57,7 @@ impl SessionFilter {
     }
 }
 
+/// Parses a timestamp, a date or time in the local time zone, or an age such as `3d`, trying them in that order.
 fn parse_time(text: &str) -> Result<Timestamp> {
     let local = || text.parse::<civil::DateTime>().ok()?.to_zoned(TimeZone::system()).ok();
     let ago = || Zoned::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();

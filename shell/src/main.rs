@@ -1,4 +1,5 @@
-//! The reference frontend of Offshoot. It uses nothing but the two libraries' public API.
+//! The entry point of the `offshoot` command, which shows coding agents' sessions in a terminal or a browser. This
+//! crate is the reference frontend, so it uses only the public API of the SDK and of the bridge.
 
 mod cli;
 mod commands;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Reading makes many small allocations, at which this is faster than the system's allocator.
+/// Parsing transcripts makes many small allocations, and mimalloc serves those faster than the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -25,7 +26,7 @@ fn main() -> ExitCode {
     }
     match cli::run(cli::Cli::parse()) {
         Ok(code) => code,
-        // `| head` has all that it wants.
+        // A closed pipe is not an error: a reader such as `head` has read all that it needs.
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {

@@ -1,8 +1,8 @@
-//! The signals that ask a command to stop.
+//! Futures that complete when the process gets a signal to stop, such as Ctrl-C.
 
 use std::io;
 
-/// The handlers stand from this call on, and not only once the future is awaited.
+/// Waits for SIGINT or SIGTERM. The handlers are installed by this call, before the future is first polled.
 #[cfg(unix)]
 pub fn stop() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -15,7 +15,8 @@ pub fn stop() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// As [`stop`], and also when the terminal closes. This overrides `nohup`, so it is for commands that must tidy up.
+/// Like [`stop`], but also completes on SIGHUP, which is sent when the terminal closes. Handling SIGHUP overrides
+/// `nohup`, so use this only in commands that must clean up before they exit.
 #[cfg(unix)]
 pub fn stop_or_hangup() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};

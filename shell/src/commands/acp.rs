@@ -1,3 +1,6 @@
+//! `offshoot acp`: runs a read-only ACP agent on standard input and output, so that an editor can list and replay
+//! recorded sessions.
+
 use std::io;
 
 use anyhow::Result;

@@ -1,3 +1,5 @@
+//! `offshoot demo`: plays sample sessions into a temporary directory and serves them in the web interface.
+
 use anyhow::Result;
 use offshoot_acp_bridge::{Bridge, Home};
 
@@ -10,7 +12,7 @@ pub struct Args {
     #[command(flatten)]
     options: ServeOptions,
 
-    /// Play this many times as fast
+    /// The playback speed, as a multiple of real time
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     speed: u16,
 }

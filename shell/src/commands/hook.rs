@@ -1,4 +1,6 @@
-//! A harness waits for its hooks and acts on their output and exit status, so this one has none and never fails.
+//! `offshoot hook`: the command that installed hooks run. It reads a payload from standard input and sends it to every
+//! running listener. A harness waits for its hooks and acts on their output and exit status, so this command prints
+//! nothing and always exits with status 0.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
@@ -9,7 +11,7 @@ use offshoot_acp_bridge::Home;
 use offshoot_acp_bridge::hooks::{Delivery, Sender, TERMINAL_VARIABLE};
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
-/// The end, even if standard input is never closed.
+/// The process exits after this time, even if standard input is never closed.
 const TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, clap::Args)]
@@ -19,7 +21,8 @@ pub struct Args {
 }
 
 impl Args {
-    /// Reads a call of `hook` ahead of the usual parser, which would answer a wrong one with exit status 2.
+    /// Returns the arguments if the command line is a call of `hook`, other than a request for help. This runs before
+    /// clap, which would exit with status 2 on invalid arguments.
     pub fn from_env() -> Option<Self> {
         let mut args = env::args_os().skip(1);
         let harness: OsString =
@@ -38,7 +41,7 @@ pub fn run(args: Args) {
     if input.is_terminal() || input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_to_end(&mut payload).is_err() {
         return;
     }
-    // The harness must not meet a closed pipe.
+    // Read the rest of an oversized payload, so that the harness does not write to a closed pipe.
     let _ = io::copy(&mut input, &mut io::sink());
     let delivery = Delivery::hook(args.harness, payload).in_terminal(env::var(TERMINAL_VARIABLE).unwrap_or_default());
     Sender::new(&Home::from_env()).send(&delivery);

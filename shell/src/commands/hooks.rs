@@ -1,3 +1,6 @@
+//! `offshoot hooks`: installs, removes or checks Offshoot's hooks in the harnesses' settings files, and prints the
+//! result.
+
 use std::env;
 use std::path::Path;
 use std::process::ExitCode;
@@ -15,11 +18,11 @@ pub struct Args {
     #[command(subcommand)]
     action: HooksAction,
 
-    /// Only this harness [default: each that has a folder in your home, or else both]
+    /// Act only on this harness [default: each harness that has a directory in your home, or both if neither has]
     #[arg(long, global = true, value_name = "NAME", value_parser = ["claude", "codex"])]
     harness: Option<String>,
 
-    /// Say what would change, and change nothing
+    /// Show what would change, without changing anything
     #[arg(long, global = true)]
     dry_run: bool,
 
@@ -30,11 +33,11 @@ pub struct Args {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Subcommand)]
 enum HooksAction {
-    /// Add Offshoot's hooks after your own, and have Codex trust them
+    /// Add Offshoot's hooks after your own, and mark them as trusted in Codex
     Install,
     /// Remove Offshoot's hooks and nothing else
     Uninstall,
-    /// Say whether the hooks are installed and will run
+    /// Show whether the hooks are installed and will run
     Status,
 }
 
@@ -42,9 +45,9 @@ enum HooksAction {
 #[derive(serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct HooksOutcome {
-    /// Each harness whose settings could be used.
+    /// The result for each harness where the command succeeded.
     harnesses: Vec<HookReport>,
-    /// Each harness whose settings could not, and were left as they are.
+    /// The harnesses whose settings could not be used. Their files are unchanged.
     failures: Vec<HooksFailure>,
     /// Whether nothing was written because of `--dry-run`.
     dry_run: bool,
@@ -55,7 +58,7 @@ pub struct HooksOutcome {
 #[derive(serde::Serialize, schemars::JsonSchema)]
 struct HooksFailure {
     harness: String,
-    /// A sentence for people.
+    /// A human-readable description of the failure.
     message: String,
 }
 
@@ -95,7 +98,8 @@ impl HooksAction {
     }
 }
 
-/// A link on the `PATH` is preferred, since a package manager keeps that and moves the file with each upgrade.
+/// Returns the path that the installed hooks will run. A link to this executable on the `PATH` is preferred, because a
+/// package manager keeps the link in place but moves the executable on each upgrade.
 fn executable_path() -> Result<String> {
     let executable = env::current_exe()?;
     let (directories, real) = (env::var_os("PATH").unwrap_or_default(), executable.canonicalize()?);
@@ -105,6 +109,8 @@ fn executable_path() -> Result<String> {
     link.as_ref().unwrap_or(&executable).to_str().map(str::to_owned).context("the path of this program is not UTF-8")
 }
 
+/// Describes the result for one harness: a line for each changed file, and the hooks' state if nothing changed or if
+/// they are disabled.
 fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
     let changed = |file: &Path| report.changed.iter().any(|path| path == file);
     let change_keys = match (args.action, args.dry_run) {

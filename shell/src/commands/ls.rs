@@ -1,3 +1,5 @@
+//! `offshoot ls`: lists sessions, newest first, as a table or as JSON.
+
 use anyhow::Result;
 use offshoot_acp_bridge::{Bridge, SessionSummary};
 
@@ -14,11 +16,11 @@ pub struct Args {
     #[command(flatten)]
     filter: SessionFilter,
 
-    /// How many sessions make a page [default: 20, or all with --json]
+    /// The number of sessions on a page [default: 20, or all with --json]
     #[arg(long, short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
 
-    /// Which page
+    /// The page to show
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     page: u32,
 
@@ -30,9 +32,9 @@ pub struct Args {
 /// What `ls --json` prints.
 #[derive(serde::Serialize, schemars::JsonSchema)]
 pub struct Listing {
-    /// Newest first.
+    /// The sessions, newest first.
     sessions: Vec<SessionSummary>,
-    /// Whether there is a further page.
+    /// Whether another page follows.
     more: bool,
 }
 
@@ -65,6 +67,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     Ok(render::print(lines(&listing.sessions, &bridge, options).into_iter().chain(next))?)
 }
 
+/// Returns the message for an empty result: either no session matches the filter, or there are no sessions at all.
 pub fn no_sessions_message(bridge: &Bridge, filtered: bool, options: RenderOptions<'_>) -> Line {
     let folders: Vec<_> = bridge.folders().iter().map(|folder| folder.display().to_string()).collect();
     let key = if filtered { "cli.noMatch" } else { "cli.noSessions" };

@@ -1,4 +1,4 @@
-//! One module for each command.
+//! The subcommands of `offshoot`. Each module has one subcommand's flags and its `run` function.
 
 pub mod acp;
 pub mod demo;

@@ -1,3 +1,6 @@
+//! `offshoot proxy`: starts an ACP agent and relays its messages to and from an editor unchanged. It also sends a copy
+//! to running listeners, and can record a log.
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,7 +12,7 @@ use crate::context::Context;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Replace this file with a log of the connection, which tree, show and watch open
+    /// Record the connection in this file, replacing its contents; tree, show and watch can read it
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 

@@ -1,3 +1,5 @@
+//! `offshoot schema`: prints the JSON Schema of one of the types that the SDK, the commands or the HTTP API produce.
+
 use std::io::{self, Write};
 
 use anyhow::Result;
@@ -6,11 +8,11 @@ use serde_json::Value;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Which one
+    /// The name of the schema
     #[arg(default_value = "session", value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, _)| *name)))]
     name: String,
 
-    /// Print the names of all schemas instead, one a line
+    /// Print the names of all schemas instead, one per line
     #[arg(long)]
     list: bool,
 }
@@ -20,16 +22,16 @@ type Generate = fn() -> Value;
 const SCHEMAS: &[(&str, Generate)] = {
     use offshoot_sdk::schema::of;
     &[
-        // The SDK's.
+        // Types of the SDK.
         ("event", of::<offshoot_sdk::Event>),
         ("session", of::<offshoot_sdk::Session>),
         ("patch", of::<offshoot_sdk::Patch>),
-        // The commands'.
+        // The output of commands.
         ("checkpoint", of::<super::tree::Checkpoint>),
         ("hooks-outcome", of::<super::hooks::HooksOutcome>),
         ("listing", of::<super::ls::Listing>),
         ("usage-report", of::<super::usage::UsageReport>),
-        // The host's.
+        // Responses of the HTTP API.
         ("block-page", of::<offshoot_acp_bridge::follow::BlockPage>),
         ("catalog", of::<offshoot_sdk::Catalog>),
         ("error", of::<crate::host::HostError>),

@@ -1,3 +1,5 @@
+//! `offshoot serve`: serves the web interface and the HTTP API for the user's own sessions.
+
 use anyhow::Result;
 
 use crate::context::Context;

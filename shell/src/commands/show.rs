@@ -1,3 +1,5 @@
+//! `offshoot show`: prints the conversation of a session's main agent or of a chosen child, as text or as JSON.
+
 use anyhow::{Result, bail};
 use offshoot_sdk::{Agent, AgentId, AgentKind, Scope, Session, Timestamp};
 
@@ -11,15 +13,15 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
 
-    /// Show this agent's conversation: its id or a unique part of that, an alias, its name or its title
+    /// Show this agent's conversation, given its id, a unique part of its id, an alias, its name or its title
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
 
-    /// Go on with the conversations of all its descendants
+    /// Also show the conversations of the agent's descendants
     #[arg(long)]
     nested: bool,
 
-    /// Show long output whole, and inherited history
+    /// Show long output in full, and include inherited history
     #[arg(long, short)]
     verbose: bool,
 
@@ -27,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     safe: bool,
 
-    /// Show the session as it stood at this time, such as 2026-01-31T09:30:00Z
+    /// Show the session as it was at this time, such as 2026-01-31T09:30:00Z
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
 
@@ -71,6 +73,11 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     Ok(())
 }
 
+/// Finds the agent that `--agent` names, and fails unless exactly one matches and it can be opened.
+///
+/// The first of these rules that matches any agent is used: an exact id or alias; an exact title, name or launching
+/// tool call id; a part of an id. For example, `review` selects the agent named `review`, even if another agent has the
+/// id `review-2`.
 fn find_agent<'a>(session: &'a Session, wanted: &str) -> Result<&'a Agent> {
     let agents_where = |predicate: &dyn Fn(&Agent) -> bool| {
         Some(session.agents.iter().filter(|agent| predicate(agent)).collect::<Vec<_>>())
@@ -100,6 +107,7 @@ fn find_agent<'a>(session: &'a Session, wanted: &str) -> Result<&'a Agent> {
     }
 }
 
+/// Returns the ids of `top` and of its descendants, except housekeeping agents and those that cannot be opened.
 fn subtree(session: &Session, top: &Agent) -> Vec<AgentId> {
     let mut walk = session.walk().skip_while(|(_, agent)| agent.id != top.id);
     let top_depth = walk.next().map_or(0, |(depth, _)| depth);

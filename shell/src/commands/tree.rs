@@ -1,3 +1,6 @@
+//! `offshoot tree`: prints a session's agents as a tree or as JSON. With a cursor, it counts only the tokens and files
+//! since an earlier call.
+
 use anyhow::{Result, anyhow, bail};
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
@@ -11,7 +14,7 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
 
-    /// List the changed files, and who changed each
+    /// List the changed files and the agents that changed them
     #[arg(long)]
     files: bool,
 
@@ -19,15 +22,15 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
-    /// Show the session as it stood at this time, such as 2026-01-31T09:30:00Z
+    /// Show the session as it was at this time, such as 2026-01-31T09:30:00Z
     #[arg(long, value_name = "TIME", conflicts_with_all = ["cursor", "since"])]
     now: Option<Timestamp>,
 
-    /// Also print a cursor, to give to --since next time
+    /// Also print a cursor to pass to --since in a later call
     #[arg(long)]
     cursor: bool,
 
-    /// Count only the tokens and files after this cursor, and print the next one; @FILE reads it from a file
+    /// Count only the tokens and files after this cursor, and print a new cursor; @FILE reads the cursor from a file
     #[arg(long, value_name = "CURSOR", value_parser = parse_cursor)]
     since: Option<Cursor>,
 
@@ -36,12 +39,12 @@ pub struct Args {
     json: bool,
 }
 
-/// What `tree --cursor --json` prints: a session, and where to go on from.
+/// What `tree --cursor --json` prints: a session, and a cursor that marks how far it was read.
 #[derive(serde::Serialize, schemars::JsonSchema)]
 pub struct Checkpoint {
     #[serde(flatten)]
     session: Session,
-    /// Opaque. Give it to `--since`.
+    /// An opaque position. Pass it to `--since` to count only later activity.
     cursor: String,
 }
 

@@ -1,4 +1,5 @@
-//! Plays bundled sessions into a scratch home, as the harnesses' own files.
+//! The player behind `offshoot demo`. It writes bundled sample sessions into a temporary home directory, record by
+//! record, in the same file formats that the harnesses use.
 
 mod player;
 mod script;

@@ -1,4 +1,4 @@
-//! Gives each cue at its time.
+//! Runs each action of the demo's timeline at its scheduled time.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use super::script::{self, TimedAction};
 use super::writer::{DemoWriter, HookCall};
 use crate::host::Host;
 
-/// The opening is the part to see, so it waits this long for someone to open the page.
+/// How long playback waits for someone to open the page, so that they do not miss the beginning.
 const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Player {
@@ -23,7 +23,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// Writes all that happened before the start.
+    /// Creates a player and runs the actions that have negative times, so that the demo starts with past sessions.
     pub fn with_history(home: &Path, host: Arc<Host>, speed: u16) -> Result<Self> {
         let (mut history, now) = (script::timeline()?, SystemTime::now());
         let timeline = history.split_off(history.partition_point(|timed| timed.at < 0.0));
@@ -35,6 +35,7 @@ impl Player {
         Ok(player)
     }
 
+    /// Waits for the first API request, and then plays the remaining actions.
     pub async fn play(mut self) -> Result<()> {
         drop(timeout(FIRST_REQUEST_TIMEOUT, self.host.api_requested.notified()).await);
         let start = Instant::now();

@@ -1,11 +1,12 @@
-//! Expands the bundled scripts into timed cues. All that is known of a harness's records is in those files.
+//! Expands the demo's JSON scripts into a timeline of file writes and hook calls. The harnesses' record formats are
+//! described only in those scripts, not in Rust code.
 //!
 //! A script is a series of JSON objects:
 //!
-//! - `{"role": NAME, "like": [ROLE…], …}` names a set of variables.
-//! - `{"define": NAME, "steps": [STEP…]}` names a series of steps.
-//! - Any other is a step: `do` names what to do, `at` how many seconds later, `as` in which role. Its other keys become
-//!   variables. `append`, `write` and `hook` are built in.
+//! - `{"role": NAME, "like": [ROLE…], …}` defines a role: a named set of variables, which inherits from other roles.
+//! - `{"define": NAME, "steps": [STEP…]}` defines a named series of steps.
+//! - Any other object is a step. `do` names a definition or a built-in action (`append`, `write` or `hook`), `at` is
+//!   the delay in seconds, and `as` names a role. The other keys become variables.
 
 use std::collections::HashMap;
 
@@ -24,7 +25,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("../../demo/checkout.json"),
 ];
 
-/// One thing to do, `at` seconds from the start. What lies before the start is history.
+/// An action that runs `at` seconds after the demo starts. A negative time means that it happened before the start.
 pub struct TimedAction {
     pub at: f64,
     pub action: DemoAction,
@@ -74,7 +75,7 @@ struct ScriptDefinitions {
     definitions: HashMap<String, Vec<Value>>,
 }
 
-/// All cues, in order of time.
+/// Returns the actions of all scripts, sorted by time.
 pub fn timeline() -> Result<Vec<TimedAction>> {
     let (mut script, mut timeline) = (ScriptDefinitions::default(), Vec::new());
     let items = SCRIPTS.iter().flat_map(|text| serde_json::Deserializer::from_str(text).into_iter());
@@ -103,6 +104,10 @@ impl ScriptDefinitions {
         self.roles.get(name).cloned().with_context(|| format!("the demo has no role `{name}`"))
     }
 
+    /// Adds a step's built-in actions to the timeline, expanding definitions recursively.
+    ///
+    /// Delays add up: a step at 2 seconds inside a step at 10 seconds runs at 12. A step's own variables override those
+    /// of its role, which override those of the enclosing step.
     fn expand(&self, step: &Value, outer: &Variables, start: f64, timeline: &mut Vec<TimedAction>) -> Result<()> {
         let filled = fill(step, outer);
         let ScriptStep { name, at, role, variables } = ScriptStep::deserialize(&filled)?;

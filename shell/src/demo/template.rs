@@ -1,12 +1,14 @@
-//! `{{name}}` in JSON.
+//! Replaces `{{name}}` placeholders in the JSON of the demo's scripts with the values of variables.
 
 use serde_json::{Map, Value};
 
 pub type Variables = Map<String, Value>;
 
-/// Fills in the variables, whose values may name others. Unknown names stay for a later pass.
+/// Replaces the placeholders in `template`. A variable's value may contain further placeholders, and unknown names are
+/// kept for a later pass.
 ///
-/// A string that is one name alone takes the value's type, and its key is left out if that is null.
+/// A string that consists of one placeholder takes the value's JSON type: with `n = 2`, `"{{n}}"` becomes the number 2.
+/// If that value is null, the object's field is omitted.
 pub fn fill(template: &Value, variables: &Variables) -> Value {
     match template {
         Value::String(text) => fill_text(text, variables),

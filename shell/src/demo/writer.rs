@@ -1,4 +1,5 @@
-//! Carries cues out in a scratch home, as a harness would.
+//! Performs the demo's actions: fills in each record's time, id and token counts, and writes it to the temporary home
+//! directory as a harness would.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use super::script::{DemoAction, TimedAction};
 use super::template::fill;
 
-/// Token counts follow the size of what was written, on top of a system prompt.
+/// The demo derives token counts from the size of the records written, plus a fixed system prompt.
 const BYTES_PER_TOKEN: usize = 3;
 const SYSTEM_PROMPT_TOKENS: usize = 9_000;
 
@@ -28,7 +29,7 @@ struct TranscriptState {
     tokens: usize,
 }
 
-/// A hook's payload, which the caller delivers.
+/// A hook's payload, which the caller must deliver to the host.
 pub struct HookCall {
     pub harness: String,
     pub payload: String,
@@ -39,6 +40,7 @@ impl DemoWriter {
         Self { home: home.to_owned(), transcripts: HashMap::new() }
     }
 
+    /// Writes the action's file, or returns its payload if the action is a hook call.
     pub fn apply(&mut self, timed: TimedAction, time: SystemTime) -> Result<Option<HookCall>> {
         let (DemoAction::Append { path: name } | DemoAction::Write { path: name } | DemoAction::Hook { harness: name }) =
             &timed.action;
@@ -64,6 +66,8 @@ impl DemoWriter {
 }
 
 impl TranscriptState {
+    /// Fills in a record's template and returns one line of JSON. Only a record that uses `{{uuid}}` becomes the
+    /// `{{previous}}` of the next such record.
     fn render_record(&mut self, template: &Value, home: &Path, time: SystemTime) -> String {
         let (uuid, new_tokens) = (uuid::Uuid::new_v4().to_string(), template.to_string().len() / BYTES_PER_TOKEN);
         self.tokens += new_tokens;

@@ -1,4 +1,4 @@
-//! What hooks and proxies have said lately, which a session that is opened later still has to hear.
+//! Buffers recent events from hooks and proxies, so that a session that is opened later still receives them.
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use offshoot_sdk::limits::MAX_INBOX_BYTES;
 #[derive(Default)]
 pub struct DeliveryBuffer {
     by_session: HashMap<String, SessionDeliveries>,
-    /// The session and the weight of each letter, oldest first.
+    /// The session and the size of each batch, oldest first.
     arrivals: VecDeque<(String, usize)>,
     bytes: usize,
     received: u64,

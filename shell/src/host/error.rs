@@ -1,4 +1,4 @@
-//! The one shape of every refusal.
+//! The JSON error that the HTTP API returns for every failed request, and its mapping to HTTP status codes.
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -10,39 +10,39 @@ use serde::Serialize;
 
 pub type HostResult<T> = Result<T, HostError>;
 
-/// Why the host refused a request.
+/// The body of an error response.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct HostError {
-    /// What went wrong, for programs.
+    /// The kind of error, for programs to match on.
     error: HostErrorKind,
-    /// What went wrong, in English.
+    /// A description of the error, in English.
     message: String,
-    /// Why the agent cannot be opened.
+    /// Why the agent cannot be opened. Present only for a `notReady` error.
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<Detail>,
 }
 
-/// The kinds of refusal.
+/// The kind of an error response.
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum HostErrorKind {
-    /// A parameter or body is wrong.
+    /// A parameter or the request body is invalid.
     BadRequest,
     /// The token is missing or wrong.
     Unauthorized,
-    /// `Host` or `Origin` is foreign.
+    /// The `Host` or `Origin` header is not allowed.
     Forbidden,
-    /// There is no such thing.
+    /// The requested resource does not exist.
     NotFound,
-    /// The route takes another method.
+    /// The route does not accept this HTTP method.
     WrongMethod,
-    /// The prefix fits several sessions.
+    /// The id prefix matches several sessions.
     Ambiguous,
     /// The agent cannot be opened.
     NotReady,
-    /// The body is over the limit.
+    /// The request body exceeds the size limit.
     TooLarge,
-    /// The limit of open streams is reached.
+    /// Too many event streams are open.
     TooManyStreams,
     /// The session cannot be read.
     Unreadable,
@@ -96,7 +96,7 @@ impl IntoResponse for HostError {
     }
 }
 
-/// Gives axum's own refusals, which are plain text, the same shape.
+/// Converts axum's own error responses, which are plain text, to the JSON of [`HostError`].
 pub async fn as_json(response: Response) -> Response {
     let is_json = response.headers().get("content-type").is_some_and(|kind| kind == "application/json");
     let kind = match response.status() {
@@ -111,7 +111,7 @@ pub async fn as_json(response: Response) -> Response {
     kind.because(message).into_response()
 }
 
-/// Runs work that reads files or walks a whole session, without holding up other requests.
+/// Runs slow work, such as reading files, on a blocking thread so that it does not delay other requests.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> HostResult<T> + Send + 'static) -> HostResult<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| HostErrorKind::Unreadable.because(error))?
 }

@@ -1,4 +1,5 @@
-//! Who may ask, and what a browser may do with the answers.
+//! Access control for the HTTP server. It checks each request's `Host`, `Origin` and token, and adds the CORS and
+//! security headers to each response.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
 const COMMON_HEADERS: [(HeaderName, &str); 5] = [
     (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    // The page's address holds the token.
+    // The page's URL contains the token, so it must not be sent as a referrer.
     (header::REFERRER_POLICY, "no-referrer"),
     (header::CACHE_CONTROL, "no-store"),
     (header::VARY, "Origin"),
@@ -40,7 +41,11 @@ impl AccessGuard {
         Self { token: uuid::Uuid::new_v4().simple().to_string(), allowed_origins }
     }
 
-    /// The request's `Origin`, if it has one and may be answered.
+    /// Checks the `Host` and `Origin` headers, and returns the `Origin` if the request has one.
+    ///
+    /// The request must have exactly one `Host`, which must be a loopback name. An `Origin` must be the server's own or
+    /// one given with `--allow-origin`. For example, with `Host: localhost:7433`, the origin `http://localhost:7433` is
+    /// accepted, but `http://localhost:5173` needs the flag.
     fn checked_origin(&self, request: &Request) -> HostResult<Option<HeaderValue>> {
         let mut hosts = request.headers().get_all(header::HOST).iter().map(|host| host.to_str().unwrap_or_default());
         let target_is_local = request.uri().authority().is_none_or(|target| is_loopback(target.as_str()));
@@ -56,6 +61,7 @@ impl AccessGuard {
         }
     }
 
+    /// Whether the request has the right token. The `token` query parameter is used only if there is no bearer token.
     fn has_token(&self, request: &Request) -> bool {
         let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer =
@@ -66,19 +72,20 @@ impl AccessGuard {
     }
 }
 
-/// Each value of a query parameter.
+/// Returns every value of the query parameter `name`.
 pub fn query_values<'a>(uri: &'a Uri, name: &'a str) -> impl Iterator<Item = String> + 'a {
     let pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
 }
 
-/// Any port will do, since a forwarded one differs from ours. It is the name that DNS rebinding cannot fake.
+/// Whether `host` is a loopback name, with any port. A forwarded port differs from the server's own, and the name alone
+/// is enough to stop DNS rebinding.
 fn is_loopback(host: &str) -> bool {
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// Reads a value of `--allow-origin`.
+/// Parses a value of `--allow-origin` into the form that browsers send: no trailing slash and no default port.
 pub fn parse_origin(text: &str) -> Result<String, &'static str> {
     let (scheme, host) = text.split_once("://").unwrap_or_default();
     let host = host.strip_suffix('/').unwrap_or(host);
@@ -95,7 +102,7 @@ pub fn parse_origin(text: &str) -> Result<String, &'static str> {
     }
 }
 
-/// Stands before every route.
+/// Middleware for every request: checks `Host` and `Origin`, answers CORS preflights and adds the security headers.
 pub async fn check_host_and_origin(State(guard): State<Arc<AccessGuard>>, request: Request, next: Next) -> Response {
     let (mut response, origin) = match guard.checked_origin(&request) {
         Err(error) => (error.into_response(), None),
@@ -108,7 +115,7 @@ pub async fn check_host_and_origin(State(guard): State<Arc<AccessGuard>>, reques
     (COMMON_HEADERS, response).into_response()
 }
 
-/// Stands before every route that has data.
+/// Middleware for the API routes: rejects a request that does not have the token.
 pub async fn check_token(State(guard): State<Arc<AccessGuard>>, request: Request, next: Next) -> Response {
     if guard.has_token(&request) {
         return next.run(request).await;

@@ -1,4 +1,5 @@
-//! The local host: JSON routes, event streams and the web shell.
+//! The local HTTP server behind `serve` and `demo`. It provides the JSON API, the event streams and the files of the
+//! web interface.
 
 mod delivery_buffer;
 mod error;
@@ -16,14 +17,15 @@ pub use routes::{HomeEvent, Resolution, TaskList, TeamList};
 pub use server::{ServeOptions, serve};
 pub use state::Host;
 
-/// Tells a person what to do next. Standard output is for the address alone.
+/// Prints a hint on standard error, if that is a terminal. Standard output carries only the server's address, so that
+/// programs can read it.
 pub fn hint(text: &str) {
     if io::stderr().is_terminal() {
         eprintln!("{}", crate::render::text::one_line(text));
     }
 }
 
-/// One request's panic must not fail all later ones.
+/// Locks a mutex even if it is poisoned, so that a panic in one request does not fail all later requests.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,5 @@
-//! Binds the port, and serves until it is time to stop.
+//! Starts the HTTP server on a loopback port and runs it until a signal stops it. While it runs, it also receives
+//! messages from hooks and proxies and evicts idle sessions from memory.
 
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
@@ -19,14 +20,14 @@ use crate::render::text::one_line;
 
 const EVICTION_INTERVAL: Duration = Duration::from_secs(5);
 
-/// The flags of every command that serves.
+/// The flags that `serve` and `demo` share.
 #[derive(Debug, clap::Args)]
 pub struct ServeOptions {
     /// The port on 127.0.0.1; 0 picks a free one [default: 7433 for serve, 0 for demo]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
 
-    /// Also answer pages of this origin, such as http://localhost:5173; can be repeated
+    /// Also accept requests from pages of this origin, such as http://localhost:5173; can be repeated
     #[arg(long, value_name = "ORIGIN", value_parser = parse_origin)]
     allow_origin: Vec<String>,
 
@@ -35,7 +36,8 @@ pub struct ServeOptions {
     exit_with_stdin: bool,
 }
 
-/// Serves until `signal` comes. `background` starts once the address is printed, and stops the host only by failing.
+/// Serves until the future that `signal` creates completes. `background` starts after the address is printed. If it
+/// fails the server stops, and if it succeeds the server continues.
 pub fn serve<Signal: Future<Output = ()>>(
     host: Arc<Host>,
     options: ServeOptions,
@@ -61,7 +63,7 @@ pub fn serve<Signal: Future<Output = ()>>(
             () = end_of_stdin(), if options.exit_with_stdin => Ok(()),
         }
     });
-    // Streams never end, and nothing that is being read is still wanted.
+    // Do not wait for running tasks: event streams never end, and the results of pending reads are not needed.
     runtime.shutdown_background();
     outcome
 }
@@ -81,7 +83,7 @@ async fn receive_deliveries(host: &Arc<Host>, listener: Result<Listener, offshoo
             let mut batches = listener.ready_chunks(256);
             while let Some(batch) = batches.next().await {
                 let host = host.clone();
-                // A delivery that brings its decoder down costs only its batch.
+                // If a delivery makes its decoder panic, only the rest of this batch is lost.
                 drop(spawn_blocking(move || batch.iter().for_each(|delivery| _ = host.deliver(delivery))).await);
             }
         }

@@ -1,4 +1,4 @@
-//! An agent's blocks as lines.
+//! Renders an agent's conversation (messages, tool calls, launches, plans and permission requests) as terminal lines.
 
 use offshoot_sdk::{Agent, Block, Body, Diff, Permission, Plan, Preview, Session, Status, Tool, ToolStatus};
 
@@ -7,19 +7,19 @@ use super::summary::step_mark;
 use super::tree::{elapsed_label, mark_and_label};
 use super::{RenderOptions, text};
 
-/// Of a tool's output, a diff or a thought, unless all is asked for.
+/// How many lines of a tool's output, a diff or a thought are shown when `verbose` is off.
 const COLLAPSED_LINES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Conversation<'a> {
     pub session: &'a Session,
     pub options: RenderOptions<'a>,
-    /// Whether to show long output whole, and inherited history.
+    /// Whether to show long output in full, and the history that an agent inherited.
     pub verbose: bool,
 }
 
 impl Conversation<'_> {
-    /// Who a child is, how it fared, and who launched it.
+    /// Renders a child's title and type, followed by its status, time, tokens, model and parent.
     pub fn heading(&self, agent: &Agent) -> Vec<Line> {
         let ((mark, tone), label) = mark_and_label(agent, self.options);
         let title = Line::of(Tone::Strong, &format!("{} · {}", agent.badge, agent.title))
@@ -33,7 +33,7 @@ impl Conversation<'_> {
         [title, details.and(Tone::Dim, spawned.as_deref())].map(|line| line.fit(self.options.width)).into()
     }
 
-    /// All of an agent's blocks, each after an empty line unless it follows another call.
+    /// Renders all blocks of an agent. An empty line precedes each block, except between two tool calls.
     pub fn lines(&self, agent: &Agent) -> Vec<Line> {
         let mut lines = Vec::new();
         let mut after_call = false;
@@ -74,6 +74,8 @@ impl Conversation<'_> {
         textwrap::wrap(text.trim(), wrapping).iter().map(|line| Line::of(tone, line.trim_end())).collect()
     }
 
+    /// Replaces the end of long output with a count of the hidden lines. A single extra line is kept, because the count
+    /// would take the same space.
     fn collapse(&self, mut lines: Vec<Line>) -> Vec<Line> {
         if !self.verbose && lines.len() > COLLAPSED_LINES + 1 {
             let more = self.options.catalog.count("cli.moreLines", lines.len() - COLLAPSED_LINES);
@@ -100,6 +102,10 @@ impl Conversation<'_> {
         [Line::of(tone, &format!("{mark} ")).with(Tone::Plain, title)].into_iter().chain(self.collapse(body)).collect()
     }
 
+    /// Renders a tool call that launches children: one line for each child, followed by its report.
+    ///
+    /// If there is no child and the launch is disabled, the line gives the reason instead, such as "Creating…". An
+    /// enabled launch without a child is rendered as an ordinary tool call.
     fn launch(&self, tool: &Tool) -> Vec<Line> {
         let launch_line = |(mark, tone), badge: &str, title: Option<&str>, agent_type: Option<&str>, label: &str| {
             let name = [Some(badge), title].into_iter().flatten().collect::<Vec<_>>().join(" · ");
@@ -148,6 +154,7 @@ impl Conversation<'_> {
         [heading].into_iter().chain(steps).chain(indented(Tone::Plain, "", plan.markdown.as_deref())).collect()
     }
 
+    /// Renders a permission request with all options while it is pending, and with only the chosen one afterwards.
     fn permission(&self, permission: &Permission) -> Vec<Line> {
         let shown = |option: &&offshoot_sdk::PermissionOption| {
             permission.pending || permission.selected_option_id.as_ref() == Some(&option.option_id)

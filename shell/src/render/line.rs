@@ -1,4 +1,4 @@
-//! A line of styled text that is safe for a terminal.
+//! Defines `Line`, one line of styled text with no escape sequences in it, and the symbols and colours of statuses.
 
 use std::io::{self, Write};
 
@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::RenderOptions;
 use super::text::{fit, plain};
 
+/// The style of a span of text, named by its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Plain,
@@ -34,7 +35,7 @@ impl Tone {
     }
 }
 
-/// The mark and the colour of a status.
+/// Returns the symbol and colour of a status.
 pub fn status_mark(status: Status, options: RenderOptions<'_>) -> (&str, Tone) {
     match status {
         Status::Running => (options.spinner, Tone::Active),
@@ -46,7 +47,7 @@ pub fn status_mark(status: Status, options: RenderOptions<'_>) -> (&str, Tone) {
     }
 }
 
-/// The mark and the colour of an entry that has no child to show.
+/// Returns the symbol and colour of a row that has no child to open.
 pub fn detail_mark<'a>(detail: &Detail, options: RenderOptions<'a>) -> (&'a str, Tone) {
     match detail.reason {
         None => ("·", Tone::Dim),
@@ -57,7 +58,8 @@ pub fn detail_mark<'a>(detail: &Detail, options: RenderOptions<'a>) -> (&'a str,
     }
 }
 
-/// All text comes in through [`Line::with`], which strips whatever a terminal would obey.
+/// A line of styled spans. All text is added through [`Line::with`], which removes escape sequences and control
+/// characters, so a line is always safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Line(Vec<(Tone, String)>);
 

@@ -1,4 +1,5 @@
-//! Output for people: lines of styled spans, which a command prints or the live view draws.
+//! Renders sessions for a terminal as lines of styled text. Commands print these lines, and `watch` draws them in its
+//! live view.
 
 pub mod conversation;
 pub mod line;
@@ -13,19 +14,19 @@ use offshoot_sdk::{Catalog, Diagnostic, DiagnosticKind, Session, Timestamp};
 
 use self::line::{Line, Tone};
 
-/// What lines are made for.
+/// The language, width and time to render with.
 #[derive(Clone, Copy)]
 pub struct RenderOptions<'a> {
     pub catalog: &'a Catalog,
-    /// `usize::MAX` where nothing is cut or wrapped.
+    /// The width in columns. `usize::MAX` means that lines are neither cut nor wrapped.
     pub width: usize,
     pub now: Timestamp,
-    /// The mark of whatever is at work. A live view turns it.
+    /// The symbol for a running agent or tool call. The live view changes it on each frame to animate it.
     pub spinner: &'a str,
 }
 
 impl<'a> RenderOptions<'a> {
-    /// A page as wide as the terminal, else as `COLUMNS` says, else of any width.
+    /// Uses the terminal's width, or `COLUMNS` if standard output is not a terminal, or else an unlimited width.
     pub fn for_stdout(catalog: &'a Catalog, now: Timestamp) -> Self {
         let terminal_width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
         let width = terminal_width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|width| *width > 0);
@@ -41,7 +42,7 @@ pub fn print(lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
     out.flush()
 }
 
-/// Tells on standard error what could not be read.
+/// Prints the first few diagnostics as warnings on standard error, followed by the number of remaining ones.
 pub fn warn(diagnostics: &[Diagnostic], options: RenderOptions<'_>) {
     const MAX_WARNINGS: usize = 10;
     let listed = diagnostics.iter().take(MAX_WARNINGS).map(ToString::to_string);
@@ -50,12 +51,13 @@ pub fn warn(diagnostics: &[Diagnostic], options: RenderOptions<'_>) {
     for problem in listed.chain(rest.map(|rest| options.catalog.count("cli.moreProblems", rest))) {
         let line =
             Line::new().with(Tone::Warn, options.catalog.get("cli.warning")).with(Tone::Plain, &format!(": {problem}"));
-        // A closed standard error is no reason to fail.
+        // Ignore write errors: a closed standard error must not fail the command.
         line.write(&mut out, io::stderr().is_terminal()).ok();
     }
 }
 
-/// A slip of the time zone in `--now` would otherwise show an empty session with no word of why.
+/// Warns if `--now` is earlier than the session's first record. Without the warning, a wrong time zone would show an
+/// empty session with no explanation.
 pub fn warn_if_too_early(session: &Session, now: Option<Timestamp>, catalog: &Catalog) {
     let root = session.root();
     if let Some(now) = now.filter(|_| root.started_at.is_none() && root.message_count + root.tool_call_count == 0) {

@@ -1,4 +1,4 @@
-//! What stands above and below a session's tree: its heading, totals, files and teams.
+//! Renders the sections around a session's tree: the heading, the totals, the changed files and the teams.
 
 use offshoot_sdk::{AgentKind, Certainty, Session, Status, Task, Team};
 
@@ -6,7 +6,7 @@ use super::line::{Line, Tone, status_mark};
 use super::table::{Column, table};
 use super::{RenderOptions, text};
 
-/// A team's older messages are in the JSON and the web shell.
+/// How many of a team's latest messages are shown. The JSON output and the web interface have the older ones.
 const SHOWN_MESSAGES: usize = 8;
 
 pub fn heading(session: &Session, options: RenderOptions<'_>) -> Vec<Line> {
@@ -32,7 +32,7 @@ pub fn totals(session: &Session, options: RenderOptions<'_>) -> Line {
     Line::of(Tone::Dim, &parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")).fit(options.width)
 }
 
-/// Each changed file, and who changed it.
+/// Renders a table of the changed files and the agents that changed each one.
 pub fn files(session: &Session, options: RenderOptions<'_>) -> Vec<Line> {
     let row = |file: &offshoot_sdk::ModifiedFile| {
         let editors = file.agent_ids.iter().filter_map(|id| session.agent(id));
@@ -43,6 +43,7 @@ pub fn files(session: &Session, options: RenderOptions<'_>) -> Vec<Line> {
     table([Column::FIXED, Column::FLEXIBLE], session.files.iter().map(row).collect(), options.width)
 }
 
+/// Renders a team's name, members, tasks and latest messages.
 pub fn team(team: &Team, options: RenderOptions<'_>) -> Vec<Line> {
     let catalog = options.catalog;
     let name = Line::of(Tone::Strong, &catalog.format("cli.team", &[("name", &team.name)]));
@@ -98,7 +99,7 @@ fn task_cells(task: &Task, team: &Team, options: RenderOptions<'_>) -> [Line; 3]
     ]
 }
 
-/// The mark of a task or of a plan's step.
+/// Returns the symbol and colour for the status of a task or of a plan's step.
 pub fn step_mark(status: &str, options: RenderOptions<'_>) -> (&'static str, Tone) {
     match status {
         "completed" => ("✓", status_mark(Status::Completed, options).1),

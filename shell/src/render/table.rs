@@ -1,9 +1,9 @@
-//! Aligns cells in columns, and fits them to a width.
+//! Lays out rows of cells as a table with aligned columns that fits the terminal's width.
 
 use super::line::{Line, Tone};
 
 const GAP: usize = 2;
-/// The stretching column gives way down to this before any optional column goes.
+/// The flexible column shrinks to this width before any optional column is dropped.
 const PREFERRED_FLEXIBLE_WIDTH: usize = 44;
 const MIN_FLEXIBLE_WIDTH: usize = 12;
 
@@ -11,7 +11,7 @@ const MIN_FLEXIBLE_WIDTH: usize = 12;
 enum ColumnSizing {
     Fixed,
     Flexible,
-    /// Dropped when there is no room, the lowest first.
+    /// Dropped when the table is too wide. The column with the lowest importance is dropped first.
     Optional(u8),
 }
 
@@ -23,7 +23,7 @@ pub struct Column {
 
 impl Column {
     pub const FIXED: Self = Self { sizing: ColumnSizing::Fixed, right: false };
-    /// Takes the room that is left. A table has one at most.
+    /// A column that shrinks to the remaining width. A table has at most one.
     pub const FLEXIBLE: Self = Self { sizing: ColumnSizing::Flexible, right: false };
 
     pub const fn optional(importance: u8) -> Self {
@@ -35,7 +35,11 @@ impl Column {
     }
 }
 
-/// One line for each row. A column with nothing in it takes no room.
+/// Renders one line for each row. A column whose cells are all empty takes no space.
+///
+/// If the table is too wide, the flexible column shrinks first, down to its preferred width or half of `width`,
+/// whichever is less. Then optional columns are dropped. For example, a narrow terminal cuts long titles in the tree
+/// and then hides the ids, but keeps the statuses.
 pub fn table<const N: usize>(columns: [Column; N], rows: Vec<[Line; N]>, width: usize) -> Vec<Line> {
     let mut widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));

@@ -1,12 +1,13 @@
-//! Makes untrusted text safe for a terminal, and fits it to a width.
+//! Text helpers for terminal output: removes escape sequences from untrusted text, truncates text to a width, and
+//! formats token counts.
 
 use offshoot_sdk::{Certainty, Usage};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// The text without escape sequences, control characters or bidirectional overrides. Line breaks stay.
+/// Removes escape sequences, control characters and bidirectional overrides, and expands tabs. Line breaks are kept.
 pub fn plain(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
-    // Line by line, so that a sequence which never ends takes no more than its line with it.
+    // Strip each line separately, so that an unterminated escape sequence removes at most the rest of its line.
     for line in text.split_inclusive('\n') {
         for c in anstream::adapter::strip_str(line.trim_end_matches('\n')).flat_map(str::chars) {
             match c {
@@ -21,12 +22,12 @@ pub fn plain(text: &str) -> String {
     safe
 }
 
-/// [`plain`] text on one line.
+/// Like [`plain`], but also trims the text and replaces line breaks with spaces.
 pub fn one_line(text: &str) -> String {
     plain(text).trim().replace('\n', " ")
 }
 
-/// The start of a line that fits in `width` columns, with an ellipsis if it was cut.
+/// Truncates a line to `width` columns, ending it with an ellipsis if it was longer.
 pub fn fit(line: &str, width: usize) -> String {
     if line.width() <= width {
         return line.to_owned();
@@ -39,12 +40,12 @@ pub fn fit(line: &str, width: usize) -> String {
     line.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
 }
 
-/// The last part of a path from any operating system.
+/// Returns the last component of a Unix or Windows path.
 pub fn folder_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
 }
 
-/// Such as `950`, `12.3k` and `4.1M`.
+/// Formats a number compactly, such as `950`, `12.3k` or `4.1M`.
 pub fn count(number: u64) -> String {
     match number {
         0..1_000 => number.to_string(),
@@ -54,7 +55,7 @@ pub fn count(number: u64) -> String {
     }
 }
 
-/// All tokens together: a dash if unknown, and `≥` before a lower bound.
+/// Formats the total of all tokens. A lower bound starts with `≥`, and an unknown total is a dash.
 pub fn tokens(usage: &Usage) -> String {
     match usage.certainty {
         Certainty::Exact => count(usage.tokens.total()),

@@ -1,4 +1,5 @@
-//! The agents of a session as rows with tree guides.
+//! Renders a session's agents as the rows of a tree, with guide lines such as `├─` and columns for status, time and
+//! tokens.
 
 use offshoot_sdk::{Agent, AgentKind, ChildlessLaunch, Session, Status};
 
@@ -6,7 +7,7 @@ use super::line::{Line, Tone, detail_mark, status_mark};
 use super::table::{Column, table};
 use super::{RenderOptions, text};
 
-/// Deeper rows are indented no further, and say their depth instead.
+/// Rows below this depth are not indented further. They show their depth as a number instead.
 const MAX_INDENT_DEPTH: usize = 12;
 
 pub struct TreeRow<'a> {
@@ -20,9 +21,9 @@ pub enum RowItem<'a> {
     Launch(&'a ChildlessLaunch),
 }
 
-/// Agents and childless launches in launch order.
+/// Returns a row for each agent and for each launch that has no child, in launch order.
 pub fn rows<'a>(session: &'a Session, with_housekeeping: bool) -> Vec<TreeRow<'a>> {
-    // What each ancestor puts before the rows below it.
+    // For each ancestor, the prefix that it adds to the rows of its descendants.
     let mut indents = Vec::new();
     let with_guide = |row: offshoot_sdk::Row<'a>| {
         indents.truncate(row.depth.min(MAX_INDENT_DEPTH + 1));
@@ -42,7 +43,7 @@ pub fn rows<'a>(session: &'a Session, with_housekeeping: bool) -> Vec<TreeRow<'a
         .collect()
 }
 
-/// One line for each row.
+/// Renders the rows with all columns, for output that is printed once.
 pub fn lines(rows: &[TreeRow<'_>], options: RenderOptions<'_>) -> Vec<Line> {
     let columns = [
         Column::FLEXIBLE,
@@ -62,7 +63,8 @@ pub fn lines(rows: &[TreeRow<'_>], options: RenderOptions<'_>) -> Vec<Line> {
     table(columns, rows.iter().map(fitted).collect(), options.width)
 }
 
-/// One line for each row of a live view. The activity comes last and takes what is left, so no column moves with it.
+/// Renders the rows for the live view. The activity comes last and takes the remaining width, so that the other columns
+/// do not move when it changes.
 pub fn live_lines(rows: &[TreeRow<'_>], options: RenderOptions<'_>) -> Vec<Line> {
     const MIN_WIDTH_FOR_ACTIVITY: usize = 72;
     let split = |row: &TreeRow<'_>| {
@@ -85,7 +87,7 @@ pub fn live_lines(rows: &[TreeRow<'_>], options: RenderOptions<'_>) -> Vec<Line>
     lines.into_iter().zip(activity_cells).map(finish).collect()
 }
 
-/// The name, status, time, tokens, files, remark and id of a row.
+/// Returns a row's cells: name, status, time, tokens, files, activity and id.
 pub fn cells(item: RowItem<'_>, guide: &str, options: RenderOptions<'_>) -> [Line; 7] {
     let name = |(mark, tone), title_tone, title: &str, agent_type: Option<&str>| {
         let marked = Line::of(Tone::Dim, guide).with(tone, mark).with(Tone::Plain, " ");
@@ -124,7 +126,8 @@ pub fn cells(item: RowItem<'_>, guide: &str, options: RenderOptions<'_>) -> [Lin
     cells
 }
 
-/// An agent's mark and status, or why it cannot be opened.
+/// Returns the symbol, colour and label of an agent's status. If the agent cannot be opened, they give the reason
+/// instead.
 pub fn mark_and_label<'a>(agent: &'a Agent, options: RenderOptions<'a>) -> ((&'a str, Tone), &'a str) {
     match agent.detail.as_ref().filter(|detail| !detail.enabled) {
         Some(detail) => (detail_mark(detail, options), &detail.label),
@@ -132,12 +135,13 @@ pub fn mark_and_label<'a>(agent: &'a Agent, options: RenderOptions<'a>) -> ((&'a
     }
 }
 
-/// How long an agent has worked.
+/// Formats how long an agent has worked.
 pub fn elapsed_label(agent: &Agent, options: RenderOptions<'_>) -> Option<String> {
     agent.elapsed(options.now).map(|elapsed| options.catalog.duration(elapsed))
 }
 
-/// What an agent is doing, or what stopped it.
+/// Describes what an agent is doing, or why it is waiting or has failed. If the agent has been quiet for a while, a
+/// warning comes first.
 fn activity_cell(agent: &Agent, options: RenderOptions<'_>) -> Line {
     let cause = agent.evidence.as_ref().and_then(|evidence| evidence.message.as_deref());
     let text = match agent.status {

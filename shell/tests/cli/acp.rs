@@ -1,4 +1,5 @@
-//! `offshoot acp` as a JSON-RPC peer. The official SDK judges its sessions, in `tests/acp`.
+//! Tests how `offshoot acp` answers invalid JSON-RPC messages. The tests in `tests/acp` check its sessions with the
+//! official ACP SDK.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! `offshoot demo`.
+//! Tests that `offshoot demo` plays its sample sessions to the end and removes its temporary directory.
 
 use std::collections::BTreeSet;
 use std::path::Path;

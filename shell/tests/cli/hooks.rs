@@ -1,4 +1,5 @@
-//! `hooks`, and the `hook` that it installs.
+//! Tests of `offshoot hooks`, which edits the harnesses' settings, and of `offshoot hook`, which the installed hooks
+//! run.
 
 use std::fs;
 use std::process::Stdio;

@@ -1,4 +1,5 @@
-//! Tests of the binary. They are one program, since each costs a link.
+//! End-to-end tests that run the `offshoot` binary. They form one test program, because each further program would have
+//! to be linked separately.
 
 mod acp;
 mod demo;

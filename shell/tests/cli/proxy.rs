@@ -1,4 +1,5 @@
-//! `offshoot proxy`, with shell scripts as agents.
+//! Tests that `offshoot proxy` relays bytes, signals and exit statuses, records logs and leaves no process behind.
+//! Shell scripts act as the agents.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,4 @@
-//! `tree` and `show` as a person meets them.
+//! Tests of the text output and the error messages of `offshoot tree` and `offshoot show`.
 
 use std::io::Read;
 use std::process::Stdio;
@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::support::Sandbox;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/sample/chats/checkout.jsonl");
+/// A time at which the sample session is still running and one launch has no child yet.
 pub const MID_SESSION: &str = "2026-03-01T10:00:42Z";
 
 fn run_failing(sandbox: &Sandbox, args: &[&str]) -> (i32, String) {

@@ -1,4 +1,4 @@
-//! The committed schemas are fresh, and real output fits them.
+//! Tests that the JSON Schemas in `schemas/` are up to date, and that real output is valid against them.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! `ls`, `usage`, and finding a session in a home.
+//! Tests of `offshoot ls` and `offshoot usage`, of finding a session by id, and of the cursors of `offshoot tree`.
 
 use std::fs::File;
 use std::time::{Duration, UNIX_EPOCH};

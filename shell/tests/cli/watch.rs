@@ -1,4 +1,4 @@
-//! `offshoot watch` without a terminal.
+//! Tests of the text and JSON output of `offshoot watch` when it does not run in a terminal.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
@@ -16,7 +16,7 @@ fn launch(ready: bool) -> Value {
     json!({"sessionUpdate": "tool_call", "toolCallId": "c1", "rawInput": input, "_meta": {"subagentSessionReady": ready}})
 }
 
-/// A running `watch`, which is ended when it is dropped.
+/// A running `watch` process and the lines of its output. Dropping it kills the process.
 struct Watch(Child, std::sync::mpsc::Receiver<String>);
 
 impl Watch {

@@ -1,3 +1,5 @@
+//! `offshoot usage`: scans all sessions and prints their token usage, grouped by session, agent type, model or day.
+
 mod totals;
 
 use std::cmp::Reverse;
@@ -17,7 +19,7 @@ use crate::render::line::{Line, Tone};
 use crate::render::table::{Column, table};
 use crate::render::{self, RenderOptions, text};
 
-/// A scan that is done by then needs no progress bar.
+/// The progress bar appears only if the scan takes longer than this.
 const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Debug, clap::Args)]
@@ -25,11 +27,11 @@ pub struct Args {
     #[command(flatten)]
     filter: SessionFilter,
 
-    /// What the rows are
+    /// How to group the rows
     #[arg(long, value_enum, default_value_t = Grouping::Session)]
     by: Grouping,
 
-    /// How many rows to show: the largest, or the latest days. The total is always of all
+    /// How many rows to show, largest first (latest first for days); the total includes hidden rows
     #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
     limit: usize,
 

@@ -1,4 +1,5 @@
-//! Adds up what the scan finds.
+//! Sums the token usage of scanned sessions by session, agent type, model and day. These types are also the JSON output
+//! of `offshoot usage`.
 
 use std::collections::BTreeMap;
 
@@ -12,52 +13,53 @@ use serde::Serialize;
 
 use crate::filter::SessionFilter;
 
-/// What `usage --json` prints. Each request is in it once.
+/// What `usage --json` prints. Each API request is counted once.
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UsageReport {
     #[serde(flatten)]
     pub all: Share,
-    /// The sessions that spent anything, newest first.
+    /// The sessions that made at least one counted request, newest first.
     pub sessions: Vec<SessionShare>,
-    /// By the agents' types. Main agents are under `root`.
+    /// Usage by agent type. Main agents are under `root`.
     pub by_agent_type: BTreeMap<String, Share>,
-    /// By model.
+    /// Usage by model.
     pub by_model: BTreeMap<String, Share>,
-    /// By local date, such as `2026-01-31`.
+    /// Usage by local date, such as `2026-01-31`.
     pub by_day: BTreeMap<String, Share>,
-    /// What could not be read.
+    /// Problems found while reading the transcripts.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Some tokens, and the part of them that subagents and teammates spent.
+/// A total of tokens, and the part of it that subagents and teammates used.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Share {
-    /// All of them, housekeeping included.
+    /// The tokens of all agents, including housekeeping agents.
     pub total: Usage,
-    /// What subagents and teammates spent.
+    /// The tokens that subagents and teammates used.
     pub subagents: Usage,
 }
 
-/// What one session spent.
+/// The token usage of one session.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionShare {
-    /// The session's id, or the file's name for an agent whose session is gone.
+    /// The session's id, or the file name for an agent whose session no longer exists.
     pub id: String,
     /// The harness's name.
     pub harness: String,
-    /// Its transcript.
+    /// The path of the session's transcript.
     pub path: String,
-    /// The folder that it worked in.
+    /// The session's working directory.
     pub project: Option<String>,
-    /// When its transcript was last written.
+    /// When the session's transcript was last written.
     pub updated_at: Timestamp,
     #[serde(flatten)]
     pub share: Share,
 }
 
-/// What requests are told apart by. Most of a session's are alike, so they are added up before they are filed.
+/// The properties that decide which totals a request belongs to. Most requests of a session have the same key, so they
+/// are summed by key before they are added to the totals.
 #[derive(PartialEq, Eq, Hash)]
 struct UsageKey<'a> {
     agent_type: &'a str,
@@ -92,6 +94,11 @@ impl Share {
 }
 
 impl UsageReport {
+    /// Adds one session's requests to the totals.
+    ///
+    /// The project filter applies to the whole session, and the time filter to each request. For example, `--since 1d`
+    /// counts only the last day's requests of a week-long session. A request without a time uses the transcript's
+    /// modification time.
     pub fn add(&mut self, scanned: Spending, filter: &SessionFilter, zone: &TimeZone) {
         if !filter.matches_project(|| scanned.project.clone()) {
             return;

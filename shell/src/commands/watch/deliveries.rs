@@ -1,4 +1,4 @@
-//! Adds what hooks and proxies say of the watched session.
+//! Listens for messages from hooks and proxies, and adds those about the watched session to its follower.
 
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};

@@ -1,4 +1,4 @@
-//! Puts the live view on the screen: a heading, a body that scrolls, and a footer.
+//! Draws one frame of the interactive view of `watch`: a heading, a scrolling body and a footer.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::render::{RenderOptions, summary};
 /// How long each frame of the spinner stays.
 pub const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
-/// On a lower screen, heading and footer are one line each.
+/// On a screen with fewer rows than this, the heading and the footer are one line each.
 const MIN_FULL_LAYOUT_HEIGHT: usize = 12;
 const CURSOR: &str = "❯ ";
 
@@ -54,7 +54,7 @@ fn heading(view: &WatchState, options: RenderOptions<'_>) -> Vec<Line> {
     }
 }
 
-/// The lines of the body, and how many more lie below them.
+/// Returns the visible lines of the body and the number of lines below them.
 fn body(view: &mut WatchState, options: RenderOptions<'_>) -> (Vec<Line>, usize) {
     if let Some(pager) = &mut view.pager {
         let (lines, below) = pager.visible_lines(&view.follower, &view.session, options, view.height);
@@ -72,7 +72,7 @@ fn body(view: &mut WatchState, options: RenderOptions<'_>) -> (Vec<Line>, usize)
     shown
 }
 
-/// Why a key did nothing, else the totals and whatever wants attention.
+/// Returns the status line: why the selected row could not be opened, or else the totals and any warnings.
 fn status(view: &WatchState, options: RenderOptions<'_>) -> Line {
     let (session, catalog) = (&view.session, options.catalog);
     if let Some(reason) = &view.open_error {
@@ -88,7 +88,7 @@ fn status(view: &WatchState, options: RenderOptions<'_>) -> Line {
         .and(Tone::Warn, (problems > 0).then(|| catalog.count("cli.problems", problems)).as_deref())
 }
 
-/// The keys that do something here.
+/// Returns the help line, which lists only the keys that have an effect in the current state.
 fn keys(view: &WatchState, options: RenderOptions<'_>) -> Line {
     let session = &view.session;
     let keys = match &view.pager {

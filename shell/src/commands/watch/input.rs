@@ -1,4 +1,5 @@
-//! Where the watched session comes from.
+//! Opens the source of the session that `watch` follows: transcript files, a log on standard input, or only the
+//! messages of hooks and proxies.
 
 use std::io::{self, BufRead};
 use std::thread::{self, JoinHandle};
@@ -19,8 +20,12 @@ pub struct WatchInput {
 }
 
 impl WatchInput {
+    /// Starts following the target.
+    ///
+    /// A target that matches no file may be the id of a session that has no files, such as one behind `offshoot proxy`.
+    /// So this waits briefly for a hook or a proxy to mention that id before it fails.
     pub fn open(context: &Context, target: &Target, scope: Scope) -> Result<Self> {
-        // Hooks only make things sooner, so a home that cannot take a listener is no reason to fail.
+        // Hooks only deliver updates earlier than the files do, so continue if the listener cannot be created.
         let listener = Listener::bind(context.bridge.home()).ok();
         let (reducer, mut pipe, mut not_found) = (context.reducer(scope.clone(), None), None, None);
         let follower = match (!target.is_stdin()).then(|| context.find(target)) {
@@ -51,7 +56,7 @@ impl WatchInput {
         self.pipe.is_some()
     }
 
-    /// What came of reading standard input. Call it once the subscription has ended.
+    /// Returns the result of reading standard input. Call this after the subscription has ended.
     pub fn finish(&mut self) -> Result<()> {
         self.pipe.take().map_or(Ok(()), |pipe| pipe.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }

@@ -1,4 +1,5 @@
-//! Follows one session: on a terminal as a live view, and otherwise as lines.
+//! `offshoot watch`: follows one session as it changes. It shows an interactive view on a terminal, and otherwise
+//! prints a line of text or JSON for each change.
 
 mod deliveries;
 mod draw;
@@ -19,7 +20,7 @@ use offshoot_sdk::{Change, Patch, Scope, Session};
 use self::input::WatchInput;
 use crate::context::{Context, Target, print_json};
 
-/// Patches that are already waiting are shown together, up to this many.
+/// The maximum number of queued patches that are applied before the output is updated.
 const MAX_BATCH_PATCHES: usize = 4096;
 
 #[derive(Debug, clap::Args)]
@@ -27,11 +28,11 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
 
-    /// Print a line for each change, also on a terminal
+    /// Print a line for each change, even on a terminal
     #[arg(long, conflicts_with = "json")]
     plain: bool,
 
-    /// Print one Patch a line, beginning with a snapshot
+    /// Print one Patch per line as JSON, beginning with a snapshot
     #[arg(long)]
     json: bool,
 }
@@ -50,7 +51,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     }
 }
 
-/// Returns the text of the last heartbeat that had any.
+/// Applies the patches to the session. Returns the text of the last heartbeat that had text.
 fn apply_patches(session: &mut Session, patches: Vec<Patch>) -> Result<Option<String>> {
     let mut text = None;
     for patch in patches {

@@ -1,4 +1,5 @@
-//! A conversation or the teams, as lines to scroll through.
+//! The scrollable view that `watch` opens over the tree. It shows either one agent's conversation or the session's
+//! teams.
 
 use offshoot_acp_bridge::follow::Follower;
 use offshoot_sdk::{AgentId, Session};
@@ -7,22 +8,23 @@ use crate::render::conversation::Conversation;
 use crate::render::line::Line;
 use crate::render::{RenderOptions, summary};
 
-/// Blocks are laid out this many at a time, from the end, so a long conversation opens as fast as a short one.
+/// Blocks are laid out in chunks of this size, starting from the end, so that a long conversation opens as fast as a
+/// short one.
 const CHUNK_BLOCKS: usize = 100;
 
 #[derive(Default)]
 pub struct Pager {
-    /// Whose conversation. Without one, it shows the teams.
+    /// The agent whose conversation is shown. `None` shows the teams.
     pub agent: Option<AgentId>,
     verbose: bool,
-    /// The first line on the screen. Without one, it stays at the end as that grows.
+    /// The index of the first visible line. `None` keeps the view at the end as the conversation grows.
     top: Option<usize>,
-    /// The lines to move by at the next drawing, which knows how many there are.
+    /// The number of lines to scroll at the next draw. Only then is the total number of lines known.
     pending_scroll: isize,
     /// The index of the first block that is laid out.
     first_block: usize,
     lines: Vec<Line>,
-    /// The width and the second that `lines` were made for, unless the session has changed since.
+    /// The width and the time in seconds for which `lines` were laid out. `None` forces a new layout.
     cache_key: Option<(usize, i64)>,
 }
 
@@ -35,7 +37,8 @@ impl Pager {
         Self { top: Some(0), ..Self::default() }
     }
 
-    /// Takes note that the session has changed. Returns whether what it shows may still be open.
+    /// Discards the cached layout after the session has changed. Returns false if the pager must close, because its
+    /// agent cannot be opened or there are no teams.
     pub fn refresh(&mut self, session: &Session) -> bool {
         self.cache_key = None;
         self.agent.as_ref().map_or(!session.teams.is_empty(), |agent| session.open(agent).is_some())
@@ -49,7 +52,7 @@ impl Pager {
         (self.verbose, self.cache_key) = (!self.verbose, None);
     }
 
-    /// The lines on the screen, and how many more lie below them.
+    /// Returns the visible lines and the number of lines below them.
     pub fn visible_lines(
         &mut self,
         follower: &Follower,
@@ -64,6 +67,7 @@ impl Pager {
         let last_top = |lines: &[Line]| lines.len().saturating_sub(height);
         let (mut top, pending_scroll) =
             (self.top.unwrap_or(last_top(&self.lines)), std::mem::take(&mut self.pending_scroll));
+        // Lay out earlier blocks while the user scrolls past the first line or the screen is not full.
         while self.first_block > 0 && (top.checked_add_signed(pending_scroll).is_none() || self.lines.len() < height) {
             let (before, step) = (self.lines.len(), CHUNK_BLOCKS.max(pending_scroll.min(0).unsigned_abs()));
             self.lay_out(follower, session, options, Some(self.first_block.saturating_sub(step)));
@@ -82,7 +86,7 @@ impl Pager {
         options: RenderOptions<'_>,
         first_block: Option<usize>,
     ) {
-        // These lines are kept for a second, in which a spinner would stutter.
+        // These lines are cached for a second, so an animated spinner would stutter.
         let options = RenderOptions { spinner: "●", ..options };
         let Some(id) = &self.agent else {
             let teams: Vec<_> = session.teams.iter().map(|team| summary::team(team, options)).collect();

@@ -1,4 +1,5 @@
-//! The tree once and then a line for each change, for a log or a screen reader.
+//! The line-based output of `watch`, for logs and screen readers. It prints the tree, then one line for each change,
+//! and the tree again when the input ends.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -15,7 +16,7 @@ use crate::context::{Context, clock};
 use crate::render::line::{Line, Tone};
 use crate::render::{self, RenderOptions, summary, tree};
 
-/// A heartbeat is printed only after this long without a line.
+/// A heartbeat is printed only if nothing else was printed for this long.
 const HEARTBEAT_AFTER: Duration = Duration::from_secs(30);
 
 pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
@@ -24,6 +25,7 @@ pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
         (input.follower.session(&Scope::tree()), HashMap::new(), Instant::now());
     if !input.is_pipe() {
         print_tree(&session, options())?;
+        // Record the rows just printed, so that they are not repeated as changes.
         changed_rows(&session, &mut last_printed, options());
     }
     for patches in block_on_stream(input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES)) {
@@ -50,7 +52,10 @@ pub fn print_tree(session: &Session, options: RenderOptions<'_>) -> Result<()> {
     Ok(())
 }
 
-/// A line for each row whose status has changed, or that has turned to something else, since it was last `last_printed`.
+/// Returns a line for each row that is new or has a new status or activity, and updates `last_printed`.
+///
+/// A new child is compared with the row of its launch. For example, a launch that was printed as "Creating…" gets one
+/// more line when its child is "Running". A change of time or tokens alone prints nothing.
 fn changed_rows(
     session: &Session,
     last_printed: &mut HashMap<RowKey, (Line, Option<String>)>,
@@ -59,7 +64,7 @@ fn changed_rows(
     let mut lines = Vec::new();
     for row in tree::rows(session, false) {
         let (activity, launch) = match row.item {
-            // A pipe's root is there before any input is.
+            // When reading a pipe, the root agent exists before any input arrives. Skip it until it starts.
             tree::RowItem::Agent(agent) if agent.parent_id.is_none() && agent.started_at.is_none() => continue,
             tree::RowItem::Agent(agent) => (agent.activity.clone(), agent.tool_call_id.clone().map(RowKey::Launch)),
             tree::RowItem::Launch(_) => (None, None),

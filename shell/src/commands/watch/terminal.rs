@@ -1,4 +1,5 @@
-//! Owns the terminal while the live view runs.
+//! The event loop of the interactive view of `watch`. It takes over the terminal, redraws on patches, keys and timers,
+//! and restores the terminal on exit.
 
 use std::thread;
 use std::time::Duration;
@@ -16,9 +17,9 @@ use super::{MAX_BATCH_PATCHES, apply_patches, draw, plain};
 use crate::context::{Context, clock};
 use crate::render::RenderOptions;
 
-/// How often the screen is drawn when nothing spins, to keep its timers right.
+/// How often the screen is redrawn when no spinner is shown, to keep the elapsed times current.
 const IDLE_REDRAW_INTERVAL: Duration = Duration::from_secs(1);
-/// A flood of patches is drawn no more often than this.
+/// The minimum time between batches of patches, which limits redraws when many patches arrive.
 const MIN_BATCH_INTERVAL: Duration = Duration::from_millis(30);
 
 pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
@@ -27,7 +28,7 @@ pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
     let outcome = ratatui::try_init()
         .map_err(anyhow::Error::from)
         .and_then(|mut terminal| runtime.block_on(event_loop(context, &mut terminal, &mut input, &mut view)));
-    // A terminal that has hung up cannot be restored, and need not be.
+    // Ignore errors: restoring fails if the terminal has closed, and then it is not needed.
     ratatui::try_restore().ok();
     outcome?;
     plain::print_tree(&view.session, RenderOptions::for_stdout(&context.catalog, clock()))
@@ -69,7 +70,7 @@ async fn event_loop(
     }
 }
 
-/// Keys and resizes. They come from the terminal itself, also when standard input is a pipe.
+/// Reads key presses and resizes on a thread. They come from the terminal even when standard input is a pipe.
 fn events() -> mpsc::Receiver<Event> {
     let (sender, events) = mpsc::channel(1);
     thread::spawn(move || while event::read().is_ok_and(|event| sender.blocking_send(event).is_ok()) {});

@@ -1,3 +1,5 @@
+//! Tests of the interactive view of `watch`. They press keys and check the screen of an in-memory terminal.
+
 use offshoot_acp_bridge::follow::Follower;
 use offshoot_sdk::event::{AgentInfo, TextUpdate};
 use offshoot_sdk::{Catalog, Event, Normalizer, Reducer, Scope};

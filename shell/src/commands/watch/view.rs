@@ -1,4 +1,5 @@
-//! What the live view shows, and what keys do to it.
+//! The state of the interactive view of `watch`, such as the selected row and the open pager, and how key presses
+//! change it.
 
 use offshoot_acp_bridge::follow::Follower;
 use offshoot_sdk::{AgentId, DisabledReason, Scope, Session, ToolCallId};
@@ -9,9 +10,9 @@ use crate::render::tree::{self, RowItem, TreeRow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyAction {
-    /// By lines, down if positive.
+    /// Moves by this many lines. Positive is down.
     MoveLines(isize),
-    /// By screens.
+    /// Moves by this many screens. Positive is down.
     MoveScreens(isize),
     Open,
     Back,
@@ -40,7 +41,7 @@ impl KeyAction {
     }
 }
 
-/// Names a row, so that the selection stays on it while others come and go.
+/// Identifies a row, so that the selection stays on it when other rows are added or removed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum RowKey {
     Root,
@@ -57,7 +58,8 @@ impl RowKey {
         }
     }
 
-    /// A launch leads on to the child that it has made, and an id to the agent that it has become an alias of.
+    /// Whether `item` is the row that this key identifies. A launch's key also matches the child that the launch
+    /// created, and an agent's key also matches an agent that has that id as an alias.
     fn matches(&self, item: RowItem<'_>) -> bool {
         match (self, item) {
             (Self::Launch(call), RowItem::Agent(agent)) => agent.tool_call_id.as_ref() == Some(call),
@@ -69,19 +71,19 @@ impl RowKey {
 
 pub struct WatchState {
     pub follower: Follower,
-    /// Without blocks.
+    /// The session's tree, without conversation blocks.
     pub session: Session,
-    /// The index of the selected row, and what was there.
+    /// The index and the key of the selected row.
     pub selected: (usize, RowKey),
     /// The first row that is on the screen.
     pub top: usize,
     /// How many lines the body had when it was last drawn.
     pub height: usize,
-    /// What is open in front of the tree.
+    /// The pager that is open over the tree, if any.
     pub pager: Option<Pager>,
-    /// Whether housekeeping is listed.
+    /// Whether housekeeping agents are listed.
     pub show_housekeeping: bool,
-    /// Why the last key opened nothing.
+    /// Why the selected row could not be opened at the last key press.
     pub open_error: Option<String>,
     /// Whether the piped input has ended.
     pub ended: bool,
@@ -107,16 +109,18 @@ impl WatchState {
         tree::rows(&self.session, self.show_housekeeping)
     }
 
+    /// Whether the input is still open and an agent is active or being created, so that the screen needs frequent
+    /// redraws.
     pub fn is_busy(&self) -> bool {
         let creating = |launch: &offshoot_sdk::ChildlessLaunch| launch.detail.reason == Some(DisabledReason::Creating);
         !self.ended
             && self.session.agents.iter().any(|agent| agent.status.is_active() || agent.launches.iter().any(creating))
     }
 
-    /// Call it when the session has changed.
+    /// Updates the selection and the pager. Call this after the session has changed.
     pub fn refresh(&mut self) {
         let (rows, (index, key)) = (self.rows(), &self.selected);
-        // Call ids repeat between agents, so the nearest row that fits is the one.
+        // Different agents can use the same tool call id, so choose the matching row nearest to the old selection.
         let matching = (0..rows.len()).filter(|&row| key.matches(rows[row].item));
         self.select(matching.min_by_key(|row| row.abs_diff(*index)).unwrap_or(*index));
         self.pager.take_if(|pager| !pager.refresh(&self.session));

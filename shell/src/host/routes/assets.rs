@@ -1,4 +1,5 @@
-//! The web shell and the client's modules. A debug build reads them from disk, so an edit needs no compiling.
+//! Serves the static files of the web interface and of the JavaScript client. A release build embeds them. A debug
+//! build reads them from disk, so edits show without recompiling.
 
 use axum::http::{Uri, header};
 use axum::response::IntoResponse;

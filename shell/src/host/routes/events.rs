@@ -1,4 +1,5 @@
-//! Server-sent events: a session's patches, and word that the home has changed.
+//! The routes that stream server-sent events: the patches of one session, and notifications that the list of sessions
+//! or teams has changed.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,12 +24,17 @@ const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum HomeEvent {
-    /// The sessions or the teams may differ.
+    /// The list of sessions or teams may have changed.
     Changed,
-    /// The stream is alive.
+    /// Nothing has changed, and the connection is still open.
     Heartbeat,
 }
 
+/// Streams a session's patches.
+///
+/// Each event's id is `EPOCH-SEQ`. A client that reconnects with `Last-Event-ID` can resume after that patch only if
+/// the epoch is the current view's. After a restart of the server, for example, the epoch differs and the stream starts
+/// with a snapshot.
 pub async fn of_session(
     State(host): State<Arc<Host>>,
     Path(id): Path<String>,
@@ -42,14 +48,16 @@ pub async fn of_session(
     let after = last_id.filter(|(epoch, _)| *epoch == view.epoch).and_then(|(_, seq)| seq.parse().ok());
     let patches = view.follower.subscribe(Scope::conversation().only(query_values(&uri, "agent")), after).paged();
     let events = patches.map(move |patch| {
+        // The closure owns the permit and the view, so both stay alive until the stream is dropped.
         let _held = (&permit, &view);
         Event::default().id(format!("{}-{}", view.epoch, patch.seq)).json_data(&patch)
     });
-    // A resumed stream may have nothing to say for a while, and some clients wait for a first byte.
+    // A resumed stream may have no event for a while, and some clients wait for the first byte of the body.
     let first_comment = after.map(|_| Ok(Event::default().comment("resumed")));
     Ok(Sse::new(stream::iter(first_comment).chain(events)).into_response())
 }
 
+/// Streams a [`HomeEvent`] whenever the sessions or teams may have changed, and heartbeats in between.
 pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> HostResult<Response> {
     let permit = host.acquire_stream_permit()?;
     let changes = blocking(move || Ok(host.home(&catalog).changes())).await?;

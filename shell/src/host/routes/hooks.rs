@@ -1,4 +1,4 @@
-//! Hook payloads over HTTP, for an agent that cannot run `offshoot hook`.
+//! The route that receives hook payloads over HTTP, for agents that cannot run `offshoot hook`.
 
 use std::sync::Arc;
 

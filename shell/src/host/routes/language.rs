@@ -1,3 +1,5 @@
+//! An axum extractor that chooses the language of a response's labels.
+
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
@@ -7,7 +9,7 @@ use offshoot_sdk::Catalog;
 use crate::host::guard::query_values;
 use crate::host::state::Host;
 
-/// The catalog that `?lang=` names, or else the host's.
+/// The catalog for the `lang` query parameter, or the host's default if that is missing or unsupported.
 pub struct Language(pub Catalog);
 
 impl FromRequestParts<Arc<Host>> for Language {

@@ -1,4 +1,4 @@
-//! The list of sessions.
+//! The route `GET /api/sessions`, which returns one page of the session list, optionally filtered by a search text.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The table of routes.
+//! Maps each URL of the HTTP API to its handler, and wraps the handlers in the access checks.
 
 mod assets;
 mod events;

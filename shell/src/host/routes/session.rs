@@ -1,4 +1,4 @@
-//! One session: its tree, a page of a conversation, and where a launch leads.
+//! The routes that read one session: its tree, a page of an agent's conversation, and the children of a launch.
 
 use std::sync::Arc;
 
@@ -23,20 +23,21 @@ pub struct PageQuery {
     limit: Option<usize>,
 }
 
-/// Where a launch leads.
+/// The children that a launch opens, or the reason why it cannot be opened.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Resolution {
-    /// Whether it can be opened, and why not.
+    /// Whether the launch can be opened, and the reason if it cannot.
     detail: Detail,
-    /// The agents to open: none while it is disabled.
+    /// The agents to open. Empty while the launch is disabled.
     child_ids: Vec<AgentId>,
-    /// The place of its block in the launching agent's conversation, where it has one.
+    /// The index of the launch's block in the launching agent's conversation. Absent if the launch has no block.
     #[serde(skip_serializing_if = "Option::is_none")]
     index: Option<usize>,
 }
 
-/// Answers from the session's follower, on a thread that may wait for it.
+/// Calls `read` with the session's follower and responds with the result as JSON. This runs on a blocking thread,
+/// because the session may have to be read first.
 pub async fn respond_from_follower<T: Serialize>(
     host: Arc<Host>,
     id: String,
@@ -87,7 +88,8 @@ pub async fn launch(
     .await
 }
 
-/// Goes a page at a time, so that a long conversation is never copied whole.
+/// Resolves a launch from its tool call block. The search reads one page at a time, so that a long conversation is
+/// never copied in full.
 fn resolve_from_block(follower: &Follower, agent: &Agent, call: &str) -> Option<Resolution> {
     let page = |start| follower.page(&agent.id, Some(start), MAX_PAGE_BLOCKS).filter(|page| !page.blocks.is_empty());
     let blocks = (0..).step_by(MAX_PAGE_BLOCKS).map_while(page).flat_map(|page| page.blocks);
@@ -97,7 +99,7 @@ fn resolve_from_block(follower: &Follower, agent: &Agent, call: &str) -> Option<
     })
 }
 
-/// A launch has no block when only its children name it.
+/// Resolves a launch that has no block, which happens when only the children's records mention the tool call.
 fn resolve_from_children(session: &Session, agent: &Agent, call: &str) -> Option<Resolution> {
     let launched = || session.children(agent).filter(|child| child.tool_call_id.as_deref() == Some(call));
     let detail = session.open_launch(&agent.id, call).or_else(|| launched().next())?.detail.clone()?;

@@ -1,4 +1,5 @@
-//! Teams, each with the session that leads it.
+//! The routes that list all teams, and that return one team or its tasks. A team is addressed by its name and the id of
+//! the session that leads it.
 
 use std::sync::Arc;
 
@@ -15,17 +16,17 @@ use super::session::respond_from_follower;
 use crate::host::error::{HostError, HostResult, blocking};
 use crate::host::state::Host;
 
-/// The teams of the home.
+/// The teams of all sessions.
 #[derive(Serialize, JsonSchema)]
 pub struct TeamList {
-    /// Those of the newest session first.
+    /// The teams, starting with those of the newest session.
     teams: Vec<SessionTeam>,
 }
 
 /// One team's tasks.
 #[derive(Serialize, JsonSchema)]
 pub struct TaskList {
-    /// In numeric order of their ids.
+    /// The tasks, in numeric order of their ids.
     tasks: Vec<Task>,
 }
 

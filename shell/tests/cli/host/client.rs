@@ -1,4 +1,5 @@
-//! A running host, and just enough HTTP to send it anything. HTTP/1.0 spares it chunked bodies.
+//! Test helpers that start the server and send it requests, including invalid ones. The client uses HTTP/1.0, so that
+//! it does not have to decode chunked bodies.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -35,7 +36,7 @@ impl TestHost {
         Self { process, port: port.parse().unwrap(), token: token.to_owned() }
     }
 
-    /// `headers` replace the usual ones, and an empty one removes its namesake.
+    /// Sends a request. `headers` override the default headers of the same name, and an empty value omits the header.
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> HttpResponse {
         let (host, bearer, length) =
             (format!("127.0.0.1:{}", self.port), format!("Bearer {}", self.token), body.len().to_string());
@@ -62,7 +63,7 @@ impl TestHost {
         body
     }
 
-    /// Asks until the answer passes.
+    /// Repeats the request until its JSON body satisfies `predicate`.
     pub fn json_when(&self, path: &str, predicate: impl Fn(&Value) -> bool) -> Value {
         eventually(path, || Some(self.get(path, &[]).json()).filter(&predicate))
     }
@@ -90,12 +91,12 @@ impl HttpResponse {
         serde_json::from_str(&self.text()).unwrap()
     }
 
-    /// The status and the `error` of a refusal.
+    /// Returns the status code and the kind of an error response, such as `404 notFound`.
     pub fn status_and_error(self) -> String {
         format!("{} {}", { self.status }, self.json()["error"].as_str().unwrap())
     }
 
-    /// The id and the data of the next event that is no heartbeat.
+    /// Returns the id and the data of the next event that is not a heartbeat.
     pub fn event(&mut self) -> (String, Value) {
         let (mut id, started) = (String::new(), Instant::now());
         for line in self.body.by_ref().lines().map(Result::unwrap) {

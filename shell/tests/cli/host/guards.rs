@@ -1,3 +1,5 @@
+//! Tests of the server's access checks, security headers and limits, and of how it starts and stops.
+
 use offshoot_sdk::limits::{MAX_BODY_BYTES, MAX_STREAMS};
 
 use super::client::{TestHost, assert_matches_schema, eventually};

@@ -1,3 +1,5 @@
+//! Tests of the server's event streams: the patches of a session, resuming a stream, and changes of the session list.
+
 use offshoot_sdk::Session;
 use serde_json::{Value, from_value};
 

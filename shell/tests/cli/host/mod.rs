@@ -1,4 +1,4 @@
-//! `offshoot serve`, over real connections.
+//! Tests of the HTTP API of `offshoot serve`, over real loopback connections.
 
 pub mod client;
 mod guards;

@@ -1,4 +1,4 @@
-//! What reaches the host from hooks and proxies.
+//! Tests that messages from hooks and proxies reach the server's session list, trees and streams.
 
 use offshoot_acp_bridge::Home;
 use offshoot_acp_bridge::hooks::AcpTap;

@@ -1,3 +1,5 @@
+//! Tests of the routes that return the session list, a tree, a conversation, a launch and the static files.
+
 use serde_json::{Value, json};
 
 use super::client::{TestHost, assert_matches_schema};

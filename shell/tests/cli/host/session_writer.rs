@@ -1,4 +1,4 @@
-//! A Claude Code session that a test writes as it goes.
+//! A test helper that writes the files of a Claude Code session one record at a time.
 
 use std::fs::OpenOptions;
 use std::io::Write;

@@ -1,4 +1,4 @@
-//! Runs the binary in a home of its own, with an otherwise empty environment.
+//! A test helper that runs the `offshoot` binary with a temporary home directory and an otherwise empty environment.
 #![allow(dead_code)]
 
 use std::io::Write;
