@@ -59,8 +59,9 @@ impl Context {
         if !target.is_stdin() {
             return Ok(Reader::new(&self.find(target)?, scope).read_to_end(reducer)?);
         }
-        let (mut log, mut input, mut buffer) =
-            (Log::new(&self.bridge, scope), io::stdin().lock(), vec![0; BUFFER_BYTES]);
+        let mut log = Log::new(&self.bridge, scope);
+        let mut input = io::stdin().lock();
+        let mut buffer = vec![0; BUFFER_BYTES];
         loop {
             match input.read(&mut buffer)? {
                 0 => return Ok(log.finish(reducer)?),

@@ -48,12 +48,11 @@ impl SessionFilter {
     /// is set, because it may open a file.
     pub fn matches_project(&self, project: impl FnOnce() -> Option<String>) -> bool {
         let Some(wanted) = &self.project else { return true };
-        project().is_some_and(|project| {
-            let directories = [wanted.canonicalize().ok(), std::path::absolute(wanted).ok()];
-            let is_name = wanted.file_name().is_some_and(|name| name == wanted.as_os_str());
-            directories.into_iter().flatten().any(|directory| Path::new(&project).starts_with(directory))
-                || (is_name && project.contains(&*wanted.to_string_lossy()))
-        })
+        let Some(project) = project() else { return false };
+        let directories = [wanted.canonicalize().ok(), std::path::absolute(wanted).ok()];
+        let is_inside = directories.into_iter().flatten().any(|directory| Path::new(&project).starts_with(directory));
+        let is_name = wanted.file_name().is_some_and(|name| name == wanted.as_os_str());
+        is_inside || (is_name && project.contains(&*wanted.to_string_lossy()))
     }
 }
 
@@ -61,8 +60,10 @@ impl SessionFilter {
 fn parse_time(text: &str) -> Result<Timestamp> {
     let local = || text.parse::<civil::DateTime>().ok()?.to_zoned(TimeZone::system()).ok();
     let ago = || Zoned::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let time =
-        text.parse().ok().or_else(|| Some(Timestamp::from_millis(local().or_else(ago)?.timestamp().as_millisecond())));
+    if let Ok(time) = text.parse() {
+        return Ok(time);
+    }
+    let time = local().or_else(ago).map(|time| Timestamp::from_millis(time.timestamp().as_millisecond()));
     time.ok_or_else(|| {
         anyhow!("expected a date such as 2026-01-31, a time such as 2026-01-31T09:30:00Z, or an age such as 3d")
     })

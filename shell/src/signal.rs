@@ -6,7 +6,8 @@ use std::io;
 #[cfg(unix)]
 pub fn stop() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -20,7 +21,8 @@ pub fn stop() -> io::Result<impl Future<Output = ()>> {
 #[cfg(unix)]
 pub fn stop_or_hangup() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (stop, mut hangup) = (stop()?, signal(SignalKind::hangup())?);
+    let stop = stop()?;
+    let mut hangup = signal(SignalKind::hangup())?;
     Ok(async move {
         tokio::select! {
             () = stop => {}

@@ -25,9 +25,14 @@ impl Args {
     /// clap, which would exit with status 2 on invalid arguments.
     pub fn from_env() -> Option<Self> {
         let mut args = env::args_os().skip(1);
-        let harness: OsString =
-            args.next().filter(|command| command == "hook").map(|_| args.next())?.unwrap_or_default();
-        (harness != "--help" && harness != "-h").then(|| Self { harness: harness.to_string_lossy().into_owned() })
+        if args.next()? != "hook" {
+            return None;
+        }
+        let harness: OsString = args.next().unwrap_or_default();
+        if harness == "--help" || harness == "-h" {
+            return None;
+        }
+        Some(Self { harness: harness.to_string_lossy().into_owned() })
     }
 }
 
@@ -37,8 +42,13 @@ pub fn run(args: Args) {
         thread::sleep(TIMEOUT);
         process::exit(0);
     });
-    let (mut input, mut payload) = (io::stdin().lock(), Vec::new());
-    if input.is_terminal() || input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_to_end(&mut payload).is_err() {
+    let mut input = io::stdin().lock();
+    let mut payload = Vec::new();
+    if input.is_terminal() {
+        return;
+    }
+    let read = input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_to_end(&mut payload);
+    if read.is_err() {
         return;
     }
     // Read the rest of an oversized payload, so that the harness does not write to a closed pipe.

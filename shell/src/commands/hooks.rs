@@ -81,10 +81,15 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
         print_json(&outcome)?;
     } else {
         let reports = outcome.harnesses.iter().flat_map(|report| describe(report, &args, &context.catalog));
-        let listening = Line::of(Tone::Dim, &context.catalog.count("hooks.listeners", listeners));
-        render::print(reports.chain((args.action == HooksAction::Status).then_some(listening)))?;
+        let mut lines: Vec<_> = reports.collect();
+        if args.action == HooksAction::Status {
+            lines.push(Line::of(Tone::Dim, &context.catalog.count("hooks.listeners", listeners)));
+        }
+        render::print(lines)?;
     }
-    outcome.failures.iter().for_each(|failure| eprintln!("offshoot: {}", text::one_line(&failure.message)));
+    for failure in &outcome.failures {
+        eprintln!("offshoot: {}", text::one_line(&failure.message));
+    }
     Ok(if outcome.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -102,7 +107,8 @@ impl HooksAction {
 /// package manager keeps the link in place but moves the executable on each upgrade.
 fn executable_path() -> Result<String> {
     let executable = env::current_exe()?;
-    let (directories, real) = (env::var_os("PATH").unwrap_or_default(), executable.canonicalize()?);
+    let directories = env::var_os("PATH").unwrap_or_default();
+    let real = executable.canonicalize()?;
     let mut links =
         env::split_paths(&directories).filter_map(|directory| Some(directory.join(executable.file_name()?)));
     let link = links.find(|link| link.is_absolute() && link.canonicalize().is_ok_and(|target| target == real));
@@ -129,16 +135,23 @@ fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
         _ => (Tone::Plain, "hooks.state.notInstalled"),
     };
     let files = [Some(&*report.settings_file), report.trust_file.as_deref()];
-    let mut sentences: Vec<_> = (files.into_iter().zip(change_keys))
-        .filter_map(|(file, key)| Some((Tone::Plain, format_message(key, file.filter(|file| changed(file))?))))
-        .collect();
+    let mut sentences = Vec::new();
+    for (file, key) in files.into_iter().zip(change_keys) {
+        if let Some(file) = file.filter(|file| changed(file)) {
+            sentences.push((Tone::Plain, format_message(key, file)));
+        }
+    }
     if sentences.is_empty() || report.state == HookState::Disabled {
         sentences.push((tone, format_message(state, &report.settings_file)));
     }
     if args.action == HooksAction::Install && !report.changed.is_empty() {
         sentences.push((Tone::Dim, catalog.format("hooks.command", &[("command", &report.command)])));
     }
-    let mut names = [format!("{}: ", report.harness)].into_iter();
-    let mut name = || names.next().unwrap_or_else(|| " ".repeat(report.harness.len() + 2));
-    sentences.into_iter().map(|(tone, sentence)| Line::of(Tone::Strong, &name()).with(tone, &sentence)).collect()
+    let mut lines = Vec::new();
+    for (tone, sentence) in sentences {
+        let prefix =
+            if lines.is_empty() { format!("{}: ", report.harness) } else { " ".repeat(report.harness.len() + 2) };
+        lines.push(Line::of(Tone::Strong, &prefix).with(tone, &sentence));
+    }
+    lines
 }

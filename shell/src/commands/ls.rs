@@ -40,9 +40,8 @@ pub struct Listing {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let bridge = args.filter.bridge(&context.bridge);
-    let limit = args
-        .limit
-        .map_or(if args.json && args.page == 1 { usize::MAX } else { DEFAULT_PAGE_SIZE }, |limit| limit as usize);
+    let default_limit = if args.json && args.page == 1 { usize::MAX } else { DEFAULT_PAGE_SIZE };
+    let limit = args.limit.map_or(default_limit, |limit| limit as usize);
     let files = bridge
         .sessions()
         .filter(|file| args.filter.matches_time(file.modified()) && args.filter.matches_project(|| file.project()));
@@ -61,10 +60,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     } else if listing.sessions.is_empty() {
         return Ok(render::print([no_sessions_message(&bridge, args.filter.is_set(), options)])?);
     }
-    let next = listing.more.then(|| {
-        Line::of(Tone::Dim, &options.catalog.format("cli.nextPage", &[("page", &(u64::from(args.page) + 1))]))
-    });
-    Ok(render::print(lines(&listing.sessions, &bridge, options).into_iter().chain(next))?)
+    let mut output = lines(&listing.sessions, &bridge, options);
+    if listing.more {
+        let next_page = u64::from(args.page) + 1;
+        output.push(Line::of(Tone::Dim, &options.catalog.format("cli.nextPage", &[("page", &next_page)])));
+    }
+    Ok(render::print(output)?)
 }
 
 /// Returns the message for an empty result: either no session matches the filter, or there are no sessions at all.
@@ -80,7 +81,8 @@ fn lines(sessions: &[SessionSummary], bridge: &Bridge, options: RenderOptions<'_
     let short_ids = bridge.unique_prefixes(sessions.iter().map(|session| session.id.as_str()));
     let row = |(session, id): (&SessionSummary, &str)| {
         let (mark, tone) = status_mark(session.status, options);
-        let (agents, working) = (session.subtree.agents, session.subtree.working);
+        let agents = session.subtree.agents;
+        let working = session.subtree.working;
         let working_tone = if session.subtree.needs_input.is_empty() { Tone::Active } else { Tone::Warn };
         let count = Line::of(Tone::Plain, &if agents > 0 { agents.to_string() } else { String::new() });
         [

@@ -46,7 +46,10 @@ const SCHEMAS: &[(&str, Generate)] = {
 
 pub fn run(args: Args) -> Result<()> {
     if args.list {
-        return Ok(SCHEMAS.iter().try_for_each(|(name, _)| writeln!(io::stdout(), "{name}"))?);
+        for (name, _) in SCHEMAS {
+            writeln!(io::stdout(), "{name}")?;
+        }
+        return Ok(());
     }
     for (_, generate) in SCHEMAS.iter().filter(|(name, _)| *name == args.name) {
         writeln!(io::stdout(), "{:#}", generate())?;

@@ -47,14 +47,17 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     } else {
         let tree = reducer.session_in(&Scope::tree());
         let first = args.agent.as_deref().map_or(Ok(tree.root()), |wanted| find_agent(&tree, wanted))?;
-        reducer.session_in(&scope.only(if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] }))
+        let shown = if args.nested { subtree(&tree, first) } else { vec![first.id.clone()] };
+        reducer.session_in(&scope.only(shown))
     };
     render::warn_if_too_early(&session, args.now, &context.catalog);
     if args.safe {
         session = session.safe();
     }
     if args.json {
-        return print_json(&session).map(|()| skip_drop(session));
+        print_json(&session)?;
+        skip_drop(session);
+        return Ok(());
     }
     let options = RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock));
     let conversation = Conversation { session: &session, options, verbose: args.verbose };
@@ -67,7 +70,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         };
         sections.push([heading, conversation.lines(agent)].concat());
     }
-    sections.extend(session.teams.iter().filter(|_| args.agent.is_none()).map(|team| summary::team(team, options)));
+    if args.agent.is_none() {
+        sections.extend(session.teams.iter().map(|team| summary::team(team, options)));
+    }
     render::print(sections.join(&Line::new()))?;
     render::warn(&session.diagnostics, options);
     Ok(())

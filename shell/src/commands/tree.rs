@@ -60,7 +60,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let cursor = if args.cursor || args.since.is_some() {
         Some(read_since(context, &args, &mut reducer)?.to_string())
     } else {
-        context.read(&args.target, &mut reducer).map(|()| None)?
+        context.read(&args.target, &mut reducer)?;
+        None
     };
     let session = reducer.session();
     skip_drop(reducer);
@@ -88,10 +89,14 @@ fn read_since(context: &Context, args: &Args, reducer: &mut Reducer) -> Result<C
 
 fn print(session: &Session, cursor: Option<String>, args: &Args, options: RenderOptions<'_>) -> Result<()> {
     let mut sections = vec![summary::heading(session, options), tree::lines(&tree::rows(session, args.all), options)];
-    sections.extend((args.files || args.since.is_some()).then(|| summary::files(session, options)));
+    if args.files || args.since.is_some() {
+        sections.push(summary::files(session, options));
+    }
     sections.extend(session.teams.iter().map(|team| summary::team(team, options)));
     sections.push(vec![summary::totals(session, options)]);
-    sections.extend(cursor.map(|cursor| vec![Line::of(Tone::Plain, &cursor)]));
+    if let Some(cursor) = cursor {
+        sections.push(vec![Line::of(Tone::Plain, &cursor)]);
+    }
     sections.retain(|section| !section.is_empty());
     render::print(sections.join(&Line::new()))?;
     render::warn(&session.diagnostics, options);

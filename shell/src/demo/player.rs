@@ -25,7 +25,8 @@ pub struct Player {
 impl Player {
     /// Creates a player and runs the actions that have negative times, so that the demo starts with past sessions.
     pub fn with_history(home: &Path, host: Arc<Host>, speed: u16) -> Result<Self> {
-        let (mut history, now) = (script::timeline()?, SystemTime::now());
+        let mut history = script::timeline()?;
+        let now = SystemTime::now();
         let timeline = history.split_off(history.partition_point(|timed| timed.at < 0.0));
         let mut player = Self { writer: DemoWriter::new(home), host, timeline, speed: speed.into() };
         for timed in history {

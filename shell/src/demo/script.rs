@@ -77,7 +77,8 @@ struct ScriptDefinitions {
 
 /// Returns the actions of all scripts, sorted by time.
 pub fn timeline() -> Result<Vec<TimedAction>> {
-    let (mut script, mut timeline) = (ScriptDefinitions::default(), Vec::new());
+    let mut script = ScriptDefinitions::default();
+    let mut timeline = Vec::new();
     let items = SCRIPTS.iter().flat_map(|text| serde_json::Deserializer::from_str(text).into_iter());
     for (serial, item) in items.enumerate() {
         match item? {
@@ -89,7 +90,9 @@ pub fn timeline() -> Result<Vec<TimedAction>> {
                 all.extend(variables);
                 script.roles.insert(role, all);
             }
-            ScriptItem::Definition { define, steps } => drop(script.definitions.insert(define, steps)),
+            ScriptItem::Definition { define, steps } => {
+                script.definitions.insert(define, steps);
+            }
             ScriptItem::Step(step) => {
                 script.expand(&step, &Variables::from_iter([("serial".into(), serial.into())]), 0.0, &mut timeline)?;
             }
@@ -120,8 +123,13 @@ impl ScriptDefinitions {
             return Ok(());
         };
         let mut scope = outer.clone();
-        scope.extend(role.map(|role| self.role(&role)).transpose()?.unwrap_or_default());
+        if let Some(role) = role {
+            scope.extend(self.role(&role)?);
+        }
         scope.extend(variables);
-        steps.iter().try_for_each(|step| self.expand(step, &scope, start + at, timeline))
+        for step in steps {
+            self.expand(step, &scope, start + at, timeline)?;
+        }
+        Ok(())
     }
 }

@@ -69,10 +69,11 @@ impl TranscriptState {
     /// Fills in a record's template and returns one line of JSON. Only a record that uses `{{uuid}}` becomes the
     /// `{{previous}}` of the next such record.
     fn render_record(&mut self, template: &Value, home: &Path, time: SystemTime) -> String {
-        let (uuid, new_tokens) = (uuid::Uuid::new_v4().to_string(), template.to_string().len() / BYTES_PER_TOKEN);
+        let uuid = uuid::Uuid::new_v4().to_string();
+        let new_tokens = template.to_string().len() / BYTES_PER_TOKEN;
         self.tokens += new_tokens;
         let is_chained = template.to_string().contains("{{uuid}}");
-        let previous = is_chained.then(|| self.last_record.replace(uuid.clone())).flatten();
+        let previous = if is_chained { self.last_record.replace(uuid.clone()) } else { None };
         let variables = [
             ("home", json!(home.to_string_lossy())),
             ("now", json!(Timestamp::from(time).to_string())),

@@ -49,9 +49,12 @@ impl AccessGuard {
     fn checked_origin(&self, request: &Request) -> HostResult<Option<HeaderValue>> {
         let mut hosts = request.headers().get_all(header::HOST).iter().map(|host| host.to_str().unwrap_or_default());
         let target_is_local = request.uri().authority().is_none_or(|target| is_loopback(target.as_str()));
-        let host = hosts.next().filter(|host| is_loopback(host) && target_is_local && hosts.next().is_none());
-        let host =
-            host.ok_or_else(|| HostErrorKind::Forbidden.because("Host must be 127.0.0.1, localhost or [::1]"))?;
+        let first_host = hosts.next();
+        let has_second_host = hosts.next().is_some();
+        let host = match first_host {
+            Some(host) if is_loopback(host) && target_is_local && !has_second_host => host,
+            _ => return Err(HostErrorKind::Forbidden.because("Host must be 127.0.0.1, localhost or [::1]")),
+        };
         let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(None) };
         let matches_origin = |known: &String| known.as_bytes().eq_ignore_ascii_case(origin.as_bytes());
         if matches_origin(&format!("http://{host}")) || self.allowed_origins.iter().any(matches_origin) {
@@ -111,7 +114,9 @@ pub async fn check_host_and_origin(State(guard): State<Arc<AccessGuard>>, reques
         }
         Ok(origin) => (next.run(request).await, origin),
     };
-    response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    if let Some(origin) = origin {
+        response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    }
     (COMMON_HEADERS, response).into_response()
 }
 

@@ -84,7 +84,12 @@ async fn receive_deliveries(host: &Arc<Host>, listener: Result<Listener, offshoo
             while let Some(batch) = batches.next().await {
                 let host = host.clone();
                 // If a delivery makes its decoder panic, only the rest of this batch is lost.
-                drop(spawn_blocking(move || batch.iter().for_each(|delivery| _ = host.deliver(delivery))).await);
+                let delivered = spawn_blocking(move || {
+                    for delivery in &batch {
+                        host.deliver(delivery);
+                    }
+                });
+                drop(delivered.await);
             }
         }
         Err(error) => eprintln!("offshoot: hooks and proxies will not be heard: {}", one_line(&error.to_string())),

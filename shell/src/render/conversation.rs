@@ -39,7 +39,10 @@ impl Conversation<'_> {
         let mut after_call = false;
         for block in agent.blocks().iter().filter(|block| self.verbose || !block.inherited) {
             let is_call = block.tool().is_some();
-            lines.extend((!(std::mem::replace(&mut after_call, is_call) && is_call)).then(Line::new));
+            if !(after_call && is_call) {
+                lines.push(Line::new());
+            }
+            after_call = is_call;
             lines.extend(self.block(block));
         }
         if agent.transcript_missing {
@@ -63,13 +66,18 @@ impl Conversation<'_> {
             Body::Permission(permission) => self.permission(permission),
             _ => Vec::new(),
         };
-        let note = if block.rewound { "cli.rewound" } else { "cli.inherited" };
-        let note = (block.rewound || block.inherited).then(|| Line::of(Tone::Dim, self.options.catalog.get(note)));
+        let note_key = if block.rewound { "cli.rewound" } else { "cli.inherited" };
+        let note = if block.rewound || block.inherited {
+            Some(Line::of(Tone::Dim, self.options.catalog.get(note_key)))
+        } else {
+            None
+        };
         note.into_iter().chain(lines).map(|line| line.fit(self.options.width)).collect()
     }
 
     fn paragraph(&self, mark: &str, tone: Tone, text: &str) -> Vec<Line> {
-        let (text, indent) = (text::plain(text), " ".repeat(mark.chars().count()));
+        let text = text::plain(text);
+        let indent = " ".repeat(mark.chars().count());
         let wrapping = textwrap::Options::new(self.options.width).initial_indent(mark).subsequent_indent(&indent);
         textwrap::wrap(text.trim(), wrapping).iter().map(|line| Line::of(tone, line.trim_end())).collect()
     }
@@ -124,10 +132,14 @@ impl Conversation<'_> {
             );
             lines.extend(self.collapse(indented(Tone::Dim, "", child.report.as_deref()).collect()));
         }
-        match tool.detail.as_ref().filter(|_| lines.is_empty()) {
+        if !lines.is_empty() {
+            return lines;
+        }
+        match &tool.detail {
             Some(detail) if !detail.enabled => {
                 let launch = tool.launch.clone().unwrap_or_default();
-                let (mark, badge) = (detail_mark(detail, self.options), self.options.catalog.get("kind.subagent"));
+                let mark = detail_mark(detail, self.options);
+                let badge = self.options.catalog.get("kind.subagent");
                 let mut childless = self.session.agents.iter().flat_map(|agent| &agent.launches);
                 let mut row = || childless.find(|launch| launch.tool_call_id == tool.tool_call_id);
                 lines.push(launch_line(

@@ -106,15 +106,21 @@ impl Line {
             return self;
         }
         let mut remaining = width;
-        self.0.retain_mut(|(_, text)| {
-            let kept = remaining > 0;
+        let mut kept = 0;
+        for (_, text) in &mut self.0 {
+            if remaining == 0 {
+                break;
+            }
+            kept += 1;
             if text.width() < remaining {
                 remaining -= text.width();
             } else {
-                *text = fit(&format!("{text} "), std::mem::take(&mut remaining));
+                // The added space forces an ellipsis even if this span fits exactly.
+                *text = fit(&format!("{text} "), remaining);
+                remaining = 0;
             }
-            kept
-        });
+        }
+        self.0.truncate(kept);
         self
     }
 

@@ -38,7 +38,9 @@ impl<'a> RenderOptions<'a> {
 pub fn print(lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
     let coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     let mut out = BufWriter::new(anstream::AutoStream::always(io::stdout().lock()));
-    lines.into_iter().try_for_each(|line| line.write(&mut out, coloured))?;
+    for line in lines {
+        line.write(&mut out, coloured)?;
+    }
     out.flush()
 }
 
@@ -60,7 +62,8 @@ pub fn warn(diagnostics: &[Diagnostic], options: RenderOptions<'_>) {
 /// empty session with no explanation.
 pub fn warn_if_too_early(session: &Session, now: Option<Timestamp>, catalog: &Catalog) {
     let root = session.root();
-    if let Some(now) = now.filter(|_| root.started_at.is_none() && root.message_count + root.tool_call_count == 0) {
+    let Some(now) = now else { return };
+    if root.started_at.is_none() && root.message_count + root.tool_call_count == 0 {
         warn(
             &[Diagnostic::new(DiagnosticKind::Missing, catalog.get("cli.notBegun"))],
             RenderOptions::for_stdout(catalog, now),

@@ -17,7 +17,8 @@ pub fn heading(session: &Session, options: RenderOptions<'_>) -> Vec<Line> {
 }
 
 pub fn totals(session: &Session, options: RenderOptions<'_>) -> Line {
-    let (root, catalog) = (session.root(), options.catalog);
+    let root = session.root();
+    let catalog = options.catalog;
     let housekeeping = session.agents.iter().filter(|agent| agent.kind == AgentKind::Housekeeping).count();
     let counted = |key, count| (count > 0).then(|| catalog.count(key, count));
     let tokens = || catalog.format("cli.tokens", &[("count", &text::tokens(&root.total_usage))]);
@@ -64,24 +65,26 @@ pub fn team(team: &Team, options: RenderOptions<'_>) -> Vec<Line> {
     let columns = [Column::FLEXIBLE, Column::optional(2), Column::optional(1), Column::FIXED, Column::FIXED];
     let tasks = team.tasks.iter().map(|task| task_cells(task, team, options)).collect();
     let earlier = team.messages.len().saturating_sub(SHOWN_MESSAGES);
-    let skipped =
-        (earlier > 0).then(|| Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.earlierMessages", earlier))));
+    let mut message_lines = Vec::new();
+    if earlier > 0 {
+        message_lines.push(Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.earlierMessages", earlier))));
+    }
     let messages = team.messages[earlier..].iter().map(|message| {
         Line::of(Tone::Dim, &format!("  {} → {}", message.from, message.to))
             .and(Tone::Plain, Some(&message.text))
             .fit(options.width.min(160))
     });
-    let sections = [
-        table([Column::FLEXIBLE, Column::FIXED, Column::optional(1)], tasks, options.width),
-        skipped.into_iter().chain(messages).collect(),
-    ];
-    let sections =
-        sections.into_iter().filter(|lines| !lines.is_empty()).flat_map(|lines| [Line::new()].into_iter().chain(lines));
-    [name.fit(options.width)]
-        .into_iter()
-        .chain(table(columns, members.collect(), options.width))
-        .chain(sections)
-        .collect()
+    message_lines.extend(messages);
+    let task_lines = table([Column::FLEXIBLE, Column::FIXED, Column::optional(1)], tasks, options.width);
+    let mut lines = vec![name.fit(options.width)];
+    lines.extend(table(columns, members.collect(), options.width));
+    for section in [task_lines, message_lines] {
+        if !section.is_empty() {
+            lines.push(Line::new());
+            lines.extend(section);
+        }
+    }
+    lines
 }
 
 fn task_cells(task: &Task, team: &Team, options: RenderOptions<'_>) -> [Line; 3] {

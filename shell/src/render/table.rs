@@ -44,7 +44,10 @@ pub fn table<const N: usize>(columns: [Column; N], rows: Vec<[Line; N]>, width: 
     let mut widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let flexible = columns.iter().position(|column| column.sizing == ColumnSizing::Flexible);
-    let content_width = flexible.map_or(0, |column| std::mem::take(&mut widths[column]));
+    let mut content_width = 0;
+    if let Some(column) = flexible {
+        content_width = std::mem::take(&mut widths[column]);
+    }
     let other_columns_width =
         |widths: &[usize; N]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
     while other_columns_width(&widths) + content_width.min(PREFERRED_FLEXIBLE_WIDTH).min(width / 2) > width {
@@ -62,7 +65,8 @@ pub fn table<const N: usize>(columns: [Column; N], rows: Vec<[Line; N]>, width: 
 }
 
 fn align<const N: usize>(row: [Line; N], columns: &[Column; N], widths: &[usize; N]) -> Line {
-    let (mut line, mut pending_spaces) = (Line::new(), 0);
+    let mut line = Line::new();
+    let mut pending_spaces = 0;
     for ((cell, column), &width) in row.into_iter().zip(columns).zip(widths).filter(|(_, width)| **width > 0) {
         let cell = cell.fit(width);
         let padding = width.saturating_sub(cell.width());

@@ -17,7 +17,9 @@ pub fn plain(text: &str) -> String {
                 c => safe.push(c),
             }
         }
-        safe.extend(line.ends_with('\n').then_some('\n'));
+        if line.ends_with('\n') {
+            safe.push('\n');
+        }
     }
     safe
 }
@@ -32,12 +34,20 @@ pub fn fit(line: &str, width: usize) -> String {
     if line.width() <= width {
         return line.to_owned();
     }
+    let mut fitted = String::new();
+    // One column is reserved for the ellipsis.
     let mut used = 1;
-    let fits = |c: &char| {
+    for c in line.chars() {
         used += c.width().unwrap_or(0);
-        used <= width
-    };
-    line.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
+        if used > width {
+            break;
+        }
+        fitted.push(c);
+    }
+    if width > 0 {
+        fitted.push('…');
+    }
+    fitted
 }
 
 /// Returns the last component of a Unix or Windows path.

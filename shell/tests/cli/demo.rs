@@ -23,7 +23,8 @@ fn count_entries(folder: &Path) -> usize {
 
 #[test]
 fn creating_turns_into_a_live_child() {
-    let (home, temporary) = (Sandbox::new(), Sandbox::new());
+    let home = Sandbox::new();
+    let temporary = Sandbox::new();
     let host = start(&home, &temporary, "1");
     let newest = host.json("/api/sessions")["sessions"][0]["id"].take();
     let mut stream = host.get(&format!("/api/sessions/{}/events", newest.as_str().unwrap()), &[]);
@@ -39,7 +40,8 @@ fn creating_turns_into_a_live_child() {
 
 #[test]
 fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
-    let (home, temporary) = (Sandbox::new(), Sandbox::new());
+    let home = Sandbox::new();
+    let temporary = Sandbox::new();
     let host = start(&home, &temporary, "200");
     let is_finished = |row: &Value| {
         row["status"] == "completed" && row["subtree"]["working"] == items(&row["subtree"]["needsInput"]).count()
@@ -73,7 +75,8 @@ fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
 
     assert_matches_schema("team-list", &teams);
     let path = format!("/api/teams/{}/search-launch", teams["teams"][0]["sessionId"].as_str().unwrap());
-    let (team, tasks) = (host.json(&path), host.json(&format!("{path}/tasks")));
+    let team = host.json(&path);
+    let tasks = host.json(&format!("{path}/tasks"));
     assert_matches_schema("session-team", &team);
     assert_matches_schema("task-list", &tasks);
     assert_eq!(
@@ -88,7 +91,8 @@ fn it_plays_to_the_end_with_every_feature_and_no_diagnostic() {
 #[test]
 fn a_signal_removes_the_scratch_home() {
     for signal in ["-INT", "-TERM", "-HUP"] {
-        let (home, temporary) = (Sandbox::new(), Sandbox::new());
+        let home = Sandbox::new();
+        let temporary = Sandbox::new();
         let mut host = start(&home, &temporary, "20");
         let _open = host.get("/api/events", &[]);
         assert_eq!(count_entries(temporary.home()), 1);

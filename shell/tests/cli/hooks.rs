@@ -66,7 +66,8 @@ fn an_old_claude_code_gets_only_the_events_that_it_knows() {
 fn links_and_permissions_stay_and_a_read_only_file_is_refused() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let sandbox = Sandbox::new();
-    let (target, folder) = (sandbox.write("dotfiles/hooks.json", SETTINGS), sandbox.home().join("a:b"));
+    let target = sandbox.write("dotfiles/hooks.json", SETTINGS);
+    let folder = sandbox.home().join("a:b");
     fs::create_dir(&folder).unwrap();
     symlink("../dotfiles/hooks.json", folder.join("hooks.json")).unwrap();
     symlink("../dotfiles/later.toml", folder.join("config.toml")).unwrap();
@@ -86,11 +87,16 @@ fn links_and_permissions_stay_and_a_read_only_file_is_refused() {
 fn a_killed_install_loses_nothing() {
     let sandbox = Sandbox::new();
     let files = [(".codex/hooks.json", SETTINGS), (".codex/config.toml", "model = 'mine'\n")];
-    let reset = || files.iter().for_each(|(name, text)| drop(sandbox.write(name, text)));
+    let reset = || {
+        for (name, text) in files {
+            sandbox.write(name, text);
+        }
+    };
     reset();
     let started = std::time::Instant::now();
     sandbox.text(&["hooks", "install"], "");
-    let (duration, installed) = (started.elapsed(), files.map(|(name, _)| read(&sandbox, name)));
+    let duration = started.elapsed();
+    let installed = files.map(|(name, _)| read(&sandbox, name));
     for step in 0..40 {
         reset();
         let mut install = sandbox.command(&["hooks", "install"]).stdout(Stdio::null()).spawn().unwrap();

@@ -31,7 +31,8 @@ fn start(sandbox: &Sandbox, script: &str) -> (Child, String) {
 
 /// Every process of the agent holds the same standard error, so it closes only when all have ended.
 fn assert_no_orphan(proxy: &mut Child) {
-    let (mut errors, (closed, has_closed)) = (proxy.stderr.take().unwrap(), std::sync::mpsc::channel());
+    let mut errors = proxy.stderr.take().unwrap();
+    let (closed, has_closed) = std::sync::mpsc::channel();
     std::thread::spawn(move || closed.send(errors.read_to_end(&mut Vec::new()).is_ok()));
     assert_eq!(has_closed.recv_timeout(std::time::Duration::from_secs(30)), Ok(true));
 }
@@ -132,7 +133,8 @@ fn a_listener_sees_the_session_while_it_runs() {
     let (mut proxy, _) = start(&sandbox, &format!("echo up; {}; read more", agent_script()));
     writeln!(proxy.stdin.as_ref().unwrap(), "{PROMPT}").unwrap();
 
-    let (mut router, mut reducer) = (Router::new(&Bridge::new(home)), Reducer::new());
+    let mut router = Router::new(&Bridge::new(home));
+    let mut reducer = Reducer::new();
     while reducer.session().agents.len() < 2 {
         reducer.extend(router.route(&deliveries.next().unwrap(), std::time::SystemTime::now().into()).unwrap().events);
     }

@@ -57,9 +57,8 @@ fn labels_follow_the_flag_and_else_the_locale() {
 
 #[test]
 fn the_clock_decides_what_was_known() {
-    let (sandbox, statuses) = (Sandbox::new(), |session: serde_json::Value| {
-        json!([session["agents"][1]["status"], session["agents"][2]["status"]])
-    });
+    let sandbox = Sandbox::new();
+    let statuses = |session: serde_json::Value| json!([session["agents"][1]["status"], session["agents"][2]["status"]]);
     assert_eq!(
         statuses(sandbox.json(&["tree", SAMPLE, "--now", "2026-03-01T10:00:10Z"], "")),
         json!(["running", null])

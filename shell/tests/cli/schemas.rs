@@ -40,7 +40,9 @@ fn the_commands_output_fits() {
 
 #[test]
 fn events_and_patches_fit() {
-    let (home, mut events, mut reducer) = (Sandbox::new(), Vec::new(), offshoot_sdk::Reducer::new());
+    let home = Sandbox::new();
+    let mut events = Vec::new();
+    let mut reducer = offshoot_sdk::Reducer::new();
     let file = offshoot_acp_bridge::Bridge::new(offshoot_acp_bridge::Home::at(home.home())).find(SAMPLE).unwrap();
     offshoot_acp_bridge::Reader::new(&file, offshoot_sdk::Scope::full()).read_to_end(&mut events).unwrap();
     let [event_validator, patch_validator] =
@@ -48,14 +50,17 @@ fn events_and_patches_fit() {
     for event in events {
         assert!(event_validator.is_valid(&json!(event)), "{event:?}");
         reducer.apply(event);
-        reducer.drain().iter().for_each(|patch| assert!(patch_validator.is_valid(&json!(patch)), "{patch:?}"));
+        for patch in reducer.drain() {
+            assert!(patch_validator.is_valid(&json!(patch)), "{patch:?}");
+        }
     }
 }
 
 #[test]
 fn later_values_are_allowed_and_malformed_known_ones_are_not() {
     let mut session = Sandbox::new().json(&["show", SAMPLE], "");
-    (session["mood"], session["agents"][0]["status"]) = ("fine".into(), "hibernating".into());
+    session["mood"] = "fine".into();
+    session["agents"][0]["status"] = "hibernating".into();
     session["agents"][0]["blocks"][0] = json!({"kind": "hologram"});
     assert_matches_schema("session", &session);
     session["agents"][0]["blocks"][0] = json!({"kind": "tool"});

@@ -72,7 +72,8 @@ fn usage_counts_each_request_once_and_children_whose_session_is_gone() {
 fn usage_names_what_it_could_not_read_and_each_of_its_rows_opens() {
     let sandbox = sample_home();
     write_session(&sandbox, "torn", 4, &format!("{{\"usageMetadata\": \n{}", reply_record("r6", "/work", 4, 1)));
-    let (printed, report) = (sandbox.run(&["usage"], ""), sandbox.json(&["usage"], ""));
+    let printed = sandbox.run(&["usage"], "");
+    let report = sandbox.json(&["usage"], "");
     assert!(String::from_utf8(printed.stderr).unwrap().contains("torn.jsonl:1: a record is cut short"));
     assert_eq!(report["diagnostics"][0]["line"], 1);
     assert_eq!(ids(&report).len(), 5);

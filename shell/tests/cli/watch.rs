@@ -22,7 +22,8 @@ struct Watch(Child, std::sync::mpsc::Receiver<String>);
 impl Watch {
     fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut child = sandbox.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), std::sync::mpsc::channel());
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = std::sync::mpsc::channel();
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self(child, lines)
     }
@@ -45,7 +46,9 @@ fn a_pipe_gives_a_snapshot_and_patches_and_its_end_ends_no_agent() {
     let patches: Vec<Patch> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(matches!(patches[0].change, Change::Snapshot { .. }));
     let mut session = Reducer::new().session();
-    patches.into_iter().for_each(|patch| session.apply(patch).unwrap());
+    for patch in patches {
+        session.apply(patch).unwrap();
+    }
     assert_eq!(session.root().launches[0].detail.label, "Creating…");
 }
 
@@ -85,10 +88,14 @@ fn a_proxied_session_needs_no_files() {
     }
     let watch = Watch::start(&sandbox, &["watch", "wanted"]);
     let is_running = |line: String| line.contains("Look around") && line.contains("Running");
-    let shown = (0..3000).any(|_| {
+    let mut shown = false;
+    for _ in 0..3000 {
         tap.flush();
-        watch.1.recv_timeout(Duration::from_millis(10)).is_ok_and(is_running)
-    });
+        shown = watch.1.recv_timeout(Duration::from_millis(10)).is_ok_and(is_running);
+        if shown {
+            break;
+        }
+    }
     assert!(shown);
 }
 

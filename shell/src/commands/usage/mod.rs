@@ -67,7 +67,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 
 fn scan(bridge: &Bridge, filter: &SessionFilter, catalog: &Catalog) -> Result<UsageReport> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
-    let (started, zone, mut report) = (Instant::now(), jiff::tz::TimeZone::system(), UsageReport::default());
+    let started = Instant::now();
+    let zone = jiff::tz::TimeZone::system();
+    let mut report = UsageReport::default();
     let mut bar = None;
     for scanned in bridge.scan_usage() {
         if started.elapsed() > PROGRESS_DELAY {
@@ -80,7 +82,9 @@ fn scan(bridge: &Bridge, filter: &SessionFilter, catalog: &Catalog) -> Result<Us
         }
         report.add(scanned, filter, &zone);
     }
-    bar.inspect(ProgressBar::finish_and_clear);
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
     report.sessions.sort_by_key(|session| Reverse(session.updated_at));
     Ok(report)
 }

@@ -87,8 +87,9 @@ impl<'a> UsageKey<'a> {
 
 impl Share {
     fn add(&mut self, key: &UsageKey<'_>, tokens: Tokens) {
-        for usage in [&mut self.total].into_iter().chain(key.delegated.then_some(&mut self.subagents)) {
-            usage.add_request(key.model, tokens, key.exact);
+        self.total.add_request(key.model, tokens, key.exact);
+        if key.delegated {
+            self.subagents.add_request(key.model, tokens, key.exact);
         }
     }
 }
@@ -103,7 +104,9 @@ impl UsageReport {
         if !filter.matches_project(|| scanned.project.clone()) {
             return;
         }
-        let (file, mut share, mut by_key) = (&scanned.file, Share::default(), HashMap::<_, Tokens>::default());
+        let file = &scanned.file;
+        let mut share = Share::default();
+        let mut by_key = HashMap::<_, Tokens>::default();
         for request in &scanned.requests {
             let at = request.at.unwrap_or(file.modified());
             if filter.matches_time(at) {
@@ -120,9 +123,11 @@ impl UsageReport {
         self.diagnostics.extend(scanned.diagnostics);
         if share.total.tokens.api_calls > 0 {
             if !scanned.complete {
-                (share.total.certainty, self.all.total.certainty) = (Certainty::LowerBound, Certainty::LowerBound);
+                share.total.certainty = Certainty::LowerBound;
+                self.all.total.certainty = Certainty::LowerBound;
             }
-            let (id, harness) = (file.id().to_owned(), file.harness().to_owned());
+            let id = file.id().to_owned();
+            let harness = file.harness().to_owned();
             self.sessions.push(SessionShare {
                 id,
                 harness,

@@ -21,19 +21,21 @@ const MIN_FULL_LAYOUT_HEIGHT: usize = 12;
 const CURSOR: &str = "❯ ";
 
 pub fn draw(frame: &mut Frame<'_>, view: &mut WatchState, catalog: &Catalog, now: Timestamp) {
-    let (width, height) = (usize::from(frame.area().width), usize::from(frame.area().height));
+    let width = usize::from(frame.area().width);
+    let height = usize::from(frame.area().height);
     let spinner_frame =
         (now.millis().unsigned_abs() / SPINNER_INTERVAL.as_millis() as u64 % SPINNER.len() as u64) as usize;
     let options =
         RenderOptions { catalog, width, now, spinner: if view.ended { "●" } else { SPINNER[spinner_frame] } };
-    let (mut lines, full_layout) = (heading(view, options), height >= MIN_FULL_LAYOUT_HEIGHT);
+    let mut lines = heading(view, options);
+    let full_layout = height >= MIN_FULL_LAYOUT_HEIGHT;
     lines.truncate(if full_layout { usize::MAX } else { 1 });
     let mut footer = if full_layout { vec![Line::new(), status(view, options)] } else { Vec::new() };
     view.height = height.saturating_sub(lines.len() + footer.len() + 1);
     let (mut body, below) = body(view, options);
     body.resize(view.height, Line::new());
-    if let Some(gap) = footer.first_mut().filter(|_| below > 0) {
-        *gap = Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.moreRows", below)));
+    if full_layout && below > 0 {
+        footer[0] = Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.moreRows", below)));
     }
     lines.extend(body.into_iter().chain(footer).chain([keys(view, options)]));
     for (line, area) in lines.into_iter().zip(frame.area().rows()) {
@@ -60,21 +62,22 @@ fn body(view: &mut WatchState, options: RenderOptions<'_>) -> (Vec<Line>, usize)
         let (lines, below) = pager.visible_lines(&view.follower, &view.session, options, view.height);
         return (lines.to_vec(), below);
     }
-    let (rows, selected, height) = (view.rows(), view.selected.0, view.height);
+    let rows = view.rows();
+    let selected = view.selected.0;
+    let height = view.height;
     let top = view.top.min(rows.len().saturating_sub(height)).max((selected + 1).saturating_sub(height)).min(selected);
     let lines = tree::live_lines(&rows, RenderOptions { width: options.width.saturating_sub(2), ..options });
     let mark = |(index, line)| Line::of(Tone::Active, if index == selected { CURSOR } else { "  " }).join(line);
-    let shown = (
-        lines.into_iter().enumerate().skip(top).take(height).map(mark).collect(),
-        rows.len().saturating_sub(top + height),
-    );
+    let visible = lines.into_iter().enumerate().skip(top).take(height).map(mark).collect();
+    let below = rows.len().saturating_sub(top + height);
     view.top = top;
-    shown
+    (visible, below)
 }
 
 /// Returns the status line: why the selected row could not be opened, or else the totals and any warnings.
 fn status(view: &WatchState, options: RenderOptions<'_>) -> Line {
-    let (session, catalog) = (&view.session, options.catalog);
+    let session = &view.session;
+    let catalog = options.catalog;
     if let Some(reason) = &view.open_error {
         return Line::of(Tone::Warn, &catalog.format("watch.cannotOpen", &[("reason", reason)]));
     }

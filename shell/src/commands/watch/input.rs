@@ -27,8 +27,11 @@ impl WatchInput {
     pub fn open(context: &Context, target: &Target, scope: Scope) -> Result<Self> {
         // Hooks only deliver updates earlier than the files do, so continue if the listener cannot be created.
         let listener = Listener::bind(context.bridge.home()).ok();
-        let (reducer, mut pipe, mut not_found) = (context.reducer(scope.clone(), None), None, None);
-        let follower = match (!target.is_stdin()).then(|| context.find(target)) {
+        let reducer = context.reducer(scope.clone(), None);
+        let mut pipe = None;
+        let mut not_found = None;
+        let found = if target.is_stdin() { None } else { Some(context.find(target)) };
+        let follower = match found {
             Some(Ok(file)) => Follower::start(&context.bridge, file, reducer)?,
             Some(Err(error))
                 if target.target.is_some() && matches!(error.downcast_ref(), Some(Error::NotFound { .. })) =>
@@ -38,7 +41,8 @@ impl WatchInput {
             }
             Some(Err(error)) => return Err(error),
             None => {
-                let (follower, log) = (Follower::without_files(reducer), Log::new(&context.bridge, scope.clone()));
+                let follower = Follower::without_files(reducer);
+                let log = Log::new(&context.bridge, scope.clone());
                 pipe = Some(spawn_pipe(log, follower.clone()));
                 follower
             }
@@ -46,10 +50,13 @@ impl WatchInput {
         let prefix = not_found.as_ref().and(target.target.as_ref()).map(|id| id.to_string_lossy().into_owned());
         let deliveries =
             listener.map(|listener| DeliveryListener::start(&context.bridge, listener, &follower, scope, prefix));
-        match not_found {
-            Some(error) if !deliveries.as_ref().is_some_and(DeliveryListener::wait_for_session) => Err(error),
-            _ => Ok(Self { follower, pipe, _deliveries: deliveries }),
+        if let Some(error) = not_found {
+            let session_appeared = deliveries.as_ref().is_some_and(DeliveryListener::wait_for_session);
+            if !session_appeared {
+                return Err(error);
+            }
         }
+        Ok(Self { follower, pipe, _deliveries: deliveries })
     }
 
     pub fn is_pipe(&self) -> bool {
@@ -73,7 +80,8 @@ fn spawn_pipe(log: Log, follower: Follower) -> JoinHandle<Result<()>> {
 fn read_pipe(mut log: Log, follower: &Follower) -> Result<()> {
     let mut input = io::stdin().lock();
     loop {
-        let (bytes, mut events) = (input.fill_buf()?, Vec::new());
+        let bytes = input.fill_buf()?;
+        let mut events = Vec::new();
         let length = bytes.len();
         if length == 0 {
             let outcome = log.finish(&mut events);

@@ -42,7 +42,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let can_draw = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     if args.json {
         let mut input = WatchInput::open(context, &args.target, Scope::full())?;
-        block_on_stream(input.follower.subscribe(Scope::full(), None)).try_for_each(|patch| print_json(&patch))?;
+        for patch in block_on_stream(input.follower.subscribe(Scope::full(), None)) {
+            print_json(&patch)?;
+        }
         input.finish()
     } else if can_draw && can_read_keys && !args.plain {
         terminal::run(context, WatchInput::open(context, &args.target, Scope::conversation())?)

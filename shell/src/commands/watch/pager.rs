@@ -49,7 +49,8 @@ impl Pager {
     }
 
     pub fn toggle_verbose(&mut self) {
-        (self.verbose, self.cache_key) = (!self.verbose, None);
+        self.verbose = !self.verbose;
+        self.cache_key = None;
     }
 
     /// Returns the visible lines and the number of lines below them.
@@ -61,15 +62,17 @@ impl Pager {
         height: usize,
     ) -> (&[Line], usize) {
         let wanted = Some((options.width, options.now.millis() / 1000));
-        if std::mem::replace(&mut self.cache_key, wanted) != wanted {
+        if self.cache_key != wanted {
+            self.cache_key = wanted;
             self.lay_out(follower, session, options, self.top.map(|_| self.first_block));
         }
         let last_top = |lines: &[Line]| lines.len().saturating_sub(height);
-        let (mut top, pending_scroll) =
-            (self.top.unwrap_or(last_top(&self.lines)), std::mem::take(&mut self.pending_scroll));
+        let mut top = self.top.unwrap_or(last_top(&self.lines));
+        let pending_scroll = std::mem::take(&mut self.pending_scroll);
         // Lay out earlier blocks while the user scrolls past the first line or the screen is not full.
         while self.first_block > 0 && (top.checked_add_signed(pending_scroll).is_none() || self.lines.len() < height) {
-            let (before, step) = (self.lines.len(), CHUNK_BLOCKS.max(pending_scroll.min(0).unsigned_abs()));
+            let before = self.lines.len();
+            let step = CHUNK_BLOCKS.max(pending_scroll.min(0).unsigned_abs());
             self.lay_out(follower, session, options, Some(self.first_block.saturating_sub(step)));
             top += self.lines.len().saturating_sub(before);
         }
@@ -94,9 +97,11 @@ impl Pager {
             return;
         };
         let blocks = follower.page(id, first_block, first_block.map_or(CHUNK_BLOCKS, |_| usize::MAX));
-        (self.first_block, self.lines) = (0, Vec::new());
+        self.first_block = 0;
+        self.lines = Vec::new();
         if let Some((mut agent, blocks)) = session.agent(id).cloned().zip(blocks) {
-            (self.first_block, agent.blocks) = (blocks.start, Some(blocks.blocks));
+            self.first_block = blocks.start;
+            agent.blocks = Some(blocks.blocks);
             self.lines = Conversation { session, options, verbose: self.verbose }.lines(&agent);
         }
     }

@@ -21,17 +21,21 @@ const HEARTBEAT_AFTER: Duration = Duration::from_secs(30);
 
 pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
     let options = || RenderOptions::for_stdout(&context.catalog, clock());
-    let (mut session, mut last_printed, mut printed_at) =
-        (input.follower.session(&Scope::tree()), HashMap::new(), Instant::now());
+    let mut session = input.follower.session(&Scope::tree());
+    let mut last_printed = HashMap::new();
+    let mut printed_at = Instant::now();
     if !input.is_pipe() {
         print_tree(&session, options())?;
         // Record the rows just printed, so that they are not repeated as changes.
         changed_rows(&session, &mut last_printed, options());
     }
     for patches in block_on_stream(input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES)) {
-        let heartbeat = apply_patches(&mut session, patches)?.filter(|_| printed_at.elapsed() >= HEARTBEAT_AFTER);
+        let heartbeat = apply_patches(&mut session, patches)?;
+        let heartbeat_is_due = printed_at.elapsed() >= HEARTBEAT_AFTER;
         let mut lines = changed_rows(&session, &mut last_printed, options());
-        lines.extend(heartbeat.filter(|_| lines.is_empty()).map(|text| Line::of(Tone::Dim, &text)));
+        if heartbeat_is_due && lines.is_empty() {
+            lines.extend(heartbeat.map(|text| Line::of(Tone::Dim, &text)));
+        }
         if !lines.is_empty() {
             let time = Line::of(Tone::Dim, &jiff::Zoned::now().strftime("%H:%M:%S  ").to_string());
             render::print(lines.into_iter().map(|line| time.clone().join(line)))?;
@@ -71,10 +75,14 @@ fn changed_rows(
         };
         let [name, status, time, tokens, _, activity_cell, _] = tree::cells(row.item, "", options);
         let before = last_printed.insert(RowKey::of(row.item), (status.clone(), activity.clone()));
-        let before = before.or_else(|| last_printed.remove(&launch?));
-        if before.is_none_or(|(old_status, old_activity)| {
+        let before = match (before, launch) {
+            (None, Some(launch)) => last_printed.remove(&launch),
+            (before, _) => before,
+        };
+        let has_changed = before.is_none_or(|(old_status, old_activity)| {
             old_status != status || (activity.is_some() && activity != old_activity)
-        }) {
+        });
+        if has_changed {
             let cells = [status, time, tokens, activity_cell].into_iter().filter(|cell| cell.width() > 0);
             lines.push(cells.fold(name, |line, cell| line.with(Tone::Plain, "  ").join(cell)));
         }

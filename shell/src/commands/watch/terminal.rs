@@ -41,8 +41,8 @@ async fn event_loop(
     view: &mut WatchState,
 ) -> Result<()> {
     let mut signal = std::pin::pin!(crate::signal::stop()?);
-    let (mut events, mut batches) =
-        (events(), input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES));
+    let mut events = events();
+    let mut batches = input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES);
     let mut next_batch = tokio::time::Instant::now();
     loop {
         terminal.draw(|frame| draw::draw(frame, view, &context.catalog, clock()))?;
@@ -56,7 +56,10 @@ async fn event_loop(
             batch = batch, if !view.ended => {
                 match batch {
                     Some(patches) => drop(apply_patches(&mut view.session, patches)?),
-                    None => view.ended = input.finish().map(|()| true)?,
+                    None => {
+                        input.finish()?;
+                        view.ended = true;
+                    }
                 }
                 view.refresh();
                 next_batch = tokio::time::Instant::now() + MIN_BATCH_INTERVAL;
@@ -73,6 +76,12 @@ async fn event_loop(
 /// Reads key presses and resizes on a thread. They come from the terminal even when standard input is a pipe.
 fn events() -> mpsc::Receiver<Event> {
     let (sender, events) = mpsc::channel(1);
-    thread::spawn(move || while event::read().is_ok_and(|event| sender.blocking_send(event).is_ok()) {});
+    thread::spawn(move || {
+        while let Ok(event) = event::read() {
+            if sender.blocking_send(event).is_err() {
+                break;
+            }
+        }
+    });
     events
 }

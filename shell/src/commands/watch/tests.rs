@@ -34,7 +34,8 @@ fn press(view: &mut WatchState, action: KeyAction) -> String {
 
 #[test]
 fn a_launch_opens_only_once_it_has_its_child() {
-    let (mut view, mut normalizer) = (view(), Normalizer::new());
+    let mut view = view();
+    let mut normalizer = Normalizer::new();
     let launch = json!({"sessionUpdate": "tool_call", "toolCallId": "c1", "_meta": {"subagentSessionReady": false}});
     inject(&mut view, normalizer.push(launch));
     assert!(press(&mut view, KeyAction::MoveLines(1)).contains("Creating…"));

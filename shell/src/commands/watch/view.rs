@@ -91,7 +91,8 @@ pub struct WatchState {
 
 impl WatchState {
     pub fn new(follower: Follower) -> Self {
-        let (session, selected) = (follower.session(&Scope::tree()), (0, RowKey::Root));
+        let session = follower.session(&Scope::tree());
+        let selected = (0, RowKey::Root);
         Self {
             follower,
             session,
@@ -119,18 +120,26 @@ impl WatchState {
 
     /// Updates the selection and the pager. Call this after the session has changed.
     pub fn refresh(&mut self) {
-        let (rows, (index, key)) = (self.rows(), &self.selected);
+        let rows = self.rows();
+        let (index, key) = &self.selected;
         // Different agents can use the same tool call id, so choose the matching row nearest to the old selection.
         let matching = (0..rows.len()).filter(|&row| key.matches(rows[row].item));
         self.select(matching.min_by_key(|row| row.abs_diff(*index)).unwrap_or(*index));
-        self.pager.take_if(|pager| !pager.refresh(&self.session));
+        if let Some(pager) = &mut self.pager {
+            let stays_open = pager.refresh(&self.session);
+            if !stays_open {
+                self.pager = None;
+            }
+        }
     }
 
     fn select(&mut self, index: usize) {
         let rows = self.rows();
         let index = index.min(rows.len() - 1);
         let selected = (index, RowKey::of(rows[index].item));
-        self.open_error.take_if(|_| selected != self.selected);
+        if selected != self.selected {
+            self.open_error = None;
+        }
         self.selected = selected;
     }
 

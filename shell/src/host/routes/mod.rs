@@ -26,7 +26,8 @@ use super::guard::{self, AccessGuard};
 use super::state::Host;
 
 pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
-    let (guard, notified_host) = (Arc::new(guard), host.clone());
+    let guard = Arc::new(guard);
+    let notified_host = host.clone();
     let notify_request = move |request: Request| {
         notified_host.api_requested.notify_one();
         std::future::ready(request)

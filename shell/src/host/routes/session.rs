@@ -64,8 +64,9 @@ pub async fn blocks(
     respond_from_follower(host, id, catalog, move |follower| {
         let session = follower.session(&Scope::tree());
         let agent = find(&session, &agent)?;
-        if let Some(detail) = agent.detail.as_ref().filter(|_| !agent.can_open()) {
-            return Err(HostError::not_ready(detail));
+        match &agent.detail {
+            Some(detail) if !agent.can_open() => return Err(HostError::not_ready(detail)),
+            _ => {}
         }
         let page = follower.page(&agent.id, start, limit.unwrap_or(DEFAULT_PAGE_BLOCKS).min(MAX_PAGE_BLOCKS));
         page.ok_or_else(|| HostError::no_such("agent", &agent.id))

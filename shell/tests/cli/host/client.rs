@@ -38,8 +38,9 @@ impl TestHost {
 
     /// Sends a request. `headers` override the default headers of the same name, and an empty value omits the header.
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> HttpResponse {
-        let (host, bearer, length) =
-            (format!("127.0.0.1:{}", self.port), format!("Bearer {}", self.token), body.len().to_string());
+        let host = format!("127.0.0.1:{}", self.port);
+        let bearer = format!("Bearer {}", self.token);
+        let length = body.len().to_string();
         let usual = [("Host", &*host), ("Authorization", &bearer), ("Content-Length", &length)];
         let usual = usual.iter().filter(|(name, _)| headers.iter().all(|(other, _)| other != name));
         let lines = usual.chain(headers).filter(|(_, value)| !value.is_empty());
@@ -47,7 +48,8 @@ impl TestHost {
         let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
         stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         stream.write_all(&[format!("{method} {path} HTTP/1.0\r\n{head}\r\n").as_bytes(), body].concat()).unwrap();
-        let (mut body, mut head) = (BufReader::new(stream), String::new());
+        let mut body = BufReader::new(stream);
+        let mut head = String::new();
         while body.read_line(&mut head).unwrap() > 2 {}
         HttpResponse { status: head[9..12].parse().unwrap(), head, body }
     }
@@ -58,7 +60,8 @@ impl TestHost {
 
     pub fn json(&self, path: &str) -> Value {
         let reply = self.get(path, &[]);
-        let (status, body) = (reply.status, reply.json());
+        let status = reply.status;
+        let body = reply.json();
         assert_eq!(status, 200, "{path}: {body}");
         body
     }
@@ -98,7 +101,8 @@ impl HttpResponse {
 
     /// Returns the id and the data of the next event that is not a heartbeat.
     pub fn event(&mut self) -> (String, Value) {
-        let (mut id, started) = (String::new(), Instant::now());
+        let mut id = String::new();
+        let started = Instant::now();
         for line in self.body.by_ref().lines().map(Result::unwrap) {
             assert!(started.elapsed() < TIMEOUT, "only heartbeats came");
             match line.split_once(": ") {

@@ -104,7 +104,8 @@ fn every_answer_forbids_inline_and_remote_content() {
 
 #[test]
 fn markup_in_a_transcript_leaves_only_as_a_json_string() {
-    let (sandbox, text) = (Sandbox::new(), "<script>go()</script>\r\n\r\ndata: {}\n<img src=x onerror=go()>");
+    let sandbox = Sandbox::new();
+    let text = "<script>go()</script>\r\n\r\ndata: {}\n<img src=x onerror=go()>";
     let mut writer = SessionWriter::create(&sandbox, "s1", "Hello");
     let host = TestHost::new(&sandbox, &[]);
     let mut stream = host.get("/api/sessions/s1/events?agent=s1", &[]);
@@ -143,7 +144,8 @@ fn a_body_has_a_limit() {
 fn streams_have_a_limit_and_a_closed_one_frees_its_place() {
     let sandbox = Sandbox::new();
     SessionWriter::create(&sandbox, "s1", "Hello");
-    let (host, paths) = (TestHost::new(&sandbox, &[]), ["/api/events", "/api/sessions/s1/events"]);
+    let host = TestHost::new(&sandbox, &[]);
+    let paths = ["/api/events", "/api/sessions/s1/events"];
     let mut streams: Vec<_> = paths.iter().cycle().take(MAX_STREAMS).map(|path| host.get(path, &[])).collect();
     assert!(streams.iter().all(|stream| stream.status == 200));
     assert_eq!(paths.map(|path| host.get(path, &[]).status_and_error()), ["429 tooManyStreams"; 2]);
@@ -165,7 +167,8 @@ fn a_port_in_use_is_named() {
 #[test]
 fn the_end_of_standard_input_stops_only_a_sidecar() {
     let sandbox = Sandbox::new();
-    let (mut plain, mut sidecar) = (TestHost::new(&sandbox, &[]), TestHost::new(&sandbox, &["--exit-with-stdin"]));
+    let mut plain = TestHost::new(&sandbox, &[]);
+    let mut sidecar = TestHost::new(&sandbox, &["--exit-with-stdin"]);
     let _open = sidecar.get("/api/events", &[]);
     drop((plain.process.stdin.take(), sidecar.process.stdin.take()));
     assert!(eventually("the exit", || sidecar.process.try_wait().unwrap()).success());

@@ -35,9 +35,13 @@ fn a_page_and_the_patches_after_it_leave_no_gap() {
     let host = TestHost::new(&sandbox, &[]);
     let mut stream = host.get(EVENTS, &[]);
     assert_eq!(stream.event().1["session"]["agents"][0]["blocks"], Value::Null);
-    (1..50).for_each(|number| writer.prompt(&number.to_string()));
+    for number in 1..50 {
+        writer.prompt(&number.to_string());
+    }
     let page = host.json("/api/sessions/s1/agents/s1/blocks");
-    (50..100).for_each(|number| writer.prompt(&number.to_string()));
+    for number in 50..100 {
+        writer.prompt(&number.to_string());
+    }
     for index in page["total"].as_u64().unwrap()..100 {
         let (_, patch) =
             stream.event_where(|patch| patch["type"] == "block" && patch["seq"].as_u64() > page["seq"].as_u64());

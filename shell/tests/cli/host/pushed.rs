@@ -101,8 +101,11 @@ fn the_very_first_list_has_a_proxied_session_with_or_without_the_editors_side() 
     let update = json!({"method": "session/update", "params": {"sessionId": "p1", "update": chunk}});
     for prompt in [Some(prompt), None] {
         let sandbox = Sandbox::new();
-        let (host, mut tap) = (TestHost::new(&sandbox, &[]), AcpTap::new(&Home::at(sandbox.home())));
-        prompt.iter().for_each(|prompt| tap.client_sent(prompt.to_string().as_bytes()));
+        let host = TestHost::new(&sandbox, &[]);
+        let mut tap = AcpTap::new(&Home::at(sandbox.home()));
+        if let Some(prompt) = prompt {
+            tap.client_sent(prompt.to_string().as_bytes());
+        }
         tap.agent_sent(update.to_string().as_bytes());
         eventually("the session", || (host.get("/api/sessions/p1", &[]).status == 200).then_some(()));
         assert_eq!(column(&host.json("/api/sessions")["sessions"], "id"), ["p1"]);

@@ -56,9 +56,12 @@ fn the_list_is_paged_and_filtered() {
 fn a_conversation_comes_in_pages() {
     let sandbox = Sandbox::new();
     let mut writer = SessionWriter::create(&sandbox, "s1", "0");
-    (1..1100).for_each(|number| writer.prompt(&number.to_string()));
+    for number in 1..1100 {
+        writer.prompt(&number.to_string());
+    }
     writer.launch("c1");
-    let (host, most) = (TestHost::new(&sandbox, &[]), usize::MAX);
+    let host = TestHost::new(&sandbox, &[]);
+    let most = usize::MAX;
     let huge = format!("start={most}&limit={most}");
     for (query, start, length) in
         [("", 1001, 100), ("start=7&limit=2", 7, 2), ("start=0&limit=5000", 0, 1000), (&huge, 1101, 0)]
@@ -77,11 +80,13 @@ fn a_conversation_comes_in_pages() {
 fn a_launch_resolves_to_its_own_child_or_to_the_reason() {
     let sandbox = Sandbox::new();
     let mut writer = SessionWriter::create(&sandbox, "s1", "Take stock");
-    ["c1", "c2", "c3"].iter().for_each(|call| writer.launch(call));
+    for call in ["c1", "c2", "c3"] {
+        writer.launch(call);
+    }
     writer.start_child("c1", "a1");
     writer.fail_launch("c3");
-    let (host, path) =
-        (TestHost::new(&sandbox, &[]), |call: &str| format!("/api/sessions/s1/agents/s1/launches/{call}"));
+    let host = TestHost::new(&sandbox, &[]);
+    let path = |call: &str| format!("/api/sessions/s1/agents/s1/launches/{call}");
     let creating = json!({"enabled": false, "reason": "creating", "label": "创建中"});
     assert_eq!(host.json(&path("c2?lang=zh-CN")), json!({"detail": creating, "childIds": [], "index": 2}));
     assert_eq!(host.json(&path("c1"))["childIds"], json!(["a1"]));
@@ -113,7 +118,8 @@ fn the_blocks_of_a_child_that_is_not_ready_are_refused_with_the_reason() {
     let mut writer = SessionWriter::create(&sandbox, "s1", "Take stock");
     writer.launch("c1");
     sandbox.write(".claude/projects/-shop/s1/subagents/agent-a1.meta.json", r#"{"toolUseId": "c1"}"#);
-    let (host, blocks) = (TestHost::new(&sandbox, &[]), "/api/sessions/s1/agents/a1/blocks");
+    let host = TestHost::new(&sandbox, &[]);
+    let blocks = "/api/sessions/s1/agents/a1/blocks";
     assert_eq!(host.get(blocks, &[]).status_and_error(), "409 notReady");
     assert_eq!(host.get(blocks, &[]).json()["detail"]["label"], "Creating…");
     writer.start_child("c1", "a1");

@@ -29,7 +29,8 @@ impl<'a> SessionWriter<'a> {
         self.records += 1;
         record["uuid"] = format!("{}-{}", self.id, self.records).into();
         record["timestamp"] = Timestamp::from(SystemTime::now()).to_string().into();
-        (record["sessionId"], record["cwd"]) = (self.id.into(), "/shop".into());
+        record["sessionId"] = self.id.into();
+        record["cwd"] = "/shop".into();
         format!("{record}\n")
     }
 
