@@ -3,23 +3,23 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { GREETINGS, withEditor } from "./editor.js";
-import { claude, codex, qwen, scratchHome, tellTheRest } from "./home.js";
+import { INITIALIZE_PARAMS, withEditor } from "./editor.js";
+import { claude, codex, qwen, scratchHome, finishScenario } from "./home.js";
 
 const textOf = (update) => [update.content].flat()[0]?.text;
 const says = (text) => (params) => textOf(params.update) === text;
 
 // What an editor would draw, from the standard fields alone: each agent's depth, last reply and outcome.
-function drawn(root, updates) {
+function renderedAgents(root, updates) {
   const agents = new Map([[root, { depth: 0 }]]);
   for (const { sessionId, update } of updates) {
-    const speaker = agents.get(update._meta?.parentToolCallId ?? sessionId);
-    assert.ok(speaker, "an agent speaks before it is announced");
+    const author = agents.get(update._meta?.parentToolCallId ?? sessionId);
+    assert.ok(author, "an agent speaks before it is announced");
     const isFlatLaunch = update._meta?.toolName === "agent";
     const child = isFlatLaunch ? update.toolCallId : update.sessionId;
     const outcome = isFlatLaunch ? update.status : update.state?.stopReason?.replace("end_turn", "completed");
-    if (child) agents.set(child, { depth: speaker.depth + 1, ...agents.get(child), ...(outcome && { outcome }) });
-    if (update.sessionUpdate.startsWith("agent_message")) speaker.said = textOf(update);
+    if (child) agents.set(child, { depth: author.depth + 1, ...agents.get(child), ...(outcome && { outcome }) });
+    if (update.sessionUpdate.startsWith("agent_message")) author.said = textOf(update);
   }
   return [...agents.values()];
 }
@@ -30,19 +30,19 @@ const TREE = [
   { depth: 2, said: "inner is done", outcome: "completed" },
 ];
 
-for (const form of Object.keys(GREETINGS)) {
+for (const form of Object.keys(INITIALIZE_PARAMS)) {
   for (const harness of [claude, codex, qwen]) {
     test(`${form}: a nested ${harness.name} session is listed and replayed`, async (t) => {
       const home = scratchHome(t);
       const writer = harness(home);
       writer.launch(null, "outer");
-      tellTheRest(writer);
+      finishScenario(writer);
       await withEditor(home, form, async ({ request, open, written }) => {
         const { sessions } = await request("session/list", {});
         assert.deepEqual(sessions.map(({ sessionId, cwd }) => [sessionId, cwd]), [[writer.id, "/work"]]);
         await open(writer.id, true);
         const beforeResponse = written().slice(2, -1).map(({ params }) => params);
-        assert.deepEqual(drawn(writer.id, beforeResponse), TREE);
+        assert.deepEqual(renderedAgents(writer.id, beforeResponse), TREE);
         assert.ok(beforeResponse.some(({ update }) => update.kind === "edit" && update.content.at(-1).type === "diff"));
         const tags = beforeResponse.map(({ update }) => update.sessionUpdate);
         assert.equal(tags.includes("subagent_update"), form !== "flat");
@@ -58,10 +58,10 @@ for (const form of Object.keys(GREETINGS)) {
       writer.launch(null, "outer");
       await withEditor(home, form, async ({ open, until, updates }) => {
         await open(writer.id, true);
-        tellTheRest(writer);
+        finishScenario(writer);
         for (const { said } of TREE) await until(says(said));
-        await until(() => drawn(writer.id, updates).filter(({ outcome }) => outcome === "completed").length === 2);
-        assert.deepEqual(drawn(writer.id, updates), TREE);
+        await until(() => renderedAgents(writer.id, updates).filter(({ outcome }) => outcome === "completed").length === 2);
+        assert.deepEqual(renderedAgents(writer.id, updates), TREE);
       });
     });
   }
@@ -75,12 +75,12 @@ for (const form of Object.keys(GREETINGS)) {
       await open("kept", false);
       await request("session/close", { sessionId: "closed" });
       closed.say(null, "unheard");
-      tellTheRest(kept);
+      finishScenario(kept);
       for (const { said } of TREE) await until(says(said));
       assert.ok(!updates.some(says("Begin")) && !updates.some(says("unheard")));
       const stated = updates.some(({ sessionId, update }) => sessionId === "closed" && update.sessionUpdate === "state_update");
       assert.equal(stated, form === "v2");
-      assert.equal(drawn("kept", updates.filter(({ sessionId }) => sessionId !== "closed")).length, 3);
+      assert.equal(renderedAgents("kept", updates.filter(({ sessionId }) => sessionId !== "closed")).length, 3);
     });
   });
 
@@ -104,7 +104,7 @@ for (const form of Object.keys(GREETINGS)) {
     const home = scratchHome(t);
     const [writer, log] = [qwen(home), join(home.path, "log.jsonl")];
     writer.launch(null, "outer");
-    tellTheRest(writer);
+    finishScenario(writer);
     await withEditor(home, form, ({ open }) => open(writer.id, true), ["proxy", "--record", log, "--", process.env.OFFSHOOT, "acp"]);
     const tree = (target) =>
       JSON.parse(execFileSync(process.env.OFFSHOOT, ["tree", "--json", target], { env: home.env })).agents.map(

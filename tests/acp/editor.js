@@ -9,13 +9,13 @@ import * as v2 from "@agentclientprotocol/sdk/experimental/v2";
 
 import { validate } from "./schema.js";
 
-export const GREETINGS = {
+export const INITIALIZE_PARAMS = {
   flat: { protocolVersion: 1, clientCapabilities: {} },
   native: { protocolVersion: 1, clientCapabilities: { subagents: {}, session: { notices: {} } } },
   v2: { protocolVersion: 2, info: { name: "judge", version: "1" }, capabilities: {} },
 };
 
-function copying(chunks) {
+function recordingStream(chunks) {
   return new TransformStream({
     transform(chunk, stream) {
       chunks.push(chunk);
@@ -29,15 +29,15 @@ function messages(chunks) {
 }
 
 // Runs `story`, and then checks all that was written: it fits the schema, and the SDK dropped none of it.
-export async function withEditor(home, form, story, args = ["acp"]) {
-  const version = GREETINGS[form].protocolVersion;
+export async function withEditor(home, form, scenario, args = ["acp"]) {
+  const version = INITIALIZE_PARAMS[form].protocolVersion;
   const sdk = version === 2 ? v2 : v1;
   const agent = spawn(process.env.OFFSHOOT, args, { env: home.env, stdio: ["pipe", "pipe", "inherit"] });
   const exit = once(agent, "close");
-  const [asked, written, updates, arrivals] = [[], [], [], new EventEmitter()];
-  const input = copying(asked);
+  const [sent, written, updates, arrivals] = [[], [], [], new EventEmitter()];
+  const input = recordingStream(sent);
   input.readable.pipeTo(Writable.toWeb(agent.stdin)).catch(() => {});
-  const stream = sdk.ndJsonStream(input.writable, Readable.toWeb(agent.stdout).pipeThrough(copying(written)));
+  const stream = sdk.ndJsonStream(input.writable, Readable.toWeb(agent.stdout).pipeThrough(recordingStream(written)));
   const connection = sdk
     .client({ name: "judge" })
     .onNotification("session/update", ({ params }) => {
@@ -56,15 +56,15 @@ export async function withEditor(home, form, story, args = ["acp"]) {
     while (!updates.some(wanted)) await once(arrivals, "update", { signal: AbortSignal.timeout(30_000) });
   };
   try {
-    assert.equal((await request("initialize", GREETINGS[form])).protocolVersion, version);
-    await story({ request, open, until, updates, written: () => messages(written) });
+    assert.equal((await request("initialize", INITIALIZE_PARAMS[form])).protocolVersion, version);
+    await scenario({ request, open, until, updates, written: () => messages(written) });
   } finally {
     agent.stdin.end();
   }
   assert.deepEqual(await exit, [0, null]);
   await connection.closed;
 
-  const methodOfId = new Map(messages(asked).map(({ id, method }) => [id, method]));
+  const methodOfId = new Map(messages(sent).map(({ id, method }) => [id, method]));
   messages(written).forEach((message) => validate(version, message, methodOfId));
   assert.deepEqual(updates, messages(written).filter(({ method }) => method).map(({ params }) => params));
 }

@@ -110,7 +110,7 @@ export function qwen(home) {
   };
 }
 
-export function tellTheRest(writer) {
+export function finishScenario(writer) {
   writer.launch("outer", "inner");
   writer.edit("inner");
   for (const [parent, child] of [["outer", "inner"], [null, "outer"]]) {

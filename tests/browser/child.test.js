@@ -1,6 +1,15 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { assertAccessible, card, childPane, focused, gone, pageTest, seen, tab } from './support/shell.js';
+import {
+  assertAccessible,
+  card,
+  childPane,
+  waitForFocus,
+  waitForHidden,
+  pageTest,
+  waitForText,
+  tab,
+} from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 function withChild(home) {
@@ -14,18 +23,18 @@ pageTest('the child pane follows its child to the end', async ({ home, page, ope
   await open();
   await card(page, 'Count the pears').click();
   const pane = childPane(page, 'Count the pears');
-  await seen(pane.getByRole('status'), 'Running');
+  await waitForText(pane.getByRole('status'), 'Running');
   child.say('Row one has **twelve**.');
-  await seen(pane.locator('strong'), 'twelve');
+  await waitForText(pane.locator('strong'), 'twelve');
   root.collect(launch, child, 'There are 40 pears.');
-  await seen(pane.getByRole('status'), 'Finished');
-  await seen(card(page, 'Count the pears'), 'There are 40 pears.');
+  await waitForText(pane.getByRole('status'), 'Finished');
+  await waitForText(card(page, 'Count the pears'), 'There are 40 pears.');
   await assertAccessible(page);
 
   await tab(page, 'Subagents');
-  await seen(page.locator('.agent'), /Explore.*Finished.*3 messages.*2\.4K tokens.*0 files.*last active/);
+  await waitForText(page.locator('.agent'), /Explore.*Finished.*3 messages.*2\.4K tokens.*0 files.*last active/);
   await page.getByRole('button', { name: 'Report' }).click();
-  await seen(page.locator('.report'), 'There are 40 pears.');
+  await waitForText(page.locator('.report'), 'There are 40 pears.');
   await assertAccessible(page);
 });
 
@@ -34,21 +43,21 @@ pageTest('"Spawned by" leads back to each launch, and history retraces the way',
   const grandchild = child.child(child.launch('Check the ladder'));
   for (let step = 0; step < 400; step++) root.answer(root.call('Bash', { command: `step ${step}` }), 'ok');
   await open(`#/session/${root.id}?agent=${grandchild.id}`);
-  await seen(page.locator('.fold'), 'step 399');
+  await waitForText(page.locator('.fold'), 'step 399');
   await childPane(page, 'Check the ladder').getByRole('link', { name: 'Spawned by Count the pears' }).click();
-  await focused(card(page, 'Check the ladder'));
+  await waitForFocus(card(page, 'Check the ladder'));
   await page.getByRole('link', { name: 'Spawned by Main agent' }).click();
-  await focused(card(page, 'Count the pears'));
+  await waitForFocus(card(page, 'Count the pears'));
   const { y } = await card(page, 'Count the pears').boundingBox();
   assert.ok(y > 100 && y < 800, `the launch is at ${y}`);
 
   await page.goBack();
-  await seen(childPane(page, 'Count the pears'));
+  await waitForText(childPane(page, 'Count the pears'));
   await page.goBack();
-  await seen(childPane(page, 'Check the ladder'));
+  await waitForText(childPane(page, 'Check the ladder'));
   await page.goForward();
   await page.reload();
-  await seen(childPane(page, 'Count the pears'));
+  await waitForText(childPane(page, 'Count the pears'));
   assert.doesNotMatch(page.url(), /token/);
 });
 
@@ -57,9 +66,9 @@ pageTest('the keyboard reaches a child through the menu, and comes back', async 
   child.child(child.launch('Check the ladder'));
   await open();
   const menu = page.getByRole('button', { name: '2 subagents, 2 running' });
-  await seen(menu);
+  await waitForText(menu);
   for (const key of ['Tab', 'Enter', 'Tab']) await page.keyboard.press(key);
-  await focused(menu);
+  await waitForFocus(menu);
   await page.keyboard.press('Enter');
   const moves = [
     ['Home', 'Main agent'],
@@ -67,15 +76,15 @@ pageTest('the keyboard reaches a child through the menu, and comes back', async 
     ['ArrowLeft', 'Count the pears'],
     ['ArrowDown', 'Check the ladder'],
   ];
-  await focused(page.getByRole('treeitem').first());
+  await waitForFocus(page.getByRole('treeitem').first());
   for (const [key, name] of moves) {
     await page.keyboard.press(key);
-    await focused(page.getByRole('treeitem', { name }));
+    await waitForFocus(page.getByRole('treeitem', { name }));
   }
   await page.keyboard.press('Enter');
-  await focused(page.getByRole('heading', { name: 'Subagent · Check the ladder' }));
+  await waitForFocus(page.getByRole('heading', { name: 'Subagent · Check the ladder' }));
   await page.keyboard.press('Escape');
-  await focused(menu);
+  await waitForFocus(menu);
 });
 
 pageTest('the indicator stays on through a long silence', async ({ home, page, open }) => {
@@ -83,7 +92,10 @@ pageTest('the indicator stays on through a long silence', async ({ home, page, o
   child.call('Bash', { command: 'make harvest' });
   await page.clock.setFixedTime(Date.now() + 7.5 * 60_000);
   await open(`#/session/${root.id}?agent=${child.id}`);
-  await seen(childPane(page).locator('.footer:has(.mark[data-state=running])'), /Running.*make harvest.*quiet for 7m/);
+  await waitForText(
+    childPane(page).locator('.footer:has(.mark[data-state=running])'),
+    /Running.*make harvest.*quiet for 7m/,
+  );
 });
 
 pageTest('a transcript that is gone says so, and so does a link to nothing', async ({ home, page, open }) => {
@@ -91,10 +103,10 @@ pageTest('a transcript that is gone says so, and so does a link to nothing', asy
   root.collect(launch, child, 'There are 40 pears.').finish('Done.');
   rmSync(child.path);
   await open(`#/session/${root.id}?agent=${child.id}`);
-  await seen(childPane(page), 'transcript is gone');
-  await seen(card(page, 'Count the pears'), 'There are 40 pears.');
+  await waitForText(childPane(page), 'transcript is gone');
+  await waitForText(card(page, 'Count the pears'), 'There are 40 pears.');
   await page.goto(page.url().replace(child.id, 'nobody'));
-  await seen(page.getByRole('status'), 'no such agent');
+  await waitForText(page.getByRole('status'), 'no such agent');
 });
 
 pageTest(
@@ -103,18 +115,18 @@ pageTest(
     withChild(home);
     await open();
     await page.getByRole('link', { name: 'Survey the orchard' }).click();
-    await gone(page.getByRole('searchbox'));
+    await waitForHidden(page.getByRole('searchbox'));
     await card(page, 'Count the pears').click();
     assert.equal((await childPane(page).boundingBox()).width, 375);
     await assertAccessible(page);
     await page.getByRole('link', { name: 'Close' }).click();
     for (const name of ['Subagents', 'Timeline']) {
       await tab(page, name);
-      await seen(page.locator('.body .opener'), 'Count the pears');
+      await waitForText(page.locator('.body .opener'), 'Count the pears');
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
     }
     await tab(page, 'Sessions');
-    await seen(page.getByRole('searchbox'));
+    await waitForText(page.getByRole('searchbox'));
   },
   { viewport: { width: 375, height: 700 } },
 );

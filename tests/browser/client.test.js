@@ -4,15 +4,15 @@ import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { applyPatch, connect, PatchError } from '../../shell/web/client/src/index.js';
-import { Pages } from '../../shell/web/client/src/pages.js';
+import { BlockCache } from '../../shell/web/client/src/block-cache.js';
 import { TimeScale } from '../../shell/web/app/time-scale.js';
 import { startHost } from './support/host.js';
 import { newSession, scratchFolder } from './support/transcripts.js';
 
-const said = (text) => ({ kind: 'assistant', text });
+const reply = (text) => ({ kind: 'assistant', text });
 const agentPatch = (id, parentId, order) => ({ seq: 2, type: 'agent', agent: { id, parentId, order } });
-const start = () => ({ agents: [{ id: 'root', order: 0, blocks: [said('a')] }], teams: [] });
-const turn = () => new Promise(setImmediate);
+const start = () => ({ agents: [{ id: 'root', order: 0, blocks: [reply('a')] }], teams: [] });
+const nextTick = () => new Promise(setImmediate);
 
 test('patches keep tree order and blocks, and leave the earlier session alone', () => {
   const before = start();
@@ -22,14 +22,14 @@ test('patches keep tree order and blocks, and leave the earlier session alone', 
     agentPatch('first', 'root', 0),
     agentPatch('root', undefined, 0),
     { seq: 3, type: 'text', agentId: 'root', index: 0, append: 'b' },
-    { seq: 4, type: 'block', agentId: 'first', index: 7, block: said('not held') },
+    { seq: 4, type: 'block', agentId: 'first', index: 7, block: reply('not held') },
   ];
   const after = patches.reduce(applyPatch, before);
   assert.deepEqual(
     after.agents.map(({ id }) => id),
     ['root', 'first', 'late', 'second'],
   );
-  assert.deepEqual(after.agents[0].blocks, [said('ab')]);
+  assert.deepEqual(after.agents[0].blocks, [reply('ab')]);
   assert.deepEqual(before, start());
   assert.equal(applyPatch(after, { seq: 5, type: 'fromTheFuture' }), after);
 });
@@ -67,25 +67,25 @@ test('the patches of `watch --json` add up to `show --json`', { timeout: 120_000
 
 test('a page and the patches that cross it count each change once', async () => {
   const answers = [];
-  const pages = new Pages(
+  const cache = new BlockCache(
     () => new Promise((answer) => answers.push(answer)),
     () => {},
   );
-  pages.want(0, 2);
-  pages.apply({ seq: 5, type: 'text', index: 0, append: 'b' });
-  pages.apply({ seq: 6, type: 'text', index: 0, append: 'c' });
-  pages.apply({ seq: 7, type: 'block', index: 1, block: said('x') });
-  answers[0]({ start: 0, total: 1, seq: 5, blocks: [said('ab')] });
-  await turn();
-  assert.deepEqual([pages.total, pages.at(0), pages.at(1)], [2, said('abc'), said('x')]);
+  cache.want(0, 2);
+  cache.apply({ seq: 5, type: 'text', index: 0, append: 'b' });
+  cache.apply({ seq: 6, type: 'text', index: 0, append: 'c' });
+  cache.apply({ seq: 7, type: 'block', index: 1, block: reply('x') });
+  answers[0]({ start: 0, total: 1, seq: 5, blocks: [reply('ab')] });
+  await nextTick();
+  assert.deepEqual([cache.total, cache.at(0), cache.at(1)], [2, reply('abc'), reply('x')]);
 
-  pages.reset();
-  pages.reset();
-  answers[2]({ start: 0, total: 1, seq: 2, blocks: [said('new')] });
-  answers[1]({ start: 0, total: 9, seq: 8, blocks: [said('void')] });
-  await turn();
-  pages.apply({ seq: 2, type: 'text', index: 0, append: 'w' });
-  assert.deepEqual([pages.total, pages.at(0)], [1, said('new')]);
+  cache.reset();
+  cache.reset();
+  answers[2]({ start: 0, total: 1, seq: 2, blocks: [reply('new')] });
+  answers[1]({ start: 0, total: 9, seq: 8, blocks: [reply('void')] });
+  await nextTick();
+  cache.apply({ seq: 2, type: 'text', index: 0, append: 'w' });
+  assert.deepEqual([cache.total, cache.at(0)], [1, reply('new')]);
 });
 
 test('the client runs in Node', { timeout: 120_000 }, async (t) => {
@@ -115,7 +115,7 @@ test('the timeline shortens a long pause and keeps the rest in proportion', () =
       [day, day + minute],
     ],
   );
-  const places = [0, minute, 2 * minute, day, day + minute].map((at) => scale.placeOf(at));
+  const places = [0, minute, 2 * minute, day, day + minute].map((at) => scale.positionOf(at));
   assert.deepEqual(places, [0, 0.3125, 0.625, 0.6875, 1]);
   assert.deepEqual(scale.pauses(), [[0.625, 0.6875]]);
   assert.equal(scale.timeAt(0.3125), minute);

@@ -3,51 +3,52 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { start } from './support/host.js';
-import { assertAccessible, card, gone, pageTest, seen } from './support/shell.js';
+import { assertAccessible, card, waitForHidden, pageTest, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 /** The browser itself logs each request that fails. */
 const failing = { expectedInConsole: /^Failed to load resource/ };
 
 /** A cable between the page and whichever port it is plugged into. */
-async function cable(t) {
+async function tcpProxy(t) {
   const sockets = new Set();
   let port;
-  const server = createServer((near) => {
-    if (!port) return near.destroy();
-    const far = connect(port, '127.0.0.1');
-    for (const socket of [near, far]) sockets.add(socket.on('error', () => [near, far].map((end) => end.destroy())));
-    near.pipe(far).pipe(near);
+  const server = createServer((client) => {
+    if (!port) return client.destroy();
+    const upstream = connect(port, '127.0.0.1');
+    for (const socket of [client, upstream])
+      sockets.add(socket.on('error', () => [client, upstream].map((end) => end.destroy())));
+    client.pipe(upstream).pipe(client);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const pull = () => {
+  const disconnect = () => {
     port = undefined;
     sockets.forEach((socket) => socket.destroy());
   };
-  t.after(() => (pull(), server.close()));
-  const plug = (host) => {
+  t.after(() => (disconnect(), server.close()));
+  const forwardTo = (host) => {
     port = host.port;
     return host.url.replace(`:${port}`, `:${server.address().port}`);
   };
-  return { pull, plug };
+  return { disconnect, forwardTo };
 }
 
 pageTest(
   'a lost connection is shown, and heals with nothing missed or doubled',
   async ({ t, home, page, serve }) => {
     const root = newSession(home, 'Survey the orchard').say('Before.');
-    const [host, link] = [await serve(), await cable(t)];
-    await page.goto(link.plug(host));
+    const [host, proxy] = [await serve(), await tcpProxy(t)];
+    await page.goto(proxy.forwardTo(host));
     const replies = page.locator('[data-kind=assistant]');
-    await seen(replies, 'Before.');
-    link.pull();
-    await seen(page.getByRole('alert'), 'Reconnecting…');
+    await waitForText(replies, 'Before.');
+    proxy.disconnect();
+    await waitForText(page.getByRole('alert'), 'Reconnecting…');
     await assertAccessible(page);
     root.say('Meanwhile.');
-    link.plug(host);
-    await gone(page.getByRole('alert').getByText('Reconnecting…'));
+    proxy.forwardTo(host);
+    await waitForHidden(page.getByRole('alert').getByText('Reconnecting…'));
     root.finish('After.');
-    await seen(replies, 'After.');
+    await waitForText(replies, 'After.');
     assert.deepEqual(await replies.allTextContents(), ['Before.', 'Meanwhile.', 'After.']);
   },
   failing,
@@ -57,17 +58,17 @@ pageTest(
   'a restarted host asks for its new link, and opening that heals the old tab',
   async ({ t, home, page, serve }) => {
     const root = newSession(home, 'Survey the orchard').say('Before.');
-    const link = await cable(t);
-    await page.goto(link.plug(await serve()));
-    await seen(page.locator('.prose'), 'Before.');
-    link.pull();
+    const proxy = await tcpProxy(t);
+    await page.goto(proxy.forwardTo(await serve()));
+    await waitForText(page.locator('.prose'), 'Before.');
+    proxy.disconnect();
     root.finish('After.');
-    const url = link.plug(await serve());
-    await seen(page.getByRole('main'), 'Open the link that offshoot serve printed');
+    const url = proxy.forwardTo(await serve());
+    await waitForText(page.getByRole('main'), 'Open the link that offshoot serve printed');
     await assertAccessible(page);
     await (await page.context().newPage()).goto(url);
     await page.bringToFront();
-    await seen(page.locator('.prose'), 'After.');
+    await waitForText(page.locator('.prose'), 'After.');
   },
   failing,
 );
@@ -76,7 +77,7 @@ pageTest(
   'a link to an unknown session says so',
   async ({ page, open }) => {
     await open('#/session/nothing%E0');
-    await seen(page.getByRole('heading'), 'This session is not here');
+    await waitForText(page.getByRole('heading'), 'This session is not here');
   },
   failing,
 );
@@ -88,9 +89,9 @@ pageTest('the example embeds the elements on another origin', async ({ t, home, 
   const example = await start(process.execPath, [script, process.env.OFFSHOOT, 'serve'], home);
   t.after(example.stop);
   await page.goto(example.line);
-  await seen(card(page, 'Count the pears'), 'Creating…');
+  await waitForText(card(page, 'Count the pears'), 'Creating…');
   root.child(launch).say('Twelve so far.');
   await page.getByRole('treeitem', { name: /Count the pears.*Running/ }).click();
-  await seen(page.locator('offshoot-conversation .prose'), 'Twelve so far.');
+  await waitForText(page.locator('offshoot-conversation .prose'), 'Twelve so far.');
   await assertAccessible(page);
 });

@@ -1,5 +1,14 @@
 import assert from 'node:assert/strict';
-import { assertAccessible, card, childPane, gone, pageTest, seen, settled, tab } from './support/shell.js';
+import {
+  assertAccessible,
+  card,
+  childPane,
+  waitForHidden,
+  pageTest,
+  waitForText,
+  waitForRender,
+  tab,
+} from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 pageTest('Markdown, thoughts, calls, diffs and plans', async ({ home, page, open }) => {
@@ -17,17 +26,17 @@ pageTest('Markdown, thoughts, calls, diffs and plans', async ({ home, page, open
   );
   await open();
   const conversation = page.locator('offshoot-conversation');
-  await seen(conversation.getByRole('heading'), 'Result');
+  await waitForText(conversation.getByRole('heading'), 'Result');
   const texts = (selector) => conversation.locator(selector).allTextContents();
   assert.deepEqual(await texts('ol ul em, .prose em'), ['inner']);
   assert.deepEqual(await texts('td, .prose pre'), ['1', '2', '# **raw**']);
   assert.deepEqual(await texts('.diff :is(del, ins)'), ['from 1', 'from 0']);
-  await seen(conversation.locator('[data-kind=plan]'), '1 of 2 done');
+  await waitForText(conversation.locator('[data-kind=plan]'), '1 of 2 done');
   assert.deepEqual(await texts('[data-kind=thought] .prose, .output'), []);
   await page.getByRole('button', { name: 'Thought' }).click();
   await page.getByRole('button', { name: 'make count' }).click();
-  await seen(conversation.locator('[data-kind=thought] p'), 'That skips a tree.');
-  await seen(conversation.locator('.output'), '39 of 40');
+  await waitForText(conversation.locator('[data-kind=thought] p'), 'That skips a tree.');
+  await waitForText(conversation.locator('.output'), '39 of 40');
   await assertAccessible(page);
 });
 
@@ -44,17 +53,17 @@ pageTest('hostile text stays text in every view', async ({ home, page, open }) =
   page.on('request', (request) => requested.push(new URL(request.url())));
   const { port } = await open();
   await card(page, 'onerror').click();
-  await seen(childPane(page).locator('.prose'), markup);
+  await waitForText(childPane(page).locator('.prose'), markup);
   while (await page.locator('.fold[aria-expanded=false]').count()) {
     await page.locator('.fold[aria-expanded=false]').first().click();
-    await settled(page);
+    await waitForRender(page);
   }
   assert.deepEqual(await page.locator('.prose a').evaluateAll((all) => all.map((a) => [a.href, a.rel])), [
     ['http://127.0.0.1:9/c.png', 'noopener noreferrer'],
   ]);
   for (const name of ['Conversation', 'Subagents', 'Timeline']) {
     await tab(page, name);
-    await seen(page.locator('.primary .body .opener'), markup.slice(0, 60));
+    await waitForText(page.locator('.primary .body .opener'), markup.slice(0, 60));
     assert.equal(await page.locator('#app').locator('script, style, img:not([src="/icon.svg"]), [onclick]').count(), 0);
   }
   assert.equal(await page.evaluate(() => window.ran), undefined);
@@ -71,28 +80,28 @@ pageTest(
     for (let tree = 0; tree < 3000; tree++) root.say(`Tree ${tree}.${'\nA pear.'.repeat(tree % 5)}`);
     await open();
     const scroller = page.locator('offshoot-conversation .scroller');
-    await seen(scroller, 'Tree 2999.');
+    await waitForText(scroller, 'Tree 2999.');
     root.say('One more.');
-    await seen(scroller, 'One more.');
+    await waitForText(scroller, 'One more.');
     assert.ok((await scroller.locator('.row').count()) < 100);
 
     await scroller.evaluate((element) => (element.scrollTop = element.scrollHeight / 2));
-    await seen(scroller, /Tree 1\d\d\d\./);
-    await gone(scroller.locator('.absent').first());
+    await waitForText(scroller, /Tree 1\d\d\d\./);
+    await waitForHidden(scroller.locator('.absent').first());
     const tops = () =>
       scroller
         .locator('.row')
         .evaluateAll((rows) => rows.map((row) => [row.dataset.index, Math.round(row.getBoundingClientRect().top)]));
-    await settled(page);
+    await waitForRender(page);
     const before = await tops();
     root.finish('The last.');
-    await seen(page.getByRole('status'), 'Finished');
-    await settled(page);
+    await waitForText(page.getByRole('status'), 'Finished');
+    await waitForRender(page);
     assert.deepEqual(await tops(), before);
 
     await scroller.evaluate((element) => (element.scrollTop = 0));
-    await seen(scroller, 'Count every tree');
+    await waitForText(scroller, 'Count every tree');
     await page.getByRole('button', { name: 'Latest' }).click();
-    await seen(scroller, 'The last.');
+    await waitForText(scroller, 'The last.');
   },
 );

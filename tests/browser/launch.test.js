@@ -1,5 +1,15 @@
 import assert from 'node:assert/strict';
-import { assertAccessible, card, childPane, focused, gone, pageTest, seen, settled, tab } from './support/shell.js';
+import {
+  assertAccessible,
+  card,
+  childPane,
+  waitForFocus,
+  waitForHidden,
+  pageTest,
+  waitForText,
+  waitForRender,
+  tab,
+} from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 /** Every control that leads to a launch's child, each on the screen in turn. */
@@ -17,16 +27,16 @@ async function assertDisabled(page, control, reason) {
   await control.and(page.locator(`[aria-disabled=true][aria-description="${reason}"]`)).waitFor();
   const [address, tooltip] = [page.url(), page.getByRole('tooltip')];
   await control.hover();
-  await seen(tooltip, reason);
+  await waitForText(tooltip, reason);
   await page.mouse.move(0, 0);
-  await gone(tooltip);
+  await waitForHidden(tooltip);
   await control.focus();
-  await seen(tooltip, reason);
+  await waitForText(tooltip, reason);
   await page.keyboard.press('Enter');
   await page.keyboard.press('Space');
   await control.click({ force: true });
-  await settled(page);
-  await focused(control);
+  await waitForRender(page);
+  await waitForFocus(control);
   assert.equal(page.url(), address);
   assert.equal(await page.locator('.child').count(), 0);
 }
@@ -44,9 +54,9 @@ pageTest('no control opens a launch that failed before it was ready', async ({ h
   const root = newSession(home, 'Survey the orchard');
   const launch = root.launch('Count the pears');
   await open();
-  await seen(card(page, 'Count the pears'), 'Creating…');
+  await waitForText(card(page, 'Count the pears'), 'Creating…');
   root.answer(launch, 'Agent type not found', { failed: true });
-  await seen(card(page, 'Count the pears'), 'Agent type not found');
+  await waitForText(card(page, 'Count the pears'), 'Agent type not found');
   for await (const control of controls(page, 'Count the pears')) await assertDisabled(page, control, 'Failed');
 });
 
@@ -57,17 +67,17 @@ pageTest('each control comes alive in place, and keeps the focus', async ({ home
   for await (const found of controls(page, /Walk row \d/)) {
     const launch = launches.shift();
     const control = found.filter({ hasText: launch.input.description });
-    await seen(control, 'Creating…');
+    await waitForText(control, 'Creating…');
     await control.focus();
     const element = await control.elementHandle();
     root.child(launch);
-    await seen(control, 'Running');
-    await gone(page.getByRole('tooltip'));
+    await waitForText(control, 'Running');
+    await waitForHidden(page.getByRole('tooltip'));
     assert.deepEqual(await element.evaluate((same) => [same.matches(':focus'), same.ariaDisabled]), [true, null]);
     await page.keyboard.press(launches.length % 2 ? 'Enter' : 'Space');
-    await seen(childPane(page, launch.input.description));
+    await waitForText(childPane(page, launch.input.description));
     await page.keyboard.press('Escape');
-    await gone(childPane(page));
+    await waitForHidden(childPane(page));
   }
 });
 
@@ -80,7 +90,7 @@ pageTest('of parallel launches, the pointer opens only the one that is ready', a
   for await (const control of controls(page, 'Count the plums')) {
     await control.click();
     await childPane(page, 'Count the plums').getByRole('link', { name: 'Close' }).click();
-    await gone(childPane(page));
+    await waitForHidden(childPane(page));
   }
 });
 
@@ -88,17 +98,17 @@ pageTest('the shared callback and a deep link wait for readiness', async ({ home
   const root = newSession(home, 'Survey the orchard');
   const launch = root.launch('Count the pears');
   await open();
-  await seen(card(page, 'Count the pears'));
+  await waitForText(card(page, 'Count the pears'));
   const address = page.url();
   const detail = { parentId: root.id, toolCallId: launch.id };
   await page.evaluate((detail) => dispatchEvent(new CustomEvent('offshoot-open', { detail })), detail);
   assert.equal(page.url(), address);
 
   await page.goto(`${address}?parent=${root.id}&launch=${launch.id}`);
-  await seen(page.getByRole('status'), 'cannot be opened: Creating…');
+  await waitForText(page.getByRole('status'), 'cannot be opened: Creating…');
   assert.equal(await childPane(page).count(), 0);
   root.child(launch);
-  await seen(childPane(page, 'Count the pears'), 'Please: Count the pears');
+  await waitForText(childPane(page, 'Count the pears'), 'Please: Count the pears');
 });
 
 pageTest('Chinese labels come from the catalog, and the choice is kept', async ({ home, page, open }) => {
@@ -107,6 +117,6 @@ pageTest('Chinese labels come from the catalog, and the choice is kept', async (
   await page.getByLabel('Language').selectOption('zh-CN');
   await assertDisabled(page, card(page, 'Count the pears'), '创建中');
   await page.reload();
-  await seen(page.getByRole('link', { name: '时间线' }));
+  await waitForText(page.getByRole('link', { name: '时间线' }));
   assert.equal(await page.locator('html').getAttribute('lang'), 'zh-CN');
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { card, childPane, pageTest, seen, tab } from './support/shell.js';
+import { card, childPane, pageTest, waitForText, tab } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 pageTest(
@@ -8,16 +8,16 @@ pageTest(
     const root = newSession(home, 'Bring in the harvest');
     const call = root.call('Workflow', { script: 'pick(); press()' });
     await open();
-    await seen(page.locator('.launch .opener[aria-disabled=true]'), 'Creating…');
+    await waitForText(page.locator('.launch .opener[aria-disabled=true]'), 'Creating…');
     root.answer(call, 'Started.', {
       result: { status: 'async_launched', taskId: 'w1', runId: 'wf_1', summary: 'Harvest' },
     });
     for (const description of ['Pick', 'Press']) {
       root.child({ input: { description, prompt: `${description} them.` } }, { inWorkflowRun: true }, 'workflows/wf_1');
     }
-    await seen(page.locator('.launch .heading'), '2 subagents');
+    await waitForText(page.locator('.launch .heading'), '2 subagents');
     await card(page, 'Press').click();
-    await seen(childPane(page, 'Press'), 'Press them.');
+    await waitForText(childPane(page, 'Press'), 'Press them.');
   },
 );
 
@@ -31,9 +31,9 @@ pageTest('hundreds of children are windowed, and the timeline fits those in view
   for (const name of ['Subagents', 'Timeline']) {
     await tab(page, name);
     const scroller = page.getByRole('group', { name });
-    await seen(scroller, 'Tree 0.');
+    await waitForText(scroller, 'Tree 0.');
     await scroller.evaluate((element) => (element.scrollTop = element.scrollHeight));
-    await seen(scroller, 'Tree 199.');
+    await waitForText(scroller, 'Tree 199.');
     assert.ok((await scroller.locator('.row').count()) < 100);
   }
   const start = (tree) =>

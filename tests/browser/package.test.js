@@ -29,8 +29,8 @@ function run(cwd, program, ...args) {
   return execFileSync(program, args, { cwd, encoding: 'utf8' }).trim();
 }
 
-function filesIn(folder, ending) {
-  const paths = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith(ending));
+function filesIn(folder, extension) {
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith(extension));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
 }
 

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { assertAccessible, childPane, focused, gone, pageTest, seen } from './support/shell.js';
+import { assertAccessible, childPane, waitForFocus, waitForHidden, pageTest, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 pageTest('an empty home says what to do, and shows the first session when it starts', async ({ home, page, open }) => {
   await open();
-  await seen(page.getByRole('main'), /No sessions yet.*offshoot demo/);
+  await waitForText(page.getByRole('main'), /No sessions yet.*offshoot demo/);
   await assertAccessible(page);
   newSession(home, 'Survey the orchard');
-  await seen(page.getByRole('heading', { level: 1 }), 'Survey the orchard');
+  await waitForText(page.getByRole('heading', { level: 1 }), 'Survey the orchard');
 });
 
 pageTest('sessions are grouped, counted, filtered and live', async ({ home, page, open }) => {
@@ -18,21 +18,21 @@ pageTest('sessions are grouped, counted, filtered and live', async ({ home, page
   root.child(plums);
   await open(`#/session/${other.id}`);
   const sidebar = page.getByRole('navigation', { name: 'Sessions' });
-  await seen(sidebar.getByRole('link', { name: 'Survey the orchard Running, 2 subagents, 2 running' }), '+2');
+  await waitForText(sidebar.getByRole('link', { name: 'Survey the orchard Running, 2 subagents, 2 running' }), '+2');
   assert.deepEqual((await sidebar.getByRole('heading').allTextContents()).sort(), ['farm', 'orchard']);
 
   root.collect(pears, counter, 'Forty.');
-  await seen(sidebar.getByRole('link', { name: '2 subagents, 1 running' }), '+1');
+  await waitForText(sidebar.getByRole('link', { name: '2 subagents, 1 running' }), '+1');
   await sidebar.getByRole('button', { name: /Count the plums.*Subagent · Explore/ }).click();
-  await seen(childPane(page, 'Count the plums'));
+  await waitForText(childPane(page, 'Count the plums'));
 
   await page.keyboard.press('/');
   await page.keyboard.type('GATE');
-  await gone(sidebar.getByText('Survey the orchard'));
+  await waitForHidden(sidebar.getByText('Survey the orchard'));
   await page.keyboard.press('ArrowDown');
-  await focused(sidebar.getByRole('link', { name: 'Mend the gate' }));
+  await waitForFocus(sidebar.getByRole('link', { name: 'Mend the gate' }));
   await page.getByRole('searchbox').fill('quince');
-  await seen(sidebar.getByRole('status'), 'No session matches');
+  await waitForText(sidebar.getByRole('status'), 'No session matches');
 });
 
 pageTest('whoever needs input stands out', async ({ home, page, open }) => {
@@ -40,7 +40,7 @@ pageTest('whoever needs input stands out', async ({ home, page, open }) => {
   const child = root.child(root.launch('Count the pears'));
   const { input } = child.call('Bash', { command: 'shake tree' });
   const url = new URL((await open()).url);
-  await seen(page.locator('.launch'), 'shake tree');
+  await waitForText(page.locator('.launch'), 'shake tree');
   const payload = { hook_event_name: 'PermissionRequest', session_id: root.id, transcript_path: root.path };
   const body = JSON.stringify({
     ...payload,
@@ -52,9 +52,9 @@ pageTest('whoever needs input stands out', async ({ home, page, open }) => {
   const headers = { authorization: `Bearer ${url.searchParams.get('token')}`, 'content-type': 'application/json' };
   await fetch(new URL('/api/hooks/claude', url), { method: 'POST', headers, body });
 
-  await seen(page.getByRole('link', { name: 'Survey the orchard Needs input' }));
+  await waitForText(page.getByRole('link', { name: 'Survey the orchard Needs input' }));
   assert.match(await page.title(), /^\(1\) Needs input/);
   await page.locator('.needs-input').getByRole('button', { name: 'Count the pears' }).click();
-  await seen(childPane(page).getByRole('status'), 'Needs input');
+  await waitForText(childPane(page).getByRole('status'), 'Needs input');
   await assertAccessible(page);
 });

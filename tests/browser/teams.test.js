@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { assertAccessible, childPane, pageTest, seen } from './support/shell.js';
+import { assertAccessible, childPane, pageTest, waitForText } from './support/shell.js';
 import { newSession, writeJson } from './support/transcripts.js';
 
 pageTest('a team is a card that opens on members, tasks and messages, all live', async ({ home, page, open }) => {
   await open('#/teams');
-  await seen(page.getByRole('main'), 'No teams yet');
+  await waitForText(page.getByRole('main'), 'No teams yet');
 
   const root = newSession(home, 'Bring in the harvest');
   const member = (name, agentType) => ({ agentId: `${name}@harvest`, name, agentType, model: 'small-1' });
@@ -33,20 +33,20 @@ pageTest('a team is a card that opens on members, tasks and messages, all live',
   root.answer(launch, 'Spawned.', { result });
 
   const teamCard = page.getByRole('link', { name: /harvest.*Pick and press/ });
-  await seen(teamCard, /2 of 2 members active.*1 task in progress.*0 of 2 done/);
+  await waitForText(teamCard, /2 of 2 members active.*1 task in progress.*0 of 2 done/);
   await assertAccessible(page);
   await teamCard.click();
-  await seen(page.locator('[data-status=in_progress]'), /#1 Pick.*ida/);
-  await seen(page.locator('[data-status=pending]'), /#2 Press.*Blocked by #1/);
+  await waitForText(page.locator('[data-status=in_progress]'), /#1 Pick.*ida/);
+  await waitForText(page.locator('[data-status=pending]'), /#2 Press.*Blocked by #1/);
 
   task('1', { subject: 'Pick', status: 'completed', owner: 'ida' });
   ida.answer(ida.call('SendMessage', { to: 'team-lead', message: 'The <b>baskets</b> are full.' }), 'Sent.');
-  await seen(page.locator('[data-status=completed]'), '#1 Pick');
-  await seen(page.locator('[data-status=pending]'), 'After #1');
+  await waitForText(page.locator('[data-status=completed]'), '#1 Pick');
+  await waitForText(page.locator('[data-status=pending]'), 'After #1');
   await page.locator('[role=progressbar][aria-valuenow="1"][aria-valuemax="2"]').waitFor();
-  await seen(page.locator('.messages'), /ida → team-lead.*The <b>baskets<\/b> are full/);
+  await waitForText(page.locator('.messages'), /ida → team-lead.*The <b>baskets<\/b> are full/);
 
   await page.getByRole('button', { name: /ida.*picker.*small-1.*Running/ }).click();
-  await seen(childPane(page), 'Please: Pick the pears');
+  await waitForText(childPane(page), 'Please: Pick the pears');
   await assertAccessible(page);
 });

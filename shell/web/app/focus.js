@@ -2,13 +2,13 @@
 /** @import { Route } from './route.js' */
 
 /** Takes the focus into a child pane that opens, back when it closes, and to the launch that a link names. */
-export class Focus {
+export class FocusManager {
   /** @type {Route | undefined} */
   #route;
   /** @type {HTMLElement | undefined} */
-  #origin;
+  #returnTarget;
   /** @type {(() => boolean) | undefined} Tried after each drawing, until it finds its element. */
-  #pending;
+  #pendingMove;
 
   /** @param {Route} route */
   navigated(route) {
@@ -16,25 +16,25 @@ export class Focus {
     const before = this.#route?.child;
     this.#route = route;
     const moved = JSON.stringify(child) !== JSON.stringify(before);
-    if (child && !document.activeElement?.closest('.child')) this.#origin = focused();
-    if (call) this.#pending = () => reveal(child ? '.child' : '.primary', call);
-    else if (child) this.#pending = moved ? () => focus(document.querySelector('.child h2')) : undefined;
-    else this.#pending = before && (() => this.#giveBack());
+    if (child && !document.activeElement?.closest('.child')) this.#returnTarget = activeElement();
+    if (call) this.#pendingMove = () => reveal(child ? '.child' : '.primary', call);
+    else if (child) this.#pendingMove = moved ? () => focus(document.querySelector('.child h2')) : undefined;
+    else this.#pendingMove = before && (() => this.#restoreFocus());
   }
 
   drawn() {
-    if (this.#pending?.()) this.#pending = undefined;
+    if (this.#pendingMove?.()) this.#pendingMove = undefined;
   }
 
-  #giveBack() {
+  #restoreFocus() {
     const lost = () => document.activeElement === document.body;
-    if (lost()) this.#origin?.focus();
+    if (lost()) this.#returnTarget?.focus();
     if (lost()) focus(document.querySelector('.primary h1'));
     return true;
   }
 }
 
-function focused() {
+function activeElement() {
   const element = document.activeElement;
   return /** @type {HTMLElement | undefined} */ (element?.shadowRoot?.activeElement ?? element ?? undefined);
 }

@@ -2,17 +2,17 @@
 /** @import { ConnectionState } from '/client/stream.js' */
 /** @import { Catalog, SessionPage, TeamList } from '/types/model.js' */
 
-const PAGE = 40;
+const PAGE_SIZE = 40;
 /** The least time between two fetches, since a busy home changes many times a second. */
-const PAUSE_MS = 250;
+const THROTTLE_MS = 250;
 /** A hidden tab has no stream, and asks this often so that its title can still call for attention. */
 const HIDDEN_POLL_MS = 20_000;
 
 /** A session moves up the list when it goes on after a pause this long. */
-const BREAK_MS = 5 * 60_000;
+const RERANK_AFTER_MS = 5 * 60_000;
 
 /** The catalog, the list of sessions and the teams, kept current. */
-export class Home {
+export class HomeStore {
   /** @type {Catalog | undefined} */
   catalog;
   /** @type {SessionPage | undefined} */
@@ -23,35 +23,35 @@ export class Home {
   state = 'connecting';
   filter = '';
   /** The filter that `page` answers. */
-  filtered = '';
-  #limit = PAGE;
+  appliedFilter = '';
+  #limit = PAGE_SIZE;
   /** @type {Map<string, { rank: number, updatedAt: number }>} */
   #ranks = new Map();
-  #changed;
+  #onChange;
   #stream;
-  #poll;
+  #pollTimer;
   #refreshSessions;
 
   /**
    * @param {Client} client
-   * @param {() => void} changed
+   * @param {() => void} onChange
    */
-  constructor(client, changed) {
-    this.#changed = changed;
-    this.#refreshSessions = this.#oneAtATime(async () => {
+  constructor(client, onChange) {
+    this.#onChange = onChange;
+    this.#refreshSessions = this.#throttled(async () => {
       const q = this.filter.trim();
       this.page = await client.sessions({ limit: this.#limit, q: q || undefined });
-      this.filtered = q;
+      this.appliedFilter = q;
     });
-    const refreshTeams = this.#oneAtATime(async () => void (this.teams = (await client.teams()).teams));
-    const loadCatalog = this.#oneAtATime(async () => void (this.catalog ??= await client.catalog()));
+    const refreshTeams = this.#throttled(async () => void (this.teams = (await client.teams()).teams));
+    const loadCatalog = this.#throttled(async () => void (this.catalog ??= await client.catalog()));
     const refresh = () => [loadCatalog, this.#refreshSessions, refreshTeams].forEach((job) => job());
     this.#stream = client.watch(refresh, (state) => {
       this.state = state;
-      changed();
+      onChange();
     });
-    this.#poll = setInterval(
-      () => (document.hidden && this.state !== 'failed' ? refresh() : changed()),
+    this.#pollTimer = setInterval(
+      () => (document.hidden && this.state !== 'failed' ? refresh() : onChange()),
       HIDDEN_POLL_MS,
     );
   }
@@ -60,8 +60,8 @@ export class Home {
   rows() {
     const ranked = (this.page?.sessions ?? []).map((row) => {
       const { id, updatedAt } = row;
-      const known = this.#ranks.get(id);
-      const rank = known && updatedAt - known.updatedAt < BREAK_MS ? known.rank : updatedAt;
+      const previous = this.#ranks.get(id);
+      const rank = previous && updatedAt - previous.updatedAt < RERANK_AFTER_MS ? previous.rank : updatedAt;
       this.#ranks.set(id, { rank, updatedAt });
       return { row, rank };
     });
@@ -70,34 +70,34 @@ export class Home {
 
   /** @param {string} filter */
   search(filter) {
-    [this.filter, this.#limit] = [filter, PAGE];
+    [this.filter, this.#limit] = [filter, PAGE_SIZE];
     this.#refreshSessions();
   }
 
   showMore() {
-    this.#limit += PAGE;
+    this.#limit += PAGE_SIZE;
     this.#refreshSessions();
   }
 
   close() {
     this.#stream.close();
-    clearInterval(this.#poll);
+    clearInterval(this.#pollTimer);
   }
 
   /**
    * Asking while the job runs makes it run once more afterwards.
    * @param {() => Promise<void>} job
    */
-  #oneAtATime(job) {
-    let [running, asked] = [false, false];
+  #throttled(job) {
+    let [running, requested] = [false, false];
     return async () => {
-      asked = true;
+      requested = true;
       if (running) return;
-      for (running = true; asked;) {
-        asked = false;
+      for (running = true; requested;) {
+        requested = false;
         // The stream reports a lost connection, and says `changed` when it is back.
-        await job().then(this.#changed, () => {});
-        await new Promise((done) => setTimeout(done, PAUSE_MS));
+        await job().then(this.#onChange, () => {});
+        await new Promise((done) => setTimeout(done, THROTTLE_MS));
       }
       running = false;
     };

@@ -1,12 +1,12 @@
 import '/client/elements.js';
-import { BASE } from '/client/ui/theme.js';
-import { takeFromAddress } from './settings.js';
+import { BASE_SHEET } from '/client/ui/theme.js';
+import { importSettingsFromUrl } from './settings.js';
 import { Shell } from './shell.js';
 import { PanelElement } from './views/panel.js';
 import { TimelineElement } from './views/timeline.js';
 
-document.adoptedStyleSheets = [BASE];
+document.adoptedStyleSheets = [BASE_SHEET];
 customElements.define('shell-panel', PanelElement);
 customElements.define('shell-timeline', TimelineElement);
-takeFromAddress();
+importSettingsFromUrl();
 new Shell().start();

@@ -36,6 +36,6 @@ export function href({ page, sessionId, part, child, call }) {
 }
 
 /** @param {Route} route */
-export function go(route) {
+export function navigateTo(route) {
   location.hash = href(route);
 }

@@ -1,31 +1,31 @@
-/** @typedef {'token' | 'lang' | 'theme'} Setting */
+/** @typedef {'token' | 'lang' | 'theme'} SettingName */
 
-/** @type {Map<Setting, string>} Stands in where a browser refuses storage. */
-const unsaved = new Map();
+/** @type {Map<SettingName, string>} Stands in where a browser refuses storage. */
+const fallbackStorage = new Map();
 
-/** @param {Setting} name */
-export function setting(name) {
+/** @param {SettingName} name */
+export function readSetting(name) {
   try {
-    return unsaved.get(name) ?? localStorage.getItem(`offshoot.${name}`) ?? undefined;
+    return fallbackStorage.get(name) ?? localStorage.getItem(`offshoot.${name}`) ?? undefined;
   } catch {
     return undefined;
   }
 }
 
 /**
- * @param {Setting} name
+ * @param {SettingName} name
  * @param {string} value
  */
 export function saveSetting(name, value) {
   try {
     localStorage.setItem(`offshoot.${name}`, value);
   } catch {
-    unsaved.set(name, value);
+    fallbackStorage.set(name, value);
   }
 }
 
 /** Moves the token and the language out of the address, so that a copied link or a screenshot gives nothing away. */
-export function takeFromAddress() {
+export function importSettingsFromUrl() {
   const query = new URLSearchParams(location.search);
   for (const name of /** @type {const} */ (['token', 'lang'])) {
     const value = query.get(name);

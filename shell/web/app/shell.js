@@ -1,12 +1,12 @@
 /** @import { Target } from '/client/lookup.js' */
 /** @import { Subscription } from '/client/subscription.js' */
 import { connect, HostError, resolveTarget } from '/client/index.js';
-import { perFrame, render } from '/client/ui/dom.js';
-import { Words } from '/client/ui/words.js';
-import { Focus } from './focus.js';
-import { Home } from './home.js';
-import { go, href, parseRoute } from './route.js';
-import { saveSetting, setting } from './settings.js';
+import { oncePerFrame, render } from '/client/ui/dom.js';
+import { Formatter } from '/client/ui/formatter.js';
+import { FocusManager } from './focus.js';
+import { HomeStore } from './home.js';
+import { navigateTo, href, parseRoute } from './route.js';
+import { saveSetting, readSetting } from './settings.js';
 import { frame, pageTitle } from './views/frame.js';
 
 /** Below this width the list of sessions is a page of its own. The style sheets have the same number. */
@@ -14,18 +14,18 @@ const narrow = matchMedia('(width < 760px)');
 
 /** Ties the address, the host and the page together. */
 export class Shell {
-  #redraw = perFrame(() => this.#draw());
+  #redraw = oncePerFrame(() => this.#draw());
   #route = parseRoute(location.hash);
   #client = newClient();
-  #home = new Home(this.#client, () => this.#homeChanged());
-  #focus = new Focus();
+  #home = new HomeStore(this.#client, () => this.#homeChanged());
+  #focus = new FocusManager();
   /** @type {{ id: string, store: Subscription } | undefined} */
   #followed;
 
   start() {
     addEventListener('hashchange', () => this.#navigate());
     addEventListener('offshoot-open', (event) => this.#open(/** @type {CustomEvent<Target>} */ (event).detail));
-    addEventListener('keydown', (event) => this.#key(event));
+    addEventListener('keydown', (event) => this.#onKeyDown(event));
     // A restarted host has a new token. Opening its link in any tab heals the others.
     addEventListener('storage', ({ key }) => (key === 'offshoot.theme' ? applyTheme() : this.#reconnect()));
     narrow.addEventListener('change', () => this.#homeChanged());
@@ -36,7 +36,7 @@ export class Shell {
   #reconnect() {
     this.#home.close();
     this.#client = newClient();
-    this.#home = new Home(this.#client, () => this.#homeChanged());
+    this.#home = new HomeStore(this.#client, () => this.#homeChanged());
     this.#follow(undefined);
     this.#navigate();
   }
@@ -57,8 +57,8 @@ export class Shell {
   }
 
   #homeChanged() {
-    const { page, filtered, catalog } = this.#home;
-    const newest = !filtered && page?.sessions[0];
+    const { page, appliedFilter, catalog } = this.#home;
+    const newest = !appliedFilter && page?.sessions[0];
     if (!this.#route.page && newest && !narrow.matches)
       location.replace(href({ page: 'session', sessionId: newest.id }));
     const { id, store } = this.#followed ?? {};
@@ -66,7 +66,7 @@ export class Shell {
       store?.error instanceof HostError && store.error.status === 404 && page?.sessions.some((row) => row.id === id);
     if (appeared) [undefined, id].forEach((next) => this.#follow(next));
     // Not left to the next frame, which a hidden tab never has.
-    if (catalog) document.title = pageTitle(this.#home, store?.session, Words.of(catalog));
+    if (catalog) document.title = pageTitle(this.#home, store?.session, Formatter.of(catalog));
     this.#redraw();
   }
 
@@ -79,15 +79,15 @@ export class Shell {
     const { agent, detail } = session ? resolveTarget(session, target) : {};
     if (!agent && !detail?.enabled) return;
     const { page, sessionId, part } = this.#route;
-    if (agent && !agent.parentId) go({ page: 'session', sessionId });
-    else go({ page, sessionId, part, child: agent ? { agentId: agent.id } : target });
+    if (agent && !agent.parentId) navigateTo({ page: 'session', sessionId });
+    else navigateTo({ page, sessionId, part, child: agent ? { agentId: agent.id } : target });
   }
 
   /** @param {KeyboardEvent} event */
-  #key(event) {
-    const busy = event.target instanceof HTMLInputElement || document.querySelector('.menu:popover-open');
-    if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === 'Escape' && this.#route.child) go({ ...this.#route, child: undefined, call: undefined });
+  #onKeyDown(event) {
+    const keysInUse = event.target instanceof HTMLInputElement || document.querySelector('.menu:popover-open');
+    if (keysInUse || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === 'Escape' && this.#route.child) navigateTo({ ...this.#route, child: undefined, call: undefined });
     if (event.key !== '/') return;
     event.preventDefault();
     document.getElementById('filter')?.focus();
@@ -99,15 +99,15 @@ export class Shell {
     locked.hidden = home.state !== 'failed';
     app.hidden = !locked.hidden;
     if (!home.catalog) return;
-    const words = Words.of(home.catalog);
+    const words = Formatter.of(home.catalog);
     document.documentElement.lang = home.catalog.language;
     document.title = pageTitle(home, store?.session, words);
-    render(app, frame({ home, route, store, words, choose: this.#choose }));
+    render(app, frame({ home, route, store, words, changeSetting: this.#changeSetting }));
     this.#focus.drawn();
   }
 
   /** @type {(name: 'lang' | 'theme', value: string) => void} */
-  #choose = (name, value) => {
+  #changeSetting = (name, value) => {
     saveSetting(name, value);
     if (name === 'lang') this.#reconnect();
     else applyTheme();
@@ -115,10 +115,10 @@ export class Shell {
 }
 
 function newClient() {
-  const lang = setting('lang') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : undefined);
-  return connect({ url: location.origin, token: setting('token'), lang });
+  const lang = readSetting('lang') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : undefined);
+  return connect({ url: location.origin, token: readSetting('token'), lang });
 }
 
 function applyTheme() {
-  document.documentElement.dataset.theme = setting('theme') ?? 'system';
+  document.documentElement.dataset.theme = readSetting('theme') ?? 'system';
 }

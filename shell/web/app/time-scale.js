@@ -7,59 +7,59 @@ const PAUSE_SHARE = 0.2;
 
 /** Lays times along a line from 0 to 1. Long pauses between children are shortened, or a day's session would be all gaps. */
 export class TimeScale {
-  /** @type {{ at: number, place: number, shortened: boolean }[]} Each point, and the stretch that leads to it. */
+  /** @type {{ at: number, position: number, shortened: boolean }[]} Each point, and the stretch that leads to it. */
   #points;
 
   /**
-   * @param {Span} whole
+   * @param {Span} range
    * @param {Span[]} work
    */
   constructor([start, end], work) {
-    const stretches = [];
+    const segments = [];
     let reached = start;
     for (const [from, to] of [...work].sort((a, b) => a[0] - b[0]).concat([[end, end]])) {
-      if (from > reached) stretches.push({ at: from, length: from - reached, pause: true });
+      if (from > reached) segments.push({ at: from, length: from - reached, pause: true });
       reached = Math.max(reached, from);
-      if (to > reached) stretches.push({ at: to, length: to - reached, pause: false });
+      if (to > reached) segments.push({ at: to, length: to - reached, pause: false });
       reached = Math.max(reached, to);
     }
-    const long = new Set(stretches.filter(({ pause, length }) => pause && length > SHORT_PAUSE_MS));
-    const rest = stretches.reduce((sum, stretch) => sum + (long.has(stretch) ? 0 : stretch.length), 0);
-    const longest = (rest * PAUSE_SHARE) / Math.max(long.size, 3) || Infinity;
-    let place = 0;
-    const points = stretches.map((stretch) => {
-      const shortened = long.has(stretch) && stretch.length > longest;
-      return { at: stretch.at, place: (place += shortened ? longest : stretch.length), shortened };
+    const long = new Set(segments.filter(({ pause, length }) => pause && length > SHORT_PAUSE_MS));
+    const unshortenedLength = segments.reduce((sum, segment) => sum + (long.has(segment) ? 0 : segment.length), 0);
+    const longest = (unshortenedLength * PAUSE_SHARE) / Math.max(long.size, 3) || Infinity;
+    let position = 0;
+    const points = segments.map((segment) => {
+      const shortened = long.has(segment) && segment.length > longest;
+      return { at: segment.at, position: (position += shortened ? longest : segment.length), shortened };
     });
     this.#points = [
-      { at: start, place: 0, shortened: false },
-      ...points.map((point) => ({ ...point, place: point.place / place })),
+      { at: start, position: 0, shortened: false },
+      ...points.map((point) => ({ ...point, position: point.position / position })),
     ];
   }
 
   /** @param {number} at */
-  placeOf(at) {
-    return this.#between('at', 'place', at);
+  positionOf(at) {
+    return this.#interpolate('at', 'position', at);
   }
 
-  /** @param {number} place */
-  timeAt(place) {
-    return this.#between('place', 'at', place);
+  /** @param {number} position */
+  timeAt(position) {
+    return this.#interpolate('position', 'at', position);
   }
 
   /** @returns {Span[]} The places of the pauses that were shortened. */
   pauses() {
     return this.#points.flatMap((point, index) =>
-      point.shortened ? [[this.#points[index - 1].place, point.place]] : [],
+      point.shortened ? [[this.#points[index - 1].position, point.position]] : [],
     );
   }
 
   /**
-   * @param {'at' | 'place'} from
-   * @param {'at' | 'place'} to
+   * @param {'at' | 'position'} from
+   * @param {'at' | 'position'} to
    * @param {number} value
    */
-  #between(from, to, value) {
+  #interpolate(from, to, value) {
     const index = this.#points.findLastIndex((point) => point[from] <= value);
     const [before, after] = [this.#points[Math.max(index, 0)], this.#points[index + 1]];
     if (index < 0 || !after) return before[to];

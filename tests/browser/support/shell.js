@@ -6,7 +6,7 @@ import { startHost } from './host.js';
 import { scratchFolder } from './transcripts.js';
 
 /** Long, so that a loaded machine does not fail a test. Nothing waits this out unless it fails. */
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 
 /** Without a GPU, a turning icon costs more than all the rest of a test. */
 const CONTEXT = { viewport: { width: 1360, height: 860 }, locale: 'en-US', reducedMotion: 'reduce' };
@@ -19,14 +19,18 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
   test(name, async (t) => {
     const context = await browser.newContext({ ...CONTEXT, ...options });
     t.after(() => context.close());
-    context.setDefaultTimeout(PATIENCE_MS);
-    const noise = [];
+    context.setDefaultTimeout(TIMEOUT_MS);
+    const unexpected = [];
     context.on(
       'console',
-      (message) => expectedInConsole?.test(message.text()) || noise.push(`${message.text()} ${message.location().url}`),
+      (message) =>
+        expectedInConsole?.test(message.text()) || unexpected.push(`${message.text()} ${message.location().url}`),
     );
-    context.on('weberror', (error) => noise.push(error.error().stack));
-    context.on('request', (request) => new URL(request.url()).hostname === '127.0.0.1' || noise.push(request.url()));
+    context.on('weberror', (error) => unexpected.push(error.error().stack));
+    context.on(
+      'request',
+      (request) => new URL(request.url()).hostname === '127.0.0.1' || unexpected.push(request.url()),
+    );
     const [home, page] = [scratchFolder(), await context.newPage()];
     const serve = async (port) => {
       const host = await startHost(process.env.OFFSHOOT, home, port);
@@ -41,20 +45,20 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
     try {
       await body({ t, home, page, serve, open });
     } finally {
-      assert.deepEqual(noise, []);
+      assert.deepEqual(unexpected, []);
     }
   });
 }
 
-export function seen(locator, hasText) {
+export function waitForText(locator, hasText) {
   return locator.filter({ hasText }).first().waitFor();
 }
 
-export function gone(locator) {
+export function waitForHidden(locator) {
   return locator.waitFor({ state: 'hidden' });
 }
 
-export function focused(locator) {
+export function waitForFocus(locator) {
   return locator.and(locator.page().locator(':focus')).waitFor();
 }
 
@@ -71,7 +75,7 @@ export function tab(page, name) {
 }
 
 /** Whatever a click or a key set off has been drawn after this. */
-export async function settled(page) {
+export async function waitForRender(page) {
   for (let frame = 0; frame < 3; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
 }
 
@@ -80,7 +84,7 @@ export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   for (const colorScheme of ['dark', 'light']) {
     await page.emulateMedia({ colorScheme });
-    await settled(page);
+    await waitForRender(page);
     const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'], preload: false }));
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     assert.deepEqual(

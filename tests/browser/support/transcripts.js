@@ -39,8 +39,8 @@ class Transcript {
   #write(fields) {
     const uuid = randomUUID();
     lastTime = Math.max(lastTime + 1, Date.now());
-    const place = { uuid, parentUuid: this.#last, timestamp: new Date(lastTime).toISOString(), version: '2.1.358' };
-    appendFileSync(this.path, `${JSON.stringify({ ...this.#common, ...place, ...fields })}\n`);
+    const position = { uuid, parentUuid: this.#last, timestamp: new Date(lastTime).toISOString(), version: '2.1.358' };
+    appendFileSync(this.path, `${JSON.stringify({ ...this.#common, ...position, ...fields })}\n`);
     this.#last = uuid;
     return this;
   }
@@ -83,10 +83,10 @@ class Transcript {
   }
 
   /** The launch's child appears. */
-  child(launch, sidecar = { toolUseId: launch.id, parentAgentId: this.#common.agentId }, below = '') {
+  child(launch, sidecar = { toolUseId: launch.id, parentAgentId: this.#common.agentId }, subfolder = '') {
     const { description, prompt, subagent_type: agentType } = launch.input;
     const agentId = `a${randomUUID().replaceAll('-', '').slice(0, 16)}`;
-    const stem = join(this.#folder, 'subagents', below, `agent-${agentId}`);
+    const stem = join(this.#folder, 'subagents', subfolder, `agent-${agentId}`);
     writeJson(`${stem}.meta.json`, { agentType, description, ...sidecar });
     return new Transcript(`${stem}.jsonl`, this.#folder, { ...this.#common, agentId, isSidechain: true }).prompt(
       prompt,

@@ -1,19 +1,19 @@
 /** @import { Child } from '/client/ui/dom.js' */
-/** @import { Row } from '/client/ui/entries.js' */
+/** @import { TreeRow } from '/client/ui/entries.js' */
 import { h, moveFocus, render } from '/client/ui/dom.js';
 import { StoreElement } from '/client/ui/element.js';
-import { Windowed } from '/client/ui/windowed.js';
+import { VirtualList } from '/client/ui/virtual-list.js';
 
 /** What the panel and the timeline share: a heading above a long list of the tree's rows. */
 export class AgentList extends StoreElement {
   static observedAttributes = ['selected'];
-  /** @type {Windowed | undefined} */
+  /** @type {VirtualList | undefined} */
   #list;
 
   /**
    * @protected
-   * @param {{ label: string, heading: Child, rows: Row[], estimate: number }} list
-   * @param {(row: Row, selected: boolean) => Child} view
+   * @param {{ label: string, heading: Child, rows: TreeRow[], estimate: number }} list
+   * @param {(row: TreeRow, selected: boolean) => Child} view
    */
   drawList({ label, heading, rows, estimate }, view) {
     const onkeydown = (/** @type {KeyboardEvent} */ event) =>
@@ -22,7 +22,7 @@ export class AgentList extends StoreElement {
       heading,
       h('div.scroller', { role: 'group', 'aria-label': label, tabindex: -1, onkeydown }, h('div.rows')),
     ]);
-    this.#list ??= new Windowed(/** @type {HTMLElement} */ (this.querySelector('.rows')), {
+    this.#list ??= new VirtualList(/** @type {HTMLElement} */ (this.querySelector('.rows')), {
       estimate,
       redraw: this.redraw,
     });

@@ -1,12 +1,12 @@
 /** @import { Agent, Session } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Route } from '../route.js' */
-/** @import { State } from './parts.js' */
+/** @import { AppState } from './common.js' */
 import { findAgent, resolveTarget } from '/client/index.js';
 import { h } from '/client/ui/dom.js';
-import { icon, mark } from '/client/ui/icons.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
 import { href } from '../route.js';
-import { facts, fileCount, tokenCount } from './parts.js';
+import { factList, fileCount, tokenCount } from './common.js';
 
 /**
  * The child that the address names, if the guard lets it through.
@@ -20,9 +20,9 @@ export function shownChild(session, { child }) {
 /**
  * A link to a child that cannot be opened says why, and opens by itself once it can.
  * @param {Session} session
- * @param {State} state
+ * @param {AppState} state
  */
-export function heldLink(session, state) {
+export function blockedLinkNotice(session, state) {
   const { route, words } = state;
   const { agent, detail } = route.child ? resolveTarget(session, route.child) : {};
   if (!route.child || agent || detail?.enabled) return null;
@@ -30,7 +30,7 @@ export function heldLink(session, state) {
   return h(
     'div.held.callout',
     { role: 'status' },
-    mark(detail?.reason ?? 'lost'),
+    statusIcon(detail?.reason ?? 'lost'),
     h('span', null, text),
     closeLink(state),
   );
@@ -38,7 +38,7 @@ export function heldLink(session, state) {
 
 /**
  * @param {Session} session
- * @param {State} state
+ * @param {AppState} state
  */
 export function childPane(session, state) {
   const { route, store, words } = state;
@@ -48,7 +48,7 @@ export function childPane(session, state) {
     const body = h('offshoot-conversation.body', { '.store': store, agent: agent.id });
     return pane(
       `${agent.badge} · ${agent.title}`,
-      [about(agent, state), spawnedBy(session, agent, state)],
+      [agentFacts(agent, state), spawnedBy(session, agent, state)],
       body,
       state,
     );
@@ -56,7 +56,7 @@ export function childPane(session, state) {
   if (!detail?.enabled || 'agentId' in route.child) return null;
   // The source showed the launch and never its child.
   const { parentId, toolCallId } = route.child;
-  const launch = findAgent(session, parentId)?.launches.find((known) => known.toolCallId === toolCallId);
+  const launch = findAgent(session, parentId)?.launches.find((candidate) => candidate.toolCallId === toolCallId);
   const body = h('div.blank', null, h('p', null, words.get('web.transcript.missing')));
   return pane(`${words.get('kind.subagent')} · ${launch?.title}`, spawnedBy(session, route.child, state), body, state);
 }
@@ -65,7 +65,7 @@ export function childPane(session, state) {
  * @param {string} title
  * @param {Child} lines
  * @param {Child} body
- * @param {State} state
+ * @param {AppState} state
  */
 function pane(title, lines, body, state) {
   const bar = h(
@@ -77,7 +77,7 @@ function pane(title, lines, body, state) {
   return h('section.child', { 'aria-labelledby': 'child-title' }, h('header', null, bar, lines), body);
 }
 
-/** @param {State} state */
+/** @param {AppState} state */
 function closeLink({ route, words }) {
   const to = href({ ...route, child: undefined, call: undefined });
   return h(
@@ -89,10 +89,10 @@ function closeLink({ route, words }) {
 
 /**
  * @param {Agent} agent
- * @param {State} state
+ * @param {AppState} state
  */
-function about(agent, { words }) {
-  return facts(
+function agentFacts(agent, { words }) {
+  return factList(
     agent.agentType,
     agent.model,
     agent.background && words.get('web.background'),
@@ -104,18 +104,18 @@ function about(agent, { words }) {
 /**
  * @param {Session} session
  * @param {{ parentId?: string | null, toolCallId?: string | null }} origin
- * @param {State} state
+ * @param {AppState} state
  */
 function spawnedBy(session, { parentId, toolCallId }, { route, words }) {
   const parent = findAgent(session, parentId);
   if (!parent) return null;
-  const place = parent.parentId
+  const parentRoute = parent.parentId
     ? { ...route, child: { agentId: parent.id } }
     : { page: 'session', sessionId: route.sessionId };
   const text = words.get('web.spawnedBy', { name: parent.parentId ? parent.title : parent.badge });
   return h(
     'a.spawned-by',
-    { href: href({ ...place, call: toolCallId ?? undefined }) },
+    { href: href({ ...parentRoute, call: toolCallId ?? undefined }) },
     icon('parent'),
     h('span.clip', null, text),
   );

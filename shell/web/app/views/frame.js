@@ -1,12 +1,12 @@
 /** @import { Session } from '/types/model.js' */
-/** @import { Words } from '/client/ui/words.js' */
-/** @import { Home } from '../home.js' */
-/** @import { State } from './parts.js' */
+/** @import { Formatter } from '/client/ui/formatter.js' */
+/** @import { HomeStore } from '../home.js' */
+/** @import { AppState } from './common.js' */
 import { HostError } from '/client/index.js';
 import { h, memo } from '/client/ui/dom.js';
-import { mark } from '/client/ui/icons.js';
-import { childPane, heldLink } from './child.js';
-import { blank, loading, titleBar } from './parts.js';
+import { statusIcon } from '/client/ui/icons.js';
+import { childPane, blockedLinkNotice } from './child.js';
+import { emptyState, loading, titleBar } from './common.js';
 import { sessionPage } from './session.js';
 import { sidebar } from './sidebar.js';
 import { teamPage } from './team.js';
@@ -14,51 +14,51 @@ import { teamsPage } from './teams.js';
 
 /**
  * The whole page.
- * @param {State} state
+ * @param {AppState} state
  */
 export function frame(state) {
   const { home, route, store, words } = state;
   const session = store?.session;
   const lost = home.state === 'reconnecting' || store?.state === 'reconnecting';
-  const listed = [home.page, home.teams?.length, route, words, lost, Math.floor(Date.now() / 20_000)];
+  const sidebarInputs = [home.page, home.teams?.length, route, words, lost, Math.floor(Date.now() / 20_000)];
   const skip = () => /** @type {HTMLElement | null} */ (document.querySelector('main h1'))?.focus();
   return [
-    h('div.lost', { role: 'alert' }, lost && h('p', null, mark('creating'), words.get('web.connection.lost'))),
+    h('div.lost', { role: 'alert' }, lost && h('p', null, statusIcon('creating'), words.get('web.connection.lost'))),
     h(
       'div.columns',
       { 'data-page': route.page },
-      memo('sidebar', listed, () => sidebar(state, { lost, skip })),
+      memo('sidebar', sidebarInputs, () => sidebar(state, { lost, skip })),
       h(
         'main',
         null,
-        h('div.primary', null, page(state), session && heldLink(session, state)),
+        h('div.primary', null, page(state), session && blockedLinkNotice(session, state)),
         session && childPane(session, state),
       ),
     ),
   ];
 }
 
-/** @param {State} state */
+/** @param {AppState} state */
 function page(state) {
   const { home, route, store, words } = state;
   if (route.page === 'teams') return route.part && home.teams ? teamPage(undefined, state) : teamsPage(state);
   if (store?.error instanceof HostError && (store.state === 'failed' || !store.session)) {
     const problem = store.error.status === 404 ? 'web.session.unknown' : 'web.session.unreadable';
-    return [titleBar(words, 'Offshoot'), blank(words, problem), h('p.cause.muted', null, store.error.message)];
+    return [titleBar(words, 'Offshoot'), emptyState(words, problem), h('p.cause.muted', null, store.error.message)];
   }
   if (store?.session) return (route.page === 'team' ? teamPage : sessionPage)(store.session, state);
   if (store || !home.page) return loading(words);
   return [
     titleBar(words, 'Offshoot'),
-    blank(words, home.page.sessions.length || home.filtered ? 'web.choose' : 'web.sessions.none'),
+    emptyState(words, home.page.sessions.length || home.appliedFilter ? 'web.choose' : 'web.sessions.none'),
   ];
 }
 
 /**
  * The tab's title, which counts the sessions that need input.
- * @param {Home} home
+ * @param {HomeStore} home
  * @param {Session | undefined} session
- * @param {Words} words
+ * @param {Formatter} words
  */
 export function pageTitle(home, session, words) {
   const waiting = home.page?.sessions.filter((row) => row.subtree.needsInput.length).length;

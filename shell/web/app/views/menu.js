@@ -1,13 +1,13 @@
 /** @import { Agent } from '/types/model.js' */
-/** @import { State } from './parts.js' */
+/** @import { AppState } from './common.js' */
 import { h } from '/client/ui/dom.js';
-import { icon, mark } from '/client/ui/icons.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
 
 /**
  * The header's "N subagents" button, and the tree that it opens.
  * @param {Agent} root
  * @param {string | undefined} selected
- * @param {State} state
+ * @param {AppState} state
  */
 export function subagentMenu({ subtree }, selected, { store, words }) {
   const label = words.count('subagents', subtree.agents);
@@ -33,7 +33,7 @@ export function subagentMenu({ subtree }, selected, { store, words }) {
     requestAnimationFrame(() => tree.focus());
   };
   return [
-    h('button.button', button, subtree.working ? mark('running') : icon('branch'), label, icon('down')),
+    h('button.button', button, subtree.working ? statusIcon('running') : icon('branch'), label, icon('down')),
     h('div.menu', { id: 'menu', popover: 'auto', onbeforetoggle, ontoggle, 'onoffshoot-open': close, onfocusout }),
   ];
 }

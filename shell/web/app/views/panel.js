@@ -1,29 +1,29 @@
 /** @import { Agent } from '/types/model.js' */
-/** @import { Scene } from '/client/ui/element.js' */
-/** @import { Row } from '/client/ui/entries.js' */
+/** @import { DrawContext } from '/client/ui/element.js' */
+/** @import { TreeRow } from '/client/ui/entries.js' */
 import { h, memo } from '/client/ui/dom.js';
-import { elapsed, kindOf, treeRows } from '/client/ui/entries.js';
-import { icon, mark } from '/client/ui/icons.js';
-import { summary } from '/client/ui/launch.js';
+import { elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
+import { agentSummary } from '/client/ui/launch.js';
 import { markdown } from '/client/ui/markdown.js';
-import { opener } from '/client/ui/opener.js';
+import { openButton } from '/client/ui/open-button.js';
 import { AgentList } from './agent-list.js';
-import { tokenCount } from './parts.js';
+import { tokenCount } from './common.js';
 
 /** Every child with its figures, what it is doing, and its report. */
 export class PanelElement extends AgentList {
   /** @type {Set<string>} */
-  #unfolded = new Set();
+  #expandedIds = new Set();
 
   /**
    * @protected
-   * @param {Scene | undefined} scene
+   * @param {DrawContext | undefined} context
    */
-  draw(scene) {
-    if (!scene) return;
-    const rows = treeRows(scene.session).slice(1);
+  draw(context) {
+    if (!context) return;
+    const rows = treeRows(context.session).slice(1);
     // Housekeeping is counted apart, as it is no part of the header's number.
-    const tally = [
+    const statusCounts = [
       ...Map.groupBy(rows, (row) => (row.agent?.kind === 'housekeeping' ? row.agent.badge : row.label)),
     ].map(
       ([label, same]) =>
@@ -31,25 +31,25 @@ export class PanelElement extends AgentList {
         h(
           'span.tally',
           { key: label },
-          mark(label === same[0].label ? same[0].state : 'other'),
+          statusIcon(label === same[0].label ? same[0].state : 'other'),
           h('b', null, same.length),
           label,
         ),
     );
     const list = {
-      label: scene.words.get('web.tab.subagents'),
-      heading: h('div.list-heading', null, tally),
+      label: context.words.get('web.tab.subagents'),
+      heading: h('div.list-heading', null, statusCounts),
       rows,
       estimate: 86,
     };
     this.drawList(list, (row, selected) => {
-      const open = this.#unfolded.has(row.agent?.id ?? '');
-      return memo('agent', [row.source, row.depth, selected, open, scene.now, scene.words], () =>
+      const open = this.#expandedIds.has(row.agent?.id ?? '');
+      return memo('agent', [row.source, row.depth, selected, open, context.now, context.words], () =>
         h(
           'div.agent',
           { class: selected && 'selected', style: { '--depth': Math.min(row.depth - 1, 6) } },
-          head(row, selected, scene),
-          row.agent && [figures(row.agent, scene), this.#result(row.agent, open, scene)],
+          agentHeader(row, selected, context),
+          row.agent && [figures(row.agent, context), this.#result(row.agent, open, context)],
         ),
       );
     });
@@ -58,15 +58,15 @@ export class PanelElement extends AgentList {
   /**
    * @param {Agent} agent
    * @param {boolean} open
-   * @param {Scene} scene
+   * @param {DrawContext} context
    */
   #result(agent, open, { words }) {
     const { id, report, filesModified } = agent;
-    const line = summary(agent);
-    const doing = (!report || agent.status !== 'completed') && line && h('p.doing.clip', { title: line }, line);
-    if (!report && !filesModified.length) return doing;
+    const line = agentSummary(agent);
+    const activity = (!report || agent.status !== 'completed') && line && h('p.doing.clip', { title: line }, line);
+    if (!report && !filesModified.length) return activity;
     const onclick = () => {
-      if (!this.#unfolded.delete(id)) this.#unfolded.add(id);
+      if (!this.#expandedIds.delete(id)) this.#expandedIds.add(id);
       this.redraw();
     };
     const name = words.get(report ? 'web.report' : 'web.filesChanged');
@@ -79,13 +79,13 @@ export class PanelElement extends AgentList {
         filesModified.map((path) => h('li', null, icon('read'), h('code', null, path))),
       );
     return [
-      doing,
+      activity,
       h(
         'button.doing',
         { type: 'button', 'aria-expanded': String(open), onclick },
         icon(open ? 'down' : 'right'),
         h('b', null, name),
-        !open && h('span.clip', null, report ? !doing && line : filesModified.join(', ')),
+        !open && h('span.clip', null, report ? !activity && line : filesModified.join(', ')),
       ),
       open && h('div.report', null, report && markdown(report), files),
     ];
@@ -93,24 +93,24 @@ export class PanelElement extends AgentList {
 }
 
 /**
- * @param {Row} row
+ * @param {TreeRow} row
  * @param {boolean} selected
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
-function head(row, selected, { words }) {
-  return opener(
+function agentHeader(row, selected, { words }) {
+  return openButton(
     row,
     { 'aria-current': selected && 'true' },
-    mark(row.state),
+    statusIcon(row.state),
     h('span.title.clip', null, row.source.title),
-    h('span.kind.clip.muted', null, kindOf(row, words)),
+    h('span.kind.clip.muted', null, kindLabel(row, words)),
     h('span.status', { 'data-state': row.state }, row.label),
   );
 }
 
 /**
  * @param {Agent} agent
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
 function figures(agent, { words, now }) {
   const { lastActivityAt: last, usage } = agent;

@@ -1,14 +1,14 @@
 /** @import { Session } from '/types/model.js' */
-/** @import { State } from './parts.js' */
+/** @import { AppState } from './common.js' */
 import { findAgent } from '/client/index.js';
 import { h } from '/client/ui/dom.js';
 import { agentEntry, treeRows } from '/client/ui/entries.js';
-import { icon, mark } from '/client/ui/icons.js';
-import { opener } from '/client/ui/opener.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
+import { openButton } from '/client/ui/open-button.js';
 import { href } from '../route.js';
 import { shownChild } from './child.js';
 import { subagentMenu } from './menu.js';
-import { baseName, blank, facts, fileCount, titleBar, tokenCount } from './parts.js';
+import { baseName, emptyState, factList, fileCount, titleBar, tokenCount } from './common.js';
 
 const TABS = new Map([
   ['conversation', 'offshoot-conversation'],
@@ -16,11 +16,11 @@ const TABS = new Map([
   ['timeline', 'shell-timeline'],
 ]);
 /** Agents that need input and are named above the conversation. The sidebar has them all. */
-const NAMED_WAITING = 3;
+const MAX_WAITING_SHOWN = 3;
 
 /**
  * @param {Session} session
- * @param {State} state
+ * @param {AppState} state
  */
 export function sessionPage(session, state) {
   const { route, store, words } = state;
@@ -40,7 +40,7 @@ export function sessionPage(session, state) {
       session.title ?? words.get('web.session.untitled'),
       !childless && subagentMenu(root, selected, state),
     ),
-    facts(
+    factList(
       words.named('web.harness', session.harness),
       session.cwd && h('span', { title: session.cwd }, baseName(session.cwd)),
       root.model,
@@ -59,25 +59,25 @@ export function sessionPage(session, state) {
   const body = h(`${TABS.get(tab)}.body`, { key: session.id, '.store': store, selected });
   return [
     header,
-    waiting(session, state),
-    problems(session, state),
-    childless && tab !== 'conversation' ? blank(words, 'web.subagents.none') : body,
+    waitingAgents(session, state),
+    diagnosticList(session, state),
+    childless && tab !== 'conversation' ? emptyState(words, 'web.subagents.none') : body,
   ];
 }
 
 /**
  * @param {Session} session
- * @param {State} state
+ * @param {AppState} state
  */
-function waiting(session, { words }) {
+function waitingAgents(session, { words }) {
   const agents = session.agents[0].subtree.needsInput
-    .slice(0, NAMED_WAITING)
+    .slice(0, MAX_WAITING_SHOWN)
     .flatMap((id) => findAgent(session, id) ?? []);
   const controls = agents.map((agent) =>
-    opener(
+    openButton(
       agentEntry(agent),
       { key: agent.id, 'data-state': 'waiting' },
-      mark('waiting'),
+      statusIcon('waiting'),
       h('span.status', null, words.get('status.waiting')),
       h(
         'span.clip',
@@ -92,12 +92,12 @@ function waiting(session, { words }) {
 
 /**
  * @param {Session} session
- * @param {State} state
+ * @param {AppState} state
  */
-function problems({ diagnostics }, { words }) {
+function diagnosticList({ diagnostics }, { words }) {
   const items = diagnostics.map(({ file, line, message, count }) => {
-    const place = [file && baseName(file), line].filter(Boolean).join(':');
-    return h('li', null, place && h('code', { title: file }, `${place} `), message, count > 1 && ` ×${count}`);
+    const source = [file && baseName(file), line].filter(Boolean).join(':');
+    return h('li', null, source && h('code', { title: file }, `${source} `), message, count > 1 && ` ×${count}`);
   });
   const summary = h('summary', null, words.count('web.problems', items.length));
   return items.length > 0 && h('details.problems', null, summary, h('ul', { tabindex: 0 }, items));

@@ -1,19 +1,19 @@
 /** @import { Agent, SessionPage } from '/types/model.js' */
-/** @import { State } from './parts.js' */
+/** @import { AppState } from './common.js' */
 /** @typedef {SessionPage['sessions'][number]} SessionRow */
 import { h, moveFocus } from '/client/ui/dom.js';
-import { agentEntry, isActive, kindOf } from '/client/ui/entries.js';
-import { icon, mark } from '/client/ui/icons.js';
-import { opener } from '/client/ui/opener.js';
-import { go, href } from '../route.js';
-import { setting } from '../settings.js';
-import { baseName } from './parts.js';
+import { agentEntry, isActive, kindLabel } from '/client/ui/entries.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
+import { openButton } from '/client/ui/open-button.js';
+import { navigateTo, href } from '../route.js';
+import { readSetting } from '../settings.js';
+import { baseName } from './common.js';
 
 /** Running children that are listed under their session. */
-const LISTED_CHILDREN = 8;
+const MAX_LISTED_CHILDREN = 8;
 
 /**
- * @param {State} state
+ * @param {AppState} state
  * @param {{ lost: boolean, skip: () => void }} frame
  */
 export function sidebar(state, { lost, skip }) {
@@ -49,8 +49,8 @@ export function sidebar(state, { lost, skip }) {
     h(
       'div.settings',
       null,
-      choice(state, 'theme', setting('theme') ?? 'system', ['system', 'light', 'dark']),
-      choice(state, 'lang', home.catalog?.language, ['en', 'zh-CN']),
+      settingSelect(state, 'theme', readSetting('theme') ?? 'system', ['system', 'light', 'dark']),
+      settingSelect(state, 'lang', home.catalog?.language, ['en', 'zh-CN']),
     ),
   );
 }
@@ -63,22 +63,23 @@ function onkeydown(event) {
 }
 
 /**
- * @param {State} state
+ * @param {AppState} state
  * @param {'lang' | 'theme'} name
  * @param {string | undefined} chosen
  * @param {string[]} values
  */
-function choice({ words, choose }, name, chosen, values) {
-  const onchange = (/** @type {Event} */ event) => choose(name, /** @type {HTMLSelectElement} */ (event.target).value);
+function settingSelect({ words, changeSetting }, name, chosen, values) {
+  const onchange = (/** @type {Event} */ event) =>
+    changeSetting(name, /** @type {HTMLSelectElement} */ (event.target).value);
   const options = values.map((value) => h('option', { value }, words.get(`web.${name}.${value}`)));
   return h('select', { 'aria-label': words.get(`web.${name}`), '.value': chosen, onchange }, options);
 }
 
-/** @param {State} state */
+/** @param {AppState} state */
 function projects(state) {
   const { home, words } = state;
   if (!home.page?.sessions.length) {
-    const key = !home.page ? 'web.loading' : home.filtered ? 'web.filter.none' : 'web.sessions.none.short';
+    const key = !home.page ? 'web.loading' : home.appliedFilter ? 'web.filter.none' : 'web.sessions.none.short';
     return h('p.nothing', { role: 'status' }, words.get(key));
   }
   const groups = Map.groupBy(home.rows(), (row) => row.project ?? '');
@@ -90,7 +91,7 @@ function projects(state) {
       h(
         'ul',
         null,
-        rows.map((row) => session(row, state)),
+        rows.map((row) => sessionItem(row, state)),
       ),
     ),
   );
@@ -103,21 +104,25 @@ function projects(state) {
 
 /**
  * @param {SessionRow} row
- * @param {State} state
+ * @param {AppState} state
  */
-function session(row, state) {
+function sessionItem(row, state) {
   const { route, words } = state;
   const { agents, working, needsInput } = row.subtree;
   const title = row.title ?? words.get('web.session.untitled');
   const [status, label] = needsInput.length ? ['waiting', words.get('status.waiting')] : [row.status, row.statusLabel];
-  const spoken = [label, agents && words.count('subagents', agents), working && words.count('web.running', working)];
+  const screenReaderText = [
+    label,
+    agents && words.count('subagents', agents),
+    working && words.count('web.running', working),
+  ];
   const current = route.page === 'session' && route.sessionId === row.id;
   const to = { page: 'session', sessionId: row.id };
   /** @param {CustomEvent} event The child is another session's, and its link is guarded when that session has come. */
   const open = (event) => {
     if (current) return;
     event.stopPropagation();
-    go({ ...to, child: event.detail });
+    navigateTo({ ...to, child: event.detail });
   };
   const link = h(
     'a.session',
@@ -127,9 +132,9 @@ function session(row, state) {
       'aria-current': current && 'page',
       'data-state': status,
     },
-    mark(working && !isActive({ status }) ? 'running' : status),
+    statusIcon(working && !isActive({ status }) ? 'running' : status),
     h('span.title.clip', null, title),
-    h('span.unseen', null, spoken.filter(Boolean).join(', ')),
+    h('span.visually-hidden', null, screenReaderText.filter(Boolean).join(', ')),
     h(
       'span.counts.figure',
       { 'aria-hidden': 'true' },
@@ -147,37 +152,39 @@ function session(row, state) {
     'li',
     { key: row.id, 'onoffshoot-open': open },
     link,
-    row.running.length > 0 && children(row, current, state),
+    row.running.length > 0 && runningChildren(row, current, state),
   );
 }
 
 /**
  * @param {SessionRow} row
  * @param {boolean} current
- * @param {State} state
+ * @param {AppState} state
  */
-function children({ id, running }, current, { route, words }) {
-  const listed = running.filter((agent, place) => place < LISTED_CHILDREN || agent.status === 'waiting');
+function runningChildren({ id, running }, current, { route, words }) {
+  const listed = running.filter((agent, index) => index < MAX_LISTED_CHILDREN || agent.status === 'waiting');
   const open = current && route.child && 'agentId' in route.child && route.child.agentId;
   const ids = new Set(listed.map((agent) => agent.id));
   /** @type {(agents: Agent[]) => import('/client/ui/dom.js').Child} */
   const list = (agents) =>
     agents.map((agent) => {
       const entry = agentEntry(agent);
-      const below = listed.filter((other) => other.parentId === agent.id);
+      const nested = listed.filter((other) => other.parentId === agent.id);
       const about = [
-        agent.status === 'waiting' ? [h('span.status', null, entry.label), ' · '] : h('span.unseen', null, entry.label),
-        kindOf(entry, words),
+        agent.status === 'waiting'
+          ? [h('span.status', null, entry.label), ' · ']
+          : h('span.visually-hidden', null, entry.label),
+        kindLabel(entry, words),
       ];
       const props = { 'aria-current': agent.id === open && 'true', 'data-state': entry.state };
-      const control = opener(
+      const control = openButton(
         entry,
         props,
-        mark(entry.state),
+        statusIcon(entry.state),
         h('span.title.clip', null, agent.title),
         h('span.about.clip', null, about),
       );
-      return h('li', { key: agent.id }, control, below.length > 0 && h('ul.running', null, list(below)));
+      return h('li', { key: agent.id }, control, nested.length > 0 && h('ul.running', null, list(nested)));
     });
   const rest = running.length - listed.length;
   const all = { href: href({ page: 'session', sessionId: id, part: 'subagents' }) };

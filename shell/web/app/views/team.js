@@ -1,29 +1,29 @@
 /** @import { Member, Session, Task, Team } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
-/** @import { Words } from '/client/ui/words.js' */
-/** @import { State } from './parts.js' */
+/** @import { Formatter } from '/client/ui/formatter.js' */
+/** @import { AppState } from './common.js' */
 import { findAgent } from '/client/index.js';
 import { h, memo } from '/client/ui/dom.js';
 import { agentEntry } from '/client/ui/entries.js';
-import { icon, mark } from '/client/ui/icons.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
 import { markdown } from '/client/ui/markdown.js';
-import { opener } from '/client/ui/opener.js';
+import { openButton } from '/client/ui/open-button.js';
 import { href } from '../route.js';
 import { shownChild } from './child.js';
-import { blank, titleBar } from './parts.js';
-import { headcount, progress, standing } from './teams.js';
+import { emptyState, titleBar } from './common.js';
+import { teamFacts, progress, teamStatusBadge } from './teams.js';
 
 const STATUSES = ['pending', 'in_progress', 'completed'];
 
 /**
  * @param {Session | undefined} session
- * @param {State} state
+ * @param {AppState} state
  */
 export function teamPage(session, state) {
   const { home, route, words } = state;
   const teams = session?.teams ?? home.teams?.flatMap((listed) => (listed.sessionId ? [] : listed.team));
   const team = teams?.find(({ name }) => name === route.part);
-  if (!team) return [titleBar(words, words.get('web.teams')), blank(words, 'web.team.unknown')];
+  if (!team) return [titleBar(words, words.get('web.teams')), emptyState(words, 'web.team.unknown')];
   const toSession = h(
     'a.button',
     { href: href({ page: 'session', sessionId: route.sessionId }) },
@@ -32,8 +32,8 @@ export function teamPage(session, state) {
   const header = h(
     'header.ruled',
     null,
-    titleBar(words, team.name, [standing(team, words), session && toSession]),
-    headcount(team, words),
+    titleBar(words, team.name, [teamStatusBadge(team, words), session && toSession]),
+    teamFacts(team, words),
   );
   const members = h(
     'ul.members',
@@ -48,7 +48,7 @@ export function teamPage(session, state) {
       team.description && h('p.purpose', null, team.description),
       section(words.get('web.members'), team.members.length, members),
       memo('tasks', [team, words], () =>
-        section(words.get('web.tasks'), team.tasks.length, [progress(team, words), board(team, words)]),
+        section(words.get('web.tasks'), team.tasks.length, [progress(team, words), taskBoard(team, words)]),
       ),
       memo('messages', [team, words], () =>
         section(words.get('web.team.messages'), team.messages.length, messages(team, words)),
@@ -69,7 +69,7 @@ function section(title, count, body) {
 /**
  * @param {Member} member
  * @param {Session | undefined} session
- * @param {State} state
+ * @param {AppState} state
  */
 function member({ name, agentId, agentType, model, status, left }, session, { route, words }) {
   const agent = session && findAgent(session, agentId);
@@ -77,21 +77,21 @@ function member({ name, agentId, agentType, model, status, left }, session, { ro
   const state = entry?.state ?? status ?? 'unknown';
   const label = entry?.label ?? words.named('status', state);
   const cells = [
-    mark(state),
+    statusIcon(state),
     h('b.clip', null, name),
     h('span.clip.muted', null, agentType),
     h('span.model.clip.muted', null, model ?? agent?.model),
     h('span.status', { 'data-state': state }, left ? `${label} · ${words.get('web.member.left')}` : label),
   ];
   const props = { class: 'member', 'aria-current': agent && agent === shownChild(session, route) && 'true' };
-  return h('li', { key: name }, entry ? opener(entry, props, cells, icon('right')) : h('div', props, cells));
+  return h('li', { key: name }, entry ? openButton(entry, props, cells, icon('right')) : h('div', props, cells));
 }
 
 /**
  * @param {Team} team
- * @param {Words} words
+ * @param {Formatter} words
  */
-function board({ tasks }, words) {
+function taskBoard({ tasks }, words) {
   const groups = Map.groupBy(tasks, (each) => each.status);
   const done = new Set(groups.get('completed')?.map(({ id }) => id));
   const columns = [...new Set([...STATUSES, ...groups.keys()])].map((status) => {
@@ -99,7 +99,7 @@ function board({ tasks }, words) {
     const heading = h(
       'h3',
       null,
-      mark(status === 'in_progress' ? 'current' : status),
+      statusIcon(status === 'in_progress' ? 'current' : status),
       words.named('web.step', status),
       ' ',
       h('span.figure', null, same.length),
@@ -121,16 +121,17 @@ function board({ tasks }, words) {
 /**
  * @param {Task} task
  * @param {Set<string>} done
- * @param {Words} words
+ * @param {Formatter} words
  */
 function task({ id, subject, description, owner, blockedBy }, done, words) {
   /** @type {(key: string, ids: string[]) => string | false} */
-  const naming = (key, ids) => ids.length > 0 && words.get(key, { tasks: ids.map((other) => `#${other}`).join(', ') });
-  const blocked = naming(
+  const taskReferences = (key, ids) =>
+    ids.length > 0 && words.get(key, { tasks: ids.map((other) => `#${other}`).join(', ') });
+  const blocked = taskReferences(
     'web.task.blockedBy',
     blockedBy.filter((other) => !done.has(other)),
   );
-  const after = naming(
+  const after = taskReferences(
     'web.task.after',
     blockedBy.filter((other) => done.has(other)),
   );
@@ -151,7 +152,7 @@ function task({ id, subject, description, owner, blockedBy }, done, words) {
 
 /**
  * @param {Team} team
- * @param {Words} words
+ * @param {Formatter} words
  */
 function messages(team, words) {
   const items = team.messages.map(({ from, to, text, at }) =>

@@ -1,16 +1,16 @@
 /** @import { Team } from '/types/model.js' */
-/** @import { Words } from '/client/ui/words.js' */
-/** @import { State } from './parts.js' */
+/** @import { Formatter } from '/client/ui/formatter.js' */
+/** @import { AppState } from './common.js' */
 import { h, memo } from '/client/ui/dom.js';
 import { isActive } from '/client/ui/entries.js';
 import { href } from '../route.js';
-import { blank, facts, loading, titleBar } from './parts.js';
+import { emptyState, factList, loading, titleBar } from './common.js';
 
-/** @param {State} state */
+/** @param {AppState} state */
 export function teamsPage({ home, words }) {
   const { teams } = home;
   const header = h('header.ruled', null, titleBar(words, words.get('web.teams')));
-  if (!teams?.length) return [header, teams ? blank(words, 'web.teams.none') : loading(words)];
+  if (!teams?.length) return [header, teams ? emptyState(words, 'web.teams.none') : loading(words)];
   const cards = () =>
     h(
       'ul.cards',
@@ -23,15 +23,15 @@ export function teamsPage({ home, words }) {
 /**
  * @param {string | undefined} sessionId
  * @param {Team} team
- * @param {Words} words
+ * @param {Formatter} words
  */
 function card(sessionId, team, words) {
   const link = h(
     'a.card',
     { href: href({ page: sessionId ? 'team' : 'teams', sessionId, part: team.name }) },
-    h('div.card-title', null, h('h2.clip', null, team.name), standing(team, words)),
+    h('div.card-title', null, h('h2.clip', null, team.name), teamStatusBadge(team, words)),
     h('p.description', null, team.description),
-    headcount(team, words),
+    teamFacts(team, words),
     progress(team, words),
   );
   return h('li', { key: `${sessionId}/${team.name}` }, link);
@@ -39,18 +39,18 @@ function card(sessionId, team, words) {
 
 /**
  * @param {Team} team
- * @param {Words} words
+ * @param {Formatter} words
  */
-export function standing({ active }, words) {
+export function teamStatusBadge({ active }, words) {
   return h('span.badge', { class: active && 'active' }, words.get(active ? 'web.team.active' : 'web.team.ended'));
 }
 
 /**
  * @param {Team} team
- * @param {Words} words
+ * @param {Formatter} words
  */
-export function headcount({ members, tasks }, words) {
-  return facts(
+export function teamFacts({ members, tasks }, words) {
+  return factList(
     words.get('web.team.members', { active: members.filter(isActive).length, total: members.length }),
     words.count('web.team.underway', tasks.filter((task) => task.status === 'in_progress').length),
   );
@@ -58,7 +58,7 @@ export function headcount({ members, tasks }, words) {
 
 /**
  * @param {Team} team
- * @param {Words} words
+ * @param {Formatter} words
  */
 export function progress({ tasks }, words) {
   const [done, underway] = ['completed', 'in_progress'].map(

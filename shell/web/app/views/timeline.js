@@ -1,13 +1,13 @@
 /** @import { Agent } from '/types/model.js' */
-/** @import { Scene } from '/client/ui/element.js' */
-/** @import { Row } from '/client/ui/entries.js' */
+/** @import { DrawContext } from '/client/ui/element.js' */
+/** @import { TreeRow } from '/client/ui/entries.js' */
 /** @import { Span } from '../time-scale.js' */
-/** @typedef {{ scale: TimeScale, whole: Span, most: number, zoomed: boolean }} Chart */
+/** @typedef {{ scale: TimeScale, range: Span, maxTokens: number, zoomed: boolean }} Chart */
 import { h, memo } from '/client/ui/dom.js';
-import { elapsed, endOf, isActive, treeRows } from '/client/ui/entries.js';
-import { mark } from '/client/ui/icons.js';
-import { opener } from '/client/ui/opener.js';
-import { totalTokens } from '/client/ui/words.js';
+import { elapsed, endTime, isActive, treeRows } from '/client/ui/entries.js';
+import { statusIcon } from '/client/ui/icons.js';
+import { openButton } from '/client/ui/open-button.js';
+import { totalTokens } from '/client/ui/formatter.js';
 import { TimeScale } from '../time-scale.js';
 import { AgentList } from './agent-list.js';
 
@@ -22,25 +22,25 @@ const ZOOM_STEP = 10;
 /** A bar for each agent, nested, beside its share of the tokens. */
 export class TimelineElement extends AgentList {
   /** @type {{ inputs: unknown[], chart: Chart } | undefined} */
-  #last;
+  #cache;
 
   /**
    * @protected
-   * @param {Scene | undefined} scene
+   * @param {DrawContext | undefined} context
    */
-  draw(scene) {
-    if (!scene) return;
-    const rows = treeRows(scene.session);
-    const [start, end] = this.#covered(rows.length);
-    const inputs = [rows, start, end, scene.session.agents.some(isActive) && scene.now];
-    if (!this.#last?.inputs.every((input, place) => input === inputs[place])) {
-      this.#last = { inputs, chart: chartOf(rows, [start, end], scene.now) };
+  draw(context) {
+    if (!context) return;
+    const rows = treeRows(context.session);
+    const [start, end] = this.#rowsOnAxis(rows.length);
+    const inputs = [rows, start, end, context.session.agents.some(isActive) && context.now];
+    if (!this.#cache?.inputs.every((input, position) => input === inputs[position])) {
+      this.#cache = { inputs, chart: chartOf(rows, [start, end], context.now) };
     }
-    const { chart } = this.#last;
-    const heading = memo('axis', [chart, scene.words], () => axis(chart, scene));
-    const list = { label: scene.words.get('web.tab.timeline'), heading, rows, estimate: LANE_HEIGHT };
+    const { chart } = this.#cache;
+    const heading = memo('axis', [chart, context.words], () => axis(chart, context));
+    const list = { label: context.words.get('web.tab.timeline'), heading, rows, estimate: LANE_HEIGHT };
     this.drawList(list, (row, selected) =>
-      memo('lane', [chart, row.source, selected, scene.words], () => lane(row, selected, chart, scene)),
+      memo('lane', [chart, row.source, selected, context.words], () => lane(row, selected, chart, context)),
     );
   }
 
@@ -48,7 +48,7 @@ export class TimelineElement extends AgentList {
    * The rows that the axis covers.
    * @param {number} count
    */
-  #covered(count) {
+  #rowsOnAxis(count) {
     if (count <= UNZOOMED_ROWS) return [0, count];
     const top = this.querySelector('.scroller')?.scrollTop ?? 0;
     const start = Math.floor(top / LANE_HEIGHT / ZOOM_STEP) * ZOOM_STEP;
@@ -62,23 +62,23 @@ export class TimelineElement extends AgentList {
  * @returns {Span[]} One span, or none if its source has no times.
  */
 function spanOf(agent, now) {
-  return agent?.startedAt == null ? [] : [[agent.startedAt, Math.max(agent.startedAt, endOf(agent, now))]];
+  return agent?.startedAt == null ? [] : [[agent.startedAt, Math.max(agent.startedAt, endTime(agent, now))]];
 }
 
 /**
- * @param {Row[]} rows
+ * @param {TreeRow[]} rows
  * @param {[start: number, end: number]} covered
  * @param {number} now
  * @returns {Chart}
  */
 function chartOf(rows, [start, end], now) {
   const spans = rows.slice(start, end).flatMap((row) => spanOf(row.agent, now));
-  const whole = spans.reduce((a, b) => [Math.min(a[0], b[0]), Math.max(a[1], b[1])], spans[0] ?? [0, 0]);
+  const range = spans.reduce((a, b) => [Math.min(a[0], b[0]), Math.max(a[1], b[1])], spans[0] ?? [0, 0]);
   const work = rows.slice(Math.max(start, 1), end).flatMap((row) => spanOf(row.agent, now));
-  const most = rows
+  const maxTokens = rows
     .slice(start, end)
-    .reduce((most, { agent }) => Math.max(most, agent ? totalTokens(agent.usage) : 0), 1);
-  return { whole, scale: new TimeScale(whole, work), most, zoomed: start > 0 };
+    .reduce((maxTokens, { agent }) => Math.max(maxTokens, agent ? totalTokens(agent.usage) : 0), 1);
+  return { range, scale: new TimeScale(range, work), maxTokens, zoomed: start > 0 };
 }
 
 /** @param {number} share */
@@ -88,56 +88,61 @@ function percent(share) {
 
 /**
  * @param {Chart} chart
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
-function axis({ scale, whole, zoomed }, { words }) {
-  const ticks = TICKS.map((place) =>
-    h('span.tick', { style: { left: percent(place) } }, words.duration(scale.timeAt(place) - whole[0])),
+function axis({ scale, range, zoomed }, { words }) {
+  const ticks = TICKS.map((position) =>
+    h('span.tick', { style: { left: percent(position) } }, words.duration(scale.timeAt(position) - range[0])),
   );
   const pauses = scale
     .pauses()
     .map(([from, to]) => h('span.pause', { style: { left: percent(from), width: percent(to - from) } }));
   const shortened = pauses.length > 0 && words.get('web.timeline.shortened');
-  const since = zoomed && whole[0] > 0 && words.get('web.timeline.since', { time: words.moment(whole[0]) });
+  const since = zoomed && range[0] > 0 && words.get('web.timeline.since', { time: words.moment(range[0]) });
   return h(
     'div.axis.lane',
     null,
     h('span.clip', null, since || shortened || words.get('web.timeline.agent')),
-    h('span.track', { 'aria-hidden': 'true', title: shortened }, whole[1] > whole[0] && ticks, pauses),
+    h('span.track', { 'aria-hidden': 'true', title: shortened }, range[1] > range[0] && ticks, pauses),
     h('span.time', null, words.get('web.duration')),
     h('span.share', null, words.get('web.timeline.tokens')),
   );
 }
 
 /**
- * @param {Row} row
+ * @param {TreeRow} row
  * @param {boolean} selected
  * @param {Chart} chart
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
-function lane(row, selected, { scale, most }, { words, now }) {
+function lane(row, selected, { scale, maxTokens }, { words, now }) {
   const { agent, source, state, label } = row;
   const bars = spanOf(agent, now).map((span) => {
-    const [from, to] = span.map((at) => scale.placeOf(at));
+    const [from, to] = span.map((at) => scale.positionOf(at));
     const title = span.map((at) => words.moment(at)).join(' – ');
     return h('span.bar', { title, 'data-state': state, style: { left: percent(from), width: percent(to - from) } });
   });
   const meter =
-    agent && h('span.meter', null, h('span', { style: { width: percent(totalTokens(agent.usage) / most) } }));
+    agent && h('span.meter', null, h('span', { style: { width: percent(totalTokens(agent.usage) / maxTokens) } }));
   const name = h(
     'span.clip',
     { title: source.title },
     agent?.kind === 'root' || agent?.kind === 'housekeeping' ? agent.badge : source.title,
   );
-  return opener(
+  return openButton(
     row,
     {
       class: row.depth ? 'lane' : 'lane root',
       'aria-current': selected && 'true',
       style: { '--depth': Math.min(row.depth, 6) },
     },
-    h('span.who', null, mark(state), name),
-    h('span.track', null, bars, h(bars.length ? 'span.unseen' : 'span.status', { 'data-state': state }, label)),
+    h('span.who', null, statusIcon(state), name),
+    h(
+      'span.track',
+      null,
+      bars,
+      h(bars.length ? 'span.visually-hidden' : 'span.status', { 'data-state': state }, label),
+    ),
     h('span.time.figure', null, elapsed(agent, words, now)),
     h(
       'span.share.figure',

@@ -2,13 +2,13 @@
 export class EventStream {
     /**
      * @param {{ http: Http, path: string[], query?: () => Query }} request
-     * @param {Listener} listener
+     * @param {StreamListener} listener
      */
     constructor(request: {
         http: Http;
         path: string[];
         query?: () => Query;
-    }, listener: Listener);
+    }, listener: StreamListener);
     /** Connects again, with the query as it is now. A hidden tab gives up its share of the browser's six connections. */
     reopen: () => void;
     close(): void;
@@ -18,7 +18,7 @@ export class EventStream {
  * `failed` is final: the host refused, and asking again would not help.
  */
 export type ConnectionState = "connecting" | "live" | "reconnecting" | "failed";
-export type Listener = {
+export type StreamListener = {
     /**
      * If it throws, the stream starts again from the beginning.
      */

@@ -6,7 +6,7 @@
  */
 
 /** @type {WeakMap<Agent[], Map<string, Agent>>} */
-const indexes = new WeakMap();
+const agentIndexCache = new WeakMap();
 
 /**
  * The agent with this id or alias.
@@ -15,12 +15,12 @@ const indexes = new WeakMap();
  * @returns {Agent | undefined}
  */
 export function findAgent(session, id) {
-  let index = indexes.get(session.agents);
+  let index = agentIndexCache.get(session.agents);
   if (!index) {
     index = new Map();
     for (const agent of session.agents) for (const alias of agent.aliases ?? []) index.set(alias, agent);
     for (const agent of session.agents) index.set(agent.id, agent);
-    indexes.set(session.agents, index);
+    agentIndexCache.set(session.agents, index);
   }
   return id == null ? undefined : index.get(id);
 }
@@ -34,7 +34,7 @@ export function findAgent(session, id) {
  *   session has no such target.
  */
 export function resolveTarget(session, target) {
-  const agent = 'agentId' in target ? findAgent(session, target.agentId) : launchedBy(session, target);
+  const agent = 'agentId' in target ? findAgent(session, target.agentId) : findLaunchedChild(session, target);
   const detail = agent?.detail ?? undefined;
   if (agent) return detail?.enabled === false ? { detail } : { agent, detail };
   if ('agentId' in target) return {};
@@ -46,7 +46,7 @@ export function resolveTarget(session, target) {
  * @param {Session} session
  * @param {{ parentId: string, toolCallId: string }} launch
  */
-function launchedBy(session, { parentId, toolCallId }) {
+function findLaunchedChild(session, { parentId, toolCallId }) {
   const parent = findAgent(session, parentId);
   const children = session.agents.filter((agent) => agent.parentId === parent?.id && agent.toolCallId === toolCallId);
   return children.find((child) => child.detail?.enabled) ?? children[0];

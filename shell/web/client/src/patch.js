@@ -25,14 +25,14 @@ export function applyPatch(session, patch) {
   if (!session) throw new PatchError(patch.seq);
   switch (patch.type) {
     case 'agent':
-      return { ...session, agents: putAgent(session.agents, patch.agent) };
+      return { ...session, agents: upsertAgent(session.agents, patch.agent) };
     case 'block':
     case 'text':
       return editBlocks(session, patch);
     case 'session':
       return withFields(session, patch);
     case 'team':
-      return { ...session, teams: putTeam(session.teams, patch.team) };
+      return { ...session, teams: upsertTeam(session.teams, patch.team) };
     case 'diagnostic':
       return { ...session, diagnostics: patch.diagnostics };
     default:
@@ -56,14 +56,14 @@ function withFields(session, { harness, title, cwd, files }) {
  * @param {Extract<Patch, { type: 'block' | 'text' }>} patch
  */
 function editBlocks(session, patch) {
-  const place = session.agents.findIndex((agent) => agent.id === patch.agentId);
-  if (place < 0) throw new PatchError(patch.seq);
-  const agent = session.agents[place];
+  const position = session.agents.findIndex((agent) => agent.id === patch.agentId);
+  if (position < 0) throw new PatchError(patch.seq);
+  const agent = session.agents[position];
   if (!agent.blocks) return session;
   if (patch.index > agent.blocks.length) throw new PatchError(patch.seq);
   const blocks = agent.blocks.slice();
-  blocks[patch.index] = patch.type === 'block' ? patch.block : extended(blocks[patch.index], patch);
-  return { ...session, agents: replaced(session.agents, place, { ...agent, blocks }) };
+  blocks[patch.index] = patch.type === 'block' ? patch.block : withAppendedText(blocks[patch.index], patch);
+  return { ...session, agents: withAgentAt(session.agents, position, { ...agent, blocks }) };
 }
 
 /**
@@ -71,7 +71,7 @@ function editBlocks(session, patch) {
  * @param {Extract<Patch, { type: 'text' }>} patch
  * @returns {Block}
  */
-function extended(block, patch) {
+function withAppendedText(block, patch) {
   if (!block || !('text' in block)) throw new PatchError(patch.seq);
   return { ...block, text: block.text + patch.append };
 }
@@ -80,24 +80,24 @@ function extended(block, patch) {
  * @param {Agent[]} agents
  * @param {Agent} agent
  */
-function putAgent(agents, agent) {
-  const place = agents.findIndex((known) => known.id === agent.id);
-  if (place < 0) return inTreeOrder([...agents, agent]);
-  const known = agents[place];
-  const next = { ...agent, blocks: known.blocks };
+function upsertAgent(agents, agent) {
+  const position = agents.findIndex((existing) => existing.id === agent.id);
+  if (position < 0) return inTreeOrder([...agents, agent]);
+  const existing = agents[position];
+  const next = { ...agent, blocks: existing.blocks };
   if (!next.blocks) delete next.blocks;
-  const moved = known.parentId !== agent.parentId || known.order !== agent.order;
-  return moved ? inTreeOrder(replaced(agents, place, next)) : replaced(agents, place, next);
+  const moved = existing.parentId !== agent.parentId || existing.order !== agent.order;
+  return moved ? inTreeOrder(withAgentAt(agents, position, next)) : withAgentAt(agents, position, next);
 }
 
 /**
  * @param {Agent[]} agents
- * @param {number} place
+ * @param {number} position
  * @param {Agent} agent
  */
-function replaced(agents, place, agent) {
+function withAgentAt(agents, position, agent) {
   const next = agents.slice();
-  next[place] = agent;
+  next[position] = agent;
   return next;
 }
 
@@ -117,8 +117,8 @@ function inTreeOrder(agents) {
   const stack = children.get(null) ?? [];
   for (let agent = stack.pop(); agent; agent = stack.pop()) {
     sorted.add(agent);
-    const below = (children.get(agent.id) ?? []).sort((a, b) => a.order - b.order);
-    for (const child of below.reverse()) stack.push(child);
+    const ownChildren = (children.get(agent.id) ?? []).sort((a, b) => a.order - b.order);
+    for (const child of ownChildren.reverse()) stack.push(child);
   }
   for (const agent of agents) sorted.add(agent);
   return [...sorted];
@@ -128,6 +128,6 @@ function inTreeOrder(agents) {
  * @param {Team[]} teams
  * @param {Team} team
  */
-function putTeam(teams, team) {
-  return [...teams.filter((known) => known.name !== team.name), team].sort((a, b) => (a.name < b.name ? -1 : 1));
+function upsertTeam(teams, team) {
+  return [...teams.filter((existing) => existing.name !== team.name), team].sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -7,15 +7,15 @@ import { HostError } from './http.js';
  */
 
 /**
- * @typedef {object} Listener
+ * @typedef {object} StreamListener
  * @property {(event: any) => void} onEvent If it throws, the stream starts again from the beginning.
  * @property {(state: ConnectionState, error?: Error) => void} onState
  */
 
 /** The host sends a heartbeat at least every 15 seconds. */
-const SILENCE_MS = 40_000;
-const FIRST_RETRY_MS = 250;
-const LAST_RETRY_MS = 4000;
+const IDLE_TIMEOUT_MS = 40_000;
+const MIN_RETRY_MS = 250;
+const MAX_RETRY_MS = 4000;
 
 /** Server-sent events that reconnect and resume. `EventSource` can neither send a token header nor see a status. */
 export class EventStream {
@@ -24,13 +24,13 @@ export class EventStream {
   #lastId = '';
   #failures = 0;
   #closed = false;
-  #attempt = new AbortController();
+  #abortController = new AbortController();
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
 
   /**
    * @param {{ http: Http, path: string[], query?: () => Query }} request
-   * @param {Listener} listener
+   * @param {StreamListener} listener
    */
   constructor(request, listener) {
     this.#request = request;
@@ -43,8 +43,8 @@ export class EventStream {
   reopen = () => {
     this.#stop();
     if (this.#closed || globalThis.document?.hidden) return;
-    const { signal } = (this.#attempt = new AbortController());
-    this.#read(signal).catch((error) => signal.aborted || this.#lost(error));
+    const { signal } = (this.#abortController = new AbortController());
+    this.#read(signal).catch((error) => signal.aborted || this.#onDisconnect(error));
   };
 
   close() {
@@ -54,48 +54,48 @@ export class EventStream {
   }
 
   #stop() {
-    this.#attempt.abort();
+    this.#abortController.abort();
     clearTimeout(this.#timer);
   }
 
   /** @param {Error} error */
-  #lost(error) {
+  #onDisconnect(error) {
     this.#stop();
     const refused = error instanceof HostError && error.status < 500 && error.status !== 429;
     if (refused) this.close();
-    else this.#timer = setTimeout(this.reopen, Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++));
+    else this.#timer = setTimeout(this.reopen, Math.min(MAX_RETRY_MS, MIN_RETRY_MS * 2 ** this.#failures++));
     this.#listener.onState(refused ? 'failed' : 'reconnecting', error);
   }
 
-  #expectMore() {
+  #resetIdleTimeout() {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#lost(new Error('the host went silent')), SILENCE_MS);
+    this.#timer = setTimeout(() => this.#onDisconnect(new Error('the host went silent')), IDLE_TIMEOUT_MS);
   }
 
   /** @param {AbortSignal} signal */
   async #read(signal) {
     const { http, path, query } = this.#request;
     const headers = this.#lastId ? { 'last-event-id': this.#lastId } : undefined;
-    this.#expectMore();
+    this.#resetIdleTimeout();
     const { body } = await http.get(path, query?.() ?? {}, { signal, headers });
     signal.throwIfAborted();
     this.#listener.onState('live');
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-    let rest = '';
+    let buffer = '';
     for (let chunk; (chunk = (await reader?.read())?.value) !== undefined;) {
       signal.throwIfAborted();
-      this.#expectMore();
-      rest += chunk;
+      this.#resetIdleTimeout();
+      buffer += chunk;
       if (!chunk.includes('\n')) continue;
-      const events = rest.split('\n\n');
-      rest = events.pop() ?? '';
-      for (const event of events) if (!signal.aborted) this.#deliver(event.split('\n'));
+      const events = buffer.split('\n\n');
+      buffer = events.pop() ?? '';
+      for (const event of events) if (!signal.aborted) this.#dispatch(event.split('\n'));
     }
     throw new Error('the host closed the stream');
   }
 
   /** @param {string[]} lines */
-  #deliver(lines) {
+  #dispatch(lines) {
     const field = (/** @type {string} */ name) =>
       lines
         .find((line) => line.startsWith(name))

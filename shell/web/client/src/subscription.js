@@ -2,7 +2,7 @@
 /** @import { Http } from './http.js' */
 /** @import { Conversation } from './store.js' */
 /** @import { ConnectionState } from './stream.js' */
-import { Pages } from './pages.js';
+import { BlockCache } from './block-cache.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
 
@@ -13,8 +13,8 @@ export class Subscription extends SessionStore {
   #http;
   #path;
   #stream;
-  /** @type {Map<Pages, string>} */
-  #agents = new Map();
+  /** @type {Map<BlockCache, string>} */
+  #agentIdByCache = new Map();
 
   /**
    * Use `Client.subscribe`.
@@ -25,7 +25,7 @@ export class Subscription extends SessionStore {
     super();
     this.#http = http;
     this.#path = ['sessions', sessionId];
-    const query = () => ({ agent: [...new Set(this.#agents.values())] });
+    const query = () => ({ agent: [...new Set(this.#agentIdByCache.values())] });
     this.#stream = new EventStream(
       { http, path: [...this.#path, 'events'], query },
       {
@@ -47,9 +47,9 @@ export class Subscription extends SessionStore {
 
   /** @param {Patch} patch */
   apply(patch) {
-    for (const [pages, agentId] of this.#agents) {
-      if (patch.type === 'snapshot') pages.reset();
-      else if ((patch.type === 'block' || patch.type === 'text') && patch.agentId === agentId) pages.apply(patch);
+    for (const [cache, agentId] of this.#agentIdByCache) {
+      if (patch.type === 'snapshot') cache.reset();
+      else if ((patch.type === 'block' || patch.type === 'text') && patch.agentId === agentId) cache.apply(patch);
     }
     // The pages hold the blocks, so the session must not.
     if (patch.type === 'agent') delete patch.agent.blocks;
@@ -62,25 +62,25 @@ export class Subscription extends SessionStore {
    */
   conversation(agentId) {
     const path = [...this.#path, 'agents', agentId];
-    const pages = new Pages(
+    const cache = new BlockCache(
       (range) => this.#http.json([...path, 'blocks'], range),
       () => this.changed(),
     );
-    this.#agents.set(pages, agentId);
+    this.#agentIdByCache.set(cache, agentId);
     this.#stream.reopen();
-    pages.want(0, 0);
+    cache.want(0, 0);
     return {
-      count: () => pages.total,
-      at: (index) => pages.at(index),
-      want: (start, end) => pages.want(start, end),
+      count: () => cache.total,
+      at: (index) => cache.at(index),
+      want: (start, end) => cache.want(start, end),
       findLaunch: async (call) => {
         /** @type {Resolution | undefined} */
         const launch = await this.#http.json([...path, 'launches', call]).catch(() => undefined);
         return launch?.index ?? undefined;
       },
       close: () => {
-        pages.close();
-        this.#agents.delete(pages);
+        cache.close();
+        this.#agentIdByCache.delete(cache);
       },
     };
   }
@@ -88,6 +88,6 @@ export class Subscription extends SessionStore {
   /** Ends the stream. */
   close() {
     this.#stream.close();
-    for (const pages of this.#agents.keys()) pages.close();
+    for (const cache of this.#agentIdByCache.keys()) cache.close();
   }
 }

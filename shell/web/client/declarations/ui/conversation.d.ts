@@ -1,10 +1,10 @@
 /**
- * @typedef {object} Shown
+ * @typedef {object} OpenConversation
  * @property {SessionStore} store
  * @property {string} agentId
  * @property {Conversation} blocks
- * @property {Set<number>} flipped
- * @property {Windowed} [list]
+ * @property {Set<number>} toggled
+ * @property {VirtualList} [list]
  */
 /**
  * `<offshoot-conversation agent="AGENT" selected="CHILD">`: one agent's conversation, the root's by default. It follows
@@ -19,14 +19,14 @@ export class ConversationElement extends StoreElement {
     revealLaunch(toolCallId: string): void;
     #private;
 }
-export type Shown = {
+export type OpenConversation = {
     store: SessionStore;
     agentId: string;
     blocks: Conversation;
-    flipped: Set<number>;
-    list?: Windowed | undefined;
+    toggled: Set<number>;
+    list?: VirtualList | undefined;
 };
 import { StoreElement } from './element.js';
 import type { SessionStore } from '../store.js';
 import type { Conversation } from '../store.js';
-import { Windowed } from './windowed.js';
+import { VirtualList } from './virtual-list.js';

@@ -8,7 +8,7 @@ export function diffCounts(diffs: Diff[]): (false | import("./dom.js").View)[];
  * @param {string} path
  */
 export function diffView(diff: Diff, path: string): import("./dom.js").View;
-export type Line = {
+export type DiffLine = {
     sign: string;
     text: string;
 };

@@ -24,7 +24,7 @@ export function render(parent: Element | ShadowRoot, children: Child): void;
  * @param {() => void} work
  * @returns {() => void}
  */
-export function perFrame(work: () => void): () => void;
+export function oncePerFrame(work: () => void): () => void;
 /**
  * Answers the arrow keys, Home and End by moving the focus within a list.
  * @param {KeyboardEvent} event

@@ -1,4 +1,4 @@
-/** @typedef {{ session: Session, words: Words, now: number }} Scene */
+/** @typedef {{ session: Session, words: Formatter, now: number }} DrawContext */
 /** An element that draws a store: after each change, and every second for the timers. */
 export class StoreElement extends HTMLElement {
     /**
@@ -14,16 +14,16 @@ export class StoreElement extends HTMLElement {
     attributeChangedCallback(): void;
     /**
      * @protected
-     * @param {Scene | undefined} _scene Absent while there is nothing to draw.
+     * @param {DrawContext | undefined} _context Absent while there is nothing to draw.
      */
-    protected draw(_scene: Scene | undefined): void;
+    protected draw(_context: DrawContext | undefined): void;
     #private;
 }
-export type Scene = {
+export type DrawContext = {
     session: Session;
-    words: Words;
+    words: Formatter;
     now: number;
 };
 import type { SessionStore } from '../store.js';
 import type { Session } from '../../types/model.js';
-import { Words } from './words.js';
+import { Formatter } from './formatter.js';

@@ -1,20 +1,20 @@
 /**
  * @param {Agent} agent
- * @returns {Entry}
+ * @returns {ListEntry}
  */
-export function agentEntry(agent: Agent): Entry;
+export function agentEntry(agent: Agent): ListEntry;
 /**
  * @param {string} parentId
  * @param {ChildlessLaunch} launch
- * @returns {Entry}
+ * @returns {ListEntry}
  */
-export function launchEntry(parentId: string, launch: ChildlessLaunch): Entry;
+export function launchEntry(parentId: string, launch: ChildlessLaunch): ListEntry;
 /**
  * The tree from top to bottom, the root first, with each childless launch among its siblings.
  * @param {Session} session
- * @returns {Row[]}
+ * @returns {TreeRow[]}
  */
-export function treeRows({ agents }: Session): Row[];
+export function treeRows({ agents }: Session): TreeRow[];
 /** @param {{ status?: string | null } | undefined} agent */
 export function isActive(agent: {
     status?: string | null;
@@ -24,24 +24,24 @@ export function isActive(agent: {
  * @param {Agent} agent
  * @param {number} now
  */
-export function endOf(agent: Agent, now: number): number;
+export function endTime(agent: Agent, now: number): number;
 /**
  * How long an agent has run, or nothing if its source has no times.
  * @param {Agent | undefined} agent
- * @param {Words} words
+ * @param {Formatter} words
  * @param {number} now
  */
-export function elapsed(agent: Agent | undefined, words: Words, now: number): string;
+export function elapsed(agent: Agent | undefined, words: Formatter, now: number): string;
 /**
  * Its kind and type, such as "Subagent · Explore".
- * @param {Entry} entry
- * @param {Words} words
+ * @param {ListEntry} entry
+ * @param {Formatter} words
  */
-export function kindOf({ agent, source }: Entry, words: Words): string;
+export function kindLabel({ agent, source }: ListEntry, words: Formatter): string;
 /**
  * An agent, or a launch that has no child, as lists draw it.
  */
-export type Entry = {
+export type ListEntry = {
     /**
      * Stays the same when a launch gets its child.
      */
@@ -59,13 +59,13 @@ export type Entry = {
      */
     label: string;
 };
-export type Row = Entry & {
+export type TreeRow = ListEntry & {
     depth: number;
     last: boolean;
 };
 import type { Agent } from '../../types/model.js';
 import type { ChildlessLaunch } from '../../types/model.js';
 import type { Session } from '../../types/model.js';
-import type { Words } from './words.js';
+import type { Formatter } from './formatter.js';
 import type { Target } from '../lookup.js';
 import type { Detail } from '../../types/model.js';

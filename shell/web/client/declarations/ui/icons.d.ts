@@ -7,4 +7,4 @@ export function icon(name: string): import("./dom.js").View;
  * The icon of a status, in its colour. It turns while there is work.
  * @param {string} state An agent's, call's or task's status, or a disabled control's reason.
  */
-export function mark(state: string): import("./dom.js").View;
+export function statusIcon(state: string): import("./dom.js").View;

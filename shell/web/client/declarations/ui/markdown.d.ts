@@ -3,5 +3,5 @@
  * @param {string} text
  */
 export function markdown(text: string): import("./dom.js").View;
-export type Reader = (lines: string[], at: number, depth: number) => [Child, number] | undefined;
+export type BlockParser = (lines: string[], at: number, depth: number) => [Child, number] | undefined;
 import type { Child } from './dom.js';

@@ -3,4 +3,4 @@
  * scrolling list clips it, and it follows the control's `data-hint` for as long as it is shown.
  * @param {Event} event
  */
-export function showHint(event: Event): void;
+export function showTooltip(event: Event): void;

@@ -1,75 +1,75 @@
 /** @import { Block } from '../../types/model.js' */
 /** @import { Child } from './dom.js' */
 /** @import { ToolBlock } from './launch.js' */
-/** @import { Words } from './words.js' */
+/** @import { Formatter } from './formatter.js' */
 import { diffCounts, diffView } from './diff.js';
 import { h } from './dom.js';
-import { icon, mark } from './icons.js';
+import { icon, statusIcon } from './icons.js';
 import { markdown } from './markdown.js';
 
 /**
  * A block starts in its usual state, folded or not, and the reader can flip it.
- * @typedef {{ words: Words, cwd?: string | null, flipped: boolean, flip: () => void }} Setting
+ * @typedef {{ words: Formatter, cwd?: string | null, toggled: boolean, toggle: () => void }} BlockOptions
  */
 
 /** Characters that are shown before the reader asks for the rest. */
-const SHOWN = { user: 900, assistant: 20_000, notice: 300, error: 900 };
+const TRUNCATE_AT = { user: 900, assistant: 20_000, notice: 300, error: 900 };
 /** A change of no more characters than this starts unfolded. */
-const SMALL_DIFF = 1200;
+const AUTO_EXPAND_DIFF_CHARS = 1200;
 
 /**
  * Any block but a launch.
  * @param {Block} block
- * @param {Setting} setting
+ * @param {BlockOptions} options
  * @returns {Child}
  */
-export function blockView(block, setting) {
-  const { words, flipped } = setting;
+export function blockView(block, options) {
+  const { words, toggled } = options;
   switch (block.kind) {
     case 'user':
-      return [h('span.unseen', null, words.get('web.prompt')), shortened(block, setting, markdown)];
+      return [h('span.visually-hidden', null, words.get('web.prompt')), truncatedText(block, options, markdown)];
     case 'assistant':
-      return shortened(block, setting, markdown);
+      return truncatedText(block, options, markdown);
     case 'notice':
     case 'error':
-      return shortened(block, setting, (text) => h('p.plain', null, text));
+      return truncatedText(block, options, (text) => h('p.plain', null, text));
     case 'thought': {
-      const gist = h('span.clip', null, !flipped && block.text.slice(0, 200).replace(/\*\*|`/g, ''));
-      const line = [icon('thought'), h('span.name', null, words.get('web.thought')), gist];
-      return fold(line, flipped, setting, () => markdown(block.text));
+      const excerpt = h('span.clip', null, !toggled && block.text.slice(0, 200).replace(/\*\*|`/g, ''));
+      const line = [icon('thought'), h('span.name', null, words.get('web.thought')), excerpt];
+      return collapsible(line, toggled, options, () => markdown(block.text));
     }
     case 'tool':
-      return tool(block, setting);
+      return toolView(block, options);
     case 'plan':
-      return plan(block, words);
+      return planView(block, words);
     case 'permission':
-      return permission(block, words);
+      return permissionView(block, words);
     default:
       return h('p.plain.muted', null, words.get('web.block.unknown'));
   }
 }
 
 /**
- * @param {{ kind: keyof SHOWN, text: string }} block
- * @param {Setting} setting
+ * @param {{ kind: keyof TRUNCATE_AT, text: string }} block
+ * @param {BlockOptions} options
  * @param {(text: string) => Child} view
  */
-function shortened({ kind, text }, { words, flipped, flip }, view) {
-  if (text.length <= SHOWN[kind] * 1.25) return view(text);
-  const button = h('button.more', { type: 'button', onclick: flip }, words.get(flipped ? 'web.less' : 'web.more'));
-  return [view(flipped ? text : `${text.slice(0, SHOWN[kind]).toWellFormed()}…`), button];
+function truncatedText({ kind, text }, { words, toggled, toggle }, view) {
+  if (text.length <= TRUNCATE_AT[kind] * 1.25) return view(text);
+  const button = h('button.more', { type: 'button', onclick: toggle }, words.get(toggled ? 'web.less' : 'web.more'));
+  return [view(toggled ? text : `${text.slice(0, TRUNCATE_AT[kind]).toWellFormed()}…`), button];
 }
 
 /**
  * @param {Child} line
  * @param {boolean} open
- * @param {Setting} setting
+ * @param {BlockOptions} options
  * @param {() => Child} body
  */
-function fold(line, open, { flip }, body) {
+function collapsible(line, open, { toggle }, body) {
   const button = h(
     'button.fold',
-    { type: 'button', 'aria-expanded': String(open), onclick: flip },
+    { type: 'button', 'aria-expanded': String(open), onclick: toggle },
     line,
     icon(open ? 'down' : 'right'),
   );
@@ -78,33 +78,33 @@ function fold(line, open, { flip }, body) {
 
 /**
  * @param {ToolBlock} call
- * @param {Setting} setting
+ * @param {BlockOptions} options
  */
-function tool(call, setting) {
+function toolView(call, options) {
   const { name, title, preview, output, status } = call;
-  const { words, cwd } = setting;
+  const { words, cwd } = options;
   const diffs = preview?.type === 'diff' ? preview.diffs : [];
   const size = diffs.reduce((sum, diff) => sum + [diff.patch, diff.oldText, diff.newText].join('').length, 0);
-  const usuallyOpen = size > 0 && size <= SMALL_DIFF && status !== 'failed';
+  const openByDefault = size > 0 && size <= AUTO_EXPAND_DIFF_CHARS && status !== 'failed';
   const unfinished = status === 'pending' || status === 'in_progress';
   const line = [
-    call.active ? mark('running') : icon(call.toolKind ?? 'other'),
+    call.active ? statusIcon('running') : icon(call.toolKind ?? 'other'),
     name && h('span.name.clip', null, name),
-    h('span.clip.subject', null, subject(call, cwd)),
+    h('span.clip.subject', null, toolSubject(call, cwd)),
     diffCounts(diffs),
     status !== 'completed' &&
       h(
-        call.active ? 'span.unseen' : 'span.status',
+        call.active ? 'span.visually-hidden' : 'span.status',
         { 'data-state': status },
         words.named('web.step', unfinished && !call.active ? 'unanswered' : status),
       ),
   ];
   const input =
     preview?.type === 'command' ? preview.command : preview?.type === 'path' ? preview.path : !preview && title;
-  const result = output && (setting.flipped || !usuallyOpen) && h('pre.output', { tabindex: 0 }, output);
-  return fold(line, usuallyOpen !== setting.flipped, setting, () => [
+  const result = output && (options.toggled || !openByDefault) && h('pre.output', { tabindex: 0 }, output);
+  return collapsible(line, openByDefault !== options.toggled, options, () => [
     input && h('pre.input', null, input),
-    diffs.map((diff) => diffView(diff, within(diff.path, cwd))),
+    diffs.map((diff) => diffView(diff, relativePath(diff.path, cwd))),
     result || (!diffs.length && !unfinished && h('p.plain.muted', null, words.get('web.tool.silent'))),
   ]);
 }
@@ -112,37 +112,37 @@ function tool(call, setting) {
 /**
  * A call's title without the tool's name, which stands beside it.
  * @param {ToolBlock} call
- * @param {Setting['cwd']} cwd
+ * @param {BlockOptions['cwd']} cwd
  */
-function subject({ name, title, toolKind, preview }, cwd) {
+function toolSubject({ name, title, toolKind, preview }, cwd) {
   // A title is cut to a line, which takes a long path's most useful end.
   if (preview?.type === 'diff' && preview.diffs.length)
-    return preview.diffs.map(({ path }) => within(path, cwd)).join(', ');
-  if (preview?.type === 'path' && toolKind === 'read') return within(preview.path, cwd);
+    return preview.diffs.map(({ path }) => relativePath(path, cwd)).join(', ');
+  if (preview?.type === 'path' && toolKind === 'read') return relativePath(preview.path, cwd);
   const prefix = [`${name}: `, `${name} `].find((start) => `${title} `.startsWith(start));
   return title?.slice(prefix?.length);
 }
 
 /**
  * @param {string} path
- * @param {Setting['cwd']} cwd
+ * @param {BlockOptions['cwd']} cwd
  */
-function within(path, cwd) {
+function relativePath(path, cwd) {
   return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
 }
 
 /**
  * @param {Extract<Block, { kind: 'plan' }>} block
- * @param {Words} words
+ * @param {Formatter} words
  */
-function plan({ entries, markdown: text }, words) {
+function planView({ entries, markdown: text }, words) {
   const done = entries.filter((entry) => entry.status === 'completed').length;
   const steps = entries.map(({ status, content }) =>
     h(
       'li',
       { 'data-step': status },
-      mark(status === 'in_progress' ? 'current' : status),
-      h('span.unseen', null, words.named('web.step', status)),
+      statusIcon(status === 'in_progress' ? 'current' : status),
+      h('span.visually-hidden', null, words.named('web.step', status)),
       content,
     ),
   );
@@ -157,16 +157,16 @@ function plan({ entries, markdown: text }, words) {
 
 /**
  * @param {Extract<Block, { kind: 'permission' }>} block
- * @param {Words} words
+ * @param {Formatter} words
  */
-function permission({ title, options, pending, selectedOptionId }, words) {
+function permissionView({ title, options, pending, selectedOptionId }, words) {
   const chosen = options.find((option) => option.optionId === selectedOptionId)?.name;
   const answer = pending ? words.get('web.permission.pending') : (chosen ?? words.get('web.permission.closed'));
   return [
     h(
       'div.heading',
       null,
-      h('span.lead', null, pending && mark('waiting'), words.get('web.permission')),
+      h('span.lead', null, pending && statusIcon('waiting'), words.get('web.permission')),
       h('span.muted', null, answer),
     ),
     title && h('p.plain', null, title),

@@ -1,6 +1,6 @@
 /** @import { Agent, Block } from '../../types/model.js' */
 /** @import { Conversation, SessionStore } from '../store.js' */
-/** @import { Scene } from './element.js' */
+/** @import { DrawContext } from './element.js' */
 import { findAgent, resolveTarget } from '../lookup.js';
 import { blockView } from './blocks.js';
 import { CONVERSATION_CSS } from './conversation-css.js';
@@ -10,16 +10,16 @@ import { isActive } from './entries.js';
 import { footer, missingTranscript } from './footer.js';
 import { icon } from './icons.js';
 import { launchCard } from './launch.js';
-import { styledRoot } from './theme.js';
-import { Windowed } from './windowed.js';
+import { attachStyledShadow } from './theme.js';
+import { VirtualList } from './virtual-list.js';
 
 /**
- * @typedef {object} Shown
+ * @typedef {object} OpenConversation
  * @property {SessionStore} store
  * @property {string} agentId
  * @property {Conversation} blocks
- * @property {Set<number>} flipped
- * @property {Windowed} [list]
+ * @property {Set<number>} toggled
+ * @property {VirtualList} [list]
  */
 
 /**
@@ -28,80 +28,80 @@ import { Windowed } from './windowed.js';
  */
 export class ConversationElement extends StoreElement {
   static observedAttributes = ['agent', 'selected'];
-  #root = styledRoot(this, CONVERSATION_CSS);
-  /** @type {Shown | undefined} */
-  #shown;
-  /** @type {{ call: string, agent: string | null, asked?: boolean, index?: number } | undefined} */
-  #sought;
+  #root = attachStyledShadow(this, CONVERSATION_CSS);
+  /** @type {OpenConversation | undefined} */
+  #current;
+  /** @type {{ call: string, agent: string | null, lookupStarted?: boolean, index?: number } | undefined} */
+  #revealRequest;
 
   /**
    * Scrolls to one of the current agent's launches and gives it the focus, as soon as its block is at hand.
    * @param {string} toolCallId
    */
   revealLaunch(toolCallId) {
-    this.#sought = { call: toolCallId, agent: this.getAttribute('agent') };
+    this.#revealRequest = { call: toolCallId, agent: this.getAttribute('agent') };
     this.redraw();
   }
 
   disconnectedCallback() {
     super.disconnectedCallback();
-    this.#show(undefined);
+    this.#switchTo(undefined);
   }
 
   /**
    * @protected
-   * @param {Scene | undefined} scene
+   * @param {DrawContext | undefined} context
    */
-  draw(scene) {
-    const agentId = this.getAttribute('agent') ?? scene?.session.agents[0].id ?? '';
-    const { agent, detail } = scene ? resolveTarget(scene.session, { agentId }) : {};
-    const shown = this.#show(agent);
-    if (!scene || !agent || !shown) {
-      const reason = scene ? (detail?.label ?? scene.words.get('web.agent.unknown')) : this.store?.error?.message;
+  draw(context) {
+    const agentId = this.getAttribute('agent') ?? context?.session.agents[0].id ?? '';
+    const { agent, detail } = context ? resolveTarget(context.session, { agentId }) : {};
+    const current = this.#switchTo(agent);
+    if (!context || !agent || !current) {
+      const reason = context ? (detail?.label ?? context.words.get('web.agent.unknown')) : this.store?.error?.message;
       return render(this.#root, h('p.empty', { role: 'status' }, reason));
     }
-    this.#drawFrame(shown, agent, scene);
-    const count = shown.blocks.count();
+    this.#drawFrame(current, agent, context);
+    const count = current.blocks.count();
     if (count === undefined) return;
-    const list = (shown.list ??= this.#newList(agent));
-    const selected = findAgent(scene.session, this.getAttribute('selected'));
-    this.#seek(shown);
+    const list = (current.list ??= this.#newList(agent));
+    const selected = findAgent(context.session, this.getAttribute('selected'));
+    this.#scrollToRequestedLaunch(current);
     list.draw(count, (index) => {
-      const block = shown.blocks.at(index);
-      return block && this.#block(block, index, { shown, parent: agent, selected }, scene);
+      const block = current.blocks.at(index);
+      return block && this.#blockRow(block, index, { current, parent: agent, selected }, context);
     });
-    shown.blocks.want(list.range[0], list.range[1]);
-    this.#drawFrame(shown, agent, scene);
-    this.#focusSought();
+    current.blocks.want(list.range[0], list.range[1]);
+    this.#drawFrame(current, agent, context);
+    this.#focusRequestedLaunch();
   }
 
   /** @param {Agent | undefined} agent */
-  #show(agent) {
+  #switchTo(agent) {
     const { store } = this;
-    if (this.#shown?.store === store && this.#shown?.agentId === agent?.id) return this.#shown;
-    this.#shown?.blocks.close();
+    if (this.#current?.store === store && this.#current?.agentId === agent?.id) return this.#current;
+    this.#current?.blocks.close();
     render(this.#root, null);
-    this.#shown = store &&
-      agent && { store, agentId: agent.id, blocks: store.conversation(agent.id), flipped: new Set() };
-    return this.#shown;
+    this.#current = store &&
+      agent && { store, agentId: agent.id, blocks: store.conversation(agent.id), toggled: new Set() };
+    return this.#current;
   }
 
   /** @param {Agent} agent */
   #newList(agent) {
     const rows = /** @type {HTMLElement} */ (this.#root.querySelector('.rows'));
-    const list = new Windowed(rows, { estimate: 48, follows: true, redraw: this.redraw });
+    const list = new VirtualList(rows, { estimate: 48, sticksToEnd: true, redraw: this.redraw });
     // A finished child is read from its prompt on.
     list.atEnd = isActive(agent) || !agent.parentId;
     return list;
   }
 
   /**
-   * @param {Shown} shown
+   * @param {OpenConversation} current
    * @param {Agent} agent
-   * @param {Scene} scene
+   * @param {DrawContext} context
    */
-  #drawFrame({ blocks, list, store }, agent, scene) {
-    const { words } = scene;
+  #drawFrame({ blocks, list, store }, agent, context) {
+    const { words } = context;
     const count = blocks.count();
     const label = words.get('web.conversation.of', { title: agent.title });
     const empty =
@@ -115,13 +115,13 @@ export class ConversationElement extends StoreElement {
         null,
         list &&
           !list.atEnd &&
-          h('button.latest', { type: 'button', onclick: this.#toEnd }, icon('end'), words.get('web.latest')),
-        footer(agent, store.state, scene),
+          h('button.latest', { type: 'button', onclick: this.#scrollToEnd }, icon('end'), words.get('web.latest')),
+        footer(agent, store.state, context),
       ),
     ]);
   }
 
-  #toEnd = () => {
+  #scrollToEnd = () => {
     const scroller = /** @type {HTMLElement} */ (this.#root.querySelector('.scroller'));
     scroller.scrollTop = scroller.scrollHeight;
     scroller.focus();
@@ -130,51 +130,51 @@ export class ConversationElement extends StoreElement {
   /**
    * @param {Block} block
    * @param {number} index
-   * @param {{ shown: Shown, parent: Agent, selected?: Agent }} context
-   * @param {Scene} scene
+   * @param {{ current: OpenConversation, parent: Agent, selected?: Agent }} options
+   * @param {DrawContext} context
    */
-  #block(block, index, context, scene) {
-    const { flipped, list } = context.shown;
-    const { words } = scene;
-    const cwd = context.parent.cwd ?? scene.session.cwd;
+  #blockRow(block, index, options, context) {
+    const { toggled, list } = options.current;
+    const { words } = context;
+    const cwd = options.parent.cwd ?? context.session.cwd;
     const launch = block.kind === 'tool' && block.detail && block;
-    const flip = () => {
-      if (!flipped.delete(index)) flipped.add(index);
+    const toggle = () => {
+      if (!toggled.delete(index)) toggled.add(index);
       // What was just unfolded must not scroll out of view.
       if (list) list.atEnd = false;
       this.redraw();
     };
-    const live = launch ? [scene.session.agents, scene.now, context.selected] : [];
-    return memo('block', [block, flipped.has(index), words, ...live], () => {
-      const aside = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
+    const launchInputs = launch ? [context.session.agents, context.now, options.selected] : [];
+    return memo('block', [block, toggled.has(index), words, ...launchInputs], () => {
+      const badgeKey = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
       return h(
         'div.block',
-        { 'data-kind': launch ? 'launch' : block.kind, class: aside && 'aside' },
-        aside && h('span.badge', null, words.get(aside)),
+        { 'data-kind': launch ? 'launch' : block.kind, class: badgeKey && 'aside' },
+        badgeKey && h('span.badge', null, words.get(badgeKey)),
         launch
-          ? launchCard(launch, context, scene)
-          : blockView(block, { words, cwd, flipped: flipped.has(index), flip }),
+          ? launchCard(launch, options, context)
+          : blockView(block, { words, cwd, toggled: toggled.has(index), toggle }),
       );
     });
   }
 
-  /** @param {Shown} shown */
-  #seek(shown) {
-    if (this.#sought?.agent !== this.getAttribute('agent')) this.#sought = undefined;
-    const sought = this.#sought;
-    if (sought?.index !== undefined) shown.list?.reveal(sought.index);
-    if (!sought || sought.asked) return;
-    sought.asked = true;
-    shown.blocks.findLaunch(sought.call).then((index) => {
-      sought.index = index;
+  /** @param {OpenConversation} current */
+  #scrollToRequestedLaunch(current) {
+    if (this.#revealRequest?.agent !== this.getAttribute('agent')) this.#revealRequest = undefined;
+    const request = this.#revealRequest;
+    if (request?.index !== undefined) current.list?.reveal(request.index);
+    if (!request || request.lookupStarted) return;
+    request.lookupStarted = true;
+    current.blocks.findLaunch(request.call).then((index) => {
+      request.index = index;
       this.redraw();
     });
   }
 
-  #focusSought() {
-    const card = this.#root.querySelector(`[data-index="${this.#sought?.index}"] .block > :last-child`);
+  #focusRequestedLaunch() {
+    const card = this.#root.querySelector(`[data-index="${this.#revealRequest?.index}"] .block > :last-child`);
     if (!card) return;
-    this.#sought = undefined;
+    this.#revealRequest = undefined;
     card.querySelector('button')?.focus({ preventScroll: true });
     card.animate(
       { boxShadow: ['0 0 0 4px var(--ring)', '0 0 0 4px transparent'] },

@@ -1,29 +1,30 @@
 /** @import { Diff } from '../../types/model.js' */
-/** @typedef {{ sign: string, text: string }} Line */
+/** @typedef {{ sign: string, text: string }} DiffLine */
 import { h } from './dom.js';
 
 /** Past this many pairs of lines, a change is shown as all of the old and then all of the new. */
 const MAX_COMPARISONS = 250_000;
 
-/** @type {WeakMap<Diff, Line[]>} */
-const compared = new WeakMap();
+/** @type {WeakMap<Diff, DiffLine[]>} */
+const linesCache = new WeakMap();
 
 /** @param {Diff} diff */
 function linesOf(diff) {
   const lines =
-    compared.get(diff) ?? (diff.patch ? readPatch(diff.patch) : compare(split(diff.oldText), split(diff.newText)));
-  compared.set(diff, lines);
+    linesCache.get(diff) ??
+    (diff.patch ? parsePatch(diff.patch) : diffLines(splitLines(diff.oldText), splitLines(diff.newText)));
+  linesCache.set(diff, lines);
   return lines;
 }
 
 /** @param {string | null | undefined} text */
-function split(text) {
+function splitLines(text) {
   return text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
 }
 
 /** @param {string} patch */
-function readPatch(patch) {
-  const lines = split(patch);
+function parsePatch(patch) {
+  const lines = splitLines(patch);
   const body = lines.slice(
     Math.max(
       0,
@@ -38,27 +39,32 @@ function readPatch(patch) {
  * @param {string[]} before
  * @param {string[]} after
  */
-function compare(before, after) {
+function diffLines(before, after) {
   const width = after.length + 1;
-  const affordable = before.length * after.length <= MAX_COMPARISONS;
-  const common = new Uint16Array(affordable ? (before.length + 1) * width : 0);
-  /** @type {(old: number, now: number) => number} */
-  const from = (old, now) => common[old * width + now] ?? 0;
-  for (let old = before.length - 1; affordable && old >= 0; old--) {
-    for (let now = after.length - 1; now >= 0; now--) {
-      const same = before[old] === after[now];
-      common[old * width + now] = same ? from(old + 1, now + 1) + 1 : Math.max(from(old + 1, now), from(old, now + 1));
+  const withinLimit = before.length * after.length <= MAX_COMPARISONS;
+  const lcsLengths = new Uint16Array(withinLimit ? (before.length + 1) * width : 0);
+  /** @type {(oldIndex: number, newIndex: number) => number} */
+  const lcsLength = (oldIndex, newIndex) => lcsLengths[oldIndex * width + newIndex] ?? 0;
+  for (let oldIndex = before.length - 1; withinLimit && oldIndex >= 0; oldIndex--) {
+    for (let newIndex = after.length - 1; newIndex >= 0; newIndex--) {
+      const same = before[oldIndex] === after[newIndex];
+      lcsLengths[oldIndex * width + newIndex] = same
+        ? lcsLength(oldIndex + 1, newIndex + 1) + 1
+        : Math.max(lcsLength(oldIndex + 1, newIndex), lcsLength(oldIndex, newIndex + 1));
     }
   }
   const lines = [];
-  for (let old = 0, now = 0; old < before.length || now < after.length;) {
-    if (before[old] === after[now]) {
-      lines.push({ sign: ' ', text: before[old++] });
-      now++;
-    } else if (old < before.length && (now === after.length || from(old + 1, now) >= from(old, now + 1))) {
-      lines.push({ sign: '-', text: before[old++] });
+  for (let oldIndex = 0, newIndex = 0; oldIndex < before.length || newIndex < after.length;) {
+    if (before[oldIndex] === after[newIndex]) {
+      lines.push({ sign: ' ', text: before[oldIndex++] });
+      newIndex++;
+    } else if (
+      oldIndex < before.length &&
+      (newIndex === after.length || lcsLength(oldIndex + 1, newIndex) >= lcsLength(oldIndex, newIndex + 1))
+    ) {
+      lines.push({ sign: '-', text: before[oldIndex++] });
     } else {
-      lines.push({ sign: '+', text: after[now++] });
+      lines.push({ sign: '+', text: after[newIndex++] });
     }
   }
   return lines;

@@ -11,10 +11,10 @@
 /** @typedef {View | Memo | string | number | boolean | null | undefined | Children} Child */
 /** @typedef {Child[]} Children */
 
-const SVG = new Set(['svg', 'path']);
+const SVG_TAGS = new Set(['svg', 'path']);
 
-/** @type {WeakMap<Node, { key: string, props: Props, inputs?: unknown[], filled?: boolean }>} */
-const drawn = new WeakMap();
+/** @type {WeakMap<Node, { key: string, props: Props, inputs?: unknown[], hasChildren?: boolean }>} */
+const nodeStates = new WeakMap();
 
 /**
  * @param {string} selector A tag and its classes, such as `span.muted`.
@@ -45,13 +45,13 @@ export function memo(key, inputs, build) {
 export function render(parent, children) {
   /** @type {Map<string | undefined, ChildNode>} */
   const old = new Map();
-  for (const node of parent.childNodes) if (drawn.has(node)) old.set(drawn.get(node)?.key, node);
+  for (const node of parent.childNodes) if (nodeStates.has(node)) old.set(nodeStates.get(node)?.key, node);
   /** @type {Map<string, number>} */
-  const repeats = new Map();
+  const occurrences = new Map();
   const nodes = flatten(children, []).map((child) => {
     const name = typeof child === 'string' ? '' : 'build' in child ? `:${child.key}` : nameOf(child);
-    repeats.set(name, (repeats.get(name) ?? 0) + 1);
-    const key = `${repeats.get(name)} ${name}`;
+    occurrences.set(name, (occurrences.get(name) ?? 0) + 1);
+    const key = `${occurrences.get(name)} ${name}`;
     const node = old.get(key);
     old.delete(key);
     return typeof child === 'string' ? drawText(node, key, child) : draw(node, key, child);
@@ -97,7 +97,7 @@ function move(parent, node, next) {
  * @param {string} text
  */
 function drawText(node, key, text) {
-  if (!node) drawn.set((node = new Text(text)), { key, props: {} });
+  if (!node) nodeStates.set((node = new Text(text)), { key, props: {} });
   else if (node.nodeValue !== text) node.nodeValue = text;
   return node;
 }
@@ -108,10 +108,10 @@ function drawText(node, key, text) {
  * @param {View | Memo} child
  */
 function draw(node, key, child) {
-  const before = node && drawn.get(node);
+  const previous = node && nodeStates.get(node);
   const inputs = 'build' in child ? child.inputs : undefined;
   const same =
-    inputs?.length === before?.inputs?.length && inputs?.every((input, at) => input === before?.inputs?.[at]);
+    inputs?.length === previous?.inputs?.length && inputs?.every((input, at) => input === previous?.inputs?.[at]);
   if (node && same) return node;
   const view = 'build' in child ? child.build() : child;
   const [tag, ...classes] = view.selector.split('.');
@@ -119,34 +119,34 @@ function draw(node, key, child) {
   /** @type {Props} */
   const props = { ...view.props, class: [...classes, view.props.class].filter(Boolean).join(' ') || null };
   // An element that is described without children keeps those that others give it.
-  const filled = view.children.length > 0;
-  if (filled || before?.filled) render(element, view.children);
-  for (const name in { ...before?.props, ...props }) {
-    if (props[name] !== before?.props[name]) setProp(element, name, props[name], before?.props[name]);
+  const hasChildren = view.children.length > 0;
+  if (hasChildren || previous?.hasChildren) render(element, view.children);
+  for (const name in { ...previous?.props, ...props }) {
+    if (props[name] !== previous?.props[name]) setProp(element, name, props[name], previous?.props[name]);
   }
-  drawn.set(element, { key, props, inputs, filled });
+  nodeStates.set(element, { key, props, inputs, hasChildren });
   return element;
 }
 
 /** @param {string} tag */
 function create(tag) {
-  return SVG.has(tag) ? document.createElementNS('http://www.w3.org/2000/svg', tag) : document.createElement(tag);
+  return SVG_TAGS.has(tag) ? document.createElementNS('http://www.w3.org/2000/svg', tag) : document.createElement(tag);
 }
 
 /**
  * @param {HTMLElement} element
  * @param {string} name
  * @param {any} value
- * @param {any} earlier
+ * @param {any} previousValue
  */
-function setProp(element, name, value, earlier) {
+function setProp(element, name, value, previousValue) {
   if (name === 'key') return;
   if (name === 'style') {
-    for (const part in { ...earlier, ...value }) element.style.setProperty(part, value?.[part] ?? '');
+    for (const property in { ...previousValue, ...value }) element.style.setProperty(property, value?.[property] ?? '');
   } else if (name.startsWith('.')) {
     Reflect.set(element, name.slice(1), value);
   } else if (name.startsWith('on')) {
-    if (earlier) element.removeEventListener(name.slice(2), earlier);
+    if (previousValue) element.removeEventListener(name.slice(2), previousValue);
     if (value) element.addEventListener(name.slice(2), value);
   } else if (value == null || value === false) {
     element.removeAttribute(name);
@@ -160,13 +160,13 @@ function setProp(element, name, value, earlier) {
  * @param {() => void} work
  * @returns {() => void}
  */
-export function perFrame(work) {
-  let asked = false;
+export function oncePerFrame(work) {
+  let scheduled = false;
   return () => {
-    if (asked) return;
-    asked = true;
+    if (scheduled) return;
+    scheduled = true;
     requestAnimationFrame(() => {
-      asked = false;
+      scheduled = false;
       work();
     });
   };

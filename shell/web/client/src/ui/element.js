@@ -1,25 +1,25 @@
 /** @import { Session } from '../../types/model.js' */
 /** @import { SessionStore } from '../store.js' */
-import { perFrame } from './dom.js';
-import { Words } from './words.js';
+import { oncePerFrame } from './dom.js';
+import { Formatter } from './formatter.js';
 
-/** @typedef {{ session: Session, words: Words, now: number }} Scene */
+/** @typedef {{ session: Session, words: Formatter, now: number }} DrawContext */
 
 /** An element that draws a store: after each change, and every second for the timers. */
 export class StoreElement extends HTMLElement {
   /** @type {SessionStore | undefined} */
   #store;
   /** @type {ReturnType<typeof setInterval> | undefined} */
-  #clock;
+  #timer;
 
   /**
    * Draws again before the next frame.
    * @protected
    */
-  redraw = perFrame(() => {
+  redraw = oncePerFrame(() => {
     const { session, catalog } = this.#store ?? {};
     const now = Math.floor(Date.now() / 1000) * 1000;
-    if (this.isConnected) this.draw(session && catalog && { session, words: Words.of(catalog), now });
+    if (this.isConnected) this.draw(session && catalog && { session, words: Formatter.of(catalog), now });
   });
 
   /** What to draw: a subscription, or a store that you feed with patches. */
@@ -39,12 +39,12 @@ export class StoreElement extends HTMLElement {
     const { store } = this;
     Reflect.deleteProperty(this, 'store');
     this.store = store;
-    this.#clock = setInterval(this.redraw, 1000);
+    this.#timer = setInterval(this.redraw, 1000);
   }
 
   disconnectedCallback() {
     this.#store?.removeEventListener('change', this.redraw);
-    clearInterval(this.#clock);
+    clearInterval(this.#timer);
   }
 
   attributeChangedCallback() {
@@ -53,7 +53,7 @@ export class StoreElement extends HTMLElement {
 
   /**
    * @protected
-   * @param {Scene | undefined} _scene Absent while there is nothing to draw.
+   * @param {DrawContext | undefined} _context Absent while there is nothing to draw.
    */
-  draw(_scene) {}
+  draw(_context) {}
 }

@@ -1,10 +1,10 @@
 /** @import { Agent, ChildlessLaunch, Detail, Session } from '../../types/model.js' */
 /** @import { Target } from '../lookup.js' */
-/** @import { Words } from './words.js' */
+/** @import { Formatter } from './formatter.js' */
 
 /**
  * An agent, or a launch that has no child, as lists draw it.
- * @typedef {object} Entry
+ * @typedef {object} ListEntry
  * @property {string} key Stays the same when a launch gets its child.
  * @property {Agent | ChildlessLaunch} source
  * @property {Agent} [agent]
@@ -14,14 +14,14 @@
  * @property {string} label That state in the reader's language.
  */
 
-/** @typedef {Entry & { depth: number, last: boolean }} Row */
+/** @typedef {ListEntry & { depth: number, last: boolean }} TreeRow */
 
-/** @type {WeakMap<Agent[], Row[]>} */
+/** @type {WeakMap<Agent[], TreeRow[]>} */
 const rowsByAgents = new WeakMap();
 
 /**
  * @param {Agent} agent
- * @returns {Entry}
+ * @returns {ListEntry}
  */
 export function agentEntry(agent) {
   const { id, parentId, toolCallId, detail } = agent;
@@ -40,7 +40,7 @@ export function agentEntry(agent) {
 /**
  * @param {string} parentId
  * @param {ChildlessLaunch} launch
- * @returns {Entry}
+ * @returns {ListEntry}
  */
 export function launchEntry(parentId, launch) {
   const { toolCallId, detail } = launch;
@@ -51,22 +51,24 @@ export function launchEntry(parentId, launch) {
 /**
  * The tree from top to bottom, the root first, with each childless launch among its siblings.
  * @param {Session} session
- * @returns {Row[]}
+ * @returns {TreeRow[]}
  */
 export function treeRows({ agents }) {
-  const known = rowsByAgents.get(agents);
-  if (known) return known;
-  /** @type {Map<string | null | undefined, Entry[]>} */
-  const below = new Map(agents.map(({ id, launches }) => [id, launches.map((launch) => launchEntry(id, launch))]));
-  for (const agent of agents) below.get(agent.parentId)?.push(agentEntry(agent));
+  const cached = rowsByAgents.get(agents);
+  if (cached) return cached;
+  /** @type {Map<string | null | undefined, ListEntry[]>} */
+  const childrenByParent = new Map(
+    agents.map(({ id, launches }) => [id, launches.map((launch) => launchEntry(id, launch))]),
+  );
+  for (const agent of agents) childrenByParent.get(agent.parentId)?.push(agentEntry(agent));
   const rows = [];
   const stack = [{ ...agentEntry(agents[0]), depth: 0, last: true }];
   for (let row = stack.pop(); row; row = stack.pop()) {
     rows.push(row);
     const depth = row.depth + 1;
-    const children = (row.agent && below.get(row.agent.id)) ?? [];
+    const children = (row.agent && childrenByParent.get(row.agent.id)) ?? [];
     children.sort((a, b) => a.source.order - b.source.order).reverse();
-    children.forEach((entry, place) => stack.push({ ...entry, depth, last: place === 0 }));
+    children.forEach((entry, index) => stack.push({ ...entry, depth, last: index === 0 }));
   }
   rowsByAgents.set(agents, rows);
   return rows;
@@ -82,27 +84,27 @@ export function isActive(agent) {
  * @param {Agent} agent
  * @param {number} now
  */
-export function endOf(agent, now) {
+export function endTime(agent, now) {
   return isActive(agent) ? now : (agent.endedAt ?? agent.lastActivityAt ?? agent.startedAt ?? now);
 }
 
 /**
  * How long an agent has run, or nothing if its source has no times.
  * @param {Agent | undefined} agent
- * @param {Words} words
+ * @param {Formatter} words
  * @param {number} now
  */
 export function elapsed(agent, words, now) {
   if (agent?.startedAt == null) return '';
-  const spent = endOf(agent, now) - agent.startedAt;
-  return words.duration(isActive(agent) ? spent - (spent % 1000) : spent);
+  const milliseconds = endTime(agent, now) - agent.startedAt;
+  return words.duration(isActive(agent) ? milliseconds - (milliseconds % 1000) : milliseconds);
 }
 
 /**
  * Its kind and type, such as "Subagent · Explore".
- * @param {Entry} entry
- * @param {Words} words
+ * @param {ListEntry} entry
+ * @param {Formatter} words
  */
-export function kindOf({ agent, source }, words) {
+export function kindLabel({ agent, source }, words) {
   return [agent?.badge ?? words.get('kind.subagent'), source.agentType].filter(Boolean).join(' · ');
 }

@@ -1,36 +1,36 @@
 /** @import { Agent } from '../../types/model.js' */
 /** @import { ConnectionState } from '../stream.js' */
-/** @import { Scene } from './element.js' */
-/** @import { Words } from './words.js' */
+/** @import { DrawContext } from './element.js' */
+/** @import { Formatter } from './formatter.js' */
 import { h } from './dom.js';
 import { elapsed, isActive } from './entries.js';
-import { mark } from './icons.js';
-import { summary } from './launch.js';
+import { statusIcon } from './icons.js';
+import { agentSummary } from './launch.js';
 import { markdown } from './markdown.js';
 
 /** A shorter silence is not worth a mention. */
-const QUIET_MS = 20_000;
+const MIN_IDLE_MS = 20_000;
 
 /**
  * The line under a conversation. It rests on the status alone, so it stays on however long a child is quiet.
  * @param {Agent} agent
  * @param {ConnectionState} connection
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
 export function footer(agent, connection, { words, now }) {
   const { working } = agent.subtree;
   const offline = connection === 'reconnecting' || connection === 'failed';
-  const quiet = now - (agent.lastActivityAt ?? now);
+  const idleMs = now - (agent.lastActivityAt ?? now);
   const notes = [
-    agent.status !== 'completed' && summary(agent),
+    agent.status !== 'completed' && agentSummary(agent),
     working > 0 && words.count('web.working', working),
-    isActive(agent) && !working && quiet >= QUIET_MS && words.get('web.quiet', { time: words.duration(quiet) }),
+    isActive(agent) && !working && idleMs >= MIN_IDLE_MS && words.get('web.quiet', { time: words.duration(idleMs) }),
   ];
   const state = offline ? 'lost' : agent.status;
   return h(
     'div.footer',
     null,
-    mark(!offline && working > 0 && !isActive(agent) ? 'running' : state),
+    statusIcon(!offline && working > 0 && !isActive(agent) ? 'running' : state),
     h(
       'span.status',
       { role: 'status', 'data-state': state },
@@ -44,13 +44,13 @@ export function footer(agent, connection, { words, now }) {
 /**
  * @param {Agent} agent
  * @param {boolean} withReport
- * @param {Words} words
+ * @param {Formatter} words
  */
 export function missingTranscript({ report }, withReport, words) {
   return h(
     'div.missing',
     { tabindex: 0 },
-    h('p.callout', null, mark('lost'), words.get('web.transcript.missing')),
+    h('p.callout', null, statusIcon('lost'), words.get('web.transcript.missing')),
     withReport && report && markdown(report),
   );
 }

@@ -1,7 +1,7 @@
 import { h } from './dom.js';
 
 const RING = 'M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 1 0 0-11.5';
-const PAGE = 'M9 2H4.5a1 1 0 0 0-1 1v10a1 1 0 0 0 1 1h7a1 1 0 0 0 1-1V5.5L9 2v3.5h3.5';
+const DOCUMENT = 'M9 2H4.5a1 1 0 0 0-1 1v10a1 1 0 0 0 1 1h7a1 1 0 0 0 1-1V5.5L9 2v3.5h3.5';
 
 /** Strokes on a 16 × 16 grid. */
 const PATHS = new Map(
@@ -24,7 +24,7 @@ const PATHS = new Map(
     branch: 'M4 2v12M4 10c0-3 6-1.5 6-5M10 5a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3',
     team: 'M6 7.5a2.25 2.25 0 1 0 0-4.5 2.25 2.25 0 0 0 0 4.5M1.75 13a4.25 3.5 0 0 1 8.5 0M10.5 3.2a2.25 2.25 0 0 1 0 4.1M12 9.9c1.4.5 2.25 1.6 2.25 3.1',
     thought: 'M6.25 14h3.5M6 11.5c0-1.5-2-2.5-2-5a4 4 0 0 1 8 0c0 2.5-2 3.5-2 5z',
-    read: PAGE,
+    read: DOCUMENT,
     edit: 'M10.5 2.75l2.75 2.75L6 12.75l-3.5.75.75-3.5z',
     execute: 'M3 4.5L6.5 8 3 11.5M8.5 12H13',
     search: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.3 10.3l3.2 3.2',
@@ -46,7 +46,7 @@ export function icon(name) {
  * The icon of a status, in its colour. It turns while there is work.
  * @param {string} state An agent's, call's or task's status, or a disabled control's reason.
  */
-export function mark(state) {
+export function statusIcon(state) {
   const name = state === 'in_progress' ? 'running' : state;
   return h('span.mark', { 'data-state': name }, icon(PATHS.has(name) ? name : 'pending'));
 }

@@ -1,42 +1,42 @@
 /** @import { Agent, Block } from '../../types/model.js' */
-/** @import { Scene } from './element.js' */
-/** @import { Entry } from './entries.js' */
+/** @import { DrawContext } from './element.js' */
+/** @import { ListEntry } from './entries.js' */
 /** @typedef {Extract<Block, { kind: 'tool' }>} ToolBlock */
 import { findAgent } from '../lookup.js';
 import { h } from './dom.js';
 import { agentEntry, elapsed, isActive, launchEntry } from './entries.js';
-import { icon, mark } from './icons.js';
-import { opener } from './opener.js';
+import { icon, statusIcon } from './icons.js';
+import { openButton } from './open-button.js';
 
 /**
  * A launch as a card, with a control for each child. A workflow has many, and a launch that has none has one for itself.
  * @param {ToolBlock} call
  * @param {{ parent: Agent, selected?: Agent }} agents
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
-export function launchCard(call, { parent, selected }, scene) {
-  const children = (call.childIds ?? []).flatMap((id) => findAgent(scene.session, id) ?? []);
-  const entries = children.length ? children.map(agentEntry) : [childless(call, parent, scene)];
+export function launchCard(call, { parent, selected }, context) {
+  const children = (call.childIds ?? []).flatMap((id) => findAgent(context.session, id) ?? []);
+  const entries = children.length ? children.map(agentEntry) : [childlessEntry(call, parent, context)];
   const heading = [
     h('span.clip', null, call.launch?.description ?? call.title),
-    scene.words.count('subagents', entries.length),
+    context.words.count('subagents', entries.length),
   ];
   return h(
     'div.launch',
     { 'data-call': call.toolCallId },
     entries.length > 1 && h('div.heading.muted', null, heading),
-    entries.map((entry) => control(entry, note(entry, call), entry.source === selected, scene)),
+    entries.map((entry) => childButton(entry, noteText(entry, call), entry.source === selected, context)),
   );
 }
 
 /**
  * @param {ToolBlock} call
  * @param {Agent} parent
- * @param {Scene} scene
- * @returns {Entry}
+ * @param {DrawContext} context
+ * @returns {ListEntry}
  */
-function childless({ toolCallId, launch, title, name, detail, status }, parent, { words }) {
-  const listed = parent.launches.find((known) => known.toolCallId === toolCallId);
+function childlessEntry({ toolCallId, launch, title, name, detail, status }, parent, { words }) {
+  const listed = parent.launches.find((candidate) => candidate.toolCallId === toolCallId);
   const entry = launchEntry(parent.id, {
     toolCallId,
     order: 0,
@@ -49,19 +49,19 @@ function childless({ toolCallId, launch, title, name, detail, status }, parent, 
 
 /**
  * Without a transcript, the call's result is all that is known.
- * @param {Entry} entry
+ * @param {ListEntry} entry
  * @param {ToolBlock} call
  */
-function note({ agent }, { output }) {
+function noteText({ agent }, { output }) {
   if (!agent) return output;
-  return summary(agent) || (agent.transcriptMissing ? output : null);
+  return agentSummary(agent) || (agent.transcriptMissing ? output : null);
 }
 
 /**
  * What an agent is doing, or else how it ended, in a line of plain text.
  * @param {Agent} agent
  */
-export function summary(agent) {
+export function agentSummary(agent) {
   const reason = agent.status !== 'running' && agent.status !== 'completed' && agent.evidence?.message;
   const report = agent.report
     ?.slice(0, 400)
@@ -71,20 +71,20 @@ export function summary(agent) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ListEntry} entry
  * @param {string | null | undefined} line
  * @param {boolean} selected
- * @param {Scene} scene
+ * @param {DrawContext} context
  */
-function control(entry, line, selected, { words, now }) {
+function childButton(entry, line, selected, { words, now }) {
   const { agent, source, state, label } = entry;
-  const spent =
+  const tokenText =
     agent && agent.totalUsage.apiCalls > 0 && words.get('web.tokens', { count: words.tokens(agent.totalUsage) });
-  const below = agent && agent.subtree.agents > 0 && words.count('subagents', agent.subtree.agents);
-  return opener(
+  const subagentText = agent && agent.subtree.agents > 0 && words.count('subagents', agent.subtree.agents);
+  return openButton(
     entry,
     { 'aria-current': selected && 'true', 'data-state': state },
-    mark(state),
+    statusIcon(state),
     h('span.title.clip', null, source.title),
     h(
       'span.outcome',
@@ -99,7 +99,7 @@ function control(entry, line, selected, { words, now }) {
       h('span.badge', null, agent?.badge ?? words.get('kind.subagent')),
       source.agentType && h('span.type.clip', null, source.agentType),
       h('span.note.clip', { title: line?.slice(0, 400) }, line?.slice(0, 400)),
-      h('span.figure', null, [below, spent].filter(Boolean).join(' · ')),
+      h('span.figure', null, [subagentText, tokenText].filter(Boolean).join(' · ')),
     ),
   );
 }

@@ -1,5 +1,5 @@
 /** @import { Child } from './dom.js' */
-/** @typedef {(lines: string[], at: number, depth: number) => [Child, number] | undefined} Reader */
+/** @typedef {(lines: string[], at: number, depth: number) => [Child, number] | undefined} BlockParser */
 import { h } from './dom.js';
 import { inline } from './inline.js';
 
@@ -14,15 +14,15 @@ const QUOTE = /^ {0,3}> ?/;
 const ITEM = /^( {0,3})([-*+]|\d{1,9}[.)]) {1,4}/;
 const TASK = /^\[([ xX])\] /;
 
-/** @type {Reader[]} */
-const READERS = [fence, heading, rule, quote, list, table];
+/** @type {BlockParser[]} */
+const BLOCK_PARSERS = [parseFence, parseHeading, parseRule, parseQuote, parseList, parseTable];
 
 /**
  * The Markdown that agents write: paragraphs, headings, code, quotes, lists and tables.
  * @param {string} text
  */
 export function markdown(text) {
-  return h('div.prose', null, blocks(text.split(/\r?\n/), 0));
+  return h('div.prose', null, parseBlocks(text.split(/\r?\n/), 0));
 }
 
 /**
@@ -30,7 +30,7 @@ export function markdown(text) {
  * @param {number} depth
  * @returns {Child[]}
  */
-function blocks(lines, depth) {
+function parseBlocks(lines, depth) {
   if (depth > MAX_DEPTH) return [h('p', null, lines.join('\n'))];
   /** @type {Child[]} */
   const views = [];
@@ -42,7 +42,7 @@ function blocks(lines, depth) {
   };
   for (let at = 0; at < lines.length;) {
     let found;
-    for (const read of READERS) found ??= read(lines, at, depth);
+    for (const parse of BLOCK_PARSERS) found ??= parse(lines, at, depth);
     if (found || !lines[at].trim()) endParagraph();
     else paragraph.push(lines[at]);
     views.push(found?.[0]);
@@ -58,7 +58,7 @@ function blocks(lines, depth) {
  * @param {number} at
  * @param {(line: string) => boolean} belongs
  */
-function skip(lines, at, belongs) {
+function skipWhile(lines, at, belongs) {
   while (at < lines.length && belongs(lines[at])) at++;
   return at;
 }
@@ -76,67 +76,67 @@ function outdent(lines, width) {
   return lines.map((line) => line.slice(Math.min(width, indentOf(line))));
 }
 
-/** @type {Reader} */
-function fence(lines, at) {
+/** @type {BlockParser} */
+function parseFence(lines, at) {
   const [, indent, marks] = FENCE.exec(lines[at]) ?? [];
   if (!marks) return;
-  const end = skip(lines, at + 1, (line) => !(line.trimStart().startsWith(marks) && /^[`~]+$/.test(line.trim())));
+  const end = skipWhile(lines, at + 1, (line) => !(line.trimStart().startsWith(marks) && /^[`~]+$/.test(line.trim())));
   return [h('pre', null, outdent(lines.slice(at + 1, end), indent.length).join('\n')), end + 1];
 }
 
-/** @type {Reader} */
-function heading(lines, at) {
+/** @type {BlockParser} */
+function parseHeading(lines, at) {
   const [, marks, text] = HEADING.exec(lines[at]) ?? [];
   // The page around the conversation owns the first two levels.
   return marks ? [h(marks.length > 2 ? 'h4' : 'h3', null, inline(text)), at + 1] : undefined;
 }
 
-/** @type {Reader} */
-function rule(lines, at) {
+/** @type {BlockParser} */
+function parseRule(lines, at) {
   return RULE.test(lines[at]) ? [h('hr'), at + 1] : undefined;
 }
 
-/** @type {Reader} */
-function quote(lines, at, depth) {
-  const end = skip(lines, at, (line) => QUOTE.test(line));
+/** @type {BlockParser} */
+function parseQuote(lines, at, depth) {
+  const end = skipWhile(lines, at, (line) => QUOTE.test(line));
   const inner = lines.slice(at, end).map((line) => line.replace(QUOTE, ''));
-  return end > at ? [h('blockquote', null, blocks(inner, depth + 1)), end] : undefined;
+  return end > at ? [h('blockquote', null, parseBlocks(inner, depth + 1)), end] : undefined;
 }
 
-/** @type {Reader} */
-function list(lines, at, depth) {
+/** @type {BlockParser} */
+function parseList(lines, at, depth) {
   const start = parseInt(ITEM.exec(lines[at])?.[2] ?? '');
   const ordered = !Number.isNaN(start);
   const items = [];
   for (let item; (item = ITEM.exec(lines[at] ?? '')) && /\d/.test(item[2]) === ordered;) {
     const [marker, indent] = item;
-    const end = skip(lines, at + 1, (line) => !line.trim() || indentOf(line) > indent.length + 1);
+    const end = skipWhile(lines, at + 1, (line) => !line.trim() || indentOf(line) > indent.length + 1);
     const first = lines[at].slice(marker.length).replace(TASK, (_, tick) => (tick === ' ' ? '☐ ' : '☑ '));
-    items.push(h('li', null, blocks([first, ...outdent(lines.slice(at + 1, end), marker.length)], depth + 1)));
+    items.push(h('li', null, parseBlocks([first, ...outdent(lines.slice(at + 1, end), marker.length)], depth + 1)));
     at = end;
   }
   return items.length ? [ordered ? h('ol', { start }, items) : h('ul', null, items), at] : undefined;
 }
 
 /** @param {string} line */
-function cells(line) {
+function splitCells(line) {
   const inner = line.trim().replace(/^\||\|$/g, '');
   return inner.split(/(?<!\\)\|/).map((cell) => cell.trim());
 }
 
-/** @type {Reader} */
-function table(lines, at) {
+/** @type {BlockParser} */
+function parseTable(lines, at) {
   if (!lines[at].includes('|') || !lines[at + 1]?.includes('|')) return;
-  const columns = cells(lines[at + 1]);
+  const columns = splitCells(lines[at + 1]);
   if (columns.length > MAX_COLUMNS || !columns.every((cell) => /^:?-+:?$/.test(cell))) return;
-  const end = skip(lines, at + 2, (line) => line.includes('|'));
+  const end = skipWhile(lines, at + 2, (line) => line.includes('|'));
   const align = columns.map((cell) => cell.endsWith(':') && (cell.startsWith(':') ? 'center' : 'end'));
   /** @type {(tag: string, line: string) => Child} */
   const row = (tag, line) =>
     h(
       'tr',
       null,
-      cells(line).map((cell, place) => h(tag, { class: align[place] }, inline(cell))),
+      splitCells(line).map((cell, column) => h(tag, { class: align[column] }, inline(cell))),
     );
   const body = lines.slice(at + 2, end).map((line) => row('td', line));
   return [h('table', null, h('thead', null, row('th', lines[at])), h('tbody', null, body)), end];

@@ -1,7 +1,7 @@
 // Styles are constructed sheets: they need no request, no bundler setting and no exception in a content security policy.
 
 /** Colours follow the page's `color-scheme`. A page overrides one by setting `--offshoot-NAME`. */
-const TOKENS = Object.entries({
+const CSS_VARIABLES = Object.entries({
   font: 'Inter, system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
   mono: 'ui-monospace, "SF Mono", "Cascadia Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace',
   background: 'light-dark(#ffffff, #161917)',
@@ -17,7 +17,7 @@ const TOKENS = Object.entries({
 
 const BASE_CSS = `
 :host, :root {
-  ${TOKENS.join('\n')}
+  ${CSS_VARIABLES.join('\n')}
   --hover: color-mix(in srgb, var(--text) 5%, transparent);
   --selected: color-mix(in srgb, var(--accent) 9%, transparent);
   --attention: light-dark(#fff4d9, #33290f);
@@ -36,7 +36,7 @@ button { font: inherit; color: inherit; background: none; border: 0; padding: 0;
 .muted, .figure { color: var(--muted); }
 .figure, .status { flex: none; font-size: 12px; white-space: nowrap; }
 .figure { font-variant-numeric: tabular-nums; }
-.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
+.visually-hidden { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
 .badge {
   flex: none; padding: 0 6px; border-radius: 4px; font-size: 11px; line-height: 18px; font-weight: 500;
   white-space: nowrap; color: var(--muted); background: var(--hover);
@@ -92,21 +92,21 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; }
 `;
 
 /** @param {string} css */
-function sheet(css) {
-  const made = new CSSStyleSheet();
-  made.replaceSync(css);
-  return made;
+function createSheet(css) {
+  const styleSheet = new CSSStyleSheet();
+  styleSheet.replaceSync(css);
+  return styleSheet;
 }
 
 /** The colours, type and small parts that every view shares. */
-export const BASE = sheet(`@layer offshoot { ${BASE_CSS} }`);
+export const BASE_SHEET = createSheet(`@layer offshoot { ${BASE_CSS} }`);
 
 /**
  * @param {HTMLElement} element
  * @param {string} css
  */
-export function styledRoot(element, css) {
+export function attachStyledShadow(element, css) {
   const root = element.attachShadow({ mode: 'open' });
-  root.adoptedStyleSheets = [BASE, sheet(css)];
+  root.adoptedStyleSheets = [BASE_SHEET, createSheet(css)];
   return root;
 }

@@ -1,19 +1,19 @@
 /** @type {HTMLElement | undefined} */
-let tip;
+let tooltip;
 /** @type {HTMLElement | undefined} */
-let owner;
+let anchor;
 
 /**
  * Shows a control's hint on hover and on focus, which a `title` cannot do. The tip lies in the top layer, where no
  * scrolling list clips it, and it follows the control's `data-hint` for as long as it is shown.
  * @param {Event} event
  */
-export function showHint(event) {
-  const watching = owner;
-  owner = /** @type {HTMLElement} */ (event.currentTarget);
-  if (watching) return;
+export function showTooltip(event) {
+  const previousAnchor = anchor;
+  anchor = /** @type {HTMLElement} */ (event.currentTarget);
+  if (previousAnchor) return;
   addEventListener('keydown', dismiss);
-  place();
+  updatePosition();
 }
 
 /** @param {KeyboardEvent} event */
@@ -22,26 +22,30 @@ function dismiss(event) {
 }
 
 function hide() {
-  tip?.remove();
-  tip = owner = undefined;
+  tooltip?.remove();
+  tooltip = anchor = undefined;
   removeEventListener('keydown', dismiss);
 }
 
-function place() {
-  const hint = owner?.isConnected && owner.matches(':hover, :focus') && owner.dataset.hint;
-  if (!owner || !hint) return hide();
-  const root = owner.getRootNode();
-  const home = root instanceof ShadowRoot ? root : document.body;
-  if (!tip || tip.parentNode !== home) {
-    tip?.remove();
-    tip = Object.assign(document.createElement('div'), { className: 'tooltip', popover: 'manual', role: 'tooltip' });
-    home.append(tip);
-    tip.showPopover();
+function updatePosition() {
+  const hint = anchor?.isConnected && anchor.matches(':hover, :focus') && anchor.dataset.hint;
+  if (!anchor || !hint) return hide();
+  const root = anchor.getRootNode();
+  const container = root instanceof ShadowRoot ? root : document.body;
+  if (!tooltip || tooltip.parentNode !== container) {
+    tooltip?.remove();
+    tooltip = Object.assign(document.createElement('div'), {
+      className: 'tooltip',
+      popover: 'manual',
+      role: 'tooltip',
+    });
+    container.append(tooltip);
+    tooltip.showPopover();
   }
-  if (tip.textContent !== hint) tip.textContent = hint;
-  const box = owner.getBoundingClientRect();
-  const above = box.top - tip.offsetHeight - 4;
-  tip.style.left = `${Math.max(4, Math.min(box.left + 8, innerWidth - tip.offsetWidth - 4))}px`;
-  tip.style.top = `${above < 4 ? box.bottom + 4 : above}px`;
-  requestAnimationFrame(place);
+  if (tooltip.textContent !== hint) tooltip.textContent = hint;
+  const box = anchor.getBoundingClientRect();
+  const above = box.top - tooltip.offsetHeight - 4;
+  tooltip.style.left = `${Math.max(4, Math.min(box.left + 8, innerWidth - tooltip.offsetWidth - 4))}px`;
+  tooltip.style.top = `${above < 4 ? box.bottom + 4 : above}px`;
+  requestAnimationFrame(updatePosition);
 }

@@ -1,12 +1,12 @@
-/** @import { Scene } from './element.js' */
-/** @import { Row } from './entries.js' */
+/** @import { DrawContext } from './element.js' */
+/** @import { TreeRow } from './entries.js' */
 import { findAgent } from '../lookup.js';
 import { h, memo, moveFocus, render } from './dom.js';
 import { StoreElement } from './element.js';
-import { elapsed, isActive, kindOf, treeRows } from './entries.js';
-import { mark } from './icons.js';
-import { opener } from './opener.js';
-import { styledRoot } from './theme.js';
+import { elapsed, isActive, kindLabel, treeRows } from './entries.js';
+import { statusIcon } from './icons.js';
+import { openButton } from './open-button.js';
+import { attachStyledShadow } from './theme.js';
 
 const CSS = `
 :host { display: block; overflow: auto; background: var(--background); container-type: inline-size; }
@@ -26,9 +26,9 @@ const CSS = `
 /** `<offshoot-tree selected="AGENT">`: a session's agents and launches. Choosing one sends `offshoot-open`. */
 export class TreeElement extends StoreElement {
   static observedAttributes = ['selected'];
-  #root = styledRoot(this, CSS);
+  #root = attachStyledShadow(this, CSS);
   /** @type {string | undefined} */
-  #visited;
+  #lastFocusedId;
 
   /**
    * Moves the focus to the row that last had it, or else to the selected one.
@@ -40,48 +40,56 @@ export class TreeElement extends StoreElement {
 
   /**
    * @protected
-   * @param {Scene | undefined} scene
+   * @param {DrawContext | undefined} context
    */
-  draw(scene) {
-    if (!scene) return render(this.#root, null);
-    const rows = treeRows(scene.session);
-    const selected = findAgent(scene.session, this.getAttribute('selected'));
-    const stop =
-      rows.find((row) => idOf(row) === this.#visited) ?? rows.find((row) => row.source === selected) ?? rows[0];
+  draw(context) {
+    if (!context) return render(this.#root, null);
+    const rows = treeRows(context.session);
+    const selected = findAgent(context.session, this.getAttribute('selected'));
+    const tabStopRow =
+      rows.find((row) => idOf(row) === this.#lastFocusedId) ?? rows.find((row) => row.source === selected) ?? rows[0];
     const items = rows.map((row) => {
-      const inputs = [row.source, row.depth, row.source === selected, row === stop, isActive(row.agent) && scene.now];
-      return memo(row.key, [...inputs, scene.words], () => item(row, scene, row.source === selected, row === stop));
+      const inputs = [
+        row.source,
+        row.depth,
+        row.source === selected,
+        row === tabStopRow,
+        isActive(row.agent) && context.now,
+      ];
+      return memo(row.key, [...inputs, context.words], () =>
+        item(row, context, row.source === selected, row === tabStopRow),
+      );
     });
-    const props = { role: 'tree', 'aria-label': scene.words.get('web.tree'), onkeydown, onfocusin: this.#remember };
+    const props = { role: 'tree', 'aria-label': context.words.get('web.tree'), onkeydown, onfocusin: this.#onFocusIn };
     render(this.#root, h('div', props, items));
   }
 
   /** @param {FocusEvent} event */
-  #remember = (event) => {
-    this.#visited = /** @type {HTMLElement} */ (event.target).dataset.id;
+  #onFocusIn = (event) => {
+    this.#lastFocusedId = /** @type {HTMLElement} */ (event.target).dataset.id;
     this.redraw();
   };
 }
 
-/** @param {Row} row */
+/** @param {TreeRow} row */
 function idOf(row) {
   return row.agent?.id ?? row.key;
 }
 
 /**
- * @param {Row} row
- * @param {Scene} scene
+ * @param {TreeRow} row
+ * @param {DrawContext} context
  * @param {boolean} selected
  * @param {boolean} tabStop
  */
 function item(row, { words, now }, selected, tabStop) {
-  const place = { 'aria-level': row.depth + 1, 'data-id': idOf(row), style: { '--depth': Math.min(row.depth, 8) } };
-  return opener(
+  const position = { 'aria-level': row.depth + 1, 'data-id': idOf(row), style: { '--depth': Math.min(row.depth, 8) } };
+  return openButton(
     row,
-    { role: 'treeitem', 'aria-selected': String(selected), tabindex: tabStop ? 0 : -1, ...place },
-    mark(row.state),
+    { role: 'treeitem', 'aria-selected': String(selected), tabindex: tabStop ? 0 : -1, ...position },
+    statusIcon(row.state),
     h('span.title.clip', null, row.depth ? row.source.title : row.agent?.badge),
-    h('span.kind.clip.muted', null, row.depth > 0 && kindOf(row, words)),
+    h('span.kind.clip.muted', null, row.depth > 0 && kindLabel(row, words)),
     h('span.status', { 'data-state': row.state }, row.label),
     h('span.figure', null, elapsed(row.agent, words, now)),
     h('span.figure.tokens', null, row.agent && words.tokens(row.agent.usage)),
@@ -92,8 +100,10 @@ function item(row, { words, now }, selected, tabStop) {
 function onkeydown(event) {
   const items = /** @type {HTMLElement[]} */ ([.../** @type {Element} */ (event.currentTarget).children]);
   const at = items.indexOf(/** @type {HTMLElement} */ (event.target));
-  const below = (/** @type {HTMLElement | undefined} */ item) => Number(item?.ariaLevel) - Number(items[at].ariaLevel);
-  if (event.key === 'ArrowLeft') items.findLast((item, place) => place < at && below(item) < 0)?.focus();
-  else if (event.key === 'ArrowRight' && below(items[at + 1]) > 0) items[at + 1].focus();
+  const depthDifference = (/** @type {HTMLElement | undefined} */ item) =>
+    Number(item?.ariaLevel) - Number(items[at].ariaLevel);
+  if (event.key === 'ArrowLeft')
+    items.findLast((item, position) => position < at && depthDifference(item) < 0)?.focus();
+  else if (event.key === 'ArrowRight' && depthDifference(items[at + 1]) > 0) items[at + 1].focus();
   else moveFocus(event, items);
 }

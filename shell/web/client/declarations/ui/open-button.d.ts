@@ -6,7 +6,7 @@
  * @param {Props} props
  * @param {Child[]} children
  */
-export function opener({ target, detail }: {
+export function openButton({ target, detail }: {
     target: Target;
     detail?: Detail | null;
 }, props: Props, ...children: Child[]): import("./dom.js").View;

@@ -2,14 +2,14 @@
 import { h, render } from './dom.js';
 
 /** A list this short is drawn whole, so that the browser's own search finds everything in it. */
-const DRAWN_WHOLE = 100;
+const MAX_UNVIRTUALIZED_ROWS = 100;
 /** Pixels that are drawn beyond each end of the view. */
-const MARGIN = 700;
+const OVERSCAN_PX = 700;
 /** How near the end still counts as being there. */
-const SLACK = 8;
+const END_TOLERANCE_PX = 8;
 
 /** A scrolling list of any length, with rows of any height, of which only those near the view are in the page. */
-export class Windowed {
+export class VirtualList {
   /** Whether the view is at the end. A list that follows stays there as it grows. */
   atEnd = false;
   /** The rows that are drawn. */
@@ -17,20 +17,20 @@ export class Windowed {
   /** @type {number[]} */
   #heights = [];
   /** @type {number | undefined} */
-  #revealed;
-  #top = 0;
+  #revealIndex;
+  #lastScrollTop = 0;
   #list;
   #estimate;
-  #follows;
+  #sticksToEnd;
 
   /**
    * @param {HTMLElement} list An empty element whose parent scrolls.
-   * @param {{ estimate: number, follows?: boolean, redraw: () => void }} options `redraw` should lead to `draw`.
+   * @param {{ estimate: number, sticksToEnd?: boolean, redraw: () => void }} options `redraw` should lead to `draw`.
    */
-  constructor(list, { estimate, follows = false, redraw }) {
+  constructor(list, { estimate, sticksToEnd = false, redraw }) {
     this.#list = list;
     this.#estimate = estimate;
-    this.#follows = follows;
+    this.#sticksToEnd = sticksToEnd;
     this.#scroller.addEventListener('scroll', redraw, { passive: true });
     new ResizeObserver(redraw).observe(this.#scroller);
   }
@@ -44,7 +44,7 @@ export class Windowed {
    * @param {number} index
    */
   reveal(index) {
-    this.#revealed = index;
+    this.#revealIndex = index;
   }
 
   /**
@@ -54,25 +54,27 @@ export class Windowed {
    */
   draw(count, row, key = (index) => index) {
     const scroller = this.#scroller;
-    const view = scroller.clientHeight;
-    if (!view) return;
-    if (Math.abs(scroller.scrollTop - this.#top) > 1) this.atEnd = this.#isAtEnd();
-    const pinned = this.#follows && this.atEnd && this.#revealed === undefined;
-    const anchor = this.#revealed ?? this.#anchor(scroller.scrollTop, view);
-    const below = this.#revealed === undefined ? this.#offset(anchor) - scroller.scrollTop : view / 3;
-    const top = () => (pinned ? this.#offset(count) - view : this.#offset(anchor) - below);
-    this.#revealed = undefined;
+    const viewHeight = scroller.clientHeight;
+    if (!viewHeight) return;
+    if (Math.abs(scroller.scrollTop - this.#lastScrollTop) > 1) this.atEnd = this.#isAtEnd();
+    const pinned = this.#sticksToEnd && this.atEnd && this.#revealIndex === undefined;
+    const anchor = this.#revealIndex ?? this.#anchor(scroller.scrollTop, viewHeight);
+    const anchorOffset = this.#revealIndex === undefined ? this.#offset(anchor) - scroller.scrollTop : viewHeight / 3;
+    const top = () => (pinned ? this.#offset(count) - viewHeight : this.#offset(anchor) - anchorOffset);
+    this.#revealIndex = undefined;
     this.#heights.length = count;
     // Measuring corrects the estimates, which can bring further rows into view.
     for (let pass = 0; pass < 4; pass++) {
       const range =
-        count <= DRAWN_WHOLE ? [0, count] : [this.#rowAt(top() - MARGIN), this.#rowAt(top() + view + MARGIN) + 1];
+        count <= MAX_UNVIRTUALIZED_ROWS
+          ? [0, count]
+          : [this.#rowAt(top() - OVERSCAN_PX), this.#rowAt(top() + viewHeight + OVERSCAN_PX) + 1];
       if (pass > 0 && range[0] >= this.range[0] && range[1] <= this.range[1]) break;
       this.#drawRange(range, row, key);
     }
-    const wanted = pinned ? scroller.scrollHeight - view : top();
+    const wanted = pinned ? scroller.scrollHeight - viewHeight : top();
     if (Math.abs(scroller.scrollTop - wanted) >= 1) scroller.scrollTop = wanted;
-    this.#top = scroller.scrollTop;
+    this.#lastScrollTop = scroller.scrollTop;
     this.atEnd = this.#isAtEnd();
   }
 
@@ -83,8 +85,8 @@ export class Windowed {
    */
   #drawRange(range, row, key) {
     const [start, end] = (this.range = range);
-    const rows = Array.from({ length: end - start }, (_, place) => {
-      const index = start + place;
+    const rows = Array.from({ length: end - start }, (_, position) => {
+      const index = start + position;
       const content = row(index);
       const style = content ? null : { height: `${this.#height(index)}px` };
       return h('div.row', { key: key(index), 'data-index': index, class: !content && 'absent', style }, content);
@@ -94,7 +96,7 @@ export class Windowed {
     render(this.#list, rows);
     if (focused && !this.#list.matches(':focus-within')) this.#scroller.focus({ preventScroll: true });
     [...this.#list.children].forEach(
-      (child, place) => (this.#heights[start + place] = child.getBoundingClientRect().height),
+      (child, position) => (this.#heights[start + position] = child.getBoundingClientRect().height),
     );
   }
 
@@ -106,18 +108,18 @@ export class Windowed {
   /**
    * The row that must not move: the first in view whose height is known, since the others are about to change.
    * @param {number} top
-   * @param {number} view
+   * @param {number} viewHeight
    */
-  #anchor(top, view) {
-    const [first, last] = [this.#rowAt(top), this.#rowAt(top + view)];
-    const known = this.#list.querySelectorAll(':scope > :not(.absent)');
-    const indexes = [...known].map((row) => Number(row.getAttribute('data-index')));
+  #anchor(top, viewHeight) {
+    const [first, last] = [this.#rowAt(top), this.#rowAt(top + viewHeight)];
+    const loadedRows = this.#list.querySelectorAll(':scope > :not(.absent)');
+    const indexes = [...loadedRows].map((row) => Number(row.getAttribute('data-index')));
     return indexes.find((index) => index >= first && index <= last) ?? first;
   }
 
   #isAtEnd() {
     const { scrollHeight, scrollTop, clientHeight } = this.#scroller;
-    return scrollHeight - scrollTop - clientHeight <= SLACK;
+    return scrollHeight - scrollTop - clientHeight <= END_TOLERANCE_PX;
   }
 
   /** @param {number} index */

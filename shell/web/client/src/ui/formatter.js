@@ -4,23 +4,23 @@ const MINUTE = 60;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-/** @type {WeakMap<Catalog, Words>} */
-const made = new WeakMap();
+/** @type {WeakMap<Catalog, Formatter>} */
+const formatterCache = new WeakMap();
 
 /** A catalog's strings, and numbers and times in its language. */
-export class Words {
+export class Formatter {
   #strings;
   #exact;
   #compact;
   #relative;
   #date;
-  #moment;
+  #dateTime;
 
   /** @param {Catalog} catalog */
   static of(catalog) {
-    const words = made.get(catalog) ?? new Words(catalog);
-    made.set(catalog, words);
-    return words;
+    const formatter = formatterCache.get(catalog) ?? new Formatter(catalog);
+    formatterCache.set(catalog, formatter);
+    return formatter;
   }
 
   /** @param {Catalog} catalog */
@@ -30,7 +30,7 @@ export class Words {
     this.#compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 3 });
     this.#relative = new Intl.RelativeTimeFormat(language, { style: 'narrow' });
     this.#date = new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' });
-    this.#moment = new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'medium' });
+    this.#dateTime = new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'medium' });
   }
 
   /**
@@ -39,7 +39,9 @@ export class Words {
    * @param {Record<string, string | number>} [values]
    */
   get(key, values = {}) {
-    return (this.#strings.get(key) ?? key).replace(/\{(\w+)\}/g, (place, name) => String(values[name] ?? place));
+    return (this.#strings.get(key) ?? key).replace(/\{(\w+)\}/g, (placeholder, name) =>
+      String(values[name] ?? placeholder),
+    );
   }
 
   /**
@@ -100,12 +102,12 @@ export class Words {
     if (seconds < MINUTE) return this.get('web.now');
     if (seconds < HOUR) return this.#relative.format(-Math.floor(seconds / MINUTE), 'minute');
     if (seconds < DAY) return this.#relative.format(-Math.floor(seconds / HOUR), 'hour');
-    return seconds < 7 * DAY ? this.#relative.format(-Math.floor(seconds / DAY), 'day') : dated(this.#date, at);
+    return seconds < 7 * DAY ? this.#relative.format(-Math.floor(seconds / DAY), 'day') : formatDate(this.#date, at);
   }
 
   /** @param {number} at */
   moment(at) {
-    return dated(this.#moment, at);
+    return formatDate(this.#dateTime, at);
   }
 }
 
@@ -114,7 +116,7 @@ export class Words {
  * @param {Intl.DateTimeFormat} format
  * @param {number} at
  */
-function dated(format, at) {
+function formatDate(format, at) {
   return Number.isNaN(new Date(at).getTime()) ? '–' : format.format(at);
 }
 

@@ -1,9 +1,9 @@
 /** @param {Usage} usage */
 export function totalTokens(usage: Usage): number;
 /** A catalog's strings, and numbers and times in its language. */
-export class Words {
+export class Formatter {
     /** @param {Catalog} catalog */
-    static of(catalog: Catalog): Words;
+    static of(catalog: Catalog): Formatter;
     /** @param {Catalog} catalog */
     constructor({ language, strings }: Catalog);
     /**

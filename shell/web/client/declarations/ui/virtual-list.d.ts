@@ -1,12 +1,12 @@
 /** A scrolling list of any length, with rows of any height, of which only those near the view are in the page. */
-export class Windowed {
+export class VirtualList {
     /**
      * @param {HTMLElement} list An empty element whose parent scrolls.
-     * @param {{ estimate: number, follows?: boolean, redraw: () => void }} options `redraw` should lead to `draw`.
+     * @param {{ estimate: number, sticksToEnd?: boolean, redraw: () => void }} options `redraw` should lead to `draw`.
      */
-    constructor(list: HTMLElement, { estimate, follows, redraw }: {
+    constructor(list: HTMLElement, { estimate, sticksToEnd, redraw }: {
         estimate: number;
-        follows?: boolean;
+        sticksToEnd?: boolean;
         redraw: () => void;
     });
     /** Whether the view is at the end. A list that follows stays there as it grows. */

@@ -1,13 +1,13 @@
 /** The part of a conversation that is in view, fetched a page at a time and kept current by patches. */
-export class Pages {
+export class BlockCache {
     /**
      * @param {(range: { start?: number, limit: number }) => Promise<BlockPage>} fetch
-     * @param {() => void} changed
+     * @param {() => void} onChange
      */
     constructor(fetch: (range: {
         start?: number;
         limit: number;
-    }) => Promise<BlockPage>, changed: () => void);
+    }) => Promise<BlockPage>, onChange: () => void);
     /** @type {number | undefined} */
     total: number | undefined;
     /** @param {number} index */

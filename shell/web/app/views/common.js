@@ -1,29 +1,29 @@
 /** @import { Subscription } from '/client/subscription.js' */
 /** @import { Child } from '/client/ui/dom.js' */
-/** @import { Words } from '/client/ui/words.js' */
+/** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { Usage } from '/types/model.js' */
-/** @import { Home } from '../home.js' */
+/** @import { HomeStore } from '../home.js' */
 /** @import { Route } from '../route.js' */
 import { h } from '/client/ui/dom.js';
-import { icon, mark } from '/client/ui/icons.js';
+import { icon, statusIcon } from '/client/ui/icons.js';
 
 /**
  * All that a view is drawn from.
- * @typedef {object} State
- * @property {Home} home
+ * @typedef {object} AppState
+ * @property {HomeStore} home
  * @property {Route} route
  * @property {Subscription | undefined} store
- * @property {Words} words
- * @property {(name: 'lang' | 'theme', value: string) => void} choose
+ * @property {Formatter} words
+ * @property {(name: 'lang' | 'theme', value: string) => void} changeSetting
  */
 
 /**
  * An empty state: what is the matter, and what to do. Text between backticks is a command.
- * @param {Words} words
+ * @param {Formatter} words
  * @param {string} key
  * @param {string} [level]
  */
-export function blank(words, key, level = 'h2') {
+export function emptyState(words, key, level = 'h2') {
   const advice = words.get(`${key}.advice`).split('`');
   return h(
     'div.blank',
@@ -32,19 +32,19 @@ export function blank(words, key, level = 'h2') {
     h(
       'p',
       null,
-      advice.map((piece, place) => (place % 2 ? h('code', null, piece) : piece)),
+      advice.map((piece, index) => (index % 2 ? h('code', null, piece) : piece)),
     ),
   );
 }
 
-/** @param {Words} words */
+/** @param {Formatter} words */
 export function loading(words) {
-  return h('div.blank.loading', { role: 'status' }, mark('running'), words.get('web.loading'));
+  return h('div.blank.loading', { role: 'status' }, statusIcon('running'), words.get('web.loading'));
 }
 
 /**
  * The top of a page. On a phone it has the way back to the list.
- * @param {Words} words
+ * @param {Formatter} words
  * @param {Child} title
  * @param {Child} [actions]
  */
@@ -57,7 +57,7 @@ export function titleBar(words, title, actions) {
  * Short facts in a line. Those that are absent leave no gap.
  * @param {Child[]} items
  */
-export function facts(...items) {
+export function factList(...items) {
   return h(
     'div.facts',
     null,
@@ -67,7 +67,7 @@ export function facts(...items) {
 
 /**
  * @param {Usage} usage
- * @param {Words} words
+ * @param {Formatter} words
  */
 export function tokenCount(usage, words) {
   return h('span', { title: words.tokenKinds(usage) }, words.get('web.tokens', { count: words.tokens(usage) }));
@@ -75,7 +75,7 @@ export function tokenCount(usage, words) {
 
 /**
  * @param {string[]} paths
- * @param {Words} words
+ * @param {Formatter} words
  */
 export function fileCount(paths, words) {
   return paths.length > 0 && h('span', { title: paths.join('\n') }, words.count('web.files', paths.length));

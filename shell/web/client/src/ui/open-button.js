@@ -2,7 +2,7 @@
 /** @import { Target } from '../lookup.js' */
 /** @import { Child, Props } from './dom.js' */
 import { h } from './dom.js';
-import { showHint } from './tooltip.js';
+import { showTooltip } from './tooltip.js';
 
 /**
  * The one control that opens a child. It sends `offshoot-open` with its target, unless the SDK has disabled it. Then it
@@ -12,7 +12,7 @@ import { showHint } from './tooltip.js';
  * @param {Props} props
  * @param {Child[]} children
  */
-export function opener({ target, detail }, props, ...children) {
+export function openButton({ target, detail }, props, ...children) {
   const hint = detail?.enabled === false ? detail.label : null;
   /** @param {Event} event */
   const onclick = (event) => {
@@ -26,6 +26,6 @@ export function opener({ target, detail }, props, ...children) {
     'aria-description': detail?.label || null,
     'data-hint': hint,
   };
-  const events = { onclick, onpointerenter: hint && showHint, onfocus: hint && showHint };
+  const events = { onclick, onpointerenter: hint && showTooltip, onfocus: hint && showTooltip };
   return h('button.opener', { type: 'button', ...state, ...events, ...props }, children);
 }
