@@ -1,4 +1,4 @@
-// Prints one TypeScript file with the types of all the schemas in this folder.
+// Converts all JSON Schemas in this directory to TypeScript types, and prints them as one file.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { compile } from "json-schema-to-typescript";
@@ -11,7 +11,12 @@ const BANNER = `// Generated from the JSON Schemas by schemas/generate. Do not e
 // In a tagged union the "unknown" variant stands for every tag that is not listed, so handle it in a \`default\` branch.`;
 
 /**
- * Recasts each enum's open last choice, which TypeScript would let swallow the listed ones.
+ * A `JSON.parse` reviver that adapts a schema for TypeScript.
+ *
+ * Each extensible enum ends with a catch-all choice for future values. TypeScript would merge the listed choices into
+ * it: `"a" | string` is just `string`. So a string enum gets `(string & {})` instead, and a tagged union loses its
+ * catch-all.
+ *
  * @param {string} key
  * @param {any} value
  * @returns {unknown}
@@ -21,7 +26,7 @@ function forTypeScript(key, value) {
     const listed = value.filter((/** @type {Schema} */ choice) => !isOpen(choice));
     return value.some((/** @type {Schema} */ choice) => choice.not) ? [...listed, { tsType: "(string & {})" }] : listed;
   }
-  // With a description of its own, a value of any type would be taken for an object.
+  // A schema that has only a description allows any value, but the compiler would generate an object type for it.
   const isAny = value?.description && typeof value.description === "string" && Object.keys(value).length === 1;
   return isAny ? { ...value, tsType: "unknown" } : value;
 }

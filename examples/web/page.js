@@ -1,4 +1,5 @@
-// Shows the newest session's tree beside the conversation of the agent that is chosen in it.
+// An example of the custom elements in your own page. It shows the tree of the newest session, and beside it the
+// conversation of the agent that the user selects.
 
 import { connect, resolveTarget } from 'offshoot-client';
 import 'offshoot-client/elements';
@@ -9,7 +10,7 @@ const [heading, tree, conversation] = [
   document.getElementsByTagName('offshoot-conversation')[0],
 ];
 
-// The fragment holds the line that the host printed, token included.
+// The URL fragment holds the URL that the host printed, including the token.
 const client = connect({ url: location.hash.slice(1) });
 
 const watching = client.watch(async () => {

@@ -1,4 +1,6 @@
-// Serves the page on an origin of its own, with Offshoot as a sidecar.
+// Runs the example. It serves the page on its own origin, starts Offshoot as a child process (a sidecar) that allows
+// this origin, and prints the URL to open.
+//
 // Usage: node examples/web/serve.js [BINARY] [serve|demo]
 
 import { spawn } from 'node:child_process';

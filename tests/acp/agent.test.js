@@ -1,3 +1,6 @@
+// Tests `offshoot acp` with the official ACP SDK as the client. Each test runs for each form of the protocol: version 1
+// without subagents (flat), version 1 with subagents (native), and version 2.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
@@ -9,7 +12,7 @@ import { claude, codex, qwen, scratchHome, finishScenario } from "./home.js";
 const textOf = (update) => [update.content].flat()[0]?.text;
 const says = (text) => (params) => textOf(params.update) === text;
 
-// What an editor would draw, from the standard fields alone: each agent's depth, last reply and outcome.
+// Returns what an editor would show if it read only standard fields: each agent's depth, last reply and outcome.
 function renderedAgents(root, updates) {
   const agents = new Map([[root, { depth: 0 }]]);
   for (const { sessionId, update } of updates) {

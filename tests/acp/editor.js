@@ -1,4 +1,5 @@
-// The official SDK as an editor, connected to the binary.
+// Simulates an editor. It starts the Offshoot binary and connects the official ACP SDK to it as a client.
+
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
@@ -28,7 +29,8 @@ function messages(chunks) {
   return Buffer.concat(chunks).toString().split("\n").slice(0, -1).map((line) => JSON.parse(line));
 }
 
-// Runs `story`, and then checks all that was written: it fits the schema, and the SDK dropped none of it.
+// Runs `scenario`, and then checks the binary's output: every message must match the official schema, and the SDK must
+// have delivered every update.
 export async function withEditor(home, form, scenario, args = ["acp"]) {
   const version = INITIALIZE_PARAMS[form].protocolVersion;
   const sdk = version === 2 ? v2 : v1;

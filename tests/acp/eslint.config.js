@@ -1,3 +1,5 @@
+// The lint rules for the ACP tests.
+
 import js from "@eslint/js";
 import globals from "globals";
 

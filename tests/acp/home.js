@@ -1,4 +1,6 @@
-// A scratch home, and the same story in each harness's files: the root launches `outer`, whose child `inner` edits a file.
+// Creates a temporary home directory, and writes sessions into it in the file formats of Claude Code, Codex and Qwen
+// Code. The tests use the same scenario for each: the root launches `outer`, whose child `inner` edits a file.
+
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -16,7 +18,7 @@ export function scratchHome(test) {
   return { path, append, env: { HOME: path, USERPROFILE: path } };
 }
 
-// Each writer gives `launch(parent, child)`, `say(agent, text)`, `edit(agent)` and `finish(parent, child)`.
+// Each writer has the methods `launch(parent, child)`, `say(agent, text)`, `edit(agent)` and `finish(parent, child)`.
 export function claude(home, id = "claude-root", cwd = "/work") {
   const folder = `.claude/projects/-work/${id}`;
   let requests = 0;

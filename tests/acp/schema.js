@@ -1,4 +1,5 @@
-// Holds what the agent wrote against the official schema of the negotiated version.
+// Validates the agent's messages against the official ACP schema of the negotiated protocol version.
+
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 
@@ -17,7 +18,8 @@ function check(version, name, value) {
   assert.ok(validate(value), `${JSON.stringify(value)} is no ${name}: ${ajv.errorsText(validate.errors)}`);
 }
 
-// The schema of a whole message lets anything through as an extension, so each part meets its method's own type.
+// The schema for a whole message accepts anything as an extension. So the parameters or the result are validated
+// against the specific type of their method.
 export function validate(version, message, methodOfId) {
   assert.equal(message.jsonrpc, "2.0");
   if (message.error) return check(version, "Error", message.error);

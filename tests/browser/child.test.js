@@ -1,3 +1,5 @@
+// Browser tests of the child pane: live updates, navigation, keyboard use, missing transcripts and narrow screens.
+
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import {

@@ -1,3 +1,5 @@
+// Tests that run in Node without a browser: patches, the block cache, the HTTP client and the timeline's scale.
+
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';

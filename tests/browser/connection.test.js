@@ -1,3 +1,6 @@
+// Browser tests of the connection to the host: reconnecting, a restarted host, an unknown session, and the example page
+// on another origin.
+
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
@@ -6,10 +9,10 @@ import { start } from './support/host.js';
 import { assertAccessible, card, waitForHidden, pageTest, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
-/** The browser itself logs each request that fails. */
+/** The browser logs each failed request to the console, and these tests make requests fail on purpose. */
 const failing = { expectedInConsole: /^Failed to load resource/ };
 
-/** A cable between the page and whichever port it is plugged into. */
+/** Starts a TCP proxy between the page and a host, so that a test can cut the connection or switch to another host. */
 async function tcpProxy(t) {
   const sockets = new Set();
   let port;

@@ -1,3 +1,5 @@
+// Browser tests of the conversation view: each kind of block, text that looks like HTML, and long conversations.
+
 import assert from 'node:assert/strict';
 import {
   assertAccessible,

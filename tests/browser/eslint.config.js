@@ -1,3 +1,6 @@
+// The lint rules for the web client, the web shell and their tests. APIs that parse HTML are forbidden, because
+// transcript text is untrusted.
+
 import js from '@eslint/js';
 import globals from 'globals';
 

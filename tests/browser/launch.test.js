@@ -1,3 +1,6 @@
+// Browser tests of launch readiness. No button or link may open a child before it is ready, and each must work as soon
+// as the child is ready.
+
 import assert from 'node:assert/strict';
 import {
   assertAccessible,
@@ -12,7 +15,7 @@ import {
 } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
-/** Every control that leads to a launch's child, each on the screen in turn. */
+/** Yields each button that opens the launch's child, after navigating to the view that contains it. */
 async function* controls(page, title) {
   yield card(page, title);
   await tab(page, 'Subagents');

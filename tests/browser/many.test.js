@@ -1,3 +1,5 @@
+// Browser tests of sessions with many children: workflow cards, virtual lists and the zoomed timeline.
+
 import assert from 'node:assert/strict';
 import { card, childPane, pageTest, waitForText, tab } from './support/shell.js';
 import { newSession } from './support/transcripts.js';

@@ -1,4 +1,6 @@
-// Measures how soon the shell shows a home's newest session, and how smoothly its lists scroll.
+// A benchmark of the web shell. It measures how soon the newest session in HOME appears, and how smoothly the lists
+// scroll.
+//
 // Usage: node tests/browser/measure.js BINARY HOME
 
 import { resolve } from 'node:path';
@@ -14,7 +16,7 @@ if (!home) {
   process.exit(2);
 }
 
-/** Runs in the page. Scrolls away from the end that the list is at, and gives the time between frames. */
+/** Runs in the page. Scrolls the list towards its other end, and returns the times between frames. */
 async function scroll(element, { frames, pixels }) {
   const step = element.scrollTop > 0 ? -pixels : pixels;
   const times = [];
@@ -27,7 +29,7 @@ async function scroll(element, { frames, pixels }) {
   return times.sort((a, b) => a - b);
 }
 
-/** Milliseconds that the page's own thread has worked, which a busy machine changes little. */
+/** Returns the CPU time of the page's main thread in milliseconds. Other load on the machine affects it little. */
 async function cpuTime() {
   const { metrics } = await devtools.send('Performance.getMetrics');
   return metrics.find(({ name }) => name === 'ThreadTime').value * 1000;

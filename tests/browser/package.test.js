@@ -1,3 +1,6 @@
+// Tests of the npm package: it installs and type-checks in a new project, its generated declarations are up to date,
+// and every string key that the source uses is in the catalog.
+
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';

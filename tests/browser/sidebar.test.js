@@ -1,3 +1,5 @@
+// Browser tests of the sidebar: the empty state, the live session list, and agents that need input.
+
 import assert from 'node:assert/strict';
 import { assertAccessible, childPane, waitForFocus, waitForHidden, pageTest, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';

@@ -1,3 +1,5 @@
+// A browser test of the list of teams and of a team's page.
+
 import { join } from 'node:path';
 import { assertAccessible, childPane, pageTest, waitForText } from './support/shell.js';
 import { newSession, writeJson } from './support/transcripts.js';

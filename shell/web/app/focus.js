@@ -1,13 +1,18 @@
+// Moves the keyboard focus after navigation, for users of a keyboard or a screen reader.
+
 /** @import { ConversationElement } from '/client/elements.js' */
 /** @import { Route } from './route.js' */
 
-/** Takes the focus into a child pane that opens, back when it closes, and to the launch that a link names. */
+/**
+ * Moves the focus into the child pane when it opens, and back when it closes. If the route names a launch, that launch
+ * gets the focus instead.
+ */
 export class FocusManager {
   /** @type {Route | undefined} */
   #route;
   /** @type {HTMLElement | undefined} */
   #returnTarget;
-  /** @type {(() => boolean) | undefined} Tried after each drawing, until it finds its element. */
+  /** @type {(() => boolean) | undefined} Called after each render, until it finds its element and returns true. */
   #pendingMove;
 
   /** @param {Route} route */

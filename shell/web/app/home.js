@@ -1,17 +1,20 @@
+// Loads the data that does not belong to one session: the session list, the teams and the catalog of strings. "Home"
+// means the user's home directory, in which the host finds the sessions.
+
 /** @import { Client } from '/client/client.js' */
 /** @import { ConnectionState } from '/client/stream.js' */
 /** @import { Catalog, SessionPage, TeamList } from '/types/model.js' */
 
 const PAGE_SIZE = 40;
-/** The least time between two fetches, since a busy home changes many times a second. */
+/** The minimum time between two fetches of the same data. Active sessions can change many times a second. */
 const THROTTLE_MS = 250;
-/** A hidden tab has no stream, and asks this often so that its title can still call for attention. */
+/** A hidden tab has no event stream. It polls at this interval, so that its title still shows when input is needed. */
 const HIDDEN_POLL_MS = 20_000;
 
-/** A session moves up the list when it goes on after a pause this long. */
+/** A session moves up the list only when it continues after a pause of at least this length. */
 const RERANK_AFTER_MS = 5 * 60_000;
 
-/** The catalog, the list of sessions and the teams, kept current. */
+/** Holds the catalog, the session list and the teams, and fetches them again when the host signals a change. */
 export class HomeStore {
   /** @type {Catalog | undefined} */
   catalog;
@@ -22,7 +25,7 @@ export class HomeStore {
   /** @type {ConnectionState} */
   state = 'connecting';
   filter = '';
-  /** The filter that `page` answers. */
+  /** The filter with which `page` was fetched. It lags behind `filter` while a request is pending. */
   appliedFilter = '';
   #limit = PAGE_SIZE;
   /** @type {Map<string, { rank: number, updatedAt: number }>} */
@@ -56,7 +59,10 @@ export class HomeStore {
     );
   }
 
-  /** The sessions, newest first, except that those at work do not overtake each other under the pointer. */
+  /**
+   * Returns the sessions, newest first. A session keeps its rank while it is continuously active. Otherwise two running
+   * sessions would swap places on every update, just as the user tries to click one.
+   */
   rows() {
     const ranked = (this.page?.sessions ?? []).map((row) => {
       const { id, updatedAt } = row;
@@ -85,7 +91,7 @@ export class HomeStore {
   }
 
   /**
-   * Asking while the job runs makes it run once more afterwards.
+   * Wraps a job so that its runs never overlap. Any number of calls during a run cause one more run afterwards.
    * @param {() => Promise<void>} job
    */
   #throttled(job) {
@@ -95,7 +101,7 @@ export class HomeStore {
       if (running) return;
       for (running = true; requested;) {
         requested = false;
-        // The stream reports a lost connection, and says `changed` when it is back.
+        // Errors are ignored: the event stream reports a lost connection, and triggers a refresh when it reconnects.
         await job().then(this.#onChange, () => {});
         await new Promise((done) => setTimeout(done, THROTTLE_MS));
       }

@@ -1,3 +1,6 @@
+// The entry point of the web shell, the page that `offshoot serve` shows. It registers the custom elements and starts
+// the application.
+
 import '/client/elements.js';
 import { BASE_SHEET } from '/client/ui/theme.js';
 import { importSettingsFromUrl } from './settings.js';

@@ -1,9 +1,11 @@
+// Converts between the URL fragment and a `Route`, which describes what the page shows.
+
 /** @import { Target } from '/client/lookup.js' */
 
 /**
- * What is shown. All of it is in the address's fragment, so every pane has a link, and back and forward work.
+ * What the page shows. The URL fragment holds all of it, so every view has a link, and Back and Forward work.
  * @typedef {object} Route
- * @property {string} page `session`, `teams`, `team`, or anything else for the start.
+ * @property {string} page `session`, `teams`, `team`, or anything else for the start page.
  * @property {string} [sessionId]
  * @property {string} [part] A session's tab, or a team's name.
  * @property {Target} [child] What the child pane shows.
@@ -16,13 +18,13 @@
  */
 export function parseRoute(hash) {
   const [path, search] = hash.replace(/^#\/?/, '').split('?');
-  // Unlike `decodeURIComponent`, this accepts a link that was cut off in the middle of an escape.
+  // Unlike `decodeURIComponent`, `URLSearchParams` does not throw on a link that was cut off inside an escape.
   const [page, sessionId, part] = path
     .split('/')
     .map((segment) => new URLSearchParams(`s=${segment}`).get('s') || undefined);
   const { agent, parent, launch, call } = Object.fromEntries(new URLSearchParams(search));
   const child = agent ? { agentId: agent } : parent && launch ? { parentId: parent, toolCallId: launch } : undefined;
-  // A team whose session is gone is named right after `teams`.
+  // A team that has no session uses the route `#/teams/NAME`, so the second segment is its name.
   return page === 'teams' ? { page, part: sessionId } : { page: page ?? '', sessionId, part, child, call };
 }
 

@@ -1,6 +1,8 @@
+// Stores the access token, the language and the theme in the browser's local storage.
+
 /** @typedef {'token' | 'lang' | 'theme'} SettingName */
 
-/** @type {Map<SettingName, string>} Stands in where a browser refuses storage. */
+/** @type {Map<SettingName, string>} Holds the settings if the browser blocks local storage. */
 const fallbackStorage = new Map();
 
 /** @param {SettingName} name */
@@ -24,7 +26,10 @@ export function saveSetting(name, value) {
   }
 }
 
-/** Moves the token and the language out of the address, so that a copied link or a screenshot gives nothing away. */
+/**
+ * Saves the token and the language from the URL, and then removes them from it. This keeps the token out of copied
+ * links and screenshots.
+ */
 export function importSettingsFromUrl() {
   const query = new URLSearchParams(location.search);
   for (const name of /** @type {const} */ (['token', 'lang'])) {

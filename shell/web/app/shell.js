@@ -1,3 +1,6 @@
+// The controller of the web shell. It reads the route from the URL, subscribes to the session that the route names, and
+// renders the page when either changes.
+
 /** @import { Target } from '/client/lookup.js' */
 /** @import { Subscription } from '/client/subscription.js' */
 import { connect, HostError, resolveTarget } from '/client/index.js';
@@ -9,10 +12,10 @@ import { navigateTo, href, parseRoute } from './route.js';
 import { saveSetting, readSetting } from './settings.js';
 import { frame, pageTitle } from './views/frame.js';
 
-/** Below this width the list of sessions is a page of its own. The style sheets have the same number. */
+/** Below this width, the session list is a separate page. The style sheets use the same breakpoint. */
 const narrow = matchMedia('(width < 760px)');
 
-/** Ties the address, the host and the page together. */
+/** Owns the application's state: the route, the client and the current subscription. */
 export class Shell {
   #redraw = oncePerFrame(() => this.#draw());
   #route = parseRoute(location.hash);
@@ -26,7 +29,7 @@ export class Shell {
     addEventListener('hashchange', () => this.#navigate());
     addEventListener('offshoot-open', (event) => this.#open(/** @type {CustomEvent<Target>} */ (event).detail));
     addEventListener('keydown', (event) => this.#onKeyDown(event));
-    // A restarted host has a new token. Opening its link in any tab heals the others.
+    // A restarted host has a new token. When one tab saves it, the other tabs get this event and reconnect.
     addEventListener('storage', ({ key }) => (key === 'offshoot.theme' ? applyTheme() : this.#reconnect()));
     narrow.addEventListener('change', () => this.#homeChanged());
     applyTheme();
@@ -65,13 +68,14 @@ export class Shell {
     const appeared =
       store?.error instanceof HostError && store.error.status === 404 && page?.sessions.some((row) => row.id === id);
     if (appeared) [undefined, id].forEach((next) => this.#follow(next));
-    // Not left to the next frame, which a hidden tab never has.
+    // Set the title immediately, because a hidden tab gets no animation frames.
     if (catalog) document.title = pageTitle(this.#home, store?.session, Formatter.of(catalog));
     this.#redraw();
   }
 
   /**
-   * The shared opening callback. Controls guard themselves, and so does this.
+   * Handles `offshoot-open` from any button. A disabled button emits nothing, but the target is checked again here,
+   * because other code can also emit the event.
    * @param {Target} target
    */
   #open(target) {

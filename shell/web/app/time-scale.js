@@ -1,13 +1,19 @@
+// Maps times to horizontal positions on the timeline, and compresses long pauses.
+
 /** @typedef {[start: number, end: number]} Span */
 
-/** A pause shorter than this is drawn at its true length. */
+/** A pause of at most this length is never compressed. */
 const SHORT_PAUSE_MS = 120_000;
-/** How much room all the long pauses may take, beside the time in which children worked. */
+/** The most space that all long pauses together may take, as a fraction of the rest of the timeline. */
 const PAUSE_SHARE = 0.2;
 
-/** Lays times along a line from 0 to 1. Long pauses between children are shortened, or a day's session would be all gaps. */
+/**
+ * Maps times to positions from 0 to 1. A long pause in which no child works is compressed, because otherwise a session
+ * that lasts a day would be mostly empty space. For example, with three minutes of work and a one-day pause, the pause
+ * takes about 6% of the width.
+ */
 export class TimeScale {
-  /** @type {{ at: number, position: number, shortened: boolean }[]} Each point, and the stretch that leads to it. */
+  /** @type {{ at: number, position: number, shortened: boolean }[]} The start, and the end of each segment. */
   #points;
 
   /**
@@ -47,7 +53,7 @@ export class TimeScale {
     return this.#interpolate('position', 'at', position);
   }
 
-  /** @returns {Span[]} The places of the pauses that were shortened. */
+  /** @returns {Span[]} The start and end positions of each compressed pause. */
   pauses() {
     return this.#points.flatMap((point, index) =>
       point.shortened ? [[this.#points[index - 1].position, point.position]] : [],

@@ -1,3 +1,5 @@
+// Finds and launches the Chromium that is installed on this machine.
+
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';

@@ -1,8 +1,12 @@
+// Starts `offshoot serve`, or another program, with a temporary home directory.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 
-/** Runs a program that sees nothing of the user's home, until its first line. */
+/**
+ * Starts a program with `home` as its home directory and a minimal environment, and waits for its first output line.
+ */
 export async function start(program, args, home) {
   const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, LANG: 'en_US.UTF-8' };
   const child = spawn(program, args, { env });

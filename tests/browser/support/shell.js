@@ -1,3 +1,5 @@
+// Helpers for browser tests of the web shell: the test setup, common locators, waits and the accessibility check.
+
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import axe from 'axe-core';
@@ -5,16 +7,19 @@ import { launchBrowser } from './browser.js';
 import { startHost } from './host.js';
 import { scratchFolder } from './transcripts.js';
 
-/** Long, so that a loaded machine does not fail a test. Nothing waits this out unless it fails. */
+/** The timeout is long so that a busy machine does not fail a test. Only a failing test waits this long. */
 const TIMEOUT_MS = 90_000;
 
-/** Without a GPU, a turning icon costs more than all the rest of a test. */
+/** Reduced motion stops the spinning icons. Without a GPU, they use more CPU time than the rest of a test. */
 const CONTEXT = { viewport: { width: 1360, height: 860 }, locale: 'en-US', reducedMotion: 'reduce' };
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
-/** A test with a page and a scratch home. It fails on anything in the console, and on a request that leaves loopback. */
+/**
+ * Defines a test that gets a browser page and a temporary home directory. The test fails on any unexpected console
+ * message, any uncaught error, and any request to an address other than 127.0.0.1.
+ */
 export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
   test(name, async (t) => {
     const context = await browser.newContext({ ...CONTEXT, ...options });
@@ -74,12 +79,12 @@ export function tab(page, name) {
   return page.getByRole('link', { name, exact: true }).click();
 }
 
-/** Whatever a click or a key set off has been drawn after this. */
+/** Waits three frames, which is enough for the page to render the result of a click or a key press. */
 export async function waitForRender(page) {
   for (let frame = 0; frame < 3; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
 }
 
-/** No serious finding, in either theme. */
+/** Asserts that axe finds no serious or critical accessibility violation, in the dark theme and in the light theme. */
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   for (const colorScheme of ['dark', 'light']) {

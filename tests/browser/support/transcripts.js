@@ -1,4 +1,4 @@
-// Writes what Claude Code would, a record at a time.
+// Writes transcripts in Claude Code's format, one record at a time, so that a test can simulate a live session.
 
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
@@ -82,7 +82,7 @@ class Transcript {
     return this.call('Agent', { description, prompt: `Please: ${description}`, subagent_type: 'Explore', ...input });
   }
 
-  /** The launch's child appears. */
+  /** Creates the metadata file and the transcript of a launch's child, and returns that transcript. */
   child(launch, sidecar = { toolUseId: launch.id, parentAgentId: this.#common.agentId }, subfolder = '') {
     const { description, prompt, subagent_type: agentType } = launch.input;
     const agentId = `a${randomUUID().replaceAll('-', '').slice(0, 16)}`;
@@ -93,7 +93,7 @@ class Transcript {
     );
   }
 
-  /** The child reports, and its launch returns. */
+  /** Writes the child's final report, and then the result of its launch in this transcript. */
   collect(launch, child, report) {
     child.finish(report);
     const result = { status: 'completed', agentId: child.id, content: [{ type: 'text', text: report }] };

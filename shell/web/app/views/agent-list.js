@@ -1,10 +1,12 @@
+// The base class of the Subagents tab (`panel.js`) and the Timeline tab (`timeline.js`).
+
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
 import { h, moveFocus, render } from '/client/ui/dom.js';
 import { StoreElement } from '/client/ui/element.js';
 import { VirtualList } from '/client/ui/virtual-list.js';
 
-/** What the panel and the timeline share: a heading above a long list of the tree's rows. */
+/** An element with a heading above a virtual list of the tree's rows. */
 export class AgentList extends StoreElement {
   static observedAttributes = ['selected'];
   /** @type {VirtualList | undefined} */

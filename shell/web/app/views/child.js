@@ -1,3 +1,5 @@
+// Renders the child pane, which shows a subagent's conversation beside the main view.
+
 /** @import { Agent, Session } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Route } from '../route.js' */
@@ -9,7 +11,7 @@ import { href } from '../route.js';
 import { factList, fileCount, tokenCount } from './common.js';
 
 /**
- * The child that the address names, if the guard lets it through.
+ * Returns the child that the route names, if it may be opened.
  * @param {Session} session
  * @param {Route} route
  */
@@ -18,7 +20,8 @@ export function shownChild(session, { child }) {
 }
 
 /**
- * A link to a child that cannot be opened says why, and opens by itself once it can.
+ * Renders the reason why the child in the route cannot be opened. The route stays the same, so the pane opens
+ * automatically when the child is ready.
  * @param {Session} session
  * @param {AppState} state
  */
@@ -54,7 +57,7 @@ export function childPane(session, state) {
     );
   }
   if (!detail?.enabled || 'agentId' in route.child) return null;
-  // The source showed the launch and never its child.
+  // The launch may be opened, but the session has no record of its child.
   const { parentId, toolCallId } = route.child;
   const launch = findAgent(session, parentId)?.launches.find((candidate) => candidate.toolCallId === toolCallId);
   const body = h('div.blank', null, h('p', null, words.get('web.transcript.missing')));
@@ -102,6 +105,7 @@ function agentFacts(agent, { words }) {
 }
 
 /**
+ * Renders the link to the launch of this child in its parent's conversation.
  * @param {Session} session
  * @param {{ parentId?: string | null, toolCallId?: string | null }} origin
  * @param {AppState} state

@@ -1,3 +1,5 @@
+// Small components that several views of the web shell share, and the type of the state that every view receives.
+
 /** @import { Subscription } from '/client/subscription.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
@@ -8,7 +10,7 @@ import { h } from '/client/ui/dom.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 
 /**
- * All that a view is drawn from.
+ * The state from which the views are rendered.
  * @typedef {object} AppState
  * @property {HomeStore} home
  * @property {Route} route
@@ -18,7 +20,7 @@ import { icon, statusIcon } from '/client/ui/icons.js';
  */
 
 /**
- * An empty state: what is the matter, and what to do. Text between backticks is a command.
+ * Renders a heading that says why there is nothing to show, and advice below it. Text in backticks becomes code.
  * @param {Formatter} words
  * @param {string} key
  * @param {string} [level]
@@ -43,7 +45,7 @@ export function loading(words) {
 }
 
 /**
- * The top of a page. On a phone it has the way back to the list.
+ * Renders the top of a page. On a narrow screen, it includes a link back to the session list.
  * @param {Formatter} words
  * @param {Child} title
  * @param {Child} [actions]
@@ -54,7 +56,7 @@ export function titleBar(words, title, actions) {
 }
 
 /**
- * Short facts in a line. Those that are absent leave no gap.
+ * Renders short items on one line, and skips the empty ones.
  * @param {Child[]} items
  */
 export function factList(...items) {

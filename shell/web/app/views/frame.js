@@ -1,3 +1,5 @@
+// The top-level layout of the web shell: the sidebar, the page that the route selects, and the child pane.
+
 /** @import { Session } from '/types/model.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { HomeStore } from '../home.js' */
@@ -13,7 +15,7 @@ import { teamPage } from './team.js';
 import { teamsPage } from './teams.js';
 
 /**
- * The whole page.
+ * Renders the whole application.
  * @param {AppState} state
  */
 export function frame(state) {
@@ -55,7 +57,7 @@ function page(state) {
 }
 
 /**
- * The tab's title, which counts the sessions that need input.
+ * Returns the title of the browser tab. It starts with the number of sessions that need input, if there are any.
  * @param {HomeStore} home
  * @param {Session | undefined} session
  * @param {Formatter} words

@@ -1,10 +1,12 @@
+// The subagent menu in a session's header.
+
 /** @import { Agent } from '/types/model.js' */
 /** @import { AppState } from './common.js' */
 import { h } from '/client/ui/dom.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 
 /**
- * The header's "N subagents" button, and the tree that it opens.
+ * Renders the "N subagents" button, and the popover with the tree that it opens.
  * @param {Agent} root
  * @param {string | undefined} selected
  * @param {AppState} state
@@ -19,7 +21,7 @@ export function subagentMenu({ subtree }, selected, { store, words }) {
     'aria-haspopup': 'tree',
     'aria-label': name,
   };
-  // The tree is made when the menu opens, so that a closed one with hundreds of rows costs nothing.
+  // The tree is created only when the menu opens, so that a closed menu does not render hundreds of rows.
   /** @param {ToggleEvent} event */
   const onbeforetoggle = ({ newState, target }) => {
     const menu = /** @type {HTMLElement} */ (target);

@@ -1,3 +1,5 @@
+// The <shell-panel> element, which is the Subagents tab of a session.
+
 /** @import { Agent } from '/types/model.js' */
 /** @import { DrawContext } from '/client/ui/element.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
@@ -10,7 +12,7 @@ import { openButton } from '/client/ui/open-button.js';
 import { AgentList } from './agent-list.js';
 import { tokenCount } from './common.js';
 
-/** Every child with its figures, what it is doing, and its report. */
+/** Lists every child with its statistics, its current activity and its final report. */
 export class PanelElement extends AgentList {
   /** @type {Set<string>} */
   #expandedIds = new Set();
@@ -22,7 +24,7 @@ export class PanelElement extends AgentList {
   draw(context) {
     if (!context) return;
     const rows = treeRows(context.session).slice(1);
-    // Housekeeping is counted apart, as it is no part of the header's number.
+    // Housekeeping agents are counted separately, because the header's count of subagents does not include them.
     const statusCounts = [
       ...Map.groupBy(rows, (row) => (row.agent?.kind === 'housekeeping' ? row.agent.badge : row.label)),
     ].map(

@@ -1,3 +1,5 @@
+// Renders a session's page: the header, the notices about needed input and diagnostics, and the selected tab.
+
 /** @import { Session } from '/types/model.js' */
 /** @import { AppState } from './common.js' */
 import { findAgent } from '/client/index.js';
@@ -15,7 +17,7 @@ const TABS = new Map([
   ['subagents', 'shell-panel'],
   ['timeline', 'shell-timeline'],
 ]);
-/** Agents that need input and are named above the conversation. The sidebar has them all. */
+/** The most agents that are shown as needing input above the conversation. The sidebar lists all of them. */
 const MAX_WAITING_SHOWN = 3;
 
 /**

@@ -1,3 +1,5 @@
+// Renders the sidebar: the search field, the sessions grouped by project with their running children, and the settings.
+
 /** @import { Agent, SessionPage } from '/types/model.js' */
 /** @import { AppState } from './common.js' */
 /** @typedef {SessionPage['sessions'][number]} SessionRow */
@@ -9,7 +11,7 @@ import { navigateTo, href } from '../route.js';
 import { readSetting } from '../settings.js';
 import { baseName } from './common.js';
 
-/** Running children that are listed under their session. */
+/** The most running children that are listed under a session. A child that needs input is listed even beyond this. */
 const MAX_LISTED_CHILDREN = 8;
 
 /**
@@ -118,7 +120,10 @@ function sessionItem(row, state) {
   ];
   const current = route.page === 'session' && route.sessionId === row.id;
   const to = { page: 'session', sessionId: row.id };
-  /** @param {CustomEvent} event The child is another session's, and its link is guarded when that session has come. */
+  /**
+   * Opens a child of a session that is not the current one. The target is checked once that session has loaded.
+   * @param {CustomEvent} event
+   */
   const open = (event) => {
     if (current) return;
     event.stopPropagation();

@@ -1,3 +1,5 @@
+// Renders the page of one team: its members, its task board and the messages between members.
+
 /** @import { Member, Session, Task, Team } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */

@@ -1,3 +1,5 @@
+// Renders the list of all teams as cards. The page of a single team reuses the badge, counts and progress bar.
+
 /** @import { Team } from '/types/model.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { AppState } from './common.js' */

@@ -1,3 +1,5 @@
+// The <shell-timeline> element, which is the Timeline tab of a session.
+
 /** @import { Agent } from '/types/model.js' */
 /** @import { DrawContext } from '/client/ui/element.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
@@ -12,14 +14,14 @@ import { TimeScale } from '../time-scale.js';
 import { AgentList } from './agent-list.js';
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
-/** The style sheet has the same number. */
+/** The height of a row in pixels. It must match `timeline.css`. */
 const LANE_HEIGHT = 30;
-/** With more rows than this, every bar would be a sliver, so the axis covers only the rows near the view. */
+/** With more rows than this, the bars would be too short to see, so the axis covers only the rows near the viewport. */
 const UNZOOMED_ROWS = 50;
-/** The axis then moves once in this many rows, and stands still between. */
+/** A zoomed axis changes only once per this many scrolled rows, so that the bars do not move all the time. */
 const ZOOM_STEP = 10;
 
-/** A bar for each agent, nested, beside its share of the tokens. */
+/** Shows a bar for the time in which each agent ran, and a meter for the tokens that it used. */
 export class TimelineElement extends AgentList {
   /** @type {{ inputs: unknown[], chart: Chart } | undefined} */
   #cache;
@@ -45,7 +47,7 @@ export class TimelineElement extends AgentList {
   }
 
   /**
-   * The rows that the axis covers.
+   * Returns the range of rows whose times the axis covers.
    * @param {number} count
    */
   #rowsOnAxis(count) {
@@ -59,7 +61,7 @@ export class TimelineElement extends AgentList {
 /**
  * @param {Agent | undefined} agent
  * @param {number} now
- * @returns {Span[]} One span, or none if its source has no times.
+ * @returns {Span[]} One span, or none if the agent's start time is unknown.
  */
 function spanOf(agent, now) {
   return agent?.startedAt == null ? [] : [[agent.startedAt, Math.max(agent.startedAt, endTime(agent, now))]];

@@ -1,4 +1,10 @@
-/** The part of a conversation that is in view, fetched a page at a time and kept current by patches. */
+/**
+ * The loaded blocks of one conversation, by index.
+ *
+ * Pages and patches arrive over different connections, so they can overlap. Each cached block therefore has the
+ * sequence number (`seq`) of its last change, and a patch applies only if its number is higher. For example, if patches
+ * 5 and 6 arrive while a page is loading, and the page has `seq` 5, only patch 6 is applied to that page.
+ */
 export class BlockCache {
     /**
      * @param {(range: { start?: number, limit: number }) => Promise<BlockPage>} fetch
@@ -13,13 +19,14 @@ export class BlockCache {
     /** @param {number} index */
     at(index: number): Block | undefined;
     /**
+     * Sets the visible range, and starts to load any blocks that are missing from it.
      * @param {number} start
      * @param {number} end
      */
     want(start: number, end: number): void;
     /** @param {BlockPatch} patch */
     apply(patch: BlockPatch): void;
-    /** Starts again, after a snapshot. */
+    /** Reloads the conversation. Call it after a snapshot, which invalidates all cached blocks. */
     reset(): void;
     close(): void;
     #private;

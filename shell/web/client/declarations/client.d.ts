@@ -1,25 +1,25 @@
 /**
  * @typedef {object} ConnectOptions
- * @property {string | URL} url The host's address. The line that `offshoot serve` prints has the token in it.
- * @property {string} [token]
+ * @property {string | URL} url The host's URL. The URL that `offshoot serve` prints includes the token.
+ * @property {string} [token] The access token. The default is the `token` parameter of `url`.
  * @property {string} [lang] The language of labels and strings, such as `zh-CN`. The default is the host's.
  */
 /**
- * A client of one `offshoot serve`. Nothing is sent until one of its methods is called.
+ * Creates a client for one running `offshoot serve`. No request is sent until you call one of the client's methods.
  * @param {ConnectOptions} options
  */
 export function connect(options: ConnectOptions): Client;
-/** The host's routes. A refusal rejects with a `HostError`. */
+/** A client with one method for each of the host's routes. An HTTP error status rejects with a `HostError`. */
 export class Client {
     /** @param {ConnectOptions} options */
     constructor(options: ConnectOptions);
     /**
-     * The SDK's strings.
+     * Fetches the SDK's translated strings, in the client's language.
      * @returns {Promise<Catalog>}
      */
     catalog(): Promise<Catalog>;
     /**
-     * Sessions, newest first.
+     * Fetches a page of the session list, newest first.
      * @param {{ limit?: number, offset?: number, q?: string }} [query]
      * @returns {Promise<SessionPage>}
      */
@@ -29,13 +29,13 @@ export class Client {
         q?: string;
     }): Promise<SessionPage>;
     /**
-     * A session's tree, without blocks.
+     * Fetches a session's tree of agents, without the blocks of their conversations.
      * @param {string} sessionId
      * @returns {Promise<Session>}
      */
     session(sessionId: string): Promise<Session>;
     /**
-     * A page of an agent's conversation. Without `start` it is the last one.
+     * Fetches a page of an agent's conversation. Without `start`, the result is the last page.
      * @param {string} sessionId
      * @param {string} agentId
      * @param {{ start?: number, limit?: number }} [range]
@@ -46,7 +46,7 @@ export class Client {
         limit?: number;
     }): Promise<BlockPage>;
     /**
-     * The children of a launch, or why it cannot be opened.
+     * Fetches the children of a launch (a tool call that starts subagents), or the reason why it cannot be opened.
      * @param {string} sessionId
      * @param {string} parentId
      * @param {string} toolCallId
@@ -54,17 +54,17 @@ export class Client {
      */
     launch(sessionId: string, parentId: string, toolCallId: string): Promise<Resolution>;
     /**
-     * The teams of all sessions.
+     * Fetches the teams of all sessions.
      * @returns {Promise<TeamList>}
      */
     teams(): Promise<TeamList>;
     /**
-     * Follows a session until the subscription is closed. It reconnects and resumes by itself.
+     * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
      * @param {string} sessionId
      */
     subscribe(sessionId: string): Subscription;
     /**
-     * Calls `onChange` on each connection, and whenever the sessions or the teams may differ.
+     * Calls `onChange` after each connection to the host, and whenever the session list or the teams may have changed.
      * @param {() => void} onChange
      * @param {(state: ConnectionState, error?: Error) => void} [onState]
      * @returns {{ close(): void }}
@@ -76,9 +76,12 @@ export class Client {
 }
 export type ConnectOptions = {
     /**
-     * The host's address. The line that `offshoot serve` prints has the token in it.
+     * The host's URL. The URL that `offshoot serve` prints includes the token.
      */
     url: string | URL;
+    /**
+     * The access token. The default is the `token` parameter of `url`.
+     */
     token?: string | undefined;
     /**
      * The language of labels and strings, such as `zh-CN`. The default is the host's.

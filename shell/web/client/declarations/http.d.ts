@@ -1,4 +1,4 @@
-/** An answer from the host that is not a success. */
+/** The host answered with an HTTP error status. */
 export class HostError extends Error {
     /**
      * @param {number} status
@@ -14,7 +14,7 @@ export class HostError extends Error {
     code: string | undefined;
 }
 /** @typedef {Record<string, string | number | string[] | undefined>} Query */
-/** Requests to one host, with its token and in one language. */
+/** Sends requests to one host. Every request carries the same token and language. */
 export class Http {
     /** @param {{ url: string | URL, token?: string, lang?: string }} options */
     constructor({ url, token, lang }: {

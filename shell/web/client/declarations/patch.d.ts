@@ -1,6 +1,8 @@
 /**
- * Returns the session after a patch. The given one is left alone and shares every unchanged part with the result, so
- * `===` tells what to draw again. Heartbeats, and types from a later release, change nothing.
+ * Returns the session that results from applying a patch.
+ *
+ * The input session is not modified. It shares every unchanged part with the result, so you can use `===` to find what
+ * needs to be rendered again. Heartbeats, and patch types from a later release, change nothing.
  *
  * @param {Session | null | undefined} session Absent before the first snapshot.
  * @param {Patch} patch
@@ -9,11 +11,11 @@
  */
 export function applyPatch(session: Session | null | undefined, patch: Patch): Session;
 /** @import { Agent, Block, Patch, Session, Team } from '../types/model.js' */
-/** A patch that does not fit the session, because an earlier one was missed. Start again from a snapshot. */
+/** A patch does not fit the session, because an earlier patch was missed. To recover, start again from a snapshot. */
 export class PatchError extends Error {
     /** @param {number} seq */
     constructor(seq: number);
-    /** The patch's number. */
+    /** The sequence number of the patch. */
     seq: number;
 }
 import type { Session } from '../types/model.js';

@@ -1,13 +1,15 @@
 /**
- * One agent's blocks, of which only some may be at hand.
+ * Access to one agent's blocks. Some of them may not be loaded yet.
  * @typedef {object} Conversation
- * @property {() => number | undefined} count How many there are, once that is known.
- * @property {(index: number) => Block | undefined} at
- * @property {(start: number, end: number) => void} want Asks for a range. The store sends `change` when it has come.
+ * @property {() => number | undefined} count The number of blocks, once it is known.
+ * @property {(index: number) => Block | undefined} at The block at an index, if it is loaded.
+ * @property {(start: number, end: number) => void} want Requests a range. The store emits `change` when it is loaded.
  * @property {(toolCallId: string) => Promise<number | undefined>} findLaunch The index of a launch's block.
  * @property {() => void} close
  */
-/** A session that patches keep current, and what the custom elements draw. It sends `change` after each change. */
+/**
+ * Holds a session that patches keep up to date, for the custom elements to render. Emits `change` after each change.
+ */
 export class SessionStore extends EventTarget {
     /** @param {Catalog} [catalog] The strings that the elements need. */
     constructor(catalog?: Catalog);
@@ -26,12 +28,12 @@ export class SessionStore extends EventTarget {
      */
     error: Error | undefined;
     /**
-     * Takes the next patch.
+     * Applies the next patch and emits `change`.
      * @param {Patch} patch
      */
     apply(patch: Patch): void;
     /**
-     * An agent's blocks. Close it when it is no longer shown.
+     * Opens an agent's conversation. Close the result when it is no longer shown.
      * @param {string} agentId
      * @returns {Conversation}
      */
@@ -40,16 +42,19 @@ export class SessionStore extends EventTarget {
     protected changed(): void;
 }
 /**
- * One agent's blocks, of which only some may be at hand.
+ * Access to one agent's blocks. Some of them may not be loaded yet.
  */
 export type Conversation = {
     /**
-     * How many there are, once that is known.
+     * The number of blocks, once it is known.
      */
     count: () => number | undefined;
+    /**
+     * The block at an index, if it is loaded.
+     */
     at: (index: number) => Block | undefined;
     /**
-     * Asks for a range. The store sends `change` when it has come.
+     * Requests a range. The store emits `change` when it is loaded.
      */
     want: (start: number, end: number) => void;
     /**

@@ -1,4 +1,7 @@
-/** Server-sent events that reconnect and resume. `EventSource` can neither send a token header nor see a status. */
+/**
+ * A stream of server-sent events that reconnects and resumes. It uses `fetch`, because the built-in `EventSource` can
+ * neither send the token in a header nor read the HTTP status.
+ */
 export class EventStream {
     /**
      * @param {{ http: Http, path: string[], query?: () => Query }} request
@@ -9,18 +12,21 @@ export class EventStream {
         path: string[];
         query?: () => Query;
     }, listener: StreamListener);
-    /** Connects again, with the query as it is now. A hidden tab gives up its share of the browser's six connections. */
+    /**
+     * Reconnects with the current query. A hidden tab stays disconnected, because a browser allows only six connections
+     * to one host across all tabs.
+     */
     reopen: () => void;
     close(): void;
     #private;
 }
 /**
- * `failed` is final: the host refused, and asking again would not help.
+ * The state of the connection to the host. `failed` is final: the host rejected the request, and a retry cannot help.
  */
 export type ConnectionState = "connecting" | "live" | "reconnecting" | "failed";
 export type StreamListener = {
     /**
-     * If it throws, the stream starts again from the beginning.
+     * If this callback throws, the stream reconnects without resuming.
      */
     onEvent: (event: any) => void;
     onState: (state: ConnectionState, error?: Error) => void;

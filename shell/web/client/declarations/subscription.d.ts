@@ -1,12 +1,12 @@
-/** A session on a host, kept current over one stream however many of its conversations are open. */
+/** A live session on a host. It uses a single event stream, even when several of its conversations are open. */
 export class Subscription extends SessionStore {
     /**
-     * Use `Client.subscribe`.
+     * Call `Client.subscribe` instead of this constructor.
      * @param {Http} http
      * @param {string} sessionId
      */
     constructor(http: Http, sessionId: string);
-    /** Ends the stream. */
+    /** Closes the event stream and stops loading blocks. */
     close(): void;
     #private;
 }

@@ -1,20 +1,29 @@
+// Caches the blocks of one agent's conversation. A conversation can be very long, so blocks are fetched one page at a
+// time as they come into view, and patches from the event stream keep them up to date.
+
 /** @import { Block, BlockPage, Patch } from '../types/model.js' */
 /** @typedef {Extract<Patch, { type: 'block' | 'text' }>} BlockPatch */
 
 const PAGE_SIZE = 100;
-/** Blocks that are kept on each side of those in view. */
+/** How many blocks stay in the cache on each side of the visible range. */
 const RETAINED_BLOCKS = 2000;
 const RETRY_MS = 1500;
 
-/** The part of a conversation that is in view, fetched a page at a time and kept current by patches. */
+/**
+ * The loaded blocks of one conversation, by index.
+ *
+ * Pages and patches arrive over different connections, so they can overlap. Each cached block therefore has the
+ * sequence number (`seq`) of its last change, and a patch applies only if its number is higher. For example, if patches
+ * 5 and 6 arrive while a page is loading, and the page has `seq` 5, only patch 6 is applied to that page.
+ */
 export class BlockCache {
   /** @type {number | undefined} */
   total;
   /** @type {Map<number, { block: Block, seq: number }>} */
   #blocks = new Map();
-  /** @type {Map<number, { block: Block }>} What a snapshot made void stays in view until its replacement has come. */
+  /** @type {Map<number, { block: Block }>} Blocks from before a snapshot. They are shown until new ones load. */
   #stale = new Map();
-  /** @type {BlockPatch[] | undefined} The patches since the page that is on its way was asked for. */
+  /** @type {BlockPatch[] | undefined} The patches received since the current request began. Unset when idle. */
   #pendingPatches;
   #totalKnown = false;
   #closed = false;
@@ -37,6 +46,7 @@ export class BlockCache {
   }
 
   /**
+   * Sets the visible range, and starts to load any blocks that are missing from it.
    * @param {number} start
    * @param {number} end
    */
@@ -51,7 +61,7 @@ export class BlockCache {
     this.#applyToCache(patch);
   }
 
-  /** Starts again, after a snapshot. */
+  /** Reloads the conversation. Call it after a snapshot, which invalidates all cached blocks. */
   reset() {
     if (this.#blocks.size) this.#stale = this.#blocks;
     this.#blocks = new Map();
@@ -77,7 +87,7 @@ export class BlockCache {
     }
   }
 
-  /** The next page to ask for. The first is the last one, which also tells how many blocks there are. */
+  /** Returns the next page to fetch, if any. The last page comes first, because its response also gives the total. */
   #nextMissingRange() {
     if (!this.#totalKnown) return { limit: PAGE_SIZE };
     const [start, end] = this.#wantedRange;
@@ -91,10 +101,11 @@ export class BlockCache {
     if (!range) return;
     /** @type {BlockPatch[]} */
     const pendingPatches = (this.#pendingPatches = []);
-    // The stream reports a lost connection, so a page that fails only has to be tried again.
+    // The event stream already reports a lost connection, so a failed request only needs a retry.
     const page = await this.#fetch(range).catch(() => undefined);
     const empty = !page || (this.#totalKnown && !page.blocks.length);
     if (empty) await new Promise((done) => setTimeout(done, RETRY_MS));
+    // `reset` was called during the request, so this page is out of date.
     if (this.#pendingPatches !== pendingPatches) return;
     this.#pendingPatches = undefined;
     if (page) this.#storePage(page, pendingPatches);

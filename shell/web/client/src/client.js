@@ -1,3 +1,5 @@
+// The client for the HTTP API of `offshoot serve` (the "host"). It has one method for each route.
+
 /** @import { BlockPage, Catalog, Resolution, Session, SessionPage, TeamList } from '../types/model.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { Http } from './http.js';
@@ -6,20 +8,20 @@ import { Subscription } from './subscription.js';
 
 /**
  * @typedef {object} ConnectOptions
- * @property {string | URL} url The host's address. The line that `offshoot serve` prints has the token in it.
- * @property {string} [token]
+ * @property {string | URL} url The host's URL. The URL that `offshoot serve` prints includes the token.
+ * @property {string} [token] The access token. The default is the `token` parameter of `url`.
  * @property {string} [lang] The language of labels and strings, such as `zh-CN`. The default is the host's.
  */
 
 /**
- * A client of one `offshoot serve`. Nothing is sent until one of its methods is called.
+ * Creates a client for one running `offshoot serve`. No request is sent until you call one of the client's methods.
  * @param {ConnectOptions} options
  */
 export function connect(options) {
   return new Client(options);
 }
 
-/** The host's routes. A refusal rejects with a `HostError`. */
+/** A client with one method for each of the host's routes. An HTTP error status rejects with a `HostError`. */
 export class Client {
   #http;
 
@@ -29,7 +31,7 @@ export class Client {
   }
 
   /**
-   * The SDK's strings.
+   * Fetches the SDK's translated strings, in the client's language.
    * @returns {Promise<Catalog>}
    */
   catalog() {
@@ -37,7 +39,7 @@ export class Client {
   }
 
   /**
-   * Sessions, newest first.
+   * Fetches a page of the session list, newest first.
    * @param {{ limit?: number, offset?: number, q?: string }} [query]
    * @returns {Promise<SessionPage>}
    */
@@ -46,7 +48,7 @@ export class Client {
   }
 
   /**
-   * A session's tree, without blocks.
+   * Fetches a session's tree of agents, without the blocks of their conversations.
    * @param {string} sessionId
    * @returns {Promise<Session>}
    */
@@ -55,7 +57,7 @@ export class Client {
   }
 
   /**
-   * A page of an agent's conversation. Without `start` it is the last one.
+   * Fetches a page of an agent's conversation. Without `start`, the result is the last page.
    * @param {string} sessionId
    * @param {string} agentId
    * @param {{ start?: number, limit?: number }} [range]
@@ -66,7 +68,7 @@ export class Client {
   }
 
   /**
-   * The children of a launch, or why it cannot be opened.
+   * Fetches the children of a launch (a tool call that starts subagents), or the reason why it cannot be opened.
    * @param {string} sessionId
    * @param {string} parentId
    * @param {string} toolCallId
@@ -77,7 +79,7 @@ export class Client {
   }
 
   /**
-   * The teams of all sessions.
+   * Fetches the teams of all sessions.
    * @returns {Promise<TeamList>}
    */
   teams() {
@@ -85,7 +87,7 @@ export class Client {
   }
 
   /**
-   * Follows a session until the subscription is closed. It reconnects and resumes by itself.
+   * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
    * @param {string} sessionId
    */
   subscribe(sessionId) {
@@ -93,7 +95,7 @@ export class Client {
   }
 
   /**
-   * Calls `onChange` on each connection, and whenever the sessions or the teams may differ.
+   * Calls `onChange` after each connection to the host, and whenever the session list or the teams may have changed.
    * @param {() => void} onChange
    * @param {(state: ConnectionState, error?: Error) => void} [onState]
    * @returns {{ close(): void }}

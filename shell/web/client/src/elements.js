@@ -1,4 +1,5 @@
-// Importing this module defines <offshoot-tree> and <offshoot-conversation>.
+// The entry point of `offshoot-client/elements`. Importing this module registers the custom elements <offshoot-tree>
+// and <offshoot-conversation>.
 
 import { ConversationElement } from './ui/conversation.js';
 import { TreeElement } from './ui/tree.js';

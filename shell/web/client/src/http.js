@@ -1,4 +1,6 @@
-/** An answer from the host that is not a success. */
+// Sends GET requests to the host's API with the access token, and turns an error status into a `HostError`.
+
+/** The host answered with an HTTP error status. */
 export class HostError extends Error {
   /**
    * @param {number} status
@@ -16,7 +18,7 @@ export class HostError extends Error {
 
 /** @typedef {Record<string, string | number | string[] | undefined>} Query */
 
-/** Requests to one host, with its token and in one language. */
+/** Sends requests to one host. Every request carries the same token and language. */
 export class Http {
   #url;
   #token;
@@ -40,7 +42,7 @@ export class Http {
     for (const [name, values] of Object.entries({ ...query, lang: this.#lang })) {
       for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
     }
-    // Chromium's cache makes a request wait for an open one to the same address.
+    // Bypass the cache, because Chromium's cache makes a request wait while another one to the same URL is open.
     const response = await fetch(url, {
       signal,
       cache: 'no-store',

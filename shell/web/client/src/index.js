@@ -1,4 +1,5 @@
-// Runs in Node as well as in a browser. The custom elements are in `elements.js`.
+// The entry point of the `offshoot-client` package. It exports everything that runs in both Node and a browser. The
+// custom elements need a browser, so they have their own entry point, `elements.js`.
 
 export { Client, connect } from './client.js';
 export { HostError } from './http.js';

@@ -1,7 +1,9 @@
+// Finds an agent in a session, and checks whether a click or a link may open it.
+
 /** @import { Agent, Detail, Session } from '../types/model.js' */
 
 /**
- * What a control opens: an agent by its id or an alias, or whatever a call launched.
+ * What a button or link opens: either an agent, given by its id or an alias, or the child that a tool call launched.
  * @typedef {{ agentId: string } | { parentId: string, toolCallId: string }} Target
  */
 
@@ -9,7 +11,7 @@
 const agentIndexCache = new WeakMap();
 
 /**
- * The agent with this id or alias.
+ * Finds the agent with this id or alias. If one agent's id is another agent's alias, the id wins.
  * @param {Session} session
  * @param {string | null | undefined} id
  * @returns {Agent | undefined}
@@ -26,12 +28,16 @@ export function findAgent(session, id) {
 }
 
 /**
- * The guard for every click, key and deep link. It reads the SDK's answer, and decides nothing itself.
+ * Checks whether a target may be opened. Call it for every click, key press and deep link.
+ *
+ * The SDK makes the decision and sends it in `detail`, which this function only reads. For example, a launch whose
+ * child is still being created gives `{ detail }` with `enabled: false`. When the child is ready, the same target gives
+ * `{ agent, detail }`.
  *
  * @param {Session} session
  * @param {Target} target
- * @returns {{ agent?: Agent, detail?: Detail }} `agent` if it may be opened. Otherwise `detail` says why not, unless the
- *   session has no such target.
+ * @returns {{ agent?: Agent, detail?: Detail }} `agent` is set if there is an agent that may be opened. Otherwise
+ *   `detail` describes the target's state. Both are absent if the session has no such target.
  */
 export function resolveTarget(session, target) {
   const agent = 'agentId' in target ? findAgent(session, target.agentId) : findLaunchedChild(session, target);
@@ -43,6 +49,7 @@ export function resolveTarget(session, target) {
 }
 
 /**
+ * Finds the child of a launch. If the launch has several, the first one that may be opened is preferred.
  * @param {Session} session
  * @param {{ parentId: string, toolCallId: string }} launch
  */

@@ -1,19 +1,23 @@
+// Applies the SDK's patches to a session, as `Session::apply` does in Rust. Sessions are treated as immutable.
+
 /** @import { Agent, Block, Patch, Session, Team } from '../types/model.js' */
 
-/** A patch that does not fit the session, because an earlier one was missed. Start again from a snapshot. */
+/** A patch does not fit the session, because an earlier patch was missed. To recover, start again from a snapshot. */
 export class PatchError extends Error {
   /** @param {number} seq */
   constructor(seq) {
     super(`patch ${seq} does not fit the session`);
     this.name = 'PatchError';
-    /** The patch's number. */
+    /** The sequence number of the patch. */
     this.seq = seq;
   }
 }
 
 /**
- * Returns the session after a patch. The given one is left alone and shares every unchanged part with the result, so
- * `===` tells what to draw again. Heartbeats, and types from a later release, change nothing.
+ * Returns the session that results from applying a patch.
+ *
+ * The input session is not modified. It shares every unchanged part with the result, so you can use `===` to find what
+ * needs to be rendered again. Heartbeats, and patch types from a later release, change nothing.
  *
  * @param {Session | null | undefined} session Absent before the first snapshot.
  * @param {Patch} patch
@@ -52,6 +56,7 @@ function withFields(session, { harness, title, cwd, files }) {
 }
 
 /**
+ * Applies a `block` or `text` patch. The patch is ignored if the session does not hold that agent's blocks.
  * @param {Session} session
  * @param {Extract<Patch, { type: 'block' | 'text' }>} patch
  */
@@ -77,6 +82,7 @@ function withAppendedText(block, patch) {
 }
 
 /**
+ * Adds or replaces an agent. A replaced agent keeps its blocks, and the list stays in tree order.
  * @param {Agent[]} agents
  * @param {Agent} agent
  */
@@ -102,7 +108,8 @@ function withAgentAt(agents, position, agent) {
 }
 
 /**
- * An agent that is between two parents for a moment stays at the end.
+ * Sorts agents depth first, with siblings by their `order`. An agent that cannot be reached from the root goes to the
+ * end of the list. That can happen between two patches, for example when a child arrives before its new parent.
  * @param {Agent[]} agents
  */
 function inTreeOrder(agents) {

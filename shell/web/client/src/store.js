@@ -1,19 +1,24 @@
+// `SessionStore` holds the current state of one session and notifies listeners when a patch changes it. The custom
+// elements render a store. It does no networking: the subclass `Subscription` adds that.
+
 /** @import { Block, Catalog, Patch, Session } from '../types/model.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { findAgent } from './lookup.js';
 import { applyPatch } from './patch.js';
 
 /**
- * One agent's blocks, of which only some may be at hand.
+ * Access to one agent's blocks. Some of them may not be loaded yet.
  * @typedef {object} Conversation
- * @property {() => number | undefined} count How many there are, once that is known.
- * @property {(index: number) => Block | undefined} at
- * @property {(start: number, end: number) => void} want Asks for a range. The store sends `change` when it has come.
+ * @property {() => number | undefined} count The number of blocks, once it is known.
+ * @property {(index: number) => Block | undefined} at The block at an index, if it is loaded.
+ * @property {(start: number, end: number) => void} want Requests a range. The store emits `change` when it is loaded.
  * @property {(toolCallId: string) => Promise<number | undefined>} findLaunch The index of a launch's block.
  * @property {() => void} close
  */
 
-/** A session that patches keep current, and what the custom elements draw. It sends `change` after each change. */
+/**
+ * Holds a session that patches keep up to date, for the custom elements to render. Emits `change` after each change.
+ */
 export class SessionStore extends EventTarget {
   /**
    * Absent until the first snapshot.
@@ -37,7 +42,7 @@ export class SessionStore extends EventTarget {
   }
 
   /**
-   * Takes the next patch.
+   * Applies the next patch and emits `change`.
    * @param {Patch} patch
    */
   apply(patch) {
@@ -46,7 +51,7 @@ export class SessionStore extends EventTarget {
   }
 
   /**
-   * An agent's blocks. Close it when it is no longer shown.
+   * Opens an agent's conversation. Close the result when it is no longer shown.
    * @param {string} agentId
    * @returns {Conversation}
    */

@@ -1,23 +1,29 @@
+// Reads server-sent events from the host. After a lost connection, it reconnects with exponential backoff and resumes
+// from the last event.
+
 /** @import { Http, Query } from './http.js' */
 import { HostError } from './http.js';
 
 /**
- * `failed` is final: the host refused, and asking again would not help.
+ * The state of the connection to the host. `failed` is final: the host rejected the request, and a retry cannot help.
  * @typedef {'connecting' | 'live' | 'reconnecting' | 'failed'} ConnectionState
  */
 
 /**
  * @typedef {object} StreamListener
- * @property {(event: any) => void} onEvent If it throws, the stream starts again from the beginning.
+ * @property {(event: any) => void} onEvent If this callback throws, the stream reconnects without resuming.
  * @property {(state: ConnectionState, error?: Error) => void} onState
  */
 
-/** The host sends a heartbeat at least every 15 seconds. */
+/** The host sends a heartbeat at least every 15 seconds, so a silence this long means that the connection is lost. */
 const IDLE_TIMEOUT_MS = 40_000;
 const MIN_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
 
-/** Server-sent events that reconnect and resume. `EventSource` can neither send a token header nor see a status. */
+/**
+ * A stream of server-sent events that reconnects and resumes. It uses `fetch`, because the built-in `EventSource` can
+ * neither send the token in a header nor read the HTTP status.
+ */
 export class EventStream {
   #request;
   #listener;
@@ -39,7 +45,10 @@ export class EventStream {
     queueMicrotask(this.reopen);
   }
 
-  /** Connects again, with the query as it is now. A hidden tab gives up its share of the browser's six connections. */
+  /**
+   * Reconnects with the current query. A hidden tab stays disconnected, because a browser allows only six connections
+   * to one host across all tabs.
+   */
   reopen = () => {
     this.#stop();
     if (this.#closed || globalThis.document?.hidden) return;
@@ -58,7 +67,11 @@ export class EventStream {
     clearTimeout(this.#timer);
   }
 
-  /** @param {Error} error */
+  /**
+   * Schedules a retry, unless the host rejected the request. For example, a network error, a 503 or a 429 leads to
+   * `reconnecting`, while a 401 or a 404 leads to `failed`.
+   * @param {Error} error
+   */
   #onDisconnect(error) {
     this.#stop();
     const refused = error instanceof HostError && error.status < 500 && error.status !== 429;
@@ -104,7 +117,7 @@ export class EventStream {
     const data = field('data:');
     if (!data) return;
     const id = field('id:') ?? this.#lastId;
-    // Forgotten for the moment, so that an event that cannot be used is not resumed from.
+    // Clear the id first. If handling the event throws, the next connection then starts from the beginning.
     this.#lastId = '';
     this.#listener.onEvent(JSON.parse(data));
     this.#lastId = id;

@@ -1,3 +1,6 @@
+// `Subscription` is a `SessionStore` that the host keeps up to date. The tree comes from an event stream, and the
+// blocks of each open conversation are loaded on demand.
+
 /** @import { Patch, Resolution } from '../types/model.js' */
 /** @import { Http } from './http.js' */
 /** @import { Conversation } from './store.js' */
@@ -6,7 +9,7 @@ import { BlockCache } from './block-cache.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
 
-/** A session on a host, kept current over one stream however many of its conversations are open. */
+/** A live session on a host. It uses a single event stream, even when several of its conversations are open. */
 export class Subscription extends SessionStore {
   /** @type {ConnectionState} */
   state = 'connecting';
@@ -17,7 +20,7 @@ export class Subscription extends SessionStore {
   #agentIdByCache = new Map();
 
   /**
-   * Use `Client.subscribe`.
+   * Call `Client.subscribe` instead of this constructor.
    * @param {Http} http
    * @param {string} sessionId
    */
@@ -40,7 +43,7 @@ export class Subscription extends SessionStore {
   }
 
   async #loadCatalog() {
-    // A failure here is a lost connection, and the next `live` tries again.
+    // A failure here means that the connection was lost. The request is repeated when the state is `live` again.
     this.catalog = await this.#http.json(['catalog']).catch(() => this.catalog);
     this.changed();
   }
@@ -51,13 +54,13 @@ export class Subscription extends SessionStore {
       if (patch.type === 'snapshot') cache.reset();
       else if ((patch.type === 'block' || patch.type === 'text') && patch.agentId === agentId) cache.apply(patch);
     }
-    // The pages hold the blocks, so the session must not.
+    // The block caches hold the blocks, so the session must not keep a second copy.
     if (patch.type === 'agent') delete patch.agent.blocks;
     super.apply(patch);
   }
 
   /**
-   * @param {string} agentId The agent's own id, and no alias.
+   * @param {string} agentId The agent's id. An alias does not work here.
    * @returns {Conversation}
    */
   conversation(agentId) {
@@ -85,7 +88,7 @@ export class Subscription extends SessionStore {
     };
   }
 
-  /** Ends the stream. */
+  /** Closes the event stream and stops loading blocks. */
   close() {
     this.#stream.close();
     for (const cache of this.#agentIdByCache.keys()) cache.close();

@@ -1,12 +1,12 @@
 /**
- * Any block but a launch.
+ * Renders any block that is not a launch.
  * @param {Block} block
  * @param {BlockOptions} options
  * @returns {Child}
  */
 export function blockView(block: Block, options: BlockOptions): Child;
 /**
- * A block starts in its usual state, folded or not, and the reader can flip it.
+ * Each block is either collapsed or expanded by default. `toggled` is true if the user has chosen the other state.
  */
 export type BlockOptions = {
     words: Formatter;

@@ -3,17 +3,18 @@
  * @property {SessionStore} store
  * @property {string} agentId
  * @property {Conversation} blocks
- * @property {Set<number>} toggled
+ * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
  * @property {VirtualList} [list]
  */
 /**
- * `<offshoot-conversation agent="AGENT" selected="CHILD">`: one agent's conversation, the root's by default. It follows
- * the end until the reader scrolls away. Choosing a launch sends `offshoot-open`. Give it a height.
+ * `<offshoot-conversation agent="AGENT" selected="CHILD">` shows one agent's conversation, by default the root's. It
+ * keeps the newest block in view until the user scrolls away. Choosing a launch emits `offshoot-open`. The element
+ * scrolls its own content, so give it a height.
  */
 export class ConversationElement extends StoreElement {
     static observedAttributes: string[];
     /**
-     * Scrolls to one of the current agent's launches and gives it the focus, as soon as its block is at hand.
+     * Scrolls to one of the current agent's launches and focuses it, as soon as its block is loaded.
      * @param {string} toolCallId
      */
     revealLaunch(toolCallId: string): void;
@@ -23,6 +24,9 @@ export type OpenConversation = {
     store: SessionStore;
     agentId: string;
     blocks: Conversation;
+    /**
+     * The indexes of the blocks that the user has expanded or collapsed.
+     */
     toggled: Set<number>;
     list?: VirtualList | undefined;
 };

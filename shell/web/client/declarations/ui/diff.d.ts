@@ -1,5 +1,5 @@
 /**
- * How many lines were added and removed.
+ * Renders the numbers of added and removed lines, such as "+3 −1".
  * @param {Diff[]} diffs
  */
 export function diffCounts(diffs: Diff[]): (false | import("./dom.js").View)[];

@@ -1,4 +1,5 @@
 /**
+ * Describes an element. Children that are `null`, `undefined`, booleans or empty strings are skipped.
  * @param {string} selector A tag and its classes, such as `span.muted`.
  * @param {Props | null} [props]
  * @param {Child[]} children
@@ -6,7 +7,7 @@
  */
 export function h(selector: string, props?: Props | null, ...children: Child[]): View;
 /**
- * A view that is built again only when one of its inputs changes. It must always have the same selector.
+ * Describes a view that is rebuilt only when one of its inputs changes. `build` must always use the same selector.
  * @param {string} key
  * @param {unknown[]} inputs
  * @param {() => View} build
@@ -14,26 +15,33 @@ export function h(selector: string, props?: Props | null, ...children: Child[]):
  */
 export function memo(key: string, inputs: unknown[], build: () => View): Memo;
 /**
- * Makes the parent's children match. Those that others put there stay.
+ * Updates the children of `parent` to match the description. Nodes that other code added are kept.
+ *
+ * An existing node is reused if it has the same selector and `key`. Siblings that share both are matched in order: for
+ * example, the second `h('li')` reuses the second `<li>` of the previous render.
+ *
  * @param {Element | ShadowRoot} parent
  * @param {Child} children
  */
 export function render(parent: Element | ShadowRoot, children: Child): void;
 /**
- * Returns a function that calls `work` before the next frame, once however often it is asked.
+ * Returns a function that schedules `work` for the next frame. Several calls before that frame run `work` only once.
  * @param {() => void} work
  * @returns {() => void}
  */
 export function oncePerFrame(work: () => void): () => void;
 /**
- * Answers the arrow keys, Home and End by moving the focus within a list.
+ * Handles the Up, Down, Home and End keys by moving the focus within a list of elements.
  * @param {KeyboardEvent} event
  * @param {Iterable<Element>} elements
  */
 export function moveFocus(event: KeyboardEvent, elements: Iterable<Element>): void;
 /**
- * Attributes by name, and: `key` for identity among siblings, `onclick` and so on for handlers, `.name` for properties,
- * and `style` as an object, which goes through the CSSOM and so passes a strict content security policy.
+ * An element's attributes, by name. Some names are special:
+ * - `key` identifies the element among its siblings.
+ * - A name that starts with `on`, such as `onclick`, adds an event listener.
+ * - A name that starts with a dot, such as `.value`, sets a property.
+ * - `style` is an object. It is applied through the CSSOM, which a strict content security policy allows.
  */
 export type Props = Record<string, any>;
 export type View = {

@@ -1,20 +1,20 @@
 /** @typedef {{ session: Session, words: Formatter, now: number }} DrawContext */
-/** An element that draws a store: after each change, and every second for the timers. */
+/** An element that renders a store after each change, and also once a second to update the elapsed times. */
 export class StoreElement extends HTMLElement {
     /**
-     * Draws again before the next frame.
+     * Schedules a call of `draw` before the next frame.
      * @protected
      */
     protected redraw: () => void;
     set store(store: SessionStore | undefined);
-    /** What to draw: a subscription, or a store that you feed with patches. */
+    /** The store to render: a `Subscription`, or a `SessionStore` to which you apply patches yourself. */
     get store(): SessionStore | undefined;
     connectedCallback(): void;
     disconnectedCallback(): void;
     attributeChangedCallback(): void;
     /**
      * @protected
-     * @param {DrawContext | undefined} _context Absent while there is nothing to draw.
+     * @param {DrawContext | undefined} _context Absent until the store has both a session and a catalog.
      */
     protected draw(_context: DrawContext | undefined): void;
     #private;

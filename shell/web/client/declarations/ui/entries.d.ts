@@ -10,7 +10,7 @@ export function agentEntry(agent: Agent): ListEntry;
  */
 export function launchEntry(parentId: string, launch: ChildlessLaunch): ListEntry;
 /**
- * The tree from top to bottom, the root first, with each childless launch among its siblings.
+ * Flattens the tree depth first, starting with the root. A launch that has no child gets a row among its siblings.
  * @param {Session} session
  * @returns {TreeRow[]}
  */
@@ -20,26 +20,26 @@ export function isActive(agent: {
     status?: string | null;
 } | undefined): boolean;
 /**
- * When an agent's bar or timer stops.
+ * Returns the time at which an agent's timeline bar and timer end. For an active agent, that is `now`.
  * @param {Agent} agent
  * @param {number} now
  */
 export function endTime(agent: Agent, now: number): number;
 /**
- * How long an agent has run, or nothing if its source has no times.
+ * Formats how long an agent has run. Returns an empty string if the start time is unknown.
  * @param {Agent | undefined} agent
  * @param {Formatter} words
  * @param {number} now
  */
 export function elapsed(agent: Agent | undefined, words: Formatter, now: number): string;
 /**
- * Its kind and type, such as "Subagent · Explore".
+ * Formats an entry's kind and agent type, such as "Subagent · Explore".
  * @param {ListEntry} entry
  * @param {Formatter} words
  */
 export function kindLabel({ agent, source }: ListEntry, words: Formatter): string;
 /**
- * An agent, or a launch that has no child, as lists draw it.
+ * One item in a list: an agent, or a launch that has no child.
  */
 export type ListEntry = {
     /**
@@ -51,11 +51,11 @@ export type ListEntry = {
     target: Target;
     detail?: Detail | null | undefined;
     /**
-     * A status, or the reason why it is disabled.
+     * The agent's status, or the reason why the entry is disabled.
      */
     state: string;
     /**
-     * That state in the reader's language.
+     * The text for `state` in the user's language.
      */
     label: string;
 };

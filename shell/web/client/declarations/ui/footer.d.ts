@@ -1,5 +1,6 @@
 /**
- * The line under a conversation. It rests on the status alone, so it stays on however long a child is quiet.
+ * Renders the status line. It depends on the agent's status and not on recent output, so a running child keeps its
+ * indicator during a long silence. If the connection is lost, the line shows that instead of the status.
  * @param {Agent} agent
  * @param {ConnectionState} connection
  * @param {DrawContext} context

@@ -1,24 +1,28 @@
 /** @param {Usage} usage */
 export function totalTokens(usage: Usage): number;
-/** A catalog's strings, and numbers and times in its language. */
+/** Produces user-facing text in the language of one catalog. */
 export class Formatter {
-    /** @param {Catalog} catalog */
+    /**
+     * Returns the cached formatter for a catalog.
+     * @param {Catalog} catalog
+     */
     static of(catalog: Catalog): Formatter;
     /** @param {Catalog} catalog */
     constructor({ language, strings }: Catalog);
     /**
-     * The string for a key, with each `{name}` filled in.
+     * Returns the string for a key, with each `{name}` placeholder filled in. An unknown key is returned as it is.
      * @param {string} key
      * @param {Record<string, string | number>} [values]
      */
     get(key: string, values?: Record<string, string | number>): string;
     /**
-     * The string for a value that a harness chose, or the value itself if the catalog does not know it.
+     * Translates a value that comes from a harness, such as a task status. An unknown value is returned as it is.
      * @param {string} prefix
      * @param {string} value
      */
     named(prefix: string, value: string): string;
     /**
+     * Returns the singular or plural string for a count, such as "3 subagents".
      * @param {string} key
      * @param {number} count
      */
@@ -26,23 +30,27 @@ export class Formatter {
     /** @param {number} number */
     number(number: number): string;
     /**
-     * A short total. What is unknown is a dash, and never zero.
+     * Formats a token total briefly, such as "12.3K". A lower bound starts with "≥". An unknown total is a dash.
      * @param {Usage} usage
      */
     tokens(usage: Usage): string;
     /**
-     * The four kinds of token, for a tooltip.
+     * Formats the input, cache write, cache read and output counts, for a tooltip.
      * @param {Usage} usage
      */
     tokenKinds({ input, cacheWrite, cacheRead, output, certainty }: Usage): string;
     /** @param {number} milliseconds */
     duration(milliseconds: number): string;
     /**
+     * Formats a time relative to `now`, such as "5m ago". After a week, the result is a date.
      * @param {number} at
      * @param {number} now
      */
     ago(at: number, now: number): string;
-    /** @param {number} at */
+    /**
+     * Formats a full date and time.
+     * @param {number} at
+     */
     moment(at: number): string;
     #private;
 }

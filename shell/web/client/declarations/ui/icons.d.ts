@@ -1,10 +1,10 @@
 /**
- * A decorative icon. A name that has none gets a neutral one.
+ * Renders a decorative icon. An unknown name gets a generic icon.
  * @param {string} name
  */
 export function icon(name: string): import("./dom.js").View;
 /**
- * The icon of a status, in its colour. It turns while there is work.
- * @param {string} state An agent's, call's or task's status, or a disabled control's reason.
+ * Renders the icon of a status in that status's colour. The icon spins for `running` and `creating`.
+ * @param {string} state The status of an agent, call or task, or the reason why a button is disabled.
  */
 export function statusIcon(state: string): import("./dom.js").View;

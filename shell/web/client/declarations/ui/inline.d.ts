@@ -1,5 +1,5 @@
 /**
- * Markdown's spans. HTML stays text, and an image becomes a link, so nothing runs and nothing is fetched.
+ * Renders inline Markdown. HTML stays text and an image becomes a link, so no script runs and nothing is fetched.
  * @param {string} text
  * @returns {Child[]}
  */

@@ -1,5 +1,6 @@
 /**
- * A launch as a card, with a control for each child. A workflow has many, and a launch that has none has one for itself.
+ * Renders a launch with one button for each child. A workflow can have many children. A launch without children gets a
+ * single button that shows the state of the launch itself.
  * @param {ToolBlock} call
  * @param {{ parent: Agent, selected?: Agent }} agents
  * @param {DrawContext} context
@@ -9,7 +10,8 @@ export function launchCard(call: ToolBlock, { parent, selected }: {
     selected?: Agent;
 }, context: DrawContext): import("./dom.js").View;
 /**
- * What an agent is doing, or else how it ended, in a line of plain text.
+ * Returns a short plain text about an agent. The reason for its status comes first, such as the error of a failed
+ * agent. Otherwise an active agent gives its current activity, and any other agent the start of its final report.
  * @param {Agent} agent
  */
 export function agentSummary(agent: Agent): string | null | undefined;

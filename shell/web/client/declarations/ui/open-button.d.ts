@@ -1,6 +1,9 @@
 /**
- * The one control that opens a child. It sends `offshoot-open` with its target, unless the SDK has disabled it. Then it
- * stays focusable and says why. It is the same element before and after, so it comes alive under the reader's finger.
+ * Renders a button that emits `offshoot-open` with its target.
+ *
+ * If the SDK has disabled the target, for example while the child is being created, the button emits nothing. It stays
+ * focusable and shows the reason in a tooltip. The same element is reused when the target becomes enabled, so it keeps
+ * the focus.
  *
  * @param {{ target: Target, detail?: Detail | null }} entry
  * @param {Props} props

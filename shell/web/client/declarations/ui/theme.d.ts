@@ -1,7 +1,8 @@
 /**
+ * Attaches a shadow root that uses the base styles and `css`.
  * @param {HTMLElement} element
  * @param {string} css
  */
 export function attachStyledShadow(element: HTMLElement, css: string): ShadowRoot;
-/** The colours, type and small parts that every view shares. */
+/** The style sheet that every view shares: colours, typography and small components. */
 export const BASE_SHEET: CSSStyleSheet;

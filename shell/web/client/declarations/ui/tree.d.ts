@@ -1,4 +1,4 @@
-/** `<offshoot-tree selected="AGENT">`: a session's agents and launches. Choosing one sends `offshoot-open`. */
+/** `<offshoot-tree selected="AGENT">` lists a session's agents and launches. Choosing a row emits `offshoot-open`. */
 export class TreeElement extends StoreElement {
     static observedAttributes: string[];
     #private;

@@ -1,3 +1,6 @@
+// Renders the blocks of a conversation: prompts, replies, thoughts, tool calls, plans and permission requests. Tool
+// calls that launch subagents are rendered by `launch.js`.
+
 /** @import { Block } from '../../types/model.js' */
 /** @import { Child } from './dom.js' */
 /** @import { ToolBlock } from './launch.js' */
@@ -8,17 +11,17 @@ import { icon, statusIcon } from './icons.js';
 import { markdown } from './markdown.js';
 
 /**
- * A block starts in its usual state, folded or not, and the reader can flip it.
+ * Each block is either collapsed or expanded by default. `toggled` is true if the user has chosen the other state.
  * @typedef {{ words: Formatter, cwd?: string | null, toggled: boolean, toggle: () => void }} BlockOptions
  */
 
-/** Characters that are shown before the reader asks for the rest. */
+/** How many characters of each kind of block are shown until the user expands it. */
 const TRUNCATE_AT = { user: 900, assistant: 20_000, notice: 300, error: 900 };
-/** A change of no more characters than this starts unfolded. */
+/** A diff of at most this many characters is expanded by default. */
 const AUTO_EXPAND_DIFF_CHARS = 1200;
 
 /**
- * Any block but a launch.
+ * Renders any block that is not a launch.
  * @param {Block} block
  * @param {BlockOptions} options
  * @returns {Child}
@@ -50,6 +53,7 @@ export function blockView(block, options) {
 }
 
 /**
+ * Renders text, cut short with a button to expand it. Text that is only a little over the limit is shown in full.
  * @param {{ kind: keyof TRUNCATE_AT, text: string }} block
  * @param {BlockOptions} options
  * @param {(text: string) => Child} view
@@ -110,12 +114,12 @@ function toolView(call, options) {
 }
 
 /**
- * A call's title without the tool's name, which stands beside it.
+ * Returns the text beside a tool's name: the paths that the call reads or edits, or its title without the name.
  * @param {ToolBlock} call
  * @param {BlockOptions['cwd']} cwd
  */
 function toolSubject({ name, title, toolKind, preview }, cwd) {
-  // A title is cut to a line, which takes a long path's most useful end.
+  // Prefer the path to the title. A title is truncated to one line, which can cut off the file name.
   if (preview?.type === 'diff' && preview.diffs.length)
     return preview.diffs.map(({ path }) => relativePath(path, cwd)).join(', ');
   if (preview?.type === 'path' && toolKind === 'read') return relativePath(preview.path, cwd);
@@ -124,6 +128,7 @@ function toolSubject({ name, title, toolKind, preview }, cwd) {
 }
 
 /**
+ * Returns `path` relative to `cwd` if it is inside that directory, and unchanged otherwise.
  * @param {string} path
  * @param {BlockOptions['cwd']} cwd
  */

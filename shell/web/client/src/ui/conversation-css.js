@@ -1,3 +1,5 @@
+// The styles of <offshoot-conversation>. They build on the shared styles in `theme.js`.
+
 /** @type {string} */
 export const CONVERSATION_CSS = `
 :host { display: flex; flex-direction: column; min-height: 0; background: var(--background); container-type: inline-size; }

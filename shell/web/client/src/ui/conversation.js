@@ -1,3 +1,5 @@
+// The <offshoot-conversation> element: a scrolling list of one agent's blocks, with a status line below it.
+
 /** @import { Agent, Block } from '../../types/model.js' */
 /** @import { Conversation, SessionStore } from '../store.js' */
 /** @import { DrawContext } from './element.js' */
@@ -18,13 +20,14 @@ import { VirtualList } from './virtual-list.js';
  * @property {SessionStore} store
  * @property {string} agentId
  * @property {Conversation} blocks
- * @property {Set<number>} toggled
+ * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
  * @property {VirtualList} [list]
  */
 
 /**
- * `<offshoot-conversation agent="AGENT" selected="CHILD">`: one agent's conversation, the root's by default. It follows
- * the end until the reader scrolls away. Choosing a launch sends `offshoot-open`. Give it a height.
+ * `<offshoot-conversation agent="AGENT" selected="CHILD">` shows one agent's conversation, by default the root's. It
+ * keeps the newest block in view until the user scrolls away. Choosing a launch emits `offshoot-open`. The element
+ * scrolls its own content, so give it a height.
  */
 export class ConversationElement extends StoreElement {
   static observedAttributes = ['agent', 'selected'];
@@ -35,7 +38,7 @@ export class ConversationElement extends StoreElement {
   #revealRequest;
 
   /**
-   * Scrolls to one of the current agent's launches and gives it the focus, as soon as its block is at hand.
+   * Scrolls to one of the current agent's launches and focuses it, as soon as its block is loaded.
    * @param {string} toolCallId
    */
   revealLaunch(toolCallId) {
@@ -75,7 +78,10 @@ export class ConversationElement extends StoreElement {
     this.#focusRequestedLaunch();
   }
 
-  /** @param {Agent | undefined} agent */
+  /**
+   * Opens an agent's conversation and closes the previous one. Does nothing if that conversation is already open.
+   * @param {Agent | undefined} agent
+   */
   #switchTo(agent) {
     const { store } = this;
     if (this.#current?.store === store && this.#current?.agentId === agent?.id) return this.#current;
@@ -90,7 +96,7 @@ export class ConversationElement extends StoreElement {
   #newList(agent) {
     const rows = /** @type {HTMLElement} */ (this.#root.querySelector('.rows'));
     const list = new VirtualList(rows, { estimate: 48, sticksToEnd: true, redraw: this.redraw });
-    // A finished child is read from its prompt on.
+    // A finished child opens at its prompt. The root and active agents open at the newest block.
     list.atEnd = isActive(agent) || !agent.parentId;
     return list;
   }
@@ -140,7 +146,7 @@ export class ConversationElement extends StoreElement {
     const launch = block.kind === 'tool' && block.detail && block;
     const toggle = () => {
       if (!toggled.delete(index)) toggled.add(index);
-      // What was just unfolded must not scroll out of view.
+      // Stop following the end, so that the expanded block does not scroll out of view.
       if (list) list.atEnd = false;
       this.redraw();
     };

@@ -1,8 +1,11 @@
+// Renders a file change as added and removed lines. The change is either a unified patch, which is parsed, or an old
+// and a new text, which are compared.
+
 /** @import { Diff } from '../../types/model.js' */
 /** @typedef {{ sign: string, text: string }} DiffLine */
 import { h } from './dom.js';
 
-/** Past this many pairs of lines, a change is shown as all of the old and then all of the new. */
+/** The limit on old lines × new lines. Above it, the comparison skips the search for the smallest diff. */
 const MAX_COMPARISONS = 250_000;
 
 /** @type {WeakMap<Diff, DiffLine[]>} */
@@ -35,7 +38,7 @@ function parsePatch(patch) {
 }
 
 /**
- * Keeps a longest common subsequence of the lines.
+ * Compares two lists of lines. Their longest common subsequence is shown as unchanged.
  * @param {string[]} before
  * @param {string[]} after
  */
@@ -71,7 +74,7 @@ function diffLines(before, after) {
 }
 
 /**
- * How many lines were added and removed.
+ * Renders the numbers of added and removed lines, such as "+3 −1".
  * @param {Diff[]} diffs
  */
 export function diffCounts(diffs) {

@@ -1,9 +1,13 @@
-// Draws descriptions of elements into the page, in place, so that focus, selection and scroll survive an update.
-// Strings only ever become text nodes or attribute values: nothing here parses HTML.
+// A minimal virtual DOM. `h` describes an element, and `render` updates the page in place to match, so that focus,
+// selection and scroll position survive an update. Strings only become text nodes or attribute values, and are never
+// parsed as HTML.
 
 /**
- * Attributes by name, and: `key` for identity among siblings, `onclick` and so on for handlers, `.name` for properties,
- * and `style` as an object, which goes through the CSSOM and so passes a strict content security policy.
+ * An element's attributes, by name. Some names are special:
+ * - `key` identifies the element among its siblings.
+ * - A name that starts with `on`, such as `onclick`, adds an event listener.
+ * - A name that starts with a dot, such as `.value`, sets a property.
+ * - `style` is an object. It is applied through the CSSOM, which a strict content security policy allows.
  * @typedef {Record<string, any>} Props
  */
 /** @typedef {{ selector: string, props: Props, children: Child[] }} View */
@@ -17,6 +21,7 @@ const SVG_TAGS = new Set(['svg', 'path']);
 const nodeStates = new WeakMap();
 
 /**
+ * Describes an element. Children that are `null`, `undefined`, booleans or empty strings are skipped.
  * @param {string} selector A tag and its classes, such as `span.muted`.
  * @param {Props | null} [props]
  * @param {Child[]} children
@@ -27,7 +32,7 @@ export function h(selector, props, ...children) {
 }
 
 /**
- * A view that is built again only when one of its inputs changes. It must always have the same selector.
+ * Describes a view that is rebuilt only when one of its inputs changes. `build` must always use the same selector.
  * @param {string} key
  * @param {unknown[]} inputs
  * @param {() => View} build
@@ -38,7 +43,11 @@ export function memo(key, inputs, build) {
 }
 
 /**
- * Makes the parent's children match. Those that others put there stay.
+ * Updates the children of `parent` to match the description. Nodes that other code added are kept.
+ *
+ * An existing node is reused if it has the same selector and `key`. Siblings that share both are matched in order: for
+ * example, the second `h('li')` reuses the second `<li>` of the previous render.
+ *
  * @param {Element | ShadowRoot} parent
  * @param {Child} children
  */
@@ -86,7 +95,7 @@ function flatten(child, list) {
  * @param {Node | null} next
  */
 function move(parent, node, next) {
-  // Only `moveBefore` keeps the focus inside a row that changes its place.
+  // Unlike `insertBefore`, `moveBefore` keeps the focus inside the element that moves.
   if (parent.moveBefore && node.isConnected) parent.moveBefore(node, next);
   else parent.insertBefore(node, next);
 }
@@ -118,7 +127,7 @@ function draw(node, key, child) {
   const element = /** @type {HTMLElement} */ (node ?? create(tag));
   /** @type {Props} */
   const props = { ...view.props, class: [...classes, view.props.class].filter(Boolean).join(' ') || null };
-  // An element that is described without children keeps those that others give it.
+  // If the description has no children, do not touch the children that other code has rendered into the element.
   const hasChildren = view.children.length > 0;
   if (hasChildren || previous?.hasChildren) render(element, view.children);
   for (const name in { ...previous?.props, ...props }) {
@@ -156,7 +165,7 @@ function setProp(element, name, value, previousValue) {
 }
 
 /**
- * Returns a function that calls `work` before the next frame, once however often it is asked.
+ * Returns a function that schedules `work` for the next frame. Several calls before that frame run `work` only once.
  * @param {() => void} work
  * @returns {() => void}
  */
@@ -173,7 +182,7 @@ export function oncePerFrame(work) {
 }
 
 /**
- * Answers the arrow keys, Home and End by moving the focus within a list.
+ * Handles the Up, Down, Home and End keys by moving the focus within a list of elements.
  * @param {KeyboardEvent} event
  * @param {Iterable<Element>} elements
  */

@@ -1,3 +1,5 @@
+// The base class of the custom elements. It listens to a `SessionStore` and decides when to render.
+
 /** @import { Session } from '../../types/model.js' */
 /** @import { SessionStore } from '../store.js' */
 import { oncePerFrame } from './dom.js';
@@ -5,7 +7,7 @@ import { Formatter } from './formatter.js';
 
 /** @typedef {{ session: Session, words: Formatter, now: number }} DrawContext */
 
-/** An element that draws a store: after each change, and every second for the timers. */
+/** An element that renders a store after each change, and also once a second to update the elapsed times. */
 export class StoreElement extends HTMLElement {
   /** @type {SessionStore | undefined} */
   #store;
@@ -13,7 +15,7 @@ export class StoreElement extends HTMLElement {
   #timer;
 
   /**
-   * Draws again before the next frame.
+   * Schedules a call of `draw` before the next frame.
    * @protected
    */
   redraw = oncePerFrame(() => {
@@ -22,7 +24,7 @@ export class StoreElement extends HTMLElement {
     if (this.isConnected) this.draw(session && catalog && { session, words: Formatter.of(catalog), now });
   });
 
-  /** What to draw: a subscription, or a store that you feed with patches. */
+  /** The store to render: a `Subscription`, or a `SessionStore` to which you apply patches yourself. */
   get store() {
     return this.#store;
   }
@@ -35,7 +37,8 @@ export class StoreElement extends HTMLElement {
   }
 
   connectedCallback() {
-    // A store that was set before the element was defined hides the accessor.
+    // If `store` was assigned before the element was defined, it is a plain property that hides the setter. Delete that
+    // property and assign it again.
     const { store } = this;
     Reflect.deleteProperty(this, 'store');
     this.store = store;
@@ -53,7 +56,7 @@ export class StoreElement extends HTMLElement {
 
   /**
    * @protected
-   * @param {DrawContext | undefined} _context Absent while there is nothing to draw.
+   * @param {DrawContext | undefined} _context Absent until the store has both a session and a catalog.
    */
   draw(_context) {}
 }

@@ -1,17 +1,20 @@
+// Turns a session into the entries that lists display. Agents, and launches that have no child, get one common shape
+// here, so that the tree, the panel and the timeline can treat them alike.
+
 /** @import { Agent, ChildlessLaunch, Detail, Session } from '../../types/model.js' */
 /** @import { Target } from '../lookup.js' */
 /** @import { Formatter } from './formatter.js' */
 
 /**
- * An agent, or a launch that has no child, as lists draw it.
+ * One item in a list: an agent, or a launch that has no child.
  * @typedef {object} ListEntry
  * @property {string} key Stays the same when a launch gets its child.
  * @property {Agent | ChildlessLaunch} source
  * @property {Agent} [agent]
  * @property {Target} target
  * @property {Detail | null} [detail]
- * @property {string} state A status, or the reason why it is disabled.
- * @property {string} label That state in the reader's language.
+ * @property {string} state The agent's status, or the reason why the entry is disabled.
+ * @property {string} label The text for `state` in the user's language.
  */
 
 /** @typedef {ListEntry & { depth: number, last: boolean }} TreeRow */
@@ -49,7 +52,7 @@ export function launchEntry(parentId, launch) {
 }
 
 /**
- * The tree from top to bottom, the root first, with each childless launch among its siblings.
+ * Flattens the tree depth first, starting with the root. A launch that has no child gets a row among its siblings.
  * @param {Session} session
  * @returns {TreeRow[]}
  */
@@ -80,7 +83,7 @@ export function isActive(agent) {
 }
 
 /**
- * When an agent's bar or timer stops.
+ * Returns the time at which an agent's timeline bar and timer end. For an active agent, that is `now`.
  * @param {Agent} agent
  * @param {number} now
  */
@@ -89,7 +92,7 @@ export function endTime(agent, now) {
 }
 
 /**
- * How long an agent has run, or nothing if its source has no times.
+ * Formats how long an agent has run. Returns an empty string if the start time is unknown.
  * @param {Agent | undefined} agent
  * @param {Formatter} words
  * @param {number} now
@@ -101,7 +104,7 @@ export function elapsed(agent, words, now) {
 }
 
 /**
- * Its kind and type, such as "Subagent · Explore".
+ * Formats an entry's kind and agent type, such as "Subagent · Explore".
  * @param {ListEntry} entry
  * @param {Formatter} words
  */

@@ -1,3 +1,5 @@
+// Renders the status line below a conversation, and the notice for a missing transcript.
+
 /** @import { Agent } from '../../types/model.js' */
 /** @import { ConnectionState } from '../stream.js' */
 /** @import { DrawContext } from './element.js' */
@@ -8,11 +10,12 @@ import { statusIcon } from './icons.js';
 import { agentSummary } from './launch.js';
 import { markdown } from './markdown.js';
 
-/** A shorter silence is not worth a mention. */
+/** The footer mentions that an agent is idle only after this long without activity. */
 const MIN_IDLE_MS = 20_000;
 
 /**
- * The line under a conversation. It rests on the status alone, so it stays on however long a child is quiet.
+ * Renders the status line. It depends on the agent's status and not on recent output, so a running child keeps its
+ * indicator during a long silence. If the connection is lost, the line shows that instead of the status.
  * @param {Agent} agent
  * @param {ConnectionState} connection
  * @param {DrawContext} context

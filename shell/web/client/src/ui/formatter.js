@@ -1,3 +1,5 @@
+// Looks up translated strings in the SDK's catalog, and formats numbers, token counts and times for its language.
+
 /** @import { Catalog, Usage } from '../../types/model.js' */
 
 const MINUTE = 60;
@@ -7,7 +9,7 @@ const DAY = 24 * HOUR;
 /** @type {WeakMap<Catalog, Formatter>} */
 const formatterCache = new WeakMap();
 
-/** A catalog's strings, and numbers and times in its language. */
+/** Produces user-facing text in the language of one catalog. */
 export class Formatter {
   #strings;
   #exact;
@@ -16,7 +18,10 @@ export class Formatter {
   #date;
   #dateTime;
 
-  /** @param {Catalog} catalog */
+  /**
+   * Returns the cached formatter for a catalog.
+   * @param {Catalog} catalog
+   */
   static of(catalog) {
     const formatter = formatterCache.get(catalog) ?? new Formatter(catalog);
     formatterCache.set(catalog, formatter);
@@ -34,7 +39,7 @@ export class Formatter {
   }
 
   /**
-   * The string for a key, with each `{name}` filled in.
+   * Returns the string for a key, with each `{name}` placeholder filled in. An unknown key is returned as it is.
    * @param {string} key
    * @param {Record<string, string | number>} [values]
    */
@@ -45,7 +50,7 @@ export class Formatter {
   }
 
   /**
-   * The string for a value that a harness chose, or the value itself if the catalog does not know it.
+   * Translates a value that comes from a harness, such as a task status. An unknown value is returned as it is.
    * @param {string} prefix
    * @param {string} value
    */
@@ -54,6 +59,7 @@ export class Formatter {
   }
 
   /**
+   * Returns the singular or plural string for a count, such as "3 subagents".
    * @param {string} key
    * @param {number} count
    */
@@ -67,7 +73,7 @@ export class Formatter {
   }
 
   /**
-   * A short total. What is unknown is a dash, and never zero.
+   * Formats a token total briefly, such as "12.3K". A lower bound starts with "≥". An unknown total is a dash.
    * @param {Usage} usage
    */
   tokens(usage) {
@@ -76,7 +82,7 @@ export class Formatter {
   }
 
   /**
-   * The four kinds of token, for a tooltip.
+   * Formats the input, cache write, cache read and output counts, for a tooltip.
    * @param {Usage} usage
    */
   tokenKinds({ input, cacheWrite, cacheRead, output, certainty }) {
@@ -94,6 +100,7 @@ export class Formatter {
   }
 
   /**
+   * Formats a time relative to `now`, such as "5m ago". After a week, the result is a date.
    * @param {number} at
    * @param {number} now
    */
@@ -105,14 +112,17 @@ export class Formatter {
     return seconds < 7 * DAY ? this.#relative.format(-Math.floor(seconds / DAY), 'day') : formatDate(this.#date, at);
   }
 
-  /** @param {number} at */
+  /**
+   * Formats a full date and time.
+   * @param {number} at
+   */
   moment(at) {
     return formatDate(this.#dateTime, at);
   }
 }
 
 /**
- * A transcript can hold a time that is past the range of `Date`.
+ * Formats a time, or returns a dash if it is outside the range of `Date`. A transcript can contain such a time.
  * @param {Intl.DateTimeFormat} format
  * @param {number} at
  */

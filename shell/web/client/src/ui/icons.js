@@ -1,9 +1,11 @@
+// The SVG icons for statuses, tool kinds and navigation.
+
 import { h } from './dom.js';
 
 const RING = 'M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 1 0 0-11.5';
 const DOCUMENT = 'M9 2H4.5a1 1 0 0 0-1 1v10a1 1 0 0 0 1 1h7a1 1 0 0 0 1-1V5.5L9 2v3.5h3.5';
 
-/** Strokes on a 16 × 16 grid. */
+/** SVG path data by icon name. Each path is a stroke on a 16 × 16 grid. */
 const PATHS = new Map(
   Object.entries({
     running: 'M8 2.25A5.75 5.75 0 1 1 2.25 8',
@@ -34,7 +36,7 @@ const PATHS = new Map(
 );
 
 /**
- * A decorative icon. A name that has none gets a neutral one.
+ * Renders a decorative icon. An unknown name gets a generic icon.
  * @param {string} name
  */
 export function icon(name) {
@@ -43,8 +45,8 @@ export function icon(name) {
 }
 
 /**
- * The icon of a status, in its colour. It turns while there is work.
- * @param {string} state An agent's, call's or task's status, or a disabled control's reason.
+ * Renders the icon of a status in that status's colour. The icon spins for `running` and `creating`.
+ * @param {string} state The status of an agent, call or task, or the reason why a button is disabled.
  */
 export function statusIcon(state) {
   const name = state === 'in_progress' ? 'running' : state;

@@ -1,7 +1,9 @@
+// Renders inline Markdown: code spans, links, bold, italic and strikethrough. `markdown.js` handles the block level.
+
 /** @import { Child } from './dom.js' */
 import { h } from './dom.js';
 
-// Every span has a longest length, so that a text full of unclosed marks is still read in linear time.
+// Every pattern has a maximum length, so that text with many unclosed delimiters is still parsed in linear time.
 const SPAN = new RegExp(
   [
     /\\(?<escaped>[!-/:-@[-`{-~])/,
@@ -19,7 +21,7 @@ const SPAN = new RegExp(
 );
 
 /**
- * Markdown's spans. HTML stays text, and an image becomes a link, so nothing runs and nothing is fetched.
+ * Renders inline Markdown. HTML stays text and an image becomes a link, so no script runs and nothing is fetched.
  * @param {string} text
  * @returns {Child[]}
  */
@@ -44,6 +46,7 @@ function span({ escaped, code, label, href, bare, strong, struck, starred, under
 }
 
 /**
+ * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
  * @param {string} href
  * @param {string} label
  */

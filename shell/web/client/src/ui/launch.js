@@ -1,3 +1,5 @@
+// Renders a launch (a tool call that starts subagents) as a card in its parent's conversation.
+
 /** @import { Agent, Block } from '../../types/model.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { ListEntry } from './entries.js' */
@@ -9,7 +11,8 @@ import { icon, statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
 
 /**
- * A launch as a card, with a control for each child. A workflow has many, and a launch that has none has one for itself.
+ * Renders a launch with one button for each child. A workflow can have many children. A launch without children gets a
+ * single button that shows the state of the launch itself.
  * @param {ToolBlock} call
  * @param {{ parent: Agent, selected?: Agent }} agents
  * @param {DrawContext} context
@@ -48,7 +51,7 @@ function childlessEntry({ toolCallId, launch, title, name, detail, status }, par
 }
 
 /**
- * Without a transcript, the call's result is all that is known.
+ * Returns the line below an entry's title. If there is no transcript to summarize, the call's output is used.
  * @param {ListEntry} entry
  * @param {ToolBlock} call
  */
@@ -58,7 +61,8 @@ function noteText({ agent }, { output }) {
 }
 
 /**
- * What an agent is doing, or else how it ended, in a line of plain text.
+ * Returns a short plain text about an agent. The reason for its status comes first, such as the error of a failed
+ * agent. Otherwise an active agent gives its current activity, and any other agent the start of its final report.
  * @param {Agent} agent
  */
 export function agentSummary(agent) {

@@ -1,9 +1,15 @@
+// Renders the subset of Markdown that agents write. This file parses the block level, and `inline.js` parses the text
+// inside each block.
+
 /** @import { Child } from './dom.js' */
-/** @typedef {(lines: string[], at: number, depth: number) => [Child, number] | undefined} BlockParser */
+/**
+ * Tries to parse a block that starts at line `at`. Returns its view and the index of the line after it.
+ * @typedef {(lines: string[], at: number, depth: number) => [Child, number] | undefined} BlockParser
+ */
 import { h } from './dom.js';
 import { inline } from './inline.js';
 
-/** Quotes and lists that lie deeper than this stay text. */
+/** Quotes and lists that are nested deeper than this are shown as plain text. */
 const MAX_DEPTH = 8;
 const MAX_COLUMNS = 40;
 
@@ -18,7 +24,7 @@ const TASK = /^\[([ xX])\] /;
 const BLOCK_PARSERS = [parseFence, parseHeading, parseRule, parseQuote, parseList, parseTable];
 
 /**
- * The Markdown that agents write: paragraphs, headings, code, quotes, lists and tables.
+ * Renders Markdown with paragraphs, headings, code blocks, quotes, lists and tables.
  * @param {string} text
  */
 export function markdown(text) {
@@ -53,7 +59,7 @@ function parseBlocks(lines, depth) {
 }
 
 /**
- * The index of the first line from `at` on that does not belong.
+ * Returns the index of the first line, starting from `at`, for which `belongs` is false.
  * @param {string[]} lines
  * @param {number} at
  * @param {(line: string) => boolean} belongs
@@ -87,7 +93,7 @@ function parseFence(lines, at) {
 /** @type {BlockParser} */
 function parseHeading(lines, at) {
   const [, marks, text] = HEADING.exec(lines[at]) ?? [];
-  // The page around the conversation owns the first two levels.
+  // The surrounding page uses <h1> and <h2>, so headings in a conversation start at <h3>.
   return marks ? [h(marks.length > 2 ? 'h4' : 'h3', null, inline(text)), at + 1] : undefined;
 }
 

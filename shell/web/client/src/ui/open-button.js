@@ -1,3 +1,5 @@
+// The button that opens a subagent. Every view uses it, so all views block the same targets.
+
 /** @import { Detail } from '../../types/model.js' */
 /** @import { Target } from '../lookup.js' */
 /** @import { Child, Props } from './dom.js' */
@@ -5,8 +7,11 @@ import { h } from './dom.js';
 import { showTooltip } from './tooltip.js';
 
 /**
- * The one control that opens a child. It sends `offshoot-open` with its target, unless the SDK has disabled it. Then it
- * stays focusable and says why. It is the same element before and after, so it comes alive under the reader's finger.
+ * Renders a button that emits `offshoot-open` with its target.
+ *
+ * If the SDK has disabled the target, for example while the child is being created, the button emits nothing. It stays
+ * focusable and shows the reason in a tooltip. The same element is reused when the target becomes enabled, so it keeps
+ * the focus.
  *
  * @param {{ target: Target, detail?: Detail | null }} entry
  * @param {Props} props

@@ -1,6 +1,7 @@
-// Styles are constructed sheets: they need no request, no bundler setting and no exception in a content security policy.
+// The colours, fonts and base styles that the custom elements and the web shell share. They are constructed style
+// sheets, which need no request, no bundler setting and no exception in a content security policy.
 
-/** Colours follow the page's `color-scheme`. A page overrides one by setting `--offshoot-NAME`. */
+/** The colours follow the page's `color-scheme`. A page can override each variable by setting `--offshoot-NAME`. */
 const CSS_VARIABLES = Object.entries({
   font: 'Inter, system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
   mono: 'ui-monospace, "SF Mono", "Cascadia Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace',
@@ -98,10 +99,11 @@ function createSheet(css) {
   return styleSheet;
 }
 
-/** The colours, type and small parts that every view shares. */
+/** The style sheet that every view shares: colours, typography and small components. */
 export const BASE_SHEET = createSheet(`@layer offshoot { ${BASE_CSS} }`);
 
 /**
+ * Attaches a shadow root that uses the base styles and `css`.
  * @param {HTMLElement} element
  * @param {string} css
  */

@@ -1,11 +1,13 @@
+// The tooltip that explains why a button is disabled. Only one tooltip is visible at a time.
+
 /** @type {HTMLElement | undefined} */
 let tooltip;
 /** @type {HTMLElement | undefined} */
 let anchor;
 
 /**
- * Shows a control's hint on hover and on focus, which a `title` cannot do. The tip lies in the top layer, where no
- * scrolling list clips it, and it follows the control's `data-hint` for as long as it is shown.
+ * Shows the `data-hint` of the event's element on hover and on focus. A `title` attribute would not appear on focus.
+ * The tooltip is a popover, so a scrolling list cannot clip it. Its text and position are updated on every frame.
  * @param {Event} event
  */
 export function showTooltip(event) {

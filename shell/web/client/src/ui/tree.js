@@ -1,3 +1,5 @@
+// The <offshoot-tree> element: an indented list of a session's agents, with keyboard navigation.
+
 /** @import { DrawContext } from './element.js' */
 /** @import { TreeRow } from './entries.js' */
 import { findAgent } from '../lookup.js';
@@ -23,7 +25,7 @@ const CSS = `
 @container (width < 440px) { .kind, .tokens { display: none; } }
 `;
 
-/** `<offshoot-tree selected="AGENT">`: a session's agents and launches. Choosing one sends `offshoot-open`. */
+/** `<offshoot-tree selected="AGENT">` lists a session's agents and launches. Choosing a row emits `offshoot-open`. */
 export class TreeElement extends StoreElement {
   static observedAttributes = ['selected'];
   #root = attachStyledShadow(this, CSS);
@@ -31,7 +33,7 @@ export class TreeElement extends StoreElement {
   #lastFocusedId;
 
   /**
-   * Moves the focus to the row that last had it, or else to the selected one.
+   * Focuses the row that last had the focus, or else the selected row, or else the root.
    * @param {FocusOptions} [options]
    */
   focus(options) {
@@ -96,7 +98,10 @@ function item(row, { words, now }, selected, tabStop) {
   );
 }
 
-/** @param {KeyboardEvent} event */
+/**
+ * Left moves the focus to the parent, and Right moves it to the first child. `moveFocus` handles the other keys.
+ * @param {KeyboardEvent} event
+ */
 function onkeydown(event) {
   const items = /** @type {HTMLElement[]} */ ([.../** @type {Element} */ (event.currentTarget).children]);
   const at = items.indexOf(/** @type {HTMLElement} */ (event.target));

@@ -1,18 +1,21 @@
+// Virtual scrolling for long lists. Only the rows near the viewport are in the DOM, and padding takes the place of the
+// others.
+
 /** @import { Child } from './dom.js' */
 import { h, render } from './dom.js';
 
-/** A list this short is drawn whole, so that the browser's own search finds everything in it. */
+/** A list of at most this many rows is rendered in full, so that the browser's text search finds everything. */
 const MAX_UNVIRTUALIZED_ROWS = 100;
-/** Pixels that are drawn beyond each end of the view. */
+/** How far above and below the viewport rows are rendered. */
 const OVERSCAN_PX = 700;
-/** How near the end still counts as being there. */
+/** A scroll position this close to the end counts as being at the end. */
 const END_TOLERANCE_PX = 8;
 
-/** A scrolling list of any length, with rows of any height, of which only those near the view are in the page. */
+/** A virtual list whose rows can have any height. A row's height is estimated until the row has been rendered. */
 export class VirtualList {
-  /** Whether the view is at the end. A list that follows stays there as it grows. */
+  /** Whether the list is scrolled to its end. With `sticksToEnd`, such a list stays at the end as it grows. */
   atEnd = false;
-  /** The rows that are drawn. */
+  /** The indexes of the rendered rows, as `[start, end]` with `end` excluded. */
   range = [0, 0];
   /** @type {number[]} */
   #heights = [];
@@ -25,7 +28,8 @@ export class VirtualList {
 
   /**
    * @param {HTMLElement} list An empty element whose parent scrolls.
-   * @param {{ estimate: number, sticksToEnd?: boolean, redraw: () => void }} options `redraw` should lead to `draw`.
+   * @param {{ estimate: number, sticksToEnd?: boolean, redraw: () => void }} options `redraw` is called after a
+   *   scroll or a resize, and must cause a call of `draw`.
    */
   constructor(list, { estimate, sticksToEnd = false, redraw }) {
     this.#list = list;
@@ -40,7 +44,7 @@ export class VirtualList {
   }
 
   /**
-   * Puts a row in view at the next drawing.
+   * Makes the next `draw` scroll this row into view.
    * @param {number} index
    */
   reveal(index) {
@@ -48,8 +52,10 @@ export class VirtualList {
   }
 
   /**
+   * Renders the rows near the viewport, and corrects the scroll position so that the visible content does not jump. For
+   * example, if a row above the viewport turns out 20 px taller than its estimate, the list scrolls down by 20 px.
    * @param {number} count
-   * @param {(index: number) => Child} row Nothing, for a row that is not at hand yet.
+   * @param {(index: number) => Child} row Renders a row. Returns nothing if the row is not loaded yet.
    * @param {(index: number) => string | number} [key]
    */
   draw(count, row, key = (index) => index) {
@@ -63,7 +69,7 @@ export class VirtualList {
     const top = () => (pinned ? this.#offset(count) - viewHeight : this.#offset(anchor) - anchorOffset);
     this.#revealIndex = undefined;
     this.#heights.length = count;
-    // Measuring corrects the estimates, which can bring further rows into view.
+    // Measured heights replace the estimates, which can bring more rows into view. So repeat a few times.
     for (let pass = 0; pass < 4; pass++) {
       const range =
         count <= MAX_UNVIRTUALIZED_ROWS
@@ -106,7 +112,8 @@ export class VirtualList {
   }
 
   /**
-   * The row that must not move: the first in view whose height is known, since the others are about to change.
+   * Chooses the row that must keep its position on the screen: the first visible row that is loaded. A placeholder is a
+   * poor choice, because its height changes when its content arrives.
    * @param {number} top
    * @param {number} viewHeight
    */
