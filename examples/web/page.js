@@ -4,11 +4,9 @@
 import { connect, resolveTarget } from 'offshoot-client';
 import 'offshoot-client/elements';
 
-const [heading, tree, conversation] = [
-  document.getElementsByTagName('h1')[0],
-  document.getElementsByTagName('offshoot-tree')[0],
-  document.getElementsByTagName('offshoot-conversation')[0],
-];
+const heading = document.getElementsByTagName('h1')[0];
+const tree = document.getElementsByTagName('offshoot-tree')[0];
+const conversation = document.getElementsByTagName('offshoot-conversation')[0];
 
 // The URL fragment holds the URL that the host printed, including the token.
 const client = connect({ url: location.hash.slice(1) });

@@ -71,7 +71,8 @@ for (const form of Object.keys(INITIALIZE_PARAMS)) {
 
   test(`${form}: resuming replays nothing, and closing ends the updates`, async (t) => {
     const home = scratchHome(t);
-    const [closed, kept] = [claude(home, "closed"), claude(home, "kept")];
+    const closed = claude(home, "closed");
+    const kept = claude(home, "kept");
     kept.launch(null, "outer");
     await withEditor(home, form, async ({ request, open, until, updates }) => {
       await open("closed", false);
@@ -105,7 +106,8 @@ for (const form of Object.keys(INITIALIZE_PARAMS)) {
 
   test(`${form}: a replay through the proxy is recorded as the tree that was replayed`, async (t) => {
     const home = scratchHome(t);
-    const [writer, log] = [qwen(home), join(home.path, "log.jsonl")];
+    const writer = qwen(home);
+    const log = join(home.path, "log.jsonl");
     writer.launch(null, "outer");
     finishScenario(writer);
     await withEditor(home, form, ({ open }) => open(writer.id, true), ["proxy", "--record", log, "--", process.env.OFFSHOOT, "acp"]);

@@ -36,7 +36,10 @@ export async function withEditor(home, form, scenario, args = ["acp"]) {
   const sdk = version === 2 ? v2 : v1;
   const agent = spawn(process.env.OFFSHOOT, args, { env: home.env, stdio: ["pipe", "pipe", "inherit"] });
   const exit = once(agent, "close");
-  const [sent, written, updates, arrivals] = [[], [], [], new EventEmitter()];
+  const sent = [];
+  const written = [];
+  const updates = [];
+  const arrivals = new EventEmitter();
   const input = recordingStream(sent);
   input.readable.pipeTo(Writable.toWeb(agent.stdin)).catch(() => {});
   const stream = sdk.ndJsonStream(input.writable, Readable.toWeb(agent.stdout).pipeThrough(recordingStream(written)));

@@ -86,7 +86,8 @@ export function codex(home) {
 }
 
 export function qwen(home) {
-  const [id, project] = ["qwen-root", ".qwen/projects/-work"];
+  const id = "qwen-root";
+  const project = ".qwen/projects/-work";
   const write = (agent, type, part, more) => {
     const file = agent ? `${project}/subagents/${id}/agent-${agent}.jsonl` : `${project}/chats/${id}.jsonl`;
     const message = { role: type === "assistant" ? "model" : "user", parts: [part] };

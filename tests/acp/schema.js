@@ -23,7 +23,8 @@ function check(version, name, value) {
 export function validate(version, message, methodOfId) {
   assert.equal(message.jsonrpc, "2.0");
   if (message.error) return check(version, "Error", message.error);
-  const [method, suffix] = message.method ? [message.method, "Notification"] : [methodOfId.get(message.id), "Response"];
+  const method = message.method || methodOfId.get(message.id);
+  const suffix = message.method ? "Notification" : "Response";
   const all = definitions[version];
   const name = Object.keys(all).find((name) => all[name]["x-method"] === method && name.endsWith(suffix));
   check(version, name, message.params ?? message.result);

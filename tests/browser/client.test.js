@@ -108,7 +108,8 @@ test('the client runs in Node', { timeout: 120_000 }, async (t) => {
 });
 
 test('the timeline shortens a long pause and keeps the rest in proportion', () => {
-  const [minute, day] = [60_000, 86_400_000];
+  const minute = 60_000;
+  const day = 86_400_000;
   const scale = new TimeScale(
     [0, day + minute],
     [

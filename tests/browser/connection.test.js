@@ -28,7 +28,10 @@ async function tcpProxy(t) {
     port = undefined;
     sockets.forEach((socket) => socket.destroy());
   };
-  t.after(() => (disconnect(), server.close()));
+  t.after(() => {
+    disconnect();
+    server.close();
+  });
   const forwardTo = (host) => {
     port = host.port;
     return host.url.replace(`:${port}`, `:${server.address().port}`);
@@ -40,7 +43,8 @@ pageTest(
   'a lost connection is shown, and heals with nothing missed or doubled',
   async ({ t, home, page, serve }) => {
     const root = newSession(home, 'Survey the orchard').say('Before.');
-    const [host, proxy] = [await serve(), await tcpProxy(t)];
+    const host = await serve();
+    const proxy = await tcpProxy(t);
     await page.goto(proxy.forwardTo(host));
     const replies = page.locator('[data-kind=assistant]');
     await waitForText(replies, 'Before.');

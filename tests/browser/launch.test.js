@@ -28,7 +28,8 @@ async function* controls(page, title) {
 
 async function assertDisabled(page, control, reason) {
   await control.and(page.locator(`[aria-disabled=true][aria-description="${reason}"]`)).waitFor();
-  const [address, tooltip] = [page.url(), page.getByRole('tooltip')];
+  const address = page.url();
+  const tooltip = page.getByRole('tooltip');
   await control.hover();
   await waitForText(tooltip, reason);
   await page.mouse.move(0, 0);

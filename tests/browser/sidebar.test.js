@@ -15,7 +15,8 @@ pageTest('an empty home says what to do, and shows the first session when it sta
 pageTest('sessions are grouped, counted, filtered and live', async ({ home, page, open }) => {
   const other = newSession(home, 'Mend the gate', '/work/farm').finish('Mended.');
   const root = newSession(home, 'Survey the orchard');
-  const [pears, plums] = [root.launch('Count the pears'), root.launch('Count the plums')];
+  const pears = root.launch('Count the pears');
+  const plums = root.launch('Count the plums');
   const counter = root.child(pears);
   root.child(plums);
   await open(`#/session/${other.id}`);

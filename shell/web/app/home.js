@@ -46,17 +46,25 @@ export class HomeStore {
       this.page = await client.sessions({ limit: this.#limit, q: q || undefined });
       this.appliedFilter = q;
     });
-    const refreshTeams = this.#throttled(async () => void (this.teams = (await client.teams()).teams));
-    const loadCatalog = this.#throttled(async () => void (this.catalog ??= await client.catalog()));
-    const refresh = () => [loadCatalog, this.#refreshSessions, refreshTeams].forEach((job) => job());
+    const refreshTeams = this.#throttled(async () => {
+      this.teams = (await client.teams()).teams;
+    });
+    const loadCatalog = this.#throttled(async () => {
+      this.catalog ??= await client.catalog();
+    });
+    const refresh = () => {
+      loadCatalog();
+      this.#refreshSessions();
+      refreshTeams();
+    };
     this.#stream = client.watch(refresh, (state) => {
       this.state = state;
       onChange();
     });
-    this.#pollTimer = setInterval(
-      () => (document.hidden && this.state !== 'failed' ? refresh() : onChange()),
-      HIDDEN_POLL_MS,
-    );
+    this.#pollTimer = setInterval(() => {
+      if (document.hidden && this.state !== 'failed') refresh();
+      else onChange();
+    }, HIDDEN_POLL_MS);
   }
 
   /**
@@ -76,7 +84,8 @@ export class HomeStore {
 
   /** @param {string} filter */
   search(filter) {
-    [this.filter, this.#limit] = [filter, PAGE_SIZE];
+    this.filter = filter;
+    this.#limit = PAGE_SIZE;
     this.#refreshSessions();
   }
 
@@ -95,11 +104,13 @@ export class HomeStore {
    * @param {() => Promise<void>} job
    */
   #throttled(job) {
-    let [running, requested] = [false, false];
+    let running = false;
+    let requested = false;
     return async () => {
       requested = true;
       if (running) return;
-      for (running = true; requested;) {
+      running = true;
+      while (requested) {
         requested = false;
         // Errors are ignored: the event stream reports a lost connection, and triggers a refresh when it reconnects.
         await job().then(this.#onChange, () => {});

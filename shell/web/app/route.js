@@ -23,7 +23,9 @@ export function parseRoute(hash) {
     .split('/')
     .map((segment) => new URLSearchParams(`s=${segment}`).get('s') || undefined);
   const { agent, parent, launch, call } = Object.fromEntries(new URLSearchParams(search));
-  const child = agent ? { agentId: agent } : parent && launch ? { parentId: parent, toolCallId: launch } : undefined;
+  let child;
+  if (agent) child = { agentId: agent };
+  else if (parent && launch) child = { parentId: parent, toolCallId: launch };
   // A team that has no session uses the route `#/teams/NAME`, so the second segment is its name.
   return page === 'teams' ? { page, part: sessionId } : { page: page ?? '', sessionId, part, child, call };
 }

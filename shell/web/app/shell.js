@@ -67,7 +67,11 @@ export class Shell {
     const { id, store } = this.#followed ?? {};
     const appeared =
       store?.error instanceof HostError && store.error.status === 404 && page?.sessions.some((row) => row.id === id);
-    if (appeared) [undefined, id].forEach((next) => this.#follow(next));
+    if (appeared) {
+      // The session did not exist when the subscription began, so subscribe again.
+      this.#follow(undefined);
+      this.#follow(id);
+    }
     // Set the title immediately, because a hidden tab gets no animation frames.
     if (catalog) document.title = pageTitle(this.#home, store?.session, Formatter.of(catalog));
     this.#redraw();
@@ -98,8 +102,11 @@ export class Shell {
   }
 
   #draw() {
-    const [home, route, store] = [this.#home, this.#route, this.#followed?.store];
-    const [app, locked] = ['app', 'locked'].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+    const home = this.#home;
+    const route = this.#route;
+    const store = this.#followed?.store;
+    const app = /** @type {HTMLElement} */ (document.getElementById('app'));
+    const locked = /** @type {HTMLElement} */ (document.getElementById('locked'));
     locked.hidden = home.state !== 'failed';
     app.hidden = !locked.hidden;
     if (!home.catalog) return;

@@ -35,7 +35,8 @@ export class TimeScale {
     let position = 0;
     const points = segments.map((segment) => {
       const shortened = long.has(segment) && segment.length > longest;
-      return { at: segment.at, position: (position += shortened ? longest : segment.length), shortened };
+      position += shortened ? longest : segment.length;
+      return { at: segment.at, position, shortened };
     });
     this.#points = [
       { at: start, position: 0, shortened: false },
@@ -67,7 +68,8 @@ export class TimeScale {
    */
   #interpolate(from, to, value) {
     const index = this.#points.findLastIndex((point) => point[from] <= value);
-    const [before, after] = [this.#points[Math.max(index, 0)], this.#points[index + 1]];
+    const before = this.#points[Math.max(index, 0)];
+    const after = this.#points[index + 1];
     if (index < 0 || !after) return before[to];
     return before[to] + ((value - before[from]) / (after[from] - before[from])) * (after[to] - before[to]);
   }

@@ -15,7 +15,11 @@ export async function start(program, args, home) {
   const exited = once(child, 'exit');
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
   if (typeof line !== 'string') throw new Error(`${program} ended with status ${line}: ${errors}`);
-  return { line, stop: () => (child.kill(), exited) };
+  const stop = () => {
+    child.kill();
+    return exited;
+  };
+  return { line, stop };
 }
 
 export async function startHost(binary, home, port = 0) {

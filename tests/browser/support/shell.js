@@ -26,17 +26,15 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
     t.after(() => context.close());
     context.setDefaultTimeout(TIMEOUT_MS);
     const unexpected = [];
-    context.on(
-      'console',
-      (message) =>
-        expectedInConsole?.test(message.text()) || unexpected.push(`${message.text()} ${message.location().url}`),
-    );
+    context.on('console', (message) => {
+      if (!expectedInConsole?.test(message.text())) unexpected.push(`${message.text()} ${message.location().url}`);
+    });
     context.on('weberror', (error) => unexpected.push(error.error().stack));
-    context.on(
-      'request',
-      (request) => new URL(request.url()).hostname === '127.0.0.1' || unexpected.push(request.url()),
-    );
-    const [home, page] = [scratchFolder(), await context.newPage()];
+    context.on('request', (request) => {
+      if (new URL(request.url()).hostname !== '127.0.0.1') unexpected.push(request.url());
+    });
+    const home = scratchFolder();
+    const page = await context.newPage();
     const serve = async (port) => {
       const host = await startHost(process.env.OFFSHOOT, home, port);
       t.after(host.stop);

@@ -32,7 +32,9 @@ class Transcript {
 
   constructor(path, folder, common) {
     mkdirSync(dirname(path), { recursive: true });
-    [this.path, this.#folder, this.#common] = [path, folder, common];
+    this.path = path;
+    this.#folder = folder;
+    this.#common = common;
     this.id = common.agentId ?? common.sessionId;
   }
 

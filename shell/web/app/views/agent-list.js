@@ -18,8 +18,9 @@ export class AgentList extends StoreElement {
    * @param {(row: TreeRow, selected: boolean) => Child} view
    */
   drawList({ label, heading, rows, estimate }, view) {
-    const onkeydown = (/** @type {KeyboardEvent} */ event) =>
-      event.key.startsWith('Arrow') && moveFocus(event, this.querySelectorAll('.opener'));
+    const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+      if (event.key.startsWith('Arrow')) moveFocus(event, this.querySelectorAll('.opener'));
+    };
     render(this, [
       heading,
       h('div.scroller', { role: 'group', 'aria-label': label, tabindex: -1, onkeydown }, h('div.rows')),

@@ -25,9 +25,8 @@ export class PanelElement extends AgentList {
     if (!context) return;
     const rows = treeRows(context.session).slice(1);
     // Housekeeping agents are counted separately, because the header's count of subagents does not include them.
-    const statusCounts = [
-      ...Map.groupBy(rows, (row) => (row.agent?.kind === 'housekeeping' ? row.agent.badge : row.label)),
-    ].map(
+    const groups = Map.groupBy(rows, (row) => (row.agent?.kind === 'housekeeping' ? row.agent.badge : row.label));
+    const statusCounts = [...groups].map(
       ([label, same]) =>
         label &&
         h(
@@ -68,7 +67,8 @@ export class PanelElement extends AgentList {
     const activity = (!report || agent.status !== 'completed') && line && h('p.doing.clip', { title: line }, line);
     if (!report && !filesModified.length) return activity;
     const onclick = () => {
-      if (!this.#expandedIds.delete(id)) this.#expandedIds.add(id);
+      if (this.#expandedIds.has(id)) this.#expandedIds.delete(id);
+      else this.#expandedIds.add(id);
       this.redraw();
     };
     const name = words.get(report ? 'web.report' : 'web.filesChanged');

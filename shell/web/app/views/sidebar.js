@@ -81,7 +81,9 @@ function settingSelect({ words, changeSetting }, name, chosen, values) {
 function projects(state) {
   const { home, words } = state;
   if (!home.page?.sessions.length) {
-    const key = !home.page ? 'web.loading' : home.appliedFilter ? 'web.filter.none' : 'web.sessions.none.short';
+    let key = 'web.sessions.none.short';
+    if (!home.page) key = 'web.loading';
+    else if (home.appliedFilter) key = 'web.filter.none';
     return h('p.nothing', { role: 'status' }, words.get(key));
   }
   const groups = Map.groupBy(home.rows(), (row) => row.project ?? '');
@@ -112,7 +114,8 @@ function sessionItem(row, state) {
   const { route, words } = state;
   const { agents, working, needsInput } = row.subtree;
   const title = row.title ?? words.get('web.session.untitled');
-  const [status, label] = needsInput.length ? ['waiting', words.get('status.waiting')] : [row.status, row.statusLabel];
+  const status = needsInput.length ? 'waiting' : row.status;
+  const label = needsInput.length ? words.get('status.waiting') : row.statusLabel;
   const screenReaderText = [
     label,
     agents && words.count('subagents', agents),

@@ -97,10 +97,12 @@ export class BlockCache {
   }
 
   async #load() {
-    const range = !this.#pendingPatches && !this.#closed && this.#nextMissingRange();
+    if (this.#pendingPatches || this.#closed) return;
+    const range = this.#nextMissingRange();
     if (!range) return;
     /** @type {BlockPatch[]} */
-    const pendingPatches = (this.#pendingPatches = []);
+    const pendingPatches = [];
+    this.#pendingPatches = pendingPatches;
     // The event stream already reports a lost connection, so a failed request only needs a retry.
     const page = await this.#fetch(range).catch(() => undefined);
     const empty = !page || (this.#totalKnown && !page.blocks.length);

@@ -101,7 +101,9 @@ export class Client {
    * @returns {{ close(): void }}
    */
   watch(onChange, onState = () => {}) {
-    const onEvent = (/** @type {{ type: string }} */ event) => event.type === 'changed' && onChange();
+    const onEvent = (/** @type {{ type: string }} */ event) => {
+      if (event.type === 'changed') onChange();
+    };
     return new EventStream({ http: this.#http, path: ['events'] }, { onEvent, onState });
   }
 }

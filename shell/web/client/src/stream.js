@@ -52,8 +52,11 @@ export class EventStream {
   reopen = () => {
     this.#stop();
     if (this.#closed || globalThis.document?.hidden) return;
-    const { signal } = (this.#abortController = new AbortController());
-    this.#read(signal).catch((error) => signal.aborted || this.#onDisconnect(error));
+    this.#abortController = new AbortController();
+    const { signal } = this.#abortController;
+    this.#read(signal).catch((error) => {
+      if (!signal.aborted) this.#onDisconnect(error);
+    });
   };
 
   close() {
@@ -75,8 +78,13 @@ export class EventStream {
   #onDisconnect(error) {
     this.#stop();
     const refused = error instanceof HostError && error.status < 500 && error.status !== 429;
-    if (refused) this.close();
-    else this.#timer = setTimeout(this.reopen, Math.min(MAX_RETRY_MS, MIN_RETRY_MS * 2 ** this.#failures++));
+    if (refused) {
+      this.close();
+    } else {
+      const delay = Math.min(MAX_RETRY_MS, MIN_RETRY_MS * 2 ** this.#failures);
+      this.#failures++;
+      this.#timer = setTimeout(this.reopen, delay);
+    }
     this.#listener.onState(refused ? 'failed' : 'reconnecting', error);
   }
 
@@ -95,7 +103,9 @@ export class EventStream {
     this.#listener.onState('live');
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
     let buffer = '';
-    for (let chunk; (chunk = (await reader?.read())?.value) !== undefined;) {
+    while (true) {
+      const chunk = (await reader?.read())?.value;
+      if (chunk === undefined) break;
       signal.throwIfAborted();
       this.#resetIdleTimeout();
       buffer += chunk;

@@ -34,7 +34,8 @@ export class Subscription extends SessionStore {
       {
         onEvent: (patch) => this.apply(patch),
         onState: (state, error) => {
-          [this.state, this.error] = [state, error];
+          this.state = state;
+          this.error = error;
           if (state === 'live' && !this.catalog) this.#loadCatalog();
           this.changed();
         },

@@ -103,8 +103,11 @@ function toolView(call, options) {
         words.named('web.step', unfinished && !call.active ? 'unanswered' : status),
       ),
   ];
-  const input =
-    preview?.type === 'command' ? preview.command : preview?.type === 'path' ? preview.path : !preview && title;
+  /** @type {string | null | undefined} */
+  let input;
+  if (!preview) input = title;
+  else if (preview.type === 'command') input = preview.command;
+  else if (preview.type === 'path') input = preview.path;
   const result = output && (options.toggled || !openByDefault) && h('pre.output', { tabindex: 0 }, output);
   return collapsible(line, openByDefault !== options.toggled, options, () => [
     input && h('pre.input', null, input),

@@ -66,7 +66,8 @@ export class ConversationElement extends StoreElement {
     this.#drawFrame(current, agent, context);
     const count = current.blocks.count();
     if (count === undefined) return;
-    const list = (current.list ??= this.#newList(agent));
+    current.list ??= this.#newList(agent);
+    const { list } = current;
     const selected = findAgent(context.session, this.getAttribute('selected'));
     this.#scrollToRequestedLaunch(current);
     list.draw(count, (index) => {
@@ -110,8 +111,9 @@ export class ConversationElement extends StoreElement {
     const { words } = context;
     const count = blocks.count();
     const label = words.get('web.conversation.of', { title: agent.title });
-    const empty =
-      count === undefined ? 'web.loading' : count === 0 && !agent.transcriptMissing && 'web.conversation.empty';
+    let empty;
+    if (count === undefined) empty = 'web.loading';
+    else if (count === 0 && !agent.transcriptMissing) empty = 'web.conversation.empty';
     render(this.#root, [
       agent.transcriptMissing && missingTranscript(agent, count === 0, words),
       empty && h('p.empty', null, words.get(empty)),
@@ -145,7 +147,8 @@ export class ConversationElement extends StoreElement {
     const cwd = options.parent.cwd ?? context.session.cwd;
     const launch = block.kind === 'tool' && block.detail && block;
     const toggle = () => {
-      if (!toggled.delete(index)) toggled.add(index);
+      if (toggled.has(index)) toggled.delete(index);
+      else toggled.add(index);
       // Stop following the end, so that the expanded block does not scroll out of view.
       if (list) list.atEnd = false;
       this.redraw();

@@ -13,9 +13,9 @@ const linesCache = new WeakMap();
 
 /** @param {Diff} diff */
 function linesOf(diff) {
-  const lines =
-    linesCache.get(diff) ??
-    (diff.patch ? parsePatch(diff.patch) : diffLines(splitLines(diff.oldText), splitLines(diff.newText)));
+  const cached = linesCache.get(diff);
+  if (cached) return cached;
+  const lines = diff.patch ? parsePatch(diff.patch) : diffLines(splitLines(diff.oldText), splitLines(diff.newText));
   linesCache.set(diff, lines);
   return lines;
 }
@@ -28,12 +28,8 @@ function splitLines(text) {
 /** @param {string} patch */
 function parsePatch(patch) {
   const lines = splitLines(patch);
-  const body = lines.slice(
-    Math.max(
-      0,
-      lines.findIndex((line) => line.startsWith('@@')),
-    ),
-  );
+  const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
+  const body = lines.slice(Math.max(0, firstHunk));
   return body.map((line) => (/^[-+ ]/.test(line) ? { sign: line[0], text: line.slice(1) } : { sign: '', text: line }));
 }
 

@@ -58,7 +58,7 @@ export function render(parent, children) {
   /** @type {Map<string, number>} */
   const occurrences = new Map();
   const nodes = flatten(children, []).map((child) => {
-    const name = typeof child === 'string' ? '' : 'build' in child ? `:${child.key}` : nameOf(child);
+    const name = nameOf(child);
     occurrences.set(name, (occurrences.get(name) ?? 0) + 1);
     const key = `${occurrences.get(name)} ${name}`;
     const node = old.get(key);
@@ -73,9 +73,11 @@ export function render(parent, children) {
   }
 }
 
-/** @param {View} view */
-function nameOf(view) {
-  return `${view.selector} ${view.props.key ?? ''}`;
+/** @param {View | Memo | string} child */
+function nameOf(child) {
+  if (typeof child === 'string') return '';
+  if ('build' in child) return `:${child.key}`;
+  return `${child.selector} ${child.props.key ?? ''}`;
 }
 
 /**
@@ -106,8 +108,12 @@ function move(parent, node, next) {
  * @param {string} text
  */
 function drawText(node, key, text) {
-  if (!node) nodeStates.set((node = new Text(text)), { key, props: {} });
-  else if (node.nodeValue !== text) node.nodeValue = text;
+  if (!node) {
+    node = new Text(text);
+    nodeStates.set(node, { key, props: {} });
+  } else if (node.nodeValue !== text) {
+    node.nodeValue = text;
+  }
   return node;
 }
 

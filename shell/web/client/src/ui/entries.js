@@ -47,7 +47,8 @@ export function agentEntry(agent) {
  */
 export function launchEntry(parentId, launch) {
   const { toolCallId, detail } = launch;
-  const [state, label] = detail.enabled ? ['pending', ''] : [detail.reason ?? 'unknown', detail.label];
+  const state = detail.enabled ? 'pending' : (detail.reason ?? 'unknown');
+  const label = detail.enabled ? '' : detail.label;
   return { key: `${parentId}/${toolCallId}`, source: launch, target: { parentId, toolCallId }, detail, state, label };
 }
 

@@ -114,7 +114,9 @@ function parseList(lines, at, depth) {
   const start = parseInt(ITEM.exec(lines[at])?.[2] ?? '');
   const ordered = !Number.isNaN(start);
   const items = [];
-  for (let item; (item = ITEM.exec(lines[at] ?? '')) && /\d/.test(item[2]) === ordered;) {
+  while (true) {
+    const item = ITEM.exec(lines[at] ?? '');
+    if (!item || /\d/.test(item[2]) !== ordered) break;
     const [marker, indent] = item;
     const end = skipWhile(lines, at + 1, (line) => !line.trim() || indentOf(line) > indent.length + 1);
     const first = lines[at].slice(marker.length).replace(TASK, (_, tick) => (tick === ' ' ? '☐ ' : '☑ '));

@@ -25,7 +25,8 @@ function dismiss(event) {
 
 function hide() {
   tooltip?.remove();
-  tooltip = anchor = undefined;
+  tooltip = undefined;
+  anchor = undefined;
   removeEventListener('keydown', dismiss);
 }
 

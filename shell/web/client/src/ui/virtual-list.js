@@ -90,7 +90,8 @@ export class VirtualList {
    * @param {(index: number) => string | number} key
    */
   #drawRange(range, row, key) {
-    const [start, end] = (this.range = range);
+    this.range = range;
+    const [start, end] = range;
     const rows = Array.from({ length: end - start }, (_, position) => {
       const index = start + position;
       const content = row(index);
@@ -101,9 +102,9 @@ export class VirtualList {
     this.#pad();
     render(this.#list, rows);
     if (focused && !this.#list.matches(':focus-within')) this.#scroller.focus({ preventScroll: true });
-    [...this.#list.children].forEach(
-      (child, position) => (this.#heights[start + position] = child.getBoundingClientRect().height),
-    );
+    for (const [position, child] of [...this.#list.children].entries()) {
+      this.#heights[start + position] = child.getBoundingClientRect().height;
+    }
   }
 
   #pad() {
@@ -118,7 +119,8 @@ export class VirtualList {
    * @param {number} viewHeight
    */
   #anchor(top, viewHeight) {
-    const [first, last] = [this.#rowAt(top), this.#rowAt(top + viewHeight)];
+    const first = this.#rowAt(top);
+    const last = this.#rowAt(top + viewHeight);
     const loadedRows = this.#list.querySelectorAll(':scope > :not(.absent)');
     const indexes = [...loadedRows].map((row) => Number(row.getAttribute('data-index')));
     return indexes.find((index) => index >= first && index <= last) ?? first;
@@ -144,7 +146,10 @@ export class VirtualList {
   /** @param {number} offset */
   #rowAt(offset) {
     let index = 0;
-    while (index < this.#heights.length - 1 && (offset -= this.#height(index)) >= 0) index++;
+    while (index < this.#heights.length - 1 && offset >= this.#height(index)) {
+      offset -= this.#height(index);
+      index++;
+    }
     return index;
   }
 }
