@@ -34,7 +34,7 @@ fn encode(encoder: &mut Encoder, source: &mut Reducer, events: Vec<Event>) -> Ve
 }
 
 /// One line a message, of its standard fields.
-fn gist(sent: &[Value]) -> String {
+fn summarize(sent: &[Value]) -> String {
     let line = |message: &Value| {
         let fields = "sessionUpdate sessionId toolCallId status state/state state/stopReason content/text \
                       _meta/subagentSessionReady _meta/parentToolCallId";
@@ -60,7 +60,7 @@ main tool_call_update c1 completed true
 main agent_message_chunk Done
 main session_info_update
 ";
-    assert_eq!(gist(&sent), expected);
+    assert_eq!(summarize(&sent), expected);
 }
 
 #[test]
@@ -82,7 +82,7 @@ main tool_call_update c1 completed true
 main agent_message_chunk Done
 main session_info_update
 ";
-    assert_eq!(gist(&sent), expected);
+    assert_eq!(summarize(&sent), expected);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_later_snapshot_sends_only_what_differs() {
     source.reset();
     let mut events = nested();
     events.insert(0, Event::new(AgentId::root(), TextUpdate::user("Moved in front")));
-    let sent = gist(&encode(&mut encoder, &mut source, events));
+    let sent = summarize(&encode(&mut encoder, &mut source, events));
     assert_eq!(
         sent.lines().filter(|line| !line.ends_with("session_info_update")).collect::<Vec<_>>(),
         ["main user_message_chunk Moved in front"]
@@ -117,7 +117,7 @@ fn after_skipped_history_a_child_is_announced_before_it_speaks() {
     let (mut encoder, mut source) = (Encoder::new("main", Form::NATIVE), Reducer::new());
     source.extend(nested());
     encoder.skip(source.drain()).unwrap();
-    let sent = gist(&encode(&mut encoder, &mut source, vec![Event::new("inner", TextUpdate::assistant("More"))]));
+    let sent = summarize(&encode(&mut encoder, &mut source, vec![Event::new("inner", TextUpdate::assistant("More"))]));
     let places = ["main subagent_update outer", "outer subagent_update inner", "inner agent_message_chunk More"];
     assert!(places.map(|line| sent.find(line).unwrap()).is_sorted(), "{sent}");
     assert!(!sent.contains("Looking") && !sent.contains("Done"), "{sent}");
@@ -130,5 +130,5 @@ fn a_deep_chain_needs_no_deep_stack() {
         [Event::new(format!("a{depth}"), link(depth)), Event::new(format!("a{depth}"), TextUpdate::user("Go on"))]
     });
     let sent = encode(&mut Encoder::new("main", Form::FLAT), &mut Reducer::new(), chain.collect());
-    assert_eq!(gist(&sent).matches("Go on").count(), 3000);
+    assert_eq!(summarize(&sent).matches("Go on").count(), 3000);
 }

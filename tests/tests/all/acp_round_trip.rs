@@ -18,9 +18,9 @@ use crate::support::at;
 type Move = (u8, prop::sample::Index, u8);
 
 /// Plays moves as events. Call ids repeat between agents, as they do in real sessions.
-fn story(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
+fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
     let mut agents = vec![(AgentId::root(), 0)];
-    let mut chapters = vec![vec![
+    let mut batches = vec![vec![
         Event::new(AgentId::root(), SessionInfo::new().id("main").harness("qwen").title("A story")),
         Event::new(AgentId::root(), AgentInfo::new().cwd("/work")),
     ]];
@@ -77,13 +77,13 @@ fn story(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
         if events.iter().any(|event| event.agent == child) && what != 8 {
             agents.push((child.clone(), 0));
         }
-        chapters.push(events.into_iter().map(|event| event.at(timed.then(|| at(step as u64 * 4)))).collect());
+        batches.push(events.into_iter().map(|event| event.at(timed.then(|| at(step as u64 * 4)))).collect());
     }
-    chapters
+    batches
 }
 
 /// All that a frontend draws, without housekeeping and inherited history.
-fn drawn(session: &Session) -> Vec<Value> {
+fn displayed_fields(session: &Session) -> Vec<Value> {
     let mut hidden = HashSet::new();
     let shown = |agent: &&Agent| {
         let hides =
@@ -128,8 +128,8 @@ proptest! {
     ) {
         for form in [Form::FLAT, Form::NATIVE, Form::V2] {
             let (mut source, mut encoder, mut sent) = (Reducer::new(), Encoder::new("main", form), Vec::new());
-            for (number, chapter) in story(&moves, timed).into_iter().enumerate() {
-                source.extend(chapter);
+            for (number, batch) in event_batches(&moves, timed).into_iter().enumerate() {
+                source.extend(batch);
                 if number >= live_from {
                     encoder.encode(source.drain(), |message| sent.push(message)).unwrap();
                 }
@@ -142,20 +142,20 @@ proptest! {
             copy.set_now(at(silence));
             let (copy, source) = (copy.session(), source.session());
             prop_assert_eq!((&copy.id, &copy.harness, &copy.title, &copy.diagnostics), (&source.id, &source.harness, &source.title, &Vec::new()));
-            let (copy, source) = (drawn(&copy), drawn(&source));
+            let (copy, source) = (displayed_fields(&copy), displayed_fields(&source));
             for (copy, source) in copy.iter().zip(&source) {
                 for (field, value) in source.as_object().unwrap() {
                     prop_assert!(copy[field] == *value, "{field} of {} in {form:?}:\n{}\n{value}", source["id"], copy[field]);
                 }
             }
             prop_assert_eq!(copy.len(), source.len());
-            keeps_the_rules(&sent, form)?;
+            check_protocol_rules(&sent, form)?;
         }
     }
 }
 
 /// Sessions are announced before their traffic, calls are introduced once, and readiness rises from false.
-fn keeps_the_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError> {
+fn check_protocol_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError> {
     let (mut sessions, mut calls, mut ready) = (HashSet::from(["main"]), HashSet::new(), HashSet::new());
     for message in sent {
         let (session, update) = (message["params"]["sessionId"].as_str().unwrap(), &message["params"]["update"]);

@@ -66,9 +66,9 @@ fn sending_to_nobody_creates_nothing_and_a_listener_leaves_nothing() {
 
 /// Its hook decoder says how many payloads it has had.
 #[derive(Debug)]
-struct Counting(u32);
+struct CountingHarness(u32);
 
-impl Harness for Counting {
+impl Harness for CountingHarness {
     fn name(&self) -> &str {
         "counting"
     }
@@ -86,7 +86,7 @@ impl Harness for Counting {
     }
 }
 
-impl Decoder for Counting {
+impl Decoder for CountingHarness {
     fn record(&mut self, _: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         self.0 += 1;
         out.emit(Event::new(AgentId::root(), TextUpdate::assistant(self.0.to_string())));
@@ -100,7 +100,7 @@ fn route(router: &mut Router, payload: impl ToString) -> Option<Routed> {
 
 #[test]
 fn each_recent_session_has_a_decoder_of_its_own() {
-    let mut router = Router::new(&Scratch::new().bridge().with_harness(Counting(0)));
+    let mut router = Router::new(&Scratch::new().bridge().with_harness(CountingHarness(0)));
     let mut is_nth = |session: &str, count: usize| {
         let event = route(&mut router, json!({"session_id": session})).unwrap().events.pop().unwrap();
         assert_eq!((event.kind, event.at), (EventKind::from(TextUpdate::assistant(count.to_string())), Some(at(1))));
@@ -115,7 +115,7 @@ fn each_recent_session_has_a_decoder_of_its_own() {
 
 #[test]
 fn a_payload_needs_a_session_and_a_harness_with_hooks() {
-    let mut router = Router::new(&Scratch::new().bridge().with_harness(Counting(0)));
+    let mut router = Router::new(&Scratch::new().bridge().with_harness(CountingHarness(0)));
     let overlong = json!({"session_id": "x".repeat(600)}).to_string();
     for payload in ["", "{", "[]", "null", r#"{"session_id": 7}"#, r#"{"session_id": ""}"#, &overlong] {
         assert!(route(&mut router, payload).is_none(), "{payload}");
@@ -137,7 +137,7 @@ fn a_transcript_path_is_used_only_inside_the_home_or_a_harness_folder() {
         scratch.write(name, "");
     }
     let home = Home::at(root.join("home")).with_variable("COUNTING_HOME", root.join("moved"));
-    let mut router = Router::new(&Bridge::new(home).with_harness(Counting(0)));
+    let mut router = Router::new(&Bridge::new(home).with_harness(CountingHarness(0)));
     let mut vet = |path: &Path| route(&mut router, json!({"session_id": "s", "transcript_path": path}))?.transcript;
     for name in ["home/s.jsonl", "home/not/yet.jsonl", "home/old.jsonl.zst", "moved/s.jsonl"] {
         assert_eq!(vet(&root.join(name)), Some(root.join(name)));

@@ -15,7 +15,7 @@ fn tokens(session: &Session) -> u64 {
     session.root().total_usage.tokens.total()
 }
 
-fn problems(session: &Session) -> Vec<DiagnosticKind> {
+fn diagnostics(session: &Session) -> Vec<DiagnosticKind> {
     session.diagnostics.iter().map(|diagnostic| diagnostic.kind).collect()
 }
 
@@ -27,7 +27,7 @@ fn scanned(home: &Scratch) -> u64 {
     total
 }
 
-fn is_read_right(generate: impl FnOnce(&Path) -> std::io::Result<Truth>) -> Session {
+fn read_and_check(generate: impl FnOnce(&Path) -> std::io::Result<Truth>) -> Session {
     let home = Scratch::new();
     let truth = generate(home.path()).unwrap();
     let session = home.read_at(&truth.id, Scope::tree(), at(300));
@@ -46,19 +46,19 @@ fn family(home: &Scratch) -> (String, Rollout) {
 
 #[test]
 fn thousands_of_children() {
-    assert_eq!(problems(&is_read_right(|home| huge::wide(home, 2000))), []);
+    assert_eq!(diagnostics(&read_and_check(|home| huge::wide(home, 2000))), []);
 }
 
 #[test]
 fn a_chain_thousands_deep() {
-    let session = is_read_right(|home| huge::deep(home, 2000));
+    let session = read_and_check(|home| huge::deep(home, 2000));
     assert_eq!((session.walk().last().unwrap().0, session.root().subtree.agents), (2000, 2000));
 }
 
 #[test]
 fn an_overlong_line_costs_itself() {
-    let session = is_read_right(|home| huge::images(home, 1, MAX_LINE_BYTES as u64));
-    assert_eq!(problems(&session), [DiagnosticKind::Limit]);
+    let session = read_and_check(|home| huge::images(home, 1, MAX_LINE_BYTES as u64));
+    assert_eq!(diagnostics(&session), [DiagnosticKind::Limit]);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn loops_of_links_are_left() {
         std::os::unix::fs::symlink("..", home.path().join(".codex/sessions/2026").join(name)).unwrap();
     }
     let session = home.read(root);
-    assert_eq!((tokens(&session), problems(&session)), (101, vec![DiagnosticKind::Missing]));
+    assert_eq!((tokens(&session), diagnostics(&session)), (101, vec![DiagnosticKind::Missing]));
     assert_eq!((home.bridge().sessions().count(), scanned(&home)), (1, 101));
 }
 
@@ -121,15 +121,15 @@ fn a_fifo_in_a_transcripts_place_is_never_opened() {
     assert!(std::process::Command::new("mkfifo").args([&fifo, &index]).status().unwrap().success());
     Rollout::child(&child.id, 9, 7).turn("Work.").spend(1000).save(home.path());
     let session = home.read(root);
-    assert_eq!((tokens(&session), problems(&session)), (101, vec![DiagnosticKind::Missing]));
+    assert_eq!((tokens(&session), diagnostics(&session)), (101, vec![DiagnosticKind::Missing]));
     assert!(home.bridge().find(&fifo).is_err());
     assert_eq!(scanned(&home), 1101);
 }
 
 /// Calls a function on each request, while the reader is in the middle of a file.
-struct Meddler<F>(Reducer, F);
+struct OnRequest<F>(Reducer, F);
 
-impl<F: FnMut()> Extend<Event> for Meddler<F> {
+impl<F: FnMut()> Extend<Event> for OnRequest<F> {
     fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
         for event in events {
             if matches!(event.kind, EventKind::Usage(_)) {
@@ -149,17 +149,17 @@ fn files_that_vanish_in_mid_read_cost_themselves() {
         let (root, child) = family(&home);
         child.save(home.path());
         let (file, mut requests) = (home.bridge().find(root).unwrap(), 0);
-        let mut meddler = Meddler(Reducer::new(), || {
+        let mut sink = OnRequest(Reducer::new(), || {
             requests += 1;
             if requests == vanishing_at {
                 std::fs::remove_dir_all(home.path().join(".codex")).unwrap();
             }
         });
         let mut reader = Reader::new(&file, Scope::tree());
-        reader.read_to_end(&mut meddler).unwrap();
-        let session = meddler.0.session();
+        reader.read_to_end(&mut sink).unwrap();
+        let session = sink.0.session();
         assert_eq!((session.agents.len(), tokens(&session)), (3, expected));
-        assert_eq!(problems(&session), [DiagnosticKind::Missing]);
+        assert_eq!(diagnostics(&session), [DiagnosticKind::Missing]);
         assert_eq!(reader.poll(&mut Vec::new()).unwrap(), Progress::Stale);
         assert!(file.read(Scope::tree()).is_err());
     }

@@ -27,7 +27,7 @@ fn imported(code: &str) -> impl Iterator<Item = &str> {
 }
 
 #[test]
-fn modules_form_no_circle() {
+fn modules_form_no_cycle() {
     for (folder, top) in [("sdk", "lib.rs"), ("acp-bridge", "lib.rs"), ("shell", "main.rs")] {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder).join("src");
         let paths = source.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(top));

@@ -123,7 +123,7 @@ fn written(plans: &[Plan]) -> (Scratch, Vec<Value>) {
 }
 
 /// What a wire and a disk both know of each child and launch.
-fn essence(session: &Session) -> Vec<Value> {
+fn comparable(session: &Session) -> Vec<Value> {
     let of = |agent: &offshoot_sdk::Agent| {
         let calls: Vec<_> = agent
             .tools()
@@ -215,7 +215,7 @@ proptest! {
     fn what_the_writer_writes_replays_to_the_state_that_was_live(plans in plans()) {
         let (home, frames) = written(&plans);
         let replayed = home.read("s1");
-        prop_assert_eq!(essence(&replayed), essence(&reduce(&frames)));
+        prop_assert_eq!(comparable(&replayed), comparable(&reduce(&frames)));
         prop_assert_eq!(replayed.diagnostics, []);
     }
 

@@ -4,7 +4,7 @@ use offshoot_sdk::{AgentKind, Certainty};
 use super::*;
 use crate::support::outline;
 
-fn spent(agent: &Agent) -> [u64; 5] {
+fn token_counts(agent: &Agent) -> [u64; 5] {
     let tokens = agent.usage.tokens;
     [tokens.input, tokens.cache_write, tokens.cache_read, tokens.output, tokens.api_calls]
 }
@@ -17,7 +17,7 @@ fn edit(second: u64, id: &str, path: &str) -> Value {
 fn lines_that_share_a_message_id_are_one_request() {
     let home = Scratch::new();
     let line = |second, output, stop: Value| {
-        reply(second, "x").saying(json!({"id": "m", "usage": tokens(output), "stop_reason": stop}))
+        reply(second, "x").with_message(json!({"id": "m", "usage": tokens(output), "stop_reason": stop}))
     };
     write_root(
         &home,
@@ -25,7 +25,10 @@ fn lines_that_share_a_message_id_are_one_request() {
     );
     for scope in [Scope::full(), Scope::tree(), Scope::usage()] {
         let session = home.read_at(SESSION, scope, at(9));
-        assert_eq!((spent(session.root()), session.root().usage.certainty), ([1, 2, 3, 120, 1], Certainty::Exact));
+        assert_eq!(
+            (token_counts(session.root()), session.root().usage.certainty),
+            ([1, 2, 3, 120, 1], Certainty::Exact)
+        );
     }
 }
 
@@ -37,11 +40,14 @@ fn a_child_s_file_counts_and_its_result_s_total_does_not() {
     write_child(
         &home,
         "a1",
-        &[user(2, "x"), reply(3, "Done").saying(json!({"stop_reason": null, "usage": tokens(1)}))],
+        &[user(2, "x"), reply(3, "Done").with_message(json!({"stop_reason": null, "usage": tokens(1)}))],
     );
     let session = home.read(SESSION);
     assert_eq!(outline(&session), "root running\n  a1 completed\n");
-    assert_eq!((spent(session.root()), spent(agent(&session, "a1"))), ([1, 2, 3, 10, 1], [1, 2, 3, 1, 1]));
+    assert_eq!(
+        (token_counts(session.root()), token_counts(agent(&session, "a1"))),
+        ([1, 2, 3, 10, 1], [1, 2, 3, 1, 1])
+    );
     assert_eq!(
         (session.root().usage.certainty, session.root().total_usage.certainty),
         (Certainty::Exact, Certainty::LowerBound)
@@ -59,8 +65,8 @@ fn what_a_child_copied_from_its_parent_stays_the_parent_s() {
     let session = home.read(SESSION);
     let fork = agent(&session, "a1");
     assert_eq!(outline(&session), "root running\n  a1 completed\n");
-    assert_eq!((spent(session.root())[4], spent(fork)[4], fork.files_modified.len()), (2, 1, 0));
-    assert_eq!(speech(fork), ["assistant: Done"]);
+    assert_eq!((token_counts(session.root())[4], token_counts(fork)[4], fork.files_modified.len()), (2, 1, 0));
+    assert_eq!(texts(fork), ["assistant: Done"]);
 }
 
 #[test]
@@ -81,7 +87,10 @@ fn a_forked_session_brings_no_tokens_files_or_children() {
     );
     let session = home.read(SESSION);
     assert_eq!((outline(&session).as_str(), session.title.as_deref()), ("root completed\n", Some("New")));
-    assert_eq!((spent(session.root())[4], session.root().files_modified.len(), session.diagnostics.len()), (1, 0, 0));
+    assert_eq!(
+        (token_counts(session.root())[4], session.root().files_modified.len(), session.diagnostics.len()),
+        (1, 0, 0)
+    );
 }
 
 #[test]
@@ -122,7 +131,7 @@ fn a_child_launched_before_the_cursor_counts_for_what_it_does_after_it() {
     let session = reducer.session();
     assert_eq!(agent(&session, "a1").files_modified, ["new.md", "split.md"]);
     assert_eq!(
-        (spent(session.root())[4], spent(agent(&session, "a1"))[4], call_of(&session, "a1")),
+        (token_counts(session.root())[4], token_counts(agent(&session, "a1"))[4], call_of(&session, "a1")),
         (1, 2, Some("c1"))
     );
 }
@@ -138,9 +147,9 @@ fn compaction_keeps_what_came_before_and_its_agent_is_housekeeping() {
     write_child(&home, "a1", &[reply(2, "Found")]);
     write_child(&home, "acompact-1f", &[user(5, "Sum up"), reply(6, "So far")]);
     let session = home.read(SESSION);
-    assert_eq!(speech(session.root()), ["user: Go", "assistant: Done", "notice: Compacted", "notice: So far"]);
+    assert_eq!(texts(session.root()), ["user: Go", "assistant: Done", "notice: Compacted", "notice: So far"]);
     assert_eq!((agent(&session, "acompact-1f").kind, session.root().subtree.agents), (AgentKind::Housekeeping, 1));
-    assert_eq!((spent(session.root())[4], session.root().total_usage.tokens.api_calls), (2, 4));
+    assert_eq!((token_counts(session.root())[4], session.root().total_usage.tokens.api_calls), (2, 4));
 }
 
 #[test]

@@ -3,7 +3,7 @@ use offshoot_sdk::DiagnosticKind;
 use super::*;
 use crate::support::outline;
 
-fn problems(session: &Session) -> Vec<(DiagnosticKind, u64)> {
+fn diagnostics(session: &Session) -> Vec<(DiagnosticKind, u64)> {
     session.diagnostics.iter().map(|problem| (problem.kind, problem.count)).collect()
 }
 
@@ -11,7 +11,7 @@ fn problems(session: &Session) -> Vec<(DiagnosticKind, u64)> {
 fn damage_costs_only_itself() {
     let lone = jsonl(&[user(1, "half HALF")]).replace("HALF", r"\ud83d");
     let unknown = jsonl(&[json!({"type": "new", "message": 1}), json!({"type": "new"})]);
-    let reshaped = jsonl(&[reply(1, "").saying(json!({"content": {"new": 1}}))]);
+    let reshaped = jsonl(&[reply(1, "").with_message(json!({"content": {"new": 1}}))]);
     for (damage, said, expected) in [
         ("\0".repeat(4096) + "\n", None, vec![(DiagnosticKind::Damaged, 1)]),
         ("{\"type\":\"assistant\",\"mess\n".to_owned(), None, vec![(DiagnosticKind::Damaged, 1)]),
@@ -26,10 +26,10 @@ fn damage_costs_only_itself() {
         );
         let session = home.read(SESSION);
         assert_eq!(
-            speech(session.root()),
+            texts(session.root()),
             ["user: Go"].into_iter().chain(said).chain(["assistant: Done"]).collect::<Vec<_>>()
         );
-        assert_eq!(problems(&session), expected);
+        assert_eq!(diagnostics(&session), expected);
     }
 }
 
@@ -38,7 +38,7 @@ fn a_session_that_ends_in_nul_is_listed() {
     let home = Scratch::new();
     home.write(&format!("{PROJECT}/{SESSION}.jsonl"), format!("{}{}\n\0\0\0", user(0, "Go"), "\0".repeat(4096)));
     let session = home.bridge().sessions().next().unwrap().read(Scope::full()).unwrap();
-    assert_eq!((session.title.as_deref(), problems(&session)), (Some("Go"), vec![(DiagnosticKind::Damaged, 2)]));
+    assert_eq!((session.title.as_deref(), diagnostics(&session)), (Some("Go"), vec![(DiagnosticKind::Damaged, 2)]));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_loop_of_uuids_keeps_its_messages_and_a_repeated_record_counts_once() {
         [chained(user(0, "One"), "a", "b"), chained(reply(1, "Two"), "b", "a"), chained(user(2, "Six"), "a", "b")];
     write_root(&home, &[&records[..], &records[..]].concat());
     let session = home.read(SESSION);
-    assert_eq!(speech(session.root()), ["user: One", "assistant: Two", "user: Six"]);
+    assert_eq!(texts(session.root()), ["user: One", "assistant: Two", "user: Six"]);
     assert_eq!(session.root().usage.tokens.api_calls, 1);
 }
 
@@ -65,7 +65,7 @@ fn a_child_s_file_may_be_missing_empty_or_unreadable() {
     let session = home.read(SESSION);
     assert_eq!(outline(&session), "root running\n  a1 completed\n  a2 completed\n  a3 completed\n");
     assert!(session.agents[1..].iter().all(|child| child.transcript_missing));
-    assert_eq!(problems(&session), [(DiagnosticKind::Missing, 1); 3]);
+    assert_eq!(diagnostics(&session), [(DiagnosticKind::Missing, 1); 3]);
 }
 
 #[test]
@@ -78,5 +78,5 @@ fn an_id_never_leads_out_of_the_folder() {
         write_root(&home, &[launch(2 * second, &call), launched(2 * second + 1, &call, id, "completed")]);
     }
     let session = home.read(SESSION);
-    assert_eq!((session.agents.len(), problems(&session)), (1, vec![]));
+    assert_eq!((session.agents.len(), diagnostics(&session)), (1, vec![]));
 }

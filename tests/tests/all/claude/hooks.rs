@@ -119,7 +119,7 @@ fn hooks_and_files_give_one_node() {
     Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::full()).poll(&mut reducer).unwrap();
     let session = feed(&mut reducer, &[started(), vec![of("a1", "SubagentStop")]].concat());
     assert_eq!(outline(&session), "root running\n  a1 completed\n");
-    assert_eq!(speech(agent(&session, "a1")), ["user: Do c1"]);
+    assert_eq!(texts(agent(&session, "a1")), ["user: Do c1"]);
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn a_skill_is_a_launch_only_when_it_is_forked() {
     let session = home.read(SESSION);
     assert!(!session.root().tool("c1").unwrap().is_launch());
     assert_eq!(call_of(&session, "a1"), Some("c2"));
-    assert_eq!(speech(agent(&session, "a1")), ["user: Write", "assistant: Done"]);
+    assert_eq!(texts(agent(&session, "a1")), ["user: Write", "assistant: Done"]);
 }
 
 #[test]
@@ -219,7 +219,7 @@ fn titles_prefer_the_person_s_and_never_come_from_the_harness() {
             reply(3, "Done"),
         ],
     );
-    assert_eq!(speech(home.read(SESSION).root()), ["notice: /clear", "user: Fix it\n[image]", "assistant: Done"]);
+    assert_eq!(texts(home.read(SESSION).root()), ["notice: /clear", "user: Fix it\n[image]", "assistant: Done"]);
     for (record, title) in [
         (json!({"type": "mode"}), "Fix it"),
         (summary("u3"), "Up to u3"),

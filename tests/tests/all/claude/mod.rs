@@ -25,7 +25,7 @@ trait With {
     /// The same object with more fields, or other values.
     fn with(self, fields: Value) -> Value;
     /// The same record with other fields in its message.
-    fn saying(self, fields: Value) -> Value;
+    fn with_message(self, fields: Value) -> Value;
 }
 
 impl With for Value {
@@ -34,7 +34,7 @@ impl With for Value {
         self
     }
 
-    fn saying(mut self, fields: Value) -> Value {
+    fn with_message(mut self, fields: Value) -> Value {
         self["message"] = self["message"].take().with(fields);
         self
     }
@@ -66,7 +66,7 @@ fn reply(second: u64, text: &str) -> Value {
 
 fn call(second: u64, id: &str, tool: &str, input: Value) -> Value {
     let content = json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]);
-    reply(second, "").saying(json!({"content": content, "stop_reason": "tool_use"}))
+    reply(second, "").with_message(json!({"content": content, "stop_reason": "tool_use"}))
 }
 
 fn launch(second: u64, id: &str) -> Value {
@@ -126,7 +126,7 @@ fn call_of<'a>(session: &'a Session, id: &str) -> Option<&'a str> {
 }
 
 /// Each block that has text, as `kind: text`.
-fn speech(agent: &Agent) -> Vec<String> {
+fn texts(agent: &Agent) -> Vec<String> {
     let line = |block: &offshoot_sdk::Block| {
         Some(format!("{}: {}", serde_json::to_value(block).unwrap()["kind"].as_str()?, block.text()?))
     };

@@ -17,7 +17,7 @@ fn write_process(home: &Scratch, fields: Value) -> PathBuf {
 }
 
 /// A grandchild that has made a call, beside a child that made one later.
-fn building() -> Scratch {
+fn home_with_open_calls() -> Scratch {
     let home = Scratch::new();
     write_root(&home, &[user(0, "Go"), launch(1, "c1"), launch(2, "c2")]);
     write_child(&home, "a1", &[user(3, "Do c1"), launch(4, "c3")]);
@@ -38,7 +38,7 @@ fn only_the_session_s_own_live_process_vouches() {
         (json!({"pidDomain": "linux:other:pid:[1]"}), Status::Running, Status::Lost),
         (json!({"sessionId": OTHER}), Status::Running, Status::Lost),
     ] {
-        let home = building();
+        let home = home_with_open_calls();
         write_process(&home, fields.clone());
         let status = |second| agent(&home.read_at(SESSION, Scope::tree(), at(second)), "a2").status;
         assert_eq!((status(30), status(5000)), (soon, late), "{fields}");
@@ -47,7 +47,7 @@ fn only_the_session_s_own_live_process_vouches() {
 
 #[test]
 fn a_wait_is_the_asking_agent_s_and_ends_with_the_answer() {
-    let home = building();
+    let home = home_with_open_calls();
     write_process(&home, json!({"status": "waiting", "statusUpdatedAt": at(8), "waitingFor": "permission prompt"}));
     let (mut reader, mut reducer) = (Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree()), Reducer::new());
     let mut poll = || {

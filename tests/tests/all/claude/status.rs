@@ -60,7 +60,7 @@ fn a_follow_up_wakes_a_finished_child() {
     write_child(&home, "a1", &[user(2, "x"), reply(3, "One"), more]);
     let session = home.read(SESSION);
     assert_eq!(outline(&session), "root completed\n  a1 running\n");
-    assert_eq!(speech(agent(&session, "a1")), ["user: x", "assistant: One", "user: More"]);
+    assert_eq!(texts(agent(&session, "a1")), ["user: x", "assistant: One", "user: More"]);
 }
 
 #[test]
@@ -79,13 +79,14 @@ fn failures_refusals_and_interrupts_differ() {
             user(10, "[Request interrupted by user for tool use]"),
         ],
     );
-    let refusal =
-        reply(5, "API Error: 400").saying(json!({"model": "<synthetic>"})).with(json!({"isApiErrorMessage": true}));
+    let refusal = reply(5, "API Error: 400")
+        .with_message(json!({"model": "<synthetic>"}))
+        .with(json!({"isApiErrorMessage": true}));
     write_child(&home, "a2", &[user(4, "Do c2"), refusal]);
     write_child(&home, "a3", &[user(8, "Do c3")]);
     let session = home.read(SESSION);
     assert_eq!(outline(&session), "root cancelled\n  (c1) [Failed]\n  a2 failed\n  a3 cancelled\n");
-    assert_eq!(speech(agent(&session, "a2")), ["user: Do c2", "error: API Error: 400"]);
+    assert_eq!(texts(agent(&session, "a2")), ["user: Do c2", "error: API Error: 400"]);
     assert_eq!(agent(&session, "a2").usage.tokens.api_calls, 0);
 }
 
@@ -106,7 +107,7 @@ fn a_prompt_written_after_its_reply_is_put_first() {
     write_root(&home, &[user(0, "Go"), launch(1, "c1")]);
     write_child(&home, "a1", &[reply(3, "Done").with(json!({"parentUuid": "u2"})), user(2, "Do c1")]);
     let session = home.read(SESSION);
-    assert_eq!(speech(agent(&session, "a1")), ["user: Do c1", "assistant: Done"]);
+    assert_eq!(texts(agent(&session, "a1")), ["user: Do c1", "assistant: Done"]);
     assert_eq!((agent(&session, "a1").status, call_of(&session, "a1")), (Status::Completed, Some("c1")));
 }
 

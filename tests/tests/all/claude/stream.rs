@@ -15,7 +15,7 @@ fn started(agent: &str, call: &str) -> Value {
 fn streamed(record: Value, parent: Option<&str>) -> Value {
     let line =
         json!({"type": record["type"], "message": record["message"], "tool_use_result": record["toolUseResult"]});
-    line.with(json!({"session_id": SESSION, "parent_tool_use_id": parent})).saying(json!({"stop_reason": null}))
+    line.with(json!({"session_id": SESSION, "parent_tool_use_id": parent})).with_message(json!({"stop_reason": null}))
 }
 
 fn finish(fields: Value) -> Value {
@@ -48,7 +48,7 @@ fn an_old_release_names_its_child_only_at_the_end() {
         started("a1", "c1"),
     ]);
     assert_eq!(outline(&session), "root running\n  a1 completed\n");
-    assert_eq!(speech(agent(&session, "a1")), ["user: Do c1"]);
+    assert_eq!(texts(agent(&session, "a1")), ["user: Do c1"]);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn a_message_is_listed_once_however_many_saw_it() {
     home.write(".claude/teams/crew/inboxes/team-lead.json", inbox.to_string());
     let session = home.read(SESSION);
     assert_eq!(messages(&session.teams[0]), ["team-lead > ann: Be ann", "ann > team-lead: Ready"]);
-    assert_eq!(speech(session.root()), ["user: Go", "notice: ann: Ready", "notice: ann: idle notification"]);
+    assert_eq!(texts(session.root()), ["user: Go", "notice: ann: Ready", "notice: ann: idle notification"]);
     let ann = agent(&session, "ann@crew");
     assert_eq!((ann.id.as_str(), ann.kind, ann.agent_type.as_deref()), ("aann-1", AgentKind::Teammate, Some("writer")));
 }
@@ -113,10 +113,10 @@ fn a_teammate_with_a_file_for_each_turn_is_one_agent() {
     let home = Scratch::new();
     write_root(&home, &[user(0, "Go")]);
     write_root(&home, &spawn(1, "ann", json!({"tmux_pane_id": "in-process"})));
-    let unended = |second, text| reply(second, text).saying(json!({"stop_reason": null}));
+    let unended = |second, text| reply(second, text).with_message(json!({"stop_reason": null}));
     write_child(&home, "a9", &[mail(3, "team-lead", "Be ann"), unended(4, "One")]);
     write_child(&home, "a1", &[mail(5, "team-lead", "More").with(json!({"parentUuid": "u4"})), unended(6, "Two")]);
     let session = home.read(SESSION);
     assert_eq!(outline(&session), "root running\n  ann@crew completed\n");
-    assert_eq!(speech(agent(&session, "a1")), ["user: Be ann", "assistant: One", "user: More", "assistant: Two"]);
+    assert_eq!(texts(agent(&session, "a1")), ["user: Be ann", "assistant: One", "user: More", "assistant: Two"]);
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{own_tokens, read};
 
-fn spoken(session: &Session, agent: usize) -> Vec<String> {
+fn texts(session: &Session, agent: usize) -> Vec<String> {
     let line = |block: &offshoot_sdk::Block| {
         Some(format!("{}: {}", serde_json::to_value(block).unwrap()["kind"].as_str()?, block.text()?))
     };
@@ -23,7 +23,7 @@ fn each_text_is_shown_once_and_nothing_injected_is_the_users() {
     let root = root.item(json!({"type": "Reasoning", "summary_text": ["Hm."]}));
     let root = root.item(json!({"type": "AgentMessage", "content": [{"type": "Text", "text": "Fixed."}]}));
     let session = read(&[&root.response(message("assistant", "Fixed.")).spend(1)]);
-    assert_eq!(spoken(&session, 0), ["user: Fix it.", "thought: Hm.", "assistant: Fixed."]);
+    assert_eq!(texts(&session, 0), ["user: Fix it.", "thought: Hm.", "assistant: Fixed."]);
     assert_eq!((session.title.as_deref(), session.cwd.as_deref()), (Some("Fix it."), Some("/p/app")));
 }
 
@@ -38,7 +38,7 @@ fn a_task_is_a_prompt_unless_it_is_ciphertext() {
     let root = root
         .event(json!({"type": "sub_agent_activity", "kind": "started", "event_id": "c1", "agent_thread_id": child.id}));
     let session = read(&[&root, &child]);
-    assert_eq!(spoken(&session, 1), ["notice: /root sent a task, which Codex keeps encrypted.", "user: Add an index."]);
+    assert_eq!(texts(&session, 1), ["notice: /root sent a task, which Codex keeps encrypted.", "user: Add an index."]);
     assert_eq!(session.root().tool("c1").unwrap().launch.as_ref().unwrap().prompt, None);
 }
 
@@ -93,7 +93,7 @@ fn damage_and_news_cost_only_themselves() {
     root.text = root.text.trim_end().to_owned() + &"\0".repeat(4096) + "\n\0\0";
     let session = read(&[&root]);
     assert_eq!(
-        (spoken(&session, 0), own_tokens(&session)),
+        (texts(&session, 0), own_tokens(&session)),
         (vec!["user: \u{fffd}.".into(), "assistant: Done.".into()], vec![5])
     );
     let lines = |kind| session.diagnostics.iter().filter(|problem| problem.kind == kind).map(|p| p.count).sum::<u64>();
@@ -106,5 +106,5 @@ fn a_fork_whose_first_line_is_torn_is_not_taken_for_its_parent() {
     let mut child = Rollout::child(&root.id, 50, 2).copy(&root).turn("Work.").total(150, 50).answer("Done.");
     child.text.replace_range(..20, "");
     let session = read(&[&root.spawn("c1", &child.id), &child]);
-    assert_eq!((own_tokens(&session), spoken(&session, 1).len()), (vec![100, 50], 2));
+    assert_eq!((own_tokens(&session), texts(&session, 1).len()), (vec![100, 50], 2));
 }

@@ -13,12 +13,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use super::{CHAT, Client, Pen, child_file, eventually, follow, said};
+use super::{CHAT, Client, QwenLines, child_file, eventually, follow, texts_of};
 use crate::support::{Scratch, at, jsonl, outline};
 
 /// The writes of a session with a child, a grandchild and a team, in order. The first makes the session's file.
-fn story() -> Vec<(String, String)> {
-    let (mut root, mut a, mut b) = (Pen::new("r"), Pen::new("a"), Pen::new("b"));
+fn session_writes() -> Vec<(String, String)> {
+    let (mut root, mut a, mut b) = (QwenLines::new("r"), QwenLines::new("a"), QwenLines::new("b"));
     let created = Timestamp::from(SystemTime::now()).to_string();
     let sidecar = |id: &str, parent: Option<&str>, status: &str| {
         let now = Timestamp::from(SystemTime::now()).to_string();
@@ -69,11 +69,11 @@ proptest! {
 
     #[test]
     fn polling_at_any_moments_reaches_the_state_read_afterwards(moments in prop::collection::vec(any::<(usize, bool)>(), 15)) {
-        let (home, story, mut reducer) = (Scratch::new(), story(), Reducer::new());
-        home.write(&story[0].0, &story[0].1);
+        let (home, writes, mut reducer) = (Scratch::new(), session_writes(), Reducer::new());
+        home.write(&writes[0].0, &writes[0].1);
         let mut reader = Reader::new(&home.bridge().find("s1").unwrap(), Scope::full());
-        for (write, (cut, looks)) in story[1..].iter().zip(moments) {
-            write_in_two(&home, write, cut, || assert!(!looks || reader.poll(&mut reducer).unwrap() == Progress::CaughtUp));
+        for (write, (cut, polls)) in writes[1..].iter().zip(moments) {
+            write_in_two(&home, write, cut, || assert!(!polls || reader.poll(&mut reducer).unwrap() == Progress::CaughtUp));
         }
         reader.poll(&mut reducer).unwrap();
         prop_assert_eq!(reducer.session(), read_afterwards(&home));
@@ -82,10 +82,10 @@ proptest! {
 
 #[test]
 fn patches_reach_the_state_read_afterwards() {
-    let (home, story) = (Scratch::new(), story());
-    home.write(&story[0].0, &story[0].1);
+    let (home, writes) = (Scratch::new(), session_writes());
+    home.write(&writes[0].0, &writes[0].1);
     let mut client = Client::new(&follow(&home), Scope::full());
-    for write in &story[1..] {
+    for write in &writes[1..] {
         write_in_two(&home, write, 50, || client.until(|_| true));
     }
     let expected = read_afterwards(&home);
@@ -123,64 +123,67 @@ fn a_record_that_changes_the_meaning_of_earlier_ones_has_them_read_again() {
 
 #[test]
 fn a_team_that_was_deleted_before_the_start_is_not_active() {
-    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
-    home.write(CHAT, pen.user("Go") + &pen.team_created("crew"));
+    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    home.write(CHAT, qwen.user("Go") + &qwen.team_created("crew"));
     assert_eq!(follow(&home).session(&Scope::tree()).teams, home.bridge().read("s1").unwrap().teams);
 }
 
 #[test]
 fn a_writer_that_keeps_its_handle_is_seen_without_events_or_a_new_mtime() {
-    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
     // Events go to the folder of the name that a file was opened by, and nothing watches this one.
     let elsewhere = home.write("elsewhere/link", "");
     fs::remove_file(&elsewhere).unwrap();
-    fs::hard_link(home.write(CHAT, pen.user("Go")), &elsewhere).unwrap();
+    fs::hard_link(home.write(CHAT, qwen.user("Go")), &elsewhere).unwrap();
     let mut file = File::options().append(true).open(elsewhere).unwrap();
     let modified = file.metadata().unwrap().modified().unwrap();
     let mut client = Client::new(&follow(&home), Scope::full());
     for (count, text) in (2..).zip(["one", "two", "three"]) {
-        file.write_all(pen.user(text).as_bytes()).unwrap();
+        file.write_all(qwen.user(text).as_bytes()).unwrap();
         file.set_modified(modified).unwrap();
-        client.until(|session| said(session, "root").len() == count);
+        client.until(|session| texts_of(session, "root").len() == count);
     }
 }
 
 #[test]
 fn only_new_bytes_are_read() {
-    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
-    let path = home.write(CHAT, (0..100).map(|_| pen.user("early")).collect::<String>());
+    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    let path = home.write(CHAT, (0..100).map(|_| qwen.user("early")).collect::<String>());
     let mut client = Client::new(&follow(&home), Scope::full());
     client.until(|_| true);
     // Whoever read these bytes again would find them damaged.
     let mut file = File::options().write(true).open(path).unwrap();
     file.seek(SeekFrom::Start(1000)).and_then(|_| file.write_all(&[b'#'; 5000])).unwrap();
-    home.append(CHAT, pen.user("late"));
-    client.until(|session| said(session, "root").last() == Some(&"late"));
-    assert_eq!((said(&client.session, "root").len(), client.session.diagnostics.len(), client.snapshots), (101, 0, 1));
+    home.append(CHAT, qwen.user("late"));
+    client.until(|session| texts_of(session, "root").last() == Some(&"late"));
+    assert_eq!(
+        (texts_of(&client.session, "root").len(), client.session.diagnostics.len(), client.snapshots),
+        (101, 0, 1)
+    );
 }
 
 #[test]
 fn truncation_replacement_and_archiving_give_the_new_file_and_keep_what_hooks_said() {
     let home = Scratch::new();
-    let path = home.write(CHAT, Pen::new("r").user("A long first prompt"));
+    let path = home.write(CHAT, QwenLines::new("r").user("A long first prompt"));
     let follower = follow(&home);
     follower.inject(vec![Event::new("hooked", AgentInfo::new()).source(Source::Hook)]);
     let mut client = Client::new(&follower, Scope::full());
-    home.write(CHAT, Pen::new("r").user("Cut"));
-    client.until_said("root", &["Cut"]);
+    home.write(CHAT, QwenLines::new("r").user("Cut"));
+    client.until_texts("root", &["Cut"]);
 
-    let mut pen = Pen::new("r");
-    fs::rename(home.write("new", pen.user("Replaced by a longer one")), &path).unwrap();
-    client.until_said("root", &["Replaced by a longer one"]);
+    let mut qwen = QwenLines::new("r");
+    fs::rename(home.write("new", qwen.user("Replaced by a longer one")), &path).unwrap();
+    client.until_texts("root", &["Replaced by a longer one"]);
 
     let archived = ".qwen/projects/-app/chats/archive/s1.jsonl";
     let away = home.path().join("away");
     fs::rename(&path, &away).unwrap();
     fs::create_dir(path.with_file_name("archive")).unwrap();
-    assert_eq!(said(&follower.session(&Scope::full()), "root").len(), 1);
+    assert_eq!(texts_of(&follower.session(&Scope::full()), "root").len(), 1);
     fs::rename(away, home.path().join(archived)).unwrap();
-    home.append(archived, pen.reply("Archived"));
-    client.until_said("root", &["Replaced by a longer one", "Archived"]);
+    home.append(archived, qwen.reply("Archived"));
+    client.until_texts("root", &["Replaced by a longer one", "Archived"]);
     assert!(client.session.agent("hooked").is_some());
     assert_eq!(follower.file().unwrap().path(), home.path().join(archived));
 }
@@ -191,22 +194,22 @@ fn a_session_can_be_attached_before_its_file_exists() {
         let (home, follower) = (Scratch::new(), Follower::without_files(Reducer::new()));
         follower.inject(vec![Event::new("hooked", AgentInfo::new()).source(Source::Hook)]);
         follower.attach(&home.bridge(), "s1", by_path.then_some(&home.path().join(CHAT)).map(|path| &**path));
-        home.write(".qwen/projects/-app/chats/s11.jsonl", Pen::new("r").user("Another"));
+        home.write(".qwen/projects/-app/chats/s11.jsonl", QwenLines::new("r").user("Another"));
         let mut client = Client::new(&follower, Scope::full());
         client.until(|session| session.agent("hooked").is_some());
-        home.write(CHAT, Pen::new("r").user("Go"));
-        client.until_said("root", &["Go"]);
+        home.write(CHAT, QwenLines::new("r").user("Go"));
+        client.until_texts("root", &["Go"]);
         assert_eq!((client.session.id.as_str(), client.session.agents.len()), ("s1", 2));
     }
 }
 
 #[test]
 fn the_event_source_follows_and_survives_a_replacement() {
-    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
-    home.write(CHAT, pen.user("Go"));
+    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    home.write(CHAT, qwen.user("Go"));
     let events = FileSource::new(&home.bridge(), home.bridge().find("s1").unwrap(), Scope::full());
     let (mut patches, mut session) = (source::patches(events, Reducer::new()), Reducer::new().session());
-    let mut until_said = |texts: &[&str]| {
+    let mut until_texts = |texts: &[&str]| {
         eventually(|| {
             patches
                 .next()
@@ -214,12 +217,12 @@ fn the_event_source_follows_and_survives_a_replacement() {
                 .flatten()
                 .into_iter()
                 .for_each(|patch| session.apply(patch.unwrap()).unwrap());
-            said(&session, "root") == texts
+            texts_of(&session, "root") == texts
         });
     };
-    until_said(&["Go"]);
-    home.append(CHAT, pen.reply("Went"));
-    until_said(&["Go", "Went"]);
-    home.write(CHAT, Pen::new("r").user("Anew"));
-    until_said(&["Anew"]);
+    until_texts(&["Go"]);
+    home.append(CHAT, qwen.reply("Went"));
+    until_texts(&["Go", "Went"]);
+    home.write(CHAT, QwenLines::new("r").user("Anew"));
+    until_texts(&["Anew"]);
 }

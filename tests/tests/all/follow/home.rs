@@ -13,7 +13,7 @@ use offshoot_acp_bridge::harness::{Decoder, Harness, Output};
 use offshoot_sdk::{AgentId, Catalog, Event, Status};
 use serde_json::json;
 
-use super::{CHAT, Pen, child_file, eventually};
+use super::{CHAT, QwenLines, child_file, eventually};
 use crate::support::Scratch;
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -24,8 +24,8 @@ fn age(path: PathBuf, by: Duration) {
 
 /// A session that ended this many days ago.
 fn finished(home: &Scratch, id: &str, prompt: &str, days: u32) {
-    let mut pen = Pen { age: DAY * days, ..Pen::new("r") };
-    age(home.write(&CHAT.replace("s1", id), pen.user(prompt) + &pen.reply("Done")), DAY * days);
+    let mut qwen = QwenLines { age: DAY * days, ..QwenLines::new("r") };
+    age(home.write(&CHAT.replace("s1", id), qwen.user(prompt) + &qwen.reply("Done")), DAY * days);
 }
 
 fn start(home: &Scratch) -> HomeFollower {
@@ -62,7 +62,7 @@ fn sessions_come_and_go_and_each_change_is_told() {
     finished(&home, "s1", "Old", 2);
     finished(&home, "s2", "New", 1);
     until_listed("s2 s1");
-    home.append(CHAT, Pen { lines: 2, ..Pen::new("r") }.user("Again"));
+    home.append(CHAT, QwenLines { lines: 2, ..QwenLines::new("r") }.user("Again"));
     until_listed("s1 s2");
     eventually(|| follower.sessions("", 0, 1).sessions[0].summary.status == Status::Running);
     std::fs::remove_file(home.path().join(CHAT)).unwrap();
@@ -71,15 +71,15 @@ fn sessions_come_and_go_and_each_change_is_told() {
 
 #[test]
 fn a_background_child_is_noticed_while_its_root_stands_still() {
-    let (home, mut pen) = (Scratch::new(), Pen { age: DAY, ..Pen::new("a") });
+    let (home, mut qwen) = (Scratch::new(), QwenLines { age: DAY, ..QwenLines::new("a") });
     finished(&home, "s1", "Go", 1);
-    age(home.write(&child_file("a", "jsonl"), pen.user("Dig")), DAY);
+    age(home.write(&child_file("a", "jsonl"), qwen.user("Dig")), DAY);
     let follower = start(&home);
     let running =
         || follower.sessions("", 0, 1).sessions[0].running.iter().map(|child| child.id.clone()).collect::<Vec<_>>();
     assert!(running().is_empty());
-    pen.age = Duration::ZERO;
-    home.append(&child_file("a", "jsonl"), pen.call("c", "run_shell_command", json!({})));
+    qwen.age = Duration::ZERO;
+    home.append(&child_file("a", "jsonl"), qwen.call("c", "run_shell_command", json!({})));
     eventually(|| running() == ["a"]);
     let ended = offshoot_sdk::Timestamp::from(SystemTime::now()).to_string();
     home.write(&child_file("a", "meta.json"), json!({"status": "completed", "lastUpdatedAt": ended}).to_string());
@@ -88,23 +88,23 @@ fn a_background_child_is_noticed_while_its_root_stands_still() {
 
 #[test]
 fn a_session_known_from_hooks_takes_up_its_file_and_follows_it_into_the_archive() {
-    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
+    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
     let follower = start(&home);
     let rows = || follower.sessions("", 0, 9).sessions;
     follower.inject("s1", vec![Event::new("hooked", offshoot_sdk::event::AgentInfo::new())]);
     eventually(|| rows().len() == 1);
-    let path = home.write(CHAT, pen.user("Go"));
+    let path = home.write(CHAT, qwen.user("Go"));
     eventually(|| matches!(&rows()[..], [row] if row.summary.title.is_some() && row.running.len() == 1));
     let archived = ".qwen/projects/-app/chats/archive/s1.jsonl";
     std::fs::rename(path, home.write(archived, "")).unwrap();
-    home.append(archived, pen.reply("Done"));
+    home.append(archived, qwen.reply("Done"));
     eventually(|| matches!(&rows()[..], [row] if row.summary.status == Status::Completed));
 }
 
 #[test]
 fn a_team_whose_lead_is_gone_is_listed_and_not_active() {
-    let (home, mut pen) = (Scratch::new(), Pen::new("r"));
-    home.write(CHAT, pen.user("Go") + &pen.team_created("crew"));
+    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    home.write(CHAT, qwen.user("Go") + &qwen.team_created("crew"));
     for (team, lead) in [("crew", "s1"), ("adrift", "deleted")] {
         let config = json!({"leadSessionId": lead, "members": [{"name": "ann"}]});
         home.write(&format!(".qwen/teams/{team}/config.json"), config.to_string());
@@ -118,9 +118,9 @@ fn a_team_whose_lead_is_gone_is_listed_and_not_active() {
 
 /// Counts the records that are read.
 #[derive(Clone, Debug, Default)]
-struct Counting(Arc<AtomicUsize>);
+struct CountingHarness(Arc<AtomicUsize>);
 
-impl Harness for Counting {
+impl Harness for CountingHarness {
     fn name(&self) -> &str {
         "counting"
     }
@@ -134,7 +134,7 @@ impl Harness for Counting {
     }
 }
 
-impl Decoder for Counting {
+impl Decoder for CountingHarness {
     fn record(&mut self, _: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         self.0.fetch_add(1, Ordering::SeqCst);
         out.emit(Event::new(AgentId::root(), Status::Completed));
@@ -144,7 +144,7 @@ impl Decoder for Counting {
 
 #[test]
 fn of_many_quiet_sessions_only_those_shown_or_written_to_are_read() {
-    let (home, counting) = (Scratch::new(), Counting::default());
+    let (home, counting) = (Scratch::new(), CountingHarness::default());
     (1..=300).for_each(|n| age(home.write(&format!("counting/{n}.jsonl"), "{}\n"), DAY * n));
     let follower = HomeFollower::start(&home.bridge().with_harness(counting.clone()), Catalog::english());
     let read = || counting.0.load(Ordering::SeqCst);

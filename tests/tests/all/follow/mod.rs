@@ -15,19 +15,19 @@ use crate::support::{Scratch, jsonl};
 
 const CHAT: &str = ".qwen/projects/-app/chats/s1.jsonl";
 
-fn child_file(id: &str, ending: &str) -> String {
-    format!(".qwen/projects/-app/subagents/s1/agent-{id}.{ending}")
+fn child_file(id: &str, extension: &str) -> String {
+    format!(".qwen/projects/-app/subagents/s1/agent-{id}.{extension}")
 }
 
 /// Makes the lines of one transcript in Qwen Code's format.
-struct Pen {
+struct QwenLines {
     name: &'static str,
     lines: u32,
     /// How long ago its records are dated.
     age: Duration,
 }
 
-impl Pen {
+impl QwenLines {
     fn new(name: &'static str) -> Self {
         Self { name, lines: 0, age: Duration::ZERO }
     }
@@ -113,11 +113,11 @@ impl Client {
     }
 
     #[track_caller]
-    fn until_said(&mut self, agent: &str, texts: &[&str]) {
-        self.until(|session| said(session, agent) == texts);
+    fn until_texts(&mut self, agent: &str, texts: &[&str]) {
+        self.until(|session| texts_of(session, agent) == texts);
     }
 }
 
-fn said<'a>(session: &'a Session, agent: &str) -> Vec<&'a str> {
+fn texts_of<'a>(session: &'a Session, agent: &str) -> Vec<&'a str> {
     session.agent(agent).iter().flat_map(|agent| agent.blocks()).filter_map(|block| block.text()).collect()
 }

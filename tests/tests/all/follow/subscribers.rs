@@ -11,11 +11,11 @@ use offshoot_sdk::limits::MAX_BACKLOG;
 use offshoot_sdk::{Change, Event, EventKind, Normalizer, Reducer, Scope};
 use serde_json::json;
 
-use super::{Client, eventually, said};
+use super::{Client, eventually, texts_of};
 use crate::support::Scratch;
 
 /// Returns once the patches are numbered.
-fn tell(follower: &Follower, events: impl IntoIterator<Item = Event>) {
+fn send_events(follower: &Follower, events: impl IntoIterator<Item = Event>) {
     follower.inject(events.into_iter().collect());
     follower.session(&Scope::tree());
 }
@@ -34,12 +34,12 @@ fn each_gets_what_its_scope_asks_for() {
     let call = json!({"sessionUpdate": "tool_call", "toolCallId": "c1", "rawInput": {"command": "ls"}});
     let alias = Event::new("a", EventKind::Alias { alias: "ann".into() });
     for events in [vec![], Normalizer::new().push(call), say("a", "one").into(), vec![alias], say("a", "two").into()] {
-        tell(&follower, events);
+        send_events(&follower, events);
         for (client, scope) in clients.iter_mut().zip(&scopes) {
             client.until(|session| *session == follower.session(scope));
         }
     }
-    assert_eq!(said(&clients[3].session, "a"), ["one", "ok", "two", "ok"]);
+    assert_eq!(texts_of(&clients[3].session, "a"), ["one", "ok", "two", "ok"]);
     let has_raw = |client: &Client| client.session.root().tool("c1").map(|tool| tool.raw_input.is_some());
     assert_eq!(clients.each_ref().map(has_raw), [None, Some(true), Some(false), None]);
 }
@@ -49,13 +49,13 @@ fn one_resumes_from_its_number_and_from_no_other_followers() {
     let (earlier, scope) = (Follower::without_files(Reducer::new()), Scope::full());
     let mut client = Client::new(&earlier, scope.clone());
     client.until(|_| true);
-    tell(&earlier, say("a", "missed"));
+    send_events(&earlier, say("a", "missed"));
     client.subscription = earlier.subscribe(scope.clone(), Some(client.seq));
-    client.until_said("a", &["missed", "ok"]);
+    client.until_texts("a", &["missed", "ok"]);
     assert_eq!(client.snapshots, 1);
 
     let later = Follower::without_files(Reducer::new());
-    (0..9).for_each(|_| tell(&later, say("b", "other")));
+    (0..9).for_each(|_| send_events(&later, say("b", "other")));
     for number in [client.seq, 0, u64::MAX] {
         let first = block_on_stream(later.subscribe(scope.clone(), Some(number))).next().unwrap();
         assert!(matches!(first.change, Change::Snapshot { .. }), "{number}");
@@ -68,8 +68,8 @@ fn a_slow_one_gets_a_fresh_snapshot_and_holds_up_nobody() {
     let [mut quick, mut slow] = [(); 2].map(|()| Client::new(&follower, Scope::full()));
     [&mut quick, &mut slow].into_iter().for_each(|client| client.until(|_| true));
     for round in 1..=4 {
-        tell(&follower, (0..MAX_BACKLOG / 4).flat_map(|_| say("a", "more")));
-        quick.until(|session| said(session, "a").len() == round * MAX_BACKLOG / 2);
+        send_events(&follower, (0..MAX_BACKLOG / 4).flat_map(|_| say("a", "more")));
+        quick.until(|session| texts_of(session, "a").len() == round * MAX_BACKLOG / 2);
     }
     slow.until(|session| *session == quick.session);
     assert_eq!((quick.snapshots, slow.snapshots), (1, 2));
@@ -90,9 +90,9 @@ fn a_start_is_told_by_a_heartbeat_and_closing_ends_the_stream() {
 
 /// Its decoder shares the `Arc`, and gives up at a record that says so.
 #[derive(Clone, Debug, Default)]
-struct Fragile(Arc<()>);
+struct PanickingHarness(Arc<()>);
 
-impl Harness for Fragile {
+impl Harness for PanickingHarness {
     fn name(&self) -> &str {
         "fragile"
     }
@@ -106,7 +106,7 @@ impl Harness for Fragile {
     }
 }
 
-impl Decoder for Fragile {
+impl Decoder for PanickingHarness {
     fn record(&mut self, record: &[u8], _: &mut Output<'_>) -> serde_json::Result<()> {
         assert_eq!(record, b"{}", "this panic is expected");
         Ok(())
@@ -115,13 +115,13 @@ impl Decoder for Fragile {
 
 #[test]
 fn the_thread_ends_with_its_last_user_and_a_panic_ends_the_stream() {
-    let (home, fragile) = (Scratch::new(), Fragile::default());
+    let (home, harness) = (Scratch::new(), PanickingHarness::default());
     let start = || {
-        let bridge = home.bridge().with_harness(fragile.clone());
+        let bridge = home.bridge().with_harness(harness.clone());
         Follower::start(&bridge, bridge.find(home.write("log.jsonl", "{}\n")).unwrap(), Reducer::new()).unwrap()
     };
     drop(start().subscribe(Scope::tree(), None));
-    eventually(|| Arc::strong_count(&fragile.0) == 1);
+    eventually(|| Arc::strong_count(&harness.0) == 1);
 
     let subscription = start().subscribe(Scope::tree(), None);
     home.append("log.jsonl", "[]\n");
@@ -133,9 +133,9 @@ fn states_gather_changes_and_end_with_the_last() {
     let follower = Follower::without_files(Reducer::new());
     let mut states = follower.states();
     assert_eq!(states.next().unwrap().agents.len(), 1);
-    tell(&follower, say("a", "one"));
-    tell(&follower, say("b", "two"));
-    assert_eq!(said(&states.next().unwrap(), "b"), ["two", "ok"]);
+    send_events(&follower, say("a", "one"));
+    send_events(&follower, say("b", "two"));
+    assert_eq!(texts_of(&states.next().unwrap(), "b"), ["two", "ok"]);
     follower.inject(say("c", "three").into());
     follower.close();
     assert_eq!(states.last().unwrap().agents.len(), 4);
