@@ -1,4 +1,5 @@
-//! What a client that knows nothing of `_meta.offshoot` gets from the encoder.
+//! Tests of the ACP encoder, which turns a session into `session/update` messages. They check what a client receives if
+//! it reads only the standard fields and ignores `_meta.offshoot`.
 
 use offshoot_acp_bridge::acp::{Encoder, Form};
 use offshoot_sdk::event::{AgentInfo, Link, SessionInfo, TextUpdate, ToolUpdate};
@@ -33,7 +34,7 @@ fn encode(encoder: &mut Encoder, source: &mut Reducer, events: Vec<Event>) -> Ve
     sent
 }
 
-/// One line a message, of its standard fields.
+/// Formats each message as one line, using only its standard fields.
 fn summarize(sent: &[Value]) -> String {
     let line = |message: &Value| {
         let fields = "sessionUpdate sessionId toolCallId status state/state state/stopReason content/text \
@@ -88,7 +89,8 @@ main session_info_update
 #[test]
 fn the_standard_fields_alone_give_the_shape_and_the_outcomes() {
     for form in [Form::FLAT, Form::NATIVE, Form::V2] {
-        let (mut normalizer, mut copy) = (Normalizer::new(), Reducer::new());
+        let mut normalizer = Normalizer::new();
+        let mut copy = Reducer::new();
         for mut message in encode(&mut Encoder::new("main", form), &mut Reducer::new(), nested()) {
             message["params"]["update"]["_meta"]["offshoot"].take();
             copy.extend(normalizer.push(message));
@@ -100,7 +102,8 @@ fn the_standard_fields_alone_give_the_shape_and_the_outcomes() {
 
 #[test]
 fn a_later_snapshot_sends_only_what_differs() {
-    let (mut encoder, mut source) = (Encoder::new("main", Form::NATIVE), Reducer::new());
+    let mut encoder = Encoder::new("main", Form::NATIVE);
+    let mut source = Reducer::new();
     encode(&mut encoder, &mut source, nested());
     source.reset();
     let mut events = nested();
@@ -114,7 +117,8 @@ fn a_later_snapshot_sends_only_what_differs() {
 
 #[test]
 fn after_skipped_history_a_child_is_announced_before_it_speaks() {
-    let (mut encoder, mut source) = (Encoder::new("main", Form::NATIVE), Reducer::new());
+    let mut encoder = Encoder::new("main", Form::NATIVE);
+    let mut source = Reducer::new();
     source.extend(nested());
     encoder.skip(source.drain()).unwrap();
     let sent = summarize(&encode(&mut encoder, &mut source, vec![Event::new("inner", TextUpdate::assistant("More"))]));

@@ -1,4 +1,5 @@
-//! What passes through the proxy: its logs stay readable, and it merges with a session's files.
+//! Tests of the logs that the ACP proxy records. A log of format version 1 must stay readable, and recorded messages
+//! must merge correctly with the session's transcript files.
 
 use offshoot_sdk::event::Link;
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, Normalizer, Reducer, Status};
@@ -56,7 +57,8 @@ fn another_session_a_gap_and_a_later_format_are_reported_and_change_nothing() {
 
 #[test]
 fn an_agents_replay_of_history_does_not_overrule_the_files() {
-    let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+    let mut normalizer = Normalizer::new();
+    let mut reducer = Reducer::new();
     reducer.apply(Event::new("scout", Link::new(AgentId::root())));
     reducer.apply(Event::new("scout", Status::Failed).at(at(1)));
     reducer.apply(Event::new(AgentId::root(), Status::Completed).at(at(2)));

@@ -1,4 +1,5 @@
-//! What the encoder sends, the normalizer reads back to the same tree: in every form, replayed or live.
+//! A property test: a random session that is encoded as ACP messages and then decoded must give the same tree. It
+//! covers every form of the protocol, both for a replay and for live updates.
 
 use std::collections::HashSet;
 
@@ -14,10 +15,10 @@ use serde_json::{Value, json};
 
 use crate::support::at;
 
-/// What happens next, to which of the agents so far, with a number for variety.
+/// One random step: the kind of action, the existing agent that it applies to, and a number that varies its details.
 type Move = (u8, prop::sample::Index, u8);
 
-/// Plays moves as events. Call ids repeat between agents, as they do in real sessions.
+/// Converts moves to batches of events. Call ids repeat between agents, as they do in real sessions.
 fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
     let mut agents = vec![(AgentId::root(), 0)];
     let mut batches = vec![vec![
@@ -25,9 +26,11 @@ fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
         Event::new(AgentId::root(), AgentInfo::new().cwd("/work")),
     ]];
     for (step, &(what, who, n)) in moves.iter().enumerate() {
-        let (who, child) = (who.index(agents.len()), AgentId::from(format!("agent-{step}")));
+        let who = who.index(agents.len());
+        let child = AgentId::from(format!("agent-{step}"));
         let (agent, calls) = agents[who].clone();
-        let (last_call, new_call) = (format!("c{calls}"), format!("c{}", calls + 1));
+        let last_call = format!("c{calls}");
+        let new_call = format!("c{}", calls + 1);
         let own = |kind: EventKind| Event::new(&agent, kind);
         let launch = || {
             let launch = Launch::new().description(format!("Task {step}")).agent_type("scout").background(n % 3 == 0);
@@ -82,7 +85,7 @@ fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
     batches
 }
 
-/// All that a frontend draws, without housekeeping and inherited history.
+/// Returns everything that a frontend displays, except housekeeping agents and inherited history.
 fn displayed_fields(session: &Session) -> Vec<Value> {
     let mut hidden = HashSet::new();
     let shown = |agent: &&Agent| {
@@ -127,7 +130,9 @@ proptest! {
         silence in prop::sample::select(vec![200, 2000]),
     ) {
         for form in [Form::FLAT, Form::NATIVE, Form::V2] {
-            let (mut source, mut encoder, mut sent) = (Reducer::new(), Encoder::new("main", form), Vec::new());
+            let mut source = Reducer::new();
+            let mut encoder = Encoder::new("main", form);
+            let mut sent = Vec::new();
             for (number, batch) in event_batches(&moves, timed).into_iter().enumerate() {
                 source.extend(batch);
                 if number >= live_from {
@@ -137,12 +142,15 @@ proptest! {
             source.set_now(at(silence));
             encoder.encode(source.drain(), |message| sent.push(message)).unwrap();
 
-            let (mut normalizer, mut copy) = (Normalizer::new(), Reducer::new());
+            let mut normalizer = Normalizer::new();
+            let mut copy = Reducer::new();
             copy.extend(sent.iter().flat_map(|message| normalizer.push(message)));
             copy.set_now(at(silence));
-            let (copy, source) = (copy.session(), source.session());
+            let copy = copy.session();
+            let source = source.session();
             prop_assert_eq!((&copy.id, &copy.harness, &copy.title, &copy.diagnostics), (&source.id, &source.harness, &source.title, &Vec::new()));
-            let (copy, source) = (displayed_fields(&copy), displayed_fields(&source));
+            let copy = displayed_fields(&copy);
+            let source = displayed_fields(&source);
             for (copy, source) in copy.iter().zip(&source) {
                 for (field, value) in source.as_object().unwrap() {
                     prop_assert!(copy[field] == *value, "{field} of {} in {form:?}:\n{}\n{value}", source["id"], copy[field]);
@@ -154,11 +162,15 @@ proptest! {
     }
 }
 
-/// Sessions are announced before their traffic, calls are introduced once, and readiness rises from false.
+/// Checks that a session is announced before its messages, that each call is introduced once, and that readiness
+/// only changes from false to true.
 fn check_protocol_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError> {
-    let (mut sessions, mut calls, mut ready) = (HashSet::from(["main"]), HashSet::new(), HashSet::new());
+    let mut sessions = HashSet::from(["main"]);
+    let mut calls = HashSet::new();
+    let mut ready = HashSet::new();
     for message in sent {
-        let (session, update) = (message["params"]["sessionId"].as_str().unwrap(), &message["params"]["update"]);
+        let session = message["params"]["sessionId"].as_str().unwrap();
+        let update = &message["params"]["update"];
         prop_assert!(sessions.contains(session), "{}", message);
         if update["sessionUpdate"] == "subagent_update" {
             prop_assert!(form != Form::FLAT);
@@ -168,10 +180,13 @@ fn check_protocol_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError>
             prop_assert!(calls.contains(&(session, tag)), "{}", message);
         }
         if let Some(call) = update["toolCallId"].as_str().map(|id| (session, id)) {
-            let (is_first, flag) = (calls.insert(call), update["_meta"]["subagentSessionReady"].as_bool());
+            let is_first = calls.insert(call);
+            let flag = update["_meta"]["subagentSessionReady"].as_bool();
             prop_assert_eq!(update["sessionUpdate"] == "tool_call", is_first && form != Form::V2, "{}", message);
             prop_assert!(if flag == Some(true) { !is_first } else { !ready.contains(&call) }, "{}", message);
-            ready.extend((flag == Some(true)).then_some(call));
+            if flag == Some(true) {
+                ready.insert(call);
+            }
         }
     }
     Ok(())

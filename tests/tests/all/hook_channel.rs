@@ -1,4 +1,5 @@
-//! From a sender to its listeners, and on through the router.
+//! Tests of the local channel that carries hook payloads and ACP messages from a sender to its listeners, and of the
+//! router that assigns them to sessions.
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -14,18 +15,21 @@ use serde_json::{Value, json};
 
 use crate::support::{Scratch, at, outline};
 
-/// Gives each next delivery, and fails rather than hang.
+/// Returns a function that waits for the next delivery. It panics after a timeout, so that a test cannot hang.
 fn listen(home: &Home) -> impl FnMut() -> Delivery + use<> {
-    let (deliveries, (sender, receiver)) = (Listener::bind(home).unwrap(), mpsc::channel());
+    let deliveries = Listener::bind(home).unwrap();
+    let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || futures::executor::block_on_stream(deliveries).try_for_each(|one| sender.send(one)));
     move || receiver.recv_timeout(Duration::from_secs(30)).unwrap()
 }
 
 #[test]
 fn every_listener_of_the_home_gets_each_hook_in_order() {
-    let (scratch, other) = (Scratch::new(), Scratch::new());
+    let scratch = Scratch::new();
+    let other = Scratch::new();
     let home = Home::at(scratch.path().join("a folder too long for a socket's address ".repeat(4).trim()));
-    let (kept, mut foreign) = (Listener::bind(&home).unwrap(), listen(&Home::at(other.path())));
+    let kept = Listener::bind(&home).unwrap();
+    let mut foreign = listen(&Home::at(other.path()));
     let mut second = listen(&home);
     for number in 0..50 {
         assert_eq!(Sender::new(&home).send(&Delivery::hook("claude", number.to_string()).in_terminal("t1")), 2);
@@ -43,7 +47,9 @@ fn every_listener_of_the_home_gets_each_hook_in_order() {
 fn a_large_payload_arrives_whole_and_an_overlong_one_not_at_all() {
     let scratch = Scratch::new();
     let home = Home::at(scratch.path());
-    let (mut next, mut sender, large) = (listen(&home), Sender::new(&home), "line\n".repeat(1 << 20));
+    let mut next = listen(&home);
+    let mut sender = Sender::new(&home);
+    let large = "line\n".repeat(1 << 20);
     assert_eq!(sender.send(&Delivery::hook("claude", vec![b'x'; MAX_LINE_BYTES + 1])), 0);
     sender.send(&Delivery::hook("claude", large.clone()));
     // On a busy machine the listener may pause, and the rest goes out with a later delivery.
@@ -64,7 +70,7 @@ fn sending_to_nobody_creates_nothing_and_a_listener_leaves_nothing() {
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&folder.metadata().unwrap()) & 0o777, 0o700);
 }
 
-/// Its hook decoder says how many payloads it has had.
+/// A harness whose hook decoder emits the number of payloads that it has received.
 #[derive(Debug)]
 struct CountingHarness(u32);
 
@@ -183,7 +189,9 @@ fn open_sessions(tap: &mut AcpTap) {
 
 /// Sessions `a` and `b`, once the connection has closed.
 fn gather(scratch: &Scratch, mut next: impl FnMut() -> Delivery) -> [Session; 2] {
-    let (mut router, mut reducers, mut open) = (Router::new(&scratch.bridge()), [Reducer::new(), Reducer::new()], 2);
+    let mut router = Router::new(&scratch.bridge());
+    let mut reducers = [Reducer::new(), Reducer::new()];
+    let mut open = 2;
     while open > 0 {
         let delivery = next();
         assert!(!String::from_utf8_lossy(delivery.payload()).contains("SECRET"));
@@ -198,7 +206,8 @@ fn gather(scratch: &Scratch, mut next: impl FnMut() -> Delivery) -> [Session; 2]
 #[test]
 fn the_sessions_of_one_connection_stay_apart() {
     let scratch = Scratch::new();
-    let (next, mut tap) = (listen(scratch.bridge().home()), AcpTap::new(scratch.bridge().home()));
+    let next = listen(scratch.bridge().home());
+    let mut tap = AcpTap::new(scratch.bridge().home());
     open_sessions(&mut tap);
     tap.client_sent(&bytes(json!({"id": 3, "method": "session/prompt", "params": {"sessionId": "a", "prompt": []}})));
     // The agent's own request has the same id as the prompt.

@@ -1,4 +1,5 @@
-//! What the installer does to the text of the settings.
+//! Tests of how installing and uninstalling hooks edits a harness's settings files. The user's own text must be
+//! preserved.
 
 use offshoot_acp_bridge::harness::HookSettings;
 use offshoot_acp_bridge::hooks::{HookCommand, HookState, SettingsEditor};

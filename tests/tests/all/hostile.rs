@@ -1,4 +1,5 @@
-//! Hostile and huge input, at a small scale. The program `trials` has the full sizes.
+//! Tests with malicious and very large input, such as cycles, deep chains and compression bombs. The sizes are reduced
+//! here; the `trials` program runs the full sizes.
 
 use std::io::Write;
 use std::path::Path;
@@ -36,7 +37,7 @@ fn read_and_check(generate: impl FnOnce(&Path) -> std::io::Result<Truth>) -> Ses
     session
 }
 
-/// A root that spends 1 with children that spend 10 and 100, and the first child.
+/// Writes a root that uses 1 token, with children that use 10 and 100. Returns the root's id and the first child.
 fn family(home: &Scratch) -> (String, Rollout) {
     let [a, b] = [10, 100].map(|spent| Rollout::child(&id(0, 1), 5, spent).turn("Work.").spend(spent));
     Rollout::root(0, 1).turn("Go.").spend(1).spawn("c1", &a.id).spawn("c2", &b.id).save(home.path());
@@ -148,7 +149,8 @@ fn files_that_vanish_in_mid_read_cost_themselves() {
         let home = Scratch::new();
         let (root, child) = family(&home);
         child.save(home.path());
-        let (file, mut requests) = (home.bridge().find(root).unwrap(), 0);
+        let file = home.bridge().find(root).unwrap();
+        let mut requests = 0;
         let mut sink = OnRequest(Reducer::new(), || {
             requests += 1;
             if requests == vanishing_at {

@@ -1,4 +1,4 @@
-//! Records that come late are read on, with no new start.
+//! Tests that a record which arrives late or out of order does not make the reader restart from the beginning.
 
 use std::time::{Duration, Instant};
 
@@ -10,8 +10,9 @@ use crate::support::{Scratch, at, jsonl};
 
 #[test]
 fn a_first_time_and_a_prompt_after_its_reply_need_no_second_read() {
-    let (home, root, child) =
-        (Scratch::new(), ".claude/projects/p/s.jsonl", ".claude/projects/p/s/subagents/agent-a.jsonl");
+    let home = Scratch::new();
+    let root = ".claude/projects/p/s.jsonl";
+    let child = ".claude/projects/p/s/subagents/agent-a.jsonl";
     let record = |kind, uuid, parent: Option<&str>, text| {
         let message = json!({"role": kind, "content": [{"type": "text", "text": text}]});
         jsonl(&[
@@ -19,7 +20,8 @@ fn a_first_time_and_a_prompt_after_its_reply_need_no_second_read() {
         ])
     };
     home.append(root, jsonl(&[json!({"type": "permission-mode", "sessionId": "s"})]));
-    let (mut reader, mut reducer) = (Reader::new(&home.bridge().find("s").unwrap(), Scope::full()), Reducer::new());
+    let mut reader = Reader::new(&home.bridge().find("s").unwrap(), Scope::full());
+    let mut reducer = Reducer::new();
     reader.poll(&mut reducer).unwrap();
     home.append(root, record("user", "r1", None, "Go"));
     assert_eq!(reader.poll(&mut reducer).unwrap(), Progress::CaughtUp);

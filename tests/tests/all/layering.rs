@@ -1,4 +1,4 @@
-//! No two modules of a crate import each other, directly or through others.
+//! Checks that the modules of each crate have no import cycle, direct or indirect.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

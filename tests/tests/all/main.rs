@@ -1,4 +1,5 @@
-//! Tests across the crates. They are one program, since each costs a link.
+//! The integration tests of the SDK and the bridge. They form one test binary, because linking each extra binary takes
+//! time.
 
 mod acp_encoder;
 mod acp_recording;

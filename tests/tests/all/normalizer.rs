@@ -1,4 +1,4 @@
-//! ACP messages in, a session out.
+//! Tests of the normalizer, which turns ACP messages into events. Each test checks the session that results.
 
 use offshoot_sdk::{
     Body, Certainty, DiagnosticKind, Normalizer, Preview, Reducer, Session, Status, Tokens, ToolStatus,
@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use crate::support::outline;
 
 pub fn reduce(messages: &[Value]) -> Session {
-    let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+    let mut normalizer = Normalizer::new();
+    let mut reducer = Reducer::new();
     messages.iter().for_each(|message| reducer.extend(normalizer.push(message)));
     reducer.session()
 }
@@ -85,7 +86,8 @@ fn a_late_progress_tick_does_not_reopen_a_call() {
 
 #[test]
 fn parallel_children_keep_their_text_apart() {
-    let (qwen, claude) = (json!({"parentToolCallId": "a"}), json!({"claudeCode": {"parentToolUseId": "b"}}));
+    let qwen = json!({"parentToolCallId": "a"});
+    let claude = json!({"claudeCode": {"parentToolUseId": "b"}});
     let launch = |id| call(id, json!({"title": "Agent", "_meta": {"toolName": "agent"}}));
     let session = reduce(&[
         say("Root", json!({})),
@@ -315,9 +317,11 @@ fn claude_codes_task_stop_cancels_a_flat_background_child() {
 #[test]
 fn a_loaded_session_that_ends_with_a_reply_is_finished() {
     let answer = |id, result| json!({"id": id, "result": result});
-    let (greeting, loaded) = (answer(0, json!({"protocolVersion": 1})), answer(1, json!({"modes": {}})));
+    let greeting = answer(0, json!({"protocolVersion": 1}));
+    let loaded = answer(1, json!({"modes": {}}));
     let load = json!({"id": 1, "method": "session/load", "params": {"sessionId": "s"}});
-    let (history, opened) = (say("Earlier", Value::Null), answer(1, json!({"sessionId": "s"})));
+    let history = say("Earlier", Value::Null);
+    let opened = answer(1, json!({"sessionId": "s"}));
     for (messages, status) in [
         (vec![&greeting, &history, &loaded], Status::Completed),
         (vec![&greeting, &load, &history, &loaded], Status::Completed),

@@ -1,4 +1,5 @@
-//! The helper that decides whether a child opens, and the projections that must keep its answer.
+//! Tests of the rule that decides whether a child can be opened. The projections of a session must give the same
+//! answer.
 
 use offshoot_sdk::{Catalog, Detail, Normalizer, Reducer, ToolStatus};
 use serde_json::{Value, json};
@@ -14,8 +15,10 @@ fn launch(flag: Option<bool>, status: &str, output: Value) -> Value {
 
 #[test]
 fn the_helper_answers_each_case_in_both_languages() {
-    let (open, creating) = (["Open subagent details", "打开子智能体详情"], ["Creating…", "创建中"]);
-    let (failed, cancelled) = (["Failed", "失败"], ["Cancelled", "已取消"]);
+    let open = ["Open subagent details", "打开子智能体详情"];
+    let creating = ["Creating…", "创建中"];
+    let failed = ["Failed", "失败"];
+    let cancelled = ["Cancelled", "已取消"];
     let cases = [
         (Some(true), "failed", json!(null), open),
         (None, "pending", json!(null), open),
@@ -57,8 +60,10 @@ fn a_disabled_entry_yields_no_target_but_still_renders_inline() {
 #[test]
 fn projected_patches_build_the_projected_session() {
     let of_child = json!({"title": "Shell", "rawInput": {"command": "ls"}, "rawOutput": "secret", "_meta": {"parentToolCallId": "c"}});
-    let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
-    let (mut safe, mut compact) = (reducer.session(), reducer.session());
+    let mut normalizer = Normalizer::new();
+    let mut reducer = Reducer::new();
+    let mut safe = reducer.session();
+    let mut compact = reducer.session();
     for message in [
         launch(Some(false), "pending", json!(null)),
         launch(Some(true), "pending", json!("secret")),
@@ -67,7 +72,9 @@ fn projected_patches_build_the_projected_session() {
         reducer.extend(normalizer.push(message));
         for patch in reducer.drain() {
             safe.apply(patch.clone().safe()).unwrap();
-            patch.compact("s").into_iter().for_each(|patch| compact.apply(patch).unwrap());
+            if let Some(patch) = patch.compact("s") {
+                compact.apply(patch).unwrap();
+            }
         }
     }
     assert_eq!((&safe, &compact), (&reducer.session().safe(), &reducer.session().compact()));

@@ -1,4 +1,5 @@
-//! The producer's side: what is written and sent reads back as what happened.
+//! Tests of the API for agents that produce sessions. The transcripts that it writes and the messages that it sends
+//! must read back correctly, also after a crash.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -55,12 +56,15 @@ fn every_frame_and_the_result_carry_the_flag() {
 #[test]
 fn readiness_is_recorded_right_after_a_nested_call_and_then_only_on_a_change() {
     let home = Scratch::new();
-    let ((root, mut child), mut nested) = (with_child(&home), handle("b"));
+    let (root, mut child) = with_child(&home);
+    let mut nested = handle("b");
     let stale = nested.clone();
     child.launch(&nested).unwrap();
     child.readiness(&nested).unwrap();
     nested.ready();
-    [&nested, &nested, &stale].into_iter().for_each(|launch| child.readiness(launch).unwrap());
+    for launch in [&nested, &nested, &stale] {
+        child.readiness(launch).unwrap();
+    }
     child.launch_result(&nested, Status::Completed, "Done").unwrap();
     assert_eq!((markers(child.path()), markers(root.path())), (vec![(2, false), (3, true)], vec![]));
 }
@@ -70,7 +74,8 @@ fn a_write_that_was_torn_anywhere_resumes_with_nothing_earlier_lost() {
     let home = Scratch::new();
     let (root, mut child) = with_child(&home);
     child.assistant("Kept", "m", Tokens::new(1, 2, 3, 4)).unwrap();
-    let (path, kept) = (child.path().to_owned(), fs::read(child.path()).unwrap().len());
+    let path = child.path().to_owned();
+    let kept = fs::read(child.path()).unwrap().len();
     child.launch(&handle("b")).unwrap();
     let whole = fs::read(&path).unwrap();
     for cut in (kept..=whole.len()).step_by(37) {
@@ -98,7 +103,8 @@ fn nothing_is_overwritten_and_no_id_leaves_the_folder() {
 /// The sample is stored data of format 1. It must open, and resume, in every release.
 #[test]
 fn a_transcript_of_the_first_format_opens_and_resumes() {
-    let (home, sample) = (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/sample"));
+    let home = Scratch::new();
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/sample");
     let tree = "root running\n  (call_audit) [Failed]\n  general-purpose-call_fix running\n    (call_review) [Creating…]\n    Explore-call_callers completed\n";
     assert_eq!(outline(&home.read(sample.join("chats/checkout.jsonl"))), tree);
     let copy = |name: String| home.write(&name, fs::read(sample.join(&name)).unwrap());
@@ -107,7 +113,7 @@ fn a_transcript_of_the_first_format_opens_and_resumes() {
     assert_eq!(TranscriptWriter::resume(child).unwrap().1.unfinished, ["call_review"]);
 }
 
-/// Runs itself as a writer that counts its finished writes aloud, and kills that.
+/// Starts this test again as a child process that prints a count after each finished write, and then kills it.
 #[test]
 fn killing_a_writer_loses_nothing_that_it_had_written() {
     const FOLDER: &str = "OFFSHOOT_TEST_WRITER_FOLDER";
@@ -120,7 +126,8 @@ fn killing_a_writer_loses_nothing_that_it_had_written() {
         }
     }
     for round in 1..=20 {
-        let (home, mut command) = (Scratch::new(), Command::new(std::env::current_exe().unwrap()));
+        let home = Scratch::new();
+        let mut command = Command::new(std::env::current_exe().unwrap());
         command.args(["killing_a_writer", "--nocapture"]).env(FOLDER, home.path()).stdout(Stdio::piped());
         let mut writer = command.spawn().unwrap();
         let lines = BufReader::new(writer.stdout.take().unwrap()).lines().map_while(Result::ok);

@@ -1,4 +1,5 @@
-//! What must hold for any input.
+//! Property tests: rules that must hold for any generated input, such as "the order in which files are read does not
+//! change the session".
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,7 +22,8 @@ fn seeded(cases: u32) -> Config {
 
 /// A small vocabulary, so that messages often concern the same calls and agents.
 fn message() -> impl Strategy<Value = Value> {
-    let (id, session) = (|| select(&["a", "b", "c"][..]), || select(&["s", "s", "k1", "k2"][..]));
+    let id = || select(&["a", "b", "c"][..]);
+    let session = || select(&["s", "s", "k1", "k2"][..]);
     let status = || proptest::option::of(select(&["pending", "in_progress", "completed", "failed", "odd"][..]));
     let meta = move || {
         (any::<Option<bool>>(), proptest::option::of(id()))
@@ -64,7 +66,7 @@ fn plans() -> impl Strategy<Value = Vec<Plan>> {
     node(node(node(Just(Vec::new()).boxed())))
 }
 
-/// Plays plans through a writer and, beside it, as the frames that a client would get.
+/// Executes plans. It writes the transcripts, and also collects the ACP messages that a client would receive.
 #[derive(Default)]
 struct Producer {
     frames: Vec<Value>,
@@ -114,7 +116,8 @@ impl Producer {
 const CHAT: &str = ".qwen/projects/p/chats/s1.jsonl";
 
 fn written(plans: &[Plan]) -> (Scratch, Vec<Value>) {
-    let (home, mut producer) = (Scratch::new(), Producer::default());
+    let home = Scratch::new();
+    let mut producer = Producer::default();
     let mut root = TranscriptWriter::create(home.path().join(".qwen/projects/p"), "s1", "/app").unwrap();
     root.set_time(at(0));
     root.user("Go").unwrap();
@@ -122,7 +125,7 @@ fn written(plans: &[Plan]) -> (Scratch, Vec<Value>) {
     (home, producer.frames)
 }
 
-/// What a wire and a disk both know of each child and launch.
+/// Returns the fields of each child and launch that both ACP messages and transcript files carry.
 fn comparable(session: &Session) -> Vec<Value> {
     let of = |agent: &offshoot_sdk::Agent| {
         let calls: Vec<_> = agent
@@ -155,7 +158,9 @@ proptest! {
 
     #[test]
     fn readiness_is_the_highest_value_that_any_update_gave(flags in prop::collection::vec((any::<Option<bool>>(), any::<bool>()), 1..8)) {
-        let (mut normalizer, mut reducer, mut highest) = (Normalizer::new(), Reducer::new(), None);
+        let mut normalizer = Normalizer::new();
+        let mut reducer = Reducer::new();
+        let mut highest = None;
         for (flag, in_output) in flags {
             let place = if in_output { "rawOutput" } else { "_meta" };
             reducer.extend(normalizer.push(call("c", json!({place: {"subagentSessionReady": flag}}))));
@@ -166,7 +171,8 @@ proptest! {
 
     #[test]
     fn a_snapshot_and_its_patches_give_the_later_snapshot(steps in prop::collection::vec((message(), any::<bool>()), 0..40)) {
-        let (mut normalizer, mut reducer) = (Normalizer::new(), Reducer::new());
+        let mut normalizer = Normalizer::new();
+        let mut reducer = Reducer::new();
         let mut client = reducer.session();
         for (message, drains) in steps {
             reducer.extend(normalizer.push(message));
@@ -189,7 +195,9 @@ proptest! {
 
     #[test]
     fn a_tree_is_the_full_session_without_its_blocks(messages in prop::collection::vec(message(), 0..30)) {
-        let (mut normalizer, mut tree, mut full) = (Normalizer::new(), Reducer::with_scope(Scope::tree()), Reducer::new());
+        let mut normalizer = Normalizer::new();
+        let mut tree = Reducer::with_scope(Scope::tree());
+        let mut full = Reducer::new();
         for event in messages.iter().flat_map(|message| normalizer.push(message)) {
             tree.apply(serde_json::from_value(json!(event)).unwrap());
             full.apply(event);
@@ -201,8 +209,11 @@ proptest! {
     #[test]
     fn no_input_panics(records in prop::collection::vec(any_json(), 0..8), noise in any::<Vec<u8>>(), qwen: bool) {
         let first = if qwen { json!({"uuid": "u", "type": "user", "message": {"parts": []}}) } else { json!({"jsonrpc": "2.0"}) };
-        let (mut log, mut reducer) = (Log::new(&Scratch::new().bridge(), Scope::full()), Reducer::new());
-        [jsonl(&[first]).as_bytes(), jsonl(&records).as_bytes(), &noise].into_iter().for_each(|bytes| log.feed(bytes, None, &mut reducer));
+        let mut log = Log::new(&Scratch::new().bridge(), Scope::full());
+        let mut reducer = Reducer::new();
+        for bytes in [jsonl(&[first]).as_bytes(), jsonl(&records).as_bytes(), &noise] {
+            log.feed(bytes, None, &mut reducer);
+        }
         prop_assert!(log.finish(&mut reducer).is_ok());
         prop_assert!(serde_json::from_value::<Session>(json!(reducer.session())).is_ok());
     }
@@ -221,11 +232,13 @@ proptest! {
 
     #[test]
     fn any_interleaving_and_repetition_of_files_gives_the_same_session(plans in plans(), picks in prop::collection::vec(any::<Index>(), 50)) {
-        let ((home, _), mut events) = (written(&plans), Vec::<Event>::new());
+        let (home, _) = written(&plans);
+        let mut events = Vec::<Event>::new();
         Reader::new(&home.bridge().find("s1").unwrap(), Scope::full()).read_to_end(&mut events).unwrap();
         let mut queues: BTreeMap<_, Vec<_>> = BTreeMap::new();
         events.iter().chain(&events).rev().for_each(|event| queues.entry((event.agent.clone(), event.source)).or_default().push(event.clone()));
-        let (mut queues, mut reducer) = (Vec::from_iter(queues.into_values()), Reducer::new());
+        let mut queues = Vec::from_iter(queues.into_values());
+        let mut reducer = Reducer::new();
         for pick in picks.iter().cycle() {
             queues.retain(|queue| !queue.is_empty());
             if queues.is_empty() { break }
@@ -237,12 +250,14 @@ proptest! {
 
     #[test]
     fn files_that_grow_in_any_order_read_as_they_do_whole(plans in plans(), steps in prop::collection::vec((any::<Index>(), 1..900_usize), 20)) {
-        let ((source, _), home) = (written(&plans), Scratch::new());
+        let (source, _) = written(&plans);
+        let home = Scratch::new();
         let children = fs::read_dir(source.path().join(".qwen/projects/p/subagents/s1")).into_iter().flatten();
         let names = children.map(|entry| format!(".qwen/projects/p/subagents/s1/{}", entry.unwrap().file_name().to_str().unwrap()));
         let mut files: Vec<_> = names.chain([CHAT.to_owned()]).map(|name| (fs::read(source.path().join(&name)).unwrap(), name)).collect();
         files.sort_by(|a, b| a.1.cmp(&b.1));
-        let (mut reader, mut reducer) = (Reader::new(&home.bridge().find(home.append(CHAT, "")).unwrap(), Scope::full()), Reducer::new());
+        let mut reader = Reader::new(&home.bridge().find(home.append(CHAT, "")).unwrap(), Scope::full());
+        let mut reducer = Reducer::new();
         let mut client = reducer.session();
         reducer.set_now(at(300));
         let first_line = files[0].0.iter().position(|byte| *byte == b'\n').unwrap();
@@ -255,7 +270,9 @@ proptest! {
                 home.append(name, rest.drain(..rest.len().min(*size)).as_slice());
             }
             reader.poll(&mut reducer).unwrap();
-            reducer.drain().into_iter().for_each(|patch| client.apply(patch).unwrap());
+            for patch in reducer.drain() {
+                client.apply(patch).unwrap();
+            }
             if last { break }
         }
         prop_assert_eq!(client, source.read("s1"));

@@ -1,4 +1,4 @@
-//! Qwen Code's files, in the shapes that it writes them.
+//! Tests of the Qwen Code harness, with transcripts and metadata files in the formats that Qwen Code writes.
 
 use offshoot_acp_bridge::produce::{Entry, History, TranscriptWriter};
 use offshoot_sdk::{AgentKind, DiagnosticKind, Scope, Session, Tokens, ToolStatus};
@@ -72,7 +72,8 @@ fn root(home: &Scratch, records: &[Value]) -> Session {
 
 #[test]
 fn sidecars_link_every_depth_and_each_file_has_its_own_tokens_and_edits() {
-    let (home, edit) = (Scratch::new(), |id, path| call(id, "edit", json!({"file_path": path})));
+    let home = Scratch::new();
+    let edit = |id, path| call(id, "edit", json!({"file_path": path}));
     let refused = result("e2", json!({"error": "no match"}), json!({}));
     child(
         &home,
@@ -173,7 +174,8 @@ fn a_call_id_that_an_agent_uses_twice_is_two_calls() {
 
 #[test]
 fn a_launch_that_a_resume_trimmed_keeps_its_child() {
-    let (home, mut resumed) = (Scratch::new(), prompt());
+    let home = Scratch::new();
+    let mut resumed = prompt();
     resumed["parentUuid"] = "a1".into();
     child(&home, "a", None, ("completed", 20), &[prompt(), reply("A"), launch("b"), marker("b", true), resumed]);
     child(&home, "b", Some("x-a"), ("running", 2), &[prompt(), reply("B")]);
@@ -223,7 +225,8 @@ fn telemetry_counts_only_for_what_has_no_record() {
 
 #[test]
 fn a_file_as_people_save_it_reads_like_a_clean_one() {
-    let (home, clean) = (Scratch::new(), chained("r", 0, &[prompt(), reply("Done")]));
+    let home = Scratch::new();
+    let clean = chained("r", 0, &[prompt(), reply("Done")]);
     let expected = home.read(home.write("moved/s1.jsonl", &clean));
     for saved in [format!("\u{feff}{clean}"), clean.replace('\n', "\r\n\r\n"), clean.trim_end().into()] {
         assert_eq!(home.read(home.write("moved/s1.jsonl", saved)), expected);
@@ -234,7 +237,8 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 
 #[test]
 fn history_trims_unfinished_calls_and_their_markers_and_keeps_a_failure() {
-    let (home, failure) = (Scratch::new(), result("bad", json!({"error": "No such type"}), json!({"status": "error"})));
+    let home = Scratch::new();
+    let failure = result("bad", json!({"error": "No such type"}), json!({"status": "error"}));
     let records = [
         prompt(),
         launch("bad"),

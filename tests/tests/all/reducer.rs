@@ -1,4 +1,4 @@
-//! The rules by which facts from several sources become one tree.
+//! Tests of the reducer, which merges events from several sources into one tree with statuses and token counts.
 
 use offshoot_sdk::event::{AgentInfo, Link, MessageInfo, ProcessInfo, Rank, RequestUsage, TextUpdate, ToolUpdate};
 use offshoot_sdk::limits::MAX_DIAGNOSTICS;
@@ -145,7 +145,8 @@ fn two_nodes_found_to_be_one_give_a_snapshot_and_both_ids_resolve() {
 
 #[test]
 fn streamed_text_travels_as_its_new_end() {
-    let (mut reducer, chunk) = (Reducer::new(), |text| Event::new("root", TextUpdate::assistant(text).chunk(true)));
+    let mut reducer = Reducer::new();
+    let chunk = |text| Event::new("root", TextUpdate::assistant(text).chunk(true));
     reducer.apply(chunk("One"));
     reducer.drain();
     reducer.extend([chunk(" two"), chunk(" three")]);

@@ -1,4 +1,4 @@
-//! The roster as hooks and files feed it.
+//! Tests of the roster (the list of running children) when both hooks and transcript files update it.
 
 use std::time::{Duration, SystemTime};
 

@@ -1,4 +1,4 @@
-//! The async adapters, with no runtime but a plain executor.
+//! Tests of the async event sources. They run on a minimal executor, to show that no particular runtime is needed.
 
 use std::io;
 

@@ -1,4 +1,5 @@
-//! A scratch home, and a session as a few lines of text.
+//! Helpers that all tests share: a temporary home directory, fixture times, and a text outline of a session.
+
 #![allow(dead_code)]
 
 use std::fmt::Write as _;
@@ -47,7 +48,7 @@ impl Scratch {
         path
     }
 
-    /// The session five minutes into the fixture, when nothing is lost by silence yet.
+    /// Reads the session as of five minutes into the fixture, before inactivity makes any agent `lost`.
     pub fn read(&self, target: impl AsRef<Path>) -> Session {
         self.read_at(target, Scope::full(), at(300))
     }
@@ -60,11 +61,12 @@ impl Scratch {
     }
 }
 
-/// One line an agent, `id status`, with a label if it cannot be opened; then its launches that have no child.
+/// Formats one line per agent as `id status`, with a label if it cannot be opened. Its childless launches follow.
 pub fn outline(session: &Session) -> String {
     let mut text = String::new();
     for (depth, agent) in session.walk() {
-        let (indent, name) = ("  ".repeat(depth), if depth == 0 { "root" } else { agent.id.as_str() });
+        let indent = "  ".repeat(depth);
+        let name = if depth == 0 { "root" } else { agent.id.as_str() };
         let label = agent.detail.iter().filter(|detail| !detail.enabled).map(|detail| format!(" [{}]", detail.label));
         writeln!(text, "{indent}{name} {}{}", agent.status.as_str(), label.collect::<String>()).unwrap();
         for launch in &agent.launches {

@@ -1,3 +1,5 @@
+//! Tests of which tokens and changed files are counted in a Claude Code session, and for which agent.
+
 use offshoot_acp_bridge::Reader;
 use offshoot_sdk::{AgentKind, Certainty};
 
@@ -126,7 +128,8 @@ fn a_child_launched_before_the_cursor_counts_for_what_it_does_after_it() {
         "a1",
         &[result(10, "c3", "ok"), edit(11, "c4", "new.md"), result(12, "c4", "ok"), reply(13, "Done")],
     );
-    let (mut reducer, cursor) = (Reducer::with_scope(Scope::tree()), reader.cursor().to_string().parse().unwrap());
+    let mut reducer = Reducer::with_scope(Scope::tree());
+    let cursor = reader.cursor().to_string().parse().unwrap();
     Reader::new(&file, Scope::tree()).since(cursor).unwrap().read_to_end(&mut reducer).unwrap();
     let session = reducer.session();
     assert_eq!(agent(&session, "a1").files_modified, ["new.md", "split.md"]);
@@ -166,7 +169,8 @@ fn agents_whose_session_is_gone_still_count() {
     assert_eq!(found, [("Explore".into(), AgentKind::Subagent), ("warmup".into(), AgentKind::Housekeeping)]);
 }
 
-/// The lighter levels skip by the exact bytes that Claude Code writes, so these lines are spelled out.
+/// The lower levels of detail skip records by matching the exact bytes that Claude Code writes, so these lines are
+/// written as literal text.
 #[test]
 fn lines_that_are_skimmed_give_the_same_tree() {
     let home = Scratch::new();

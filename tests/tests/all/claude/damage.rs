@@ -1,3 +1,5 @@
+//! Tests of corrupt, missing and unreadable Claude Code files. The rest of the session must still be read.
+
 use offshoot_sdk::DiagnosticKind;
 
 use super::*;

@@ -1,3 +1,5 @@
+//! Tests of how Claude Code's hook payloads build the tree and set statuses, also when some are lost or repeated.
+
 use offshoot_acp_bridge::Reader;
 use offshoot_sdk::Status;
 

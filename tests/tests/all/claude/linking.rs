@@ -1,3 +1,5 @@
+//! Tests of how a Claude Code subagent is linked to its parent and to the tool call that launched it.
+
 use offshoot_acp_bridge::{Bridge, Home, Reader};
 use offshoot_sdk::{AgentKind, Readiness, Status};
 
@@ -164,7 +166,8 @@ fn files_beside_the_session_are_its_own_only_if_they_say_so() {
 fn a_launch_is_ready_once_its_child_can_be_opened() {
     let home = Scratch::new();
     write_root(&home, &[user(0, "Go"), launch(1, "c1"), launched(2, "c1", "a1", "async_launched")]);
-    let (mut reader, mut reducer) = (Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::full()), Reducer::new());
+    let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::full());
+    let mut reducer = Reducer::new();
     let mut ready = || {
         reader.poll(&mut reducer).unwrap();
         reducer.session().root().tool("c1").unwrap().subagent_session_ready
@@ -252,7 +255,8 @@ fn a_background_child_is_followed_into_the_session_that_replaced_its_own() {
         assert_eq!(agent(&home.read(OTHER), "a1").usage.tokens.api_calls, own_calls);
 
         let file = home.bridge().find(SESSION).unwrap();
-        let (mut first, mut reducer) = (Reader::new(&file, Scope::tree()), Reducer::new());
+        let mut first = Reader::new(&file, Scope::tree());
+        let mut reducer = Reducer::new();
         first.read_to_end(&mut Vec::new()).unwrap();
         let next = Reader::new(&file, Scope::tree()).since(first.cursor());
         next.unwrap().read_to_end(&mut reducer).unwrap();

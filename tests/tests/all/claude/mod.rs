@@ -1,4 +1,4 @@
-//! Claude Code's files, hooks and headless output, written here in the shapes that its releases use.
+//! Tests of the Claude Code harness. This file has the helpers that build records and files in Claude Code's formats.
 
 mod accounting;
 mod damage;
@@ -40,7 +40,7 @@ impl With for Value {
     }
 }
 
-/// Within a test, each record has a second of its own, which is also in its ids.
+/// Builds a record. Within a test, each record needs a different `second`, because its ids are derived from it.
 fn record(kind: &str, second: u64) -> Value {
     json!({
         "type": kind, "uuid": format!("u{second}"), "timestamp": at(second).to_string(), "sessionId": SESSION,

@@ -1,4 +1,6 @@
-//! The test's own process stands in for Claude Code's.
+//! Tests of how the record of a running Claude Code process affects statuses. The test's own process plays the role of
+//! Claude Code's process.
+
 #![cfg(target_os = "linux")]
 
 use std::time::SystemTime;
@@ -49,7 +51,8 @@ fn only_the_session_s_own_live_process_vouches() {
 fn a_wait_is_the_asking_agent_s_and_ends_with_the_answer() {
     let home = home_with_open_calls();
     write_process(&home, json!({"status": "waiting", "statusUpdatedAt": at(8), "waitingFor": "permission prompt"}));
-    let (mut reader, mut reducer) = (Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree()), Reducer::new());
+    let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree());
+    let mut reducer = Reducer::new();
     let mut poll = || {
         reader.poll(&mut reducer).unwrap();
         reducer.session()

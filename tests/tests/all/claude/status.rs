@@ -1,3 +1,5 @@
+//! Tests of the status that each agent gets from Claude Code's transcripts.
+
 use offshoot_sdk::Status;
 
 use super::*;
@@ -24,7 +26,8 @@ fn a_child_works_on_after_its_parent_s_turn() {
 #[test]
 fn a_silent_call_gets_no_outcome() {
     let session = in_background().read_at(SESSION, Scope::full(), at(700));
-    let (child, tool) = (agent(&session, "a1"), agent(&session, "a1").tool("c2").unwrap());
+    let child = agent(&session, "a1");
+    let tool = agent(&session, "a1").tool("c2").unwrap();
     assert_eq!((child.status, child.last_activity_at), (Status::Lost, Some(at(4))));
     assert_eq!((tool.status.as_str(), tool.active), ("in_progress", false));
 }
@@ -143,7 +146,7 @@ fn a_turn_can_end_with_no_last_reply() {
     ] {
         let home = Scratch::new();
         write_root(&home, &[user(0, "Go"), call(1, "c1", "StructuredOutput", json!({}))]);
-        // Spelled out, because the lighter levels skip by these bytes.
+        // This is literal text, because the lower levels of detail skip records by matching these bytes.
         let message = r#"{"role":"user","content":[{"tool_use_id":"c1","type":"tool_result","content":"ok"}]}"#;
         let result = format!(r#"{{"type":"user","message":{message},"uuid":"r","timestamp":"{}"{ends_turn}}}"#, at(2));
         let last = last.to_string().replacen('{', r#"{"parentUuid":"r","#, 1);

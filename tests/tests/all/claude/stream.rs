@@ -1,3 +1,5 @@
+//! Tests of the JSON stream that Claude Code prints in headless mode.
+
 use offshoot_sdk::{Certainty, Status};
 
 use super::*;

@@ -1,3 +1,5 @@
+//! Tests of Claude Code's agent teams: members, tasks, messages and the transcripts of teammates.
+
 use offshoot_sdk::{AgentKind, Team};
 
 use super::*;

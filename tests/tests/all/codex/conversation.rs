@@ -1,3 +1,5 @@
+//! Tests of the conversation blocks and changed files that are read from a Codex rollout.
+
 use offshoot_sdk::{Body, DiagnosticKind, Session, ToolStatus};
 use offshoot_tests::codex::{Rollout, id};
 use serde_json::{Value, json};

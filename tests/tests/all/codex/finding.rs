@@ -1,3 +1,5 @@
+//! Tests of how Codex rollouts are found on disk and linked into one tree.
+
 use offshoot_acp_bridge::{Bridge, Home, Reader};
 use offshoot_sdk::{DiagnosticKind, DisabledReason, Reducer, Scope};
 use offshoot_tests::codex::{Rollout, id};
@@ -6,7 +8,7 @@ use serde_json::json;
 use super::{home_with, own_tokens, read};
 use crate::support::{Scratch, outline};
 
-/// A root, its child and its grandchild, which spend 1, 2 and 3.
+/// A root, its child and its grandchild, which use 1, 2 and 3 tokens.
 fn family(later: i64) -> [Rollout; 3] {
     let inner = Rollout::child(&id(later, 2), later + 5, 3).turn("Inner.").spend(3).answer("Three.");
     let outer = Rollout::child(&id(0, 1), later, 2).turn("Outer.").spend(2).spawn("c1", &inner.id).answer("Two.");
@@ -59,7 +61,8 @@ fn a_compressed_rollout_alone_or_beside_its_twin_is_one_session() {
 
 #[test]
 fn rollouts_that_were_moved_out_are_known_by_their_shape() {
-    let ([root, outer, inner], home) = (family(10), Scratch::new());
+    let [root, outer, inner] = family(10);
+    let home = Scratch::new();
     for child in [&outer, &inner] {
         home.write(&format!("bug/{}", child.path(home.path()).file_name().unwrap().display()), &child.text);
     }
@@ -69,7 +72,8 @@ fn rollouts_that_were_moved_out_are_known_by_their_shape() {
 
 #[test]
 fn codex_home_is_one_literal_path_and_empty_means_unset() {
-    let (home, root) = (Scratch::new(), Rollout::root(0, 1));
+    let home = Scratch::new();
+    let root = Rollout::root(0, 1);
     let moved = home.path().join(if cfg!(windows) { "a;b" } else { "a:b" });
     root.save(&moved);
     let sessions = |value| Bridge::new(Home::at(home.path()).with_variable("CODEX_HOME", value)).sessions().count();
@@ -81,8 +85,8 @@ fn a_launch_is_creating_until_its_childs_rollout_appears() {
     let child = Rollout::child(&id(0, 1), 24 * 3600, 2);
     let root = Rollout::root(0, 1).turn("Go.").call("c1", "spawn_agent", json!({"task_name": "docs"}));
     let home = home_with(&[&root]);
-    let (mut reader, mut reducer) =
-        (Reader::new(&home.bridge().find(&root.id).unwrap(), Scope::full()), Reducer::new());
+    let mut reader = Reader::new(&home.bridge().find(&root.id).unwrap(), Scope::full());
+    let mut reducer = Reducer::new();
     let mut launch = || {
         reader.poll(&mut reducer).unwrap();
         let session = reducer.session();
@@ -168,9 +172,10 @@ fn a_missing_or_empty_child_and_an_unsafe_id_each_cost_themselves() {
 #[test]
 fn the_latest_name_in_the_index_is_the_title_also_while_following() {
     let root = Rollout::root(0, 1).turn("The prompt.");
-    let (home, name) = (home_with(&[&root]), |id: &str, name| format!("{}\n", json!({"id": id, "thread_name": name})));
-    let (mut reader, mut reducer) =
-        (Reader::new(&home.bridge().find(&root.id).unwrap(), Scope::tree()), Reducer::new());
+    let home = home_with(&[&root]);
+    let name = |id: &str, name| format!("{}\n", json!({"id": id, "thread_name": name}));
+    let mut reader = Reader::new(&home.bridge().find(&root.id).unwrap(), Scope::tree());
+    let mut reducer = Reducer::new();
     let steps =
         [(name("other", "No"), "The prompt."), (name(&root.id, "A") + "torn\n", "A"), (name(&root.id, "B"), "B")];
     for (lines, title) in steps {

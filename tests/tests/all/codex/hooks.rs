@@ -1,3 +1,5 @@
+//! Tests of how Codex's hook payloads build the tree and set statuses, also when some are lost.
+
 use offshoot_sdk::Status::{Cancelled, Completed, Failed, Running, Waiting};
 use offshoot_tests::codex::{Rollout, id};
 use serde_json::{Value, json};

@@ -1,4 +1,5 @@
-//! Codex's rollouts, hooks and headless output.
+//! Tests of the Codex harness. This file has the helpers that read sessions from rollouts (Codex's transcript files)
+//! and from logs.
 
 mod conversation;
 mod finding;
@@ -20,9 +21,10 @@ fn home_with(rollouts: &[&Rollout]) -> Scratch {
     home
 }
 
-/// The session of the first rollout, which must cost the same at every level of detail.
+/// Reads the session of the first rollout, and checks that its token counts are the same at every level of detail.
 fn read(rollouts: &[&Rollout]) -> Session {
-    let (home, id) = (home_with(rollouts), &rollouts[0].id);
+    let home = home_with(rollouts);
+    let id = &rollouts[0].id;
     let session = home.read(id);
     for scope in [Scope::usage(), Scope::tree()] {
         let lighter = home.read_at(id, scope, crate::support::at(300));
@@ -31,10 +33,11 @@ fn read(rollouts: &[&Rollout]) -> Session {
     session
 }
 
-/// The session of a log, on top of the files of these rollouts, and also beneath them.
+/// Builds a session from a log and from these rollouts. Both orders are tried: the files first, and the log first.
 fn with_log(rollouts: &[&Rollout], records: &[Value]) -> Session {
     let home = home_with(rollouts);
-    let (mut of_files, mut of_log) = (Vec::new(), Vec::new());
+    let mut of_files = Vec::new();
+    let mut of_log = Vec::new();
     if let Some(root) = rollouts.first() {
         Reader::new(&home.bridge().find(&root.id).unwrap(), Scope::full()).read_to_end(&mut of_files).unwrap();
     }

@@ -1,3 +1,5 @@
+//! Tests of the status that each agent gets from Codex's rollouts.
+
 use offshoot_sdk::Status::{Cancelled, Completed, Failed, Lost, Running};
 use offshoot_sdk::{Scope, ToolStatus};
 use offshoot_tests::codex::{Rollout, id};

@@ -1,3 +1,5 @@
+//! Tests of the JSON stream that Codex prints in headless mode.
+
 use offshoot_sdk::Certainty;
 use offshoot_sdk::Status::{Cancelled, Completed, Failed, Lost, Running};
 use offshoot_tests::codex::{Rollout, counts, id};

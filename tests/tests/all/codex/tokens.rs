@@ -1,3 +1,6 @@
+//! Tests of token counting for Codex. Rollouts hold running totals, and a fork copies its parent's history, but each
+//! request must be counted once.
+
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{AgentKind, Certainty, Reducer, Scope, Session};
 use offshoot_tests::codex::{Rollout, counts, id};
@@ -114,7 +117,8 @@ fn a_child_that_no_session_reads_still_counts_as_a_subagent() {
 }
 
 fn since(home: &Scratch, id: &str, cursor: Option<Cursor>) -> (Session, Cursor) {
-    let (mut reader, mut reducer) = (Reader::new(&home.bridge().find(id).unwrap(), Scope::tree()), Reducer::new());
+    let mut reader = Reader::new(&home.bridge().find(id).unwrap(), Scope::tree());
+    let mut reducer = Reducer::new();
     if let Some(cursor) = cursor {
         reader = reader.since(cursor.to_string().parse().unwrap()).unwrap();
     }

@@ -1,4 +1,4 @@
-//! What writers do to a followed session's files.
+//! Tests of following a session while its files are appended to, truncated, replaced or moved.
 
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
@@ -18,7 +18,9 @@ use crate::support::{Scratch, at, jsonl, outline};
 
 /// The writes of a session with a child, a grandchild and a team, in order. The first makes the session's file.
 fn session_writes() -> Vec<(String, String)> {
-    let (mut root, mut a, mut b) = (QwenLines::new("r"), QwenLines::new("a"), QwenLines::new("b"));
+    let mut root = QwenLines::new("r");
+    let mut a = QwenLines::new("a");
+    let mut b = QwenLines::new("b");
     let created = Timestamp::from(SystemTime::now()).to_string();
     let sidecar = |id: &str, parent: Option<&str>, status: &str| {
         let now = Timestamp::from(SystemTime::now()).to_string();
@@ -69,7 +71,9 @@ proptest! {
 
     #[test]
     fn polling_at_any_moments_reaches_the_state_read_afterwards(moments in prop::collection::vec(any::<(usize, bool)>(), 15)) {
-        let (home, writes, mut reducer) = (Scratch::new(), session_writes(), Reducer::new());
+        let home = Scratch::new();
+        let writes = session_writes();
+        let mut reducer = Reducer::new();
         home.write(&writes[0].0, &writes[0].1);
         let mut reader = Reader::new(&home.bridge().find("s1").unwrap(), Scope::full());
         for (write, (cut, polls)) in writes[1..].iter().zip(moments) {
@@ -82,7 +86,8 @@ proptest! {
 
 #[test]
 fn patches_reach_the_state_read_afterwards() {
-    let (home, writes) = (Scratch::new(), session_writes());
+    let home = Scratch::new();
+    let writes = session_writes();
     home.write(&writes[0].0, &writes[0].1);
     let mut client = Client::new(&follow(&home), Scope::full());
     for write in &writes[1..] {
@@ -92,9 +97,11 @@ fn patches_reach_the_state_read_afterwards() {
     client.until(|session| *session == expected);
 }
 
-/// Polls after each of these lines of Claude Code's, starting anew when told to, as a follower does.
+/// Polls after each of these lines of Claude Code's, and restarts when the reader asks, as a follower does.
 fn assert_line_by_line_equals_whole(lines: &[(&str, serde_json::Value)]) {
-    let (home, mut reducer, mut reader) = (Scratch::new(), Reducer::new(), None);
+    let home = Scratch::new();
+    let mut reducer = Reducer::new();
+    let mut reader = None;
     for (second, (file, line)) in (0..).zip(lines) {
         let mut line = line.clone();
         (line["timestamp"], line["sessionId"]) = (at(second).to_string().into(), "s1".into());
@@ -123,15 +130,17 @@ fn a_record_that_changes_the_meaning_of_earlier_ones_has_them_read_again() {
 
 #[test]
 fn a_team_that_was_deleted_before_the_start_is_not_active() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    let home = Scratch::new();
+    let mut qwen = QwenLines::new("r");
     home.write(CHAT, qwen.user("Go") + &qwen.team_created("crew"));
     assert_eq!(follow(&home).session(&Scope::tree()).teams, home.bridge().read("s1").unwrap().teams);
 }
 
 #[test]
 fn a_writer_that_keeps_its_handle_is_seen_without_events_or_a_new_mtime() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
-    // Events go to the folder of the name that a file was opened by, and nothing watches this one.
+    let home = Scratch::new();
+    let mut qwen = QwenLines::new("r");
+    // File events are sent for the directory through which a file was opened, and nothing watches this directory.
     let elsewhere = home.write("elsewhere/link", "");
     fs::remove_file(&elsewhere).unwrap();
     fs::hard_link(home.write(CHAT, qwen.user("Go")), &elsewhere).unwrap();
@@ -147,11 +156,12 @@ fn a_writer_that_keeps_its_handle_is_seen_without_events_or_a_new_mtime() {
 
 #[test]
 fn only_new_bytes_are_read() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    let home = Scratch::new();
+    let mut qwen = QwenLines::new("r");
     let path = home.write(CHAT, (0..100).map(|_| qwen.user("early")).collect::<String>());
     let mut client = Client::new(&follow(&home), Scope::full());
     client.until(|_| true);
-    // Whoever read these bytes again would find them damaged.
+    // Corrupt the bytes that were already read, so that reading them again would produce a diagnostic.
     let mut file = File::options().write(true).open(path).unwrap();
     file.seek(SeekFrom::Start(1000)).and_then(|_| file.write_all(&[b'#'; 5000])).unwrap();
     home.append(CHAT, qwen.user("late"));
@@ -191,7 +201,8 @@ fn truncation_replacement_and_archiving_give_the_new_file_and_keep_what_hooks_sa
 #[test]
 fn a_session_can_be_attached_before_its_file_exists() {
     for by_path in [true, false] {
-        let (home, follower) = (Scratch::new(), Follower::without_files(Reducer::new()));
+        let home = Scratch::new();
+        let follower = Follower::without_files(Reducer::new());
         follower.inject(vec![Event::new("hooked", AgentInfo::new()).source(Source::Hook)]);
         follower.attach(&home.bridge(), "s1", by_path.then_some(&home.path().join(CHAT)).map(|path| &**path));
         home.write(".qwen/projects/-app/chats/s11.jsonl", QwenLines::new("r").user("Another"));
@@ -205,10 +216,12 @@ fn a_session_can_be_attached_before_its_file_exists() {
 
 #[test]
 fn the_event_source_follows_and_survives_a_replacement() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    let home = Scratch::new();
+    let mut qwen = QwenLines::new("r");
     home.write(CHAT, qwen.user("Go"));
     let events = FileSource::new(&home.bridge(), home.bridge().find("s1").unwrap(), Scope::full());
-    let (mut patches, mut session) = (source::patches(events, Reducer::new()), Reducer::new().session());
+    let mut patches = source::patches(events, Reducer::new());
+    let mut session = Reducer::new().session();
     let mut until_texts = |texts: &[&str]| {
         eventually(|| {
             patches

@@ -1,4 +1,4 @@
-//! The lists of a followed home.
+//! Tests of `HomeFollower`, which keeps the lists of sessions and teams in a home directory up to date.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,8 @@ fn pages_and_searches_have_the_rows_of_a_plain_list() {
     for (days, prompt) in (1..).zip(["Fix the Parser", "Write docs", "parser again"]) {
         finished(&home, &format!("s{days}"), prompt, days);
     }
-    let (follower, bridge) = (start(&home), home.bridge());
+    let follower = start(&home);
+    let bridge = home.bridge();
     assert_eq!([0, 2].map(|offset| ids(&follower, "", offset, 2)), [("s1 s2".into(), true), ("s3".into(), false)]);
     assert_eq!([0, 1].map(|offset| ids(&follower, "PARSER", offset, 1)), [("s1".into(), true), ("s3".into(), false)]);
     let rows: Vec<_> = follower.sessions("", 0, usize::MAX).sessions.into_iter().map(|row| row.summary).collect();
@@ -71,7 +72,8 @@ fn sessions_come_and_go_and_each_change_is_told() {
 
 #[test]
 fn a_background_child_is_noticed_while_its_root_stands_still() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines { age: DAY, ..QwenLines::new("a") });
+    let home = Scratch::new();
+    let mut qwen = QwenLines { age: DAY, ..QwenLines::new("a") };
     finished(&home, "s1", "Go", 1);
     age(home.write(&child_file("a", "jsonl"), qwen.user("Dig")), DAY);
     let follower = start(&home);
@@ -88,7 +90,8 @@ fn a_background_child_is_noticed_while_its_root_stands_still() {
 
 #[test]
 fn a_session_known_from_hooks_takes_up_its_file_and_follows_it_into_the_archive() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    let home = Scratch::new();
+    let mut qwen = QwenLines::new("r");
     let follower = start(&home);
     let rows = || follower.sessions("", 0, 9).sessions;
     follower.inject("s1", vec![Event::new("hooked", offshoot_sdk::event::AgentInfo::new())]);
@@ -103,7 +106,8 @@ fn a_session_known_from_hooks_takes_up_its_file_and_follows_it_into_the_archive(
 
 #[test]
 fn a_team_whose_lead_is_gone_is_listed_and_not_active() {
-    let (home, mut qwen) = (Scratch::new(), QwenLines::new("r"));
+    let home = Scratch::new();
+    let mut qwen = QwenLines::new("r");
     home.write(CHAT, qwen.user("Go") + &qwen.team_created("crew"));
     for (team, lead) in [("crew", "s1"), ("adrift", "deleted")] {
         let config = json!({"leadSessionId": lead, "members": [{"name": "ann"}]});
@@ -144,7 +148,8 @@ impl Decoder for CountingHarness {
 
 #[test]
 fn of_many_quiet_sessions_only_those_shown_or_written_to_are_read() {
-    let (home, counting) = (Scratch::new(), CountingHarness::default());
+    let home = Scratch::new();
+    let counting = CountingHarness::default();
     (1..=300).for_each(|n| age(home.write(&format!("counting/{n}.jsonl"), "{}\n"), DAY * n));
     let follower = HomeFollower::start(&home.bridge().with_harness(counting.clone()), Catalog::english());
     let read = || counting.0.load(Ordering::SeqCst);

@@ -1,4 +1,4 @@
-//! Following sessions and homes as they are written.
+//! Tests of following sessions and home directories while they are being written. This file has the shared helpers.
 
 mod files;
 mod home;
@@ -23,7 +23,7 @@ fn child_file(id: &str, extension: &str) -> String {
 struct QwenLines {
     name: &'static str,
     lines: u32,
-    /// How long ago its records are dated.
+    /// How far in the past the timestamps of the records are.
     age: Duration,
 }
 
@@ -33,7 +33,8 @@ impl QwenLines {
     }
 
     fn record(&mut self, kind: &str, part: Value) -> String {
-        let (name, before) = (self.name, self.lines.checked_sub(1));
+        let name = self.name;
+        let before = self.lines.checked_sub(1);
         let record = json!({
             "uuid": format!("{name}{}", self.lines), "parentUuid": before.map(|line| format!("{name}{line}")),
             "cwd": "/app", "timestamp": Timestamp::from(SystemTime::now() - self.age).to_string(),
@@ -67,7 +68,7 @@ impl QwenLines {
     }
 }
 
-/// Waits for what another thread is about to do. The limit is for a failure, and says nothing of speed.
+/// Waits until another thread makes the condition true. The timeout only ends a failing test; it does not test speed.
 #[track_caller]
 fn eventually(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
@@ -81,7 +82,7 @@ fn follow(home: &Scratch) -> Follower {
     Follower::start(&home.bridge(), home.bridge().find("s1").unwrap(), Reducer::new()).unwrap()
 }
 
-/// A subscriber that applies what it gets.
+/// A subscriber that applies each patch to its own copy of the session.
 struct Client {
     subscription: Subscription,
     session: Session,

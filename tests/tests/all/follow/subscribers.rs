@@ -1,4 +1,4 @@
-//! What each subscriber of a follower gets.
+//! Tests of the patches that a `Follower` sends to its subscribers: scopes, resuming, slow subscribers and shutdown.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{Client, eventually, texts_of};
 use crate::support::Scratch;
 
-/// Returns once the patches are numbered.
+/// Sends events to the follower, and returns once their patches have sequence numbers.
 fn send_events(follower: &Follower, events: impl IntoIterator<Item = Event>) {
     follower.inject(events.into_iter().collect());
     follower.session(&Scope::tree());
@@ -46,7 +46,8 @@ fn each_gets_what_its_scope_asks_for() {
 
 #[test]
 fn one_resumes_from_its_number_and_from_no_other_followers() {
-    let (earlier, scope) = (Follower::without_files(Reducer::new()), Scope::full());
+    let earlier = Follower::without_files(Reducer::new());
+    let scope = Scope::full();
     let mut client = Client::new(&earlier, scope.clone());
     client.until(|_| true);
     send_events(&earlier, say("a", "missed"));
@@ -66,7 +67,8 @@ fn one_resumes_from_its_number_and_from_no_other_followers() {
 fn a_slow_one_gets_a_fresh_snapshot_and_holds_up_nobody() {
     let follower = Follower::without_files(Reducer::new());
     let [mut quick, mut slow] = [(); 2].map(|()| Client::new(&follower, Scope::full()));
-    [&mut quick, &mut slow].into_iter().for_each(|client| client.until(|_| true));
+    quick.until(|_| true);
+    slow.until(|_| true);
     for round in 1..=4 {
         send_events(&follower, (0..MAX_BACKLOG / 4).flat_map(|_| say("a", "more")));
         quick.until(|session| texts_of(session, "a").len() == round * MAX_BACKLOG / 2);
@@ -88,7 +90,7 @@ fn a_start_is_told_by_a_heartbeat_and_closing_ends_the_stream() {
     assert_eq!((beat.seq, heartbeat.working, &*heartbeat.notices[0]), (change.seq, 1, "Sub-agent started: Dig"));
 }
 
-/// Its decoder shares the `Arc`, and gives up at a record that says so.
+/// A harness whose decoder panics on any record except `{}`. The `Arc`'s count shows whether a decoder still exists.
 #[derive(Clone, Debug, Default)]
 struct PanickingHarness(Arc<()>);
 
@@ -115,7 +117,8 @@ impl Decoder for PanickingHarness {
 
 #[test]
 fn the_thread_ends_with_its_last_user_and_a_panic_ends_the_stream() {
-    let (home, harness) = (Scratch::new(), PanickingHarness::default());
+    let home = Scratch::new();
+    let harness = PanickingHarness::default();
     let start = || {
         let bridge = home.bridge().with_harness(harness.clone());
         Follower::start(&bridge, bridge.find(home.write("log.jsonl", "{}\n")).unwrap(), Reducer::new()).unwrap()
