@@ -8,15 +8,17 @@
  */
 export type Block = {
   /**
-   * When it began.
+   * When the block started.
    */
   at?: number | null;
   /**
-   * Copied from a parent or an origin. It brings no tokens, files or children.
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
    */
   inherited?: boolean;
   /**
-   * It happened, but the conversation later went on from an earlier point.
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
    */
   rewound?: boolean;
 } & Block1;
@@ -53,11 +55,12 @@ export type Block1 =
  */
 export type DisabledReason = "creating" | "failed" | "cancelled" | "lost" | "unknown" | (string & {});
 /**
- * The state of an agent's latest turn. No value is final, since a finished agent can be woken.
+ * The status of an agent's latest turn. No status is final, because a finished agent can be resumed.
  */
 export type Status = "running" | "waiting" | "completed" | "failed" | "cancelled" | "lost" | "unknown" | (string & {});
 /**
- * The gist of a call's input, which survives when the raw input is dropped.
+ * The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
+ * can contain a whole command or a whole file.
  */
 export type Preview =
   | {
@@ -89,20 +92,21 @@ export type Preview =
  */
 export type ToolStatus = "pending" | "in_progress" | "completed" | "failed" | "cancelled" | (string & {});
 /**
- * Where a fact about an agent comes from. Between facts of equal rank, a source listed later wins.
+ * The kind of source that a fact about an agent comes from. If two facts of equal rank disagree, the source that is
+ * listed later here wins.
  */
 export type Source =
   "process" | "hook" | "stream" | "acp" | "parent" | "sidecar" | "transcript" | "unknown" | (string & {});
 /**
- * Why an agent exists.
+ * The kind of an agent, which says why the agent was started.
  */
 export type AgentKind = "root" | "subagent" | "teammate" | "housekeeping" | "unknown" | (string & {});
 /**
- * How sure a token count is.
+ * Whether a token count is exact, a lower bound or unknown.
  */
 export type Certainty = "exact" | "lowerBound" | "unknown" | (string & {});
 /**
- * What sort of problem a diagnostic reports.
+ * The kind of problem that a diagnostic describes.
  */
 export type DiagnosticKind = "limit" | "missing" | "damaged" | "orphaned" | "newer" | "unknown" | (string & {});
 /**
@@ -120,28 +124,29 @@ export type DiagnosticKind = "limit" | "missing" | "damaged" | "orphaned" | "new
  */
 export type Event = {
   /**
-   * It lies before a checkpoint: it shapes the tree, but its tokens and files are already accounted for.
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
    */
   accounted?: boolean;
   /**
-   * Whom it is about, by id or alias. `root` always names the root.
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
    */
   agent: string;
   /**
-   * When it happened, where the source says.
+   * When the event happened, if the source gives a time.
    */
   at?: number | null;
   /**
-   * How far it is trusted against a fact that disagrees.
+   * How much the event is trusted when another event disagrees with it.
    */
   rank?: Rank & string;
   /**
-   * Where it comes from.
+   * The kind of source that the event comes from.
    */
   source: Source;
 } & Event1;
 /**
- * How far a fact is trusted against one that disagrees.
+ * How much a fact is trusted when another fact disagrees with it. The higher rank wins.
  */
 export type Rank = "weak" | "normal" | "strong" | "unknown" | (string & {});
 export type Event1 =
@@ -197,7 +202,7 @@ export type Event1 =
     }
   | {
       /**
-       * Blocks later than this are marked as rewound.
+       * Blocks later than this time are marked as `rewound`.
        */
       to: number;
       type: "rewind";
@@ -210,7 +215,7 @@ export type Event1 =
     }
   | {
       /**
-       * Absolute, or relative to the agent's working folder.
+       * The file's path, which is absolute or relative to the agent's working directory.
        */
       path: string;
       type: "fileModified";
@@ -237,7 +242,7 @@ export type Event1 =
       type: "unknown";
     };
 /**
- * Who speaks in a text block.
+ * The author or purpose of a text block.
  */
 export type Role = "user" | "assistant" | "thought" | "notice" | "error" | "unknown" | (string & {});
 /**
@@ -256,7 +261,7 @@ export type HomeEvent =
 export type HookState =
   "notInstalled" | "installed" | "outdated" | "untrusted" | "disabled" | "unknown" | (string & {});
 /**
- * The kinds of refusal.
+ * The kind of an error response.
  */
 export type HostErrorKind =
   | "badRequest"
@@ -271,32 +276,34 @@ export type HostErrorKind =
   | "unreadable"
   | (string & {});
 /**
- * One numbered change. A snapshot and the patches after it give the later snapshot.
+ * One numbered change to a session. Applying the patches that follow a snapshot gives the same session as a later
+ * snapshot.
  */
 export type Patch = {
   /**
-   * Rises with each change. A heartbeat repeats the number before it.
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
    */
   seq: number;
 } & Patch1;
 export type Patch1 =
   | {
       /**
-       * The whole state.
+       * The new session.
        */
       session: Session;
       type: "snapshot";
     }
   | {
       /**
-       * The agent, with `blocks` empty if its blocks follow and absent if they do not.
+       * The agent. Its `blocks` is an empty list if its blocks are sent in later patches, and absent if they are not
+       * sent.
        */
       agent: Agent;
       type: "agent";
     }
   | {
       /**
-       * Whose block.
+       * The agent that has the block.
        */
       agentId: string;
       /**
@@ -304,33 +311,33 @@ export type Patch1 =
        */
       block: Block;
       /**
-       * Its place in the agent's blocks.
+       * The index of the block in the agent's `blocks`.
        */
       index: number;
       type: "block";
     }
   | {
       /**
-       * Whose block.
+       * The agent that has the block.
        */
       agentId: string;
       /**
-       * The new end.
+       * The text to append.
        */
       append: string;
       /**
-       * Its place in the agent's blocks.
+       * The index of the block in the agent's `blocks`.
        */
       index: number;
       type: "text";
     }
   | {
       /**
-       * The working folder.
+       * The root agent's working directory.
        */
       cwd?: string | null;
       /**
-       * The changed files.
+       * The files that any agent changed.
        */
       files: ModifiedFile[];
       /**
@@ -338,7 +345,7 @@ export type Patch1 =
        */
       harness: string;
       /**
-       * The title.
+       * The session's title.
        */
       title?: string | null;
       type: "session";
@@ -352,7 +359,7 @@ export type Patch1 =
     }
   | {
       /**
-       * All of them.
+       * The complete list of diagnostics.
        */
       diagnostics: Diagnostic[];
       type: "diagnostic";
@@ -365,81 +372,84 @@ export type Patch1 =
     };
 
 /**
- * One node of the tree. Times are milliseconds since the Unix epoch, and absent where the source has none.
+ * One agent in a session's tree. Times are milliseconds since the Unix epoch, and are absent if the source gives none.
  */
 export interface Agent {
   /**
-   * The title of the call that it is working on.
+   * The title of the tool call that the agent is working on.
    */
   activity?: string | null;
   /**
-   * The harness's type or role, such as `Explore`.
+   * The harness's name for the agent's type or role, such as `Explore`.
    */
   agentType?: string | null;
   /**
-   * Its other ids, such as an ACP session id or a team name.
+   * The agent's other ids, such as an ACP session id or its name in a team.
    *
-   * Items: Names an agent within its session: the harness's on-disk id where that is known.
+   * Items: The id of an agent within its session. This is the id that the harness uses on disk, if that id is known.
    */
   aliases?: string[];
   /**
-   * Whether its parent goes on while it works.
+   * Whether the parent continues while this agent works.
    */
   background?: boolean;
   /**
-   * Its kind in the reader's language, such as "Subagent".
+   * The localized name of the agent's kind, such as "Subagent".
    */
   badge: string;
   /**
-   * Its conversation. Absent when that was not asked for.
+   * The agent's conversation. Absent if the conversation was not requested.
    */
   blocks?: Block[] | null;
   /**
-   * Its working folder.
+   * The agent's working directory.
    */
   cwd?: string | null;
   /**
-   * The short description that it was launched with.
+   * The short description of the task with which the agent was launched.
    */
   description?: string | null;
   /**
-   * Whether it can be opened. Absent for the root alone.
+   * Whether the agent's conversation can be opened, and the label for the control that opens it. Absent only for the
+   * root.
    */
   detail?: Detail | null;
   /**
-   * When its latest turn ended.
+   * When the agent's latest turn ended.
    */
   endedAt?: number | null;
   /**
-   * What the status rests on. Absent when nothing has reported one, or when silence made it `lost`.
+   * The source and time of the status. Absent if no source has reported a status, or if the agent became `lost`
+   * through inactivity.
    */
   evidence?: Evidence | null;
   /**
-   * What its own edits changed: sorted, and relative to its working folder where inside it.
+   * The sorted paths of the files that the agent's own edits changed. A path inside the agent's working directory is
+   * relative to that directory.
    */
   filesModified: string[];
   /**
-   * Unique in the session.
+   * The agent's id, which is unique in the session.
    */
   id: string;
   /**
-   * Why it exists.
+   * The kind of agent.
    */
   kind: AgentKind;
   /**
-   * Its latest sign of life.
+   * The time of the agent's latest activity.
    */
   lastActivityAt?: number | null;
   /**
-   * Its launches that have no child, yet or ever.
+   * The agent's launches that have no child, because the child does not exist yet or was never created.
    */
   launches: ChildlessLaunch[];
   /**
-   * Its own prompts and replies.
+   * The number of the agent's own prompts and replies.
    */
   messageCount: number;
   /**
-   * The model that it used last.
+   * The model that the agent used most recently.
    */
   model?: string | null;
   /**
@@ -447,60 +457,62 @@ export interface Agent {
    */
   name?: string | null;
   /**
-   * Its place among its siblings, from 0.
+   * The agent's position among its siblings, starting at 0.
    */
   order: number;
   /**
-   * Absent for the root alone.
+   * The id of the agent's parent. Absent only for the root.
    */
   parentId?: string | null;
   /**
-   * Its final answer, once it has completed.
+   * The agent's final answer. Present only while the status is `completed`.
    */
   report?: string | null;
   /**
-   * When it began.
+   * When the agent started.
    */
   startedAt?: number | null;
   /**
-   * The state of its own latest turn.
+   * The status of the agent's own latest turn. Its children may still be working after that turn has ended.
    */
   status: Status;
   /**
-   * The status in the reader's language.
+   * The localized name of the status.
    */
   statusLabel: string;
   /**
-   * What goes on beneath it.
+   * Totals over the agent's descendants.
    */
   subtree: Subtree;
   /**
-   * What to call it: its description or a teammate's name, else the start of its prompt, else its name or type.
+   * The title to display. This is the first of these that is known: the description, a teammate's name, the start of
+   * the prompt, the nickname, the type, and the badge.
    */
   title: string;
   /**
-   * Its own tool calls.
+   * The number of the agent's own tool calls.
    */
   toolCallCount: number;
   /**
-   * The parent's call that launched it, where there is one.
+   * The parent's tool call that launched this agent, if there is one.
    */
   toolCallId?: string | null;
   /**
-   * What it and all its descendants spent.
+   * The tokens that the agent and all its descendants used.
    */
   totalUsage: Usage;
   /**
-   * True when it is known only from what others say: its transcript is gone, or never reached this source.
+   * True if the agent is not active and is known only from what other agents or files say about it. Its own
+   * transcript was deleted, or was never available to this source.
    */
   transcriptMissing?: boolean;
   /**
-   * What it spent itself.
+   * The tokens that the agent itself used.
    */
   usage: Usage;
 }
 /**
- * A prompt, reply or thought.
+ * The content of a prompt, reply or thought.
  */
 export interface Text {
   /**
@@ -513,49 +525,51 @@ export interface Text {
  */
 export interface Tool {
   /**
-   * Whether to show it as at work: it has no result, and its agent is alive and still in that turn.
+   * Whether to show the call as running. True while the call has no result, and its agent is alive and still in the
+   * turn that made the call.
    */
   active?: boolean;
   /**
-   * The agents that it launched.
+   * The ids of the agents that the call launched.
    *
-   * Items: Names an agent within its session: the harness's on-disk id where that is known.
+   * Items: The id of an agent within its session. This is the id that the harness uses on disk, if that id is known.
    */
   childIds?: string[];
   /**
-   * Whether its child can be opened. Present on every launch.
+   * Whether the call's child can be opened, and the label for the control that opens it. Present on every launch.
    */
   detail?: Detail | null;
   /**
-   * When its result came.
+   * When the call's result arrived.
    */
   endedAt?: number | null;
   /**
-   * What it launches, if it is a launch.
+   * The parameters of the child, if the call launches one.
    */
   launch?: Launch | null;
   /**
-   * The tool's own name, such as `Bash`.
+   * The name of the tool, such as `Bash`.
    */
   name?: string | null;
   /**
-   * What its result says of the work that it started. A call can complete while its child fails.
+   * The status of the work that the call started, according to the call's result. This can differ from `status`: a
+   * call can complete although its child failed.
    */
   outcome?: Status | null;
   /**
-   * Its output as untrusted text.
+   * The call's output as untrusted text.
    */
   output?: string | null;
   /**
-   * The gist of its input.
+   * The main part of the input, such as a command, a path or a diff.
    */
   preview?: Preview | null;
   /**
-   * Its input as the harness sent it.
+   * The call's input as the harness sent it.
    */
   rawInput?: unknown;
   /**
-   * Its output as the harness sent it.
+   * The call's output as the harness sent it.
    */
   rawOutput?: unknown;
   /**
@@ -563,41 +577,45 @@ export interface Tool {
    */
   status: ToolStatus;
   /**
-   * Whether its child can be opened yet. Absent for other calls, and where the source never says.
+   * Whether the call's child can be opened yet. Absent if the call is not a launch, or if the source does not give
+   * the flag.
    */
   subagentSessionReady?: boolean | null;
   /**
-   * What the call does, in a line.
+   * A one-line description of what the call does.
    */
   title?: string | null;
   /**
-   * Unique within its agent.
+   * The id of the call, which is unique within its agent.
    */
   toolCallId: string;
   /**
-   * ACP's category: `read`, `edit`, `execute`, `search`, `fetch` and so on.
+   * The tool's category in ACP: `read`, `edit`, `execute`, `search`, `fetch` and so on.
    */
   toolKind?: string | null;
 }
 /**
- * How to draw any control that opens a child. It never concerns an approval or inline rendering.
+ * The state of any control, such as a button or a link, that opens a child agent's conversation.
+ *
+ * The state applies only to opening the child. A disabled control must never block a permission request, or the
+ * display of the child's output inside its parent's conversation.
  */
 export interface Detail {
   /**
-   * Whether the control opens anything.
+   * Whether the control is enabled.
    */
   enabled: boolean;
   /**
-   * The control's text or tooltip, in the reader's language.
+   * The localized text or tooltip of the control.
    */
   label: string;
   /**
-   * Why it does not.
+   * Why the control is disabled. Absent if it is enabled.
    */
   reason?: DisabledReason | null;
 }
 /**
- * What a launch asks for.
+ * The parameters of a launch, which is a tool call that starts a child agent.
  */
 export interface Launch {
   /**
@@ -605,15 +623,16 @@ export interface Launch {
    */
   agentType?: string | null;
   /**
-   * Whether the call returns while its child goes on. Once true it stays true.
+   * Whether the call returns while its child continues to work. Once this is true, later updates cannot make it
+   * false.
    */
   background?: boolean;
   /**
-   * The short description.
+   * A short description of the child's task.
    */
   description?: string | null;
   /**
-   * The task.
+   * The prompt that is given to the child.
    */
   prompt?: string | null;
 }
@@ -622,7 +641,7 @@ export interface Launch {
  */
 export interface Diff {
   /**
-   * The text that replaces it.
+   * The text that replaces the old text.
    */
   newText?: string | null;
   /**
@@ -630,11 +649,11 @@ export interface Diff {
    */
   oldText?: string | null;
   /**
-   * The change as a unified diff, where the harness gives that.
+   * The change as a unified diff, if the harness gives one.
    */
   patch?: string | null;
   /**
-   * The file.
+   * The path of the file.
    */
   path: string;
 }
@@ -647,7 +666,7 @@ export interface Plan {
    */
   entries: PlanEntry[];
   /**
-   * The plan as Markdown, where the agent gave it so.
+   * The plan as Markdown, if the agent gave it in that form.
    */
   markdown?: string | null;
 }
@@ -656,20 +675,20 @@ export interface Plan {
  */
 export interface PlanEntry {
   /**
-   * What is to be done.
+   * The description of the step.
    */
   content: string;
   /**
-   * `pending`, `in_progress`, `completed`, or another value as sent.
+   * The step's status: `pending`, `in_progress`, `completed`, or any other value that the agent sent.
    */
   status: string;
 }
 /**
- * A request for permission, with all that a frontend needs to answer it.
+ * A request for the user's permission, with everything that a frontend needs to answer it.
  */
 export interface Permission {
   /**
-   * Who asks.
+   * The agent that asks for permission.
    */
   agentId: string;
   /**
@@ -677,23 +696,23 @@ export interface Permission {
    */
   options: PermissionOption[];
   /**
-   * Whether it still waits for an answer.
+   * Whether the request still waits for an answer.
    */
   pending: boolean;
   /**
-   * The JSON-RPC id to answer, a number or a string as it was sent.
+   * The JSON-RPC id to use in the response. The id is a number or a string, exactly as it was sent.
    */
   requestId: unknown;
   /**
-   * The chosen option, where the answer was seen.
+   * The id of the chosen option, if the source contains the answer.
    */
   selectedOptionId?: string | null;
   /**
-   * What it is about, in a line.
+   * A one-line description of what needs permission.
    */
   title?: string | null;
   /**
-   * The call that it is about.
+   * The tool call that needs permission.
    */
   toolCallId?: string | null;
 }
@@ -702,7 +721,8 @@ export interface Permission {
  */
 export interface PermissionOption {
   /**
-   * `allow_once`, `allow_always`, `reject_once`, `reject_always`, or another value as sent.
+   * The kind of option: `allow_once`, `allow_always`, `reject_once`, `reject_always`, or any other value that the
+   * agent sent.
    */
   kind: string;
   /**
@@ -710,12 +730,12 @@ export interface PermissionOption {
    */
   name: string;
   /**
-   * What to send back.
+   * The id to send in the response to choose this option.
    */
   optionId: string;
 }
 /**
- * A notice or an error.
+ * The content of a notice or an error.
  */
 export interface Notice {
   /**
@@ -724,102 +744,104 @@ export interface Notice {
   text: string;
 }
 /**
- * What a status rests on.
+ * The origin of an agent's status: which source reported it, when, and with what message.
  */
 export interface Evidence {
   /**
-   * When.
+   * The time of the status, if the source gives one.
    */
   at?: number | null;
   /**
-   * The error, or what the agent waits for.
+   * The error message, or a description of what the agent waits for.
    */
   message?: string | null;
   /**
-   * Who said so.
+   * The source that reported the status.
    */
   source: Source;
 }
 /**
- * A launch that has no child, so that a tree without blocks can show "Creating…".
+ * A tool call that launches a child, but has no child in the tree. With this entry, a client can show "Creating…"
+ * without loading any blocks.
  */
 export interface ChildlessLaunch {
   /**
-   * The type that was asked for.
+   * The agent type that the call requested.
    */
   agentType?: string | null;
   /**
-   * The description that was given.
+   * The description that the call gave.
    */
   description?: string | null;
   /**
-   * Why it cannot be opened.
+   * Whether the launch can be opened and, if not, the reason and the label to show.
    */
   detail: Detail;
   /**
-   * It is drawn before the child with this `order`, or last if there is none.
+   * The launch's position. Draw the launch before the child that has this `order`, or last if no child has it.
    */
   order: number;
   /**
-   * What to call it: its description, else the start of its prompt, else its type or kind.
+   * The title to display. This is the first of these that is known: the description, the start of the prompt, the
+   * type, and the localized word for a subagent.
    */
   title: string;
   /**
-   * The launching call.
+   * The id of the launching tool call.
    */
   toolCallId: string;
 }
 /**
- * An agent's answers for its descendants. Housekeeping is not counted.
+ * Totals over an agent's descendants. The two counts leave out housekeeping agents.
  */
 export interface Subtree {
   /**
-   * Its descendants at any depth.
+   * The number of descendants at any depth.
    */
   agents: number;
   /**
-   * Who waits for a person, the agent itself included.
+   * The ids of the agents that wait for input from a person, including this agent itself.
    *
-   * Items: Names an agent within its session: the harness's on-disk id where that is known.
+   * Items: The id of an agent within its session. This is the id that the harness uses on disk, if that id is known.
    */
   needsInput: string[];
   /**
-   * Those of them that are running or waiting.
+   * The number of descendants that are running or waiting.
    */
   working: number;
 }
 /**
- * Tokens spent, each request counted once. The default is an exact zero.
+ * The tokens used by a set of requests, with each request counted once. The default is exactly zero.
  */
 export interface Usage {
   /**
-   * Answered requests.
+   * The number of requests that the model answered.
    */
   apiCalls: number;
   /**
-   * The same counts by model. Requests that name no model are under `unknown`.
+   * The counts for each model. Requests that name no model are under the key `unknown`.
    */
   byModel?: {
     [k: string]: Tokens;
   };
   /**
-   * Input read from a cache.
+   * Input tokens that were read from a cache.
    */
   cacheRead: number;
   /**
-   * Input written to a cache.
+   * Input tokens that were written to a cache.
    */
   cacheWrite: number;
   /**
-   * How sure they are.
+   * Whether the counts are exact.
    */
   certainty: Certainty;
   /**
-   * Input that was neither read from nor written to a cache.
+   * Input tokens that were neither read from nor written to a cache.
    */
   input: number;
   /**
-   * Output, reasoning included.
+   * Output tokens, including reasoning tokens.
    */
   output: number;
 }
@@ -828,52 +850,54 @@ export interface Usage {
  */
 export interface Tokens {
   /**
-   * Answered requests.
+   * The number of requests that the model answered.
    */
   apiCalls: number;
   /**
-   * Input read from a cache.
+   * Input tokens that were read from a cache.
    */
   cacheRead: number;
   /**
-   * Input written to a cache.
+   * Input tokens that were written to a cache.
    */
   cacheWrite: number;
   /**
-   * Input that was neither read from nor written to a cache.
+   * Input tokens that were neither read from nor written to a cache.
    */
   input: number;
   /**
-   * Output, reasoning included.
+   * Output tokens, including reasoning tokens.
    */
   output: number;
 }
 /**
- * Facts about an agent. An absent field says nothing; the launch fills what no source says.
+ * Facts about an agent. An absent field leaves the known value unchanged. If no source gives the type or the
+ * description, the value comes from the tool call that launched the agent.
  */
 export interface AgentInfo {
   /**
-   * The harness's type or role.
+   * The harness's name for the agent's type or role, such as `Explore`.
    */
   agentType?: string | null;
   /**
-   * Whether its parent goes on while it works. A foreground child ends with a cancelled parent.
+   * Whether the parent continues while this agent works. The child of a background launch is always in the
+   * background. A foreground subagent is cancelled when its parent is cancelled.
    */
   background?: boolean | null;
   /**
-   * Its working folder.
+   * The agent's working directory.
    */
   cwd?: string | null;
   /**
-   * The short description.
+   * A short description of the agent's task.
    */
   description?: string | null;
   /**
-   * Why it exists. A child is a subagent unless told otherwise.
+   * The kind of agent. The default for a child is `subagent`.
    */
   kind?: AgentKind | null;
   /**
-   * Its model, which is shown until a request names one.
+   * The agent's model. This value is shown until one of the agent's requests names a model.
    */
   model?: string | null;
   /**
@@ -881,20 +905,21 @@ export interface AgentInfo {
    */
   name?: string | null;
   /**
-   * Its place among the children of one launch.
+   * The agent's position among the children that the same tool call launched.
    */
   position?: number | null;
   /**
-   * Whether its id is a stand-in. It then becomes one node with any other child of the same launch.
+   * Whether the agent's id is a placeholder, used because the real id is not known. Such an agent is merged with any
+   * other child of the same launch.
    */
   provisional?: boolean | null;
 }
 /**
- * A stretch of an agent's conversation. Patches with a higher `seq` keep it current.
+ * A range of an agent's blocks. Apply the patches with a higher `seq` to keep the page current.
  */
 export interface BlockPage {
   /**
-   * Whose conversation.
+   * The agent that the blocks belong to.
    */
   agentId: string;
   /**
@@ -902,7 +927,7 @@ export interface BlockPage {
    */
   blocks: Block[];
   /**
-   * The last patch that the page includes.
+   * The number of the last patch that the page includes.
    */
   seq: number;
   /**
@@ -915,7 +940,7 @@ export interface BlockPage {
   total: number;
 }
 /**
- * The strings of one language. English and Simplified Chinese are built in.
+ * The user interface strings of one language. English and Simplified Chinese are built in.
  *
  * ```
  * use offshoot_sdk::Catalog;
@@ -928,36 +953,37 @@ export interface BlockPage {
  */
 export interface Catalog {
   /**
-   * A BCP 47 tag.
+   * The language, as a BCP 47 tag such as `zh-CN`.
    */
   language: string;
   /**
-   * The strings by key. `{name}` marks a place for a value.
+   * The strings by key. `{name}` in a string is a placeholder for a value.
    */
   strings: {
     [k: string]: string;
   };
 }
 /**
- * What `tree --cursor --json` prints: a session, and where to go on from.
+ * What `tree --cursor --json` prints: a session, and a cursor that marks how far it was read.
  */
 export interface Checkpoint {
   /**
-   * The root first, parents before children, siblings in launch order. Never empty.
+   * All agents in tree order: the root first, parents before their children, and siblings in launch order. The list
+   * is never empty.
    *
    * @minItems 1
    */
   agents: Agent[];
   /**
-   * Opaque. Give it to `--since`.
+   * An opaque position. Pass it to `--since` to count only later activity.
    */
   cursor: string;
   /**
-   * The root's working folder.
+   * The root agent's working directory.
    */
   cwd?: string | null;
   /**
-   * What could not be read.
+   * The problems that were found in the input.
    */
   diagnostics: Diagnostic[];
   /**
@@ -965,7 +991,8 @@ export interface Checkpoint {
    */
   files?: ModifiedFile[];
   /**
-   * `claude`, `codex`, `qwen`, an embedder's own name, or `acp` for a stream that does not say.
+   * The harness's name: `claude`, `codex`, `qwen`, the name of a custom harness, or `acp` for a stream that does not
+   * name its harness.
    */
   harness: string;
   /**
@@ -973,7 +1000,7 @@ export interface Checkpoint {
    */
   id: string;
   /**
-   * Always 1. Later releases add fields and values without raising it.
+   * The version of this format, which is always 1. Later releases add fields and values without increasing it.
    */
   schemaVersion: number;
   /**
@@ -981,32 +1008,32 @@ export interface Checkpoint {
    */
   teams: Team[];
   /**
-   * The harness's title, else the start of the first prompt.
+   * The title that the harness gave the session or, if there is none, the start of the first prompt.
    */
   title?: string | null;
 }
 /**
- * Something that could not be read. Everything around it still was.
+ * A problem with one part of the input. The rest of the input was still read.
  */
 export interface Diagnostic {
   /**
-   * How often it occurs in that file.
+   * How many times the problem occurs in that file.
    */
   count: number;
   /**
-   * The file that has it.
+   * The file that has the problem.
    */
   file?: string | null;
   /**
-   * What sort of problem it is.
+   * The kind of problem.
    */
   kind: DiagnosticKind;
   /**
-   * The first line that has it, from 1.
+   * The number of the first line that has the problem, starting at 1.
    */
   line?: number | null;
   /**
-   * The problem, in English.
+   * A description of the problem, in English.
    */
   message: string;
 }
@@ -1015,88 +1042,89 @@ export interface Diagnostic {
  */
 export interface ModifiedFile {
   /**
-   * Who changed it, in tree order.
+   * The agents that changed the file, in tree order.
    *
-   * Items: Names an agent within its session: the harness's on-disk id where that is known.
+   * Items: The id of an agent within its session. This is the id that the harness uses on disk, if that id is known.
    */
   agentIds: string[];
   /**
-   * Relative to the session's working folder where inside it.
+   * The file's path. A path inside the session's working directory is relative to that directory.
    */
   path: string;
 }
 /**
- * Named agents that share a task list and write to each other.
+ * A group of named agents that share a task list and send messages to each other.
  */
 export interface Team {
   /**
-   * False once it is disbanded or its lead is gone.
+   * False if the team was deleted, or if the session's root agent, which leads it, does not appear to be alive.
    */
   active: boolean;
   /**
-   * What it is for.
+   * The team's purpose.
    */
   description?: string | null;
   /**
-   * The name of the member who leads it.
+   * The name of the member who leads the team.
    */
   lead?: string | null;
   /**
-   * The lead first, then the others as they joined. Those who left stay listed.
+   * The members: the lead first, and then the others in the order in which they joined. Members who have left stay
+   * in the list.
    */
   members: Member[];
   /**
-   * In order of time, each once.
+   * The messages in order of time. A message that several sources recorded is listed once.
    */
   messages: TeamMessage[];
   /**
-   * Unique in the session.
+   * The team's name, which is unique in the session.
    */
   name: string;
   /**
-   * In numeric order of their ids.
+   * The tasks, in the numeric order of their ids.
    */
   tasks: Task[];
 }
 /**
- * One of a team.
+ * A member of a team.
  */
 export interface Member {
   /**
-   * The agent that has its conversation.
+   * The agent that holds the member's conversation.
    */
   agentId?: string | null;
   /**
-   * The harness's type or role.
+   * The harness's name for the member's type or role.
    */
   agentType?: string | null;
   /**
-   * Where it runs, such as `in-process` or `tmux`.
+   * Where the member runs, such as `in-process` or `tmux`.
    */
   backend?: string | null;
   /**
-   * Whether the team's own list no longer has it.
+   * Whether the member has left, which means that it is missing from the team's current member list.
    */
   left?: boolean;
   /**
-   * Its model.
+   * The member's model.
    */
   model?: string | null;
   /**
-   * Unique in the team.
+   * The member's name, which is unique in the team.
    */
   name: string;
   /**
-   * Its agent's status, where that agent is known.
+   * The status of the member's agent, if that agent is known.
    */
   status?: Status | null;
 }
 /**
- * What one member wrote to another.
+ * A message from one team member to another.
  */
 export interface TeamMessage {
   /**
-   * When it was sent.
+   * When the message was sent.
    */
   at?: number | null;
   /**
@@ -1104,7 +1132,7 @@ export interface TeamMessage {
    */
   from: string;
   /**
-   * The message.
+   * The text of the message.
    */
   text: string;
   /**
@@ -1117,32 +1145,32 @@ export interface TeamMessage {
  */
 export interface Task {
   /**
-   * The ids of the tasks that must come first, completed ones included.
+   * The ids of the tasks that must be done before this one, including those that are already completed.
    */
   blockedBy: string[];
   /**
-   * The longer text.
+   * The full description of the task.
    */
   description?: string | null;
   /**
-   * Unique in the team.
+   * The task's id, which is unique in the team.
    */
   id: string;
   /**
-   * The name of the member who has it.
+   * The name of the member to whom the task is assigned.
    */
   owner?: string | null;
   /**
-   * `pending`, `in_progress`, `completed`, or another value as the harness wrote it.
+   * The task's status: `pending`, `in_progress`, `completed`, or any other value that the harness wrote.
    */
   status: string;
   /**
-   * What is to be done, in a line.
+   * A one-line summary of the task.
    */
   subject: string;
 }
 /**
- * Facts about the session. An absent field says nothing.
+ * Facts about the session. An absent field leaves the known value unchanged.
  */
 export interface SessionInfo {
   /**
@@ -1150,103 +1178,119 @@ export interface SessionInfo {
    */
   harness?: string | null;
   /**
-   * The harness's id of the session. Among equal ranks the first one stays.
+   * The harness's id of the session. If events of equal rank give different ids, the first id is kept.
    */
   id?: string | null;
   /**
-   * The harness's title.
+   * The title that the harness gave the session.
    */
   title?: string | null;
 }
 /**
- * Who launched an agent. The highest rank wins, and then the earliest launcher.
+ * Names an agent's parent, and the tool call that launched the agent.
+ *
+ * If several links disagree, the one with the highest rank wins, and among those the earliest. For example, a later
+ * call that sends the child a follow-up message does not replace the call that launched it.
  */
 export interface Link {
   /**
-   * The parent's launching call.
+   * The parent's tool call that launched the agent.
    */
   call?: string | null;
   /**
-   * The parent. Until it is known, the child hangs under the root.
+   * The parent's id. Until that agent is known, the child is shown under the root.
    */
   parent: string;
 }
 /**
- * One source's word on an agent's turn.
+ * The status of an agent's turn, as one source reports it.
  *
- * Each source's latest word counts. An outcome stands unless it is older than the latest turn, or than work that
- * another source saw. Among outcomes the highest rank wins, then `cancelled` over `failed` over `completed`.
+ * Only the latest report of each source is used. An outcome (`completed`, `failed` or `cancelled`) is out of date if
+ * it is older than the start of the latest turn, or older than activity that another source reported. Among the
+ * remaining outcomes, the highest rank wins. At equal rank, `cancelled` wins over `failed`, and `failed` wins over
+ * `completed`.
+ *
+ * For example, if a hook reports `completed` and the transcript reports `failed` for the same turn, both at normal
+ * rank, the agent's status is `failed`.
  */
 export interface StatusReport {
   /**
-   * The error, or what the agent waits for.
+   * The error message, or a description of what the agent waits for.
    */
   message?: string | null;
   /**
-   * The state.
+   * The reported status.
    */
   status: Status;
 }
 /**
- * The state of a process. The latest one applied counts.
+ * Whether the process that runs an agent is alive. The event that was applied last is used.
  */
 export interface ProcessInfo {
   /**
-   * If alive, it keeps quiet agents from being `lost`. If not, those with no activity after the event are `lost`.
+   * While the process is alive, its agents do not become `lost` through inactivity. Once the process has exited,
+   * unfinished agents with no activity after this event are `lost`.
    */
   alive: boolean;
   /**
-   * When it started. It does not vouch for agents that fell silent before then.
+   * When the process started. An unfinished agent whose last activity is earlier ran in another process, so it is
+   * `lost`.
    */
   since?: number | null;
 }
 /**
- * A text block, or a chunk of one.
+ * A complete text block, or one streamed chunk of a block.
  */
 export interface TextUpdate {
   /**
-   * Appends to the block with that key or, with no key, to the chunks just before.
+   * Whether to append the text to the block that has the same key. With no key, the text is appended to the chunks
+   * directly before it.
    */
   chunk?: boolean;
   /**
-   * It was copied from a parent or an origin.
+   * Whether the text was copied from another conversation: the parent's, or the one from which this session was
+   * forked.
    */
   inherited?: boolean;
   /**
-   * Names the block within its agent and role, so that a repeat replaces it.
+   * Identifies the block among those with the same agent and role. A later update with the same key replaces the
+   * block.
    */
   key?: string | null;
   /**
-   * Who speaks.
+   * The author or purpose of the text.
    */
   role: Role;
   /**
-   * The text. Empty text makes no block.
+   * The text. Empty text creates no block.
    */
   text: string;
 }
 /**
- * Creates or updates a tool call. An absent field keeps its value, null clears it, and a value replaces it whole.
+ * Creates or updates a tool call. An absent field keeps its value, null clears it, and any other value replaces it
+ * completely.
  */
 export interface ToolUpdate {
   /**
-   * The new `output` extends the old.
+   * Whether to append `output` to the call's earlier output instead of replacing it.
    */
   chunk?: boolean;
   /**
-   * The call was copied from a parent or an origin.
+   * Whether the call was copied from another conversation: the parent's, or the one from which this session was
+   * forked.
    */
   inherited?: boolean;
   /**
-   * Makes the call a launch, and is merged field by field.
+   * Marks the call as a launch of a child agent. The value is merged with earlier ones field by field.
    */
   launch?: Launch | null;
   /**
-   * The tool's own name.
+   * The name of the tool, such as `Bash`.
    */
   name?: string | null;
   /**
-   * What the result says of the work that the call started. It counts as a report on each child of the call.
+   * The status of the work that the call started, according to the call's result. This value counts as a status
+   * report for each child of the call.
    */
   outcome?: Status | null;
   /**
@@ -1254,43 +1298,44 @@ export interface ToolUpdate {
    */
   output?: string | null;
   /**
-   * The gist of the input.
+   * The main part of the input, such as a command, a path or a diff.
    */
   preview?: Preview | null;
   /**
-   * The input as sent.
+   * The input as the harness sent it.
    */
   rawInput?: unknown;
   /**
-   * The output as sent.
+   * The output as the harness sent it.
    */
   rawOutput?: unknown;
   /**
-   * The status. Clearing it means `pending`.
+   * The status of the call. Clearing the status sets it to `pending`.
    */
   status?: ToolStatus | null;
   /**
-   * Latched into the call's flag.
+   * Whether the call's child can be opened. The call's flag only moves forward, from absent to false to true.
    */
   subagentSessionReady?: boolean | null;
   /**
-   * What the call does, in a line.
+   * A one-line description of what the call does.
    */
   title?: string | null;
   /**
-   * The call, within the event's agent.
+   * The id of the call, which is unique within the event's agent.
    */
   toolCallId: string;
   /**
-   * ACP's category.
+   * The tool's category in ACP, such as `read` or `execute`.
    */
   toolKind?: string | null;
 }
 /**
- * What one request cost.
+ * The token counts of one request to a model.
  *
- * Reports with the same id are one request, with the largest of each count. If two agents report it, it belongs to
- * the one nearer the root.
+ * Events with the same `requestId` describe one request, and the largest value of each count is used. If two agents
+ * have the same request, it belongs to the agent nearer the root. For example, a forked child's transcript repeats its
+ * parent's requests, and those count only for the parent.
  */
 export interface RequestUsage {
   /**
@@ -1298,36 +1343,38 @@ export interface RequestUsage {
    */
   model?: string | null;
   /**
-   * The counts may be short. The agent's usage is a lower bound unless another report of the request is not.
+   * Whether the counts may be too low. The agent's usage is then a lower bound, unless another event for the same
+   * request is not partial.
    */
   partial?: boolean;
   /**
-   * The same wherever the request is copied, and unique otherwise, across sessions too.
+   * The request's id. Every copy of the request must have the same id, and no other request may have it, even in
+   * another session.
    */
   requestId: string;
   /**
-   * The counts.
+   * The token counts.
    */
   tokens: Tokens;
 }
 /**
- * Facts about a team. An absent field says nothing.
+ * Facts about a team. An absent field leaves the known value unchanged.
  */
 export interface TeamInfo {
   /**
-   * What it is for.
+   * The team's purpose.
    */
   description?: string | null;
   /**
-   * Whether it was deleted.
+   * Whether the team was deleted.
    */
   disbanded?: boolean | null;
   /**
-   * The name of the member who leads it.
+   * The name of the member who leads the team.
    */
   lead?: string | null;
   /**
-   * The names on the team's own list at present. Any other member has left.
+   * The names in the team's current member list. Any other known member, except the lead, has left the team.
    */
   roster?: string[] | null;
   /**
@@ -1336,23 +1383,24 @@ export interface TeamInfo {
   team: string;
 }
 /**
- * Facts about a member. An absent field says nothing. The earliest event's time is when it joined.
+ * Facts about a team member. An absent field leaves the known value unchanged. The time of the earliest such event is
+ * used as the time at which the member joined.
  */
 export interface MemberInfo {
   /**
-   * The id or an alias of the agent that has its conversation.
+   * The id or an alias of the agent that holds the member's conversation.
    */
   agentId?: string | null;
   /**
-   * The harness's type or role.
+   * The harness's name for the member's type or role.
    */
   agentType?: string | null;
   /**
-   * Where it runs.
+   * Where the member runs, such as `in-process` or `tmux`.
    */
   backend?: string | null;
   /**
-   * Its model.
+   * The member's model.
    */
   model?: string | null;
   /**
@@ -1365,7 +1413,7 @@ export interface MemberInfo {
   team: string;
 }
 /**
- * A task as it stands. One with the status `deleted` is not listed.
+ * The current state of one of a team's tasks. A task with the status `deleted` is left out of the team's task list.
  */
 export interface TaskInfo {
   /**
@@ -1378,10 +1426,12 @@ export interface TaskInfo {
   team: string;
 }
 /**
- * One sighting of a message.
+ * A message between team members, as one source recorded it.
  *
- * Sender, inbox and recipient may each report it. It is listed as often as any one agent and source saw it, at
- * different times.
+ * The sender's transcript, the inbox file and the recipient's transcript may all record the same message. To avoid
+ * duplicates, the reducer counts the different times at which each pair of agent and source recorded the message, and
+ * uses the highest count. For example, if the sender recorded "done" twice and the recipient recorded it once, the
+ * message is listed twice.
  */
 export interface MessageInfo {
   /**
@@ -1393,7 +1443,7 @@ export interface MessageInfo {
    */
   team: string;
   /**
-   * The message.
+   * The text of the message.
    */
   text: string;
   /**
@@ -1402,23 +1452,23 @@ export interface MessageInfo {
   to: string;
 }
 /**
- * A sign that the stream is alive.
+ * A periodic message that shows that the stream is still connected.
  */
 export interface Heartbeat {
   /**
-   * The sender's clock.
+   * The current time on the sender's clock.
    */
   at: number;
   /**
-   * One line for each child that has started since the heartbeat before, with its description.
+   * One line for each child that has started since the previous heartbeat, with the child's description.
    */
   notices?: string[];
   /**
-   * What to show while children work. It differs from the text before it.
+   * A progress text to show while children work. The text always differs from the previous text that was sent.
    */
   text?: string | null;
   /**
-   * How many children are at work.
+   * The number of children that are working.
    */
   working: number;
 }
@@ -1458,7 +1508,7 @@ export interface HookReport {
 export interface HooksFailure {
   harness: string;
   /**
-   * A sentence for people.
+   * A human-readable description of the failure.
    */
   message: string;
 }
@@ -1471,11 +1521,11 @@ export interface HooksOutcome {
    */
   dryRun: boolean;
   /**
-   * Each harness whose settings could not, and were left as they are.
+   * The harnesses whose settings could not be used. Their files are unchanged.
    */
   failures: HooksFailure[];
   /**
-   * Each harness whose settings could be used.
+   * The result for each harness where the command succeeded.
    */
   harnesses: HookReport[];
   /**
@@ -1484,19 +1534,19 @@ export interface HooksOutcome {
   listeners: number;
 }
 /**
- * Why the host refused a request.
+ * The body of an error response.
  */
 export interface HostError {
   /**
-   * Why the agent cannot be opened.
+   * Why the agent cannot be opened. Present only for a `notReady` error.
    */
   detail?: Detail | null;
   /**
-   * What went wrong, for programs.
+   * The kind of error, for programs to match on.
    */
   error: HostErrorKind;
   /**
-   * What went wrong, in English.
+   * A description of the error, in English.
    */
   message: string;
 }
@@ -1505,11 +1555,11 @@ export interface HostError {
  */
 export interface Listing {
   /**
-   * Whether there is a further page.
+   * Whether another page follows.
    */
   more: boolean;
   /**
-   * Newest first.
+   * The sessions, newest first.
    */
   sessions: SessionSummary[];
 }
@@ -1522,15 +1572,15 @@ export interface SessionSummary {
    */
   harness: string;
   /**
-   * What [`Bridge::find_id`] takes.
+   * The session's id, by which it can be opened.
    */
   id: string;
   /**
-   * The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
+   * The path of the root's transcript. A live list omits it for a session that is known only from hooks or a proxy.
    */
   path?: string | null;
   /**
-   * The folder that it worked in.
+   * The session's working folder.
    */
   project?: string | null;
   /**
@@ -1538,23 +1588,23 @@ export interface SessionSummary {
    */
   status: Status;
   /**
-   * That status in the reader's language.
+   * The root's status as text in the reader's language.
    */
   statusLabel: string;
   /**
-   * How many subagents it has, how many work, and who needs input.
+   * How many subagents the session has, how many of them are working, and which agents need input.
    */
   subtree: Subtree;
   /**
-   * The harness's title, else the start of the first prompt.
+   * The title that the harness gave to the session, or else the start of the first prompt.
    */
   title?: string | null;
   /**
-   * What all its agents spent.
+   * The tokens that all of the session's agents used.
    */
   totalUsage: Usage;
   /**
-   * When its transcript was last written, which is what lists are sorted by.
+   * When the session's transcript was last written. Lists are sorted by this time.
    */
   updatedAt: number;
 }
@@ -1563,17 +1613,18 @@ export interface SessionSummary {
  */
 export interface Session {
   /**
-   * The root first, parents before children, siblings in launch order. Never empty.
+   * All agents in tree order: the root first, parents before their children, and siblings in launch order. The list
+   * is never empty.
    *
    * @minItems 1
    */
   agents: Agent[];
   /**
-   * The root's working folder.
+   * The root agent's working directory.
    */
   cwd?: string | null;
   /**
-   * What could not be read.
+   * The problems that were found in the input.
    */
   diagnostics: Diagnostic[];
   /**
@@ -1581,7 +1632,8 @@ export interface Session {
    */
   files?: ModifiedFile[];
   /**
-   * `claude`, `codex`, `qwen`, an embedder's own name, or `acp` for a stream that does not say.
+   * The harness's name: `claude`, `codex`, `qwen`, the name of a custom harness, or `acp` for a stream that does not
+   * name its harness.
    */
   harness: string;
   /**
@@ -1589,7 +1641,7 @@ export interface Session {
    */
   id: string;
   /**
-   * Always 1. Later releases add fields and values without raising it.
+   * The version of this format, which is always 1. Later releases add fields and values without increasing it.
    */
   schemaVersion: number;
   /**
@@ -1597,26 +1649,26 @@ export interface Session {
    */
   teams: Team[];
   /**
-   * The harness's title, else the start of the first prompt.
+   * The title that the harness gave the session or, if there is none, the start of the first prompt.
    */
   title?: string | null;
 }
 /**
- * Where a launch leads.
+ * The children that a launch opens, or the reason why it cannot be opened.
  */
 export interface Resolution {
   /**
-   * The agents to open: none while it is disabled.
+   * The agents to open. Empty while the launch is disabled.
    *
-   * Items: Names an agent within its session: the harness's on-disk id where that is known.
+   * Items: The id of an agent within its session. This is the id that the harness uses on disk, if that id is known.
    */
   childIds: string[];
   /**
-   * Whether it can be opened, and why not.
+   * Whether the launch can be opened, and the reason if it cannot.
    */
   detail: Detail;
   /**
-   * The place of its block in the launching agent's conversation, where it has one.
+   * The index of the launch's block in the launching agent's conversation. Absent if the launch has no block.
    */
   index?: number | null;
 }
@@ -1642,15 +1694,15 @@ export interface SessionRow {
    */
   harness: string;
   /**
-   * What [`Bridge::find_id`] takes.
+   * The session's id, by which it can be opened.
    */
   id: string;
   /**
-   * The root's transcript. Absent in a live list for a session that only hooks or a proxy have told of.
+   * The path of the root's transcript. A live list omits it for a session that is known only from hooks or a proxy.
    */
   path?: string | null;
   /**
-   * The folder that it worked in.
+   * The session's working folder.
    */
   project?: string | null;
   /**
@@ -1662,28 +1714,28 @@ export interface SessionRow {
    */
   status: Status;
   /**
-   * That status in the reader's language.
+   * The root's status as text in the reader's language.
    */
   statusLabel: string;
   /**
-   * How many subagents it has, how many work, and who needs input.
+   * How many subagents the session has, how many of them are working, and which agents need input.
    */
   subtree: Subtree;
   /**
-   * The harness's title, else the start of the first prompt.
+   * The title that the harness gave to the session, or else the start of the first prompt.
    */
   title?: string | null;
   /**
-   * What all its agents spent.
+   * The tokens that all of the session's agents used.
    */
   totalUsage: Usage;
   /**
-   * When its transcript was last written, which is what lists are sorted by.
+   * When the session's transcript was last written. Lists are sorted by this time.
    */
   updatedAt: number;
 }
 /**
- * What one session spent.
+ * The token usage of one session.
  */
 export interface SessionShare {
   /**
@@ -1691,27 +1743,27 @@ export interface SessionShare {
    */
   harness: string;
   /**
-   * The session's id, or the file's name for an agent whose session is gone.
+   * The session's id, or the file name for an agent whose session no longer exists.
    */
   id: string;
   /**
-   * Its transcript.
+   * The path of the session's transcript.
    */
   path: string;
   /**
-   * The folder that it worked in.
+   * The session's working directory.
    */
   project?: string | null;
   /**
-   * What subagents and teammates spent.
+   * The tokens that subagents and teammates used.
    */
   subagents: Usage;
   /**
-   * All of them, housekeeping included.
+   * The tokens of all agents, including housekeeping agents.
    */
   total: Usage;
   /**
-   * When its transcript was last written.
+   * When the session's transcript was last written.
    */
   updatedAt: number;
 }
@@ -1733,15 +1785,15 @@ export interface SessionTeam {
   team: Team;
 }
 /**
- * Some tokens, and the part of them that subagents and teammates spent.
+ * A total of tokens, and the part of it that subagents and teammates used.
  */
 export interface Share {
   /**
-   * What subagents and teammates spent.
+   * The tokens that subagents and teammates used.
    */
   subagents: Usage;
   /**
-   * All of them, housekeeping included.
+   * The tokens of all agents, including housekeeping agents.
    */
   total: Usage;
 }
@@ -1750,55 +1802,55 @@ export interface Share {
  */
 export interface TaskList {
   /**
-   * In numeric order of their ids.
+   * The tasks, in numeric order of their ids.
    */
   tasks: Task[];
 }
 /**
- * The teams of the home.
+ * The teams of all sessions.
  */
 export interface TeamList {
   /**
-   * Those of the newest session first.
+   * The teams, starting with those of the newest session.
    */
   teams: SessionTeam[];
 }
 /**
- * What `usage --json` prints. Each request is in it once.
+ * What `usage --json` prints. Each API request is counted once.
  */
 export interface UsageReport {
   /**
-   * By the agents' types. Main agents are under `root`.
+   * Usage by agent type. Main agents are under `root`.
    */
   byAgentType: {
     [k: string]: Share;
   };
   /**
-   * By local date, such as `2026-01-31`.
+   * Usage by local date, such as `2026-01-31`.
    */
   byDay: {
     [k: string]: Share;
   };
   /**
-   * By model.
+   * Usage by model.
    */
   byModel: {
     [k: string]: Share;
   };
   /**
-   * What could not be read.
+   * Problems found while reading the transcripts.
    */
   diagnostics: Diagnostic[];
   /**
-   * The sessions that spent anything, newest first.
+   * The sessions that made at least one counted request, newest first.
    */
   sessions: SessionShare[];
   /**
-   * What subagents and teammates spent.
+   * The tokens that subagents and teammates used.
    */
   subagents: Usage;
   /**
-   * All of them, housekeeping included.
+   * The tokens of all agents, including housekeeping agents.
    */
   total: Usage;
 }
