@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 /// Drops an object's null fields, since in an update a null can mean "clear".
-pub(super) fn present(mut object: Value) -> Value {
+pub(super) fn without_nulls(mut object: Value) -> Value {
     if let Some(fields) = object.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
@@ -11,7 +11,7 @@ pub(super) fn present(mut object: Value) -> Value {
 }
 
 /// A flag that is left out when false.
-pub(super) fn flag(set: bool) -> Option<bool> {
+pub(super) fn true_or_none(set: bool) -> Option<bool> {
     set.then_some(true)
 }
 

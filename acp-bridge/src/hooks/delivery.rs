@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub const TERMINAL_VARIABLE: &str = "OFFSHOOT_TERMINAL_ID";
 
 /// A listener closes a connection that speaks any other.
-const VERSION: u32 = 1;
+const FRAME_VERSION: u32 = 1;
 
 /// Room for three ids with every character escaped.
 const MAX_HEADER_BYTES: u64 = 20 * MAX_DELIVERY_ID_BYTES as u64;
@@ -19,7 +19,7 @@ const MAX_HEADER_BYTES: u64 = 20 * MAX_DELIVERY_ID_BYTES as u64;
 /// A hook's payload, or one message of a connection that an [`AcpTap`](super::AcpTap) sees.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Delivery {
-    pub(super) origin: Origin,
+    pub(super) origin: DeliveryOrigin,
     pub(super) terminal: Option<String>,
     /// When it was sent, which may be long before a busy listener reads it.
     pub(super) sent_at: Option<Timestamp>,
@@ -28,16 +28,16 @@ pub struct Delivery {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Origin {
+pub(super) enum DeliveryOrigin {
     Hook { harness: String },
     Acp { connection: String, session: String },
     AcpClosed { connection: String, session: String },
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct FrameHeader {
     offshoot: u32,
-    from: Origin,
+    from: DeliveryOrigin,
     terminal: Option<String>,
     at: Timestamp,
     bytes: usize,
@@ -46,17 +46,17 @@ struct Header {
 impl Delivery {
     /// The JSON that this harness gave to a hook.
     pub fn hook(harness: impl Into<String>, payload: impl Into<Vec<u8>>) -> Self {
-        Self::new(Origin::Hook { harness: harness.into() }, payload.into())
+        Self::new(DeliveryOrigin::Hook { harness: harness.into() }, payload.into())
     }
 
-    pub(super) fn new(origin: Origin, payload: Vec<u8>) -> Self {
+    pub(super) fn new(origin: DeliveryOrigin, payload: Vec<u8>) -> Self {
         Self { origin, terminal: None, sent_at: None, payload }
     }
 
     /// Names the terminal that the agent runs in. An empty or overlong id names none.
     #[must_use]
     pub fn in_terminal(mut self, id: impl Into<String>) -> Self {
-        self.terminal = Some(id.into()).filter(|id| is_usable_id(id));
+        self.terminal = Some(id.into()).filter(|id| is_valid_id(id));
         self
     }
 
@@ -71,17 +71,17 @@ impl Delivery {
     }
 
     pub(super) fn is_hook(&self) -> bool {
-        matches!(self.origin, Origin::Hook { .. })
+        matches!(self.origin, DeliveryOrigin::Hook { .. })
     }
 
-    pub(super) fn time(&self, now: Timestamp) -> Timestamp {
+    pub(super) fn event_time(&self, now: Timestamp) -> Timestamp {
         self.sent_at.map_or(now, |sent| sent.min(now))
     }
 
     /// `None` if it is too long for a listener to take.
     pub(super) fn encode(&self, now: Timestamp) -> Option<Vec<u8>> {
         let (from, terminal, bytes) = (self.origin.clone(), self.terminal.clone(), self.payload.len());
-        let header = Header { offshoot: VERSION, from, terminal, at: self.sent_at.unwrap_or(now), bytes };
+        let header = FrameHeader { offshoot: FRAME_VERSION, from, terminal, at: self.sent_at.unwrap_or(now), bytes };
         let header = serde_json::to_vec(&header).ok().filter(|_| bytes <= MAX_LINE_BYTES)?;
         Some([&header, &b"\n"[..], &self.payload].concat())
     }
@@ -90,16 +90,21 @@ impl Delivery {
     pub(super) fn read(input: &mut impl BufRead) -> Option<Self> {
         let (mut line, mut payload) = (Vec::new(), Vec::new());
         input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()?;
-        let header: Header = serde_json::from_slice(&line).ok()?;
-        if header.offshoot != VERSION || header.bytes > MAX_LINE_BYTES {
+        let header: FrameHeader = serde_json::from_slice(&line).ok()?;
+        if header.offshoot != FRAME_VERSION || header.bytes > MAX_LINE_BYTES {
             return None;
         }
-        let is_whole = input.take(header.bytes as u64).read_to_end(&mut payload).ok()? == header.bytes;
-        is_whole.then_some(Self { origin: header.from, terminal: header.terminal, sent_at: Some(header.at), payload })
+        let is_complete = input.take(header.bytes as u64).read_to_end(&mut payload).ok()? == header.bytes;
+        is_complete.then_some(Self {
+            origin: header.from,
+            terminal: header.terminal,
+            sent_at: Some(header.at),
+            payload,
+        })
     }
 }
 
-pub(super) fn is_usable_id(id: &str) -> bool {
+pub(super) fn is_valid_id(id: &str) -> bool {
     (1..=MAX_DELIVERY_ID_BYTES).contains(&id.len())
 }
 

@@ -14,10 +14,10 @@ use crate::{Bridge, Error, Progress, Reader, SessionFile};
 
 /// How long ago a session's files may have been written for it to be read, and how long one with no running child is
 /// followed. It is well past `lost`, since a live process can vouch for a child in a long build.
-const RECENT: Duration = Duration::from_secs(3600);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// How often the home is searched for sessions that no hook has told of.
-const SEARCH_EVERY: Duration = Duration::from_secs(30);
+const SCAN_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Feeds a [`Roster`] from hooks, proxied connections and the files of recent sessions. Call [`poll`](Self::poll) on a
 /// timer.
@@ -41,23 +41,23 @@ pub struct RosterFeed {
     roster: Roster,
     router: Router,
     listener: Option<Listener>,
-    sessions: HashMap<String, Followed>,
-    searched_at: Option<Timestamp>,
+    sessions: HashMap<String, FeedSession>,
+    scanned_at: Option<Timestamp>,
 }
 
 #[derive(Debug)]
-struct Followed {
+struct FeedSession {
     /// Its harness and its root's transcript, which may not exist yet.
     file: Option<(Kind, PathBuf)>,
     reader: Option<Reader>,
-    stirred_at: Timestamp,
+    last_active_at: Timestamp,
 }
 
 impl RosterFeed {
     /// A feed that reads files, and takes only the hooks that it is [given](Self::deliver).
     pub fn new(bridge: &Bridge, roster: Roster) -> Self {
         let router = Router::with_scope(bridge, Scope::tree());
-        Self { bridge: bridge.clone(), roster, router, listener: None, sessions: HashMap::new(), searched_at: None }
+        Self { bridge: bridge.clone(), roster, router, listener: None, sessions: HashMap::new(), scanned_at: None }
     }
 
     /// A feed with a [`Listener`] of its own.
@@ -75,13 +75,13 @@ impl RosterFeed {
         while let Some(delivery) = self.listener.as_mut().and_then(|listener| listener.next().now_or_never()?) {
             self.deliver(&delivery, now);
         }
-        if self.searched_at.is_none_or(|then| now.since(then) >= SEARCH_EVERY) {
-            self.search(now);
+        if self.scanned_at.is_none_or(|then| now.since(then) >= SCAN_INTERVAL) {
+            self.scan_home(now);
         }
         let Self { sessions, roster, bridge, .. } = self;
-        sessions.retain(|id, followed| {
-            followed.read(id, roster, bridge, now);
-            let is_idle = now.since(followed.stirred_at) > RECENT && roster.in_session(id, now).is_none();
+        sessions.retain(|id, session| {
+            session.read(id, roster, bridge, now);
+            let is_idle = now.since(session.last_active_at) > IDLE_TIMEOUT && roster.in_session(id, now).is_none();
             if is_idle {
                 roster.reset(id);
             }
@@ -94,8 +94,8 @@ impl RosterFeed {
     pub fn deliver(&mut self, delivery: &Delivery, now: Timestamp) {
         let Some(routed) = self.router.route(delivery, now) else { return };
         let (terminal, id) = (routed.terminal_id.as_deref(), &routed.session_id);
-        let at = delivery.time(now);
-        if self.shows_a_live_agent(&routed, delivery) {
+        let at = delivery.event_time(now);
+        if self.starts_session(&routed, delivery) {
             // Whatever was read before an end has been cleared.
             if self.roster.has_ended(id) {
                 self.sessions.remove(id);
@@ -111,7 +111,7 @@ impl RosterFeed {
         }
     }
 
-    fn shows_a_live_agent(&self, routed: &Routed, delivery: &Delivery) -> bool {
+    fn starts_session(&self, routed: &Routed, delivery: &Delivery) -> bool {
         let Some(terminal) = &routed.terminal_id else {
             return matches!(routed.boundary, Some(Boundary::Start | Boundary::Prompt));
         };
@@ -127,21 +127,22 @@ impl RosterFeed {
         }
     }
 
-    fn follow(&mut self, id: &str, file: Option<(Kind, PathBuf)>, stirred_at: Timestamp) {
-        let followed = self.sessions.entry(id.to_owned()).or_insert(Followed { file: None, reader: None, stirred_at });
-        followed.stirred_at = followed.stirred_at.max(stirred_at);
-        followed.file = file.or(followed.file.take());
+    fn follow(&mut self, id: &str, file: Option<(Kind, PathBuf)>, last_active_at: Timestamp) {
+        let session =
+            self.sessions.entry(id.to_owned()).or_insert(FeedSession { file: None, reader: None, last_active_at });
+        session.last_active_at = session.last_active_at.max(last_active_at);
+        session.file = file.or(session.file.take());
     }
 
     /// Children's files count too, since a root's stands still while it waits for them.
-    fn search(&mut self, now: Timestamp) {
-        self.searched_at = Some(now);
+    fn scan_home(&mut self, now: Timestamp) {
+        self.scanned_at = Some(now);
         let bridge = self.bridge.clone();
         for (harness, folder) in bridge.harness_folders() {
             let kind = Kind::Harness(harness.clone(), Format::Transcript);
             let files = harness.transcripts(&folder).into_iter();
             let files = files.filter_map(|path| SessionFile::new(kind.clone(), path, bridge.home()).ok());
-            for file in files.filter(|file| now.since(file.modified()) <= RECENT) {
+            for file in files.filter(|file| now.since(file.modified()) <= IDLE_TIMEOUT) {
                 let root = bridge.root_of(&file).unwrap_or_else(|| file.clone());
                 self.follow(root.id(), Some((kind.clone(), root.path().to_owned())), file.modified());
             }
@@ -149,22 +150,22 @@ impl RosterFeed {
     }
 }
 
-impl Followed {
+impl FeedSession {
     fn read(&mut self, id: &str, roster: &mut Roster, bridge: &Bridge, now: Timestamp) {
-        let is_first = self.reader.is_none();
-        if is_first && !roster.has_ended(id) {
+        let is_first_read = self.reader.is_none();
+        if is_first_read && !roster.has_ended(id) {
             let file = self.file.clone().and_then(|(kind, path)| SessionFile::new(kind, path, bridge.home()).ok());
             self.reader = file.map(|file| Reader::new(&file, Scope::tree()));
         }
         let Some(reader) = &mut self.reader else { return };
-        let mut sink = Sink { roster, id, took_any: false };
+        let mut sink = RosterSink { roster, id, applied_any: false };
         let progress = reader.poll(&mut sink);
-        if sink.took_any && !is_first {
-            self.stirred_at = now;
+        if sink.applied_any && !is_first_read {
+            self.last_active_at = now;
         }
         if !matches!(progress, Ok(Progress::CaughtUp)) {
             self.reader = None;
-            if !is_first {
+            if !is_first_read {
                 roster.reset(id);
                 self.read(id, roster, bridge, now);
             }
@@ -173,14 +174,14 @@ impl Followed {
 }
 
 /// Passes events on as they are read, so that a long transcript is never held whole.
-struct Sink<'a> {
+struct RosterSink<'a> {
     roster: &'a mut Roster,
     id: &'a str,
-    took_any: bool,
+    applied_any: bool,
 }
 
-impl Extend<Event> for Sink<'_> {
+impl Extend<Event> for RosterSink<'_> {
     fn extend<T: IntoIterator<Item = Event>>(&mut self, events: T) {
-        self.took_any |= self.roster.apply(None, self.id, events);
+        self.applied_any |= self.roster.apply(None, self.id, events);
     }
 }

@@ -8,9 +8,9 @@ mod channel;
 mod delivery;
 mod feed;
 mod install;
+mod path_check;
 mod router;
 mod tap;
-mod vet;
 
 pub use channel::{Listener, Sender};
 pub use delivery::{Delivery, TERMINAL_VARIABLE};
@@ -19,4 +19,4 @@ pub use install::{EditedSettings, HookCommand, HookReport, HookState, InstallErr
 pub use router::{Boundary, Routed, Router};
 pub use tap::AcpTap;
 #[cfg(feature = "acp")]
-pub(crate) use tap::sessions::Sessions;
+pub(crate) use tap::sessions::AcpSessionTracker;

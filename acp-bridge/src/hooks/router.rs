@@ -9,8 +9,8 @@ use offshoot_sdk::event::{ProcessInfo, Rank, SessionInfo};
 use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS};
 use offshoot_sdk::{AgentId, Event, EventKind, Normalizer, Scope, Source, Timestamp};
 
-use super::delivery::{Delivery, Origin, is_usable_id};
-use super::vet::vet_transcript;
+use super::delivery::{Delivery, DeliveryOrigin, is_valid_id};
+use super::path_check::checked_transcript_path;
 use crate::Bridge;
 use crate::harness::{Decoder, Output};
 
@@ -37,14 +37,14 @@ pub struct Router {
     scope: Scope,
     /// By a hook's harness or a message's connection, and the session's id.
     routes: HashMap<(String, String), Route>,
-    routed: u64,
+    delivery_count: u64,
 }
 
 struct Route {
     decoder: Box<dyn Decoder>,
     harness: String,
     /// The count of deliveries when it last had one.
-    used: u64,
+    last_used: u64,
 }
 
 /// What one delivery says, and about which session.
@@ -83,7 +83,7 @@ pub enum Boundary {
 records! {
     "snake_case";
     /// What the payloads of all harnesses have in common.
-    Envelope { session_id, hook_event_name, agent_id, transcript_path }
+    HookEnvelope { session_id, hook_event_name, agent_id, transcript_path }
 }
 
 impl Router {
@@ -94,33 +94,33 @@ impl Router {
 
     /// A router whose decoders may skip what `scope` does not ask for.
     pub fn with_scope(bridge: &Bridge, scope: Scope) -> Self {
-        Self { bridge: bridge.clone(), scope, routes: HashMap::new(), routed: 0 }
+        Self { bridge: bridge.clone(), scope, routes: HashMap::new(), delivery_count: 0 }
     }
 
     /// Decodes a delivery. `None` if it names no session, or a harness that is unknown or has no hooks.
     ///
     /// Events get the time at which the delivery was sent, or `now` if it did not come over the channel.
     pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
-        let at = delivery.time(now);
+        let at = delivery.event_time(now);
         let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
         let routed = match &delivery.origin {
             _ if payload.len() > MAX_LINE_BYTES => None,
-            Origin::Hook { harness } => {
-                self.hook(harness, payload, at).or_else(|| self.hook(harness, repair(payload)?.as_bytes(), at))
-            }
-            Origin::Acp { connection, session } => self.message(connection, session, payload, at),
-            Origin::AcpClosed { connection, session } => {
+            DeliveryOrigin::Hook { harness } => self
+                .route_hook(harness, payload, at)
+                .or_else(|| self.route_hook(harness, repair(payload)?.as_bytes(), at)),
+            DeliveryOrigin::Acp { connection, session } => self.route_acp_message(connection, session, payload, at),
+            DeliveryOrigin::AcpClosed { connection, session } => {
                 let route = self.routes.remove(&(connection.clone(), session.clone()))?;
-                let gone = Event::new(AgentId::root(), ProcessInfo::new(false)).source(Source::Acp).at(at);
-                Some(Routed { boundary: Some(Boundary::End), ..route.routed(session, vec![gone]) })
+                let exited = Event::new(AgentId::root(), ProcessInfo::new(false)).source(Source::Acp).at(at);
+                Some(Routed { boundary: Some(Boundary::End), ..route.routed(session, vec![exited]) })
             }
         };
         Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
     }
 
-    fn hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
+    fn route_hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         let harness = self.bridge.harness(name)?.clone();
-        let envelope: Envelope<'_> = serde_json::from_slice(payload).ok()?;
+        let envelope: HookEnvelope<'_> = serde_json::from_slice(payload).ok()?;
         let (session, is_root) = (envelope.session_id.str()?, envelope.agent_id.filled().is_none());
         let mut routed = self.decode(name, &session, payload, at, || Some((name, harness.hook_decoder()?)))?;
         routed.boundary = match envelope.hook_event_name.str().as_deref() {
@@ -129,16 +129,16 @@ impl Router {
             Some("SessionEnd") if is_root => Some(Boundary::End),
             _ => None,
         };
-        let vet = |path: &Path| vet_transcript(&self.bridge, path);
-        routed.transcript = envelope.transcript_path.str().and_then(|path| vet(Path::new(&*path))).and_then(|path| {
+        let check = |path: &Path| checked_transcript_path(&self.bridge, path);
+        routed.transcript = envelope.transcript_path.str().and_then(|path| check(Path::new(&*path))).and_then(|path| {
             // Inside a child, Codex names the child's own transcript.
-            let is_roots = is_root || harness.session_id(&path) == session;
-            if is_roots { Some(path) } else { vet(&harness.root_of(&path, self.bridge.home())?) }
+            let is_root_transcript = is_root || harness.session_id(&path) == session;
+            if is_root_transcript { Some(path) } else { check(&harness.root_of(&path, self.bridge.home())?) }
         });
         Some(routed)
     }
 
-    fn message(&mut self, connection: &str, session: &str, message: &[u8], at: Timestamp) -> Option<Routed> {
+    fn route_acp_message(&mut self, connection: &str, session: &str, message: &[u8], at: Timestamp) -> Option<Routed> {
         let (scope, mut boundary) = (self.scope.clone(), None);
         let routed = self.decode(connection, session, message, at, || {
             // A normalizer takes the first id that it sees for the root's, and in mid-connection that may be a child's.
@@ -156,9 +156,9 @@ impl Router {
         session: &str,
         record: &[u8],
         at: Timestamp,
-        open: impl FnOnce() -> Option<(&'a str, Box<dyn Decoder>)>,
+        new_decoder: impl FnOnce() -> Option<(&'a str, Box<dyn Decoder>)>,
     ) -> Option<Routed> {
-        let key = is_usable_id(session).then(|| (sender.to_owned(), session.to_owned()))?;
+        let key = is_valid_id(session).then(|| (sender.to_owned(), session.to_owned()))?;
         let mut events = Vec::new();
         let out = &mut Output {
             sink: &mut |event| events.push(event),
@@ -173,18 +173,18 @@ impl Router {
             following: true,
         };
         if !self.routes.contains_key(&key) {
-            let (harness, mut decoder) = open()?;
+            let (harness, mut decoder) = new_decoder()?;
             if self.routes.len() >= MAX_ROUTED_SESSIONS {
-                let oldest = self.routes.values().map(|route| route.used).min();
-                self.routes.retain(|_, route| Some(route.used) != oldest);
+                let oldest = self.routes.values().map(|route| route.last_used).min();
+                self.routes.retain(|_, route| Some(route.last_used) != oldest);
             }
             out.emit(Event::new(AgentId::root(), SessionInfo::new().id(session).harness(harness)).rank(Rank::Weak));
             decoder.start(out);
-            self.routes.insert(key.clone(), Route { decoder, harness: harness.to_owned(), used: 0 });
+            self.routes.insert(key.clone(), Route { decoder, harness: harness.to_owned(), last_used: 0 });
         }
         let route = self.routes.get_mut(&key)?;
-        self.routed += 1;
-        route.used = self.routed;
+        self.delivery_count += 1;
+        route.last_used = self.delivery_count;
         crate::reader::decode(route.decoder.as_mut(), record, out);
         route.decoder.caught_up(out);
         for event in &events {

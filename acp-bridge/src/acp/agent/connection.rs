@@ -9,57 +9,57 @@ use offshoot_sdk::{Catalog, Reducer};
 use serde_json::{Value, json};
 
 use super::listing::list;
-use super::live::{Live, Opened};
-use super::rpc::{self, Outbox, Refusal, required, response};
+use super::live::{OpenedSession, StreamingSession};
+use super::rpc::{self, MessageWriter, RpcError, required_string, response};
 use crate::Bridge;
 use crate::acp::Form;
 use crate::follow::Follower;
 
-const READ_ONLY: &str =
+const READ_ONLY_MESSAGE: &str =
     "Offshoot is read-only: it replays the sessions of other agents. Open one from the list of earlier sessions.";
 
-pub(super) struct Connection<'scope, 'env, W: Write> {
+pub(super) struct ClientConnection<'scope, 'env, W: Write> {
     bridge: &'env Bridge,
     catalog: &'env Catalog,
-    outbox: &'env Outbox<W>,
+    writer: &'env MessageWriter<W>,
     threads: &'scope Scope<'scope, 'env>,
     form: Option<Form>,
     /// Sessions whose live updates wait for the response to go out.
-    opened: Vec<Opened>,
+    opened: Vec<OpenedSession>,
     /// Oldest first.
-    live: Vec<Live<'scope>>,
+    streaming: Vec<StreamingSession<'scope>>,
 }
 
-impl<'scope, 'env, W: Write + Send> Connection<'scope, 'env, W> {
+impl<'scope, 'env, W: Write + Send> ClientConnection<'scope, 'env, W> {
     pub fn new(
         bridge: &'env Bridge,
         catalog: &'env Catalog,
-        outbox: &'env Outbox<W>,
+        writer: &'env MessageWriter<W>,
         threads: &'scope Scope<'scope, 'env>,
     ) -> Self {
-        Self { bridge, catalog, outbox, threads, form: None, opened: Vec::new(), live: Vec::new() }
+        Self { bridge, catalog, writer, threads, form: None, opened: Vec::new(), streaming: Vec::new() }
     }
 
     pub fn receive(&mut self, line: Line<'_>) {
-        let mut answer = |message: &Value| rpc::answer(message, |method, params| self.handle(method, params));
+        let mut answer = |message: &Value| rpc::dispatch(message, |method, params| self.handle(method, params));
         let reply = match line.record.map_err(|problem| problem.message).and_then(parse) {
             Ok(Value::Array(batch)) if !batch.is_empty() => {
                 Some(batch.iter().filter_map(answer).collect::<Vec<_>>()).filter(|all| !all.is_empty()).map(Value::from)
             }
             Ok(message) => answer(&message),
             Err(problem) => {
-                Some(response(&Value::Null, Err(Refusal::new(rpc::PARSE_ERROR, format!("Parse error: {problem}")))))
+                Some(response(&Value::Null, Err(RpcError::new(rpc::PARSE_ERROR, format!("Parse error: {problem}")))))
             }
         };
-        reply.iter().for_each(|reply| self.outbox.send(reply));
+        reply.iter().for_each(|reply| self.writer.send(reply));
         // A failure shows again when the caller flushes.
-        let _ = self.outbox.flush();
-        self.live.extend(self.opened.drain(..).map(|opened| opened.go_live(self.outbox, self.threads)));
+        let _ = self.writer.flush();
+        self.streaming.extend(self.opened.drain(..).map(|opened| opened.start_streaming(self.writer, self.threads)));
     }
 
-    fn handle(&mut self, method: &str, params: &Value) -> Result<Value, Refusal> {
+    fn handle(&mut self, method: &str, params: &Value) -> Result<Value, RpcError> {
         let form =
-            self.form.ok_or_else(|| Refusal::new(rpc::INVALID_REQUEST, "Invalid request: initialize must come first"));
+            self.form.ok_or_else(|| RpcError::new(rpc::INVALID_REQUEST, "Invalid request: initialize must come first"));
         match method {
             "initialize" => self.initialize(params),
             "session/list" => form.and_then(|_| list(self.bridge, self.catalog, params)),
@@ -69,7 +69,7 @@ impl<'scope, 'env, W: Write + Send> Connection<'scope, 'env, W> {
                 self.open(form, params, form.v2 && asks_for_replay(params)?)
             }
             "session/close" => {
-                self.close(form.and_then(|_| required(params, "sessionId"))?);
+                self.close(form.and_then(|_| required_string(params, "sessionId"))?);
                 Ok(json!({}))
             }
             "session/new"
@@ -77,18 +77,18 @@ impl<'scope, 'env, W: Write + Send> Connection<'scope, 'env, W> {
             | "session/fork"
             | "session/delete"
             | "session/set_mode"
-            | "session/set_config_option" => Err(Refusal::new(rpc::INVALID_REQUEST, READ_ONLY)),
-            _ => Err(Refusal::new(rpc::METHOD_NOT_FOUND, format!("Method not found: {method}"))),
+            | "session/set_config_option" => Err(RpcError::new(rpc::INVALID_REQUEST, READ_ONLY_MESSAGE)),
+            _ => Err(RpcError::new(rpc::METHOD_NOT_FOUND, format!("Method not found: {method}"))),
         }
     }
 
-    fn initialize(&mut self, params: &Value) -> Result<Value, Refusal> {
+    fn initialize(&mut self, params: &Value) -> Result<Value, RpcError> {
         let form = Form::negotiate(params).ok_or_else(|| match params["protocolVersion"].as_u64() {
-            Some(requested) => Refusal {
+            Some(requested) => RpcError {
                 data: json!({"requested": requested, "supported": [1, 2]}),
-                ..Refusal::new(rpc::UNSUPPORTED_VERSION, "Unsupported protocol version")
+                ..RpcError::new(rpc::UNSUPPORTED_VERSION, "Unsupported protocol version")
             },
-            None => Refusal::new(rpc::INVALID_PARAMS, "Invalid params: `protocolVersion` must be a whole number"),
+            None => RpcError::new(rpc::INVALID_PARAMS, "Invalid params: `protocolVersion` must be a whole number"),
         })?;
         self.form = Some(form);
         let info = json!({"name": "offshoot", "title": "Offshoot", "version": env!("CARGO_PKG_VERSION")});
@@ -103,28 +103,28 @@ impl<'scope, 'env, W: Write + Send> Connection<'scope, 'env, W> {
         Ok(result)
     }
 
-    fn open(&mut self, form: Form, params: &Value, replay: bool) -> Result<Value, Refusal> {
-        let id = required(params, "sessionId")?;
+    fn open(&mut self, form: Form, params: &Value, replay: bool) -> Result<Value, RpcError> {
+        let id = required_string(params, "sessionId")?;
         let not_found =
-            |problem: String| Refusal::new(rpc::RESOURCE_NOT_FOUND, format!("Session not found: {problem}"));
+            |problem: String| RpcError::new(rpc::RESOURCE_NOT_FOUND, format!("Session not found: {problem}"));
         let file = self.bridge.find_id(id).map_err(|error| not_found(error.to_string()))?;
         if !file.id().starts_with(id) {
             let problem = format!("Invalid params: `{id}` is a subagent, which is replayed with session {}", file.id());
-            return Err(Refusal::new(rpc::INVALID_PARAMS, problem));
+            return Err(RpcError::new(rpc::INVALID_PARAMS, problem));
         }
         let follower = Follower::start(self.bridge, file, Reducer::new().catalog(self.catalog.clone()));
         let follower = follower.map_err(|error| not_found(error.to_string()))?;
         self.close(id);
-        if self.live.len() + self.opened.len() >= MAX_FOLLOWED_SESSIONS {
-            if self.live.is_empty() { drop(self.opened.remove(0)) } else { drop(self.live.remove(0)) }
+        if self.streaming.len() + self.opened.len() >= MAX_FOLLOWED_SESSIONS {
+            if self.streaming.is_empty() { drop(self.opened.remove(0)) } else { drop(self.streaming.remove(0)) }
         }
-        self.opened.push(Opened::new(id, form, &follower, replay, self.outbox));
+        self.opened.push(OpenedSession::new(id, form, &follower, replay, self.writer));
         Ok(json!({}))
     }
 
     fn close(&mut self, id: &str) {
         self.opened.retain(|opened| opened.id != id);
-        self.live.retain(|live| live.id != id);
+        self.streaming.retain(|streaming| streaming.id != id);
     }
 }
 
@@ -133,10 +133,10 @@ fn parse(record: &[u8]) -> Result<Value, String> {
     serde_json::from_slice(record).or_else(|error| repaired().ok_or_else(|| error.to_string()))
 }
 
-fn asks_for_replay(params: &Value) -> Result<bool, Refusal> {
+fn asks_for_replay(params: &Value) -> Result<bool, RpcError> {
     match &params["replayFrom"] {
         Value::Null => Ok(false),
         from if from["type"] == "start" => Ok(true),
-        _ => Err(Refusal::new(rpc::INVALID_PARAMS, "Invalid params: `replayFrom` can only be of type `start`")),
+        _ => Err(RpcError::new(rpc::INVALID_PARAMS, "Invalid params: `replayFrom` can only be of type `start`")),
     }
 }

@@ -6,32 +6,33 @@ use std::path::Path;
 use offshoot_sdk::{Catalog, Timestamp};
 use serde_json::{Value, json};
 
-use super::rpc::{INVALID_PARAMS, Refusal, optional};
-use crate::acp::json::present;
+use super::rpc::{INVALID_PARAMS, RpcError, optional_string};
+use crate::acp::json::without_nulls;
 use crate::{Bridge, SessionFile, SessionSummary};
 
 /// A row's title costs a read of its session, and this is about two screens of them.
-const PAGE: usize = 50;
+const PAGE_SIZE: usize = 50;
 
-pub(super) fn list(bridge: &Bridge, catalog: &Catalog, params: &Value) -> Result<Value, Refusal> {
-    let folder = optional(params, "cwd")?.map(Path::new);
-    let after = optional(params, "cursor")?.map(parse_cursor).transpose()?;
-    let is_later = |file: &SessionFile| after.is_none_or(|after| (Reverse(file.modified()), file.id()) > after);
+pub(super) fn list(bridge: &Bridge, catalog: &Catalog, params: &Value) -> Result<Value, RpcError> {
+    let folder = optional_string(params, "cwd")?.map(Path::new);
+    let after = optional_string(params, "cursor")?.map(parse_cursor).transpose()?;
+    let is_after_cursor = |file: &SessionFile| after.is_none_or(|after| (Reverse(file.modified()), file.id()) > after);
     let is_in_folder = |file: &SessionFile| {
         folder.is_none_or(|folder| file.project().is_some_and(|project| Path::new(&project) == folder))
     };
-    let mut files: Vec<_> = bridge.sessions().filter(is_later).filter(is_in_folder).take(PAGE + 1).collect();
+    let mut files: Vec<_> =
+        bridge.sessions().filter(is_after_cursor).filter(is_in_folder).take(PAGE_SIZE + 1).collect();
     // The cursor names the last row, not a count, so sessions that start meanwhile shift nothing.
-    let next =
-        (files.len() > PAGE).then(|| format!("{}:{}", files[PAGE - 1].modified().millis(), files[PAGE - 1].id()));
-    files.truncate(PAGE);
+    let next = (files.len() > PAGE_SIZE)
+        .then(|| format!("{}:{}", files[PAGE_SIZE - 1].modified().millis(), files[PAGE_SIZE - 1].id()));
+    files.truncate(PAGE_SIZE);
     let rows: Vec<_> = bridge.summarize(files, catalog).iter().map(|summary| row(summary, folder)).collect();
-    Ok(present(json!({"sessions": rows, "nextCursor": next})))
+    Ok(without_nulls(json!({"sessions": rows, "nextCursor": next})))
 }
 
-fn parse_cursor(cursor: &str) -> Result<(Reverse<Timestamp>, &str), Refusal> {
+fn parse_cursor(cursor: &str) -> Result<(Reverse<Timestamp>, &str), RpcError> {
     let parts = cursor.split_once(':').and_then(|(millis, id)| Some((millis.parse().ok()?, id)));
-    let invalid = || Refusal::new(INVALID_PARAMS, "Invalid params: `cursor` is not one that this agent gave");
+    let invalid = || RpcError::new(INVALID_PARAMS, "Invalid params: `cursor` is not one that this agent gave");
     parts.map(|(millis, id)| (Reverse(Timestamp::from_millis(millis)), id)).ok_or_else(invalid)
 }
 
@@ -39,11 +40,11 @@ fn row(summary: &SessionSummary, folder: Option<&Path>) -> Value {
     // ACP requires a folder, and the transcript's own is the only one that a session which names none has.
     let cwd =
         folder.or(summary.project.as_deref().map(Path::new)).or_else(|| Path::new(summary.path.as_ref()?).parent());
-    let own = json!({
+    let extension = json!({
         "harness": summary.harness, "status": summary.status, "subtree": summary.subtree, "totalUsage": summary.total_usage,
     });
-    present(json!({
+    without_nulls(json!({
         "sessionId": summary.id, "cwd": cwd.map(Path::to_string_lossy), "title": summary.title,
-        "updatedAt": summary.updated_at.to_string(), "_meta": {"offshoot": own},
+        "updatedAt": summary.updated_at.to_string(), "_meta": {"offshoot": extension},
     }))
 }

@@ -10,8 +10,8 @@ use std::io::{self, Read, Write};
 use offshoot_sdk::Catalog;
 use offshoot_sdk::decode::LineSplitter;
 
-use self::connection::Connection;
-use self::rpc::Outbox;
+use self::connection::ClientConnection;
+use self::rpc::MessageWriter;
 use crate::Bridge;
 
 /// An ACP agent that lists the sessions of every harness, replays one with all its subagents, and then follows it.
@@ -50,9 +50,9 @@ impl ReplayAgent {
 
     /// Serves one client until its input ends, answering requests in order. It fails only if reading or writing does.
     pub fn serve(&self, mut input: impl Read, output: impl Write + Send) -> io::Result<()> {
-        let outbox = Outbox::new(output);
+        let writer = MessageWriter::new(output);
         std::thread::scope(|threads| {
-            let mut connection = Connection::new(&self.bridge, &self.catalog, &outbox, threads);
+            let mut connection = ClientConnection::new(&self.bridge, &self.catalog, &writer, threads);
             let (mut splitter, mut buffer) = (LineSplitter::new(), vec![0; 64 << 10]);
             loop {
                 match input.read(&mut buffer) {
@@ -61,9 +61,9 @@ impl ReplayAgent {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                     Err(error) => return Err(error),
                 }
-                outbox.flush()?;
+                writer.flush()?;
             }
-            outbox.flush()
+            writer.flush()
         })
     }
 }

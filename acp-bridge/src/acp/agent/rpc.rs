@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
 
-use crate::acp::json::present;
+use crate::acp::json::without_nulls;
 
 pub(super) const PARSE_ERROR: i32 = -32700;
 pub(super) const INVALID_REQUEST: i32 = -32600;
@@ -14,29 +14,29 @@ pub(super) const INVALID_PARAMS: i32 = -32602;
 pub(super) const RESOURCE_NOT_FOUND: i32 = -32002;
 pub(super) const UNSUPPORTED_VERSION: i32 = -32022;
 
-pub(super) struct Refusal {
+pub(super) struct RpcError {
     pub code: i32,
     pub message: String,
     pub data: Value,
 }
 
-impl Refusal {
+impl RpcError {
     pub fn new(code: i32, message: impl ToString) -> Self {
         Self { code, message: message.to_string(), data: Value::Null }
     }
 }
 
-pub(super) fn response(id: &Value, outcome: Result<Value, Refusal>) -> Value {
+pub(super) fn response(id: &Value, outcome: Result<Value, RpcError>) -> Value {
     match outcome {
         Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
-        Err(Refusal { code, message, data }) => {
-            json!({"jsonrpc": "2.0", "id": id, "error": present(json!({"code": code, "message": message, "data": data}))})
+        Err(RpcError { code, message, data }) => {
+            json!({"jsonrpc": "2.0", "id": id, "error": without_nulls(json!({"code": code, "message": message, "data": data}))})
         }
     }
 }
 
 /// Answers a message with what `handle` makes of its method and parameters. Notifications and responses get no answer.
-pub(super) fn answer(message: &Value, handle: impl FnOnce(&str, &Value) -> Result<Value, Refusal>) -> Option<Value> {
+pub(super) fn dispatch(message: &Value, handle: impl FnOnce(&str, &Value) -> Result<Value, RpcError>) -> Option<Value> {
     let usable_id = message.get("id").filter(|id| id.is_string() || id.is_number() || id.is_null());
     let method = message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0");
     match (method, usable_id) {
@@ -44,30 +44,30 @@ pub(super) fn answer(message: &Value, handle: impl FnOnce(&str, &Value) -> Resul
         (Some(_), None) if message.get("id").is_none() => None,
         _ if message.get("method").is_none() && message.get("result").or(message.get("error")).is_some() => None,
         _ => {
-            let refusal =
-                Refusal::new(INVALID_REQUEST, "Invalid request: expected a JSON-RPC 2.0 object with a method");
-            Some(response(usable_id.unwrap_or(&Value::Null), Err(refusal)))
+            let error = RpcError::new(INVALID_REQUEST, "Invalid request: expected a JSON-RPC 2.0 object with a method");
+            Some(response(usable_id.unwrap_or(&Value::Null), Err(error)))
         }
     }
 }
 
 /// A string parameter that may be absent.
-pub(super) fn optional<'a>(params: &'a Value, name: &str) -> Result<Option<&'a str>, Refusal> {
+pub(super) fn optional_string<'a>(params: &'a Value, name: &str) -> Result<Option<&'a str>, RpcError> {
     match &params[name] {
         Value::Null => Ok(None),
         Value::String(text) => Ok(Some(text)),
-        _ => Err(Refusal::new(INVALID_PARAMS, format!("Invalid params: `{name}` must be a string"))),
+        _ => Err(RpcError::new(INVALID_PARAMS, format!("Invalid params: `{name}` must be a string"))),
     }
 }
 
-pub(super) fn required<'a>(params: &'a Value, name: &str) -> Result<&'a str, Refusal> {
-    optional(params, name)?.ok_or_else(|| Refusal::new(INVALID_PARAMS, format!("Invalid params: `{name}` is missing")))
+pub(super) fn required_string<'a>(params: &'a Value, name: &str) -> Result<&'a str, RpcError> {
+    optional_string(params, name)?
+        .ok_or_else(|| RpcError::new(INVALID_PARAMS, format!("Invalid params: `{name}` is missing")))
 }
 
 /// Writes whole lines for any thread. After a failure it writes nothing more.
-pub(super) struct Outbox<W: Write>(Mutex<io::Result<BufWriter<W>>>);
+pub(super) struct MessageWriter<W: Write>(Mutex<io::Result<BufWriter<W>>>);
 
-impl<W: Write> Outbox<W> {
+impl<W: Write> MessageWriter<W> {
     pub fn new(output: W) -> Self {
         Self(Mutex::new(Ok(BufWriter::with_capacity(64 << 10, output))))
     }

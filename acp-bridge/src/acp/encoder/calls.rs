@@ -3,68 +3,71 @@
 use offshoot_sdk::{Agent, Block, DisabledReason, Preview, RawJson, Status, Tool, ToolStatus};
 use serde_json::{Map, Value, json};
 
-use super::diffs::{absolute, diff_content};
-use super::pass::{Pass, Phase};
-use crate::acp::json::{flag, present, text_block};
+use super::diffs::{absolute_path, diff_content};
+use super::pass::{EncodePass, ReplayPhase};
+use crate::acp::json::{text_block, true_or_none, without_nulls};
 
-const KINDS: &[&str] = &["read", "edit", "delete", "move", "search", "execute", "think", "fetch", "switch_mode"];
+const ACP_TOOL_KINDS: &[&str] =
+    &["read", "edit", "delete", "move", "search", "execute", "think", "fetch", "switch_mode"];
 
-impl<'a> Pass<'a> {
+impl<'a> EncodePass<'a> {
     /// Notes where a call is, and gives it its id on the wire.
-    pub fn place_call(&mut self, agent: &Agent, tool: &Tool, place: usize) {
+    pub fn register_call(&mut self, agent: &Agent, tool: &Tool, block_index: usize) {
         let known = self.sent(agent).calls.get(&tool.tool_call_id).copied();
         let call = known.unwrap_or_else(|| self.sent.add_call(&tool.tool_call_id, !self.form.native));
         self.sent(agent).calls.insert(tool.tool_call_id.clone(), call);
-        self.sent.calls[call].place = place;
+        self.sent.calls[call].block_index = block_index;
     }
 
     /// Sends what is new of a call. Without a block, it is a stand-in for the launch of a flat child.
-    pub fn call(&mut self, owner: &'a Agent, call: usize, block: Option<&'a Block>, phase: Phase) {
-        let introduces = self.sent.calls[call].fields.is_empty();
-        if phase == Phase::Launching && !introduces {
+    pub fn send_call(&mut self, owner: &'a Agent, call: usize, block: Option<&'a Block>, phase: ReplayPhase) {
+        let is_first_update = self.sent.calls[call].fields.is_empty();
+        if phase == ReplayPhase::Launching && !is_first_update {
             return;
         }
         let child = self.sent.calls[call].child.as_ref().and_then(|child| self.agents.get(child)).copied();
         let tool = block.and_then(Block::tool);
         let mut fields = tool.map_or_else(|| json!({}), |tool| self.tool_fields(owner, tool, phase));
-        let mut own = json!({"call": block.zip(tool).map(|(block, tool)| own_fields(owner, block, tool, phase))});
+        let mut extension =
+            json!({"call": block.zip(tool).map(|(block, tool)| call_extension(owner, block, tool, phase))});
         if let Some(child) = child {
-            stand_for(child, &mut fields, phase);
-            own["agent"] = json!((phase != Phase::Launching).then(|| self.facts(child, phase)));
+            apply_child_status(child, &mut fields, phase);
+            extension["agent"] = json!((phase != ReplayPhase::Launching).then(|| self.agent_metadata(child, phase)));
         }
-        let launches = tool.is_none_or(Tool::is_launch);
-        let said = tool.map_or(Some(false), |tool| {
+        let is_launch = tool.is_none_or(Tool::is_launch);
+        let reported_ready = tool.map_or(Some(false), |tool| {
             tool.subagent_session_ready.get().or((!tool.child_ids.is_empty()).then_some(false))
         });
-        let ready = said.map(|said| phase != Phase::Launching && (said || self.sent.calls[call].ready));
+        let ready = reported_ready
+            .map(|reported_ready| phase != ReplayPhase::Launching && (reported_ready || self.sent.calls[call].ready));
         // Clients of the flat form know a launch by Qwen Code's name for it.
-        let tool_name = if launches { Some("agent") } else { tool.and_then(|tool| tool.name.as_deref()) };
+        let tool_name = if is_launch { Some("agent") } else { tool.and_then(|tool| tool.name.as_deref()) };
         let meta = json!({"subagentSessionReady": ready, "toolName": tool_name.filter(|_| !self.form.native)});
 
         let (sent, mut update) = (&mut self.sent.calls[call], Map::new());
-        let meta_changed = sent.fields.entry("_meta".into()).or_default().update((&meta, &own));
+        let meta_changed = sent.fields.entry("_meta".into()).or_default().update((&meta, &extension));
         for (name, value) in fields.as_object_mut().map(std::mem::take).unwrap_or_default() {
-            let is_news = !value.is_null() && sent.fields.entry(name.clone()).or_default().update(&value);
-            if is_news && !(introduces && value.as_array().is_some_and(Vec::is_empty)) {
+            let is_changed = !value.is_null() && sent.fields.entry(name.clone()).or_default().update(&value);
+            if is_changed && !(is_first_update && value.as_array().is_some_and(Vec::is_empty)) {
                 update.insert(name, value);
             }
         }
         if meta_changed || !update.is_empty() {
-            let tag = if introduces && !self.form.v2 { "tool_call" } else { "tool_call_update" };
+            let tag = if is_first_update && !self.form.v2 { "tool_call" } else { "tool_call_update" };
             update.extend(
                 [("sessionUpdate", json!(tag)), ("toolCallId", json!(sent.id)), ("_meta", meta)]
                     .map(|(name, value)| (name.to_owned(), value)),
             );
             let at = block.map_or(child.and_then(|child| child.started_at), |block| block.at);
-            self.send(owner, update.into(), own, at);
+            self.send(owner, update.into(), extension, at);
         }
     }
 
-    fn tool_fields(&mut self, owner: &Agent, tool: &Tool, phase: Phase) -> Value {
-        let (cwd, ended) = (owner.cwd.as_deref(), Some(tool).filter(|_| phase == Phase::Current));
+    fn tool_fields(&mut self, owner: &Agent, tool: &Tool, phase: ReplayPhase) -> Value {
+        let (cwd, ended) = (owner.cwd.as_deref(), Some(tool).filter(|_| phase == ReplayPhase::Current));
         let output = ended.and_then(|tool| tool.output.as_deref());
         let mut content = Vec::from_iter(output.map(|text| json!({"type": "content", "content": text_block(text)})));
-        let (usual_kind, paths) = match &tool.preview {
+        let (default_kind, paths) = match &tool.preview {
             _ if tool.is_launch() => ("think", Vec::new()),
             Some(Preview::Command { .. }) => ("execute", Vec::new()),
             Some(Preview::Path { path }) => ("other", vec![path]),
@@ -79,20 +82,20 @@ impl<'a> Pass<'a> {
             content.extend(announced.map(|sent| json!({"type": "session", "sessionId": sent.id})));
         }
         let status = match (phase, &tool.status) {
-            (Phase::Launching, _) => "pending",
-            (Phase::Started, _) => "in_progress",
+            (ReplayPhase::Launching, _) => "pending",
+            (ReplayPhase::Started, _) => "in_progress",
             (_, ToolStatus::Cancelled) if !self.form.v2 => "failed",
             (_, status) if status.is_terminal() => status.as_str(),
             // Nobody works on it, and it has no outcome.
             (_, status) if !tool.active || *status == ToolStatus::Pending => "pending",
             _ => "in_progress",
         };
-        let mut locations: Vec<_> = paths.into_iter().map(|path| json!({"path": absolute(path, cwd)})).collect();
+        let mut locations: Vec<_> = paths.into_iter().map(|path| json!({"path": absolute_path(path, cwd)})).collect();
         locations.dedup();
         let mut fields = json!({
             "title": tool.title.as_deref().or(tool.name.as_deref()).unwrap_or(&tool.tool_call_id),
             "name": tool.name, "status": status, "locations": locations,
-            "kind": tool.tool_kind.as_deref().filter(|kind| KINDS.contains(kind)).unwrap_or(usual_kind),
+            "kind": tool.tool_kind.as_deref().filter(|kind| ACP_TOOL_KINDS.contains(kind)).unwrap_or(default_kind),
         });
         fields["content"] = content.into();
         fields["rawInput"] = tool.raw_input.as_ref().map(RawJson::to_value).into();
@@ -102,22 +105,22 @@ impl<'a> Pass<'a> {
 }
 
 /// A flat client sees no more of a child's fate than its launch shows, so the launch follows the child.
-fn stand_for(child: &Agent, fields: &mut Value, phase: Phase) {
+fn apply_child_status(child: &Agent, fields: &mut Value, phase: ReplayPhase) {
     let status = phase.status(child);
     if fields["title"].is_null() {
         (fields["title"], fields["kind"]) = (json!(child.title), json!("think"));
     }
     fields["status"] = json!(match status {
-        _ if phase == Phase::Launching => "pending",
+        _ if phase == ReplayPhase::Launching => "pending",
         Status::Running | Status::Waiting => "in_progress",
         Status::Completed => "completed",
         Status::Failed | Status::Cancelled => "failed",
         _ => "pending",
     });
-    if phase != Phase::Launching {
-        let ended = Some(child).filter(|_| phase == Phase::Current);
+    if phase != ReplayPhase::Launching {
+        let ended = Some(child).filter(|_| phase == ReplayPhase::Current);
         let reason = ended.filter(|_| status == Status::Failed).and_then(|child| child.evidence.as_ref());
-        fields["rawOutput"] = present(json!({
+        fields["rawOutput"] = without_nulls(json!({
             "type": "task_execution", "status": if status.is_active() { Status::Running } else { status },
             "subagentName": child.agent_type, "taskDescription": child.title,
             "result": ended.and_then(|child| child.report.as_ref()),
@@ -127,9 +130,9 @@ fn stand_for(child: &Agent, fields: &mut Value, phase: Phase) {
 }
 
 /// `_meta.offshoot.call`.
-fn own_fields(owner: &Agent, block: &Block, tool: &Tool, phase: Phase) -> Value {
-    let mut own = json!({"id": tool.tool_call_id, "launch": tool.launch, "preview": tool.preview});
-    if phase == Phase::Current {
+fn call_extension(owner: &Agent, block: &Block, tool: &Tool, phase: ReplayPhase) -> Value {
+    let mut extension = json!({"id": tool.tool_call_id, "launch": tool.launch, "preview": tool.preview});
+    if phase == ReplayPhase::Current {
         let lost = tool.detail.as_ref().is_some_and(|detail| detail.reason == Some(DisabledReason::Lost));
         // Where its agent's status says no more, a call that is open and idle was left behind by a later turn.
         let unexplained = match owner.status {
@@ -137,12 +140,12 @@ fn own_fields(owner: &Agent, block: &Block, tool: &Tool, phase: Phase) -> Value 
             status => status.is_active(),
         };
         let abandoned = !tool.status.is_terminal() && !tool.active && unexplained;
-        own["active"] = json!(flag(tool.active));
-        own["status"] = json!(tool.status);
-        own["outcome"] = json!(tool.outcome.filter(|_| tool.child_ids.is_empty()));
-        own["endedAt"] = json!(tool.ended_at);
-        own["abandoned"] = json!(flag(abandoned));
-        own["rewound"] = json!(flag(block.rewound));
+        extension["active"] = json!(true_or_none(tool.active));
+        extension["status"] = json!(tool.status);
+        extension["outcome"] = json!(tool.outcome.filter(|_| tool.child_ids.is_empty()));
+        extension["endedAt"] = json!(tool.ended_at);
+        extension["abandoned"] = json!(true_or_none(abandoned));
+        extension["rewound"] = json!(true_or_none(block.rewound));
     }
-    present(own)
+    without_nulls(extension)
 }

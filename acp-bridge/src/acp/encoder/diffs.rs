@@ -6,10 +6,10 @@ use offshoot_sdk::Diff;
 use serde_json::{Value, json};
 
 use crate::acp::Form;
-use crate::acp::json::present;
+use crate::acp::json::without_nulls;
 
 /// ACP's paths are absolute. A transcript may come from another system, so this goes by the text alone.
-pub(super) fn absolute<'a>(path: &'a str, cwd: Option<&str>) -> Cow<'a, str> {
+pub(super) fn absolute_path<'a>(path: &'a str, cwd: Option<&str>) -> Cow<'a, str> {
     let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     match cwd.filter(|_| !is_absolute) {
         Some(cwd) => format!("{}/{path}", cwd.trim_end_matches(['/', '\\'])).into(),
@@ -18,11 +18,13 @@ pub(super) fn absolute<'a>(path: &'a str, cwd: Option<&str>) -> Cow<'a, str> {
 }
 
 pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value {
-    let path = absolute(&diff.path, cwd);
-    let side = |text: &Option<String>, sign| text.clone().or_else(|| side_of(diff.patch.as_deref()?, sign));
+    let path = absolute_path(&diff.path, cwd);
+    let side = |text: &Option<String>, sign| text.clone().or_else(|| patch_side(diff.patch.as_deref()?, sign));
     let (old, new) = (side(&diff.old_text, '-'), side(&diff.new_text, '+'));
     if !form.v2 {
-        return present(json!({"type": "diff", "path": path, "oldText": old, "newText": new.unwrap_or_default()}));
+        return without_nulls(
+            json!({"type": "diff", "path": path, "oldText": old, "newText": new.unwrap_or_default()}),
+        );
     }
     let adds = old.is_none() && diff.new_text.is_some();
     let hunks = match diff.patch.as_ref().filter(|patch| patch.starts_with("@@ -")) {
@@ -35,11 +37,11 @@ pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value 
         json!({"format": "git_patch", "text": format!("diff --git {path} {path}\n--- {before}\n+++ {path}\n{hunks}")})
     });
     let change = json!({"operation": if adds { "add" } else { "modify" }, "path": path});
-    present(json!({"type": "diff", "changes": [change], "patch": patch}))
+    without_nulls(json!({"type": "diff", "changes": [change], "patch": patch}))
 }
 
 /// The lines of a patch that stand in the old text (`-`) or in the new (`+`).
-fn side_of(patch: &str, sign: char) -> Option<String> {
+fn patch_side(patch: &str, sign: char) -> Option<String> {
     let is_header = |line: &&str| ["diff ", "index ", "--- ", "+++ "].iter().any(|start| line.starts_with(start));
     let lines = patch.split_inclusive('\n').skip_while(is_header);
     Some(lines.filter_map(|line| line.strip_prefix([sign, ' '])).collect::<String>()).filter(|text| !text.is_empty())

@@ -11,8 +11,8 @@ mod walk;
 use offshoot_sdk::{Change, Patch, PatchError, Session};
 use serde_json::{Value, json};
 
-use self::pass::Pass;
-use self::sent::{Seen, Sent};
+use self::pass::EncodePass;
+use self::sent::{LastSent, SentState};
 use super::Form;
 use super::json::notification;
 
@@ -40,13 +40,13 @@ use super::json::notification;
 pub struct Encoder {
     form: Form,
     session: Option<Box<Session>>,
-    sent: Sent,
+    sent: SentState,
 }
 
 impl Encoder {
     /// An encoder whose root speaks on the session with this id.
     pub fn new(session_id: impl Into<String>, form: Form) -> Self {
-        Self { form, session: None, sent: Sent::new(session_id.into().into()) }
+        Self { form, session: None, sent: SentState::new(session_id.into().into()) }
     }
 
     /// Gives `send` a whole JSON-RPC notification for each thing that the client does not know yet.
@@ -58,9 +58,9 @@ impl Encoder {
         patches: impl IntoIterator<Item = Patch>,
         mut send: impl FnMut(Value),
     ) -> Result<(), PatchError> {
-        patches.into_iter().try_for_each(|patch| self.take(patch))?;
+        patches.into_iter().try_for_each(|patch| self.apply_patch(patch))?;
         if let Some(session) = &self.session {
-            Pass::new(self.form, session, &mut self.sent, &mut send).walk();
+            EncodePass::new(self.form, session, &mut self.sent, &mut send).walk();
         }
         Ok(())
     }
@@ -68,7 +68,7 @@ impl Encoder {
     /// Takes patches as history that is not to be replayed. An agent or a call is introduced when it next changes.
     pub fn skip(&mut self, patches: impl IntoIterator<Item = Patch>) -> Result<(), PatchError> {
         self.encode(patches, drop)?;
-        self.sent.forget_introductions();
+        self.sent.reset_announcements();
         Ok(())
     }
 
@@ -81,13 +81,13 @@ impl Encoder {
             let replayed = sent.id.as_ref().filter(|_| sent.announced_on.is_some());
             replayed.into_iter().for_each(|id| send(notification(id, json!({"sessionUpdate": "replay_complete"}))));
             if replayed.is_some() || agent.parent_id.is_none() || agent.status.is_active() {
-                (sent.changed, sent.facts, sent.state) = (true, Seen::default(), Seen::default());
+                (sent.changed, sent.metadata, sent.state) = (true, LastSent::default(), LastSent::default());
             }
         }
-        Pass::new(self.form, session, &mut self.sent, &mut send).walk();
+        EncodePass::new(self.form, session, &mut self.sent, &mut send).walk();
     }
 
-    fn take(&mut self, patch: Patch) -> Result<(), PatchError> {
+    fn apply_patch(&mut self, patch: Patch) -> Result<(), PatchError> {
         match &patch.change {
             Change::Agent { agent, .. } => self.sent.agent(&agent.id).changed = true,
             Change::Block { agent_id, index, .. } | Change::Text { agent_id, index, .. } => {
@@ -99,7 +99,7 @@ impl Encoder {
             _ => {}
         }
         if let Change::Snapshot { session, .. } = patch.change {
-            self.sent.realign(self.session.as_deref(), &session);
+            self.sent.match_snapshot(self.session.as_deref(), &session);
             self.session = Some(session);
             return Ok(());
         }

@@ -5,35 +5,35 @@ use std::collections::HashMap;
 use offshoot_sdk::{Agent, AgentId, AgentKind, Block, Session, Status, Timestamp, ToolCallId};
 use serde_json::{Value, json};
 
-use super::sent::{Sent, SentAgent};
+use super::sent::{SentAgent, SentState};
 use crate::acp::Form;
-use crate::acp::json::{notification, present};
+use crate::acp::json::{notification, without_nulls};
 
 /// How far the story of an agent or a launch has been told. A replay goes through all three, though it knows the end.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(super) enum ReplayPhase {
     Launching,
     Started,
     Current,
 }
 
-impl Phase {
+impl ReplayPhase {
     pub fn status(self, agent: &Agent) -> Status {
         if self == Self::Current { agent.status } else { Status::Running }
     }
 }
 
-pub(super) struct Pass<'a> {
+pub(super) struct EncodePass<'a> {
     pub form: Form,
     pub session: &'a Session,
-    pub sent: &'a mut Sent,
+    pub sent: &'a mut SentState,
     /// The agents that are sent at all.
     pub agents: HashMap<&'a AgentId, &'a Agent>,
     out: &'a mut dyn FnMut(Value),
 }
 
-impl<'a> Pass<'a> {
-    pub fn new(form: Form, session: &'a Session, sent: &'a mut Sent, out: &'a mut dyn FnMut(Value)) -> Self {
+impl<'a> EncodePass<'a> {
+    pub fn new(form: Form, session: &'a Session, sent: &'a mut SentState, out: &'a mut dyn FnMut(Value)) -> Self {
         let mut agents = HashMap::new();
         for agent in session.agents.iter().filter(|agent| agent.kind != AgentKind::Housekeeping) {
             if agent.parent_id.as_ref().is_none_or(|parent| agents.contains_key(parent)) {
@@ -52,7 +52,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The id that the client knows an agent by, which in the native forms is its session's.
-    pub fn id(&mut self, agent: &Agent) -> AgentId {
+    pub fn wire_id(&mut self, agent: &Agent) -> AgentId {
         let first = if agent.parent_id.is_none() { &self.sent.session_id } else { &agent.id }.clone();
         self.sent(agent).id.get_or_insert(first).clone()
     }
@@ -64,32 +64,32 @@ impl<'a> Pass<'a> {
 
     pub fn sent_call(&self, owner: &'a Agent, id: &ToolCallId) -> Option<(usize, &'a Block)> {
         let call = *self.sent.agents.get(&owner.id)?.calls.get(id)?;
-        let block = owner.blocks().get(self.sent.calls[call].place)?;
+        let block = owner.blocks().get(self.sent.calls[call].block_index)?;
         block.tool().is_some_and(|tool| tool.tool_call_id == *id).then_some((call, block))
     }
 
     /// Sends an update as this agent's. `own` becomes `_meta.offshoot`.
-    pub fn send(&mut self, agent: &Agent, mut update: Value, mut own: Value, at: Option<Timestamp>) {
-        let (id, is_child) = (self.id(agent), agent.parent_id.is_some());
+    pub fn send(&mut self, agent: &Agent, mut update: Value, mut extension: Value, at: Option<Timestamp>) {
+        let (id, is_child) = (self.wire_id(agent), agent.parent_id.is_some());
         let mut meta = update["_meta"].take();
         meta["timestamp"] = json!(at);
-        own["agentId"] = json!(is_child.then_some(&id));
-        meta["offshoot"] = present(own);
-        if let Some(tag) = self.sent(agent).tag {
+        extension["agentId"] = json!(is_child.then_some(&id));
+        meta["offshoot"] = without_nulls(extension);
+        if let Some(tag) = self.sent(agent).parent_call {
             meta["parentToolCallId"] = json!(self.sent.calls[tag].id);
             meta["subagentType"] = json!(agent.agent_type);
         }
-        update["_meta"] = present(meta);
+        update["_meta"] = without_nulls(meta);
         let session = if self.form.native { id } else { self.sent.session_id.clone() };
         self.send_on(&session, update);
     }
 
     pub fn send_on(&mut self, session: &str, update: Value) {
-        (self.out)(notification(session, present(update)));
+        (self.out)(notification(session, without_nulls(update)));
     }
 }
 
 /// An update that changes nothing, to carry what a form has no other place for.
-pub(super) fn carrier() -> Value {
+pub(super) fn metadata_only_update() -> Value {
     json!({"sessionUpdate": "session_info_update"})
 }

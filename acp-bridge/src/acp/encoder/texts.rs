@@ -3,34 +3,34 @@
 use offshoot_sdk::{Agent, Block, Body, Plan, PlanEntry};
 use serde_json::{Value, json};
 
-use super::pass::{Pass, carrier};
-use super::sent::{SentText, text_fingerprint};
-use crate::acp::json::{flag, text_block};
+use super::pass::{EncodePass, metadata_only_update};
+use super::sent::{SentText, text_hash};
+use crate::acp::json::{text_block, true_or_none};
 
-impl Pass<'_> {
-    pub fn text(&mut self, agent: &Agent, place: usize, block: &Block) {
+impl EncodePass<'_> {
+    pub fn send_text(&mut self, agent: &Agent, block_index: usize, block: &Block) {
         let Some(text) = block.text() else { return };
-        let known = self.sent(agent).texts.get(&place);
-        let (rest, numbers) =
-            (known.and_then(|known| known.rest_of(block)), known.map(|known| (known.number, known.message)));
-        if rest.unwrap_or(text).is_empty() {
+        let known = self.sent(agent).texts.get(&block_index);
+        let (appended, numbers) =
+            (known.and_then(|known| known.appended_text(block)), known.map(|known| (known.number, known.message)));
+        if appended.unwrap_or(text).is_empty() {
             return;
         }
         // Version 1 cannot take text back, so text that was rewritten comes again as a new message.
-        let (number, message) = numbers.filter(|_| rest.is_some() || self.form.v2).unwrap_or_else(|| {
-            let messages = &mut self.sent(agent).messages;
-            *messages += 1;
-            (numbers.map_or(*messages, |(number, _)| number), *messages)
+        let (number, message) = numbers.filter(|_| appended.is_some() || self.form.v2).unwrap_or_else(|| {
+            let message_count = &mut self.sent(agent).message_count;
+            *message_count += 1;
+            (numbers.map_or(*message_count, |(number, _)| number), *message_count)
         });
-        let sent = SentText { number, message, length: text.len(), fingerprint: text_fingerprint(block, text) };
-        self.sent(agent).texts.insert(place, sent);
+        let sent = SentText { number, message, length: text.len(), hash: text_hash(block, text) };
+        self.sent(agent).texts.insert(block_index, sent);
 
-        let message_id = format!("{}:{message}", self.id(agent));
-        let mut own = json!({"block": number, "appends": flag(rest.is_some()), "rewound": flag(block.rewound)});
-        let says = |tag: &str| {
-            let (tag, content) = match text_block(rest.unwrap_or(text)) {
+        let message_id = format!("{}:{message}", self.wire_id(agent));
+        let mut extension = json!({"block": number, "appends": true_or_none(appended.is_some()), "rewound": true_or_none(block.rewound)});
+        let message_update = |tag: &str| {
+            let (tag, content) = match text_block(appended.unwrap_or(text)) {
                 // A whole message replaces what a client holds from an earlier replay.
-                whole if rest.is_none() && self.form.v2 => (tag.to_owned(), json!([whole])),
+                whole if appended.is_none() && self.form.v2 => (tag.to_owned(), json!([whole])),
                 chunk => (format!("{tag}_chunk"), chunk),
             };
             let mut update = json!({"sessionUpdate": tag, "messageId": message_id});
@@ -38,41 +38,41 @@ impl Pass<'_> {
             update
         };
         let update = match &block.body {
-            Body::User(_) => says("user_message"),
-            Body::Assistant(_) => says("agent_message"),
-            Body::Thought(_) => says("agent_thought"),
+            Body::User(_) => message_update("user_message"),
+            Body::Assistant(_) => message_update("agent_message"),
+            Body::Thought(_) => message_update("agent_thought"),
             body => {
                 let is_error = matches!(body, Body::Error(_));
-                own[if is_error { "error" } else { "notice" }] = json!(text);
+                extension[if is_error { "error" } else { "notice" }] = json!(text);
                 match (self.form.notices, is_error) {
                     (true, _) => notice(text, is_error),
-                    (false, true) => says("agent_message"),
+                    (false, true) => message_update("agent_message"),
                     // As a reply, a notice would put a child's report into its parent's mouth.
-                    (false, false) => carrier(),
+                    (false, false) => metadata_only_update(),
                 }
             }
         };
-        self.send(agent, update, own, block.at);
+        self.send(agent, update, extension, block.at);
     }
 
-    pub fn plan(&mut self, agent: &Agent, place: usize, block: &Block, plan: &Plan) {
-        let own = json!({"plan": plan});
-        if !self.sent(agent).plans.entry(place).or_default().update(&own) {
+    pub fn send_plan(&mut self, agent: &Agent, block_index: usize, block: &Block, plan: &Plan) {
+        let extension = json!({"plan": plan});
+        if !self.sent(agent).plans.entry(block_index).or_default().update(&extension) {
             return;
         }
-        let entries: Vec<_> = plan.entries.iter().map(entry).collect();
+        let entries: Vec<_> = plan.entries.iter().map(plan_entry).collect();
         let markdown = plan.markdown.as_ref().filter(|_| entries.is_empty());
         let update = match (self.form.v2, markdown) {
             // A session has one plan, and in the flat form that is the root's.
-            _ if !self.form.native && agent.parent_id.is_some() => carrier(),
+            _ if !self.form.native && agent.parent_id.is_some() => metadata_only_update(),
             (true, Some(text)) => plan_update(json!({"type": "markdown", "planId": "plan", "content": text})),
             (true, None) => plan_update(json!({"type": "items", "planId": "plan", "entries": entries})),
             (false, Some(text)) => {
-                json!({"sessionUpdate": "plan", "entries": [entry(&PlanEntry::new(text, "pending"))]})
+                json!({"sessionUpdate": "plan", "entries": [plan_entry(&PlanEntry::new(text, "pending"))]})
             }
             (false, None) => json!({"sessionUpdate": "plan", "entries": entries}),
         };
-        self.send(agent, update, own, block.at);
+        self.send(agent, update, extension, block.at);
     }
 }
 
@@ -86,7 +86,7 @@ fn plan_update(plan: Value) -> Value {
     json!({"sessionUpdate": "plan_update", "plan": plan})
 }
 
-fn entry(entry: &PlanEntry) -> Value {
+fn plan_entry(entry: &PlanEntry) -> Value {
     let status = Some(entry.status.as_str()).filter(|status| matches!(*status, "in_progress" | "completed"));
     json!({"content": entry.content, "priority": "medium", "status": status.unwrap_or("pending")})
 }

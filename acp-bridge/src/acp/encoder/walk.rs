@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use offshoot_sdk::{Agent, AgentId, Block, Body};
 
-use super::pass::{Pass, Phase};
+use super::pass::{EncodePass, ReplayPhase};
 
-enum Step<'a> {
+enum WalkStep<'a> {
     Enter(&'a Agent),
-    Block(&'a Agent, usize, Phase),
+    Block(&'a Agent, usize, ReplayPhase),
     Leave(&'a Agent),
 }
 
-impl<'a> Pass<'a> {
+impl<'a> EncodePass<'a> {
     /// Sends all that changed.
     pub fn walk(mut self) {
         // Children come after their parents, so going backwards finds every ancestor of a change.
@@ -24,34 +24,34 @@ impl<'a> Pass<'a> {
             if self.agents.contains_key(&agent.id) && (changed || affected.contains_key(&agent.id)) {
                 match &agent.parent_id {
                     Some(parent) => affected.entry(parent).or_default().push_front(agent),
-                    None => steps.push(Step::Enter(agent)),
+                    None => steps.push(WalkStep::Enter(agent)),
                 }
             }
         }
         while let Some(step) = steps.pop() {
             match step {
-                Step::Enter(agent) => {
+                WalkStep::Enter(agent) => {
                     let children = affected.remove(&agent.id).unwrap_or_default();
                     if is_being_created(agent) && self.sent(agent).announced_on.is_none() {
-                        self.describe_unannounced(agent);
+                        self.send_unannounced_agent(agent);
                     } else {
-                        self.enter(agent);
-                        steps.push(Step::Leave(agent));
+                        self.announce(agent);
+                        steps.push(WalkStep::Leave(agent));
                         steps.extend(self.steps_within(agent, children).into_iter().rev());
                     }
                 }
-                Step::Block(agent, place, phase) => self.block(agent, place, phase),
-                Step::Leave(agent) => self.describe(agent, Phase::Current),
+                WalkStep::Block(agent, block_index, phase) => self.send_block(agent, block_index, phase),
+                WalkStep::Leave(agent) => self.send_agent_update(agent, ReplayPhase::Current),
             }
         }
     }
 
-    fn steps_within(&mut self, agent: &'a Agent, children: VecDeque<&'a Agent>) -> Vec<Step<'a>> {
-        let mut places: BTreeMap<usize, Vec<&Agent>> = BTreeMap::new();
-        for place in std::mem::take(&mut self.sent(agent).changed_blocks) {
-            if let Some(block) = agent.blocks().get(place).filter(|block| !block.inherited) {
-                places.insert(place, Vec::new());
-                block.tool().into_iter().for_each(|tool| self.place_call(agent, tool, place));
+    fn steps_within(&mut self, agent: &'a Agent, children: VecDeque<&'a Agent>) -> Vec<WalkStep<'a>> {
+        let mut children_by_block: BTreeMap<usize, Vec<&Agent>> = BTreeMap::new();
+        for block_index in std::mem::take(&mut self.sent(agent).changed_blocks) {
+            if let Some(block) = agent.blocks().get(block_index).filter(|block| !block.inherited) {
+                children_by_block.insert(block_index, Vec::new());
+                block.tool().into_iter().for_each(|tool| self.register_call(agent, tool, block_index));
             }
         }
         // What is said of a launch with no child depends on its agent's status too.
@@ -59,44 +59,44 @@ impl<'a> Pass<'a> {
             if let Some((call, _)) = self.sent_call(agent, &launch.tool_call_id)
                 && !self.sent.calls[call].fields.is_empty()
             {
-                places.entry(self.sent.calls[call].place).or_default();
+                children_by_block.entry(self.sent.calls[call].block_index).or_default();
             }
         }
-        let mut unlaunched = VecDeque::new();
+        let mut without_launch = VecDeque::new();
         for child in children {
             match self.launch_of(child) {
-                Some((call, _)) => places.entry(self.sent.calls[call].place).or_default().push(child),
-                None => unlaunched.push_back(child),
+                Some((call, _)) => children_by_block.entry(self.sent.calls[call].block_index).or_default().push(child),
+                None => without_launch.push_back(child),
             }
         }
         let childless: HashMap<_, _> =
             agent.launches.iter().map(|launch| (&launch.tool_call_id, launch.order)).collect();
         let mut steps = Vec::new();
-        for (place, launched) in places {
-            let block = &agent.blocks()[place];
+        for (block_index, launched) in children_by_block {
+            let block = &agent.blocks()[block_index];
             let order = launched.first().map(|child| child.order);
             let order = order.or_else(|| childless.get(&block.tool()?.tool_call_id).copied());
-            let earlier = unlaunched.iter().take_while(|child| comes_before(child, block, order)).count();
-            steps.extend(unlaunched.drain(..earlier).map(Step::Enter));
+            let earlier = without_launch.iter().take_while(|child| comes_before(child, block, order)).count();
+            steps.extend(without_launch.drain(..earlier).map(WalkStep::Enter));
             if block.tool().is_some_and(|tool| tool.is_launch()) {
-                steps.push(Step::Block(agent, place, Phase::Launching));
+                steps.push(WalkStep::Block(agent, block_index, ReplayPhase::Launching));
             }
-            steps.extend(launched.into_iter().map(Step::Enter));
-            steps.push(Step::Block(agent, place, Phase::Current));
+            steps.extend(launched.into_iter().map(WalkStep::Enter));
+            steps.push(WalkStep::Block(agent, block_index, ReplayPhase::Current));
         }
-        steps.extend(unlaunched.into_iter().map(Step::Enter));
+        steps.extend(without_launch.into_iter().map(WalkStep::Enter));
         steps
     }
 
-    fn block(&mut self, agent: &'a Agent, place: usize, phase: Phase) {
-        let block = &agent.blocks()[place];
+    fn send_block(&mut self, agent: &'a Agent, block_index: usize, phase: ReplayPhase) {
+        let block = &agent.blocks()[block_index];
         match &block.body {
             Body::Tool(tool) => {
                 let call = self.sent(agent).calls[&tool.tool_call_id];
-                self.call(agent, call, Some(block), phase);
+                self.send_call(agent, call, Some(block), phase);
             }
-            Body::Plan(plan) => self.plan(agent, place, block, plan),
-            _ => self.text(agent, place, block),
+            Body::Plan(plan) => self.send_plan(agent, block_index, block, plan),
+            _ => self.send_text(agent, block_index, block),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Stands between an editor and an agent.
 
+mod forwarder;
+mod observer;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "windows.rs")]
 mod process;
-mod pump;
 mod recorder;
-mod tap;
 
 use std::io;
 use std::path::PathBuf;
@@ -14,16 +14,16 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use self::forwarder::Forwarder;
+use self::observer::ObserverQueue;
 use self::process::Supervisor;
-use self::pump::Pump;
 use self::recorder::Recorder;
-use self::tap::Tap;
 use crate::Home;
 use crate::hooks::AcpTap;
 use crate::recording::Side;
 
 /// How long anything that is not the agent may hold up the proxy's exit.
-const PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Runs an ACP agent on this process's standard input and output, and passes every byte on unchanged.
 ///
@@ -73,37 +73,38 @@ impl Proxy {
     pub fn run(mut self) -> io::Result<ExitStatus> {
         let (supervisor, mut agent) = Supervisor::spawn(self.agent.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let (to_agent, from_agent) = agent.stdin.take().zip(agent.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        let listeners = self.home.map(|home| Tap::start(move || AcpTap::new(&home)));
-        let recorder = self.record.map(|file| Tap::start(move || Recorder::create(file)));
-        let taps: Vec<Arc<Tap>> = listeners.into_iter().chain(recorder).collect();
+        let listeners = self.home.map(|home| ObserverQueue::start(move || AcpTap::new(&home)));
+        let recorder = self.record.map(|file| ObserverQueue::start(move || Recorder::create(file)));
+        let observers: Vec<Arc<ObserverQueue>> = listeners.into_iter().chain(recorder).collect();
 
-        let (inward, outward) = (Pump::new(Side::Client, &taps), Arc::new(Pump::new(Side::Agent, &taps)));
-        let (supervisor, pump) = (Arc::new(supervisor), outward.clone());
-        let watch = supervisor.clone();
+        let (editor_to_agent, agent_to_editor) =
+            (Forwarder::new(Side::Client, &observers), Arc::new(Forwarder::new(Side::Agent, &observers)));
+        let (supervisor, forwarder) = (Arc::new(supervisor), agent_to_editor.clone());
+        let editor_supervisor = supervisor.clone();
         thread::spawn(move || {
-            inward.run(io::stdin().lock(), to_agent);
-            watch.end_with_editor();
+            editor_to_agent.run(io::stdin().lock(), to_agent);
+            editor_supervisor.stop_when_editor_exits();
         });
-        let output = thread::spawn(move || pump.run(from_agent, io::stdout().lock()));
+        let output = thread::spawn(move || forwarder.run(from_agent, io::stdout().lock()));
 
         let status = agent.wait()?;
         supervisor.terminate();
         // An editor may take its time over the last bytes, but a process that has escaped with the pipe may not.
         let ended = Instant::now();
         while !(output.is_finished()
-            || (ended.elapsed() > PATIENCE && (outward.is_idle() || supervisor.was_signalled())))
+            || (ended.elapsed() > EXIT_TIMEOUT && (agent_to_editor.is_idle() || supervisor.was_signalled())))
         {
             thread::sleep(Duration::from_millis(1));
         }
-        let deadline = Instant::now() + PATIENCE;
-        taps.iter().for_each(|tap| tap.end(status));
-        taps.iter().for_each(|tap| tap.wait(deadline));
+        let deadline = Instant::now() + EXIT_TIMEOUT;
+        observers.iter().for_each(|observer| observer.end(status));
+        observers.iter().for_each(|observer| observer.wait(deadline));
         supervisor.kill();
         Ok(status)
     }
 
     /// Ends this process as the agent ended: with the same code, or by the same signal.
     pub fn exit_with(status: ExitStatus) -> ! {
-        std::process::exit(status.code().unwrap_or_else(|| process::die_likewise(status)))
+        std::process::exit(status.code().unwrap_or_else(|| process::raise_same_signal(status)))
     }
 }

@@ -8,21 +8,21 @@ use std::process::ExitStatus;
 use offshoot_sdk::Timestamp;
 use serde_json::value::RawValue;
 
-use super::tap::Observer;
-use crate::hooks::Sessions;
+use super::observer::Observer;
+use crate::hooks::AcpSessionTracker;
 use crate::recording::{Entry, Side};
 
 pub(super) struct Recorder {
     path: PathBuf,
     /// Absent after a failure.
     file: Option<BufWriter<File>>,
-    sessions: Sessions,
+    sessions: AcpSessionTracker,
 }
 
 impl Recorder {
     pub fn create(path: PathBuf) -> Self {
         let file = create_private(&path).inspect_err(|error| warn(&path, error)).ok();
-        let mut recorder = Self { path, file: file.map(BufWriter::new), sessions: Sessions::default() };
+        let mut recorder = Self { path, file: file.map(BufWriter::new), sessions: AcpSessionTracker::default() };
         // From its first moment the file is one that a reader recognizes.
         recorder.write(&Entry { event: Some("start".into()), ..Entry::new(std::time::SystemTime::now().into()) });
         recorder.caught_up();
@@ -30,13 +30,13 @@ impl Recorder {
     }
 
     fn write(&mut self, entry: &Entry<'_>) {
-        self.attempt(|file| {
+        self.try_write(|file| {
             serde_json::to_writer(&mut *file, entry)?;
             file.write_all(b"\n")
         });
     }
 
-    fn attempt(&mut self, work: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
+    fn try_write(&mut self, work: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
         if let Some(Err(error)) = self.file.as_mut().map(work) {
             warn(&self.path, &error);
             self.file = None;
@@ -48,7 +48,7 @@ impl Observer for Recorder {
     fn line(&mut self, from: Side, at: Timestamp, line: &[u8]) {
         let text = String::from_utf8_lossy(line);
         let message = serde_json::from_str::<&RawValue>(&text).ok();
-        let session = self.sessions.address(from, line).pop().map(|addressed| addressed.session.into());
+        let session = self.sessions.assign(from, line).pop().map(|assigned| assigned.session.into());
         let text = message.is_none().then(|| text.as_ref().into());
         self.write(&Entry { from: Some(from), session, message, text, ..Entry::new(at) });
     }
@@ -58,7 +58,7 @@ impl Observer for Recorder {
     }
 
     fn caught_up(&mut self) {
-        self.attempt(BufWriter::flush);
+        self.try_write(BufWriter::flush);
     }
 
     fn exit(&mut self, status: ExitStatus, at: Timestamp) {

@@ -17,7 +17,7 @@ pub(super) struct Supervisor {
 impl Supervisor {
     pub fn spawn(agent: &mut Command) -> io::Result<(Self, Child)> {
         let signalled = Arc::<AtomicBool>::default();
-        signal_hook::flag::register(signal_hook::consts::SIGINT, signalled.clone())?;
+        signal_hook::true_or_none::register(signal_hook::consts::SIGINT, signalled.clone())?;
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         let agent = agent.spawn()?;
         // This fails for an agent that has already ended, which leaves nothing to look after.
@@ -29,7 +29,7 @@ impl Supervisor {
         self.signalled.load(Ordering::Relaxed)
     }
 
-    pub fn end_with_editor(&self) {}
+    pub fn stop_when_editor_exits(&self) {}
 
     pub fn terminate(&self) {}
 
@@ -37,6 +37,6 @@ impl Supervisor {
 }
 
 /// Every exit on Windows has a code, so this is never needed.
-pub(super) fn die_likewise(_: ExitStatus) -> i32 {
+pub(super) fn raise_same_signal(_: ExitStatus) -> i32 {
     1
 }

@@ -16,7 +16,7 @@ use crate::hooks::delivery::Delivery;
 use crate::{Error, Home};
 
 /// How long a sender that has connected and is silent may hold up those after it.
-const TURN: Duration = Duration::from_millis(250);
+const FIRST_DELIVERY_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// Receives what every [`Sender`](super::Sender) of its home sends, as an endless stream that needs no runtime.
 ///
@@ -38,7 +38,7 @@ const TURN: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 pub struct Listener {
     deliveries: UnboundedReceiver<Delivery>,
-    unread: Arc<AtomicUsize>,
+    unread_bytes: Arc<AtomicUsize>,
     registration: Registration,
 }
 
@@ -48,10 +48,10 @@ impl Listener {
         let no_home = || Error::io("~")(io::Error::new(io::ErrorKind::NotFound, "there is no home folder"));
         let folder = registry::folder(home).ok_or_else(no_home)?;
         let (registration, socket) = Registration::open(&folder).map_err(Error::io(&folder))?;
-        let ((queue, deliveries), unread) = (unbounded(), Arc::default());
-        let inbox = Arc::new(Inbox { queue, unread: Arc::clone(&unread) });
-        spawn(move || accept(&socket, &inbox)).map_err(Error::io(folder))?;
-        Ok(Self { deliveries, unread, registration })
+        let ((sender, deliveries), unread_bytes) = (unbounded(), Arc::default());
+        let queue = Arc::new(DeliveryQueue { sender, unread_bytes: Arc::clone(&unread_bytes) });
+        spawn(move || accept_loop(&socket, &queue)).map_err(Error::io(folder))?;
+        Ok(Self { deliveries, unread_bytes, registration })
     }
 }
 
@@ -61,7 +61,7 @@ impl Stream for Listener {
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Delivery>> {
         let next = self.deliveries.poll_next_unpin(context);
         if let Poll::Ready(Some(delivery)) = &next {
-            self.unread.fetch_sub(weight(delivery), Ordering::Relaxed);
+            self.unread_bytes.fetch_sub(queued_size(delivery), Ordering::Relaxed);
         }
         next
     }
@@ -71,49 +71,49 @@ impl Drop for Listener {
     fn drop(&mut self) {
         self.deliveries.close();
         // This wakes the accepting thread, to see that it is done.
-        let _ = registry::connect(&self.registration.entry);
+        let _ = registry::connect(&self.registration.path);
     }
 }
 
-struct Inbox {
-    queue: UnboundedSender<Delivery>,
-    unread: Arc<AtomicUsize>,
+struct DeliveryQueue {
+    sender: UnboundedSender<Delivery>,
+    unread_bytes: Arc<AtomicUsize>,
 }
 
-impl Inbox {
+impl DeliveryQueue {
     /// Whether anyone still listens.
-    fn put(&self, delivery: Delivery) -> bool {
-        if self.unread.load(Ordering::Relaxed) > MAX_CHANNEL_BYTES {
-            return !self.queue.is_closed();
+    fn push(&self, delivery: Delivery) -> bool {
+        if self.unread_bytes.load(Ordering::Relaxed) > MAX_CHANNEL_BYTES {
+            return !self.sender.is_closed();
         }
-        self.unread.fetch_add(weight(&delivery), Ordering::Relaxed);
-        self.queue.unbounded_send(delivery).is_ok()
+        self.unread_bytes.fetch_add(queued_size(&delivery), Ordering::Relaxed);
+        self.sender.unbounded_send(delivery).is_ok()
     }
 }
 
-fn weight(delivery: &Delivery) -> usize {
+fn queued_size(delivery: &Delivery) -> usize {
     delivery.payload.len() + size_of::<Delivery>()
 }
 
-fn accept(socket: &local_socket::Listener, inbox: &Arc<Inbox>) {
-    while !inbox.queue.is_closed() {
+fn accept_loop(socket: &local_socket::Listener, queue: &Arc<DeliveryQueue>) {
+    while !queue.sender.is_closed() {
         let Ok(stream) = socket.accept() else {
             // Most likely the process is out of file handles for now.
-            thread::sleep(TURN);
+            thread::sleep(FIRST_DELIVERY_TIMEOUT);
             continue;
         };
-        if Arc::strong_count(inbox) > MAX_SENDERS {
+        if Arc::strong_count(queue) > MAX_SENDERS {
             continue;
         }
-        let (inbox, (turn, turn_over)) = (Arc::clone(inbox), std::sync::mpsc::channel::<()>());
+        let (queue, (first_pending, first_done)) = (Arc::clone(queue), std::sync::mpsc::channel::<()>());
         let _ = spawn(move || {
-            let (mut input, mut turn) = (BufReader::new(stream), Some(turn));
-            while Delivery::read(&mut input).is_some_and(|delivery| inbox.put(delivery)) {
-                turn.take();
+            let (mut input, mut first_pending) = (BufReader::new(stream), Some(first_pending));
+            while Delivery::read(&mut input).is_some_and(|delivery| queue.push(delivery)) {
+                first_pending.take();
             }
         });
         // Each hook is a connection of its own, and a stop must not overtake its start.
-        let _ = turn_over.recv_timeout(TURN);
+        let _ = first_done.recv_timeout(FIRST_DELIVERY_TIMEOUT);
     }
 }
 

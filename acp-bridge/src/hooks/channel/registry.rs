@@ -13,16 +13,17 @@ use interprocess::local_socket::{self, ConnectOptions};
 use super::endpoint;
 use crate::Home;
 
-const ENDING: &str = "listener";
+const EXTENSION: &str = "listener";
 
 pub fn folder(home: &Home) -> Option<PathBuf> {
     Some(std::path::absolute(home.dir()?).ok()?.join(".offshoot").join("listeners"))
 }
 
 /// The entries of the listeners that are alive. What dead ones left behind is removed.
-pub fn live_entries(folder: &Path) -> Vec<PathBuf> {
+pub fn live_registrations(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut entries: Vec<_> = paths.filter(|path| path.extension().is_some_and(|ending| ending == ENDING)).collect();
+    let mut entries: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION)).collect();
     entries.retain(|entry| {
         let is_dead = File::open(entry).is_ok_and(|file| file.try_lock_shared().is_ok());
         if is_dead {
@@ -48,7 +49,7 @@ fn remove(entry: &Path) {
 /// A listener's place in the registry, which it keeps until this is dropped.
 #[derive(Debug)]
 pub struct Registration {
-    pub entry: PathBuf,
+    pub path: PathBuf,
     _lock: File,
 }
 
@@ -56,19 +57,19 @@ impl Registration {
     pub fn open(folder: &Path) -> io::Result<(Self, local_socket::Listener)> {
         fs::create_dir_all(folder)?;
         endpoint::make_private(folder)?;
-        live_entries(folder);
-        let entry = folder.join(format!("{}.{ENDING}", uuid::Uuid::new_v4().simple()));
+        live_registrations(folder);
+        let entry = folder.join(format!("{}.{EXTENSION}", uuid::Uuid::new_v4().simple()));
         // It gets its name only when it is locked, or a sender would take it for dead.
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.as_file().lock()?;
+        let mut temp_file = tempfile::NamedTempFile::new_in(folder)?;
+        temp_file.as_file().lock()?;
         let (listener, address) = endpoint::bind(&entry)?;
-        draft.write_all(&address)?;
-        Ok((Self { _lock: draft.persist(&entry)?, entry }, listener))
+        temp_file.write_all(&address)?;
+        Ok((Self { _lock: temp_file.persist(&entry)?, path: entry }, listener))
     }
 }
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        remove(&self.entry);
+        remove(&self.path);
     }
 }

@@ -12,7 +12,7 @@ use crate::Home;
 use crate::hooks::delivery::Delivery;
 
 /// How long a listener may take no byte before it counts as hung. Only what overflows the system's buffer waits.
-const PATIENCE: Duration = Duration::from_millis(40);
+const WRITE_TIMEOUT: Duration = Duration::from_millis(40);
 
 /// Hands deliveries to every [`Listener`](super::Listener) of a home. It has no errors, since nobody need listen.
 ///
@@ -20,11 +20,11 @@ const PATIENCE: Duration = Duration::from_millis(40);
 /// is full; what it has missed goes out with later deliveries.
 pub struct Sender {
     folder: Option<PathBuf>,
-    peers: Vec<Peer>,
+    connections: Vec<ListenerConnection>,
 }
 
-struct Peer {
-    entry: PathBuf,
+struct ListenerConnection {
+    registration: PathBuf,
     stream: Stream,
     unsent: VecDeque<u8>,
     /// Since when it has been offered bytes and taken none.
@@ -34,7 +34,7 @@ struct Peer {
 impl Sender {
     /// A sender for the listeners of this home, also those that start later. It creates no file.
     pub fn new(home: &Home) -> Self {
-        Self { folder: registry::folder(home), peers: Vec::new() }
+        Self { folder: registry::folder(home), connections: Vec::new() }
     }
 
     /// Sends to whoever listens now, and tells how many listeners have been given all of it.
@@ -42,44 +42,46 @@ impl Sender {
     /// A payload longer than [`MAX_LINE_BYTES`](offshoot_sdk::limits::MAX_LINE_BYTES) goes to none.
     pub fn send(&mut self, delivery: &Delivery) -> usize {
         let Some(frame) = delivery.encode(SystemTime::now().into()) else { return 0 };
-        self.welcome(std::iter::empty());
+        self.connect_new(std::iter::empty());
         self.write(&frame);
-        self.peers.iter().filter(|peer| peer.unsent.is_empty()).count()
+        self.connections.iter().filter(|connection| connection.unsent.is_empty()).count()
     }
 
     /// How many listeners are running, hung or not.
     pub fn listeners(&self) -> usize {
-        self.entries().len()
+        self.registrations().len()
     }
 
-    fn entries(&self) -> Vec<PathBuf> {
-        self.folder.as_deref().map(registry::live_entries).unwrap_or_default()
+    fn registrations(&self) -> Vec<PathBuf> {
+        self.folder.as_deref().map(registry::live_registrations).unwrap_or_default()
     }
 
     /// Connects to the listeners that are new, which get these frames before any other.
-    pub(in crate::hooks) fn welcome<'a>(&mut self, history: impl Iterator<Item = &'a [u8]> + Clone) {
-        for entry in self.entries() {
-            if self.peers.iter().all(|peer| peer.entry != entry)
-                && let Ok(stream) = registry::connect(&entry)
+    pub(in crate::hooks) fn connect_new<'a>(&mut self, history: impl Iterator<Item = &'a [u8]> + Clone) {
+        for registration in self.registrations() {
+            if self.connections.iter().all(|connection| connection.registration != registration)
+                && let Ok(stream) = registry::connect(&registration)
             {
                 let mut unsent = VecDeque::new();
                 history.clone().for_each(|frame| unsent.extend(frame));
-                self.peers.push(Peer { entry, stream, unsent, blocked_since: None });
+                self.connections.push(ListenerConnection { registration, stream, unsent, blocked_since: None });
             }
         }
     }
 
     /// Sends what is left over, and then this frame.
     pub(in crate::hooks) fn write(&mut self, frame: &[u8]) {
-        for peer in self.peers.iter_mut().filter(|peer| peer.unsent.len() + frame.len() <= MAX_CHANNEL_BYTES) {
-            peer.unsent.extend(frame);
+        for connection in
+            self.connections.iter_mut().filter(|connection| connection.unsent.len() + frame.len() <= MAX_CHANNEL_BYTES)
+        {
+            connection.unsent.extend(frame);
         }
         loop {
             // The time is taken first, so that a pause of this process is not held against a listener.
             let now = Instant::now();
-            self.peers.retain_mut(Peer::offer);
-            let mut waits = self.peers.iter().filter_map(|peer| peer.blocked_since);
-            if waits.all(|since| now.saturating_duration_since(since) > PATIENCE) {
+            self.connections.retain_mut(ListenerConnection::write_available);
+            let mut blocked_times = self.connections.iter().filter_map(|connection| connection.blocked_since);
+            if blocked_times.all(|since| now.saturating_duration_since(since) > WRITE_TIMEOUT) {
                 return;
             }
             thread::sleep(Duration::from_micros(100));
@@ -87,12 +89,12 @@ impl Sender {
     }
 }
 
-impl Peer {
+impl ListenerConnection {
     /// Writes as much as goes without waiting, and tells whether the listener is still there.
-    fn offer(&mut self) -> bool {
+    fn write_available(&mut self) -> bool {
         while !self.unsent.is_empty() {
             let (bytes, _) = self.unsent.as_slices();
-            match self.stream.write(&bytes[..bytes.len().min(endpoint::WRITE_BYTES)]) {
+            match self.stream.write(&bytes[..bytes.len().min(endpoint::MAX_WRITE_BYTES)]) {
                 Ok(count @ 1..) => {
                     self.unsent.drain(..count);
                     self.blocked_since = None;

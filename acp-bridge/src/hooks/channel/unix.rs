@@ -10,19 +10,20 @@ use std::path::{Path, PathBuf};
 use interprocess::local_socket::{self, GenericFilePath, ListenerOptions, Name, ToFsName};
 
 /// The most that one write is offered.
-pub const WRITE_BYTES: usize = 1 << 20;
+pub const MAX_WRITE_BYTES: usize = 1 << 20;
 
-const PRIVATE: u32 = 0o700;
+const OWNER_ONLY_MODE: u32 = 0o700;
 
 pub fn make_private(folder: &Path) -> io::Result<()> {
-    fs::set_permissions(folder, Permissions::from_mode(PRIVATE))
+    fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY_MODE))
 }
 
 /// Listens, and gives the bytes that the registry's entry must hold for senders to find it.
-pub fn bind(entry: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)> {
+pub fn bind(registration: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)> {
     let bind_in = |parent: &Path| {
         let mut builder = tempfile::Builder::new();
-        let folder = builder.prefix("offshoot-").permissions(Permissions::from_mode(PRIVATE)).tempdir_in(parent)?;
+        let folder =
+            builder.prefix("offshoot-").permissions(Permissions::from_mode(OWNER_ONLY_MODE)).tempdir_in(parent)?;
         let socket = folder.path().join("s");
         let name = socket.as_path().to_fs_name::<GenericFilePath>()?;
         let listener = ListenerOptions::new().name(name).reclaim_name(false).create_sync()?;
@@ -30,25 +31,25 @@ pub fn bind(entry: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)> {
         io::Result::Ok((listener, socket.as_os_str().as_bytes().to_vec()))
     };
     // A socket's path has room for about 100 bytes, and some file systems hold no sockets.
-    bind_in(entry.parent().unwrap_or(entry))
+    bind_in(registration.parent().unwrap_or(registration))
         .or_else(|_| bind_in(&std::env::temp_dir()))
         .or_else(|_| bind_in(Path::new("/tmp")))
 }
 
-pub fn name(entry: &Path) -> io::Result<Name<'static>> {
-    socket(entry)?.to_fs_name::<GenericFilePath>()
+pub fn name(registration: &Path) -> io::Result<Name<'static>> {
+    socket_path(registration)?.to_fs_name::<GenericFilePath>()
 }
 
-pub fn remove(entry: &Path) -> io::Result<()> {
-    let socket = socket(entry)?;
+pub fn remove(registration: &Path) -> io::Result<()> {
+    let socket = socket_path(registration)?;
     fs::remove_file(&socket)?;
     socket.parent().map_or(Ok(()), fs::remove_dir)
 }
 
-fn socket(entry: &Path) -> io::Result<PathBuf> {
-    let socket = PathBuf::from(OsString::from_vec(fs::read(entry)?));
+fn socket_path(registration: &Path) -> io::Result<PathBuf> {
+    let socket = PathBuf::from(OsString::from_vec(fs::read(registration)?));
     // Once a temporary folder has been cleaned away, another user could make one of the same name.
     let folder = socket.parent().unwrap_or(&socket).symlink_metadata()?;
-    let is_ours = folder.is_dir() && folder.uid() == entry.metadata()?.uid() && socket.ends_with("s");
+    let is_ours = folder.is_dir() && folder.uid() == registration.metadata()?.uid() && socket.ends_with("s");
     if is_ours { Ok(socket) } else { Err(io::ErrorKind::PermissionDenied.into()) }
 }

@@ -1,7 +1,7 @@
 //! The command line that is installed, and how it is recognised again.
 
 /// The form of the entries. Those of any version count as ours.
-const VERSION: u32 = 1;
+const MARKER_VERSION: u32 = 1;
 
 /// What a harness is to run for each hook: a program, its arguments, and then the harness's name.
 ///
@@ -43,13 +43,13 @@ impl HookCommand {
         let words = [&*self.program].into_iter().chain(self.args.iter().map(String::as_str)).chain([harness]);
         let line = words.map(|word| quote(word, powershell)).collect::<Vec<_>>().join(" ");
         // To PowerShell a quoted word is a string to print, unless it is called.
-        let call = if powershell && line.starts_with('\'') { "& " } else { "" };
-        format!("{call}{line} # {}:v{VERSION}", self.owner)
+        let call_operator = if powershell && line.starts_with('\'') { "& " } else { "" };
+        format!("{call_operator}{line} # {}:v{MARKER_VERSION}", self.owner)
     }
 
     pub(super) fn owns(&self, line: &str) -> bool {
-        let mark = line.rsplit_once(" # ").and_then(|(_, mark)| mark.split_once(":v"));
-        mark.is_some_and(|(owner, version)| owner == self.owner && version.parse::<u32>().is_ok())
+        let marker = line.rsplit_once(" # ").and_then(|(_, marker)| marker.split_once(":v"));
+        marker.is_some_and(|(owner, version)| owner == self.owner && version.parse::<u32>().is_ok())
     }
 }
 

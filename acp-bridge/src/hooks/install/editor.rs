@@ -4,8 +4,8 @@ use offshoot_sdk::limits::MAX_SETTINGS_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::entries::rewrite;
-use super::trust::retrust;
+use super::rewrite::rewrite;
+use super::trust::update_trust;
 use super::{HookCommand, InstallError};
 use crate::harness::HookSettings;
 
@@ -59,7 +59,7 @@ pub struct EditedSettings {
     pub settings: String,
     /// The trust file.
     pub trust: String,
-    had_ours: bool,
+    had_own_hooks: bool,
     disabled: bool,
 }
 
@@ -92,7 +92,7 @@ impl SettingsEditor {
     /// How far our hooks are installed.
     pub fn state(&self, settings: &str, trust: &str) -> Result<HookState, InstallError> {
         Ok(match self.install(settings, trust)? {
-            edited if !edited.had_ours => HookState::NotInstalled,
+            edited if !edited.had_own_hooks => HookState::NotInstalled,
             edited if edited.settings != settings => HookState::Outdated,
             edited if edited.trust != trust => HookState::Untrusted,
             edited if edited.disabled => HookState::Disabled,
@@ -102,31 +102,31 @@ impl SettingsEditor {
 
     fn edit(&self, settings: &str, trust: &str, events: &[(String, u32)]) -> Result<EditedSettings, InstallError> {
         let HookSettings { file, trust_file, .. } = &self.settings;
-        let rewritten = within_limit(settings)
+        let rewritten = check_size(settings)
             .and_then(|text| rewrite(text, &self.command, &self.line, events))
             .map_err(|problem| InstallError::refused(file, problem))?;
-        let had_ours = rewritten.entries.iter().any(|entry| entry.is_ours && entry.from.is_some());
+        let had_own_hooks = rewritten.hook_changes.iter().any(|change| change.is_own && change.from.is_some());
         let mut edited = EditedSettings {
             settings: rewritten.text,
             trust: trust.to_owned(),
-            had_ours,
+            had_own_hooks,
             disabled: rewritten.all_disabled,
         };
         if let Some(trust_file) = trust_file {
-            let retrusted = within_limit(trust)
-                .and_then(|text| retrust(text, file, &rewritten.entries))
+            let updated = check_size(trust)
+                .and_then(|text| update_trust(text, file, &rewritten.hook_changes))
                 .map_err(|problem| InstallError::refused(trust_file, problem))?;
-            edited.trust = retrusted.text;
-            edited.disabled |= retrusted.disabled;
+            edited.trust = updated.text;
+            edited.disabled |= updated.disabled;
         }
         Ok(edited)
     }
 }
 
-fn within_limit(text: &str) -> Result<&str, String> {
-    if text.len() <= MAX_SETTINGS_BYTES { Ok(text) } else { Err(too_large()) }
+fn check_size(text: &str) -> Result<&str, String> {
+    if text.len() <= MAX_SETTINGS_BYTES { Ok(text) } else { Err(too_large_message()) }
 }
 
-pub(super) fn too_large() -> String {
+pub(super) fn too_large_message() -> String {
     format!("is larger than {} MiB", MAX_SETTINGS_BYTES >> 20)
 }

@@ -9,9 +9,9 @@ use offshoot_sdk::limits::MAX_SETTINGS_BYTES;
 use tempfile::NamedTempFile;
 
 use super::InstallError;
-use super::editor::too_large;
+use super::editor::too_large_message;
 
-const DRAFT_PREFIX: &str = ".offshoot-draft-";
+const TEMP_FILE_PREFIX: &str = ".offshoot-draft-";
 
 /// No run that is alive has a draft this old.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
@@ -24,19 +24,21 @@ pub fn read(path: &Path) -> Result<String, InstallError> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
         Ok(metadata) if !metadata.is_file() => Err(InstallError::refused(path, "is not a file")),
-        Ok(metadata) if metadata.len() > MAX_SETTINGS_BYTES as u64 => Err(InstallError::refused(path, too_large())),
+        Ok(metadata) if metadata.len() > MAX_SETTINGS_BYTES as u64 => {
+            Err(InstallError::refused(path, too_large_message()))
+        }
         _ => String::from_utf8(fs::read(path).map_err(InstallError::io(path))?)
             .map_err(|_| InstallError::refused(path, "is not UTF-8")),
     }
 }
 
 /// A file's next text, on disk beside it.
-pub struct Draft {
+pub struct StagedFile {
     file: NamedTempFile,
     target: PathBuf,
 }
 
-impl Draft {
+impl StagedFile {
     pub fn write(path: &Path, text: &str) -> Result<Self, InstallError> {
         if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
             return Err(InstallError::refused(path, "is read-only"));
@@ -44,7 +46,7 @@ impl Draft {
         // A link stays a link, also one to a file that does not exist yet.
         let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
         let target = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
-        Ok(Self { file: write_beside(&target, text).map_err(InstallError::io(path))?, target })
+        Ok(Self { file: write_temp_file(&target, text).map_err(InstallError::io(path))?, target })
     }
 
     pub fn commit(self) -> Result<(), InstallError> {
@@ -52,33 +54,33 @@ impl Draft {
     }
 }
 
-fn write_beside(target: &Path, text: &str) -> io::Result<NamedTempFile> {
+fn write_temp_file(target: &Path, text: &str) -> io::Result<NamedTempFile> {
     let folder = target.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
-    remove_abandoned_drafts(folder);
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
-    draft.write_all(text.as_bytes())?;
+    remove_abandoned_temp_files(folder);
+    let mut temp_file = tempfile::Builder::new().prefix(TEMP_FILE_PREFIX).tempfile_in(folder)?;
+    temp_file.write_all(text.as_bytes())?;
     if let Ok(original) = target.metadata() {
-        copy_access(&original, draft.as_file())?;
+        copy_owner_and_permissions(&original, temp_file.as_file())?;
     }
-    draft.as_file().sync_all()?;
-    Ok(draft)
+    temp_file.as_file().sync_all()?;
+    Ok(temp_file)
 }
 
-fn copy_access(original: &fs::Metadata, draft: &File) -> io::Result<()> {
+fn copy_owner_and_permissions(original: &fs::Metadata, temp_file: &File) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
         // Only root may give a file away, and only under `sudo` is that needed.
-        let _ = fchown(draft, Some(original.uid()), Some(original.gid()));
+        let _ = fchown(temp_file, Some(original.uid()), Some(original.gid()));
     }
-    draft.set_permissions(original.permissions())
+    temp_file.set_permissions(original.permissions())
 }
 
-fn remove_abandoned_drafts(folder: &Path) {
+fn remove_abandoned_temp_files(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age() > Some(ABANDONED_AFTER) {
+        if entry.file_name().to_string_lossy().starts_with(TEMP_FILE_PREFIX) && age() > Some(ABANDONED_AFTER) {
             let _ = fs::remove_file(entry.path());
         }
     }

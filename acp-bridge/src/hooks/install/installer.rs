@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::file::{self, Draft};
+use super::file::{self, StagedFile};
 use super::{EditedSettings, HookCommand, HookState, InstallError, SettingsEditor};
 use crate::Bridge;
 
@@ -52,7 +52,7 @@ pub struct HookReport {
     pub changed: Vec<PathBuf>,
 }
 
-type Edit = fn(&SettingsEditor, &str, &str) -> Result<EditedSettings, InstallError>;
+type EditFn = fn(&SettingsEditor, &str, &str) -> Result<EditedSettings, InstallError>;
 
 impl Installer {
     /// An installer of this command, for each harness that has [`hook_settings`](crate::harness::Harness::hook_settings).
@@ -100,7 +100,7 @@ impl Installer {
         Ok(SettingsEditor::new(harness, settings, self.command.clone()))
     }
 
-    fn run(&self, harness: &str, edit: Option<Edit>) -> Result<HookReport, InstallError> {
+    fn run(&self, harness: &str, edit: Option<EditFn>) -> Result<HookReport, InstallError> {
         let editor = self.editor(harness)?;
         let (settings_file, trust_file) = (&editor.settings().file, editor.settings().trust_file.as_deref());
         let (settings, trust) =
@@ -110,11 +110,11 @@ impl Installer {
         let state = editor.state(new_settings, new_trust)?;
         // Trust goes first: an entry with no hook does nothing, but a hook with no entry is skipped in silence.
         let mut changes: Vec<_> =
-            trust_file.map(|path| Change { path, before: &trust, after: new_trust }).into_iter().collect();
-        changes.push(Change { path: settings_file, before: &settings, after: new_settings });
+            trust_file.map(|path| SettingsChange { path, before: &trust, after: new_trust }).into_iter().collect();
+        changes.push(SettingsChange { path: settings_file, before: &settings, after: new_settings });
         changes.retain(|change| change.before != change.after);
         if !self.dry_run {
-            write(&changes)?;
+            write_all_or_none(&changes)?;
         }
         Ok(HookReport {
             harness: harness.to_owned(),
@@ -128,23 +128,25 @@ impl Installer {
     }
 }
 
-struct Change<'a> {
+struct SettingsChange<'a> {
     path: &'a Path,
     before: &'a str,
     after: &'a str,
 }
 
-fn write(changes: &[Change<'_>]) -> Result<(), InstallError> {
-    let drafts: Vec<_> =
-        changes.iter().map(|change| Draft::write(change.path, change.after)).collect::<Result<_, _>>()?;
-    for Change { path, before, after } in changes {
+fn write_all_or_none(changes: &[SettingsChange<'_>]) -> Result<(), InstallError> {
+    let staged_files: Vec<_> =
+        changes.iter().map(|change| StagedFile::write(change.path, change.after)).collect::<Result<_, _>>()?;
+    for SettingsChange { path, before, after } in changes {
         if ![*before, *after].contains(&&*file::read(path)?) {
             return Err(InstallError::refused(path, "has just been changed by another program"));
         }
     }
-    for (done, draft) in drafts.into_iter().enumerate() {
-        if let Err(error) = draft.commit() {
-            changes[..done].iter().try_for_each(|change| Draft::write(change.path, change.before)?.commit())?;
+    for (committed, staged) in staged_files.into_iter().enumerate() {
+        if let Err(error) = staged.commit() {
+            changes[..committed]
+                .iter()
+                .try_for_each(|change| StagedFile::write(change.path, change.before)?.commit())?;
             return Err(error);
         }
     }

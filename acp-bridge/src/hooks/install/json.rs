@@ -9,13 +9,13 @@ const WHITESPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
 /// How a document is laid out, so that what is added looks like the rest.
 #[derive(Clone, Copy)]
-pub struct Style<'a> {
+pub struct JsonStyle<'a> {
     /// Both are empty in a document of one line.
     newline: &'a str,
     indent: &'a str,
 }
 
-impl<'a> Style<'a> {
+impl<'a> JsonStyle<'a> {
     pub fn of(document: &'a str) -> Self {
         let newline = if document.contains("\r\n") { "\r\n" } else { "\n" };
         match document.split_once('"').map(|(start, _)| start.rsplit_once('{').unwrap_or_default().1.rsplit_once('\n'))
@@ -26,63 +26,68 @@ impl<'a> Style<'a> {
         }
     }
 
-    fn line_at(self, depth: usize) -> String {
+    fn line_break(self, depth: usize) -> String {
         self.newline.to_owned() + &self.indent.repeat(depth)
     }
 }
 
 /// An object or a list, whose items stay text.
-pub struct Container {
+pub struct JsonContainer {
     is_object: bool,
     depth: usize,
-    pub items: Vec<Item>,
+    pub items: Vec<JsonItem>,
     /// The space before the closing bracket.
-    tail: String,
+    closing_space: String,
 }
 
-pub struct Item {
+pub struct JsonItem {
     /// The space before it.
-    lead: String,
+    leading_space: String,
     /// A member's key as written, and all that stands between it and the value.
-    head: String,
+    key_text: String,
     pub value: String,
     /// The space before its comma.
-    trail: String,
+    trailing_space: String,
 }
 
-impl Item {
+impl JsonItem {
     /// Empty in a list, and for a key that is no text.
     pub fn key(&self) -> String {
-        serde_json::from_str(self.head.trim_end_matches(WHITESPACE).trim_end_matches(':')).unwrap_or_default()
+        serde_json::from_str(self.key_text.trim_end_matches(WHITESPACE).trim_end_matches(':')).unwrap_or_default()
     }
 }
 
-impl Container {
+impl JsonContainer {
     /// `None` unless the text is an object with no space around it. `depth` is how many containers it is inside.
     pub fn object(text: &str, depth: usize) -> Option<Self> {
-        let members = serde_json::Deserializer::from_str(text).deserialize_map(Members).ok()?;
-        Some(Self::cut(text, depth, members))
+        let members = serde_json::Deserializer::from_str(text).deserialize_map(RawMembersVisitor).ok()?;
+        Some(Self::from_parts(text, depth, members))
     }
 
     /// Likewise for a list.
     pub fn list(text: &str, depth: usize) -> Option<Self> {
         let values: Vec<&RawValue> = serde_json::from_str(text).ok()?;
-        Some(Self::cut(text, depth, values.into_iter().map(|value| (value, value)).collect()))
+        Some(Self::from_parts(text, depth, values.into_iter().map(|value| (value, value)).collect()))
     }
 
     /// Each pair is what an item begins with and its value, both borrowed from `text`.
-    fn cut(text: &str, depth: usize, parts: Vec<(&RawValue, &RawValue)>) -> Self {
+    fn from_parts(text: &str, depth: usize, parts: Vec<(&RawValue, &RawValue)>) -> Self {
         let offset = |part: &RawValue| part.get().as_ptr().addr() - text.as_ptr().addr();
-        let (mut items, mut end) = (Vec::<Item>::new(), 1);
+        let (mut items, mut end) = (Vec::<JsonItem>::new(), 1);
         for (first, value) in parts {
             let gap = &text[end..offset(first)];
-            let (trail, lead) = gap.split_once(',').unwrap_or(("", gap));
-            items.last_mut().into_iter().for_each(|last| last.trail = trail.to_owned());
-            let head = text[offset(first)..offset(value)].to_owned();
-            items.push(Item { lead: lead.to_owned(), head, value: value.get().to_owned(), trail: String::new() });
+            let (trailing_space, leading_space) = gap.split_once(',').unwrap_or(("", gap));
+            items.last_mut().into_iter().for_each(|last| last.trailing_space = trailing_space.to_owned());
+            let key_text = text[offset(first)..offset(value)].to_owned();
+            items.push(JsonItem {
+                leading_space: leading_space.to_owned(),
+                key_text,
+                value: value.get().to_owned(),
+                trailing_space: String::new(),
+            });
             end = offset(value) + value.get().len();
         }
-        Self { is_object: text.starts_with('{'), depth, items, tail: text[end..text.len() - 1].to_owned() }
+        Self { is_object: text.starts_with('{'), depth, items, closing_space: text[end..text.len() - 1].to_owned() }
     }
 
     /// The value of the last member with this key, which is the one that counts.
@@ -95,7 +100,7 @@ impl Container {
     }
 
     /// Replaces a member's value, or adds the member last.
-    pub fn set(&mut self, key: &str, value: impl ToString, style: Style<'_>) {
+    pub fn set(&mut self, key: &str, value: impl ToString, style: JsonStyle<'_>) {
         match self.items.iter_mut().rfind(|item| item.key() == key) {
             Some(item) => item.value = value.to_string(),
             None => {
@@ -105,37 +110,39 @@ impl Container {
         }
     }
 
-    pub fn push(&mut self, value: impl ToString, style: Style<'_>) {
+    pub fn push(&mut self, value: impl ToString, style: JsonStyle<'_>) {
         self.add(String::new(), value.to_string(), style);
     }
 
-    fn add(&mut self, head: String, value: String, style: Style<'_>) {
+    fn add(&mut self, key_text: String, value: String, style: JsonStyle<'_>) {
         if self.items.is_empty() {
-            self.tail = style.line_at(self.depth);
+            self.closing_space = style.line_break(self.depth);
         }
-        let on_own_line = self.items.iter().rfind(|item| item.lead.contains('\n'));
-        let lead =
-            on_own_line.or(self.items.last()).map_or_else(|| style.line_at(self.depth + 1), |last| last.lead.clone());
-        self.items.push(Item { lead, head, value, trail: String::new() });
+        let on_own_line = self.items.iter().rfind(|item| item.leading_space.contains('\n'));
+        let leading_space = on_own_line
+            .or(self.items.last())
+            .map_or_else(|| style.line_break(self.depth + 1), |last| last.leading_space.clone());
+        self.items.push(JsonItem { leading_space, key_text, value, trailing_space: String::new() });
     }
 }
 
-impl fmt::Display for Container {
+impl fmt::Display for JsonContainer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (open, close) = if self.is_object { ('{', '}') } else { ('[', ']') };
         write!(f, "{open}")?;
-        for (index, Item { lead, head, value, trail }) in self.items.iter().enumerate() {
-            let (trail, comma) = if index + 1 == self.items.len() { (&self.tail, "") } else { (trail, ",") };
-            write!(f, "{lead}{head}{value}{trail}{comma}")?;
+        for (index, JsonItem { leading_space, key_text, value, trailing_space }) in self.items.iter().enumerate() {
+            let (trailing_space, comma) =
+                if index + 1 == self.items.len() { (&self.closing_space, "") } else { (trailing_space, ",") };
+            write!(f, "{leading_space}{key_text}{value}{trailing_space}{comma}")?;
         }
         write!(f, "{close}")
     }
 }
 
 /// An object's keys and values in the order written, repeats included.
-struct Members;
+struct RawMembersVisitor;
 
-impl<'de> Visitor<'de> for Members {
+impl<'de> Visitor<'de> for RawMembersVisitor {
     type Value = Vec<(&'de RawValue, &'de RawValue)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,11 +2,11 @@
 
 mod command;
 mod editor;
-mod entries;
 mod error;
 mod file;
 mod installer;
 mod json;
+mod rewrite;
 mod trust;
 
 pub use command::HookCommand;

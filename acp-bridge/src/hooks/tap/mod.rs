@@ -8,14 +8,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use offshoot_sdk::limits::MAX_TAP_HISTORY_BYTES;
 
-use self::sessions::Sessions;
+use self::sessions::AcpSessionTracker;
 use super::channel::Sender;
-use super::delivery::{Delivery, Origin, TERMINAL_VARIABLE};
+use super::delivery::{Delivery, DeliveryOrigin, TERMINAL_VARIABLE};
 use crate::Home;
 use crate::recording::Side;
 
 /// How often a busy connection looks for listeners that have started.
-const LOOK_EVERY: Duration = Duration::from_millis(200);
+const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Sends the messages of one ACP connection to every [`Listener`](super::Listener), each marked with its session.
 ///
@@ -39,9 +39,9 @@ pub struct AcpTap {
     sender: Sender,
     connection: String,
     terminal: String,
-    sessions: Sessions,
-    history: History,
-    looked_at: Option<Instant>,
+    sessions: AcpSessionTracker,
+    history: FrameHistory,
+    flushed_at: Option<Instant>,
 }
 
 impl AcpTap {
@@ -51,43 +51,43 @@ impl AcpTap {
             sender: Sender::new(home),
             connection: uuid::Uuid::new_v4().simple().to_string(),
             terminal: home.variable(TERMINAL_VARIABLE).unwrap_or_default().to_string_lossy().into_owned(),
-            sessions: Sessions::default(),
-            history: History::default(),
-            looked_at: None,
+            sessions: AcpSessionTracker::default(),
+            history: FrameHistory::default(),
+            flushed_at: None,
         }
     }
 
     /// Takes one message from the editor.
     pub fn client_sent(&mut self, message: &[u8]) {
-        self.take(Side::Client, message);
+        self.forward(Side::Client, message);
     }
 
     /// Takes one message from the agent.
     pub fn agent_sent(&mut self, message: &[u8]) {
-        self.take(Side::Agent, message);
+        self.forward(Side::Agent, message);
     }
 
     /// Brings new and slow listeners up to date. Call it about once a second while the connection is quiet.
     pub fn flush(&mut self) {
-        self.looked_at = Some(Instant::now());
+        self.flushed_at = Some(Instant::now());
         if !self.history.recent.is_empty() {
-            self.sender.welcome(self.history.frames());
+            self.sender.connect_new(self.history.frames());
             self.sender.write(&[]);
         }
     }
 
-    fn take(&mut self, from: Side, message: &[u8]) {
-        for addressed in self.sessions.address(from, message) {
-            let origin = Origin::Acp { connection: self.connection.clone(), session: addressed.session };
-            self.send(Delivery::new(origin, addressed.message), addressed.essential);
+    fn forward(&mut self, from: Side, message: &[u8]) {
+        for assigned in self.sessions.assign(from, message) {
+            let origin = DeliveryOrigin::Acp { connection: self.connection.clone(), session: assigned.session };
+            self.send(Delivery::new(origin, assigned.message), assigned.is_essential);
         }
     }
 
-    fn send(&mut self, delivery: Delivery, essential: bool) {
+    fn send(&mut self, delivery: Delivery, is_essential: bool) {
         let Some(frame) = delivery.in_terminal(&self.terminal).encode(SystemTime::now().into()) else { return };
         self.sender.write(&frame);
-        self.history.push(frame, essential);
-        if self.looked_at.is_none_or(|then| then.elapsed() >= LOOK_EVERY) {
+        self.history.push(frame, is_essential);
+        if self.flushed_at.is_none_or(|then| then.elapsed() >= FLUSH_INTERVAL) {
             self.flush();
         }
     }
@@ -96,7 +96,7 @@ impl AcpTap {
 impl Drop for AcpTap {
     fn drop(&mut self) {
         for session in std::mem::take(&mut self.sessions.roots) {
-            let origin = Origin::AcpClosed { connection: self.connection.clone(), session };
+            let origin = DeliveryOrigin::AcpClosed { connection: self.connection.clone(), session };
             self.send(Delivery::new(origin, Vec::new()), false);
         }
         self.flush();
@@ -111,29 +111,29 @@ impl fmt::Debug for AcpTap {
 
 /// What a listener that starts late is given.
 #[derive(Default)]
-struct History {
+struct FrameHistory {
     /// Each frame with whether it is essential.
     recent: VecDeque<(Vec<u8>, bool)>,
     recent_bytes: usize,
     /// The essential frames that are no longer recent.
-    earlier: Vec<u8>,
+    older_essential: Vec<u8>,
 }
 
-impl History {
-    fn push(&mut self, frame: Vec<u8>, essential: bool) {
+impl FrameHistory {
+    fn push(&mut self, frame: Vec<u8>, is_essential: bool) {
         while self.recent_bytes + frame.len() > MAX_TAP_HISTORY_BYTES
-            && let Some((oldest, essential)) = self.recent.pop_front()
+            && let Some((oldest, is_essential)) = self.recent.pop_front()
         {
             self.recent_bytes -= oldest.len();
-            if essential && self.earlier.len() + oldest.len() <= MAX_TAP_HISTORY_BYTES {
-                self.earlier.extend(oldest);
+            if is_essential && self.older_essential.len() + oldest.len() <= MAX_TAP_HISTORY_BYTES {
+                self.older_essential.extend(oldest);
             }
         }
         self.recent_bytes += frame.len();
-        self.recent.push_back((frame, essential));
+        self.recent.push_back((frame, is_essential));
     }
 
     fn frames(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        std::iter::once(&self.earlier[..]).chain(self.recent.iter().map(|(frame, _)| &frame[..]))
+        std::iter::once(&self.older_essential[..]).chain(self.recent.iter().map(|(frame, _)| &frame[..]))
     }
 }

@@ -5,28 +5,28 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use offshoot_sdk::decode::{Lazy, repair};
 use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
 
-use crate::hooks::delivery::is_usable_id;
+use crate::hooks::delivery::is_valid_id;
 use crate::recording::Side;
 
 /// A message, and the root session that it is for.
-pub struct Addressed {
+pub struct SessionMessage {
     pub session: String,
     pub message: Vec<u8>,
     /// It opens a session or announces a child, so later messages cannot be placed without it.
-    pub essential: bool,
+    pub is_essential: bool,
 }
 
 #[derive(Default)]
-pub struct Sessions {
+pub struct AcpSessionTracker {
     /// The agent's answer to `initialize`, which each session needs for the protocol's version.
-    greeting: Option<Vec<u8>>,
+    initialize_response: Option<Vec<u8>>,
     pub roots: HashSet<String>,
     root_of_child: HashMap<String, String>,
-    requests: VecDeque<Request>,
+    pending_requests: VecDeque<PendingRequest>,
 }
 
 /// Each side numbers its own requests, so an id alone names none.
-struct Request {
+struct PendingRequest {
     from: Side,
     id: String,
     session: Option<String>,
@@ -35,76 +35,87 @@ struct Request {
 }
 
 records! {
-    Message { id, method, params, result }
+    RpcFields { id, method, params, result }
     /// Parameters, an update or a result.
-    Body { session_id, subagent_session_id, session_update, protocol_version, update, cwd }
+    RpcBodyFields { session_id, subagent_session_id, session_update, protocol_version, update, cwd }
 }
 
-impl Sessions {
+impl AcpSessionTracker {
     /// What to pass on for this message: nothing if it is about no session, and more if it opens one.
-    pub fn address(&mut self, from: Side, bytes: &[u8]) -> Vec<Addressed> {
-        let Ok(message) = serde_json::from_slice::<Message<'_>>(bytes) else {
+    pub fn assign(&mut self, from: Side, bytes: &[u8]) -> Vec<SessionMessage> {
+        let Ok(message) = serde_json::from_slice::<RpcFields<'_>>(bytes) else {
             let repaired = repair(bytes).filter(|text| text.as_bytes() != bytes);
-            return repaired.map(|text| self.address(from, text.as_bytes())).unwrap_or_default();
+            return repaired.map(|text| self.assign(from, text.as_bytes())).unwrap_or_default();
         };
         let found = match message.method.str() {
-            Some(method) => self.call(from, &method, &message),
-            None => self.answer(from, &message, bytes),
+            Some(method) => self.on_request(from, &method, &message),
+            None => self.on_response(from, &message, bytes),
         };
-        let Some((session, cwd, essential)) = found else { return Vec::new() };
+        let Some((session, cwd, is_essential)) = found else { return Vec::new() };
         let mut messages = Vec::new();
         if self.roots.len() < MAX_AGENTS && self.roots.insert(session.clone()) {
-            messages.extend(self.greeting.clone().map(|greeting| (greeting, true)));
+            messages.extend(self.initialize_response.clone().map(|initialize_response| (initialize_response, true)));
         }
         // The real request may hold the credentials of MCP servers, so only its folder is passed on.
-        let opening = cwd.map(|cwd| {
+        let resume_request = cwd.map(|cwd| {
             serde_json::json!({"method": "session/resume", "params": {"sessionId": session, "cwd": cwd}}).to_string()
         });
-        match opening {
-            Some(opening) => messages.push((opening.into_bytes(), true)),
-            None => messages.push((bytes.to_vec(), essential)),
+        match resume_request {
+            Some(resume_request) => messages.push((resume_request.into_bytes(), true)),
+            None => messages.push((bytes.to_vec(), is_essential)),
         }
-        let addressed = |(message, essential)| Addressed { session: session.clone(), message, essential };
-        messages.into_iter().map(addressed).collect()
+        let with_session = |(message, is_essential)| SessionMessage { session: session.clone(), message, is_essential };
+        messages.into_iter().map(with_session).collect()
     }
 
-    fn call(&mut self, from: Side, method: &str, message: &Message<'_>) -> Option<(String, Option<String>, bool)> {
+    fn on_request(
+        &mut self,
+        from: Side,
+        method: &str,
+        message: &RpcFields<'_>,
+    ) -> Option<(String, Option<String>, bool)> {
         // Files and terminals that the agent uses through its client add nothing to its tool calls.
         if !method.starts_with("session/") && !method.starts_with('_') {
             return None;
         }
-        let params: Body<'_> = message.params.object();
+        let params: RpcBodyFields<'_> = message.params.object();
         let cwd = params.cwd.filled().map(String::from);
-        let session = id(params.session_id).map(|id| self.root_of_child.get(&id).cloned().unwrap_or(id));
+        let session = valid_id(params.session_id).map(|id| self.root_of_child.get(&id).cloned().unwrap_or(id));
         let opens_another = matches!(method, "session/new" | "session/fork");
         let opens_this = matches!(method, "session/load" | "session/resume");
         // A client may rename or delete a session that nothing has opened.
         let is_in_use = opens_this || from == Side::Agent || method == "session/prompt";
         let session = session.filter(|session| !opens_another && (is_in_use || self.roots.contains(session)));
         if message.id.is_some() && (opens_another || session.is_some()) {
-            self.requests.truncate(MAX_OPEN_REQUESTS - 1);
+            self.pending_requests.truncate(MAX_OPEN_REQUESTS - 1);
             let (id, cwd) = (message.id.json().to_owned(), cwd.clone().filter(|_| opens_another));
-            self.requests.push_front(Request { from, id, session: session.clone(), cwd });
+            self.pending_requests.push_front(PendingRequest { from, id, session: session.clone(), cwd });
         }
-        let (session, update): (_, Body<'_>) = (session?, params.update.object());
+        let (session, update): (_, RpcBodyFields<'_>) = (session?, params.update.object());
         let announces = update.session_update.str().is_some_and(|kind| kind.starts_with("subagent"));
-        let child = id(update.session_id).or_else(|| id(update.subagent_session_id));
+        let child = valid_id(update.session_id).or_else(|| valid_id(update.subagent_session_id));
         let child = child.filter(|_| announces && self.root_of_child.len() < MAX_AGENTS);
         let is_new_child = child.is_some_and(|child| self.root_of_child.insert(child, session.clone()).is_none());
         Some((session, cwd.filter(|_| opens_this), is_new_child))
     }
 
-    fn answer(&mut self, from: Side, message: &Message<'_>, bytes: &[u8]) -> Option<(String, Option<String>, bool)> {
-        let result: Body<'_> = message.result.object();
+    fn on_response(
+        &mut self,
+        from: Side,
+        message: &RpcFields<'_>,
+        bytes: &[u8],
+    ) -> Option<(String, Option<String>, bool)> {
+        let result: RpcBodyFields<'_> = message.result.object();
         if from == Side::Agent && result.protocol_version.is_some() {
-            self.greeting = Some(bytes.to_vec());
+            self.initialize_response = Some(bytes.to_vec());
         }
-        let index = self.requests.iter().position(|request| request.from != from && request.id == message.id.json())?;
-        let request = self.requests.remove(index)?;
-        Some((request.session.or_else(|| id(result.session_id))?, request.cwd, false))
+        let index =
+            self.pending_requests.iter().position(|request| request.from != from && request.id == message.id.json())?;
+        let request = self.pending_requests.remove(index)?;
+        Some((request.session.or_else(|| valid_id(result.session_id))?, request.cwd, false))
     }
 }
 
-fn id(field: Lazy<'_>) -> Option<String> {
-    field.str().filter(|id| is_usable_id(id)).map(String::from)
+fn valid_id(field: Lazy<'_>) -> Option<String> {
+    field.str().filter(|id| is_valid_id(id)).map(String::from)
 }

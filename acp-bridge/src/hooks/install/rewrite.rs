@@ -6,40 +6,45 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::HookCommand;
-use super::json::{Container, Style};
+use super::json::{JsonContainer, JsonStyle};
 
 /// The index of a group in its event's list, and of a hook in that group.
-pub type Position = (usize, usize);
+pub type HookPosition = (usize, usize);
 
 /// What became of one hook.
-pub struct Entry {
+pub struct HookChange {
     pub event: String,
-    pub is_ours: bool,
+    pub is_own: bool,
     /// `None` if it was added.
-    pub from: Option<Position>,
+    pub from: Option<HookPosition>,
     /// `None` if it was removed.
-    pub to: Option<Position>,
+    pub to: Option<HookPosition>,
     /// Its own fields as they now are, and its group's matcher.
     pub fields: BTreeMap<String, Value>,
     pub matcher: Option<String>,
 }
 
-pub struct Rewritten {
+pub struct RewrittenSettings {
     pub text: String,
-    pub entries: Vec<Entry>,
+    pub hook_changes: Vec<HookChange>,
     pub all_disabled: bool,
 }
 
 /// Leaves one hook of ours, running `line`, for each of `events`, and none for any other. The error is a phrase.
-pub fn rewrite(text: &str, command: &HookCommand, line: &str, events: &[(String, u32)]) -> Result<Rewritten, String> {
+pub fn rewrite(
+    text: &str,
+    command: &HookCommand,
+    line: &str,
+    events: &[(String, u32)],
+) -> Result<RewrittenSettings, String> {
     let body = text.trim_start_matches('\u{feff}');
-    let filled = if body.trim_ascii().is_empty() { "{}" } else { body };
-    let document: &RawValue = serde_json::from_str(filled).map_err(|error| format!("is not valid JSON: {error}"))?;
-    let mut root = Container::object(document.get(), 0).ok_or("does not hold a JSON object")?;
-    let mut rewriter = Rewriter { command, line, style: Style::of(body), entries: Vec::new() };
+    let json = if body.trim_ascii().is_empty() { "{}" } else { body };
+    let document: &RawValue = serde_json::from_str(json).map_err(|error| format!("is not valid JSON: {error}"))?;
+    let mut root = JsonContainer::object(document.get(), 0).ok_or("does not hold a JSON object")?;
+    let mut rewriter = HookRewriter { command, line, style: JsonStyle::of(body), hook_changes: Vec::new() };
     let all_disabled = root.get("disableAllHooks") == Some("true");
     let before = root.get("hooks").filter(|hooks| *hooks != "null").unwrap_or("{}");
-    let mut hooks = Container::object(before, 1).ok_or("has a `hooks` that is not an object")?;
+    let mut hooks = JsonContainer::object(before, 1).ok_or("has a `hooks` that is not an object")?;
     let mut seen = HashSet::new();
     if let Some(key) = hooks.items.iter().map(|item| item.key()).find(|key| !seen.insert(key.clone())) {
         return Err(format!("has `hooks.{key}` twice"));
@@ -47,8 +52,8 @@ pub fn rewrite(text: &str, command: &HookCommand, line: &str, events: &[(String,
     if root.items.iter().filter(|item| item.key() == "hooks").count() > 1 {
         return Err("has `hooks` twice".to_owned());
     }
-    if !rewriter.events(&mut hooks, events)? {
-        return Ok(Rewritten { text: text.to_owned(), entries: rewriter.entries, all_disabled });
+    if !rewriter.rewrite_events(&mut hooks, events)? {
+        return Ok(RewrittenSettings { text: text.to_owned(), hook_changes: rewriter.hook_changes, all_disabled });
     }
     if hooks.items.is_empty() {
         root.items.retain(|item| item.key() != "hooks");
@@ -61,19 +66,19 @@ pub fn rewrite(text: &str, command: &HookCommand, line: &str, events: &[(String,
             format!("{}{root}{}", &text[..text.len() - body.len()], if body.contains('\r') { "\r\n" } else { "\n" })
         }
     };
-    Ok(Rewritten { text, entries: rewriter.entries, all_disabled })
+    Ok(RewrittenSettings { text, hook_changes: rewriter.hook_changes, all_disabled })
 }
 
-struct Rewriter<'a> {
+struct HookRewriter<'a> {
     command: &'a HookCommand,
     line: &'a str,
-    style: Style<'a>,
-    entries: Vec<Entry>,
+    style: JsonStyle<'a>,
+    hook_changes: Vec<HookChange>,
 }
 
-impl Rewriter<'_> {
+impl HookRewriter<'_> {
     /// Whether anything changed.
-    fn events(&mut self, hooks: &mut Container, wanted: &[(String, u32)]) -> Result<bool, String> {
+    fn rewrite_events(&mut self, hooks: &mut JsonContainer, wanted: &[(String, u32)]) -> Result<bool, String> {
         for (event, _) in wanted {
             match hooks.get(event) {
                 None | Some("null") => hooks.set(event, "[]", self.style),
@@ -83,9 +88,9 @@ impl Rewriter<'_> {
         }
         let mut changed = false;
         hooks.items.retain_mut(|item| {
-            let (event, Some(mut groups)) = (item.key(), Container::list(&item.value, 2)) else { return true };
+            let (event, Some(mut groups)) = (item.key(), JsonContainer::list(&item.value, 2)) else { return true };
             let timeout = wanted.iter().find(|(name, _)| *name == event).map(|(_, timeout)| *timeout);
-            if !self.groups(&event, &mut groups, timeout) {
+            if !self.rewrite_groups(&event, &mut groups, timeout) {
                 return true;
             }
             (changed, item.value) = (true, groups.to_string());
@@ -95,13 +100,15 @@ impl Rewriter<'_> {
     }
 
     /// A hook of ours that is there stays in its place, since moving it would shift the user's.
-    fn groups(&mut self, event: &str, groups: &mut Container, mut wanted: Option<u32>) -> bool {
+    fn rewrite_groups(&mut self, event: &str, groups: &mut JsonContainer, mut wanted: Option<u32>) -> bool {
         let (mut changed, mut indices, mut removed) = (false, 0.., 0);
         groups.items.retain_mut(|item| {
             let index = indices.next().unwrap_or_default();
-            let Some(mut group) = Container::object(&item.value, 3) else { return true };
-            let Some(mut hooks) = group.get("hooks").and_then(|hooks| Container::list(hooks, 4)) else { return true };
-            if !self.hooks(event, (index, index - removed), group.string("matcher"), &mut hooks, &mut wanted) {
+            let Some(mut group) = JsonContainer::object(&item.value, 3) else { return true };
+            let Some(mut hooks) = group.get("hooks").and_then(|hooks| JsonContainer::list(hooks, 4)) else {
+                return true;
+            };
+            if !self.rewrite_hooks(event, (index, index - removed), group.string("matcher"), &mut hooks, &mut wanted) {
                 return true;
             }
             group.set("hooks", &hooks, self.style);
@@ -109,20 +116,20 @@ impl Rewriter<'_> {
             removed += usize::from(hooks.items.is_empty());
             !hooks.items.is_empty()
         });
-        wanted.and_then(|timeout| self.append(event, groups, timeout)).is_some() || changed
+        wanted.and_then(|timeout| self.append_own_hook(event, groups, timeout)).is_some() || changed
     }
 
-    fn hooks(
+    fn rewrite_hooks(
         &mut self,
         event: &str,
         (group_from, group_to): (usize, usize),
         matcher: Option<String>,
-        hooks: &mut Container,
+        hooks: &mut JsonContainer,
         wanted: &mut Option<u32>,
     ) -> bool {
         let (mut changed, mut index, mut kept) = (false, 0, 0);
         hooks.items.retain_mut(|item| {
-            let hook = Container::object(&item.value, 5);
+            let hook = JsonContainer::object(&item.value, 5);
             let line = hook.as_ref().and_then(|hook| hook.string("command")).filter(|line| self.command.owns(line));
             let stays = line.is_none() || wanted.take().is_some();
             if let Some(mut hook) = hook.filter(|_| stays && line.as_ref().is_some_and(|line| line != self.line)) {
@@ -130,40 +137,40 @@ impl Rewriter<'_> {
                 (changed, item.value) = (true, hook.to_string());
             }
             let (from, to) = (Some((group_from, index)), stays.then_some((group_to, kept)));
-            self.note(event, line.is_some(), (from, to), &item.value, matcher.clone());
+            self.record_change(event, line.is_some(), (from, to), &item.value, matcher.clone());
             (changed, index, kept) = (changed || !stays, index + 1, kept + usize::from(stays));
             stays
         });
         changed
     }
 
-    fn append(&mut self, event: &str, groups: &mut Container, timeout: u32) -> Option<()> {
-        let mut hook = Container::object("{}", 5)?;
+    fn append_own_hook(&mut self, event: &str, groups: &mut JsonContainer, timeout: u32) -> Option<()> {
+        let mut hook = JsonContainer::object("{}", 5)?;
         for (key, value) in
             [("type", Value::from("command")), ("command", self.line.into()), ("timeout", timeout.into())]
         {
             hook.set(key, value, self.style);
         }
-        self.note(event, true, (None, Some((groups.items.len(), 0))), &hook.to_string(), None);
-        let (mut group, mut hooks) = (Container::object("{}", 3)?, Container::list("[]", 4)?);
+        self.record_change(event, true, (None, Some((groups.items.len(), 0))), &hook.to_string(), None);
+        let (mut group, mut hooks) = (JsonContainer::object("{}", 3)?, JsonContainer::list("[]", 4)?);
         hooks.push(hook, self.style);
         group.set("hooks", hooks, self.style);
         groups.push(group, self.style);
         Some(())
     }
 
-    fn note(
+    fn record_change(
         &mut self,
         event: &str,
-        is_ours: bool,
-        (from, to): (Option<Position>, Option<Position>),
+        is_own: bool,
+        (from, to): (Option<HookPosition>, Option<HookPosition>),
         hook: &str,
         matcher: Option<String>,
     ) {
         // A user's hook that stays where it is needs nothing done.
-        if is_ours || from != to {
+        if is_own || from != to {
             let fields = serde_json::from_str(hook).unwrap_or_default();
-            self.entries.push(Entry { event: event.to_owned(), is_ours, from, to, fields, matcher });
+            self.hook_changes.push(HookChange { event: event.to_owned(), is_own, from, to, fields, matcher });
         }
     }
 }

@@ -12,7 +12,7 @@ use offshoot_sdk::limits::MAX_TAP_QUEUE_BYTES;
 use crate::hooks::AcpTap;
 use crate::recording::Side;
 
-const TICK: Duration = Duration::from_secs(1);
+const TICK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) trait Observer {
     fn line(&mut self, from: Side, at: Timestamp, line: &[u8]);
@@ -43,14 +43,14 @@ impl Observer for AcpTap {
 }
 
 #[derive(Default)]
-pub(super) struct Tap {
-    queue: Mutex<Queue>,
+pub(super) struct ObserverQueue {
+    queue: Mutex<PendingChunks>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Queue {
-    chunks: VecDeque<Chunk>,
+struct PendingChunks {
+    chunks: VecDeque<TrafficChunk>,
     bytes: usize,
     /// For each side, whether bytes were dropped since its last chunk.
     dropped: [bool; 2],
@@ -58,34 +58,34 @@ struct Queue {
     done: bool,
 }
 
-struct Chunk {
+struct TrafficChunk {
     from: Side,
     at: Timestamp,
     bytes: Vec<u8>,
     follows_gap: bool,
 }
 
-impl Tap {
+impl ObserverQueue {
     /// The observer is made on its thread too, since even opening a file can block.
     pub fn start<O: Observer>(observer: impl FnOnce() -> O + Send + 'static) -> Arc<Self> {
-        let tap = Arc::new(Self::default());
-        let worker = tap.clone();
+        let observer = Arc::new(Self::default());
+        let worker = observer.clone();
         std::thread::spawn(move || {
-            worker.feed(observer());
+            worker.run_observer(observer());
             worker.lock().done = true;
             worker.changed.notify_all();
         });
-        tap
+        observer
     }
 
     pub fn push(&self, from: Side, bytes: &[u8]) {
         let mut queue = self.lock();
-        if queue.bytes + cost(bytes) > MAX_TAP_QUEUE_BYTES {
+        if queue.bytes + queued_size(bytes) > MAX_TAP_QUEUE_BYTES {
             queue.dropped[from as usize] = true;
         } else {
             let follows_gap = std::mem::take(&mut queue.dropped[from as usize]);
-            queue.bytes += cost(bytes);
-            queue.chunks.push_back(Chunk { from, at: now(), bytes: bytes.to_vec(), follows_gap });
+            queue.bytes += queued_size(bytes);
+            queue.chunks.push_back(TrafficChunk { from, at: now(), bytes: bytes.to_vec(), follows_gap });
         }
     }
 
@@ -104,22 +104,22 @@ impl Tap {
         drop(self.changed.wait_timeout_while(self.lock(), left, |queue| !queue.done));
     }
 
-    fn feed(&self, mut observer: impl Observer) {
+    fn run_observer(&self, mut observer: impl Observer) {
         let mut splitters = [LineSplitter::new(), LineSplitter::new()];
         let status = loop {
-            let is_empty = |queue: &mut Queue| queue.chunks.is_empty() && queue.exit.is_none();
-            let waited = self.changed.wait_timeout_while(self.lock(), TICK, is_empty);
+            let is_empty = |queue: &mut PendingChunks| queue.chunks.is_empty() && queue.exit.is_none();
+            let waited = self.changed.wait_timeout_while(self.lock(), TICK_INTERVAL, is_empty);
             let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
             let (chunk, exit, is_last) = (queue.chunks.pop_front(), queue.exit, queue.chunks.is_empty());
-            queue.bytes -= chunk.as_ref().map_or(0, |chunk| cost(&chunk.bytes));
+            queue.bytes -= chunk.as_ref().map_or(0, |chunk| queued_size(&chunk.bytes));
             drop(queue);
             match (chunk, exit) {
-                (Some(Chunk { from, at, bytes, follows_gap }), _) => {
+                (Some(TrafficChunk { from, at, bytes, follows_gap }), _) => {
                     if follows_gap {
                         splitters[from as usize] = LineSplitter::new();
                         observer.gap(from, at);
                     }
-                    splitters[from as usize].feed(&bytes, |line| show(&mut observer, from, at, line));
+                    splitters[from as usize].feed(&bytes, |line| deliver_line(&mut observer, from, at, line));
                     if is_last {
                         observer.caught_up();
                     }
@@ -133,26 +133,26 @@ impl Tap {
             if dropped[from as usize] {
                 observer.gap(from, now());
             } else {
-                splitters[from as usize].finish(|line| show(&mut observer, from, now(), line));
+                splitters[from as usize].finish(|line| deliver_line(&mut observer, from, now(), line));
             }
         }
         observer.exit(status, now());
     }
 
-    fn lock(&self) -> MutexGuard<'_, Queue> {
+    fn lock(&self) -> MutexGuard<'_, PendingChunks> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn show(observer: &mut impl Observer, from: Side, at: Timestamp, line: Line<'_>) {
+fn deliver_line(observer: &mut impl Observer, from: Side, at: Timestamp, line: Line<'_>) {
     match line.record {
         Ok(line) => observer.line(from, at, line),
         Err(_) => observer.gap(from, at),
     }
 }
 
-fn cost(bytes: &[u8]) -> usize {
-    bytes.len() + size_of::<Chunk>()
+fn queued_size(bytes: &[u8]) -> usize {
+    bytes.len() + size_of::<TrafficChunk>()
 }
 
 fn now() -> Timestamp {
@@ -177,13 +177,13 @@ mod tests {
 
     #[test]
     fn what_overflows_the_queue_is_a_gap_and_joins_no_two_lines() {
-        let (tap, (seen, lines)) = (Tap::default(), mpsc::channel());
-        tap.push(Side::Agent, b"one\ntw");
-        tap.push(Side::Agent, &vec![0; MAX_TAP_QUEUE_BYTES]);
-        tap.push(Side::Client, b"asked\n");
-        tap.push(Side::Agent, b"ree\nfour");
-        tap.end(ExitStatus::default());
-        tap.feed(seen);
+        let (queue, (seen, lines)) = (ObserverQueue::default(), mpsc::channel());
+        queue.push(Side::Agent, b"one\ntw");
+        queue.push(Side::Agent, &vec![0; MAX_TAP_QUEUE_BYTES]);
+        queue.push(Side::Client, b"asked\n");
+        queue.push(Side::Agent, b"ree\nfour");
+        queue.end(ExitStatus::default());
+        queue.run_observer(seen);
         assert_eq!(Vec::from_iter(lines), ["one", "asked", "gap", "ree", "four"]);
     }
 }

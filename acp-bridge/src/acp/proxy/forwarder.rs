@@ -5,18 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::tap::Tap;
+use super::observer::ObserverQueue;
 use crate::recording::Side;
 
-pub(super) struct Pump {
+pub(super) struct Forwarder {
     from: Side,
-    taps: Vec<Arc<Tap>>,
+    observers: Vec<Arc<ObserverQueue>>,
     reading: AtomicBool,
 }
 
-impl Pump {
-    pub fn new(from: Side, taps: &[Arc<Tap>]) -> Self {
-        Self { from, taps: taps.to_vec(), reading: AtomicBool::new(false) }
+impl Forwarder {
+    pub fn new(from: Side, observers: &[Arc<ObserverQueue>]) -> Self {
+        Self { from, observers: observers.to_vec(), reading: AtomicBool::new(false) }
     }
 
     /// Runs until either end closes, and then drops both, so that the other side sees what it would without a proxy.
@@ -24,12 +24,12 @@ impl Pump {
         let mut buffer = vec![0; 64 << 10];
         loop {
             self.reading.store(true, Ordering::Relaxed);
-            let Ok(count @ 1..) = patiently(|| input.read(&mut buffer)) else { return };
+            let Ok(count @ 1..) = retry_would_block(|| input.read(&mut buffer)) else { return };
             self.reading.store(false, Ordering::Relaxed);
             // The copy takes its place in line first, or an answer could overtake its request. Nobody wakes for it yet.
-            self.taps.iter().for_each(|tap| tap.push(self.from, &buffer[..count]));
+            self.observers.iter().for_each(|observer| observer.push(self.from, &buffer[..count]));
             let written = write(&mut output, &buffer[..count]);
-            self.taps.iter().for_each(|tap| tap.wake());
+            self.observers.iter().for_each(|observer| observer.wake());
             if written.is_err() {
                 return;
             }
@@ -47,16 +47,16 @@ impl Pump {
 
 fn write(output: &mut impl Write, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
-        match patiently(|| output.write(bytes))? {
+        match retry_would_block(|| output.write(bytes))? {
             0 => return Err(ErrorKind::WriteZero.into()),
             count => bytes = &bytes[count..],
         }
     }
-    patiently(|| output.flush())
+    retry_would_block(|| output.flush())
 }
 
 /// Another process that shares a standard stream can make it non-blocking, as Node does.
-fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+fn retry_would_block<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     loop {
         match attempt() {
             Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(Duration::from_micros(500)),
