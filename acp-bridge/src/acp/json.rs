@@ -1,8 +1,8 @@
-//! Small pieces of the JSON that is sent.
+//! Small functions that build the JSON of outgoing ACP messages.
 
 use serde_json::{Value, json};
 
-/// Drops an object's null fields, since in an update a null can mean "clear".
+/// Removes an object's null fields, because in an update a null can mean "clear this field".
 pub(super) fn without_nulls(mut object: Value) -> Value {
     if let Some(fields) = object.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
@@ -10,7 +10,7 @@ pub(super) fn without_nulls(mut object: Value) -> Value {
     object
 }
 
-/// A flag that is left out when false.
+/// Maps `false` to `None`, so that [`without_nulls`] omits the field.
 pub(super) fn true_or_none(set: bool) -> Option<bool> {
     set.then_some(true)
 }

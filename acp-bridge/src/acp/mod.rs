@@ -1,8 +1,8 @@
-//! Speaks the Agent Client Protocol outward.
+//! Provides sessions to clients of the Agent Client Protocol (ACP), and observes other agents' ACP connections.
 //!
-//! - [`Encoder`] turns a session into the updates that a client negotiated.
+//! - [`Encoder`] turns a session into ACP updates, in the form that a client negotiated.
 //! - [`ReplayAgent`] is a read-only agent that lists, replays and follows the sessions of a home.
-//! - [`Proxy`] stands between an editor and any agent, and shows listeners what passes.
+//! - [`Proxy`] runs between an editor and any agent, and copies their messages to listeners.
 
 mod agent;
 mod encoder;

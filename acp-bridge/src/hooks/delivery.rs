@@ -1,4 +1,5 @@
-//! What crosses the channel: a line of JSON that describes a payload, and then the payload's bytes.
+//! Defines [`Delivery`], the unit that a sender passes to a listener, and its encoding on the local socket. An encoded
+//! delivery is called a frame: one line of JSON as a header, followed by the bytes of the payload.
 
 use std::fmt;
 use std::io::{BufRead, Read};
@@ -7,25 +8,30 @@ use offshoot_sdk::Timestamp;
 use offshoot_sdk::limits::{MAX_DELIVERY_ID_BYTES, MAX_LINE_BYTES};
 use serde::{Deserialize, Serialize};
 
-/// The environment variable in which a host gives each of its terminals an id, for hooks to forward.
+/// The environment variable that holds a terminal's id.
+///
+/// An application that hosts terminals sets it to a different value in each one. Hooks forward the value, so the
+/// application learns which terminal a session runs in.
 pub const TERMINAL_VARIABLE: &str = "OFFSHOOT_TERMINAL_ID";
 
-/// A listener closes a connection that speaks any other.
+/// The version of the frame format. A listener closes a connection that sends any other version.
 const FRAME_VERSION: u32 = 1;
 
-/// Room for three ids with every character escaped.
+/// Large enough for a header with three ids in which every character is escaped.
 const MAX_HEADER_BYTES: u64 = 20 * MAX_DELIVERY_ID_BYTES as u64;
 
-/// A hook's payload, or one message of a connection that an [`AcpTap`](super::AcpTap) sees.
+/// One item sent to listeners: a hook's payload, or an ACP message that an [`AcpTap`](super::AcpTap) has seen.
 #[derive(Clone, PartialEq, Eq)]
+#[doc(alias("payload", "message"))]
 pub struct Delivery {
     pub(super) origin: DeliveryOrigin,
     pub(super) terminal: Option<String>,
-    /// When it was sent, which may be long before a busy listener reads it.
+    /// When the delivery was sent, which may be long before a busy listener reads it.
     pub(super) sent_at: Option<Timestamp>,
     pub(super) payload: Vec<u8>,
 }
 
+/// What produced a delivery: a hook, a message on an ACP connection, or the end of that connection.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum DeliveryOrigin {
@@ -36,15 +42,17 @@ pub(super) enum DeliveryOrigin {
 
 #[derive(Serialize, Deserialize)]
 struct FrameHeader {
+    /// The version of the frame format.
     offshoot: u32,
     from: DeliveryOrigin,
     terminal: Option<String>,
     at: Timestamp,
+    /// The length of the payload that follows the header.
     bytes: usize,
 }
 
 impl Delivery {
-    /// The JSON that this harness gave to a hook.
+    /// Creates a delivery from the JSON that the named harness passed to a hook.
     pub fn hook(harness: impl Into<String>, payload: impl Into<Vec<u8>>) -> Self {
         Self::new(DeliveryOrigin::Hook { harness: harness.into() }, payload.into())
     }
@@ -53,19 +61,19 @@ impl Delivery {
         Self { origin, terminal: None, sent_at: None, payload }
     }
 
-    /// Names the terminal that the agent runs in. An empty or overlong id names none.
+    /// Sets the id of the terminal that the agent runs in. An empty or too long id leaves the delivery without one.
     #[must_use]
     pub fn in_terminal(mut self, id: impl Into<String>) -> Self {
         self.terminal = Some(id.into()).filter(|id| is_valid_id(id));
         self
     }
 
-    /// The terminal that the agent runs in, if it was named.
+    /// The id of the terminal that the agent runs in, if one was set.
     pub fn terminal_id(&self) -> Option<&str> {
         self.terminal.as_deref()
     }
 
-    /// The payload or message, as it was given.
+    /// The bytes of the hook's payload or of the ACP message, unchanged.
     pub fn payload(&self) -> &[u8] {
         &self.payload
     }
@@ -74,11 +82,12 @@ impl Delivery {
         matches!(self.origin, DeliveryOrigin::Hook { .. })
     }
 
+    /// The time to give this delivery's events: the time of sending if that is known, but never later than `now`.
     pub(super) fn event_time(&self, now: Timestamp) -> Timestamp {
         self.sent_at.map_or(now, |sent| sent.min(now))
     }
 
-    /// `None` if it is too long for a listener to take.
+    /// Encodes the delivery as a frame. Returns `None` if the payload is longer than a listener accepts.
     pub(super) fn encode(&self, now: Timestamp) -> Option<Vec<u8>> {
         let (from, terminal, bytes) = (self.origin.clone(), self.terminal.clone(), self.payload.len());
         let header = FrameHeader { offshoot: FRAME_VERSION, from, terminal, at: self.sent_at.unwrap_or(now), bytes };
@@ -86,7 +95,8 @@ impl Delivery {
         Some([&header, &b"\n"[..], &self.payload].concat())
     }
 
-    /// `None` at the end of the input, and for anything but a whole delivery.
+    /// Reads one frame. Returns `None` at the end of the input, and for a frame that is incomplete, invalid, too long
+    /// or of another version.
     pub(super) fn read(input: &mut impl BufRead) -> Option<Self> {
         let (mut line, mut payload) = (Vec::new(), Vec::new());
         input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()?;
@@ -118,7 +128,7 @@ impl fmt::Debug for Delivery {
 mod tests {
     use super::*;
 
-    /// A hook of one release may call a listener of another.
+    /// These bytes must not change, because a hook of one release may send to a listener of another.
     const FRAME: &str =
         concat!(r#"{"offshoot":1,"from":{"hook":{"harness":"claude"}},"terminal":"t1","at":1000,"bytes":3}"#, "\n{\n}");
 

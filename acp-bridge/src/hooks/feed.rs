@@ -1,4 +1,5 @@
-//! Keeps a roster up to date from hooks and files.
+//! Keeps a [`Roster`], the list of running subagents, up to date. It combines deliveries from hooks and proxies with
+//! the transcripts of recently active sessions.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -12,18 +13,22 @@ use crate::harness::Format;
 use crate::sniff::Kind;
 use crate::{Bridge, Error, Progress, Reader, SessionFile};
 
-/// How long ago a session's files may have been written for it to be read, and how long one with no running child is
-/// followed. It is well past `lost`, since a live process can vouch for a child in a long build.
+/// A scan picks up a session only if one of its files was written within this time. A session with no running child is
+/// dropped after this time without activity.
+///
+/// The value is much longer than the time after which a silent agent counts as `lost`. A child that waits for a long
+/// build writes nothing, but its live process shows that it is still running.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(3600);
 
-/// How often the home is searched for sessions that no hook has told of.
+/// How often the home is scanned for sessions that no hook has reported.
 const SCAN_INTERVAL: Duration = Duration::from_secs(30);
 
-/// Feeds a [`Roster`] from hooks, proxied connections and the files of recent sessions. Call [`poll`](Self::poll) on a
-/// timer.
+/// Updates a [`Roster`] from hooks, proxied ACP connections and the files of recent sessions. Call [`poll`](Self::poll)
+/// on a timer.
 ///
-/// The first poll rebuilds the roster from the files. Those name no terminal, so a session returns to its terminal with
-/// its next hook, or at once if the host remembers it and calls [`Roster::start`].
+/// The first poll rebuilds the roster from the files. Files do not record a terminal, so a session is linked to its
+/// terminal again when its next hook arrives. A host that remembers the link can restore it at once with
+/// [`Roster::start`].
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::Bridge;
@@ -45,22 +50,23 @@ pub struct RosterFeed {
     scanned_at: Option<Timestamp>,
 }
 
+/// A session whose files the feed reads at each poll.
 #[derive(Debug)]
 struct FeedSession {
-    /// Its harness and its root's transcript, which may not exist yet.
+    /// The session's harness and the path of its root transcript, which may not exist yet.
     file: Option<(Kind, PathBuf)>,
     reader: Option<Reader>,
     last_active_at: Timestamp,
 }
 
 impl RosterFeed {
-    /// A feed that reads files, and takes only the hooks that it is [given](Self::deliver).
+    /// Creates a feed with no listener. It reads files, and gets hooks only through [`deliver`](Self::deliver).
     pub fn new(bridge: &Bridge, roster: Roster) -> Self {
         let router = Router::with_scope(bridge, Scope::tree());
         Self { bridge: bridge.clone(), roster, router, listener: None, sessions: HashMap::new(), scanned_at: None }
     }
 
-    /// A feed with a [`Listener`] of its own.
+    /// Creates a feed that also receives deliveries through its own [`Listener`].
     pub fn listen(bridge: &Bridge, roster: Roster) -> Result<Self, Error> {
         Ok(Self { listener: Some(Listener::bind(bridge.home())?), ..Self::new(bridge, roster) })
     }
@@ -70,7 +76,7 @@ impl RosterFeed {
         &mut self.roster
     }
 
-    /// Takes the deliveries that have arrived and reads what is new in the files. It waits for nothing but the disk.
+    /// Applies the deliveries that have arrived and reads what is new in the files. It blocks only for disk access.
     pub fn poll(&mut self, now: Timestamp) -> &mut Roster {
         while let Some(delivery) = self.listener.as_mut().and_then(|listener| listener.next().now_or_never()?) {
             self.deliver(&delivery, now);
@@ -90,13 +96,13 @@ impl RosterFeed {
         roster
     }
 
-    /// Takes one delivery, such as a hook that came over HTTP.
+    /// Applies one delivery, such as a hook that arrived over HTTP.
     pub fn deliver(&mut self, delivery: &Delivery, now: Timestamp) {
         let Some(routed) = self.router.route(delivery, now) else { return };
         let (terminal, id) = (routed.terminal_id.as_deref(), &routed.session_id);
         let at = delivery.event_time(now);
         if self.starts_session(&routed, delivery) {
-            // Whatever was read before an end has been cleared.
+            // The roster cleared the session's events when it ended, so its files must be read again from the start.
             if self.roster.has_ended(id) {
                 self.sessions.remove(id);
             }
@@ -111,17 +117,24 @@ impl RosterFeed {
         }
     }
 
+    /// Decides whether a delivery shows that its session is running, so that the roster starts it.
+    ///
+    /// A delivery with no terminal id does so if it is a session start or a prompt. With a terminal id, the answer
+    /// depends on the terminal's state, because starting a session ends the one that ran there before. For example, a
+    /// late `SubagentStop` hook of an earlier session must not replace the terminal's current session.
     fn starts_session(&self, routed: &Routed, delivery: &Delivery) -> bool {
         let Some(terminal) = &routed.terminal_id else {
             return matches!(routed.boundary, Some(Boundary::Start | Boundary::Prompt));
         };
         match (self.roster.terminal_state(terminal), routed.boundary) {
-            // A harness's own side sessions, as for a title, have no transcript and must not take the terminal.
+            // A harness runs internal sessions, for example to generate a title. They have no transcript, and must not
+            // replace the terminal's session.
             (TerminalState::Live, Some(Boundary::Start)) => routed.transcript.is_some() || !delivery.is_hook(),
             (_, Some(Boundary::Start)) => true,
-            // An agent that ran another in its own terminal has it back with its next prompt.
+            // An agent may run another agent in its own terminal. After the inner one has ended, the outer one gets the
+            // terminal back with its next prompt.
             (TerminalState::Vacant, Some(Boundary::Prompt)) => true,
-            // The session began before this process did.
+            // The session began before this process did, so its start was missed.
             (TerminalState::Unknown, _) => routed.transcript.is_some() && !self.roster.has_ended(&routed.session_id),
             _ => false,
         }
@@ -134,7 +147,8 @@ impl RosterFeed {
         session.file = file.or(session.file.take());
     }
 
-    /// Children's files count too, since a root's stands still while it waits for them.
+    /// Follows every session that has a recently written transcript. Children's transcripts count too, because a root
+    /// writes nothing while it waits for its children.
     fn scan_home(&mut self, now: Timestamp) {
         self.scanned_at = Some(now);
         let bridge = self.bridge.clone();
@@ -151,6 +165,10 @@ impl RosterFeed {
 }
 
 impl FeedSession {
+    /// Applies what is new in the session's files to the roster.
+    ///
+    /// If an existing reader cannot continue, for example because a file was replaced, the session is cleared and read
+    /// again from the start. A new reader that fails is tried again at the next poll.
     fn read(&mut self, id: &str, roster: &mut Roster, bridge: &Bridge, now: Timestamp) {
         let is_first_read = self.reader.is_none();
         if is_first_read && !roster.has_ended(id) {
@@ -173,7 +191,7 @@ impl FeedSession {
     }
 }
 
-/// Passes events on as they are read, so that a long transcript is never held whole.
+/// Passes events to the roster as they are read, so that a long transcript is never held in memory as a whole.
 struct RosterSink<'a> {
     roster: &'a mut Roster,
     id: &'a str,

@@ -1,8 +1,11 @@
-//! Takes hook payloads and proxied ACP messages from other processes of the same user.
+//! Receives hook payloads and proxied ACP messages from other processes of the same user.
 //!
-//! An [`Installer`] has the harnesses run a command for each hook.
-//! In that command, a [`Sender`] hands each [`Delivery`] to every [`Listener`] of its home, and a [`Router`] turns deliveries into the
-//! events of their sessions. Hooks are optional: they only make things sooner and surer than the files do.
+//! A hook is a command that a harness runs when something happens, such as the start of a subagent. Hooks are optional:
+//! they report changes sooner and more reliably than the transcript files do. The parts work together like this:
+//!
+//! - An [`Installer`] writes the command into each harness's settings.
+//! - Inside that command, a [`Sender`] sends the payload as a [`Delivery`] to every [`Listener`] of the same home.
+//! - In the listening process, a [`Router`] decodes each delivery into the events of its session.
 
 mod channel;
 mod delivery;

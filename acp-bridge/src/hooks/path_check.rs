@@ -1,15 +1,19 @@
-//! Decides whether a path from a hook's payload may be read.
+//! Decides whether a transcript path from a hook's payload may be read. The payload is untrusted input, so it must not
+//! make Offshoot open arbitrary files.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::Bridge;
 
-/// The path with its links resolved, if it is absolute, a transcript by its ending, and in the home or a harness's
-/// folder. The file need not exist yet.
+/// Returns the path with its symbolic links resolved, if it is safe to read.
+///
+/// The path must be absolute, have a transcript's extension, and be inside the home or a harness's folder. The file
+/// need not exist yet. For example, a link `~/a.jsonl` that points to `/etc/passwd` is rejected.
 pub fn checked_transcript_path(bridge: &Bridge, path: &Path) -> Option<PathBuf> {
     let folders: Vec<_> = bridge.home().dir().map(Path::to_owned).into_iter().chain(bridge.folders()).collect();
-    // On Windows, merely resolving a path on a share logs in to its server.
+    // On Windows, resolving a path on a network share is enough to log in to its server. So an unknown share is
+    // rejected before the path is resolved.
     let is_on_known_share = || folders.iter().any(|folder| folder.components().next() == path.components().next());
     let is_share = cfg!(windows) && matches!(path.as_os_str().as_encoded_bytes(), [b'\\' | b'/', _, _, ..]);
     if !path.is_absolute() || !has_transcript_extension(path) || (is_share && !is_on_known_share()) {
@@ -26,7 +30,8 @@ fn has_transcript_extension(path: &Path) -> bool {
     name.ends_with(b".jsonl") || name.ends_with(b".jsonl.zst")
 }
 
-/// Resolves the part that exists. A link to nothing, or `..` in the rest, could come to lead anywhere.
+/// Resolves the part of the path that exists, and appends the rest. Returns `None` for a broken link, or for `..` in
+/// the part that does not exist, because either could later lead anywhere.
 fn resolve_symlinks(path: &Path) -> Option<PathBuf> {
     let is_absent = |path: &Path| path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
     let existing = path.ancestors().find(|ancestor| !is_absent(ancestor))?;

@@ -1,4 +1,5 @@
-//! Turns deliveries into the events of their sessions.
+//! Decodes deliveries into events, and finds the session that each belongs to. Decoders have state, so the [`Router`]
+//! keeps one for each session.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -14,10 +15,11 @@ use super::path_check::checked_transcript_path;
 use crate::Bridge;
 use crate::harness::{Decoder, Output};
 
-/// Decodes deliveries, keeping one decoder for each of the [`MAX_ROUTED_SESSIONS`] sessions last heard from.
+/// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
+/// sessions.
 ///
 /// A hook's payload must have `session_id`. The router also reads `hook_event_name`, `agent_id` and `transcript_path`,
-/// and leaves the rest to the harness's [`hook_decoder`](crate::harness::Harness::hook_decoder).
+/// and leaves the other fields to the harness's [`hook_decoder`](crate::harness::Harness::hook_decoder).
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::Bridge;
@@ -35,46 +37,50 @@ use crate::harness::{Decoder, Output};
 pub struct Router {
     bridge: Bridge,
     scope: Scope,
-    /// By a hook's harness or a message's connection, and the session's id.
+    /// The key is the sender (a hook's harness name, or an ACP connection's id) and the session id.
     routes: HashMap<(String, String), Route>,
     delivery_count: u64,
 }
 
+/// The decoding state of one session.
 struct Route {
     decoder: Box<dyn Decoder>,
     harness: String,
-    /// The count of deliveries when it last had one.
+    /// The router's `delivery_count` at this session's latest delivery. The route with the lowest value is evicted
+    /// first.
     last_used: u64,
 }
 
-/// What one delivery says, and about which session.
+/// A decoded delivery: its events, and the session that they belong to.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "DecodedDelivery")]
 pub struct Routed {
-    /// The harness's name, or `acp` for a proxied agent that is none of those known.
+    /// The harness's name, or `acp` for a proxied agent that is not a known harness.
     pub harness: String,
     /// The root's session id, also when the delivery comes from a child.
     pub session_id: String,
-    /// The root's transcript, which may not exist yet.
+    /// The path of the root's transcript, which may not exist yet.
     ///
-    /// It is given only if the hook's path is absolute, a transcript by its ending and, with links resolved, in the
-    /// home or a harness's folder. For other sessions, ask [`Bridge::find_id`].
+    /// It is set only if the hook's path is absolute, has a transcript's extension and, with symbolic links resolved,
+    /// is inside the home or a harness's folder. For other sessions, use [`Bridge::find_id`].
     pub transcript: Option<PathBuf>,
-    /// The host's own id of the terminal that the agent runs in.
+    /// The id that the host gave to the terminal that the agent runs in.
     pub terminal_id: Option<String>,
-    /// Whether the session starts, is prompted or ends with this delivery.
+    /// Set if this delivery starts the session, gives it a prompt or ends it.
     pub boundary: Option<Boundary>,
-    /// The events, each with a time.
+    /// The decoded events. Each has a timestamp.
     pub events: Vec<Event>,
 }
 
-/// A step in a session's life in one process.
+/// A lifecycle event of a session within one process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "lifecycle")]
 pub enum Boundary {
     /// The session was started or resumed.
     Start,
-    /// Its root was given a prompt.
+    /// The session's root agent received a prompt.
     Prompt,
     /// The session was closed.
     End,
@@ -82,24 +88,25 @@ pub enum Boundary {
 
 records! {
     "snake_case";
-    /// What the payloads of all harnesses have in common.
+    /// The fields that the hook payloads of all harnesses share.
     HookEnvelope { session_id, hook_event_name, agent_id, transcript_path }
 }
 
 impl Router {
-    /// A router for the harnesses of this bridge, whose events have every detail.
+    /// Creates a router for the harnesses of this bridge. Its events have full detail.
     pub fn new(bridge: &Bridge) -> Self {
         Self::with_scope(bridge, Scope::full())
     }
 
-    /// A router whose decoders may skip what `scope` does not ask for.
+    /// Creates a router whose decoders may skip the details that `scope` does not ask for.
     pub fn with_scope(bridge: &Bridge, scope: Scope) -> Self {
         Self { bridge: bridge.clone(), scope, routes: HashMap::new(), delivery_count: 0 }
     }
 
-    /// Decodes a delivery. `None` if it names no session, or a harness that is unknown or has no hooks.
+    /// Decodes a delivery. Returns `None` if it has no session id, or if its harness is unknown or has no hooks.
     ///
-    /// Events get the time at which the delivery was sent, or `now` if it did not come over the channel.
+    /// Events get the time at which the delivery was sent, or `now` if it did not come through a
+    /// [`Listener`](super::Listener).
     pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
         let at = delivery.event_time(now);
         let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
@@ -118,6 +125,8 @@ impl Router {
         Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
     }
 
+    /// Decodes a hook's payload. Only a hook of the root agent, which has no `agent_id`, can be a [`Boundary`]. For
+    /// example, a `UserPromptSubmit` inside a child does not count as a prompt of the session.
     fn route_hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         let harness = self.bridge.harness(name)?.clone();
         let envelope: HookEnvelope<'_> = serde_json::from_slice(payload).ok()?;
@@ -131,17 +140,19 @@ impl Router {
         };
         let check = |path: &Path| checked_transcript_path(&self.bridge, path);
         routed.transcript = envelope.transcript_path.str().and_then(|path| check(Path::new(&*path))).and_then(|path| {
-            // Inside a child, Codex names the child's own transcript.
+            // In a child's hook, Codex gives the path of the child's own transcript, so the root's must be looked up.
             let is_root_transcript = is_root || harness.session_id(&path) == session;
             if is_root_transcript { Some(path) } else { check(&harness.root_of(&path, self.bridge.home())?) }
         });
         Some(routed)
     }
 
+    /// Decodes a proxied ACP message. The first message seen for a session counts as the session's start.
     fn route_acp_message(&mut self, connection: &str, session: &str, message: &[u8], at: Timestamp) -> Option<Routed> {
         let (scope, mut boundary) = (self.scope.clone(), None);
         let routed = self.decode(connection, session, message, at, || {
-            // A normalizer takes the first id that it sees for the root's, and in mid-connection that may be a child's.
+            // A normalizer treats the first session id that it sees as the root's. In the middle of a connection that
+            // id may be a child's, so the root's id is given first, in a synthetic response.
             let mut normalizer = Normalizer::with_scope(scope);
             normalizer.push(serde_json::json!({"result": {"sessionId": session}}));
             boundary = Some(Boundary::Start);
@@ -150,6 +161,8 @@ impl Router {
         Some(Routed { boundary, ..routed })
     }
 
+    /// Passes one record to its session's decoder. If the session has none, `new_decoder` supplies the harness's name
+    /// and a decoder.
     fn decode<'a>(
         &mut self,
         sender: &str,
@@ -162,7 +175,7 @@ impl Router {
         let mut events = Vec::new();
         let out = &mut Output {
             sink: &mut |event| events.push(event),
-            // Files are for a follower to read, once their path has been vetted.
+            // The decoder's requests to read files are discarded. A follower reads files, after their path is checked.
             requests: &mut Vec::new(),
             scope: &self.scope,
             home: self.bridge.home(),

@@ -1,4 +1,5 @@
-//! The methods of one connection.
+//! Handles the ACP requests of one client of the replay agent, and keeps track of the sessions that the client has
+//! open.
 
 use std::io::Write;
 use std::thread::Scope;
@@ -23,10 +24,11 @@ pub(super) struct ClientConnection<'scope, 'env, W: Write> {
     catalog: &'env Catalog,
     writer: &'env MessageWriter<W>,
     threads: &'scope Scope<'scope, 'env>,
+    /// The negotiated form, or `None` before `initialize`.
     form: Option<Form>,
-    /// Sessions whose live updates wait for the response to go out.
+    /// Sessions that were just opened. They start streaming after the response has been sent.
     opened: Vec<OpenedSession>,
-    /// Oldest first.
+    /// The sessions that are streaming, oldest first.
     streaming: Vec<StreamingSession<'scope>>,
 }
 
@@ -40,6 +42,7 @@ impl<'scope, 'env, W: Write + Send> ClientConnection<'scope, 'env, W> {
         Self { bridge, catalog, writer, threads, form: None, opened: Vec::new(), streaming: Vec::new() }
     }
 
+    /// Handles one line from the client, which is a single message or a batch, and sends the response.
     pub fn receive(&mut self, line: Line<'_>) {
         let mut answer = |message: &Value| rpc::dispatch(message, |method, params| self.handle(method, params));
         let reply = match line.record.map_err(|problem| problem.message).and_then(parse) {
@@ -52,7 +55,7 @@ impl<'scope, 'env, W: Write + Send> ClientConnection<'scope, 'env, W> {
             }
         };
         reply.iter().for_each(|reply| self.writer.send(reply));
-        // A failure shows again when the caller flushes.
+        // The writer keeps its error, and returns it again when the caller flushes.
         let _ = self.writer.flush();
         self.streaming.extend(self.opened.drain(..).map(|opened| opened.start_streaming(self.writer, self.threads)));
     }
@@ -103,6 +106,8 @@ impl<'scope, 'env, W: Write + Send> ClientConnection<'scope, 'env, W> {
         Ok(result)
     }
 
+    /// Opens a session by its id or a prefix of it, and sends its history if `replay` is set. A subagent's id is
+    /// rejected. If the limit of open sessions is reached, the oldest one is closed.
     fn open(&mut self, form: Form, params: &Value, replay: bool) -> Result<Value, RpcError> {
         let id = required_string(params, "sessionId")?;
         let not_found =
@@ -128,6 +133,7 @@ impl<'scope, 'env, W: Write + Send> ClientConnection<'scope, 'env, W> {
     }
 }
 
+/// Parses a line as JSON. If that fails, tries again with the text repaired.
 fn parse(record: &[u8]) -> Result<Value, String> {
     let repaired = || serde_json::from_str(&repair(record)?).ok();
     serde_json::from_slice(record).or_else(|error| repaired().ok_or_else(|| error.to_string()))

@@ -1,4 +1,4 @@
-//! `session/list`.
+//! Answers `session/list` with one page of sessions, newest first, optionally filtered by working directory.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -10,7 +10,7 @@ use super::rpc::{INVALID_PARAMS, RpcError, optional_string};
 use crate::acp::json::without_nulls;
 use crate::{Bridge, SessionFile, SessionSummary};
 
-/// A row's title costs a read of its session, and this is about two screens of them.
+/// Pages are small, because each row's title requires reading its session. Fifty rows fill about two screens.
 const PAGE_SIZE: usize = 50;
 
 pub(super) fn list(bridge: &Bridge, catalog: &Catalog, params: &Value) -> Result<Value, RpcError> {
@@ -22,7 +22,7 @@ pub(super) fn list(bridge: &Bridge, catalog: &Catalog, params: &Value) -> Result
     };
     let mut files: Vec<_> =
         bridge.sessions().filter(is_after_cursor).filter(is_in_folder).take(PAGE_SIZE + 1).collect();
-    // The cursor names the last row, not a count, so sessions that start meanwhile shift nothing.
+    // The cursor identifies the last row and is not an offset, so sessions that start in between do not shift pages.
     let next = (files.len() > PAGE_SIZE)
         .then(|| format!("{}:{}", files[PAGE_SIZE - 1].modified().millis(), files[PAGE_SIZE - 1].id()));
     files.truncate(PAGE_SIZE);
@@ -37,7 +37,7 @@ fn parse_cursor(cursor: &str) -> Result<(Reverse<Timestamp>, &str), RpcError> {
 }
 
 fn row(summary: &SessionSummary, folder: Option<&Path>) -> Value {
-    // ACP requires a folder, and the transcript's own is the only one that a session which names none has.
+    // ACP requires a working directory. For a session that records none, use the directory of its transcript.
     let cwd =
         folder.or(summary.project.as_deref().map(Path::new)).or_else(|| Path::new(summary.path.as_ref()?).parent());
     let extension = json!({

@@ -1,4 +1,4 @@
-//! A session that a client has open: first its history, then its changes on a thread of its own.
+//! Sends one open session to the client: first its history, and then its live changes from a separate thread.
 
 use std::io::Write;
 use std::thread::{Scope, ScopedJoinHandle};
@@ -11,16 +11,17 @@ use super::rpc::MessageWriter;
 use crate::acp::{Encoder, Form};
 use crate::follow::{Follower, Subscription};
 
-/// Patches are encoded together, up to this many, so that an agent's last words come before its outcome.
+/// Up to this many waiting patches are encoded together, so that an agent's last message is sent before its outcome.
 const MAX_BATCH_PATCHES: usize = 4096;
 
+/// A session whose history has been sent or skipped, and whose live changes are not being sent yet.
 pub(super) struct OpenedSession {
     pub id: String,
     encoder: Encoder,
     patches: Subscription,
 }
 
-/// Nothing more is sent for the session once this has been dropped.
+/// A session whose changes a thread is sending. Dropping this value stops the thread and waits for it.
 pub(super) struct StreamingSession<'scope> {
     pub id: String,
     stop: AbortHandle,
@@ -28,12 +29,12 @@ pub(super) struct StreamingSession<'scope> {
 }
 
 impl OpenedSession {
-    /// Sends all that comes before the response: the history, if that is to be replayed, and the present state.
+    /// Sends everything that must precede the response: the history if `replay` is set, and the current state.
     pub fn new(id: &str, form: Form, follower: &Follower, replay: bool, writer: &MessageWriter<impl Write>) -> Self {
         let (mut encoder, mut patches) =
             (Encoder::new(id, form), follower.subscribe(offshoot_sdk::Scope::full(), None));
         let (snapshot, send) = (block_on(patches.next()), |message| writer.send(&message));
-        // A snapshot always fits.
+        // Applying a snapshot cannot fail.
         let _ = if replay { encoder.encode(snapshot, send) } else { encoder.skip(snapshot) };
         encoder.finish_resume(send);
         Self { id: id.to_owned(), encoder, patches }

@@ -1,4 +1,5 @@
-//! A read-only ACP agent over the sessions of a home.
+//! [`ReplayAgent`], a read-only ACP agent that lets an editor list and view the sessions of a home. This file has the
+//! loop that reads the client's messages, and `connection` handles them.
 
 mod connection;
 mod listing;
@@ -14,9 +15,10 @@ use self::connection::ClientConnection;
 use self::rpc::MessageWriter;
 use crate::Bridge;
 
-/// An ACP agent that lists the sessions of every harness, replays one with all its subagents, and then follows it.
+/// An ACP agent that lists the sessions of every harness, replays one with all its subagents, and then streams its
+/// changes.
 ///
-/// It speaks versions 1 and 2. Prompts and new sessions are refused, and no error ends the connection.
+/// It supports ACP versions 1 and 2. It rejects prompts and new sessions. An error response never ends the connection.
 ///
 /// ```
 /// use offshoot_acp_bridge::acp::ReplayAgent;
@@ -36,7 +38,7 @@ pub struct ReplayAgent {
 }
 
 impl ReplayAgent {
-    /// An agent for this bridge's sessions, with English labels.
+    /// Creates an agent for this bridge's sessions, with English labels.
     pub fn new(bridge: Bridge) -> Self {
         Self { bridge, catalog: Catalog::english() }
     }
@@ -48,7 +50,8 @@ impl ReplayAgent {
         self
     }
 
-    /// Serves one client until its input ends, answering requests in order. It fails only if reading or writing does.
+    /// Serves one client until its input ends, and answers requests in order. Returns an error only if reading or
+    /// writing fails.
     pub fn serve(&self, mut input: impl Read, output: impl Write + Send) -> io::Result<()> {
         let writer = MessageWriter::new(output);
         std::thread::scope(|threads| {

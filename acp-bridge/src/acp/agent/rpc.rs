@@ -1,4 +1,5 @@
-//! JSON-RPC: errors, the shape of a request, and the one way out.
+//! The JSON-RPC layer of the replay agent: error codes, validation of requests, and the writer that all threads share
+//! for output.
 
 use std::io::{self, BufWriter, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -35,7 +36,8 @@ pub(super) fn response(id: &Value, outcome: Result<Value, RpcError>) -> Value {
     }
 }
 
-/// Answers a message with what `handle` makes of its method and parameters. Notifications and responses get no answer.
+/// Calls `handle` with a request's method and parameters, and returns the response. Returns `None` for a notification
+/// or a response, and an error response for an invalid message.
 pub(super) fn dispatch(message: &Value, handle: impl FnOnce(&str, &Value) -> Result<Value, RpcError>) -> Option<Value> {
     let usable_id = message.get("id").filter(|id| id.is_string() || id.is_number() || id.is_null());
     let method = message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0");
@@ -50,7 +52,7 @@ pub(super) fn dispatch(message: &Value, handle: impl FnOnce(&str, &Value) -> Res
     }
 }
 
-/// A string parameter that may be absent.
+/// Returns a string parameter, or `None` if it is absent or null.
 pub(super) fn optional_string<'a>(params: &'a Value, name: &str) -> Result<Option<&'a str>, RpcError> {
     match &params[name] {
         Value::Null => Ok(None),
@@ -64,7 +66,7 @@ pub(super) fn required_string<'a>(params: &'a Value, name: &str) -> Result<&'a s
         .ok_or_else(|| RpcError::new(INVALID_PARAMS, format!("Invalid params: `{name}` is missing")))
 }
 
-/// Writes whole lines for any thread. After a failure it writes nothing more.
+/// Writes each message as one whole line, from any thread. After a failure it keeps the error and writes nothing more.
 pub(super) struct MessageWriter<W: Write>(Mutex<io::Result<BufWriter<W>>>);
 
 impl<W: Write> MessageWriter<W> {
@@ -79,7 +81,7 @@ impl<W: Write> MessageWriter<W> {
         }));
     }
 
-    /// Also reports a failure of any earlier write.
+    /// Flushes the output. Also returns the error of any earlier write.
     pub fn flush(&self) -> io::Result<()> {
         let outcome = self.write(BufWriter::flush);
         outcome.as_ref().map(drop).map_err(|error| io::Error::new(error.kind(), error.to_string()))

@@ -1,4 +1,4 @@
-//! Announces agents and reports their state.
+//! Encodes the updates about agents themselves: the announcement of a child, and changes of metadata and status.
 
 use offshoot_sdk::{Agent, AgentKind, DisabledReason, Status};
 use serde_json::{Value, json};
@@ -9,10 +9,11 @@ use crate::acp::json::{true_or_none, without_nulls};
 const INTERNAL_ERROR: i32 = -32603;
 
 impl<'a> EncodePass<'a> {
-    /// Does what must come before an agent's traffic.
+    /// Sends what must precede an agent's blocks. The first time, that is the agent's announcement, followed by an
+    /// update of its launch if the agent can be opened.
     pub fn announce(&mut self, agent: &'a Agent) {
         if self.sent(agent).announced_on.is_some() {
-            // One that was woken is running before it speaks.
+            // A resumed agent must be reported as running before its new messages are sent.
             if agent.status.is_active() {
                 self.send_agent_update(agent, ReplayPhase::Current);
             }
@@ -30,7 +31,7 @@ impl<'a> EncodePass<'a> {
         }
     }
 
-    /// Sends an agent's facts and state, where they are news.
+    /// Sends an agent's metadata and state, if they have changed.
     pub fn send_agent_update(&mut self, agent: &'a Agent, phase: ReplayPhase) {
         let parent = self.parent(agent);
         if let (Some(parent), false) = (parent, self.form.native) {
@@ -57,7 +58,10 @@ impl<'a> EncodePass<'a> {
         }
     }
 
-    /// In the flat form a child is its launch. One that has no launch to itself gets a stand-in.
+    /// Sends a child's state in the flat form, where a child appears only as the tool call that launched it.
+    ///
+    /// A call can represent only one child. For example, if one call starts two children, the first uses that call and
+    /// the second gets a synthetic call with the id `launch-<child id>`. So does a child with no known launch.
     fn send_agent_as_launch(&mut self, parent: &'a Agent, agent: &'a Agent, phase: ReplayPhase) {
         let (id, has_synthetic_launch) = (self.wire_id(agent), self.sent(agent).synthetic_launch.is_some());
         let is_free =
@@ -80,6 +84,7 @@ impl<'a> EncodePass<'a> {
         self.send_call(parent, call, block, phase);
     }
 
+    /// Sends the metadata of a child that is still being created. It goes in `_meta` only, so other clients ignore it.
     pub fn send_unannounced_agent(&mut self, agent: &Agent) {
         let metadata = self.agent_metadata(agent, ReplayPhase::Current);
         if let (Some(parent), true) = (self.parent(agent), self.sent(agent).metadata.update(&metadata)) {
@@ -87,7 +92,7 @@ impl<'a> EncodePass<'a> {
         }
     }
 
-    /// `_meta.offshoot.agent`.
+    /// Builds the value of `_meta.offshoot.agent`. The outcome and totals are included only in the `Current` phase.
     pub fn agent_metadata(&mut self, agent: &Agent, phase: ReplayPhase) -> Value {
         let (parent_id, status) = (self.parent(agent).map(|parent| self.wire_id(parent)), phase.status(agent));
         let mut metadata = json!({
@@ -115,6 +120,7 @@ impl<'a> EncodePass<'a> {
     }
 }
 
+/// Maps an agent's status to ACP's `state` and `stopReason`.
 fn state(agent: &Agent, phase: ReplayPhase) -> Value {
     match phase.status(agent) {
         Status::Running => json!({"state": "running"}),

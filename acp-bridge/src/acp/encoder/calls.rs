@@ -1,4 +1,5 @@
-//! Tool calls. A call is sent whole once, and after that only its fields that changed.
+//! Encodes tool calls as ACP updates. A call's first update has all its fields, and later updates have only the fields
+//! that changed.
 
 use offshoot_sdk::{Agent, Block, DisabledReason, Preview, RawJson, Status, Tool, ToolStatus};
 use serde_json::{Map, Value, json};
@@ -11,7 +12,7 @@ const ACP_TOOL_KINDS: &[&str] =
     &["read", "edit", "delete", "move", "search", "execute", "think", "fetch", "switch_mode"];
 
 impl<'a> EncodePass<'a> {
-    /// Notes where a call is, and gives it its id on the wire.
+    /// Records the index of a call's block, and assigns the id by which the client knows the call.
     pub fn register_call(&mut self, agent: &Agent, tool: &Tool, block_index: usize) {
         let known = self.sent(agent).calls.get(&tool.tool_call_id).copied();
         let call = known.unwrap_or_else(|| self.sent.add_call(&tool.tool_call_id, !self.form.native));
@@ -19,7 +20,7 @@ impl<'a> EncodePass<'a> {
         self.sent.calls[call].block_index = block_index;
     }
 
-    /// Sends what is new of a call. Without a block, it is a stand-in for the launch of a flat child.
+    /// Sends the fields of a call that have changed. `block` is `None` for a synthetic launch in the flat form.
     pub fn send_call(&mut self, owner: &'a Agent, call: usize, block: Option<&'a Block>, phase: ReplayPhase) {
         let is_first_update = self.sent.calls[call].fields.is_empty();
         if phase == ReplayPhase::Launching && !is_first_update {
@@ -40,7 +41,7 @@ impl<'a> EncodePass<'a> {
         });
         let ready = reported_ready
             .map(|reported_ready| phase != ReplayPhase::Launching && (reported_ready || self.sent.calls[call].ready));
-        // Clients of the flat form know a launch by Qwen Code's name for it.
+        // Clients of the flat form recognise a launch by the tool name `agent`, which Qwen Code uses.
         let tool_name = if is_launch { Some("agent") } else { tool.and_then(|tool| tool.name.as_deref()) };
         let meta = json!({"subagentSessionReady": ready, "toolName": tool_name.filter(|_| !self.form.native)});
 
@@ -86,7 +87,7 @@ impl<'a> EncodePass<'a> {
             (ReplayPhase::Started, _) => "in_progress",
             (_, ToolStatus::Cancelled) if !self.form.v2 => "failed",
             (_, status) if status.is_terminal() => status.as_str(),
-            // Nobody works on it, and it has no outcome.
+            // The call has no outcome, but nothing is working on it.
             (_, status) if !tool.active || *status == ToolStatus::Pending => "pending",
             _ => "in_progress",
         };
@@ -104,7 +105,8 @@ impl<'a> EncodePass<'a> {
     }
 }
 
-/// A flat client sees no more of a child's fate than its launch shows, so the launch follows the child.
+/// Overwrites a launch's status and output with its child's, because a client of the flat form sees only the launch.
+/// For example, a background launch that has already returned stays `in_progress` while its child runs.
 fn apply_child_status(child: &Agent, fields: &mut Value, phase: ReplayPhase) {
     let status = phase.status(child);
     if fields["title"].is_null() {
@@ -129,12 +131,13 @@ fn apply_child_status(child: &Agent, fields: &mut Value, phase: ReplayPhase) {
     }
 }
 
-/// `_meta.offshoot.call`.
+/// Builds the value of `_meta.offshoot.call`.
 fn call_extension(owner: &Agent, block: &Block, tool: &Tool, phase: ReplayPhase) -> Value {
     let mut extension = json!({"id": tool.tool_call_id, "launch": tool.launch, "preview": tool.preview});
     if phase == ReplayPhase::Current {
         let lost = tool.detail.as_ref().is_some_and(|detail| detail.reason == Some(DisabledReason::Lost));
-        // Where its agent's status says no more, a call that is open and idle was left behind by a later turn.
+        // An unfinished call may be inactive because its agent stopped. If the agent's status does not explain it, a
+        // later turn abandoned the call, and the receiver must be told so.
         let unexplained = match owner.status {
             Status::Failed | Status::Cancelled => lost && tool.child_ids.is_empty(),
             status => status.is_active(),

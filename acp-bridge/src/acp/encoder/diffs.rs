@@ -1,4 +1,5 @@
-//! A change to a file, which version 1 gives as old and new text and version 2 as a Git patch.
+//! Encodes a change to a file as ACP tool call content. Version 1 takes the old and the new text, and version 2 takes a
+//! Git patch, so either is converted to the other when needed.
 
 use std::borrow::Cow;
 
@@ -8,7 +9,8 @@ use serde_json::{Value, json};
 use crate::acp::Form;
 use crate::acp::json::without_nulls;
 
-/// ACP's paths are absolute. A transcript may come from another system, so this goes by the text alone.
+/// Joins a relative path to `cwd`, because ACP requires absolute paths. It works on the text alone, since the
+/// transcript may come from another operating system.
 pub(super) fn absolute_path<'a>(path: &'a str, cwd: Option<&str>) -> Cow<'a, str> {
     let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     match cwd.filter(|_| !is_absolute) {
@@ -31,7 +33,7 @@ pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value 
         Some(hunks) => Some(hunks.clone()),
         None => (old.is_some() || new.is_some()).then(|| hunk(&old.unwrap_or_default(), &new.unwrap_or_default())),
     };
-    // Git would quote such a path, and the patch is optional.
+    // The patch is optional, so omit it for a path that Git would have to quote.
     let patch = hunks.filter(|_| !path.contains(|c: char| c.is_control() || c == '"')).map(|hunks| {
         let before = if adds { "/dev/null" } else { &path };
         json!({"format": "git_patch", "text": format!("diff --git {path} {path}\n--- {before}\n+++ {path}\n{hunks}")})
@@ -40,14 +42,15 @@ pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value 
     without_nulls(json!({"type": "diff", "changes": [change], "patch": patch}))
 }
 
-/// The lines of a patch that stand in the old text (`-`) or in the new (`+`).
+/// Extracts the old text (`sign` is `-`) or the new text (`sign` is `+`) from a patch, including context lines.
 fn patch_side(patch: &str, sign: char) -> Option<String> {
     let is_header = |line: &&str| ["diff ", "index ", "--- ", "+++ "].iter().any(|start| line.starts_with(start));
     let lines = patch.split_inclusive('\n').skip_while(is_header);
     Some(lines.filter_map(|line| line.strip_prefix([sign, ' '])).collect::<String>()).filter(|text| !text.is_empty())
 }
 
-/// Harnesses record the replaced text and not its place, so the lines are numbered from its own start.
+/// Builds a hunk that replaces `old` by `new`. Harnesses do not record where in the file the text is, so the line
+/// numbers start at 1.
 fn hunk(old: &str, new: &str) -> String {
     let range = |text: &str| format!("{},{}", usize::from(!text.is_empty()), text.lines().count());
     let marked = |text: &str, sign: &str| text.lines().flat_map(|line| [sign, line, "\n"]).collect::<String>();

@@ -1,4 +1,7 @@
-//! Turns a session, and then its changes, into `session/update` notifications.
+//! Turns a session, and then its changes, into ACP `session/update` notifications.
+//!
+//! The [`Encoder`] keeps a copy of the session and a record of what the client has received (`sent`). After each batch
+//! of patches, it visits the agents that changed (`walk`) and sends the differences.
 
 mod agents;
 mod calls;
@@ -18,9 +21,9 @@ use super::json::notification;
 
 /// Turns a [`Reducer`](offshoot_sdk::Reducer)'s patches into ACP updates.
 ///
-/// Events go through the reducer first, so a child is announced before it speaks and ends with its true outcome.
-/// Housekeeping and inherited history are left out. What ACP has no field for goes in `_meta.offshoot`, from which the
-/// [`Normalizer`](offshoot_sdk::Normalizer) builds the same tree again.
+/// Events go through the reducer first, so a child is announced before its first message and ends with its real
+/// outcome. Housekeeping agents and history inherited from a parent are omitted. Data that has no field in ACP goes
+/// into `_meta.offshoot`, from which the [`Normalizer`](offshoot_sdk::Normalizer) rebuilds the same tree.
 ///
 /// ```
 /// use offshoot_acp_bridge::acp::{Encoder, Form};
@@ -44,15 +47,16 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// An encoder whose root speaks on the session with this id.
+    /// Creates an encoder that sends the root agent's updates on the ACP session with this id.
     pub fn new(session_id: impl Into<String>, form: Form) -> Self {
         Self { form, session: None, sent: SentState::new(session_id.into().into()) }
     }
 
-    /// Gives `send` a whole JSON-RPC notification for each thing that the client does not know yet.
+    /// Applies the patches, and calls `send` with a complete JSON-RPC notification for each change that the client has
+    /// not received yet.
     ///
-    /// The first patch must be a snapshot; a later snapshot sends only what differs. Pass all the patches that are at
-    /// hand in one call, so that an agent's last words come before its outcome.
+    /// The first patch must be a snapshot. A later snapshot sends only what differs. Pass all available patches in one
+    /// call, so that an agent's last message is sent before its outcome.
     pub fn encode(
         &mut self,
         patches: impl IntoIterator<Item = Patch>,
@@ -65,15 +69,16 @@ impl Encoder {
         Ok(())
     }
 
-    /// Takes patches as history that is not to be replayed. An agent or a call is introduced when it next changes.
+    /// Applies patches without sending them, for history that must not be replayed. Each agent or tool call is
+    /// announced when it next changes.
     pub fn skip(&mut self, patches: impl IntoIterator<Item = Patch>) -> Result<(), PatchError> {
         self.encode(patches, drop)?;
         self.sent.reset_announcements();
         Ok(())
     }
 
-    /// Sends what version 2 wants between the history and the response to `session/resume`: the end of each session's
-    /// replay, if there was one, and the present states. Version 1 wants nothing.
+    /// Sends what version 2 requires between the history and the response to `session/resume`: `replay_complete` for
+    /// each session that was replayed, and the current states. Sends nothing in version 1.
     pub fn finish_resume(&mut self, mut send: impl FnMut(Value)) {
         let Some(session) = self.session.as_ref().filter(|_| self.form.v2) else { return };
         for agent in session.agents.iter().rev() {
@@ -87,6 +92,7 @@ impl Encoder {
         EncodePass::new(self.form, session, &mut self.sent, &mut send).walk();
     }
 
+    /// Applies a patch to the copy of the session, and marks the agent or block that it changes.
     fn apply_patch(&mut self, patch: Patch) -> Result<(), PatchError> {
         match &patch.change {
             Change::Agent { agent, .. } => self.sent.agent(&agent.id).changed = true,

@@ -1,4 +1,5 @@
-//! One round of sending, and how an update is addressed in each form.
+//! Defines [`EncodePass`], the context for encoding one batch of changes. It also decides which ACP session an update
+//! is sent on, and adds the update's `_meta`.
 
 use std::collections::HashMap;
 
@@ -9,11 +10,15 @@ use super::sent::{SentAgent, SentState};
 use crate::acp::Form;
 use crate::acp::json::{notification, without_nulls};
 
-/// How far the story of an agent or a launch has been told. A replay goes through all three, though it knows the end.
+/// The stage of an agent or a launch that an update describes. A replay sends all three in order, even for an agent
+/// that has already finished, so the client sees the same sequence as in a live session.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ReplayPhase {
+    /// The launching tool call exists, but the child has not started.
     Launching,
+    /// The child has started, and its outcome is not sent yet.
     Started,
+    /// The actual current state, including any outcome.
     Current,
 }
 
@@ -27,7 +32,7 @@ pub(super) struct EncodePass<'a> {
     pub form: Form,
     pub session: &'a Session,
     pub sent: &'a mut SentState,
-    /// The agents that are sent at all.
+    /// The agents that the client may see: all except housekeeping agents and their descendants.
     pub agents: HashMap<&'a AgentId, &'a Agent>,
     out: &'a mut dyn FnMut(Value),
 }
@@ -51,13 +56,14 @@ impl<'a> EncodePass<'a> {
         self.agents.get(agent.parent_id.as_ref()?).copied()
     }
 
-    /// The id that the client knows an agent by, which in the native forms is its session's.
+    /// The id by which the client knows an agent. It is fixed at first use. In the native forms it is also the id of
+    /// the agent's ACP session.
     pub fn wire_id(&mut self, agent: &Agent) -> AgentId {
         let first = if agent.parent_id.is_none() { &self.sent.session_id } else { &agent.id }.clone();
         self.sent(agent).id.get_or_insert(first).clone()
     }
 
-    /// The parent's block that launched an agent, with the index of what was sent of it.
+    /// Finds the parent's tool call that launched an agent. Returns its index in [`SentState::calls`] and its block.
     pub fn launch_of(&self, agent: &Agent) -> Option<(usize, &'a Block)> {
         self.sent_call(self.parent(agent)?, agent.tool_call_id.as_ref()?)
     }
@@ -68,7 +74,10 @@ impl<'a> EncodePass<'a> {
         block.tool().is_some_and(|tool| tool.tool_call_id == *id).then_some((call, block))
     }
 
-    /// Sends an update as this agent's. `own` becomes `_meta.offshoot`.
+    /// Sends an update on behalf of this agent. `extension` becomes `_meta.offshoot`.
+    ///
+    /// In the native forms the update goes on the agent's own session. In the flat form it goes on the root's session,
+    /// and a child's update has its launch's id in `_meta.parentToolCallId`.
     pub fn send(&mut self, agent: &Agent, mut update: Value, mut extension: Value, at: Option<Timestamp>) {
         let (id, is_child) = (self.wire_id(agent), agent.parent_id.is_some());
         let mut meta = update["_meta"].take();
@@ -89,7 +98,7 @@ impl<'a> EncodePass<'a> {
     }
 }
 
-/// An update that changes nothing, to carry what a form has no other place for.
+/// An update that changes nothing in the client. Its `_meta` carries data for which the form has no update.
 pub(super) fn metadata_only_update() -> Value {
     json!({"sessionUpdate": "session_info_update"})
 }

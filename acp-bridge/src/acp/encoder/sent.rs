@@ -1,4 +1,5 @@
-//! What the client has been told. Fingerprints stand for the values, which are only ever compared.
+//! Records what the client has already received, so that the encoder sends only differences. Values are stored as
+//! hashes, because they are only compared.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -10,60 +11,61 @@ pub(super) struct SentState {
     pub session_id: AgentId,
     pub agents: HashMap<AgentId, SentAgent>,
     pub calls: Vec<SentCall>,
+    /// The tool call ids in use in the flat form, where all agents share one session and ids must not collide.
     flat_call_ids: HashSet<String>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct SentAgent {
-    /// The id that the client knows it by, which outlives a change of its own.
+    /// The id by which the client knows the agent. It stays the same when the agent's own id changes.
     pub id: Option<AgentId>,
     pub changed: bool,
     pub changed_blocks: BTreeSet<usize>,
-    /// The session that announced it, where it must stay.
+    /// The session on which the agent was announced. Later updates of its metadata must use the same session.
     pub announced_on: Option<AgentId>,
-    /// Its past was skipped, so it is introduced as it is now.
+    /// The agent's history was skipped, so it is announced in its current state.
     pub skipped: bool,
     pub metadata: LastSent,
     pub state: LastSent,
     pub message_count: u64,
     pub texts: BTreeMap<usize, SentText>,
     pub plans: HashMap<usize, LastSent>,
-    /// Indexes into [`SentState::calls`], as are the next two.
+    /// Each tool call's index in [`SentState::calls`]. The next two fields are such indexes too.
     pub calls: HashMap<ToolCallId, usize>,
-    /// The call that its updates are tagged with in the flat form.
+    /// In the flat form, the call whose id the agent's updates carry as `parentToolCallId`.
     pub parent_call: Option<usize>,
-    /// The call that was made up for that, if it has no launch to itself.
+    /// In the flat form, a call invented for an agent that has no launch, or whose launch represents another child.
     pub synthetic_launch: Option<usize>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct SentCall {
     pub id: String,
-    /// Its place in its agent's blocks.
+    /// The call's index in its agent's blocks.
     pub block_index: usize,
-    /// Empty until the call has been introduced.
+    /// The last value sent for each field. Empty until the call's first update has been sent.
     pub fields: HashMap<String, LastSent>,
     pub ready: bool,
-    /// The child that it stands for in the flat form.
+    /// In the flat form, the child that this call represents.
     pub child: Option<AgentId>,
 }
 
 #[derive(Debug)]
 pub(super) struct SentText {
-    /// Names the block.
+    /// Identifies the block in `_meta.offshoot.block`. It never changes.
     pub number: u64,
-    /// Names the message that shows it, which is another once version 1 had to send it anew.
+    /// The number in the ACP `messageId`. It changes when version 1 must send rewritten text as a new message.
     pub message: u64,
     pub length: usize,
     pub hash: u64,
 }
 
-/// The last value that was sent for something.
+/// The hash of the last value that was sent, if any.
 #[derive(Debug, Default)]
 pub(super) struct LastSent(Option<u64>);
 
 impl LastSent {
-    /// Remembers the value, and returns whether it is news.
+    /// Stores the value's hash, and returns whether it differs from the previous one.
     pub fn update(&mut self, value: impl Hash) -> bool {
         let now = Some(hash_value(value));
         std::mem::replace(&mut self.0, now) != now
@@ -79,7 +81,8 @@ impl SentState {
         self.agents.entry(id.clone()).or_default()
     }
 
-    /// Adds a call, under its own id unless that must be `unique` and is taken.
+    /// Adds a call and returns its index. The call gets the id `wanted`. If `unique` is set and that id is taken, a
+    /// suffix such as `~7` is added.
     pub fn add_call(&mut self, wanted: &str, unique: bool) -> usize {
         let mut id = wanted.to_owned();
         while unique && !self.flat_call_ids.insert(id.clone()) {
@@ -89,7 +92,8 @@ impl SentState {
         self.calls.len() - 1
     }
 
-    /// Matches what was sent to a new snapshot, in which agents may have other ids and blocks other places.
+    /// Matches the records to a new snapshot, in which agents may have other ids and blocks may have other indexes. The
+    /// old root matches the new root, and any other agent matches by its id or one of its aliases.
     pub fn match_snapshot(&mut self, before: Option<&Session>, session: &Session) {
         if let Some(root) = before.and_then(|before| self.agents.remove(&before.root().id)) {
             self.agents.insert(session.root().id.clone(), root);
@@ -102,6 +106,7 @@ impl SentState {
         }
     }
 
+    /// Marks every agent and call as not yet announced, so that its next change is sent in full.
     pub fn reset_announcements(&mut self) {
         self.calls.iter_mut().for_each(|call| (call.fields, call.ready) = Default::default());
         for agent in self.agents.values_mut() {
@@ -112,6 +117,8 @@ impl SentState {
 }
 
 impl SentAgent {
+    /// Marks all blocks as changed, and matches sent texts to them by content. For example, if a snapshot inserts a
+    /// block at the front, the texts after it are recognised at their new indexes and are not sent again.
     fn match_snapshot(&mut self, agent: &Agent) {
         (self.changed, self.changed_blocks) = (true, (0..agent.blocks().len()).collect());
         let mut earlier = std::mem::take(&mut self.texts);
@@ -124,7 +131,7 @@ impl SentAgent {
             let same = block.text().and_then(|text| indexes_by_hash.get_mut(&text_hash(block, text))?.pop());
             self.texts.extend(same.and_then(|old| earlier.remove(&old)).map(|text| (block_index, text)));
         }
-        // What is left is the same block only if it stayed in its place and grew.
+        // A text with no exact match is the same block only if it kept its index and text was appended to it.
         for (block_index, text) in earlier {
             if agent.blocks().get(block_index).and_then(|block| text.appended_text(block)).is_some() {
                 self.texts.entry(block_index).or_insert(text);
@@ -134,7 +141,7 @@ impl SentAgent {
 }
 
 impl SentText {
-    /// What the block has after the text that was sent, if it still begins with that.
+    /// Returns the block's text after the part that was sent, or `None` if the block does not start with that part.
     pub fn appended_text<'a>(&self, block: &'a Block) -> Option<&'a str> {
         let (start, rest) = block.text()?.split_at_checked(self.length)?;
         (text_hash(block, start) == self.hash).then_some(rest)

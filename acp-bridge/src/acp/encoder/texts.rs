@@ -1,4 +1,4 @@
-//! Prompts, replies, thoughts, notices and plans.
+//! Encodes prompts, replies, thoughts, notices, errors and plans as ACP updates.
 
 use offshoot_sdk::{Agent, Block, Body, Plan, PlanEntry};
 use serde_json::{Value, json};
@@ -8,6 +8,10 @@ use super::sent::{SentText, text_hash};
 use crate::acp::json::{text_block, true_or_none};
 
 impl EncodePass<'_> {
+    /// Sends the part of a text block that the client does not have yet.
+    ///
+    /// If `Hello` was sent and the block is `Hello, world`, only `, world` is sent, as a chunk. If the block changed in
+    /// any other way, its whole text is sent again.
     pub fn send_text(&mut self, agent: &Agent, block_index: usize, block: &Block) {
         let Some(text) = block.text() else { return };
         let known = self.sent(agent).texts.get(&block_index);
@@ -16,7 +20,7 @@ impl EncodePass<'_> {
         if appended.unwrap_or(text).is_empty() {
             return;
         }
-        // Version 1 cannot take text back, so text that was rewritten comes again as a new message.
+        // Version 1 cannot replace text, so rewritten text is sent as a new message.
         let (number, message) = numbers.filter(|_| appended.is_some() || self.form.v2).unwrap_or_else(|| {
             let message_count = &mut self.sent(agent).message_count;
             *message_count += 1;
@@ -29,7 +33,7 @@ impl EncodePass<'_> {
         let mut extension = json!({"block": number, "appends": true_or_none(appended.is_some()), "rewound": true_or_none(block.rewound)});
         let message_update = |tag: &str| {
             let (tag, content) = match text_block(appended.unwrap_or(text)) {
-                // A whole message replaces what a client holds from an earlier replay.
+                // In version 2, a whole message replaces any text that the client has from an earlier replay.
                 whole if appended.is_none() && self.form.v2 => (tag.to_owned(), json!([whole])),
                 chunk => (format!("{tag}_chunk"), chunk),
             };
@@ -47,7 +51,8 @@ impl EncodePass<'_> {
                 match (self.form.notices, is_error) {
                     (true, _) => notice(text, is_error),
                     (false, true) => message_update("agent_message"),
-                    // As a reply, a notice would put a child's report into its parent's mouth.
+                    // A notice may hold a child's report. Sent as a reply, it would look like text that the parent
+                    // wrote.
                     (false, false) => metadata_only_update(),
                 }
             }
@@ -63,7 +68,7 @@ impl EncodePass<'_> {
         let entries: Vec<_> = plan.entries.iter().map(plan_entry).collect();
         let markdown = plan.markdown.as_ref().filter(|_| entries.is_empty());
         let update = match (self.form.v2, markdown) {
-            // A session has one plan, and in the flat form that is the root's.
+            // An ACP session has only one plan. In the flat form that is the root's, so a child's goes in `_meta`.
             _ if !self.form.native && agent.parent_id.is_some() => metadata_only_update(),
             (true, Some(text)) => plan_update(json!({"type": "markdown", "planId": "plan", "content": text})),
             (true, None) => plan_update(json!({"type": "items", "planId": "plan", "entries": entries})),

@@ -1,4 +1,6 @@
-//! The order of updates: depth first, with each child's story inside its launch. Depth costs no stack.
+//! Decides the order in which updates are sent. The tree is visited depth first, and a child's updates come between the
+//! start and the end of the tool call that launched it. An explicit stack replaces recursion, so a deep tree cannot
+//! overflow the call stack.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -13,9 +15,9 @@ enum WalkStep<'a> {
 }
 
 impl<'a> EncodePass<'a> {
-    /// Sends all that changed.
+    /// Sends the updates for everything that changed.
     pub fn walk(mut self) {
-        // Children come after their parents, so going backwards finds every ancestor of a change.
+        // Children are listed after their parents, so iterating backwards finds every ancestor of a changed agent.
         let mut affected: HashMap<&AgentId, VecDeque<&Agent>> = HashMap::new();
         let mut steps = Vec::new();
         for agent in self.session.agents.iter().rev() {
@@ -46,6 +48,11 @@ impl<'a> EncodePass<'a> {
         }
     }
 
+    /// Orders an agent's changed blocks and affected children.
+    ///
+    /// Blocks keep their order. A launch is sent as pending, followed by its children, and then in its current state.
+    /// For example, a prompt, a launch and a reply give: prompt, pending launch, child, finished launch, reply.
+    /// Children with no launch are placed by [`comes_before`], or else last.
     fn steps_within(&mut self, agent: &'a Agent, children: VecDeque<&'a Agent>) -> Vec<WalkStep<'a>> {
         let mut children_by_block: BTreeMap<usize, Vec<&Agent>> = BTreeMap::new();
         for block_index in std::mem::take(&mut self.sent(agent).changed_blocks) {
@@ -54,7 +61,7 @@ impl<'a> EncodePass<'a> {
                 block.tool().into_iter().for_each(|tool| self.register_call(agent, tool, block_index));
             }
         }
-        // What is said of a launch with no child depends on its agent's status too.
+        // The update for a launch with no child also depends on its agent's status, so check such launches again.
         for launch in &agent.launches {
             if let Some((call, _)) = self.sent_call(agent, &launch.tool_call_id)
                 && !self.sent.calls[call].fields.is_empty()
@@ -101,12 +108,14 @@ impl<'a> EncodePass<'a> {
     }
 }
 
-/// Announcing a child says that it can be opened, so that waits until it can be, or never will.
+/// Whether it is too early to announce a child. An announcement tells the client that the child can be opened, so it
+/// waits until that is true, or until the child has content or children, or has ended.
 fn is_being_created(agent: &Agent) -> bool {
     !agent.can_open() && agent.status.is_active() && agent.blocks().is_empty() && agent.subtree.agents == 0
 }
 
-/// Whether a child with no launch belongs before this block. `order` is the block's place among siblings, if it has one.
+/// Whether a child with no launch is sent before this block. If the block is a launch, `order` is its position among
+/// the siblings and decides. Otherwise the timestamps decide.
 fn comes_before(child: &Agent, block: &Block, order: Option<usize>) -> bool {
     match order {
         Some(order) => child.order < order,

@@ -1,4 +1,4 @@
-//! Copies one direction of the connection.
+//! Copies the bytes of one direction of the proxied connection, and queues a copy of them for each observer.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use crate::recording::Side;
 pub(super) struct Forwarder {
     from: Side,
     observers: Vec<Arc<ObserverQueue>>,
+    /// Set while the forwarder waits for input, and so holds no unwritten bytes.
     reading: AtomicBool,
 }
 
@@ -19,14 +20,16 @@ impl Forwarder {
         Self { from, observers: observers.to_vec(), reading: AtomicBool::new(false) }
     }
 
-    /// Runs until either end closes, and then drops both, so that the other side sees what it would without a proxy.
+    /// Copies until either end closes. Then it drops both ends, so that the other side sees the close as it would
+    /// without a proxy.
     pub fn run(&self, mut input: impl Read, mut output: impl Write) {
         let mut buffer = vec![0; 64 << 10];
         loop {
             self.reading.store(true, Ordering::Relaxed);
             let Ok(count @ 1..) = retry_would_block(|| input.read(&mut buffer)) else { return };
             self.reading.store(false, Ordering::Relaxed);
-            // The copy takes its place in line first, or an answer could overtake its request. Nobody wakes for it yet.
+            // Queue the copy before forwarding, or a response could be queued before its request. Observers are woken
+            // only after the write, so that they do not delay it.
             self.observers.iter().for_each(|observer| observer.push(self.from, &buffer[..count]));
             let written = write(&mut output, &buffer[..count]);
             self.observers.iter().for_each(|observer| observer.wake());
@@ -36,7 +39,7 @@ impl Forwarder {
         }
     }
 
-    /// Whether it holds no bytes, and finds none to read for a while.
+    /// Whether the forwarder is waiting for input at each of 50 checks, 1 ms apart.
     pub fn is_idle(&self) -> bool {
         (0..50).all(|_| {
             std::thread::sleep(Duration::from_millis(1));
@@ -55,7 +58,8 @@ fn write(output: &mut impl Write, mut bytes: &[u8]) -> io::Result<()> {
     retry_would_block(|| output.flush())
 }
 
-/// Another process that shares a standard stream can make it non-blocking, as Node does.
+/// Repeats an operation that was interrupted or would block. Another process that shares a standard stream can make the
+/// stream non-blocking, as Node does.
 fn retry_would_block<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     loop {
         match attempt() {

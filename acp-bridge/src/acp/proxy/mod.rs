@@ -1,4 +1,5 @@
-//! Stands between an editor and an agent.
+//! [`Proxy`] runs an ACP agent as a child process, and forwards all bytes between it and the editor. A copy of the
+//! traffic can go to listeners and to a recording file.
 
 mod forwarder;
 mod observer;
@@ -22,10 +23,10 @@ use crate::Home;
 use crate::hooks::AcpTap;
 use crate::recording::Side;
 
-/// How long anything that is not the agent may hold up the proxy's exit.
+/// After the agent has exited, how long the proxy waits for the output pipe to close, and then for the observers.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Runs an ACP agent on this process's standard input and output, and passes every byte on unchanged.
+/// Runs an ACP agent on this process's standard input and output, and forwards every byte unchanged.
 ///
 /// A copy of the traffic goes to other threads through bounded queues, so neither a listener nor a recording can slow
 /// or break the connection. The agent shares this process's standard error.
@@ -46,30 +47,33 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// A proxy for the agent that this command starts.
+    /// Creates a proxy for the agent that this command starts.
     pub fn new(agent: Command) -> Self {
         Self { agent, home: None, record: None }
     }
 
-    /// Shows the agent's sessions to the [`Listener`](crate::hooks::Listener)s of this home.
+    /// Sends the agent's sessions to the [`Listener`](crate::hooks::Listener)s of this home.
     #[must_use]
     pub fn notify(mut self, home: Home) -> Self {
         self.home = Some(home);
         self
     }
 
-    /// Replaces this file with a log, for its owner's eyes alone, that [`Bridge::find`](crate::Bridge::find) opens.
-    /// A failure to write it is reported once on standard error.
+    /// Records the traffic to this file, replacing its contents. [`Bridge::find`](crate::Bridge::find) can open the
+    /// recording.
+    ///
+    /// On Unix, only the file's owner can read it. A failure to write is reported once on standard error.
     #[must_use]
     pub fn record(mut self, file: impl Into<PathBuf>) -> Self {
         self.record = Some(file.into());
         self
     }
 
-    /// Runs the agent to its end, and gives its exit status. It fails only if the agent cannot be started.
+    /// Runs the agent until it exits, and returns its exit status. Fails only if the agent cannot be started.
     ///
-    /// This takes over the process's standard streams and its signals for good, so it should be the last thing that a
-    /// program does. On Unix the agent's process group ends with the agent, and with the proxy however that ends.
+    /// This permanently takes over the process's standard streams and signal handlers, so it should be the last thing
+    /// that a program does. On Unix, the agent's process group is terminated when the agent exits, and also when the
+    /// proxy ends for any reason.
     pub fn run(mut self) -> io::Result<ExitStatus> {
         let (supervisor, mut agent) = Supervisor::spawn(self.agent.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let (to_agent, from_agent) = agent.stdin.take().zip(agent.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
@@ -89,7 +93,8 @@ impl Proxy {
 
         let status = agent.wait()?;
         supervisor.terminate();
-        // An editor may take its time over the last bytes, but a process that has escaped with the pipe may not.
+        // Wait for the remaining output, however slowly the editor reads it. But a process that left the agent's group
+        // may keep the pipe open forever, so stop after the timeout if no data flows or a signal has arrived.
         let ended = Instant::now();
         while !(output.is_finished()
             || (ended.elapsed() > EXIT_TIMEOUT && (agent_to_editor.is_idle() || supervisor.was_signalled())))
@@ -103,7 +108,7 @@ impl Proxy {
         Ok(status)
     }
 
-    /// Ends this process as the agent ended: with the same code, or by the same signal.
+    /// Exits this process in the same way as the agent exited: with the same code, or by the same signal.
     pub fn exit_with(status: ExitStatus) -> ! {
         std::process::exit(status.code().unwrap_or_else(|| process::raise_same_signal(status)))
     }

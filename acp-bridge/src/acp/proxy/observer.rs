@@ -1,4 +1,5 @@
-//! Hands a copy of the traffic to an observer on its own thread. One that falls behind loses messages, and that is all.
+//! Passes a copy of the proxied traffic, split into lines, to an [`Observer`] on a separate thread. The queue is
+//! bounded: a slow observer loses messages, but never delays the connection.
 
 use std::collections::VecDeque;
 use std::process::ExitStatus;
@@ -14,18 +15,21 @@ use crate::recording::Side;
 
 const TICK_INTERVAL: Duration = Duration::from_secs(1);
 
+/// A consumer of the proxied traffic, such as the recorder.
 pub(super) trait Observer {
+    /// Called for each line that one side sent.
     fn line(&mut self, from: Side, at: Timestamp, line: &[u8]);
 
-    /// Some of what this side sent was not seen.
+    /// Called when some of this side's bytes were lost, because the queue was full or a line was unusable.
     fn gap(&mut self, _from: Side, _at: Timestamp) {}
 
-    /// No more is waiting for now.
+    /// Called when the queue has become empty.
     fn caught_up(&mut self) {}
 
-    /// Nothing has come for a while.
+    /// Called when nothing has arrived for [`TICK_INTERVAL`].
     fn tick(&mut self) {}
 
+    /// Called last, after the agent has exited.
     fn exit(&mut self, _status: ExitStatus, _at: Timestamp) {}
 }
 
@@ -42,6 +46,7 @@ impl Observer for AcpTap {
     }
 }
 
+/// The queue between the forwarders and one observer's thread.
 #[derive(Default)]
 pub(super) struct ObserverQueue {
     queue: Mutex<PendingChunks>,
@@ -66,7 +71,8 @@ struct TrafficChunk {
 }
 
 impl ObserverQueue {
-    /// The observer is made on its thread too, since even opening a file can block.
+    /// Starts the observer's thread. The observer is also created on that thread, because even opening a file can
+    /// block.
     pub fn start<O: Observer>(observer: impl FnOnce() -> O + Send + 'static) -> Arc<Self> {
         let observer = Arc::new(Self::default());
         let worker = observer.clone();
@@ -78,6 +84,7 @@ impl ObserverQueue {
         observer
     }
 
+    /// Queues a copy of the bytes without waking the observer. If the queue is full, records a gap instead.
     pub fn push(&self, from: Side, bytes: &[u8]) {
         let mut queue = self.lock();
         if queue.bytes + queued_size(bytes) > MAX_TAP_QUEUE_BYTES {

@@ -1,4 +1,5 @@
-//! Writes a recording.
+//! Writes the proxied traffic to a recording file, as one JSON line for each message. After a write error it warns once
+//! and stops recording, and the connection continues.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -14,7 +15,7 @@ use crate::recording::{Entry, Side};
 
 pub(super) struct Recorder {
     path: PathBuf,
-    /// Absent after a failure.
+    /// `None` once opening or writing the file has failed.
     file: Option<BufWriter<File>>,
     sessions: AcpSessionTracker,
 }
@@ -23,7 +24,7 @@ impl Recorder {
     pub fn create(path: PathBuf) -> Self {
         let file = create_private(&path).inspect_err(|error| warn(&path, error)).ok();
         let mut recorder = Self { path, file: file.map(BufWriter::new), sessions: AcpSessionTracker::default() };
-        // From its first moment the file is one that a reader recognizes.
+        // Write a first line at once, so that readers can recognise the file's format before any message arrives.
         recorder.write(&Entry { event: Some("start".into()), ..Entry::new(std::time::SystemTime::now().into()) });
         recorder.caught_up();
         recorder
@@ -67,8 +68,9 @@ impl Observer for Recorder {
     }
 }
 
+/// Creates the file so that, on Unix, only its owner can read it.
 fn create_private(path: &Path) -> io::Result<File> {
-    // Whoever has an old file open could go on reading it, whatever its mode becomes.
+    // Remove an old file instead of reusing it. A process that has it open could keep reading after a change of mode.
     if path.symlink_metadata().is_ok_and(|old| old.is_file()) {
         let _ = fs::remove_file(path);
     }

@@ -1,4 +1,5 @@
-//! The agent's process group: signals go to it, and it never outlives the proxy.
+//! Supervises the agent on Unix. The agent runs in a new process group, to which the proxy forwards signals. A watchdog
+//! shell in that group kills the group when the proxy ends.
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -13,30 +14,30 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
-/// The group's first member. It waits on a pipe that closes when the proxy ends, even by `SIGKILL`, which is how some
-/// editors end their agents.
+/// The script of the group's first process. It blocks on a pipe from the proxy, and kills the group when the pipe
+/// closes. This works even if the proxy gets `SIGKILL`, which is how some editors stop their agents.
 const WATCHDOG_SCRIPT: &str =
     "trap '' HUP INT QUIT TERM USR1 USR2; echo; read _; kill -s TERM 0; sleep 1; kill -s KILL 0";
 
-/// How long an agent has to end by itself, and then to obey `SIGTERM`.
+/// How long the agent gets to exit by itself before `SIGTERM`, and then again before `SIGKILL`.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
 pub(super) struct Supervisor(Arc<AgentProcessGroup>);
 
 struct AgentProcessGroup {
-    /// Until it has been reaped, the group's id cannot pass to strangers.
+    /// The group's id is the watchdog's process id. The system cannot reuse it until the watchdog has been reaped.
     watchdog: Mutex<Option<Child>>,
     signalled: AtomicBool,
 }
 
 impl Supervisor {
     pub fn spawn(agent: &mut Command) -> io::Result<(Self, Child)> {
-        // `SIGXFSZ` is only caught, so that a recording which reaches the size limit fails like any other.
+        // `SIGXFSZ` is caught but not forwarded, so a recording that reaches the file size limit gets a normal error.
         let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ])?;
         let mut watchdog = Command::new("/bin/sh");
         watchdog.args(["-c", WATCHDOG_SCRIPT]).env_clear().current_dir("/").process_group(0);
         let mut watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        // Its first byte says that it now ignores the signals that are passed on.
+        // Wait for the watchdog's first byte, which shows that it has started to ignore the forwarded signals.
         watchdog.stdout.take().map(|mut ready| io::Read::read_exact(&mut ready, &mut [0])).transpose()?;
         agent.process_group(Pid::from_child(&watchdog).as_raw_nonzero().get());
         let group =
@@ -52,12 +53,13 @@ impl Supervisor {
         Ok((supervisor, agent))
     }
 
-    /// Whether someone has asked the proxy to end.
+    /// Whether the proxy has received a signal that asks it to exit.
     pub fn was_signalled(&self) -> bool {
         self.0.signalled.load(Ordering::Relaxed)
     }
 
-    /// Once the editor's input has ended: waits until nobody reads the output either, and ends an agent that stays.
+    /// Waits until the editor has also closed the proxy's output, and then stops the agent if it is still running.
+    /// Called after the input from the editor has ended.
     pub fn stop_when_editor_exits(&self) {
         let stdout_has_reader = || {
             let mut output = [PollFd::from_borrowed_fd(rustix::stdio::stdout(), PollFlags::OUT)];
@@ -92,7 +94,7 @@ impl AgentProcessGroup {
     }
 }
 
-/// Raises the signal that ended the agent. If this process survives it, gives the code that a shell would.
+/// Raises the signal that ended the agent. If this process survives it, returns the exit code that a shell would use.
 pub(super) fn raise_same_signal(status: ExitStatus) -> i32 {
     let signal = status.signal().unwrap_or_default();
     let _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -1,4 +1,5 @@
-//! The agent's process on Windows, where the console gives Ctrl+C to the agent itself.
+//! Supervises the agent on Windows with a job object, which kills the agent when the proxy ends. No signals are
+//! forwarded, because the console sends Ctrl+C to the agent directly.
 
 use std::io;
 use std::os::windows::io::AsRawHandle;
@@ -9,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use win32job::{ExtendedLimitInfo, Job};
 
 pub(super) struct Supervisor {
-    /// The system ends every process in it when its handle closes, which it does however the proxy ends.
+    /// The system kills the job's processes when this handle closes, which happens however the proxy ends.
     _job: Job,
     signalled: Arc<AtomicBool>,
 }
@@ -20,7 +21,7 @@ impl Supervisor {
         signal_hook::true_or_none::register(signal_hook::consts::SIGINT, signalled.clone())?;
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         let agent = agent.spawn()?;
-        // This fails for an agent that has already ended, which leaves nothing to look after.
+        // This fails if the agent has already exited, and then there is nothing to supervise.
         let _ = job.assign_process(agent.as_raw_handle() as isize);
         Ok((Self { _job: job, signalled }, agent))
     }
@@ -36,7 +37,7 @@ impl Supervisor {
     pub fn kill(&self) {}
 }
 
-/// Every exit on Windows has a code, so this is never needed.
+/// Never called in practice, because every exit status on Windows has a code.
 pub(super) fn raise_same_signal(_: ExitStatus) -> i32 {
     1
 }

@@ -1,3 +1,6 @@
+//! The receiving side of the channel. A [`Listener`] accepts connections on a background thread, reads each connection
+//! on a thread of its own, and queues the deliveries as a stream.
+
 use std::io::{self, BufReader};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -15,13 +18,14 @@ use super::registry::{self, Registration};
 use crate::hooks::delivery::Delivery;
 use crate::{Error, Home};
 
-/// How long a sender that has connected and is silent may hold up those after it.
+/// How long to wait for a connection's first delivery before accepting the next connection.
 const FIRST_DELIVERY_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// Receives what every [`Sender`](super::Sender) of its home sends, as an endless stream that needs no runtime.
+/// Receives the deliveries of every [`Sender`](super::Sender) of the same home. It is an endless stream that needs no
+/// async runtime.
 ///
-/// Deliveries keep the order in which they were sent. While more than
-/// [`MAX_CHANNEL_BYTES`] of them are unread, further ones are dropped.
+/// Deliveries arrive in the order in which they were sent. While more than [`MAX_CHANNEL_BYTES`] are unread, further
+/// deliveries are dropped.
 ///
 /// ```
 /// use futures::StreamExt;
@@ -43,7 +47,8 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// Starts to listen, beside any other listeners. It keeps a file in `.offshoot` in the home while it does.
+    /// Starts to listen. Several listeners can run at once. Each keeps a file under `.offshoot` in the home until it is
+    /// dropped.
     pub fn bind(home: &Home) -> Result<Self, Error> {
         let no_home = || Error::io("~")(io::Error::new(io::ErrorKind::NotFound, "there is no home folder"));
         let folder = registry::folder(home).ok_or_else(no_home)?;
@@ -70,18 +75,19 @@ impl Stream for Listener {
 impl Drop for Listener {
     fn drop(&mut self) {
         self.deliveries.close();
-        // This wakes the accepting thread, to see that it is done.
+        // Connecting wakes the accepting thread, which then sees the closed queue and exits.
         let _ = registry::connect(&self.registration.path);
     }
 }
 
+/// The writing end of a listener's queue, shared by the threads that read connections.
 struct DeliveryQueue {
     sender: UnboundedSender<Delivery>,
     unread_bytes: Arc<AtomicUsize>,
 }
 
 impl DeliveryQueue {
-    /// Whether anyone still listens.
+    /// Queues a delivery, or drops it if the queue is full. Returns whether the listener still exists.
     fn push(&self, delivery: Delivery) -> bool {
         if self.unread_bytes.load(Ordering::Relaxed) > MAX_CHANNEL_BYTES {
             return !self.sender.is_closed();
@@ -95,13 +101,15 @@ fn queued_size(delivery: &Delivery) -> usize {
     delivery.payload.len() + size_of::<Delivery>()
 }
 
+/// Accepts connections until the listener is dropped.
 fn accept_loop(socket: &local_socket::Listener, queue: &Arc<DeliveryQueue>) {
     while !queue.sender.is_closed() {
         let Ok(stream) = socket.accept() else {
-            // Most likely the process is out of file handles for now.
+            // The likely cause is that the process has temporarily run out of file handles.
             thread::sleep(FIRST_DELIVERY_TIMEOUT);
             continue;
         };
+        // Each reading thread holds one reference, so the count limits the number of open connections.
         if Arc::strong_count(queue) > MAX_SENDERS {
             continue;
         }
@@ -112,7 +120,8 @@ fn accept_loop(socket: &local_socket::Listener, queue: &Arc<DeliveryQueue>) {
                 first_pending.take();
             }
         });
-        // Each hook is a connection of its own, and a stop must not overtake its start.
+        // Each hook uses a new connection. Waiting for this connection's first delivery keeps hooks in order, so that a
+        // stop is not queued before its start. The reading thread signals by dropping `first_pending`.
         let _ = first_done.recv_timeout(FIRST_DELIVERY_TIMEOUT);
     }
 }

@@ -1,4 +1,5 @@
-//! The private channel from any number of senders to any number of listeners.
+//! The local channel that carries deliveries from any number of senders to any number of listeners of the same user. It
+//! uses Unix sockets, or named pipes on Windows.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -1,6 +1,7 @@
-//! How senders find listeners: each listener keeps a file in `~/.offshoot/listeners` locked.
+//! Lets senders find listeners. Each listener keeps a locked file, its registration, in `~/.offshoot/listeners`.
 //!
-//! The lock ends with its process, however that ends, so it tells a dead listener from one that is only hung.
+//! The system releases the lock when the process ends, even after a crash. So the lock distinguishes a dead listener
+//! from one that is only unresponsive.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -19,7 +20,7 @@ pub fn folder(home: &Home) -> Option<PathBuf> {
     Some(std::path::absolute(home.dir()?).ok()?.join(".offshoot").join("listeners"))
 }
 
-/// The entries of the listeners that are alive. What dead ones left behind is removed.
+/// Returns the registration files of the listeners that are alive, and removes the files and sockets of dead ones.
 pub fn live_registrations(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let mut entries: Vec<_> =
@@ -34,19 +35,19 @@ pub fn live_registrations(folder: &Path) -> Vec<PathBuf> {
     entries
 }
 
-/// A stream whose writes never wait.
+/// Connects to the listener with this registration file. Writes to the returned stream never block.
 pub fn connect(entry: &Path) -> io::Result<local_socket::Stream> {
     let options = ConnectOptions::new().name(endpoint::name(entry)?).nonblocking_stream(true);
     options.wait_mode(ConnectWaitMode::Timeout(Duration::from_millis(2))).connect_sync()
 }
 
 fn remove(entry: &Path) {
-    // Another process may be removing the same.
+    // Errors are ignored, because another process may be removing the same files.
     let _ = endpoint::remove(entry);
     let _ = fs::remove_file(entry);
 }
 
-/// A listener's place in the registry, which it keeps until this is dropped.
+/// A listener's locked file in the registry. Dropping this value removes the file and the socket.
 #[derive(Debug)]
 pub struct Registration {
     pub path: PathBuf,
@@ -59,7 +60,7 @@ impl Registration {
         endpoint::make_private(folder)?;
         live_registrations(folder);
         let entry = folder.join(format!("{}.{EXTENSION}", uuid::Uuid::new_v4().simple()));
-        // It gets its name only when it is locked, or a sender would take it for dead.
+        // The file gets its final name only after it is locked. Otherwise a sender could see it unlocked and remove it.
         let mut temp_file = tempfile::NamedTempFile::new_in(folder)?;
         temp_file.as_file().lock()?;
         let (listener, address) = endpoint::bind(&entry)?;

@@ -1,3 +1,6 @@
+//! The sending side of the channel. A [`Sender`] connects to every registered listener and writes frames to it without
+//! blocking, so that an unresponsive listener cannot stall the harness that runs the hook.
+
 use std::collections::VecDeque;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -11,13 +14,15 @@ use super::{endpoint, registry};
 use crate::Home;
 use crate::hooks::delivery::Delivery;
 
-/// How long a listener may take no byte before it counts as hung. Only what overflows the system's buffer waits.
+/// How long a listener may accept no bytes before it counts as unresponsive. A sender waits only for bytes that do not
+/// fit in the system's buffer.
 const WRITE_TIMEOUT: Duration = Duration::from_millis(40);
 
-/// Hands deliveries to every [`Listener`](super::Listener) of a home. It has no errors, since nobody need listen.
+/// Sends deliveries to every [`Listener`](super::Listener) of a home. It returns no errors, because it is normal that
+/// nobody listens.
 ///
-/// It waits only for listeners that are reading. A hung one costs 40 ms once, and only when the system's buffer for it
-/// is full; what it has missed goes out with later deliveries.
+/// A sender waits only for listeners that are reading. An unresponsive listener delays it once by 40 ms, and only when
+/// the system's buffer for that listener is full. The unsent bytes go out with later deliveries.
 pub struct Sender {
     folder: Option<PathBuf>,
     connections: Vec<ListenerConnection>,
@@ -27,19 +32,19 @@ struct ListenerConnection {
     registration: PathBuf,
     stream: Stream,
     unsent: VecDeque<u8>,
-    /// Since when it has been offered bytes and taken none.
+    /// When the listener stopped accepting bytes. `None` while writes succeed.
     blocked_since: Option<Instant>,
 }
 
 impl Sender {
-    /// A sender for the listeners of this home, also those that start later. It creates no file.
+    /// Creates a sender for the listeners of this home, including those that start later. It creates no file.
     pub fn new(home: &Home) -> Self {
         Self { folder: registry::folder(home), connections: Vec::new() }
     }
 
-    /// Sends to whoever listens now, and tells how many listeners have been given all of it.
+    /// Sends a delivery to the current listeners, and returns the number to which it was written completely.
     ///
-    /// A payload longer than [`MAX_LINE_BYTES`](offshoot_sdk::limits::MAX_LINE_BYTES) goes to none.
+    /// A payload longer than [`MAX_LINE_BYTES`](offshoot_sdk::limits::MAX_LINE_BYTES) is not sent at all.
     pub fn send(&mut self, delivery: &Delivery) -> usize {
         let Some(frame) = delivery.encode(SystemTime::now().into()) else { return 0 };
         self.connect_new(std::iter::empty());
@@ -47,7 +52,7 @@ impl Sender {
         self.connections.iter().filter(|connection| connection.unsent.is_empty()).count()
     }
 
-    /// How many listeners are running, hung or not.
+    /// Returns the number of running listeners, including unresponsive ones.
     pub fn listeners(&self) -> usize {
         self.registrations().len()
     }
@@ -56,7 +61,7 @@ impl Sender {
         self.folder.as_deref().map(registry::live_registrations).unwrap_or_default()
     }
 
-    /// Connects to the listeners that are new, which get these frames before any other.
+    /// Connects to each listener that has no connection yet, and queues the frames of `history` for it first.
     pub(in crate::hooks) fn connect_new<'a>(&mut self, history: impl Iterator<Item = &'a [u8]> + Clone) {
         for registration in self.registrations() {
             if self.connections.iter().all(|connection| connection.registration != registration)
@@ -69,7 +74,8 @@ impl Sender {
         }
     }
 
-    /// Sends what is left over, and then this frame.
+    /// Sends any unsent bytes and then this frame. Returns when each listener has accepted everything or timed out. A
+    /// listener whose backlog would exceed [`MAX_CHANNEL_BYTES`] misses the frame.
     pub(in crate::hooks) fn write(&mut self, frame: &[u8]) {
         for connection in
             self.connections.iter_mut().filter(|connection| connection.unsent.len() + frame.len() <= MAX_CHANNEL_BYTES)
@@ -77,7 +83,8 @@ impl Sender {
             connection.unsent.extend(frame);
         }
         loop {
-            // The time is taken first, so that a pause of this process is not held against a listener.
+            // Read the clock before writing, so that a pause of this process does not count toward a listener's
+            // timeout.
             let now = Instant::now();
             self.connections.retain_mut(ListenerConnection::write_available);
             let mut blocked_times = self.connections.iter().filter_map(|connection| connection.blocked_since);
@@ -90,7 +97,7 @@ impl Sender {
 }
 
 impl ListenerConnection {
-    /// Writes as much as goes without waiting, and tells whether the listener is still there.
+    /// Writes as much as possible without blocking. Returns `false` if the connection is broken.
     fn write_available(&mut self) -> bool {
         while !self.unsent.is_empty() {
             let (bytes, _) = self.unsent.as_slices();

@@ -1,4 +1,5 @@
-//! A listener's end on Unix: a socket in a folder that only its user can enter.
+//! The channel's endpoint on Unix: a socket in a directory that only its owner can enter. The listener's registration
+//! file holds the socket's path.
 
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use interprocess::local_socket::{self, GenericFilePath, ListenerOptions, Name, ToFsName};
 
-/// The most that one write is offered.
+/// The largest number of bytes passed to one write.
 pub const MAX_WRITE_BYTES: usize = 1 << 20;
 
 const OWNER_ONLY_MODE: u32 = 0o700;
@@ -18,7 +19,7 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY_MODE))
 }
 
-/// Listens, and gives the bytes that the registry's entry must hold for senders to find it.
+/// Creates the socket. Also returns its path as bytes, which the caller must write to the registration file.
 pub fn bind(registration: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)> {
     let bind_in = |parent: &Path| {
         let mut builder = tempfile::Builder::new();
@@ -30,7 +31,8 @@ pub fn bind(registration: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)
         let _ = folder.keep();
         io::Result::Ok((listener, socket.as_os_str().as_bytes().to_vec()))
     };
-    // A socket's path has room for about 100 bytes, and some file systems hold no sockets.
+    // Fall back to a temporary directory, because a socket's path is limited to about 100 bytes and some file systems
+    // do not support sockets.
     bind_in(registration.parent().unwrap_or(registration))
         .or_else(|_| bind_in(&std::env::temp_dir()))
         .or_else(|_| bind_in(Path::new("/tmp")))
@@ -46,9 +48,10 @@ pub fn remove(registration: &Path) -> io::Result<()> {
     socket.parent().map_or(Ok(()), fs::remove_dir)
 }
 
+/// Reads the socket's path from a registration file, and checks that the same user owns the socket's directory.
 fn socket_path(registration: &Path) -> io::Result<PathBuf> {
     let socket = PathBuf::from(OsString::from_vec(fs::read(registration)?));
-    // Once a temporary folder has been cleaned away, another user could make one of the same name.
+    // After the system has cleaned up a temporary directory, another user could create one with the same name.
     let folder = socket.parent().unwrap_or(&socket).symlink_metadata()?;
     let is_ours = folder.is_dir() && folder.uid() == registration.metadata()?.uid() && socket.ends_with("s");
     if is_ours { Ok(socket) } else { Err(io::ErrorKind::PermissionDenied.into()) }

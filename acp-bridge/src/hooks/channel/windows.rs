@@ -1,19 +1,19 @@
-//! A listener's end on Windows: a named pipe, which by default only its creator and administrators may write to.
+//! The channel's endpoint on Windows: a named pipe. By default, only its creator and administrators may write to it.
 
 use std::io;
 use std::path::Path;
 
 use interprocess::local_socket::{self, GenericNamespaced, ListenerOptions, Name, ToNsName};
 
-/// The most that one write is offered. A pipe that does not wait refuses more than its buffer holds.
+/// The largest number of bytes passed to one write. A non-blocking pipe rejects a write larger than its buffer.
 pub const MAX_WRITE_BYTES: usize = 512;
 
-/// A folder in a user's profile inherits its privacy.
+/// Does nothing, because a directory in a user's profile inherits the profile's access rights.
 pub fn make_private(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Listens. The registry's entry stays empty, since its name is enough to find the pipe.
+/// Creates the pipe. The registration file stays empty, because the pipe's name follows from the file's name.
 pub fn bind(registration: &Path) -> io::Result<(local_socket::Listener, Vec<u8>)> {
     Ok((ListenerOptions::new().name(name(registration)?).create_sync()?, Vec::new()))
 }
@@ -23,7 +23,7 @@ pub fn name(registration: &Path) -> io::Result<Name<'static>> {
         .to_ns_name::<GenericNamespaced>()
 }
 
-/// A pipe goes with its process.
+/// Does nothing, because the system removes a pipe when its process ends.
 pub fn remove(_: &Path) -> io::Result<()> {
     Ok(())
 }

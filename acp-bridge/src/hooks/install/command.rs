@@ -1,11 +1,12 @@
-//! The command line that is installed, and how it is recognised again.
+//! Builds the shell command line that is installed as a hook. The line ends in a marker comment, by which it is
+//! recognised later.
 
-/// The form of the entries. Those of any version count as ours.
+/// The version written in the marker. A marker with any version is recognised.
 const MARKER_VERSION: u32 = 1;
 
-/// What a harness is to run for each hook: a program, its arguments, and then the harness's name.
+/// The command that a harness runs for each hook: a program, its arguments, and then the harness's name.
 ///
-/// The line ends in a comment with the owner's name. That marks the entry as the owner's even after the program has
+/// The line ends in a shell comment with the owner's name. This marker identifies the hook even after the program has
 /// moved, and keeps one application from removing another's hooks.
 ///
 /// ```
@@ -22,10 +23,11 @@ pub struct HookCommand {
 }
 
 impl HookCommand {
-    /// `owner` names the application. In it, anything but ASCII letters, digits and `-` becomes `_`.
+    /// Creates a command that runs `program`. `owner` is the application's name, in which every character other than an
+    /// ASCII letter, a digit or `-` is replaced by `_`.
     pub fn new(owner: &str, program: &str) -> Self {
         let owner = owner.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        // Bash drops bare backslashes, and Windows takes either slash.
+        // Use forward slashes, because Bash drops unquoted backslashes and Windows accepts both kinds.
         let is_windows_path = matches!(program.as_bytes(), [_, b':', b'\\', ..] | [b'\\', b'\\', ..]);
         let program = if is_windows_path { program.replace('\\', "/") } else { program.to_owned() };
         Self { owner, program, args: Vec::new() }
@@ -38,15 +40,17 @@ impl HookCommand {
         self
     }
 
-    /// The line for this harness, quoted for PowerShell or else for a POSIX shell.
+    /// Returns the command line for this harness, quoted for PowerShell if `powershell` is set, and otherwise for a
+    /// POSIX shell.
     pub fn line(&self, harness: &str, powershell: bool) -> String {
         let words = [&*self.program].into_iter().chain(self.args.iter().map(String::as_str)).chain([harness]);
         let line = words.map(|word| quote(word, powershell)).collect::<Vec<_>>().join(" ");
-        // To PowerShell a quoted word is a string to print, unless it is called.
+        // PowerShell treats a quoted word as a string to print, unless the call operator `&` comes before it.
         let call_operator = if powershell && line.starts_with('\'') { "& " } else { "" };
         format!("{call_operator}{line} # {}:v{MARKER_VERSION}", self.owner)
     }
 
+    /// Whether a command line ends in this owner's marker, such as `# my-editor:v1`.
     pub(super) fn owns(&self, line: &str) -> bool {
         let marker = line.rsplit_once(" # ").and_then(|(_, marker)| marker.split_once(":v"));
         marker.is_some_and(|(owner, version)| owner == self.owner && version.parse::<u32>().is_ok())

@@ -1,4 +1,5 @@
-//! From the text of the settings to their new text, with no file touched.
+//! Computes the new text of a harness's settings file and trust file when hooks are installed or removed, and derives
+//! the installation's state. It accesses no files.
 
 use offshoot_sdk::limits::MAX_SETTINGS_BYTES;
 use schemars::JsonSchema;
@@ -9,29 +10,30 @@ use super::trust::update_trust;
 use super::{HookCommand, InstallError};
 use crate::harness::HookSettings;
 
-/// How far a harness's hooks are installed.
+/// The state of an application's hooks in one harness's settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum HookState {
-    /// There is no hook of ours.
+    /// None of the application's hooks is present.
     NotInstalled,
-    /// All are there, and will run.
+    /// All hooks are present and will run.
     Installed,
-    /// Some are missing or run another command. Installing mends that.
+    /// Some hooks are missing or run a different command. Installing again fixes this.
     Outdated,
-    /// All are there, but the harness does not trust them all. Installing mends that.
+    /// All hooks are present, but the harness does not trust all of them. Installing again fixes this.
     Untrusted,
-    /// All are there, but the user has switched some or all off.
+    /// All hooks are present, but the user has disabled some or all of them.
     Disabled,
     /// A state from a later release.
     #[serde(other)]
     Unknown,
 }
 
-/// What an [`Installer`](super::Installer) does to the text of one harness's settings. It reads and writes no file.
+/// Edits the text of one harness's settings as an [`Installer`](super::Installer) does, without accessing any file.
 ///
-/// Each method takes the text of the settings file and that of the trust file, empty for one that does not exist.
+/// Each method takes the text of the settings file and the text of the trust file, in which Codex records the hooks
+/// that may run. Pass an empty string for a file that does not exist.
 ///
 /// ```
 /// use offshoot_acp_bridge::harness::HookSettings;
@@ -51,45 +53,49 @@ pub struct SettingsEditor {
     line: String,
 }
 
-/// The new text of both files. A text that needs no change is the same to the byte.
+/// The new text of both files. A text that needs no change is returned byte for byte.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EditedSettings {
-    /// The settings file.
+    /// The new text of the settings file.
     pub settings: String,
-    /// The trust file.
+    /// The new text of the trust file.
     pub trust: String,
     had_own_hooks: bool,
     disabled: bool,
 }
 
 impl SettingsEditor {
-    /// An editor for the harness of this name.
+    /// Creates an editor that installs `command` for the named harness.
     pub fn new(harness: &str, settings: HookSettings, command: HookCommand) -> Self {
         Self { line: command.line(harness, settings.powershell), settings, command }
     }
 
-    /// The files and events that it is about.
+    /// The harness's files, and the events to install hooks for.
     pub(super) fn settings(&self) -> &HookSettings {
         &self.settings
     }
 
-    /// The command line that it installs.
+    /// The command line to install.
     pub(super) fn line(&self) -> &str {
         &self.line
     }
 
-    /// Adds our hooks after the user's, brings those that are there up to date, and trusts them.
+    /// Adds the application's missing hooks after the user's, updates its existing ones, and marks them all as trusted.
     pub fn install(&self, settings: &str, trust: &str) -> Result<EditedSettings, InstallError> {
         self.edit(settings, trust, &self.settings.events)
     }
 
-    /// Removes our hooks, their trust, and the lists that this empties. A hook that moves up keeps its trust.
+    /// Removes the application's hooks, their trust entries, and any list that becomes empty. A user's hook that moves
+    /// to an earlier position stays trusted.
     pub fn uninstall(&self, settings: &str, trust: &str) -> Result<EditedSettings, InstallError> {
         self.edit(settings, trust, &[])
     }
 
-    /// How far our hooks are installed.
+    /// Returns the state of the application's hooks.
+    ///
+    /// The state follows from what [`install`](Self::install) would change. For example, if it would change only the
+    /// trust file, the state is [`HookState::Untrusted`].
     pub fn state(&self, settings: &str, trust: &str) -> Result<HookState, InstallError> {
         Ok(match self.install(settings, trust)? {
             edited if !edited.had_own_hooks => HookState::NotInstalled,

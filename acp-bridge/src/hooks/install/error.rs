@@ -1,3 +1,5 @@
+//! The error type for installing, removing and checking hooks.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,7 @@ pub enum InstallError {
     #[error("no hook settings are known for `{harness}`")]
     #[non_exhaustive]
     NoHooks {
-        /// The name that was asked for.
+        /// The harness name that was requested.
         harness: String,
     },
     /// A settings file is not safe to edit.
@@ -18,7 +20,7 @@ pub enum InstallError {
     Refused {
         /// The file.
         path: PathBuf,
-        /// What is wrong with it, such as "is read-only".
+        /// What is wrong with the file, such as "is read-only".
         problem: String,
     },
     /// A file could not be read or written.
@@ -27,7 +29,7 @@ pub enum InstallError {
     Io {
         /// The file.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         source: io::Error,
     },
 }

@@ -1,4 +1,5 @@
-//! Reads a settings file, and replaces it in one step.
+//! Reads a settings file, and replaces it atomically by writing a temporary file beside it and renaming that.
+//! Permissions and symbolic links are preserved.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -13,13 +14,13 @@ use super::editor::too_large_message;
 
 const TEMP_FILE_PREFIX: &str = ".offshoot-draft-";
 
-/// No run that is alive has a draft this old.
+/// A temporary file older than this was left by a process that died, so it can be removed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
-/// As many as Linux follows.
+/// The limit on a chain of symbolic links. Linux uses the same number.
 const MAX_LINKS: usize = 40;
 
-/// The text, which is empty if there is no file.
+/// Returns the file's text, or an empty string if the file does not exist.
 pub fn read(path: &Path) -> Result<String, InstallError> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
@@ -32,7 +33,7 @@ pub fn read(path: &Path) -> Result<String, InstallError> {
     }
 }
 
-/// A file's next text, on disk beside it.
+/// A file's new text in a temporary file beside it. [`commit`](Self::commit) renames it over the target.
 pub struct StagedFile {
     file: NamedTempFile,
     target: PathBuf,
@@ -43,7 +44,7 @@ impl StagedFile {
         if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
             return Err(InstallError::refused(path, "is read-only"));
         }
-        // A link stays a link, also one to a file that does not exist yet.
+        // Replace a symbolic link's target and not the link itself, even if the target does not exist yet.
         let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
         let target = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
         Ok(Self { file: write_temp_file(&target, text).map_err(InstallError::io(path))?, target })
@@ -71,7 +72,7 @@ fn copy_owner_and_permissions(original: &fs::Metadata, temp_file: &File) -> io::
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and only under `sudo` is that needed.
+        // Failure is ignored. Only root may change a file's owner, and the change is needed only under `sudo`.
         let _ = fchown(temp_file, Some(original.uid()), Some(original.gid()));
     }
     temp_file.set_permissions(original.permissions())

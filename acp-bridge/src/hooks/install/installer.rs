@@ -1,3 +1,6 @@
+//! The [`Installer`], which reads a harness's settings files, edits their text with a [`SettingsEditor`], and writes
+//! back either all of the changed files or none.
+
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -7,10 +10,10 @@ use super::file::{self, StagedFile};
 use super::{EditedSettings, HookCommand, HookState, InstallError, SettingsEditor};
 use crate::Bridge;
 
-/// Puts a command into the hook settings of a bridge's harnesses, and takes it out again.
+/// Adds a command to the hook settings of a bridge's harnesses, and removes it again.
 ///
-/// All else in those files stays as it is, and so do their permissions and the links to them. Each file is replaced in
-/// one step, and a second call changes nothing. After an error, no file has changed.
+/// The rest of each file is preserved, as are its permissions and the symbolic links to it. Each file is replaced
+/// atomically, and repeating a call changes nothing. After an error, no file has changed.
 ///
 /// ```
 /// use offshoot_acp_bridge::hooks::{HookCommand, HookState, Installer};
@@ -31,43 +34,48 @@ pub struct Installer {
     dry_run: bool,
 }
 
-/// Where one harness's hooks stand, or would after a dry run.
+/// The state of one harness's hooks after an operation. For a dry run, the state that would result.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
+#[doc(alias = "HookStatus")]
 pub struct HookReport {
     /// The harness's name.
     pub harness: String,
-    /// How far they are installed.
+    /// The state of the hooks.
     pub state: HookState,
     /// The command line that is installed.
     pub command: String,
-    /// The events that it is installed for.
+    /// The hook events that the command is installed for.
     pub events: Vec<String>,
-    /// The file with the hooks.
+    /// The settings file that holds the hooks.
     pub settings_file: PathBuf,
-    /// The file with their trust entries, for a harness that needs them.
+    /// The file that marks the hooks as trusted, for a harness that needs one.
     pub trust_file: Option<PathBuf>,
-    /// The files that were written, or would be.
+    /// The files that were written or, for a dry run, would be written.
     pub changed: Vec<PathBuf>,
 }
 
 type EditFn = fn(&SettingsEditor, &str, &str) -> Result<EditedSettings, InstallError>;
 
 impl Installer {
-    /// An installer of this command, for each harness that has [`hook_settings`](crate::harness::Harness::hook_settings).
+    /// Creates an installer of this command for each harness that has
+    /// [`hook_settings`](crate::harness::Harness::hook_settings).
     pub fn new(bridge: &Bridge, command: HookCommand) -> Self {
         Self { bridge: bridge.clone(), command, dry_run: false }
     }
 
-    /// Makes it only report what it would do.
+    /// If set, the installer reports what it would do and writes nothing.
     #[must_use]
     pub fn dry_run(mut self, dry_run: bool) -> Self {
         self.dry_run = dry_run;
         self
     }
 
-    /// The harnesses with hooks that have been used in this home, or all with hooks if none has.
+    /// Returns the names of the harnesses to install hooks for.
+    ///
+    /// These are the harnesses that support hooks and whose settings directory exists. If none has such a directory,
+    /// all harnesses that support hooks are returned.
     pub fn harnesses(&self) -> Vec<String> {
         let folder_exists = |name| Some((name, self.editor(name).ok()?.settings().file.parent()?.is_dir()));
         let all: Vec<_> = self.bridge.harness_names().filter_map(folder_exists).collect();
@@ -75,22 +83,22 @@ impl Installer {
         all.into_iter().filter(|(_, used)| *used == any_used).map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// Adds our hooks after the user's, and trusts them where the harness asks for that.
+    /// Adds the application's hooks after the user's, and marks them as trusted if the harness requires that.
     pub fn install(&self, harness: &str) -> Result<HookReport, InstallError> {
         self.run(harness, Some(SettingsEditor::install))
     }
 
-    /// Removes our hooks and their trust entries.
+    /// Removes the application's hooks and their trust entries.
     pub fn uninstall(&self, harness: &str) -> Result<HookReport, InstallError> {
         self.run(harness, Some(SettingsEditor::uninstall))
     }
 
-    /// Tells how far our hooks are installed, and changes nothing.
+    /// Returns the state of the application's hooks, and changes nothing.
     pub fn status(&self, harness: &str) -> Result<HookReport, InstallError> {
         self.run(harness, None)
     }
 
-    /// The editor that it uses on this harness's settings.
+    /// Returns the editor that the installer uses for this harness's settings.
     pub fn editor(&self, harness: &str) -> Result<SettingsEditor, InstallError> {
         let settings = self.bridge.harness(harness).and_then(|harness| harness.hook_settings(self.bridge.home()));
         let mut settings = settings.ok_or_else(|| InstallError::NoHooks { harness: harness.to_owned() })?;
@@ -108,7 +116,8 @@ impl Installer {
         let edited = edit.map(|edit| edit(&editor, &settings, &trust)).transpose()?;
         let (new_settings, new_trust) = edited.as_ref().map_or((&settings, &trust), |new| (&new.settings, &new.trust));
         let state = editor.state(new_settings, new_trust)?;
-        // Trust goes first: an entry with no hook does nothing, but a hook with no entry is skipped in silence.
+        // Write the trust file first, in case the process dies between the two writes. A trust entry without a hook is
+        // harmless, but the harness silently skips a hook without a trust entry.
         let mut changes: Vec<_> =
             trust_file.map(|path| SettingsChange { path, before: &trust, after: new_trust }).into_iter().collect();
         changes.push(SettingsChange { path: settings_file, before: &settings, after: new_settings });
@@ -134,6 +143,8 @@ struct SettingsChange<'a> {
     after: &'a str,
 }
 
+/// Stages every file, checks that no other program has changed one since it was read, and then renames them into place.
+/// If a rename fails, the files that were already replaced get their old text back.
 fn write_all_or_none(changes: &[SettingsChange<'_>]) -> Result<(), InstallError> {
     let staged_files: Vec<_> =
         changes.iter().map(|change| StagedFile::write(change.path, change.after)).collect::<Result<_, _>>()?;

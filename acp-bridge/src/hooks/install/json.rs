@@ -1,4 +1,5 @@
-//! Edits one level of a JSON text, keeping every other byte of it.
+//! Edits one object or array of a JSON text and preserves every other byte, including whitespace and key order. The
+//! user's settings file therefore keeps its formatting.
 
 use std::fmt;
 
@@ -7,15 +8,16 @@ use serde_json::value::RawValue;
 
 const WHITESPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
-/// How a document is laid out, so that what is added looks like the rest.
+/// A document's line ending and indentation, so that added items are formatted like the rest.
 #[derive(Clone, Copy)]
 pub struct JsonStyle<'a> {
-    /// Both are empty in a document of one line.
+    /// Both fields are empty for a document on a single line.
     newline: &'a str,
     indent: &'a str,
 }
 
 impl<'a> JsonStyle<'a> {
+    /// Detects the style from the whitespace before the first key. A document with no key gets two spaces.
     pub fn of(document: &'a str) -> Self {
         let newline = if document.contains("\r\n") { "\r\n" } else { "\n" };
         match document.split_once('"').map(|(start, _)| start.rsplit_once('{').unwrap_or_default().1.rsplit_once('\n'))
@@ -31,46 +33,48 @@ impl<'a> JsonStyle<'a> {
     }
 }
 
-/// An object or a list, whose items stay text.
+/// A JSON object or array whose items are kept as unparsed text.
 pub struct JsonContainer {
     is_object: bool,
     depth: usize,
     pub items: Vec<JsonItem>,
-    /// The space before the closing bracket.
+    /// The whitespace before the closing bracket.
     closing_space: String,
 }
 
 pub struct JsonItem {
-    /// The space before it.
+    /// The whitespace before the item.
     leading_space: String,
-    /// A member's key as written, and all that stands between it and the value.
+    /// The key as written, with the colon and whitespace up to the value. Empty in an array.
     key_text: String,
     pub value: String,
-    /// The space before its comma.
+    /// The whitespace between the value and the following comma.
     trailing_space: String,
 }
 
 impl JsonItem {
-    /// Empty in a list, and for a key that is no text.
+    /// The decoded key. Empty in an array, and for a key that is not valid Unicode.
     pub fn key(&self) -> String {
         serde_json::from_str(self.key_text.trim_end_matches(WHITESPACE).trim_end_matches(':')).unwrap_or_default()
     }
 }
 
 impl JsonContainer {
-    /// `None` unless the text is an object with no space around it. `depth` is how many containers it is inside.
+    /// Parses an object. `text` must have no whitespace around it, and `depth` is the number of enclosing containers.
+    /// Returns `None` if the text is not an object.
     pub fn object(text: &str, depth: usize) -> Option<Self> {
         let members = serde_json::Deserializer::from_str(text).deserialize_map(RawMembersVisitor).ok()?;
         Some(Self::from_parts(text, depth, members))
     }
 
-    /// Likewise for a list.
+    /// Parses an array, in the same way as [`object`](Self::object).
     pub fn list(text: &str, depth: usize) -> Option<Self> {
         let values: Vec<&RawValue> = serde_json::from_str(text).ok()?;
         Some(Self::from_parts(text, depth, values.into_iter().map(|value| (value, value)).collect()))
     }
 
-    /// Each pair is what an item begins with and its value, both borrowed from `text`.
+    /// Splits `text` into items. Each pair holds an item's first token (its key, or in an array its value) and its
+    /// value. Both must be slices of `text`, because their addresses give their offsets.
     fn from_parts(text: &str, depth: usize, parts: Vec<(&RawValue, &RawValue)>) -> Self {
         let offset = |part: &RawValue| part.get().as_ptr().addr() - text.as_ptr().addr();
         let (mut items, mut end) = (Vec::<JsonItem>::new(), 1);
@@ -90,7 +94,7 @@ impl JsonContainer {
         Self { is_object: text.starts_with('{'), depth, items, closing_space: text[end..text.len() - 1].to_owned() }
     }
 
-    /// The value of the last member with this key, which is the one that counts.
+    /// Returns the value for a key. If the key is repeated, the last one wins, as in most JSON parsers.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.items.iter().rfind(|item| item.key() == key).map(|item| &*item.value)
     }
@@ -99,7 +103,7 @@ impl JsonContainer {
         serde_json::from_str(self.get(key)?).ok()
     }
 
-    /// Replaces a member's value, or adds the member last.
+    /// Replaces a member's value, or appends the member if it is missing.
     pub fn set(&mut self, key: &str, value: impl ToString, style: JsonStyle<'_>) {
         match self.items.iter_mut().rfind(|item| item.key() == key) {
             Some(item) => item.value = value.to_string(),
@@ -139,7 +143,7 @@ impl fmt::Display for JsonContainer {
     }
 }
 
-/// An object's keys and values in the order written, repeats included.
+/// Collects an object's keys and values in the order written, including repeated keys.
 struct RawMembersVisitor;
 
 impl<'de> Visitor<'de> for RawMembersVisitor {

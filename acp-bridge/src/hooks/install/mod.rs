@@ -1,4 +1,7 @@
-//! Edits the harnesses' hook settings.
+//! Installs and removes hook commands in the harnesses' settings files.
+//!
+//! `installer` and `file` do the file access, while `editor`, `rewrite`, `json` and `trust` only transform text. In
+//! these modules, an "own" hook is one that carries the marker of the [`HookCommand`]'s owner.
 
 mod command;
 mod editor;

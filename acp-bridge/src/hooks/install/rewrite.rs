@@ -1,4 +1,7 @@
-//! Adds our hooks to a settings file's text and takes them out, saying where every hook then stands.
+//! Adds, updates and removes the application's own hooks in the text of a JSON settings file. It also records how hooks
+//! moved, because Codex's trust entries are keyed by position.
+//!
+//! The file's structure is `{"hooks": {EVENT: [GROUP]}}`, where a group is `{"matcher": …, "hooks": [HOOK]}`.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -11,26 +14,31 @@ use super::json::{JsonContainer, JsonStyle};
 /// The index of a group in its event's list, and of a hook in that group.
 pub type HookPosition = (usize, usize);
 
-/// What became of one hook.
+/// The old and new position of an own hook, or of a user's hook that moved.
 pub struct HookChange {
     pub event: String,
     pub is_own: bool,
-    /// `None` if it was added.
+    /// The old position, or `None` if the hook was added.
     pub from: Option<HookPosition>,
-    /// `None` if it was removed.
+    /// The new position, or `None` if the hook was removed.
     pub to: Option<HookPosition>,
-    /// Its own fields as they now are, and its group's matcher.
+    /// The hook's JSON fields after the edit.
     pub fields: BTreeMap<String, Value>,
+    /// The `matcher` of the hook's group.
     pub matcher: Option<String>,
 }
 
 pub struct RewrittenSettings {
     pub text: String,
     pub hook_changes: Vec<HookChange>,
+    /// The settings have `"disableAllHooks": true`.
     pub all_disabled: bool,
 }
 
-/// Leaves one hook of ours, running `line`, for each of `events`, and none for any other. The error is a phrase.
+/// Rewrites the settings so that each of `events` has exactly one own hook, which runs `line`, and no other event has
+/// any. An empty `events` therefore uninstalls.
+///
+/// The error is a phrase that follows the file's name in a message, such as "has `hooks` twice".
 pub fn rewrite(
     text: &str,
     command: &HookCommand,
@@ -77,7 +85,7 @@ struct HookRewriter<'a> {
 }
 
 impl HookRewriter<'_> {
-    /// Whether anything changed.
+    /// Rewrites every event's list of groups, and removes a list that this empties. Returns whether anything changed.
     fn rewrite_events(&mut self, hooks: &mut JsonContainer, wanted: &[(String, u32)]) -> Result<bool, String> {
         for (event, _) in wanted {
             match hooks.get(event) {
@@ -99,7 +107,11 @@ impl HookRewriter<'_> {
         Ok(changed)
     }
 
-    /// A hook of ours that is there stays in its place, since moving it would shift the user's.
+    /// Rewrites one event's groups, and returns whether anything changed. `wanted` holds the timeout if the event
+    /// should have an own hook.
+    ///
+    /// An existing own hook stays in its position, because moving it would shift the user's hooks. If there is none, a
+    /// new group is appended. For example, `[own, user]` keeps its order, and `[user]` becomes `[user, own]`.
     fn rewrite_groups(&mut self, event: &str, groups: &mut JsonContainer, mut wanted: Option<u32>) -> bool {
         let (mut changed, mut indices, mut removed) = (false, 0.., 0);
         groups.items.retain_mut(|item| {
@@ -119,6 +131,8 @@ impl HookRewriter<'_> {
         wanted.and_then(|timeout| self.append_own_hook(event, groups, timeout)).is_some() || changed
     }
 
+    /// Rewrites one group's hooks, and returns whether anything changed. The first own hook takes `wanted` and is kept
+    /// with its command updated. Any own hook that finds `wanted` empty is removed.
     fn rewrite_hooks(
         &mut self,
         event: &str,
@@ -167,7 +181,7 @@ impl HookRewriter<'_> {
         hook: &str,
         matcher: Option<String>,
     ) {
-        // A user's hook that stays where it is needs nothing done.
+        // A user's hook that did not move needs no change in the trust file.
         if is_own || from != to {
             let fields = serde_json::from_str(hook).unwrap_or_default();
             self.hook_changes.push(HookChange { event: event.to_owned(), is_own, from, to, fields, matcher });

@@ -1,4 +1,5 @@
-//! Codex's trust entries: `[hooks.state."FILE:event_name:GROUP:HOOK"]`, each with the hash of the hook at that position.
+//! Edits Codex's trust entries in its TOML configuration. Codex runs a hook only if the table
+//! `[hooks.state."FILE:event_name:GROUP:HOOK"]` holds the hash of the hook at that position.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -11,16 +12,19 @@ use super::rewrite::{HookChange, HookPosition};
 
 const HASH_KEY: &str = "trusted_hash";
 
-/// What Codex hashes for a hook that has none.
+/// The timeout, in seconds, that Codex puts into the hash of a hook that sets none.
 const DEFAULT_TIMEOUT: u32 = 600;
 
 pub struct UpdatedTrust {
     pub text: String,
-    /// The user has switched off a hook of ours, or all hooks.
+    /// The user has disabled one of the own hooks, or all hooks.
     pub disabled: bool,
 }
 
-/// Trusts our hooks, forgets those that are gone, and lets the trust of the user's follow them. The error is a phrase.
+/// Trusts the own hooks, removes the entries of removed hooks, and moves the entries of hooks that moved.
+///
+/// For example, when an own hook in group 0 is removed, the user's hook in group 1 moves to group 0, so its entry
+/// `…:stop:1:0` is renamed to `…:stop:0:0`. The error is a phrase that follows the file's name in a message.
 pub fn update_trust(text: &str, hooks_file: &Path, hook_changes: &[HookChange]) -> Result<UpdatedTrust, String> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let line = error.span().map_or(0, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
@@ -45,7 +49,7 @@ pub fn update_trust(text: &str, hooks_file: &Path, hook_changes: &[HookChange]) 
         document.remove("hooks");
     }
     document.set_trailing(comments + document.trailing().as_str().unwrap_or_default());
-    // The editor writes neither a byte order mark nor carriage returns.
+    // `toml_edit` writes neither a byte order mark nor carriage returns, so restore them.
     let (bom, edited) = (if text.starts_with('\u{feff}') { "\u{feff}" } else { "" }, document.to_string());
     let edited = if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };
     Ok(UpdatedTrust { text: bom.to_owned() + &edited, disabled })
@@ -60,11 +64,12 @@ fn get_or_insert_table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Option<&
     parent.get_mut(key)?.as_table_like_mut()
 }
 
+/// The `hooks.state` table while it is being edited.
 struct TrustTable<'a> {
     table: &'a mut dyn TableLike,
     hooks_file: &'a Path,
     changed: bool,
-    /// What the user wrote above the entries that were removed.
+    /// The user's comments above removed entries. They are moved to the end of the file.
     comments: String,
 }
 
@@ -79,9 +84,10 @@ impl TrustTable<'_> {
         stored.is_some() && stored == hook_hash(change).as_deref()
     }
 
-    /// Hooks only ever move towards the front, so in their order each finds its new place free.
+    /// Renames or removes the entries of hooks that moved or were removed. Hooks only move toward the front, so when
+    /// they are handled in order, each new key is already free.
     fn move_entries(&mut self, hook_changes: &[HookChange]) {
-        // This file is written first, so a run that was killed may have moved some already.
+        // The trust file is written before the settings, so an interrupted run may have moved some entries already.
         let is_already_moved =
             |change: &&HookChange| self.is_trusted_at(change, change.to) && !self.is_trusted_at(change, change.from);
         let already_moved: HashSet<_> =
@@ -100,12 +106,12 @@ impl TrustTable<'_> {
         }
     }
 
-    /// Tells whether the user has switched this hook off.
+    /// Stores the hook's hash at its new position. Returns whether the user has disabled this hook.
     fn add_trust(&mut self, change: &HookChange) -> bool {
         let (Some(key), Some(hash)) = (self.key(change, change.to), hook_hash(change)) else { return false };
         if !self.is_trusted_at(change, change.to) {
             self.changed = true;
-            // What stands at the place of a new hook was about an earlier one.
+            // An entry at the position of a newly added hook belongs to an earlier hook, so replace all of it.
             if change.from.is_none() || !self.table.get(&key).is_some_and(Item::is_table_like) {
                 self.table.insert(&key, toml_edit::table());
             }
@@ -115,14 +121,15 @@ impl TrustTable<'_> {
     }
 }
 
-/// `None` for a hook with fields whose part in the hash is not known.
+/// Computes the hash that Codex expects for a hook. Returns `None` if the hook has other fields than the four whose
+/// effect on the hash is known.
 fn hook_hash(change: &HookChange) -> Option<String> {
     let mut hook = BTreeMap::from([("async", false.into()), ("timeout", DEFAULT_TIMEOUT.into())]);
     hook.extend(change.fields.iter().map(|(key, value)| (key.as_str(), value.clone())));
     if !hook.keys().eq(&["async", "command", "timeout", "type"]) {
         return None;
     }
-    // A map of `serde_json` may keep its keys in the order given, if another crate asks for that.
+    // Insert the keys in sorted order, because another crate may enable `serde_json`'s `preserve_order` feature.
     let hook: serde_json::Map<_, _> = hook.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
     let mut identity =
         BTreeMap::from([("event_name", snake_case(&change.event).into()), ("hooks", Value::from([hook]))]);

@@ -1,4 +1,5 @@
-//! Shows listeners the sessions of an ACP connection.
+//! Forwards the messages of an ACP connection to listeners, so that they can show its sessions live. A bounded history
+//! of the messages is kept for listeners that start later.
 
 pub(super) mod sessions;
 
@@ -14,14 +15,16 @@ use super::delivery::{Delivery, DeliveryOrigin, TERMINAL_VARIABLE};
 use crate::Home;
 use crate::recording::Side;
 
-/// How often a busy connection looks for listeners that have started.
+/// How often a busy connection checks for new listeners.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 
-/// Sends the messages of one ACP connection to every [`Listener`](super::Listener), each marked with its session.
+/// Sends the messages of one ACP connection to every [`Listener`](super::Listener), each labelled with its session.
 ///
-/// Give it the messages of both directions in the order seen. It may wait as a [`Sender`] does, so keep it off the
-/// thread that forwards them. A listener that starts later first gets the most recent messages, and every earlier one
-/// that opened a session or announced a child. Dropping the tap tells listeners that the agent is gone.
+/// Pass it the messages of both directions in the order in which they were seen. It may block briefly, as a [`Sender`]
+/// does, so do not call it on the thread that forwards messages between the editor and the agent.
+///
+/// A listener that starts later first receives the most recent messages, and each older message that opened a session
+/// or announced a child. Dropping the tap notifies listeners that the agent has exited.
 ///
 /// ```
 /// use offshoot_acp_bridge::hooks::{AcpTap, Listener, Router};
@@ -35,6 +38,7 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 /// assert_eq!(routed.unwrap().session_id, "s1");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias("mirror", "tee"))]
 pub struct AcpTap {
     sender: Sender,
     connection: String,
@@ -45,7 +49,8 @@ pub struct AcpTap {
 }
 
 impl AcpTap {
-    /// A tap at the start of a connection. It forwards the home's [`TERMINAL_VARIABLE`], as a hook does.
+    /// Creates a tap for a connection that is just starting. Like a hook, it forwards the value of
+    /// [`TERMINAL_VARIABLE`] from the home's environment.
     pub fn new(home: &Home) -> Self {
         Self {
             sender: Sender::new(home),
@@ -57,17 +62,17 @@ impl AcpTap {
         }
     }
 
-    /// Takes one message from the editor.
+    /// Forwards one message that the editor sent.
     pub fn client_sent(&mut self, message: &[u8]) {
         self.forward(Side::Client, message);
     }
 
-    /// Takes one message from the agent.
+    /// Forwards one message that the agent sent.
     pub fn agent_sent(&mut self, message: &[u8]) {
         self.forward(Side::Agent, message);
     }
 
-    /// Brings new and slow listeners up to date. Call it about once a second while the connection is quiet.
+    /// Sends new and slow listeners what they have missed. Call it about once a second while the connection is idle.
     pub fn flush(&mut self) {
         self.flushed_at = Some(Instant::now());
         if !self.history.recent.is_empty() {
@@ -109,13 +114,13 @@ impl fmt::Debug for AcpTap {
     }
 }
 
-/// What a listener that starts late is given.
+/// The frames to replay to a listener that starts late.
 #[derive(Default)]
 struct FrameHistory {
-    /// Each frame with whether it is essential.
+    /// The latest frames, oldest first, each with a flag that says whether it is essential.
     recent: VecDeque<(Vec<u8>, bool)>,
     recent_bytes: usize,
-    /// The essential frames that are no longer recent.
+    /// The essential frames that were evicted from `recent`, concatenated.
     older_essential: Vec<u8>,
 }
 

@@ -1,4 +1,5 @@
-//! Tells which session each message of a connection belongs to.
+//! Finds the root session that each message of an ACP connection belongs to. One connection can carry many sessions,
+//! and a response has only a request id, so pending requests and announced children are tracked.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -8,40 +9,45 @@ use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
 use crate::hooks::delivery::is_valid_id;
 use crate::recording::Side;
 
-/// A message, and the root session that it is for.
+/// A message, and the id of the root session that it belongs to.
 pub struct SessionMessage {
     pub session: String,
     pub message: Vec<u8>,
-    /// It opens a session or announces a child, so later messages cannot be placed without it.
+    /// The message opens a session or announces a child, so later messages cannot be interpreted without it.
     pub is_essential: bool,
 }
 
+/// The sessions, children and unanswered requests seen so far on one connection.
 #[derive(Default)]
 pub struct AcpSessionTracker {
-    /// The agent's answer to `initialize`, which each session needs for the protocol's version.
+    /// The agent's response to `initialize`. Each session's decoder needs it to learn the protocol version.
     initialize_response: Option<Vec<u8>>,
     pub roots: HashSet<String>,
     root_of_child: HashMap<String, String>,
     pending_requests: VecDeque<PendingRequest>,
 }
 
-/// Each side numbers its own requests, so an id alone names none.
+/// A request that has no response yet. Each side numbers its own requests, so both `from` and `id` identify it.
 struct PendingRequest {
     from: Side,
     id: String,
     session: Option<String>,
-    /// The folder of a session that the answer will name.
+    /// For `session/new` and `session/fork`: the working directory of the session whose id the response will give.
     cwd: Option<String>,
 }
 
 records! {
     RpcFields { id, method, params, result }
-    /// Parameters, an update or a result.
+    /// The fields of interest in a message's `params`, `params.update` or `result`.
     RpcBodyFields { session_id, subagent_session_id, session_update, protocol_version, update, cwd }
 }
 
 impl AcpSessionTracker {
-    /// What to pass on for this message: nothing if it is about no session, and more if it opens one.
+    /// Returns the messages to forward for this one, each with its root session.
+    ///
+    /// A message that belongs to no session gives nothing. The first message of a session is preceded by the response
+    /// to `initialize`. For example, a `session/new` request gives nothing, because the session has no id yet. Its
+    /// response then gives the `initialize` response and a synthetic `session/resume` request.
     pub fn assign(&mut self, from: Side, bytes: &[u8]) -> Vec<SessionMessage> {
         let Ok(message) = serde_json::from_slice::<RpcFields<'_>>(bytes) else {
             let repaired = repair(bytes).filter(|text| text.as_bytes() != bytes);
@@ -56,7 +62,7 @@ impl AcpSessionTracker {
         if self.roots.len() < MAX_AGENTS && self.roots.insert(session.clone()) {
             messages.extend(self.initialize_response.clone().map(|initialize_response| (initialize_response, true)));
         }
-        // The real request may hold the credentials of MCP servers, so only its folder is passed on.
+        // The real request may hold the credentials of MCP servers, so only its working directory is forwarded.
         let resume_request = cwd.map(|cwd| {
             serde_json::json!({"method": "session/resume", "params": {"sessionId": session, "cwd": cwd}}).to_string()
         });
@@ -68,13 +74,15 @@ impl AcpSessionTracker {
         messages.into_iter().map(with_session).collect()
     }
 
+    /// Tracks a request or notification. Returns its root session, the working directory if it loads or resumes that
+    /// session, and whether it announces a new child.
     fn on_request(
         &mut self,
         from: Side,
         method: &str,
         message: &RpcFields<'_>,
     ) -> Option<(String, Option<String>, bool)> {
-        // Files and terminals that the agent uses through its client add nothing to its tool calls.
+        // Skip methods such as `fs/*` and `terminal/*`. They add nothing to what the agent's tool calls already show.
         if !method.starts_with("session/") && !method.starts_with('_') {
             return None;
         }
@@ -83,7 +91,7 @@ impl AcpSessionTracker {
         let session = valid_id(params.session_id).map(|id| self.root_of_child.get(&id).cloned().unwrap_or(id));
         let opens_another = matches!(method, "session/new" | "session/fork");
         let opens_this = matches!(method, "session/load" | "session/resume");
-        // A client may rename or delete a session that nothing has opened.
+        // A client may rename or delete a session that is not open. Such a request must not make it look active.
         let is_in_use = opens_this || from == Side::Agent || method == "session/prompt";
         let session = session.filter(|session| !opens_another && (is_in_use || self.roots.contains(session)));
         if message.id.is_some() && (opens_another || session.is_some()) {
@@ -99,6 +107,8 @@ impl AcpSessionTracker {
         Some((session, cwd.filter(|_| opens_this), is_new_child))
     }
 
+    /// Matches a response to its request. Returns the root session, the working directory if the response creates that
+    /// session, and `false`, because a response never announces a child.
     fn on_response(
         &mut self,
         from: Side,
