@@ -89,16 +89,22 @@ impl Delivery {
 
     /// Encodes the delivery as a frame. Returns `None` if the payload is longer than a listener accepts.
     pub(super) fn encode(&self, now: Timestamp) -> Option<Vec<u8>> {
-        let (from, terminal, bytes) = (self.origin.clone(), self.terminal.clone(), self.payload.len());
+        let from = self.origin.clone();
+        let terminal = self.terminal.clone();
+        let bytes = self.payload.len();
         let header = FrameHeader { offshoot: FRAME_VERSION, from, terminal, at: self.sent_at.unwrap_or(now), bytes };
-        let header = serde_json::to_vec(&header).ok().filter(|_| bytes <= MAX_LINE_BYTES)?;
+        let header = serde_json::to_vec(&header).ok()?;
+        if bytes > MAX_LINE_BYTES {
+            return None;
+        }
         Some([&header, &b"\n"[..], &self.payload].concat())
     }
 
     /// Reads one frame. Returns `None` at the end of the input, and for a frame that is incomplete, invalid, too long
     /// or of another version.
     pub(super) fn read(input: &mut impl BufRead) -> Option<Self> {
-        let (mut line, mut payload) = (Vec::new(), Vec::new());
+        let mut line = Vec::new();
+        let mut payload = Vec::new();
         input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()?;
         let header: FrameHeader = serde_json::from_slice(&line).ok()?;
         if header.offshoot != FRAME_VERSION || header.bytes > MAX_LINE_BYTES {
@@ -134,7 +140,8 @@ mod tests {
 
     #[test]
     fn the_bytes_on_the_channel_stay_as_they_are() {
-        let (delivery, at) = (Delivery::hook("claude", "{\n}").in_terminal("t1"), Timestamp::from_millis(1000));
+        let delivery = Delivery::hook("claude", "{\n}").in_terminal("t1");
+        let at = Timestamp::from_millis(1000);
         assert_eq!(String::from_utf8(delivery.encode(at).unwrap()).unwrap(), FRAME);
         assert_eq!(Delivery::read(&mut FRAME.as_bytes()), Some(Delivery { sent_at: Some(at), ..delivery }));
     }

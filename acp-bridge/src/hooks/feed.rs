@@ -99,7 +99,8 @@ impl RosterFeed {
     /// Applies one delivery, such as a hook that arrived over HTTP.
     pub fn deliver(&mut self, delivery: &Delivery, now: Timestamp) {
         let Some(routed) = self.router.route(delivery, now) else { return };
-        let (terminal, id) = (routed.terminal_id.as_deref(), &routed.session_id);
+        let terminal = routed.terminal_id.as_deref();
+        let id = &routed.session_id;
         let at = delivery.event_time(now);
         if self.starts_session(&routed, delivery) {
             // The roster cleared the session's events when it ended, so its files must be read again from the start.

@@ -110,8 +110,10 @@ impl Router {
     pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
         let at = delivery.event_time(now);
         let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
+        if payload.len() > MAX_LINE_BYTES {
+            return None;
+        }
         let routed = match &delivery.origin {
-            _ if payload.len() > MAX_LINE_BYTES => None,
             DeliveryOrigin::Hook { harness } => self
                 .route_hook(harness, payload, at)
                 .or_else(|| self.route_hook(harness, repair(payload)?.as_bytes(), at)),
@@ -130,7 +132,8 @@ impl Router {
     fn route_hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         let harness = self.bridge.harness(name)?.clone();
         let envelope: HookEnvelope<'_> = serde_json::from_slice(payload).ok()?;
-        let (session, is_root) = (envelope.session_id.str()?, envelope.agent_id.filled().is_none());
+        let session = envelope.session_id.str()?;
+        let is_root = envelope.agent_id.filled().is_none();
         let mut routed = self.decode(name, &session, payload, at, || Some((name, harness.hook_decoder()?)))?;
         routed.boundary = match envelope.hook_event_name.str().as_deref() {
             Some("SessionStart") if is_root => Some(Boundary::Start),
@@ -149,7 +152,8 @@ impl Router {
 
     /// Decodes a proxied ACP message. The first message seen for a session counts as the session's start.
     fn route_acp_message(&mut self, connection: &str, session: &str, message: &[u8], at: Timestamp) -> Option<Routed> {
-        let (scope, mut boundary) = (self.scope.clone(), None);
+        let scope = self.scope.clone();
+        let mut boundary = None;
         let routed = self.decode(connection, session, message, at, || {
             // A normalizer treats the first session id that it sees as the root's. In the middle of a connection that
             // id may be a child's, so the root's id is given first, in a synthetic response.
@@ -171,7 +175,10 @@ impl Router {
         at: Timestamp,
         new_decoder: impl FnOnce() -> Option<(&'a str, Box<dyn Decoder>)>,
     ) -> Option<Routed> {
-        let key = is_valid_id(session).then(|| (sender.to_owned(), session.to_owned()))?;
+        if !is_valid_id(session) {
+            return None;
+        }
+        let key = (sender.to_owned(), session.to_owned());
         let mut events = Vec::new();
         let out = &mut Output {
             sink: &mut |event| events.push(event),
@@ -211,7 +218,8 @@ impl Router {
 
 impl Route {
     fn routed(&self, session: &str, events: Vec<Event>) -> Routed {
-        let (harness, session_id) = (self.harness.clone(), session.to_owned());
+        let harness = self.harness.clone();
+        let session_id = session.to_owned();
         Routed { harness, session_id, transcript: None, terminal_id: None, boundary: None, events }
     }
 }

@@ -47,17 +47,22 @@ impl<'scope, 'env, W: Write + Send> ClientConnection<'scope, 'env, W> {
         let mut answer = |message: &Value| rpc::dispatch(message, |method, params| self.handle(method, params));
         let reply = match line.record.map_err(|problem| problem.message).and_then(parse) {
             Ok(Value::Array(batch)) if !batch.is_empty() => {
-                Some(batch.iter().filter_map(answer).collect::<Vec<_>>()).filter(|all| !all.is_empty()).map(Value::from)
+                let responses: Vec<_> = batch.iter().filter_map(answer).collect();
+                if responses.is_empty() { None } else { Some(Value::from(responses)) }
             }
             Ok(message) => answer(&message),
             Err(problem) => {
                 Some(response(&Value::Null, Err(RpcError::new(rpc::PARSE_ERROR, format!("Parse error: {problem}")))))
             }
         };
-        reply.iter().for_each(|reply| self.writer.send(reply));
+        if let Some(reply) = &reply {
+            self.writer.send(reply);
+        }
         // The writer keeps its error, and returns it again when the caller flushes.
         let _ = self.writer.flush();
-        self.streaming.extend(self.opened.drain(..).map(|opened| opened.start_streaming(self.writer, self.threads)));
+        for opened in self.opened.drain(..) {
+            self.streaming.push(opened.start_streaming(self.writer, self.threads));
+        }
     }
 
     fn handle(&mut self, method: &str, params: &Value) -> Result<Value, RpcError> {

@@ -31,9 +31,10 @@ pub(super) struct StreamingSession<'scope> {
 impl OpenedSession {
     /// Sends everything that must precede the response: the history if `replay` is set, and the current state.
     pub fn new(id: &str, form: Form, follower: &Follower, replay: bool, writer: &MessageWriter<impl Write>) -> Self {
-        let (mut encoder, mut patches) =
-            (Encoder::new(id, form), follower.subscribe(offshoot_sdk::Scope::full(), None));
-        let (snapshot, send) = (block_on(patches.next()), |message| writer.send(&message));
+        let mut encoder = Encoder::new(id, form);
+        let mut patches = follower.subscribe(offshoot_sdk::Scope::full(), None);
+        let snapshot = block_on(patches.next());
+        let send = |message| writer.send(&message);
         // Applying a snapshot cannot fail.
         let _ = if replay { encoder.encode(snapshot, send) } else { encoder.skip(snapshot) };
         encoder.finish_resume(send);
@@ -61,6 +62,8 @@ impl OpenedSession {
 impl Drop for StreamingSession<'_> {
     fn drop(&mut self) {
         self.stop.abort();
-        drop(self.thread.take().map(ScopedJoinHandle::join));
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

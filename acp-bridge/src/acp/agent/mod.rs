@@ -56,7 +56,8 @@ impl ReplayAgent {
         let writer = MessageWriter::new(output);
         std::thread::scope(|threads| {
             let mut connection = ClientConnection::new(&self.bridge, &self.catalog, &writer, threads);
-            let (mut splitter, mut buffer) = (LineSplitter::new(), vec![0; 64 << 10]);
+            let mut splitter = LineSplitter::new();
+            let mut buffer = vec![0; 64 << 10];
             loop {
                 match input.read(&mut buffer) {
                     Ok(0) => break splitter.finish(|line| connection.receive(line)),

@@ -40,7 +40,7 @@ pub(super) fn response(id: &Value, outcome: Result<Value, RpcError>) -> Value {
 /// or a response, and an error response for an invalid message.
 pub(super) fn dispatch(message: &Value, handle: impl FnOnce(&str, &Value) -> Result<Value, RpcError>) -> Option<Value> {
     let usable_id = message.get("id").filter(|id| id.is_string() || id.is_number() || id.is_null());
-    let method = message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0");
+    let method = if message["jsonrpc"] == "2.0" { message["method"].as_str() } else { None };
     match (method, usable_id) {
         (Some(method), Some(id)) => Some(response(id, handle(method, &message["params"]))),
         (Some(_), None) if message.get("id").is_none() => None,

@@ -25,8 +25,9 @@ impl<'a> EncodePass<'a> {
         self.send_agent_update(agent, phase);
         if let (Some(parent), Some((call, block))) = (parent, self.launch_of(agent))
             && agent.can_open()
-            && !std::mem::replace(&mut self.sent.calls[call].ready, true)
+            && !self.sent.calls[call].ready
         {
+            self.sent.calls[call].ready = true;
             self.send_call(parent, call, Some(block), ReplayPhase::Started);
         }
     }
@@ -34,11 +35,15 @@ impl<'a> EncodePass<'a> {
     /// Sends an agent's metadata and state, if they have changed.
     pub fn send_agent_update(&mut self, agent: &'a Agent, phase: ReplayPhase) {
         let parent = self.parent(agent);
-        if let (Some(parent), false) = (parent, self.form.native) {
+        if let Some(parent) = parent
+            && !self.form.native
+        {
             return self.send_agent_as_launch(parent, agent, phase);
         }
-        let (metadata, state) = (self.agent_metadata(agent, phase), state(agent, phase));
-        let (id, session) = (self.wire_id(agent), self.session);
+        let metadata = self.agent_metadata(agent, phase);
+        let state = state(agent, phase);
+        let id = self.wire_id(agent);
+        let session = self.session;
         if self.sent(agent).metadata.update((&metadata, parent.is_none().then_some(&session.title))) {
             let mut update = match parent {
                 None => json!({"sessionUpdate": "session_info_update", "title": session.title}),
@@ -63,7 +68,8 @@ impl<'a> EncodePass<'a> {
     /// A call can represent only one child. For example, if one call starts two children, the first uses that call and
     /// the second gets a synthetic call with the id `launch-<child id>`. So does a child with no known launch.
     fn send_agent_as_launch(&mut self, parent: &'a Agent, agent: &'a Agent, phase: ReplayPhase) {
-        let (id, has_synthetic_launch) = (self.wire_id(agent), self.sent(agent).synthetic_launch.is_some());
+        let id = self.wire_id(agent);
+        let has_synthetic_launch = self.sent(agent).synthetic_launch.is_some();
         let is_free =
             |call: usize| self.sent.calls[call].child.as_ref().is_none_or(|child| *child == id || *child == agent.id);
         let (call, block) = match self.launch_of(agent).filter(|(call, _)| !has_synthetic_launch && is_free(*call)) {
@@ -87,19 +93,23 @@ impl<'a> EncodePass<'a> {
     /// Sends the metadata of a child that is still being created. It goes in `_meta` only, so other clients ignore it.
     pub fn send_unannounced_agent(&mut self, agent: &Agent) {
         let metadata = self.agent_metadata(agent, ReplayPhase::Current);
-        if let (Some(parent), true) = (self.parent(agent), self.sent(agent).metadata.update(&metadata)) {
+        let is_changed = self.sent(agent).metadata.update(&metadata);
+        if let Some(parent) = self.parent(agent)
+            && is_changed
+        {
             self.send(parent, metadata_only_update(), json!({"agent": metadata}), None);
         }
     }
 
     /// Builds the value of `_meta.offshoot.agent`. The outcome and totals are included only in the `Current` phase.
     pub fn agent_metadata(&mut self, agent: &Agent, phase: ReplayPhase) -> Value {
-        let (parent_id, status) = (self.parent(agent).map(|parent| self.wire_id(parent)), phase.status(agent));
+        let parent_id = self.parent(agent).map(|parent| self.wire_id(parent));
+        let status = phase.status(agent);
         let mut metadata = json!({
             "id": self.wire_id(agent), "parentId": parent_id, "toolCallId": agent.tool_call_id, "order": agent.order,
             "kind": agent.kind, "agentType": agent.agent_type, "description": agent.description, "name": agent.name,
-            "model": agent.model, "cwd": agent.cwd, "background": true_or_none(agent.background), "ready": agent.can_open(),
-            "startedAt": agent.started_at, "status": status,
+            "model": agent.model, "cwd": agent.cwd, "background": true_or_none(agent.background),
+            "ready": agent.can_open(), "startedAt": agent.started_at, "status": status,
             "aliases": Some(&agent.aliases).filter(|aliases| !aliases.is_empty()),
             "harness": (agent.kind == AgentKind::Root).then_some(&self.session.harness),
         });

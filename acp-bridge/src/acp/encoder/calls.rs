@@ -36,36 +36,43 @@ impl<'a> EncodePass<'a> {
             extension["agent"] = json!((phase != ReplayPhase::Launching).then(|| self.agent_metadata(child, phase)));
         }
         let is_launch = tool.is_none_or(Tool::is_launch);
-        let reported_ready = tool.map_or(Some(false), |tool| {
-            tool.subagent_session_ready.get().or((!tool.child_ids.is_empty()).then_some(false))
-        });
-        let ready = reported_ready
-            .map(|reported_ready| phase != ReplayPhase::Launching && (reported_ready || self.sent.calls[call].ready));
+        let reported_ready = match tool {
+            Some(tool) if tool.child_ids.is_empty() => tool.subagent_session_ready.get(),
+            Some(tool) => Some(tool.subagent_session_ready.get().unwrap_or(false)),
+            None => Some(false),
+        };
+        let has_started = phase != ReplayPhase::Launching;
+        let ready = reported_ready.map(|reported| has_started && (reported || self.sent.calls[call].ready));
         // Clients of the flat form recognise a launch by the tool name `agent`, which Qwen Code uses.
         let tool_name = if is_launch { Some("agent") } else { tool.and_then(|tool| tool.name.as_deref()) };
-        let meta = json!({"subagentSessionReady": ready, "toolName": tool_name.filter(|_| !self.form.native)});
+        let tool_name = if self.form.native { None } else { tool_name };
+        let meta = json!({"subagentSessionReady": ready, "toolName": tool_name});
 
-        let (sent, mut update) = (&mut self.sent.calls[call], Map::new());
+        let sent = &mut self.sent.calls[call];
+        let mut update = Map::new();
         let meta_changed = sent.fields.entry("_meta".into()).or_default().update((&meta, &extension));
         for (name, value) in fields.as_object_mut().map(std::mem::take).unwrap_or_default() {
-            let is_changed = !value.is_null() && sent.fields.entry(name.clone()).or_default().update(&value);
+            if value.is_null() {
+                continue;
+            }
+            let is_changed = sent.fields.entry(name.clone()).or_default().update(&value);
             if is_changed && !(is_first_update && value.as_array().is_some_and(Vec::is_empty)) {
                 update.insert(name, value);
             }
         }
         if meta_changed || !update.is_empty() {
             let tag = if is_first_update && !self.form.v2 { "tool_call" } else { "tool_call_update" };
-            update.extend(
-                [("sessionUpdate", json!(tag)), ("toolCallId", json!(sent.id)), ("_meta", meta)]
-                    .map(|(name, value)| (name.to_owned(), value)),
-            );
+            update.insert("sessionUpdate".to_owned(), json!(tag));
+            update.insert("toolCallId".to_owned(), json!(sent.id));
+            update.insert("_meta".to_owned(), meta);
             let at = block.map_or(child.and_then(|child| child.started_at), |block| block.at);
             self.send(owner, update.into(), extension, at);
         }
     }
 
     fn tool_fields(&mut self, owner: &Agent, tool: &Tool, phase: ReplayPhase) -> Value {
-        let (cwd, ended) = (owner.cwd.as_deref(), Some(tool).filter(|_| phase == ReplayPhase::Current));
+        let cwd = owner.cwd.as_deref();
+        let ended = if phase == ReplayPhase::Current { Some(tool) } else { None };
         let output = ended.and_then(|tool| tool.output.as_deref());
         let mut content = Vec::from_iter(output.map(|text| json!({"type": "content", "content": text_block(text)})));
         let (default_kind, paths) = match &tool.preview {
@@ -78,9 +85,14 @@ impl<'a> EncodePass<'a> {
             }
             _ => ("other", Vec::new()),
         };
-        for child in tool.child_ids.iter().filter(|_| self.form.native) {
-            let announced = self.sent.agents.get(child).filter(|sent| sent.announced_on.is_some());
-            content.extend(announced.map(|sent| json!({"type": "session", "sessionId": sent.id})));
+        if self.form.native {
+            for child in &tool.child_ids {
+                if let Some(sent) = self.sent.agents.get(child)
+                    && sent.announced_on.is_some()
+                {
+                    content.push(json!({"type": "session", "sessionId": sent.id}));
+                }
+            }
         }
         let status = match (phase, &tool.status) {
             (ReplayPhase::Launching, _) => "pending",
@@ -110,7 +122,8 @@ impl<'a> EncodePass<'a> {
 fn apply_child_status(child: &Agent, fields: &mut Value, phase: ReplayPhase) {
     let status = phase.status(child);
     if fields["title"].is_null() {
-        (fields["title"], fields["kind"]) = (json!(child.title), json!("think"));
+        fields["title"] = json!(child.title);
+        fields["kind"] = json!("think");
     }
     fields["status"] = json!(match status {
         _ if phase == ReplayPhase::Launching => "pending",
@@ -120,8 +133,11 @@ fn apply_child_status(child: &Agent, fields: &mut Value, phase: ReplayPhase) {
         _ => "pending",
     });
     if phase != ReplayPhase::Launching {
-        let ended = Some(child).filter(|_| phase == ReplayPhase::Current);
-        let reason = ended.filter(|_| status == Status::Failed).and_then(|child| child.evidence.as_ref());
+        let ended = if phase == ReplayPhase::Current { Some(child) } else { None };
+        let reason = match ended {
+            Some(child) if status == Status::Failed => child.evidence.as_ref(),
+            _ => None,
+        };
         fields["rawOutput"] = without_nulls(json!({
             "type": "task_execution", "status": if status.is_active() { Status::Running } else { status },
             "subagentName": child.agent_type, "taskDescription": child.title,
@@ -145,7 +161,8 @@ fn call_extension(owner: &Agent, block: &Block, tool: &Tool, phase: ReplayPhase)
         let abandoned = !tool.status.is_terminal() && !tool.active && unexplained;
         extension["active"] = json!(true_or_none(tool.active));
         extension["status"] = json!(tool.status);
-        extension["outcome"] = json!(tool.outcome.filter(|_| tool.child_ids.is_empty()));
+        let outcome = if tool.child_ids.is_empty() { tool.outcome } else { None };
+        extension["outcome"] = json!(outcome);
         extension["endedAt"] = json!(tool.ended_at);
         extension["abandoned"] = json!(true_or_none(abandoned));
         extension["rewound"] = json!(true_or_none(block.rewound));

@@ -13,16 +13,17 @@ use crate::acp::json::without_nulls;
 /// transcript may come from another operating system.
 pub(super) fn absolute_path<'a>(path: &'a str, cwd: Option<&str>) -> Cow<'a, str> {
     let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
-    match cwd.filter(|_| !is_absolute) {
-        Some(cwd) => format!("{}/{path}", cwd.trim_end_matches(['/', '\\'])).into(),
-        None => path.into(),
+    match cwd {
+        Some(cwd) if !is_absolute => format!("{}/{path}", cwd.trim_end_matches(['/', '\\'])).into(),
+        _ => path.into(),
     }
 }
 
 pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value {
     let path = absolute_path(&diff.path, cwd);
     let side = |text: &Option<String>, sign| text.clone().or_else(|| patch_side(diff.patch.as_deref()?, sign));
-    let (old, new) = (side(&diff.old_text, '-'), side(&diff.new_text, '+'));
+    let old = side(&diff.old_text, '-');
+    let new = side(&diff.new_text, '+');
     if !form.v2 {
         return without_nulls(
             json!({"type": "diff", "path": path, "oldText": old, "newText": new.unwrap_or_default()}),
@@ -34,7 +35,9 @@ pub(super) fn diff_content(diff: &Diff, cwd: Option<&str>, form: Form) -> Value 
         None => (old.is_some() || new.is_some()).then(|| hunk(&old.unwrap_or_default(), &new.unwrap_or_default())),
     };
     // The patch is optional, so omit it for a path that Git would have to quote.
-    let patch = hunks.filter(|_| !path.contains(|c: char| c.is_control() || c == '"')).map(|hunks| {
+    let needs_quoting = path.contains(|c: char| c.is_control() || c == '"');
+    let hunks = if needs_quoting { None } else { hunks };
+    let patch = hunks.map(|hunks| {
         let before = if adds { "/dev/null" } else { &path };
         json!({"format": "git_patch", "text": format!("diff --git {path} {path}\n--- {before}\n+++ {path}\n{hunks}")})
     });

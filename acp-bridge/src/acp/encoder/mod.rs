@@ -80,13 +80,23 @@ impl Encoder {
     /// Sends what version 2 requires between the history and the response to `session/resume`: `replay_complete` for
     /// each session that was replayed, and the current states. Sends nothing in version 1.
     pub fn finish_resume(&mut self, mut send: impl FnMut(Value)) {
-        let Some(session) = self.session.as_ref().filter(|_| self.form.v2) else { return };
+        if !self.form.v2 {
+            return;
+        }
+        let Some(session) = &self.session else { return };
         for agent in session.agents.iter().rev() {
             let sent = self.sent.agent(&agent.id);
-            let replayed = sent.id.as_ref().filter(|_| sent.announced_on.is_some());
-            replayed.into_iter().for_each(|id| send(notification(id, json!({"sessionUpdate": "replay_complete"}))));
-            if replayed.is_some() || agent.parent_id.is_none() || agent.status.is_active() {
-                (sent.changed, sent.metadata, sent.state) = (true, LastSent::default(), LastSent::default());
+            let mut was_replayed = false;
+            if let Some(id) = &sent.id
+                && sent.announced_on.is_some()
+            {
+                was_replayed = true;
+                send(notification(id, json!({"sessionUpdate": "replay_complete"})));
+            }
+            if was_replayed || agent.parent_id.is_none() || agent.status.is_active() {
+                sent.changed = true;
+                sent.metadata = LastSent::default();
+                sent.state = LastSent::default();
             }
         }
         EncodePass::new(self.form, session, &mut self.sent, &mut send).walk();
@@ -100,7 +110,9 @@ impl Encoder {
                 self.sent.agent(agent_id).changed_blocks.insert(*index);
             }
             Change::Session { .. } => {
-                self.session.iter().for_each(|session| self.sent.agent(&session.root().id).changed = true);
+                if let Some(session) = &self.session {
+                    self.sent.agent(&session.root().id).changed = true;
+                }
             }
             _ => {}
         }

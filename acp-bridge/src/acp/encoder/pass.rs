@@ -79,7 +79,8 @@ impl<'a> EncodePass<'a> {
     /// In the native forms the update goes on the agent's own session. In the flat form it goes on the root's session,
     /// and a child's update has its launch's id in `_meta.parentToolCallId`.
     pub fn send(&mut self, agent: &Agent, mut update: Value, mut extension: Value, at: Option<Timestamp>) {
-        let (id, is_child) = (self.wire_id(agent), agent.parent_id.is_some());
+        let id = self.wire_id(agent);
+        let is_child = agent.parent_id.is_some();
         let mut meta = update["_meta"].take();
         meta["timestamp"] = json!(at);
         extension["agentId"] = json!(is_child.then_some(&id));

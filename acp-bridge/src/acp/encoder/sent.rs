@@ -85,8 +85,11 @@ impl SentState {
     /// suffix such as `~7` is added.
     pub fn add_call(&mut self, wanted: &str, unique: bool) -> usize {
         let mut id = wanted.to_owned();
-        while unique && !self.flat_call_ids.insert(id.clone()) {
-            id = format!("{id}~{}", self.calls.len());
+        if unique {
+            while self.flat_call_ids.contains(&id) {
+                id = format!("{id}~{}", self.calls.len());
+            }
+            self.flat_call_ids.insert(id.clone());
         }
         self.calls.push(SentCall { id, ..SentCall::default() });
         self.calls.len() - 1
@@ -108,9 +111,14 @@ impl SentState {
 
     /// Marks every agent and call as not yet announced, so that its next change is sent in full.
     pub fn reset_announcements(&mut self) {
-        self.calls.iter_mut().for_each(|call| (call.fields, call.ready) = Default::default());
+        for call in &mut self.calls {
+            call.fields = HashMap::new();
+            call.ready = false;
+        }
         for agent in self.agents.values_mut() {
-            (agent.announced_on, agent.metadata, agent.state) = Default::default();
+            agent.announced_on = None;
+            agent.metadata = LastSent::default();
+            agent.state = LastSent::default();
             agent.skipped = true;
         }
     }
@@ -120,16 +128,20 @@ impl SentAgent {
     /// Marks all blocks as changed, and matches sent texts to them by content. For example, if a snapshot inserts a
     /// block at the front, the texts after it are recognised at their new indexes and are not sent again.
     fn match_snapshot(&mut self, agent: &Agent) {
-        (self.changed, self.changed_blocks) = (true, (0..agent.blocks().len()).collect());
+        self.changed = true;
+        self.changed_blocks = (0..agent.blocks().len()).collect();
         let mut earlier = std::mem::take(&mut self.texts);
         let mut indexes_by_hash: HashMap<u64, Vec<usize>> = HashMap::new();
-        earlier
-            .iter()
-            .rev()
-            .for_each(|(block_index, text)| indexes_by_hash.entry(text.hash).or_default().push(*block_index));
+        for (block_index, text) in earlier.iter().rev() {
+            indexes_by_hash.entry(text.hash).or_default().push(*block_index);
+        }
         for (block_index, block) in agent.blocks().iter().enumerate() {
-            let same = block.text().and_then(|text| indexes_by_hash.get_mut(&text_hash(block, text))?.pop());
-            self.texts.extend(same.and_then(|old| earlier.remove(&old)).map(|text| (block_index, text)));
+            let Some(text) = block.text() else { continue };
+            let Some(indexes) = indexes_by_hash.get_mut(&text_hash(block, text)) else { continue };
+            let Some(old_index) = indexes.pop() else { continue };
+            if let Some(sent) = earlier.remove(&old_index) {
+                self.texts.insert(block_index, sent);
+            }
         }
         // A text with no exact match is the same block only if it kept its index and text was appended to it.
         for (block_index, text) in earlier {

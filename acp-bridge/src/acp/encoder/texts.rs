@@ -15,22 +15,28 @@ impl EncodePass<'_> {
     pub fn send_text(&mut self, agent: &Agent, block_index: usize, block: &Block) {
         let Some(text) = block.text() else { return };
         let known = self.sent(agent).texts.get(&block_index);
-        let (appended, numbers) =
-            (known.and_then(|known| known.appended_text(block)), known.map(|known| (known.number, known.message)));
+        let appended = known.and_then(|known| known.appended_text(block));
+        let numbers = known.map(|known| (known.number, known.message));
         if appended.unwrap_or(text).is_empty() {
             return;
         }
         // Version 1 cannot replace text, so rewritten text is sent as a new message.
-        let (number, message) = numbers.filter(|_| appended.is_some() || self.form.v2).unwrap_or_else(|| {
-            let message_count = &mut self.sent(agent).message_count;
-            *message_count += 1;
-            (numbers.map_or(*message_count, |(number, _)| number), *message_count)
-        });
+        let (number, message) = match numbers {
+            Some(numbers) if appended.is_some() || self.form.v2 => numbers,
+            _ => {
+                let sent = self.sent(agent);
+                sent.message_count += 1;
+                let number = numbers.map_or(sent.message_count, |(number, _)| number);
+                (number, sent.message_count)
+            }
+        };
         let sent = SentText { number, message, length: text.len(), hash: text_hash(block, text) };
         self.sent(agent).texts.insert(block_index, sent);
 
         let message_id = format!("{}:{message}", self.wire_id(agent));
-        let mut extension = json!({"block": number, "appends": true_or_none(appended.is_some()), "rewound": true_or_none(block.rewound)});
+        let mut extension = json!({
+            "block": number, "appends": true_or_none(appended.is_some()), "rewound": true_or_none(block.rewound),
+        });
         let message_update = |tag: &str| {
             let (tag, content) = match text_block(appended.unwrap_or(text)) {
                 // In version 2, a whole message replaces any text that the client has from an earlier replay.
@@ -66,7 +72,7 @@ impl EncodePass<'_> {
             return;
         }
         let entries: Vec<_> = plan.entries.iter().map(plan_entry).collect();
-        let markdown = plan.markdown.as_ref().filter(|_| entries.is_empty());
+        let markdown = if entries.is_empty() { plan.markdown.as_ref() } else { None };
         let update = match (self.form.v2, markdown) {
             // An ACP session has only one plan. In the flat form that is the root's, so a child's goes in `_meta`.
             _ if !self.form.native && agent.parent_id.is_some() => metadata_only_update(),

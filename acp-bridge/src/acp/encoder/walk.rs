@@ -58,7 +58,9 @@ impl<'a> EncodePass<'a> {
         for block_index in std::mem::take(&mut self.sent(agent).changed_blocks) {
             if let Some(block) = agent.blocks().get(block_index).filter(|block| !block.inherited) {
                 children_by_block.insert(block_index, Vec::new());
-                block.tool().into_iter().for_each(|tool| self.register_call(agent, tool, block_index));
+                if let Some(tool) = block.tool() {
+                    self.register_call(agent, tool, block_index);
+                }
             }
         }
         // The update for a launch with no child also depends on its agent's status, so check such launches again.

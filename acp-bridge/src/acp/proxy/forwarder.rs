@@ -30,9 +30,13 @@ impl Forwarder {
             self.reading.store(false, Ordering::Relaxed);
             // Queue the copy before forwarding, or a response could be queued before its request. Observers are woken
             // only after the write, so that they do not delay it.
-            self.observers.iter().for_each(|observer| observer.push(self.from, &buffer[..count]));
+            for observer in &self.observers {
+                observer.push(self.from, &buffer[..count]);
+            }
             let written = write(&mut output, &buffer[..count]);
-            self.observers.iter().for_each(|observer| observer.wake());
+            for observer in &self.observers {
+                observer.wake();
+            }
             if written.is_err() {
                 return;
             }
@@ -41,10 +45,13 @@ impl Forwarder {
 
     /// Whether the forwarder is waiting for input at each of 50 checks, 1 ms apart.
     pub fn is_idle(&self) -> bool {
-        (0..50).all(|_| {
+        for _ in 0..50 {
             std::thread::sleep(Duration::from_millis(1));
-            self.reading.load(Ordering::Relaxed)
-        })
+            if !self.reading.load(Ordering::Relaxed) {
+                return false;
+            }
+        }
+        true
     }
 }
 

@@ -81,9 +81,10 @@ impl Proxy {
         let recorder = self.record.map(|file| ObserverQueue::start(move || Recorder::create(file)));
         let observers: Vec<Arc<ObserverQueue>> = listeners.into_iter().chain(recorder).collect();
 
-        let (editor_to_agent, agent_to_editor) =
-            (Forwarder::new(Side::Client, &observers), Arc::new(Forwarder::new(Side::Agent, &observers)));
-        let (supervisor, forwarder) = (Arc::new(supervisor), agent_to_editor.clone());
+        let editor_to_agent = Forwarder::new(Side::Client, &observers);
+        let agent_to_editor = Arc::new(Forwarder::new(Side::Agent, &observers));
+        let supervisor = Arc::new(supervisor);
+        let forwarder = agent_to_editor.clone();
         let editor_supervisor = supervisor.clone();
         thread::spawn(move || {
             editor_to_agent.run(io::stdin().lock(), to_agent);
@@ -96,14 +97,19 @@ impl Proxy {
         // Wait for the remaining output, however slowly the editor reads it. But a process that left the agent's group
         // may keep the pipe open forever, so stop after the timeout if no data flows or a signal has arrived.
         let ended = Instant::now();
-        while !(output.is_finished()
-            || (ended.elapsed() > EXIT_TIMEOUT && (agent_to_editor.is_idle() || supervisor.was_signalled())))
-        {
+        while !output.is_finished() {
+            if ended.elapsed() > EXIT_TIMEOUT && (agent_to_editor.is_idle() || supervisor.was_signalled()) {
+                break;
+            }
             thread::sleep(Duration::from_millis(1));
         }
         let deadline = Instant::now() + EXIT_TIMEOUT;
-        observers.iter().for_each(|observer| observer.end(status));
-        observers.iter().for_each(|observer| observer.wait(deadline));
+        for observer in &observers {
+            observer.end(status);
+        }
+        for observer in &observers {
+            observer.wait(deadline);
+        }
         supervisor.kill();
         Ok(status)
     }

@@ -117,7 +117,9 @@ impl ObserverQueue {
             let is_empty = |queue: &mut PendingChunks| queue.chunks.is_empty() && queue.exit.is_none();
             let waited = self.changed.wait_timeout_while(self.lock(), TICK_INTERVAL, is_empty);
             let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
-            let (chunk, exit, is_last) = (queue.chunks.pop_front(), queue.exit, queue.chunks.is_empty());
+            let chunk = queue.chunks.pop_front();
+            let exit = queue.exit;
+            let is_last = queue.chunks.is_empty();
             queue.bytes -= chunk.as_ref().map_or(0, |chunk| queued_size(&chunk.bytes));
             drop(queue);
             match (chunk, exit) {
@@ -184,7 +186,8 @@ mod tests {
 
     #[test]
     fn what_overflows_the_queue_is_a_gap_and_joins_no_two_lines() {
-        let (queue, (seen, lines)) = (ObserverQueue::default(), mpsc::channel());
+        let queue = ObserverQueue::default();
+        let (seen, lines) = mpsc::channel();
         queue.push(Side::Agent, b"one\ntw");
         queue.push(Side::Agent, &vec![0; MAX_TAP_QUEUE_BYTES]);
         queue.push(Side::Client, b"asked\n");

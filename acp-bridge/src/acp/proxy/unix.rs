@@ -38,7 +38,9 @@ impl Supervisor {
         watchdog.args(["-c", WATCHDOG_SCRIPT]).env_clear().current_dir("/").process_group(0);
         let mut watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         // Wait for the watchdog's first byte, which shows that it has started to ignore the forwarded signals.
-        watchdog.stdout.take().map(|mut ready| io::Read::read_exact(&mut ready, &mut [0])).transpose()?;
+        if let Some(mut ready) = watchdog.stdout.take() {
+            io::Read::read_exact(&mut ready, &mut [0])?;
+        }
         agent.process_group(Pid::from_child(&watchdog).as_raw_nonzero().get());
         let group =
             Arc::new(AgentProcessGroup { watchdog: Mutex::new(Some(watchdog)), signalled: AtomicBool::new(false) });
@@ -47,7 +49,9 @@ impl Supervisor {
         thread::spawn(move || {
             for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
                 group.signalled.fetch_or(!matches!(signal, SIGUSR1 | SIGUSR2), Ordering::Relaxed);
-                Signal::from_named_raw(signal).into_iter().for_each(|signal| group.send(signal));
+                if let Some(signal) = Signal::from_named_raw(signal) {
+                    group.send(signal);
+                }
             }
         });
         Ok((supervisor, agent))
@@ -82,7 +86,9 @@ impl Supervisor {
     pub fn kill(&self) {
         self.0.send(Signal::KILL);
         let watchdog = self.0.watchdog.lock().unwrap_or_else(PoisonError::into_inner).take();
-        drop(watchdog.map(|mut watchdog| watchdog.wait()));
+        if let Some(mut watchdog) = watchdog {
+            let _ = watchdog.wait();
+        }
     }
 }
 

@@ -53,7 +53,8 @@ impl Listener {
         let no_home = || Error::io("~")(io::Error::new(io::ErrorKind::NotFound, "there is no home folder"));
         let folder = registry::folder(home).ok_or_else(no_home)?;
         let (registration, socket) = Registration::open(&folder).map_err(Error::io(&folder))?;
-        let ((sender, deliveries), unread_bytes) = (unbounded(), Arc::default());
+        let (sender, deliveries) = unbounded();
+        let unread_bytes = Arc::default();
         let queue = Arc::new(DeliveryQueue { sender, unread_bytes: Arc::clone(&unread_bytes) });
         spawn(move || accept_loop(&socket, &queue)).map_err(Error::io(folder))?;
         Ok(Self { deliveries, unread_bytes, registration })
@@ -113,10 +114,15 @@ fn accept_loop(socket: &local_socket::Listener, queue: &Arc<DeliveryQueue>) {
         if Arc::strong_count(queue) > MAX_SENDERS {
             continue;
         }
-        let (queue, (first_pending, first_done)) = (Arc::clone(queue), std::sync::mpsc::channel::<()>());
+        let queue = Arc::clone(queue);
+        let (first_pending, first_done) = std::sync::mpsc::channel::<()>();
         let _ = spawn(move || {
-            let (mut input, mut first_pending) = (BufReader::new(stream), Some(first_pending));
-            while Delivery::read(&mut input).is_some_and(|delivery| queue.push(delivery)) {
+            let mut input = BufReader::new(stream);
+            let mut first_pending = Some(first_pending);
+            while let Some(delivery) = Delivery::read(&mut input) {
+                if !queue.push(delivery) {
+                    break;
+                }
                 first_pending.take();
             }
         });

@@ -22,17 +22,18 @@ pub fn folder(home: &Home) -> Option<PathBuf> {
 
 /// Returns the registration files of the listeners that are alive, and removes the files and sockets of dead ones.
 pub fn live_registrations(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut entries: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION)).collect();
-    entries.retain(|entry| {
-        let is_dead = File::open(entry).is_ok_and(|file| file.try_lock_shared().is_ok());
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+    let mut live = Vec::new();
+    for path in paths {
+        let is_dead = File::open(&path).is_ok_and(|file| file.try_lock_shared().is_ok());
         if is_dead {
-            remove(entry);
+            remove(&path);
+        } else {
+            live.push(path);
         }
-        !is_dead
-    });
-    entries
+    }
+    live
 }
 
 /// Connects to the listener with this registration file. Writes to the returned stream never block.

@@ -68,7 +68,9 @@ impl Sender {
                 && let Ok(stream) = registry::connect(&registration)
             {
                 let mut unsent = VecDeque::new();
-                history.clone().for_each(|frame| unsent.extend(frame));
+                for frame in history.clone() {
+                    unsent.extend(frame);
+                }
                 self.connections.push(ListenerConnection { registration, stream, unsent, blocked_since: None });
             }
         }

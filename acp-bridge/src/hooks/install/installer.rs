@@ -110,16 +110,19 @@ impl Installer {
 
     fn run(&self, harness: &str, edit: Option<EditFn>) -> Result<HookReport, InstallError> {
         let editor = self.editor(harness)?;
-        let (settings_file, trust_file) = (&editor.settings().file, editor.settings().trust_file.as_deref());
-        let (settings, trust) =
-            (file::read(settings_file)?, trust_file.map(file::read).transpose()?.unwrap_or_default());
+        let settings_file = &editor.settings().file;
+        let trust_file = editor.settings().trust_file.as_deref();
+        let settings = file::read(settings_file)?;
+        let trust = trust_file.map(file::read).transpose()?.unwrap_or_default();
         let edited = edit.map(|edit| edit(&editor, &settings, &trust)).transpose()?;
         let (new_settings, new_trust) = edited.as_ref().map_or((&settings, &trust), |new| (&new.settings, &new.trust));
         let state = editor.state(new_settings, new_trust)?;
         // Write the trust file first, in case the process dies between the two writes. A trust entry without a hook is
         // harmless, but the harness silently skips a hook without a trust entry.
-        let mut changes: Vec<_> =
-            trust_file.map(|path| SettingsChange { path, before: &trust, after: new_trust }).into_iter().collect();
+        let mut changes = Vec::new();
+        if let Some(path) = trust_file {
+            changes.push(SettingsChange { path, before: &trust, after: new_trust });
+        }
         changes.push(SettingsChange { path: settings_file, before: &settings, after: new_settings });
         changes.retain(|change| change.before != change.after);
         if !self.dry_run {

@@ -20,11 +20,13 @@ impl<'a> JsonStyle<'a> {
     /// Detects the style from the whitespace before the first key. A document with no key gets two spaces.
     pub fn of(document: &'a str) -> Self {
         let newline = if document.contains("\r\n") { "\r\n" } else { "\n" };
-        match document.split_once('"').map(|(start, _)| start.rsplit_once('{').unwrap_or_default().1.rsplit_once('\n'))
-        {
-            None => Self { newline, indent: "  " },
-            Some(None) => Self { newline: "", indent: "" },
-            Some(Some((_, indent))) => Self { newline, indent },
+        let Some((before_first_key, _)) = document.split_once('"') else {
+            return Self { newline, indent: "  " };
+        };
+        let (_, after_brace) = before_first_key.rsplit_once('{').unwrap_or_default();
+        match after_brace.rsplit_once('\n') {
+            Some((_, indent)) => Self { newline, indent },
+            None => Self { newline: "", indent: "" },
         }
     }
 
@@ -77,11 +79,14 @@ impl JsonContainer {
     /// value. Both must be slices of `text`, because their addresses give their offsets.
     fn from_parts(text: &str, depth: usize, parts: Vec<(&RawValue, &RawValue)>) -> Self {
         let offset = |part: &RawValue| part.get().as_ptr().addr() - text.as_ptr().addr();
-        let (mut items, mut end) = (Vec::<JsonItem>::new(), 1);
+        let mut items = Vec::<JsonItem>::new();
+        let mut end = 1;
         for (first, value) in parts {
             let gap = &text[end..offset(first)];
             let (trailing_space, leading_space) = gap.split_once(',').unwrap_or(("", gap));
-            items.last_mut().into_iter().for_each(|last| last.trailing_space = trailing_space.to_owned());
+            if let Some(last) = items.last_mut() {
+                last.trailing_space = trailing_space.to_owned();
+            }
             let key_text = text[offset(first)..offset(value)].to_owned();
             items.push(JsonItem {
                 leading_space: leading_space.to_owned(),

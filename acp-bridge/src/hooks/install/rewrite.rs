@@ -54,8 +54,11 @@ pub fn rewrite(
     let before = root.get("hooks").filter(|hooks| *hooks != "null").unwrap_or("{}");
     let mut hooks = JsonContainer::object(before, 1).ok_or("has a `hooks` that is not an object")?;
     let mut seen = HashSet::new();
-    if let Some(key) = hooks.items.iter().map(|item| item.key()).find(|key| !seen.insert(key.clone())) {
-        return Err(format!("has `hooks.{key}` twice"));
+    for item in &hooks.items {
+        let key = item.key();
+        if !seen.insert(key.clone()) {
+            return Err(format!("has `hooks.{key}` twice"));
+        }
     }
     if root.items.iter().filter(|item| item.key() == "hooks").count() > 1 {
         return Err("has `hooks` twice".to_owned());
@@ -96,12 +99,14 @@ impl HookRewriter<'_> {
         }
         let mut changed = false;
         hooks.items.retain_mut(|item| {
-            let (event, Some(mut groups)) = (item.key(), JsonContainer::list(&item.value, 2)) else { return true };
+            let event = item.key();
+            let Some(mut groups) = JsonContainer::list(&item.value, 2) else { return true };
             let timeout = wanted.iter().find(|(name, _)| *name == event).map(|(_, timeout)| *timeout);
             if !self.rewrite_groups(&event, &mut groups, timeout) {
                 return true;
             }
-            (changed, item.value) = (true, groups.to_string());
+            changed = true;
+            item.value = groups.to_string();
             !groups.items.is_empty()
         });
         Ok(changed)
@@ -113,7 +118,9 @@ impl HookRewriter<'_> {
     /// An existing own hook stays in its position, because moving it would shift the user's hooks. If there is none, a
     /// new group is appended. For example, `[own, user]` keeps its order, and `[user]` becomes `[user, own]`.
     fn rewrite_groups(&mut self, event: &str, groups: &mut JsonContainer, mut wanted: Option<u32>) -> bool {
-        let (mut changed, mut indices, mut removed) = (false, 0.., 0);
+        let mut changed = false;
+        let mut indices = 0..;
+        let mut removed = 0;
         groups.items.retain_mut(|item| {
             let index = indices.next().unwrap_or_default();
             let Some(mut group) = JsonContainer::object(&item.value, 3) else { return true };
@@ -124,11 +131,15 @@ impl HookRewriter<'_> {
                 return true;
             }
             group.set("hooks", &hooks, self.style);
-            (changed, item.value) = (true, group.to_string());
+            changed = true;
+            item.value = group.to_string();
             removed += usize::from(hooks.items.is_empty());
             !hooks.items.is_empty()
         });
-        wanted.and_then(|timeout| self.append_own_hook(event, groups, timeout)).is_some() || changed
+        if let Some(timeout) = wanted {
+            changed |= self.append_own_hook(event, groups, timeout).is_some();
+        }
+        changed
     }
 
     /// Rewrites one group's hooks, and returns whether anything changed. The first own hook takes `wanted` and is kept
@@ -141,18 +152,31 @@ impl HookRewriter<'_> {
         hooks: &mut JsonContainer,
         wanted: &mut Option<u32>,
     ) -> bool {
-        let (mut changed, mut index, mut kept) = (false, 0, 0);
+        let mut changed = false;
+        let mut index = 0;
+        let mut kept = 0;
         hooks.items.retain_mut(|item| {
             let hook = JsonContainer::object(&item.value, 5);
             let line = hook.as_ref().and_then(|hook| hook.string("command")).filter(|line| self.command.owns(line));
-            let stays = line.is_none() || wanted.take().is_some();
-            if let Some(mut hook) = hook.filter(|_| stays && line.as_ref().is_some_and(|line| line != self.line)) {
+            let stays = if line.is_some() { wanted.take().is_some() } else { true };
+            let is_outdated = line.as_ref().is_some_and(|line| line != self.line);
+            if stays
+                && is_outdated
+                && let Some(mut hook) = hook
+            {
                 hook.set("command", Value::from(self.line), self.style);
-                (changed, item.value) = (true, hook.to_string());
+                changed = true;
+                item.value = hook.to_string();
             }
-            let (from, to) = (Some((group_from, index)), stays.then_some((group_to, kept)));
+            let from = Some((group_from, index));
+            let to = stays.then_some((group_to, kept));
             self.record_change(event, line.is_some(), (from, to), &item.value, matcher.clone());
-            (changed, index, kept) = (changed || !stays, index + 1, kept + usize::from(stays));
+            index += 1;
+            if stays {
+                kept += 1;
+            } else {
+                changed = true;
+            }
             stays
         });
         changed
@@ -166,7 +190,8 @@ impl HookRewriter<'_> {
             hook.set(key, value, self.style);
         }
         self.record_change(event, true, (None, Some((groups.items.len(), 0))), &hook.to_string(), None);
-        let (mut group, mut hooks) = (JsonContainer::object("{}", 3)?, JsonContainer::list("[]", 4)?);
+        let mut group = JsonContainer::object("{}", 3)?;
+        let mut hooks = JsonContainer::list("[]", 4)?;
         hooks.push(hook, self.style);
         group.set("hooks", hooks, self.style);
         groups.push(group, self.style);

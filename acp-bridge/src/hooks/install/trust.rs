@@ -36,8 +36,10 @@ pub fn update_trust(text: &str, hooks_file: &Path, hook_changes: &[HookChange]) 
     let table = get_or_insert_table(hooks, "state").ok_or("has a `hooks.state` that is not a table")?;
     let mut state = TrustTable { table, hooks_file, changed: false, comments: String::new() };
     state.move_entries(hook_changes);
-    let disabled = hook_changes.iter().filter(|change| change.is_own && state.add_trust(change)).count() > 0
-        || feature_flag == Some(false);
+    let mut disabled = feature_flag == Some(false);
+    for change in hook_changes.iter().filter(|change| change.is_own) {
+        disabled |= state.add_trust(change);
+    }
     let TrustTable { table, changed, comments, .. } = state;
     if !changed {
         return Ok(UpdatedTrust { text: text.to_owned(), disabled });
@@ -50,7 +52,8 @@ pub fn update_trust(text: &str, hooks_file: &Path, hook_changes: &[HookChange]) 
     }
     document.set_trailing(comments + document.trailing().as_str().unwrap_or_default());
     // `toml_edit` writes neither a byte order mark nor carriage returns, so restore them.
-    let (bom, edited) = (if text.starts_with('\u{feff}') { "\u{feff}" } else { "" }, document.to_string());
+    let bom = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let edited = document.to_string();
     let edited = if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };
     Ok(UpdatedTrust { text: bom.to_owned() + &edited, disabled })
 }
@@ -100,7 +103,11 @@ impl TrustTable<'_> {
                 Some(to) => drop(self.table.insert(&to, item)),
                 None => {
                     let above = item.as_table().and_then(|table| table.decor().prefix()?.as_str());
-                    self.comments.extend(above.filter(|text| text.contains('#')));
+                    if let Some(text) = above
+                        && text.contains('#')
+                    {
+                        self.comments.push_str(text);
+                    }
                 }
             }
         }
@@ -115,7 +122,9 @@ impl TrustTable<'_> {
             if change.from.is_none() || !self.table.get(&key).is_some_and(Item::is_table_like) {
                 self.table.insert(&key, toml_edit::table());
             }
-            get_or_insert_table(self.table, &key).and_then(|trust| trust.insert(HASH_KEY, toml_edit::value(hash)));
+            if let Some(trust) = get_or_insert_table(self.table, &key) {
+                trust.insert(HASH_KEY, toml_edit::value(hash));
+            }
         }
         self.table.get(&key).and_then(|trust| trust.get("enabled")?.as_bool()) == Some(false)
     }
@@ -133,11 +142,19 @@ fn hook_hash(change: &HookChange) -> Option<String> {
     let hook: serde_json::Map<_, _> = hook.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
     let mut identity =
         BTreeMap::from([("event_name", snake_case(&change.event).into()), ("hooks", Value::from([hook]))]);
-    identity.extend(change.matcher.as_deref().map(|matcher| ("matcher", matcher.into())));
+    if let Some(matcher) = change.matcher.as_deref() {
+        identity.insert("matcher", matcher.into());
+    }
     Some(format!("sha256:{:x}", Sha256::digest(serde_json::to_vec(&identity).ok()?)))
 }
 
 fn snake_case(name: &str) -> String {
-    let letters = name.char_indices().flat_map(|(index, c)| [(index > 0 && c.is_uppercase()).then_some('_'), Some(c)]);
-    letters.flatten().collect::<String>().to_lowercase()
+    let mut separated = String::new();
+    for (index, c) in name.char_indices() {
+        if index > 0 && c.is_uppercase() {
+            separated.push('_');
+        }
+        separated.push(c);
+    }
+    separated.to_lowercase()
 }

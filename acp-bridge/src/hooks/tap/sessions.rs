@@ -59,8 +59,11 @@ impl AcpSessionTracker {
         };
         let Some((session, cwd, is_essential)) = found else { return Vec::new() };
         let mut messages = Vec::new();
-        if self.roots.len() < MAX_AGENTS && self.roots.insert(session.clone()) {
-            messages.extend(self.initialize_response.clone().map(|initialize_response| (initialize_response, true)));
+        if self.roots.len() < MAX_AGENTS {
+            let is_new_root = self.roots.insert(session.clone());
+            if is_new_root && let Some(response) = &self.initialize_response {
+                messages.push((response.clone(), true));
+            }
         }
         // The real request may hold the credentials of MCP servers, so only its working directory is forwarded.
         let resume_request = cwd.map(|cwd| {
@@ -96,15 +99,23 @@ impl AcpSessionTracker {
         let session = session.filter(|session| !opens_another && (is_in_use || self.roots.contains(session)));
         if message.id.is_some() && (opens_another || session.is_some()) {
             self.pending_requests.truncate(MAX_OPEN_REQUESTS - 1);
-            let (id, cwd) = (message.id.json().to_owned(), cwd.clone().filter(|_| opens_another));
+            let id = message.id.json().to_owned();
+            let cwd = if opens_another { cwd.clone() } else { None };
             self.pending_requests.push_front(PendingRequest { from, id, session: session.clone(), cwd });
         }
-        let (session, update): (_, RpcBodyFields<'_>) = (session?, params.update.object());
+        let session = session?;
+        let update: RpcBodyFields<'_> = params.update.object();
         let announces = update.session_update.str().is_some_and(|kind| kind.starts_with("subagent"));
         let child = valid_id(update.session_id).or_else(|| valid_id(update.subagent_session_id));
-        let child = child.filter(|_| announces && self.root_of_child.len() < MAX_AGENTS);
-        let is_new_child = child.is_some_and(|child| self.root_of_child.insert(child, session.clone()).is_none());
-        Some((session, cwd.filter(|_| opens_this), is_new_child))
+        let mut is_new_child = false;
+        if let Some(child) = child
+            && announces
+            && self.root_of_child.len() < MAX_AGENTS
+        {
+            is_new_child = self.root_of_child.insert(child, session.clone()).is_none();
+        }
+        let cwd = if opens_this { cwd } else { None };
+        Some((session, cwd, is_new_child))
     }
 
     /// Matches a response to its request. Returns the root session, the working directory if the response creates that
