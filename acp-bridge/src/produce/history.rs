@@ -21,7 +21,7 @@ pub struct History {
     /// The calls that were left out.
     pub unfinished: Vec<ToolCallId>,
     /// The record that the next one follows.
-    pub(super) last_kept: Option<String>,
+    pub(super) last_kept_uuid: Option<String>,
 }
 
 /// One item of a [`History`].
@@ -56,18 +56,18 @@ pub enum Entry {
     },
 }
 
-struct Step {
+struct ChainRecord {
     uuid: String,
     parent: Option<usize>,
     entries: Vec<Entry>,
     /// It stands for all that came before, as a compaction or a fork's copy of its parent does.
-    restarts: bool,
+    replaces_history: bool,
 }
 
 impl History {
     /// Reads a transcript, the root's or a child's. A damaged line costs only itself.
     pub fn read(transcript: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut steps, mut places) = (transcript.as_ref(), Vec::new(), HashMap::new());
+        let (path, mut records, mut index_by_uuid) = (transcript.as_ref(), Vec::new(), HashMap::new());
         each_record(path, |record| {
             let record: Record<'_> = serde_json::from_slice(record)?;
             let Some(uuid) = record.uuid.filled().map(String::from) else { return Ok(()) };
@@ -75,24 +75,25 @@ impl History {
             let parent = record
                 .parent_uuid
                 .filled()
-                .and_then(|parent| places.get(&*parent).copied().or(steps.len().checked_sub(1)));
-            places.insert(uuid.clone(), steps.len());
-            steps.push(step(uuid, parent, &record));
+                .and_then(|parent| index_by_uuid.get(&*parent).copied().or(records.len().checked_sub(1)));
+            index_by_uuid.insert(uuid.clone(), records.len());
+            records.push(chain_record(uuid, parent, &record));
             Ok(())
         })
         .map_err(Error::io(path))?;
-        if steps.is_empty() {
+        if records.is_empty() {
             return Err(Error::Unrecognized { path: path.to_owned(), problem: "has no record to resume from" });
         }
-        Ok(Self::of_chain(&steps))
+        Ok(Self::from_chain(&records))
     }
 
-    fn of_chain(steps: &[Step]) -> Self {
-        let earlier = |step: &&Step| step.parent.filter(|_| !step.restarts).map(|parent| &steps[parent]);
+    fn from_chain(records: &[ChainRecord]) -> Self {
+        let previous =
+            |record: &&ChainRecord| record.parent.filter(|_| !record.replaces_history).map(|parent| &records[parent]);
         let (mut answered, mut history) =
-            (HashSet::new(), Self { entries: Vec::new(), unfinished: Vec::new(), last_kept: None });
-        for step in std::iter::successors(steps.last(), earlier) {
-            for entry in step.entries.iter().rev() {
+            (HashSet::new(), Self { entries: Vec::new(), unfinished: Vec::new(), last_kept_uuid: None });
+        for record in std::iter::successors(records.last(), previous) {
+            for entry in record.entries.iter().rev() {
                 match entry {
                     Entry::Call { id, .. } if !answered.remove(id) => {
                         history.unfinished.push(id.clone());
@@ -101,7 +102,7 @@ impl History {
                     Entry::Result { id, .. } => drop(answered.insert(id)),
                     _ => {}
                 }
-                history.last_kept.get_or_insert_with(|| step.uuid.clone());
+                history.last_kept_uuid.get_or_insert_with(|| record.uuid.clone());
                 history.entries.push(entry.clone());
             }
         }
@@ -113,23 +114,27 @@ impl History {
     }
 }
 
-fn step(uuid: String, parent: Option<usize>, record: &Record<'_>) -> Step {
+fn chain_record(uuid: String, parent: Option<usize>, record: &Record<'_>) -> ChainRecord {
     let payload: Payload<'_> = record.system_payload.object();
     let embedded = [payload.history, payload.compressed_history].into_iter().find(|history| history.is_some());
     let messages = embedded.map_or_else(|| vec![record.message], Lazy::items);
     let mut entries = Vec::new();
     for message in messages.into_iter().map(Lazy::object::<Message<'_>>) {
         entries.extend(
-            message.parts.items().into_iter().filter_map(|part| entry(part.object(), message.role.is("user"), record)),
+            message
+                .parts
+                .items()
+                .into_iter()
+                .filter_map(|part| parse_entry(part.object(), message.role.is("user"), record)),
         );
     }
-    Step { uuid, parent, entries, restarts: embedded.is_some() }
+    ChainRecord { uuid, parent, entries, replaces_history: embedded.is_some() }
 }
 
-fn entry(part: Part<'_>, from_user: bool, record: &Record<'_>) -> Option<Entry> {
+fn parse_entry(part: Part<'_>, from_user: bool, record: &Record<'_>) -> Option<Entry> {
     if let Some(text) = part.text.str().filter(|text| !text.trim().is_empty()) {
-        let of_model = if part.thought.bool() == Some(true) { Entry::Thought } else { Entry::Assistant };
-        return Some(if from_user { Entry::User(text.into()) } else { of_model(text.into()) });
+        let model_entry = if part.thought.bool() == Some(true) { Entry::Thought } else { Entry::Assistant };
+        return Some(if from_user { Entry::User(text.into()) } else { model_entry(text.into()) });
     }
     let function: Function<'_> =
         if part.function_call.is_some() { part.function_call } else { part.function_response }.object();

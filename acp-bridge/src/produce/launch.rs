@@ -35,28 +35,29 @@ impl LaunchHandle {
 
     /// The first frame, which can be sent while the model is still writing the call.
     pub fn preparing(&self) -> Value {
-        let mut frame = self
-            .frame(json!({"status": "pending", "title": self.title(), "kind": "other", "rawInput": self.arguments()}));
-        frame["sessionUpdate"] = "tool_call".into();
-        frame["_meta"]["phase"] = "preparing".into();
-        frame
+        let mut update = self.tool_call_update(
+            json!({"status": "pending", "title": self.title(), "kind": "other", "rawInput": self.arguments()}),
+        );
+        update["sessionUpdate"] = "tool_call".into();
+        update["_meta"]["phase"] = "preparing".into();
+        update
     }
 
     /// The call has begun, with its arguments as they finally are.
     pub fn started(&mut self, launch: Launch) -> Value {
         self.launch = launch;
-        self.frame(json!({"status": "in_progress", "title": self.title(), "rawInput": self.arguments()}))
+        self.tool_call_update(json!({"status": "in_progress", "title": self.title(), "rawInput": self.arguments()}))
     }
 
     /// The child can be opened. Call this once its task is registered and its transcript exists, and no sooner.
     pub fn ready(&mut self) -> Value {
         self.readiness.latch(Readiness::READY);
-        self.frame(json!({}))
+        self.tool_call_update(json!({}))
     }
 
     /// A line about what goes on.
     pub fn progress(&self, text: &str) -> Value {
-        self.frame(json!({"status": "in_progress", "content": content(text)}))
+        self.tool_call_update(json!({"status": "in_progress", "content": content(text)}))
     }
 
     /// Tags an update of the child's own, so that it is shown as the child's.
@@ -75,7 +76,9 @@ impl LaunchHandle {
         // ACP version 1 has no cancelled call, so the display says that.
         let status =
             if matches!(outcome, Status::Failed | Status::Cancelled | Status::Lost) { "failed" } else { "completed" };
-        self.frame(json!({"status": status, "content": content(text), "rawOutput": self.display(outcome, text)}))
+        self.tool_call_update(
+            json!({"status": status, "content": content(text), "rawOutput": self.display(outcome, text)}),
+        )
     }
 
     pub(super) fn call(&self) -> &ToolCallId {
@@ -117,7 +120,7 @@ impl LaunchHandle {
         self.launch.description.as_ref().map_or("Agent".to_owned(), |description| format!("Agent: {description}"))
     }
 
-    fn frame(&self, mut fields: Value) -> Value {
+    fn tool_call_update(&self, mut fields: Value) -> Value {
         fields["sessionUpdate"] = "tool_call_update".into();
         fields["toolCallId"] = json!(self.call);
         fields["_meta"] = json!({"toolName": "agent", "subagentSessionReady": self.readiness});

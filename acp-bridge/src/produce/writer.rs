@@ -14,7 +14,7 @@ use crate::harness::qwen::{agent_file, children_folder};
 use crate::open::first_record;
 
 /// Marks the files that may be appended to, and gives their format's version.
-const WRITER: &str = "offshoot/1";
+const WRITER_TAG: &str = "offshoot/1";
 
 /// Writes one agent's transcript, and hands out writers for its children.
 ///
@@ -40,8 +40,8 @@ pub struct TranscriptWriter {
     file: File,
     path: PathBuf,
     /// The fields that every record has.
-    common: Map<String, Value>,
-    last: Option<String>,
+    common_fields: Map<String, Value>,
+    last_uuid: Option<String>,
     /// Absent for the root.
     sidecar: Option<Value>,
     recorded_readiness: HashMap<ToolCallId, bool>,
@@ -59,7 +59,7 @@ impl TranscriptWriter {
             )));
         }
         let path = folder.as_ref().join("chats").join(format!("{session}.jsonl"));
-        Self::start(path, fields(json!({"sessionId": session, "cwd": cwd, "writer": WRITER})))
+        Self::start(path, fields(json!({"sessionId": session, "cwd": cwd, "writer": WRITER_TAG})))
     }
 
     /// Goes on with a transcript that this type wrote. The file is not cut: new records follow the last one kept.
@@ -69,7 +69,7 @@ impl TranscriptWriter {
         let path = transcript.as_ref();
         let history = History::read(path)?;
         let mut writer = Self::reopen(path).map_err(Error::io(path))?;
-        writer.last.clone_from(&history.last_kept);
+        writer.last_uuid.clone_from(&history.last_kept_uuid);
         if let Some(sidecar) = &mut writer.sidecar {
             sidecar["resumeCount"] = (sidecar["resumeCount"].as_u64().unwrap_or(0) + 1).into();
         }
@@ -120,13 +120,13 @@ impl TranscriptWriter {
     /// Records a launch. In a child's transcript, `agent_session_ready` false follows at once.
     pub fn launch(&mut self, launch: &LaunchHandle) -> Result<(), Error> {
         self.call(launch.call(), "agent", &launch.arguments())?;
-        self.mark(launch.call(), false)?;
+        self.append_readiness_marker(launch.call(), false)?;
         self.readiness(launch)
     }
 
     /// Records a launch's readiness if it has changed. The root needs no marker, since its child's files show it.
     pub fn readiness(&mut self, launch: &LaunchHandle) -> Result<(), Error> {
-        self.mark(launch.call(), launch.is_ready())
+        self.append_readiness_marker(launch.call(), launch.is_ready())
     }
 
     /// Records a launch's result. [`Status::Running`] means that its child goes on in the background.
@@ -146,16 +146,16 @@ impl TranscriptWriter {
         let folder =
             if self.sidecar.is_some() { self.path.parent().map(Path::to_owned) } else { children_folder(&self.path) };
         let folder = folder.ok_or_else(|| Error::io(&self.path)(io::Error::other("it lies in no `chats` folder")))?;
-        let mut common = self.common.clone();
-        common.extend(fields(json!({"agentId": id, "agentName": launch.agent_type(), "isSidechain": true})));
-        let mut child = Self::start(agent_file(&folder, &id, "jsonl"), common)?;
+        let mut common_fields = self.common_fields.clone();
+        common_fields.extend(fields(json!({"agentId": id, "agentName": launch.agent_type(), "isSidechain": true})));
+        let mut child = Self::start(agent_file(&folder, &id, "jsonl"), common_fields)?;
         child.time = self.time;
         child.sidecar = Some(json!({
             "agentId": id,
             "agentType": launch.agent_type(),
             "description": launch.launch().description,
-            "parentSessionId": self.common.get("sessionId"),
-            "parentAgentId": self.common.get("agentId"),
+            "parentSessionId": self.common_fields.get("sessionId"),
+            "parentAgentId": self.common_fields.get("agentId"),
             "toolUseId": launch.call(),
             "depth": self.sidecar.as_ref().map_or(0, |own| own["depth"].as_u64().unwrap_or(0) + 1),
             "isBackgrounded": launch.launch().background,
@@ -176,29 +176,30 @@ impl TranscriptWriter {
         self.write_sidecar(outcome)
     }
 
-    fn start(path: PathBuf, common: Map<String, Value>) -> Result<Self, Error> {
+    fn start(path: PathBuf, common_fields: Map<String, Value>) -> Result<Self, Error> {
         let create = || {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
             File::options().append(true).create_new(true).open(&path)
         };
-        Ok(Self::over(create().map_err(Error::io(&path))?, path, common))
+        Ok(Self::from_file(create().map_err(Error::io(&path))?, path, common_fields))
     }
 
-    fn over(file: File, path: PathBuf, common: Map<String, Value>) -> Self {
+    fn from_file(file: File, path: PathBuf, common_fields: Map<String, Value>) -> Self {
         let (recorded_readiness, open_calls) = Default::default();
-        Self { file, path, common, last: None, sidecar: None, recorded_readiness, open_calls, time: None }
+        Self { file, path, common_fields, last_uuid: None, sidecar: None, recorded_readiness, open_calls, time: None }
     }
 
     fn reopen(path: &Path) -> io::Result<Self> {
         let first = first_record(path, |record| serde_json::from_slice::<Map<String, Value>>(record).ok())?;
-        let mut common =
-            first.filter(|record| record.get("writer").is_some_and(|writer| writer == WRITER)).ok_or_else(|| {
+        let mut common_fields = first
+            .filter(|record| record.get("writer").is_some_and(|writer| writer == WRITER_TAG))
+            .ok_or_else(|| {
                 io::Error::new(
                     io::ErrorKind::PermissionDenied,
                     "another program or a later release wrote it, so it is only read",
                 )
             })?;
-        common.retain(|key, _| {
+        common_fields.retain(|key, _| {
             matches!(key.as_str(), "sessionId" | "cwd" | "writer" | "agentId" | "agentName" | "isSidechain")
         });
         let (mut file, mut end) = (File::options().read(true).append(true).open(path)?, [0]);
@@ -208,8 +209,8 @@ impl TranscriptWriter {
             // Or the line that a crash tore would take the next record with it.
             file.write_all(b"\n")?;
         }
-        let mut writer = Self::over(file, path.to_owned(), common);
-        if writer.common.contains_key("agentId") {
+        let mut writer = Self::from_file(file, path.to_owned(), common_fields);
+        if writer.common_fields.contains_key("agentId") {
             writer.sidecar = Some(Value::Object(serde_json::from_slice(&fs::read(path.with_extension("meta.json"))?)?));
         }
         Ok(writer)
@@ -219,9 +220,10 @@ impl TranscriptWriter {
         self.time.unwrap_or_else(|| SystemTime::now().into()).to_string()
     }
 
-    fn mark(&mut self, call: &ToolCallId, ready: bool) -> Result<(), Error> {
-        let is_news = self.open_calls.contains_key(call) && self.recorded_readiness.get(call).copied() < Some(ready);
-        if is_news && self.sidecar.is_some() {
+    fn append_readiness_marker(&mut self, call: &ToolCallId, ready: bool) -> Result<(), Error> {
+        let has_changed =
+            self.open_calls.contains_key(call) && self.recorded_readiness.get(call).copied() < Some(ready);
+        if has_changed && self.sidecar.is_some() {
             let payload = json!({"callId": call, "subagentSessionReady": ready});
             self.append(json!({"type": "system", "subtype": "agent_session_ready", "systemPayload": payload}))?;
             self.recorded_readiness.insert(call.clone(), ready);
@@ -249,10 +251,10 @@ impl TranscriptWriter {
 
     fn append(&mut self, record: Value) -> Result<(), Error> {
         let (uuid, mut record) = (uuid::Uuid::new_v4().to_string(), fields(record));
-        record.extend(self.common.clone());
-        record.extend(fields(json!({"uuid": uuid, "parentUuid": self.last, "timestamp": self.now()})));
+        record.extend(self.common_fields.clone());
+        record.extend(fields(json!({"uuid": uuid, "parentUuid": self.last_uuid, "timestamp": self.now()})));
         self.file.write_all(format!("{}\n", Value::Object(record)).as_bytes()).map_err(Error::io(&self.path))?;
-        self.last = Some(uuid);
+        self.last_uuid = Some(uuid);
         Ok(())
     }
 
@@ -260,8 +262,10 @@ impl TranscriptWriter {
         let now = self.now();
         let Some(sidecar) = &mut self.sidecar else { return Ok(()) };
         (sidecar["status"], sidecar["lastUpdatedAt"]) = (json!(status), now.into());
-        let (draft, path) = (self.path.with_extension("meta.draft"), self.path.with_extension("meta.json"));
-        fs::write(&draft, format!("{sidecar:#}\n")).and_then(|()| fs::rename(&draft, &path)).map_err(Error::io(&path))
+        let (temp_path, path) = (self.path.with_extension("meta.draft"), self.path.with_extension("meta.json"));
+        fs::write(&temp_path, format!("{sidecar:#}\n"))
+            .and_then(|()| fs::rename(&temp_path, &path))
+            .map_err(Error::io(&path))
     }
 }
 

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::Normalizer;
-use super::tools::{OpenCall, outcome_of, raw_output};
-use super::updates::Frame;
-use super::wire::{AirMeta, BackgroundTask, ClaudeResult, Collaboration, Display, Note, text_of};
+use super::tools::{OpenCallState, outcome_of, raw_output};
+use super::updates::ParsedUpdate;
+use super::wire::{AirMeta, BackgroundTask, ClaudeResult, CodexAgentInput, QwenDisplay, StatusInfo, text_of};
 use crate::decode::{Lazy, ToolInput};
 use crate::event::{AgentInfo, EventKind, Field, Role, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
@@ -16,26 +16,32 @@ const LAUNCH_TOOLS: &[&str] = &["agent", "task", "spawnagent", "spawn_agent"];
 
 impl Normalizer {
     /// Emits a tool update, with all that it says of children.
-    pub(super) fn launch(&mut self, agent: &AgentId, mut update: ToolUpdate, frame: &Frame<'_>, state: &OpenCall) {
-        let (call, output) = (update.tool_call_id.clone(), raw_output(frame));
-        let (display, input): (Display<'_>, _) = (output.object(), frame.update.raw_input);
-        let codex: Collaboration<'_> =
-            if input.json().contains("ThreadId") { input.object() } else { Collaboration::default() };
-        let claude: ClaudeResult<'_> = frame.claude.tool_response.object();
-        let flag = display.subagent_session_ready.bool().or(frame.meta.subagent_session_ready.bool());
+    pub(super) fn emit_tool_update(
+        &mut self,
+        agent: &AgentId,
+        mut update: ToolUpdate,
+        parsed: &ParsedUpdate<'_>,
+        state: &OpenCallState,
+    ) {
+        let (call, output) = (update.tool_call_id.clone(), raw_output(parsed));
+        let (display, input): (QwenDisplay<'_>, _) = (output.object(), parsed.update.raw_input);
+        let codex: CodexAgentInput<'_> =
+            if input.json().contains("ThreadId") { input.object() } else { CodexAgentInput::default() };
+        let claude: ClaudeResult<'_> = parsed.claude.tool_response.object();
+        let ready_flag = display.subagent_session_ready.bool().or(parsed.meta.subagent_session_ready.bool());
         let status = update.status.value().cloned();
-        update = update.ready(flag);
+        update = update.ready(ready_flag);
         if output.is_some() || self.clears(output) {
-            update.outcome = shown_outcome(&display, status.as_ref()).map_or(Field::Clear, Field::Set);
+            update.outcome = display_outcome(&display, status.as_ref()).map_or(Field::Clear, Field::Set);
         }
         let spawns = codex.activity_kind.is("started")
             || (codex.receiver_thread_ids.is_some() && state.title.as_deref().is_some_and(is_launch_tool));
         let launches = spawns
-            || flag.is_some()
+            || ready_flag.is_some()
             || update.name.value().is_some_and(|name| is_launch_tool(name))
             || display.r#type.is("task_execution")
             || claude.agent_id.is_some()
-            || frame.meta.jetbrains.object::<AirMeta<'_>>().air.object::<AirMeta<'_>>().subagent.bool() == Some(true)
+            || parsed.meta.jetbrains.object::<AirMeta<'_>>().air.object::<AirMeta<'_>>().subagent.bool() == Some(true)
             || self.launches.get(agent, &call).is_some();
         if launches {
             let mut launch = Launch::new()
@@ -43,8 +49,8 @@ impl Normalizer {
                 .description(display.task_description.filled().or_else(|| task_name(&codex)))
                 .prompt(display.task_prompt.filled())
                 .background(spawns || display.status.is("background") || claude.status.is("async_launched"));
-            launch.merge(frame.update.raw_input.object::<ToolInput<'_>>().launch());
-            self.note_launch(agent, &call, &launch);
+            launch.merge(parsed.update.raw_input.object::<ToolInput<'_>>().launch());
+            self.record_launch(agent, &call, &launch);
             update.launch = Some(launch);
         }
         let shown = update.outcome.value().copied();
@@ -54,21 +60,21 @@ impl Normalizer {
         self.emit(agent, update);
         if codex.receiver_thread_ids.is_some() || codex.agent_thread_id.is_some() {
             let closes = state.title.as_deref() == Some("closeAgent") && status == Some(ToolStatus::Completed);
-            return self.codex_children(agent, spawns.then_some(&call), &codex, closes);
+            return self.read_codex_children(agent, spawns.then_some(&call), &codex, closes);
         }
-        if let Some(task) = claude.task_id.filled().filter(|_| frame.claude.tool_name.is("TaskStop")) {
+        if let Some(task) = claude.task_id.filled().filter(|_| parsed.claude.tool_name.is("TaskStop")) {
             self.stop_child(task.into());
         }
         if !launches {
             return;
         }
-        self.adopt_referenced(agent, &call, frame.update.content);
+        self.link_referenced_children(agent, &call, parsed.update.content);
         if let Some(id) = claude.agent_id.filled() {
-            self.name_child(agent, &call, id.into(), claude.resolved_model.filled());
-        } else if flag == Some(true)
-            || (flag.is_none() && (display.execution_summary.is_some() || display.status.is("background")))
+            self.assign_child_id(agent, &call, id.into(), claude.resolved_model.filled());
+        } else if ready_flag == Some(true)
+            || (ready_flag.is_none() && (display.execution_summary.is_some() || display.status.is("background")))
         {
-            self.flat_child(agent, &call, true);
+            self.ensure_flat_child(agent, &call, true);
         }
         if let Some(ended) = status.as_ref().and_then(outcome_of) {
             let outcome = shown.filter(|_| ended != Status::Cancelled).unwrap_or(ended);
@@ -76,16 +82,16 @@ impl Normalizer {
         }
     }
 
-    fn end_foreground_child(&mut self, agent: &AgentId, call: &ToolCallId, outcome: Status, display: &Display<'_>) {
+    fn end_foreground_child(&mut self, agent: &AgentId, call: &ToolCallId, outcome: Status, display: &QwenDisplay<'_>) {
         let Some(child) = self.launches.foreground_child(agent, call) else { return };
         // A grandchild streams nothing, so its launch's summary is all that is known of its cost.
         if *agent != AgentId::root() && !self.turn(&child).has_message_usage {
-            self.message_usage(&child, display.execution_summary);
+            self.read_message_usage(&child, display.execution_summary);
         }
         if let Some(text) = display.result.filled() {
             self.emit(&child, EventKind::Report { text: text.into() });
         }
-        self.finish(&child, outcome, reason(display).filter(|_| outcome == Status::Failed));
+        self.finish_turn(&child, outcome, stop_cause(display).filter(|_| outcome == Status::Failed));
     }
 
     /// The task may be a shell command, and a native child's state is announced.
@@ -93,73 +99,73 @@ impl Normalizer {
         let Some((parent, call)) = self.launches.parents.get(&task) else { return };
         let child = call.as_ref().and_then(|call| self.launches.child(parent, call)).unwrap_or(task);
         let turn = self.turn(&child);
-        if !turn.announced && turn.status.is_none_or(Status::is_active) {
-            self.finish(&child, Status::Cancelled, None);
+        if !turn.has_explicit_state && turn.status.is_none_or(Status::is_active) {
+            self.finish_turn(&child, Status::Cancelled, None);
         }
     }
 
     /// Claude Code names a child in its launch's result, often after the child has spoken under a stand-in id.
-    fn name_child(&mut self, parent: &AgentId, call: &ToolCallId, id: AgentId, model: Option<Cow<'_, str>>) {
+    fn assign_child_id(&mut self, parent: &AgentId, call: &ToolCallId, id: AgentId, model: Option<Cow<'_, str>>) {
         // A follow-up names the child again, and the first launcher keeps it.
         let launched_before =
             self.launches.parents.get(&id).is_some_and(|(known, launch)| known != parent || launch.is_some());
         match self.launches.child(parent, call) {
             _ if self.root_session.as_deref() == Some(&id) => return,
             _ if launched_before => {}
-            Some(child) if self.turn(&child).announced => return,
-            Some(stand_in) if stand_in != id => {
+            Some(child) if self.turn(&child).has_explicit_state => return,
+            Some(placeholder) if placeholder != id => {
                 self.launches.parents.insert(id.clone(), (parent.clone(), Some(call.clone())));
-                self.emit(&id, EventKind::Alias { alias: stand_in });
+                self.emit(&id, EventKind::Alias { alias: placeholder });
             }
             Some(_) => {}
             None => {
-                self.adopt(parent, Some(call), &id);
+                self.link_child(parent, Some(call), &id);
                 self.set_status(&id, Status::Running, None);
             }
         }
         self.emit(&id, AgentInfo::new().model(model));
     }
 
-    fn codex_children(
+    fn read_codex_children(
         &mut self,
         agent: &AgentId,
         launch: Option<&ToolCallId>,
-        input: &Collaboration<'_>,
+        input: &CodexAgentInput<'_>,
         closes: bool,
     ) {
         let threads = input.receiver_thread_ids.items().into_iter().chain([input.agent_thread_id]);
         for child in threads.filter_map(Lazy::filled).map(AgentId::from).filter(|_| launch.is_some()) {
             if !self.launches.parents.contains_key(&child) {
-                self.adopt(agent, launch, &child);
+                self.link_child(agent, launch, &child);
             }
         }
         let states: BTreeMap<String, Lazy<'_>> = input.agents_states.object();
-        let states = states.into_iter().map(|(thread, state)| (thread.into(), state.object::<Note<'_>>()));
+        let states = states.into_iter().map(|(thread, state)| (thread.into(), state.object::<StatusInfo<'_>>()));
         let activity = input
             .agent_thread_id
             .filled()
-            .map(|thread| (thread, Note { status: input.activity_kind, ..Note::default() }));
+            .map(|thread| (thread, StatusInfo { status: input.activity_kind, ..StatusInfo::default() }));
         for (thread, state) in states.chain(activity) {
             let child = AgentId::from(thread);
             let turn = self.turn(&child);
-            let (announced, active) = (turn.announced, turn.status.is_none_or(Status::is_active));
+            let (has_explicit_state, active) = (turn.has_explicit_state, turn.status.is_none_or(Status::is_active));
             match state.status.str().as_deref() {
-                _ if announced => {}
+                _ if has_explicit_state => {}
                 // A close reports the state from before it.
                 Some("started" | "pendingInit" | "running") if !closes => {
                     self.set_status(&child, Status::Running, None)
                 }
                 Some("pendingInit" | "running" | "interrupted" | "shutdown") if active => {
-                    self.finish(&child, Status::Cancelled, None)
+                    self.finish_turn(&child, Status::Cancelled, None)
                 }
-                Some("errored") => self.finish(&child, Status::Failed, state.message.str()),
+                Some("errored") => self.finish_turn(&child, Status::Failed, state.message.str()),
                 Some("completed") => {
                     state
                         .message
                         .filled()
                         .into_iter()
                         .for_each(|text| self.emit(&child, EventKind::Report { text: text.into() }));
-                    self.finish(&child, Status::Completed, None);
+                    self.finish_turn(&child, Status::Completed, None);
                 }
                 _ => {}
             }
@@ -167,27 +173,27 @@ impl Normalizer {
     }
 
     /// The same notice comes again when the model is given it, dressed as the agent's or the user's words.
-    pub(super) fn notice_delivered(&mut self, agent: &AgentId, frame: &Frame<'_>) {
-        let notice = text_of(frame.update.content);
-        self.note_work(agent);
-        if !self.turn(agent).undelivered.remove(&notice) {
+    pub(super) fn on_notice_delivered(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>) {
+        let notice = text_of(parsed.update.content);
+        self.mark_active(agent);
+        if !self.turn(agent).undelivered_notices.remove(&notice) {
             self.emit(agent, TextUpdate::new(Role::Notice, notice));
         }
     }
 
     /// Qwen Code tells of a background child's end in a message chunk, and never updates its launch.
-    pub(super) fn background_task_ended(&mut self, agent: &AgentId, frame: &Frame<'_>) {
-        let task: BackgroundTask<'_> = frame.meta.background_task.object();
-        let notice = text_of(frame.update.content);
-        self.turn(agent).undelivered.insert(notice.clone());
+    pub(super) fn on_background_task_ended(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>) {
+        let task: BackgroundTask<'_> = parsed.meta.background_task.object();
+        let notice = text_of(parsed.update.content);
+        self.turn(agent).undelivered_notices.insert(notice.clone());
         self.emit(agent, TextUpdate::new(Role::Notice, notice));
         let outcome = task.status.str().and_then(|status| outcome_of(&ToolStatus::from(&*status)));
         if let (Some(call), Some(outcome), true) = (task.tool_use_id.filled(), outcome, task.kind.is("agent")) {
-            let child = self.flat_child(agent, &call.into(), true);
+            let child = self.ensure_flat_child(agent, &call.into(), true);
             if let Some(id) = task.task_id.filled().filter(|id| child != &**id) {
                 self.emit(&id.into(), EventKind::Alias { alias: child.clone() });
             }
-            self.finish(&child, outcome, None);
+            self.finish_turn(&child, outcome, None);
         }
     }
 }
@@ -196,11 +202,11 @@ fn is_launch_tool(name: &str) -> bool {
     LAUNCH_TOOLS.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-fn task_name<'a>(input: &Collaboration<'_>) -> Option<Cow<'a, str>> {
+fn task_name<'a>(input: &CodexAgentInput<'_>) -> Option<Cow<'a, str>> {
     Some(input.agent_path.filled()?.rsplit('/').next()?.to_owned().into())
 }
 
-fn reason<'a>(display: &Display<'a>) -> Option<Cow<'a, str>> {
+fn stop_cause<'a>(display: &QwenDisplay<'a>) -> Option<Cow<'a, str>> {
     [display.reason, display.terminate_reason, display.error]
         .into_iter()
         .filter_map(Lazy::filled)
@@ -208,11 +214,11 @@ fn reason<'a>(display: &Display<'a>) -> Option<Cow<'a, str>> {
 }
 
 /// The bad outcome that a launch's display shows, whatever the call's own status.
-fn shown_outcome(display: &Display<'_>, status: Option<&ToolStatus>) -> Option<Status> {
+fn display_outcome(display: &QwenDisplay<'_>, status: Option<&ToolStatus>) -> Option<Status> {
     match display.status.str().map(|shown| shown.to_lowercase()).as_deref() {
         Some("cancelled" | "canceled") => Some(Status::Cancelled),
         Some("failed") => Some(Status::Failed),
         _ if status == Some(&ToolStatus::Failed) => None,
-        _ => reason(display).filter(|reason| reason.to_lowercase().contains("cancel")).map(|_| Status::Cancelled),
+        _ => stop_cause(display).filter(|reason| reason.to_lowercase().contains("cancel")).map(|_| Status::Cancelled),
     }
 }

@@ -1,9 +1,9 @@
 //! Turns ACP messages of either direction into events.
 
-mod children;
 mod dialects;
+mod extension;
+mod flat;
 mod native;
-mod offshoot;
 mod permissions;
 mod tools;
 mod turns;
@@ -15,12 +15,12 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use self::children::Launches;
-use self::offshoot::Statements;
+use self::extension::ExtState;
+use self::flat::LaunchIndex;
 use self::permissions::PendingPermission;
-use self::tools::OpenCalls;
-use self::turns::Turn;
-use self::wire::{Answer, Call, Message, Meta, Note, Params};
+use self::tools::OpenCallIndex;
+use self::turns::TurnState;
+use self::wire::{Message, Meta, MethodOnly, Params, RpcResult, StatusInfo};
 use crate::decode::{Lazy, explain, parse, repair};
 use crate::event::{AgentInfo, Event, EventKind, ProcessInfo, Rank, SessionInfo};
 use crate::ids::AgentId;
@@ -87,18 +87,18 @@ pub struct Normalizer {
     /// In version 2 a null clears a field; in version 1 it says nothing.
     null_clears: bool,
     root_session: Option<String>,
-    turns: HashMap<AgentId, Turn>,
-    launches: Launches,
-    open_calls: OpenCalls,
-    statements: HashMap<AgentId, Statements>,
+    turns: HashMap<AgentId, TurnState>,
+    launches: LaunchIndex,
+    open_calls: OpenCallIndex,
+    ext_states: HashMap<AgentId, ExtState>,
     permissions: Vec<PendingPermission>,
     /// The JSON-RPC ids of prompts that have no response yet.
-    prompts: Vec<String>,
+    pending_prompts: Vec<String>,
     /// The agent is replaying a session's history, which is no sign of work and knows less than the session's files.
     loading: bool,
     /// `initialize` has been answered, and nothing that opens a session has.
     awaits_session: bool,
-    requests_counted: u64,
+    request_count: u64,
     at: Option<Timestamp>,
     events: Vec<Event>,
 }
@@ -119,7 +119,7 @@ impl Normalizer {
         let json = message.to_json();
         if let Err(error) = self.read(&json)
             && repair(&json).is_none_or(|repaired| self.read(repaired.as_bytes()).is_err())
-            && !is_foreign_call(&json)
+            && !is_unrelated_method(&json)
         {
             self.emit(&AgentId::root(), explain(&error));
         }
@@ -133,90 +133,91 @@ impl Normalizer {
         let message: Message<'_> = parse(json)?;
         self.at = message.meta.object::<Meta<'_>>().server_timestamp.time();
         if let Some(method) = message.method.str() {
-            self.call(&method, message.id, message.params.unwrap_or_default());
+            self.on_method(&method, message.id, message.params.unwrap_or_default());
         } else if message.session_update.is_some() {
-            self.update(&AgentId::root(), parse(json)?);
+            self.on_update(&AgentId::root(), parse(json)?);
         } else if message.update.is_some() {
-            self.call("session/update", message.id, parse(json)?);
+            self.on_method("session/update", message.id, parse(json)?);
         } else if let (Some(kind), true) = (message.r#type.str(), message.data.is_some()) {
-            self.daemon_event(&kind, message.data);
+            self.on_daemon_event(&kind, message.data);
         } else if message.error.is_some() && !message.id.json().is_empty() {
             self.end_load();
-            self.failed_request(message.id, message.error.object());
+            self.on_error_response(message.id, message.error.object());
         } else if !message.result.json().is_empty() {
-            let answer: Answer<'_> = message.result.object();
-            if !answer.stop_reason.is_some() && !answer.outcome.is_some() {
-                self.rest_after_load();
+            let result: RpcResult<'_> = message.result.object();
+            if !result.stop_reason.is_some() && !result.outcome.is_some() {
+                self.complete_replayed_turn();
             }
             self.end_load();
-            self.answer(message.id, answer);
+            self.on_result(message.id, result);
         } else {
-            self.report(DiagnosticKind::Newer, "a record is no ACP message");
+            self.emit_diagnostic(DiagnosticKind::Newer, "a record is no ACP message");
         }
         Ok(())
     }
 
-    fn call(&mut self, method: &str, id: Lazy<'_>, params: Params<'_>) {
-        let speaks_of_session =
+    fn on_method(&mut self, method: &str, id: Lazy<'_>, params: Params<'_>) {
+        let identifies_session =
             matches!(method, "session/update" | "session/prompt" | "session/load" | "session/resume");
         let session = params.session_id.filled();
         let agent = match session {
-            Some(session) if speaks_of_session || self.root_session.is_some() => self.agent_of(&session),
+            Some(session) if identifies_session || self.root_session.is_some() => self.agent_of(&session),
             _ => AgentId::root(),
         };
         match method {
             "session/update" => match params.update {
-                Some(update) => self.update(&agent, update),
-                None => self.report(DiagnosticKind::Damaged, "a session/update has no update"),
+                Some(update) => self.on_update(&agent, update),
+                None => self.emit_diagnostic(DiagnosticKind::Damaged, "a session/update has no update"),
             },
             "session/new" | "session/load" | "session/resume"
-                if self.root_session.is_none() || (speaks_of_session && agent == AgentId::root()) =>
+                if self.root_session.is_none() || (identifies_session && agent == AgentId::root()) =>
             {
-                self.loading = speaks_of_session;
+                self.loading = identifies_session;
                 self.emit(&agent, AgentInfo::new().cwd(params.cwd.filled()));
             }
             // A replay is read-only, and refuses these.
-            "session/prompt" | "session/cancel" if !self.statements.is_empty() => {}
-            "session/prompt" => self.prompt(&agent, id, params.prompt),
-            "session/cancel" => self.cancel(&agent),
-            "session/request_permission" => self.request_permission(&agent, id, &params),
-            "_qwencode/end_turn" => self.end_turn(&agent, None, None),
+            "session/prompt" | "session/cancel" if !self.ext_states.is_empty() => {}
+            "session/prompt" => self.on_prompt(&agent, id, params.prompt),
+            "session/cancel" => self.on_cancel(&agent),
+            "session/request_permission" => self.on_permission_request(&agent, id, &params),
+            "_qwencode/end_turn" => self.on_stop_reason(&agent, None, None),
             _ => {}
         }
     }
 
-    fn answer(&mut self, id: Lazy<'_>, answer: Answer<'_>) {
+    fn on_result(&mut self, id: Lazy<'_>, result: RpcResult<'_>) {
         let root = AgentId::root();
-        if let Some(version) = answer.protocol_version.u64() {
+        if let Some(version) = result.protocol_version.u64() {
             (self.null_clears, self.awaits_session) = (version >= 2, true);
-            let name =
-                [answer.agent_info, answer.info].into_iter().find_map(|info| info.object::<Note<'_>>().name.str());
+            let name = [result.agent_info, result.info]
+                .into_iter()
+                .find_map(|info| info.object::<StatusInfo<'_>>().name.str());
             let harness = ["claude", "codex", "qwen"]
                 .into_iter()
                 .find(|known| name.as_ref().is_some_and(|name| name.contains(known)));
             self.emit(&root, SessionInfo::new().harness(harness));
-        } else if let Some(reason) = answer.stop_reason.str() {
-            self.prompts.retain(|prompt| prompt != id.json());
-            self.turn_usage(&root, answer.usage);
-            self.end_turn(&root, Some(&reason), None);
-        } else if answer.outcome.is_some() {
-            self.answer_permission(id, answer.outcome);
-        } else if let Some(session) = answer.session_id.filled() {
+        } else if let Some(reason) = result.stop_reason.str() {
+            self.pending_prompts.retain(|prompt| prompt != id.json());
+            self.read_turn_usage(&root, result.usage);
+            self.on_stop_reason(&root, Some(&reason), None);
+        } else if result.outcome.is_some() {
+            self.on_permission_response(id, result.outcome);
+        } else if let Some(session) = result.session_id.filled() {
             self.awaits_session = false;
             self.agent_of(&session);
         }
     }
 
-    fn daemon_event(&mut self, kind: &str, data: Lazy<'_>) {
+    fn on_daemon_event(&mut self, kind: &str, data: Lazy<'_>) {
         let (root, params): (_, Params<'_>) = (AgentId::root(), data.object());
         match kind {
-            "session_update" if params.update.is_none() => self.update(&root, data.object()),
-            "session_update" => self.call("session/update", params.request_id, params),
-            "permission_request" => self.call("session/request_permission", params.request_id, params),
-            "permission_resolved" => self.answer_permission(params.request_id, params.outcome),
-            "turn_complete" => self.end_turn(&root, params.stop_reason.str().as_deref(), None),
-            "turn_error" => self.end_turn(&root, Some("error"), params.message.str()),
-            "prompt_cancelled" => self.cancel(&root),
+            "session_update" if params.update.is_none() => self.on_update(&root, data.object()),
+            "session_update" => self.on_method("session/update", params.request_id, params),
+            "permission_request" => self.on_method("session/request_permission", params.request_id, params),
+            "permission_resolved" => self.on_permission_response(params.request_id, params.outcome),
+            "turn_complete" => self.on_stop_reason(&root, params.stop_reason.str().as_deref(), None),
+            "turn_error" => self.on_stop_reason(&root, Some("error"), params.message.str()),
+            "prompt_cancelled" => self.on_cancel(&root),
             "session_died" => self.emit(&root, ProcessInfo::new(false)),
             // The daemon has dozens of events about workspaces, models and logins.
             _ => {}
@@ -252,13 +253,13 @@ impl Normalizer {
         self.events.push(Event::new(agent, kind).source(Source::Acp).at(at));
     }
 
-    fn report(&mut self, kind: DiagnosticKind, message: impl Into<String>) {
+    fn emit_diagnostic(&mut self, kind: DiagnosticKind, message: impl Into<String>) {
         self.emit(&AgentId::root(), Diagnostic::new(kind, message));
     }
 }
 
 /// Whether this is a well-formed call of some method that is not read, whatever its parameters.
-fn is_foreign_call(json: &[u8]) -> bool {
-    let method = serde_json::from_slice::<Call<'_>>(json).ok().and_then(|call| call.method.str());
+fn is_unrelated_method(json: &[u8]) -> bool {
+    let method = serde_json::from_slice::<MethodOnly<'_>>(json).ok().and_then(|call| call.method.str());
     method.is_some_and(|method| !method.starts_with("session/"))
 }

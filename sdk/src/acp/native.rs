@@ -1,25 +1,27 @@
 //! Children with sessions of their own: ACP's native form, and JetBrains' earlier draft of it.
 
 use super::Normalizer;
-use super::wire::{Content, Update, text_of};
+use super::wire::{ContentItem, Update, text_of};
 use crate::decode::Lazy;
 use crate::event::{AgentInfo, EventKind, Role, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{DiagnosticKind, Launch, Status, ToolStatus};
 
 impl Normalizer {
-    pub(super) fn subagent(&mut self, parent: &AgentId, update: &Update<'_>) {
+    pub(super) fn on_subagent_update(&mut self, parent: &AgentId, update: &Update<'_>) {
         let Some(session) = update.session_id.filled().or_else(|| update.subagent_session_id.filled()) else {
-            return self.report(DiagnosticKind::Damaged, "a subagent update names no session");
+            return self.emit_diagnostic(DiagnosticKind::Damaged, "a subagent update names no session");
         };
         // With bare updates the root's id is never seen, and the child's must not be taken for it.
         let child = if self.root_session.is_some() { self.agent_of(&session) } else { AgentId::from(&*session) };
         if child == AgentId::root() {
-            return self.report(DiagnosticKind::Damaged, "the root is announced as a subagent");
+            return self.emit_diagnostic(DiagnosticKind::Damaged, "the root is announced as a subagent");
         }
-        if !std::mem::replace(&mut self.turn(&child).announced, true) || !self.launches.parents.contains_key(&child) {
+        if !std::mem::replace(&mut self.turn(&child).has_explicit_state, true)
+            || !self.launches.parents.contains_key(&child)
+        {
             if !self.launches.parents.contains_key(&child) {
-                self.adopt(parent, None, &child);
+                self.link_child(parent, None, &child);
             }
             self.emit(&child, EventKind::Ready);
             // Nothing says that a native child ends with its parent's turn, and its own state will tell.
@@ -42,19 +44,19 @@ impl Normalizer {
             self.emit(&child, TextUpdate::user(task).key("task"));
         }
         match update.state.str().as_deref() {
-            Some("completed") => self.end_turn(&child, Some("end_turn"), None),
-            Some("failed") => self.end_turn(&child, Some("error"), None),
-            Some("cancelled") => self.end_turn(&child, Some("cancelled"), None),
+            Some("completed") => self.on_stop_reason(&child, Some("end_turn"), None),
+            Some("failed") => self.on_stop_reason(&child, Some("error"), None),
+            Some("cancelled") => self.on_stop_reason(&child, Some("cancelled"), None),
             Some("disconnected") if self.turn(&child).status.is_none_or(Status::is_active) => {
                 self.set_status(&child, Status::Lost, None)
             }
-            _ => self.state(&child, update.state.object()),
+            _ => self.on_state(&child, update.state.object()),
         }
     }
 
-    pub(super) fn session_message(&mut self, agent: &AgentId, update: &Update<'_>, chunk: bool) {
+    pub(super) fn on_session_message(&mut self, agent: &AgentId, update: &Update<'_>, chunk: bool) {
         let Some(id) = update.message_id.filled() else {
-            return self.report(DiagnosticKind::Damaged, "a session message has no messageId");
+            return self.emit_diagnostic(DiagnosticKind::Damaged, "a session message has no messageId");
         };
         let [sender, recipient] = [update.sender_session_id, update.recipient_session_id]
             .map(|session| Some(self.agent_of(&session.filled()?)));
@@ -85,13 +87,13 @@ impl Normalizer {
     }
 
     /// A launch that shows the session of a child with no launch yet is that child's.
-    pub(super) fn adopt_referenced(&mut self, parent: &AgentId, call: &ToolCallId, content: Lazy<'_>) {
-        for item in content.items().into_iter().map(Lazy::object::<Content<'_>>) {
+    pub(super) fn link_referenced_children(&mut self, parent: &AgentId, call: &ToolCallId, content: Lazy<'_>) {
+        for item in content.items().into_iter().map(Lazy::object::<ContentItem<'_>>) {
             let session = item.session_id.filled().filter(|_| item.r#type.is("session") && self.root_session.is_some());
             if let Some(child) = session.map(|session| self.agent_of(&session))
                 && self.launches.parents.get(&child) == Some(&(parent.clone(), None))
             {
-                self.adopt(parent, Some(call), &child);
+                self.link_child(parent, Some(call), &child);
                 // The child's own state ends it, and the call's end does not.
                 self.launches.entry(parent, call).background = true;
             }
@@ -100,7 +102,7 @@ impl Normalizer {
 
     /// The launching call is not sent, so one is made, for the parent's conversation to show.
     fn open_native_launch(&mut self, parent: &AgentId, call: &ToolCallId, child: &AgentId) {
-        self.adopt(parent, Some(call), child);
+        self.link_child(parent, Some(call), child);
         self.launches.entry(parent, call).native = true;
         self.emit(parent, ToolUpdate::new(call).status(ToolStatus::InProgress).launch(Launch::new()).ready(true));
         if let Some(status) = self.turn(child).status {

@@ -1,8 +1,8 @@
 //! Requests for permission, and who is waiting on them.
 
 use super::Normalizer;
-use super::updates::Frame;
-use super::wire::{Choice, Params, Update};
+use super::updates::ParsedUpdate;
+use super::wire::{Params, Update, WireOption};
 use crate::decode::Lazy;
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Permission, PermissionOption, Status};
@@ -17,20 +17,20 @@ pub(super) struct PendingPermission {
 }
 
 impl Normalizer {
-    pub(super) fn request_permission(&mut self, session: &AgentId, id: Lazy<'_>, params: &Params<'_>) {
-        let frame = Frame::from(params.tool_call.object::<Update<'_>>());
-        let call = frame.update.tool_call_id.filled().map(ToolCallId::from);
+    pub(super) fn on_permission_request(&mut self, session: &AgentId, id: Lazy<'_>, params: &Params<'_>) {
+        let parsed = ParsedUpdate::from(params.tool_call.object::<Update<'_>>());
+        let call = parsed.update.tool_call_id.filled().map(ToolCallId::from);
         // Qwen Code names a child's call without naming the child.
-        let speaker = self.speaker(session, &frame);
+        let target_agent = self.target_agent(session, &parsed);
         let agent = call
             .as_ref()
-            .map_or(speaker.clone(), |call| self.open_calls.latest_owner(call).unwrap_or(&speaker).clone());
-        let agent = if speaker == AgentId::root() { agent } else { speaker };
+            .map_or(target_agent.clone(), |call| self.open_calls.latest_owner(call).unwrap_or(&target_agent).clone());
+        let agent = if target_agent == AgentId::root() { agent } else { target_agent };
         if call.is_some() {
-            self.tool(&agent, &frame);
+            self.on_tool_update(&agent, &parsed);
         }
         let option = |option: Lazy<'_>| {
-            let option: Choice<'_> = option.object();
+            let option: WireOption<'_> = option.object();
             Some(PermissionOption::new(
                 option.option_id.str()?,
                 option.name.str().unwrap_or_default(),
@@ -39,37 +39,37 @@ impl Normalizer {
         };
         let options = params.options.items().into_iter().filter_map(option).collect();
         let request = Permission::new(id.parse::<serde_json::Value>().unwrap_or_default(), &agent, options);
-        let request = request.tool_call_id(call).title(frame.update.title.filled());
+        let request = request.tool_call_id(call).title(parsed.update.title.filled());
         if self.permissions.len() == MAX_PENDING {
-            self.settle(0, None);
+            self.resolve_permission(0, None);
         }
         self.emit(&agent, request.clone());
-        self.set_status(&agent, Status::Waiting, frame.update.title.filled());
+        self.set_status(&agent, Status::Waiting, parsed.update.title.filled());
         self.permissions.push(PendingPermission { id: id.json().to_owned(), request });
     }
 
-    pub(super) fn answer_permission(&mut self, id: Lazy<'_>, outcome: Lazy<'_>) {
+    pub(super) fn on_permission_response(&mut self, id: Lazy<'_>, outcome: Lazy<'_>) {
         if let Some(index) = self.permissions.iter().position(|pending| pending.id == id.json()) {
-            self.settle(index, outcome.object::<Choice<'_>>().option_id.str().map(Into::into));
+            self.resolve_permission(index, outcome.object::<WireOption<'_>>().option_id.str().map(Into::into));
         }
     }
 
     /// Settles requests whose answer was not seen, because their call or their agent has moved on.
-    pub(super) fn drop_permissions(&mut self, agent: &AgentId, call: Option<&ToolCallId>) {
+    pub(super) fn resolve_stale_permissions(&mut self, agent: &AgentId, call: Option<&ToolCallId>) {
         let concerns = |request: &Permission| {
             request.agent_id == *agent && (call.is_none() || request.tool_call_id.as_ref() == call)
         };
         while let Some(index) = self.permissions.iter().position(|pending| concerns(&pending.request)) {
-            self.settle(index, None);
+            self.resolve_permission(index, None);
         }
     }
 
-    fn settle(&mut self, index: usize, selected_option_id: Option<String>) {
+    fn resolve_permission(&mut self, index: usize, selected_option_id: Option<String>) {
         let request = self.permissions.remove(index).request;
         let agent = request.agent_id.clone();
         self.emit(&agent, Permission { pending: false, selected_option_id, ..request });
-        let still_asks = self.permissions.iter().any(|pending| pending.request.agent_id == agent);
-        if !still_asks && self.turn(&agent).status == Some(Status::Waiting) {
+        let has_pending = self.permissions.iter().any(|pending| pending.request.agent_id == agent);
+        if !has_pending && self.turn(&agent).status == Some(Status::Waiting) {
             self.set_status(&agent, Status::Running, None);
         }
     }

@@ -1,14 +1,14 @@
 //! Sorts `session/update`s by their tag, and reads the simple ones.
 
 use super::Normalizer;
-use super::wire::{ClaudeMeta, Content, Meta, State, Update, text_of};
+use super::wire::{ClaudeMeta, ContentItem, Meta, Update, WireState, text_of};
 use crate::decode::Lazy;
 use crate::event::{Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
 use crate::model::{DiagnosticKind, Plan, PlanEntry};
 
 /// Tags that say nothing about agents or their conversation.
-const BOOKKEEPING: &[&str] = &[
+const IGNORED_UPDATES: &[&str] = &[
     "async_task_progress",
     "async_task_spawned",
     "async_task_state_update",
@@ -24,13 +24,13 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 /// An update with its `_meta` opened.
-pub(super) struct Frame<'a> {
+pub(super) struct ParsedUpdate<'a> {
     pub update: Update<'a>,
     pub meta: Meta<'a>,
     pub claude: ClaudeMeta<'a>,
 }
 
-impl<'a> From<Update<'a>> for Frame<'a> {
+impl<'a> From<Update<'a>> for ParsedUpdate<'a> {
     fn from(update: Update<'a>) -> Self {
         let meta: Meta<'a> = update.meta.object();
         Self { claude: meta.claude_code.object(), meta, update }
@@ -39,33 +39,33 @@ impl<'a> From<Update<'a>> for Frame<'a> {
 
 impl Normalizer {
     /// `session` is the agent whose session the update came on. A flat child's updates come on its ancestor's.
-    pub(super) fn update(&mut self, session: &AgentId, update: Update<'_>) {
+    pub(super) fn on_update(&mut self, session: &AgentId, update: Update<'_>) {
         let Some(tag) = update.session_update.str() else {
-            return self.report(DiagnosticKind::Damaged, "an update has no sessionUpdate tag");
+            return self.emit_diagnostic(DiagnosticKind::Damaged, "an update has no sessionUpdate tag");
         };
-        if BOOKKEEPING.contains(&&*tag) {
+        if IGNORED_UPDATES.contains(&&*tag) {
             return;
         }
-        let frame = Frame::from(update);
-        self.at = frame.meta.timestamp.time().or(self.at);
-        if frame.meta.offshoot.is_some() && self.stated_update(&tag, &frame) {
+        let parsed = ParsedUpdate::from(update);
+        self.at = parsed.meta.timestamp.time().or(self.at);
+        if parsed.meta.offshoot.is_some() && self.read_ext_update(&tag, &parsed) {
             return;
         }
-        let (agent, update) = (&self.speaker(session, &frame), &frame.update);
+        let (agent, update) = (&self.target_agent(session, &parsed), &parsed.update);
         match &*tag {
-            "user_message_chunk" | "agent_message_chunk" if frame.meta.source.is("background_notification") => {
-                self.notice_delivered(agent, &frame)
+            "user_message_chunk" | "agent_message_chunk" if parsed.meta.source.is("background_notification") => {
+                self.on_notice_delivered(agent, &parsed)
             }
-            "user_message_chunk" | "user_message" => self.text(agent, Role::User, &tag, &frame),
-            "agent_message_chunk" if frame.meta.source.is("background_task_completed") => {
-                self.background_task_ended(agent, &frame)
+            "user_message_chunk" | "user_message" => self.on_text(agent, Role::User, &tag, &parsed),
+            "agent_message_chunk" if parsed.meta.source.is("background_task_completed") => {
+                self.on_background_task_ended(agent, &parsed)
             }
-            "agent_message_chunk" | "agent_message" => self.text(agent, Role::Assistant, &tag, &frame),
-            "agent_thought_chunk" | "agent_thought" => self.text(agent, Role::Thought, &tag, &frame),
-            "tool_call" | "tool_call_update" | "tool_call_content_chunk" => self.tool(agent, &frame),
+            "agent_message_chunk" | "agent_message" => self.on_text(agent, Role::Assistant, &tag, &parsed),
+            "agent_thought_chunk" | "agent_thought" => self.on_text(agent, Role::Thought, &tag, &parsed),
+            "tool_call" | "tool_call_update" | "tool_call_content_chunk" => self.on_tool_update(agent, &parsed),
             "plan" => self.emit(agent, plan(update.entries)),
             "plan_update" => {
-                let body: Content<'_> = update.plan.object();
+                let body: ContentItem<'_> = update.plan.object();
                 let markdown = body.content.str().or_else(|| body.text.str()).map(Into::into);
                 self.emit(agent, Plan { markdown, ..plan(body.entries) });
             }
@@ -85,40 +85,45 @@ impl Normalizer {
             "replay_complete" if *session == AgentId::root() => self.end_load(),
             "compaction_update" | "replay_complete" => {}
             "state_update" => {
-                self.turn_usage(agent, update.usage);
-                self.state(agent, State { state: update.state, stop_reason: update.stop_reason, error: update.error });
+                self.read_turn_usage(agent, update.usage);
+                self.on_state(
+                    agent,
+                    WireState { state: update.state, stop_reason: update.stop_reason, error: update.error },
+                );
             }
-            "subagent_update" | "subagent_spawned" | "subagent_state_update" => self.subagent(session, update),
+            "subagent_update" | "subagent_spawned" | "subagent_state_update" => {
+                self.on_subagent_update(session, update)
+            }
             "session_message" | "session_message_chunk" => {
-                self.session_message(session, update, tag.ends_with("chunk"))
+                self.on_session_message(session, update, tag.ends_with("chunk"))
             }
-            _ => self.report(DiagnosticKind::Newer, format!("unknown session update `{tag}`")),
+            _ => self.emit_diagnostic(DiagnosticKind::Newer, format!("unknown session update `{tag}`")),
         }
     }
 
-    fn text(&mut self, agent: &AgentId, role: Role, tag: &str, frame: &Frame<'_>) {
-        let (chunk, content) = (tag.ends_with("chunk"), frame.update.content);
+    fn on_text(&mut self, agent: &AgentId, role: Role, tag: &str, parsed: &ParsedUpdate<'_>) {
+        let (chunk, content) = (tag.ends_with("chunk"), parsed.update.content);
         if chunk && !content.json().starts_with('{') {
-            return self.report(DiagnosticKind::Damaged, format!("`{tag}` has no content block"));
+            return self.emit_diagnostic(DiagnosticKind::Damaged, format!("`{tag}` has no content block"));
         }
-        self.message_usage(agent, frame.meta.usage);
+        self.read_message_usage(agent, parsed.meta.usage);
         let text = text_of(content);
         if role == Role::User && self.turn(agent).prompt.take_if(|prompt| *prompt == text).is_some() {
             return;
         }
         if !text.is_empty() {
-            self.note_work(agent);
-            self.turn(agent).has_last_word = role == Role::Assistant;
+            self.mark_active(agent);
+            self.turn(agent).ended_with_reply = role == Role::Assistant;
         }
         if !text.is_empty() || (!chunk && content.is_some()) {
-            self.emit(agent, TextUpdate::new(role, text).key(frame.update.message_id.filled()).chunk(chunk));
+            self.emit(agent, TextUpdate::new(role, text).key(parsed.update.message_id.filled()).chunk(chunk));
         }
     }
 }
 
 fn plan(entries: Lazy<'_>) -> Plan {
     let step = |entry: Lazy<'_>| {
-        let entry: Content<'_> = entry.object();
+        let entry: ContentItem<'_> = entry.object();
         Some(PlanEntry::new(entry.content.str()?, entry.status.str().unwrap_or("pending".into())))
     };
     Plan::new(entries.items().into_iter().filter_map(step))

@@ -24,11 +24,11 @@ wire! {
         #[serde(rename = "_meta")] meta,
     }
     /// What is left of a message whose parameters have some other shape.
-    Call { method }
+    MethodOnly { method }
     Params {
         session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd, request_id, outcome, stop_reason, message,
     }
-    Answer { protocol_version, agent_info, info, session_id, stop_reason, usage, outcome }
+    RpcResult { protocol_version, agent_info, info, session_id, stop_reason, usage, outcome }
     Update {
         session_update, session_id, subagent_session_id, message_id, sender_session_id, recipient_session_id, content,
         tool_call_id, name, title, description, kind, status, locations, raw_input, raw_output, output, result, entries,
@@ -41,45 +41,45 @@ wire! {
         #[serde(rename = "terminal_output_delta")] terminal_output_delta,
     }
     /// `_meta.offshoot`.
-    Stated { agent_id, agent, call, plan, block, appends, notice, error }
-    StatedAgent {
+    ExtMeta { agent_id, agent, call, plan, block, appends, notice, error }
+    ExtAgent {
         id, parent_id, tool_call_id, order, kind, agent_type, description, name, model, cwd, background, ready, aliases,
         harness, status, message, gone, report, started_at, ended_at, last_activity_at, usage, files_modified,
     }
-    StatedCall { id, launch, preview, status, outcome, ended_at, abandoned }
+    ExtCall { id, launch, preview, status, outcome, ended_at, abandoned }
     ClaudeMeta { tool_name, parent_tool_use_id, tool_response, non_execution_kind }
     ClaudeResult { status, agent_id, agent_type, resolved_model, #[serde(rename = "task_id")] task_id }
     AirMeta { air, subagent }
     /// A launch's `rawOutput` in Qwen Code.
-    Display {
+    QwenDisplay {
         r#type, status, subagent_session_ready, subagent_name, task_description, task_prompt, reason,
         terminate_reason, error, result, execution_summary,
     }
     /// An agent tool's `rawInput` in Codex.
-    Collaboration { receiver_thread_ids, agents_states, agent_thread_id, agent_path, activity_kind }
+    CodexAgentInput { receiver_thread_ids, agents_states, agent_thread_id, agent_path, activity_kind }
     BackgroundTask { task_id, tool_use_id, status, kind }
-    Spending { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens, cached_tokens, rounds }
+    WireUsage { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens, cached_tokens, rounds }
     /// A content block, or an item of a tool's content.
-    Content {
+    ContentItem {
         r#type, text, content, uri, name, resource, path, old_text, new_text, changes, patch, status, entries, data,
         session_id,
     }
-    State { state, stop_reason, error }
-    Choice { option_id, name, kind }
+    WireState { state, stop_reason, error }
+    WireOption { option_id, name, kind }
     /// An error, a peer's description of itself, or what Codex says of one agent.
-    Note { code, message, name, status }
+    StatusInfo { code, message, name, status }
 }
 
 /// The text of a content block or a list of them. What is not text is named in brackets.
 pub(super) fn text_of(content: Lazy<'_>) -> String {
     let one = |block: Lazy<'_>| {
-        let block: Content<'_> = block.object();
+        let block: ContentItem<'_> = block.object();
         let named = || {
             let name = block
                 .name
                 .filled()
                 .or_else(|| block.uri.filled())
-                .or_else(|| block.resource.object::<Content<'_>>().uri.filled());
+                .or_else(|| block.resource.object::<ContentItem<'_>>().uri.filled());
             name.or_else(|| block.r#type.filled()).map(|name| format!("[{name}]"))
         };
         block.text.str().map(Into::into).or_else(named)

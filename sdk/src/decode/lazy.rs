@@ -3,9 +3,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::extent::end_of_plain_text;
-use super::outline::parse_text;
+use super::fast_deserializer::parse_text;
 use super::repair::repair_text;
+use super::skip::end_of_plain_text;
 use crate::limits::MAX_JSON_DEPTH;
 use crate::model::RawJson;
 use crate::time::Timestamp;
@@ -34,15 +34,15 @@ impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
         if deserializer.is_human_readable() {
             <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
         } else {
-            deserializer.deserialize_bytes(Text).map(Self)
+            deserializer.deserialize_bytes(JsonTextVisitor).map(Self)
         }
     }
 }
 
 /// Takes a value's text from [`parse`](super::parse).
-struct Text;
+struct JsonTextVisitor;
 
-impl<'de> serde::de::Visitor<'de> for Text {
+impl<'de> serde::de::Visitor<'de> for JsonTextVisitor {
     type Value = &'de str;
 
     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -3,7 +3,7 @@ use crate::model::{Diagnostic, DiagnosticKind};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 /// A buffer that one huge line has grown is given back at once, since a followed file keeps its splitter for hours.
-const KEPT_CAPACITY: usize = 256 << 10;
+const MAX_IDLE_CAPACITY: usize = 256 << 10;
 
 /// One record, or the reason why there is none.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub struct LineSplitter {
     /// The offset of that record's first byte.
     start: u64,
     /// How many bytes were fed.
-    fed: u64,
+    bytes_fed: u64,
     /// How many newlines were fed.
     newlines: u64,
     too_long: bool,
@@ -44,7 +44,7 @@ impl LineSplitter {
     /// Takes the next bytes, and passes on each line that they complete.
     pub fn feed(&mut self, mut bytes: &[u8], mut each: impl FnMut(Line<'_>)) {
         while let Some(end) = memchr::memchr2(b'\n', 0, bytes) {
-            self.complete(&bytes[..end], &mut each);
+            self.complete_line(&bytes[..end], &mut each);
             let mut separator = 1;
             if bytes[end] == b'\n' {
                 self.newlines += 1;
@@ -52,15 +52,15 @@ impl LineSplitter {
             } else {
                 separator = bytes[end..].iter().take_while(|&&byte| byte == 0).count();
                 if !std::mem::replace(&mut self.nul_reported, true) {
-                    each(self.problem(DiagnosticKind::Damaged, "NUL bytes stand where records should be".into()));
+                    each(self.error_line(DiagnosticKind::Damaged, "NUL bytes stand where records should be".into()));
                 }
             }
-            self.fed += (end + separator) as u64;
-            self.start = self.fed;
+            self.bytes_fed += (end + separator) as u64;
+            self.start = self.bytes_fed;
             bytes = &bytes[end + separator..];
         }
-        self.hold(bytes);
-        self.fed += bytes.len() as u64;
+        self.buffer(bytes);
+        self.bytes_fed += bytes.len() as u64;
         if self.partial.is_empty() {
             self.partial = Vec::new();
         }
@@ -68,13 +68,13 @@ impl LineSplitter {
 
     /// Passes on a last line that has no newline. Do not call this while the input may still grow.
     pub fn finish(&mut self, mut each: impl FnMut(Line<'_>)) {
-        self.complete(&[], &mut each);
-        self.start = self.fed;
+        self.complete_line(&[], &mut each);
+        self.start = self.bytes_fed;
     }
 
     /// The unfinished line that is held back, if there is one.
     pub fn held_line(&self) -> Option<Line<'_>> {
-        if self.too_long { Some(self.skipped()) } else { self.line(&self.partial) }
+        if self.too_long { Some(self.too_long_line()) } else { self.line(&self.partial) }
     }
 
     /// The offset up to which all lines have been passed on.
@@ -82,22 +82,22 @@ impl LineSplitter {
         self.start
     }
 
-    fn hold(&mut self, bytes: &[u8]) {
+    fn buffer(&mut self, bytes: &[u8]) {
         self.too_long |= self.partial.len() + bytes.len() > MAX_LINE_BYTES;
         if self.too_long { self.partial = Vec::new() } else { self.partial.extend_from_slice(bytes) }
     }
 
-    fn complete(&mut self, tail: &[u8], each: &mut impl FnMut(Line<'_>)) {
+    fn complete_line(&mut self, tail: &[u8], each: &mut impl FnMut(Line<'_>)) {
         let whole = self.partial.is_empty() && tail.len() <= MAX_LINE_BYTES;
         if !whole {
-            self.hold(tail);
+            self.buffer(tail);
         }
         if let Some(line) = if whole && !self.too_long { self.line(tail) } else { self.held_line() } {
             each(line);
         }
         self.too_long = false;
         self.partial.clear();
-        self.partial.shrink_to(KEPT_CAPACITY);
+        self.partial.shrink_to(MAX_IDLE_CAPACITY);
     }
 
     fn line<'a>(&self, bytes: &'a [u8]) -> Option<Line<'a>> {
@@ -105,11 +105,11 @@ impl LineSplitter {
         (!record.is_empty()).then_some(Line { number: self.newlines + 1, offset: self.start, record: Ok(record) })
     }
 
-    fn skipped(&self) -> Line<'static> {
-        self.problem(DiagnosticKind::Limit, format!("a line of more than {} MiB was skipped", MAX_LINE_BYTES >> 20))
+    fn too_long_line(&self) -> Line<'static> {
+        self.error_line(DiagnosticKind::Limit, format!("a line of more than {} MiB was skipped", MAX_LINE_BYTES >> 20))
     }
 
-    fn problem(&self, kind: DiagnosticKind, message: String) -> Line<'static> {
+    fn error_line(&self, kind: DiagnosticKind, message: String) -> Line<'static> {
         let number = self.newlines + 1;
         Line { number, offset: self.start, record: Err(Diagnostic::new(kind, message).line(number)) }
     }

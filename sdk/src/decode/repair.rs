@@ -54,7 +54,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_lone_halves_are_replaced() {
+    fn only_unpaired_surrogates_are_replaced() {
         assert_eq!(repair(br#""\ud83d\ude00 \\ud83d \n""#), None);
         assert_eq!(repair(br#""\ud83d \uDE00\ud83d\ud83d\ude00""#).unwrap(), r#""\ufffd \ufffd\ufffd\ud83d\ude00""#);
         assert_eq!(repair(b"\"\xff\\").unwrap(), "\"\u{fffd}\\");

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Normalizer;
-use super::updates::Frame;
+use super::updates::ParsedUpdate;
 use crate::event::{AgentInfo, Event, Link, Rank};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Launch, Source, Status};
@@ -18,7 +18,7 @@ pub(super) struct LaunchState {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Launches {
+pub(super) struct LaunchIndex {
     states: HashMap<(AgentId, ToolCallId), LaunchState>,
     /// Whose launch a tag means. Ids repeat between agents, and a tag has only the id.
     owners: HashMap<ToolCallId, AgentId>,
@@ -26,7 +26,7 @@ pub(super) struct Launches {
     pub parents: HashMap<AgentId, (AgentId, Option<ToolCallId>)>,
 }
 
-impl Launches {
+impl LaunchIndex {
     pub fn get(&self, agent: &AgentId, call: &ToolCallId) -> Option<&LaunchState> {
         self.states.get(&(agent.clone(), call.clone()))
     }
@@ -46,14 +46,14 @@ impl Launches {
 
 impl Normalizer {
     /// The agent that an update is about.
-    pub(super) fn speaker(&mut self, session: &AgentId, frame: &Frame<'_>) -> AgentId {
-        let own_call = frame.update.tool_call_id.filled();
-        let tag = frame.meta.parent_tool_call_id.filled().or_else(|| frame.claude.parent_tool_use_id.filled());
+    pub(super) fn target_agent(&mut self, session: &AgentId, parsed: &ParsedUpdate<'_>) -> AgentId {
+        let own_call = parsed.update.tool_call_id.filled();
+        let tag = parsed.meta.parent_tool_call_id.filled().or_else(|| parsed.claude.parent_tool_use_id.filled());
         let Some(tag) = tag.map(ToolCallId::from) else { return session.clone() };
         if *session != AgentId::root() && self.launches.get(session, &tag).is_none() {
             // On a child's own session the tag only names its launch.
             if let Some((parent, None)) = self.launches.parents.get(session).cloned() {
-                self.adopt(&parent, Some(&tag), session);
+                self.link_child(&parent, Some(&tag), session);
             }
             return session.clone();
         }
@@ -65,13 +65,13 @@ impl Normalizer {
         if self.launches.get(&owner, &tag).is_none() {
             self.launches.owners.insert(tag.clone(), owner.clone());
         }
-        if let Some(agent_type) = frame.meta.subagent_type.filled() {
+        if let Some(agent_type) = parsed.meta.subagent_type.filled() {
             self.launches.entry(&owner, &tag).agent_type.get_or_insert_with(|| agent_type.into());
         }
-        self.flat_child(&owner, &tag, frame.meta.parent_tool_call_id.is_some())
+        self.ensure_flat_child(&owner, &tag, parsed.meta.parent_tool_call_id.is_some())
     }
 
-    pub(super) fn note_launch(&mut self, agent: &AgentId, call: &ToolCallId, launch: &Launch) {
+    pub(super) fn record_launch(&mut self, agent: &AgentId, call: &ToolCallId, launch: &Launch) {
         // A launch that is still open keeps the tag, since the one that reuses its id lies beneath it.
         let taken = self.launches.owners.get(call).is_some_and(|owner| self.open_calls.contains(owner, call));
         if !taken {
@@ -83,7 +83,7 @@ impl Normalizer {
     }
 
     /// The child of a launch, made now if need be. `qwen` gives it the id that Qwen Code uses on disk.
-    pub(super) fn flat_child(&mut self, parent: &AgentId, call: &ToolCallId, qwen: bool) -> AgentId {
+    pub(super) fn ensure_flat_child(&mut self, parent: &AgentId, call: &ToolCallId, qwen: bool) -> AgentId {
         let state = self.launches.entry(parent, call);
         if let Some(child) = &state.child {
             return child.clone();
@@ -94,12 +94,12 @@ impl Normalizer {
         let child = AgentId::from(if taken { format!("{name}~{}", self.launches.parents.len()) } else { name });
         let info = AgentInfo::new().provisional(true).agent_type(agent_type);
         self.events.push(Event::new(&child, info).source(Source::Acp).rank(Rank::Weak).at(self.at));
-        self.adopt(parent, Some(call), &child);
+        self.link_child(parent, Some(call), &child);
         self.set_status(&child, Status::Running, None);
         child
     }
 
-    pub(super) fn adopt(&mut self, parent: &AgentId, call: Option<&ToolCallId>, child: &AgentId) {
+    pub(super) fn link_child(&mut self, parent: &AgentId, call: Option<&ToolCallId>, child: &AgentId) {
         if let Some(call) = call {
             self.launches.entry(parent, call).child = Some(child.clone());
         }

@@ -11,7 +11,7 @@ const STRIDE: usize = 32;
 pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
     match bytes.first()? {
         b'"' => end_of_string(bytes, 1),
-        b'{' | b'[' => length_of_brackets(bytes),
+        b'{' | b'[' => length_of_container(bytes),
         b'-' | b'0'..=b'9' | b't' | b'f' | b'n' => {
             Some(bytes.iter().position(|byte| matches!(byte, b',' | b'}' | b']' | ..=b' ')).unwrap_or(bytes.len()))
         }
@@ -24,7 +24,7 @@ pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
 pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
     let (chunks, rest) = bytes.as_chunks::<16>();
     for (number, chunk) in chunks.iter().enumerate() {
-        let stops = places_of(b'"', chunk) | places_of(b'\\', chunk);
+        let stops = match_mask(b'"', chunk) | match_mask(b'\\', chunk);
         if stops != 0 {
             return Some(number * 16 + stops.trailing_zeros() as usize);
         }
@@ -37,7 +37,7 @@ pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
 fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
     let closes = |quote: usize| bytes[quote - 1] != b'\\' || !is_escaped(&bytes[..quote]);
     while let Some(([low, high], _)) = bytes.get(at..at + STRIDE).map(<[u8]>::as_chunks::<16>) {
-        let mut quotes = places_of(b'"', low) | places_of(b'"', high) << 16;
+        let mut quotes = match_mask(b'"', low) | match_mask(b'"', high) << 16;
         while quotes != 0 {
             let quote = at + quotes.trailing_zeros() as usize;
             if closes(quote) {
@@ -55,7 +55,7 @@ fn is_escaped(before: &[u8]) -> bool {
     before.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
 }
 
-fn length_of_brackets(bytes: &[u8]) -> Option<usize> {
+fn length_of_container(bytes: &[u8]) -> Option<usize> {
     let (mut at, mut open) = (0, 0_usize);
     loop {
         at += 1;
@@ -71,6 +71,6 @@ fn length_of_brackets(bytes: &[u8]) -> Option<usize> {
 
 /// One bit for each byte of the chunk, from the lowest.
 #[inline(always)]
-fn places_of(byte: u8, chunk: &[u8; 16]) -> u32 {
+fn match_mask(byte: u8, chunk: &[u8; 16]) -> u32 {
     u8x16::from(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
 }

@@ -7,10 +7,10 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Visitor};
 use serde_json::{Error, Result};
 
-use super::extent::{end_of_plain_text, length_of_value};
+use super::skip::{end_of_plain_text, length_of_value};
 
 /// Records nest their typed parts a few levels deep. Lazy parts may be of any depth.
-const DEEPEST: u8 = 16;
+const MAX_TYPED_DEPTH: u8 = 16;
 
 /// Parses a record into a struct of [`Lazy`](super::Lazy) fields, faster than `serde_json` does.
 ///
@@ -25,9 +25,9 @@ pub fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Result<T> {
 
 #[inline]
 pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    let mut outline = Outline { rest: text, depth: 0 };
-    let mut parsed = T::deserialize(&mut outline);
-    if parsed.is_err() || outline.depth > 0 || outline.peek().is_some() {
+    let mut deserializer = FastDeserializer { rest: text, depth: 0 };
+    let mut parsed = T::deserialize(&mut deserializer);
+    if parsed.is_err() || deserializer.depth > 0 || deserializer.peek().is_some() {
         parsed = serde_json::from_str(text);
     }
     parsed
@@ -35,34 +35,34 @@ pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 
 /// It has `serde_json`'s type, because converting a result would copy the record in it.
 #[cold]
-fn unusual() -> Error {
+fn fallback_error() -> Error {
     de::Error::custom("")
 }
 
-struct Outline<'a> {
+struct FastDeserializer<'a> {
     rest: &'a str,
     /// The objects and lists that have not been read to their end.
     depth: u8,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> FastDeserializer<'a> {
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         match self.rest.as_bytes() {
             [first, ..] if *first > b' ' => Some(*first),
-            _ => self.skip_space(),
+            _ => self.skip_whitespace(),
         }
     }
 
     #[cold]
-    fn skip_space(&mut self) -> Option<u8> {
+    fn skip_whitespace(&mut self) -> Option<u8> {
         self.rest = self.rest.trim_start_matches([' ', '\t', '\n', '\r']);
         self.rest.bytes().next()
     }
 
     #[inline(always)]
-    fn eat(&mut self, sign: u8) -> bool {
-        self.peek() == Some(sign) && self.take(1).is_some()
+    fn eat(&mut self, byte: u8) -> bool {
+        self.peek() == Some(byte) && self.take(1).is_some()
     }
 
     #[inline(always)]
@@ -76,7 +76,7 @@ impl<'a> Outline<'a> {
     #[inline(always)]
     fn value(&mut self) -> Result<&'a str> {
         self.peek();
-        length_of_value(self.rest.as_bytes()).and_then(|length| self.take(length)).ok_or_else(unusual)
+        length_of_value(self.rest.as_bytes()).and_then(|length| self.take(length)).ok_or_else(fallback_error)
     }
 
     /// Steps over the next value if it is a string with no escapes.
@@ -89,10 +89,10 @@ impl<'a> Outline<'a> {
     }
 
     #[inline]
-    fn enter<const CLOSE: u8>(&mut self) -> Result<Items<'_, 'a, CLOSE>> {
+    fn enter<const CLOSE: u8>(&mut self) -> Result<ContainerAccess<'_, 'a, CLOSE>> {
         self.depth += 1;
-        self.take(1).filter(|_| self.depth <= DEEPEST).ok_or_else(unusual)?;
-        Ok(Items { outline: self, first: true, closed: false })
+        self.take(1).filter(|_| self.depth <= MAX_TYPED_DEPTH).ok_or_else(fallback_error)?;
+        Ok(ContainerAccess { deserializer: self, first: true, closed: false })
     }
 
     /// Rare enough to stay out of line.
@@ -105,7 +105,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl<'a> de::Deserializer<'a> for &mut Outline<'a> {
+impl<'a> de::Deserializer<'a> for &mut FastDeserializer<'a> {
     type Error = Error;
 
     #[inline]
@@ -120,7 +120,7 @@ impl<'a> de::Deserializer<'a> for &mut Outline<'a> {
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
             Some(b'n') if self.value()? == "null" => visitor.visit_none(),
-            Some(b'n') => Err(unusual()),
+            Some(b'n') => Err(fallback_error()),
             _ => visitor.visit_some(self),
         }
     }
@@ -148,38 +148,38 @@ impl<'a> de::Deserializer<'a> for &mut Outline<'a> {
     }
 }
 
-struct Items<'o, 'a, const CLOSE: u8> {
-    outline: &'o mut Outline<'a>,
+struct ContainerAccess<'o, 'a, const CLOSE: u8> {
+    deserializer: &'o mut FastDeserializer<'a>,
     first: bool,
     closed: bool,
 }
 
-impl<const CLOSE: u8> Items<'_, '_, CLOSE> {
+impl<const CLOSE: u8> ContainerAccess<'_, '_, CLOSE> {
     #[inline(always)]
     fn has_next(&mut self) -> Result<bool> {
         if self.closed {
             Ok(false)
-        } else if !self.first && self.outline.eat(b',') {
+        } else if !self.first && self.deserializer.eat(b',') {
             Ok(true)
-        } else if self.outline.eat(CLOSE) {
-            (self.closed, self.outline.depth) = (true, self.outline.depth - 1);
+        } else if self.deserializer.eat(CLOSE) {
+            (self.closed, self.deserializer.depth) = (true, self.deserializer.depth - 1);
             Ok(false)
         } else {
-            std::mem::take(&mut self.first).then_some(true).ok_or_else(unusual)
+            std::mem::take(&mut self.first).then_some(true).ok_or_else(fallback_error)
         }
     }
 }
 
-impl<'a> de::SeqAccess<'a> for Items<'_, 'a, b']'> {
+impl<'a> de::SeqAccess<'a> for ContainerAccess<'_, 'a, b']'> {
     type Error = Error;
 
     #[inline]
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        if self.has_next()? { seed.deserialize(&mut *self.outline).map(Some) } else { Ok(None) }
+        if self.has_next()? { seed.deserialize(&mut *self.deserializer).map(Some) } else { Ok(None) }
     }
 }
 
-impl<'a> de::MapAccess<'a> for Items<'_, 'a, b'}'> {
+impl<'a> de::MapAccess<'a> for ContainerAccess<'_, 'a, b'}'> {
     type Error = Error;
 
     #[inline(always)]
@@ -187,14 +187,15 @@ impl<'a> de::MapAccess<'a> for Items<'_, 'a, b'}'> {
         if !self.has_next()? {
             return Ok(None);
         }
-        self.outline.peek();
-        let key = self.outline.plain_string().filter(|_| self.outline.eat(b':')).ok_or_else(unusual)?;
+        self.deserializer.peek();
+        let key =
+            self.deserializer.plain_string().filter(|_| self.deserializer.eat(b':')).ok_or_else(fallback_error)?;
         seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some)
     }
 
     #[inline]
     fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value> {
-        seed.deserialize(&mut *self.outline)
+        seed.deserialize(&mut *self.deserializer)
     }
 }
 
@@ -227,14 +228,14 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn it_agrees_with_serde_json_and_refuses_a_torn_record(a in json(), b in json(), indented: bool, cut: prop::sample::Index) {
+        fn it_agrees_with_serde_json_and_rejects_a_truncated_record(a in json(), b in json(), indented: bool, cut: prop::sample::Index) {
             let record = serde_json::json!({"a": a, "b": b});
             let text = if indented { format!("{record:#}") } else { record.to_string() };
             let fields: BTreeMap<String, Lazy<'_>> = parse(text.as_bytes()).unwrap();
             prop_assert_eq!(fields.into_values().map(|field| field.parse().unwrap()).collect::<Vec<Value>>(), [a, b]);
             prop_assert_eq!(parse::<Value>(text.as_bytes()).unwrap(), record);
-            let torn = &text.as_bytes()[..cut.index(text.len())];
-            prop_assert!(parse::<BTreeMap<String, Lazy<'_>>>(torn).is_err());
+            let truncated = &text.as_bytes()[..cut.index(text.len())];
+            prop_assert!(parse::<BTreeMap<String, Lazy<'_>>>(truncated).is_err());
         }
     }
 
