@@ -1,3 +1,7 @@
+//! Reads a transcript in Qwen Code's format back into the list of messages that an agent gives its model when it
+//! resumes. Each record names its parent record, so the conversation is found by following those links back from the
+//! last record.
+
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -9,18 +13,19 @@ use crate::Error;
 use crate::harness::qwen::records::{Function, Message, Part, Payload, Record, Response, result_status};
 use crate::open::each_record;
 
-/// The conversation that an agent goes on from, read from one transcript in Qwen Code's form.
+/// The conversation from which an agent resumes, read from one transcript in Qwen Code's format.
 ///
-/// It follows the current branch alone. Calls with no result are left out, since a model refuses those, and so are the
-/// readiness markers that trail them. A call that failed keeps its error.
+/// The history holds only the current branch: the last record and its ancestors. Tool calls that have no result are
+/// left out, because a model's API rejects them. The readiness records that follow such calls are left out too. A call
+/// that failed is kept, with its error.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct History {
-    /// What to give the model, oldest first.
+    /// The entries to give the model, oldest first.
     pub entries: Vec<Entry>,
-    /// The calls that were left out.
+    /// The ids of the tool calls that were left out because they have no result.
     pub unfinished: Vec<ToolCallId>,
-    /// The record that the next one follows.
+    /// The `uuid` of the newest record that has an entry in the history. A resumed writer continues from that record.
     pub(super) last_kept_uuid: Option<String>,
 }
 
@@ -28,50 +33,53 @@ pub struct History {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Entry {
-    /// A prompt.
+    /// A prompt from the user.
     User(String),
-    /// A reply.
+    /// A reply from the model.
     Assistant(String),
-    /// Reasoning.
+    /// The model's reasoning.
     Thought(String),
     /// A tool call.
     #[non_exhaustive]
     Call {
-        /// Its id.
+        /// The id of the call.
         id: ToolCallId,
-        /// The tool.
+        /// The name of the tool.
         name: String,
-        /// Its arguments.
+        /// The arguments of the call.
         input: Value,
     },
-    /// A call's result.
+    /// The result of a tool call.
     #[non_exhaustive]
     Result {
-        /// The call's id.
+        /// The id of the call.
         id: ToolCallId,
-        /// How it ended.
+        /// How the call ended.
         status: ToolStatus,
-        /// Its output or error.
+        /// The output of the call, or its error message.
         output: String,
     },
 }
 
+/// One record of the transcript, with the link to its parent record.
 struct ChainRecord {
     uuid: String,
+    /// The index of the parent in the list of records.
     parent: Option<usize>,
     entries: Vec<Entry>,
-    /// It stands for all that came before, as a compaction or a fork's copy of its parent does.
+    /// Whether the record holds the whole earlier conversation, so that its ancestors are not read. A compaction does,
+    /// and so does a forked agent's copy of its parent's history.
     replaces_history: bool,
 }
 
 impl History {
-    /// Reads a transcript, the root's or a child's. A damaged line costs only itself.
+    /// Reads the transcript of the root or of a child. A damaged line is skipped, and the other lines are still read.
     pub fn read(transcript: impl AsRef<Path>) -> Result<Self, Error> {
         let (path, mut records, mut index_by_uuid) = (transcript.as_ref(), Vec::new(), HashMap::new());
         each_record(path, |record| {
             let record: Record<'_> = serde_json::from_slice(record)?;
             let Some(uuid) = record.uuid.filled().map(String::from) else { return Ok(()) };
-            // A parent that is not there was on a damaged line, so the record before that stands in.
+            // If the parent is not found, it was on a damaged line. Use the previous record as the parent instead.
             let parent = record
                 .parent_uuid
                 .filled()
@@ -87,6 +95,10 @@ impl History {
         Ok(Self::from_chain(&records))
     }
 
+    /// Builds the history by following parent links back from the last record.
+    ///
+    /// In this direction a result comes before its call, so a call whose result has not been seen is unfinished. For
+    /// example, the records "prompt, call A, result A, call B" give the first three as entries, and B as unfinished.
     fn from_chain(records: &[ChainRecord]) -> Self {
         let previous =
             |record: &&ChainRecord| record.parent.filter(|_| !record.replaces_history).map(|parent| &records[parent]);
@@ -106,7 +118,7 @@ impl History {
                 history.entries.push(entry.clone());
             }
         }
-        // A result whose call was lost would be refused as well.
+        // A model's API also rejects a result that has no call. The ids left in `answered` belong to such results.
         history.entries.retain(|entry| !matches!(entry, Entry::Result { id, .. } if answered.remove(id)));
         history.entries.reverse();
         history.unfinished.reverse();
@@ -131,6 +143,7 @@ fn chain_record(uuid: String, parent: Option<usize>, record: &Record<'_>) -> Cha
     ChainRecord { uuid, parent, entries, replaces_history: embedded.is_some() }
 }
 
+/// Converts one part of a message into an entry. A call or a result that has no id uses the tool's name as its id.
 fn parse_entry(part: Part<'_>, from_user: bool, record: &Record<'_>) -> Option<Entry> {
     if let Some(text) = part.text.str().filter(|text| !text.trim().is_empty()) {
         let model_entry = if part.thought.bool() == Some(true) { Entry::Thought } else { Entry::Assistant };

@@ -1,6 +1,7 @@
-//! For people who write agents: announce launches, write transcripts, and resume from them.
+//! Tools for authors of agents. [`LaunchHandle`] builds the ACP updates that announce a subagent, [`TranscriptWriter`]
+//! writes transcripts, and [`History`] reads a transcript back so that the agent can resume.
 //!
-//! Frames and files are in Qwen Code's form, so its frontends read them as well as Offshoot's.
+//! The updates and files use Qwen Code's format, so both Qwen Code's frontends and Offshoot's can read them.
 
 mod history;
 mod launch;

@@ -1,3 +1,6 @@
+//! Writes an agent's transcript as a JSON Lines file in Qwen Code's format. Each child gets its own transcript and a
+//! *sidecar*, a small `.meta.json` file that holds the child's parent, type and status.
+
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -13,12 +16,14 @@ use crate::harness::is_safe_name;
 use crate::harness::qwen::{agent_file, children_folder};
 use crate::open::first_record;
 
-/// Marks the files that may be appended to, and gives their format's version.
+/// The value of the `writer` field in every record. It gives the format's version, and only a file that has this value
+/// may be appended to.
 const WRITER_TAG: &str = "offshoot/1";
 
-/// Writes one agent's transcript, and hands out writers for its children.
+/// Writes one agent's transcript, and creates the writers for its children.
 ///
-/// Each record is one append, and a sidecar is replaced by rename, so a crash loses at most the record being written.
+/// A crash of the program loses at most the record that is being written. Each record is appended in one write, and a
+/// child's sidecar (its `.meta.json` file) is replaced by an atomic rename.
 ///
 /// ```
 /// use offshoot_acp_bridge::produce::{LaunchHandle, TranscriptWriter};
@@ -41,16 +46,21 @@ pub struct TranscriptWriter {
     path: PathBuf,
     /// The fields that every record has.
     common_fields: Map<String, Value>,
+    /// The `uuid` of the record that the next record names as its parent.
     last_uuid: Option<String>,
-    /// Absent for the root.
+    /// The content of a child's sidecar. `None` for the root, which has no sidecar.
     sidecar: Option<Value>,
+    /// For each open launch, the readiness in its latest `agent_session_ready` record.
     recorded_readiness: HashMap<ToolCallId, bool>,
+    /// The tool name of each call that has no result yet. The result record repeats that name.
     open_calls: HashMap<ToolCallId, String>,
+    /// The time from `set_time`, which is used instead of the system clock.
     time: Option<Timestamp>,
 }
 
 impl TranscriptWriter {
-    /// Starts `<folder>/chats/<session>.jsonl`, which must not exist. Children go to `<folder>/subagents/<session>/`.
+    /// Creates the root's transcript, `<folder>/chats/<session>.jsonl`, which must not exist yet. The transcripts of
+    /// children go to `<folder>/subagents/<session>/`.
     pub fn create(folder: impl AsRef<Path>, session: &str, cwd: &str) -> Result<Self, Error> {
         if !is_safe_name(session) {
             return Err(Error::io(session)(io::Error::new(
@@ -62,9 +72,12 @@ impl TranscriptWriter {
         Self::start(path, fields(json!({"sessionId": session, "cwd": cwd, "writer": WRITER_TAG})))
     }
 
-    /// Goes on with a transcript that this type wrote. The file is not cut: new records follow the last one kept.
+    /// Reopens a transcript that a `TranscriptWriter` wrote, and returns a writer for it together with its history.
+    /// Nothing is removed from the file: the next record is appended, and names the last record kept in the history as
+    /// its parent.
     ///
-    /// A harness's own transcript is refused, since those are only ever read. [`History::read`] takes any.
+    /// A transcript that a harness wrote is refused, because Offshoot only reads those. [`History::read`] accepts a
+    /// transcript in this format from any writer.
     pub fn resume(transcript: impl AsRef<Path>) -> Result<(Self, History), Error> {
         let path = transcript.as_ref();
         let history = History::read(path)?;
@@ -77,12 +90,12 @@ impl TranscriptWriter {
         Ok((writer, history))
     }
 
-    /// The transcript.
+    /// Returns the path of the transcript.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Stamps the records from here on with this time, in place of the system's clock. New children start from it too.
+    /// Uses `time` instead of the system clock for all later records. Children that are created later inherit it.
     pub fn set_time(&mut self, time: Timestamp) {
         self.time = Some(time);
     }
@@ -92,7 +105,8 @@ impl TranscriptWriter {
         self.append(json!({"type": "user", "message": {"role": "user", "parts": [{"text": text}]}}))
     }
 
-    /// Records one response of the model: its text, which may be empty, and its cost. Its calls come next.
+    /// Records one response of the model: its text, which may be empty, and its token usage. Record the tool calls of
+    /// the response after this.
     pub fn assistant(&mut self, text: &str, model: &str, tokens: Tokens) -> Result<(), Error> {
         let usage = json!({
             "promptTokenCount": tokens.total().saturating_sub(tokens.output),
@@ -112,24 +126,26 @@ impl TranscriptWriter {
         Ok(())
     }
 
-    /// Records a call's result.
+    /// Records the result of a tool call.
     pub fn result(&mut self, id: impl Into<ToolCallId>, status: ToolStatus, output: &str) -> Result<(), Error> {
         self.append_result(&id.into(), &status, output, Value::Null)
     }
 
-    /// Records a launch. In a child's transcript, `agent_session_ready` false follows at once.
+    /// Records a tool call that launches a child. In a child's transcript, an `agent_session_ready` record with the
+    /// value false follows immediately.
     pub fn launch(&mut self, launch: &LaunchHandle) -> Result<(), Error> {
         self.call(launch.call(), "agent", &launch.arguments())?;
         self.append_readiness_marker(launch.call(), false)?;
         self.readiness(launch)
     }
 
-    /// Records a launch's readiness if it has changed. The root needs no marker, since its child's files show it.
+    /// Records that the child of a launch can be opened, if that has changed. Nothing is written to the root's
+    /// transcript, because for a child of the root the child's own files show this.
     pub fn readiness(&mut self, launch: &LaunchHandle) -> Result<(), Error> {
         self.append_readiness_marker(launch.call(), launch.is_ready())
     }
 
-    /// Records a launch's result. [`Status::Running`] means that its child goes on in the background.
+    /// Records the result of a launch. [`Status::Running`] means that the child continues in the background.
     pub fn launch_result(&mut self, launch: &LaunchHandle, outcome: Status, text: &str) -> Result<(), Error> {
         self.readiness(launch)?;
         let status = match outcome {
@@ -140,7 +156,8 @@ impl TranscriptWriter {
         self.append_result(launch.call(), &status, text, launch.display(outcome, text))
     }
 
-    /// Creates the transcript and sidecar of a launch's child. Its id is `<type>-<call id>`, and must be new in the session.
+    /// Creates the transcript and sidecar of the child of a launch, and returns the child's writer. The child's id is
+    /// `<agent type>-<call id>`, and must be unique in the session.
     pub fn child(&self, launch: &LaunchHandle) -> Result<Self, Error> {
         let id = format!("{}-{}", launch.agent_type(), launch.call());
         let folder =
@@ -176,6 +193,7 @@ impl TranscriptWriter {
         self.write_sidecar(outcome)
     }
 
+    /// Creates a transcript file and its directory. Fails if the file exists.
     fn start(path: PathBuf, common_fields: Map<String, Value>) -> Result<Self, Error> {
         let create = || {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
@@ -189,6 +207,7 @@ impl TranscriptWriter {
         Self { file, path, common_fields, last_uuid: None, sidecar: None, recorded_readiness, open_calls, time: None }
     }
 
+    /// Opens a transcript for appending, if its first record has `WRITER_TAG`.
     fn reopen(path: &Path) -> io::Result<Self> {
         let first = first_record(path, |record| serde_json::from_slice::<Map<String, Value>>(record).ok())?;
         let mut common_fields = first
@@ -206,7 +225,7 @@ impl TranscriptWriter {
         file.seek(SeekFrom::End(-1))?;
         file.read_exact(&mut end)?;
         if end != *b"\n" {
-            // Or the line that a crash tore would take the next record with it.
+            // A crash left the last line unfinished. End that line, so that the next record does not become part of it.
             file.write_all(b"\n")?;
         }
         let mut writer = Self::from_file(file, path.to_owned(), common_fields);
@@ -220,6 +239,8 @@ impl TranscriptWriter {
         self.time.unwrap_or_else(|| SystemTime::now().into()).to_string()
     }
 
+    /// Appends an `agent_session_ready` record for an open launch in a child's transcript. Readiness only moves
+    /// forward, from unrecorded to false to true, so a repeated value, or false after true, writes nothing.
     fn append_readiness_marker(&mut self, call: &ToolCallId, ready: bool) -> Result<(), Error> {
         let has_changed =
             self.open_calls.contains_key(call) && self.recorded_readiness.get(call).copied() < Some(ready);
@@ -249,6 +270,7 @@ impl TranscriptWriter {
         self.append(json!({"type": "tool_result", "toolCallResult": result, "message": {"role": "user", "parts": [{"functionResponse": response}]}}))
     }
 
+    /// Appends a record, with the common fields, a new `uuid`, the link to the previous record and the time.
     fn append(&mut self, record: Value) -> Result<(), Error> {
         let (uuid, mut record) = (uuid::Uuid::new_v4().to_string(), fields(record));
         record.extend(self.common_fields.clone());
@@ -258,6 +280,7 @@ impl TranscriptWriter {
         Ok(())
     }
 
+    /// Replaces a child's sidecar with one that has the given status. Does nothing for the root.
     fn write_sidecar(&mut self, status: Status) -> Result<(), Error> {
         let now = self.now();
         let Some(sidecar) = &mut self.sidecar else { return Ok(()) };

@@ -1,4 +1,5 @@
-//! How Qwen Code, Claude Code and Codex each put a launch and its outcome into a plain tool call.
+//! Finds subagents in ordinary ACP tool calls. Qwen Code, Claude Code and Codex each have their own way (a dialect) to
+//! say that a call launches a child, which child that is, and how the child ended.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,10 +13,17 @@ use crate::event::{AgentInfo, EventKind, Field, Role, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Launch, Status, ToolStatus};
 
+/// The names of the tools that launch a child. They are compared without regard to case.
 const LAUNCH_TOOLS: &[&str] = &["agent", "task", "spawnagent", "spawn_agent"];
 
 impl Normalizer {
-    /// Emits a tool update, with all that it says of children.
+    /// Emits a tool update, and then the events about any children that the update mentions.
+    ///
+    /// A call is a launch if any dialect marks it as one, or if an earlier update did. The child is created when the
+    /// update shows that it exists: Codex gives a thread id, Claude Code gives an agent id, and Qwen Code sets
+    /// `subagentSessionReady`. When a launch ends, its foreground child ends too. The outcome in Qwen Code's
+    /// `rawOutput` wins over the call's status, unless the call was cancelled. For example, a `completed` call with
+    /// `rawOutput.status: "failed"` has a failed child.
     pub(super) fn emit_tool_update(
         &mut self,
         agent: &AgentId,
@@ -82,9 +90,11 @@ impl Normalizer {
         }
     }
 
+    /// Ends the foreground child of a launch that has ended, and emits the child's final answer.
     fn end_foreground_child(&mut self, agent: &AgentId, call: &ToolCallId, outcome: Status, display: &QwenDisplay<'_>) {
         let Some(child) = self.launches.foreground_child(agent, call) else { return };
-        // A grandchild streams nothing, so its launch's summary is all that is known of its cost.
+        // Qwen Code sends no updates for a grandchild, so the summary in its launch is the only source of its token
+        // usage.
         if *agent != AgentId::root() && !self.turn(&child).has_message_usage {
             self.read_message_usage(&child, display.execution_summary);
         }
@@ -94,7 +104,8 @@ impl Normalizer {
         self.finish_turn(&child, outcome, stop_cause(display).filter(|_| outcome == Status::Failed));
     }
 
-    /// The task may be a shell command, and a native child's state is announced.
+    /// Cancels the child that Claude Code's `TaskStop` tool stopped. Does nothing if the task is not a child (it may be
+    /// a shell command), if the child has already ended, or if it is a native child, which reports its own state.
     fn stop_child(&mut self, task: AgentId) {
         let Some((parent, call)) = self.launches.parents.get(&task) else { return };
         let child = call.as_ref().and_then(|call| self.launches.child(parent, call)).unwrap_or(task);
@@ -104,9 +115,13 @@ impl Normalizer {
         }
     }
 
-    /// Claude Code names a child in its launch's result, often after the child has spoken under a stand-in id.
+    /// Gives the child of a launch the id that Claude Code reports in the launch's result.
+    ///
+    /// The child's updates often arrive before that result, under a placeholder id such as `agent-<call id>`. The
+    /// placeholder then becomes an alias of the real id, so that the reducer merges the two. If there were no such
+    /// updates, the child is created here.
     fn assign_child_id(&mut self, parent: &AgentId, call: &ToolCallId, id: AgentId, model: Option<Cow<'_, str>>) {
-        // A follow-up names the child again, and the first launcher keeps it.
+        // A follow-up call to an existing child reports the same id again. The child stays with its first launch.
         let launched_before =
             self.launches.parents.get(&id).is_some_and(|(known, launch)| known != parent || launch.is_some());
         match self.launches.child(parent, call) {
@@ -126,6 +141,10 @@ impl Normalizer {
         self.emit(&id, AgentInfo::new().model(model));
     }
 
+    /// Reads the children that a Codex tool call mentions, and the state of each.
+    ///
+    /// `launch` is the call's id if the call starts those children. `closes` is true if the call is a completed
+    /// `closeAgent`. States are ignored for a native child, which reports its own.
     fn read_codex_children(
         &mut self,
         agent: &AgentId,
@@ -151,7 +170,7 @@ impl Normalizer {
             let (has_explicit_state, active) = (turn.has_explicit_state, turn.status.is_none_or(Status::is_active));
             match state.status.str().as_deref() {
                 _ if has_explicit_state => {}
-                // A close reports the state from before it.
+                // `closeAgent` reports the state from before the close, so in that case `running` means cancelled.
                 Some("started" | "pendingInit" | "running") if !closes => {
                     self.set_status(&child, Status::Running, None)
                 }
@@ -172,7 +191,9 @@ impl Normalizer {
         }
     }
 
-    /// The same notice comes again when the model is given it, dressed as the agent's or the user's words.
+    /// Handles the moment when Qwen Code gives the model a notice about a background task. Qwen Code then sends the
+    /// notice as a message chunk of the agent or the user. The notice is not emitted again if
+    /// `on_background_task_ended` has already emitted it.
     pub(super) fn on_notice_delivered(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>) {
         let notice = text_of(parsed.update.content);
         self.mark_active(agent);
@@ -181,7 +202,8 @@ impl Normalizer {
         }
     }
 
-    /// Qwen Code tells of a background child's end in a message chunk, and never updates its launch.
+    /// Handles the message chunk in which Qwen Code says that a background task has ended. If the task is a child, this
+    /// chunk ends it, because Qwen Code never updates the launch.
     pub(super) fn on_background_task_ended(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>) {
         let task: BackgroundTask<'_> = parsed.meta.background_task.object();
         let notice = text_of(parsed.update.content);
@@ -202,10 +224,12 @@ fn is_launch_tool(name: &str) -> bool {
     LAUNCH_TOOLS.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
+/// Returns the last part of a Codex agent's path, for example `review` for `/root/review`.
 fn task_name<'a>(input: &CodexAgentInput<'_>) -> Option<Cow<'a, str>> {
     Some(input.agent_path.filled()?.rsplit('/').next()?.to_owned().into())
 }
 
+/// Returns the reason why a Qwen Code child stopped early. `GOAL` means a normal end, so it is skipped.
 fn stop_cause<'a>(display: &QwenDisplay<'a>) -> Option<Cow<'a, str>> {
     [display.reason, display.terminate_reason, display.error]
         .into_iter()
@@ -213,7 +237,8 @@ fn stop_cause<'a>(display: &QwenDisplay<'a>) -> Option<Cow<'a, str>> {
         .find(|reason| reason != "GOAL")
 }
 
-/// The bad outcome that a launch's display shows, whatever the call's own status.
+/// Returns `Failed` or `Cancelled` if the `rawOutput` of a Qwen Code launch shows that outcome, even if the call itself
+/// completed. A stop reason that contains "cancel" also means `Cancelled`, unless the call failed.
 fn display_outcome(display: &QwenDisplay<'_>, status: Option<&ToolStatus>) -> Option<Status> {
     match display.status.str().map(|shown| shown.to_lowercase()).as_deref() {
         Some("cancelled" | "canceled") => Some(Status::Cancelled),

@@ -1,4 +1,6 @@
-//! Reads `_meta.offshoot`, in which Offshoot's encoder states what other streams leave to be inferred.
+//! Reads `_meta.offshoot`, Offshoot's own extension of ACP. Offshoot's encoder uses it to send the exact state of
+//! agents, tool calls and token usage, which the normalizer has to infer from any other ACP stream. `docs/acp.md`
+//! describes its keys.
 
 use std::collections::BTreeMap;
 
@@ -14,18 +16,22 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::model::{AgentKind, Certainty, Launch, Plan, Preview, Source, Status, Tokens, ToolStatus, Usage};
 use crate::time::Timestamp;
 
-/// What has been stated of one agent.
+/// What `_meta.offshoot` has said about one agent so far.
 #[derive(Debug, Default)]
 pub(super) struct ExtState {
+    /// The latest status, and its time.
     status: Option<(StatusReport, Option<Timestamp>)>,
+    /// The calls that have not ended, with their latest status.
     open_calls: BTreeMap<ToolCallId, ToolStatus>,
+    /// For each model, the sum of the tokens that have been emitted as usage events.
     emitted_tokens: BTreeMap<String, Tokens>,
-    /// Requests that were counted while the usage was a lower bound.
+    /// The requests that were emitted as partial, because the agent's usage was a lower bound at the time.
     partial_requests: Vec<RequestUsage>,
 }
 
 impl Normalizer {
-    /// Returns false for an update of a kind that states nothing here, to be read like any other.
+    /// Reads an update that has `_meta.offshoot`. Returns false if the extension holds nothing for this update; the
+    /// caller then reads it as a standard ACP update.
     pub(super) fn read_ext_update(&mut self, tag: &str, parsed: &ParsedUpdate<'_>) -> bool {
         let ext: ExtMeta<'_> = parsed.meta.offshoot.object();
         let agent = ext.agent_id.filled().map_or_else(AgentId::root, AgentId::from);
@@ -45,6 +51,7 @@ impl Normalizer {
         true
     }
 
+    /// Emits a tool call. The values in `_meta.offshoot.call` replace the standard ones.
     fn read_ext_call(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>, ext: ExtCall<'_>) {
         let Some(call) = ext.id.filled() else { return };
         let call = ToolCallId::from(call);
@@ -52,7 +59,8 @@ impl Normalizer {
         update.name = parsed.update.name.filled().map_or(Field::Keep, |name| Field::Set(name.into()));
         update.outcome = ext.outcome.parse().map_or(Field::Clear, Field::Set);
         update = update.preview(ext.preview.parse::<Preview>()).launch(ext.launch.parse::<Launch>());
-        // The standard status may be another word for it, or that of a flat child.
+        // Ignore ACP's own `status`. It may be only an approximation (`failed` for a cancelled call), or it may be the
+        // status of a flat child.
         let status = ext.status.parse().unwrap_or(ToolStatus::InProgress);
         self.emit(agent, update.status(status.clone()));
         if let Some(ended_at) = ext.ended_at.time() {
@@ -61,6 +69,8 @@ impl Normalizer {
         let open = &mut self.ext_states.entry(agent.clone()).or_default().open_calls;
         open.remove(&call);
         if ext.abandoned.bool() == Some(true) {
+            // The reducer marks a call as abandoned when a new turn starts. So start a turn, and then restore the
+            // agent's status and its other open calls.
             self.emit_at(agent, EventKind::TurnStarted, None);
             self.reemit_status(agent, true);
         } else if !status.is_terminal() {
@@ -68,15 +78,19 @@ impl Normalizer {
         }
     }
 
+    /// Emits the events that reproduce the agent described in `_meta.offshoot.agent`. An agent with no parent is the
+    /// root.
     fn read_ext_agent(&mut self, ext: ExtAgent<'_>) {
         let Some(id) = ext.id.filled() else { return };
         let agent = if ext.parent_id.is_some() { AgentId::from(&*id) } else { AgentId::root() };
         let (started_at, ready) = (ext.started_at.time(), ext.ready.bool() == Some(true));
-        // The reducer takes a child that ACP tells of for one that can be opened.
+        // The reducer assumes that a child announced with `Source::Acp` can be opened. So use another source until the
+        // child is ready.
         let source = if ready { Source::Acp } else { Source::Stream };
         if let Some(parent) = ext.parent_id.filled() {
             let link = Link::new(parent).call(ext.tool_call_id.filled().map(ToolCallId::from));
-            // A child whose launch is unknown may only be lodged under the root.
+            // If the launch is unknown, the encoder may have put the child under the root only because its real parent
+            // is unknown too. Use `Weak`, so that a better link can replace this one.
             let rank = if link.call.is_some() { Rank::Normal } else { Rank::Weak };
             self.events.push(Event::new(&agent, link).source(source).rank(rank).at(started_at));
         } else {
@@ -120,12 +134,13 @@ impl Normalizer {
         }
     }
 
-    /// Emits the stated status and, after a new turn or a cancel has closed them all, the calls that are still open.
+    /// Emits the latest status that the extension gave for an agent. If `with_calls` is true, also emits the agent's
+    /// open calls again, because the reducer closes all calls when a turn starts or is cancelled.
     fn reemit_status(&mut self, agent: &AgentId, with_calls: bool) {
         let Some(ext) = self.ext_states.get(agent) else { return };
         let event = |kind: EventKind| Event::new(agent, kind).source(Source::Acp);
         self.events.extend(ext.status.clone().map(|(report, at)| {
-            // Or it would be put down to its parent's cancel.
+            // Use `Strong`, so that the reducer does not treat this failure as a result of the parent's cancellation.
             let rank = if report.status == Status::Failed { Rank::Strong } else { Rank::Normal };
             event(report.into()).rank(rank).at(at)
         }));
@@ -134,14 +149,19 @@ impl Normalizer {
         }
     }
 
-    /// Usage is stated as running sums, so what each has grown by counts as one request.
+    /// Converts an agent's running token totals into usage events.
+    ///
+    /// The extension sends one total for each model, but the reducer adds up requests. So each increase is emitted as
+    /// one request: totals of 100 and then 130 tokens give requests of 100 and 30. While the totals are a lower bound,
+    /// the requests are marked as partial. They are emitted again as complete when the totals become exact.
     fn read_ext_usage(&mut self, agent: &AgentId, usage: Usage, last_model: Option<&str>) {
         let (partial, session) =
             (usage.certainty == Certainty::LowerBound, self.root_session.as_deref().unwrap_or("acp"));
         let ExtState { emitted_tokens, partial_requests, .. } = self.ext_states.entry(agent.clone()).or_default();
         let mut requests: Vec<_> =
             partial_requests.extract_if(.., |_| !partial).map(|request| request.partial(false)).collect();
-        // Tokens can move to another model once that is known, and must not count twice.
+        // Tokens can move from one model's total to another's when their model becomes known. To avoid counting them
+        // twice, never emit more than the increase of the agent's overall total.
         let mut remaining =
             emitted_tokens.values().fold(usage.tokens, |remaining, sum| remaining.zip(*sum, u64::saturating_sub));
         for (model, sum) in usage.by_model {
@@ -158,7 +178,8 @@ impl Normalizer {
             }
         }
         let has_gap = partial && partial_requests.is_empty();
-        // An empty request names the latest model, and makes no tokens an exact zero.
+        // A request with no tokens tells the reducer the latest model. It also makes the usage of an agent that has
+        // used no tokens an exact zero, not unknown.
         let empty = format!("{session}#{agent}#{}", last_model.unwrap_or_default());
         requests.push(RequestUsage::new(empty, Tokens::default()).model(last_model));
         let events = requests.into_iter().map(EventKind::from).chain(has_gap.then_some(EventKind::UsageGap));
@@ -166,6 +187,7 @@ impl Normalizer {
     }
 }
 
+/// Returns the text of an update that has a block number in `_meta.offshoot`. That number becomes the text's key.
 fn ext_text(tag: &str, parsed: &ParsedUpdate<'_>, ext: &ExtMeta<'_>) -> Option<TextUpdate> {
     let key = ext.block.u64()?.to_string();
     let harness_texts = [(Role::Notice, ext.notice), (Role::Error, ext.error)];

@@ -1,4 +1,7 @@
-//! Flat children: agents whose updates come on an ancestor's session, tagged with their launch.
+//! Decides which agent an update belongs to, and links each child to the tool call that launched it.
+//!
+//! A *flat* child has no ACP session of its own. Its updates arrive on an ancestor's session with a *tag*, a `_meta`
+//! field that holds the id of the launching call.
 
 use foldhash::HashMap;
 
@@ -8,21 +11,25 @@ use crate::event::{AgentInfo, Event, Link, Rank};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Launch, Source, Status};
 
+/// What is known about one launch, that is, a tool call that starts a child.
 #[derive(Debug, Default)]
 pub(super) struct LaunchState {
     pub agent_type: Option<String>,
+    /// Whether the child can keep running after the call ends.
     pub background: bool,
     pub child: Option<AgentId>,
-    /// It stands for a native announcement, so its child's state ends it.
+    /// Whether the normalizer made this call up for a native child. Such a call ends when its child's turn ends.
     pub native: bool,
 }
 
+/// All launches of the session, and the links between parents and children.
 #[derive(Debug, Default)]
 pub(super) struct LaunchIndex {
+    /// The launches, by the agent that made the call and the id of the call.
     states: HashMap<(AgentId, ToolCallId), LaunchState>,
-    /// Whose launch a tag means. Ids repeat between agents, and a tag has only the id.
+    /// The agent whose launch a tag refers to. Two agents can use the same call id, and a tag holds only the id.
     owners: HashMap<ToolCallId, AgentId>,
-    /// Each child's parent and, once known, its launch.
+    /// For each child, its parent and, once known, the call that launched it.
     pub parents: HashMap<AgentId, (AgentId, Option<ToolCallId>)>,
 }
 
@@ -39,25 +46,32 @@ impl LaunchIndex {
         self.get(agent, call)?.child.clone()
     }
 
+    /// Returns the child of a launch, but only if the end of the call also ends the child.
     pub fn foreground_child(&self, agent: &AgentId, call: &ToolCallId) -> Option<AgentId> {
         self.get(agent, call).filter(|launch| !launch.background && !launch.native)?.child.clone()
     }
 }
 
 impl Normalizer {
-    /// The agent that an update is about.
+    /// Returns the agent that an update belongs to. `session` is the agent on whose session the update arrived.
+    ///
+    /// An update with no tag belongs to `session`. An update with a tag belongs to the child of the call that the tag
+    /// names, and that child is created if needed. For example, a message on the root's session with
+    /// `_meta.parentToolCallId: "c1"` belongs to the child of the call `c1`. The two exceptions are explained below.
     pub(super) fn target_agent(&mut self, session: &AgentId, parsed: &ParsedUpdate<'_>) -> AgentId {
         let own_call = parsed.update.tool_call_id.filled();
         let tag = parsed.meta.parent_tool_call_id.filled().or_else(|| parsed.claude.parent_tool_use_id.filled());
         let Some(tag) = tag.map(ToolCallId::from) else { return session.clone() };
         if *session != AgentId::root() && self.launches.get(session, &tag).is_none() {
-            // On a child's own session the tag only names its launch.
+            // The update is on a native child's own session, and the tag is not one of that child's launches. So the
+            // tag names the call that launched this child.
             if let Some((parent, None)) = self.launches.parents.get(session).cloned() {
                 self.link_child(&parent, Some(&tag), session);
             }
             return session.clone();
         }
         let owner = self.launches.owners.get(&tag).cloned();
+        // A call that is tagged with its own id, and is not a known launch, does not belong to a child.
         if owner.is_none() && own_call.as_deref() == Some(&tag) {
             return session.clone();
         }
@@ -71,8 +85,10 @@ impl Normalizer {
         self.ensure_flat_child(&owner, &tag, parsed.meta.parent_tool_call_id.is_some())
     }
 
+    /// Records that `call` is a launch made by `agent`, so that later tags can refer to it.
     pub(super) fn record_launch(&mut self, agent: &AgentId, call: &ToolCallId, launch: &Launch) {
-        // A launch that is still open keeps the tag, since the one that reuses its id lies beneath it.
+        // If an open launch has the same id, tags keep referring to that launch. The launch that reuses the id was made
+        // by one of its descendants.
         let taken = self.launches.owners.get(call).is_some_and(|owner| self.open_calls.contains(owner, call));
         if !taken {
             self.launches.owners.insert(call.clone(), agent.clone());
@@ -82,7 +98,10 @@ impl Normalizer {
         state.background |= launch.background;
     }
 
-    /// The child of a launch, made now if need be. `qwen` gives it the id that Qwen Code uses on disk.
+    /// Returns the child of a launch, and first creates the child as a running agent if it does not exist.
+    ///
+    /// The new child's id is `agent-<call id>`. If `qwen` is true and the agent type is known, the id is `<agent
+    /// type>-<call id>`, as in Qwen Code's files. An id that is already in use gets a suffix such as `~3`.
     pub(super) fn ensure_flat_child(&mut self, parent: &AgentId, call: &ToolCallId, qwen: bool) -> AgentId {
         let state = self.launches.entry(parent, call);
         if let Some(child) = &state.child {
@@ -99,6 +118,7 @@ impl Normalizer {
         child
     }
 
+    /// Records `child` as a child of `parent`, launched by `call` if that is known, and emits the link.
     pub(super) fn link_child(&mut self, parent: &AgentId, call: Option<&ToolCallId>, child: &AgentId) {
         if let Some(call) = call {
             self.launches.entry(parent, call).child = Some(child.clone());

@@ -1,4 +1,8 @@
-//! Turns ACP messages of either direction into events.
+//! Converts Agent Client Protocol (ACP) messages, from the agent or from the client, into Offshoot's events.
+//!
+//! This file defines [`Normalizer`], which finds out what kind of message it was given and passes it to the right
+//! submodule. An agent can report a child (a subagent) in two ways: a *native* child has an ACP session of its own, and
+//! a *flat* child's updates arrive on the session of an ancestor.
 
 mod dialects;
 mod extension;
@@ -28,9 +32,9 @@ use crate::model::{Diagnostic, DiagnosticKind, Source};
 use crate::scope::Scope;
 use crate::time::Timestamp;
 
-/// One ACP message: JSON text or a parsed value.
+/// A value that holds one ACP message, either as JSON text or as a parsed [`Value`].
 pub trait AcpMessage {
-    /// The message as JSON text.
+    /// Returns the message as JSON text.
     fn to_json(&self) -> Cow<'_, [u8]>;
 }
 
@@ -64,13 +68,18 @@ impl<T: AcpMessage + ?Sized> AcpMessage for &T {
     }
 }
 
-/// Turns the ACP messages of one session into [`Event`]s.
+/// Converts the Agent Client Protocol (ACP) messages of one session into [`Event`]s.
 ///
-/// It reads protocol versions 1 and 2, native subagent sessions, the flat dialects of Qwen Code, Claude Code, Codex
-/// and JetBrains, and `_meta.offshoot`. Give it whole JSON-RPC messages, their `params`, bare updates or the Qwen daemon's
-/// envelopes. The agent's side is enough; the client's adds prompts, cancels and the answers to permission requests.
+/// The normalizer reads protocol versions 1 and 2, and subagents that have sessions of their own. It also reads the
+/// vendor-specific forms (dialects) in which Qwen Code, Claude Code, Codex and JetBrains report subagents, and
+/// Offshoot's own extension, `_meta.offshoot`.
 ///
-/// The first session id that it sees is the root's. Whatever it cannot read becomes a diagnostic event.
+/// A message can be a whole JSON-RPC message, the `params` of one, a bare session update, or an event of the Qwen Code
+/// daemon. The messages that the agent sends are enough. If you also push the client's messages, the events include
+/// prompts, cancellations and the answers to permission requests.
+///
+/// The first session id that the normalizer sees is taken as the id of the root agent's session. A message that cannot
+/// be read produces a diagnostic event.
 ///
 /// ```
 /// use offshoot_sdk::{Normalizer, Reducer};
@@ -82,39 +91,48 @@ impl<T: AcpMessage + ?Sized> AcpMessage for &T {
 /// assert_eq!(reducer.session().open("child").unwrap().title, "Survey");
 /// ```
 #[derive(Debug, Default)]
+#[doc(alias = "AcpParser", alias = "AcpDecoder")]
 pub struct Normalizer {
     scope: Scope,
-    /// In version 2 a null clears a field; in version 1 it says nothing.
+    /// Whether a null clears a field, as in protocol version 2. In version 1 a null leaves the field unchanged.
     null_clears: bool,
+    /// The ACP session id of the root agent, once a message has named it.
     root_session: Option<String>,
     turns: HashMap<AgentId, TurnState>,
     launches: LaunchIndex,
     open_calls: OpenCallIndex,
+    /// What `_meta.offshoot` has said about each agent. Empty unless the stream comes from Offshoot's encoder.
     ext_states: HashMap<AgentId, ExtState>,
+    /// The permission requests that have no answer yet, oldest first.
     permissions: Vec<PendingPermission>,
     /// The JSON-RPC ids of prompts that have no response yet.
     pending_prompts: Vec<String>,
-    /// The agent is replaying a session's history, which is no sign of work and knows less than the session's files.
+    /// Whether the agent is replaying a session's history. Replayed updates do not mean that the agent is working, and
+    /// they are less reliable than the session's files.
     loading: bool,
-    /// `initialize` has been answered, and nothing that opens a session has.
+    /// Whether `initialize` has been answered, but no request that opens a session has been answered yet.
     awaits_session: bool,
+    /// A counter that gives each usage event a unique request id, because ACP does not supply one.
     request_count: u64,
+    /// The time of the current message, if the message has one.
     at: Option<Timestamp>,
+    /// The events of the current message, which `push` returns.
     events: Vec<Event>,
 }
 
 impl Normalizer {
-    /// A normalizer at the start of a connection.
+    /// Creates a normalizer for a new connection.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// A normalizer that skips raw input and output where `scope` does not ask for them.
+    /// Creates a normalizer that leaves out the raw input and output of tool calls where `scope` does not ask for them.
     pub fn with_scope(scope: Scope) -> Self {
         Self { scope, ..Self::default() }
     }
 
-    /// The events of one message.
+    /// Reads one message and returns the events that it produces. A message that cannot be read produces a diagnostic
+    /// event.
     pub fn push(&mut self, message: impl AcpMessage) -> Vec<Event> {
         let json = message.to_json();
         if let Err(error) = self.read(&json)
@@ -126,8 +144,10 @@ impl Normalizer {
         std::mem::take(&mut self.events)
     }
 
+    /// Parses a message, decides from its fields what kind of message it is, and passes it on.
     fn read(&mut self, json: &[u8]) -> serde_json::Result<()> {
         if !json.trim_ascii_start().starts_with(b"{") {
+            // Only an object can be a message. Let `serde_json` produce the error that describes this input.
             return serde_json::from_slice::<HashMap<String, Value>>(json).map(drop);
         }
         let message: Message<'_> = parse(json)?;
@@ -156,6 +176,7 @@ impl Normalizer {
         Ok(())
     }
 
+    /// Handles a JSON-RPC request or notification. Methods that say nothing about agents are ignored.
     fn on_method(&mut self, method: &str, id: Lazy<'_>, params: Params<'_>) {
         let identifies_session =
             matches!(method, "session/update" | "session/prompt" | "session/load" | "session/resume");
@@ -175,7 +196,7 @@ impl Normalizer {
                 self.loading = identifies_session;
                 self.emit(&agent, AgentInfo::new().cwd(params.cwd.filled()));
             }
-            // A replay is read-only, and refuses these.
+            // A stream with `_meta.offshoot` comes from Offshoot's read-only replay agent, which refuses these methods.
             "session/prompt" | "session/cancel" if !self.ext_states.is_empty() => {}
             "session/prompt" => self.on_prompt(&agent, id, params.prompt),
             "session/cancel" => self.on_cancel(&agent),
@@ -185,6 +206,10 @@ impl Normalizer {
         }
     }
 
+    /// Handles a successful JSON-RPC response.
+    ///
+    /// The request may not have been seen, so the fields of the result decide what it answers: `protocolVersion` means
+    /// `initialize`, `stopReason` a prompt, `outcome` a permission request, and `sessionId` a new session.
     fn on_result(&mut self, id: Lazy<'_>, result: RpcResult<'_>) {
         let root = AgentId::root();
         if let Some(version) = result.protocol_version.u64() {
@@ -208,6 +233,7 @@ impl Normalizer {
         }
     }
 
+    /// Handles an event of the Qwen Code daemon, which wraps ACP data as `{"type": kind, "data": data}`.
     fn on_daemon_event(&mut self, kind: &str, data: Lazy<'_>) {
         let (root, params): (_, Params<'_>) = (AgentId::root(), data.object());
         match kind {
@@ -219,16 +245,16 @@ impl Normalizer {
             "turn_error" => self.on_stop_reason(&root, Some("error"), params.message.str()),
             "prompt_cancelled" => self.on_cancel(&root),
             "session_died" => self.emit(&root, ProcessInfo::new(false)),
-            // The daemon has dozens of events about workspaces, models and logins.
+            // The daemon's many other events are about workspaces, models and logins, not about agents.
             _ => {}
         }
     }
 
-    /// The agent that a session id stands for.
+    /// Returns the agent that owns an ACP session. The first session id ever seen becomes the root's.
     fn agent_of(&mut self, session: &str) -> AgentId {
         match &self.root_session {
             Some(root) if root == session => AgentId::root(),
-            // Codex puts the root's id before the thread's, which is the id on disk.
+            // Codex names a child's session `<root id>:subagent:<thread id>`. Its files use the thread id alone.
             Some(_) => session.rsplit_once(":subagent:").map_or(session, |(_, thread)| thread).into(),
             None => {
                 self.root_session = Some(session.to_owned());
@@ -238,6 +264,11 @@ impl Normalizer {
         }
     }
 
+    /// Emits an event with the time of the current message.
+    ///
+    /// While history is replayed, events that say that an agent is working are dropped, and other statuses and tool
+    /// updates get `Rank::Weak`. For example, if the replay shows a call as completed and the transcript shows it as
+    /// failed, the transcript wins.
     fn emit(&mut self, agent: &AgentId, kind: impl Into<EventKind>) {
         let kind = kind.into();
         let rank = match &kind {
@@ -249,6 +280,7 @@ impl Normalizer {
         self.events.push(Event::new(agent, kind).source(Source::Acp).rank(rank).at(self.at));
     }
 
+    /// Emits an event with the given time. Unlike `emit`, this does not treat replayed history differently.
     fn emit_at(&mut self, agent: &AgentId, kind: impl Into<EventKind>, at: Option<Timestamp>) {
         self.events.push(Event::new(agent, kind).source(Source::Acp).at(at));
     }
@@ -258,7 +290,8 @@ impl Normalizer {
     }
 }
 
-/// Whether this is a well-formed call of some method that is not read, whatever its parameters.
+/// Whether `json` is a well-formed call of a method outside `session/`. The parameters of such a method can have any
+/// shape, so a failure to parse them is not reported.
 fn is_unrelated_method(json: &[u8]) -> bool {
     let method = serde_json::from_slice::<MethodOnly<'_>>(json).ok().and_then(|call| call.method.str());
     method.is_some_and(|method| !method.starts_with("session/"))

@@ -1,4 +1,5 @@
-//! Children with sessions of their own: ACP's native form, and JetBrains' earlier draft of it.
+//! Reads *native* children, which are subagents that have ACP sessions of their own. This covers ACP's
+//! `subagent_update` and `session_message` updates, and JetBrains' earlier draft of them.
 
 use super::Normalizer;
 use super::wire::{ContentItem, Update, text_of};
@@ -8,11 +9,12 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::model::{DiagnosticKind, Launch, Status, ToolStatus};
 
 impl Normalizer {
+    /// Handles an update that announces a native child of `parent`, or changes the child's description or state.
     pub(super) fn on_subagent_update(&mut self, parent: &AgentId, update: &Update<'_>) {
         let Some(session) = update.session_id.filled().or_else(|| update.subagent_session_id.filled()) else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a subagent update names no session");
         };
-        // With bare updates the root's id is never seen, and the child's must not be taken for it.
+        // Bare updates never name the root's session. In that case `agent_of` would take the child's id for the root's.
         let child = if self.root_session.is_some() { self.agent_of(&session) } else { AgentId::from(&*session) };
         if child == AgentId::root() {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "the root is announced as a subagent");
@@ -24,13 +26,15 @@ impl Normalizer {
                 self.link_child(parent, None, &child);
             }
             self.emit(&child, EventKind::Ready);
-            // Nothing says that a native child ends with its parent's turn, and its own state will tell.
+            // ACP does not say that a native child ends with its parent's turn. Mark the child as a background agent,
+            // so that only its own state ends it.
             self.emit(&child, AgentInfo::new().background(true));
             if child != &*session {
                 self.emit(&child, EventKind::Alias { alias: session.into() });
             }
         }
-        // Both official adapters put the agent's type in `description`, where others put a sentence.
+        // The official adapters of Claude Code and Codex put the agent's type in `description`. Other agents put a
+        // sentence there. A single word is taken as a type.
         let (agent_type, sentence) = match update.description.filled() {
             Some(text) if text.contains(char::is_whitespace) => (None, Some(text)),
             word => (word, None),
@@ -54,6 +58,11 @@ impl Normalizer {
         }
     }
 
+    /// Handles a message between two agents, which arrived on the session of `agent`.
+    ///
+    /// The first message to a child with no known launch becomes that launch, with the text as its prompt. Any other
+    /// message is shown as a notice if `agent` is the root, sent the message, or got it from one of its children. The
+    /// remaining messages, such as one that a child gets from its parent, are shown as prompts.
     pub(super) fn on_session_message(&mut self, agent: &AgentId, update: &Update<'_>, chunk: bool) {
         let Some(id) = update.message_id.filled() else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a session message has no messageId");
@@ -62,7 +71,7 @@ impl Normalizer {
             .map(|session| Some(self.agent_of(&session.filled()?)));
         let text = text_of(update.content);
         let is_child = |other: &AgentId| self.launches.parents.get(other).filter(|(parent, _)| parent == agent);
-        // The first message to a child is its task, and has the id of the launching call in front.
+        // The first message to a child is its task. The id of that message is `<id of the launching call>:to:…`.
         let call = ToolCallId::from(id.split_once(":to:").map_or(&*id, |(call, _)| call));
         if let Some(child) =
             recipient.as_ref().filter(|child| is_child(child).is_some_and(|(_, launch)| launch.is_none()))
@@ -86,7 +95,7 @@ impl Normalizer {
         }
     }
 
-    /// A launch that shows the session of a child with no launch yet is that child's.
+    /// Links a launch to each child whose session is named in the launch's content, if that child has no launch yet.
     pub(super) fn link_referenced_children(&mut self, parent: &AgentId, call: &ToolCallId, content: Lazy<'_>) {
         for item in content.items().into_iter().map(Lazy::object::<ContentItem<'_>>) {
             let session = item.session_id.filled().filter(|_| item.r#type.is("session") && self.root_session.is_some());
@@ -94,13 +103,14 @@ impl Normalizer {
                 && self.launches.parents.get(&child) == Some(&(parent.clone(), None))
             {
                 self.link_child(parent, Some(call), &child);
-                // The child's own state ends it, and the call's end does not.
+                // Only the child's own state ends the child. The end of the call does not.
                 self.launches.entry(parent, call).background = true;
             }
         }
     }
 
-    /// The launching call is not sent, so one is made, for the parent's conversation to show.
+    /// Makes up a launching call for a native child. The agent does not send one, and the parent's conversation needs a
+    /// call at which to show the child.
     fn open_native_launch(&mut self, parent: &AgentId, call: &ToolCallId, child: &AgentId) {
         self.link_child(parent, Some(call), child);
         self.launches.entry(parent, call).native = true;
@@ -110,6 +120,7 @@ impl Normalizer {
         }
     }
 
+    /// Ends the call that `open_native_launch` made up for `child`, if `status` says that the child's turn has ended.
     pub(super) fn close_native_launch(&mut self, child: &AgentId, status: Status) {
         if let Some((parent, Some(call))) = self.launches.parents.get(child).cloned()
             && status.is_outcome()

@@ -1,4 +1,5 @@
-//! Requests for permission, and who is waiting on them.
+//! Tracks ACP permission requests, in which an agent asks the user to allow a tool call. An agent has the status
+//! `Waiting` from its request until all of its requests are resolved.
 
 use super::Normalizer;
 use super::updates::ParsedUpdate;
@@ -7,20 +8,25 @@ use crate::decode::Lazy;
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Permission, PermissionOption, Status};
 
-/// An agent asks about a few calls at a time. Past this, the oldest request is taken as answered unseen.
+/// The most requests that can be pending, which bounds memory. An agent normally asks about only a few calls at a time.
+/// At this limit, the normalizer assumes that the oldest request got an answer that it did not see.
 const MAX_PENDING: usize = 256;
 
+/// A permission request that has no answer yet.
 #[derive(Debug)]
 pub(super) struct PendingPermission {
+    /// The id of the request as JSON text, for matching the response.
     id: String,
     request: Permission,
 }
 
 impl Normalizer {
+    /// Emits a permission request and its tool call, and marks the agent that asks as waiting.
     pub(super) fn on_permission_request(&mut self, session: &AgentId, id: Lazy<'_>, params: &Params<'_>) {
         let parsed = ParsedUpdate::from(params.tool_call.object::<Update<'_>>());
         let call = parsed.update.tool_call_id.filled().map(ToolCallId::from);
-        // Qwen Code names a child's call without naming the child.
+        // Qwen Code asks about a child's call on the root's session, and does not name the child. So a request that
+        // seems to be the root's belongs to the agent that has that call open.
         let target_agent = self.target_agent(session, &parsed);
         let agent = call
             .as_ref()
@@ -54,7 +60,8 @@ impl Normalizer {
         }
     }
 
-    /// Settles requests whose answer was not seen, because their call or their agent has moved on.
+    /// Resolves an agent's requests about `call`, or all of its requests if `call` is `None`. This is for requests
+    /// whose answer was not seen, but whose call has started or ended, or whose turn has ended.
     pub(super) fn resolve_stale_permissions(&mut self, agent: &AgentId, call: Option<&ToolCallId>) {
         let concerns = |request: &Permission| {
             request.agent_id == *agent && (call.is_none() || request.tool_call_id.as_ref() == call)
@@ -64,6 +71,7 @@ impl Normalizer {
         }
     }
 
+    /// Emits the request at `index` as resolved. A waiting agent runs again if it has no other pending request.
     fn resolve_permission(&mut self, index: usize, selected_option_id: Option<String>) {
         let request = self.permissions.remove(index).request;
         let agent = request.agent_id.clone();

@@ -1,4 +1,5 @@
-//! Tool calls and their partial updates.
+//! Converts ACP's `tool_call` updates into tool events, and keeps track of the calls that have not ended. An ACP update
+//! holds only the fields that changed, so this file also remembers the fields that later updates need.
 
 use std::collections::BTreeMap;
 
@@ -13,16 +14,19 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_JSON_DEPTH;
 use crate::model::{DiagnosticKind, Diff, Preview, RawJson, Status, ToolStatus};
 
-/// What later updates of a call leave out.
+/// The facts about an open call that its later updates do not repeat.
 #[derive(Debug, Default)]
 pub(super) struct OpenCallState {
     pub title: Option<String>,
+    /// The files that the call edits. They are emitted as modified only when the call completes.
     edited_paths: Vec<String>,
 }
 
+/// The tool calls that have started and not ended.
 #[derive(Debug, Default)]
 pub(super) struct OpenCallIndex {
     by_agent: HashMap<AgentId, BTreeMap<ToolCallId, OpenCallState>>,
+    /// For each call id, the agent that most recently updated a call with that id. Two agents can use the same id.
     latest_owner: HashMap<ToolCallId, AgentId>,
 }
 
@@ -35,6 +39,7 @@ impl OpenCallIndex {
         self.by_agent.get(agent).is_some_and(|calls| calls.contains_key(call))
     }
 
+    /// Removes all open calls of an agent, and returns their ids.
     pub fn take_all(&mut self, agent: &AgentId) -> Vec<ToolCallId> {
         let calls: Vec<_> = self.by_agent.remove(agent).unwrap_or_default().into_keys().collect();
         calls.iter().for_each(|call| drop(self.latest_owner.remove(call)));
@@ -46,7 +51,7 @@ impl OpenCallIndex {
         let calls = self.by_agent.get_mut(agent)?;
         let state = calls.remove(call);
         if calls.is_empty() {
-            // An emptied map keeps its room, and most children never call again.
+            // Free the empty map, which would keep its memory. Most children never make another call.
             self.by_agent.remove(agent);
         }
         state
@@ -59,6 +64,11 @@ impl OpenCallIndex {
 }
 
 impl Normalizer {
+    /// Handles the start of a tool call, or an update to one.
+    ///
+    /// ACP version 1 reports a cancelled call as `failed`. So a failure counts as cancelled if the client has cancelled
+    /// the turn, or if Claude Code says that the user rejected the call. Any other failure is remembered in
+    /// `trailing_failures`, because the turn may still end as cancelled.
     pub(super) fn on_tool_update(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>) {
         let Some(call) = parsed.update.tool_call_id.filled().map(ToolCallId::from) else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a tool call has no toolCallId");
@@ -99,11 +109,17 @@ impl Normalizer {
                 state.edited_paths.into_iter().for_each(|path| self.emit(agent, EventKind::FileModified { path }))
             }
             Some(status) if status.is_terminal() => {}
+            // A late update with no status must not reopen a call that has ended.
             None if !was_open && !begins => {}
             _ => self.open_calls.put(agent, &call, state),
         }
     }
 
+    /// Converts the fields of an ACP tool call into a `ToolUpdate`. A field that is absent stays unchanged.
+    ///
+    /// The preview is the first of these that exists: the diffs in the content, a preview of the raw input, the first
+    /// location. The output is the first of these: new terminal output, the text in the content, a raw output that is a
+    /// string.
     pub(super) fn read_tool_fields(
         &mut self,
         agent: &AgentId,
@@ -145,6 +161,7 @@ impl Normalizer {
         update
     }
 
+    /// Whether `field` is a null that clears the earlier value. Only protocol version 2 gives null that meaning.
     pub(super) fn clears(&self, field: Lazy<'_>) -> bool {
         self.null_clears && field.is_null()
     }
@@ -173,13 +190,14 @@ impl Normalizer {
     }
 }
 
-/// The Qwen daemon has two more names for it.
+/// Returns the call's `rawOutput`. The Qwen Code daemon also sends this field as `output` or `result`.
 pub(super) fn raw_output<'a>(parsed: &ParsedUpdate<'a>) -> Lazy<'a> {
     let sent = &parsed.update;
     [sent.raw_output, sent.output, sent.result].into_iter().find(|output| output.is_some()).unwrap_or(sent.raw_output)
 }
 
-/// What a call's end says of its foreground child.
+/// Returns the status that a foreground child gets when its launch ends with `status`, or `None` if the call has not
+/// ended.
 pub(super) fn outcome_of(status: &ToolStatus) -> Option<Status> {
     match status {
         ToolStatus::Completed => Some(Status::Completed),
@@ -189,7 +207,8 @@ pub(super) fn outcome_of(status: &ToolStatus) -> Option<Status> {
     }
 }
 
-/// Qwen Code's ticks for a running call. They would reopen a finished call if they came late.
+/// Whether this is one of the progress updates that Qwen Code sends for a running call. These are skipped, because one
+/// that arrives late would reopen a finished call.
 fn is_progress_update(parsed: &ParsedUpdate<'_>) -> bool {
     let has_progress_meta =
         !parsed.meta.shell_progress.json().is_empty() || parsed.meta.subagent_progress.bool() == Some(true);
@@ -200,7 +219,7 @@ fn diffs(item: &ContentItem<'_>) -> Vec<Diff> {
     if let Some(path) = item.path.filled() {
         return vec![Diff::new(path).old_text(item.old_text.str()).new_text(item.new_text.str())];
     }
-    // Version 2 lists the files and gives one patch for them all.
+    // Protocol version 2 lists the files and gives one patch for all of them. The first file gets that patch.
     let mut patch = item.patch.object::<ContentItem<'_>>().text.str();
     let paths = item.changes.items().into_iter().filter_map(|change| change.object::<ContentItem<'_>>().path.filled());
     paths.map(|path| Diff::new(path).patch(patch.take())).collect()

@@ -1,4 +1,5 @@
-//! The start and end of turns, and what they cost.
+//! Tracks each agent's turn: when it starts, when and how it ends, and how many tokens it used. Many ACP agents never
+//! send their state, so this file infers it from prompts, responses and other activity.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -10,23 +11,27 @@ use crate::event::{EventKind, RequestUsage, Role, StatusReport, TextUpdate, Tool
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Status, Tokens, ToolStatus};
 
+/// The JSON-RPC error code for an unknown method.
 const METHOD_NOT_FOUND: &str = "-32601";
 
+/// What is known about the current turn of one agent.
 #[derive(Debug, Default)]
 pub(super) struct TurnState {
     pub status: Option<Status>,
-    /// Its states are announced, so its traffic is no sign of a new turn.
+    /// Whether the agent's state arrives in state updates. If so, its other updates do not start a new turn.
     pub has_explicit_state: bool,
-    /// A cancel was sent and the turn has not ended yet.
+    /// Whether the client has sent a cancellation and the agent has not ended the turn yet.
     pub cancelling: bool,
-    /// The prompt that was sent, which the agent may echo.
+    /// The prompt that the client sent. It is kept so that the agent's echo of it can be skipped.
     pub prompt: Option<String>,
-    /// Calls that failed with no work after them. ACP version 1 has no other word for a cancelled call.
+    /// The calls that failed with no new work after them. ACP version 1 reports a cancelled call as failed, so these
+    /// calls become cancelled if the turn ends as cancelled.
     pub trailing_failures: Vec<ToolCallId>,
-    /// Notices that have been shown, and that the model has yet to be given.
+    /// The notices that have been emitted, and that Qwen Code will send again when it gives them to the model.
     pub undelivered_notices: BTreeSet<String>,
+    /// Whether the agent has reported usage for single requests. If so, totals are ignored, to avoid counting twice.
     pub has_message_usage: bool,
-    /// Its latest work is a reply, not a prompt, a thought or a call.
+    /// Whether the agent's latest activity is a reply, and not a prompt, a thought or a tool call.
     pub ended_with_reply: bool,
 }
 
@@ -35,6 +40,8 @@ impl Normalizer {
         self.turns.entry(agent.clone()).or_default()
     }
 
+    /// Records an agent's status, and emits it if it has changed or has a message. If an agent that had stopped runs
+    /// again, this emits the start of a new turn instead.
     pub(super) fn set_status(&mut self, agent: &AgentId, status: Status, message: Option<Cow<'_, str>>) {
         let before = self.turn(agent).status.replace(status);
         if status == Status::Running && before.is_some_and(|before| !before.is_active()) {
@@ -44,7 +51,10 @@ impl Normalizer {
         }
     }
 
-    /// Notes that an agent says or starts something new.
+    /// Records that an agent has produced new text or started a tool call.
+    ///
+    /// An agent with no status becomes running. An agent that had stopped starts a new turn, unless it reports its own
+    /// state or is being cancelled. For example, text that arrives just after `session/cancel` does not restart it.
     pub(super) fn mark_active(&mut self, agent: &AgentId) {
         let turn = self.turn(agent);
         turn.trailing_failures.clear();
@@ -55,7 +65,11 @@ impl Normalizer {
         }
     }
 
-    /// A replay that ends with a reply is of a finished turn. In the agent's side alone, a replay is known by coming first.
+    /// Marks the root as completed if the history that was just replayed ends with a reply. A replay has no stop
+    /// reason, so the root would otherwise never get an outcome.
+    ///
+    /// If only the agent's messages are available, the `session/load` request is not seen. Updates then count as a
+    /// replay if they come after the response to `initialize` and before the response that opens the session.
     pub(super) fn complete_replayed_turn(&mut self) {
         let root = AgentId::root();
         let has_final_reply = self.turns.get(&root).is_some_and(|turn| {
@@ -68,7 +82,8 @@ impl Normalizer {
         self.awaits_session &= self.root_session.is_none();
     }
 
-    /// Ends a replay of history. Whoever is at work after it has yet to be reported so.
+    /// Ends the replay of history. Active statuses were not emitted during the replay, so they are forgotten here. The
+    /// next activity of such an agent then emits its status.
     pub(super) fn end_load(&mut self) {
         if std::mem::take(&mut self.loading) {
             self.turns.values_mut().for_each(|turn| turn.status = turn.status.filter(|status| !status.is_active()));
@@ -87,6 +102,8 @@ impl Normalizer {
         self.emit(agent, TextUpdate::user(text));
     }
 
+    /// Cancels an agent's turn at once, without waiting for the agent to confirm it. A turn that has ended is not
+    /// changed.
     pub(super) fn on_cancel(&mut self, agent: &AgentId) {
         if self.turn(agent).status.is_none_or(Status::is_active) {
             self.finish_turn(agent, Status::Cancelled, None);
@@ -94,6 +111,11 @@ impl Normalizer {
         }
     }
 
+    /// Ends an agent's turn with the status that an ACP stop reason implies.
+    ///
+    /// `cancelled` gives `Cancelled`, `error` and `refusal` give `Failed`, and any other reason gives `Completed`. But
+    /// if the client has cancelled the turn, or there is no reason, an earlier outcome is kept. For example, a turn
+    /// stays cancelled when the agent answers `session/cancel` with `end_turn`.
     pub(super) fn on_stop_reason(&mut self, agent: &AgentId, reason: Option<&str>, error: Option<Cow<'_, str>>) {
         let turn = self.turn(agent);
         let (cancelling, earlier) =
@@ -110,7 +132,11 @@ impl Normalizer {
         self.finish_turn(agent, status, error);
     }
 
-    /// Ends an agent's turn. One that did not complete takes its open calls and their foreground children with it.
+    /// Ends an agent's turn with `status`, and resolves the agent's pending permission requests.
+    ///
+    /// If the turn did not complete, its open calls are cancelled, and so are their foreground children, at every
+    /// depth. For example, when the root fails, a child that it was waiting for is cancelled, and a background child
+    /// keeps running.
     pub(super) fn finish_turn(&mut self, agent: &AgentId, status: Status, message: Option<Cow<'_, str>>) {
         let mut ending = vec![(agent.clone(), status, message)];
         while let Some((agent, status, message)) = ending.pop() {
@@ -136,9 +162,12 @@ impl Normalizer {
         }
     }
 
+    /// Handles a JSON-RPC error response. The root's turn fails if the error answers a prompt, unless the error is
+    /// "method not found".
     pub(super) fn on_error_response(&mut self, id: Lazy<'_>, error: StatusInfo<'_>) {
         let root = AgentId::root();
-        // With the agent's side alone, an error in mid-turn is taken for the prompt's.
+        // Prompts are not seen if only the agent's messages are available. In that case, assume that an error during a
+        // turn answers the prompt.
         let presumed = self.pending_prompts.is_empty() && error.code.json() != METHOD_NOT_FOUND;
         let answers_prompt =
             self.pending_prompts.iter().any(|prompt| prompt == id.json()) && error.code.json() != METHOD_NOT_FOUND;
@@ -148,6 +177,7 @@ impl Normalizer {
         }
     }
 
+    /// Applies a state that ACP reports explicitly for an agent.
     pub(super) fn on_state(&mut self, agent: &AgentId, state: WireState<'_>) {
         self.turn(agent).has_explicit_state = true;
         match state.state.str().as_deref() {
@@ -158,12 +188,13 @@ impl Normalizer {
                 state.stop_reason.str().as_deref(),
                 state.error.object::<StatusInfo<'_>>().message.str(),
             ),
-            // `unknown` can follow an outcome, and must not erase it.
+            // The state `unknown` can arrive after an outcome, and must not erase that outcome.
             _ => {}
         }
     }
 
-    /// Qwen Code's usage of one request, whose input includes the cached part.
+    /// Emits the token usage that Qwen Code reports for one request, or in a child's summary. Qwen Code's input count
+    /// includes the cached tokens, so they are subtracted.
     pub(super) fn read_message_usage(&mut self, agent: &AgentId, usage: Lazy<'_>) {
         if usage.json().starts_with('{') {
             let usage: WireUsage<'_> = usage.object();
@@ -175,7 +206,8 @@ impl Normalizer {
         }
     }
 
-    /// A whole turn's usage. It hides the number of requests, and stops early when children work on.
+    /// Emits the token usage of a whole turn, unless the agent reports usage for single requests. The usage is marked
+    /// as partial: it does not give the number of requests, and it misses what children use after the turn has ended.
     pub(super) fn read_turn_usage(&mut self, agent: &AgentId, usage: Lazy<'_>) {
         if usage.json().starts_with('{') && !self.turn(agent).has_message_usage {
             let usage: WireUsage<'_> = usage.object();

@@ -1,4 +1,5 @@
-//! Sorts `session/update`s by their tag, and reads the simple ones.
+//! Dispatches each ACP `session/update` by its kind, which is the `sessionUpdate` tag. Text, plans, titles and notices
+//! are read here. Tool calls, states and subagents are passed to the other files of this module.
 
 use super::Normalizer;
 use super::wire::{ClaudeMeta, ContentItem, Meta, Update, WireState, text_of};
@@ -7,7 +8,8 @@ use crate::event::{Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
 use crate::model::{DiagnosticKind, Plan, PlanEntry};
 
-/// Tags that say nothing about agents or their conversation.
+/// The kinds of update that are skipped without a diagnostic, because they say nothing about agents or their
+/// conversations.
 const IGNORED_UPDATES: &[&str] = &[
     "async_task_progress",
     "async_task_spawned",
@@ -23,7 +25,7 @@ const IGNORED_UPDATES: &[&str] = &[
     "usage_update",
 ];
 
-/// An update with its `_meta` opened.
+/// A session update, together with its parsed `_meta` and `_meta.claudeCode`.
 pub(super) struct ParsedUpdate<'a> {
     pub update: Update<'a>,
     pub meta: Meta<'a>,
@@ -38,7 +40,8 @@ impl<'a> From<Update<'a>> for ParsedUpdate<'a> {
 }
 
 impl Normalizer {
-    /// `session` is the agent whose session the update came on. A flat child's updates come on its ancestor's.
+    /// Handles one session update. `session` is the agent on whose session the update arrived. For a flat child's
+    /// update, that is an ancestor of the child.
     pub(super) fn on_update(&mut self, session: &AgentId, update: Update<'_>) {
         let Some(tag) = update.session_update.str() else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "an update has no sessionUpdate tag");
@@ -101,6 +104,8 @@ impl Normalizer {
         }
     }
 
+    /// Emits a prompt, a reply or a thought, or a chunk of one. The agent's echo of the client's prompt is skipped,
+    /// because `on_prompt` has already emitted that text.
     fn on_text(&mut self, agent: &AgentId, role: Role, tag: &str, parsed: &ParsedUpdate<'_>) {
         let (chunk, content) = (tag.ends_with("chunk"), parsed.update.content);
         if chunk && !content.json().starts_with('{') {

@@ -1,7 +1,9 @@
-//! Reads a record's outline, and steps over the values in it without checking them.
+//! A fast serde deserializer for JSON, which parses the structure of a record and skips unread values without
+//! validating them.
 //!
-//! Most bytes of a transcript are tool output that nobody asks for. `serde_json` stops at each escape in it and checks
-//! each value again as UTF-8. Whatever is unusual here is left to `serde_json`.
+//! Most bytes of a transcript are tool output that is never read. `serde_json` is slow on those bytes, because it stops
+//! at each escape and checks each value again as UTF-8. This deserializer handles only the common cases: after any
+//! error, the record is parsed again with `serde_json`.
 
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Visitor};
@@ -9,13 +11,16 @@ use serde_json::{Error, Result};
 
 use super::skip::{end_of_plain_text, length_of_value};
 
-/// Records nest their typed parts a few levels deep. Lazy parts may be of any depth.
+/// The deepest nesting that is parsed here, which bounds recursion. Deeper records are left to `serde_json`. The typed
+/// parts of a record are only a few levels deep, and the nesting inside a `Lazy` field does not count.
 const MAX_TYPED_DEPTH: u8 = 16;
 
-/// Parses a record into a struct of [`Lazy`](super::Lazy) fields, faster than `serde_json` does.
+/// Parses a JSON record into a struct of [`Lazy`](super::Lazy) fields, faster than `serde_json` does.
 ///
-/// A value that is not read is only checked for balanced quotes and brackets. Errors are `serde_json`'s own.
+/// A value that is not read is only checked for balanced quotes and brackets. Any error that is returned comes from
+/// `serde_json`.
 #[inline]
+#[doc(alias = "from_slice", alias = "deserialize")]
 pub fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Result<T> {
     match simdutf8::basic::from_utf8(record) {
         Ok(text) => parse_text(text),
@@ -23,6 +28,7 @@ pub fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Result<T> {
     }
 }
 
+/// Like [`parse`], for input that is known to be UTF-8.
 #[inline]
 pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     let mut deserializer = FastDeserializer { rest: text, depth: 0 };
@@ -33,19 +39,22 @@ pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     parsed
 }
 
-/// It has `serde_json`'s type, because converting a result would copy the record in it.
+/// Returns the error that makes `parse_text` fall back to `serde_json`. Its message is never shown. It has
+/// `serde_json`'s error type, because converting a `Result` to another error type would copy the record in it.
 #[cold]
 fn fallback_error() -> Error {
     de::Error::custom("")
 }
 
 struct FastDeserializer<'a> {
+    /// The input that has not been read yet.
     rest: &'a str,
-    /// The objects and lists that have not been read to their end.
+    /// The number of objects and arrays that have been entered and not read to their end.
     depth: u8,
 }
 
 impl<'a> FastDeserializer<'a> {
+    /// Skips whitespace, and returns the next byte without consuming it.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         match self.rest.as_bytes() {
@@ -60,6 +69,7 @@ impl<'a> FastDeserializer<'a> {
         self.rest.bytes().next()
     }
 
+    /// Consumes the next byte after any whitespace if it is `byte`, and returns whether it was.
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         self.peek() == Some(byte) && self.take(1).is_some()
@@ -72,14 +82,14 @@ impl<'a> FastDeserializer<'a> {
         Some(taken)
     }
 
-    /// Steps over the next value, and gives its text.
+    /// Consumes the next value, and returns its JSON text.
     #[inline(always)]
     fn value(&mut self) -> Result<&'a str> {
         self.peek();
         length_of_value(self.rest.as_bytes()).and_then(|length| self.take(length)).ok_or_else(fallback_error)
     }
 
-    /// Steps over the next value if it is a string with no escapes.
+    /// Consumes the next value if it is a string with no escapes, and returns the text between its quotes.
     #[inline(always)]
     fn plain_string(&mut self) -> Option<&'a str> {
         let inside = self.rest.strip_prefix('"')?;
@@ -88,6 +98,7 @@ impl<'a> FastDeserializer<'a> {
         Some(text)
     }
 
+    /// Consumes the opening bracket of an object or array that ends with `CLOSE`.
     #[inline]
     fn enter<const CLOSE: u8>(&mut self) -> Result<ContainerAccess<'_, 'a, CLOSE>> {
         self.depth += 1;
@@ -95,7 +106,7 @@ impl<'a> FastDeserializer<'a> {
         Ok(ContainerAccess { deserializer: self, first: true, closed: false })
     }
 
-    /// Rare enough to stay out of line.
+    /// Deserializes a value that is not an object or array. This is rarely needed, so it is not inlined.
     #[inline(never)]
     fn scalar<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
         match self.plain_string() {
@@ -130,13 +141,13 @@ impl<'a> de::Deserializer<'a> for &mut FastDeserializer<'a> {
         self.value().and_then(|_| visitor.visit_unit())
     }
 
-    /// This is how a [`Lazy`](super::Lazy) asks for the text of any value.
+    /// Gives the visitor the JSON text of the next value, whatever its type. [`Lazy`](super::Lazy) relies on this.
     #[inline]
     fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_borrowed_str(self.value()?)
     }
 
-    /// And this is how it knows that it may.
+    /// Returns false, which tells [`Lazy`](super::Lazy) that it can get JSON text from `deserialize_bytes`.
     fn is_human_readable(&self) -> bool {
         false
     }
@@ -148,6 +159,7 @@ impl<'a> de::Deserializer<'a> for &mut FastDeserializer<'a> {
     }
 }
 
+/// Reads the items of an array or the entries of an object, up to the closing bracket `CLOSE`.
 struct ContainerAccess<'o, 'a, const CLOSE: u8> {
     deserializer: &'o mut FastDeserializer<'a>,
     first: bool,
@@ -155,6 +167,7 @@ struct ContainerAccess<'o, 'a, const CLOSE: u8> {
 }
 
 impl<const CLOSE: u8> ContainerAccess<'_, '_, CLOSE> {
+    /// Consumes the comma before the next item, or the closing bracket. Returns whether an item follows.
     #[inline(always)]
     fn has_next(&mut self) -> Result<bool> {
         if self.closed {

@@ -1,3 +1,6 @@
+//! Defines [`Lazy`], a JSON field that borrows its text from the record and is parsed only when it is used. This saves
+//! the work of parsing unused fields, and keeps one bad field from making the whole record unreadable.
+
 use std::borrow::Cow;
 
 use serde::Deserialize;
@@ -10,7 +13,8 @@ use crate::limits::MAX_JSON_DEPTH;
 use crate::model::RawJson;
 use crate::time::Timestamp;
 
-/// A field of a record that is read only when asked, so that a value of the wrong shape costs that field alone.
+/// A field of a JSON record that is parsed only when it is used. If the value has the wrong type, only this field is
+/// lost, and the rest of the record can still be read.
 ///
 /// ```
 /// use offshoot_sdk::decode::Lazy;
@@ -27,10 +31,13 @@ use crate::time::Timestamp;
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias = "RawValue")]
 pub struct Lazy<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // `serde_json` is human-readable. The deserializer behind `parse` says that it is not, and gives the JSON text
+        // of any value through `deserialize_bytes`.
         if deserializer.is_human_readable() {
             <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
         } else {
@@ -39,7 +46,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
     }
 }
 
-/// Takes a value's text from [`parse`](super::parse).
+/// Receives the JSON text of a value from the deserializer behind [`parse`](super::parse).
 struct JsonTextVisitor;
 
 impl<'de> serde::de::Visitor<'de> for JsonTextVisitor {
@@ -55,13 +62,13 @@ impl<'de> serde::de::Visitor<'de> for JsonTextVisitor {
 }
 
 impl<'a> Lazy<'a> {
-    /// The JSON text, which is empty if the field is absent.
+    /// Returns the JSON text of the value, or an empty string if the field is absent.
     #[inline]
     pub fn json(self) -> &'a str {
         self.0
     }
 
-    /// Whether the field is there and not null.
+    /// Whether the field is present and not null.
     #[inline]
     pub fn is_some(self) -> bool {
         !self.0.is_empty() && !self.is_null()
@@ -73,8 +80,9 @@ impl<'a> Lazy<'a> {
         self.json() == "null"
     }
 
-    /// The string, with U+FFFD for half a surrogate pair.
+    /// Returns the value if it is a string. An unpaired surrogate escape is replaced by U+FFFD.
     #[inline]
+    #[doc(alias = "as_str")]
     pub fn str(self) -> Option<Cow<'a, str>> {
         let inner = self.json().strip_prefix('"')?.strip_suffix('"')?;
         if end_of_plain_text(inner.as_bytes()).is_none() { Some(inner.into()) } else { self.unescaped() }
@@ -85,31 +93,34 @@ impl<'a> Lazy<'a> {
         self.parse::<String>().or_else(repaired).map(Cow::Owned)
     }
 
-    /// The string, unless it is empty.
+    /// Returns the value if it is a string that is not empty.
     #[inline]
+    #[doc(alias = "non_empty", alias = "non_empty_str")]
     pub fn filled(self) -> Option<Cow<'a, str>> {
         self.str().filter(|text| !text.is_empty())
     }
 
-    /// Whether the field is this string, written without escapes.
+    /// Whether the value is a string equal to `text`. Escapes in the value are not decoded for the comparison.
     #[inline]
+    #[doc(alias = "eq_str")]
     pub fn is(self, text: &str) -> bool {
         self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) == Some(text)
     }
 
-    /// The boolean.
+    /// Returns the value if it is a boolean.
     #[inline]
     pub fn bool(self) -> Option<bool> {
         self.json().parse().ok()
     }
 
-    /// The whole number, unless it is negative.
+    /// Returns the value if it is an integer that fits in a `u64`.
     #[inline]
     pub fn u64(self) -> Option<u64> {
         self.json().parse().ok()
     }
 
-    /// The time, from an RFC 3339 string or from milliseconds since the epoch.
+    /// Returns the value as a time, if it is an RFC 3339 string or a whole number of milliseconds since the Unix epoch.
+    #[doc(alias = "timestamp")]
     pub fn time(self) -> Option<Timestamp> {
         match self.str() {
             Some(text) => text.parse().ok(),
@@ -117,22 +128,24 @@ impl<'a> Lazy<'a> {
         }
     }
 
-    /// The value as any type.
+    /// Deserializes the value as a `T`. Returns `None` if the field is absent or is not a valid `T`.
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
         (!self.0.is_empty()).then(|| serde_json::from_str(self.0).ok())?
     }
 
-    /// The object as a struct, or the struct's default if the field is no object.
+    /// Deserializes a JSON object as a `T`. Returns `T::default()` if the value is not an object or is not a valid `T`.
     pub fn object<T: Deserialize<'a> + Default>(self) -> T {
         if self.json().starts_with('{') { parse_text(self.0).unwrap_or_default() } else { T::default() }
     }
 
-    /// The items of the array, or none if the field is no array.
+    /// Returns the items of an array, or an empty list if the value is not an array.
+    #[doc(alias = "array")]
     pub fn items(self) -> Vec<Lazy<'a>> {
         if self.json().starts_with('[') { parse_text(self.0).unwrap_or_default() } else { Vec::new() }
     }
 
-    /// A copy to keep, fit for any JSON parser. `None` if the field is absent, null, malformed or nested past the limit.
+    /// Returns an owned copy of the value, on one line and with unpaired surrogates replaced, so that any JSON parser
+    /// accepts it. Returns `None` if the field is absent, null, malformed or nested deeper than [`MAX_JSON_DEPTH`].
     pub fn raw(self) -> Option<RawJson> {
         if !self.is_some() || too_deep(self.0.as_bytes()) {
             return None;
@@ -145,7 +158,9 @@ impl<'a> Lazy<'a> {
     }
 }
 
+/// Whether `json` nests objects and arrays more than `MAX_JSON_DEPTH` levels deep.
 fn too_deep(json: &[u8]) -> bool {
+    // Fast path: text with so few opening brackets cannot be too deep.
     if memchr::memchr2_iter(b'[', b'{', json).nth(MAX_JSON_DEPTH).is_none() {
         return false;
     }

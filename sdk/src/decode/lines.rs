@@ -1,47 +1,55 @@
+//! Splits a stream of bytes into JSON Lines records. The bytes can arrive in chunks of any size, so the same code reads
+//! a whole file, a file that is still growing, and a pipe.
+
 use crate::limits::MAX_LINE_BYTES;
 use crate::model::{Diagnostic, DiagnosticKind};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
-/// A buffer that one huge line has grown is given back at once, since a followed file keeps its splitter for hours.
+/// The largest buffer that is kept between lines. A followed file keeps its splitter for hours, so the memory that one
+/// huge line needed is freed at once.
 const MAX_IDLE_CAPACITY: usize = 256 << 10;
 
-/// One record, or the reason why there is none.
+/// One line of the input: a record, or a diagnostic that says why the line has no usable record.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Line<'a> {
-    /// The line's number, from 1.
+    /// The line number, starting at 1.
     pub number: u64,
-    /// The offset of its first byte in the input.
+    /// The offset of the line's first byte in the input.
     pub offset: u64,
-    /// The record without the white space around it, or what was wrong in its place.
+    /// The record without the whitespace around it, or a diagnostic if the line is too long or has NUL bytes.
     pub record: Result<&'a [u8], Diagnostic>,
 }
 
-/// Splits bytes into JSON Lines records, however they are cut into chunks.
+/// Splits bytes into JSON Lines records. The result does not depend on how the bytes are divided into chunks.
 ///
-/// It holds one unfinished line at most, and none past [`MAX_LINE_BYTES`]. A byte order mark, carriage returns and blank
-/// lines vanish. A run of NUL, which a crash leaves, ends a record and is reported.
+/// The splitter buffers at most one unfinished line. A line longer than [`MAX_LINE_BYTES`] is skipped and gives a
+/// diagnostic. Blank lines are dropped, and so are a byte order mark before a record and a carriage return after it. A
+/// run of NUL bytes, which a crash can leave in a file, ends the current record and gives a diagnostic.
 #[derive(Debug, Default)]
+#[doc(alias = "jsonl", alias = "ndjson")]
 pub struct LineSplitter {
-    /// The start of a record whose end has not come.
+    /// The first part of a record whose end has not arrived yet.
     partial: Vec<u8>,
-    /// The offset of that record's first byte.
+    /// The offset of the first byte of the current record.
     start: u64,
-    /// How many bytes were fed.
+    /// The number of bytes fed so far.
     bytes_fed: u64,
-    /// How many newlines were fed.
+    /// The number of newlines fed so far.
     newlines: u64,
+    /// Whether the current record is over the length limit, so that its bytes are being discarded.
     too_long: bool,
+    /// Whether the current line has already given a diagnostic for NUL bytes.
     nul_reported: bool,
 }
 
 impl LineSplitter {
-    /// A splitter at the start of its input.
+    /// Creates a splitter at the start of its input.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Takes the next bytes, and passes on each line that they complete.
+    /// Takes the next chunk of input, and calls `each` for every line that the chunk completes.
     pub fn feed(&mut self, mut bytes: &[u8], mut each: impl FnMut(Line<'_>)) {
         while let Some(end) = memchr::memchr2(b'\n', 0, bytes) {
             self.complete_line(&bytes[..end], &mut each);
@@ -61,23 +69,25 @@ impl LineSplitter {
         }
         self.buffer(bytes);
         self.bytes_fed += bytes.len() as u64;
+        // Free the buffer while no line is unfinished.
         if self.partial.is_empty() {
             self.partial = Vec::new();
         }
     }
 
-    /// Passes on a last line that has no newline. Do not call this while the input may still grow.
+    /// Calls `each` for the last line, if that line has no newline. Do not call this while the input may still grow.
     pub fn finish(&mut self, mut each: impl FnMut(Line<'_>)) {
         self.complete_line(&[], &mut each);
         self.start = self.bytes_fed;
     }
 
-    /// The unfinished line that is held back, if there is one.
+    /// Returns the unfinished line that is waiting for its newline, if there is one.
+    #[doc(alias = "partial_line")]
     pub fn held_line(&self) -> Option<Line<'_>> {
         if self.too_long { Some(self.too_long_line()) } else { self.line(&self.partial) }
     }
 
-    /// The offset up to which all lines have been passed on.
+    /// Returns the offset in the input up to which all lines have been delivered.
     pub fn offset(&self) -> u64 {
         self.start
     }
@@ -87,6 +97,7 @@ impl LineSplitter {
         if self.too_long { self.partial = Vec::new() } else { self.partial.extend_from_slice(bytes) }
     }
 
+    /// Delivers the line that ends with `tail`. A line that lies wholly within one chunk is not copied.
     fn complete_line(&mut self, tail: &[u8], each: &mut impl FnMut(Line<'_>)) {
         let whole = self.partial.is_empty() && tail.len() <= MAX_LINE_BYTES;
         if !whole {

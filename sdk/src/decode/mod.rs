@@ -1,4 +1,8 @@
-//! Tools for writing a decoder: splitting bytes into records, and reading JSON tolerantly without copying it.
+//! Building blocks for a decoder of JSON Lines input, such as a transcript.
+//!
+//! [`LineSplitter`] splits bytes into records. [`parse`] and [`Lazy`] read a record without copying it, and tolerate
+//! fields of the wrong type. [`repair`] and [`explain`] deal with a record that cannot be parsed, and [`ToolInput`]
+//! reads the common arguments of tool calls.
 
 mod fast_deserializer;
 mod lazy;

@@ -1,4 +1,5 @@
-//! What to do about a record that `serde_json` refuses.
+//! Deals with a JSON record that `serde_json` rejects: [`repair`] fixes invalid Unicode so that the record can be
+//! parsed again, and [`explain`] turns a parse error into a diagnostic.
 
 use std::borrow::Cow;
 
@@ -6,11 +7,16 @@ use serde_json::error::Category;
 
 use crate::model::{Diagnostic, DiagnosticKind};
 
-/// The record with U+FFFD for invalid UTF-8 and for halves of surrogate pairs, which Node writes. `None` if it has neither.
+/// Returns a copy of a record in which invalid UTF-8 and unpaired surrogate escapes are replaced by U+FFFD. Returns
+/// `None` if the record has neither.
+///
+/// Node.js writes an unpaired surrogate, such as `\ud83d`, when a string was cut in the middle of a character.
+#[doc(alias = "lossy", alias = "surrogate")]
 pub fn repair(record: &[u8]) -> Option<String> {
     repair_text(String::from_utf8_lossy(record))
 }
 
+/// Replaces the unpaired surrogate escapes in `text`. Returns `None` if `text` is borrowed and needs no change.
 pub(super) fn repair_text(mut text: Cow<'_, str>) -> Option<String> {
     let mut next = 0;
     while let Some(found) = text.as_bytes().get(next..).and_then(|rest| memchr::memchr(b'\\', rest)) {
@@ -30,11 +36,14 @@ pub(super) fn repair_text(mut text: Cow<'_, str>) -> Option<String> {
     }
 }
 
+/// Returns the UTF-16 code unit of the `\uXXXX` escape at `start`, if there is one.
 fn code_unit(text: &str, start: usize) -> Option<u16> {
     u16::from_str_radix(text.get(start..start + 6)?.strip_prefix("\\u")?, 16).ok()
 }
 
-/// The diagnostic for a record that could not be parsed. It has no column, so that repeats are counted as one.
+/// Returns the diagnostic for a record that could not be parsed. The message leaves out the position in the record, so
+/// that repeats of the same error are equal and can be counted together.
+#[doc(alias = "diagnose")]
 pub fn explain(error: &serde_json::Error) -> Diagnostic {
     let message = match error.classify() {
         Category::Eof => "a record is cut short".to_owned(),

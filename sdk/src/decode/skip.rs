@@ -1,12 +1,14 @@
-//! Finds where a JSON value ends, checking no more than its quotes and brackets.
+//! Finds where a JSON value ends, so that the value can be skipped. Only its quotes and brackets are checked.
 //!
-//! Most strings are keys and ids, for which calling `memchr` costs more than the search. So the search is inlined here.
+//! Most strings are short keys and ids, for which a call to `memchr` takes longer than the search itself. So this file
+//! has its own SIMD search, which is inlined.
 
 use wide::u8x16;
 
+/// The number of bytes that `end_of_string` searches in one step.
 const STRIDE: usize = 32;
 
-/// The length of the value that `bytes` begin with.
+/// Returns the length of the JSON value at the start of `bytes`, or `None` if no whole value is there.
 #[inline(always)]
 pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
     match bytes.first()? {
@@ -19,7 +21,7 @@ pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
     }
 }
 
-/// The offset of the first quote or backslash.
+/// Returns the offset of the first quote or backslash.
 #[inline(always)]
 pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
     let (chunks, rest) = bytes.as_chunks::<16>();
@@ -32,7 +34,7 @@ pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
     Some(chunks.len() * 16 + rest.iter().position(|byte| matches!(byte, b'"' | b'\\'))?)
 }
 
-/// The offset after the quote that closes a string whose text begins at `at`.
+/// Returns the offset just after the closing quote of the string whose content starts at `at`.
 #[inline(always)]
 fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
     let closes = |quote: usize| bytes[quote - 1] != b'\\' || !is_escaped(&bytes[..quote]);
@@ -50,11 +52,12 @@ fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
     (at..bytes.len()).find(|&at| bytes[at] == b'"' && closes(at)).map(|quote| quote + 1)
 }
 
-/// Whether the byte after these is escaped.
+/// Whether the byte that follows `before` is escaped, which is so after an odd number of backslashes.
 fn is_escaped(before: &[u8]) -> bool {
     before.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
 }
 
+/// Returns the length of the object or array at the start of `bytes`, which must start with an opening bracket.
 fn length_of_container(bytes: &[u8]) -> Option<usize> {
     let (mut at, mut open) = (0, 0_usize);
     loop {
@@ -69,7 +72,7 @@ fn length_of_container(bytes: &[u8]) -> Option<usize> {
     }
 }
 
-/// One bit for each byte of the chunk, from the lowest.
+/// Returns a mask in which bit `i` is set if `chunk[i]` equals `byte`.
 #[inline(always)]
 fn match_mask(byte: u8, chunk: &[u8; 16]) -> u32 {
     u8x16::from(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()

@@ -1,3 +1,6 @@
+//! Reads the arguments of a tool call to get its title, preview, plan or launch. Most coding agents use the same
+//! argument names, such as `command` and `file_path`, so one reader serves them all.
+
 use std::borrow::Cow;
 
 use serde::Deserialize;
@@ -7,7 +10,7 @@ use crate::event::ToolUpdate;
 use crate::model::{Diff, Launch, Plan, PlanEntry, Preview};
 use crate::present::headline;
 
-/// A tool's arguments, read by the names that coding agents share.
+/// The arguments of a tool call, read by the names that most coding agents use, such as `command` and `file_path`.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct ToolInput<'a> {
@@ -32,12 +35,13 @@ pub struct ToolInput<'a> {
 }
 
 impl<'a> ToolInput<'a> {
-    /// The file or folder that the call concerns.
+    /// Returns the path of the file or directory that the call works on.
     pub fn path(&self) -> Option<Cow<'a, str>> {
         [self.file_path, self.notebook_path, self.absolute_path, self.path].into_iter().find_map(Lazy::filled)
     }
 
-    /// What the call launches, if it is a launch.
+    /// Returns the agent type, description and prompt of the child that the call launches. This method does not check
+    /// that the call is a launch.
     pub fn launch(&self) -> Launch {
         Launch::new()
             .agent_type(self.subagent_type.filled())
@@ -45,7 +49,7 @@ impl<'a> ToolInput<'a> {
             .prompt(self.prompt.filled())
     }
 
-    /// The plan, if the call writes a to-do list.
+    /// Returns the plan, if the call writes a to-do list.
     pub fn plan(&self) -> Option<Plan> {
         let step = |todo: Lazy<'a>| {
             let todo: Self = todo.object();
@@ -54,7 +58,8 @@ impl<'a> ToolInput<'a> {
         self.todos.is_some().then(|| Plan::new(self.todos.items().into_iter().filter_map(step)))
     }
 
-    /// The command, the change or the path.
+    /// Returns a short form of the input: the command if there is one, otherwise the changes to a file, otherwise the
+    /// path.
     pub fn preview(&self) -> Option<Preview> {
         if let Some(command) = self.command() {
             return Some(Preview::Command { command: command.into() });
@@ -65,7 +70,8 @@ impl<'a> ToolInput<'a> {
         Some(if diffs.is_empty() { Preview::Path { path: path.into() } } else { Preview::Diff { diffs } })
     }
 
-    /// Gives an update the tool's name and a title such as `Bash: cargo test`.
+    /// Returns `update` with the tool's name and a title such as `Bash: cargo test`.
+    #[doc(alias = "title")]
     pub fn describe(&self, name: &str, update: ToolUpdate) -> ToolUpdate {
         let subject = || [self.pattern, self.query, self.url].into_iter().find_map(Lazy::filled);
         let subject = self.command().or_else(subject).or_else(|| self.path()).or_else(|| self.description.filled());
@@ -74,6 +80,7 @@ impl<'a> ToolInput<'a> {
         update.name(name).title(title)
     }
 
+    /// Returns the command line. A command that is given as a list of words is joined with spaces.
     fn command(&self) -> Option<Cow<'a, str>> {
         let words = || self.command.items().into_iter().filter_map(Lazy::str).reduce(|line, word| line + " " + word);
         self.command.filled().or_else(|| self.cmd.filled()).or_else(words)
