@@ -75,7 +75,9 @@ struct ChainRecord {
 impl History {
     /// Reads the transcript of the root or of a child. A damaged line is skipped, and the other lines are still read.
     pub fn read(transcript: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut records, mut index_by_uuid) = (transcript.as_ref(), Vec::new(), HashMap::new());
+        let path = transcript.as_ref();
+        let mut records = Vec::new();
+        let mut index_by_uuid = HashMap::new();
         each_record(path, |record| {
             let record: Record<'_> = serde_json::from_slice(record)?;
             let Some(uuid) = record.uuid.filled().map(String::from) else { return Ok(()) };
@@ -100,16 +102,20 @@ impl History {
     /// In this direction a result comes before its call, so a call whose result has not been seen is unfinished. For
     /// example, the records "prompt, call A, result A, call B" give the first three as entries, and B as unfinished.
     fn from_chain(records: &[ChainRecord]) -> Self {
-        let previous =
-            |record: &&ChainRecord| record.parent.filter(|_| !record.replaces_history).map(|parent| &records[parent]);
-        let (mut answered, mut history) =
-            (HashSet::new(), Self { entries: Vec::new(), unfinished: Vec::new(), last_kept_uuid: None });
+        let previous = |record: &&ChainRecord| {
+            if record.replaces_history { None } else { record.parent.map(|parent| &records[parent]) }
+        };
+        let mut answered = HashSet::new();
+        let mut history = Self { entries: Vec::new(), unfinished: Vec::new(), last_kept_uuid: None };
         for record in std::iter::successors(records.last(), previous) {
             for entry in record.entries.iter().rev() {
                 match entry {
-                    Entry::Call { id, .. } if !answered.remove(id) => {
-                        history.unfinished.push(id.clone());
-                        continue;
+                    Entry::Call { id, .. } => {
+                        let has_result = answered.remove(id);
+                        if !has_result {
+                            history.unfinished.push(id.clone());
+                            continue;
+                        }
                     }
                     Entry::Result { id, .. } => drop(answered.insert(id)),
                     _ => {}
@@ -119,7 +125,15 @@ impl History {
             }
         }
         // A model's API also rejects a result that has no call. The ids left in `answered` belong to such results.
-        history.entries.retain(|entry| !matches!(entry, Entry::Result { id, .. } if answered.remove(id)));
+        for entry in std::mem::take(&mut history.entries) {
+            let lacks_call = match &entry {
+                Entry::Result { id, .. } => answered.remove(id),
+                _ => false,
+            };
+            if !lacks_call {
+                history.entries.push(entry);
+            }
+        }
         history.entries.reverse();
         history.unfinished.reverse();
         history
@@ -151,8 +165,8 @@ fn parse_entry(part: Part<'_>, from_user: bool, record: &Record<'_>) -> Option<E
     }
     let function: Function<'_> =
         if part.function_call.is_some() { part.function_call } else { part.function_response }.object();
-    let (name, id) = (function.name.filled()?, function.id.filled());
-    let id = id.unwrap_or(name.clone()).into();
+    let name = function.name.filled()?;
+    let id = function.id.filled().unwrap_or(name.clone()).into();
     if part.function_call.is_some() {
         return Some(Entry::Call {
             id,

@@ -203,8 +203,16 @@ impl TranscriptWriter {
     }
 
     fn from_file(file: File, path: PathBuf, common_fields: Map<String, Value>) -> Self {
-        let (recorded_readiness, open_calls) = Default::default();
-        Self { file, path, common_fields, last_uuid: None, sidecar: None, recorded_readiness, open_calls, time: None }
+        Self {
+            file,
+            path,
+            common_fields,
+            last_uuid: None,
+            sidecar: None,
+            recorded_readiness: Default::default(),
+            open_calls: Default::default(),
+            time: None,
+        }
     }
 
     /// Opens a transcript for appending, if its first record has `WRITER_TAG`.
@@ -221,7 +229,8 @@ impl TranscriptWriter {
         common_fields.retain(|key, _| {
             matches!(key.as_str(), "sessionId" | "cwd" | "writer" | "agentId" | "agentName" | "isSidechain")
         });
-        let (mut file, mut end) = (File::options().read(true).append(true).open(path)?, [0]);
+        let mut file = File::options().read(true).append(true).open(path)?;
+        let mut end = [0];
         file.seek(SeekFrom::End(-1))?;
         file.read_exact(&mut end)?;
         if end != *b"\n" {
@@ -272,7 +281,8 @@ impl TranscriptWriter {
 
     /// Appends a record, with the common fields, a new `uuid`, the link to the previous record and the time.
     fn append(&mut self, record: Value) -> Result<(), Error> {
-        let (uuid, mut record) = (uuid::Uuid::new_v4().to_string(), fields(record));
+        let uuid = uuid::Uuid::new_v4().to_string();
+        let mut record = fields(record);
         record.extend(self.common_fields.clone());
         record.extend(fields(json!({"uuid": uuid, "parentUuid": self.last_uuid, "timestamp": self.now()})));
         self.file.write_all(format!("{}\n", Value::Object(record)).as_bytes()).map_err(Error::io(&self.path))?;
@@ -284,8 +294,10 @@ impl TranscriptWriter {
     fn write_sidecar(&mut self, status: Status) -> Result<(), Error> {
         let now = self.now();
         let Some(sidecar) = &mut self.sidecar else { return Ok(()) };
-        (sidecar["status"], sidecar["lastUpdatedAt"]) = (json!(status), now.into());
-        let (temp_path, path) = (self.path.with_extension("meta.draft"), self.path.with_extension("meta.json"));
+        sidecar["status"] = json!(status);
+        sidecar["lastUpdatedAt"] = now.into();
+        let temp_path = self.path.with_extension("meta.draft");
+        let path = self.path.with_extension("meta.json");
         fs::write(&temp_path, format!("{sidecar:#}\n"))
             .and_then(|()| fs::rename(&temp_path, &path))
             .map_err(Error::io(&path))

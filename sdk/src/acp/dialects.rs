@@ -31,8 +31,10 @@ impl Normalizer {
         parsed: &ParsedUpdate<'_>,
         state: &OpenCallState,
     ) {
-        let (call, output) = (update.tool_call_id.clone(), raw_output(parsed));
-        let (display, input): (QwenDisplay<'_>, _) = (output.object(), parsed.update.raw_input);
+        let call = update.tool_call_id.clone();
+        let output = raw_output(parsed);
+        let display: QwenDisplay<'_> = output.object();
+        let input = parsed.update.raw_input;
         let codex: CodexAgentInput<'_> =
             if input.json().contains("ThreadId") { input.object() } else { CodexAgentInput::default() };
         let claude: ClaudeResult<'_> = parsed.claude.tool_response.object();
@@ -70,7 +72,9 @@ impl Normalizer {
             let closes = state.title.as_deref() == Some("closeAgent") && status == Some(ToolStatus::Completed);
             return self.read_codex_children(agent, spawns.then_some(&call), &codex, closes);
         }
-        if let Some(task) = claude.task_id.filled().filter(|_| parsed.claude.tool_name.is("TaskStop")) {
+        if let Some(task) = claude.task_id.filled()
+            && parsed.claude.tool_name.is("TaskStop")
+        {
             self.stop_child(task.into());
         }
         if !launches {
@@ -85,7 +89,7 @@ impl Normalizer {
             self.ensure_flat_child(agent, &call, true);
         }
         if let Some(ended) = status.as_ref().and_then(outcome_of) {
-            let outcome = shown.filter(|_| ended != Status::Cancelled).unwrap_or(ended);
+            let outcome = if ended == Status::Cancelled { ended } else { shown.unwrap_or(ended) };
             self.end_foreground_child(agent, &call, outcome, &display);
         }
     }
@@ -101,7 +105,8 @@ impl Normalizer {
         if let Some(text) = display.result.filled() {
             self.emit(&child, EventKind::Report { text: text.into() });
         }
-        self.finish_turn(&child, outcome, stop_cause(display).filter(|_| outcome == Status::Failed));
+        let cause = if outcome == Status::Failed { stop_cause(display) } else { None };
+        self.finish_turn(&child, outcome, cause);
     }
 
     /// Cancels the child that Claude Code's `TaskStop` tool stopped. Does nothing if the task is not a child (it may be
@@ -153,8 +158,8 @@ impl Normalizer {
         closes: bool,
     ) {
         let threads = input.receiver_thread_ids.items().into_iter().chain([input.agent_thread_id]);
-        for child in threads.filter_map(Lazy::filled).map(AgentId::from).filter(|_| launch.is_some()) {
-            if !self.launches.parents.contains_key(&child) {
+        for child in threads.filter_map(Lazy::filled).map(AgentId::from) {
+            if launch.is_some() && !self.launches.parents.contains_key(&child) {
                 self.link_child(agent, launch, &child);
             }
         }
@@ -167,7 +172,8 @@ impl Normalizer {
         for (thread, state) in states.chain(activity) {
             let child = AgentId::from(thread);
             let turn = self.turn(&child);
-            let (has_explicit_state, active) = (turn.has_explicit_state, turn.status.is_none_or(Status::is_active));
+            let has_explicit_state = turn.has_explicit_state;
+            let active = turn.status.is_none_or(Status::is_active);
             match state.status.str().as_deref() {
                 _ if has_explicit_state => {}
                 // `closeAgent` reports the state from before the close, so in that case `running` means cancelled.
@@ -179,11 +185,9 @@ impl Normalizer {
                 }
                 Some("errored") => self.finish_turn(&child, Status::Failed, state.message.str()),
                 Some("completed") => {
-                    state
-                        .message
-                        .filled()
-                        .into_iter()
-                        .for_each(|text| self.emit(&child, EventKind::Report { text: text.into() }));
+                    if let Some(text) = state.message.filled() {
+                        self.emit(&child, EventKind::Report { text: text.into() });
+                    }
                     self.finish_turn(&child, Status::Completed, None);
                 }
                 _ => {}
@@ -210,7 +214,10 @@ impl Normalizer {
         self.turn(agent).undelivered_notices.insert(notice.clone());
         self.emit(agent, TextUpdate::new(Role::Notice, notice));
         let outcome = task.status.str().and_then(|status| outcome_of(&ToolStatus::from(&*status)));
-        if let (Some(call), Some(outcome), true) = (task.tool_use_id.filled(), outcome, task.kind.is("agent")) {
+        if let Some(call) = task.tool_use_id.filled()
+            && let Some(outcome) = outcome
+            && task.kind.is("agent")
+        {
             let child = self.ensure_flat_child(agent, &call.into(), true);
             if let Some(id) = task.task_id.filled().filter(|id| child != &**id) {
                 self.emit(&id.into(), EventKind::Alias { alias: child.clone() });

@@ -44,7 +44,9 @@ impl Normalizer {
         } else if !ext.agent.is_some() && !matches!(tag, "state_update" | "tool_call") {
             return false;
         }
-        if let (Some(title), "session_info_update") = (parsed.update.title.filled(), tag) {
+        if let Some(title) = parsed.update.title.filled()
+            && tag == "session_info_update"
+        {
             self.emit(&agent, SessionInfo::new().title(title));
         }
         self.read_ext_agent(ext.agent.object());
@@ -83,7 +85,8 @@ impl Normalizer {
     fn read_ext_agent(&mut self, ext: ExtAgent<'_>) {
         let Some(id) = ext.id.filled() else { return };
         let agent = if ext.parent_id.is_some() { AgentId::from(&*id) } else { AgentId::root() };
-        let (started_at, ready) = (ext.started_at.time(), ext.ready.bool() == Some(true));
+        let started_at = ext.started_at.time();
+        let ready = ext.ready.bool() == Some(true);
         // The reducer assumes that a child announced with `Source::Acp` can be opened. So use another source until the
         // child is ready.
         let source = if ready { Source::Acp } else { Source::Stream };
@@ -108,12 +111,16 @@ impl Normalizer {
             .position(ext.order.u64());
         self.events.push(Event::new(&agent, info).source(source));
         let mut kinds = vec![ProcessInfo::new(ext.gone.bool() != Some(true)).into()];
-        kinds.extend(ready.then_some(EventKind::Ready));
+        if ready {
+            kinds.push(EventKind::Ready);
+        }
         kinds.extend(ext.report.filled().map(|text| EventKind::Report { text: text.into() }));
         let strings = |list: Lazy<'_>| list.parse::<Vec<String>>().unwrap_or_default().into_iter();
         kinds.extend(strings(ext.aliases).map(|alias| EventKind::Alias { alias: alias.into() }));
         kinds.extend(strings(ext.files_modified).map(|path| EventKind::FileModified { path }));
-        kinds.into_iter().for_each(|kind| self.emit_at(&agent, kind, None));
+        for kind in kinds {
+            self.emit_at(&agent, kind, None);
+        }
         self.emit_at(&agent, EventKind::Activity, ext.last_activity_at.time());
 
         let status = ext.status.parse().unwrap_or(Status::Unknown);
@@ -155,11 +162,13 @@ impl Normalizer {
     /// one request: totals of 100 and then 130 tokens give requests of 100 and 30. While the totals are a lower bound,
     /// the requests are marked as partial. They are emitted again as complete when the totals become exact.
     fn read_ext_usage(&mut self, agent: &AgentId, usage: Usage, last_model: Option<&str>) {
-        let (partial, session) =
-            (usage.certainty == Certainty::LowerBound, self.root_session.as_deref().unwrap_or("acp"));
+        let partial = usage.certainty == Certainty::LowerBound;
+        let session = self.root_session.as_deref().unwrap_or("acp");
         let ExtState { emitted_tokens, partial_requests, .. } = self.ext_states.entry(agent.clone()).or_default();
-        let mut requests: Vec<_> =
-            partial_requests.extract_if(.., |_| !partial).map(|request| request.partial(false)).collect();
+        let mut requests = Vec::new();
+        if !partial {
+            requests.extend(partial_requests.drain(..).map(|request| request.partial(false)));
+        }
         // Tokens can move from one model's total to another's when their model becomes known. To avoid counting them
         // twice, never emit more than the increase of the agent's overall total.
         let mut remaining =
@@ -173,7 +182,9 @@ impl Normalizer {
                 self.request_count += 1;
                 let request = RequestUsage::new(format!("{session}#{}", self.request_count), growth).partial(partial);
                 let request = request.model(Some(model).filter(|model| model != "unknown"));
-                partial_requests.extend(partial.then(|| request.clone()));
+                if partial {
+                    partial_requests.push(request.clone());
+                }
                 requests.push(request);
             }
         }
@@ -182,8 +193,12 @@ impl Normalizer {
         // used no tokens an exact zero, not unknown.
         let empty = format!("{session}#{agent}#{}", last_model.unwrap_or_default());
         requests.push(RequestUsage::new(empty, Tokens::default()).model(last_model));
-        let events = requests.into_iter().map(EventKind::from).chain(has_gap.then_some(EventKind::UsageGap));
-        events.for_each(|event| self.emit_at(agent, event, None));
+        for request in requests {
+            self.emit_at(agent, EventKind::from(request), None);
+        }
+        if has_gap {
+            self.emit_at(agent, EventKind::UsageGap, None);
+        }
     }
 }
 

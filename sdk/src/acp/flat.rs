@@ -108,7 +108,8 @@ impl Normalizer {
             return child.clone();
         }
         let agent_type = state.agent_type.clone();
-        let name = format!("{}-{call}", agent_type.as_deref().filter(|_| qwen).unwrap_or("agent"));
+        let prefix = if qwen { agent_type.as_deref().unwrap_or("agent") } else { "agent" };
+        let name = format!("{prefix}-{call}");
         let taken = self.launches.parents.contains_key(name.as_str());
         let child = AgentId::from(if taken { format!("{name}~{}", self.launches.parents.len()) } else { name });
         let info = AgentInfo::new().provisional(true).agent_type(agent_type);

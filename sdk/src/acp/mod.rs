@@ -158,7 +158,9 @@ impl Normalizer {
             self.on_update(&AgentId::root(), parse(json)?);
         } else if message.update.is_some() {
             self.on_method("session/update", message.id, parse(json)?);
-        } else if let (Some(kind), true) = (message.r#type.str(), message.data.is_some()) {
+        } else if let Some(kind) = message.r#type.str()
+            && message.data.is_some()
+        {
             self.on_daemon_event(&kind, message.data);
         } else if message.error.is_some() && !message.id.json().is_empty() {
             self.end_load();
@@ -213,7 +215,8 @@ impl Normalizer {
     fn on_result(&mut self, id: Lazy<'_>, result: RpcResult<'_>) {
         let root = AgentId::root();
         if let Some(version) = result.protocol_version.u64() {
-            (self.null_clears, self.awaits_session) = (version >= 2, true);
+            self.null_clears = version >= 2;
+            self.awaits_session = true;
             let name = [result.agent_info, result.info]
                 .into_iter()
                 .find_map(|info| info.object::<StatusInfo<'_>>().name.str());
@@ -235,7 +238,8 @@ impl Normalizer {
 
     /// Handles an event of the Qwen Code daemon, which wraps ACP data as `{"type": kind, "data": data}`.
     fn on_daemon_event(&mut self, kind: &str, data: Lazy<'_>) {
-        let (root, params): (_, Params<'_>) = (AgentId::root(), data.object());
+        let root = AgentId::root();
+        let params: Params<'_> = data.object();
         match kind {
             "session_update" if params.update.is_none() => self.on_update(&root, data.object()),
             "session_update" => self.on_method("session/update", params.request_id, params),

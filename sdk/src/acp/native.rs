@@ -98,8 +98,10 @@ impl Normalizer {
     /// Links a launch to each child whose session is named in the launch's content, if that child has no launch yet.
     pub(super) fn link_referenced_children(&mut self, parent: &AgentId, call: &ToolCallId, content: Lazy<'_>) {
         for item in content.items().into_iter().map(Lazy::object::<ContentItem<'_>>) {
-            let session = item.session_id.filled().filter(|_| item.r#type.is("session") && self.root_session.is_some());
-            if let Some(child) = session.map(|session| self.agent_of(&session))
+            if !item.r#type.is("session") || self.root_session.is_none() {
+                continue;
+            }
+            if let Some(child) = item.session_id.filled().map(|session| self.agent_of(&session))
                 && self.launches.parents.get(&child) == Some(&(parent.clone(), None))
             {
                 self.link_child(parent, Some(call), &child);

@@ -42,7 +42,9 @@ impl OpenCallIndex {
     /// Removes all open calls of an agent, and returns their ids.
     pub fn take_all(&mut self, agent: &AgentId) -> Vec<ToolCallId> {
         let calls: Vec<_> = self.by_agent.remove(agent).unwrap_or_default().into_keys().collect();
-        calls.iter().for_each(|call| drop(self.latest_owner.remove(call)));
+        for call in &calls {
+            self.latest_owner.remove(call);
+        }
         calls
     }
 
@@ -81,7 +83,8 @@ impl Normalizer {
         if known.is_none() && begins {
             self.mark_active(agent);
         }
-        let (was_open, mut state) = (known.is_some(), known.unwrap_or_default());
+        let was_open = known.is_some();
+        let mut state = known.unwrap_or_default();
         let mut update = self.read_tool_fields(agent, &call, parsed);
         let turn = self.turn(agent);
         if update.status == Field::Set(ToolStatus::Failed) {
@@ -106,7 +109,9 @@ impl Normalizer {
         }
         match status {
             Some(ToolStatus::Completed) => {
-                state.edited_paths.into_iter().for_each(|path| self.emit(agent, EventKind::FileModified { path }))
+                for path in state.edited_paths {
+                    self.emit(agent, EventKind::FileModified { path });
+                }
             }
             Some(status) if status.is_terminal() => {}
             // A late update with no status must not reopen a call that has ended.
@@ -126,7 +131,8 @@ impl Normalizer {
         call: &ToolCallId,
         parsed: &ParsedUpdate<'_>,
     ) -> ToolUpdate {
-        let (sent, mut update) = (&parsed.update, ToolUpdate::new(call));
+        let sent = &parsed.update;
+        let mut update = ToolUpdate::new(call);
         let name = [parsed.meta.tool_name, parsed.claude.tool_name].into_iter().find(|name| name.is_some());
         update.name = self.text_field("name", name.unwrap_or(sent.name), str::to_owned);
         update.title = self.text_field("title", sent.title, str::to_owned);
@@ -150,7 +156,8 @@ impl Normalizer {
         let from_input = || sent.raw_input.object::<ToolInput<'_>>().preview().or_else(location);
         update = update.preview(if diffs.is_empty() { from_input() } else { Some(Preview::Diff { diffs }) });
         if let Some(more) = parsed.meta.terminal_output_delta.object::<ContentItem<'_>>().data.filled() {
-            (update.output, update.chunk) = (Field::Set(more.into()), true);
+            update.output = Field::Set(more.into());
+            update.chunk = true;
         } else if !texts.is_empty() {
             update.output = Field::Set(texts.join("\n"));
         } else if let Some(text) = raw_output(parsed).filled() {

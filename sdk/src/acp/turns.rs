@@ -86,7 +86,11 @@ impl Normalizer {
     /// next activity of such an agent then emits its status.
     pub(super) fn end_load(&mut self) {
         if std::mem::take(&mut self.loading) {
-            self.turns.values_mut().for_each(|turn| turn.status = turn.status.filter(|status| !status.is_active()));
+            for turn in self.turns.values_mut() {
+                if turn.status.is_some_and(Status::is_active) {
+                    turn.status = None;
+                }
+            }
         }
     }
 
@@ -96,7 +100,8 @@ impl Normalizer {
         let text = text_of(prompt);
         self.pending_prompts.push(id.json().to_owned());
         let turn = self.turn(agent);
-        (turn.cancelling, turn.prompt) = (false, Some(text.clone()));
+        turn.cancelling = false;
+        turn.prompt = Some(text.clone());
         turn.trailing_failures.clear();
         self.set_status(agent, Status::Running, None);
         self.emit(agent, TextUpdate::user(text));
@@ -118,15 +123,17 @@ impl Normalizer {
     /// stays cancelled when the agent answers `session/cancel` with `end_turn`.
     pub(super) fn on_stop_reason(&mut self, agent: &AgentId, reason: Option<&str>, error: Option<Cow<'_, str>>) {
         let turn = self.turn(agent);
-        let (cancelling, earlier) =
-            (std::mem::take(&mut turn.cancelling), turn.status.filter(|status| status.is_outcome()));
+        let cancelling = std::mem::take(&mut turn.cancelling);
+        let earlier = turn.status.filter(|status| status.is_outcome());
         let status = match reason {
             Some("cancelled") => Status::Cancelled,
             Some("error" | "refusal") => Status::Failed,
             Some(_) if !cancelling => Status::Completed,
             _ => earlier.unwrap_or(Status::Completed),
         };
-        if let Some(error) = error.as_ref().filter(|_| earlier != Some(status)) {
+        if let Some(error) = &error
+            && earlier != Some(status)
+        {
             self.emit(agent, TextUpdate::new(Role::Error, &**error));
         }
         self.finish_turn(agent, status, error);
@@ -144,18 +151,16 @@ impl Normalizer {
             let failures = std::mem::take(&mut self.turn(&agent).trailing_failures);
             let mut interrupted_calls =
                 if status == Status::Completed { Vec::new() } else { self.open_calls.take_all(&agent) };
-            interrupted_calls.extend(failures.into_iter().filter(|_| status == Status::Cancelled));
+            if status == Status::Cancelled {
+                interrupted_calls.extend(failures);
+            }
             for call in interrupted_calls {
-                ending.extend(
-                    self.launches.foreground_child(&agent, &call).map(|child| (child, Status::Cancelled, None)),
-                );
+                if let Some(child) = self.launches.foreground_child(&agent, &call) {
+                    ending.push((child, Status::Cancelled, None));
+                }
                 let launched = self.launches.child(&agent, &call).is_some();
-                self.emit(
-                    &agent,
-                    ToolUpdate::new(call)
-                        .status(ToolStatus::Cancelled)
-                        .outcome(launched.then_some(Status::Cancelled).filter(|_| status == Status::Cancelled)),
-                );
+                let outcome = (launched && status == Status::Cancelled).then_some(Status::Cancelled);
+                self.emit(&agent, ToolUpdate::new(call).status(ToolStatus::Cancelled).outcome(outcome));
             }
             self.set_status(&agent, status, message);
             self.close_native_launch(&agent, status);

@@ -54,7 +54,8 @@ impl Normalizer {
         if parsed.meta.offshoot.is_some() && self.read_ext_update(&tag, &parsed) {
             return;
         }
-        let (agent, update) = (&self.target_agent(session, &parsed), &parsed.update);
+        let agent = &self.target_agent(session, &parsed);
+        let update = &parsed.update;
         match &*tag {
             "user_message_chunk" | "agent_message_chunk" if parsed.meta.source.is("background_notification") => {
                 self.on_notice_delivered(agent, &parsed)
@@ -107,7 +108,8 @@ impl Normalizer {
     /// Emits a prompt, a reply or a thought, or a chunk of one. The agent's echo of the client's prompt is skipped,
     /// because `on_prompt` has already emitted that text.
     fn on_text(&mut self, agent: &AgentId, role: Role, tag: &str, parsed: &ParsedUpdate<'_>) {
-        let (chunk, content) = (tag.ends_with("chunk"), parsed.update.content);
+        let chunk = tag.ends_with("chunk");
+        let content = parsed.update.content;
         if chunk && !content.json().starts_with('{') {
             return self.emit_diagnostic(DiagnosticKind::Damaged, format!("`{tag}` has no content block"));
         }

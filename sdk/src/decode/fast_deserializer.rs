@@ -102,7 +102,10 @@ impl<'a> FastDeserializer<'a> {
     #[inline]
     fn enter<const CLOSE: u8>(&mut self) -> Result<ContainerAccess<'_, 'a, CLOSE>> {
         self.depth += 1;
-        self.take(1).filter(|_| self.depth <= MAX_TYPED_DEPTH).ok_or_else(fallback_error)?;
+        self.take(1).ok_or_else(fallback_error)?;
+        if self.depth > MAX_TYPED_DEPTH {
+            return Err(fallback_error());
+        }
         Ok(ContainerAccess { deserializer: self, first: true, closed: false })
     }
 
@@ -175,7 +178,8 @@ impl<const CLOSE: u8> ContainerAccess<'_, '_, CLOSE> {
         } else if !self.first && self.deserializer.eat(b',') {
             Ok(true)
         } else if self.deserializer.eat(CLOSE) {
-            (self.closed, self.deserializer.depth) = (true, self.deserializer.depth - 1);
+            self.closed = true;
+            self.deserializer.depth -= 1;
             Ok(false)
         } else {
             std::mem::take(&mut self.first).then_some(true).ok_or_else(fallback_error)
@@ -201,8 +205,10 @@ impl<'a> de::MapAccess<'a> for ContainerAccess<'_, 'a, b'}'> {
             return Ok(None);
         }
         self.deserializer.peek();
-        let key =
-            self.deserializer.plain_string().filter(|_| self.deserializer.eat(b':')).ok_or_else(fallback_error)?;
+        let key = self.deserializer.plain_string().ok_or_else(fallback_error)?;
+        if !self.deserializer.eat(b':') {
+            return Err(fallback_error());
+        }
         seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some)
     }
 

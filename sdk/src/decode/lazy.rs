@@ -164,7 +164,9 @@ fn too_deep(json: &[u8]) -> bool {
     if memchr::memchr2_iter(b'[', b'{', json).nth(MAX_JSON_DEPTH).is_none() {
         return false;
     }
-    let (mut depth, mut in_string, mut bytes) = (0, false, json.iter());
+    let mut depth = 0;
+    let mut in_string = false;
+    let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),

@@ -59,7 +59,8 @@ fn is_escaped(before: &[u8]) -> bool {
 
 /// Returns the length of the object or array at the start of `bytes`, which must start with an opening bracket.
 fn length_of_container(bytes: &[u8]) -> Option<usize> {
-    let (mut at, mut open) = (0, 0_usize);
+    let mut at = 0;
+    let mut open = 0_usize;
     loop {
         at += 1;
         match bytes.get(at - 1)? {
