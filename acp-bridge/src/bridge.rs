@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use offshoot_sdk::{Scope, Session};
 
+use crate::detect::{FileFormat, detect_format};
 use crate::harness::{self, Format, Harness};
-use crate::sniff::{Kind, sniff_file};
 use crate::{Error, Home, SessionFile};
 
 /// The registered harnesses, and the home folder in which their sessions are searched. Cloning a bridge is cheap.
@@ -82,9 +82,9 @@ impl Bridge {
     }
 
     /// Every transcript in the harnesses' folders, children's too. None is opened.
-    pub(crate) fn transcripts(&self) -> impl Iterator<Item = (PathBuf, Kind)> {
+    pub(crate) fn transcripts(&self) -> impl Iterator<Item = (PathBuf, FileFormat)> {
         self.harness_folders().flat_map(|(harness, folder)| {
-            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            let kind = FileFormat::Harness(harness.clone(), Format::Transcript);
             harness.transcripts(&folder).into_iter().map(move |path| (path, kind.clone()))
         })
     }
@@ -111,7 +111,7 @@ impl Bridge {
 
     /// Finds a child's transcript by its name. The usage scan reports a child under that name when its session is gone.
     fn find_child(&self, id: &str) -> Option<SessionFile> {
-        let is_named = |(path, kind): &(PathBuf, Kind)| matches!(kind, Kind::Harness(harness, _) if harness.session_id(path) == id);
+        let is_named = |(path, kind): &(PathBuf, FileFormat)| matches!(kind, FileFormat::Harness(harness, _) if harness.session_id(path) == id);
         let (path, kind) = self.transcripts().find(is_named)?;
         let file = SessionFile::new(kind, path, &self.home).ok()?;
         Some(self.root_of(&file).unwrap_or(file))
@@ -143,9 +143,9 @@ impl Bridge {
             let (harness, _) = self.harness_folders().find(|(_, folder)| absolute.starts_with(folder))?;
             let is_transcript =
                 absolute.is_file() && absolute.extension().is_some_and(|extension| extension == "jsonl");
-            is_transcript.then(|| Kind::Harness(harness.clone(), Format::Transcript))
+            is_transcript.then(|| FileFormat::Harness(harness.clone(), Format::Transcript))
         };
-        let kind = sniff_file(&self.harnesses, path).or_else(|error| by_folder().ok_or(error))?;
+        let kind = detect_format(&self.harnesses, path).or_else(|error| by_folder().ok_or(error))?;
         // Decoders find a session's other files by going up from this path, which `..` and links would mislead.
         let real = if absolute.components().any(|part| part == std::path::Component::ParentDir) || absolute.is_symlink()
         {
@@ -159,7 +159,7 @@ impl Bridge {
 
     /// The session that a child's transcript belongs to.
     pub(crate) fn root_of(&self, file: &SessionFile) -> Option<SessionFile> {
-        let Kind::Harness(harness, Format::Transcript) = &file.kind else { return None };
+        let FileFormat::Harness(harness, Format::Transcript) = &file.kind else { return None };
         SessionFile::new(file.kind.clone(), harness.root_of(file.path(), &self.home)?, &self.home).ok()
     }
 
@@ -168,7 +168,7 @@ impl Bridge {
         let mut files = Vec::new();
         for (harness, folder) in self.harness_folders() {
             let paths = harness.sessions(&folder).into_iter().filter(|path| wanted(&harness.session_id(path)));
-            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            let kind = FileFormat::Harness(harness.clone(), Format::Transcript);
             files.extend(paths.filter_map(|path| SessionFile::new(kind.clone(), path, &self.home).ok()));
         }
         files.sort_by(|a, b| (Reverse(a.modified()), a.id(), a.path()).cmp(&(Reverse(b.modified()), b.id(), b.path())));

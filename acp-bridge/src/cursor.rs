@@ -34,13 +34,13 @@ pub(crate) struct FilePosition {
 }
 
 /// FNV-1a, because stored cursors need a hash that no release changes.
-pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
+pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 /// A hash of the file's name without `.zst`. Archiving and compression do not change it.
 pub(crate) fn file_key(path: &Path) -> u64 {
-    fingerprint(path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".zst").as_bytes())
+    stable_hash(path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".zst").as_bytes())
 }
 
 impl fmt::Display for Cursor {
@@ -48,7 +48,7 @@ impl fmt::Display for Cursor {
         let positions =
             self.positions.iter().flat_map(|(file, position)| [*file, position.offset, position.first_record]);
         let mut bytes: Vec<u8> = [self.session].into_iter().chain(positions).flat_map(u64::to_le_bytes).collect();
-        bytes.extend(fingerprint(&bytes).to_le_bytes());
+        bytes.extend(stable_hash(&bytes).to_le_bytes());
         write!(f, "{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
     }
 }
@@ -70,7 +70,7 @@ impl FromStr for Cursor {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(body).map_err(|_| malformed())?;
         let (bytes, _) = bytes
             .split_last_chunk()
-            .filter(|(bytes, sum)| fingerprint(bytes).to_le_bytes() == **sum)
+            .filter(|(bytes, sum)| stable_hash(bytes).to_le_bytes() == **sum)
             .ok_or_else(malformed)?;
         let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let (&session, positions) = words.split_first().ok_or_else(malformed)?;

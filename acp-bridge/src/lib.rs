@@ -17,6 +17,7 @@ mod error;
 pub mod follow;
 #[macro_use]
 pub mod harness;
+mod detect;
 mod home;
 #[cfg(feature = "hooks")]
 pub mod hooks;
@@ -27,7 +28,6 @@ pub mod produce;
 mod reader;
 mod recording;
 mod session_file;
-mod sniff;
 mod usage_scan;
 
 pub use bridge::Bridge;

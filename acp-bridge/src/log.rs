@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock};
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, Scope, Timestamp};
 
+use crate::detect::{FileFormat, describe};
 use crate::harness::{Decoder, Output};
 use crate::reader::LinesFile;
-use crate::sniff::{Kind, describe};
 use crate::{Bridge, Error, Home};
 
 /// Decodes a log of ACP messages, hook payloads, headless output or transcript records.
@@ -108,7 +108,7 @@ struct DetectingDecoder {
 impl Decoder for DetectingDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         if self.decoder.is_none()
-            && let Some(kind) = Kind::of(self.bridge.harnesses(), record)
+            && let Some(kind) = FileFormat::of(self.bridge.harnesses(), record)
         {
             self.recognized.get_or_init(|| ());
             out.emit(Event::new(AgentId::root(), SessionInfo::new().harness(kind.name())).rank(Rank::Weak));

@@ -27,7 +27,7 @@ pub(crate) enum Side {
 /// One line: a `message`, a line of `text` that was no JSON, or an `event` (`start`, `gap` or `exit`).
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Entry<'a> {
+pub(crate) struct RecordedLine<'a> {
     pub offshoot_acp_log: u64,
     pub at: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +46,7 @@ pub(crate) struct Entry<'a> {
 }
 
 #[cfg(feature = "acp")]
-impl Entry<'_> {
+impl RecordedLine<'_> {
     pub fn new(at: Timestamp) -> Self {
         Self { offshoot_acp_log: VERSION, at: at.to_string().into(), ..Self::default() }
     }
@@ -78,7 +78,7 @@ impl Playback {
         Self { normalizer: Normalizer::with_scope(scope), shown: None, others: HashSet::new() }
     }
 
-    fn message(&mut self, entry: &Entry<'_>, message: &str, out: &mut Output<'_>) -> Vec<Event> {
+    fn message(&mut self, entry: &RecordedLine<'_>, message: &str, out: &mut Output<'_>) -> Vec<Event> {
         let shape: Shape<'_> = serde_json::from_str(message).unwrap_or_default();
         // Each side numbers its own requests, so the client's error is not the end of the prompt with that number.
         if entry.from == Some(Side::Client) && shape.error.is_some() {
@@ -108,7 +108,7 @@ impl Playback {
 
 impl Decoder for Playback {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let entry = match serde_json::from_slice::<Entry<'_>>(record) {
+        let entry = match serde_json::from_slice::<RecordedLine<'_>>(record) {
             Ok(entry) if entry.offshoot_acp_log <= VERSION => entry,
             Err(error) if version_of(record) <= Some(VERSION) => return Err(error),
             _ => {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use offshoot_sdk::Timestamp;
 
 use crate::Home;
-use crate::sniff::Kind;
+use crate::detect::FileFormat;
 
 /// The file that a session is read from: its root's transcript, or a log.
 #[derive(Clone, Debug)]
 pub struct SessionFile {
-    pub(crate) kind: Kind,
+    pub(crate) kind: FileFormat,
     pub(crate) home: Home,
     id: String,
     path: PathBuf,
@@ -19,10 +19,12 @@ pub struct SessionFile {
 }
 
 impl SessionFile {
-    pub(crate) fn new(kind: Kind, path: PathBuf, home: &Home) -> std::io::Result<Self> {
+    pub(crate) fn new(kind: FileFormat, path: PathBuf, home: &Home) -> std::io::Result<Self> {
         let id = match &kind {
-            Kind::Harness(harness, _) => harness.session_id(&path),
-            Kind::Acp | Kind::Recording => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            FileFormat::Harness(harness, _) => harness.session_id(&path),
+            FileFormat::Acp | FileFormat::Recording => {
+                path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+            }
         };
         let metadata = path.metadata()?;
         Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })

@@ -12,7 +12,7 @@ use offshoot_sdk::{
 };
 use rayon::prelude::*;
 
-use crate::sniff::Kind;
+use crate::detect::FileFormat;
 use crate::{Bridge, Home, Reader, SessionFile};
 
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.
@@ -66,7 +66,7 @@ struct UsageScan {
     queued: Vec<SessionFile>,
     /// The results of the current batch, each with the paths of the transcripts that it was read from.
     read: vec::IntoIter<(Spending, Vec<PathBuf>)>,
-    unread: HashMap<PathBuf, Kind>,
+    unread: HashMap<PathBuf, FileFormat>,
     files_in_all: usize,
     files_read: usize,
     counted: HashSet<u64>,

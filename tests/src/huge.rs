@@ -13,7 +13,7 @@ pub const REQUEST_TOKENS: u64 = 100;
 /// The totals that a correct reader finds in a generated session.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Truth {
+pub struct ExpectedTotals {
     /// The session's id.
     pub id: String,
     /// The number of agents, including the root.
@@ -27,18 +27,18 @@ fn child_rollout(parent: &str, serial: u64) -> Rollout {
 }
 
 /// Writes a session whose root has this many children.
-pub fn wide(home: &Path, children: u64) -> io::Result<Truth> {
+pub fn wide(home: &Path, children: u64) -> io::Result<ExpectedTotals> {
     let mut root = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=children {
         root = root.spawn(&format!("call_{serial}"), &id(0, serial));
         child_rollout(&root.id, serial).answer("Done.").save(home);
     }
     root.answer("Done.").save(home);
-    Ok(Truth { id: id(0, 0), agents: children as usize + 1, requests: children + 1 })
+    Ok(ExpectedTotals { id: id(0, 0), agents: children as usize + 1, requests: children + 1 })
 }
 
 /// Writes a session with a chain of this many agents below the root, each the child of the one before.
-pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
+pub fn deep(home: &Path, depth: u64) -> io::Result<ExpectedTotals> {
     let mut thread = Rollout::root(0, 0).turn("Delegate.").spend(REQUEST_TOKENS);
     for serial in 1..=depth {
         let child = child_rollout(&thread.id, serial);
@@ -46,11 +46,11 @@ pub fn deep(home: &Path, depth: u64) -> io::Result<Truth> {
         thread = child;
     }
     thread.answer("Done.").save(home);
-    Ok(Truth { id: id(0, 0), agents: depth as usize + 1, requests: depth + 1 })
+    Ok(ExpectedTotals { id: id(0, 0), agents: depth as usize + 1, requests: depth + 1 })
 }
 
 /// Writes one rollout with this many turns. Each turn has a line with an inline image of `image_bytes` bytes.
-pub fn images(home: &Path, turns: u64, image_bytes: u64) -> io::Result<Truth> {
+pub fn images(home: &Path, turns: u64, image_bytes: u64) -> io::Result<ExpectedTotals> {
     let mut root = Rollout::root(0, 0);
     let mut file = BufWriter::with_capacity(1 << 20, File::create(root.save(home))?);
     for _ in 0..turns {
@@ -64,5 +64,5 @@ pub fn images(home: &Path, turns: u64, image_bytes: u64) -> io::Result<Truth> {
     }
     file.write_all(root.text.as_bytes())?;
     file.flush()?;
-    Ok(Truth { id: root.id, agents: 1, requests: turns })
+    Ok(ExpectedTotals { id: root.id, agents: 1, requests: turns })
 }

@@ -122,7 +122,7 @@ impl Output<'_> {
     }
 
     /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown.
-    pub(crate) fn recall(&mut self) {
+    pub(crate) fn poll_again(&mut self) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::PollAgain });
     }
 

@@ -17,6 +17,6 @@ macro_rules! records {
 }
 
 /// A fast hash for comparing text within one process. It may differ between releases, so it must never be stored.
-pub(super) fn fingerprint(bytes: &[u8]) -> u64 {
+pub(super) fn fast_hash(bytes: &[u8]) -> u64 {
     std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), bytes)
 }

@@ -29,7 +29,7 @@ const CREATION_LAG: Duration = Duration::from_secs(5);
 /// The session for which a team's files are read. With the default value, the files are accepted whichever session
 /// leads the team.
 #[derive(Default)]
-pub(crate) struct Lead {
+pub(crate) struct LeadSession {
     pub session: String,
     /// When the session's transcript first mentioned the team.
     pub since: Option<Timestamp>,
@@ -44,7 +44,7 @@ struct TeamHandle {
 }
 
 /// Asks `out` to read the configuration, tasks and inboxes of a team. `folder` is the harness's folder.
-pub(crate) fn read_team(folder: &Path, name: &str, lead: Lead, out: &mut Output<'_>) {
+pub(crate) fn read_team(folder: &Path, name: &str, lead: LeadSession, out: &mut Output<'_>) {
     if !is_safe_name(name) || !out.scope().wants_tree() {
         return;
     }
@@ -94,7 +94,7 @@ fn emit(out: &mut Output<'_>, at: Option<Timestamp>, kind: impl Into<EventKind>)
 /// the files are B's. For A, the team is then shown as disbanded and the files are ignored.
 struct ConfigDecoder {
     team: TeamHandle,
-    lead: Lead,
+    lead: LeadSession,
 }
 
 impl Decoder for ConfigDecoder {

@@ -9,8 +9,8 @@ use futures::{FutureExt, StreamExt};
 use offshoot_sdk::{Event, Roster, Scope, TerminalState, Timestamp};
 
 use super::{Boundary, Delivery, Listener, Routed, Router};
+use crate::detect::FileFormat;
 use crate::harness::Format;
-use crate::sniff::Kind;
 use crate::{Bridge, Error, Progress, Reader, SessionFile};
 
 /// A scan picks up a session only if one of its files was written within this time. A session with no running child is
@@ -54,7 +54,7 @@ pub struct RosterFeed {
 #[derive(Debug)]
 struct FeedSession {
     /// The session's harness and the path of its root transcript, which may not exist yet.
-    file: Option<(Kind, PathBuf)>,
+    file: Option<(FileFormat, PathBuf)>,
     reader: Option<Reader>,
     last_active_at: Timestamp,
 }
@@ -113,7 +113,7 @@ impl RosterFeed {
             self.roster.end(terminal, id, at);
         } else if self.roster.apply(terminal, id, routed.events) {
             let harness = self.bridge.harness(&routed.harness).cloned();
-            let file = harness.map(|harness| Kind::Harness(harness, Format::Transcript)).zip(routed.transcript);
+            let file = harness.map(|harness| FileFormat::Harness(harness, Format::Transcript)).zip(routed.transcript);
             self.follow(id, file, now);
         }
     }
@@ -141,7 +141,7 @@ impl RosterFeed {
         }
     }
 
-    fn follow(&mut self, id: &str, file: Option<(Kind, PathBuf)>, last_active_at: Timestamp) {
+    fn follow(&mut self, id: &str, file: Option<(FileFormat, PathBuf)>, last_active_at: Timestamp) {
         let session =
             self.sessions.entry(id.to_owned()).or_insert(FeedSession { file: None, reader: None, last_active_at });
         session.last_active_at = session.last_active_at.max(last_active_at);
@@ -154,7 +154,7 @@ impl RosterFeed {
         self.scanned_at = Some(now);
         let bridge = self.bridge.clone();
         for (harness, folder) in bridge.harness_folders() {
-            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            let kind = FileFormat::Harness(harness.clone(), Format::Transcript);
             let files = harness.transcripts(&folder).into_iter();
             let files = files.filter_map(|path| SessionFile::new(kind.clone(), path, bridge.home()).ok());
             for file in files.filter(|file| now.since(file.modified()) <= IDLE_TIMEOUT) {

@@ -8,7 +8,7 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event};
 use serde::de::IgnoredAny;
 
 use super::{CHUNK_BYTES, Progress};
-use crate::cursor::{FilePosition, fingerprint};
+use crate::cursor::{FilePosition, stable_hash};
 use crate::harness::{Decoder, Output, ReadTask};
 use crate::open::{FileStamp, is_absence, is_compressed, open};
 
@@ -172,7 +172,7 @@ impl RecordDecoder {
             Err(problem) => return out.emit(Event::new(AgentId::root(), problem)),
         };
         if self.first.is_none() {
-            self.first = Some(fingerprint(&record[..record.len().min(SAMPLE_BYTES)]));
+            self.first = Some(stable_hash(&record[..record.len().min(SAMPLE_BYTES)]));
             if self.since.is_some_and(|position| position.offset > 0 && Some(position.first_record) != self.first) {
                 self.since = None;
                 out.report(DiagnosticKind::Damaged, "the file was replaced after the cursor, so all of it is counted");

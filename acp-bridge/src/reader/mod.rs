@@ -23,8 +23,8 @@ pub(crate) use self::lines::LinesFile;
 #[cfg(feature = "hooks")]
 pub(crate) use self::lines::decode;
 use crate::cursor::{Cursor, FilePosition, file_key};
+use crate::detect::FileFormat;
 use crate::harness::{Format, Output, Probe, ReadRequest, ReadTask};
-use crate::sniff::Kind;
 use crate::{Error, SessionFile};
 
 /// Large enough that reading costs few system calls, and small enough to stay in the processor's cache.
@@ -139,7 +139,7 @@ impl Reader {
             timed |= event.at.is_some();
             sink(event);
         })?;
-        if is_first_read && matches!(self.file.kind, Kind::Harness(_, Format::Transcript)) {
+        if is_first_read && matches!(self.file.kind, FileFormat::Harness(_, Format::Transcript)) {
             sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
             if !timed {
                 // No record had a time, so the agent could never become `lost`. Use the file's time instead. The source

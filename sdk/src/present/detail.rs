@@ -17,7 +17,7 @@ use crate::model::{Agent, Detail, DisabledReason, Session, Status, Tool, ToolSta
 ///
 /// For example, a background call completes at once, possibly before its child exists. While its flag is false, it
 /// stays `Creating`.
-pub(crate) fn launch_reason(tool: &Tool) -> Option<DisabledReason> {
+pub(crate) fn launch_disabled_reason(tool: &Tool) -> Option<DisabledReason> {
     let background = tool.launch.as_ref().is_some_and(|launch| launch.background);
     if tool.subagent_session_ready.get() != Some(false) {
         None
@@ -37,7 +37,7 @@ impl DisabledReason {
     ///
     /// `status` is that agent's status. For example, if a parent is cancelled while its launch shows "Creating…", no
     /// child will appear, and the reason becomes `Cancelled`. Other reasons are returned unchanged.
-    pub(crate) fn unless_over(self, status: Status) -> Self {
+    pub(crate) fn unless_ended(self, status: Status) -> Self {
         match (self, status) {
             (Self::Creating, Status::Cancelled) => Self::Cancelled,
             (Self::Creating, Status::Failed) => Self::Failed,
@@ -54,7 +54,7 @@ impl Detail {
     /// The reducer already sets a `Detail` on every launch and every child, and also considers whether the launching
     /// agent is alive. Call this function only for a [`Tool`] that you merged yourself.
     pub fn of(tool: &Tool, catalog: &Catalog) -> Self {
-        Self::new(launch_reason(tool), catalog)
+        Self::new(launch_disabled_reason(tool), catalog)
     }
 
     pub(crate) fn new(reason: Option<DisabledReason>, catalog: &Catalog) -> Self {

@@ -8,6 +8,6 @@ mod rows;
 mod text;
 
 pub use catalog::Catalog;
-pub(crate) use detail::launch_reason;
+pub(crate) use detail::launch_disabled_reason;
 pub use rows::Row;
 pub(crate) use text::{clip, headline};

@@ -9,7 +9,7 @@ use super::graph::Graph;
 use super::layout::{call_key, child_key};
 use super::node::Node;
 use crate::model::{AgentKind, ChildlessLaunch, Detail, DisabledReason, Readiness, Source, Status, ToolStatus};
-use crate::present::{Catalog, headline, launch_reason};
+use crate::present::{Catalog, headline, launch_disabled_reason};
 
 impl Graph {
     /// Updates the derived fields of a node's calls. An open call is active only while its agent is, and each launch
@@ -41,7 +41,7 @@ impl Graph {
     /// A launch becomes ready when one of its children has a `Ready` event. A launch that has a readiness flag also
     /// becomes ready when a child is known to exist. It then stays ready.
     ///
-    /// Until then, `launch_reason` says whether the control is disabled and why. The reason "creating" must not stay
+    /// Until then, `launch_disabled_reason` says whether the control is disabled and why. The reason "creating" must not stay
     /// for ever, so it is replaced when the first child has stopped or, if there is no child, when the launching agent
     /// has. For example, if the user cancels the parent before the child exists, the reason becomes "cancelled". If
     /// the call has the outcome `completed` but no child, "creating" becomes "lost", with the label for "completed".
@@ -51,14 +51,14 @@ impl Graph {
         let can_open =
             |&child: &usize| self[child].ready || (flag.get().is_some() && is_known_to_exist(&self[child], Some(call)));
         let becomes_ready = !flag.is_ready() && children.iter().any(can_open);
-        let reason = if becomes_ready { None } else { launch_reason(call.tool()) };
+        let reason = if becomes_ready { None } else { launch_disabled_reason(call.tool()) };
         let completed_without_child = reason == Some(DisabledReason::Creating)
             && children.is_empty()
             && call.tool().outcome == Some(Status::Completed);
         let reason = reason.map(|reason| match children.first() {
-            Some(&child) => reason.unless_over(self[child].derived.status),
+            Some(&child) => reason.unless_ended(self[child].derived.status),
             None if completed_without_child => DisabledReason::Lost,
-            None => reason.unless_over(launcher_status(&self[owner], call)),
+            None => reason.unless_ended(launcher_status(&self[owner], call)),
         });
         let label = completed_without_child.then(|| catalog.get("detail.completed"));
         let ids = children.iter().map(|&child| &self[child].id);
@@ -96,11 +96,11 @@ impl Graph {
         }
         let reason = match launch.map(Call::tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
             // With several children, one ready child makes the call ready, so the flag says nothing about the others.
-            Some(tool) if tool.child_ids.len() <= 1 => launch_reason(tool),
+            Some(tool) if tool.child_ids.len() <= 1 => launch_disabled_reason(tool),
             _ if node.announced_over_acp => None,
             _ => Some(DisabledReason::Creating),
         };
-        reason.map(|reason| reason.unless_over(node.derived.status))
+        reason.map(|reason| reason.unless_ended(node.derived.status))
     }
 
     /// Lists a node's launches that have no child, each with its position among the node's children. A frontend shows

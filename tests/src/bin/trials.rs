@@ -11,13 +11,13 @@ use std::time::{Duration, Instant};
 
 use offshoot_acp_bridge::{Bridge, Home};
 use offshoot_sdk::Scope;
-use offshoot_tests::huge::{self, REQUEST_TOKENS, Truth};
+use offshoot_tests::huge::{self, ExpectedTotals, REQUEST_TOKENS};
 
 const MEMORY_LIMIT_KB: u64 = 1 << 20;
 const TIMEOUT: Duration = Duration::from_secs(120);
 const JOBS: [&str; 4] = ["tree", "show", "ls", "usage"];
 
-type Generator = fn(&Path, u64) -> io::Result<Truth>;
+type Generator = fn(&Path, u64) -> io::Result<ExpectedTotals>;
 
 /// Each trial's name, its full size, the unit of that size, and the function that writes the session.
 const TRIALS: [(&str, u64, &str, Generator); 3] = [
@@ -94,7 +94,7 @@ fn run_job(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_ac
 ///
 /// Returns the remaining columns of the job's row in the table: as `Ok` if the job found the expected totals, and as
 /// `Err` otherwise.
-fn run_job_with_limits(job: &str, home: &Path, totals: &Truth) -> io::Result<Result<String, String>> {
+fn run_job_with_limits(job: &str, home: &Path, totals: &ExpectedTotals) -> io::Result<Result<String, String>> {
     let mut command = Command::new(std::env::current_exe()?);
     let mut child = command.args(["--job", job]).arg(home).arg(&totals.id).stdout(Stdio::piped()).spawn()?;
     let started_at = Instant::now();

@@ -8,7 +8,7 @@ use offshoot_acp_bridge::{Progress, Reader};
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 use offshoot_sdk::{DiagnosticKind, Event, EventKind, Reducer, Scope, Session};
 use offshoot_tests::codex::{Rollout, id};
-use offshoot_tests::huge::{self, REQUEST_TOKENS, Truth};
+use offshoot_tests::huge::{self, ExpectedTotals, REQUEST_TOKENS};
 
 use crate::support::{Scratch, at};
 
@@ -28,7 +28,7 @@ fn scanned(home: &Scratch) -> u64 {
     total
 }
 
-fn read_and_check(generate: impl FnOnce(&Path) -> std::io::Result<Truth>) -> Session {
+fn read_and_check(generate: impl FnOnce(&Path) -> std::io::Result<ExpectedTotals>) -> Session {
     let home = Scratch::new();
     let truth = generate(home.path()).unwrap();
     let session = home.read_at(&truth.id, Scope::tree(), at(300));

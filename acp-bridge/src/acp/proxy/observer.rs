@@ -74,14 +74,14 @@ impl ObserverQueue {
     /// Starts the observer's thread. The observer is also created on that thread, because even opening a file can
     /// block.
     pub fn start<O: Observer>(observer: impl FnOnce() -> O + Send + 'static) -> Arc<Self> {
-        let observer = Arc::new(Self::default());
-        let worker = observer.clone();
+        let queue = Arc::new(Self::default());
+        let worker = queue.clone();
         std::thread::spawn(move || {
             worker.run_observer(observer());
             worker.lock().done = true;
             worker.changed.notify_all();
         });
-        observer
+        queue
     }
 
     /// Queues a copy of the bytes without waking the observer. If the queue is full, records a gap instead.

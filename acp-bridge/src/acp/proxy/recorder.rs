@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::observer::Observer;
 use crate::hooks::AcpSessionTracker;
-use crate::recording::{Entry, Side};
+use crate::recording::{RecordedLine, Side};
 
 pub(super) struct Recorder {
     path: PathBuf,
@@ -25,12 +25,15 @@ impl Recorder {
         let file = create_private(&path).inspect_err(|error| warn(&path, error)).ok();
         let mut recorder = Self { path, file: file.map(BufWriter::new), sessions: AcpSessionTracker::default() };
         // Write a first line at once, so that readers can recognise the file's format before any message arrives.
-        recorder.write(&Entry { event: Some("start".into()), ..Entry::new(std::time::SystemTime::now().into()) });
+        recorder.write(&RecordedLine {
+            event: Some("start".into()),
+            ..RecordedLine::new(std::time::SystemTime::now().into())
+        });
         recorder.caught_up();
         recorder
     }
 
-    fn write(&mut self, entry: &Entry<'_>) {
+    fn write(&mut self, entry: &RecordedLine<'_>) {
         self.try_write(|file| {
             serde_json::to_writer(&mut *file, entry)?;
             file.write_all(b"\n")
@@ -51,11 +54,11 @@ impl Observer for Recorder {
         let message = serde_json::from_str::<&RawValue>(&text).ok();
         let session = self.sessions.assign(from, line).pop().map(|assigned| assigned.session.into());
         let text = message.is_none().then(|| text.as_ref().into());
-        self.write(&Entry { from: Some(from), session, message, text, ..Entry::new(at) });
+        self.write(&RecordedLine { from: Some(from), session, message, text, ..RecordedLine::new(at) });
     }
 
     fn gap(&mut self, from: Side, at: Timestamp) {
-        self.write(&Entry { from: Some(from), event: Some("gap".into()), ..Entry::new(at) });
+        self.write(&RecordedLine { from: Some(from), event: Some("gap".into()), ..RecordedLine::new(at) });
     }
 
     fn caught_up(&mut self) {
@@ -63,7 +66,7 @@ impl Observer for Recorder {
     }
 
     fn exit(&mut self, status: ExitStatus, at: Timestamp) {
-        self.write(&Entry { event: Some("exit".into()), code: status.code(), ..Entry::new(at) });
+        self.write(&RecordedLine { event: Some("exit".into()), code: status.code(), ..RecordedLine::new(at) });
         self.caught_up();
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use offshoot_sdk::Timestamp;
 
 use super::index::SessionIndex;
+use crate::detect::FileFormat;
 use crate::follow::lock;
 use crate::harness::Format;
-use crate::sniff::Kind;
 use crate::{Bridge, SessionFile};
 
 /// Systems grant some thousands of watches to all of a user's programs. Older folders are left to polling.
@@ -65,7 +65,7 @@ impl HomeScanner {
     pub fn scan_all_transcripts(&mut self, index: &Mutex<SessionIndex>, since: Timestamp) {
         let bridge = self.bridge.clone();
         for (harness, folder) in bridge.harness_folders() {
-            let kind = Kind::Harness(harness.clone(), Format::Transcript);
+            let kind = FileFormat::Harness(harness.clone(), Format::Transcript);
             let paths = harness.transcripts(&folder).into_iter();
             for file in paths.filter_map(|path| SessionFile::new(kind.clone(), path, bridge.home()).ok()) {
                 let key = self.hasher.hash_one(file.path());
@@ -87,7 +87,7 @@ impl HomeScanner {
         let Some((harness, _)) = self.bridge.harness_folders().find(|(_, folder)| path.starts_with(folder)) else {
             return false;
         };
-        let (kind, key) = (Kind::Harness(harness.clone(), Format::Transcript), self.hasher.hash_one(path));
+        let (kind, key) = (FileFormat::Harness(harness.clone(), Format::Transcript), self.hasher.hash_one(path));
         match SessionFile::new(kind, path.to_owned(), self.bridge.home()) {
             Ok(file) => self.rescan_file(file, index),
             Err(_) => self.seen.remove(&key).is_some_and(|seen| seen.is_root == Some(true)),

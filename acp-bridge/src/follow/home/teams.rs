@@ -12,10 +12,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shared_home::SharedHome;
+use crate::detect::FileFormat;
 use crate::follow::lock;
-use crate::harness::team_files::{Lead, read_team};
+use crate::harness::team_files::{LeadSession, read_team};
 use crate::harness::{Format, Harness};
-use crate::sniff::Kind;
 use crate::{Reader, SessionFile};
 
 /// A team's files are deleted when it ends. This many of the newest sessions, a page of them, are asked for theirs too.
@@ -107,10 +107,10 @@ impl TeamFolder<'_> {
     }
 
     fn read_alone(&self, home: &SharedHome) -> Option<SessionTeam> {
-        let kind = Kind::Harness(self.harness.clone(), Format::Transcript);
+        let kind = FileFormat::Harness(self.harness.clone(), Format::Transcript);
         let file = SessionFile::new(kind, self.top.clone(), home.bridge.home()).ok()?;
         let (top, name, mut reducer) = (self.top.clone(), self.name.clone(), Reducer::with_scope(Scope::tree()));
-        Reader::of_requests(&file, move |out| read_team(&top, &name, Lead::default(), out))
+        Reader::of_requests(&file, move |out| read_team(&top, &name, LeadSession::default(), out))
             .read_to_end(&mut reducer)
             .ok()?;
         reducer.apply(Event::new(AgentId::root(), ProcessInfo::new(false)));

@@ -16,7 +16,7 @@ use super::session_state::{SharedSessionState, TeammateName};
 use super::sibling_index::SiblingIndex;
 use super::sidecar::{SidecarDecoder, WorkflowRunDecoder};
 use crate::harness::Output;
-use crate::harness::team_files::{Lead, read_team};
+use crate::harness::team_files::{LeadSession, read_team};
 
 /// A function that requests an agent's transcript. If the agent is the `owner` of the [`SessionFiles`], the transcript
 /// is a session's, and can have children of its own.
@@ -166,7 +166,7 @@ impl SessionFiles {
             Discovery::Team(team) => {
                 if let Some(folder) = layout::config_folder(&self.transcript) {
                     let session = layout::stem(&self.transcript).unwrap_or_default().to_owned();
-                    read_team(folder, &team, Lead { session, since: at }, out);
+                    read_team(folder, &team, LeadSession { session, since: at }, out);
                 }
             }
             Discovery::Pane { member, launched_at } => self.read_pane(member, launched_at, out),

@@ -8,7 +8,7 @@ use offshoot_sdk::{AgentId, Status, Tokens};
 
 use super::any_shape::AnyShape;
 use crate::harness::is_safe_name;
-use crate::harness::record::fingerprint;
+use crate::harness::record::fast_hash;
 
 records! {
     /// A line of a transcript.
@@ -100,7 +100,7 @@ pub(super) fn agent_id(field: Lazy<'_>) -> Option<AgentId> {
 
 /// A hash to keep in place of an id that is only compared with other ids.
 pub(super) fn id_hash(id: Lazy<'_>) -> Option<u64> {
-    id.is_some().then(|| fingerprint(id.json().as_bytes()))
+    id.is_some().then(|| fast_hash(id.json().as_bytes()))
 }
 
 /// Converts the status of a background task to an outcome. Claude Code has several words for each outcome. It is `None`

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentId, Timestamp, ToolCallId};
 
 use super::tasks::TaskLists;
-use crate::harness::record::fingerprint;
+use crate::harness::record::fast_hash;
 
 /// The largest expected difference between the times that two files give for the same moment.
 pub(super) const CLOCK_TOLERANCE: Duration = Duration::from_secs(5);
@@ -85,7 +85,7 @@ impl SharedSessionState {
 
 /// Hashes a prompt or a report for comparison, ignoring the whitespace around it.
 pub(super) fn text_hash(prompt: &str) -> u64 {
-    fingerprint(prompt.trim().as_bytes())
+    fast_hash(prompt.trim().as_bytes())
 }
 
 impl SessionFacts {

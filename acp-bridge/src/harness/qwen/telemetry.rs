@@ -15,7 +15,7 @@ use super::layout::teams_folder;
 use super::records::Record;
 use super::transcript::{QwenDecoder, tokens};
 use crate::harness::Output;
-use crate::harness::team_files::{Lead, read_team};
+use crate::harness::team_files::{LeadSession, read_team};
 use crate::harness::tools::call_update;
 
 #[derive(Default, Deserialize)]
@@ -74,7 +74,7 @@ impl QwenDecoder {
         let is_new = self.teammates.teams_read.insert(team.to_owned());
         if is_new {
             let session = out.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            read_team(&folder, team, Lead { session, since: self.at }, out);
+            read_team(&folder, team, LeadSession { session, since: self.at }, out);
         }
     }
 

@@ -11,7 +11,7 @@ use super::calls::QwenCalls;
 use super::layout;
 use super::records::{Message, Part, Record, UsageMetadata};
 use super::telemetry::Teammates;
-use crate::cursor::fingerprint;
+use crate::cursor::stable_hash;
 use crate::harness::{Decoder, Output};
 
 /// Qwen Code names a child's files only by its agent type and its launch's call id, so two children can share a file.
@@ -81,7 +81,7 @@ impl QwenDecoder {
     /// Whether the record starts another chain in the file: it has no parent, and it is neither the first record nor a
     /// repeat.
     fn starts_new_chain(&self, record: &Record<'_>) -> bool {
-        let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&fingerprint(uuid.as_bytes()));
+        let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&stable_hash(uuid.as_bytes()));
         record.parent_uuid.is_null() && record.uuid.filled().is_some_and(|uuid| is_new(&uuid))
     }
 
@@ -91,7 +91,7 @@ impl QwenDecoder {
     /// A rewinds the conversation to the time of A.
     fn follow_chain(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let [own, parent] =
-            [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| fingerprint(uuid.as_bytes())));
+            [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| stable_hash(uuid.as_bytes())));
         let Some(own) = own.filter(|own| !self.times.contains_key(own)) else { return };
         if parent != self.last
             && let Some(parent) = parent
@@ -106,7 +106,7 @@ impl QwenDecoder {
     fn emit_text(&self, role: Role, record: &Record<'_>, text: &str, out: &mut Output<'_>) {
         // Records that share a uuid are parts of one message. The key includes a hash of the text, so that different
         // parts are kept and a repeated record is not shown twice.
-        let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", fingerprint(text.as_bytes())));
+        let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", stable_hash(text.as_bytes())));
         out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
     }
 

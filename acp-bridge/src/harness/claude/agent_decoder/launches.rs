@@ -10,7 +10,7 @@ use super::{AgentDecoder, Discovery};
 use crate::harness::claude::records::{AgentToolArguments, StructuredResult, agent_id, parse_outcome, texts_of};
 use crate::harness::claude::session_state::{PendingLaunch, TeammateName, text_hash};
 use crate::harness::claude::user_text::{is_api_error, is_async, trailer_agent_id};
-use crate::harness::record::fingerprint;
+use crate::harness::record::fast_hash;
 use crate::harness::tools::tagged;
 use crate::harness::{Output, is_safe_name};
 
@@ -201,7 +201,7 @@ impl AgentDecoder {
             let (Some(id), Some(status)) = (tagged(head, "task-id").filter(|id| is_safe_name(id)), status) else {
                 continue;
             };
-            let hash = fingerprint(head.trim().as_bytes());
+            let hash = fast_hash(head.trim().as_bytes());
             // Skip a copied notification, and the delivery of a queued one: the child may be running again by then.
             if self.inherited || (!queued && self.queued.contains(&hash)) {
                 continue;

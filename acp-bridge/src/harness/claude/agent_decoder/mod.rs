@@ -18,7 +18,7 @@ use super::any_shape::AnyShape;
 use super::records::Message;
 use super::session_state::{SharedSessionState, TeammateName};
 use crate::harness::Output;
-use crate::harness::record::fingerprint;
+use crate::harness::record::fast_hash;
 
 pub(super) struct AgentDecoder {
     pub agent: AgentId,
@@ -124,10 +124,10 @@ impl AgentDecoder {
         if out.scope().wants_tree() {
             // A uuid can be reused, so the key also covers the start and the length of the text. That separates a new
             // block from a record that was written twice.
-            let start = fingerprint(&text.as_bytes()[..text.len().min(64)]);
+            let start = fast_hash(&text.as_bytes()[..text.len().min(64)]);
             let key = record
                 .is_some()
-                .then(|| format!("{:x}", start ^ fingerprint(record.json().as_bytes()) ^ text.len() as u64));
+                .then(|| format!("{:x}", start ^ fast_hash(record.json().as_bytes()) ^ text.len() as u64));
             out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
         }
     }

@@ -130,7 +130,7 @@ impl TranscriptDecoder {
             prompt_may_come = waiting_since.elapsed() < PROMPT_DELAY;
         }
         if prompt_may_come && out.is_following() {
-            out.recall();
+            out.poll_again();
         } else if !(needs_prompt && out.is_following()) {
             self.prefix.flushed_on_guess |= !self.prefix.buffered.is_empty();
             self.prefix.finished |= self.prefix.awaited_prompt.is_some();

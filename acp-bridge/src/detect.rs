@@ -15,13 +15,13 @@ use crate::recording::{Playback, version_of};
 
 /// The format of a file, which decides the decoder for it.
 #[derive(Clone, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum FileFormat {
     Harness(Arc<dyn Harness>, Format),
     Acp,
     Recording,
 }
 
-impl Kind {
+impl FileFormat {
     pub fn of(harnesses: &[Arc<dyn Harness>], record: &[u8]) -> Option<Self> {
         let of = |record: &[u8]| {
             if version_of(record).is_some() {
@@ -74,9 +74,9 @@ fn is_acp(record: &[u8]) -> bool {
         || shape.r#type.is("session_update")
 }
 
-pub(crate) fn sniff_file(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<Kind, Error> {
+pub(crate) fn detect_format(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<FileFormat, Error> {
     let unrecognized = |problem| Error::Unrecognized { path: path.to_owned(), problem };
-    match first_record(path, |record| Kind::of(harnesses, record)) {
+    match first_record(path, |record| FileFormat::of(harnesses, record)) {
         Ok(Some(kind)) => Ok(kind),
         Ok(None) => {
             let mut start = Vec::new();
