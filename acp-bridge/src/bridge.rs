@@ -8,6 +8,7 @@ use offshoot_sdk::{Scope, Session};
 
 use crate::detect::{FileFormat, detect_format};
 use crate::harness::{self, Format, Harness};
+use crate::panic::catch_panic;
 use crate::{Error, Home, SessionFile};
 
 /// The registered harnesses, and the home folder in which their sessions are searched. Cloning a bridge is cheap.
@@ -89,6 +90,26 @@ impl Bridge {
         })
     }
 
+    /// Like [`transcripts`](Self::transcripts), with each file's size and time.
+    #[cfg(any(feature = "follow", feature = "hooks"))]
+    pub(crate) fn transcript_files(&self) -> impl Iterator<Item = SessionFile> {
+        self.transcripts().filter_map(|(path, kind)| SessionFile::new(kind, path, &self.home).ok())
+    }
+
+    /// The file at this path, taken as a transcript of the named harness.
+    #[cfg(any(feature = "follow", feature = "hooks"))]
+    pub(crate) fn transcript_at(&self, harness: &str, path: &Path) -> Option<SessionFile> {
+        let kind = FileFormat::Harness(self.harness(harness)?.clone(), Format::Transcript);
+        SessionFile::new(kind, path.to_owned(), &self.home).ok()
+    }
+
+    /// Whether the file is a transcript in the folder of its harness.
+    #[cfg(feature = "follow")]
+    pub(crate) fn is_in_harness_folder(&self, file: &SessionFile) -> bool {
+        let FileFormat::Harness(harness, Format::Transcript) = &file.kind else { return false };
+        harness.folder(&self.home).is_some_and(|folder| file.path().starts_with(folder))
+    }
+
     /// Reads the whole session that [`find`](Self::find) gives.
     pub fn read(&self, target: impl AsRef<Path>) -> Result<Session, Error> {
         self.find(target)?.read(Scope::full())
@@ -160,7 +181,9 @@ impl Bridge {
     /// The session that a child's transcript belongs to.
     pub(crate) fn root_of(&self, file: &SessionFile) -> Option<SessionFile> {
         let FileFormat::Harness(harness, Format::Transcript) = &file.kind else { return None };
-        SessionFile::new(file.kind.clone(), harness.root_of(file.path(), &self.home)?, &self.home).ok()
+        // A harness may read the file here. If that panics, the other sessions must still be listed.
+        let root = catch_panic(|| harness.root_of(file.path(), &self.home)).ok()??;
+        SessionFile::new(file.kind.clone(), root, &self.home).ok()
     }
 
     /// The files that may be sessions and whose id is `wanted`, newest first. None is opened.

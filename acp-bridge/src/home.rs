@@ -4,23 +4,30 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
+
+use offshoot_sdk::Timestamp;
+
+use crate::ManualClock;
 
 /// A user's home folder, and the environment variables that move a harness's folder out of it.
 #[derive(Clone)]
 pub struct Home {
     dir: Option<PathBuf>,
     variables: Arc<HashMap<OsString, OsString>>,
+    /// `None` stands for the system's clock.
+    clock: Option<ManualClock>,
 }
 
 impl Home {
     /// The current user's home, with this process's environment.
     pub fn from_env() -> Self {
-        Self { dir: std::env::home_dir(), variables: Arc::new(std::env::vars_os().collect()) }
+        Self { dir: std::env::home_dir(), variables: Arc::new(std::env::vars_os().collect()), clock: None }
     }
 
     /// This folder as the home, with no variables set.
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: Some(dir.into()), variables: Arc::default() }
+        Self { dir: Some(dir.into()), variables: Arc::default(), clock: None }
     }
 
     /// Sets a variable, such as `CODEX_HOME`.
@@ -28,6 +35,18 @@ impl Home {
     pub fn with_variable(mut self, name: &str, value: impl Into<OsString>) -> Self {
         Arc::make_mut(&mut self.variables).insert(name.into(), value.into());
         self
+    }
+
+    /// Uses this clock, in place of the system's, for everything that is read or followed in this home.
+    #[must_use]
+    pub fn with_clock(mut self, clock: &ManualClock) -> Self {
+        self.clock = Some(clock.clone());
+        self
+    }
+
+    /// The current time. Decoders take it from here, so that tests can control it.
+    pub fn now(&self) -> Timestamp {
+        self.clock.as_ref().map_or_else(|| SystemTime::now().into(), ManualClock::now)
     }
 
     /// The home folder, if the user has one.

@@ -11,6 +11,7 @@
 #[cfg(feature = "acp")]
 pub mod acp;
 mod bridge;
+mod clock;
 mod cursor;
 mod error;
 #[cfg(feature = "follow")]
@@ -22,15 +23,20 @@ mod home;
 #[cfg(feature = "hooks")]
 pub mod hooks;
 mod listing;
+#[cfg(any(feature = "follow", feature = "hooks"))]
+mod live;
 mod log;
 mod open;
+mod panic;
 pub mod produce;
 mod reader;
 mod recording;
 mod session_file;
+mod session_key;
 mod usage_scan;
 
 pub use bridge::Bridge;
+pub use clock::ManualClock;
 pub use cursor::Cursor;
 pub use error::Error;
 pub use home::Home;

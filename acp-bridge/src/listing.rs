@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Bound;
 use std::path::Path;
 
-use offshoot_sdk::{Scope, Session, Status, Subtree, Timestamp, Usage};
+use offshoot_sdk::{Reducer, Scope, Session, Status, Subtree, Timestamp, Usage};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -93,7 +93,7 @@ impl Bridge {
         let bridge = self.clone();
         let mut seen = HashSet::new();
         let files = self.candidates(|_| true).into_iter().filter(|file| !file.is_empty());
-        files.filter(move |file| bridge.root_of(file).is_none() && seen.insert(file.id().to_owned()))
+        files.filter(move |file| bridge.root_of(file).is_none() && seen.insert(file.key()))
     }
 
     /// Reads these sessions' trees on all cores, and returns their rows in the same order.
@@ -104,10 +104,12 @@ impl Bridge {
         catalog: &offshoot_sdk::Catalog,
     ) -> Vec<SessionSummary> {
         let files: Vec<_> = files.into_iter().collect();
-        files
-            .par_iter()
-            .filter_map(|file| Some(SessionSummary::new(file, &file.read_in(Scope::tree(), catalog).ok()?)))
-            .collect()
+        let summarize = |file: &SessionFile| {
+            let mut reducer = Reducer::with_scope(Scope::tree()).catalog(catalog.clone());
+            file.read_isolated(&mut reducer).ok()?;
+            Some(SessionSummary::new(file, &reducer.into_session()))
+        };
+        files.par_iter().filter_map(summarize).collect()
     }
 
     /// For each id, a short prefix with which [`find_id`](Self::find_id) finds that session and no other.

@@ -6,6 +6,7 @@ use offshoot_sdk::Timestamp;
 
 use crate::Home;
 use crate::detect::FileFormat;
+use crate::session_key::SessionKey;
 
 /// The file that a session is read from: its root's transcript, or a log.
 #[derive(Clone, Debug)]
@@ -54,6 +55,19 @@ impl SessionFile {
     #[cfg(feature = "follow")]
     pub(crate) fn stamp(&self) -> (Timestamp, u64) {
         (self.modified, self.length)
+    }
+
+    pub(crate) fn key(&self) -> SessionKey {
+        SessionKey::new(self.harness(), &self.id)
+    }
+
+    /// The same session as it is now. `None` if it is no longer in its file.
+    #[cfg(any(feature = "follow", feature = "hooks"))]
+    pub(crate) fn refreshed(&self) -> Option<Self> {
+        if !self.path.is_file() {
+            return None;
+        }
+        Self::new(self.kind.clone(), self.path.clone(), &self.home).ok()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -8,11 +8,12 @@ use std::vec;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{
-    AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, Scope, Timestamp, Tokens,
+    AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, Scope, Source, Timestamp, Tokens,
 };
 use rayon::prelude::*;
 
 use crate::detect::FileFormat;
+use crate::panic::catch_panic;
 use crate::{Bridge, Home, Reader, SessionFile};
 
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.
@@ -150,9 +151,18 @@ impl Extend<Event> for DeclaredKinds {
 }
 
 fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathBuf>) {
-    let mut reader = Reader::new(file, Scope::usage());
     let mut sink = DeclaredKinds { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
-    let failure = reader.read_to_end(&mut sink).err();
+    let mut transcripts = vec![file.path().to_owned()];
+    let read = || {
+        let mut reader = Reader::new(file, Scope::usage());
+        let outcome = reader.read_to_end(&mut sink);
+        transcripts = reader.transcripts().map(Into::into).collect();
+        outcome.err()
+    };
+    let failure = catch_panic(read).unwrap_or_else(|panic| {
+        sink.extend(panic.events(Source::Transcript));
+        None
+    });
     let failure = failure.map(|error| Diagnostic::new(DiagnosticKind::Missing, error.to_string()));
     let session = sink.reducer.session();
     let root = session.root();
@@ -182,5 +192,5 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
         files_read: 0,
         files_in_all: 0,
     };
-    (spending, reader.transcripts().map(Into::into).collect())
+    (spending, transcripts)
 }

@@ -45,7 +45,7 @@ pub use event::{Event, EventKind};
 pub use ids::{AgentId, ToolCallId};
 pub use model::*;
 pub use patch::{Change, Heartbeat, Patch, PatchError};
-pub use present::{Catalog, Row};
+pub use present::{Catalog, Row, Translation};
 pub use reducer::{Reducer, Request};
 pub use roster::{Roster, RunningChildren, TerminalState};
 pub use scope::Scope;

@@ -26,8 +26,7 @@ pub const MAX_BACKLOG: usize = 4096;
 /// enough for a client to reconnect, and keeps the memory use of a busy follower low.
 pub const MAX_BACKLOG_AGE: std::time::Duration = std::time::Duration::from_secs(60);
 
-/// The maximum number of recent injected events, such as those from hooks, that a follower applies again after a file
-/// was replaced. For older events, the follower relies on the files.
+/// Not used. The injected events that a follower keeps are limited by their size: see [`MAX_INBOX_BYTES`].
 pub const MAX_INJECTED_EVENTS: usize = 10_000;
 
 /// The maximum size of the body of a request to the host. A hook's payload can contain a whole source file twice.
@@ -41,17 +40,19 @@ pub const MAX_STREAMS: usize = 128;
 /// megabytes.
 pub const MAX_PAGE_BLOCKS: usize = 1000;
 
-/// The maximum number of sessions that the host keeps loaded for a short time after their last client left. This is
+/// The maximum number of sessions that a monitor keeps open for a short time after their last client left. This is
 /// enough for a user who switches back and forth between sessions.
 pub const MAX_IDLE_SESSIONS: usize = 4;
 
-/// The maximum total size of the hook payloads and proxied messages that the host keeps for sessions that are opened
-/// later. This is enough for hours of work.
+/// The maximum size of the events from hooks and proxies that are kept, in order to apply them again when a session is
+/// read from its start. It holds for each session, and for all sessions of a monitor together. This is enough for hours
+/// of work. Old conversation is dropped before anything that shapes the tree.
 pub const MAX_INBOX_BYTES: usize = 32 << 20;
 
-/// The maximum number of sessions in one home directory that are followed at the same time. This is more than one
-/// person runs. Further sessions are read when they are shown.
-pub const MAX_ACTIVE_SESSIONS: usize = 64;
+/// The maximum number of sessions of one home that are held in memory, which is enough for a machine that runs a fleet
+/// of agents. Past it, the oldest sessions are read again when they are shown. What hooks said of them is dropped, and
+/// the list reports that in its `diagnostics`.
+pub const MAX_ACTIVE_SESSIONS: usize = 1024;
 
 /// The maximum number of cached list rows for inactive sessions in a home's follower, which is fifty pages. An evicted
 /// row is read again when it is shown.

@@ -1,29 +1,32 @@
-//! The handle of a followed session, and its thread.
+//! `Follower`: the public handle of one live session. Callers read the session through it, and subscribe to its patches.
 
+use std::fmt::Debug;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::panic::RefUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use futures::StreamExt;
-use futures::executor::block_on;
-use offshoot_sdk::{Event, Reducer, Scope, Session};
+use offshoot_sdk::{Catalog, Event, Reducer, Scope, Session, Translation};
 
-use super::file_tail::FileTail;
 use super::page::BlockPage;
-use super::scheduler::{PollScheduler, SESSION_POLL_INTERVAL};
+use super::poll_thread;
 use super::shared_session::SharedSession;
-use super::spawn;
-use super::subscription::Subscription;
-use super::wake::{StopOnDrop, WakeSignal};
+use super::wake::StopOnDrop;
+use crate::live::{FileTail, LiveSession};
 use crate::{Bridge, Error, SessionFile};
 
 /// Replays a session and then follows it: appended records, new children at any depth, sidecars and team files.
 ///
-/// It reads only new bytes, and holds back a half-written line. If a transcript is cut, replaced or archived, it finds
-/// the session again and sends a new snapshot; if it is deleted, the last state stands. Clones share one session, and
-/// the thread stops when the last clone and subscription are dropped.
+/// A follower reads only new bytes, and holds back a half-written line. If a transcript is cut, replaced or archived, it
+/// finds the session again and sends a new snapshot. If the session is deleted, the last state is kept. Clones share one
+/// session, and the thread stops when the last clone and subscription are dropped.
 ///
-/// Methods other than [`subscribe`](Self::subscribe) wait while the thread is reading, which is long only when a large
-/// file was replaced.
+/// A follower that you [`start`](Self::start) reads only files. One that a `Monitor` opens also gets what hooks and
+/// proxies say.
+///
+/// Methods other than [`subscribe`](Self::subscribe) wait while the thread is reading, which takes long only when a
+/// large file was replaced.
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::Bridge;
@@ -38,99 +41,136 @@ use crate::{Bridge, Error, SessionFile};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias("tail", "watch"))]
 pub struct Follower {
-    shared: Arc<SharedSession>,
-    stop_on_drop: Arc<StopOnDrop>,
+    pub(super) shared: Arc<SharedSession>,
+    pub(super) thread: Arc<StopOnDrop>,
+    /// Shared by the clones of this handle, but not by other handles that a monitor has opened for the same session.
+    closed: Arc<AtomicBool>,
+    /// From the reducer's language to this handle's.
+    pub(super) translation: Translation,
+    /// Keeps alive the monitor that feeds the session, and is `None` for a follower that was started alone.
+    pub(super) monitor: Option<Arc<dyn Debug + Send + Sync + RefUnwindSafe>>,
 }
 
 impl Follower {
     /// Reads what the session has so far, before it returns, and then follows it. The reducer's scope is the most that
     /// a subscriber can get, and its catalog is the language of labels and heartbeats.
-    pub fn start(bridge: &Bridge, file: SessionFile, mut reducer: Reducer) -> Result<Self, Error> {
-        let tail = FileTail::open(bridge, file, reducer.scope().clone(), &mut |event| reducer.apply(event))?;
-        Ok(Self::run(SharedSession::new(reducer, Some(tail))))
+    ///
+    /// If a decoder panics, the follower is closed, and the [`session`](Self::session) has a diagnostic that says so.
+    pub fn start(bridge: &Bridge, file: SessionFile, reducer: Reducer) -> Result<Self, Error> {
+        let mut live = LiveSession::unloaded(FileTail::of_file(bridge, file));
+        live.load(reducer)?;
+        Ok(Self::standalone(live))
     }
 
-    /// A session that is told by [`inject`](Self::inject) alone, until files are [`attach`](Self::attach)ed.
+    /// A session that gets its events only from [`inject`](Self::inject), until files are [`attach`](Self::attach)ed.
     pub fn without_files(reducer: Reducer) -> Self {
-        Self::run(SharedSession::new(reducer, None))
+        Self::standalone(LiveSession::without_files(reducer))
     }
 
-    fn run(shared: SharedSession) -> Self {
-        let (shared, wake_signal) = (Arc::new(shared), Arc::<WakeSignal>::default());
+    fn standalone(live: LiveSession) -> Self {
+        let shared = Arc::new(SharedSession::standalone(live));
         shared.publish(|_| ());
-        wake_signal.notify(|_| ());
-        let (worker, scheduler) =
-            (FollowerThread(shared.clone()), PollScheduler::new(wake_signal.clone(), SESSION_POLL_INTERVAL));
-        spawn(move || worker.run(scheduler));
-        Self { shared, stop_on_drop: Arc::new(StopOnDrop(wake_signal)) }
+        let closed = Arc::<AtomicBool>::default();
+        let thread_closed = closed.clone();
+        // Nothing more will be read after a panic, so subscribers must not wait for more.
+        let thread = poll_thread::start(shared.clone(), move || {
+            thread_closed.store(true, Ordering::SeqCst);
+            false
+        });
+        Self { closed, ..Self::of_shared(shared, thread) }
     }
 
-    /// Also follows the files of the session with this id, from when they exist: at `transcript`, if that is given, or
-    /// anywhere in the bridge's home. It does nothing once the follower has files.
+    pub(super) fn of_shared(shared: Arc<SharedSession>, thread: Arc<StopOnDrop>) -> Self {
+        let translation = Translation::new(&shared.catalog, &shared.catalog);
+        Self { shared, thread, closed: Arc::default(), translation, monitor: None }
+    }
+
+    /// A clone that gives labels and heartbeats in another language. The session is still held and read only once.
+    #[must_use]
+    #[doc(alias("catalog", "locale"))]
+    pub fn in_language(&self, catalog: &Catalog) -> Self {
+        Self { translation: Translation::new(&self.shared.catalog, catalog), ..self.clone() }
+    }
+
+    /// Also follows the files of the session with this id, as soon as they exist. They are looked for at `transcript`,
+    /// if that is given, and anywhere in the bridge's home. This does nothing if the follower already has files.
     pub fn attach(&self, bridge: &Bridge, id: &str, transcript: Option<&Path>) {
         self.shared.with(|state| {
-            if state.tail.as_ref().is_none_or(|tail| tail.file().is_none() && transcript.is_some()) {
-                state.tail = Some(FileTail::awaiting(bridge, id, transcript, state.reducer.scope().clone()));
-                self.stop_on_drop.0.notify(|request| request.poll_all = true);
+            if state.live.files().is_none_or(|files| files.file().is_none() && transcript.is_some()) {
+                let mut files = FileTail::of_id(bridge, None, id);
+                if let Some(path) = transcript {
+                    files.set_announced_path(path.to_owned());
+                }
+                state.live.attach(files);
+                self.thread.0.notify(|request| request.poll_all = true);
             }
         });
     }
 
-    /// The file that the session was last found in.
+    /// The file in which the session was last found.
     pub fn file(&self) -> Option<SessionFile> {
-        self.shared.with(|state| state.tail.as_ref()?.file().cloned())
+        self.shared.with(|state| state.live.files()?.file().cloned())
     }
 
-    /// Adds events from hooks, a stream or a proxy. They are applied again if the files have to be read anew.
+    /// Adds events from hooks, a stream or a proxy. They are applied again whenever the files are read from their start.
     pub fn inject(&self, events: Vec<Event>) {
-        self.shared.with(|state| state.inject(events));
-        self.stop_on_drop.0.notify(|_| ());
+        self.shared.with(|state| state.live.push(events));
+        self.thread.0.wake();
     }
 
-    /// The patches within `scope`. They begin with a snapshot, unless `after` is the number of a patch that this
-    /// follower sent and it still has all since. Resume only with the scope that was used before.
-    pub fn subscribe(&self, scope: Scope, after: Option<u64>) -> Subscription {
-        Subscription::new(self.shared.clone(), self.stop_on_drop.clone(), scope, after)
-    }
-
-    /// The session as it stands, with no more than `scope` asks for.
-    pub fn session(&self, scope: &Scope) -> Session {
-        self.shared.publish(|state| state.reducer.session_in(scope))
-    }
-
-    /// The whole session now, and again whenever it has changed or a heartbeat is due. Changes that come while the
-    /// caller is busy become one item. It ends only if the follower is closed.
+    /// Identifies the sequence that this follower's patch numbers belong to, in its language.
     ///
-    /// Each step blocks, and copies the session. Async code, and a view of long conversations, should
-    /// [`subscribe`](Self::subscribe) instead.
-    pub fn states(&self) -> impl Iterator<Item = Session> + Send + use<> {
-        let (follower, mut later) = (self.clone(), None::<Subscription>);
-        std::iter::from_fn(move || {
-            if let Some(later) = &mut later {
-                block_on(later.next())?;
-            }
-            let (seq, session) = follower.shared.numbered(Reducer::session);
-            later = Some(follower.subscribe(Scope::full(), Some(seq)).paged());
-            Some(session)
-        })
+    /// A server sends it to a client together with each patch's number, and resumes the client's stream only if the
+    /// epoch is still the same. The epoch differs after a restart of the process, and in any other session.
+    pub fn epoch(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        (self.shared.epoch, self.translation.target().language()).hash(&mut hasher);
+        format!("{:016x}", hasher.finish())
     }
 
-    /// Up to `limit` of an agent's blocks from `start`, or else the last ones, with the number of the last patch that
-    /// they include. `None` if the agent is unknown or its blocks are not kept.
+    /// The session as it is now, with no more than `scope` asks for.
+    pub fn session(&self, scope: &Scope) -> Session {
+        self.numbered_session(scope).1
+    }
+
+    pub(super) fn numbered_session(&self, scope: &Scope) -> (u64, Session) {
+        let (seq, mut session) = self.shared.numbered(|reducer| reducer.session_in(scope));
+        self.translation.session(&mut session);
+        (seq, session)
+    }
+
+    /// Up to `limit` of an agent's blocks from `start`, or else its last blocks. The page has the number of the last
+    /// patch that it includes. `None` if the agent is unknown or its blocks are not kept.
     pub fn page(&self, agent: &str, start: Option<usize>, limit: usize) -> Option<BlockPage> {
         let (seq, page) = self.shared.numbered(|reducer| {
             let (_, total) = reducer.blocks(agent, 0..0)?;
             let start = start.unwrap_or(total.saturating_sub(limit)).min(total);
             Some((start, reducer.blocks(agent, start..start.saturating_add(limit))?))
         });
-        page.map(|(start, (blocks, total))| BlockPage { agent_id: agent.into(), start, total, seq, blocks })
+        let (start, (mut blocks, total)) = page?;
+        for block in &mut blocks {
+            self.translation.block(block);
+        }
+        Some(BlockPage { agent_id: agent.into(), start, total, seq, blocks })
     }
 
-    /// Stops following. Each subscription ends once it has given all that has changed so far.
+    /// Stops following. Each subscription of this follower and its clones ends after it has given all changes so far.
+    ///
+    /// Others who have opened the same session through a monitor are not affected.
     pub fn close(&self) {
-        self.shared.publish(|_| self.stop_on_drop.0.stop());
-        self.shared.close();
+        self.shared.publish(|_| {
+            if self.shared.is_standalone() {
+                self.thread.0.stop();
+            }
+        });
+        self.closed.store(true, Ordering::SeqCst);
+        self.shared.wake_subscribers();
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::SeqCst)
     }
 }
 
@@ -146,38 +186,5 @@ impl Bridge {
     /// ```
     pub fn follow(&self, target: impl AsRef<Path>, scope: Scope) -> Result<Follower, Error> {
         Follower::start(self, self.find(target)?, Reducer::with_scope(scope))
-    }
-}
-
-struct FollowerThread(Arc<SharedSession>);
-
-impl FollowerThread {
-    fn run(&self, mut scheduler: PollScheduler) {
-        while let Some(request) = scheduler.next() {
-            let (found, folders) = self.0.publish(|state| {
-                let found = state.poll(&request);
-                (
-                    found,
-                    state
-                        .tail
-                        .as_mut()
-                        .filter(|tail| request.entries_changed || tail.tracks_new_files())
-                        .map(FileTail::folders),
-                )
-            });
-            if let Some(folders) = folders {
-                scheduler.watch(folders);
-            }
-            scheduler.record_poll(&request, found);
-        }
-    }
-}
-
-impl Drop for FollowerThread {
-    fn drop(&mut self) {
-        // Or subscribers would wait for ever on a thread that a decoder has brought down.
-        if std::thread::panicking() {
-            self.0.close();
-        }
     }
 }

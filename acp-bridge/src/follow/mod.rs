@@ -1,16 +1,22 @@
-//! Follows sessions as they grow. Each follower has a thread of its own, so any async runtime will do, or none.
+//! Follows sessions as they grow. The work is done on threads of this crate, so any async runtime will do, or none.
 //!
-//! A [`Follower`] keeps one session and sends its patches to any number of subscribers. A [`FileSource`] gives the same
-//! session as plain events. A [`HomeFollower`] keeps the lists of all sessions and teams.
+//! | you want | use |
+//! | --- | --- |
+//! | to list a home's sessions and open any of them, live from files, hooks and proxies | `Monitor`, which also needs the feature `hooks` |
+//! | one session, from its files | [`Follower`] |
+//! | only the lists of sessions and teams | [`HomeFollower`] |
+//! | one session's events, for a reducer of your own | [`FileSource`] |
 //!
-//! File events are only a hint to look. Sizes and offsets decide, and every file is also polled: often just after a
-//! change, and about once a second at rest.
+//! A file event only triggers a read; what is new is decided by sizes and offsets. Every file is also polled: often just
+//! after a change, and about once a second while the session is idle.
 
 mod backlog;
-mod file_tail;
 mod follower;
 mod home;
+#[cfg(feature = "hooks")]
+mod monitor;
 mod page;
+mod poll_thread;
 mod scheduler;
 mod shared_session;
 mod source;
@@ -18,24 +24,21 @@ mod subscription;
 mod wake;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::thread::JoinHandle;
 
 pub use follower::Follower;
 pub use home::{HomeChanges, HomeFollower, SessionPage, SessionRow, SessionTeam};
-use offshoot_sdk::Timestamp;
+#[cfg(feature = "hooks")]
+pub use monitor::Monitor;
 pub use page::BlockPage;
 pub use source::FileSource;
 pub use subscription::Subscription;
 
-fn now() -> Timestamp {
-    SystemTime::now().into()
-}
-
-/// A panic in an embedder's decoder ends its follower, and must not spread to those who read from it.
+/// Locks a mutex even if it is poisoned, so that a panic in one session does not spread to the threads that read it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn spawn(work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().name("offshoot-follow".into()).spawn(work).expect("the system can start a thread");
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
+    std::thread::Builder::new().name(name.into()).spawn(work).expect("the system can start a thread")
 }

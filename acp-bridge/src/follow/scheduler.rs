@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::wake::{PollRequest, WakeSignal};
+use super::wake::WakeSignal;
+use crate::live::PollRequest;
 
 /// The time between full polls of one session: from just after a change, to when the session is idle.
 pub(super) const SESSION_POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(25)..=Duration::from_secs(1);
@@ -29,6 +30,8 @@ pub(super) struct PollScheduler {
     changed: Instant,
     /// How long the last two full polls that found nothing took. The shorter is used, since a busy machine only adds time.
     idle_poll_times: [Duration; 2],
+    /// The time that other threads have spent on the current poll.
+    delegated_time: Duration,
 }
 
 impl PollScheduler {
@@ -44,6 +47,7 @@ impl PollScheduler {
             last_full_poll: now,
             changed: now,
             idle_poll_times: Default::default(),
+            delegated_time: Duration::ZERO,
         }
     }
 
@@ -60,6 +64,11 @@ impl PollScheduler {
         Some(request)
     }
 
+    /// Adds time that other threads have spent on a full poll that found nothing.
+    pub fn add_idle_time(&mut self, time: Duration) {
+        self.delegated_time = time;
+    }
+
     /// Records whether the poll found anything, and pauses if more writes are likely to follow.
     pub fn record_poll(&mut self, request: &PollRequest, found: bool) {
         let now = Instant::now();
@@ -67,7 +76,7 @@ impl PollScheduler {
         if found {
             self.changed = now;
         } else if request.poll_all {
-            self.idle_poll_times = [self.idle_poll_times[1], took];
+            self.idle_poll_times = [self.idle_poll_times[1], took + self.delegated_time];
         }
         if request.poll_all {
             self.last_full_poll = now;

@@ -1,147 +1,242 @@
-//! What a follower's thread, its handles and its subscribers share.
+//! `SharedSession`: a live session behind a lock, shared by the threads that poll it, push events to it and read it.
+//! It turns the session's changes into patches, and wakes the subscribers.
 
-use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::task::Waker;
 use std::time::UNIX_EPOCH;
 
-use offshoot_sdk::limits::MAX_INJECTED_EVENTS;
 use offshoot_sdk::liveness::Pulse;
-use offshoot_sdk::{Event, EventKind, Patch, Reducer, Scope};
+use offshoot_sdk::{Catalog, Change, Event, Patch, Reducer, Scope, Timestamp};
 
 use super::backlog::Backlog;
-use super::file_tail::FileTail;
-use super::wake::PollRequest;
-use super::{lock, now};
+use super::lock;
+use super::wake::WakeSignal;
+use crate::SessionFile;
+use crate::live::{LiveSession, PushedLog};
 
 #[derive(Debug)]
 pub(super) struct SharedSession {
-    /// Held while files are read, which can take long. Whoever needs both locks takes this one first.
+    /// Held while files are read, which can take long. Take it before the other two locks.
     state: Mutex<SessionState>,
+    /// What arrived while `state` was locked. The next thread that locks `state` applies it.
+    mailbox: Mutex<Mailbox>,
     pub backlog: Mutex<Backlog>,
+    /// The language of the reducer's labels.
+    pub catalog: Catalog,
+    /// A random number that distinguishes this session's patch numbers from those of any other, in any process.
+    pub epoch: u64,
+    /// The size of the pushed events, readable without the lock.
+    pushed_bytes: AtomicUsize,
+    /// Notified when the tree changes, so that a list can update its row.
+    on_tree_change: Option<Arc<WakeSignal>>,
 }
 
 #[derive(Debug)]
 pub(super) struct SessionState {
-    pub reducer: Reducer,
-    pub tail: Option<FileTail>,
-    pulse: Pulse,
-    injected: VecDeque<Event>,
+    pub live: LiveSession,
+    /// Patches are kept, and heartbeats are made, only while the session is open.
+    pub is_open: bool,
+    /// Rises whenever anything but the blocks changes.
+    pub tree_version: u64,
+    /// One for each of the backlog's languages, in the same order.
+    pulses: Vec<Pulse>,
 }
 
-impl SessionState {
-    pub fn inject(&mut self, events: Vec<Event>) {
-        self.injected.extend(events.iter().cloned());
-        self.injected.drain(..self.injected.len().saturating_sub(MAX_INJECTED_EVENTS));
-        self.reducer.extend(events);
-    }
-
-    pub fn poll(&mut self, request: &PollRequest) -> bool {
-        let Self { reducer, tail: Some(tail), injected, .. } = self else { return false };
-        let mut was_reset = false;
-        let found = tail.poll(request, &mut |event| {
-            was_reset |= matches!(event.kind, EventKind::Reset);
-            reducer.apply(event);
-        });
-        if was_reset {
-            reducer.extend(injected.iter().cloned());
-        }
-        found
-    }
+#[derive(Debug, Default)]
+struct Mailbox {
+    events: PushedLog,
+    announced_path: Option<PathBuf>,
+    listed_file: Option<SessionFile>,
 }
 
 impl SharedSession {
-    pub fn new(reducer: Reducer, tail: Option<FileTail>) -> Self {
-        let state =
-            SessionState { pulse: Pulse::new(reducer.labels().clone()), reducer, tail, injected: VecDeque::new() };
-        // Numbers start from the clock, so that one from an earlier follower is never taken for one of these.
-        // No patch is made in under a microsecond.
-        let backlog = Backlog::after(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
-        Self { state: Mutex::new(state), backlog: Mutex::new(backlog) }
+    /// A session that belongs to one follower, and so is always open.
+    pub fn standalone(live: LiveSession) -> Self {
+        Self::new(live, true, None)
     }
 
-    /// Works on the session. What changes is sent by the next [`publish`](Self::publish).
+    /// A session of a home, which is not open yet.
+    pub fn of_home(live: LiveSession, on_tree_change: Arc<WakeSignal>) -> Self {
+        Self::new(live, false, Some(on_tree_change))
+    }
+
+    fn new(mut live: LiveSession, is_open: bool, on_tree_change: Option<Arc<WakeSignal>>) -> Self {
+        let catalog = live.reducer().labels().clone();
+        // Numbers start from the system's time, so that a number from an earlier follower is never taken for one of
+        // these. No patch is made in less than a microsecond.
+        let mut backlog = Backlog::after(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
+        backlog.language_index(&catalog);
+        Self {
+            state: Mutex::new(SessionState { live, is_open, tree_version: 0, pulses: Vec::new() }),
+            mailbox: Mutex::default(),
+            backlog: Mutex::new(backlog),
+            catalog,
+            epoch: uuid::Uuid::new_v4().as_u64_pair().1,
+            pushed_bytes: AtomicUsize::new(0),
+            on_tree_change,
+        }
+    }
+
+    /// Adds events without waiting, even while the session's files are being read. `transcript` is where the sender says
+    /// that the session's transcript is.
+    pub fn push(&self, events: Vec<Event>, transcript: Option<PathBuf>) {
+        if transcript.is_some() {
+            lock(&self.mailbox).announced_path = transcript;
+        }
+        match self.try_lock() {
+            Some(state) => self.run(state, |state| state.live.push(events)),
+            None => {
+                let mut mailbox = lock(&self.mailbox);
+                for event in events {
+                    mailbox.events.push(event);
+                }
+            }
+        }
+    }
+
+    /// Tells the session, without waiting, where the home's list has its file.
+    pub fn set_listed_file(&self, file: SessionFile) {
+        lock(&self.mailbox).listed_file = Some(file);
+    }
+
+    pub fn is_standalone(&self) -> bool {
+        self.on_tree_change.is_none()
+    }
+
+    pub fn pushed_bytes(&self) -> usize {
+        self.pushed_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work` on the session. Its changes are sent to the subscribers by the next [`publish`](Self::publish).
     pub fn with<T>(&self, work: impl FnOnce(&mut SessionState) -> T) -> T {
-        let mut state = lock(&self.state);
-        let result = work(&mut state);
-        self.release(state, false);
-        result
+        self.run(lock(&self.state), work)
     }
 
-    /// Works on the session, and sends all that has changed.
+    /// Like [`with`](Self::with), but returns `None` at once if another thread is using the session.
+    pub fn try_with<T>(&self, work: impl FnOnce(&mut SessionState) -> T) -> Option<T> {
+        Some(self.run(self.try_lock()?, work))
+    }
+
+    /// Runs `work` on the session, and then sends all changes to the subscribers.
     pub fn publish<T>(&self, work: impl FnOnce(&mut SessionState) -> T) -> T {
-        let mut state = lock(&self.state);
-        let result = work(&mut state);
-        let sent = self.send(&mut state);
-        self.release(state, sent);
-        result
+        self.with(|state| {
+            let result = work(state);
+            self.send(state);
+            result
+        })
     }
 
-    /// Reads the session as of the last patch, and gives that patch's number too.
+    /// Reads the session as it is after the last patch, and returns that patch's number too.
     pub fn numbered<T>(&self, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
-        self.read_numbered(lock(&self.state), read)
+        self.with(|state| self.read_numbered(state, read))
     }
 
-    fn read_numbered<T>(
-        &self,
-        mut state: MutexGuard<'_, SessionState>,
-        read: impl FnOnce(&mut Reducer) -> T,
-    ) -> (u64, T) {
-        let sent = self.send(&mut state);
+    fn read_numbered<T>(&self, state: &mut SessionState, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
+        self.send(state);
         let seq = lock(&self.backlog).seq;
-        let result = read(&mut state.reducer);
-        self.release(state, sent);
-        (seq, result)
+        (seq, read(state.live.reducer()))
     }
 
-    /// The session under the number of the last patch. If it is in use, `waker` is woken when it is free.
+    /// The session as a snapshot with the number of the last patch. If another thread is using the session, this returns
+    /// `None`, and `waker` is woken when the session is free.
     pub fn snapshot(&self, scope: &Scope, waker: &Waker) -> Option<Patch> {
         let mut backlog = lock(&self.backlog);
-        let state = match self.state.try_lock() {
-            Ok(state) => state,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => {
-                backlog.awaited = true;
-                backlog.wake_later(waker);
-                return None;
-            }
+        let Some(state) = self.try_lock() else {
+            backlog.must_wake = true;
+            backlog.wake_later(waker);
+            return None;
         };
         drop(backlog);
-        let (seq, session) = self.read_numbered(state, |reducer| reducer.session_in(scope));
+        let (seq, session) = self.run(state, |state| self.read_numbered(state, |reducer| reducer.session_in(scope)));
         Some(Patch::new(seq, session.into()))
     }
 
-    pub fn close(&self) {
-        let mut backlog = lock(&self.backlog);
-        backlog.closed = true;
-        wake(backlog);
-    }
-
-    /// Returns whether there was anything to send.
-    fn send(&self, state: &mut SessionState) -> bool {
-        let now = now();
-        state.reducer.set_now(now);
-        // Each subscriber takes a snapshot of its own, so this one only has to name the agents.
-        let patches = state.reducer.drain_in(&Scope::tree());
-        patches.iter().for_each(|patch| state.pulse.observe(patch, now));
-        let heartbeat = state.pulse.poll(now);
-        let (any, mut backlog) = (!patches.is_empty() || heartbeat.is_some(), lock(&self.backlog));
-        patches.into_iter().for_each(|patch| backlog.push(patch.change, now));
-        heartbeat.into_iter().for_each(|heartbeat| backlog.push_heartbeat(heartbeat));
-        any
-    }
-
-    fn release(&self, state: MutexGuard<'_, SessionState>, sent: bool) {
-        drop(state);
-        let backlog = lock(&self.backlog);
-        if sent || backlog.awaited {
-            wake(backlog);
+    /// Moves the reducer's changes to the backlog. The subscribers are woken when the lock is released.
+    pub fn send(&self, state: &mut SessionState) {
+        if !state.live.is_loaded() {
+            return;
+        }
+        let now = state.live.now();
+        let reducer = state.live.reducer();
+        reducer.set_now(now);
+        // Each subscriber takes a snapshot of its own, so a snapshot among these patches only has to name the agents.
+        let patches = reducer.drain_in(&Scope::tree());
+        if patches.iter().any(|patch| !matches!(patch.change, Change::Block { .. } | Change::Text { .. })) {
+            state.tree_version += 1;
+            if let Some(signal) = &self.on_tree_change {
+                signal.wake();
+            }
+        }
+        if state.is_open {
+            self.record(state, patches, now);
         }
     }
-}
 
-fn wake(mut backlog: MutexGuard<'_, Backlog>) {
-    let wakers = backlog.take_wakers();
-    drop(backlog);
-    wakers.into_iter().for_each(Waker::wake);
+    fn record(&self, state: &mut SessionState, patches: Vec<Patch>, now: Timestamp) {
+        for pulse in &mut state.pulses {
+            for patch in &patches {
+                pulse.observe(patch, now);
+            }
+        }
+        let new_languages = lock(&self.backlog).languages_from(state.pulses.len());
+        for catalog in new_languages {
+            let mut pulse = Pulse::new(catalog);
+            pulse.observe(&Patch::new(0, state.live.reducer().session_in(&Scope::tree()).into()), now);
+            state.pulses.push(pulse);
+        }
+        let mut backlog = lock(&self.backlog);
+        for patch in patches {
+            backlog.push(patch.change, now);
+        }
+        for (language, pulse) in state.pulses.iter_mut().enumerate() {
+            if let Some(heartbeat) = pulse.poll(now) {
+                backlog.push_heartbeat(language, heartbeat);
+            }
+        }
+    }
+
+    pub fn wake_subscribers(&self) {
+        let wakers = lock(&self.backlog).take_wakers();
+        for waker in wakers {
+            waker.wake();
+        }
+    }
+
+    fn try_lock(&self) -> Option<MutexGuard<'_, SessionState>> {
+        match self.state.try_lock() {
+            Ok(state) => Some(state),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+
+    fn run<T>(&self, mut state: MutexGuard<'_, SessionState>, work: impl FnOnce(&mut SessionState) -> T) -> T {
+        self.apply_mailbox(&mut state);
+        let result = work(&mut state);
+        self.release(state);
+        result
+    }
+
+    fn apply_mailbox(&self, state: &mut SessionState) {
+        let mailbox = std::mem::take(&mut *lock(&self.mailbox));
+        state.live.push(mailbox.events.replay(false));
+        let Some(files) = state.live.files() else { return };
+        if let Some(path) = mailbox.announced_path {
+            files.set_announced_path(path);
+        }
+        if let Some(file) = mailbox.listed_file {
+            files.set_listed_file(file);
+        }
+    }
+
+    fn release(&self, mut state: MutexGuard<'_, SessionState>) {
+        self.pushed_bytes.store(state.live.pushed().bytes(), Ordering::Relaxed);
+        drop(state);
+        let must_wake = lock(&self.backlog).must_wake;
+        if must_wake {
+            self.wake_subscribers();
+        }
+    }
 }

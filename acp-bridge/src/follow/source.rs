@@ -10,10 +10,10 @@ use futures::{SinkExt, StreamExt};
 use offshoot_sdk::source::EventSource;
 use offshoot_sdk::{Event, Scope};
 
-use super::file_tail::FileTail;
 use super::scheduler::{PollScheduler, SESSION_POLL_INTERVAL};
 use super::spawn;
 use super::wake::{StopOnDrop, WakeSignal};
+use crate::live::FileTail;
 use crate::{Bridge, SessionFile};
 
 /// Bounds what is held for a consumer that is slower than the reading.
@@ -47,18 +47,19 @@ impl FileSource {
         let wake_signal = Arc::<WakeSignal>::default();
         let bridge = bridge.clone();
         let mut scheduler = PollScheduler::new(wake_signal.clone(), SESSION_POLL_INTERVAL);
-        spawn(move || {
+        spawn("offshoot-follow", move || {
             let mut out = Batcher { sender, events: Vec::new() };
-            let mut tail = match FileTail::open(&bridge, file, scope, &mut |event| out.push(event)) {
-                Ok(tail) => tail,
-                Err(error) => return out.send(Err(io::Error::other(error))),
-            };
+            let mut tail = FileTail::of_file(&bridge, file);
+            tail.set_scope(scope);
+            if let Err(error) = tail.start(&mut |event| out.push(event)) {
+                return out.send(Err(io::Error::other(error)));
+            }
             out.flush();
             while let Some(request) = scheduler.next() {
                 let found = tail.poll(&request, &mut |event| out.push(event));
                 out.flush();
-                if request.entries_changed || tail.tracks_new_files() {
-                    scheduler.watch(tail.folders());
+                if let Some(folders) = tail.changed_folders(&request) {
+                    scheduler.watch(folders);
                 }
                 scheduler.record_poll(&request, found);
             }

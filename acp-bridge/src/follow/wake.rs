@@ -1,28 +1,16 @@
 //! `WakeSignal`: wakes a polling thread, and tells it which paths have changed. File events, pushed events and the
 //! request to stop all arrive through it.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use notify::event::{EventKind, ModifyKind};
 
 use super::lock;
+use crate::live::PollRequest;
 
 /// With more changed paths than this, polling every file costs about as much as polling the changed ones.
 const MAX_CHANGED_PATHS: usize = 4096;
-
-/// Which files a thread should read.
-#[derive(Debug, Default)]
-pub(super) struct PollRequest {
-    /// The paths for which the operating system has reported a change.
-    pub paths: HashSet<PathBuf>,
-    /// Files were created, renamed or deleted, so the set of folders to watch may have changed.
-    pub entries_changed: bool,
-    /// Check every file that is being followed.
-    pub poll_all: bool,
-}
 
 #[derive(Debug, Default)]
 struct Pending {
@@ -42,6 +30,11 @@ impl WakeSignal {
         self.wake.notify_one();
     }
 
+    /// Wakes the thread without naming any file.
+    pub fn wake(&self) {
+        self.notify(|_| ());
+    }
+
     pub fn file_event(&self, event: notify::Result<notify::Event>) {
         let event = event.unwrap_or_default();
         let entries_changed = match event.kind {
@@ -52,7 +45,7 @@ impl WakeSignal {
         };
         self.notify(|request| {
             request.entries_changed |= entries_changed || request.paths.len() >= MAX_CHANGED_PATHS;
-            request.paths.extend(event.paths.into_iter().take(MAX_CHANGED_PATHS - request.paths.len()));
+            request.paths.extend(event.paths.into_iter().take(MAX_CHANGED_PATHS.saturating_sub(request.paths.len())));
         });
     }
 

@@ -2,16 +2,14 @@
 //! the transcripts of recently active sessions.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
-use offshoot_sdk::{Event, Roster, Scope, TerminalState, Timestamp};
+use offshoot_sdk::{Reducer, Roster, Scope, TerminalState, Timestamp};
 
 use super::{Boundary, Delivery, Listener, Routed, Router};
-use crate::detect::FileFormat;
-use crate::harness::Format;
-use crate::{Bridge, Error, Progress, Reader, SessionFile};
+use crate::live::{FileTail, LiveSession, PollRequest};
+use crate::{Bridge, Error};
 
 /// A scan picks up a session only if one of its files was written within this time. A session with no running child is
 /// dropped after this time without activity.
@@ -53,9 +51,7 @@ pub struct RosterFeed {
 /// A session whose files the feed reads at each poll.
 #[derive(Debug)]
 struct FeedSession {
-    /// The session's harness and the path of its root transcript, which may not exist yet.
-    file: Option<(FileFormat, PathBuf)>,
-    reader: Option<Reader>,
+    live: LiveSession,
     last_active_at: Timestamp,
 }
 
@@ -84,9 +80,9 @@ impl RosterFeed {
         if self.scanned_at.is_none_or(|then| now.since(then) >= SCAN_INTERVAL) {
             self.scan_home(now);
         }
-        let Self { sessions, roster, bridge, .. } = self;
+        let Self { sessions, roster, .. } = self;
         sessions.retain(|id, session| {
-            session.read(id, roster, bridge, now);
+            session.poll(roster, id, now);
             let is_idle = now.since(session.last_active_at) > IDLE_TIMEOUT && roster.in_session(id, now).is_none();
             if is_idle {
                 roster.reset(id);
@@ -111,11 +107,19 @@ impl RosterFeed {
         }
         if routed.boundary == Some(Boundary::End) {
             self.roster.end(terminal, id, at);
-        } else if self.roster.apply(terminal, id, routed.events) {
-            let harness = self.bridge.harness(&routed.harness).cloned();
-            let file = harness.map(|harness| FileFormat::Harness(harness, Format::Transcript)).zip(routed.transcript);
-            self.follow(id, file, now);
+            return;
         }
+        // Applying no events asks the roster whether it accepts events of this session from this terminal.
+        if !self.roster.apply(terminal, id, []) {
+            return;
+        }
+        let session = FeedSession::get_or_add(&mut self.sessions, &self.bridge, &routed.harness, id, now);
+        if let Some(files) = session.live.files()
+            && let Some(path) = routed.transcript
+        {
+            files.set_announced_path(path);
+        }
+        session.update(&mut self.roster, id, |live| live.push(routed.events));
     }
 
     /// Decides whether a delivery shows that its session is running, so that the roster starts it.
@@ -141,66 +145,61 @@ impl RosterFeed {
         }
     }
 
-    fn follow(&mut self, id: &str, file: Option<(FileFormat, PathBuf)>, last_active_at: Timestamp) {
-        let session =
-            self.sessions.entry(id.to_owned()).or_insert(FeedSession { file: None, reader: None, last_active_at });
-        session.last_active_at = session.last_active_at.max(last_active_at);
-        session.file = file.or(session.file.take());
-    }
-
     /// Follows every session that has a recently written transcript. Children's transcripts count too, because a root
     /// writes nothing while it waits for its children.
     fn scan_home(&mut self, now: Timestamp) {
         self.scanned_at = Some(now);
-        let bridge = self.bridge.clone();
-        for (harness, folder) in bridge.harness_folders() {
-            let kind = FileFormat::Harness(harness.clone(), Format::Transcript);
-            let files = harness.transcripts(&folder).into_iter();
-            let files = files.filter_map(|path| SessionFile::new(kind.clone(), path, bridge.home()).ok());
-            for file in files.filter(|file| now.since(file.modified()) <= IDLE_TIMEOUT) {
-                let root = bridge.root_of(&file).unwrap_or_else(|| file.clone());
-                self.follow(root.id(), Some((kind.clone(), root.path().to_owned())), file.modified());
+        let bridge = &self.bridge;
+        for file in bridge.transcript_files().filter(|file| now.since(file.modified()) <= IDLE_TIMEOUT) {
+            let written_at = file.modified();
+            let root = bridge.root_of(&file).unwrap_or(file);
+            let session = FeedSession::get_or_add(&mut self.sessions, bridge, root.harness(), root.id(), written_at);
+            if let Some(files) = session.live.files() {
+                files.set_listed_file(root);
             }
         }
     }
 }
 
 impl FeedSession {
-    /// Applies what is new in the session's files to the roster.
+    /// The session with this id, which is added if it is new. The key is the id alone, as in the roster.
+    fn get_or_add<'a>(
+        sessions: &'a mut HashMap<String, Self>,
+        bridge: &Bridge,
+        harness: &str,
+        id: &str,
+        active_at: Timestamp,
+    ) -> &'a mut Self {
+        let session = sessions.entry(id.to_owned()).or_insert_with(|| {
+            let mut live = LiveSession::without_files(Reducer::with_scope(Scope::tree()));
+            live.attach(FileTail::of_id(bridge, Some(harness), id));
+            Self { live, last_active_at: active_at }
+        });
+        session.last_active_at = session.last_active_at.max(active_at);
+        session
+    }
+
+    /// Runs `work` on the live session, unless the session has ended.
     ///
-    /// If an existing reader cannot continue, for example because a file was replaced, the session is cleared and read
-    /// again from the start. A new reader that fails is tried again at the next poll.
-    fn read(&mut self, id: &str, roster: &mut Roster, bridge: &Bridge, now: Timestamp) {
-        let is_first_read = self.reader.is_none();
-        if is_first_read && !roster.has_ended(id) {
-            let file = self.file.clone().and_then(|(kind, path)| SessionFile::new(kind, path, bridge.home()).ok());
-            self.reader = file.map(|file| Reader::new(&file, Scope::tree()));
-        }
-        let Some(reader) = &mut self.reader else { return };
-        let mut sink = RosterSink { roster, id, applied_any: false };
-        let progress = reader.poll(&mut sink);
-        if sink.applied_any && !is_first_read {
+    /// The roster owns each session's reducer, because it answers questions between polls. It lends the reducer to the
+    /// live session for the time of this call.
+    fn update<T>(&mut self, roster: &mut Roster, id: &str, work: impl FnOnce(&mut LiveSession) -> T) -> Option<T> {
+        let reducer = roster.reducer(id)?;
+        std::mem::swap(reducer, self.live.reducer());
+        let result = work(&mut self.live);
+        std::mem::swap(reducer, self.live.reducer());
+        Some(result)
+    }
+
+    /// Applies what is new in the session's files to the roster.
+    fn poll(&mut self, roster: &mut Roster, id: &str, now: Timestamp) {
+        let Some(files) = self.live.files() else { return };
+        let was_found = files.file().is_some();
+        // A file that has moved is searched for at once. One that was never found is left to the scan of the home.
+        files.set_searching(was_found);
+        let found_anything = self.update(roster, id, |live| live.poll(&PollRequest::all()));
+        if was_found && found_anything == Some(true) {
             self.last_active_at = now;
         }
-        if !matches!(progress, Ok(Progress::CaughtUp)) {
-            self.reader = None;
-            if !is_first_read {
-                roster.reset(id);
-                self.read(id, roster, bridge, now);
-            }
-        }
-    }
-}
-
-/// Passes events to the roster as they are read, so that a long transcript is never held in memory as a whole.
-struct RosterSink<'a> {
-    roster: &'a mut Roster,
-    id: &'a str,
-    applied_any: bool,
-}
-
-impl Extend<Event> for RosterSink<'_> {
-    fn extend<T: IntoIterator<Item = Event>>(&mut self, events: T) {
-        self.applied_any |= self.roster.apply(None, self.id, events);
     }
 }

@@ -14,6 +14,7 @@ use super::delivery::{Delivery, DeliveryOrigin, is_valid_id};
 use super::path_check::checked_transcript_path;
 use crate::Bridge;
 use crate::harness::{Decoder, Output};
+use crate::panic::catch_panic;
 
 /// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
 /// sessions.
@@ -106,7 +107,7 @@ impl Router {
     /// Decodes a delivery. Returns `None` if it has no session id, or if its harness is unknown or has no hooks.
     ///
     /// Events get the time at which the delivery was sent, or `now` if it did not come through a
-    /// [`Listener`](super::Listener).
+    /// [`Listener`](super::Listener). If the session's decoder panics, the events include a diagnostic that says so.
     pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
         let at = delivery.event_time(now);
         let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
@@ -192,21 +193,34 @@ impl Router {
             accounted: false,
             following: true,
         };
+        let mut is_new = false;
         if !self.routes.contains_key(&key) {
-            let (harness, mut decoder) = new_decoder()?;
+            let (harness, decoder) = new_decoder()?;
             if self.routes.len() >= MAX_ROUTED_SESSIONS {
                 let oldest = self.routes.values().map(|route| route.last_used).min();
                 self.routes.retain(|_, route| Some(route.last_used) != oldest);
             }
             out.emit(Event::new(AgentId::root(), SessionInfo::new().id(session).harness(harness)).rank(Rank::Weak));
-            decoder.start(out);
+            is_new = true;
             self.routes.insert(key.clone(), Route { decoder, harness: harness.to_owned(), last_used: 0 });
         }
         let route = self.routes.get_mut(&key)?;
         self.delivery_count += 1;
         route.last_used = self.delivery_count;
-        crate::reader::decode(route.decoder.as_mut(), record, out);
-        route.decoder.caught_up(out);
+        let decoded = catch_panic(|| {
+            if is_new {
+                route.decoder.start(out);
+            }
+            crate::reader::decode(route.decoder.as_mut(), record, out);
+            route.decoder.caught_up(out);
+        });
+        if let Err(panic) = decoded {
+            for event in panic.events(Source::Hook) {
+                out.emit(event);
+            }
+            // The session's next delivery gets a new decoder.
+            return Some(self.routes.remove(&key)?.routed(session, events));
+        }
         for event in &events {
             if let EventKind::Session(SessionInfo { harness: Some(harness), .. }) = &event.kind {
                 route.harness.clone_from(harness);

@@ -27,7 +27,7 @@ pub(crate) struct LinesFile {
     /// The offset of a last line that was complete JSON, and so was decoded before its newline arrived.
     decoded_early: Option<u64>,
     /// The decoder is holding records back, and must be called again even if the file does not grow.
-    wants_poll_again: bool,
+    pub wants_poll_again: bool,
     reported: bool,
 }
 

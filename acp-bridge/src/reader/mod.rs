@@ -6,7 +6,8 @@
 mod document;
 mod folder;
 mod lines;
-#[cfg(feature = "follow")]
+#[cfg(any(feature = "follow", feature = "hooks"))]
+#[cfg_attr(not(feature = "follow"), allow(dead_code))]
 mod partial_poll;
 mod whole;
 
@@ -65,6 +66,9 @@ pub struct Reader {
     /// The transcript that each key of a cursor stands for.
     position_keys: HashMap<u64, PathBuf>,
     has_started: bool,
+    /// For a follower, the children's transcripts that have been deleted. It decides itself when to start again without
+    /// them. For any other caller this is `None`, and a deleted transcript makes the reader stale at once.
+    deleted: Option<HashSet<PathBuf>>,
 }
 
 /// Selects the files and folders to read. Probes always run, and files that are discovered on the way are always read.
@@ -83,7 +87,16 @@ impl Reader {
         let own = Tracked::Lines(LinesFile::new(file.kind.decoder(file.path(), &scope), None));
         let (tracked, asked_for) = (vec![(file.path().to_owned(), own)], HashSet::from_iter([file.path().to_owned()]));
         let position_keys = HashMap::from_iter([(file_key(file.path()), file.path().to_owned())]);
-        Self { file: file.clone(), scope, since: None, tracked, asked_for, position_keys, has_started: false }
+        Self {
+            file: file.clone(),
+            scope,
+            since: None,
+            tracked,
+            asked_for,
+            position_keys,
+            has_started: false,
+            deleted: None,
+        }
     }
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
@@ -190,7 +203,10 @@ impl Reader {
                 }
             };
             match outcome {
-                Ok(Progress::Stale) => return Ok(Progress::Stale),
+                Ok(Progress::Stale) => match &mut self.deleted {
+                    Some(deleted) if next > 0 && !path.exists() => drop(deleted.insert(path.clone())),
+                    _ => return Ok(Progress::Stale),
+                },
                 Ok(Progress::CaughtUp) => {}
                 Err(error) if next == 0 => return Err(Error::io(&*path)(error)),
                 Err(error) => out.report(DiagnosticKind::Missing, format!("cannot be read: {error}")),

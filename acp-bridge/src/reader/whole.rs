@@ -1,16 +1,15 @@
 //! The methods of `SessionFile` that read a session once, from its start to its end.
 
-use std::time::SystemTime;
-
-use offshoot_sdk::{Catalog, Reducer, Scope, Session};
+use offshoot_sdk::{Reducer, Scope, Session, Source};
 
 use super::Reader;
+use crate::panic::catch_panic;
 use crate::{Cursor, Error, SessionFile};
 
 impl SessionFile {
     /// Reads the session as it is now, with English labels. Use a [`Reader`] for more control.
     pub fn read(&self, scope: Scope) -> Result<Session, Error> {
-        self.read_in(scope, &Catalog::english())
+        Reader::new(self, scope).read_session()
     }
 
     /// Reads the whole tree, with only the tokens and files that come after `since`, and gives the next cursor.
@@ -28,19 +27,26 @@ impl SessionFile {
         if let Some(cursor) = since {
             reader = reader.since(cursor)?;
         }
-        Ok((reader.read_session(&Catalog::english())?, reader.cursor()))
+        Ok((reader.read_session()?, reader.cursor()))
     }
 
-    pub(crate) fn read_in(&self, scope: Scope, catalog: &Catalog) -> Result<Session, Error> {
-        Reader::new(self, scope).read_session(catalog)
+    /// Reads the session as one of many. A decoder's panic becomes a diagnostic, so that the others are still read.
+    pub(crate) fn read_isolated(&self, reducer: &mut Reducer) -> Result<(), Error> {
+        let scope = reducer.scope().clone();
+        match catch_panic(|| Reader::new(self, scope).read_to_end(reducer)) {
+            Ok(outcome) => outcome?,
+            Err(panic) => reducer.extend(panic.events(Source::Transcript)),
+        }
+        reducer.set_now(self.home.now());
+        Ok(())
     }
 }
 
 impl Reader {
-    fn read_session(&mut self, catalog: &Catalog) -> Result<Session, Error> {
-        let mut reducer = Reducer::with_scope(self.scope.clone()).catalog(catalog.clone());
+    fn read_session(&mut self) -> Result<Session, Error> {
+        let mut reducer = Reducer::with_scope(self.scope.clone());
         self.read_to_end(&mut reducer)?;
-        reducer.set_now(SystemTime::now().into());
+        reducer.set_now(self.file.home.now());
         Ok(reducer.into_session())
     }
 }

@@ -6,8 +6,10 @@ mod detail;
 mod projection;
 mod rows;
 mod text;
+mod translation;
 
 pub use catalog::Catalog;
 pub(crate) use detail::launch_disabled_reason;
 pub use rows::Row;
 pub(crate) use text::{clip, headline};
+pub use translation::Translation;

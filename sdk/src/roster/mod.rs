@@ -148,16 +148,26 @@ impl Roster {
     /// Events are dropped if the session has ended, or if `terminal` is given and is not running this session. If
     /// `terminal` is `None`, you do not need to call [`start`](Self::start) first.
     pub fn apply(&mut self, terminal: Option<&str>, session: &str, events: impl IntoIterator<Item = Event>) -> bool {
-        if self.has_ended(session) || terminal.is_some_and(|terminal| self.session_in(terminal) != Some(session)) {
+        if terminal.is_some_and(|terminal| self.session_in(terminal) != Some(session)) {
             return false;
         }
         if let Some(terminal) = terminal {
             self.terminals.touch(terminal);
         }
+        let Some(reducer) = self.reducer(session) else { return false };
+        reducer.extend(events);
+        true
+    }
+
+    /// Returns the reducer that holds a session's tree, and creates it if there is none. Returns `None` if the session
+    /// has ended.
+    pub fn reducer(&mut self, session: &str) -> Option<&mut Reducer> {
+        if self.has_ended(session) {
+            return None;
+        }
         let new =
             || Reducer::with_scope(Scope::tree()).catalog(self.catalog.clone()).lost_after(self.lost_after).into();
-        self.sessions.touch(session).reducer.get_or_insert_with(new).extend(events);
-        true
+        Some(self.sessions.touch(session).reducer.get_or_insert_with(new))
     }
 
     /// Forgets a session's events, to free memory or to read its files again. The session stays in its terminals.

@@ -49,7 +49,7 @@ impl Player {
 
     fn execute(&mut self, timed: TimedAction, time: SystemTime) -> Result<()> {
         if let Some(HookCall { harness, payload }) = self.writer.apply(timed, time)? {
-            self.host.deliver(&Delivery::hook(harness, payload));
+            self.host.monitor.deliver(&Delivery::hook(harness, payload));
         }
         Ok(())
     }

@@ -1,16 +1,13 @@
 //! The local HTTP server behind `serve` and `demo`. It provides the JSON API, the event streams and the files of the
 //! web interface.
 
-mod delivery_buffer;
 mod error;
 mod guard;
 mod routes;
 mod server;
 mod state;
-mod views;
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use error::HostError;
 pub use routes::{HomeEvent, Resolution, TaskList, TeamList};
@@ -23,9 +20,4 @@ pub fn hint(text: &str) {
     if io::stderr().is_terminal() {
         eprintln!("{}", crate::render::text::one_line(text));
     }
-}
-
-/// Locks a mutex even if it is poisoned, so that a panic in one request does not fail all later requests.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,15 +1,12 @@
 //! Starts the HTTP server on a loopback port and runs it until a signal stops it. While it runs, it also receives
-//! messages from hooks and proxies and evicts idle sessions from memory.
+//! messages from hooks and proxies.
 
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use axum::serve::ListenerExt;
-use futures::StreamExt;
-use offshoot_acp_bridge::hooks::Listener;
 use tokio::net::TcpListener;
 use tokio::task::spawn_blocking;
 
@@ -17,8 +14,6 @@ use super::guard::{AccessGuard, parse_origin};
 use super::routes;
 use super::state::Host;
 use crate::render::text::one_line;
-
-const EVICTION_INTERVAL: Duration = Duration::from_secs(5);
 
 /// The flags that `serve` and `demo` share.
 #[derive(Debug, clap::Args)]
@@ -49,14 +44,14 @@ pub fn serve<Signal: Future<Output = ()>>(
     let outcome = runtime.block_on(async {
         let signal = signal()?;
         let listener = bind(options.port.unwrap_or(default_port)).await?;
-        let deliveries = Listener::bind(host.bridge.home());
+        if let Err(error) = host.monitor.listen() {
+            eprintln!("offshoot: hooks and proxies will not be heard: {}", one_line(&error.to_string()));
+        }
         let guard = AccessGuard::new(options.allow_origin);
         writeln!(io::stdout(), "http://{}/?token={}", listener.local_addr()?, guard.token)?;
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let server = async { Ok(axum::serve(listener, routes::all(host.clone(), guard)).await?) };
-        let work = async {
-            tokio::try_join!(server, background, receive_deliveries(&host, deliveries), evict_idle_views(&host))
-        };
+        let work = async { tokio::try_join!(server, background) };
         tokio::select! {
             outcome = work => outcome.map(drop),
             () = signal => Ok(()),
@@ -65,6 +60,7 @@ pub fn serve<Signal: Future<Output = ()>>(
     });
     // Do not wait for running tasks: event streams never end, and the results of pending reads are not needed.
     runtime.shutdown_background();
+    host.monitor.stop_listening();
     outcome
 }
 
@@ -75,34 +71,6 @@ async fn bind(port: u16) -> Result<TcpListener> {
         }
         _ => anyhow!("cannot listen on port {port}: {error}"),
     })
-}
-
-async fn receive_deliveries(host: &Arc<Host>, listener: Result<Listener, offshoot_acp_bridge::Error>) -> Result<()> {
-    match listener {
-        Ok(listener) => {
-            let mut batches = listener.ready_chunks(256);
-            while let Some(batch) = batches.next().await {
-                let host = host.clone();
-                // If a delivery makes its decoder panic, only the rest of this batch is lost.
-                let delivered = spawn_blocking(move || {
-                    for delivery in &batch {
-                        host.deliver(delivery);
-                    }
-                });
-                drop(delivered.await);
-            }
-        }
-        Err(error) => eprintln!("offshoot: hooks and proxies will not be heard: {}", one_line(&error.to_string())),
-    }
-    Ok(())
-}
-
-async fn evict_idle_views(host: &Arc<Host>) -> Result<()> {
-    loop {
-        tokio::time::sleep(EVICTION_INTERVAL).await;
-        let host = host.clone();
-        spawn_blocking(move || host.views.evict(Instant::now())).await?;
-    }
 }
 
 async fn end_of_stdin() {

@@ -1,108 +1,110 @@
-//! Where a home's sessions are, and the digests of the few that are shown or active.
+//! `SessionIndex`: where each of a home's stored sessions is, and the cached rows of those that were shown lately.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use offshoot_sdk::limits::MAX_CACHED_ROWS;
 
 use super::rows::CachedRow;
 use crate::SessionFile;
+use crate::session_key::SessionKey;
 
 #[derive(Debug, Default)]
 pub(super) struct SessionIndex {
-    /// By id.
-    entries: HashMap<String, IndexEntry>,
-    /// Newest first. It is sorted when it is asked for.
+    entries: HashMap<SessionKey, IndexEntry>,
+    /// The sessions, newest first. They are sorted only when the order is asked for.
     order: Option<Arc<[Arc<SessionFile>]>>,
-    /// Of the sessions that are being followed, by id.
-    pub live: HashMap<String, Arc<CachedRow>>,
-    /// Of quiet sessions, each with the tick of its last use.
-    cached: HashMap<String, (Arc<CachedRow>, u64)>,
-    tick: u64,
+    /// The rows of sessions that are not held in memory, each with the value of `uses` when it was last used.
+    rows: HashMap<SessionKey, (Arc<CachedRow>, u64)>,
+    uses: u64,
+    /// The keys of transcripts that belong to another session, hashed to keep a large home small in memory.
+    children: HashSet<u64>,
+    hasher: RandomState,
 }
 
 #[derive(Debug)]
 struct IndexEntry {
     file: Arc<SessionFile>,
-    /// The tick of its last change. What was read before then is out of date.
-    changed: u64,
+    /// Kept after the row has left the cache, so that a second search reads nothing.
     search_text: Option<Box<str>>,
 }
 
 impl SessionIndex {
-    pub fn tick(&mut self) -> u64 {
-        self.tick += 1;
-        self.tick
+    pub fn file(&self, key: &SessionKey) -> Option<&Arc<SessionFile>> {
+        self.entries.get(key).map(|entry| &entry.file)
     }
 
-    pub fn file(&self, id: &str) -> Option<&Arc<SessionFile>> {
-        self.entries.get(id).map(|entry| &entry.file)
-    }
-
-    pub fn lists(&self, id: &str) -> bool {
-        self.entries.contains_key(id) || self.live.contains_key(id)
-    }
-
-    /// Adds a session, or says that one of its files has changed.
+    /// Adds a session, or records that one of its files has changed.
     pub fn put(&mut self, file: SessionFile) {
-        let (id, changed) = (file.id().to_owned(), self.tick());
-        self.cached.remove(&id);
-        self.entries.insert(id, IndexEntry { file: Arc::new(file), changed, search_text: None });
+        let key = file.key();
+        self.rows.remove(&key);
+        self.entries.insert(key, IndexEntry { file: Arc::new(file), search_text: None });
         self.order = None;
     }
 
-    /// Returns whether any was dropped.
-    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) -> bool {
+    /// Removes all other sessions, and returns whether there were any.
+    pub fn retain(&mut self, keys: &HashSet<SessionKey>) -> bool {
         let before = self.entries.len();
-        self.entries.retain(|id, _| keep(id));
-        self.cached.retain(|id, _| keep(id));
-        self.order.take_if(|_| self.entries.len() < before);
-        self.entries.len() < before
+        self.entries.retain(|key, _| keys.contains(key));
+        self.rows.retain(|key, _| keys.contains(key));
+        let has_shrunk = self.entries.len() < before;
+        if has_shrunk {
+            self.order = None;
+        }
+        has_shrunk
+    }
+
+    /// Records that a key is a child's, and returns whether that is new.
+    pub fn add_child(&mut self, key: &SessionKey) -> bool {
+        self.children.insert(self.hasher.hash_one(key))
+    }
+
+    /// Whether this key is known to be a child's. Hooks of a teammate in its own pane give its id as the session's id.
+    pub fn is_child(&self, key: &SessionKey) -> bool {
+        self.children.contains(&self.hasher.hash_one(key))
     }
 
     pub fn newest_first(&mut self) -> Arc<[Arc<SessionFile>]> {
         let sorted = || {
             let mut files: Vec<_> = self.entries.values().map(|entry| entry.file.clone()).collect();
-            files.sort_unstable_by(|a, b| (Reverse(a.modified()), a.id()).cmp(&(Reverse(b.modified()), b.id())));
+            files.sort_unstable_by(|a, b| {
+                (Reverse(a.modified()), a.id(), a.path()).cmp(&(Reverse(b.modified()), b.id(), b.path()))
+            });
             files.into()
         };
         self.order.get_or_insert_with(sorted).clone()
     }
 
-    /// The followed sessions that have no file, oldest first.
-    pub fn without_files(&self) -> Vec<Arc<CachedRow>> {
-        let unlisted =
-            self.live.iter().filter(|(id, digest)| digest.row.summary.path.is_none() && self.file(id).is_none());
-        let mut digests: Vec<_> = unlisted.collect();
-        digests.sort_by_key(|(id, digest)| (digest.row.summary.updated_at, *id));
-        digests.into_iter().map(|(_, digest)| digest.clone()).collect()
+    pub fn row(&mut self, key: &SessionKey) -> Option<Arc<CachedRow>> {
+        self.uses += 1;
+        let (row, last_use) = self.rows.get_mut(key)?;
+        *last_use = self.uses;
+        Some(row.clone())
     }
 
-    pub fn digest(&mut self, id: &str) -> Option<Arc<CachedRow>> {
-        let tick = self.tick();
-        let used = |(digest, used): &mut (Arc<CachedRow>, u64)| {
-            *used = tick;
-            digest.clone()
-        };
-        self.live.get(id).cloned().or_else(|| self.cached.get_mut(id).map(used))
+    /// Removes and returns what is cached of a session that is about to be held in memory.
+    pub fn take_row(&mut self, key: &SessionKey) -> Option<Arc<CachedRow>> {
+        self.entries.get_mut(key)?.search_text = None;
+        self.rows.remove(key).map(|(row, _)| row)
     }
 
-    /// Whether a session fits a search, if that is known without reading it.
-    pub fn fits(&self, id: &str, query: &str) -> Option<bool> {
-        Some(self.entries.get(id)?.search_text.as_ref()?.contains(query))
+    /// Whether a session matches a search, if that is known without reading the session.
+    pub fn matches(&self, key: &SessionKey, query: &str) -> Option<bool> {
+        Some(self.entries.get(key)?.search_text.as_ref()?.contains(query))
     }
 
-    /// Keeps what was read of a quiet session, unless that has changed since the tick at which the reading began.
-    pub fn remember(&mut self, digest: &Arc<CachedRow>, began: u64) {
-        let id = &digest.row.summary.id;
-        let Some(entry) = self.entries.get_mut(id).filter(|entry| entry.changed < began) else { return };
-        entry.search_text = Some(digest.search_text());
-        if self.cached.len() >= MAX_CACHED_ROWS {
-            let mut ticks: Vec<_> = self.cached.values().map(|(_, used)| *used).collect();
-            let median = *ticks.select_nth_unstable(MAX_CACHED_ROWS / 2).1;
-            self.cached.retain(|_, (_, used)| *used > median);
+    /// Caches the row of a session that is leaving memory. When the cache is full, its less recently used half goes.
+    pub fn cache_row(&mut self, key: &SessionKey, row: Arc<CachedRow>) {
+        let Some(entry) = self.entries.get_mut(key) else { return };
+        entry.search_text = Some(row.search_text());
+        if self.rows.len() >= MAX_CACHED_ROWS {
+            let mut last_uses: Vec<_> = self.rows.values().map(|(_, last_use)| *last_use).collect();
+            let median = *last_uses.select_nth_unstable(MAX_CACHED_ROWS / 2).1;
+            self.rows.retain(|_, (_, last_use)| *last_use > median);
         }
-        self.cached.insert(id.clone(), (digest.clone(), began));
+        self.uses += 1;
+        self.rows.insert(key.clone(), (row, self.uses));
     }
 }

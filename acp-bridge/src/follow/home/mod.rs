@@ -1,31 +1,46 @@
-//! Follows a whole home, for lists of sessions and teams.
+//! `HomeFollower`: keeps the lists of a home's sessions and teams current.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `scanner`, `index` | find out which sessions the home has, and remember that |
+//! | `held_session`, `table` | the sessions that are in memory, and the rules for releasing them |
+//! | `shared_home`, `threads` | what the handles and the threads share, and the threads' loops |
+//! | `list`, `teams`, `open` | answer the requests for a page of sessions, for the teams, and to open a session |
 
-mod followed_session;
+// Without `hooks` there is no monitor, and so nothing opens a session.
+#![cfg_attr(not(feature = "hooks"), allow(dead_code))]
+
+mod changes;
+mod held_session;
 mod index;
+mod list;
+mod open;
 mod rows;
 mod scanner;
 mod shared_home;
+mod table;
 mod teams;
-mod worker;
+mod threads;
 
+use std::fmt::Debug;
 use std::sync::Arc;
 
-use offshoot_sdk::{Catalog, Event};
+use offshoot_sdk::{Catalog, Event, Translation};
 
+pub use self::changes::HomeChanges;
 pub use self::rows::{SessionPage, SessionRow};
-pub use self::shared_home::HomeChanges;
-use self::shared_home::SharedHome;
+pub(super) use self::shared_home::SharedHome;
+use self::table::UNKNOWN_HARNESS;
 pub use self::teams::SessionTeam;
-use self::worker::HomeThread;
-use super::spawn;
-use super::wake::StopOnDrop;
+use self::threads::HomeThreads;
 use crate::Bridge;
 
-/// Keeps the lists of a home's sessions and teams current.
+/// Keeps the lists of a home's sessions and teams current. A `Monitor` does the same, and also opens sessions and
+/// listens for hooks.
 ///
-/// Of a quiet session it holds no more than where its file is. It follows those that are at work or were just written
-/// to, also when only a background child writes, and reads any other when it is first shown. Clones share one thread,
-/// which stops when the last clone and stream of changes are dropped.
+/// Of an idle session, only the place of its file is kept. A session is followed while it is at work or has just been
+/// written to, also when only a background child writes. Any other session is read when it is first shown. Clones share
+/// the threads, which stop when the last clone and stream of changes are dropped.
 ///
 /// ```
 /// use offshoot_acp_bridge::follow::HomeFollower;
@@ -43,39 +58,70 @@ use crate::Bridge;
 /// ```
 #[derive(Clone, Debug)]
 pub struct HomeFollower {
-    home: Arc<SharedHome>,
-    stop_on_drop: Arc<StopOnDrop>,
+    pub(super) shared: Arc<SharedHome>,
+    threads: Arc<HomeThreads>,
+    /// Sessions are held with English labels, and each handle translates what it returns.
+    translation: Translation,
 }
 
 impl HomeFollower {
-    /// Lists the sessions before it returns, and reads none.
+    /// Finds the home's sessions before it returns, but reads none of them.
     pub fn start(bridge: &Bridge, catalog: Catalog) -> Self {
-        let home = Arc::new(SharedHome::new(bridge.clone(), catalog));
-        let worker = HomeThread::new(home.clone());
-        spawn(move || worker.run());
-        Self { stop_on_drop: Arc::new(StopOnDrop(home.wake_signal.clone())), home }
+        let follower = Self::unscanned(bridge).in_language(&catalog);
+        follower.threads.start_scanning();
+        follower
     }
 
-    /// Up to `limit` sessions after the first `offset`, newest first. It blocks while it reads those not seen lately.
+    /// A follower that does not scan the home until a list is first asked for.
+    pub(super) fn unscanned(bridge: &Bridge) -> Self {
+        let shared = Arc::new(SharedHome::new(bridge.clone()));
+        let threads = Arc::new(HomeThreads::start(shared.clone()));
+        Self { shared, threads, translation: Translation::new(&Catalog::english(), &Catalog::english()) }
+    }
+
+    pub(super) fn in_language(&self, catalog: &Catalog) -> Self {
+        Self { translation: Translation::new(&Catalog::english(), catalog), ..self.clone() }
+    }
+
+    pub(super) fn catalog(&self) -> &Catalog {
+        self.translation.target()
+    }
+
+    /// Up to `limit` sessions after the first `offset`, newest first. This blocks while it reads sessions that have not
+    /// been shown lately.
     ///
-    /// Only sessions whose id, harness, title or project contains `query` count, in any letter case. The first search
-    /// that fills no page has to read them all.
+    /// Only sessions whose id, harness, title or project contains `query` are counted, in any letter case. The first
+    /// search that does not fill its page has to read all sessions.
     pub fn sessions(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
-        self.home.page(query, offset, limit)
+        self.threads.start_scanning();
+        let mut page = list::page(&self.shared, query, offset, limit);
+        for row in &mut page.sessions {
+            row.translate(&self.translation);
+        }
+        page
     }
 
-    /// The teams that have files or belong to a recent session, newest session first. It blocks while it reads.
+    /// The teams that have files or belong to a recent session, those of the newest session first. This blocks while it
+    /// reads.
     pub fn teams(&self) -> Vec<SessionTeam> {
-        teams::list(&self.home)
+        self.threads.start_scanning();
+        teams::list(&self.shared)
     }
 
-    /// Adds a session's events from hooks or a proxy. A session that has no files is listed from these alone.
+    /// Adds a session's events from hooks or a proxy. A session that has no files is listed from these events alone.
     pub fn inject(&self, session_id: &str, events: Vec<Event>) {
-        self.home.inject(session_id, events);
+        self.shared.push(UNKNOWN_HARNESS, session_id, events, None);
     }
 
-    /// Gives an item at once, and then whenever the lists may differ. Changes that a slow reader missed become one.
+    /// Gives an item at once, and then whenever the lists may have changed. Changes that a slow reader has missed become
+    /// one item.
     pub fn changes(&self) -> HomeChanges {
-        self.home.changes(self.stop_on_drop.clone())
+        self.changes_keeping(self.clone())
+    }
+
+    /// The stream of changes, which keeps `owner` alive.
+    pub(super) fn changes_keeping(&self, owner: impl Debug + Send + Sync + 'static) -> HomeChanges {
+        self.threads.start_scanning();
+        self.shared.notifier.subscribe(Box::new(owner))
     }
 }

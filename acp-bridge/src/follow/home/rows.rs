@@ -1,6 +1,6 @@
-//! What a list shows of a session.
+//! The rows and pages of a live list of sessions, and what is cached of a session in order to list it.
 
-use offshoot_sdk::{Agent, AgentKind, Session, Team};
+use offshoot_sdk::{Agent, AgentKind, Diagnostic, Session, Team, Translation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,43 +10,56 @@ use crate::SessionSummary;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionRow {
-    /// What any list has.
+    /// The fields that every list of sessions has.
     #[serde(flatten)]
     pub summary: SessionSummary,
-    /// Its children that are running or waiting, at any depth, in tree order and without blocks.
+    /// The session's children that are running or waiting, at any depth, in tree order and without blocks.
     pub running: Vec<Agent>,
+}
+
+impl SessionRow {
+    pub(super) fn translate(&mut self, translation: &Translation) {
+        self.summary.status_label = translation.status_label(self.summary.status);
+        for agent in &mut self.running {
+            translation.agent(agent);
+        }
+    }
 }
 
 /// One page of a live list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionPage {
-    /// Newest first.
+    /// The sessions, newest first.
     pub sessions: Vec<SessionRow>,
     /// Whether there is a further page.
     pub more: bool,
+    /// Problems of the list as a whole, such as sessions that were dropped at a limit. Absent if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-/// All that is kept of a session that was read.
+/// All that the lists need of a session.
 #[derive(Debug, PartialEq)]
 pub(super) struct CachedRow {
+    /// Its `updated_at` is not set. The list fills that in, because it changes far more often than the rest.
     pub row: SessionRow,
     pub teams: Vec<Team>,
 }
 
 impl CachedRow {
     pub fn new(summary: SessionSummary, session: Session) -> Self {
-        let works = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
-        let running = session.agents.into_iter().skip(1).filter(works).collect();
+        let is_working = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
+        let running = session.agents.into_iter().skip(1).filter(is_working).collect();
         Self { row: SessionRow { summary, running }, teams: session.teams }
     }
 
-    /// Whether time alone, or the end of a process, can change it.
+    /// Whether the row can change without any write, because time passes or a process ends.
     pub fn is_at_work(&self) -> bool {
         self.row.summary.status.is_active() || !self.row.running.is_empty() || self.teams.iter().any(|team| team.active)
     }
 
-    /// What a search looks in, in lower case.
+    /// The text that a search looks in, in lower case.
     pub fn search_text(&self) -> Box<str> {
         let SessionSummary { id, harness, title, project, .. } = &self.row.summary;
         let parts: Vec<_> = [id, harness].into_iter().chain(title).chain(project).map(String::as_str).collect();

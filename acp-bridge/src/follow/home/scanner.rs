@@ -1,151 +1,190 @@
-//! Finds out which sessions a home has, and which of them are being written to.
+//! `HomeScanner`: finds out which sessions a home has and which of them are being written to, and records both in the
+//! session table.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::Arc;
 
 use offshoot_sdk::Timestamp;
 
-use super::index::SessionIndex;
-use crate::detect::FileFormat;
-use crate::follow::lock;
-use crate::harness::Format;
-use crate::{Bridge, SessionFile};
+use super::shared_home::SharedHome;
+use super::table::{MAX_RESTING_SESSIONS, RECENT};
+use crate::SessionFile;
+use crate::session_key::SessionKey;
 
-/// Systems grant some thousands of watches to all of a user's programs. Older folders are left to polling.
+/// Systems grant some thousands of watches to all of a user's programs together. Older folders are only polled.
 const MAX_WATCHED_FOLDERS: usize = 512;
 
 pub(super) struct HomeScanner {
-    bridge: Bridge,
+    home: Arc<SharedHome>,
     /// Every transcript that was seen, by the hash of its path, which keeps a large home small in memory.
     seen: HashMap<u64, ScannedFile>,
-    /// The hashes of the ids of transcripts that belong to another session.
-    children: HashSet<u64>,
     hasher: RandomState,
-    /// The sessions that were written to, each with the time of its latest write.
-    pub recently_written: HashMap<String, Timestamp>,
-    /// Whether the index has changed.
-    pub changed: bool,
+    /// How many sessions this round has started to follow. A restored home can have thousands of files with a new time,
+    /// and they must not all be read at once. The others are read when they are shown or written to again.
+    newly_followed: usize,
+    /// For sessions that are not in the index yet, when a child of theirs was last written.
+    early_children: HashMap<SessionKey, Timestamp>,
 }
 
 #[derive(Clone, Copy)]
 struct ScannedFile {
     stamp: (Timestamp, u64),
-    /// Absent for an old file that has not been looked into.
+    /// `None` for an old file that has not been opened.
     is_root: Option<bool>,
 }
 
 impl HomeScanner {
-    pub fn new(bridge: Bridge) -> Self {
-        let (seen, children, hasher, recently_written) = Default::default();
-        Self { bridge, seen, children, hasher, recently_written, changed: false }
-    }
-
-    /// Whether this id was seen to be a child's. The hooks of a teammate in a pane give its id as their session's.
-    pub fn is_child(&self, id: &str) -> bool {
-        self.children.contains(&self.hasher.hash_one(id))
-    }
-
-    /// Lists the sessions, opening only files that are new or have changed.
-    pub fn list(&mut self, index: &Mutex<SessionIndex>) {
-        let mut ids = HashSet::new();
-        for file in self.bridge.candidates(|_| true) {
-            let key = self.hasher.hash_one(file.path());
-            let known = self.seen.get(&key).filter(|seen| seen.stamp == file.stamp());
-            let is_root = known.and_then(|seen| seen.is_root).unwrap_or_else(|| self.record_file(&file, true, index));
-            if is_root && !file.is_empty() && ids.insert(file.id().to_owned()) {
-                self.put(file, index);
-            }
-        }
-        self.changed |= lock(index).retain(|id| ids.contains(id));
-    }
-
-    /// Looks at every transcript, to find children that work while their root's file stands still.
-    pub fn scan_all_transcripts(&mut self, index: &Mutex<SessionIndex>, since: Timestamp) {
-        let bridge = self.bridge.clone();
-        for (harness, folder) in bridge.harness_folders() {
-            let kind = FileFormat::Harness(harness.clone(), Format::Transcript);
-            let paths = harness.transcripts(&folder).into_iter();
-            for file in paths.filter_map(|path| SessionFile::new(kind.clone(), path, bridge.home()).ok()) {
-                let key = self.hasher.hash_one(file.path());
-                if self.seen.contains_key(&key) || file.modified() >= since {
-                    self.rescan_file(file, index);
-                } else {
-                    self.seen.insert(key, ScannedFile { stamp: file.stamp(), is_root: None });
-                }
-            }
+    pub fn new(home: Arc<SharedHome>) -> Self {
+        Self {
+            home,
+            seen: HashMap::new(),
+            hasher: RandomState::new(),
+            newly_followed: 0,
+            early_children: HashMap::new(),
         }
     }
 
-    /// Looks at a path that may have changed. Returns whether the sessions must be listed anew to make sense of it.
-    pub fn check(&mut self, path: &Path, index: &Mutex<SessionIndex>) -> bool {
+    pub fn start_round(&mut self) {
+        self.newly_followed = 0;
+    }
+
+    /// Lists the sessions, opening only files that are new or have changed. Returns whether the index has changed.
+    pub fn list_sessions(&mut self) -> bool {
+        let mut keys = HashSet::new();
+        let mut has_changed = false;
+        for file in self.home.bridge.candidates(|_| true) {
+            let unchanged = self.scanned(&file).filter(|scanned| scanned.stamp == file.stamp());
+            let is_root = match unchanged.and_then(|scanned| scanned.is_root) {
+                Some(is_root) => is_root,
+                None => self.classify(&file, true),
+            };
+            if is_root && !file.is_empty() && keys.insert(file.key()) {
+                has_changed |= self.update_root(file);
+            }
+        }
+        self.early_children.clear();
+        if self.home.table().index.retain(&keys) {
+            self.home.notifier.mark_changed();
+            has_changed = true;
+        }
+        has_changed
+    }
+
+    /// Checks every transcript, to find children that work while their root's file does not change.
+    ///
+    /// In the first scan every child is new, so only the recently written ones are traced to their roots.
+    pub fn scan_all_transcripts(&mut self, is_first: bool) {
+        let home = self.home.clone();
+        let now = home.now();
+        for file in home.bridge.transcript_files() {
+            if is_first && now.since(file.modified()) > RECENT && self.scanned(&file).is_none() {
+                self.remember(&file, None);
+            } else {
+                self.check_file(file);
+            }
+        }
+    }
+
+    /// Checks a path that may have changed. Returns whether the sessions must be listed again to make sense of it.
+    pub fn check_path(&mut self, path: &Path, entries_changed: bool) -> bool {
+        if path.ancestors().take(2).any(|folder| folder.ends_with("teams")) {
+            self.home.notifier.mark_changed();
+        }
         let name = path.as_os_str().as_encoded_bytes();
         if !name.ends_with(b".jsonl") && !name.ends_with(b".jsonl.zst") {
-            return path.is_dir();
+            return entries_changed && path.is_dir();
         }
-        let Some((harness, _)) = self.bridge.harness_folders().find(|(_, folder)| path.starts_with(folder)) else {
+        let bridge = &self.home.bridge;
+        let Some((harness, _)) = bridge.harness_folders().find(|(_, folder)| path.starts_with(folder)) else {
             return false;
         };
-        let (kind, key) = (FileFormat::Harness(harness.clone(), Format::Transcript), self.hasher.hash_one(path));
-        match SessionFile::new(kind, path.to_owned(), self.bridge.home()) {
-            Ok(file) => self.rescan_file(file, index),
-            Err(_) => self.seen.remove(&key).is_some_and(|seen| seen.is_root == Some(true)),
+        match bridge.transcript_at(harness.name(), path) {
+            Some(file) => {
+                let is_known = self.scanned(&file).is_some();
+                // A file that is no session, such as a history of prompts, must not cause a listing with each write.
+                self.check_file(file) && (is_known || entries_changed)
+            }
+            None => self.seen.remove(&self.hasher.hash_one(path)).is_some_and(|scanned| scanned.is_root == Some(true)),
         }
     }
 
-    /// Returns whether it may be a session that is not listed, or a listed one that has turned out to be a child.
-    fn rescan_file(&mut self, file: SessionFile, index: &Mutex<SessionIndex>) -> bool {
-        let key = self.hasher.hash_one(file.path());
-        let before = self.seen.get(&key).copied();
-        if before.is_some_and(|seen| seen.stamp == file.stamp()) {
+    /// Records a change to a transcript. Returns true if the index may be wrong about it: it may be a session that is
+    /// not listed yet, or it is a listed session that has turned out to be a child.
+    fn check_file(&mut self, file: SessionFile) -> bool {
+        let before = self.scanned(&file);
+        if before.is_some_and(|scanned| scanned.stamp == file.stamp()) {
             return false;
         }
-        let was_root = before.is_some_and(|seen| seen.is_root == Some(true));
-        let has_no_parent = self.record_file(&file, was_root, index);
+        let was_root = before.is_some_and(|scanned| scanned.is_root == Some(true));
+        let has_no_parent = self.classify(&file, was_root);
         if was_root && has_no_parent && !file.is_empty() {
-            self.put(file, index);
+            self.update_root(file);
         }
         has_no_parent != was_root
     }
 
-    /// Takes note of a transcript that is new or has changed. Returns whether it is nobody's child.
-    fn record_file(&mut self, file: &SessionFile, may_be_root: bool, index: &Mutex<SessionIndex>) -> bool {
-        let (key, root) = (self.hasher.hash_one(file.path()), self.bridge.root_of(file));
-        let has_no_parent = root.is_none();
-        // Only the harness's own list tells a session from its other files, so a stranger stays unseen until then.
-        if may_be_root || !has_no_parent {
-            self.seen.insert(key, ScannedFile { stamp: file.stamp(), is_root: Some(has_no_parent) });
-        }
-        if let Some(root) = root {
-            self.children.extend((file.id() != root.id()).then(|| self.hasher.hash_one(file.id())));
-            self.record_write(root.id(), file.modified());
-            let mut index = lock(index);
-            if index.file(root.id()).is_some_and(|listed| listed.path() == root.path()) {
-                index.put(root);
-                self.changed = true;
+    /// Finds out whose child a new or changed transcript is, and returns true if it is nobody's. A write to a child counts
+    /// as a write to its root's session.
+    ///
+    /// `is_listed` says whether the harness lists the file as a session. A file that is neither listed nor a child is not
+    /// remembered, so that the next listing decides what it is.
+    fn classify(&mut self, file: &SessionFile, is_listed: bool) -> bool {
+        let Some(root) = self.home.bridge.root_of(file) else {
+            if is_listed {
+                self.remember(file, Some(true));
             }
+            return true;
+        };
+        self.remember(file, Some(false));
+        let mut table = self.home.table();
+        if file.id() != root.id() && table.index.add_child(&file.key()) {
+            self.home.notifier.mark_changed();
         }
-        has_no_parent
+        let is_indexed = table.index.file(&root.key()).is_some_and(|listed| listed.path() == root.path());
+        drop(table);
+        if is_indexed {
+            self.record_write(root, file.modified());
+        } else if self.home.now().since(file.modified()) < RECENT {
+            self.early_children.entry(root.key()).or_insert(file.modified());
+        }
+        false
     }
 
-    fn put(&mut self, file: SessionFile, index: &Mutex<SessionIndex>) {
-        let mut index = lock(index);
-        if index.file(file.id()).is_none_or(|listed| (listed.path(), listed.stamp()) != (file.path(), file.stamp())) {
-            self.record_write(file.id(), file.modified());
-            index.put(file);
-            self.changed = true;
+    /// Puts a root's file in the index, and returns whether it was new or had changed.
+    fn update_root(&mut self, file: SessionFile) -> bool {
+        let is_same = |listed: &Arc<SessionFile>| listed.path() == file.path() && listed.stamp() == file.stamp();
+        if self.home.table().index.file(&file.key()).is_some_and(is_same) {
+            return false;
         }
+        let written_at = self.early_children.remove(&file.key()).map_or(file.modified(), |at| at.max(file.modified()));
+        self.record_write(file, written_at);
+        true
     }
 
-    fn record_write(&mut self, id: &str, at: Timestamp) {
-        self.recently_written.entry(id.to_owned()).and_modify(|latest| *latest = at.max(*latest)).or_insert(at);
+    fn record_write(&mut self, root: SessionFile, written_at: Timestamp) {
+        let mut table = self.home.table();
+        let follow = self.home.now().since(written_at) < RECENT && self.newly_followed < MAX_RESTING_SESSIONS;
+        if follow && !table.held.contains_key(&root.key()) {
+            self.newly_followed += 1;
+        }
+        table.record_write(root, written_at, follow);
+    }
+
+    fn scanned(&self, file: &SessionFile) -> Option<ScannedFile> {
+        self.seen.get(&self.hasher.hash_one(file.path())).copied()
+    }
+
+    fn remember(&mut self, file: &SessionFile, is_root: Option<bool>) {
+        self.seen.insert(self.hasher.hash_one(file.path()), ScannedFile { stamp: file.stamp(), is_root });
     }
 
     /// The folders in which new sessions and teams are likely to appear.
-    pub fn folders(&self, index: &Mutex<SessionIndex>) -> HashSet<PathBuf> {
-        let (tops, files) = (self.bridge.folders(), lock(index).newest_first());
-        let mut folders: HashSet<_> = tops.iter().flat_map(|top| [top.clone(), top.join("teams")]).collect();
+    pub fn folders(&self) -> HashSet<PathBuf> {
+        let files = self.home.table().index.newest_first();
+        let harness_folders = self.home.bridge.folders();
+        let mut folders: HashSet<_> = harness_folders.iter().flat_map(|top| [top.clone(), top.join("teams")]).collect();
         for file in files.iter() {
             for folder in file.path().ancestors().skip(1) {
                 if folders.len() >= MAX_WATCHED_FOLDERS || folders.contains(folder) {

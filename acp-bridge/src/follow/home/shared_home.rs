@@ -1,168 +1,144 @@
-//! What a home follower's thread and its handles share.
+//! `SharedHome`: what the handles and threads of a followed home share. It takes pushed events, and has sessions read in
+//! a pool of threads, so that one large session holds up no other.
 
-use std::collections::{HashMap, HashSet};
-use std::pin::Pin;
-use std::sync::{Arc, Condvar, Mutex, Weak};
-use std::task::{Context, Poll};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Instant;
 
-use futures::channel::mpsc;
-use futures::{Stream, StreamExt};
-use offshoot_sdk::{Catalog, Event, Scope};
-use rayon::prelude::*;
+use offshoot_sdk::{Event, Timestamp};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::index::SessionIndex;
-use super::rows::{CachedRow, SessionPage, SessionRow};
+use super::changes::ChangeNotifier;
+use super::held_session::HeldSession;
+use super::table::SessionTable;
+use crate::Bridge;
 use crate::follow::lock;
-use crate::follow::wake::{StopOnDrop, WakeSignal};
-use crate::{Bridge, SessionFile, SessionSummary};
+use crate::follow::wake::WakeSignal;
+use crate::live::PollRequest;
+use crate::panic::catch_panic;
 
-/// How many sessions a search reads before it checks whether its page is full.
-const SEARCH_BATCH: usize = 64;
-/// How long a list waits for sessions that were only just told of. The thread may be busy with a large file.
-const ARRIVAL_WAIT: Duration = Duration::from_secs(1);
+/// More threads than most machines have cores, so that a few long reads still leave some for all the short ones.
+const READING_THREADS: usize = 8;
 
 #[derive(Debug)]
-pub(super) struct SharedHome {
+pub(in crate::follow) struct SharedHome {
     pub bridge: Bridge,
-    pub catalog: Catalog,
-    pub wake_signal: Arc<WakeSignal>,
+    pub(super) notifier: Arc<ChangeNotifier>,
     /// Never held while a file is read.
-    pub index: Mutex<SessionIndex>,
-    /// The ids of sessions that were shown and found to be at work, for the thread to follow.
-    pub wanted: Mutex<Vec<String>>,
-    /// Events for the thread to apply, each batch with its session's id.
-    pub injected: Mutex<Vec<(String, Vec<Event>)>>,
-    /// The ids among those that have no row yet.
-    arriving: Mutex<HashSet<String>>,
-    arrived: Condvar,
-    /// By id.
-    reading: Mutex<HashMap<String, Weak<Mutex<()>>>>,
-    listeners: Mutex<Vec<mpsc::Sender<()>>>,
+    table: Mutex<SessionTable>,
+    /// Started when the first session is read.
+    pool: OnceLock<ThreadPool>,
+    pub(super) poll_results: Arc<PollResults>,
 }
 
-enum Listed<'a> {
-    File(&'a SessionFile),
-    Fileless(Arc<CachedRow>),
-}
-
-/// Says when a [`HomeFollower`](super::HomeFollower)'s lists may have changed. It keeps that follower going.
-#[derive(Debug)]
-pub struct HomeChanges {
-    changes: mpsc::Receiver<()>,
-    _stop_on_drop: Arc<StopOnDrop>,
-}
-
-impl Stream for HomeChanges {
-    type Item = ();
-
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<()>> {
-        self.changes.poll_next_unpin(context)
-    }
+/// What the reading pool reports to the scan thread.
+#[derive(Debug, Default)]
+pub(super) struct PollResults {
+    /// Wakes the scan thread.
+    pub signal: Arc<WakeSignal>,
+    pub found_anything: AtomicBool,
+    pub folders_changed: AtomicBool,
+    /// The time taken by full polls that found nothing.
+    pub idle_micros: AtomicU64,
 }
 
 impl SharedHome {
-    pub fn new(bridge: Bridge, catalog: Catalog) -> Self {
-        let (wake_signal, index, wanted, injected, arriving, arrived, reading, listeners) = Default::default();
-        Self { bridge, catalog, wake_signal, index, wanted, injected, arriving, arrived, reading, listeners }
+    pub(super) fn new(bridge: Bridge) -> Self {
+        let notifier = Arc::<ChangeNotifier>::default();
+        let table = Mutex::new(SessionTable::new(bridge.clone(), notifier.clone()));
+        Self { bridge, notifier, table, pool: OnceLock::new(), poll_results: Arc::default() }
     }
 
-    pub fn changes(&self, stop_on_drop: Arc<StopOnDrop>) -> HomeChanges {
-        // This holds one item, so a change that finds it full is already told.
-        let (mut sender, changes) = mpsc::channel(0);
-        sender.try_send(()).ok();
-        let mut listeners = lock(&self.listeners);
-        listeners.retain(|listener| !listener.is_closed());
-        listeners.push(sender);
-        HomeChanges { changes, _stop_on_drop: stop_on_drop }
+    pub fn now(&self) -> Timestamp {
+        self.bridge.home().now()
     }
 
-    pub fn notify_changed(&self) {
-        lock(&self.listeners).iter_mut().for_each(|listener| drop(listener.try_send(())));
+    pub(super) fn table(&self) -> MutexGuard<'_, SessionTable> {
+        lock(&self.table)
     }
 
-    pub fn inject(&self, id: &str, events: Vec<Event>) {
-        if !lock(&self.index).lists(id) {
-            lock(&self.arriving).insert(id.to_owned());
+    pub(super) fn held_sessions(&self) -> Vec<Arc<HeldSession>> {
+        self.table().held.values().cloned().collect()
+    }
+
+    pub(super) fn release_idle(&self) {
+        let released = self.table().release_idle(self.now());
+        drop(released);
+    }
+
+    /// Adds events to a session. Any later read of the session or its row includes them. This never waits for a file.
+    pub fn push(&self, harness: &str, id: &str, events: Vec<Event>, transcript: Option<PathBuf>) {
+        let mut table = self.table();
+        let key = table.key_for(harness, id);
+        let session = table.follow(&key);
+        // The table stays locked until the events are in, or the session could be released in between.
+        session.shared.push(events, transcript);
+        let is_scanned = table.is_scanned;
+        let mut info = session.info();
+        let is_first = !std::mem::replace(&mut info.has_pushed_events, true);
+        info.active_at = Some(self.now());
+        info.needs_full_poll |= !info.is_loaded;
+        info.is_unreadable = false;
+        let must_load = is_scanned && !info.is_loaded;
+        if let Some(thread) = &info.poll_thread {
+            thread.0.wake();
         }
-        lock(&self.injected).push((id.to_owned(), events));
-        self.wake_signal.notify(|_| ());
-    }
-
-    /// Says that the rows of these sessions show what was injected.
-    pub fn mark_applied(&self, ids: &HashSet<String>) {
-        lock(&self.arriving).retain(|id| !ids.contains(id));
-        self.arrived.notify_all();
-    }
-
-    /// Runs `read` once nobody else is reading this session, so that a large one is not read several times at once.
-    pub fn with_read_lock<T>(&self, id: &str, read: impl FnOnce() -> T) -> T {
-        let mut reading = lock(&self.reading);
-        reading.retain(|_, turn| turn.strong_count() > 0);
-        let turn = reading.get(id).and_then(Weak::upgrade).unwrap_or_default();
-        reading.insert(id.to_owned(), Arc::downgrade(&turn));
-        drop(reading);
-        let _held = lock(&turn);
-        read()
-    }
-
-    /// `None` if the session can no longer be read.
-    pub fn digest(&self, file: &SessionFile) -> Option<Arc<CachedRow>> {
-        self.with_read_lock(file.id(), || self.recall_or_read(file))
-    }
-
-    fn recall_or_read(&self, file: &SessionFile) -> Option<Arc<CachedRow>> {
-        let began = {
-            let mut index = lock(&self.index);
-            match index.digest(file.id()) {
-                Some(digest) => return Some(digest),
-                None => index.tick(),
-            }
-        };
-        let session = file.read_in(Scope::tree(), &self.catalog).ok()?;
-        let digest = Arc::new(CachedRow::new(SessionSummary::new(file, &session), session));
-        if digest.is_at_work() {
-            lock(&self.wanted).push(file.id().to_owned());
-            self.wake_signal.notify(|_| ());
-        } else {
-            lock(&self.index).remember(&digest, began);
+        drop(info);
+        drop(table);
+        if must_load {
+            self.schedule_poll(session, &PollRequest::default());
         }
-        Some(digest)
+        if is_first {
+            self.notifier.mark_changed();
+        }
+        self.notifier.signal.wake();
     }
 
-    pub fn page(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
-        drop(self.arrived.wait_timeout_while(lock(&self.arriving), ARRIVAL_WAIT, |ids| !ids.is_empty()));
-        let (files, query) = (lock(&self.index).newest_first(), query.to_lowercase());
-        let fits = |file: &&Arc<SessionFile>| {
-            let known = lock(&self.index).fits(file.id(), &query);
-            known.unwrap_or_else(|| self.digest(file).is_some_and(|digest| digest.search_text().contains(&query)))
-        };
-        let fitting = files.chunks(SEARCH_BATCH).flat_map(|batch| -> Vec<_> {
-            if query.is_empty() { batch.iter().collect() } else { batch.par_iter().filter(fits).collect() }
+    /// Has the pool load or poll a session. Requests that come before the pool gets to it are merged into one.
+    pub(super) fn schedule_poll(&self, session: Arc<HeldSession>, request: &PollRequest) {
+        let mut info = session.info();
+        let queued = info.queued_poll.get_or_insert_default();
+        queued.poll_all |= request.poll_all;
+        queued.entries_changed |= request.entries_changed;
+        if !queued.poll_all {
+            queued.paths.extend(request.paths.iter().cloned());
+        }
+        if std::mem::replace(&mut info.has_job, true) {
+            return;
+        }
+        drop(info);
+        let results = self.poll_results.clone();
+        let pool = self.pool.get_or_init(|| {
+            let builder = ThreadPoolBuilder::new().num_threads(READING_THREADS).thread_name(|_| "offshoot-read".into());
+            builder.build().expect("the system can start a thread")
         });
-        let mut fileless = lock(&self.index).without_files();
-        fileless.retain(|digest| digest.search_text().contains(&query));
-        let mut fitting = fitting.peekable();
-        let newest = || {
-            let next_written = fitting.peek().map(|file| file.modified());
-            let newer = fileless.pop_if(|digest| Some(digest.row.summary.updated_at) >= next_written);
-            newer.map(Listed::Fileless).or_else(|| fitting.next().map(|file| Listed::File(file)))
-        };
-        let mut listed = std::iter::from_fn(newest).skip(offset);
-        let shown: Vec<_> = listed.by_ref().take(limit).collect();
-        SessionPage {
-            sessions: shown.par_iter().filter_map(|one| self.row(one)).collect(),
-            more: listed.next().is_some(),
-        }
+        pool.spawn_fifo(move || run_polls(&session, &results));
     }
+}
 
-    fn row(&self, listed: &Listed<'_>) -> Option<SessionRow> {
-        let file = match listed {
-            Listed::File(file) => file,
-            Listed::Fileless(digest) => return Some(digest.row.clone()),
+fn run_polls(session: &HeldSession, results: &PollResults) {
+    loop {
+        let mut info = session.info();
+        let Some(request) = info.queued_poll.take() else {
+            info.has_job = false;
+            return;
         };
-        let mut row = self.digest(file)?.row.clone();
-        row.summary.updated_at = file.modified();
-        Some(row)
+        let was_loaded = info.is_loaded;
+        drop(info);
+        let began = Instant::now();
+        // A panic that reached the pool would abort the process.
+        let outcome = catch_panic(|| session.poll(&request)).unwrap_or_default();
+        if let Some(path) = outcome.written {
+            results.found_anything.store(true, Ordering::Relaxed);
+            // There may have been no file event, and the index needs the file's new time.
+            results.signal.notify(|request| request.paths.extend([path]));
+        } else if was_loaded && request.poll_all {
+            results.idle_micros.fetch_add(began.elapsed().as_micros() as u64, Ordering::Relaxed);
+        }
+        if outcome.folders_changed {
+            results.folders_changed.store(true, Ordering::Relaxed);
+            results.signal.wake();
+        }
     }
 }

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use offshoot_sdk::event::ProcessInfo;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 use offshoot_sdk::{AgentId, Event, Reducer, Scope, Session, Team};
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::list::RowSource;
 use super::shared_home::SharedHome;
 use crate::detect::FileFormat;
-use crate::follow::lock;
 use crate::harness::team_files::{LeadSession, read_team};
 use crate::harness::{Format, Harness};
 use crate::{Reader, SessionFile};
@@ -53,15 +52,16 @@ struct TeamFolder<'a> {
 pub(super) fn list(home: &SharedHome) -> Vec<SessionTeam> {
     let on_disk = on_disk(home);
     let leads: HashSet<_> = on_disk.iter().filter_map(TeamFolder::lead_session).collect();
-    let (files, live): (_, HashSet<_>) = {
-        let mut index = lock(&home.index);
-        (index.newest_first(), index.live.keys().cloned().collect())
-    };
-    let asked = |(place, file): &(usize, &Arc<SessionFile>)| {
-        *place < RECENT_SESSIONS || leads.contains(file.id()) || live.contains(file.id())
-    };
-    let digests: Vec<_> =
-        files.par_iter().enumerate().filter(asked).filter_map(|(_, file)| home.digest(file)).collect();
+    let mut table = home.table();
+    let mut keys = Vec::new();
+    for (position, file) in table.index.newest_first().iter().enumerate() {
+        let key = file.key();
+        if position < RECENT_SESSIONS || leads.contains(file.id()) || table.held.contains_key(&key) {
+            keys.push(key);
+        }
+    }
+    drop(table);
+    let digests = RowSource::new(home).get(keys.iter()).into_iter().flatten();
     let mut teams = Vec::new();
     for digest in digests {
         let (session_id, harness) = (Some(digest.row.summary.id.clone()), &digest.row.summary.harness);

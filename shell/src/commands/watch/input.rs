@@ -3,20 +3,22 @@
 
 use std::io::{self, BufRead};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use anyhow::Result;
-use offshoot_acp_bridge::follow::Follower;
-use offshoot_acp_bridge::hooks::Listener;
+use offshoot_acp_bridge::follow::{Follower, Monitor};
 use offshoot_acp_bridge::{Error, Log};
 use offshoot_sdk::Scope;
 
-use super::deliveries::DeliveryListener;
 use crate::context::{Context, Target, clock};
+
+/// An idle proxy looks for new listeners once a second.
+const PROXY_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct WatchInput {
     pub follower: Follower,
     pipe: Option<JoinHandle<Result<()>>>,
-    _deliveries: Option<DeliveryListener>,
+    monitor: Monitor,
 }
 
 impl WatchInput {
@@ -25,38 +27,24 @@ impl WatchInput {
     /// A target that matches no file may be the id of a session that has no files, such as one behind `offshoot proxy`.
     /// So this waits briefly for a hook or a proxy to mention that id before it fails.
     pub fn open(context: &Context, target: &Target, scope: Scope) -> Result<Self> {
+        let monitor = Monitor::with_scope(&context.bridge, scope.clone()).in_language(&context.catalog);
         // Hooks only deliver updates earlier than the files do, so continue if the listener cannot be created.
-        let listener = Listener::bind(context.bridge.home()).ok();
-        let reducer = context.reducer(scope.clone(), None);
+        monitor.listen().ok();
         let mut pipe = None;
-        let mut not_found = None;
-        let found = if target.is_stdin() { None } else { Some(context.find(target)) };
-        let follower = match found {
-            Some(Ok(file)) => Follower::start(&context.bridge, file, reducer)?,
-            Some(Err(error))
-                if target.target.is_some() && matches!(error.downcast_ref(), Some(Error::NotFound { .. })) =>
-            {
-                not_found = Some(error);
-                Follower::without_files(reducer)
-            }
-            Some(Err(error)) => return Err(error),
-            None => {
-                let follower = Follower::without_files(reducer);
-                let log = Log::new(&context.bridge, scope.clone());
-                pipe = Some(spawn_pipe(log, follower.clone()));
-                follower
+        let follower = if target.is_stdin() {
+            let follower = monitor.add_follower(Follower::without_files(context.reducer(scope.clone(), None)));
+            pipe = Some(spawn_pipe(Log::new(&context.bridge, scope), follower.clone()));
+            follower
+        } else {
+            match (context.find(target), &target.target) {
+                (Ok(file), _) => monitor.open_file(file)?,
+                (Err(error), Some(id)) if matches!(error.downcast_ref(), Some(Error::NotFound { .. })) => {
+                    monitor.open_within(&id.to_string_lossy(), PROXY_TIMEOUT)?
+                }
+                (Err(error), _) => return Err(error),
             }
         };
-        let prefix = not_found.as_ref().and(target.target.as_ref()).map(|id| id.to_string_lossy().into_owned());
-        let deliveries =
-            listener.map(|listener| DeliveryListener::start(&context.bridge, listener, &follower, scope, prefix));
-        if let Some(error) = not_found {
-            let session_appeared = deliveries.as_ref().is_some_and(DeliveryListener::wait_for_session);
-            if !session_appeared {
-                return Err(error);
-            }
-        }
-        Ok(Self { follower, pipe, _deliveries: deliveries })
+        Ok(Self { follower, pipe, monitor })
     }
 
     pub fn is_pipe(&self) -> bool {
@@ -66,6 +54,13 @@ impl WatchInput {
     /// Returns the result of reading standard input. Call this after the subscription has ended.
     pub fn finish(&mut self) -> Result<()> {
         self.pipe.take().map_or(Ok(()), |pipe| pipe.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    }
+}
+
+impl Drop for WatchInput {
+    fn drop(&mut self) {
+        // The thread that reads standard input keeps the monitor alive, and may still run when the process exits.
+        self.monitor.stop_listening();
     }
 }
 

@@ -1,7 +1,6 @@
 //! `offshoot watch`: follows one session as it changes. It shows an interactive view on a terminal, and otherwise
 //! prints a line of text or JSON for each change.
 
-mod deliveries;
 mod draw;
 mod input;
 mod pager;

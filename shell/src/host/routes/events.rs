@@ -33,7 +33,7 @@ pub enum HomeEvent {
 /// Streams a session's patches.
 ///
 /// Each event's id is `EPOCH-SEQ`. A client that reconnects with `Last-Event-ID` can resume after that patch only if
-/// the epoch is the current view's. After a restart of the server, for example, the epoch differs and the stream starts
+/// the epoch is the follower's current one. After a restart of the server, for example, the epoch differs and the stream starts
 /// with a snapshot.
 pub async fn of_session(
     State(host): State<Arc<Host>>,
@@ -43,14 +43,15 @@ pub async fn of_session(
     headers: HeaderMap,
 ) -> HostResult<Response> {
     let permit = host.acquire_stream_permit()?;
-    let view = blocking(move || host.view(&id, &catalog)).await?;
+    let follower = blocking(move || Ok(host.monitor.in_language(&catalog).open(&id)?)).await?;
+    let epoch = follower.epoch();
     let last_id = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.split_once('-'));
-    let after = last_id.filter(|(epoch, _)| *epoch == view.epoch).and_then(|(_, seq)| seq.parse().ok());
-    let patches = view.follower.subscribe(Scope::conversation().only(query_values(&uri, "agent")), after).paged();
+    let after = last_id.filter(|(last_epoch, _)| *last_epoch == epoch).and_then(|(_, seq)| seq.parse().ok());
+    let patches = follower.subscribe(Scope::conversation().only(query_values(&uri, "agent")), after).paged();
     let events = patches.map(move |patch| {
-        // The closure owns the permit and the view, so both stay alive until the stream is dropped.
-        let _held = (&permit, &view);
-        Event::default().id(format!("{}-{}", view.epoch, patch.seq)).json_data(&patch)
+        // The closure owns the permit, so it is held until the stream is dropped.
+        let _held = &permit;
+        Event::default().id(format!("{epoch}-{}", patch.seq)).json_data(&patch)
     });
     // A resumed stream may have no event for a while, and some clients wait for the first byte of the body.
     let first_comment = after.map(|_| Ok(Event::default().comment("resumed")));
@@ -60,7 +61,7 @@ pub async fn of_session(
 /// Streams a [`HomeEvent`] whenever the sessions or teams may have changed, and heartbeats in between.
 pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> HostResult<Response> {
     let permit = host.acquire_stream_permit()?;
-    let changes = blocking(move || Ok(host.home(&catalog).changes())).await?;
+    let changes = blocking(move || Ok(host.monitor.in_language(&catalog).changes())).await?;
     let events = stream::unfold((changes, permit), |(mut changes, permit)| async {
         let event = match tokio::time::timeout(HEARTBEAT_INTERVAL, changes.next()).await {
             Ok(change) => change.map(|()| HomeEvent::Changed)?,

@@ -19,6 +19,6 @@ pub async fn receive(
         return Err(HostErrorKind::NotFound.because(format!("the hooks of `{harness}` are not read")));
     }
     let problem = format!("expected the JSON that {harness} gives to a hook, with a session_id");
-    let accepted = blocking(move || Ok(host.deliver(&Delivery::hook(harness, payload)))).await?;
+    let accepted = blocking(move || Ok(host.monitor.deliver(&Delivery::hook(harness, payload)))).await?;
     if accepted { Ok(StatusCode::NO_CONTENT) } else { Err(HostErrorKind::BadRequest.because(problem)) }
 }

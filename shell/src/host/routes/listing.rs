@@ -24,5 +24,6 @@ pub async fn sessions(
     Query(ListQuery { q, offset, limit }): Query<ListQuery>,
     Language(catalog): Language,
 ) -> HostResult<Json<SessionPage>> {
-    blocking(move || Ok(Json(host.home(&catalog).sessions(&q, offset, limit.unwrap_or(usize::MAX))))).await
+    blocking(move || Ok(Json(host.monitor.in_language(&catalog).sessions(&q, offset, limit.unwrap_or(usize::MAX)))))
+        .await
 }

@@ -44,7 +44,7 @@ pub async fn respond_from_follower<T: Serialize>(
     catalog: Catalog,
     read: impl FnOnce(&Follower) -> HostResult<T> + Send + 'static,
 ) -> HostResult<Response> {
-    blocking(move || Ok(Json(read(&host.view(&id, &catalog)?.follower)?).into_response())).await
+    blocking(move || Ok(Json(read(&host.monitor.in_language(&catalog).open(&id)?)?).into_response())).await
 }
 
 pub async fn tree(

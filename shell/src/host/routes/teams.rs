@@ -31,7 +31,7 @@ pub struct TaskList {
 }
 
 pub async fn all(State(host): State<Arc<Host>>, Language(catalog): Language) -> HostResult<Json<TeamList>> {
-    blocking(move || Ok(Json(TeamList { teams: host.home(&catalog).teams() }))).await
+    blocking(move || Ok(Json(TeamList { teams: host.monitor.in_language(&catalog).teams() }))).await
 }
 
 pub async fn one(

@@ -256,7 +256,7 @@ export type HomeEvent =
       type: "heartbeat";
     };
 /**
- * How far a harness's hooks are installed.
+ * The state of an application's hooks in one harness's settings.
  */
 export type HookState =
   "notInstalled" | "installed" | "outdated" | "untrusted" | "disabled" | "unknown" | (string & {});
@@ -1473,11 +1473,11 @@ export interface Heartbeat {
   working: number;
 }
 /**
- * Where one harness's hooks stand, or would after a dry run.
+ * The state of one harness's hooks after an operation. For a dry run, the state that would result.
  */
 export interface HookReport {
   /**
-   * The files that were written, or would be.
+   * The files that were written or, for a dry run, would be written.
    */
   changed: string[];
   /**
@@ -1485,7 +1485,7 @@ export interface HookReport {
    */
   command: string;
   /**
-   * The events that it is installed for.
+   * The hook events that the command is installed for.
    */
   events: string[];
   /**
@@ -1493,15 +1493,15 @@ export interface HookReport {
    */
   harness: string;
   /**
-   * The file with the hooks.
+   * The settings file that holds the hooks.
    */
   settingsFile: string;
   /**
-   * How far they are installed.
+   * The state of the hooks.
    */
   state: HookState;
   /**
-   * The file with their trust entries, for a harness that needs them.
+   * The file that marks the hooks as trusted, for a harness that needs one.
    */
   trustFile?: string | null;
 }
@@ -1677,11 +1677,15 @@ export interface Resolution {
  */
 export interface SessionPage {
   /**
+   * Problems of the list as a whole, such as sessions that were dropped at a limit. Absent if there are none.
+   */
+  diagnostics?: Diagnostic[];
+  /**
    * Whether there is a further page.
    */
   more: boolean;
   /**
-   * Newest first.
+   * The sessions, newest first.
    */
   sessions: SessionRow[];
 }
@@ -1706,7 +1710,7 @@ export interface SessionRow {
    */
   project?: string | null;
   /**
-   * Its children that are running or waiting, at any depth, in tree order and without blocks.
+   * The session's children that are running or waiting, at any depth, in tree order and without blocks.
    */
   running: Agent[];
   /**

@@ -4,7 +4,7 @@
 mod os;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use offshoot_sdk::event::{ProcessInfo, StatusReport};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
@@ -81,7 +81,7 @@ impl ProcessWatcher {
             && let Some(process) = process
         {
             self.process = Some(process);
-            emit(&AgentId::root(), process, SystemTime::now().into(), out);
+            emit(&AgentId::root(), process, out.home().now(), out);
         }
         let (since, reason) = observation.and_then(|observed| observed.waiting).unzip();
         let waiting_agent = since.and_then(|since| Some((self.waiting_agent_at(since)?, since)));

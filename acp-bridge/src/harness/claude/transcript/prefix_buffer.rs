@@ -4,13 +4,13 @@
 //! can be recognized only by the reply that follows it. Also, release 2.1.50 may write a child's prompt after its first
 //! reply.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use offshoot_sdk::AgentId;
-use offshoot_sdk::decode;
+use offshoot_sdk::{AgentId, Timestamp, decode};
 
 use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::Output;
+use crate::harness::claude::first_record::modified;
 use crate::harness::claude::layout;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
 use crate::harness::is_safe_name;
@@ -34,7 +34,7 @@ pub(super) struct PrefixBuffer {
     /// has confirmed that guess yet.
     flushed_on_guess: bool,
     /// When the end of the file was first reached with the awaited prompt still missing.
-    waiting_since: Option<Instant>,
+    waiting_since: Option<Timestamp>,
     /// Whether the next reply is a copy of the parent's reply that launched this fork.
     pub fork_follows: bool,
 }
@@ -126,8 +126,11 @@ impl TranscriptDecoder {
         let needs_prompt = self.prefix.awaited_prompt.is_some() && self.files.shared.lock().has_turn_files;
         let mut prompt_may_come = false;
         if self.prefix.awaited_prompt.is_some() && !self.prefix.finished {
-            let waiting_since = self.prefix.waiting_since.get_or_insert_with(Instant::now);
-            prompt_may_come = waiting_since.elapsed() < PROMPT_DELAY;
+            let now = out.home().now();
+            // The wait starts when the file was written, so that an old file is not waited for at all.
+            let written_at = || modified(out.path()).map_or(now, |time| now.min(time.into()));
+            let waiting_since = *self.prefix.waiting_since.get_or_insert_with(written_at);
+            prompt_may_come = waiting_since <= now && now.since(waiting_since) < PROMPT_DELAY;
         }
         if prompt_may_come && out.is_following() {
             out.poll_again();

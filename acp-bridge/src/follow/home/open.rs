@@ -1,0 +1,123 @@
+//! Opens a session of a followed home: finds which session an id means, loads its conversation, and gives it a thread.
+
+use std::sync::Arc;
+
+use offshoot_sdk::{Event, Scope};
+
+use super::shared_home::SharedHome;
+use super::table::SessionTable;
+use crate::follow::{Follower, poll_thread};
+use crate::session_key::SessionKey;
+use crate::{Error, SessionFile};
+
+impl SharedHome {
+    pub fn open(&self, id: &str, scope: &Scope) -> Result<Follower, Error> {
+        let (key, file) = self.resolve(id)?;
+        self.open_key(&key, file, scope)
+    }
+
+    pub fn open_file(&self, file: SessionFile, scope: &Scope) -> Result<Follower, Error> {
+        self.open_key(&file.key(), Some(file), scope)
+    }
+
+    /// Whether this file is the one that its key stands for in this home, and not a log or a copy.
+    pub fn is_own_file(&self, file: &SessionFile) -> bool {
+        self.bridge.is_in_harness_folder(file)
+            && self.table().index.file(&file.key()).is_none_or(|listed| listed.path() == file.path())
+    }
+
+    /// Whether events were pushed to a session whose id begins with `prefix`.
+    pub fn has_pushed_session(&self, prefix: &str) -> bool {
+        !self.table().pushed_keys(prefix).is_empty()
+    }
+
+    /// A copy of the events that were pushed to the sessions with this id.
+    pub fn pushed_events(&self, id: &str) -> Vec<Event> {
+        let table = self.table();
+        let sessions: Vec<_> = table.possible_keys(id).filter_map(|key| table.held.get(&key).cloned()).collect();
+        drop(table);
+        let mut events = Vec::new();
+        for session in sessions {
+            session.shared.with(|state| events.extend(state.live.pushed().replay(true)));
+        }
+        events
+    }
+
+    /// Decides which session an id or a prefix means.
+    ///
+    /// An exact id comes before a prefix, and among exact ids a stored session comes before one that was only pushed.
+    /// For example, with a stored session `s11` and a pushed session `s1`, the id `s1` opens the pushed one. The id of a
+    /// teammate that has a transcript of its own opens the session of its lead.
+    fn resolve(&self, id: &str) -> Result<(SessionKey, Option<SessionFile>), Error> {
+        let table = self.table();
+        if let Some(key) = table.listed_or_open_key(id) {
+            return Ok((key, None));
+        }
+        let mut pushed = table.pushed_keys(id);
+        drop(table);
+        let exact = pushed.iter().find(|key| key.id == id).cloned();
+        match (self.bridge.find_id(id), exact) {
+            (Ok(file), Some(key)) if file.id() != id && file.id().starts_with(id) => Ok((key, None)),
+            (Ok(file), _) => Ok((file.key(), Some(file))),
+            (Err(_), Some(key)) => Ok((key, None)),
+            (Err(Error::NotFound { .. }), None) if pushed.len() == 1 => Ok((pushed.remove(0), None)),
+            (Err(Error::NotFound { .. }), None) if pushed.len() > 1 => Err(Error::Ambiguous {
+                prefix: id.to_owned(),
+                candidates: pushed.into_iter().map(|key| key.id).collect(),
+            }),
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    fn open_key(&self, key: &SessionKey, file: Option<SessionFile>, scope: &Scope) -> Result<Follower, Error> {
+        let mut table = self.table();
+        // An unknown harness may have become known since the key was resolved.
+        let key = table.key_for(&key.harness, &key.id);
+        let session = table.follow(&key);
+        let mut info = session.info();
+        info.opened_at = Some(self.now());
+        let is_first = info.poll_thread.is_none();
+        // After a decoder's panic the session still takes pushed events, so its thread goes on.
+        let thread =
+            info.poll_thread.get_or_insert_with(|| poll_thread::start(session.shared.clone(), || true)).clone();
+        drop(info);
+        drop(table);
+        if let Some(file) = file {
+            session.shared.set_listed_file(file);
+        }
+        session.open(scope)?;
+        if is_first {
+            // The thread starts to watch the session's folders, and the list thread closes unused sessions.
+            thread.0.wake();
+            self.notifier.signal.wake();
+        }
+        Ok(Follower::of_shared(session.shared.clone(), thread))
+    }
+}
+
+impl SessionTable {
+    /// The session with exactly this id, if it can be found without searching the home.
+    fn listed_or_open_key(&self, id: &str) -> Option<SessionKey> {
+        let listed = self.possible_keys(id).filter_map(|key| self.index.file(&key)).max_by_key(|file| file.modified());
+        let is_open = |key: &SessionKey| {
+            let session = self.held.get(key).map(Arc::as_ref);
+            session.is_some_and(|session| session.info().poll_thread.is_some()) && !self.is_child(key)
+        };
+        listed.map(|file| file.key()).or_else(|| self.possible_keys(id).find(is_open))
+    }
+
+    /// The sessions with pushed events whose id begins with `prefix`, the most recently active first.
+    fn pushed_keys(&self, prefix: &str) -> Vec<SessionKey> {
+        let mut found = Vec::new();
+        for (key, session) in &self.held {
+            if !prefix.is_empty() && key.id.starts_with(prefix) {
+                let info = session.info();
+                if info.has_pushed_events {
+                    found.push((info.active_at, key.clone()));
+                }
+            }
+        }
+        found.sort();
+        found.into_iter().rev().map(|(_, key)| key).collect()
+    }
+}

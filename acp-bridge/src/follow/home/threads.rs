@@ -1,0 +1,188 @@
+//! The two threads of a followed home.
+//!
+//! The scan thread watches the home's folders, keeps the index current, and asks the reading pool to poll the followed
+//! sessions. The list thread updates their rows, releases idle sessions and notifies the readers of the lists. It never
+//! reads a file, so a hook reaches the lists at once, whatever is being scanned or read.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::scanner::HomeScanner;
+use super::shared_home::SharedHome;
+use crate::follow::scheduler::PollScheduler;
+use crate::follow::spawn;
+use crate::follow::wake::StopOnDrop;
+use crate::live::PollRequest;
+use crate::panic::catch_panic;
+
+/// The time between full polls of the followed sessions: from just after a change, to when they are idle.
+const POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(250)..=Duration::from_secs(1);
+/// Each of the two scans of the home may use 1/500 of a core, within the bounds of `SCAN_INTERVAL`.
+const SCAN_CPU_DIVISOR: u32 = 500;
+const SCAN_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(300);
+/// When a file event suggests a new session, listing the home may use 1/20 of a core.
+const URGENT_SCAN_CPU_DIVISOR: u32 = 20;
+
+/// How often the list thread runs when nothing wakes it, for the rules that depend on time alone.
+const LIST_INTERVAL: Duration = Duration::from_secs(1);
+/// Readers fetch the lists again after each notification, so they are notified no more often than this.
+const NOTIFY_INTERVAL: Duration = Duration::from_millis(100);
+/// The list thread's pause when nothing has changed, so that a flood of pushed events is handled in batches.
+const LIST_DEBOUNCE: Duration = Duration::from_millis(10);
+
+/// Both threads stop when this value is dropped.
+#[derive(Debug)]
+pub(super) struct HomeThreads {
+    home: Arc<SharedHome>,
+    _list_thread: StopOnDrop,
+    scan_thread: OnceLock<StopOnDrop>,
+}
+
+impl HomeThreads {
+    /// Starts the list thread alone.
+    pub fn start(home: Arc<SharedHome>) -> Self {
+        let stop = StopOnDrop(home.notifier.signal.clone());
+        let thread_home = home.clone();
+        spawn("offshoot-list", move || run_list_thread(&thread_home));
+        Self { home, _list_thread: stop, scan_thread: OnceLock::new() }
+    }
+
+    /// Finds the home's sessions and starts the scan thread, unless that has been done.
+    pub fn start_scanning(&self) {
+        self.scan_thread.get_or_init(|| {
+            let thread = ScanThread::new(self.home.clone());
+            spawn("offshoot-scan", move || thread.run());
+            StopOnDrop(self.home.poll_results.signal.clone())
+        });
+    }
+}
+
+fn run_list_thread(home: &SharedHome) {
+    while home.notifier.signal.wait(LIST_INTERVAL).is_some() {
+        let is_scanned = home.table().is_scanned;
+        if is_scanned {
+            for session in home.held_sessions() {
+                catch_panic(|| session.shared.try_with(|state| session.refresh_row(state))).ok();
+            }
+        }
+        let has_notified = home.notifier.send();
+        catch_panic(|| home.release_idle()).ok();
+        std::thread::sleep(if has_notified { NOTIFY_INTERVAL } else { LIST_DEBOUNCE });
+    }
+}
+
+#[derive(Clone, Copy)]
+struct LastScan {
+    ended: Instant,
+    took: Duration,
+}
+
+impl LastScan {
+    /// Runs a scan and measures it. A panic in a harness ends only this scan.
+    fn run(scan: impl FnOnce()) -> Self {
+        let began = Instant::now();
+        catch_panic(scan).ok();
+        Self { ended: Instant::now(), took: began.elapsed() }
+    }
+
+    fn is_due(self, urgent: bool) -> bool {
+        let mut pause = (self.took * SCAN_CPU_DIVISOR).clamp(*SCAN_INTERVAL.start(), *SCAN_INTERVAL.end());
+        if urgent {
+            pause = pause.min(self.took * URGENT_SCAN_CPU_DIVISOR);
+        }
+        self.ended.elapsed() >= pause
+    }
+}
+
+struct ScanThread {
+    home: Arc<SharedHome>,
+    scanner: HomeScanner,
+    last_listing: LastScan,
+    last_full_scan: Option<LastScan>,
+    must_list: bool,
+    /// The folders in which new sessions are likely to appear. `None` when they may have changed.
+    home_folders: Option<HashSet<PathBuf>>,
+}
+
+impl ScanThread {
+    fn new(home: Arc<SharedHome>) -> Self {
+        let mut scanner = HomeScanner::new(home.clone());
+        let last_listing = LastScan::run(|| {
+            scanner.list_sessions();
+        });
+        home.table().is_scanned = true;
+        home.poll_results.signal.wake();
+        // The home is listed once more, for sessions that appear before their folders are watched.
+        Self { home, scanner, last_listing, last_full_scan: None, must_list: true, home_folders: None }
+    }
+
+    fn run(mut self) {
+        let results = self.home.poll_results.clone();
+        let mut scheduler = PollScheduler::new(results.signal.clone(), POLL_INTERVAL);
+        while let Some(request) = scheduler.next() {
+            self.schedule_polls(&request);
+            if request.poll_all {
+                scheduler.add_idle_time(Duration::from_micros(results.idle_micros.swap(0, Ordering::Relaxed)));
+            }
+            scheduler.record_poll(&request, results.found_anything.swap(false, Ordering::Relaxed) || self.must_list);
+            self.scan(&request);
+            // This loads the sessions that the scan has started to follow.
+            self.schedule_polls(&PollRequest::default());
+            let folders_changed = results.folders_changed.swap(false, Ordering::Relaxed);
+            if folders_changed || request.entries_changed || self.home_folders.is_none() {
+                scheduler.watch(self.folders());
+            }
+        }
+    }
+
+    fn schedule_polls(&self, request: &PollRequest) {
+        for session in self.home.held_sessions() {
+            let info = session.info();
+            // An open session has a thread of its own.
+            if !info.is_followed || info.poll_thread.is_some() || info.is_unreadable {
+                continue;
+            }
+            let is_loaded = info.is_loaded;
+            drop(info);
+            let reads_changed_path = || {
+                let reads = session.shared.try_with(|state| Some(state.live.files()?.reads_any(&request.paths)));
+                // A session that is being read cannot be asked, and may have missed the change.
+                reads.flatten().unwrap_or(true)
+            };
+            if !is_loaded || request.poll_all || (!request.paths.is_empty() && reads_changed_path()) {
+                self.home.schedule_poll(session, request);
+            }
+        }
+    }
+
+    fn scan(&mut self, request: &PollRequest) {
+        self.scanner.start_round();
+        for path in &request.paths {
+            self.must_list |= catch_panic(|| self.scanner.check_path(path, request.entries_changed)).unwrap_or(false);
+        }
+        if self.last_listing.is_due(self.must_list) {
+            self.must_list = false;
+            self.last_listing = LastScan::run(|| {
+                if self.scanner.list_sessions() {
+                    self.home_folders = None;
+                }
+            });
+        }
+        if self.last_full_scan.is_none_or(|scan| scan.is_due(false)) {
+            let is_first = self.last_full_scan.is_none();
+            self.last_full_scan = Some(LastScan::run(|| self.scanner.scan_all_transcripts(is_first)));
+        }
+    }
+
+    fn folders(&mut self) -> HashSet<PathBuf> {
+        let mut folders = self.home_folders.get_or_insert_with(|| self.scanner.folders()).clone();
+        for session in self.home.held_sessions() {
+            folders.extend(session.info().folders.iter().cloned());
+        }
+        folders
+    }
+}

@@ -1,0 +1,249 @@
+//! `Monitor`: lists a home's sessions and opens any of them, live from files, hooks and proxies together.
+//!
+//! The sessions are held by a `HomeFollower`. This file adds the listener and the router that feed it, and the methods
+//! that open a session.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, Weak};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use futures::executor::block_on_stream;
+use futures::stream::{AbortHandle, abortable};
+use offshoot_sdk::{Catalog, Event, Reducer, Scope};
+
+use super::home::SharedHome;
+use super::shared_session::SharedSession;
+use super::wake::WakeSignal;
+use super::{Follower, HomeChanges, HomeFollower, SessionPage, SessionTeam, lock, spawn};
+use crate::hooks::{Delivery, Listener, Router};
+use crate::{Bridge, Error, SessionFile};
+
+/// How often [`Monitor::open_within`] checks whether the session has arrived.
+const ARRIVAL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+
+/// Lists a home's sessions and opens any of them, live from files, hooks and proxies together.
+///
+/// Each session is held once. Its row in the list and all [`Follower`]s that are opened for it, in any language, read the
+/// same state, so they agree. A session that only hooks or a proxy have reported is listed and opens like any other.
+///
+/// The home is not scanned until a list is first asked for, so a monitor is also the cheap way to open one session.
+/// Clones share everything. The threads stop when the last clone, follower and stream are dropped.
+///
+/// ```
+/// use offshoot_acp_bridge::follow::Monitor;
+/// use offshoot_acp_bridge::hooks::Delivery;
+/// use offshoot_acp_bridge::{Bridge, Home};
+/// use offshoot_sdk::Scope;
+///
+/// # let folder = tempfile::tempdir()?;
+/// let monitor = Monitor::new(&Bridge::new(Home::at(folder.path()))); // or `Bridge::from_env()`
+/// monitor.listen()?; // for `offshoot hook` and `offshoot proxy`
+/// let payload = r#"{"session_id": "s1", "hook_event_name": "UserPromptSubmit", "prompt": "Take stock"}"#;
+/// monitor.deliver(&Delivery::hook("claude", payload)); // or hand over payloads yourself
+///
+/// let row = &monitor.sessions("", 0, 20).sessions[0];
+/// let follower = monitor.open(&row.summary.id)?;
+/// assert_eq!(follower.session(&Scope::tree()).root().status, row.summary.status);
+/// let patches = follower.subscribe(Scope::conversation(), None); // a `futures::Stream`
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Monitor {
+    home: HomeFollower,
+    scope: Scope,
+    dispatcher: Arc<Dispatcher>,
+    listener: Arc<Mutex<Option<ListenerThread>>>,
+}
+
+impl Monitor {
+    /// A monitor that opens sessions with [`Scope::conversation`] and English labels.
+    pub fn new(bridge: &Bridge) -> Self {
+        Self::with_scope(bridge, Scope::conversation())
+    }
+
+    /// A monitor whose opened sessions keep no more than `scope` asks for. The lists need at least [`Scope::tree`], so a
+    /// smaller scope is raised to that.
+    pub fn with_scope(bridge: &Bridge, scope: Scope) -> Self {
+        let scope = if scope.wants_tree() { scope } else { Scope::tree() };
+        let home = HomeFollower::unscanned(bridge);
+        let routing = Routing { router: Router::with_scope(bridge, scope.clone()), subscribers: Vec::new() };
+        let dispatcher = Arc::new(Dispatcher { home: home.shared.clone(), routing: Mutex::new(routing) });
+        Self { home, scope, dispatcher, listener: Arc::default() }
+    }
+
+    /// A clone whose lists and opened sessions have labels in another language.
+    #[must_use]
+    #[doc(alias("catalog", "locale"))]
+    pub fn in_language(&self, catalog: &Catalog) -> Self {
+        Self { home: self.home.in_language(catalog), ..self.clone() }
+    }
+
+    /// Starts to receive what `offshoot hook` and `offshoot proxy` send in this home. A second call does nothing.
+    ///
+    /// If this fails, for example in a read-only home, the monitor still follows the files.
+    pub fn listen(&self) -> Result<(), Error> {
+        let mut listener = lock(&self.listener);
+        if listener.is_none() {
+            *listener = Some(ListenerThread::start(self.dispatcher.clone())?);
+        }
+        Ok(())
+    }
+
+    /// Stops listening, and removes the listener's file from the home. Call it before the process exits if a clone of
+    /// the monitor may not be dropped by then.
+    pub fn stop_listening(&self) {
+        lock(&self.listener).take();
+    }
+
+    /// Takes a hook's payload or a proxied message that arrived in another way, such as over HTTP. Returns whether it
+    /// named a session. It never waits for a session's files to be read.
+    pub fn deliver(&self, delivery: &Delivery) -> bool {
+        self.dispatcher.deliver(delivery)
+    }
+
+    /// Adds events that you have decoded yourself to a session. If `harness` is not a name that the bridge knows, the
+    /// events go to the session with this id in any harness.
+    pub fn inject(&self, harness: &str, session_id: &str, events: Vec<Event>) {
+        self.home.shared.push(harness, session_id, events, None);
+    }
+
+    /// One page of the home's sessions, newest first. See [`HomeFollower::sessions`].
+    pub fn sessions(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
+        self.home.sessions(query, offset, limit)
+    }
+
+    /// The home's teams. See [`HomeFollower::teams`].
+    pub fn teams(&self) -> Vec<SessionTeam> {
+        self.home.teams()
+    }
+
+    /// Gives an item at once, and then whenever the lists may have changed.
+    pub fn changes(&self) -> HomeChanges {
+        self.home.changes_keeping(self.clone())
+    }
+
+    /// Opens a session by its id or a unique prefix. The id is never taken for a path, so it is safe for remote input.
+    ///
+    /// This blocks while the session is read, unless it is open already. The conversation stays in memory while any
+    /// follower or subscription of it exists, and for 30 seconds more.
+    pub fn open(&self, id: &str) -> Result<Follower, Error> {
+        Ok(self.handle(self.home.shared.open(id, &self.scope)?))
+    }
+
+    /// Like [`open`](Self::open), but waits up to `timeout` for a hook or a proxy to report a session that is unknown.
+    pub fn open_within(&self, id: &str, timeout: Duration) -> Result<Follower, Error> {
+        let began = Instant::now();
+        let not_found = match self.open(id) {
+            Err(error @ Error::NotFound { .. }) => error,
+            outcome => return outcome,
+        };
+        while began.elapsed() < timeout {
+            std::thread::sleep(ARRIVAL_CHECK_INTERVAL);
+            if self.home.shared.has_pushed_session(id) {
+                return self.open(id);
+            }
+        }
+        Err(not_found)
+    }
+
+    /// Opens a session that [`Bridge::find`] has found. It may be a log, or a transcript outside the home.
+    pub fn open_file(&self, file: SessionFile) -> Result<Follower, Error> {
+        if self.home.shared.is_own_file(&file) {
+            return Ok(self.handle(self.home.shared.open_file(file, &self.scope)?));
+        }
+        let follower = Follower::start(&self.home.shared.bridge, file, Reducer::with_scope(self.scope.clone()))?;
+        Ok(self.add_follower(follower))
+    }
+
+    /// Passes on what hooks and proxies say to a follower that you started yourself, such as one that reads a pipe.
+    /// The follower's session is recognized by its id. Use the returned handle: it keeps the monitor alive.
+    #[must_use]
+    pub fn add_follower(&self, follower: Follower) -> Follower {
+        if follower.shared.is_standalone() {
+            self.dispatcher.subscribe(&follower);
+        }
+        self.handle(follower)
+    }
+
+    fn handle(&self, follower: Follower) -> Follower {
+        let mut follower = follower.in_language(self.home.catalog());
+        follower.monitor = Some(Arc::new(AssertUnwindSafe(self.clone())));
+        follower
+    }
+}
+
+/// Decodes deliveries, and pushes their events to the sessions that they are about.
+#[derive(Debug)]
+struct Dispatcher {
+    home: Arc<SharedHome>,
+    /// Held until a delivery's events are pushed, which keeps each session's events in order.
+    routing: Mutex<Routing>,
+}
+
+#[derive(Debug)]
+struct Routing {
+    router: Router,
+    /// The followers that were started outside the home, each with the signal that wakes its thread.
+    subscribers: Vec<(Weak<SharedSession>, Arc<WakeSignal>)>,
+}
+
+impl Dispatcher {
+    fn deliver(&self, delivery: &Delivery) -> bool {
+        let mut routing = lock(&self.routing);
+        let Some(routed) = routing.router.route(delivery, self.home.now()) else { return false };
+        routing.subscribers.retain(|(session, _)| session.strong_count() > 0);
+        for (session, signal) in &routing.subscribers {
+            let Some(session) = session.upgrade() else { continue };
+            let is_about_it = lock(&session.backlog).session_id == routed.session_id;
+            if is_about_it {
+                session.push(routed.events.clone(), None);
+                signal.wake();
+            }
+        }
+        self.home.push(&routed.harness, &routed.session_id, routed.events, routed.transcript);
+        true
+    }
+
+    fn subscribe(&self, follower: &Follower) {
+        let mut routing = lock(&self.routing);
+        let session = Arc::downgrade(&follower.shared);
+        if routing.subscribers.iter().any(|(known, _)| known.ptr_eq(&session)) {
+            return;
+        }
+        // These arrived before the follower was added, for example while it read its file.
+        let session_id = lock(&follower.shared.backlog).session_id.clone();
+        follower.shared.push(self.home.pushed_events(&session_id), None);
+        follower.thread.0.wake();
+        routing.subscribers.push((session, follower.thread.0.clone()));
+    }
+}
+
+/// Passes a listener's deliveries to the dispatcher, until this value is dropped.
+#[derive(Debug)]
+struct ListenerThread {
+    abort: AbortHandle,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl ListenerThread {
+    fn start(dispatcher: Arc<Dispatcher>) -> Result<Self, Error> {
+        let (deliveries, abort) = abortable(Listener::bind(dispatcher.home.bridge.home())?);
+        let thread = spawn("offshoot-deliver", move || {
+            for delivery in block_on_stream(deliveries) {
+                dispatcher.deliver(&delivery);
+            }
+        });
+        Ok(Self { abort, thread: Some(thread) })
+    }
+}
+
+impl Drop for ListenerThread {
+    fn drop(&mut self) {
+        self.abort.abort();
+        // Wait, so that the listener has removed its file before the process can end.
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
+    }
+}

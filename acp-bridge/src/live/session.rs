@@ -1,0 +1,154 @@
+//! `LiveSession`: one session's reducer, the files that feed it, and the events that were pushed to it.
+
+use std::time::SystemTime;
+
+use offshoot_sdk::{Event, EventKind, Reducer, Scope, Source, Timestamp};
+
+use super::file_tail::{FileTail, PollRequest};
+use super::pushed_log::PushedLog;
+use crate::Error;
+use crate::panic::catch_panic;
+
+/// A session that is kept up to date. Its owner calls [`poll`](Self::poll) for the files and [`push`](Self::push) for
+/// events from hooks and proxies, and reads the result from the reducer.
+///
+/// The reducer always holds the files as last read, plus the pushed events. Whenever the files are read from their
+/// start, the pushed events are applied again. For example, a hook says that a child waits for permission, and then the
+/// transcript is replaced: the child is still `waiting` afterwards.
+///
+/// A session can be unloaded to save memory. It then only collects pushed events, until it is loaded again.
+#[derive(Debug)]
+pub(crate) struct LiveSession {
+    reducer: Reducer,
+    files: Option<FileTail>,
+    pushed: PushedLog,
+    is_loaded: bool,
+    has_panicked: bool,
+}
+
+impl LiveSession {
+    /// A loaded session that has only what `reducer` holds already.
+    pub fn without_files(reducer: Reducer) -> Self {
+        Self { reducer, files: None, pushed: PushedLog::default(), is_loaded: true, has_panicked: false }
+    }
+
+    /// A session that is not loaded yet.
+    pub fn unloaded(files: FileTail) -> Self {
+        Self { files: Some(files), is_loaded: false, ..Self::without_files(Reducer::with_scope(Scope::usage())) }
+    }
+
+    /// Reads the files into `reducer`, which replaces the current one, and applies the pushed events.
+    ///
+    /// It fails, and leaves the session unloaded, only if the session's file cannot be read and nothing was pushed.
+    pub fn load(&mut self, reducer: Reducer) -> Result<(), Error> {
+        self.reducer = reducer;
+        self.has_panicked = false;
+        let scope = self.reducer.scope().clone();
+        let outcome = self.read_files(|files, sink| {
+            files.set_scope(scope);
+            files.start(sink)
+        });
+        if let Some(Err(error)) = outcome
+            && self.pushed.is_empty()
+        {
+            self.unload();
+            return Err(error);
+        }
+        self.is_loaded = true;
+        self.replay_pushed();
+        Ok(())
+    }
+
+    /// Forgets all that can be read again. The old reducer is returned, because freeing a large one takes long enough
+    /// that the caller should release its locks first.
+    pub fn unload(&mut self) -> Reducer {
+        self.is_loaded = false;
+        if let Some(files) = &mut self.files {
+            files.stop();
+        }
+        std::mem::replace(&mut self.reducer, Reducer::with_scope(Scope::usage()))
+    }
+
+    /// Gives files to a loaded session. They are read by the next full poll.
+    pub fn attach(&mut self, mut files: FileTail) {
+        files.set_scope(self.reducer.scope().clone());
+        self.files = Some(files);
+    }
+
+    pub fn push(&mut self, events: impl IntoIterator<Item = Event>) {
+        for event in events {
+            if self.is_loaded {
+                self.reducer.apply(event.clone());
+            }
+            if matches!(event.kind, EventKind::Reset) {
+                self.pushed = PushedLog::default();
+            } else {
+                self.pushed.push(event);
+            }
+        }
+    }
+
+    /// Reads what is new in the files, and returns whether there was anything.
+    pub fn poll(&mut self, request: &PollRequest) -> bool {
+        if !self.is_loaded {
+            return false;
+        }
+        let mut was_reset = false;
+        let found = self.read_files(|files, sink| {
+            files.poll(request, &mut |event| {
+                was_reset |= matches!(event.kind, EventKind::Reset);
+                sink(event);
+            })
+        });
+        if was_reset {
+            self.replay_pushed();
+        }
+        found.unwrap_or(false)
+    }
+
+    /// Runs `read` with the reducer as its sink. Returns `None` if there are no files, or if a decoder panicked. After a
+    /// panic the session keeps what was read, gains a diagnostic, and still takes pushed events.
+    fn read_files<T>(&mut self, read: impl FnOnce(&mut FileTail, &mut dyn FnMut(Event)) -> T) -> Option<T> {
+        let files = self.files.as_mut()?;
+        match catch_panic(|| read(files, &mut |event| self.reducer.apply(event))) {
+            Ok(result) => Some(result),
+            Err(panic) => {
+                files.abandon();
+                self.has_panicked = true;
+                self.reducer.extend(panic.events(Source::Transcript));
+                None
+            }
+        }
+    }
+
+    fn replay_pushed(&mut self) {
+        let has_files = self.files.as_ref().is_some_and(|files| files.file().is_some());
+        self.reducer.extend(self.pushed.replay(has_files));
+    }
+
+    /// The time by the clock of the session's home, or by the system's clock if it has no files to look for.
+    pub fn now(&self) -> Timestamp {
+        self.files.as_ref().map_or_else(|| SystemTime::now().into(), |files| files.home().now())
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.is_loaded
+    }
+
+    /// Whether a decoder has panicked since the session was loaded.
+    pub fn has_panicked(&self) -> bool {
+        self.has_panicked
+    }
+
+    pub fn reducer(&mut self) -> &mut Reducer {
+        &mut self.reducer
+    }
+
+    pub fn files(&mut self) -> Option<&mut FileTail> {
+        self.files.as_mut()
+    }
+
+    pub fn pushed(&mut self) -> &mut PushedLog {
+        &mut self.pushed
+    }
+}
