@@ -60,6 +60,11 @@ impl Bridge {
         self.harnesses.iter().map(|harness| harness.name())
     }
 
+    /// The name that people are shown for a harness, such as `Claude Code` for `claude`.
+    pub fn harness_title(&self, name: &str) -> Option<&str> {
+        self.harness(name).map(|harness| harness.title())
+    }
+
     /// Whether there is a harness of this name whose hook payloads can be decoded.
     pub fn takes_hooks(&self, harness: &str) -> bool {
         self.harness(harness).is_some_and(|harness| harness.hook_decoder().is_some())

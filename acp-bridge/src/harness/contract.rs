@@ -72,6 +72,11 @@ pub trait Harness: Debug + Send + Sync {
     /// A short lower-case name, such as `claude`.
     fn name(&self) -> &str;
 
+    /// The name that people are shown, such as `Claude Code`. By default, [`name`](Self::name).
+    fn title(&self) -> &str {
+        self.name()
+    }
+
     /// A decoder for this transcript as the root of a session. It asks its [`Output`] for the session's other files.
     fn decoder(&self, transcript: &Path) -> Box<dyn Decoder>;
 

@@ -50,6 +50,10 @@ impl Harness for Claude {
         "claude"
     }
 
+    fn title(&self) -> &str {
+        "Claude Code"
+    }
+
     fn decoder(&self, transcript: &Path) -> Box<dyn Decoder> {
         Box::new(TranscriptDecoder::of_root(transcript, self.siblings.clone()))
     }

@@ -39,6 +39,10 @@ impl Harness for Codex {
         "codex"
     }
 
+    fn title(&self) -> &str {
+        "Codex"
+    }
+
     fn decoder(&self, transcript: &Path) -> Box<dyn Decoder> {
         Box::new(RolloutDecoder::of_root(file_names::thread_id_of(transcript), self.titles.clone()))
     }

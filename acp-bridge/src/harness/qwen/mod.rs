@@ -27,6 +27,10 @@ impl Harness for Qwen {
         "qwen"
     }
 
+    fn title(&self) -> &str {
+        "Qwen Code"
+    }
+
     fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
         Box::new(QwenDecoder::of_root())
     }
