@@ -18,8 +18,8 @@ pub use contract::{Decoder, Format, Harness};
 pub use files::is_safe_name;
 pub(crate) use files::transcripts_under;
 pub use hook_settings::HookSettings;
-pub use output::Output;
 pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask};
+pub use output::{Output, RecordPosition};
 
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
     vec![

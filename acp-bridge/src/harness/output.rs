@@ -23,6 +23,7 @@ pub(crate) enum ReadTask {
     Document(Box<dyn Decoder>),
     Folder(EntryHandler),
     Probe(Probe),
+    AfterFiles(Probe),
     Restart,
     PollAgain,
 }
@@ -32,8 +33,7 @@ pub(crate) enum ReadTask {
 /// Requested files are read after the current one, in the order of the requests. A file that does not exist yet is read
 /// when it appears. A file that is requested twice is read once, by the first decoder.
 ///
-/// Check ids with
-/// [`is_safe_name`](super::is_safe_name) before they become part of a path.
+/// Check ids with [`is_safe_name`](super::is_safe_name) before they become part of a path.
 pub struct Output<'a> {
     pub(crate) sink: &'a mut dyn FnMut(Event),
     pub(crate) requests: &'a mut Vec<ReadRequest>,
@@ -45,6 +45,13 @@ pub struct Output<'a> {
     pub(crate) received_at: Option<Timestamp>,
     pub(crate) accounted: bool,
     pub(crate) following: bool,
+}
+
+/// Where a record is in its file. See [`Output::record_position`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RecordPosition {
+    line: Option<u64>,
+    accounted: bool,
 }
 
 impl Output<'_> {
@@ -88,6 +95,24 @@ impl Output<'_> {
         self.line
     }
 
+    /// The position of the record that is being decoded. A decoder that holds a record back keeps its position too, and
+    /// later decodes the record with [`at_position`](Self::at_position).
+    pub fn record_position(&self) -> RecordPosition {
+        RecordPosition { line: self.line, accounted: self.accounted }
+    }
+
+    /// Runs `decode` as if the reader were at an earlier record. Diagnostics then get that record's line, and a cursor
+    /// counts its tokens only if the record is new.
+    pub fn at_position<T>(&mut self, position: RecordPosition, decode: impl FnOnce(&mut Self) -> T) -> T {
+        let current = self.record_position();
+        self.line = position.line;
+        self.accounted = position.accounted;
+        let result = decode(self);
+        self.line = current.line;
+        self.accounted = current.accounted;
+        result
+    }
+
     /// Whether the session will be read again as it grows, so that a file which is absent may still come.
     pub fn is_following(&self) -> bool {
         self.following
@@ -121,8 +146,9 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Restart });
     }
 
-    /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown.
-    pub(crate) fn poll_again(&mut self) {
+    /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown. A decoder that holds
+    /// records back for a short time uses this to release them when the time is over.
+    pub fn poll_again(&mut self) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::PollAgain });
     }
 
@@ -130,6 +156,12 @@ impl Output<'_> {
     /// such as whether a process is alive.
     pub fn probe(&mut self, probe: impl FnMut(&mut Output<'_>) -> bool + Send + 'static) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Probe(Box::new(probe)) });
+    }
+
+    /// Like [`probe`](Self::probe), but `callback` runs after all files have been read, including those that the same
+    /// read discovered. Use it for a decision that needs the records of every agent.
+    pub fn after_files(&mut self, callback: impl FnMut(&mut Output<'_>) -> bool + Send + 'static) {
+        self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::AfterFiles(Box::new(callback)) });
     }
 }
 

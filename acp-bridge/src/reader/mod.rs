@@ -62,6 +62,8 @@ pub struct Reader {
     since: Option<Cursor>,
     /// The session's own file comes first.
     tracked: Vec<(PathBuf, Tracked)>,
+    /// The probes that run at the end of each read.
+    after_files: Vec<(PathBuf, Tracked)>,
     asked_for: HashSet<PathBuf>,
     /// The transcript that each key of a cursor stands for.
     position_keys: HashMap<u64, PathBuf>,
@@ -92,6 +94,7 @@ impl Reader {
             scope,
             since: None,
             tracked,
+            after_files: Vec::new(),
             asked_for,
             position_keys,
             has_started: false,
@@ -173,9 +176,20 @@ impl Reader {
         let mut requests = Vec::new();
         let mut next = 0;
         let known = self.tracked.len();
-        while let Some((path, tracked)) = self.tracked.get_mut(next) {
-            if next < known && !matches!(tracked, Tracked::Probe(_)) && !due(path) {
+        let mut next_final = 0;
+        loop {
+            let is_own_file = next == 0;
+            let is_known = next < known;
+            let (path, tracked) = if let Some(file) = self.tracked.get_mut(next) {
                 next += 1;
+                file
+            } else if let Some(probe) = self.after_files.get_mut(next_final) {
+                next_final += 1;
+                probe
+            } else {
+                break;
+            };
+            if is_known && !matches!(tracked, Tracked::Probe(_)) && !due(path) {
                 continue;
             }
             let (scope, home) = (&self.scope, &self.file.home);
@@ -191,7 +205,7 @@ impl Reader {
                 following,
             };
             let outcome = match tracked {
-                Tracked::Lines(lines) => lines.read(next == 0, &mut buffer, &mut out),
+                Tracked::Lines(lines) => lines.read(is_own_file, &mut buffer, &mut out),
                 Tracked::Document(document) => document.read(&mut out).map(|()| Progress::CaughtUp),
                 Tracked::Folder(folder) => folder.read(&mut out).map(|()| Progress::CaughtUp),
                 Tracked::Probe(probe) => {
@@ -204,20 +218,23 @@ impl Reader {
             };
             match outcome {
                 Ok(Progress::Stale) => match &mut self.deleted {
-                    Some(deleted) if next > 0 && !path.exists() => drop(deleted.insert(path.clone())),
+                    Some(deleted) if !is_own_file && !path.exists() => drop(deleted.insert(path.clone())),
                     _ => return Ok(Progress::Stale),
                 },
                 Ok(Progress::CaughtUp) => {}
-                Err(error) if next == 0 => return Err(Error::io(&*path)(error)),
+                Err(error) if is_own_file => return Err(Error::io(&*path)(error)),
                 Err(error) => out.report(DiagnosticKind::Missing, format!("cannot be read: {error}")),
             }
             if following && requests.iter().any(|request| matches!(request.task, ReadTask::Restart)) {
                 return Ok(Progress::Stale);
             }
-            requests.drain(..).for_each(|request| self.track(request));
-            next += 1;
+            for request in requests.drain(..) {
+                self.track(request);
+            }
         }
-        self.tracked.retain(|(_, tracked)| !matches!(tracked, Tracked::Probe(None)));
+        for list in [&mut self.tracked, &mut self.after_files] {
+            list.retain(|(_, tracked)| !matches!(tracked, Tracked::Probe(None)));
+        }
         Ok(Progress::CaughtUp)
     }
 
@@ -234,6 +251,7 @@ impl Reader {
             ReadTask::Document(decoder) => Tracked::Document(DocumentFile::new(decoder)),
             ReadTask::Folder(handler) => Tracked::Folder(FolderListing::new(handler)),
             ReadTask::Probe(probe) => Tracked::Probe(Some(probe)),
+            ReadTask::AfterFiles(probe) => return self.after_files.push((path, Tracked::Probe(Some(probe)))),
             ReadTask::Restart | ReadTask::PollAgain => return,
         };
         self.tracked.push((path, tracked));
