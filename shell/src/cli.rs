@@ -10,10 +10,10 @@ use offshoot_sdk::Catalog;
 
 use crate::commands;
 use crate::context::Context;
+use crate::harnesses;
 
-/// Shows what the subagents of Claude Code, Codex and Qwen Code are doing.
 #[derive(Debug, Parser)]
-#[command(name = "offshoot", version)]
+#[command(name = "offshoot", version, about = about())]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -66,6 +66,11 @@ pub enum Command {
         /// The shell to print completions for
         shell: clap_complete::Shell,
     },
+}
+
+fn about() -> String {
+    let titles = harnesses::title_list(&harnesses::registry(), &Catalog::english(), "list.and");
+    format!("Shows what the subagents of {titles} are doing")
 }
 
 fn parse_language(tag: &str) -> Result<Catalog, &'static str> {

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use clap::builder::PossibleValuesParser;
 use jiff::{Span, Zoned, civil, tz::TimeZone};
 use offshoot_acp_bridge::Bridge;
 use offshoot_sdk::Timestamp;
 
+use crate::harnesses::{names, registry};
+
 #[derive(Debug, clap::Args)]
 pub struct SessionFilter {
     /// Include only the sessions of this harness
-    #[arg(long, value_name = "NAME", value_parser = ["claude", "codex", "qwen"])]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(names(&registry())))]
     harness: Option<String>,
 
     /// Include only sessions that ran in this directory or below it, or whose directory path contains this name

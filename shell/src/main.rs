@@ -6,6 +6,7 @@ mod commands;
 mod context;
 mod demo;
 mod filter;
+mod harnesses;
 mod host;
 mod render;
 mod signal;

@@ -59,6 +59,8 @@ test('the declarations are current (`npm run declarations`, `schemas/generate`)'
 
 test('the catalog has every string that the source names', () => {
   const known = Object.keys(JSON.parse(readFileSync(inProject('sdk/locales/en/web.json'))));
+  // The host adds a string under this prefix for each harness.
+  known.push('web.harness');
   const source = Object.values(filesIn(inProject('shell/web'), '.js')).join();
   const named = [...source.matchAll(/'(web\.[\w.]+)'/g)].map((match) => match[1]);
   assert.ok(named.length > 50);

@@ -17,8 +17,7 @@ pub struct Session {
     pub schema_version: u32,
     /// The harness's id of the session, which is also the root agent's id.
     pub id: String,
-    /// The harness's name: `claude`, `codex`, `qwen`, the name of a custom harness, or `acp` for a stream that does not
-    /// name its harness.
+    /// The name under which the harness is registered, or `acp` for a stream that does not name its harness.
     pub harness: String,
     /// The title that the harness gave the session or, if there is none, the start of the first prompt.
     #[serde(default, skip_serializing_if = "Option::is_none")]

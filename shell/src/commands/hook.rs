@@ -11,12 +11,15 @@ use offshoot_acp_bridge::Home;
 use offshoot_acp_bridge::hooks::{Delivery, Sender, TERMINAL_VARIABLE};
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
+use crate::harnesses::{SuggestedNames, names_with_hooks, registry};
+
 /// The process exits after this time, even if standard input is never closed.
 const TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The harness whose payload is on standard input, such as claude or codex
+    /// The harness whose payload is on standard input
+    #[arg(value_parser = SuggestedNames(names_with_hooks(&registry())))]
     harness: String,
 }
 

@@ -6,10 +6,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
+use clap::builder::PossibleValuesParser;
 use offshoot_acp_bridge::hooks::{HookCommand, HookReport, HookState, InstallError, Installer, Sender};
 use offshoot_sdk::Catalog;
 
 use crate::context::{Context, print_json};
+use crate::harnesses::{names_with_hooks, registry};
 use crate::render::line::{Line, Tone};
 use crate::render::{self, text};
 
@@ -18,8 +20,9 @@ pub struct Args {
     #[command(subcommand)]
     action: HooksAction,
 
-    /// Act only on this harness [default: each harness that has a directory in your home, or both if neither has]
-    #[arg(long, global = true, value_name = "NAME", value_parser = ["claude", "codex"])]
+    /// Act only on this harness [default: each harness that has a directory in your home, or all if none has]
+    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(value_parser = PossibleValuesParser::new(names_with_hooks(&registry())))]
     harness: Option<String>,
 
     /// Show what would change, without changing anything
@@ -33,7 +36,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Subcommand)]
 enum HooksAction {
-    /// Add Offshoot's hooks after your own, and mark them as trusted in Codex
+    /// Add Offshoot's hooks after your own, and mark them as trusted where the harness requires that
     Install,
     /// Remove Offshoot's hooks and nothing else
     Uninstall,

@@ -3,6 +3,7 @@
 
 mod acp;
 mod demo;
+mod harnesses;
 mod hooks;
 mod host;
 #[cfg(unix)]

@@ -1,6 +1,7 @@
 //! Maps each URL of the HTTP API to its handler, and wraps the handlers in the access checks.
 
 mod assets;
+mod catalog;
 mod events;
 mod hooks;
 mod language;
@@ -10,17 +11,16 @@ mod teams;
 
 use std::sync::Arc;
 
+use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::Uri;
 use axum::middleware::{from_fn_with_state, map_request, map_response};
 use axum::routing::{any, get, post};
-use axum::{Json, Router};
 pub use events::HomeEvent;
 use offshoot_sdk::limits::MAX_BODY_BYTES;
 pub use session::Resolution;
 pub use teams::{TaskList, TeamList};
 
-use self::language::Language;
 use super::error::{self, HostError};
 use super::guard::{self, AccessGuard};
 use super::state::Host;
@@ -33,7 +33,7 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         std::future::ready(request)
     };
     Router::new()
-        .route("/api/catalog", get(async |Language(catalog): Language| Json(catalog)))
+        .route("/api/catalog", get(catalog::strings))
         .route("/api/events", get(events::of_home))
         .route("/api/hooks/{harness}", post(hooks::receive))
         .route("/api/sessions", get(listing::sessions))
