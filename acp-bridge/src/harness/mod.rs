@@ -1,23 +1,21 @@
 //! The harnesses, each behind [`Harness`], which you can implement for your own.
 
 #[macro_use]
-mod record;
+pub mod kit;
 mod claude;
 mod codex;
 mod contract;
-mod files;
 mod hook_settings;
 mod output;
 pub(crate) mod qwen;
 pub(crate) mod team_files;
-mod tools;
 
 use std::sync::Arc;
 
 pub use contract::{Decoder, Format, Harness};
-pub use files::is_safe_name;
-pub(crate) use files::transcripts_under;
 pub use hook_settings::HookSettings;
+pub use kit::is_safe_name;
+pub(crate) use kit::transcripts_under;
 pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask};
 pub use output::{Output, RecordPosition};
 

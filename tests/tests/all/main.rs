@@ -7,6 +7,7 @@ mod acp_round_trip;
 mod claude;
 mod codex;
 mod follow;
+mod harness_imports;
 mod hook_channel;
 mod hook_settings;
 mod hostile;

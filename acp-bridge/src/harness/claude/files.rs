@@ -43,7 +43,6 @@ impl SessionFiles {
     }
 
     fn read(&self, agent: AgentId, path: PathBuf, out: &mut Output<'_>) {
-        self.shared.lock().read_requests += 1;
         (self.read_agent)(self.clone(), agent, path, out);
     }
 
@@ -57,7 +56,6 @@ impl SessionFiles {
     }
 
     fn read_agents_in(&self, folder: PathBuf, out: &mut Output<'_>) {
-        self.shared.lock().read_requests += 1;
         let files = self.clone();
         let found = Arc::new(Mutex::new(Vec::new()));
         out.read_folder(folder, move |path, out| {
@@ -71,7 +69,6 @@ impl SessionFiles {
                 paths.push(path.to_owned());
             } else if path.ends_with("subagents/workflows") {
                 let files = files.clone();
-                files.shared.lock().read_requests += 1;
                 out.read_folder(path, move |run, out| files.read_agents_in(run.to_owned(), out));
             }
         });
@@ -81,7 +78,6 @@ impl SessionFiles {
     /// read first. It also allows sorting by start time, which is needed when a teammate has one file for each turn.
     fn read_after_listing(&self, found: Arc<Mutex<Vec<PathBuf>>>, out: &mut Output<'_>) {
         let files = self.clone();
-        files.shared.lock().read_requests += 1;
         out.probe(move |out| {
             let mut paths = std::mem::take(&mut *found.lock().unwrap_or_else(PoisonError::into_inner));
             if files.shared.lock().has_turn_files {
@@ -105,7 +101,6 @@ impl SessionFiles {
     pub fn read_flat_children(&self, session: String, since: Option<Timestamp>, out: &mut Output<'_>) {
         let files = self.clone();
         let mut seen = HashSet::new();
-        files.shared.lock().read_requests += 1;
         out.probe(move |out| {
             let mut first_records =
                 files.siblings.flat_children(&files.transcript, &session, since, out.is_following());
@@ -129,7 +124,6 @@ impl SessionFiles {
         let files = self.clone();
         let own = out.path().to_owned();
         let mut seen = HashSet::new();
-        files.shared.lock().read_requests += 1;
         out.probe(move |out| {
             let same_agent_files = files.siblings.continuations.same_agent_files(&own, since).into_iter();
             let mut found: Vec<_> = same_agent_files
@@ -198,7 +192,6 @@ impl SessionFiles {
     /// Looks for the session of a teammate that runs in a tmux pane on every read, and requests it once it is found.
     fn read_pane(&self, member: TeammateName, launched_at: Option<Timestamp>, out: &mut Output<'_>) {
         let lead = self.clone();
-        lead.shared.lock().read_requests += 1;
         out.probe(move |out| {
             let Some(first) = lead.siblings.pane_session(&lead.transcript, &member, launched_at) else { return true };
             if let Some(session) = first.session {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use offshoot_sdk::{Timestamp, decode};
 
 use super::session_state::TeammateName;
-use crate::open::first_record;
+use crate::harness::kit::first_record;
 
 /// How far a file's mtime may be outside the time range of its session. The margin allows for children that run longer
 /// than their session, and for differences between time zones.

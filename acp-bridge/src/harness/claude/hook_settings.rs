@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::harness::HookSettings;
+use crate::harness::kit::first_record;
 
 /// A version's major, minor and patch numbers.
 type Release = [u32; 3];
@@ -39,5 +40,5 @@ fn last_release(mut sessions: Vec<PathBuf>) -> Option<Release> {
         Some([numbers.next()??, numbers.next()??, numbers.next()??])
     };
     sessions.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
-    sessions.iter().rev().find_map(|path| crate::open::first_record(path, release_of).ok()?)
+    sessions.iter().rev().find_map(|path| first_record(path, release_of).ok()?)
 }

@@ -28,7 +28,8 @@ use std::path::{Path, PathBuf};
 use self::first_record::FirstRecord;
 use self::sibling_index::SiblingIndex;
 use self::transcript::TranscriptDecoder;
-use super::{Decoder, Format, Harness, HookSettings, is_safe_name, transcripts_under};
+use super::kit::{is_safe_name, transcripts_under};
+use super::{Decoder, Format, Harness, HookSettings};
 use crate::Home;
 
 records! {

@@ -7,8 +7,7 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{AgentId, Status, Tokens};
 
 use super::any_shape::AnyShape;
-use crate::harness::is_safe_name;
-use crate::harness::record::fast_hash;
+use crate::harness::kit::{fast_hash, is_safe_name};
 
 records! {
     /// A line of a transcript.

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentId, Timestamp, ToolCallId};
 
 use super::tasks::TaskLists;
-use crate::harness::record::fast_hash;
+use crate::harness::kit::fast_hash;
 
 /// The largest expected difference between the times that two files give for the same moment.
 pub(super) const CLOCK_TOLERANCE: Duration = Duration::from_secs(5);
@@ -36,8 +36,6 @@ pub(super) struct SessionFacts {
     pub has_turn_files: bool,
     /// For each agent, the start times of its calls that have no result yet.
     pub open_calls: HashMap<AgentId, Vec<Timestamp>>,
-    /// Counts the requests for more files, so that the process watcher can wait until they have been read.
-    pub read_requests: usize,
     pub tasks: TaskLists,
     /// The launches whose child is not known yet, by the [`text_hash`] of their prompt.
     pending_launches: HashMap<u64, Vec<PendingLaunch>>,

@@ -41,12 +41,14 @@ pub(super) struct StreamDecoder {
 impl Decoder for StreamDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         let line: StreamLine<'_> = decode::parse(record)?;
-        self.at = line.timestamp.time().or_else(|| line.written_at.time()).or(out.received_at).or(self.at);
+        self.at = line.timestamp.time().or_else(|| line.written_at.time()).or(out.received_at()).or(self.at);
         match line.r#type.str().unwrap_or_default().as_ref() {
             "assistant" | "user" => self.message(&line, out),
             "system" => self.system(&line, out),
             "result" => self.result(&line, out),
-            "stream_event" | "tool_progress" => out.emit(self.decoder(&AgentId::root()).event(EventKind::Activity)),
+            "stream_event" | "tool_progress" => {
+                out.emit(self.decoder(&AgentId::root()).context.event(EventKind::Activity))
+            }
             "tool_use_summary" | "rate_limit_event" | "auth_status" | "prompt_suggestion" | "keep_alive" => {}
             kind if kind.starts_with("control_") => {}
             kind => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
@@ -63,7 +65,7 @@ impl StreamDecoder {
             .decoders
             .entry(agent.clone())
             .or_insert_with(|| AgentDecoder::new(agent.clone(), Source::Stream, &self.shared));
-        decoder.at = self.at;
+        decoder.context.at = self.at;
         decoder.discoveries.clear();
         decoder
     }
@@ -89,9 +91,9 @@ impl StreamDecoder {
             let info =
                 AgentInfo::new().agent_type(line.subagent_type.filled()).provisional(named.is_none().then_some(true));
             let decoder = self.decoder(&agent);
-            out.emit(decoder.event(link));
-            out.emit(decoder.event(info));
-            out.emit(decoder.event(EventKind::UsageGap));
+            out.emit(decoder.context.event(link));
+            out.emit(decoder.context.event(info));
+            out.emit(decoder.context.event(EventKind::UsageGap));
         }
         agent
     }
@@ -115,7 +117,7 @@ impl StreamDecoder {
         } else {
             decoder.reply(line.uuid, message, out);
             let Some(usage) = usage_of(message, || line.uuid.json().to_owned()) else { return };
-            out.emit(decoder.event(usage.clone()));
+            out.emit(decoder.context.event(usage.clone()));
             if agent == AgentId::root()
                 && self.partial_requests.last().is_none_or(|last| last.request_id != usage.request_id)
             {
@@ -144,8 +146,8 @@ impl StreamDecoder {
         match (line.subtype.str().unwrap_or_default().as_ref(), task) {
             ("init", _) => {
                 let root = self.decoder(&AgentId::root());
-                out.emit(root.event(SessionInfo::new().id(line.session_id.filled())));
-                out.emit(root.event(AgentInfo::new().cwd(line.cwd.filled()).model(line.model.filled())));
+                out.emit(root.context.event(SessionInfo::new().id(line.session_id.filled())));
+                out.emit(root.context.event(AgentInfo::new().cwd(line.cwd.filled()).model(line.model.filled())));
                 root.start_turn(out);
             }
             ("informational", _) => {
@@ -162,10 +164,10 @@ impl StreamDecoder {
             ("task_progress", Some(task)) => {
                 let link = self.link(call, None);
                 for agent in emit_workflow_steps(line.workflow_progress, Source::Stream, out) {
-                    out.emit(self.decoder(&agent).event(link.clone()).at(None));
+                    out.emit(self.decoder(&agent).context.event(link.clone()).at(None));
                 }
                 if self.decoders.contains_key(&task) {
-                    out.emit(self.decoder(&task).event(EventKind::Activity));
+                    out.emit(self.decoder(&task).context.event(EventKind::Activity));
                 }
             }
             ("task_updated" | "task_notification", Some(task)) => self.on_task_ended(&task, call, line, out),
@@ -197,10 +199,11 @@ impl StreamDecoder {
         let info = AgentInfo::new().agent_type(line.subagent_type.filled()).description(line.description.filled());
         let decoder = self.decoder(&agent);
         if is_new {
-            out.emit(decoder.event(link));
-            out.emit(decoder.event(info.background(line.is_backgrounded.bool().filter(|background| *background))));
+            out.emit(decoder.context.event(link));
+            let background = line.is_backgrounded.bool().filter(|background| *background);
+            out.emit(decoder.context.event(info.background(background)));
             // The stream leaves out some of a child's requests.
-            out.emit(decoder.event(EventKind::UsageGap));
+            out.emit(decoder.context.event(EventKind::UsageGap));
         }
         if !has_ended {
             decoder.start_turn(out);
@@ -219,7 +222,7 @@ impl StreamDecoder {
             // A foreground child's text is not streamed, so its summary serves as its report. A background child's
             // summary starts with `Agent "` and is not its report.
             if let Some(text) = summary(Status::Completed).filter(|text| !text.starts_with("Agent \"")) {
-                out.emit(decoder.event(EventKind::Report { text: text.into() }).rank(Rank::Weak));
+                out.emit(decoder.context.event(EventKind::Report { text: text.into() }).rank(Rank::Weak));
             }
         } else if let Some(call) = call {
             let caller = self.link(Some(call.clone()), None).parent;
@@ -246,7 +249,7 @@ impl StreamDecoder {
         };
         let root = self.decoder(&AgentId::root());
         for usage in finalized {
-            out.emit(root.event(usage));
+            out.emit(root.context.event(usage));
         }
         root.set_status(report, Rank::Normal, out);
     }

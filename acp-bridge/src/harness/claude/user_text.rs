@@ -4,8 +4,7 @@
 
 use std::borrow::Cow;
 
-use crate::harness::is_safe_name;
-use crate::harness::tools::tagged;
+use crate::harness::kit::{is_safe_name, tagged};
 
 /// The kinds of text in a `user` record.
 #[derive(Debug, PartialEq)]

@@ -1,39 +1,42 @@
-//! A wrapper around [`Output`] that adds the agent, time and source of the current record to each event.
+//! `RecordEmitter` passes the events of one Codex record to the [`Output`], and has shortcuts for the events that
+//! rollouts, hooks and headless output all produce.
 
 use offshoot_sdk::event::{AgentInfo, Link, Rank, Role, StatusReport, TextUpdate};
-use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind, Source, Status, Timestamp, ToolCallId};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, Timestamp, ToolCallId};
 
 use crate::harness::Output;
+use crate::harness::kit::EventContext;
 
 /// Emits the events of one record.
 pub(super) struct RecordEmitter<'v, 'o> {
-    /// The agent that the record belongs to.
-    pub agent: AgentId,
-    pub at: Option<Timestamp>,
-    pub source: Source,
+    pub context: EventContext,
     pub out: &'v mut Output<'o>,
 }
 
-impl RecordEmitter<'_, '_> {
+impl<'v, 'o> RecordEmitter<'v, 'o> {
+    pub fn new(agent: AgentId, at: Option<Timestamp>, source: Source, out: &'v mut Output<'o>) -> Self {
+        let mut context = EventContext::new(agent, source);
+        context.at = at;
+        Self { context, out }
+    }
+
     pub fn emit(&mut self, kind: impl Into<EventKind>) {
         self.emit_ranked(Rank::Normal, kind);
     }
 
     pub fn emit_ranked(&mut self, rank: Rank, kind: impl Into<EventKind>) {
-        self.out.emit(Event::new(&self.agent, kind).source(self.source).rank(rank).at(self.at));
+        self.out.emit(self.context.event(kind).rank(rank));
     }
 
-    /// Emits an event about the given agent, usually a child. An event from a transcript gets `Source::Parent`, so that
-    /// the child's own transcript wins at the same rank.
+    /// Emits an event about the given agent, usually a child.
     pub fn emit_about(&mut self, agent: &AgentId, rank: Rank, kind: impl Into<EventKind>) {
-        let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
-        self.out.emit(Event::new(agent, kind).source(source).rank(rank).at(self.at));
+        self.out.emit(self.context.event_about(agent, kind).rank(rank));
     }
 
     /// Links `child` to this record's agent. The child is marked as background, because every Codex launch returns
     /// while its child is still running.
     pub fn link_child(&mut self, child: &AgentId, call: Option<ToolCallId>, rank: Rank) {
-        self.emit_about(child, rank, Link::new(&self.agent).call(call));
+        self.emit_about(child, rank, Link::new(&self.context.agent).call(call));
         self.emit_about(child, rank, AgentInfo::new().background(true));
     }
 
@@ -47,7 +50,7 @@ impl RecordEmitter<'_, '_> {
     }
 
     pub fn wants_blocks(&self) -> bool {
-        self.out.scope().wants_blocks(&self.agent)
+        self.out.scope().wants_blocks(&self.context.agent)
     }
 
     pub fn report_unknown(&mut self, what: &str, name: &str) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::file_names::{expected_location, id_created_at, thread_id_of, utc_offset_of};
 use crate::Home;
-use crate::harness::{is_safe_name, transcripts_under};
+use crate::harness::kit::{is_safe_name, transcripts_under};
 
 const ACTIVE: &str = "sessions";
 const ARCHIVED: &str = "archived_sessions";

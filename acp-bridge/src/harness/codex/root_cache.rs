@@ -12,7 +12,7 @@ use super::file_names::thread_id_of;
 use super::layout::RolloutFinder;
 use super::records::SessionMetaRecord;
 use crate::Home;
-use crate::open::first_record;
+use crate::harness::kit::first_record;
 
 /// An ancestor's thread id, and the folder of the rollout from which the search started.
 type RootCacheKey = (String, PathBuf);

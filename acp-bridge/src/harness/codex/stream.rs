@@ -81,7 +81,7 @@ impl ExecStreamDecoder {
     /// running child. For example, a `wait` with the state `completed` gives the child its final answer and its status.
     fn on_agent_tool(&mut self, id: &ToolCallId, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let sender = item.sender_thread_id.filled().filter(|sender| Some(&**sender) != self.thread.as_deref());
-        emitter.agent = match sender {
+        emitter.context.agent = match sender {
             Some(sender) if self.includes_children => AgentId::from(sender),
             _ => AgentId::root(),
         };
@@ -133,7 +133,7 @@ fn plan_entry(item: Lazy<'_>) -> Option<PlanEntry> {
 impl Decoder for ExecStreamDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         let line: StreamLine<'_> = serde_json::from_slice(record)?;
-        let emitter = &mut RecordEmitter { agent: AgentId::root(), at: None, source: Source::Stream, out };
+        let emitter = &mut RecordEmitter::new(AgentId::root(), None, Source::Stream, out);
         match &*line.r#type.str().unwrap_or_default() {
             "thread.started" => self.begin_run(line.thread_id, emitter),
             _ if self.is_other_session => {}

@@ -8,7 +8,7 @@ use offshoot_sdk::{EventKind, Launch, Plan, PlanEntry, Preview, ToolCallId, Tool
 use super::emitter::RecordEmitter;
 use super::patch;
 use super::records::{Payload, PlanStep, ToolArguments, WrappedOutput, parse_embedded, text_of};
-use crate::harness::tools::call_update;
+use crate::harness::kit::call_update;
 
 pub(super) const SPAWN: &str = "spawn_agent";
 pub(super) const PATCH: &str = "apply_patch";
@@ -45,7 +45,7 @@ pub(super) fn mark_as_launch(update: ToolUpdate, launch: Launch) -> ToolUpdate {
 
 /// The update for a call that has just been made. `input` is an object, or the text of a patch or a script.
 pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
-    let update = call_update(id, name, tool_kind(name), input, &emitter.agent, emitter.out.scope());
+    let update = call_update(id, name, tool_kind(name), input, &emitter.context.agent, emitter.out.scope());
     match name {
         PATCH => {
             let text = patch_text(input);

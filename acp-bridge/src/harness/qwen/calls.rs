@@ -5,13 +5,13 @@ use std::collections::HashMap;
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
-use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{AgentId, EventKind, Status, ToolCallId, ToolStatus};
 
 use super::records::{CallResult, Function, LaunchArguments, Part, Record, Response, ResultDisplay, result_status};
 use super::sidecar::parse_status;
 use super::transcript::QwenDecoder;
 use crate::harness::Output;
-use crate::harness::tools::call_update;
+use crate::harness::kit::call_update;
 
 #[derive(Default)]
 pub(super) struct QwenCalls {
@@ -84,7 +84,8 @@ impl QwenDecoder {
         let id = self.calls.unique_id(&written_id, &uuid);
         let input: ToolInput<'_> = call.args.object();
         let kind = tool_kind(&name);
-        let mut update = call_update(&id, &name, kind, call.args, &self.agent, out.scope()).inherited(self.inherited);
+        let mut update =
+            call_update(&id, &name, kind, call.args, &self.context.agent, out.scope()).inherited(self.inherited);
         let mut open = OpenQwenCall { id, name: name.to_string(), edited_path: None, child_type: None, teammate: None };
         if matches!(&*name, "agent" | "task") && !self.inherited {
             let arguments: LaunchArguments<'_> = call.args.object();
@@ -100,12 +101,12 @@ impl QwenDecoder {
         } else if kind == "edit" && !self.inherited {
             open.edited_path = input.path().map(String::from);
         }
-        out.emit(self.event(update));
+        out.emit(self.context.event(update));
         if let Some(plan) = input.plan()
             && name == "todo_write"
             && !self.inherited
         {
-            out.emit(self.event(plan));
+            out.emit(self.context.event(plan));
         }
         self.calls.open.insert(written_id, open);
     }
@@ -116,7 +117,7 @@ impl QwenDecoder {
             self.on_result(part.function_response.object(), &result, out);
         }
         self.cancelled |= result.status.is("cancelled");
-        out.emit(self.event(if self.cancelled { Status::Cancelled } else { Status::Running }));
+        out.emit(self.context.event(if self.cancelled { Status::Cancelled } else { Status::Running }));
     }
 
     fn on_result(&mut self, function: Function<'_>, result: &CallResult<'_>, out: &mut Output<'_>) {
@@ -128,18 +129,18 @@ impl QwenDecoder {
         let display: ResultDisplay<'_> = result.result_display.object();
         let status = result_status(result, &response);
         let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.inherited);
-        if out.scope().wants_blocks(&self.agent) {
-            let raw = if out.scope().wants_raw(&self.agent) { result.result_display.raw() } else { None };
+        if out.scope().wants_blocks(&self.context.agent) {
+            let raw = if out.scope().wants_raw(&self.context.agent) { result.result_display.raw() } else { None };
             update = update.output([response.output, response.error].into_iter().find_map(Lazy::str)).raw_output(raw);
         }
         match call {
             Some(call) if call.child_type.is_some() => return self.on_launch_result(&call, update, &display, out),
             Some(OpenQwenCall { edited_path: Some(path), .. }) if status == ToolStatus::Completed => {
-                out.emit(self.event(EventKind::FileModified { path }))
+                out.emit(self.context.event(EventKind::FileModified { path }))
             }
             _ => {}
         }
-        out.emit(self.event(update));
+        out.emit(self.context.event(update));
         if let Some(team) = display.team_name.filled()
             && display.r#type.is("team_result")
             && !self.inherited
@@ -165,7 +166,7 @@ impl QwenDecoder {
             && status == Some(Status::Completed)
             && !display.r#type.is_some()
         {
-            out.emit(self.event(update));
+            out.emit(self.context.event(update));
             return self.teammate_launched(name, out);
         }
         let background = display.status.is("background");
@@ -181,12 +182,12 @@ impl QwenDecoder {
         let ready = display.subagent_session_ready.bool();
         update = update.outcome(outcome).ready(ready).launch(offshoot_sdk::Launch::new().background(background));
         // In a child's transcript, a launch shows success even if the grandchild failed, so it gets a lower rank.
-        out.emit(self.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
+        out.emit(self.context.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
         if ready.unwrap_or(background || display.execution_summary.is_some()) {
             let child = self.link_provisional_child(call, display.subagent_name.filled().as_deref(), out);
             if outcome == Some(Status::Failed) {
                 let report = StatusReport::new(Status::Failed).message(display.terminate_reason.filled());
-                out.emit(Event::new(child, report).source(Source::Parent).at(self.at).rank(Rank::Strong));
+                out.emit(self.context.event_about(child, report).rank(Rank::Strong));
             }
         }
     }
@@ -203,10 +204,11 @@ impl QwenDecoder {
     ) -> AgentId {
         let child =
             AgentId::from(format!("{}-{}", agent_type.or(call.child_type.as_deref()).unwrap_or_default(), call.id));
-        for kind in
-            [EventKind::from(AgentInfo::new().provisional(true)), Link::new(&self.agent).call(call.id.clone()).into()]
-        {
-            out.emit(Event::new(&child, kind).source(Source::Parent).rank(Rank::Weak).at(self.at));
+        for kind in [
+            EventKind::from(AgentInfo::new().provisional(true)),
+            Link::new(&self.context.agent).call(call.id.clone()).into(),
+        ] {
+            out.emit(self.context.event_about(&child, kind).rank(Rank::Weak));
         }
         child
     }

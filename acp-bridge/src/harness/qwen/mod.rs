@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::layout::{agent_file, children_folder};
 use self::records::QwenFormatProbe;
 use self::transcript::QwenDecoder;
-use super::{Decoder, Format, Harness, transcripts_under};
+use super::kit::transcripts_under;
+use super::{Decoder, Format, Harness};
 use crate::Home;
 
 #[derive(Debug)]

@@ -1,14 +1,14 @@
 //! Decodes the `system` records of a Qwen Code transcript: a child's readiness, the end of a background task or a turn,
 //! titles and compaction. Telemetry records are passed on to the `telemetry` module.
 
+use offshoot_sdk::DiagnosticKind;
 use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate};
-use offshoot_sdk::{DiagnosticKind, Event, EventKind, Source};
 
 use super::records::{BackgroundTask, Payload, Record};
 use super::sidecar::parse_status;
 use super::transcript::QwenDecoder;
 use crate::harness::Output;
-use crate::harness::tools::tagged;
+use crate::harness::kit::tagged;
 
 impl QwenDecoder {
     pub(super) fn on_system_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
@@ -24,12 +24,13 @@ impl QwenDecoder {
             "turn_result" => {
                 let status = payload().state.str().and_then(|state| parse_status(&state));
                 if let Some(status) = status {
-                    out.emit(self.event(status));
+                    out.emit(self.context.event(status));
                 }
             }
-            "custom_title" => out.emit(self.event(SessionInfo::new().title(payload().custom_title.filled()))),
+            "custom_title" => out.emit(self.context.event(SessionInfo::new().title(payload().custom_title.filled()))),
             "chat_compression" => {
-                out.emit(self.event(TextUpdate::new(Role::Notice, "Context compacted").key(record.uuid.filled())))
+                let notice = TextUpdate::new(Role::Notice, "Context compacted").key(record.uuid.filled());
+                out.emit(self.context.event(notice));
             }
             // The other subtypes are internal to Qwen Code. One of them is a fork's copy of its parent's history.
             _ => {}
@@ -44,7 +45,7 @@ impl QwenDecoder {
         let Some(call) = self.calls.open(&id) else {
             return out.report(DiagnosticKind::Orphaned, "an agent_session_ready record names no open call");
         };
-        out.emit(self.event(ToolUpdate::new(&call.id).ready(ready)));
+        out.emit(self.context.event(ToolUpdate::new(&call.id).ready(ready)));
         if ready && call.child_type.is_some() {
             self.link_provisional_child(call, None, out);
         }
@@ -56,7 +57,7 @@ impl QwenDecoder {
         if let (Some(child), Some(status)) = (task.task_id.filled(), status)
             && task.kind.is("agent")
         {
-            self.emit_about_child(&child, status.into(), out);
+            out.emit(self.context.event_about(child, status));
         }
     }
 
@@ -64,9 +65,5 @@ impl QwenDecoder {
     pub(super) fn notification(&self, payload: Payload<'_>, text: &str, out: &mut Output<'_>) -> String {
         self.background_task_ended(&payload, out);
         payload.display_text.filled().map_or_else(|| tagged(text, "summary").unwrap_or(text).to_owned(), String::from)
-    }
-
-    fn emit_about_child(&self, child: &str, kind: EventKind, out: &mut Output<'_>) {
-        out.emit(Event::new(child, kind).source(Source::Parent).at(self.at));
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank, RequestUsage, StatusReport, TeamInfo, TextUpdate};
-use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Source, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Status, ToolCallId, ToolStatus};
 use serde::Deserialize;
 
 use super::calls::tool_kind;
@@ -15,8 +15,8 @@ use super::layout::teams_folder;
 use super::records::Record;
 use super::transcript::{QwenDecoder, tokens};
 use crate::harness::Output;
+use crate::harness::kit::call_update;
 use crate::harness::team_files::{LeadSession, read_team};
-use crate::harness::tools::call_update;
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -69,12 +69,12 @@ impl QwenDecoder {
     pub(super) fn team_changed(&mut self, team: &str, deleted: bool, out: &mut Output<'_>) {
         self.teammates.team = (!deleted).then(|| team.to_owned());
         let rank = if deleted { Rank::Normal } else { Rank::Weak };
-        out.emit(self.event(TeamInfo::new(team).disbanded(deleted)).rank(rank));
+        out.emit(self.context.event(TeamInfo::new(team).disbanded(deleted)).rank(rank));
         let Some(folder) = teams_folder(out) else { return };
         let is_new = self.teammates.teams_read.insert(team.to_owned());
         if is_new {
             let session = out.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            read_team(&folder, team, LeadSession { session, since: self.at }, out);
+            read_team(&folder, team, LeadSession { session, since: self.context.at }, out);
         }
     }
 
@@ -87,11 +87,11 @@ impl QwenDecoder {
     fn emit_teammate(&self, name: &str, team: &str, out: &mut Output<'_>) {
         let id = AgentId::from(format!("{name}@{team}"));
         let info = AgentInfo::new().kind(AgentKind::Teammate).name(name).background(true);
-        let link = Link::new(&self.agent).call(self.teammates.launches.get(name).cloned());
+        let link = Link::new(&self.context.agent).call(self.teammates.launches.get(name).cloned());
         for kind in
             [info.into(), link.into(), EventKind::Ready, MemberInfo::new(team, name).agent_id(id.clone()).into()]
         {
-            out.emit(Event::new(&id, kind).source(Source::Parent).at(self.at));
+            out.emit(self.context.event_about(&id, kind));
         }
     }
 
@@ -102,13 +102,13 @@ impl QwenDecoder {
     /// `side-calls`.
     fn on_root_telemetry(&mut self, record: &Record<'_>, event: &Telemetry<'_>, out: &mut Output<'_>) {
         if event.name.is("qwen-code.api_error") {
-            out.emit(self.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
+            out.emit(self.context.event(StatusReport::new(Status::Failed).message(event.error_message.filled())));
         } else if event.name.is("qwen-code.api_response")
             && let Some(superseded) = self.pending_usage.replace(event.usage(&record.uuid.str().unwrap_or_default()))
         {
             let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type("side-calls");
             for kind in [EventKind::from(info), superseded.into(), Status::Completed.into()] {
-                out.emit(Event::new("side-calls", kind).at(self.at));
+                out.emit(Event::new("side-calls", kind).at(self.context.at));
             }
         }
     }
@@ -129,7 +129,7 @@ impl QwenDecoder {
             self.emit_teammate(name, team, out);
         } else if housekeeping {
             let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type(event.subagent_name.filled());
-            out.emit(Event::new(&agent, info).at(self.at));
+            out.emit(Event::new(&agent, info).at(self.context.at));
         } else {
             if id.is_empty() {
                 self.on_root_telemetry(record, &event, out);
@@ -159,7 +159,7 @@ impl QwenDecoder {
             }
         }
         for kind in events {
-            out.emit(Event::new(&agent, kind).at(self.at));
+            out.emit(Event::new(&agent, kind).at(self.context.at));
         }
     }
 }

@@ -5,23 +5,22 @@ use foldhash::HashMap;
 use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
-use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, Event, EventKind, Status, Timestamp, Tokens};
+use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, EventKind, Source, Status, Timestamp, Tokens};
 
 use super::calls::QwenCalls;
 use super::layout;
 use super::records::{Message, Part, Record, UsageMetadata};
 use super::telemetry::Teammates;
-use crate::cursor::stable_hash;
+use crate::harness::kit::{EventContext, fast_hash, stable_hash};
 use crate::harness::{Decoder, Output};
 
 /// Qwen Code names a child's files only by its agent type and its launch's call id, so two children can share a file.
 const SHARED_FILE: &str = "subagents of one type had the same call id and share this file, so they are shown as one";
 
 pub(super) struct QwenDecoder {
-    pub agent: AgentId,
+    /// The agent, and the time of the record that is being decoded.
+    pub context: EventContext,
     pub is_root: bool,
-    /// The time of the record that is being decoded.
-    pub at: Option<Timestamp>,
     /// The current record was copied from the session that this session branched from.
     pub inherited: bool,
     /// The turn was cancelled. The remaining results of the same batch of calls must not make it running again.
@@ -44,9 +43,8 @@ impl QwenDecoder {
 
     pub fn of_child(agent: AgentId) -> Self {
         Self {
-            agent,
+            context: EventContext::new(agent, Source::Transcript),
             is_root: false,
-            at: None,
             inherited: false,
             cancelled: false,
             calls: QwenCalls::default(),
@@ -58,30 +56,27 @@ impl QwenDecoder {
         }
     }
 
-    pub fn event(&self, kind: impl Into<EventKind>) -> Event {
-        Event::new(&self.agent, kind).at(self.at)
-    }
-
     fn on_first_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         if self.is_root && (record.agent_id.is_some() || layout::root_of(out.path()).is_some()) {
             // A child's transcript is being read as the root, because its session's transcript is missing.
-            out.emit(self.event(AgentInfo::new().kind(AgentKind::Subagent).agent_type(record.agent_name.filled())));
+            let info = AgentInfo::new().kind(AgentKind::Subagent).agent_type(record.agent_name.filled());
+            out.emit(self.context.event(info));
         } else if self.is_root {
-            out.emit(self.event(SessionInfo::new().id(record.session_id.filled())));
+            out.emit(self.context.event(SessionInfo::new().id(record.session_id.filled())));
         } else {
-            if let Some(id) = record.agent_id.filled().filter(|id| self.agent != &**id) {
-                let alias = std::mem::replace(&mut self.agent, id.into());
-                out.emit(self.event(EventKind::Alias { alias }));
+            if let Some(id) = record.agent_id.filled().filter(|id| self.context.agent != &**id) {
+                let alias = std::mem::replace(&mut self.context.agent, id.into());
+                out.emit(self.context.event(EventKind::Alias { alias }));
             }
-            out.emit(self.event(EventKind::Ready));
+            out.emit(self.context.event(EventKind::Ready));
         }
-        out.emit(self.event(AgentInfo::new().cwd(record.cwd.filled())));
+        out.emit(self.context.event(AgentInfo::new().cwd(record.cwd.filled())));
     }
 
     /// Whether the record starts another chain in the file: it has no parent, and it is neither the first record nor a
     /// repeat.
     fn starts_new_chain(&self, record: &Record<'_>) -> bool {
-        let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&stable_hash(uuid.as_bytes()));
+        let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&fast_hash(uuid.as_bytes()));
         record.parent_uuid.is_null() && record.uuid.filled().is_some_and(|uuid| is_new(&uuid))
     }
 
@@ -91,15 +86,15 @@ impl QwenDecoder {
     /// A rewinds the conversation to the time of A.
     fn follow_chain(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let [own, parent] =
-            [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| stable_hash(uuid.as_bytes())));
+            [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| fast_hash(uuid.as_bytes())));
         let Some(own) = own.filter(|own| !self.times.contains_key(own)) else { return };
         if parent != self.last
             && let Some(parent) = parent
             && let Some(&Some(to)) = self.times.get(&parent)
         {
-            out.emit(self.event(EventKind::Rewind { to }));
+            out.emit(self.context.event(EventKind::Rewind { to }));
         }
-        self.times.insert(own, self.at);
+        self.times.insert(own, self.context.at);
         self.last = Some(own);
     }
 
@@ -107,14 +102,14 @@ impl QwenDecoder {
         // Records that share a uuid are parts of one message. The key includes a hash of the text, so that different
         // parts are kept and a repeated record is not shown twice.
         let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", stable_hash(text.as_bytes())));
-        out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
+        out.emit(self.context.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
     }
 
     fn on_prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
         if !record.subtype.is("mid_turn_user_message") {
             self.cancelled = false;
             self.calls.clear_open();
-            out.emit(self.event(EventKind::TurnStarted));
+            out.emit(self.context.event(EventKind::TurnStarted));
         }
         let part_text = |part: &Part<'_>| {
             part.text.str().map(String::from).or_else(|| part.inline_data.is_some().then(|| "[image]".into()))
@@ -143,7 +138,7 @@ impl QwenDecoder {
         // A reply without calls ends the root's turn. A child writes its text and its calls as separate records, so
         // only its sidecar can show that it has finished.
         let ends_turn = self.is_root && !parts.iter().any(|part| part.function_call.is_some());
-        out.emit(self.event(if ends_turn { Status::Completed } else { Status::Running }));
+        out.emit(self.context.event(if ends_turn { Status::Completed } else { Status::Running }));
     }
 
     /// Emits the token usage of an assistant record, or a usage gap if the record has text but no counts.
@@ -167,9 +162,9 @@ impl QwenDecoder {
             tokens.input -= tokens.cache_write;
             let request =
                 record.uuid.filled().map_or_else(|| format!("{}:{:?}", out.path().display(), out.line()), String::from);
-            out.emit(self.event(RequestUsage::new(request, tokens).model(record.model.filled())));
+            out.emit(self.context.event(RequestUsage::new(request, tokens).model(record.model.filled())));
         } else if has_text() {
-            out.emit(self.event(EventKind::UsageGap));
+            out.emit(self.context.event(EventKind::UsageGap));
         }
     }
 }
@@ -195,7 +190,7 @@ impl Decoder for QwenDecoder {
             out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`"));
             return Ok(());
         }
-        self.at = record.timestamp.time();
+        self.context.at = record.timestamp.time();
         self.inherited = record.forked_from.is_some();
         if !self.has_first_record {
             self.has_first_record = true;

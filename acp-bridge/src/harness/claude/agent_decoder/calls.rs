@@ -11,7 +11,7 @@ use crate::harness::claude::records::{
     AgentToolArguments, Message, StructuredResult, agent_id, parse_outcome, texts_of,
 };
 use crate::harness::claude::tasks::TaskChange;
-use crate::harness::tools::call_update;
+use crate::harness::kit::call_update;
 
 /// A tool call that has no result yet.
 pub(super) struct OpenCall {
@@ -132,24 +132,24 @@ impl AgentDecoder {
             return;
         }
         let mut update =
-            call_update(&id, tool, tool_kind(tool), input, &self.agent, out.scope()).inherited(self.inherited);
+            call_update(&id, tool, tool_kind(tool), input, &self.context.agent, out.scope()).inherited(self.inherited);
         let mut purpose = if self.inherited { CallPurpose::Inherited } else { purpose(tool, input) };
         if !self.inherited {
             (update, purpose) = self.classify_launch(tool, input, update, purpose);
         }
         let early_results = if self.early_results.is_empty() { None } else { self.early_results.remove(&id) };
-        out.emit(self.event(if early_results.is_some() { update.status(None) } else { update }));
+        out.emit(self.context.event(if early_results.is_some() { update.status(None) } else { update }));
         if tool == "TodoWrite"
             && !self.inherited
             && let Some(plan) = input.object::<ToolInput<'_>>().plan()
         {
-            out.emit(self.event(plan));
+            out.emit(self.context.event(plan));
         }
         match (early_results, purpose) {
             (None, purpose) => {
-                self.open.insert(id, OpenCall { at: self.at, purpose });
+                self.open.insert(id, OpenCall { at: self.context.at, purpose });
             }
-            (Some(true), CallPurpose::Edit(path)) => out.emit(self.event(EventKind::FileModified { path })),
+            (Some(true), CallPurpose::Edit(path)) => out.emit(self.context.event(EventKind::FileModified { path })),
             (Some(_), _) => {}
         }
     }
@@ -195,8 +195,8 @@ impl AgentDecoder {
         let call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result));
         let inherited = matches!(call.purpose, CallPurpose::Inherited);
         let mut update = ToolUpdate::new(&result.id).status(result.status()).inherited(inherited);
-        if out.scope().wants_blocks(&self.agent) {
-            let raw = if out.scope().wants_raw(&self.agent) { result.structured.raw() } else { None };
+        if out.scope().wants_blocks(&self.context.agent) {
+            let raw = if out.scope().wants_raw(&self.context.agent) { result.structured.raw() } else { None };
             update = update
                 .output(Some(texts_of(result.content).join("\n")).filter(|text| !text.is_empty()))
                 .raw_output(raw);
@@ -204,11 +204,11 @@ impl AgentDecoder {
         if matches!(call.purpose, CallPurpose::Launch { .. } | CallPurpose::Skill | CallPurpose::Workflow) {
             return self.launch_result(&call, result, update, out);
         }
-        out.emit(self.event(update));
+        out.emit(self.context.event(update));
         match call.purpose {
             _ if result.is_error => {}
             CallPurpose::Plain | CallPurpose::Inherited => {}
-            CallPurpose::Edit(path) => out.emit(self.event(EventKind::FileModified { path })),
+            CallPurpose::Edit(path) => out.emit(self.context.event(EventKind::FileModified { path })),
             purpose => self.on_success(purpose, &result.structured.object(), out),
         }
     }

@@ -7,12 +7,11 @@ use offshoot_sdk::{AgentId, AgentKind, Launch, Source, Status, ToolCallId, ToolS
 
 use super::calls::{CallPurpose, CallResult, OpenCall, is_launch};
 use super::{AgentDecoder, Discovery};
+use crate::harness::Output;
 use crate::harness::claude::records::{AgentToolArguments, StructuredResult, agent_id, parse_outcome, texts_of};
 use crate::harness::claude::session_state::{PendingLaunch, TeammateName, text_hash};
 use crate::harness::claude::user_text::{is_api_error, is_async, trailer_agent_id};
-use crate::harness::record::fast_hash;
-use crate::harness::tools::tagged;
-use crate::harness::{Output, is_safe_name};
+use crate::harness::kit::{fast_hash, is_safe_name, tagged};
 
 impl AgentDecoder {
     /// Marks a new call as a launch if it is certain to be one, and returns the call's update and purpose.
@@ -45,7 +44,7 @@ impl AgentDecoder {
         let team = arguments.team_name.filled().map(String::from).or_else(|| self.team.clone());
         let member = arguments.name.filled().zip(team);
         let member = member.map(|(name, team)| TeammateName { team, name: name.into() });
-        let parent = self.agent.clone();
+        let parent = self.context.agent.clone();
         let call = update.tool_call_id.clone();
         self.shared.lock().add_pending_launch(
             prompt,
@@ -54,7 +53,7 @@ impl AgentDecoder {
                 call,
                 agent_type: launch.agent_type.clone(),
                 member,
-                made_at: self.at,
+                made_at: self.context.at,
                 ended_at: None,
             },
         );
@@ -81,12 +80,12 @@ impl AgentDecoder {
         let structured: StructuredResult<'_> = result.structured.object();
         let (prompt, resumes) = match call.purpose {
             CallPurpose::Workflow if !result.is_error => return self.workflow_started(&structured, update, out),
-            CallPurpose::Skill if !structured.agent_id.is_some() => return out.emit(self.event(update)),
+            CallPurpose::Skill if !structured.agent_id.is_some() => return out.emit(self.context.event(update)),
             CallPurpose::Launch { prompt, resumes } => (prompt, resumes),
             _ => (0, false),
         };
         if structured.status.is("teammate_spawned") {
-            out.emit(self.event(update.launch(Launch::new().background(true))));
+            out.emit(self.context.event(update.launch(Launch::new().background(true))));
             return self.on_teammate_spawned(&structured, prompt, &result.id, call.at, out);
         }
         let texts = if structured.agent_id.is_some() && structured.status.is_some() {
@@ -101,7 +100,7 @@ impl AgentDecoder {
             Some(ToolStatus::Cancelled) => Some(Status::Cancelled),
             Some(ToolStatus::Failed) => Some(Status::Failed),
             _ if background => None,
-            _ if self.source == Source::Stream
+            _ if self.context.source == Source::Stream
                 && texts_of(result.content).first().is_some_and(|text| is_api_error(text)) =>
             {
                 Some(Status::Failed)
@@ -110,7 +109,7 @@ impl AgentDecoder {
         };
         let named = agent_id(structured.agent_id);
         if resumes {
-            out.emit(self.event(update));
+            out.emit(self.context.event(update));
             if let Some(child) = named {
                 self.link(&child, None, Rank::Weak, background, out);
                 if let Some(status) = outcome {
@@ -119,20 +118,20 @@ impl AgentDecoder {
             }
             return;
         }
-        out.emit(self.event(update.outcome(outcome).launch(Launch::new().background(background)).ready(false)));
+        out.emit(self.context.event(update.outcome(outcome).launch(Launch::new().background(background)).ready(false)));
         let pending = self.shared.lock().remove_pending_launch(prompt, &result.id);
         if let Some(child) = named {
             self.link(&child, Some(&result.id), Rank::Normal, background, out);
             let agent_type = structured.agent_type.filled().map(String::from).or_else(|| pending?.agent_type);
             let info = AgentInfo::new().kind(AgentKind::Subagent).agent_type(agent_type);
-            out.emit(self.event_about(&child, info.model(structured.resolved_model.filled())));
+            out.emit(self.context.event_about(&child, info.model(structured.resolved_model.filled())));
         } else if !result.is_error
             && !structured.agent_id.is_some()
             && let Some(child) = trailer_agent_id(&texts)
         {
             self.link(&child.into(), Some(&result.id), Rank::Weak, background, out);
         } else if let Some(launch) = pending {
-            let ended_at = if background { None } else { self.at };
+            let ended_at = if background { None } else { self.context.at };
             self.shared.lock().add_pending_launch(prompt, PendingLaunch { ended_at, ..launch });
         }
     }
@@ -146,8 +145,8 @@ impl AgentDecoder {
         background: bool,
         out: &mut Output<'_>,
     ) {
-        if *child != self.agent {
-            out.emit(self.event_about(child, Link::new(&self.agent).call(call.cloned())).rank(rank));
+        if *child != self.context.agent {
+            out.emit(self.context.event_about(child, Link::new(&self.context.agent).call(call.cloned())).rank(rank));
             if call.is_some() {
                 self.shared.lock().linked.insert(child.clone());
             }
@@ -160,7 +159,7 @@ impl AgentDecoder {
 
     fn workflow_started(&mut self, structured: &StructuredResult<'_>, update: ToolUpdate, out: &mut Output<'_>) {
         let call = update.tool_call_id.clone();
-        out.emit(self.event(update.launch(Launch::new().description(structured.summary.filled()))));
+        out.emit(self.context.event(update.launch(Launch::new().description(structured.summary.filled()))));
         self.workflows.insert(call.clone());
         if let Some(run) = structured.run_id.str().filter(|run| is_safe_name(run)) {
             self.discoveries.push(Discovery::Workflow { run: run.into(), call });
@@ -170,7 +169,7 @@ impl AgentDecoder {
     /// Sets the outcome of a workflow's call. It does not affect the workflow's agents that have their own outcome.
     pub fn workflow_ended(&mut self, call: &str, status: Status, out: &mut Output<'_>) {
         if self.workflows.remove(call) {
-            out.emit(self.event(ToolUpdate::new(call).outcome(status)).rank(Rank::Weak));
+            out.emit(self.context.event(ToolUpdate::new(call).outcome(status)).rank(Rank::Weak));
         }
     }
 
@@ -178,7 +177,7 @@ impl AgentDecoder {
     /// The event then has no visible effect, because nothing else says that an agent with this id exists.
     pub fn task_ended(&mut self, id: AgentId, report: StatusReport, rank: Rank, out: &mut Output<'_>) {
         if id != AgentId::root() {
-            out.emit(self.event_about(&id, report).rank(rank));
+            out.emit(self.context.event_about(&id, report).rank(rank));
             self.discoveries.push(Discovery::Ended(id));
         }
     }
@@ -223,7 +222,7 @@ impl AgentDecoder {
         for (id, call) in std::mem::take(&mut self.open) {
             if let CallPurpose::Launch { prompt, .. } = call.purpose {
                 self.shared.lock().remove_pending_launch(prompt, &id);
-                out.emit(self.event(ToolUpdate::new(&id).status(status(&id))));
+                out.emit(self.context.event(ToolUpdate::new(&id).status(status(&id))));
             }
         }
     }

@@ -9,7 +9,7 @@ mod team;
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, RequestUsage, Role, StatusReport, TextUpdate};
-use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp, ToolCallId};
+use offshoot_sdk::{AgentId, EventKind, Source, Status, Timestamp, ToolCallId};
 
 use self::calls::OpenCall;
 pub(super) use self::calls::{CallResult, is_launch};
@@ -18,19 +18,17 @@ use super::any_shape::AnyShape;
 use super::records::Message;
 use super::session_state::{SharedSessionState, TeammateName};
 use crate::harness::Output;
-use crate::harness::record::fast_hash;
+use crate::harness::kit::{EventContext, fast_hash};
 
 pub(super) struct AgentDecoder {
-    pub agent: AgentId,
-    /// The time of the record that is being decoded.
-    pub at: Option<Timestamp>,
+    /// The agent, and the source and time of the record that is being decoded.
+    pub context: EventContext,
     /// Whether the current record was copied from a parent or from an earlier session.
     pub inherited: bool,
     pub turn: TurnPhase,
     /// What the records have shown about other agents. The owner of this decoder takes the items out.
     pub discoveries: Vec<Discovery>,
     pub shared: SharedSessionState,
-    source: Source,
     /// The calls that have no result yet.
     open: HashMap<ToolCallId, OpenCall>,
     /// The results that were read before their calls. The value is whether the result was a success.
@@ -77,13 +75,11 @@ pub(super) enum Discovery {
 impl AgentDecoder {
     pub fn new(agent: AgentId, source: Source, shared: &SharedSessionState) -> Self {
         Self {
-            agent,
-            at: None,
+            context: EventContext::new(agent, source),
             inherited: false,
             turn: TurnPhase::NotStarted,
             discoveries: Vec::new(),
             shared: shared.clone(),
-            source,
             open: HashMap::default(),
             early_results: HashMap::default(),
             workflows: HashSet::default(),
@@ -92,21 +88,10 @@ impl AgentDecoder {
         }
     }
 
-    pub fn event(&self, kind: impl Into<EventKind>) -> Event {
-        Event::new(&self.agent, kind).source(self.source).at(self.at)
-    }
-
-    /// Builds an event about another agent. An event from a transcript gets `Source::Parent`, because it does not come
-    /// from that agent's own transcript.
-    pub fn event_about(&self, other: &AgentId, kind: impl Into<EventKind>) -> Event {
-        let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
-        Event::new(other, kind).source(source).at(self.at)
-    }
-
     pub fn start_turn(&mut self, out: &mut Output<'_>) {
         self.open.clear();
         self.turn = TurnPhase::Prompted;
-        out.emit(self.event(EventKind::TurnStarted));
+        out.emit(self.context.event(EventKind::TurnStarted));
     }
 
     /// Emits the agent's status and updates the phase of its turn. A cancellation also forgets the open calls.
@@ -116,7 +101,7 @@ impl AgentDecoder {
         if report.status == Status::Cancelled {
             self.open.clear();
         }
-        out.emit(self.event(report).rank(rank));
+        out.emit(self.context.event(report).rank(rank));
     }
 
     /// Emits a text block, unless only tokens are wanted. `record` is the uuid of the record that contains the text.
@@ -128,7 +113,7 @@ impl AgentDecoder {
             let key = record
                 .is_some()
                 .then(|| format!("{:x}", start ^ fast_hash(record.json().as_bytes()) ^ text.len() as u64));
-            out.emit(self.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
+            out.emit(self.context.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
         }
     }
 
@@ -145,7 +130,7 @@ impl AgentDecoder {
                 }
             } else if block.text.is_some() && wants_tree {
                 self.emit_text(Role::Assistant, record, &block.text.str().unwrap_or_default(), out);
-            } else if block.thinking.is_some() && out.scope().wants_blocks(&self.agent) {
+            } else if block.thinking.is_some() && out.scope().wants_blocks(&self.context.agent) {
                 self.emit_text(Role::Thought, record, &block.thinking.str().unwrap_or_default(), out);
             }
         }

@@ -18,14 +18,14 @@ impl AgentDecoder {
     /// This agent's team and its name in that team, if it is a teammate or a lead.
     fn membership(&self) -> Option<TeammateName> {
         let leads = || Some(TeammateName { team: self.team.clone()?, name: LEAD.into() });
-        self.shared.lock().members.get(&self.agent).cloned().or_else(leads)
+        self.shared.lock().members.get(&self.context.agent).cloned().or_else(leads)
     }
 
     /// Records that this agent leads `team` from the current record on.
     pub fn lead(&mut self, team: &str, out: &mut Output<'_>) {
         if self.team.as_deref() != Some(team) {
             self.team = Some(team.to_owned());
-            out.emit(self.event(TeamInfo::new(team).lead(LEAD)).rank(Rank::Weak));
+            out.emit(self.context.event(TeamInfo::new(team).lead(LEAD)).rank(Rank::Weak));
             self.discoveries.push(Discovery::Team(team.to_owned()));
         }
     }
@@ -38,13 +38,14 @@ impl AgentDecoder {
     ) {
         if let Some(team) = structured.team_name.filled() {
             self.lead(&team, out);
-            out.emit(self.event(TeamInfo::new(team).description(description).disbanded(false)).rank(Rank::Weak));
+            let info = TeamInfo::new(team).description(description).disbanded(false);
+            out.emit(self.context.event(info).rank(Rank::Weak));
         }
     }
 
     pub(super) fn on_team_deleted(&mut self, out: &mut Output<'_>) {
         if let Some(team) = self.team.take() {
-            out.emit(self.event(TeamInfo::new(team).disbanded(true)).rank(Rank::Weak));
+            out.emit(self.context.event(TeamInfo::new(team).disbanded(true)).rank(Rank::Weak));
         }
     }
 
@@ -73,12 +74,12 @@ impl AgentDecoder {
         let in_pane = structured.pane.filled().is_some_and(|pane| pane != "in-process");
         let id = agent_id(structured.agent_id).unwrap_or_else(|| member.id());
         if id == member.id() {
-            out.emit(self.event_about(&id, Link::new(&self.agent).call(call.clone())));
+            out.emit(self.context.event_about(&id, Link::new(&self.context.agent).call(call.clone())));
         } else {
             self.link(&id, Some(call), Rank::Normal, true, out);
             // A later teammate of the same name is a different agent, so it must not get the same alias.
             if !self.shared.lock().members.iter().any(|(other, known)| *other != id && *known == member) {
-                out.emit(self.event_about(&id, EventKind::Alias { alias: member.id() }));
+                out.emit(self.context.event_about(&id, EventKind::Alias { alias: member.id() }));
             }
         }
         if in_pane || id != member.id() {
@@ -87,10 +88,10 @@ impl AgentDecoder {
         let agent_type = structured.teammate_type.filled();
         let model = structured.resolved_model.filled();
         let info = AgentInfo::new().kind(AgentKind::Teammate).name(&*name).agent_type(agent_type.clone());
-        out.emit(self.event_about(&id, info.model(model).background(true)));
+        out.emit(self.context.event_about(&id, info.model(model).background(true)));
         let info =
             MemberInfo::new(&*team, &*name).agent_type(agent_type).backend(if in_pane { "tmux" } else { "in-process" });
-        out.emit(self.event(info.agent_id(id.clone())).at(launched_at));
+        out.emit(self.context.event(info.agent_id(id.clone())).at(launched_at));
         self.shared.lock().members.insert(id, member.clone());
         if in_pane {
             self.discoveries.push(Discovery::Pane { member, launched_at });
@@ -122,7 +123,7 @@ impl AgentDecoder {
                 None if to == "main" => LEAD,
                 None => to,
             };
-            out.emit(self.event(MessageInfo::new(sender.team, sender.name, to, text)));
+            out.emit(self.context.event(MessageInfo::new(sender.team, sender.name, to, text)));
         }
     }
 
@@ -130,13 +131,13 @@ impl AgentDecoder {
         if let Some(member) = self.membership()
             && !self.inherited
         {
-            out.emit(self.event(MessageInfo::new(member.team, from, member.name, text)));
+            out.emit(self.context.event(MessageInfo::new(member.team, from, member.name, text)));
         }
     }
 
     pub(super) fn on_task_changed(&mut self, change: TaskChange, created: Lazy<'_>, out: &mut Output<'_>) {
         let team = self.membership().map(|member| member.team);
-        let events = self.shared.lock().tasks.apply(team.as_deref(), change, created, self.at);
+        let events = self.shared.lock().tasks.apply(team.as_deref(), change, created, self.context.at);
         for event in events {
             out.emit(event);
         }

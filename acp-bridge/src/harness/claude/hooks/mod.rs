@@ -160,7 +160,7 @@ impl HookDecoder {
             agent == AgentId::root() && !self.identifies_children && !is_launch(&tool) && self.children.has_running();
         let decoder = self.decoder(&agent);
         if caller_is_unknown && !id.as_ref().is_some_and(|id| decoder.is_open(id)) {
-            return out.emit(decoder.event(EventKind::Activity));
+            return out.emit(decoder.context.event(EventKind::Activity));
         } else if event == "PermissionRequest" {
             return decoder.set_status(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
         } else if event == "PreToolUse" || decoder.turn != TurnPhase::Ended {

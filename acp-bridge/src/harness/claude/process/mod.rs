@@ -32,7 +32,6 @@ pub(super) struct ProcessWatcher {
     folder: PathBuf,
     session: String,
     shared: SharedSessionState,
-    read_requests_seen: usize,
     /// The process state that was last emitted.
     process: Option<ProcessInfo>,
     /// The live process's file. It is checked first, so that the other files usually need not be read.
@@ -42,29 +41,16 @@ pub(super) struct ProcessWatcher {
 }
 
 impl ProcessWatcher {
+    /// Checks the process at the end of every read. The check comes after all files, because it needs every agent's open
+    /// calls to decide which agent is waiting.
     pub fn start(config: &Path, session: &str, shared: &SharedSessionState, out: &mut Output<'_>) {
         let folder = config.join("sessions");
         let session = session.to_owned();
         let shared = shared.clone();
-        Self { folder, session, shared, read_requests_seen: 0, process: None, file: None, waiting_agent: None }
-            .enqueue(out);
-    }
-
-    /// Registers a probe that polls the process on every read. The watcher must know every agent's open calls, so
-    /// whenever more files have been requested, it first moves to the back of the read queue, behind those files.
-    fn enqueue(self, out: &mut Output<'_>) {
-        let mut slot = Some(self);
-        out.probe(move |out| {
-            let Some(mut watcher) = slot.take() else { return false };
-            let read_requests = watcher.shared.lock().read_requests;
-            let previous_requests = std::mem::replace(&mut watcher.read_requests_seen, read_requests);
-            if previous_requests == read_requests {
-                watcher.poll(out);
-                slot = Some(watcher);
-            } else {
-                watcher.enqueue(out);
-            }
-            slot.is_some()
+        let mut watcher = Self { folder, session, shared, process: None, file: None, waiting_agent: None };
+        out.after_files(move |out| {
+            watcher.poll(out);
+            true
         });
     }
 

@@ -79,7 +79,7 @@ impl TranscriptDecoder {
                 decoder.set_status(Status::Completed, Rank::Weak, out)
             }
             // Claude Code is retrying the request, so the agent is still active.
-            Some("api_error") => out.emit(decoder.event(EventKind::Activity)),
+            Some("api_error") => out.emit(decoder.context.event(EventKind::Activity)),
             _ => {}
         }
     }
@@ -116,7 +116,7 @@ impl TranscriptDecoder {
                 decoder.link(&child, Some(&call.into()), Rank::Normal, false, out);
             }
         } else if !data.r#type.is("hook_progress") && self.identified {
-            out.emit(decoder.event(EventKind::Activity));
+            out.emit(decoder.context.event(EventKind::Activity));
         }
     }
 
@@ -139,12 +139,12 @@ impl TranscriptDecoder {
     /// Emits the session's title. A title that a person set outranks a generated one, which outranks a summary.
     fn title(&mut self, title: &TitleRecord<'_>, out: &mut Output<'_>) {
         let decoder = &self.messages.decoder;
-        if decoder.agent != AgentId::root() {
+        if decoder.context.agent != AgentId::root() {
             return;
         }
         for (text, rank) in [(title.custom_title, Rank::Strong), (title.ai_title, Rank::Normal)] {
             if let Some(text) = text.filled() {
-                out.emit(decoder.event(SessionInfo::new().title(text)).rank(rank));
+                out.emit(decoder.context.event(SessionInfo::new().title(text)).rank(rank));
             }
         }
         if let Some((leaf, summary)) = id_hash(title.leaf_uuid).zip(title.summary.filled()) {

@@ -29,7 +29,7 @@ impl RecordChain {
         // Release 1.0 reuses one meta record, a caveat, as the parent of each local command. A meta record is stored
         // without a time, so that continuing from it does not count as a rewind.
         let is_meta = record.is_meta.bool() == Some(true);
-        let at = if is_meta { None } else { decoder.at };
+        let at = if is_meta { None } else { decoder.context.at };
         let is_repeat = self.records.insert(own, (out.line(), at)).is_some();
         if is_repeat {
             return;
@@ -48,7 +48,7 @@ impl RecordChain {
         if let Some(&(line, Some(to))) = id_hash(record.parent_uuid).and_then(|parent| self.records.get(&parent))
             && line < self.last_prompt
         {
-            out.emit(decoder.event(EventKind::Rewind { to }));
+            out.emit(decoder.context.event(EventKind::Rewind { to }));
             self.last_prompt = None;
         }
         if !is_meta {

@@ -55,7 +55,7 @@ impl MessageDecoder {
             }
             self.last_usage_key = usage_key;
         }
-        if self.decoder.agent == AgentId::root()
+        if self.decoder.context.agent == AgentId::root()
             && let Some((id, ..)) = usage_key
         {
             self.decoder.shared.lock().root_replies.insert(id);
@@ -64,9 +64,9 @@ impl MessageDecoder {
         let fallback =
             || record.request_id.filled().or_else(|| record.uuid.filled()).map_or_else(position, String::from);
         match usage_of(message, fallback) {
-            Some(usage) => out.emit(self.decoder.event(usage)),
+            Some(usage) => out.emit(self.decoder.context.event(usage)),
             None if message.is_synthetic() => {}
-            None => out.emit(self.decoder.event(EventKind::UsageGap)),
+            None => out.emit(self.decoder.context.event(EventKind::UsageGap)),
         }
     }
 

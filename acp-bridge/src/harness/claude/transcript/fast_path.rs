@@ -68,7 +68,7 @@ impl TranscriptDecoder {
     /// content.
     pub(super) fn try_fast_path(&mut self, line: &[u8], out: &mut Output<'_>) -> bool {
         let is_whole = line.starts_with(b"{") && line.ends_with(b"}");
-        if !is_whole || self.is_turn_file || out.scope().wants_blocks(&self.messages.decoder.agent) {
+        if !is_whole || self.is_turn_file || out.scope().wants_blocks(&self.messages.decoder.context.agent) {
             return false;
         }
         let head = &line[..line.len().min(HEAD_BYTES)];

@@ -18,7 +18,7 @@ impl TranscriptDecoder {
     /// Emits what the first prompt or reply shows about the agent, and marks a child as ready. A file that is not named
     /// like a session and starts with a child's record is treated as an orphan.
     pub(super) fn identify(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
-        self.messages.decoder.at = record.timestamp.time();
+        self.messages.decoder.context.at = record.timestamp.time();
         let named_id = layout::agent_of(out.path()).map(AgentId::from);
         if self.is_inline(record) && record.agent_id.is_some() && layout::session_of(out.path()).is_none() {
             self.kind = TranscriptKind::Orphan;
@@ -31,12 +31,12 @@ impl TranscriptDecoder {
             self.is_turn_file |= self.messages.find_launch(&id, record, out);
         }
         let decoder = &self.messages.decoder;
-        out.emit(decoder.event(AgentInfo::new().cwd(record.cwd.filled())));
-        if decoder.agent != AgentId::root() {
-            out.emit(decoder.event(EventKind::Ready));
+        out.emit(decoder.context.event(AgentInfo::new().cwd(record.cwd.filled())));
+        if decoder.context.agent != AgentId::root() {
+            out.emit(decoder.context.event(EventKind::Ready));
         }
         if self.kind == TranscriptKind::Child && self.files.owner != AgentId::root() {
-            out.emit(decoder.event(Link::new(&self.files.owner)).rank(Rank::Weak));
+            out.emit(decoder.context.event(Link::new(&self.files.owner)).rank(Rank::Weak));
         }
     }
 
@@ -47,15 +47,15 @@ impl TranscriptDecoder {
         let session =
             layout::session_of(out.path()).map(String::from).or_else(|| record.session_id.filled().map(String::from));
         let Some(session) = session else { return };
-        if decoder.agent != AgentId::root() {
+        if decoder.context.agent != AgentId::root() {
             return;
         }
-        out.emit(decoder.event(SessionInfo::new().id(&*session)));
+        out.emit(decoder.context.event(SessionInfo::new().id(&*session)));
         // A teammate's session is read as a root when its lead's transcript is missing.
         if let Some((team, name)) =
             record.team_name.filled().zip(record.agent_name.filled().filter(|name| name != LEAD))
         {
-            out.emit(decoder.event(AgentInfo::new().kind(AgentKind::Teammate).name(name.clone())));
+            out.emit(decoder.context.event(AgentInfo::new().kind(AgentKind::Teammate).name(name.clone())));
             self.files
                 .shared
                 .lock()
@@ -64,7 +64,7 @@ impl TranscriptDecoder {
         }
         self.files.flat = record.version.str().is_some_and(|version| layout::is_flat(&version));
         if self.files.flat && !out.path().as_os_str().is_empty() {
-            self.files.read_flat_children(session.clone(), decoder.at, out);
+            self.files.read_flat_children(session.clone(), decoder.context.at, out);
         }
         if let Some(config) = layout::config_folder(&self.files.transcript)
             && out.scope().wants_tree()
@@ -79,7 +79,7 @@ impl TranscriptDecoder {
         let teammate = id_hash(record.parent_uuid)
             .and_then(|parent| self.files.shared.lock().teammate_by_record.get(&parent).cloned());
         if let Some(teammate) = teammate
-            && layout::housekeeping_type(&self.messages.decoder.agent).is_none()
+            && layout::housekeeping_type(&self.messages.decoder.context.agent).is_none()
         {
             self.messages.become_teammate(teammate, out);
             self.is_turn_file = true;
@@ -100,7 +100,7 @@ impl MessageDecoder {
         let message = record.message.object();
         let (is_member, is_linked) = {
             let facts = decoder.shared.lock();
-            (facts.members.contains_key(&decoder.agent), facts.linked.contains(&decoder.agent))
+            (facts.members.contains_key(&decoder.context.agent), facts.linked.contains(&decoder.context.agent))
         };
         self.infers_turn_end |= is_member;
         if is_member || is_linked {
@@ -118,7 +118,7 @@ impl MessageDecoder {
                     None
                 };
                 let prompt_hash = text_hash(teammate_message.unwrap_or(prompt));
-                let mut launch = decoder.shared.lock().take_matching_launch(prompt_hash, decoder.at);
+                let mut launch = decoder.shared.lock().take_matching_launch(prompt_hash, decoder.context.at);
                 if teammate_message.is_some() {
                     self.infers_turn_end = true;
                 } else if let Some(launch) = &mut launch {
@@ -130,7 +130,7 @@ impl MessageDecoder {
             // Later 2.0 releases leave out the prompt, even for a warm-up. A warm-up is then recognized because no
             // launch is open, or because its turn ends on its first line.
             None if record.version.str().is_some_and(|version| layout::is_flat(&version)) => {
-                let mut open = decoder.shared.lock().launches_open_at(decoder.at);
+                let mut open = decoder.shared.lock().launches_open_at(decoder.context.at);
                 let is_warm_up = open.is_empty() || message.is_some_and(|message| message.stop_reason.is("end_turn"));
                 let launch = if open.len() == 1 && !is_warm_up { open.pop() } else { None };
                 (launch, is_warm_up)
@@ -142,21 +142,21 @@ impl MessageDecoder {
             let kind = if purpose.is_some() { AgentKind::Housekeeping } else { AgentKind::Subagent };
             self.infers_turn_end |= purpose.is_some();
             // Use `Weak`, so that the launch's own description of the child wins if it is read later.
-            out.emit(decoder.event(AgentInfo::new().kind(kind).agent_type(purpose)).rank(Rank::Weak));
+            out.emit(decoder.context.event(AgentInfo::new().kind(kind).agent_type(purpose)).rank(Rank::Weak));
             return false;
         };
         if let Some(member) = &member {
             self.become_teammate(member.id(), out);
             self.decoder.shared.lock().members.insert(member.id(), member.clone());
         }
-        out.emit(self.decoder.event(Link::new(parent).call(call)).rank(Rank::Weak));
+        out.emit(self.decoder.context.event(Link::new(parent).call(call)).rank(Rank::Weak));
         member.is_some()
     }
 
     /// Switches this decoder to the teammate's `id`. The id from the file's name becomes an alias.
     fn become_teammate(&mut self, id: AgentId, out: &mut Output<'_>) {
-        let alias = std::mem::replace(&mut self.decoder.agent, id);
-        out.emit(self.decoder.event(EventKind::Alias { alias }));
-        out.emit(self.decoder.event(AgentInfo::new().kind(AgentKind::Teammate)));
+        let alias = std::mem::replace(&mut self.decoder.context.agent, id);
+        out.emit(self.decoder.context.event(EventKind::Alias { alias }));
+        out.emit(self.decoder.context.event(AgentInfo::new().kind(AgentKind::Teammate)));
     }
 }

@@ -48,7 +48,7 @@ impl Sidechains {
         }
         if is_message {
             let child = &mut self.children[index];
-            child.decoder.at = record.timestamp.time();
+            child.decoder.context.at = record.timestamp.time();
             child.decode(record, false, out);
             child.decoder.discoveries.clear();
             if record.r#type.is("assistant")
@@ -65,9 +65,9 @@ impl Sidechains {
         let id = agent_id(record.agent_id).or_else(|| agent_id(record.uuid));
         let id = id.unwrap_or_else(|| format!("sidechain-{}", self.children.len() + 1).into());
         let mut child = MessageDecoder::new(AgentDecoder::new(id.clone(), Source::Transcript, &main.shared), false);
-        child.decoder.at = record.timestamp.time();
+        child.decoder.context.at = record.timestamp.time();
         child.find_launch(&id, record, out);
-        out.emit(child.decoder.event(EventKind::Ready));
+        out.emit(child.decoder.context.event(EventKind::Ready));
         self.children.push(child);
         self.children.len() - 1
     }
@@ -87,7 +87,8 @@ impl Sidechains {
             let mut authors = self.reports.iter().filter(|(_, reply)| Some(**reply) == report).map(|(index, _)| *index);
             if let (Some(index), None) = (authors.next(), authors.next()) {
                 self.reports.remove(&index);
-                out.emit(main.event_about(&self.children[index].decoder.agent, Link::new(&main.agent).call(call)));
+                let child = &self.children[index].decoder.context.agent;
+                out.emit(main.context.event_about(child, Link::new(&main.context.agent).call(call)));
             }
         }
     }

@@ -94,12 +94,12 @@ impl TranscriptDecoder {
         let decoder = &self.messages.decoder;
         let mut facts = self.files.shared.lock();
         if decoder.turn == TurnPhase::Ended {
-            facts.unfinished.remove(&decoder.agent);
-        } else if facts.background.contains(&decoder.agent) {
-            let is_new = facts.unfinished.insert(decoder.agent.clone());
+            facts.unfinished.remove(&decoder.context.agent);
+        } else if facts.background.contains(&decoder.context.agent) {
+            let is_new = facts.unfinished.insert(decoder.context.agent.clone());
             drop(facts);
             if is_new {
-                self.files.read_continuations(decoder.agent.clone(), decoder.at, out);
+                self.files.read_continuations(decoder.context.agent.clone(), decoder.context.at, out);
             }
         }
     }
@@ -117,7 +117,7 @@ impl TranscriptDecoder {
             return self.sidechains.decode(record, inherited, &self.messages.decoder, out);
         }
         let decoder = &mut self.messages.decoder;
-        decoder.at = at;
+        decoder.context.at = at;
         decoder.inherited = inherited;
         if self.kind == TranscriptKind::Session && out.scope().wants_tree() {
             self.chain.follow(record, decoder, out);
@@ -125,7 +125,7 @@ impl TranscriptDecoder {
         if self.is_turn_file
             && let Some(uuid) = id_hash(record.uuid)
         {
-            self.files.shared.lock().teammate_by_record.insert(uuid, decoder.agent.clone());
+            self.files.shared.lock().teammate_by_record.insert(uuid, decoder.context.agent.clone());
         }
         if is_message {
             self.sidechains.link_by_report(record, decoder, out);
@@ -136,7 +136,7 @@ impl TranscriptDecoder {
         let decoder = &mut self.messages.decoder;
         for discovery in decoder.discoveries.drain(..) {
             if self.kind != TranscriptKind::Orphan {
-                self.files.read_discovered(discovery, &decoder.agent, at, out);
+                self.files.read_discovered(discovery, &decoder.context.agent, at, out);
             }
         }
     }
@@ -174,14 +174,14 @@ impl Decoder for TranscriptDecoder {
             self.watch_for_continuation(out);
         }
         let decoder = &mut self.messages.decoder;
-        self.files.shared.lock().open_calls.insert(decoder.agent.clone(), decoder.open_call_times());
+        self.files.shared.lock().open_calls.insert(decoder.context.agent.clone(), decoder.open_call_times());
         match self.kind {
             _ if out.is_following() || decoder.turn != TurnPhase::NotStarted => {}
             TranscriptKind::Child if !self.identified => {
                 out.report(DiagnosticKind::Missing, "a subagent's transcript has no conversation");
             }
             // A session that has had no turn is idle, and must not be shown as running.
-            TranscriptKind::Session => out.emit(decoder.event(Status::Completed).rank(Rank::Weak)),
+            TranscriptKind::Session => out.emit(decoder.context.event(Status::Completed).rank(Rank::Weak)),
             _ => {}
         }
     }

@@ -9,11 +9,11 @@ use std::time::Duration;
 use offshoot_sdk::{AgentId, Timestamp, decode};
 
 use super::{TranscriptDecoder, TranscriptKind};
-use crate::harness::Output;
 use crate::harness::claude::first_record::modified;
 use crate::harness::claude::layout;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
-use crate::harness::is_safe_name;
+use crate::harness::kit::is_safe_name;
+use crate::harness::{Output, RecordPosition};
 
 /// The buffer's limit. It is far more than the number of lines between two replies, or between a reply and its late
 /// prompt.
@@ -39,11 +39,10 @@ pub(super) struct PrefixBuffer {
     pub fork_follows: bool,
 }
 
-/// A line that waits in the buffer, with the values that `Output::line` and `Output::accounted` had for it.
+/// A line that waits in the buffer, with its position in the file.
 struct BufferedLine {
     line: Vec<u8>,
-    number: Option<u64>,
-    accounted: bool,
+    position: RecordPosition,
 }
 
 impl PrefixBuffer {
@@ -109,11 +108,7 @@ impl TranscriptDecoder {
             self.prefix.finished = is_reply && !copied && !self.is_inline(record);
             self.decode(line, record, copied, out);
         } else {
-            self.prefix.buffered.push(BufferedLine {
-                line: line.to_owned(),
-                number: out.line,
-                accounted: out.accounted,
-            });
+            self.prefix.buffered.push(BufferedLine { line: line.to_owned(), position: out.record_position() });
         }
     }
 
@@ -141,19 +136,13 @@ impl TranscriptDecoder {
         }
     }
 
-    /// Decodes all buffered lines, each with its original line number.
+    /// Decodes all buffered lines, each at its original position.
     fn flush_buffered(&mut self, inherited: bool, out: &mut Output<'_>) {
-        let current_line = out.line;
-        let current_accounted = out.accounted;
         for buffered in std::mem::take(&mut self.prefix.buffered) {
-            out.line = buffered.number;
-            out.accounted = buffered.accounted;
             if let Ok(record) = decode::parse(&buffered.line) {
-                self.decode(&buffered.line, &record, inherited, out);
+                out.at_position(buffered.position, |out| self.decode(&buffered.line, &record, inherited, out));
             }
         }
-        out.line = current_line;
-        out.accounted = current_accounted;
     }
 
     /// Whether the record was copied from a parent or from an earlier session. Any of these signs is enough:
@@ -166,7 +155,7 @@ impl TranscriptDecoder {
         if record.forked_from.is_some() || (origin.is_some() && origin.json() != record.session_id.json()) {
             return true;
         }
-        if self.messages.decoder.agent != AgentId::root() {
+        if self.messages.decoder.context.agent != AgentId::root() {
             let reply = record.message.object().and_then(|message| id_hash(message.id));
             return reply.is_some_and(|id| self.files.shared.lock().root_replies.contains(&id));
         }

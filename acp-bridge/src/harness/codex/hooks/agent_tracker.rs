@@ -100,15 +100,15 @@ impl AgentTracker {
         emitter: &mut RecordEmitter<'_, '_>,
     ) -> bool {
         // Link a new child to the oldest pending launch with its role.
-        if !self.knows(&emitter.agent)
-            && emitter.agent != AgentId::root()
+        if !self.knows(&emitter.context.agent)
+            && emitter.context.agent != AgentId::root()
             && let Some(launch) = self.pending.iter().position(|launch| launch.role.as_deref() == role)
             && let Some(PendingLaunch { parent, call, path, .. }) = self.pending.remove(launch)
         {
             emitter.emit_ranked(Rank::Weak, Link::new(&parent).call(call.clone()));
-            self.set_parent(&emitter.agent, parent, call, path);
+            self.set_parent(&emitter.context.agent, parent, call, path);
         }
-        let Some(tracked) = self.track(&emitter.agent) else { return false };
+        let Some(tracked) = self.track(&emitter.context.agent) else { return false };
         let is_new_turn = turn.is_some() && tracked.turn.as_deref() != turn;
         if tracked.turn_over && turn.is_some() && !is_new_turn {
             return false;
@@ -155,14 +155,14 @@ impl AgentTracker {
         launch: Option<&Launch>,
         emitter: &mut RecordEmitter<'_, '_>,
     ) {
-        let Some(tracked) = self.track(&emitter.agent) else { return };
+        let Some(tracked) = self.track(&emitter.context.agent) else { return };
         let earlier = tracked.unconfirmed.take();
         if matches!(name, PATCH | SPAWN) {
             tracked.unconfirmed = Some(call.clone());
         }
         if earlier.as_ref() != Some(call) {
-            self.fail_unconfirmed(earlier, &emitter.agent.clone(), emitter);
-            self.add_pending_launch(call, launch, &emitter.agent);
+            self.fail_unconfirmed(earlier, &emitter.context.agent.clone(), emitter);
+            self.add_pending_launch(call, launch, &emitter.context.agent);
         }
     }
 
@@ -202,7 +202,7 @@ impl AgentTracker {
         result: &AgentToolResult<'_>,
         emitter: &mut RecordEmitter<'_, '_>,
     ) {
-        let parent = emitter.agent.clone();
+        let parent = emitter.context.agent.clone();
         let path = result.task_name.filled().map(String::from);
         let children = self.agents.get(&parent).map_or(&[][..], |parent| &parent.children);
         let started = children
@@ -249,12 +249,13 @@ impl AgentTracker {
         if !self.saw_session_start {
             return;
         }
-        let Some(waiter) = self.agents.get_mut(&emitter.agent) else { return };
+        let Some(waiter) = self.agents.get_mut(&emitter.context.agent) else { return };
         if let Some(rest) = waiter.wakeups.checked_sub(1) {
             waiter.wakeups = rest;
             return;
         }
-        let mut working = self.agents[&emitter.agent].children.iter().filter(|child| self.agents[*child].running);
+        let mut working =
+            self.agents[&emitter.context.agent].children.iter().filter(|child| self.agents[*child].running);
         if let (Some(only), None) = (working.next().cloned(), working.next()) {
             self.end_turn(&only, Status::Failed.into(), Rank::Weak, emitter);
         }
@@ -272,7 +273,7 @@ impl AgentTracker {
 
     /// Ends the turn of the emitter's agent with the status that a hook gave. The stop may end a wait of its parent.
     pub fn on_stop(&mut self, status: Status, turn: Option<&str>, emitter: &mut RecordEmitter<'_, '_>) {
-        let agent = emitter.agent.clone();
+        let agent = emitter.context.agent.clone();
         self.end_turn(&agent, status.into(), Rank::Normal, emitter);
         let Some(tracked) = self.agents.get_mut(&agent) else { return };
         tracked.turn = turn.map(str::to_owned);

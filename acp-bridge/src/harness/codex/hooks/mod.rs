@@ -52,7 +52,7 @@ impl CodexHookDecoder {
     /// Every payload that shows work comes here, so the agent appears even if its `SubagentStart` was missed.
     fn mark_running(&mut self, hook: &HookPayload<'_>, emitter: &mut RecordEmitter<'_, '_>) -> bool {
         let role = hook.agent_type.filled().filter(|role| role != "default");
-        let info = AgentInfo::new().agent_type(role.as_deref()).background(emitter.agent != AgentId::root());
+        let info = AgentInfo::new().agent_type(role.as_deref()).background(emitter.context.agent != AgentId::root());
         emitter.emit(info.model(hook.model.filled()).cwd(hook.cwd.filled()));
         self.agents.mark_running(role.as_deref(), hook.turn_id.filled().as_deref(), emitter)
     }
@@ -81,12 +81,12 @@ impl CodexHookDecoder {
         let launch = update.launch.clone();
         let shows_output = emitter.wants_blocks() && !output.is_empty();
         emitter.emit(update.output(shows_output.then_some(output)));
-        self.agents.on_result(&id, &emitter.agent);
+        self.agents.on_result(&id, &emitter.context.agent);
 
         let arguments: ToolArguments<'_> = hook.tool_input.object();
         let result: AgentToolResult<'_> = parse_embedded(&response).object();
         let target = arguments.target.filled().or_else(|| arguments.id.filled());
-        let target = target.and_then(|target| self.agents.resolve_target(&target, &emitter.agent));
+        let target = target.and_then(|target| self.agents.resolve_target(&target, &emitter.context.agent));
         match (&*name, target) {
             (SPAWN, _) => self.agents.on_launch_result(id, launch.unwrap_or_default(), &result, emitter),
             ("wait" | "wait_agent", _) if result.status.is_some() => {
@@ -116,8 +116,8 @@ impl CodexHookDecoder {
     fn stop(&mut self, hook: &HookPayload<'_>, status: Status, emitter: &mut RecordEmitter<'_, '_>) {
         let parent = hook.transcript_path.str().and_then(|path| Some(AgentId::from(thread_id_in(&path)?)));
         if let Some(parent) = parent
-            && emitter.agent != AgentId::root()
-            && self.agents.knows(&emitter.agent)
+            && emitter.context.agent != AgentId::root()
+            && self.agents.knows(&emitter.context.agent)
         {
             emitter.emit(Link::new(parent));
         }
@@ -133,12 +133,7 @@ impl Decoder for CodexHookDecoder {
         let hook: HookPayload<'_> = serde_json::from_slice(record)?;
         let child = hook.agent_id.filled().filter(|id| Some(id) != hook.session_id.filled().as_ref());
         let is_child = child.is_some();
-        let emitter = &mut RecordEmitter {
-            agent: child.map_or(AgentId::root(), AgentId::from),
-            at: None,
-            source: Source::Hook,
-            out,
-        };
+        let emitter = &mut RecordEmitter::new(child.map_or(AgentId::root(), AgentId::from), None, Source::Hook, out);
         if !self.is_own_session(&hook, emitter) {
             return Ok(());
         }
@@ -147,7 +142,7 @@ impl Decoder for CodexHookDecoder {
                 self.agents.on_session_start();
                 emitter.emit(AgentInfo::new().model(hook.model.filled()).cwd(hook.cwd.filled()));
             }
-            "SubagentStart" if is_child && !self.agents.has_worked(&emitter.agent) => {
+            "SubagentStart" if is_child && !self.agents.has_worked(&emitter.context.agent) => {
                 self.mark_running(&hook, emitter);
             }
             "UserPromptSubmit" => {

@@ -120,7 +120,7 @@ impl RolloutCalls {
         }
         let written = text_of(item.output);
         let (output, status) = tools::parse_output(&call.name, &written);
-        let raw = if emitter.out.scope().wants_raw(&emitter.agent) { item.output.raw() } else { None };
+        let raw = if emitter.out.scope().wants_raw(&emitter.context.agent) { item.output.raw() } else { None };
         let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status)).raw_output(raw);
         let succeeded = update.status.value() == Some(&ToolStatus::Completed);
         if succeeded {

@@ -15,8 +15,7 @@ use crate::harness::codex::child_state::{ChildState, error_message};
 use crate::harness::codex::emitter::RecordEmitter;
 use crate::harness::codex::records::{AgentToolResult, Payload, object_entries, parse_embedded};
 use crate::harness::codex::tools::SPAWN;
-use crate::harness::is_safe_name;
-use crate::harness::tools::tagged;
+use crate::harness::kit::{is_safe_name, tagged};
 
 #[derive(Default)]
 pub(super) struct KnownChildren {

@@ -223,7 +223,7 @@ impl Decoder for RolloutDecoder {
         })?;
         let kind = record.r#type.str().unwrap_or_default();
         let at = record.timestamp.time();
-        let emitter = &mut RecordEmitter { agent: self.agent.clone(), at, source: Source::Transcript, out };
+        let emitter = &mut RecordEmitter::new(self.agent.clone(), at, Source::Transcript, out);
         if !kinds::is_known_record(&kind) {
             emitter.report_unknown("record type", &kind);
         } else if kind == "session_meta" {
@@ -243,7 +243,7 @@ impl Decoder for RolloutDecoder {
 
     fn caught_up(&mut self, out: &mut Output<'_>) {
         if let at @ Some(_) = self.last_at.take() {
-            RecordEmitter { agent: self.agent.clone(), at, source: Source::Transcript, out }.emit(EventKind::Activity);
+            RecordEmitter::new(self.agent.clone(), at, Source::Transcript, out).emit(EventKind::Activity);
         } else if !out.is_following() && out.line().is_none() && self.agent != AgentId::root() {
             out.report(DiagnosticKind::Missing, "a subagent's rollout is empty");
         }

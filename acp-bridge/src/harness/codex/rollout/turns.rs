@@ -31,7 +31,7 @@ impl TurnTracker {
         self.open = true;
         self.unanswered = false;
         self.error = None;
-        self.starts.push(emitter.at);
+        self.starts.push(emitter.context.at);
         emitter.emit(EventKind::TurnStarted);
     }
 

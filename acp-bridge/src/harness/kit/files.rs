@@ -1,0 +1,49 @@
+//! Helpers with which a harness finds its files, looks into them, and checks an id before it becomes part of a path.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+/// Whether an id from a record can be made part of a file's name without leading to another folder.
+pub fn is_safe_name(id: &str) -> bool {
+    let unsafe_char = |c: char| matches!(c, '/' | '\\' | ':') || c.is_control();
+    !id.is_empty() && id.len() <= 200 && id != "." && !id.contains("..") && !id.contains(unsafe_char)
+}
+
+/// The JSON Lines files, plain or compressed, at most `depth` levels below a folder. See [`files_under`].
+pub fn transcripts_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    files_under(folder, depth, &[".jsonl", ".jsonl.zst"])
+}
+
+/// The regular files at most `depth` levels below a folder whose names end in one of `suffixes`, such as `".json"`.
+///
+/// A depth of 1 gives the files that are directly in the folder. The order is not defined. Links are followed. A cycle
+/// of links is skipped, and so is a folder that is absent or cannot be read.
+pub fn files_under(folder: &Path, depth: usize, suffixes: &[&str]) -> Vec<PathBuf> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().as_encoded_bytes();
+        entry.file_type().is_file() && suffixes.iter().any(|suffix| name.ends_with(suffix.as_bytes()))
+    };
+    let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter().flatten();
+    entries.filter(is_wanted).map(walkdir::DirEntry::into_path).collect()
+}
+
+/// Calls `pick` for the records at the start of a JSON Lines file, and returns the first result that is not `None`.
+///
+/// It gives up after about a thousand lines, so it is cheap enough to call for every file of a listing. A file whose
+/// name ends in `.zst` is decompressed. A file that is absent or not a regular file gives an error.
+pub fn first_record<T>(path: &Path, pick: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
+    crate::open::first_record(path, pick)
+}
+
+/// Calls `read` for each record of a JSON Lines file, which is opened as in [`first_record`].
+///
+/// If `read` fails for a record that has half a surrogate pair or invalid UTF-8, it is called once more with the text
+/// repaired. A record that still fails is skipped.
+///
+/// The file is read once and is not followed. A decoder asks for its session's files with
+/// [`Output::read_lines`](crate::harness::Output::read_lines) instead.
+pub fn each_record(path: &Path, read: impl FnMut(&[u8]) -> serde_json::Result<()>) -> io::Result<()> {
+    crate::open::each_record(path, read)
+}
