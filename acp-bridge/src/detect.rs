@@ -75,7 +75,7 @@ fn is_acp(record: &[u8]) -> bool {
 }
 
 pub(crate) fn detect_format(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<FileFormat, Error> {
-    let unrecognized = |problem| Error::Unrecognized { path: path.to_owned(), problem };
+    let unrecognized = |problem| refusal(harnesses, path, problem);
     match first_record(path, |record| FileFormat::of(harnesses, record)) {
         Ok(Some(kind)) => Ok(kind),
         Ok(None) => {
@@ -89,6 +89,13 @@ pub(crate) fn detect_format(harnesses: &[Arc<dyn Harness>], path: &Path) -> Resu
         Err(_) if path.is_dir() => Err(unrecognized("is a folder")),
         Err(error) => Err(Error::io(path)(error)),
     }
+}
+
+/// The error for input that none of these harnesses recognizes.
+pub(crate) fn refusal(harnesses: &[Arc<dyn Harness>], path: &Path, problem: &'static str) -> Error {
+    let mut harnesses: Vec<_> = harnesses.iter().map(|harness| harness.title().to_owned()).collect();
+    harnesses.sort();
+    Error::Unrecognized { path: path.to_owned(), problem, harnesses }
 }
 
 /// Explains why input that begins with these bytes has no known record, as the end of a sentence about the input.

@@ -17,13 +17,15 @@ pub enum Error {
         source: io::Error,
     },
     /// The input has no record of any known format.
-    #[error("{} {problem}; expected a transcript of Claude Code, Codex or Qwen Code, or a log of ACP messages, hook payloads or headless output, as JSON Lines", path.display())]
+    #[error("{} {problem}; expected a transcript of {}, or a log of ACP messages, hook payloads or headless output, as JSON Lines", path.display(), alternatives(harnesses))]
     #[non_exhaustive]
     Unrecognized {
         /// The file.
         path: PathBuf,
         /// What is wrong with the file, such as "is empty".
         problem: &'static str,
+        /// The titles of the harnesses whose formats were tried.
+        harnesses: Vec<String>,
     },
     /// No session matches.
     #[error("{wanted}; looked in {}", list(searched.iter().map(|folder| folder.display())))]
@@ -58,9 +60,19 @@ impl Error {
     }
 }
 
+fn alternatives(titles: &[String]) -> String {
+    match titles {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => titles.concat(),
+    }
+}
+
 fn list(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
     const SHOWN: usize = 20;
-    let more = (items.len() > SHOWN).then(|| "…".to_owned());
-    let shown: Vec<_> = items.take(SHOWN).map(|item| item.to_string()).chain(more).collect();
+    let has_more = items.len() > SHOWN;
+    let mut shown: Vec<_> = items.take(SHOWN).map(|item| item.to_string()).collect();
+    if has_more {
+        shown.push("…".to_owned());
+    }
     if shown.is_empty() { "no folder, since there is no home".to_owned() } else { shown.join(", ") }
 }

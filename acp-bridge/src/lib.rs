@@ -14,6 +14,7 @@ mod bridge;
 mod clock;
 mod cursor;
 mod error;
+mod find;
 #[cfg(feature = "follow")]
 pub mod follow;
 #[macro_use]

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::open::first_record;
 use crate::{Bridge, Error, SessionFile};
 
 /// One row of a list of sessions.
@@ -66,20 +65,6 @@ impl SessionSummary {
     }
 }
 
-impl SessionFile {
-    /// The session's working folder, read from the start of its transcript.
-    ///
-    /// The name of the harness's project folder is not used, because several paths can give the same name.
-    pub fn project(&self) -> Option<String> {
-        records! { Located { cwd, payload } }
-        let cwd = |record: &[u8]| {
-            let record: Located<'_> = serde_json::from_slice(record).ok()?;
-            record.cwd.filled().or_else(|| record.payload.object::<Located<'_>>().cwd.filled()).map(String::from)
-        };
-        first_record(self.path(), cwd).ok().flatten()
-    }
-}
-
 impl Bridge {
     /// The sessions of all harnesses, newest first. Files are opened only as the iterator reaches them.
     ///
@@ -90,10 +75,11 @@ impl Bridge {
     /// }
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
-        let bridge = self.clone();
-        let mut seen = HashSet::new();
-        let files = self.candidates(|_| true).into_iter().filter(|file| !file.is_empty());
-        files.filter(move |file| bridge.root_of(file).is_none() && seen.insert(file.key()))
+        let files = self.list_sessions().take_files(self.home(), |_| true).into_iter();
+        let roots = files.filter(|file| !file.is_empty() && file.root().is_none());
+        // A session can be stored twice, for example after it was copied to another project. The newer copy counts.
+        let mut listed = HashSet::new();
+        roots.filter(move |file| listed.insert(file.key()))
     }
 
     /// Reads these sessions' trees on all cores, and returns their rows in the same order.
@@ -115,10 +101,7 @@ impl Bridge {
     /// For each id, a short prefix with which [`find_id`](Self::find_id) finds that session and no other.
     pub fn unique_prefixes<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
         const SHORTEST: usize = 8;
-        let mut all = BTreeSet::new();
-        for (harness, folder) in self.harness_folders() {
-            all.extend(harness.sessions(&folder).iter().map(|path| harness.session_id(path)));
-        }
+        let all: BTreeSet<_> = self.list_sessions().entries.iter().map(|(_, stored)| stored.id().to_owned()).collect();
         let prefix = |id: &'a str| {
             let before = all.range::<str, _>((Bound::Unbounded, Bound::Excluded(id))).next_back();
             let after = all.range::<str, _>((Bound::Excluded(id), Bound::Unbounded)).next();

@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, Scope, Timestamp};
 
-use crate::detect::{FileFormat, describe};
+use crate::detect::{FileFormat, describe, refusal};
 use crate::harness::{Decoder, Output};
 use crate::reader::LinesFile;
-use crate::{Bridge, Error, Home};
+use crate::{Bridge, Error};
 
 /// Decodes a log of ACP messages, hook payloads, headless output or transcript records.
 /// The format is detected from the first record that any harness recognizes.
@@ -31,7 +31,7 @@ use crate::{Bridge, Error, Home};
 pub struct Log {
     lines: LinesFile,
     scope: Scope,
-    home: Home,
+    bridge: Bridge,
     recognized: Arc<OnceLock<()>>,
     start: Vec<u8>,
 }
@@ -44,7 +44,7 @@ impl Log {
         Self {
             lines: LinesFile::new(Box::new(sniffer), None),
             scope,
-            home: bridge.home().clone(),
+            bridge: bridge.clone(),
             recognized,
             start: Vec::new(),
         }
@@ -68,7 +68,7 @@ impl Log {
         self.with_output(None, false, events, |lines, out| {
             lines.reach_end(true, out);
         });
-        let unrecognized = || Error::Unrecognized { path: "the input".into(), problem: describe(&self.start) };
+        let unrecognized = || refusal(self.bridge.harnesses(), Path::new("the input"), describe(&self.start));
         self.recognized.get().copied().ok_or_else(unrecognized)
     }
 
@@ -82,13 +82,10 @@ impl Log {
         let sink = &mut |event| events.extend([event]);
         // A log has no folder, so the files that its decoder asks for are not read.
         let requests = &mut Vec::new();
-        let scope = &self.scope;
-        let home = &self.home;
-        let path = Path::new("");
-        work(
-            &mut self.lines,
-            &mut Output { sink, requests, scope, home, path, line: None, received_at, accounted: false, following },
-        );
+        let mut out = Output::new(sink, requests, &self.scope, self.bridge.home(), Path::new(""));
+        out.received_at = received_at;
+        out.following = following;
+        work(&mut self.lines, &mut out);
     }
 }
 

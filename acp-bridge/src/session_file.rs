@@ -1,76 +1,145 @@
 //! `SessionFile`: a session that has been found but not read. It says where the session is stored and in which format.
 
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use offshoot_sdk::Timestamp;
+use offshoot_sdk::{Scope, Timestamp};
 
 use crate::Home;
+use crate::cursor::{file_key, stable_hash};
 use crate::detect::FileFormat;
+use crate::harness::{ContentsKind, Format, Harness, StoredSession, first_cwd, with_store};
 use crate::session_key::SessionKey;
 
-/// The file that a session is read from: its root's transcript, or a log.
+/// Where a session is read from: its root's transcript, a log, or its place in a harness's database.
 #[derive(Clone, Debug)]
 pub struct SessionFile {
-    pub(crate) kind: FileFormat,
+    format: FileFormat,
     pub(crate) home: Home,
-    id: String,
-    path: PathBuf,
+    stored: StoredSession,
     modified: Timestamp,
-    length: u64,
+    /// The file's length, or the revision that the store gave.
+    revision: u64,
 }
 
 impl SessionFile {
-    pub(crate) fn new(kind: FileFormat, path: PathBuf, home: &Home) -> std::io::Result<Self> {
-        let id = match &kind {
-            FileFormat::Harness(harness, _) => harness.session_id(&path),
-            FileFormat::Acp | FileFormat::Recording => {
-                path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-            }
-        };
-        let metadata = path.metadata()?;
-        Ok(Self { kind, home: home.clone(), id, path, modified: metadata.modified()?.into(), length: metadata.len() })
+    /// A session that the harness's store has listed.
+    pub(crate) fn of_stored(harness: &Arc<dyn Harness>, stored: StoredSession, home: &Home) -> io::Result<Self> {
+        Self::new(FileFormat::Harness(harness.clone(), Format::Transcript), stored, home)
     }
 
-    /// The session's id, taken from the file's name.
+    /// The session in a file whose format is known.
+    pub(crate) fn at_path(format: FileFormat, path: PathBuf, home: &Home) -> io::Result<Self> {
+        let stored = match &format {
+            FileFormat::Harness(harness, _) => with_store(harness.as_ref(), |store| store.session_at(&path, home))
+                .unwrap_or_else(|| StoredSession::new(harness.session_id(&path), path)),
+            FileFormat::Acp | FileFormat::Recording => {
+                StoredSession::new(path.file_stem().unwrap_or_default().to_string_lossy(), &path)
+            }
+        };
+        Self::new(format, stored, home)
+    }
+
+    fn new(format: FileFormat, stored: StoredSession, home: &Home) -> io::Result<Self> {
+        let (modified, revision) = match stored.version {
+            Some(version) => version,
+            None => {
+                let metadata = stored.path().metadata()?;
+                (metadata.modified()?.into(), metadata.len())
+            }
+        };
+        Ok(Self { format, home: home.clone(), stored, modified, revision })
+    }
+
+    /// The session's id as its store lists it. For a log, the file's name without its extension.
     pub fn id(&self) -> &str {
-        &self.id
+        self.stored.id()
     }
 
     /// The harness's name, or `acp` for a log of ACP messages.
     pub fn harness(&self) -> &str {
-        self.kind.name()
+        self.format.name()
     }
 
-    /// The file.
+    /// The file. If it is a database, other sessions have the same path.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.stored.path()
     }
 
-    /// When the file was last written, as of when it was found.
+    /// When the session was last written, as of when it was found.
     pub fn modified(&self) -> Timestamp {
         self.modified
     }
 
-    /// Differs once the file has been written to.
-    #[cfg(feature = "follow")]
-    pub(crate) fn stamp(&self) -> (Timestamp, u64) {
-        (self.modified, self.length)
+    /// The session's working folder, found without reading the whole session.
+    ///
+    /// The name of the harness's project folder is not used, because several paths can give the same name.
+    pub fn project(&self) -> Option<String> {
+        match self.stored_by() {
+            Some(harness) => with_store(harness.as_ref(), |store| store.project(&self.stored)),
+            None => first_cwd(self.path()),
+        }
+    }
+
+    /// The harness whose store has the session. `None` for a log.
+    pub(crate) fn stored_by(&self) -> Option<&Arc<dyn Harness>> {
+        match &self.format {
+            FileFormat::Harness(harness, Format::Transcript) => Some(harness),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn contents(&self, scope: &Scope) -> ContentsKind {
+        match self.stored_by() {
+            Some(harness) => with_store(harness.as_ref(), |store| store.open(&self.stored)).0,
+            None => ContentsKind::Lines(self.format.decoder(self.path(), scope)),
+        }
+    }
+
+    /// The root session, if this is a child's transcript.
+    pub(crate) fn root(&self) -> Option<Self> {
+        let harness = self.stored_by()?;
+        // A store may read the file here. If that panics, the other sessions must still be listed.
+        let find_root = || with_store(harness.as_ref(), |store| store.root(&self.stored, &self.home));
+        Self::of_stored(harness, crate::panic::catch_panic(find_root).ok()??, &self.home).ok()
     }
 
     pub(crate) fn key(&self) -> SessionKey {
-        SessionKey::new(self.harness(), &self.id)
+        SessionKey::new(self.harness(), self.id())
+    }
+
+    /// False if the file says nothing about this session alone, as with a database.
+    pub(crate) fn has_own_file(&self) -> bool {
+        self.stored.version.is_none()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.has_own_file() && self.revision == 0
+    }
+
+    /// The number by which a cursor knows this session.
+    pub(crate) fn cursor_key(&self) -> u64 {
+        if self.has_own_file() { file_key(self.path()) } else { stable_hash(self.id().as_bytes()) }
+    }
+
+    /// Differs once the session has been written to.
+    #[cfg(feature = "follow")]
+    pub(crate) fn stamp(&self) -> (Timestamp, u64) {
+        (self.modified, self.revision)
     }
 
     /// The same session as it is now. `None` if it is no longer in its file.
     #[cfg(any(feature = "follow", feature = "hooks"))]
     pub(crate) fn refreshed(&self) -> Option<Self> {
-        if !self.path.is_file() {
-            return None;
-        }
-        Self::new(self.kind.clone(), self.path.clone(), &self.home).ok()
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.length == 0
+        let stored = match self.stored_by() {
+            Some(harness) if !self.has_own_file() => {
+                let listed = with_store(harness.as_ref(), |store| store.list(&self.home)).ok()?;
+                listed.into_iter().find(|stored| stored.id() == self.id())?
+            }
+            _ if self.path().is_file() => self.stored.clone(),
+            _ => return None,
+        };
+        Self::new(self.format.clone(), stored, &self.home).ok()
     }
 }

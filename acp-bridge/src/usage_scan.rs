@@ -4,6 +4,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::vec;
 
 use foldhash::{HashMap, HashSet};
@@ -12,7 +13,7 @@ use offshoot_sdk::{
 };
 use rayon::prelude::*;
 
-use crate::detect::FileFormat;
+use crate::harness::{Harness, StoredSession};
 use crate::panic::catch_panic;
 use crate::{Bridge, Home, Reader, SessionFile};
 
@@ -67,7 +68,8 @@ struct UsageScan {
     queued: Vec<SessionFile>,
     /// The results of the current batch, each with the paths of the transcripts that it was read from.
     read: vec::IntoIter<(Spending, Vec<PathBuf>)>,
-    unread: HashMap<PathBuf, FileFormat>,
+    /// The transcripts with files of their own that have not been read as part of any session yet.
+    unread: HashMap<PathBuf, (Arc<dyn Harness>, StoredSession)>,
     files_in_all: usize,
     files_read: usize,
     counted: HashSet<u64>,
@@ -83,13 +85,20 @@ impl Bridge {
     /// println!("{} tokens of output", requests.map(|request| request.tokens.output).sum::<u64>());
     /// ```
     pub fn scan_usage(&self) -> impl Iterator<Item = Spending> + Send + use<> {
-        let unread: HashMap<_, _> = self.transcripts().collect();
+        let queued: Vec<_> = self.sessions().collect();
+        let mut unread = HashMap::default();
+        for (harness, stored) in self.list_with_children().entries {
+            if stored.version.is_none() {
+                unread.insert(stored.path().to_owned(), (harness.clone(), stored));
+            }
+        }
+        let files_in_all = unread.len() + queued.iter().filter(|file| !file.has_own_file()).count();
         UsageScan {
             home: self.home().clone(),
             hasher: RandomState::new(),
-            queued: self.sessions().collect(),
+            queued,
             read: vec::IntoIter::default(),
-            files_in_all: unread.len(),
+            files_in_all,
             files_read: 0,
             unread,
             counted: HashSet::default(),
@@ -108,7 +117,10 @@ impl UsageScan {
 
     /// Queues the transcripts that were not read as part of any session.
     fn queue_orphans(&mut self) {
-        let files = self.unread.drain().filter_map(|(path, kind)| SessionFile::new(kind, path, &self.home).ok());
+        let files = self
+            .unread
+            .drain()
+            .filter_map(|(_, (harness, stored))| SessionFile::of_stored(&harness, stored, &self.home).ok());
         self.queued = files.filter(|file| !file.is_empty()).collect();
         self.queued.sort_by(|a, b| (b.modified(), b.path()).cmp(&(a.modified(), a.path())));
     }
@@ -156,7 +168,7 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
     let read = || {
         let mut reader = Reader::new(file, Scope::usage());
         let outcome = reader.read_to_end(&mut sink);
-        transcripts = reader.transcripts().map(Into::into).collect();
+        transcripts = reader.into_paths();
         outcome.err()
     };
     let failure = catch_panic(read).unwrap_or_else(|panic| {
@@ -180,7 +192,7 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
             at: request.at,
             tokens: request.tokens,
             exact: request.exact,
-            id: hasher.hash_one(request.id),
+            id: hasher.hash_one((file.harness(), request.id)),
         })
     };
     let spending = Spending {

@@ -123,7 +123,7 @@ impl Monitor {
         self.home.changes_keeping(self.clone())
     }
 
-    /// Opens a session by its id or a unique prefix. The id is never taken for a path, so it is safe for remote input.
+    /// Opens a session by its id, a unique prefix, or a row's [`target`](super::SessionRow::target). The id is never taken for a path, so it is safe for remote input.
     ///
     /// This blocks while the session is read, unless it is open already. The conversation stays in memory while any
     /// follower or subscription of it exists, and for 30 seconds more.

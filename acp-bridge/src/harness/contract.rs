@@ -3,14 +3,22 @@
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
-use super::{HookSettings, Output, transcripts_under};
-use crate::Home;
+use offshoot_sdk::DiagnosticKind;
 
-/// One coding agent's formats. Only [`name`](Self::name) and [`decoder`](Self::decoder) are required.
+use super::{HookEnvelope, HookSettings, Output, Store, transcripts_under};
+use crate::Home;
+use crate::open::first_record;
+
+/// Everything that Offshoot knows about one coding agent. Register it with
+/// [`Bridge::with_harness`](crate::Bridge::with_harness).
 ///
-/// A file is read as its own if it lies in its [`folder`](Self::folder) and ends in `.jsonl`, or if
-/// [`recognize`](Self::recognize) knows one of its first records. If children's files end in `.jsonl` too, implement
-/// [`sessions`](Self::sessions) or [`root_of`](Self::root_of), or each is listed as a session.
+/// Implement [`name`](Self::name), and one of these two:
+///
+/// - [`decoder`](Self::decoder), if each session is a JSON Lines file that is named by its id. A file is read with it if
+///   the file lies in the harness's [`folder`](Self::folder) and ends in `.jsonl`, or if [`recognize`](Self::recognize)
+///   knows one of its first records. If children's files end in `.jsonl` too, also implement
+///   [`sessions`](Self::sessions) or [`root_of`](Self::root_of), or each child is listed as a session.
+/// - [`store`](Self::store), for any other storage, such as a database or a document that is rewritten whole.
 ///
 /// ```
 /// use offshoot_acp_bridge::harness::{Decoder, Format, Harness, Output};
@@ -77,53 +85,110 @@ pub trait Harness: Debug + Send + Sync {
         self.name()
     }
 
-    /// A decoder for this transcript as the root of a session. It asks its [`Output`] for the session's other files.
-    fn decoder(&self, transcript: &Path) -> Box<dyn Decoder>;
+    /// The folder that the harness keeps its sessions in. A live list watches it. Without a folder, the default store has
+    /// no sessions.
+    fn folder(&self, _home: &Home) -> Option<PathBuf> {
+        None
+    }
+
+    /// The harness's own way to list and read its sessions.
+    ///
+    /// The default, `None`, selects the store of JSON Lines files. That store is made of [`decoder`](Self::decoder),
+    /// [`transcripts`](Self::transcripts), [`sessions`](Self::sessions), [`session_id`](Self::session_id),
+    /// [`root_of`](Self::root_of) and [`project_of`](Self::project_of).
+    fn store(&self) -> Option<&dyn Store> {
+        None
+    }
+
+    /// Says which of the harness's formats a record is in, or returns `None` unless the record is surely its own. This
+    /// identifies standard input, and files outside the harness's folder.
+    fn recognize(&self, _record: &[u8]) -> Option<Format> {
+        None
+    }
+
+    /// A decoder for this JSON Lines transcript as the root of a session. The decoder asks its [`Output`] for the
+    /// session's other files. The default decoder only reports that the harness has none.
+    fn decoder(&self, _transcript: &Path) -> Box<dyn Decoder> {
+        Box::new(NoDecoder)
+    }
+
+    /// Every transcript in the harness's folder, children's too. By default, all files that end in `.jsonl` or
+    /// `.jsonl.zst`.
+    fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
+        transcripts_under(folder, usize::MAX)
+    }
+
+    /// The transcripts that may be roots, judged by their paths alone. By default, all transcripts.
+    fn sessions(&self, folder: &Path) -> Vec<PathBuf> {
+        self.transcripts(folder)
+    }
+
+    /// The id of a root transcript's session, from its path alone. By default, the file's name without its extension.
+    fn session_id(&self, transcript: &Path) -> String {
+        let name = transcript.file_name().unwrap_or_default().to_string_lossy();
+        name.trim_end_matches(".zst").trim_end_matches(".jsonl").to_owned()
+    }
+
+    /// The root's transcript, if this transcript is a child's and the root's still exists.
+    ///
+    /// This is called for each session in a list, so it should normally read no more than the start of the file. It may
+    /// read more for a file that is known to be a child's and does not name its root.
+    fn root_of(&self, _transcript: &Path, _home: &Home) -> Option<PathBuf> {
+        None
+    }
+
+    /// The working folder of a transcript's session. By default, the first field called `cwd` in the file's first
+    /// records, at their top level or one level below.
+    fn project_of(&self, transcript: &Path) -> Option<String> {
+        first_cwd(transcript)
+    }
+
+    /// A decoder for the harness's headless output, if it has any.
+    fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {
+        None
+    }
 
     /// A decoder for the hook payloads of one session, if the harness has hooks.
     fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
         None
     }
 
-    /// Where its hooks are installed, if it has any.
+    /// Says which session a hook's payload is about, or returns `None` if it names none. The default is
+    /// [`HookEnvelope::of_common_form`].
+    fn hook_envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
+        HookEnvelope::of_common_form(payload)
+    }
+
+    /// Where the harness's hooks are installed, if it has any.
     fn hook_settings(&self, _home: &Home) -> Option<HookSettings> {
         None
     }
 
-    /// A decoder for its headless output, if it has any.
-    fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {
+    /// The folder that contains `teams/NAME/config.json` and `tasks/NAME/`, if the harness keeps its teams in that layout.
+    /// With it, a team whose lead's session is gone is still listed.
+    fn team_folder(&self, _home: &Home) -> Option<PathBuf> {
         None
     }
+}
 
-    /// Which of its formats this record is in, if it is surely one of its own. This finds files outside its folder.
-    fn recognize(&self, _record: &[u8]) -> Option<Format> {
-        None
-    }
+/// The first `cwd` field in the first records of a JSON Lines file, at their top level or one level below.
+pub(crate) fn first_cwd(path: &Path) -> Option<String> {
+    let cwd = |record: &[u8]| {
+        let record: serde_json::Map<_, _> = serde_json::from_slice(record).ok()?;
+        let nested = record.values().filter_map(|value| value.get("cwd"));
+        let mut folders = record.get("cwd").into_iter().chain(nested).filter_map(|value| value.as_str());
+        folders.find(|folder| !folder.is_empty()).map(str::to_owned)
+    };
+    first_record(path, cwd).ok().flatten()
+}
 
-    /// The folder that it keeps its sessions in. Without one, it has no sessions to list.
-    fn folder(&self, _home: &Home) -> Option<PathBuf> {
-        None
-    }
+/// The decoder of a harness that has given none.
+struct NoDecoder;
 
-    /// Every transcript in its folder, children's too. By default, all files that end in `.jsonl` or `.jsonl.zst`.
-    fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
-        transcripts_under(folder, usize::MAX)
-    }
-
-    /// The transcripts that may be roots, going by their paths alone. By default, all.
-    fn sessions(&self, folder: &Path) -> Vec<PathBuf> {
-        self.transcripts(folder)
-    }
-
-    /// The id of a root transcript's session, going by its path alone. By default, its name without the ending.
-    fn session_id(&self, transcript: &Path) -> String {
-        let name = transcript.file_name().unwrap_or_default().to_string_lossy();
-        name.trim_end_matches(".zst").trim_end_matches(".jsonl").to_owned()
-    }
-
-    /// The root's transcript, if this one is a child's and that still exists. It may read the start of the file.
-    fn root_of(&self, _transcript: &Path, _home: &Home) -> Option<PathBuf> {
-        None
+impl Decoder for NoDecoder {
+    fn record(&mut self, _: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        out.report(DiagnosticKind::Newer, "the harness has no decoder for JSON Lines transcripts");
+        Ok(())
     }
 }
 
@@ -139,7 +204,11 @@ pub enum Format {
     Stream,
 }
 
-/// Turns the records of one file into events. It does no reading of its own, and may keep state between records.
+/// Turns the records of one file into events. It may keep state between records.
+///
+/// A decoder asks its [`Output`] for every file that has events, so that the reader follows the file and a cursor covers
+/// it. It may look at the disk itself to find such files, or in a [probe](Output::probe). It takes the time from
+/// [`Home::now`].
 pub trait Decoder: Send {
     /// Called once, when the file is first found to exist.
     fn start(&mut self, _out: &mut Output<'_>) {}

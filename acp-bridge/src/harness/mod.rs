@@ -1,27 +1,39 @@
-//! The harnesses, each behind [`Harness`], which you can implement for your own.
+//! What Offshoot knows about each coding agent, and the traits with which you add your own.
+//!
+//! Implement [`Harness`], with a [`Decoder`] for its records. If its sessions are not JSON Lines files, also implement
+//! [`Store`]. The [`kit`] has the helpers that the built-in harnesses use. Each built-in harness is one folder here, and
+//! one line in the registry at the end of this file.
 
 #[macro_use]
 pub mod kit;
 mod claude;
 mod codex;
 mod contract;
+mod hook_envelope;
 mod hook_settings;
 mod output;
 pub(crate) mod qwen;
+mod store;
 pub(crate) mod team_files;
 
 use std::sync::Arc;
 
+pub(crate) use contract::first_cwd;
 pub use contract::{Decoder, Format, Harness};
+pub use hook_envelope::HookEnvelope;
+#[cfg(feature = "hooks")]
+pub(crate) use hook_envelope::SessionMoment;
 pub use hook_settings::HookSettings;
 pub use kit::is_safe_name;
 pub(crate) use kit::transcripts_under;
-pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask};
+pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask, Sequence};
 pub use output::{Output, RecordPosition};
+pub use store::{ChangeTracker, Contents, Feed, Store, StoredSession};
+pub(crate) use store::{ContentsKind, with_store};
 
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
     vec![
-        // One a line, in the order in which they are asked to recognize a record.
+        // They are asked to recognize a record in this order.
         Arc::new(codex::Codex::default()),
         Arc::new(qwen::Qwen),
         Arc::new(claude::Claude::default()),

@@ -45,6 +45,16 @@ pub struct Output<'a> {
     pub(crate) received_at: Option<Timestamp>,
     pub(crate) accounted: bool,
     pub(crate) following: bool,
+    /// Present while a document or a feed is being decoded.
+    sequence: Option<Sequence>,
+}
+
+/// The numbers that a document's decoder or a feed gives to its records, which take the place of a byte offset.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sequence {
+    /// The number that the cursor holds. Records up to it have been counted before.
+    pub counted: Option<u64>,
+    pub highest: Option<u64>,
 }
 
 /// Where a record is in its file. See [`Output::record_position`].
@@ -52,6 +62,39 @@ pub struct Output<'a> {
 pub struct RecordPosition {
     line: Option<u64>,
     accounted: bool,
+}
+
+impl<'a> Output<'a> {
+    /// An output for a followed file, at no particular line.
+    pub(crate) fn new(
+        sink: &'a mut dyn FnMut(Event),
+        requests: &'a mut Vec<ReadRequest>,
+        scope: &'a Scope,
+        home: &'a Home,
+        path: &'a Path,
+    ) -> Self {
+        Self {
+            sink,
+            requests,
+            scope,
+            home,
+            path,
+            line: None,
+            received_at: None,
+            accounted: false,
+            following: true,
+            sequence: None,
+        }
+    }
+
+    /// Runs `decode` with [`set_sequence`](Self::set_sequence) enabled, and updates `sequence` from it.
+    pub(crate) fn with_sequence<T>(&mut self, sequence: &mut Sequence, decode: impl FnOnce(&mut Self) -> T) -> T {
+        self.sequence = Some(*sequence);
+        let result = decode(self);
+        *sequence = self.sequence.take().unwrap_or_default();
+        self.accounted = false;
+        result
+    }
 }
 
 impl Output<'_> {
@@ -95,6 +138,12 @@ impl Output<'_> {
         self.line
     }
 
+    /// When the record arrived, if it comes from live input such as a hook or a pipe. [`emit`](Self::emit) gives this
+    /// time to an event that has none.
+    pub fn received_at(&self) -> Option<Timestamp> {
+        self.received_at
+    }
+
     /// The position of the record that is being decoded. A decoder that holds a record back keeps its position too, and
     /// later decodes the record with [`at_position`](Self::at_position).
     pub fn record_position(&self) -> RecordPosition {
@@ -111,6 +160,19 @@ impl Output<'_> {
         self.line = current.line;
         self.accounted = current.accounted;
         result
+    }
+
+    /// Numbers the events that follow, so that a [`Cursor`](crate::Cursor) works for a document or a feed. A JSON Lines
+    /// file has byte offsets instead, and there this does nothing.
+    ///
+    /// A cursor remembers the highest number. The next checkpoint counts only the tokens and files of events with a higher
+    /// one. So number a request by the moment at which its tokens were written, for example by its place in a log of
+    /// changes, and not by when its row was created.
+    pub fn set_sequence(&mut self, number: u64) {
+        if let Some(sequence) = &mut self.sequence {
+            sequence.highest = sequence.highest.max(Some(number));
+            self.accounted = Some(number) <= sequence.counted;
+        }
     }
 
     /// Whether the session will be read again as it grows, so that a file which is absent may still come.

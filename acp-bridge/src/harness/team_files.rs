@@ -2,7 +2,7 @@
 //! use the same layout: `teams/<team>/config.json`, `teams/<team>/inboxes/` and `tasks/<team>/`.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -43,12 +43,44 @@ struct TeamHandle {
     taken_over: Arc<AtomicBool>,
 }
 
+/// The folder that has one subfolder for each team. `folder` is the harness's [`team_folder`](super::Harness::team_folder).
+pub(crate) fn teams_folder(folder: &Path) -> PathBuf {
+    folder.join("teams")
+}
+
+/// A team that has files.
+#[cfg(feature = "follow")]
+pub(crate) struct StoredTeam {
+    pub name: String,
+    pub lead_session: Option<String>,
+}
+
+/// The teams that have a readable configuration.
+#[cfg(feature = "follow")]
+pub(crate) fn stored_teams(folder: &Path) -> Vec<StoredTeam> {
+    let is_readable =
+        |config: std::fs::Metadata| config.is_file() && config.len() <= offshoot_sdk::limits::MAX_LINE_BYTES as u64;
+    let mut teams = Vec::new();
+    for entry in teams_folder(folder).read_dir().into_iter().flatten().flatten() {
+        let path = entry.path().join("config.json");
+        if let Ok(name) = entry.file_name().into_string()
+            && path.metadata().is_ok_and(is_readable)
+        {
+            let text = std::fs::read_to_string(path).unwrap_or_default();
+            let config: TeamConfigFile<'_> =
+                serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+            teams.push(StoredTeam { name, lead_session: config.lead_session_id.filled().map(String::from) });
+        }
+    }
+    teams
+}
+
 /// Asks `out` to read the configuration, tasks and inboxes of a team. `folder` is the harness's folder.
 pub(crate) fn read_team(folder: &Path, name: &str, lead: LeadSession, out: &mut Output<'_>) {
     if !is_safe_name(name) || !out.scope().wants_tree() {
         return;
     }
-    let files = folder.join("teams").join(name);
+    let files = teams_folder(folder).join(name);
     let tasks = folder.join("tasks").join(name);
     let team = TeamHandle { name: name.to_owned(), taken_over: Arc::default() };
     out.read_document(files.join("config.json"), ConfigDecoder { team: team.clone(), lead });

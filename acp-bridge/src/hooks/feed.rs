@@ -152,7 +152,7 @@ impl RosterFeed {
         let bridge = &self.bridge;
         for file in bridge.transcript_files().filter(|file| now.since(file.modified()) <= IDLE_TIMEOUT) {
             let written_at = file.modified();
-            let root = bridge.root_of(&file).unwrap_or(file);
+            let root = file.root().unwrap_or(file);
             let session = FeedSession::get_or_add(&mut self.sessions, bridge, root.harness(), root.id(), written_at);
             if let Some(files) = session.live.files() {
                 files.set_listed_file(root);

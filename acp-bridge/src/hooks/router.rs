@@ -13,14 +13,14 @@ use offshoot_sdk::{AgentId, Event, EventKind, Normalizer, Scope, Source, Timesta
 use super::delivery::{Delivery, DeliveryOrigin, is_valid_id};
 use super::path_check::checked_transcript_path;
 use crate::Bridge;
-use crate::harness::{Decoder, Output};
+use crate::harness::{Decoder, HookEnvelope, Output, SessionMoment, Store, with_store};
 use crate::panic::catch_panic;
 
 /// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
 /// sessions.
 ///
-/// A hook's payload must have `session_id`. The router also reads `hook_event_name`, `agent_id` and `transcript_path`,
-/// and leaves the other fields to the harness's [`hook_decoder`](crate::harness::Harness::hook_decoder).
+/// The harness's [`hook_envelope`](crate::harness::Harness::hook_envelope) says which session a hook's payload is about,
+/// and its [`hook_decoder`](crate::harness::Harness::hook_decoder) decodes the payload.
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::Bridge;
@@ -87,12 +87,6 @@ pub enum Boundary {
     End,
 }
 
-records! {
-    "snake_case";
-    /// The fields that the hook payloads of all harnesses share.
-    HookEnvelope { session_id, hook_event_name, agent_id, transcript_path }
-}
-
 impl Router {
     /// Creates a router for the harnesses of this bridge. Its events have full detail.
     pub fn new(bridge: &Bridge) -> Self {
@@ -128,27 +122,36 @@ impl Router {
         Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
     }
 
-    /// Decodes a hook's payload. Only a hook of the root agent, which has no `agent_id`, can be a [`Boundary`]. For
-    /// example, a `UserPromptSubmit` inside a child does not count as a prompt of the session.
+    /// Decodes a hook's payload. Only a hook of the root agent can be a [`Boundary`]. For example, a prompt inside a child
+    /// does not count as a prompt of the session.
     fn route_hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         let harness = self.bridge.harness(name)?.clone();
-        let envelope: HookEnvelope<'_> = serde_json::from_slice(payload).ok()?;
-        let session = envelope.session_id.str()?;
-        let is_root = envelope.agent_id.filled().is_none();
-        let mut routed = self.decode(name, &session, payload, at, || Some((name, harness.hook_decoder()?)))?;
-        routed.boundary = match envelope.hook_event_name.str().as_deref() {
-            Some("SessionStart") if is_root => Some(Boundary::Start),
-            Some("UserPromptSubmit") if is_root => Some(Boundary::Prompt),
-            Some("SessionEnd") if is_root => Some(Boundary::End),
-            _ => None,
-        };
-        let check = |path: &Path| checked_transcript_path(&self.bridge, path);
-        routed.transcript = envelope.transcript_path.str().and_then(|path| check(Path::new(&*path))).and_then(|path| {
-            // In a child's hook, Codex gives the path of the child's own transcript, so the root's must be looked up.
-            let is_root_transcript = is_root || harness.session_id(&path) == session;
-            if is_root_transcript { Some(path) } else { check(&harness.root_of(&path, self.bridge.home())?) }
-        });
+        let envelope = catch_panic(|| harness.hook_envelope(payload)).ok()??;
+        let new_decoder = || Some((name, catch_panic(|| harness.hook_decoder()).ok()??));
+        let mut routed = self.decode(name, &envelope.session_id, payload, at, new_decoder)?;
+        if !envelope.is_from_child {
+            routed.boundary = envelope.moment.map(|moment| match moment {
+                SessionMoment::Start => Boundary::Start,
+                SessionMoment::Prompt => Boundary::Prompt,
+                SessionMoment::End => Boundary::End,
+            });
+        }
+        let find_transcript = || with_store(harness.as_ref(), |store| self.root_transcript(store, &envelope));
+        routed.transcript = catch_panic(find_transcript).ok().flatten();
         Some(routed)
+    }
+
+    /// The checked path of the root's transcript. A child's hook may name the child's own transcript instead.
+    fn root_transcript(&self, store: &dyn Store, envelope: &HookEnvelope) -> Option<PathBuf> {
+        let path = checked_transcript_path(&self.bridge, store, envelope.transcript.as_ref()?)?;
+        if !envelope.is_from_child {
+            return Some(path);
+        }
+        let named = store.session_at(&path, self.bridge.home())?;
+        if named.id() == envelope.session_id {
+            return Some(path);
+        }
+        checked_transcript_path(&self.bridge, store, store.root(&named, self.bridge.home())?.path())
     }
 
     /// Decodes a proxied ACP message. The first message seen for a session counts as the session's start.
@@ -181,18 +184,11 @@ impl Router {
         }
         let key = (sender.to_owned(), session.to_owned());
         let mut events = Vec::new();
-        let out = &mut Output {
-            sink: &mut |event| events.push(event),
-            // The decoder's requests to read files are discarded. A follower reads files, after their path is checked.
-            requests: &mut Vec::new(),
-            scope: &self.scope,
-            home: self.bridge.home(),
-            path: Path::new(""),
-            line: None,
-            received_at: Some(at),
-            accounted: false,
-            following: true,
-        };
+        let sink = &mut |event| events.push(event);
+        // The decoder's requests to read files are discarded. A follower reads files, after their path is checked.
+        let requests = &mut Vec::new();
+        let out = &mut Output::new(sink, requests, &self.scope, self.bridge.home(), Path::new(""));
+        out.received_at = Some(at);
         let mut is_new = false;
         if !self.routes.contains_key(&key) {
             let (harness, decoder) = new_decoder()?;

@@ -123,9 +123,9 @@ impl FileTail {
         self.file.is_some() || self.listed_file.is_some() || self.announced_path.as_deref().is_some_and(Path::exists)
     }
 
-    /// Whether the session was found once, and its file is gone now.
+    /// Whether the session was found once, and cannot be found or read now.
     pub fn is_deleted(&self) -> bool {
-        self.reader.is_none() && self.file.as_ref().is_some_and(|file| !file.path().exists())
+        self.reader.is_none() && self.abandoned.is_none() && self.file.is_some()
     }
 
     /// Whether a later poll may give events although no file changes, because something is being waited for.
@@ -137,8 +137,13 @@ impl FileTail {
     /// had a file.
     pub fn start(&mut self, sink: &mut dyn FnMut(Event)) -> Result<(), Error> {
         self.stop();
-        // If a known file cannot be found or opened, reading it gives the error that says why.
-        let file = self.locate().or_else(|| self.file.clone()).or_else(|| self.listed_file.clone());
+        let known = self.listed_file.clone().or_else(|| self.file.clone());
+        let file = match known {
+            // Locating a session in a database lists the whole database, which must not happen for each row of a list.
+            Some(file) if !file.has_own_file() => Some(file),
+            // If a known file cannot be found or opened, reading it gives the error that says why.
+            known => self.locate().or(known),
+        };
         file.map_or(Ok(()), |file| self.read_from_start(file, sink))
     }
 
@@ -225,13 +230,13 @@ impl FileTail {
     fn locate(&mut self) -> Option<SessionFile> {
         let known = [&self.file, &self.listed_file].into_iter().flatten().find_map(SessionFile::refreshed);
         let found = known.or_else(|| self.at_announced_path()).or_else(|| self.search());
-        found.filter(|file| std::fs::File::open(file.path()).is_ok())
+        found.filter(|file| !file.has_own_file() || std::fs::File::open(file.path()).is_ok())
     }
 
     fn at_announced_path(&self) -> Option<SessionFile> {
         let path = self.announced_path.as_ref().filter(|path| path.is_file())?;
         match &self.harness {
-            Some(harness) => self.bridge.transcript_at(harness, path),
+            Some(harness) => self.bridge.session_at(self.bridge.harness(harness)?, path),
             None => self.bridge.find(path).ok(),
         }
     }
@@ -242,7 +247,8 @@ impl FileTail {
             return None;
         }
         let is_same_harness = |file: &SessionFile| self.harness.as_deref().is_none_or(|name| name == file.harness());
-        let found = self.bridge.candidates(|id| id == self.id).into_iter().find(is_same_harness);
+        let found =
+            self.bridge.list_sessions().take_files(self.home(), |id| id == self.id).into_iter().find(is_same_harness);
         if found.is_none() {
             self.next_search = Some(began + (began.elapsed() * SEARCH_CPU_DIVISOR).min(MAX_SEARCH_INTERVAL));
         }

@@ -10,6 +10,8 @@ use offshoot_sdk::{ToolCallId, ToolStatus};
 use serde_json::Value;
 
 use crate::Error;
+use crate::harness::Harness;
+use crate::harness::qwen::Qwen;
 use crate::harness::qwen::records::{Function, Message, Part, Payload, Record, Response, result_status};
 use crate::open::each_record;
 
@@ -92,7 +94,11 @@ impl History {
         })
         .map_err(Error::io(path))?;
         if records.is_empty() {
-            return Err(Error::Unrecognized { path: path.to_owned(), problem: "has no record to resume from" });
+            return Err(Error::Unrecognized {
+                harnesses: vec![Qwen.title().to_owned()],
+                path: path.to_owned(),
+                problem: "has no record to resume from",
+            });
         }
         Ok(Self::from_chain(&records))
     }

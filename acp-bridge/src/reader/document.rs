@@ -1,17 +1,24 @@
-//! Reads a file that is one JSON document, such as a sidecar. The whole document is decoded again when the file changes.
+//! Reads a file that is one JSON document: a sidecar, or a session that its harness rewrites whole. The document is
+//! decoded again whenever the file changes.
 
 use std::io;
 
-use offshoot_sdk::DiagnosticKind;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
+use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind};
 use serde::de::IgnoredAny;
 
+use super::Progress;
 use super::lines::decode;
-use crate::harness::{Decoder, Output};
+use crate::harness::{Decoder, Output, Sequence};
 use crate::open::{FileStamp, is_absence};
+
+/// The largest document that is a whole session. It is held in memory while it is decoded. Any other document is limited
+/// to the size of one record.
+const MAX_SESSION_BYTES: usize = 256 << 20;
 
 pub(super) struct DocumentFile {
     decoder: Box<dyn Decoder>,
+    pub sequence: Sequence,
     last_read: LastRead,
     started: bool,
 }
@@ -25,31 +32,48 @@ enum LastRead {
 }
 
 impl DocumentFile {
-    pub fn new(decoder: Box<dyn Decoder>) -> Self {
-        Self { decoder, last_read: LastRead::Nothing, started: false }
+    pub fn new(decoder: Box<dyn Decoder>, sequence: Sequence) -> Self {
+        Self { decoder, sequence, last_read: LastRead::Nothing, started: false }
     }
 
-    /// Reads what is new. An error is returned only the first time; later reads try the file again without reporting.
-    pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
-        match FileStamp::of(out.path).and_then(|stamp| self.read_as(stamp.ok_or(io::ErrorKind::NotFound)?, out)) {
-            Err(error) if is_absence(&error) => {
-                if std::mem::replace(&mut self.last_read, LastRead::Absent) != LastRead::Absent {
-                    self.decoder.missing(out);
-                }
-                Ok(())
-            }
-            Err(_) if std::mem::replace(&mut self.last_read, LastRead::Unreadable) == LastRead::Unreadable => Ok(()),
-            outcome => outcome,
+    /// Reads the session's own document, which must exist.
+    pub fn read_required(&mut self, out: &mut Output<'_>) -> io::Result<Progress> {
+        match self.read_if_changed(MAX_SESSION_BYTES, out) {
+            Err(error) if is_absence(&error) && self.started => Ok(Progress::Stale),
+            outcome => outcome.map(|()| Progress::CaughtUp),
         }
     }
 
-    fn read_as(&mut self, stamp: FileStamp, out: &mut Output<'_>) -> io::Result<()> {
+    /// Reads any other document. An error is returned only the first time; later reads try again without reporting.
+    pub fn read_optional(&mut self, out: &mut Output<'_>) -> io::Result<Progress> {
+        match self.read_if_changed(MAX_LINE_BYTES, out) {
+            Ok(()) => {}
+            Err(error) if is_absence(&error) => {
+                if self.last_read != LastRead::Absent {
+                    self.last_read = LastRead::Absent;
+                    self.decoder.missing(out);
+                }
+            }
+            Err(_) if self.last_read == LastRead::Unreadable => {}
+            Err(error) => {
+                self.last_read = LastRead::Unreadable;
+                return Err(error);
+            }
+        }
+        Ok(Progress::CaughtUp)
+    }
+
+    fn read_if_changed(&mut self, max_bytes: usize, out: &mut Output<'_>) -> io::Result<()> {
+        let stamp = FileStamp::of(out.path)?.ok_or(io::ErrorKind::NotFound)?;
         if self.last_read == LastRead::As(stamp) {
             return Ok(());
         }
-        if stamp.length > MAX_LINE_BYTES as u64 {
+        if stamp.length > max_bytes as u64 {
             self.last_read = LastRead::As(stamp);
-            out.report(DiagnosticKind::Limit, format!("a file of more than {} MiB was skipped", MAX_LINE_BYTES >> 20));
+            out.report(DiagnosticKind::Limit, format!("a file of more than {} MiB was skipped", max_bytes >> 20));
+            if max_bytes == MAX_SESSION_BYTES {
+                out.emit(Event::new(AgentId::root(), EventKind::UsageGap));
+            }
             return Ok(());
         }
         let bytes = std::fs::read(out.path)?;
@@ -59,10 +83,11 @@ impl DocumentFile {
             return Ok(());
         }
         self.last_read = LastRead::As(stamp);
-        if !std::mem::replace(&mut self.started, true) {
+        if !self.started {
+            self.started = true;
             self.decoder.start(out);
         }
-        decode(self.decoder.as_mut(), document, out);
+        out.with_sequence(&mut self.sequence, |out| decode(self.decoder.as_mut(), document, out));
         self.decoder.caught_up(out);
         Ok(())
     }

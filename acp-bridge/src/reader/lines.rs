@@ -52,6 +52,11 @@ impl LinesFile {
         }
     }
 
+    /// Sets the position from which tokens and files are counted. Call it before reading.
+    pub fn count_from(&mut self, since: Option<FilePosition>) {
+        self.records.since = since;
+    }
+
     pub fn position(&self) -> Option<FilePosition> {
         Some(FilePosition { offset: self.done, first_record: self.records.first? })
     }

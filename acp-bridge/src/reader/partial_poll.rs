@@ -6,54 +6,79 @@ use std::path::{Path, PathBuf};
 
 use offshoot_sdk::{Event, Scope};
 
-use super::{Progress, Reader, Tracked};
+use super::file_set::{FileSet, Tracked};
+use super::{Progress, Reader};
 use crate::harness::Output;
-use crate::{Error, SessionFile};
+use crate::{Error, Home};
+
+/// Reads once the files in `folder` that `request` asks for, outside any session.
+pub(crate) fn read_requested(
+    home: &Home,
+    folder: &Path,
+    request: impl Fn(&mut Output<'_>) + Send + 'static,
+    events: &mut impl Extend<Event>,
+) -> Result<(), Error> {
+    let probe = Tracked::Probe(Some(Box::new(move |out| {
+        request(out);
+        false
+    })));
+    let mut files = FileSet::new(folder, probe, 0, Scope::tree(), home);
+    files.read(false, &|_, _| true, &mut |event| events.extend([event])).map(drop)
+}
+
+/// Whether a change to any of the `changed` paths concerns this file.
+fn is_changed(path: &Path, tracked: &Tracked, changed: &HashSet<PathBuf>) -> bool {
+    match tracked {
+        // A database is often written through a file beside it, such as a write-ahead log.
+        Tracked::Feed(_) => changed.iter().any(|other| other.parent() == path.parent() || other.starts_with(path)),
+        _ => changed.contains(path),
+    }
+}
 
 impl Reader {
-    /// A reader of the files that `ask` asks for, in place of a session's own.
-    pub(crate) fn of_requests(file: &SessionFile, ask: impl Fn(&mut Output<'_>) + Send + 'static) -> Self {
-        let mut reader = Self::new(file, Scope::tree());
-        reader.tracked[0].1 = Tracked::Probe(Some(Box::new(move |out| {
-            ask(out);
-            false
-        })));
-        reader
-    }
-
-    /// Like [`poll`](Self::poll), but reads only these files if any are given, and goes on past a deleted child's file.
+    /// Like [`poll`](Self::poll), but reads only the changed files if any are given, and goes on past a child's file that
+    /// was deleted.
     pub(crate) fn poll_only(
         &mut self,
-        paths: Option<&HashSet<PathBuf>>,
+        changed: Option<&HashSet<PathBuf>>,
         sink: &mut dyn FnMut(Event),
     ) -> Result<Progress, Error> {
-        self.deleted.get_or_insert_default();
-        let due = |path: &Path| paths.is_none_or(|paths| paths.contains(path));
-        if self.tracked.iter().any(|(path, _)| due(path)) { self.run(true, &due, sink) } else { Ok(Progress::CaughtUp) }
+        self.files.deleted.get_or_insert_default();
+        match changed {
+            None => self.run(true, &|_, _| true, sink),
+            Some(changed) if self.reads_any(changed) => {
+                self.run(true, &|path, tracked| is_changed(path, tracked, changed), sink)
+            }
+            Some(_) => Ok(Progress::CaughtUp),
+        }
     }
 
-    pub(crate) fn reads_any(&self, paths: &HashSet<PathBuf>) -> bool {
-        self.tracked.iter().any(|(path, _)| paths.contains(path))
+    pub(crate) fn reads_any(&self, changed: &HashSet<PathBuf>) -> bool {
+        self.files.tracked.iter().any(|(path, tracked)| is_changed(path, tracked, changed))
     }
 
     /// How many children's transcripts have been deleted since they were read.
     pub(crate) fn deleted_count(&self) -> usize {
-        self.deleted.as_ref().map_or(0, |deleted| deleted.len())
+        self.files.deleted.as_ref().map_or(0, |deleted| deleted.len())
     }
 
-    /// Whether a decoder is holding records back for a moment.
+    /// Whether a decoder is holding records back for a moment, or a feed found its storage locked.
     pub(crate) fn wants_poll_again(&self) -> bool {
-        self.tracked.iter().any(|(_, tracked)| matches!(tracked, Tracked::Lines(lines) if lines.wants_poll_again))
+        self.files.tracked.iter().any(|(_, tracked)| match tracked {
+            Tracked::Lines(lines) => lines.wants_poll_again,
+            Tracked::Feed(feed) => feed.is_blocked,
+            _ => false,
+        })
     }
 
     /// How many files and folders are being read.
     pub(crate) fn tracked_count(&self) -> usize {
-        self.tracked.len()
+        self.files.tracked.len()
     }
 
     /// The folders in which a change concerns this reader, with repeats. Some may not exist yet.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.tracked.iter().filter_map(|(path, tracked)| match tracked {
+        self.files.tracked.iter().filter_map(|(path, tracked)| match tracked {
             Tracked::Folder(_) => Some(path.as_path()),
             _ => path.parent(),
         })

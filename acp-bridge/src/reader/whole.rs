@@ -44,7 +44,7 @@ impl SessionFile {
 
 impl Reader {
     fn read_session(&mut self) -> Result<Session, Error> {
-        let mut reducer = Reducer::with_scope(self.scope.clone());
+        let mut reducer = Reducer::with_scope(self.files.scope.clone());
         self.read_to_end(&mut reducer)?;
         reducer.set_now(self.file.home.now());
         Ok(reducer.into_session())

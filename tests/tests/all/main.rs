@@ -21,4 +21,5 @@ mod qwen;
 mod reducer;
 mod roster;
 mod sources;
+mod stores;
 mod support;

@@ -44,11 +44,11 @@ impl SessionIndex {
         self.order = None;
     }
 
-    /// Removes all other sessions, and returns whether there were any.
-    pub fn retain(&mut self, keys: &HashSet<SessionKey>) -> bool {
+    /// Removes the sessions that `keep` refuses, and returns whether there were any.
+    pub fn retain(&mut self, keep: impl Fn(&SessionKey) -> bool) -> bool {
         let before = self.entries.len();
-        self.entries.retain(|key, _| keys.contains(key));
-        self.rows.retain(|key, _| keys.contains(key));
+        self.entries.retain(|key, _| keep(key));
+        self.rows.retain(|key, _| keep(key));
         let has_shrunk = self.entries.len() < before;
         if has_shrunk {
             self.order = None;

@@ -55,6 +55,9 @@ pub(super) fn page(home: &SharedHome, query: &str, offset: usize, limit: usize) 
         if let Some(cached) = cached {
             let mut row = cached.row.clone();
             row.summary.updated_at = item.updated_at;
+            if home.table().listed_keys(&item.key.id).count() > 1 {
+                row.target = Some(format!("{}:{}", item.key.harness, item.key.id));
+            }
             sessions.push(row);
         }
     }

@@ -22,13 +22,15 @@ impl SharedHome {
 
     /// Whether this file is the one that its key stands for in this home, and not a log or a copy.
     pub fn is_own_file(&self, file: &SessionFile) -> bool {
-        self.bridge.is_in_harness_folder(file)
+        let folder = file.stored_by().and_then(|harness| harness.folder(self.bridge.home()));
+        folder.is_some_and(|folder| file.path().starts_with(folder))
             && self.table().index.file(&file.key()).is_none_or(|listed| listed.path() == file.path())
     }
 
     /// Whether events were pushed to a session whose id begins with `prefix`.
     pub fn has_pushed_session(&self, prefix: &str) -> bool {
-        !self.table().pushed_keys(prefix).is_empty()
+        let (harness, prefix) = self.split_target(prefix);
+        !self.table().pushed_keys(harness, prefix).is_empty()
     }
 
     /// A copy of the events that were pushed to the sessions with this id.
@@ -43,20 +45,31 @@ impl SharedHome {
         events
     }
 
-    /// Decides which session an id or a prefix means.
+    /// Splits `HARNESS:ID` into its parts. A bare id has no harness.
+    fn split_target<'a>(&self, target: &'a str) -> (Option<&'a str>, &'a str) {
+        // A session's own id may begin with a harness's name and a colon.
+        let is_whole_id = || self.table().listed_keys(target).next().is_some();
+        match self.bridge.split_harness(target) {
+            Some((harness, id)) if !is_whole_id() => (Some(harness), id),
+            _ => (None, target),
+        }
+    }
+
+    /// Decides which session an id, a prefix or `HARNESS:ID` means.
     ///
     /// An exact id comes before a prefix, and among exact ids a stored session comes before one that was only pushed.
     /// For example, with a stored session `s11` and a pushed session `s1`, the id `s1` opens the pushed one. The id of a
     /// teammate that has a transcript of its own opens the session of its lead.
-    fn resolve(&self, id: &str) -> Result<(SessionKey, Option<SessionFile>), Error> {
+    fn resolve(&self, target: &str) -> Result<(SessionKey, Option<SessionFile>), Error> {
+        let (harness, id) = self.split_target(target);
         let table = self.table();
-        if let Some(key) = table.listed_or_open_key(id) {
+        if let Some(key) = table.listed_or_open_key(harness, id) {
             return Ok((key, None));
         }
-        let mut pushed = table.pushed_keys(id);
+        let mut pushed = table.pushed_keys(harness, id);
         drop(table);
         let exact = pushed.iter().find(|key| key.id == id).cloned();
-        match (self.bridge.find_id(id), exact) {
+        match (self.bridge.find_id(target), exact) {
             (Ok(file), Some(key)) if file.id() != id && file.id().starts_with(id) => Ok((key, None)),
             (Ok(file), _) => Ok((file.key(), Some(file))),
             (Err(_), Some(key)) => Ok((key, None)),
@@ -96,21 +109,29 @@ impl SharedHome {
 }
 
 impl SessionTable {
+    /// The sessions with exactly this id that a list may show. There are several if harnesses share the id.
+    pub fn listed_keys(&self, id: &str) -> impl Iterator<Item = SessionKey> {
+        self.possible_keys(id).filter(|key| {
+            self.index.file(key).is_some() || self.held.get(key).is_some_and(|session| session.info().has_pushed_events)
+        })
+    }
+
     /// The session with exactly this id, if it can be found without searching the home.
-    fn listed_or_open_key(&self, id: &str) -> Option<SessionKey> {
-        let listed = self.possible_keys(id).filter_map(|key| self.index.file(&key)).max_by_key(|file| file.modified());
+    fn listed_or_open_key(&self, harness: Option<&str>, id: &str) -> Option<SessionKey> {
+        let keys = || self.possible_keys(id).filter(|key| harness.is_none_or(|name| name == key.harness));
+        let listed = keys().filter_map(|key| self.index.file(&key)).max_by_key(|file| file.modified());
         let is_open = |key: &SessionKey| {
             let session = self.held.get(key).map(Arc::as_ref);
             session.is_some_and(|session| session.info().poll_thread.is_some()) && !self.is_child(key)
         };
-        listed.map(|file| file.key()).or_else(|| self.possible_keys(id).find(is_open))
+        listed.map(|file| file.key()).or_else(|| keys().find(is_open))
     }
 
     /// The sessions with pushed events whose id begins with `prefix`, the most recently active first.
-    fn pushed_keys(&self, prefix: &str) -> Vec<SessionKey> {
+    fn pushed_keys(&self, harness: Option<&str>, prefix: &str) -> Vec<SessionKey> {
         let mut found = Vec::new();
         for (key, session) in &self.held {
-            if !prefix.is_empty() && key.id.starts_with(prefix) {
+            if !prefix.is_empty() && key.id.starts_with(prefix) && harness.is_none_or(|name| name == key.harness) {
                 let info = session.info();
                 if info.has_pushed_events {
                     found.push((info.active_at, key.clone()));

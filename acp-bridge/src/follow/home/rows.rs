@@ -15,6 +15,10 @@ pub struct SessionRow {
     pub summary: SessionSummary,
     /// The session's children that are running or waiting, at any depth, in tree order and without blocks.
     pub running: Vec<Agent>,
+    /// What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session with
+    /// the same id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
 }
 
 impl SessionRow {
@@ -51,7 +55,7 @@ impl CachedRow {
     pub fn new(summary: SessionSummary, session: Session) -> Self {
         let is_working = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
         let running = session.agents.into_iter().skip(1).filter(is_working).collect();
-        Self { row: SessionRow { summary, running }, teams: session.teams }
+        Self { row: SessionRow { summary, running, target: None }, teams: session.teams }
     }
 
     /// Whether the row can change without any write, because time passes or a process ends.

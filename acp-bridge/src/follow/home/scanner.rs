@@ -11,6 +11,8 @@ use offshoot_sdk::Timestamp;
 use super::shared_home::SharedHome;
 use super::table::{MAX_RESTING_SESSIONS, RECENT};
 use crate::SessionFile;
+use crate::harness::team_files::teams_folder;
+use crate::harness::{Harness, with_store};
 use crate::session_key::SessionKey;
 
 /// Systems grant some thousands of watches to all of a user's programs together. Older folders are only polled.
@@ -21,6 +23,7 @@ pub(super) struct HomeScanner {
     /// Every transcript that was seen, by the hash of its path, which keeps a large home small in memory.
     seen: HashMap<u64, ScannedFile>,
     hasher: RandomState,
+    team_folders: Vec<PathBuf>,
     /// How many sessions this round has started to follow. A restored home can have thousands of files with a new time,
     /// and they must not all be read at once. The others are read when they are shown or written to again.
     newly_followed: usize,
@@ -37,8 +40,12 @@ struct ScannedFile {
 
 impl HomeScanner {
     pub fn new(home: Arc<SharedHome>) -> Self {
+        let harnesses = home.bridge.harnesses().iter();
+        let team_folders =
+            harnesses.filter_map(|harness| Some(teams_folder(&harness.team_folder(home.bridge.home())?))).collect();
         Self {
             home,
+            team_folders,
             seen: HashMap::new(),
             hasher: RandomState::new(),
             newly_followed: 0,
@@ -54,7 +61,9 @@ impl HomeScanner {
     pub fn list_sessions(&mut self) -> bool {
         let mut keys = HashSet::new();
         let mut has_changed = false;
-        for file in self.home.bridge.candidates(|_| true) {
+        let home = self.home.clone();
+        let mut listing = home.bridge.list_sessions();
+        for file in listing.take_files(home.bridge.home(), |_| true) {
             let unchanged = self.scanned(&file).filter(|scanned| scanned.stamp == file.stamp());
             let is_root = match unchanged.and_then(|scanned| scanned.is_root) {
                 Some(is_root) => is_root,
@@ -65,7 +74,9 @@ impl HomeScanner {
             }
         }
         self.early_children.clear();
-        if self.home.table().index.retain(&keys) {
+        // A store that could not be listed, such as a locked database, keeps the sessions that it had.
+        let has_failed = |key: &SessionKey| listing.failures.iter().any(|(harness, _)| harness.name() == key.harness);
+        if self.home.table().index.retain(|key| keys.contains(key) || has_failed(key)) {
             self.home.notifier.mark_changed();
             has_changed = true;
         }
@@ -89,24 +100,23 @@ impl HomeScanner {
 
     /// Checks a path that may have changed. Returns whether the sessions must be listed again to make sense of it.
     pub fn check_path(&mut self, path: &Path, entries_changed: bool) -> bool {
-        if path.ancestors().take(2).any(|folder| folder.ends_with("teams")) {
+        if path.ancestors().take(2).any(|folder| self.team_folders.iter().any(|teams| teams == folder)) {
             self.home.notifier.mark_changed();
         }
-        let name = path.as_os_str().as_encoded_bytes();
-        if !name.ends_with(b".jsonl") && !name.ends_with(b".jsonl.zst") {
-            return entries_changed && path.is_dir();
-        }
         let bridge = &self.home.bridge;
-        let Some((harness, _)) = bridge.harness_folders().find(|(_, folder)| path.starts_with(folder)) else {
-            return false;
+        let is_storage = |harness: &&Arc<dyn Harness>| with_store(harness.as_ref(), |store| store.is_storage(path));
+        let Some(harness) = bridge.harness_around(path).filter(is_storage) else {
+            return entries_changed && path.is_dir();
         };
-        match bridge.transcript_at(harness.name(), path) {
+        match bridge.session_at(harness, path) {
             Some(file) => {
                 let is_known = self.scanned(&file).is_some();
                 // A file that is no session, such as a history of prompts, must not cause a listing with each write.
                 self.check_file(file) && (is_known || entries_changed)
             }
-            None => self.seen.remove(&self.hasher.hash_one(path)).is_some_and(|scanned| scanned.is_root == Some(true)),
+            // Only a listing shows which of the sessions in a shared file has changed.
+            None if path.exists() => true,
+            None => self.seen.remove(&self.hash_of(path, None)).is_some_and(|scanned| scanned.is_root == Some(true)),
         }
     }
 
@@ -131,7 +141,7 @@ impl HomeScanner {
     /// `is_listed` says whether the harness lists the file as a session. A file that is neither listed nor a child is not
     /// remembered, so that the next listing decides what it is.
     fn classify(&mut self, file: &SessionFile, is_listed: bool) -> bool {
-        let Some(root) = self.home.bridge.root_of(file) else {
+        let Some(root) = file.root() else {
             if is_listed {
                 self.remember(file, Some(true));
             }
@@ -172,19 +182,27 @@ impl HomeScanner {
         table.record_write(root, written_at, follow);
     }
 
+    fn hash_of_file(&self, file: &SessionFile) -> u64 {
+        self.hash_of(file.path(), if file.has_own_file() { None } else { Some(file.id()) })
+    }
+
+    /// The key in `seen`. Only sessions that share a file need their `id` in it.
+    fn hash_of(&self, path: &Path, id: Option<&str>) -> u64 {
+        self.hasher.hash_one((path, id))
+    }
+
     fn scanned(&self, file: &SessionFile) -> Option<ScannedFile> {
-        self.seen.get(&self.hasher.hash_one(file.path())).copied()
+        self.seen.get(&self.hash_of_file(file)).copied()
     }
 
     fn remember(&mut self, file: &SessionFile, is_root: Option<bool>) {
-        self.seen.insert(self.hasher.hash_one(file.path()), ScannedFile { stamp: file.stamp(), is_root });
+        self.seen.insert(self.hash_of_file(file), ScannedFile { stamp: file.stamp(), is_root });
     }
 
     /// The folders in which new sessions and teams are likely to appear.
     pub fn folders(&self) -> HashSet<PathBuf> {
         let files = self.home.table().index.newest_first();
-        let harness_folders = self.home.bridge.folders();
-        let mut folders: HashSet<_> = harness_folders.iter().flat_map(|top| [top.clone(), top.join("teams")]).collect();
+        let mut folders: HashSet<_> = self.home.bridge.folders().into_iter().chain(self.team_folders.clone()).collect();
         for file in files.iter() {
             for folder in file.path().ancestors().skip(1) {
                 if folders.len() >= MAX_WATCHED_FOLDERS || folders.contains(folder) {

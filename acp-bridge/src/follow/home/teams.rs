@@ -1,23 +1,21 @@
-//! The teams of a home, also those that no session claims any more.
+//! Lists the teams of a home: those of its recent sessions, and those that only have files left.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use offshoot_sdk::event::ProcessInfo;
-use offshoot_sdk::limits::MAX_LINE_BYTES;
 use offshoot_sdk::{AgentId, Event, Reducer, Scope, Session, Team};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::list::RowSource;
 use super::shared_home::SharedHome;
-use crate::detect::FileFormat;
-use crate::harness::team_files::{LeadSession, read_team};
-use crate::harness::{Format, Harness};
-use crate::{Reader, SessionFile};
+use crate::Bridge;
+use crate::harness::team_files::{LeadSession, StoredTeam, read_team, stored_teams};
+use crate::reader::read_requested;
+use crate::session_key::SessionKey;
 
-/// A team's files are deleted when it ends. This many of the newest sessions, a page of them, are asked for theirs too.
+/// A team's files are deleted when it ends, so ended teams are looked for in this many of the newest sessions.
 const RECENT_SESSIONS: usize = 20;
 
 /// A team, and the session that leads it.
@@ -42,80 +40,73 @@ impl SessionTeam {
     }
 }
 
-/// A team's folder, under a harness's.
-struct TeamFolder<'a> {
-    harness: &'a Arc<dyn Harness>,
-    top: PathBuf,
-    name: String,
+/// A team that has files, and the harness that they belong to.
+struct TeamFiles<'a> {
+    harness: &'a str,
+    folder: PathBuf,
+    team: StoredTeam,
 }
 
 pub(super) fn list(home: &SharedHome) -> Vec<SessionTeam> {
-    let on_disk = on_disk(home);
-    let leads: HashSet<_> = on_disk.iter().filter_map(TeamFolder::lead_session).collect();
+    let with_files = teams_with_files(&home.bridge);
+    let lead_of = |files: &TeamFiles<'_>| Some(SessionKey::new(files.harness, files.team.lead_session.as_ref()?));
+    let leads: HashSet<_> = with_files.iter().filter_map(lead_of).collect();
+
     let mut table = home.table();
     let mut keys = Vec::new();
     for (position, file) in table.index.newest_first().iter().enumerate() {
         let key = file.key();
-        if position < RECENT_SESSIONS || leads.contains(file.id()) || table.held.contains_key(&key) {
+        let is_followed = table.held.get(&key).is_some_and(|session| session.info().is_followed);
+        if position < RECENT_SESSIONS || is_followed || leads.contains(&key) {
             keys.push(key);
         }
     }
     drop(table);
-    let digests = RowSource::new(home).get(keys.iter()).into_iter().flatten();
+
     let mut teams = Vec::new();
-    for digest in digests {
-        let (session_id, harness) = (Some(digest.row.summary.id.clone()), &digest.row.summary.harness);
-        let led =
-            |team: &Team| SessionTeam { session_id: session_id.clone(), harness: harness.clone(), team: team.clone() };
-        teams.extend(digest.teams.iter().map(led));
-    }
-    let claimed: HashSet<_> = teams.iter().map(|led| (led.harness.clone(), led.team.name.clone())).collect();
-    let unclaimed = on_disk.iter().filter(|team| !claimed.contains(&(team.harness.name().into(), team.name.clone())));
-    teams.extend(unclaimed.filter_map(|team| team.read_alone(home)));
-    teams
-}
-
-fn on_disk(home: &SharedHome) -> Vec<TeamFolder<'_>> {
-    let mut teams = Vec::new();
-    for (harness, top) in home.bridge.harness_folders() {
-        let entries = top.join("teams").read_dir().into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        teams.extend(names.map(|name| TeamFolder { harness, top: top.clone(), name }));
-    }
-    teams.retain(|team| is_readable(&team.config()));
-    teams.sort_by(|a, b| a.name.cmp(&b.name));
-    teams
-}
-
-fn is_readable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_LINE_BYTES as u64)
-}
-
-impl TeamFolder<'_> {
-    fn config(&self) -> PathBuf {
-        self.top.join("teams").join(&self.name).join("config.json")
-    }
-
-    fn lead_session(&self) -> Option<String> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Config {
-            lead_session_id: String,
+    for cached in RowSource::new(home).get(keys.iter()).into_iter().flatten() {
+        let summary = &cached.row.summary;
+        for team in &cached.teams {
+            let session_id = Some(summary.id.clone());
+            teams.push(SessionTeam { session_id, harness: summary.harness.clone(), team: team.clone() });
         }
-        let text = std::fs::read_to_string(self.config()).ok()?;
-        Some(serde_json::from_str::<Config>(text.trim_start_matches('\u{feff}')).ok()?.lead_session_id)
     }
+    for files in with_files {
+        let has_session =
+            teams.iter().any(|known| known.harness == files.harness && known.team.name == files.team.name);
+        if !has_session {
+            teams.extend(read_without_session(&home.bridge, files));
+        }
+    }
+    teams
+}
 
-    fn read_alone(&self, home: &SharedHome) -> Option<SessionTeam> {
-        let kind = FileFormat::Harness(self.harness.clone(), Format::Transcript);
-        let file = SessionFile::new(kind, self.top.clone(), home.bridge.home()).ok()?;
-        let (top, name, mut reducer) = (self.top.clone(), self.name.clone(), Reducer::with_scope(Scope::tree()));
-        Reader::of_requests(&file, move |out| read_team(&top, &name, LeadSession::default(), out))
-            .read_to_end(&mut reducer)
-            .ok()?;
-        reducer.apply(Event::new(AgentId::root(), ProcessInfo::new(false)));
-        let mut team = reducer.session().teams.pop()?;
-        team.members.iter_mut().for_each(|member| (member.agent_id, member.status) = (None, None));
-        Some(SessionTeam { session_id: None, harness: self.harness.name().to_owned(), team })
+fn teams_with_files(bridge: &Bridge) -> Vec<TeamFiles<'_>> {
+    let mut teams = Vec::new();
+    for harness in bridge.harnesses() {
+        let Some(folder) = harness.team_folder(bridge.home()) else { continue };
+        for team in stored_teams(&folder) {
+            teams.push(TeamFiles { harness: harness.name(), folder: folder.clone(), team });
+        }
     }
+    teams.sort_by(|a, b| a.team.name.cmp(&b.team.name));
+    teams
+}
+
+/// Reads a team whose lead's session is gone. Its members have no agents, and the team is not active.
+fn read_without_session(bridge: &Bridge, files: TeamFiles<'_>) -> Option<SessionTeam> {
+    let mut reducer = Reducer::with_scope(Scope::tree());
+    let name = files.team.name;
+    let request = move |out: &mut crate::harness::Output<'_>| {
+        let folder = out.path().to_owned();
+        read_team(&folder, &name, LeadSession::default(), out);
+    };
+    read_requested(bridge.home(), &files.folder, request, &mut reducer).ok()?;
+    reducer.apply(Event::new(AgentId::root(), ProcessInfo::new(false)));
+    let mut team = reducer.session().teams.pop()?;
+    for member in &mut team.members {
+        member.agent_id = None;
+        member.status = None;
+    }
+    Some(SessionTeam { session_id: None, harness: files.harness.to_owned(), team })
 }

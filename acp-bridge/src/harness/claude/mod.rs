@@ -31,13 +31,14 @@ use self::transcript::TranscriptDecoder;
 use super::kit::{is_safe_name, transcripts_under};
 use super::{Decoder, Format, Harness, HookSettings};
 use crate::Home;
+use crate::harness::kit::first_record;
 
 records! {
     /// The fields that show whether a record is from Claude Code, and in which format it is.
     FormatFields {
         r#type, subtype, uuid, session_id, leaf_uuid, is_sidechain, message, role, content, parts, snapshot,
         #[serde(rename = "session_id")] live_session_id, #[serde(rename = "hook_event_name")] hook_event_name,
-        #[serde(rename = "transcript_path")] transcript_path, #[serde(rename = "turn_id")] turn_id,
+        #[serde(rename = "transcript_path")] transcript_path,
     }
 }
 
@@ -77,12 +78,8 @@ impl Harness for Claude {
     fn recognize(&self, record: &[u8]) -> Option<Format> {
         let fields: FormatFields<'_> = serde_json::from_slice(record).ok()?;
         if fields.hook_event_name.is_some() {
-            // Codex's hooks send the same fields. A payload is Codex's if it has a `turn_id`, or if its transcript's
-            // path is null or names a `rollout-` file.
-            let path = fields.transcript_path.str().unwrap_or_default();
-            let is_rollout = path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
-            let is_codex = fields.turn_id.is_some() || fields.transcript_path.is_null() || is_rollout;
-            return if is_codex { None } else { Some(Format::Hooks) };
+            // Other harnesses send the same fields. The registry asks those first.
+            return if fields.transcript_path.is_null() { None } else { Some(Format::Hooks) };
         }
         let kind = fields.r#type.str()?;
         let message = fields.message.object::<FormatFields<'_>>();
@@ -107,6 +104,16 @@ impl Harness for Claude {
 
     fn folder(&self, home: &Home) -> Option<PathBuf> {
         home.folder("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    fn project_of(&self, transcript: &Path) -> Option<String> {
+        records! { Located { cwd } }
+        let cwd = |record: &[u8]| Some(serde_json::from_slice::<Located<'_>>(record).ok()?.cwd.filled()?.into_owned());
+        first_record(transcript, cwd).ok().flatten()
+    }
+
+    fn team_folder(&self, home: &Home) -> Option<PathBuf> {
+        self.folder(home)
     }
 
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {

@@ -27,6 +27,7 @@ use self::root_cache::RootCache;
 use self::titles::TitleCache;
 use super::{Decoder, Format, Harness, HookSettings};
 use crate::Home;
+use crate::harness::kit::first_record;
 
 #[derive(Debug, Default)]
 pub(crate) struct Codex {
@@ -62,10 +63,12 @@ impl Harness for Codex {
     fn recognize(&self, record: &[u8]) -> Option<Format> {
         let shape: FormatProbe<'_> = serde_json::from_slice(record).ok()?;
         if shape.hook_event_name.is_some() {
-            // Claude Code's hook payloads have the same keys. They differ in `transcript_path`, which there is never
-            // null and never has a rollout's file name.
-            let is_rollout = shape.transcript_path.str().is_some_and(|path| file_names::thread_id_in(&path).is_some());
-            return (is_rollout || shape.transcript_path.is_null()).then_some(Format::Hooks);
+            // Other harnesses send the same keys. Only Codex sends a `turn_id`, a null path or the name of a rollout.
+            records! { "snake_case"; TurnField { turn_id } }
+            let has_turn = serde_json::from_slice::<TurnField<'_>>(record).is_ok_and(|fields| fields.turn_id.is_some());
+            let path = shape.transcript_path.str().unwrap_or_default();
+            let is_rollout = path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
+            return (has_turn || is_rollout || shape.transcript_path.is_null()).then_some(Format::Hooks);
         }
         match &*shape.r#type.str()? {
             "session_meta" => shape.payload.object::<SessionMeta<'_>>().id.is_some().then_some(Format::Transcript),
@@ -78,6 +81,15 @@ impl Harness for Codex {
 
     fn folder(&self, home: &Home) -> Option<PathBuf> {
         layout::folder(home)
+    }
+
+    fn project_of(&self, transcript: &Path) -> Option<String> {
+        records! { Located { payload, cwd } }
+        let cwd = |record: &[u8]| {
+            let record: Located<'_> = serde_json::from_slice(record).ok()?;
+            record.payload.object::<Located<'_>>().cwd.filled().map(String::from)
+        };
+        first_record(transcript, cwd).ok().flatten()
     }
 
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {

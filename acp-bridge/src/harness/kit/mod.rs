@@ -78,7 +78,6 @@ mod record_structs;
 mod context;
 mod files;
 mod hash;
-mod received_at;
 mod tools;
 
 pub use context::EventContext;

@@ -19,6 +19,7 @@ use self::transcript::QwenDecoder;
 use super::kit::transcripts_under;
 use super::{Decoder, Format, Harness};
 use crate::Home;
+use crate::harness::kit::first_record;
 
 #[derive(Debug)]
 pub(crate) struct Qwen;
@@ -44,6 +45,17 @@ impl Harness for Qwen {
 
     fn folder(&self, home: &Home) -> Option<PathBuf> {
         home.variable("QWEN_RUNTIME_DIR").or_else(|| home.folder("QWEN_HOME", ".qwen"))
+    }
+
+    fn project_of(&self, transcript: &Path) -> Option<String> {
+        records! { Located { cwd } }
+        let cwd = |record: &[u8]| Some(serde_json::from_slice::<Located<'_>>(record).ok()?.cwd.filled()?.into_owned());
+        first_record(transcript, cwd).ok().flatten()
+    }
+
+    fn team_folder(&self, home: &Home) -> Option<PathBuf> {
+        // Teams stay here when `QWEN_RUNTIME_DIR` moves the sessions.
+        home.folder("QWEN_HOME", ".qwen")
     }
 
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
