@@ -34,6 +34,8 @@ mod reader;
 mod recording;
 mod session_file;
 mod session_key;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod usage_scan;
 
 pub use bridge::Bridge;
