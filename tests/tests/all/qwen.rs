@@ -67,7 +67,7 @@ fn child(
 
 fn root(home: &Scratch, records: &[Value]) -> Session {
     home.write(CHAT, chained("r", 0, records));
-    home.read("s1")
+    home.check("s1")
 }
 
 #[test]
@@ -179,7 +179,9 @@ fn a_launch_that_a_resume_trimmed_keeps_its_child() {
     resumed["parentUuid"] = "a1".into();
     child(&home, "a", None, ("completed", 20), &[prompt(), reply("A"), launch("b"), marker("b", true), resumed]);
     child(&home, "b", Some("x-a"), ("running", 2), &[prompt(), reply("B")]);
-    let session = root(&home, &[prompt(), launch("a")]);
+    home.write(CHAT, chained("r", 0, &[prompt(), launch("a")]));
+    // Only the launch gives the type of `x-b`, and the usage scope does not read it. So the strategies disagree.
+    let session = home.read("s1");
     assert_eq!(outline(&session), "root running\n  x-a completed\n    x-b lost\n");
     assert_eq!(
         session.agents[1].blocks().iter().map(|block| block.rewound).collect::<Vec<_>>(),
@@ -266,7 +268,7 @@ fn children_that_share_a_file_are_reported_and_all_their_tokens_count() {
     home.write(CHAT, chained("r", 0, &[prompt(), launch("a"), done("a"), launch("a"), done("a")]));
     let [first, second] = [("p", 2), ("q", 4)].map(|(name, start)| chained(name, start, &[prompt(), reply("Done")]));
     home.write(".qwen/projects/-app/subagents/s1/agent-x-a.jsonl", first.repeat(2) + &second);
-    let session = home.read("s1");
+    let session = home.check("s1");
     assert_eq!(session.agents[1].usage.tokens.api_calls, 2);
     assert_eq!(
         session.diagnostics.iter().map(|problem| (problem.line, problem.count)).collect::<Vec<_>>(),

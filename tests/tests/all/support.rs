@@ -6,6 +6,7 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+use offshoot_acp_bridge::testing::Fixture;
 use offshoot_acp_bridge::{Bridge, Home, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
 use serde_json::Value;
@@ -13,6 +14,11 @@ use serde_json::Value;
 /// The time this many seconds into every fixture.
 pub fn at(seconds: u64) -> Timestamp {
     "2026-03-01T10:00:00Z".parse::<Timestamp>().unwrap().plus(std::time::Duration::from_secs(seconds))
+}
+
+/// The home of a fixture, such as `claude/nested`.
+pub fn fixture_folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
 }
 
 pub fn jsonl(records: &[Value]) -> String {
@@ -51,6 +57,15 @@ impl Scratch {
     /// Reads the session as of five minutes into the fixture, before inactivity makes any agent `lost`.
     pub fn read(&self, target: impl AsRef<Path>) -> Session {
         self.read_at(target, Scope::full(), at(300))
+    }
+
+    /// Like [`read`](Self::read), but first checks that every strategy of the test helper gives the same session.
+    ///
+    /// Use `read` if the result depends on which file is written first, as when a child is linked only by its prompt.
+    #[track_caller]
+    pub fn check(&self, id: &str) -> Session {
+        Fixture::from_folder(self.path()).unwrap().at(at(300)).check(id).unwrap();
+        self.read(id)
     }
 
     pub fn read_at(&self, target: impl AsRef<Path>, scope: Scope, now: Timestamp) -> Session {

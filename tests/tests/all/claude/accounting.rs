@@ -44,7 +44,7 @@ fn a_child_s_file_counts_and_its_result_s_total_does_not() {
         "a1",
         &[user(2, "x"), reply(3, "Done").with_message(json!({"stop_reason": null, "usage": tokens(1)}))],
     );
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(outline(&session), "root running\n  a1 completed\n");
     assert_eq!(
         (token_counts(session.root()), token_counts(agent(&session, "a1"))),
@@ -87,7 +87,7 @@ fn a_forked_session_brings_no_tokens_files_or_children() {
             reply(6, "Done"),
         ],
     );
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!((outline(&session).as_str(), session.title.as_deref()), ("root completed\n", Some("New")));
     assert_eq!(
         (token_counts(session.root())[4], session.root().files_modified.len(), session.diagnostics.len()),
@@ -104,7 +104,7 @@ fn only_edits_that_succeeded_changed_a_file() {
         &[user(0, "Go"), edit(1, "c1", "a.md"), result(2, "c1", "ok"), edit(3, "c2", "b.md"), error(4, "c2", "No")],
     );
     write_root(&home, &early);
-    assert_eq!(home.read(SESSION).root().files_modified, ["a.md", "c.md"]);
+    assert_eq!(home.check(SESSION).root().files_modified, ["a.md", "c.md"]);
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn compaction_keeps_what_came_before_and_its_agent_is_housekeeping() {
     write_root(&home, &[record("system", 7).with(boundary), summary]);
     write_child(&home, "a1", &[reply(2, "Found")]);
     write_child(&home, "acompact-1f", &[user(5, "Sum up"), reply(6, "So far")]);
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(texts(session.root()), ["user: Go", "assistant: Done", "notice: Compacted", "notice: So far"]);
     assert_eq!((agent(&session, "acompact-1f").kind, session.root().subtree.agents), (AgentKind::Housekeeping, 1));
     assert_eq!((token_counts(session.root())[4], session.root().total_usage.tokens.api_calls), (2, 4));

@@ -26,7 +26,7 @@ fn damage_costs_only_itself() {
             &format!("{PROJECT}/{SESSION}.jsonl"),
             jsonl(&[user(0, "Go")]) + &damage + &jsonl(&[reply(2, "Done")]),
         );
-        let session = home.read(SESSION);
+        let session = home.check(SESSION);
         assert_eq!(
             texts(session.root()),
             ["user: Go"].into_iter().chain(said).chain(["assistant: Done"]).collect::<Vec<_>>()
@@ -50,7 +50,7 @@ fn a_loop_of_uuids_keeps_its_messages_and_a_repeated_record_counts_once() {
     let records =
         [chained(user(0, "One"), "a", "b"), chained(reply(1, "Two"), "b", "a"), chained(user(2, "Six"), "a", "b")];
     write_root(&home, &[&records[..], &records[..]].concat());
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(texts(session.root()), ["user: One", "assistant: Two", "user: Six"]);
     assert_eq!(session.root().usage.tokens.api_calls, 1);
 }
@@ -64,7 +64,7 @@ fn a_child_s_file_may_be_missing_empty_or_unreadable() {
     }
     write_child(&home, "a2", &[]);
     home.write(&format!("{PROJECT}/{SESSION}/subagents/agent-a3.jsonl/in-the-way"), "");
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(outline(&session), "root running\n  a1 completed\n  a2 completed\n  a3 completed\n");
     assert!(session.agents[1..].iter().all(|child| child.transcript_missing));
     assert_eq!(diagnostics(&session), [(DiagnosticKind::Missing, 1); 3]);
@@ -79,6 +79,6 @@ fn an_id_never_leads_out_of_the_folder() {
         let call = format!("c{second}");
         write_root(&home, &[launch(2 * second, &call), launched(2 * second + 1, &call, id, "completed")]);
     }
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!((session.agents.len(), diagnostics(&session)), (1, vec![]));
 }

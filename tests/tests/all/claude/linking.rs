@@ -13,7 +13,7 @@ fn the_launch_tool_has_two_names() {
         let input = json!({"description": "Look", "prompt": "p", "subagent_type": "Explore"});
         write_root(&home, &[user(0, "Go"), call(1, "c1", tool, input), launched(5, "c1", "a1", "completed")]);
         write_child(&home, "a1", &[user(2, "p"), reply(3, "Found")]);
-        let session = home.read(SESSION);
+        let session = home.check(SESSION);
         let child = agent(&session, "a1");
         assert_eq!(call_of(&session, "a1"), Some("c1"));
         assert_eq!((child.agent_type.as_deref(), child.description.as_deref()), (Some("Explore"), Some("Look")));
@@ -46,7 +46,7 @@ fn a_workflow_s_agents_are_children_of_its_call_in_launch_order() {
     let steps =
         json!({"workflowProgress": [{"agentId": "a2", "index": 1, "label": "first"}, {"agentId": "a1", "index": 2}]});
     home.write(&format!("{PROJECT}/{SESSION}/workflows/wf_1.json"), steps.to_string());
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(outline(&session), "root completed\n  a2 completed\n  a1 completed\n");
     assert_eq!(session.root().tool("c1").unwrap().child_ids, ["a2", "a1"]);
     assert_eq!(agent(&session, "a2").description.as_deref(), Some("first"));
@@ -62,12 +62,12 @@ fn a_finished_workflow_whose_agents_left_no_files_says_so() {
         &home,
         &[user(0, "Go"), call(1, "c1", "Workflow", json!({})), started, user(3, ended.as_str()), reply(4, "Done")],
     );
-    let detail = home.read(SESSION).root().launches[0].detail.clone();
+    let detail = home.check(SESSION).root().launches[0].detail.clone();
     assert_eq!((detail.enabled, detail.label.as_str()), (false, "Completed, no transcript"));
 
     let steps = json!({"workflowProgress": [{"agentId": "a1", "index": 1, "label": "first", "state": "done"}]});
     home.write(&format!("{PROJECT}/{SESSION}/workflows/wf_1.json"), steps.to_string());
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(outline(&session), "root completed\n  a1 completed\n");
     assert_eq!((call_of(&session, "a1"), agent(&session, "a1").transcript_missing), (Some("c1"), true));
     assert!(session.root().launches.is_empty());
@@ -82,7 +82,7 @@ fn a_skill_is_a_launch_only_when_it_is_forked() {
         &[user(0, "Go"), skill(1, "c1"), result(2, "c1", "ok"), skill(3, "c2"), launched(6, "c2", "a1", "forked")],
     );
     write_child(&home, "a1", &[user(4, "Write").with(json!({"isMeta": true})), reply(5, "Done")]);
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert!(!session.root().tool("c1").unwrap().is_launch());
     assert_eq!(call_of(&session, "a1"), Some("c2"));
     assert_eq!(texts(agent(&session, "a1")), ["user: Write", "assistant: Done"]);
@@ -108,7 +108,7 @@ fn structure_outranks_text_and_the_first_launcher_stays() {
             launched(10, "c5", "a2", "completed"),
         ],
     );
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!((session.agents.len(), call_of(&session, "a1"), call_of(&session, "a2")), (3, Some("c1"), Some("c2")));
 }
 
@@ -222,7 +222,7 @@ fn titles_prefer_the_person_s_and_never_come_from_the_harness() {
             reply(3, "Done"),
         ],
     );
-    assert_eq!(texts(home.read(SESSION).root()), ["notice: /clear", "user: Fix it\n[image]", "assistant: Done"]);
+    assert_eq!(texts(home.check(SESSION).root()), ["notice: /clear", "user: Fix it\n[image]", "assistant: Done"]);
     for (record, title) in [
         (json!({"type": "mode"}), "Fix it"),
         (summary("u3"), "Up to u3"),
@@ -230,7 +230,7 @@ fn titles_prefer_the_person_s_and_never_come_from_the_harness() {
         (json!({"type": "ai-title", "aiTitle": "Made up"}), "Mine"),
     ] {
         write_root(&home, &[record]);
-        assert_eq!(home.read(SESSION).title.unwrap(), title);
+        assert_eq!(home.check(SESSION).title.unwrap(), title);
     }
 }
 

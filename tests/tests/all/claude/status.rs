@@ -41,7 +41,7 @@ fn a_notification_counts_once_in_any_of_its_forms() {
     for (records, end) in [(&forms[..1], 10), (&forms[1..2], 11), (&forms[2..], 12), (&forms[..], 10)] {
         let home = in_background();
         write_root(&home, records);
-        let session = home.read(SESSION);
+        let session = home.check(SESSION);
         assert_eq!((agent(&session, "a1").status, agent(&session, "a1").ended_at), (Status::Completed, Some(at(end))));
         assert_eq!((session.agents.len(), session.root().message_count), (2, 2));
     }
@@ -51,7 +51,7 @@ fn a_notification_counts_once_in_any_of_its_forms() {
 fn a_stopped_child_is_cancelled() {
     let home = in_background();
     write_root(&home, &[call(5, "c3", "TaskStop", json!({})), answer(6, "c3", json!({"task_id": "a1"}))]);
-    assert_eq!(agent(&home.read(SESSION), "a1").status, Status::Cancelled);
+    assert_eq!(agent(&home.check(SESSION), "a1").status, Status::Cancelled);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_follow_up_wakes_a_finished_child() {
     let more = user(6, "The coordinator sent a message:\nMore")
         .with(json!({"isMeta": true, "origin": {"kind": "coordinator"}}));
     write_child(&home, "a1", &[user(2, "x"), reply(3, "One"), more]);
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     assert_eq!(outline(&session), "root completed\n  a1 running\n");
     assert_eq!(texts(agent(&session, "a1")), ["user: x", "assistant: One", "user: More"]);
 }
@@ -130,7 +130,7 @@ fn only_a_branch_that_drops_a_prompt_is_a_rewind() {
             after(0, user(6, "<bash-input>ls</bash-input>")),
         ],
     );
-    let session = home.read(SESSION);
+    let session = home.check(SESSION);
     let rewound = session.root().blocks().iter().filter(|block| block.rewound).filter_map(|block| block.text());
     assert_eq!((rewound.collect::<Vec<_>>(), session.root().usage.tokens.api_calls), (vec!["Two", "Dropped"], 2));
 }

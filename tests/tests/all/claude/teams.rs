@@ -107,7 +107,7 @@ fn a_tmux_teammate_s_session_hangs_under_its_lead() {
     );
     assert_eq!(home.bridge().sessions().count(), 1);
     std::fs::remove_file(root).unwrap();
-    assert_eq!(home.read(OTHER).id, OTHER);
+    assert_eq!(home.check(OTHER).id, OTHER);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn any_rollout_leads_to_the_whole_tree_and_only_the_root_is_listed() {
     let [root, outer, inner] = family(3 * 24 * 3600);
     let home = home_with(&[&root, &outer, &inner]);
     let expected = format!("root completed\n  {} completed\n    {} completed\n", outer.id, inner.id);
-    for session in [home.read(&root.id), home.read(&inner.id), home.read(inner.path(home.path()))] {
+    for session in [home.check(&root.id), home.read(&inner.id), home.read(inner.path(home.path()))] {
         assert_eq!((outline(&session), &session.id, &session.diagnostics[..]), (expected.clone(), &root.id, &[][..]));
     }
     assert_eq!(home.bridge().sessions().map(|file| file.id().to_owned()).collect::<Vec<_>>(), [root.id]);

@@ -21,15 +21,13 @@ fn home_with(rollouts: &[&Rollout]) -> Scratch {
     home
 }
 
-/// Reads the session of the first rollout, and checks that its token counts are the same at every level of detail.
+/// Reads the session of the first rollout, and checks that every way to read it gives the same result.
 fn read(rollouts: &[&Rollout]) -> Session {
     let home = home_with(rollouts);
     let id = &rollouts[0].id;
-    let session = home.read(id);
-    for scope in [Scope::usage(), Scope::tree()] {
-        let lighter = home.read_at(id, scope, crate::support::at(300));
-        assert_eq!(lighter.root().total_usage, session.root().total_usage);
-    }
+    let session = home.check(id);
+    let usage_only = home.read_at(id, Scope::usage(), crate::support::at(300));
+    assert_eq!(usage_only.root().total_usage, session.root().total_usage);
     session
 }
 
