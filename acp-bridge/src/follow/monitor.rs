@@ -4,6 +4,7 @@
 //! that open a session.
 
 use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -17,10 +18,11 @@ use super::shared_session::SharedSession;
 use super::wake::WakeSignal;
 use super::{Follower, HomeChanges, HomeFollower, SessionPage, SessionTeam, lock, spawn};
 use crate::hooks::{Delivery, Listener, Router};
+use crate::panic::catch_panic;
 use crate::{Bridge, Error, SessionFile};
 
-/// How often [`Monitor::open_within`] checks whether the session has arrived.
-const ARRIVAL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+/// How often a thread that waits for a session checks whether it has arrived, or whether it has been read.
+const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Lists a home's sessions and opens any of them, live from files, hooks and proxies together.
 ///
@@ -105,7 +107,7 @@ impl Monitor {
     /// Adds events that you have decoded yourself to a session. If `harness` is not a name that the bridge knows, the
     /// events go to the session with this id in any harness.
     pub fn inject(&self, harness: &str, session_id: &str, events: Vec<Event>) {
-        self.home.shared.push(harness, session_id, events, None);
+        self.dispatcher.push(&mut lock(&self.dispatcher.routing), harness, session_id, events, None);
     }
 
     /// One page of the home's sessions, newest first. See [`HomeFollower::sessions`].
@@ -139,7 +141,7 @@ impl Monitor {
             outcome => return outcome,
         };
         while began.elapsed() < timeout {
-            std::thread::sleep(ARRIVAL_CHECK_INTERVAL);
+            std::thread::sleep(RETRY_INTERVAL);
             if self.home.shared.has_pushed_session(id) {
                 return self.open(id);
             }
@@ -157,7 +159,8 @@ impl Monitor {
     }
 
     /// Passes on what hooks and proxies say to a follower that you started yourself, such as one that reads a pipe.
-    /// The follower's session is recognized by its id. Use the returned handle: it keeps the monitor alive.
+    /// The follower's session is recognized by its id. Use the returned handle: it keeps the monitor alive, and has
+    /// the monitor's language.
     #[must_use]
     pub fn add_follower(&self, follower: Follower) -> Follower {
         if follower.shared.is_standalone() {
@@ -191,29 +194,44 @@ struct Routing {
 impl Dispatcher {
     fn deliver(&self, delivery: &Delivery) -> bool {
         let mut routing = lock(&self.routing);
-        let Some(routed) = routing.router.route(delivery, self.home.now()) else { return false };
-        routing.subscribers.retain(|(session, _)| session.strong_count() > 0);
-        for (session, signal) in &routing.subscribers {
-            let Some(session) = session.upgrade() else { continue };
-            let is_about_it = lock(&session.backlog).session_id == routed.session_id;
-            if is_about_it {
-                session.push(routed.events.clone(), None);
-                signal.wake();
-            }
-        }
-        self.home.push(&routed.harness, &routed.session_id, routed.events, routed.transcript);
+        // The router catches a decoder's panic, but it also calls other code of the harness. A panic there must not end
+        // the listener's thread.
+        let Ok(Some(routed)) = catch_panic(|| routing.router.route(delivery, self.home.now())) else { return false };
+        self.push(&mut routing, &routed.harness, &routed.session_id, routed.events, routed.transcript);
         true
     }
 
+    fn push(&self, routing: &mut Routing, harness: &str, id: &str, events: Vec<Event>, transcript: Option<PathBuf>) {
+        routing.subscribers.retain(|(session, _)| session.strong_count() > 0);
+        for (session, signal) in &routing.subscribers {
+            let Some(session) = session.upgrade() else { continue };
+            let is_about_it = lock(&session.backlog).session_id == id;
+            if is_about_it {
+                session.push(events.clone(), None);
+                signal.wake();
+            }
+        }
+        self.home.push(harness, id, events, transcript);
+    }
+
     fn subscribe(&self, follower: &Follower) {
-        let mut routing = lock(&self.routing);
+        let session_id = lock(&follower.shared.backlog).session_id.clone();
+        // No event may arrive between the copy of the earlier ones and the subscription, so the lock covers both. It is
+        // released while the home's session is being read, because it would hold up the hooks of all sessions.
+        let (mut routing, earlier_events) = loop {
+            let routing = lock(&self.routing);
+            if let Some(events) = self.home.try_pushed_events(&session_id) {
+                break (routing, events);
+            }
+            drop(routing);
+            std::thread::sleep(RETRY_INTERVAL);
+        };
         let session = Arc::downgrade(&follower.shared);
         if routing.subscribers.iter().any(|(known, _)| known.ptr_eq(&session)) {
             return;
         }
         // These arrived before the follower was added, for example while it read its file.
-        let session_id = lock(&follower.shared.backlog).session_id.clone();
-        follower.shared.push(self.home.pushed_events(&session_id), None);
+        follower.shared.push(earlier_events, None);
         follower.thread.0.wake();
         routing.subscribers.push((session, follower.thread.0.clone()));
     }
@@ -241,8 +259,11 @@ impl ListenerThread {
 impl Drop for ListenerThread {
     fn drop(&mut self) {
         self.abort.abort();
-        // Wait, so that the listener has removed its file before the process can end.
-        if let Some(thread) = self.thread.take() {
+        // Wait, so that the listener has removed its file before the process can end. The thread itself gets here if it
+        // wakes a task that owns the last subscription, and it cannot wait for itself.
+        if let Some(thread) = self.thread.take()
+            && thread.thread().id() != std::thread::current().id()
+        {
             thread.join().ok();
         }
     }

@@ -2,7 +2,7 @@
 //! It turns the session's changes into patches, and wakes the subscribers.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::task::Waker;
 use std::time::UNIX_EPOCH;
@@ -31,6 +31,8 @@ pub(super) struct SharedSession {
     pushed_bytes: AtomicUsize,
     /// Notified when the tree changes, so that a list can update its row.
     on_tree_change: Option<Arc<WakeSignal>>,
+    /// The list found `state` locked, and must be notified when it is released.
+    is_list_waiting: AtomicBool,
 }
 
 #[derive(Debug)]
@@ -76,6 +78,7 @@ impl SharedSession {
             epoch: uuid::Uuid::new_v4().as_u64_pair().1,
             pushed_bytes: AtomicUsize::new(0),
             on_tree_change,
+            is_list_waiting: AtomicBool::new(false),
         }
     }
 
@@ -117,6 +120,16 @@ impl SharedSession {
     /// Like [`with`](Self::with), but returns `None` at once if another thread is using the session.
     pub fn try_with<T>(&self, work: impl FnOnce(&mut SessionState) -> T) -> Option<T> {
         Some(self.run(self.try_lock()?, work))
+    }
+
+    /// Like [`try_with`](Self::try_with), for the thread that updates the list. If the session is in use, that thread is
+    /// woken when the session is free, so that a change does not have to wait for its timer.
+    pub fn try_with_or_wake_list(&self, work: impl FnOnce(&mut SessionState)) {
+        self.is_list_waiting.store(true, Ordering::SeqCst);
+        self.try_with(|state| {
+            self.is_list_waiting.store(false, Ordering::SeqCst);
+            work(state);
+        });
     }
 
     /// Runs `work` on the session, and then sends all changes to the subscribers.
@@ -234,6 +247,11 @@ impl SharedSession {
     fn release(&self, mut state: MutexGuard<'_, SessionState>) {
         self.pushed_bytes.store(state.live.pushed().bytes(), Ordering::Relaxed);
         drop(state);
+        if self.is_list_waiting.swap(false, Ordering::SeqCst)
+            && let Some(signal) = &self.on_tree_change
+        {
+            signal.wake();
+        }
         let must_wake = lock(&self.backlog).must_wake;
         if must_wake {
             self.wake_subscribers();

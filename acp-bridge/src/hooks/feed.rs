@@ -9,6 +9,7 @@ use offshoot_sdk::{Reducer, Roster, Scope, TerminalState, Timestamp};
 
 use super::{Boundary, Delivery, Listener, Routed, Router};
 use crate::live::{FileTail, LiveSession, PollRequest};
+use crate::panic::catch_panic;
 use crate::{Bridge, Error};
 
 /// A scan picks up a session only if one of its files was written within this time. A session with no running child is
@@ -94,7 +95,8 @@ impl RosterFeed {
 
     /// Applies one delivery, such as a hook that arrived over HTTP.
     pub fn deliver(&mut self, delivery: &Delivery, now: Timestamp) {
-        let Some(routed) = self.router.route(delivery, now) else { return };
+        // The router catches a decoder's panic, but it also calls other code of the harness.
+        let Ok(Some(routed)) = catch_panic(|| self.router.route(delivery, now)) else { return };
         let terminal = routed.terminal_id.as_deref();
         let id = &routed.session_id;
         let at = delivery.event_time(now);

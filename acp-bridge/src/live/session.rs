@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use offshoot_sdk::event::Rank;
 use offshoot_sdk::{Event, EventKind, Reducer, Scope, Source, Timestamp};
 
 use super::file_tail::{FileTail, PollRequest};
@@ -76,7 +77,12 @@ impl LiveSession {
     }
 
     pub fn push(&mut self, events: impl IntoIterator<Item = Event>) {
-        for event in events {
+        for mut event in events {
+            // The router gives this name to a proxied agent that it does not know. It is the reducer's default anyway, and
+            // it must not replace the name of the harness whose files the session has.
+            if let EventKind::Session(info) = &mut event.kind {
+                info.harness.take_if(|name| event.rank == Rank::Weak && name == "acp");
+            }
             if self.is_loaded {
                 self.reducer.apply(event.clone());
             }

@@ -1,6 +1,6 @@
 //! `Translation`: changes the labels in a session or a patch from one language to another.
 
-use super::Catalog;
+use super::{Catalog, headline};
 use crate::model::{Agent, AgentKind, Block, Body, Detail, Session, Status};
 use crate::patch::{Change, Patch};
 
@@ -91,8 +91,8 @@ impl Translation {
     /// An agent that nothing describes has the name of its kind as its title. Only such a title is a label. A child whose
     /// description happens to be "Subagent" keeps that title.
     fn title(&self, title: &mut String, kind: AgentKind, own_texts: &[&Option<String>]) {
-        let is_own_text = own_texts.iter().any(|text| text.as_deref() == Some(title));
-        if title == self.source.badge(kind) && !is_own_text {
+        let gives_title = |text: &&Option<String>| text.as_deref().and_then(headline).as_ref() == Some(&*title);
+        if title == self.source.badge(kind) && !own_texts.iter().any(gives_title) {
             self.target.badge(kind).clone_into(title);
         }
     }

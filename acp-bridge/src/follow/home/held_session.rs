@@ -42,6 +42,8 @@ pub(super) struct HeldInfo {
     pub has_pushed_events: bool,
     /// The session was read from a file that has since been deleted.
     pub is_deleted: bool,
+    /// The session was in the index when it was last unfollowed.
+    pub was_indexed: bool,
     /// The files may have something that has not been read, so the row must not be cached yet.
     pub needs_full_poll: bool,
     /// When the session was last written or pushed to.
@@ -182,6 +184,7 @@ impl HeldSession {
             return None;
         }
         self.shared.send(state);
+        let has_pushed_events = !state.live.pushed().is_empty();
         let files = state.live.files()?;
         let path = files.file().map(|file| file.path().display().to_string());
         let is_deleted = files.is_deleted();
@@ -189,6 +192,8 @@ impl HeldSession {
 
         let mut info = self.info();
         info.needs_full_poll |= is_waiting;
+        // `Follower::inject` pushes to the session directly, and its events must outlast the follower too.
+        info.has_pushed_events |= has_pushed_events;
         let was_deleted = std::mem::replace(&mut info.is_deleted, is_deleted);
         let previous = info.row.clone();
         let is_current = info.row_version == state.tree_version;
@@ -207,8 +212,10 @@ impl HeldSession {
         let mut info = self.info();
         info.row = Some(row.clone());
         info.row_version = state.tree_version;
+        // A list leaves out a new session while it is being read, so its first row is a change too.
+        let has_changed = previous.map_or(info.is_new, |previous| previous != row);
         drop(info);
-        if previous.is_some_and(|previous| previous != row) {
+        if has_changed {
             self.notifier.mark_changed();
         }
         Some(row)

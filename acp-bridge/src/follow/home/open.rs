@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use offshoot_sdk::{Event, Scope};
+use offshoot_sdk::Scope;
 
 use super::shared_home::SharedHome;
 use super::table::SessionTable;
@@ -31,18 +31,6 @@ impl SharedHome {
     pub fn has_pushed_session(&self, prefix: &str) -> bool {
         let (harness, prefix) = self.split_target(prefix);
         !self.table().pushed_keys(harness, prefix).is_empty()
-    }
-
-    /// A copy of the events that were pushed to the sessions with this id.
-    pub fn pushed_events(&self, id: &str) -> Vec<Event> {
-        let table = self.table();
-        let sessions: Vec<_> = table.possible_keys(id).filter_map(|key| table.held.get(&key).cloned()).collect();
-        drop(table);
-        let mut events = Vec::new();
-        for session in sessions {
-            session.shared.with(|state| events.extend(state.live.pushed().replay(true)));
-        }
-        events
     }
 
     /// Splits `HARNESS:ID` into its parts. A bare id has no harness.

@@ -69,6 +69,10 @@ impl SharedHome {
 
     /// Adds events to a session. Any later read of the session or its row includes them. This never waits for a file.
     pub fn push(&self, harness: &str, id: &str, events: Vec<Event>, transcript: Option<PathBuf>) {
+        // A session with an empty id could be listed, but never opened.
+        if id.is_empty() {
+            return;
+        }
         let mut table = self.table();
         let key = table.key_for(harness, id);
         let session = table.follow(&key);
@@ -93,6 +97,18 @@ impl SharedHome {
             self.notifier.mark_changed();
         }
         self.notifier.signal.wake();
+    }
+
+    /// A copy of the events that were pushed to the sessions with this id. `None` if another thread is using one of them.
+    pub fn try_pushed_events(&self, id: &str) -> Option<Vec<Event>> {
+        let table = self.table();
+        let sessions: Vec<_> = table.possible_keys(id).filter_map(|key| table.held.get(&key).cloned()).collect();
+        drop(table);
+        let mut events = Vec::new();
+        for session in sessions {
+            session.shared.try_with(|state| events.extend(state.live.pushed().replay(true)))?;
+        }
+        Some(events)
     }
 
     /// Has the pool load or poll a session. Requests that come before the pool gets to it are merged into one.

@@ -142,6 +142,7 @@ impl SessionTable {
         let mut released = Released::default();
         self.close_unused(now, &mut released);
         self.unfollow_idle(now, &mut released);
+        self.mark_deleted();
         self.limit_sessions(&mut released);
         self.limit_pushed_bytes();
         released
@@ -216,6 +217,7 @@ impl SessionTable {
         released.reducers.push(reducer);
         let mut info = session.info();
         info.is_followed = false;
+        info.was_indexed = self.index.file(key).is_some();
         if info.needs_full_poll || !self.is_scanned {
             // The row may be out of date, so the next list that shows the session must read it.
             info.row = None;
@@ -226,6 +228,17 @@ impl SessionTable {
             released.sessions.extend(self.held.remove(key));
             if let Some(row) = row {
                 self.index.cache_row(key, row);
+            }
+        }
+    }
+
+    /// Marks the unloaded sessions that have left the index. Nothing polls their files, so they would otherwise stay in
+    /// the list with their last row, as if only hooks had reported them.
+    fn mark_deleted(&self) {
+        for (key, session) in &self.held {
+            let mut info = session.info();
+            if !info.is_followed && info.was_indexed {
+                info.is_deleted = self.index.file(key).is_none();
             }
         }
     }

@@ -66,7 +66,7 @@ fn run_list_thread(home: &SharedHome) {
         let is_scanned = home.table().is_scanned;
         if is_scanned {
             for session in home.held_sessions() {
-                catch_panic(|| session.shared.try_with(|state| session.refresh_row(state))).ok();
+                catch_panic(|| session.shared.try_with_or_wake_list(|state| drop(session.refresh_row(state)))).ok();
             }
         }
         let has_notified = home.notifier.send();
