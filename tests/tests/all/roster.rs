@@ -3,9 +3,10 @@
 use std::time::{Duration, SystemTime};
 
 use offshoot_acp_bridge::hooks::{Delivery, RosterFeed, Sender};
-use offshoot_sdk::{Roster, RunningChildren, Timestamp};
+use offshoot_sdk::{Roster, RunningChildren, Status, Timestamp};
 use serde_json::{Value, json};
 
+use crate::follow::scripted::{PANIC, ScriptedHome, child, prompt};
 use crate::support::{Scratch, jsonl};
 
 const ROOT: &str = "00000000-0000-7000-8000-000000000001";
@@ -107,5 +108,50 @@ fn a_side_session_does_not_take_the_terminal_and_a_nested_one_gives_it_back() {
         (ROOT, "UserPromptSubmit", Some(ROOT)),
     ] {
         assert_eq!(session_after(hook(&scratch, session, event, None)).as_deref(), expected, "{event}");
+    }
+}
+
+fn statuses(feed: &mut RosterFeed, session: &str, now: Timestamp) -> Vec<(String, Status)> {
+    let running = feed.poll(now).in_session(session, now);
+    running.iter().flat_map(|running| &running.children).map(|child| (child.id.to_string(), child.status)).collect()
+}
+
+#[test]
+fn what_hooks_said_survives_a_replaced_file() {
+    let home = ScriptedHome::new();
+    home.write("s1", &[prompt("Go"), child("a", Status::Running), child("old", Status::Running)]);
+    let mut feed = RosterFeed::new(&home.bridge, Roster::new());
+    home.advance(1);
+    feed.deliver(&home.hook("s1", &[child("a", Status::Waiting)]), home.now());
+    assert_eq!(statuses(&mut feed, "s1", home.now()).len(), 2);
+    home.rewrite_without("s1", "old");
+    assert_eq!(statuses(&mut feed, "s1", home.now()), [("a".into(), Status::Waiting)]);
+}
+
+#[test]
+fn a_panic_in_a_harness_costs_only_its_own_session() {
+    let home = ScriptedHome::new();
+    home.write("bad-file", &[child("a", Status::Running), PANIC.into()]);
+    home.write("good", &[child("a", Status::Running)]);
+    let mut feed = RosterFeed::new(&home.bridge, Roster::new());
+    feed.deliver(&home.hook("bad-hook", &[PANIC.into()]), home.now());
+    home.script.fail_next_hook_decoder();
+    feed.deliver(&home.hook("no-decoder", &[]), home.now());
+    feed.deliver(&home.hook("bad-hook", &[child("a", Status::Running)]), home.now());
+    for session in ["good", "bad-file", "bad-hook"] {
+        assert_eq!(statuses(&mut feed, session, home.now()), [("a".into(), Status::Running)], "{session}");
+    }
+    assert_eq!(home.script.records_read(), 3, "a file that caused a panic is not read again");
+}
+
+#[test]
+fn a_session_is_released_after_an_hour_without_activity() {
+    let home = ScriptedHome::new();
+    home.write("s1", &[child("a", Status::Completed)]);
+    let mut feed = RosterFeed::new(&home.bridge, Roster::new());
+    for (seconds, loaded) in [(0, 1), (3600, 1), (1, 0)] {
+        home.advance(seconds);
+        feed.poll(home.now());
+        assert_eq!(home.script.loaded(), loaded);
     }
 }

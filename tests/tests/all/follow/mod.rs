@@ -1,7 +1,17 @@
 //! Tests of following sessions and home directories while they are being written. This file has the shared helpers.
 
+mod agreement;
+mod blocked_reads;
+mod capacity;
+mod clock;
 mod files;
 mod home;
+mod languages;
+mod panics;
+mod proxied;
+mod rereading;
+pub mod scripted;
+mod sharing;
 mod subscribers;
 
 use std::time::{Duration, Instant, SystemTime};
