@@ -35,6 +35,9 @@ const OPEN_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a session stays followed after its last activity. Otherwise each turn would read it from its start.
 const FOLLOW_TIMEOUT: Duration = Duration::from_secs(600);
 
+/// Another thread updates the rows, so a row may not yet show activity that is more recent than this.
+const ROW_DELAY: Duration = Duration::from_secs(5);
+
 /// How many sessions are followed although they are not at work. Sessions at work do not count toward this limit.
 pub(super) const MAX_RESTING_SESSIONS: usize = 64;
 
@@ -143,7 +146,7 @@ impl SessionTable {
         self.close_unused(now, &mut released);
         self.unfollow_idle(now, &mut released);
         self.mark_deleted();
-        self.limit_sessions(&mut released);
+        self.limit_sessions(now, &mut released);
         self.limit_pushed_bytes();
         released
     }
@@ -248,7 +251,7 @@ impl SessionTable {
     ///
     /// A stored session is read again when it is shown. If it was idle, its files have all that matters, and nothing is
     /// lost. Every other loss of pushed events is counted, and the list reports the count.
-    fn limit_sessions(&mut self, released: &mut Released) {
+    fn limit_sessions(&mut self, now: Timestamp, released: &mut Released) {
         let excess = self.held.len().saturating_sub(MAX_ACTIVE_SESSIONS);
         if excess == 0 {
             return;
@@ -257,7 +260,8 @@ impl SessionTable {
         for (key, session) in &self.held {
             let info = session.info();
             if info.poll_thread.is_none() {
-                let may_be_at_work = info.is_at_work() || (info.is_followed && !info.is_loaded);
+                let is_row_current = info.is_loaded && info.row.is_some() && !is_within(info.active_at, ROW_DELAY, now);
+                let may_be_at_work = info.is_at_work() || (info.is_followed && !is_row_current);
                 let has_no_file = self.index.file(key).is_none();
                 candidates.push((may_be_at_work, has_no_file, info.active_at, key.clone(), info.has_pushed_events));
             }
