@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use offshoot_sdk::{AgentId, Catalog, Event, Reducer, Scope, Session, Timestamp};
+use offshoot_sdk::{AgentId, Catalog, Event, EventKind, Reducer, Scope, Session, Timestamp};
 
 use super::compare::{expect_same, live_part, project, usage_part};
 use super::failure::{Failure, Problem, Strategy};
@@ -184,6 +184,8 @@ fn event_times(setup: &Setup, id: &str) -> Result<Vec<Timestamp>, Problem> {
     let (_home, file) = finished_home(setup, id, zero)?;
     let mut events: Vec<Event> = Vec::new();
     Reader::new(&file, Scope::full()).read_to_end(&mut events)?;
+    // The reader adds this event when no record has a time.
+    events.retain(|event| !(matches!(event.kind, EventKind::Activity) && event.at == Some(file.modified())));
     Ok(events.iter().filter_map(|event| event.at).filter(|at| *at > zero).collect())
 }
 

@@ -26,3 +26,4 @@ mod sources;
 mod stores;
 mod support;
 mod test_helper;
+mod test_helper_stores;
