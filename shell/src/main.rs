@@ -9,6 +9,7 @@ mod filter;
 mod harnesses;
 mod host;
 mod render;
+mod short_target;
 mod signal;
 
 use std::io;

@@ -8,6 +8,7 @@ use crate::filter::SessionFilter;
 use crate::render::line::{Line, Tone, status_mark};
 use crate::render::table::{Column, table};
 use crate::render::{self, RenderOptions, text};
+use crate::short_target::short_targets;
 
 const DEFAULT_PAGE_SIZE: usize = 20;
 
@@ -60,7 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     } else if listing.sessions.is_empty() {
         return Ok(render::print([no_sessions_message(&bridge, args.filter.is_set(), options)])?);
     }
-    let mut output = lines(&listing.sessions, &bridge, options);
+    let mut output = lines(&listing.sessions, &context.bridge, options);
     if listing.more {
         let next_page = u64::from(args.page) + 1;
         output.push(Line::of(Tone::Dim, &options.catalog.format("cli.nextPage", &[("page", &next_page)])));
@@ -76,17 +77,18 @@ pub fn no_sessions_message(bridge: &Bridge, filtered: bool, options: RenderOptio
 }
 
 fn lines(sessions: &[SessionSummary], bridge: &Bridge, options: RenderOptions<'_>) -> Vec<Line> {
-    let keys = ["session", "harness", "project", "title", "status", "subagents", "tokens", "age"];
-    let header = keys.map(|key| Line::of(Tone::Dim, options.catalog.get(&format!("cli.column.{key}"))));
-    let short_ids = bridge.unique_prefixes(sessions.iter().map(|session| session.id.as_str()));
-    let row = |(session, id): (&SessionSummary, &str)| {
+    let headings = ["session", "harness", "project", "title", "status", "subagents", "tokens", "age"];
+    let header = headings.map(|key| Line::of(Tone::Dim, options.catalog.get(&format!("cli.column.{key}"))));
+    let keys: Vec<_> = sessions.iter().map(|session| (session.harness.as_str(), session.id.as_str())).collect();
+    let targets = short_targets(bridge, &keys);
+    let row = |(session, target): (&SessionSummary, String)| {
         let (mark, tone) = status_mark(session.status, options);
         let agents = session.subtree.agents;
         let working = session.subtree.working;
         let working_tone = if session.subtree.needs_input.is_empty() { Tone::Active } else { Tone::Warn };
         let count = Line::of(Tone::Plain, &if agents > 0 { agents.to_string() } else { String::new() });
         [
-            Line::of(Tone::Plain, id),
+            Line::of(Tone::Plain, &target),
             Line::of(Tone::Dim, &session.harness),
             Line::of(Tone::Plain, text::folder_name(session.project.as_deref().unwrap_or_default())).fit(24),
             Line::of(Tone::Plain, session.title.as_deref().unwrap_or_default()),
@@ -109,5 +111,5 @@ fn lines(sessions: &[SessionSummary], bridge: &Bridge, options: RenderOptions<'_
         Column::optional(1).right(),
         Column::optional(3).right(),
     ];
-    table(columns, [header].into_iter().chain(sessions.iter().zip(short_ids).map(row)).collect(), options.width)
+    table(columns, [header].into_iter().chain(sessions.iter().zip(targets).map(row)).collect(), options.width)
 }

@@ -142,3 +142,36 @@ fn a_cursor_of_the_first_format_still_counts() {
         0
     );
 }
+
+#[test]
+fn sessions_of_two_harnesses_with_one_id_are_listed_apart_and_each_opens() {
+    // The first id is printed as a prefix, and the second is printed whole.
+    for id in ["6cad96d5-0000-4000-8000-000000000001", "same"] {
+        let sandbox = Sandbox::new();
+        write_session(&sandbox, id, 2, &reply_record("r1", "/work", 2, 7));
+        write_session(&sandbox, "alone-in-its-harness", 1, &reply_record("r2", "/work", 1, 1));
+        let message =
+            json!({"id": "m1", "role": "assistant", "model": "m", "content": [], "usage": {"output_tokens": 900}});
+        let record = json!({"type": "assistant", "uuid": "u1", "sessionId": id, "cwd": "/work", "message": message});
+        sandbox.write(&format!(".claude/projects/p/{id}.jsonl"), format!("{record}\n"));
+
+        let targets = |args: &[&str]| -> Vec<String> {
+            let table = sandbox.text(args, "");
+            let first_cells = table.lines().skip(1).filter_map(|line| line.split_whitespace().next());
+            first_cells.filter(|cell| *cell != "Total").map(str::to_owned).collect()
+        };
+        let prefix = id.get(..8).unwrap_or(id);
+        let expected = [format!("claude:{prefix}"), format!("qwen:{prefix}"), "alone-in".to_owned()];
+        assert_eq!(targets(&["ls"]), expected);
+        assert_eq!(targets(&["usage", "--by", "session"]), expected);
+        assert_eq!(targets(&["ls", "-n", "1", "--page", "2"])[0], expected[1]);
+        assert_eq!(targets(&["ls", "--harness", "qwen"]), expected[1..]);
+        assert_eq!(targets(&["usage", "--harness", "qwen"]), expected[1..]);
+
+        let report = sandbox.json(&["usage"], "");
+        for (index, output) in [900, 7, 1].into_iter().enumerate() {
+            assert_eq!(report["sessions"][index]["total"]["output"], output);
+            assert_eq!(sandbox.json(&["tree", &expected[index]], "")["agents"][0]["usage"]["output"], output);
+        }
+    }
+}

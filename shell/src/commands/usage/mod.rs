@@ -18,6 +18,7 @@ use crate::filter::SessionFilter;
 use crate::render::line::{Line, Tone};
 use crate::render::table::{Column, table};
 use crate::render::{self, RenderOptions, text};
+use crate::short_target::short_targets;
 
 /// The progress bar appears only if the scan takes longer than this.
 const PROGRESS_DELAY: Duration = Duration::from_millis(400);
@@ -59,7 +60,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     if report.sessions.is_empty() {
         render::print([no_sessions_message(&bridge, args.filter.is_set(), options)])?;
     } else {
-        render::print(lines(&report, &bridge, &args, options))?;
+        render::print(lines(&report, &context.bridge, &args, options))?;
     }
     render::warn(&report.diagnostics, options);
     Ok(())
@@ -98,25 +99,14 @@ fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, options: RenderOpti
     };
     let mut rows: Vec<(Line, &Share)> = match named {
         Some(shares) => shares.iter().rev().map(|(name, share)| (Line::of(Tone::Plain, name), share)).collect(),
-        None => {
-            let ids = bridge.unique_prefixes(report.sessions.iter().map(|session| session.id.as_str()));
-            let named = report.sessions.iter().zip(ids);
-            named
-                .map(|(session, id)| {
-                    (
-                        Line::of(Tone::Plain, id).and(Tone::Dim, session.project.as_deref().map(text::folder_name)),
-                        &session.share,
-                    )
-                })
-                .collect()
-        }
+        None => session_rows(report, bridge, args.limit),
     };
     if args.by != Grouping::Day {
         rows.sort_by_key(|(_, share)| Reverse(share.total.tokens.total()));
     }
     let keys = [first_column, "input", "cacheWrite", "cacheRead", "output", "calls", "tokens", "subagents"];
     let mut cells = vec![keys.map(|key| Line::of(Tone::Dim, options.catalog.get(&format!("cli.column.{key}"))))];
-    let hidden = rows.len().saturating_sub(args.limit);
+    let hidden = named.map_or(report.sessions.len(), |shares| shares.len()).saturating_sub(args.limit);
     cells.extend(rows.into_iter().take(args.limit).map(|(name, share)| row(name, share, Tone::Plain)));
     if hidden > 0 {
         cells.push(std::array::from_fn(|column| {
@@ -133,6 +123,20 @@ fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, options: RenderOpti
         cells,
         options.width,
     )
+}
+
+/// Names the `limit` sessions with the most tokens. The others are left out, because naming one may list directories.
+fn session_rows<'a>(report: &'a UsageReport, bridge: &Bridge, limit: usize) -> Vec<(Line, &'a Share)> {
+    let mut sessions: Vec<_> = report.sessions.iter().collect();
+    sessions.sort_by_key(|session| Reverse(session.share.total.tokens.total()));
+    sessions.truncate(limit);
+    let keys: Vec<_> = sessions.iter().map(|session| (session.harness.as_str(), session.id.as_str())).collect();
+    let mut rows = Vec::new();
+    for (session, target) in sessions.into_iter().zip(short_targets(bridge, &keys)) {
+        let project = session.project.as_deref().map(text::folder_name);
+        rows.push((Line::of(Tone::Plain, &target).and(Tone::Dim, project), &session.share));
+    }
+    rows
 }
 
 fn row(name: Line, share: &Share, tone: Tone) -> [Line; 8] {
