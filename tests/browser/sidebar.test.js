@@ -1,12 +1,12 @@
-// Browser tests of the sidebar: the empty state, the live session list, and agents that need input.
+// Browser tests of the sidebar: the empty state, the live session list, its labels and warnings, and who needs input.
 
 import assert from 'node:assert/strict';
 import { assertAccessible, childPane, waitForFocus, waitForHidden, pageTest, waitForText } from './support/shell.js';
-import { newSession } from './support/transcripts.js';
+import { newSession, writeQwenSession } from './support/transcripts.js';
 
 pageTest('an empty home says what to do, and shows the first session when it starts', async ({ home, page, open }) => {
   await open();
-  await waitForText(page.getByRole('main'), /No sessions yet.*offshoot demo/);
+  await waitForText(page.getByRole('main'), /No sessions yet.*Start Claude Code, Codex.* or .*offshoot demo/);
   await assertAccessible(page);
   newSession(home, 'Survey the orchard');
   await waitForText(page.getByRole('heading', { level: 1 }), 'Survey the orchard');
@@ -60,4 +60,78 @@ pageTest('whoever needs input stands out', async ({ home, page, open }) => {
   await page.locator('.needs-input').getByRole('button', { name: 'Count the pears' }).click();
   await waitForText(childPane(page).getByRole('status'), 'Needs input');
   await assertAccessible(page);
+});
+
+pageTest('two sessions with the same id are selected, opened and reloaded apart', async ({ home, page, open }) => {
+  const root = newSession(home, 'Survey the orchard');
+  root.child(root.launch('Count the pears')).say('Forty so far.');
+  await open(`#/session/${root.id}`);
+  const sidebar = page.getByRole('navigation', { name: 'Sessions' });
+  const assertShown = async (title, harness) => {
+    await page.waitForURL((url) => url.hash.startsWith(`#/session/${harness}%3A${root.id}`));
+    await waitForText(page.getByRole('heading', { level: 1 }), title);
+    await waitForText(sidebar.locator('[aria-current=page]'), title);
+    assert.equal(await sidebar.locator('[aria-current=page]').count(), 1);
+  };
+  await waitForText(page.getByRole('heading', { level: 1 }), 'Survey the orchard');
+
+  // The open session stays open, although its bare id would open the newer one.
+  writeQwenSession(home, root.id, 'Mend the gate');
+  await assertShown('Survey the orchard', 'claude');
+  await page.reload();
+  await assertShown('Survey the orchard', 'claude');
+
+  await sidebar.getByRole('link', { name: 'Mend the gate' }).click();
+  await assertShown('Mend the gate', 'qwen');
+  await waitForText(page.locator('offshoot-conversation'), 'Done: Mend the gate');
+
+  await sidebar.getByRole('button', { name: /Count the pears/ }).click();
+  await assertShown('Survey the orchard', 'claude');
+  await page.reload();
+  await waitForText(childPane(page, 'Count the pears'), 'Forty so far.');
+
+  await page.getByRole('searchbox').fill('survey');
+  await waitForHidden(sidebar.getByText('Mend the gate'));
+  await assertShown('Survey the orchard', 'claude');
+});
+
+/** Lets `change` edit each page of the session list before the browser receives it. */
+function editSessionList(page, change) {
+  const isList = (url) => url.pathname === '/api/sessions';
+  return page.route(isList, async (route) => {
+    // The request fails if the test has ended and the host has stopped.
+    const json = await route
+      .fetch()
+      .then((response) => response.json())
+      .catch(() => undefined);
+    if (!json) return;
+    change(json);
+    await route.fulfill({ json });
+  });
+}
+
+pageTest('a harness is shown by its title, or by its name if it has none', async ({ home, page, open }) => {
+  const known = newSession(home, 'Survey the orchard').finish('Surveyed.');
+  newSession(home, 'Mend the gate').finish('Mended.');
+  await editSessionList(page, ({ sessions }) => {
+    for (const row of sessions) if (row.id !== known.id) row.harness = 'homemade';
+  });
+  await open();
+  await waitForText(page.getByRole('link', { name: 'Survey the orchard' }), 'Claude Code ·');
+  await waitForText(page.getByRole('link', { name: 'Mend the gate' }).locator('.about'), /^homemade ·/);
+});
+
+pageTest("the list's diagnostics are shown as text for as long as they last", async ({ home, page, open }) => {
+  newSession(home, 'Survey the orchard');
+  const message = 'too many sessions are at work, so <b>some</b> were dropped';
+  let diagnostics = [{ kind: 'limit', message, count: 3 }];
+  await editSessionList(page, (list) => (list.diagnostics = diagnostics));
+  await open();
+  const warning = page.getByRole('navigation', { name: 'Sessions' }).getByRole('note');
+  assert.equal(await warning.textContent(), `${message} ×3`);
+  await assertAccessible(page);
+
+  diagnostics = undefined;
+  newSession(home, 'Mend the gate');
+  await waitForHidden(warning);
 });

@@ -4,6 +4,7 @@
 /** @import { Client } from '/client/client.js' */
 /** @import { ConnectionState } from '/client/stream.js' */
 /** @import { Catalog, SessionPage, TeamList } from '/types/model.js' */
+import { sessionTarget } from './route.js';
 
 const PAGE_SIZE = 40;
 /** The minimum time between two fetches of the same data. Active sessions can change many times a second. */
@@ -73,10 +74,11 @@ export class HomeStore {
    */
   rows() {
     const ranked = (this.page?.sessions ?? []).map((row) => {
-      const { id, updatedAt } = row;
-      const previous = this.#ranks.get(id);
+      const { updatedAt } = row;
+      const target = sessionTarget(row);
+      const previous = this.#ranks.get(target);
       const rank = previous && updatedAt - previous.updatedAt < RERANK_AFTER_MS ? previous.rank : updatedAt;
-      this.#ranks.set(id, { rank, updatedAt });
+      this.#ranks.set(target, { rank, updatedAt });
       return { row, rank };
     });
     return ranked.sort((a, b) => b.rank - a.rank).map(({ row }) => row);

@@ -1,12 +1,13 @@
 // Converts between the URL fragment and a `Route`, which describes what the page shows.
 
 /** @import { Target } from '/client/lookup.js' */
+/** @import { SessionRow } from '/types/model.js' */
 
 /**
  * What the page shows. The URL fragment holds all of it, so every view has a link, and Back and Forward work.
  * @typedef {object} Route
  * @property {string} page `session`, `teams`, `team`, or anything else for the start page.
- * @property {string} [sessionId]
+ * @property {string} [sessionId] A session's id, or `HARNESS:ID`.
  * @property {string} [part] A session's tab, or a team's name.
  * @property {Target} [child] What the child pane shows.
  * @property {string} [call] A launch to scroll to: in the child pane if there is one, else in the main conversation.
@@ -37,6 +38,24 @@ export function href({ page, sessionId, part, child, call }) {
     child && ('agentId' in child ? { agent: child.agentId } : { parent: child.parentId, launch: child.toolCallId });
   const query = new URLSearchParams(Object.entries({ ...target, ...(call && { call }) })).toString();
   return `#/${path.join('/')}${query && `?${query}`}`;
+}
+
+/**
+ * Returns the text that opens a row's session. The id alone is not enough when two harnesses use the same one.
+ * @param {SessionRow} row
+ */
+export function sessionTarget(row) {
+  return row.target ?? row.id;
+}
+
+/**
+ * Whether a route's `sessionId` names this row. A link with the harness in it stays valid when the row has no `target`,
+ * for example because the other session with that id was deleted.
+ * @param {string | undefined} sessionId
+ * @param {SessionRow} row
+ */
+export function namesRow(sessionId, row) {
+  return sessionId === sessionTarget(row) || sessionId === `${row.harness}:${row.id}`;
 }
 
 /** @param {Route} route */

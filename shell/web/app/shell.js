@@ -8,7 +8,7 @@ import { oncePerFrame, render } from '/client/ui/dom.js';
 import { Formatter } from '/client/ui/formatter.js';
 import { FocusManager } from './focus.js';
 import { HomeStore } from './home.js';
-import { navigateTo, href, parseRoute } from './route.js';
+import { navigateTo, href, namesRow, parseRoute, sessionTarget } from './route.js';
 import { saveSetting, readSetting } from './settings.js';
 import { frame, pageTitle } from './views/frame.js';
 
@@ -56,22 +56,41 @@ export class Shell {
     if (this.#followed?.id === id) return;
     this.#followed?.store.close();
     this.#followed = id ? { id, store: this.#client.subscribe(id) } : undefined;
-    this.#followed?.store.addEventListener('change', this.#redraw);
+    this.#followed?.store.addEventListener('change', () => {
+      this.#addHarnessToRoute();
+      this.#redraw();
+    });
+  }
+
+  /**
+   * Puts `HARNESS:ID` in the URL when the open session's id turns out to be shared. A bare id opens whichever session
+   * is newer, so a reload or a later request could otherwise reach the other one.
+   */
+  #addHarnessToRoute() {
+    const { id, store } = this.#followed ?? {};
+    const harness = store?.session?.harness;
+    const target = this.#home.page?.sessions.find((row) => row.id === id && row.harness === harness)?.target;
+    // Read the URL again, because the user may have followed a link whose `hashchange` event has not arrived yet.
+    const route = parseRoute(location.hash);
+    if (target && route.sessionId === id) location.replace(href({ ...route, sessionId: target }));
   }
 
   #homeChanged() {
     const { page, appliedFilter, catalog } = this.#home;
     const newest = !appliedFilter && page?.sessions[0];
     if (!this.#route.page && newest && !narrow.matches)
-      location.replace(href({ page: 'session', sessionId: newest.id }));
+      location.replace(href({ page: 'session', sessionId: sessionTarget(newest) }));
     const { id, store } = this.#followed ?? {};
     const appeared =
-      store?.error instanceof HostError && store.error.status === 404 && page?.sessions.some((row) => row.id === id);
+      store?.error instanceof HostError &&
+      store.error.status === 404 &&
+      page?.sessions.some((row) => namesRow(id, row));
     if (appeared) {
       // The session did not exist when the subscription began, so subscribe again.
       this.#follow(undefined);
       this.#follow(id);
     }
+    this.#addHarnessToRoute();
     // Set the title immediately, because a hidden tab gets no animation frames.
     if (catalog) document.title = pageTitle(this.#home, store?.session, Formatter.of(catalog));
     this.#redraw();

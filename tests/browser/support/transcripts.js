@@ -23,6 +23,18 @@ export function newSession(home, prompt, cwd = '/work/orchard') {
   return new Transcript(`${folder}.jsonl`, folder, { sessionId, cwd, isSidechain: false }).prompt(prompt);
 }
 
+/** Writes a finished session of another harness, Qwen Code, with the given id. */
+export function writeQwenSession(home, sessionId, text) {
+  const common = { sessionId, cwd: '/work/orchard', timestamp: new Date().toISOString() };
+  const records = [
+    { ...common, uuid: 'prompt', type: 'user', message: { role: 'user', parts: [{ text }] } },
+    { ...common, uuid: 'reply', type: 'assistant', message: { role: 'model', parts: [{ text: `Done: ${text}` }] } },
+  ];
+  const folder = join(home, '.qwen/projects/-work-orchard/chats');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `${sessionId}.jsonl`), records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+}
+
 let lastTime = 0;
 
 class Transcript {

@@ -58,7 +58,7 @@ export function sessionPage(session, state) {
     ),
     h('nav.tabs', { 'aria-label': words.get('web.views') }, tabs),
   );
-  const body = h(`${TABS.get(tab)}.body`, { key: session.id, '.store': store, selected });
+  const body = h(`${TABS.get(tab)}.body`, { key: `${session.harness}:${session.id}`, '.store': store, selected });
   return [
     header,
     waitingAgents(session, state),

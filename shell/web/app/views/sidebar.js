@@ -7,7 +7,7 @@ import { h, moveFocus } from '/client/ui/dom.js';
 import { agentEntry, isActive, kindLabel } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
-import { navigateTo, href } from '../route.js';
+import { navigateTo, href, namesRow, sessionTarget } from '../route.js';
 import { readSetting } from '../settings.js';
 import { baseName } from './common.js';
 
@@ -47,6 +47,7 @@ export function sidebar(state, { lost, skip }) {
       h('label.filter', null, icon('search'), filter, h('kbd', { 'aria-hidden': 'true' }, '/')),
       h('a.teams-link', teamsLink, icon('team'), words.get('web.teams'), teams > 0 && h('span.figure', null, teams)),
       h('div.projects', null, projects(state)),
+      listWarnings(state),
     ),
     h(
       'div.settings',
@@ -75,6 +76,16 @@ function settingSelect({ words, changeSetting }, name, chosen, values) {
     changeSetting(name, /** @type {HTMLSelectElement} */ (event.target).value);
   const options = values.map((value) => h('option', { value }, words.get(`web.${name}.${value}`)));
   return h('select', { 'aria-label': words.get(`web.${name}`), '.value': chosen, onchange }, options);
+}
+
+/**
+ * Renders the problems of the list as a whole, such as sessions that were dropped at a limit.
+ * @param {AppState} state
+ */
+function listWarnings({ home }) {
+  const diagnostics = home.page?.diagnostics ?? [];
+  const lines = diagnostics.map(({ message, count }) => h('p', null, message, count > 1 && ` ×${count}`));
+  return lines.length > 0 && h('div.list-warnings', { role: 'note' }, lines);
 }
 
 /** @param {AppState} state */
@@ -121,8 +132,8 @@ function sessionItem(row, state) {
     agents && words.count('subagents', agents),
     working && words.count('web.running', working),
   ];
-  const current = route.page === 'session' && route.sessionId === row.id;
-  const to = { page: 'session', sessionId: row.id };
+  const current = route.page === 'session' && namesRow(route.sessionId, row);
+  const to = { page: 'session', sessionId: sessionTarget(row) };
   /**
    * Opens a child of a session that is not the current one. The target is checked once that session has loaded.
    * @param {CustomEvent} event
@@ -158,7 +169,7 @@ function sessionItem(row, state) {
   );
   return h(
     'li',
-    { key: row.id, 'onoffshoot-open': open },
+    { key: sessionTarget(row), 'onoffshoot-open': open },
     link,
     row.running.length > 0 && runningChildren(row, current, state),
   );
@@ -169,7 +180,8 @@ function sessionItem(row, state) {
  * @param {boolean} current
  * @param {AppState} state
  */
-function runningChildren({ id, running }, current, { route, words }) {
+function runningChildren(row, current, { route, words }) {
+  const { running } = row;
   const listed = running.filter((agent, index) => index < MAX_LISTED_CHILDREN || agent.status === 'waiting');
   const open = current && route.child && 'agentId' in route.child && route.child.agentId;
   const ids = new Set(listed.map((agent) => agent.id));
@@ -195,7 +207,7 @@ function runningChildren({ id, running }, current, { route, words }) {
       return h('li', { key: agent.id }, control, nested.length > 0 && h('ul.running', null, list(nested)));
     });
   const rest = running.length - listed.length;
-  const all = { href: href({ page: 'session', sessionId: id, part: 'subagents' }) };
+  const all = { href: href({ page: 'session', sessionId: sessionTarget(row), part: 'subagents' }) };
   return h(
     'ul.running',
     { 'aria-label': words.count('web.running', running.length) },
