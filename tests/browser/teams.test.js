@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { assertAccessible, childPane, pageTest, waitForText } from './support/shell.js';
-import { newSession, writeJson } from './support/transcripts.js';
+import { newSession, writeJson, writeQwenSession } from './support/transcripts.js';
 
 pageTest('a team is a card that opens on members, tasks and messages, all live', async ({ home, page, open }) => {
   await open('#/teams');
@@ -36,6 +36,9 @@ pageTest('a team is a card that opens on members, tasks and messages, all live',
 
   const teamCard = page.getByRole('link', { name: /harvest.*Pick and press/ });
   await waitForText(teamCard, /2 of 2 members active.*1 task in progress.*0 of 2 done/);
+  // A newer session of another harness has the lead's id, and the card must not open that one.
+  writeQwenSession(home, root.id, 'Mend the gate');
+  await waitForText(page.getByRole('link', { name: 'Mend the gate' }));
   await assertAccessible(page);
   await teamCard.click();
   await waitForText(page.locator('[data-status=in_progress]'), /#1 Pick.*ida/);

@@ -17,7 +17,8 @@ export function teamsPage({ home, words }) {
     h(
       'ul.cards',
       null,
-      teams.map(({ sessionId, team }) => card(sessionId ?? undefined, team, words)),
+      // The link names the harness, because another harness may have a session with the same id.
+      teams.map(({ sessionId, harness, team }) => card(sessionId ? `${harness}:${sessionId}` : undefined, team, words)),
     );
   return [header, h('div.sheet', null, memo('cards', [teams, words], cards))];
 }
