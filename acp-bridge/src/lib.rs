@@ -1,4 +1,15 @@
-//! Reads the sessions of Claude Code, Codex and Qwen Code onto the event path of `offshoot-sdk`.
+//! Reads the sessions of coding agents, and turns them into the events of `offshoot-sdk`. The [`harness`] module has the
+//! agents that are built in, and shows how to add one.
+//!
+//! | you want | use | feature |
+//! | --- | --- | --- |
+//! | one stored session, once | [`Bridge::read`], or a [`Reader`] for your own reducer | |
+//! | what changed since the last run | [`SessionFile::checkpoint`] | |
+//! | a list of sessions, or their tokens | [`Bridge::sessions`], [`Bridge::scan_usage`] | |
+//! | a log from a pipe | [`Log`] | |
+//! | one session, live from its files | `follow::Follower` | `follow` |
+//! | all sessions, live from files, hooks and proxies | `follow::Monitor` | `follow` and `hooks` |
+//! | the running children of each terminal | `hooks::RosterFeed` | `hooks` |
 //!
 //! ```no_run
 //! let session = offshoot_acp_bridge::Bridge::from_env().read("6cad96d5")?;
@@ -11,40 +22,27 @@
 #[cfg(feature = "acp")]
 pub mod acp;
 mod bridge;
-mod clock;
-mod cursor;
+mod disk;
 mod error;
-mod find;
 #[cfg(feature = "follow")]
 pub mod follow;
 #[macro_use]
 pub mod harness;
-mod detect;
 mod home;
 #[cfg(feature = "hooks")]
 pub mod hooks;
-mod listing;
 #[cfg(any(feature = "follow", feature = "hooks"))]
 mod live;
-mod log;
-mod open;
-mod panic;
-pub mod produce;
+mod query;
 mod reader;
-mod recording;
-mod session_file;
-mod session_key;
+mod session;
 #[cfg(feature = "testing")]
 pub mod testing;
-mod usage_scan;
 
 pub use bridge::Bridge;
-pub use clock::ManualClock;
-pub use cursor::Cursor;
 pub use error::Error;
-pub use home::Home;
-pub use listing::SessionSummary;
-pub use log::Log;
-pub use reader::{Progress, Reader};
-pub use session_file::SessionFile;
-pub use usage_scan::{Spending, Spent};
+pub use harness::qwen::produce;
+pub use home::{Home, ManualClock};
+pub use query::{SessionSummary, Spending, Spent};
+pub use reader::{Log, Progress, Reader};
+pub use session::{Cursor, SessionFile};

@@ -50,6 +50,7 @@ pub struct Follower {
     /// From the reducer's language to this handle's.
     pub(super) translation: Translation,
     /// Keeps alive the monitor that feeds the session, and is `None` for a follower that was started alone.
+    #[cfg_attr(not(feature = "hooks"), allow(dead_code))]
     pub(super) monitor: Option<Arc<dyn Debug + Send + Sync + RefUnwindSafe>>,
 }
 

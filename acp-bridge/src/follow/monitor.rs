@@ -17,8 +17,8 @@ use super::home::SharedHome;
 use super::shared_session::SharedSession;
 use super::wake::WakeSignal;
 use super::{Follower, HomeChanges, HomeFollower, SessionPage, SessionTeam, lock, spawn};
+use crate::harness::catch_panic;
 use crate::hooks::{Delivery, Listener, Router};
-use crate::panic::catch_panic;
 use crate::{Bridge, Error, SessionFile};
 
 /// How often a thread that waits for a session checks whether it has arrived, or whether it has been read.

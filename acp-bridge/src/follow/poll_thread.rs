@@ -6,7 +6,7 @@ use super::scheduler::{PollScheduler, SESSION_POLL_INTERVAL};
 use super::shared_session::SharedSession;
 use super::spawn;
 use super::wake::{StopOnDrop, WakeSignal};
-use crate::panic::catch_panic;
+use crate::harness::catch_panic;
 
 /// Starts the thread. It runs until the result is dropped, or until `on_panic` returns false.
 ///

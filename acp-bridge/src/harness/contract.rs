@@ -7,7 +7,7 @@ use offshoot_sdk::DiagnosticKind;
 
 use super::{HookEnvelope, HookSettings, Output, Store, transcripts_under};
 use crate::Home;
-use crate::open::first_record;
+use crate::disk::first_record;
 
 /// Everything that Offshoot knows about one coding agent. Register it with
 /// [`Bridge::with_harness`](crate::Bridge::with_harness).

@@ -12,6 +12,7 @@ mod contract;
 mod hook_envelope;
 mod hook_settings;
 mod output;
+mod panic;
 pub(crate) mod qwen;
 mod store;
 pub(crate) mod team_files;
@@ -28,6 +29,7 @@ pub use kit::is_safe_name;
 pub(crate) use kit::transcripts_under;
 pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask, Sequence};
 pub use output::{Output, RecordPosition};
+pub(crate) use panic::catch_panic;
 pub use store::{ChangeTracker, Contents, Feed, Store, StoredSession};
 pub(crate) use store::{ContentsKind, with_store};
 

@@ -8,8 +8,8 @@ use futures::{FutureExt, StreamExt};
 use offshoot_sdk::{Reducer, Roster, Scope, TerminalState, Timestamp};
 
 use super::{Boundary, Delivery, Listener, Routed, Router};
+use crate::harness::catch_panic;
 use crate::live::{FileTail, LiveSession, PollRequest};
-use crate::panic::catch_panic;
 use crate::{Bridge, Error};
 
 /// A scan picks up a session only if one of its files was written within this time. A session with no running child is

@@ -13,8 +13,8 @@ use offshoot_sdk::{AgentId, Event, EventKind, Normalizer, Scope, Source, Timesta
 use super::delivery::{Delivery, DeliveryOrigin, is_valid_id};
 use super::path_check::checked_transcript_path;
 use crate::Bridge;
+use crate::harness::catch_panic;
 use crate::harness::{Decoder, HookEnvelope, Output, SessionMoment, Store, with_store};
-use crate::panic::catch_panic;
 
 /// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
 /// sessions.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use offshoot_sdk::{AgentId, Event, EventKind, Scope, Timestamp};
 
-use crate::open::FileStamp;
+use crate::disk::FileStamp;
 use crate::{Bridge, Error, Home, Progress, Reader, SessionFile};
 
 /// A search by id lists the whole home, so searches may use only 1/200 of a core.
@@ -30,6 +30,7 @@ pub(crate) struct PollRequest {
 }
 
 impl PollRequest {
+    #[cfg(feature = "hooks")]
     pub fn all() -> Self {
         Self { poll_all: true, ..Self::default() }
     }

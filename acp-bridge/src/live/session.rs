@@ -8,7 +8,7 @@ use offshoot_sdk::{Event, EventKind, Reducer, Scope, Source, Timestamp};
 use super::file_tail::{FileTail, PollRequest};
 use super::pushed_log::PushedLog;
 use crate::Error;
-use crate::panic::catch_panic;
+use crate::harness::catch_panic;
 
 /// A session that is kept up to date. Its owner calls [`poll`](Self::poll) for the files and [`push`](Self::push) for
 /// events from hooks and proxies, and reads the result from the reducer.

@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 
 use super::Progress;
 use super::lines::decode;
+use crate::disk::{FileStamp, is_absence};
 use crate::harness::{Decoder, Output, Sequence};
-use crate::open::{FileStamp, is_absence};
 
 /// The largest document that is a whole session. It is held in memory while it is decoded. Any other document is limited
 /// to the size of one record.

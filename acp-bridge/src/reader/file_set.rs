@@ -12,8 +12,8 @@ use super::document::DocumentFile;
 use super::feed::PolledFeed;
 use super::folder::FolderListing;
 use super::lines::LinesFile;
-use crate::cursor::{FilePosition, file_key};
 use crate::harness::{ContentsKind, Output, Probe, ReadRequest, ReadTask, Sequence};
+use crate::session::cursor::{FilePosition, file_key};
 use crate::{Error, Home};
 
 /// Selects the files and folders to read. Probes always run, and files that are discovered on the way are always read.

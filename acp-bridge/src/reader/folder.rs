@@ -5,8 +5,8 @@ use std::io;
 
 use foldhash::HashSet;
 
+use crate::disk::is_absence;
 use crate::harness::{EntryHandler, Output};
-use crate::open::is_absence;
 
 pub(super) struct FolderListing {
     handler: EntryHandler,

@@ -8,9 +8,10 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event};
 use serde::de::IgnoredAny;
 
 use super::{CHUNK_BYTES, Progress};
-use crate::cursor::{FilePosition, stable_hash};
+use crate::disk::{FileStamp, is_absence, is_compressed, open};
+use crate::harness::kit::stable_hash;
 use crate::harness::{Decoder, Output, ReadTask};
-use crate::open::{FileStamp, is_absence, is_compressed, open};
+use crate::session::cursor::FilePosition;
 
 /// How much of the first record, and of the last bytes read, is compared to see whether a file was rewritten or has grown.
 const SAMPLE_BYTES: usize = 256;

@@ -8,6 +8,7 @@ mod feed;
 mod file_set;
 mod folder;
 mod lines;
+mod log;
 #[cfg(any(feature = "follow", feature = "hooks"))]
 #[cfg_attr(not(feature = "follow"), allow(dead_code))]
 mod partial_poll;
@@ -20,9 +21,9 @@ use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, Diagnostic, DiagnosticKind, Event, EventKind, Scope, Source};
 
 use self::file_set::{FileSet, PathFilter, Tracked};
-pub(crate) use self::lines::LinesFile;
 #[cfg(feature = "hooks")]
 pub(crate) use self::lines::decode;
+pub use self::log::Log;
 #[cfg(feature = "follow")]
 pub(crate) use self::partial_poll::read_requested;
 use crate::{Cursor, Error, SessionFile};
@@ -122,8 +123,8 @@ impl Reader {
     fn finish_first_read(&self, has_times: bool, sink: &mut dyn FnMut(Event)) {
         sink(Event::new(AgentId::root(), SessionInfo::new().id(self.file.id())).rank(Rank::Weak));
         if !has_times {
-            // No record had a time, so the agent could never become `lost`. Use the file's time instead. The source
-            // `Parent` ranks below the transcript, so a later record with a real time overrides this one.
+            // No record had a time, so the agent could never become `lost`. Use the file's time instead. With
+            // the source `Parent` it counts only as a sign of life, and not as the time of the agent's own records.
             sink(Event::new(AgentId::root(), EventKind::Activity).source(Source::Parent).at(self.file.modified()));
         }
         let (_, own) = &self.files.tracked[0];

@@ -3,7 +3,7 @@
 use offshoot_sdk::{Reducer, Scope, Session, Source};
 
 use super::Reader;
-use crate::panic::catch_panic;
+use crate::harness::catch_panic;
 use crate::{Cursor, Error, SessionFile};
 
 impl SessionFile {

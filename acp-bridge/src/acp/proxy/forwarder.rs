@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::observer::ObserverQueue;
-use crate::recording::Side;
+use crate::session::recording::Side;
 
 pub(super) struct Forwarder {
     from: Side,

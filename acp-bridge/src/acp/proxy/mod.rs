@@ -21,7 +21,7 @@ use self::process::Supervisor;
 use self::recorder::Recorder;
 use crate::Home;
 use crate::hooks::AcpTap;
-use crate::recording::Side;
+use crate::session::recording::Side;
 
 /// After the agent has exited, how long the proxy waits for the output pipe to close, and then for the observers.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);

@@ -11,7 +11,7 @@ use offshoot_sdk::decode::{Line, LineSplitter};
 use offshoot_sdk::limits::MAX_TAP_QUEUE_BYTES;
 
 use crate::hooks::AcpTap;
-use crate::recording::Side;
+use crate::session::recording::Side;
 
 const TICK_INTERVAL: Duration = Duration::from_secs(1);
 

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::observer::Observer;
 use crate::hooks::AcpSessionTracker;
-use crate::recording::{RecordedLine, Side};
+use crate::session::recording::{RecordedLine, Side};
 
 pub(super) struct Recorder {
     path: PathBuf,

@@ -9,7 +9,7 @@ use offshoot_sdk::limits::MAX_CACHED_ROWS;
 
 use super::rows::CachedRow;
 use crate::SessionFile;
-use crate::session_key::SessionKey;
+use crate::session::SessionKey;
 
 #[derive(Debug, Default)]
 pub(super) struct SessionIndex {

@@ -12,7 +12,7 @@ use super::rows::{CachedRow, SessionPage};
 use super::shared_home::SharedHome;
 use crate::SessionFile;
 use crate::live::PollRequest;
-use crate::session_key::SessionKey;
+use crate::session::SessionKey;
 
 /// How many sessions a search reads before it checks whether its page is full.
 const SEARCH_BATCH: usize = 64;

@@ -7,7 +7,7 @@ use offshoot_sdk::Scope;
 use super::shared_home::SharedHome;
 use super::table::SessionTable;
 use crate::follow::{Follower, poll_thread};
-use crate::session_key::SessionKey;
+use crate::session::SessionKey;
 use crate::{Error, SessionFile};
 
 impl SharedHome {

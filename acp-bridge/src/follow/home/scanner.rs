@@ -13,7 +13,7 @@ use super::table::{MAX_RESTING_SESSIONS, RECENT};
 use crate::SessionFile;
 use crate::harness::team_files::teams_folder;
 use crate::harness::{Harness, with_store};
-use crate::session_key::SessionKey;
+use crate::session::SessionKey;
 
 /// Systems grant some thousands of watches to all of a user's programs together. Older folders are only polled.
 const MAX_WATCHED_FOLDERS: usize = 512;

@@ -15,8 +15,8 @@ use super::table::SessionTable;
 use crate::Bridge;
 use crate::follow::lock;
 use crate::follow::wake::WakeSignal;
+use crate::harness::catch_panic;
 use crate::live::PollRequest;
-use crate::panic::catch_panic;
 
 /// More threads than most machines have cores, so that a few long reads still leave some for all the short ones.
 const READING_THREADS: usize = 8;

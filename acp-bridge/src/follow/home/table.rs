@@ -23,7 +23,7 @@ use super::changes::ChangeNotifier;
 use super::held_session::{HeldInfo, HeldSession};
 use super::index::SessionIndex;
 use crate::live::FileTail;
-use crate::session_key::SessionKey;
+use crate::session::SessionKey;
 use crate::{Bridge, SessionFile};
 
 /// The harness in the key of a session that was pushed to before anything said which harness it belongs to.

@@ -13,7 +13,7 @@ use super::shared_home::SharedHome;
 use crate::Bridge;
 use crate::harness::team_files::{LeadSession, StoredTeam, read_team, stored_teams};
 use crate::reader::read_requested;
-use crate::session_key::SessionKey;
+use crate::session::SessionKey;
 
 /// A team's files are deleted when it ends, so ended teams are looked for in this many of the newest sessions.
 const RECENT_SESSIONS: usize = 20;

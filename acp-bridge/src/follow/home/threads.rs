@@ -16,8 +16,8 @@ use super::shared_home::SharedHome;
 use crate::follow::scheduler::PollScheduler;
 use crate::follow::spawn;
 use crate::follow::wake::StopOnDrop;
+use crate::harness::catch_panic;
 use crate::live::PollRequest;
-use crate::panic::catch_panic;
 
 /// The time between full polls of the followed sessions: from just after a change, to when they are idle.
 const POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(250)..=Duration::from_secs(1);

@@ -1,6 +1,5 @@
-//! Helpers with which a harness finds its files, looks into them, and checks an id before it becomes part of a path.
+//! Helpers with which a harness finds its files, and checks an id before it becomes part of a path.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -27,23 +26,4 @@ pub fn files_under(folder: &Path, depth: usize, suffixes: &[&str]) -> Vec<PathBu
     };
     let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter().flatten();
     entries.filter(is_wanted).map(walkdir::DirEntry::into_path).collect()
-}
-
-/// Calls `pick` for the records at the start of a JSON Lines file, and returns the first result that is not `None`.
-///
-/// It gives up after about a thousand lines, so it is cheap enough to call for every file of a listing. A file whose
-/// name ends in `.zst` is decompressed. A file that is absent or not a regular file gives an error.
-pub fn first_record<T>(path: &Path, pick: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
-    crate::open::first_record(path, pick)
-}
-
-/// Calls `read` for each record of a JSON Lines file, which is opened as in [`first_record`].
-///
-/// If `read` fails for a record that has half a surrogate pair or invalid UTF-8, it is called once more with the text
-/// repaired. A record that still fails is skipped.
-///
-/// The file is read once and is not followed. A decoder asks for its session's files with
-/// [`Output::read_lines`](crate::harness::Output::read_lines) instead.
-pub fn each_record(path: &Path, read: impl FnMut(&[u8]) -> serde_json::Result<()>) -> io::Result<()> {
-    crate::open::each_record(path, read)
 }

@@ -18,5 +18,6 @@ pub fn fast_hash(bytes: &[u8]) -> u64 {
 /// assert_eq!(offshoot_acp_bridge::harness::kit::stable_hash(b"a"), 0xaf63_dc4c_8601_ec8c);
 /// ```
 pub fn stable_hash(bytes: &[u8]) -> u64 {
-    crate::cursor::stable_hash(bytes)
+    // Stored cursors contain this hash, so it must never change.
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
 }

@@ -80,8 +80,9 @@ mod files;
 mod hash;
 mod tools;
 
+pub use crate::disk::{each_record, first_record};
 pub use context::EventContext;
-pub use files::{each_record, files_under, first_record, is_safe_name, transcripts_under};
+pub use files::{files_under, is_safe_name, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
 pub use tools::{call_update, tagged};
 

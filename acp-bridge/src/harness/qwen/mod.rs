@@ -5,7 +5,8 @@
 
 mod calls;
 mod layout;
-pub(crate) mod records;
+pub mod produce;
+mod records;
 mod sidecar;
 mod system;
 mod telemetry;
@@ -13,7 +14,6 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::layout::{agent_file, children_folder};
 use self::records::QwenFormatProbe;
 use self::transcript::QwenDecoder;
 use super::kit::transcripts_under;

@@ -13,7 +13,7 @@ use self::sessions::AcpSessionTracker;
 use super::channel::Sender;
 use super::delivery::{Delivery, DeliveryOrigin, TERMINAL_VARIABLE};
 use crate::Home;
-use crate::recording::Side;
+use crate::session::recording::Side;
 
 /// How often a busy connection checks for new listeners.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);

@@ -7,7 +7,7 @@ use offshoot_sdk::decode::{Lazy, repair};
 use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
 
 use crate::hooks::delivery::is_valid_id;
-use crate::recording::Side;
+use crate::session::recording::Side;
 
 /// A message, and the id of the root session that it belongs to.
 pub struct SessionMessage {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use offshoot_sdk::{Scope, Timestamp};
 
+use super::cursor::file_key;
+use super::detect::FileFormat;
+use super::key::SessionKey;
 use crate::Home;
-use crate::cursor::{file_key, stable_hash};
-use crate::detect::FileFormat;
-use crate::harness::{ContentsKind, Format, Harness, StoredSession, first_cwd, with_store};
-use crate::session_key::SessionKey;
+use crate::harness::kit::stable_hash;
+use crate::harness::{ContentsKind, Format, Harness, StoredSession, catch_panic, first_cwd, with_store};
 
 /// Where a session is read from: its root's transcript, a log, or its place in a harness's database.
 #[derive(Clone, Debug)]
@@ -102,7 +103,7 @@ impl SessionFile {
         let harness = self.stored_by()?;
         // A store may read the file here. If that panics, the other sessions must still be listed.
         let find_root = || with_store(harness.as_ref(), |store| store.root(&self.stored, &self.home));
-        Self::of_stored(harness, crate::panic::catch_panic(find_root).ok()??, &self.home).ok()
+        Self::of_stored(harness, catch_panic(find_root).ok()??, &self.home).ok()
     }
 
     pub(crate) fn key(&self) -> SessionKey {

@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock};
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event, Scope, Timestamp};
 
-use crate::detect::{FileFormat, describe, refusal};
+use super::lines::LinesFile;
 use crate::harness::{Decoder, Output};
-use crate::reader::LinesFile;
+use crate::session::detect::{FileFormat, describe, refusal};
 use crate::{Bridge, Error};
 
 /// Decodes a log of ACP messages, hook payloads, headless output or transcript records.

@@ -13,8 +13,8 @@ use serde_json::{Map, Value, json};
 use super::{History, LaunchHandle};
 use crate::Error;
 use crate::harness::is_safe_name;
-use crate::harness::qwen::{agent_file, children_folder};
-use crate::open::first_record;
+use crate::harness::kit::first_record;
+use crate::harness::qwen::layout::{agent_file, children_folder};
 
 /// The value of the `writer` field in every record. It gives the format's version, and only a file that has this value
 /// may be appended to.

@@ -10,6 +10,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::harness::kit::stable_hash;
 
 const VERSION: &str = "v1";
 
@@ -31,11 +32,6 @@ pub(crate) struct FilePosition {
     pub offset: u64,
     /// A hash of the first record. It differs when the file was replaced, and stays the same when the file has grown.
     pub first_record: u64,
-}
-
-/// FNV-1a, because stored cursors need a hash that no release changes.
-pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 /// A hash of the file's name without `.zst`. Archiving and compression do not change it.

@@ -13,8 +13,8 @@ use offshoot_sdk::{
 };
 use rayon::prelude::*;
 
+use crate::harness::catch_panic;
 use crate::harness::{Harness, StoredSession};
-use crate::panic::catch_panic;
 use crate::{Bridge, Home, Reader, SessionFile};
 
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.

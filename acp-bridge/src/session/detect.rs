@@ -8,10 +8,10 @@ use std::sync::Arc;
 use offshoot_sdk::decode::repair;
 use offshoot_sdk::{Normalizer, Scope};
 
+use super::recording::{Playback, version_of};
 use crate::Error;
+use crate::disk::first_record;
 use crate::harness::{Decoder, Format, Harness, Output};
-use crate::open::first_record;
-use crate::recording::{Playback, version_of};
 
 /// The format of a file, which decides the decoder for it.
 #[derive(Clone, Debug)]

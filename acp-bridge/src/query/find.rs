@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use offshoot_sdk::{Scope, Session};
 
-use crate::detect::{FileFormat, detect_format};
+use crate::harness::catch_panic;
 use crate::harness::{Format, Harness, Store, StoredSession, with_store};
-use crate::panic::catch_panic;
+use crate::session::detect::{FileFormat, detect_format};
 use crate::{Bridge, Error, Home, SessionFile};
 
 /// What the stores of all harnesses have listed.

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use crate::Error;
 use crate::harness::Harness;
+use crate::harness::kit::each_record;
 use crate::harness::qwen::Qwen;
 use crate::harness::qwen::records::{Function, Message, Part, Payload, Record, Response, result_status};
-use crate::open::each_record;
 
 /// The conversation from which an agent resumes, read from one transcript in Qwen Code's format.
 ///

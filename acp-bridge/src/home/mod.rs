@@ -1,5 +1,7 @@
 //! `Home`: the user's home folder and environment variables, from which each harness works out where its files are.
 
+mod clock;
+
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,7 +10,7 @@ use std::time::SystemTime;
 
 use offshoot_sdk::Timestamp;
 
-use crate::ManualClock;
+pub use self::clock::ManualClock;
 
 /// A user's home folder, and the environment variables that move a harness's folder out of it.
 #[derive(Clone)]

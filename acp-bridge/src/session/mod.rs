@@ -1,0 +1,12 @@
+//! A session that has been found but not read: where it is stored, in which format, and how far a cursor has counted it.
+
+pub(crate) mod cursor;
+pub(crate) mod detect;
+mod file;
+mod key;
+pub(crate) mod recording;
+
+pub use cursor::Cursor;
+pub use file::SessionFile;
+#[cfg(feature = "follow")]
+pub(crate) use key::SessionKey;
