@@ -21,5 +21,8 @@ export default [
       'prefer-const': 'error',
     },
   },
-  { files: ['tests/**', 'schemas/*.js', 'examples/web/serve.js'], languageOptions: { globals: globals.node } },
+  {
+    files: ['bench/**', 'tests/**', 'schemas/*.js', 'examples/web/serve.js'],
+    languageOptions: { globals: globals.node },
+  },
 ];

@@ -1,4 +1,4 @@
-//! Generators of test data that the cross-crate tests in `tests/tests` and the benchmarks in `src/bin` share. This
+//! Generators of test data that the cross-crate tests in `tests/tests` and the benchmarks in `bench` share. This
 //! crate also compiles the Rust examples of the manual as doctests.
 
 pub mod codex;

@@ -1,18 +1,18 @@
 // A benchmark of the web shell. It measures how soon the newest session in HOME appears, and how smoothly the lists
 // scroll.
 //
-// Usage: node tests/browser/measure.js BINARY HOME
+// Usage: node bench/measure.mjs BINARY HOME
 
 import { resolve } from 'node:path';
-import { launchBrowser } from './support/browser.js';
-import { startHost } from './support/host.js';
+import { launchBrowser } from '../tests/browser/support/browser.js';
+import { startHost } from '../tests/browser/support/host.js';
 
 const FRAMES = 300;
 const PIXELS_PER_FRAME = 120;
 
 const [binary, home] = process.argv.slice(2, 4).map((path) => resolve(path));
 if (!home) {
-  console.error('usage: node tests/browser/measure.js BINARY HOME');
+  console.error('usage: node bench/measure.mjs BINARY HOME');
   process.exit(2);
 }
 

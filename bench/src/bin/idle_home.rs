@@ -1,6 +1,6 @@
 //! Measures the CPU time and memory needed to follow a home directory that has many sessions, none of them active.
 //!
-//!     cargo run --release -p offshoot-tests --bin idle_home -- [SESSIONS] [SECONDS]
+//!     cargo run --release --bin idle_home -- [SESSIONS] [SECONDS]
 //!
 //! The defaults are 15,000 sessions and 300 seconds, which is long enough to include every periodic scan.
 
