@@ -1,80 +1,18 @@
 //! Matches the tool calls in a Qwen Code transcript with their results, and emits their updates. For a call that
 //! launches a child, also emits the launch's outcome and links the child.
 
-use std::collections::HashMap;
-
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, EventKind, Status, ToolCallId, ToolStatus};
 
-use super::records::{CallResult, Function, LaunchArguments, Part, Record, Response, ResultDisplay, result_status};
-use super::sidecar::parse_status;
-use super::transcript::QwenDecoder;
+use super::open_calls::OpenQwenCall;
+use super::records::{
+    CallResult, Function, LaunchArguments, Part, Record, Response, ResultDisplay, parse_status, result_status,
+    tool_kind,
+};
+use super::state::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::kit::call_update;
-
-#[derive(Default)]
-pub(super) struct QwenCalls {
-    /// The calls that have no result yet, by the id that is written in the records.
-    open: HashMap<String, OpenQwenCall>,
-    /// For each call id, the uuid of the last record that used it and the number of uses. Some models repeat ids.
-    uses: HashMap<String, (String, usize)>,
-}
-
-pub(super) struct OpenQwenCall {
-    pub id: ToolCallId,
-    name: String,
-    edited_path: Option<String>,
-    /// For a launch, the agent type of its child.
-    pub child_type: Option<String>,
-    teammate: Option<String>,
-}
-
-impl QwenCalls {
-    pub fn open(&self, id: &str) -> Option<&OpenQwenCall> {
-        self.open.get(id)
-    }
-
-    pub fn clear_open(&mut self) {
-        self.open.clear();
-    }
-
-    /// Makes a repeated call id unique: the second record that uses `call_1` gets `call_1:2`.
-    fn unique_id(&mut self, id: &str, record: &str) -> ToolCallId {
-        let (last_record, count) = self.uses.entry(id.to_owned()).or_insert_with(|| (record.to_owned(), 1));
-        if last_record != record {
-            *last_record = record.to_owned();
-            *count += 1;
-        }
-        if *count == 1 { id.into() } else { format!("{id}:{count}").into() }
-    }
-
-    /// Removes and returns the open call that a result belongs to. A result without an id matches by tool name, but
-    /// only if exactly one open call has that name.
-    fn take_open(&mut self, id: Option<&str>, name: &str) -> Option<OpenQwenCall> {
-        let only_of_name = || {
-            let mut named = self.open.iter().filter(|(_, call)| call.name == name);
-            match (named.next(), named.next()) {
-                (Some((id, _)), None) => Some(id.clone()),
-                _ => None,
-            }
-        };
-        let id = id.map(str::to_owned).or_else(only_of_name)?;
-        self.open.remove(&id)
-    }
-}
-
-pub(super) fn tool_kind(name: &str) -> &'static str {
-    match name {
-        "read_file" | "read_many_files" => "read",
-        "write_file" | "edit" | "replace" | "notebook_edit" => "edit",
-        "run_shell_command" => "execute",
-        "glob" | "grep_search" | "search_file_content" | "list_directory" => "search",
-        "web_fetch" | "web_search" => "fetch",
-        "todo_write" => "think",
-        _ => "other",
-    }
-}
 
 impl QwenDecoder {
     pub(super) fn on_call(&mut self, record: &Record<'_>, part: usize, call: Function<'_>, out: &mut Output<'_>) {
@@ -108,7 +46,7 @@ impl QwenDecoder {
         {
             out.emit(self.context.event(plan));
         }
-        self.calls.open.insert(written_id, open);
+        self.calls.insert_open(written_id, open);
     }
 
     pub(super) fn on_results(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
@@ -145,7 +83,7 @@ impl QwenDecoder {
             && display.r#type.is("team_result")
             && !self.inherited
         {
-            self.team_changed(&team, display.action.is("deleted"), out);
+            self.teammates.team_changed(&team, display.action.is("deleted"), &self.context, out);
         }
     }
 
@@ -167,7 +105,7 @@ impl QwenDecoder {
             && !display.r#type.is_some()
         {
             out.emit(self.context.event(update));
-            return self.teammate_launched(name, out);
+            return self.teammates.teammate_launched(name, &self.context, out);
         }
         let background = display.status.is("background");
         let displayed =

@@ -1,10 +1,7 @@
-//! The layout of Qwen Code's folders: computes the paths of a session's root transcript, children's files and teams,
-//! and asks for the children's files to be read.
+//! The layout of Qwen Code's folders: computes the paths of a session's root transcript, children's files and teams.
 
 use std::path::{Path, PathBuf};
 
-use super::sidecar::MetaFileDecoder;
-use super::transcript::QwenDecoder;
 use crate::harness::Output;
 
 fn has_file_name(path: &Path, name: &str) -> bool {
@@ -45,16 +42,4 @@ pub(super) fn teams_folder(out: &Output<'_>) -> Option<PathBuf> {
 pub(crate) fn agent_file(folder: &Path, agent: &str, extension: &str) -> PathBuf {
     let name = agent.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
     folder.join(format!("agent-{name}.{extension}"))
-}
-
-pub(super) fn read_children(out: &mut Output<'_>) {
-    let Some(folder) = children_folder(out.path()) else { return };
-    out.read_folder(folder, |path, out| {
-        let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_prefix("agent-")) else { return };
-        if let Some(id) = name.strip_suffix(".meta.json") {
-            out.read_document(path, MetaFileDecoder(id.into()));
-        } else if let Some(id) = name.strip_suffix(".jsonl") {
-            out.read_lines(path, QwenDecoder::of_child(id.into()));
-        }
-    });
 }

@@ -5,17 +5,21 @@
 
 mod calls;
 mod layout;
+mod open_calls;
 pub mod produce;
 mod records;
+mod root;
 mod sidecar;
+mod state;
 mod system;
+mod team;
 mod telemetry;
 mod transcript;
 
 use std::path::{Path, PathBuf};
 
 use self::records::QwenFormatProbe;
-use self::transcript::QwenDecoder;
+use self::root::RootDecoder;
 use super::kit::transcripts_under;
 use super::{Decoder, Format, Harness};
 use crate::Home;
@@ -34,7 +38,7 @@ impl Harness for Qwen {
     }
 
     fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
-        Box::new(QwenDecoder::of_root())
+        Box::new(RootDecoder::new())
     }
 
     fn recognize(&self, record: &[u8]) -> Option<Format> {

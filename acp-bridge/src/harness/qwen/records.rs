@@ -1,6 +1,8 @@
-//! The JSON structures of Qwen Code's transcript records and sidecars, and the rule for the status of a tool result.
+//! The JSON structures of Qwen Code's transcript records and sidecars, and the functions that convert their statuses,
+//! tool names and token counts.
 
-use offshoot_sdk::ToolStatus;
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::{Status, Tokens, ToolStatus};
 
 records! {
     QwenFormatProbe { uuid, message, system_payload }
@@ -33,4 +35,33 @@ pub(crate) fn result_status(result: &CallResult<'_>, response: &Response<'_>) ->
         Some("success") | None if !response.error.is_some() && !result.error.is_some() => ToolStatus::Completed,
         _ => ToolStatus::Failed,
     }
+}
+
+pub(super) fn parse_status(name: &str) -> Option<Status> {
+    match name {
+        "running" => Some(Status::Running),
+        "completed" => Some(Status::Completed),
+        "failed" | "error" => Some(Status::Failed),
+        "cancelled" | "canceled" => Some(Status::Cancelled),
+        _ => None,
+    }
+}
+
+pub(super) fn tool_kind(name: &str) -> &'static str {
+    match name {
+        "read_file" | "read_many_files" => "read",
+        "write_file" | "edit" | "replace" | "notebook_edit" => "edit",
+        "run_shell_command" => "execute",
+        "glob" | "grep_search" | "search_file_content" | "list_directory" => "search",
+        "web_fetch" | "web_search" => "fetch",
+        "todo_write" => "think",
+        _ => "other",
+    }
+}
+
+/// Converts Qwen Code's token counts. Its input count includes cache reads, so they are subtracted. Its output count
+/// already includes the thoughts.
+pub(super) fn tokens(input: Lazy<'_>, cached: Lazy<'_>, output: Lazy<'_>) -> Tokens {
+    let [input, cached, output] = [input, cached, output].map(|count| count.u64().unwrap_or(0));
+    Tokens::new(input.saturating_sub(cached), 0, cached, output)
 }

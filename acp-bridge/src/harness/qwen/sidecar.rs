@@ -2,11 +2,11 @@
 //! parent, launch, type and status.
 
 use offshoot_sdk::event::{AgentInfo, Link, StatusReport};
-use offshoot_sdk::{AgentId, Event, EventKind, Source, Status};
+use offshoot_sdk::{AgentId, Event, EventKind, Source};
 
 use super::layout::agent_file;
-use super::records::AgentMeta;
-use super::transcript::QwenDecoder;
+use super::records::{AgentMeta, parse_status};
+use super::state::QwenDecoder;
 use crate::harness::{Decoder, Output};
 
 /// Holds the agent id from the file's name. If the sidecar has a different id, this one becomes an alias.
@@ -36,15 +36,5 @@ impl Decoder for MetaFileDecoder {
             out.read_lines(agent_file(folder, &agent, "jsonl"), QwenDecoder::of_child(agent));
         }
         Ok(())
-    }
-}
-
-pub(super) fn parse_status(name: &str) -> Option<Status> {
-    match name {
-        "running" => Some(Status::Running),
-        "completed" => Some(Status::Completed),
-        "failed" | "error" => Some(Status::Failed),
-        "cancelled" | "canceled" => Some(Status::Cancelled),
-        _ => None,
     }
 }

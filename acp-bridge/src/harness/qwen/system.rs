@@ -4,9 +4,8 @@
 use offshoot_sdk::DiagnosticKind;
 use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate};
 
-use super::records::{BackgroundTask, Payload, Record};
-use super::sidecar::parse_status;
-use super::transcript::QwenDecoder;
+use super::records::{BackgroundTask, Payload, Record, parse_status};
+use super::state::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::kit::tagged;
 

@@ -1,22 +1,17 @@
 //! Decodes the telemetry records in a Qwen Code root's transcript, which are the only record there of the work of
-//! teammates and housekeeping agents. Also tracks the session's team.
+//! teammates and housekeeping agents.
 //!
 //! The telemetry of other children is skipped, because it repeats their own transcripts.
 
-use std::collections::{HashMap, HashSet};
-
 use offshoot_sdk::decode::{Lazy, ToolInput};
-use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, Rank, RequestUsage, StatusReport, TeamInfo, TextUpdate};
+use offshoot_sdk::event::{AgentInfo, RequestUsage, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Status, ToolCallId, ToolStatus};
 use serde::Deserialize;
 
-use super::calls::tool_kind;
-use super::layout::teams_folder;
-use super::records::Record;
-use super::transcript::{QwenDecoder, tokens};
+use super::records::{Record, tokens, tool_kind};
+use super::state::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::kit::call_update;
-use crate::harness::team_files::{LeadSession, read_team};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -44,57 +39,7 @@ impl Telemetry<'_> {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Teammates {
-    team: Option<String>,
-    teams_read: HashSet<String>,
-    /// The latest launch for each teammate's name. It is stored when the call begins, because the teammate's telemetry
-    /// can come before the call's result.
-    launches: HashMap<String, ToolCallId>,
-}
-
-impl Teammates {
-    pub fn has_team(&self) -> bool {
-        self.team.is_some()
-    }
-
-    pub fn record_launch(&mut self, name: Option<&str>, launch: &ToolCallId) {
-        if let Some(name) = name {
-            self.launches.insert(name.to_owned(), launch.clone());
-        }
-    }
-}
-
 impl QwenDecoder {
-    pub(super) fn team_changed(&mut self, team: &str, deleted: bool, out: &mut Output<'_>) {
-        self.teammates.team = (!deleted).then(|| team.to_owned());
-        let rank = if deleted { Rank::Normal } else { Rank::Weak };
-        out.emit(self.context.event(TeamInfo::new(team).disbanded(deleted)).rank(rank));
-        let Some(folder) = teams_folder(out) else { return };
-        let is_new = self.teammates.teams_read.insert(team.to_owned());
-        if is_new {
-            let session = out.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            read_team(&folder, team, LeadSession { session, since: self.context.at }, out);
-        }
-    }
-
-    pub(super) fn teammate_launched(&self, name: &str, out: &mut Output<'_>) {
-        if let Some(team) = &self.teammates.team {
-            self.emit_teammate(name, team, out);
-        }
-    }
-
-    fn emit_teammate(&self, name: &str, team: &str, out: &mut Output<'_>) {
-        let id = AgentId::from(format!("{name}@{team}"));
-        let info = AgentInfo::new().kind(AgentKind::Teammate).name(name).background(true);
-        let link = Link::new(&self.context.agent).call(self.teammates.launches.get(name).cloned());
-        for kind in
-            [info.into(), link.into(), EventKind::Ready, MemberInfo::new(team, name).agent_id(id.clone()).into()]
-        {
-            out.emit(self.context.event_about(&id, kind));
-        }
-    }
-
     /// Handles the root's own telemetry: API errors, and responses that have no assistant record.
     ///
     /// Normally an assistant record follows each `api_response`. If a second `api_response` comes first, the first
@@ -126,7 +71,7 @@ impl QwenDecoder {
         let agent = AgentId::from(id);
         let housekeeping = id.starts_with("managed-");
         if let Some((name, team)) = id.split_once('@') {
-            self.emit_teammate(name, team, out);
+            self.teammates.emit_teammate(name, team, &self.context, out);
         } else if housekeeping {
             let info = AgentInfo::new().kind(AgentKind::Housekeeping).agent_type(event.subagent_name.filled());
             out.emit(Event::new(&agent, info).at(self.context.at));

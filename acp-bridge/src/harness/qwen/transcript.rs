@@ -1,61 +1,21 @@
 //! The decoder for one Qwen Code transcript, of the root or of a child. This file parses each record, emits its text
 //! and token usage, and detects rewinds. Tool calls and system records are handled in the sibling modules.
 
-use foldhash::HashMap;
 use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
-use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, EventKind, Source, Status, Timestamp, Tokens};
+use offshoot_sdk::{AgentKind, DiagnosticKind, EventKind, Status};
 
-use super::calls::QwenCalls;
 use super::layout;
-use super::records::{Message, Part, Record, UsageMetadata};
-use super::telemetry::Teammates;
-use crate::harness::kit::{EventContext, fast_hash, stable_hash};
+use super::records::{Message, Part, Record, UsageMetadata, tokens};
+use super::state::QwenDecoder;
+use crate::harness::kit::{fast_hash, stable_hash};
 use crate::harness::{Decoder, Output};
 
 /// Qwen Code names a child's files only by its agent type and its launch's call id, so two children can share a file.
 const SHARED_FILE: &str = "subagents of one type had the same call id and share this file, so they are shown as one";
 
-pub(super) struct QwenDecoder {
-    /// The agent, and the time of the record that is being decoded.
-    pub context: EventContext,
-    pub is_root: bool,
-    /// The current record was copied from the session that this session branched from.
-    pub inherited: bool,
-    /// The turn was cancelled. The remaining results of the same batch of calls must not make it running again.
-    pub cancelled: bool,
-    pub calls: QwenCalls,
-    pub teammates: Teammates,
-    /// The usage of the root's latest response in the telemetry, until its assistant record is read.
-    pub pending_usage: Option<RequestUsage>,
-    has_first_record: bool,
-    /// Each record's time, by the hash of its uuid. Used to find the time to which a later record rewinds.
-    times: HashMap<u64, Option<Timestamp>>,
-    /// The hash of the uuid of the latest new record.
-    last: Option<u64>,
-}
-
 impl QwenDecoder {
-    pub fn of_root() -> Self {
-        Self { is_root: true, ..Self::of_child(AgentId::root()) }
-    }
-
-    pub fn of_child(agent: AgentId) -> Self {
-        Self {
-            context: EventContext::new(agent, Source::Transcript),
-            is_root: false,
-            inherited: false,
-            cancelled: false,
-            calls: QwenCalls::default(),
-            teammates: Teammates::default(),
-            pending_usage: None,
-            has_first_record: false,
-            times: HashMap::default(),
-            last: None,
-        }
-    }
-
     fn on_first_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         if self.is_root && (record.agent_id.is_some() || layout::root_of(out.path()).is_some()) {
             // A child's transcript is being read as the root, because its session's transcript is missing.
@@ -169,20 +129,7 @@ impl QwenDecoder {
     }
 }
 
-/// Converts Qwen Code's token counts. Its input count includes cache reads, so they are subtracted. Its output count
-/// already includes the thoughts.
-pub(super) fn tokens(input: Lazy<'_>, cached: Lazy<'_>, output: Lazy<'_>) -> Tokens {
-    let [input, cached, output] = [input, cached, output].map(|count| count.u64().unwrap_or(0));
-    Tokens::new(input.saturating_sub(cached), 0, cached, output)
-}
-
 impl Decoder for QwenDecoder {
-    fn start(&mut self, out: &mut Output<'_>) {
-        if self.is_root {
-            layout::read_children(out);
-        }
-    }
-
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         let record: Record<'_> = decode::parse(record)?;
         let kind = record.r#type.str().unwrap_or_default();

@@ -1,0 +1,50 @@
+//! What the decoder of one Qwen Code transcript remembers between records. Its methods are in `transcript`, `system`,
+//! `calls` and `telemetry`. Each of these modules calls only those that come after it in this list.
+
+use foldhash::HashMap;
+use offshoot_sdk::event::RequestUsage;
+use offshoot_sdk::{AgentId, Source, Timestamp};
+
+use super::open_calls::QwenCalls;
+use super::team::Teammates;
+use crate::harness::kit::EventContext;
+
+pub(super) struct QwenDecoder {
+    /// The agent, and the time of the record that is being decoded.
+    pub context: EventContext,
+    pub is_root: bool,
+    /// The current record was copied from the session that this session branched from.
+    pub inherited: bool,
+    /// The turn was cancelled. The remaining results of the same batch of calls must not make it running again.
+    pub cancelled: bool,
+    pub calls: QwenCalls,
+    pub teammates: Teammates,
+    /// The usage of the root's latest response in the telemetry, until its assistant record is read.
+    pub pending_usage: Option<RequestUsage>,
+    pub has_first_record: bool,
+    /// Each record's time, by the hash of its uuid. Used to find the time to which a later record rewinds.
+    pub times: HashMap<u64, Option<Timestamp>>,
+    /// The hash of the uuid of the latest new record.
+    pub last: Option<u64>,
+}
+
+impl QwenDecoder {
+    pub fn of_root() -> Self {
+        Self { is_root: true, ..Self::of_child(AgentId::root()) }
+    }
+
+    pub fn of_child(agent: AgentId) -> Self {
+        Self {
+            context: EventContext::new(agent, Source::Transcript),
+            is_root: false,
+            inherited: false,
+            cancelled: false,
+            calls: QwenCalls::default(),
+            teammates: Teammates::default(),
+            pending_usage: None,
+            has_first_record: false,
+            times: HashMap::default(),
+            last: None,
+        }
+    }
+}
