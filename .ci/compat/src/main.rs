@@ -2,18 +2,18 @@
 //!
 //! Usage: offshoot-compat check|record BASELINE_DIRECTORY FILE...
 //!
-//! Each FILE is rustdoc JSON or a `*.schema.json`, and is converted into guarantees, one on each line. `record` writes
-//! the guarantees into the baseline directory. `check` fails if a recorded guarantee is missing, or if a released trait
-//! has a new required method.
+//! Each FILE is rustdoc JSON or a `*.schema.json`, and is converted into guarantees, one on each line. `check` fails if
+//! a recorded guarantee is missing, or if a released trait has a new required method. `record` does the same check and,
+//! only if it passes, adds the new guarantees to the baseline. It never removes a line.
 
 mod api;
 mod schema;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
-use std::{env, fs};
+use std::{env, fs, io};
 
 type Guarantees = BTreeSet<String>;
 
@@ -21,9 +21,34 @@ type Guarantees = BTreeSet<String>;
 /// follow.
 const REQUIREMENT_PREFIX: &str = "demanded by ";
 
+/// Starts a line that states that a trait's method has a default. The trait's name, a tab and the method's name follow.
+///
+/// A method that gains a default keeps its requirement line in the baseline, so that line cannot show that the method
+/// has become required again. This line is an ordinary guarantee, and its removal shows it.
+const DEFAULT_PREFIX: &str = "provided by ";
+
+const USAGE: &str = "usage: offshoot-compat check|record BASELINE_DIRECTORY FILE...";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Mode {
+    Check,
+    Record,
+}
+
+impl Mode {
+    fn parse(name: &str) -> Option<Self> {
+        match name {
+            "check" => Some(Self::Check),
+            "record" => Some(Self::Record),
+            _ => None,
+        }
+    }
+}
+
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let args: Vec<String> = env::args().skip(1).collect();
-    let [mode, baseline, files @ ..] = &args[..] else { return Err("usage: check|record BASELINE FILE...".into()) };
+    let [mode, baseline, files @ ..] = &args[..] else { return Err(USAGE.into()) };
+    let mode = Mode::parse(mode).ok_or(USAGE)?;
     let mut rust = Guarantees::new();
     let mut json = Guarantees::new();
     for file in files {
@@ -33,19 +58,39 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             None => rust.extend(api::guarantees(file, &document)?),
         }
     }
-    let mut broken = false;
-    for (name, current) in BTreeMap::from([("rust-api.txt", rust), ("schemas.txt", json)]) {
-        let path = Path::new(baseline).join(name);
-        if mode == "record" {
-            fs::write(path, current.iter().map(|line| format!("{line}\n")).collect::<String>())?;
-            continue;
-        }
-        for problem in breaking_changes(&fs::read_to_string(path)?.lines().map(str::to_owned).collect(), &current) {
-            eprintln!("{name}: {problem}");
-            broken = true;
+    let problems = run(mode, Path::new(baseline), &[("rust-api.txt", rust), ("schemas.txt", json)])?;
+    if problems.is_empty() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    for problem in problems {
+        eprintln!("{problem}");
+    }
+    if mode == Mode::Record {
+        eprintln!("Nothing was recorded, because the check failed.");
+    }
+    Ok(ExitCode::FAILURE)
+}
+
+/// Compares the current guarantees with the baseline file of the same name, and returns the breaking changes.
+///
+/// `Mode::Record` writes only if no file has a breaking change. Otherwise a new required method would enter the
+/// baseline, and no later check would report it.
+fn run(mode: Mode, baseline: &Path, files: &[(&str, Guarantees)]) -> io::Result<Vec<String>> {
+    let mut problems = Vec::new();
+    let mut unions = Vec::new();
+    for (name, current) in files {
+        let path = baseline.join(name);
+        let released: Guarantees = fs::read_to_string(&path)?.lines().map(str::to_owned).collect();
+        problems.extend(breaking_changes(&released, current).iter().map(|problem| format!("{name}: {problem}")));
+        let union: String = released.union(current).map(|line| format!("{line}\n")).collect();
+        unions.push((path, union));
+    }
+    if mode == Mode::Record && problems.is_empty() {
+        for (path, union) in unions {
+            fs::write(path, union)?;
         }
     }
-    Ok(if broken { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(problems)
 }
 
 /// Describes each difference between `released` and `current` that would break a user.
@@ -102,5 +147,77 @@ mod tests {
     fn a_required_method_may_be_added_only_to_a_new_trait() {
         let of = |lines: &[&str]| lines.iter().map(|line| format!("{REQUIREMENT_PREFIX}{line}")).collect();
         assert_eq!(breaking_changes(&of(&["Old\t"]), &of(&["Old\t", "Old\tmore", "New\t", "New\tany"])).len(), 1);
+    }
+
+    /// A baseline directory with the files `api` and `schemas`.
+    struct Baseline(tempfile::TempDir);
+
+    impl Baseline {
+        fn new(api: &str, schemas: &str) -> Self {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join("api"), api).unwrap();
+            fs::write(folder.path().join("schemas"), schemas).unwrap();
+            Self(folder)
+        }
+
+        fn run(&self, mode: Mode, api: &str, schemas: &str) -> Vec<String> {
+            let lines = |text: &str| text.lines().map(str::to_owned).collect();
+            run(mode, self.0.path(), &[("api", lines(api)), ("schemas", lines(schemas))]).unwrap()
+        }
+
+        fn contents(&self) -> [String; 2] {
+            ["api", "schemas"].map(|name| fs::read_to_string(self.0.path().join(name)).unwrap())
+        }
+    }
+
+    /// The lines for a trait `T` with the given methods, each with whether it has a default.
+    fn trait_with(methods: &[(&str, bool)]) -> String {
+        let ids: Vec<usize> = (1..=methods.len()).collect();
+        let mut index = json!({"0": {"crate_id": 0, "name": "T", "inner": {"trait": {"items": ids}}}});
+        for (id, (name, has_body)) in ids.iter().zip(methods) {
+            index[id.to_string()] = json!({"crate_id": 0, "name": name, "inner": {"function": {"has_body": has_body}}});
+        }
+        api::trait_members(&json!({"index": index})).iter().map(|line| format!("{line}\n")).collect()
+    }
+
+    #[test]
+    fn an_unknown_mode_is_rejected() {
+        assert_eq!(
+            ["check", "record", "recrod", ""].map(Mode::parse),
+            [Some(Mode::Check), Some(Mode::Record), None, None]
+        );
+    }
+
+    #[test]
+    fn record_adds_new_guarantees_and_check_does_not() {
+        let baseline = Baseline::new("b\n", "x\n");
+        assert!(baseline.run(Mode::Check, "a\nb", "x\ny").is_empty());
+        assert_eq!(baseline.contents(), ["b\n", "x\n"]);
+        assert!(baseline.run(Mode::Record, "a\nb", "x\ny").is_empty());
+        assert_eq!(baseline.contents(), ["a\nb\n", "x\ny\n"]);
+    }
+
+    #[test]
+    fn record_writes_no_file_if_any_file_has_a_breaking_change() {
+        let baseline = Baseline::new("a\n", "x\n");
+        assert_eq!(baseline.run(Mode::Record, "a\nb", "y"), ["schemas: removed or changed: x"]);
+        assert_eq!(baseline.contents(), ["a\n", "x\n"]);
+    }
+
+    #[test]
+    fn record_does_not_hide_a_new_required_method() {
+        let baseline = Baseline::new(&trait_with(&[]), "");
+        for mode in [Mode::Record, Mode::Check] {
+            assert_eq!(baseline.run(mode, &trait_with(&[("m", false)]), ""), ["api: newly demanded by T\tm"]);
+        }
+    }
+
+    #[test]
+    fn a_method_that_was_recorded_with_a_default_cannot_become_required_again() {
+        let required = trait_with(&[("m", false)]);
+        let baseline = Baseline::new(&required, "");
+        assert!(baseline.run(Mode::Record, &trait_with(&[("m", true)]), "").is_empty());
+        assert_eq!(baseline.contents()[0], format!("{required}provided by T\tm\n"));
+        assert_eq!(baseline.run(Mode::Check, &required, ""), ["api: removed or changed: provided by T\tm"]);
     }
 }
