@@ -70,7 +70,8 @@ use crate::disk::first_record;
 /// }
 ///
 /// let bridge = Bridge::new(Home::at("nowhere")).with_harness(Hive);
-/// let (mut log, mut reducer) = (Log::new(&bridge, Scope::tree()), Reducer::new());
+/// let mut log = Log::new(&bridge, Scope::tree());
+/// let mut reducer = Reducer::new();
 /// log.feed(b"{\"Launch\": {\"call\": \"c1\"}}\n", None, &mut reducer);
 /// assert_eq!(reducer.session().root().launches[0].detail.label, "Creating…");
 /// log.feed(b"{\"Child\": {\"call\": \"c1\", \"id\": \"bee\"}}\n", None, &mut reducer);

@@ -21,7 +21,8 @@ use crate::{Bridge, Error};
 /// use offshoot_acp_bridge::{Bridge, Home, Log};
 /// use offshoot_sdk::{Reducer, Scope};
 ///
-/// let (mut log, mut reducer) = (Log::new(&Bridge::new(Home::at("nowhere")), Scope::full()), Reducer::new());
+/// let mut log = Log::new(&Bridge::new(Home::at("nowhere")), Scope::full());
+/// let mut reducer = Reducer::new();
 /// log.feed(br#"{"sessionUpdate": "tool_call", "toolCallId": "c1"}"#, None, &mut reducer);
 /// log.finish(&mut reducer)?;
 /// assert!(reducer.session().root().tool("c1").is_some());

@@ -34,7 +34,8 @@ use super::json::notification;
 /// source.apply(Event::new("scout", Link::new(AgentId::root())));
 /// source.apply(Event::new("scout", TextUpdate::assistant("Found it.")));
 ///
-/// let (mut normalizer, mut copy) = (Normalizer::new(), Reducer::new());
+/// let mut normalizer = Normalizer::new();
+/// let mut copy = Reducer::new();
 /// Encoder::new("main", Form::NATIVE).encode(source.drain(), |message| copy.extend(normalizer.push(message)))?;
 /// assert_eq!(copy.session().agents[1].blocks()[0].text(), Some("Found it."));
 /// # Ok::<(), offshoot_sdk::PatchError>(())
