@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::Normalizer;
+use super::dialect::UpdateReader;
 use super::updates::ParsedUpdate;
 use super::wire::{ExtAgent, ExtCall, ExtMeta, text_of};
 use crate::decode::Lazy;
@@ -57,7 +58,8 @@ impl Normalizer {
     fn read_ext_call(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>, ext: ExtCall<'_>) {
         let Some(call) = ext.id.filled() else { return };
         let call = ToolCallId::from(call);
-        let mut update = self.read_tool_fields(agent, &call, parsed).ready(parsed.meta.subagent_session_ready.bool());
+        let facts = parsed.meta.dialects.call_facts(&parsed.update);
+        let mut update = self.read_tool_fields(agent, &call, &parsed.update, &facts).ready(facts.ready);
         update.name = parsed.update.name.filled().map_or(Field::Keep, |name| Field::Set(name.into()));
         update.outcome = ext.outcome.parse().map_or(Field::Clear, Field::Set);
         update = update.preview(ext.preview.parse::<Preview>()).launch(ext.launch.parse::<Launch>());

@@ -6,6 +6,8 @@
 use foldhash::HashMap;
 
 use super::Normalizer;
+use super::dialect::UpdateReader;
+use super::dialect::facts::ChildNaming;
 use super::updates::ParsedUpdate;
 use crate::event::{AgentInfo, Event, Link, Rank};
 use crate::ids::{AgentId, ToolCallId};
@@ -56,12 +58,12 @@ impl Normalizer {
     /// Returns the agent that an update belongs to. `session` is the agent on whose session the update arrived.
     ///
     /// An update with no tag belongs to `session`. An update with a tag belongs to the child of the call that the tag
-    /// names, and that child is created if needed. For example, a message on the root's session with
-    /// `_meta.parentToolCallId: "c1"` belongs to the child of the call `c1`. The two exceptions are explained below.
+    /// names, and that child is created if needed. For example, a message on the root's session with the
+    /// tag `c1` belongs to the child of the call `c1`. The two exceptions are explained below.
     pub(super) fn target_agent(&mut self, session: &AgentId, parsed: &ParsedUpdate<'_>) -> AgentId {
         let own_call = parsed.update.tool_call_id.filled();
-        let tag = parsed.meta.parent_tool_call_id.filled().or_else(|| parsed.claude.parent_tool_use_id.filled());
-        let Some(tag) = tag.map(ToolCallId::from) else { return session.clone() };
+        let facts = parsed.meta.dialects.tag_facts();
+        let Some(tag) = facts.launch.map(ToolCallId::from) else { return session.clone() };
         if *session != AgentId::root() && self.launches.get(session, &tag).is_none() {
             // The update is on a native child's own session, and the tag is not one of that child's launches. So the
             // tag names the call that launched this child.
@@ -79,10 +81,10 @@ impl Normalizer {
         if self.launches.get(&owner, &tag).is_none() {
             self.launches.owners.insert(tag.clone(), owner.clone());
         }
-        if let Some(agent_type) = parsed.meta.subagent_type.filled() {
+        if let Some(agent_type) = facts.agent_type {
             self.launches.entry(&owner, &tag).agent_type.get_or_insert_with(|| agent_type.into());
         }
-        self.ensure_flat_child(&owner, &tag, parsed.meta.parent_tool_call_id.is_some())
+        self.ensure_flat_child(&owner, &tag, facts.naming.unwrap_or_default())
     }
 
     /// Records that `call` is a launch made by `agent`, so that later tags can refer to it.
@@ -100,15 +102,17 @@ impl Normalizer {
 
     /// Returns the child of a launch, and first creates the child as a running agent if it does not exist.
     ///
-    /// The new child's id is `agent-<call id>`. If `qwen` is true and the agent type is known, the id is `<agent
-    /// type>-<call id>`, as in Qwen Code's files. An id that is already in use gets a suffix such as `~3`.
-    pub(super) fn ensure_flat_child(&mut self, parent: &AgentId, call: &ToolCallId, qwen: bool) -> AgentId {
+    /// `naming` decides the new child's id. An id that is already in use gets a suffix such as `~3`.
+    pub(super) fn ensure_flat_child(&mut self, parent: &AgentId, call: &ToolCallId, naming: ChildNaming) -> AgentId {
         let state = self.launches.entry(parent, call);
         if let Some(child) = &state.child {
             return child.clone();
         }
         let agent_type = state.agent_type.clone();
-        let prefix = if qwen { agent_type.as_deref().unwrap_or("agent") } else { "agent" };
+        let prefix = match (naming, &agent_type) {
+            (ChildNaming::ByAgentType, Some(agent_type)) => agent_type,
+            _ => "agent",
+        };
         let name = format!("{prefix}-{call}");
         let taken = self.launches.parents.contains_key(name.as_str());
         let child = AgentId::from(if taken { format!("{name}~{}", self.launches.parents.len()) } else { name });

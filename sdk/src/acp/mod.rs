@@ -2,11 +2,14 @@
 //!
 //! This file defines [`Normalizer`], which finds out what kind of message it was given and passes it to the right
 //! submodule. An agent can report a child (a subagent) in two ways: a *native* child has an ACP session of its own, and
-//! a *flat* child's updates arrive on the session of an ancestor.
+//! a *flat* child's updates arrive on the session of an ancestor. All that is particular to one vendor is in
+//! `dialect`.
 
-mod dialects;
+mod dialect;
 mod extension;
+mod fields;
 mod flat;
+mod launches;
 mod native;
 mod permissions;
 mod tools;
@@ -24,9 +27,9 @@ use self::flat::LaunchIndex;
 use self::permissions::PendingPermission;
 use self::tools::OpenCallIndex;
 use self::turns::TurnState;
-use self::wire::{Message, Meta, MethodOnly, Params, RpcResult, StatusInfo};
+use self::wire::{Message, MethodOnly, Params, RpcResult, StatusInfo};
 use crate::decode::{Lazy, explain, parse, repair};
-use crate::event::{AgentInfo, Event, EventKind, ProcessInfo, Rank, SessionInfo};
+use crate::event::{AgentInfo, Event, EventKind, Rank, SessionInfo};
 use crate::ids::AgentId;
 use crate::model::{Diagnostic, DiagnosticKind, Source};
 use crate::scope::Scope;
@@ -151,7 +154,7 @@ impl Normalizer {
             return serde_json::from_slice::<HashMap<String, Value>>(json).map(drop);
         }
         let message: Message<'_> = parse(json)?;
-        self.at = message.meta.object::<Meta<'_>>().server_timestamp.time();
+        self.at = dialect::message_time(message.meta);
         if let Some(method) = message.method.str() {
             self.on_method(&method, message.id, message.params.unwrap_or_default());
         } else if message.session_update.is_some() {
@@ -161,7 +164,7 @@ impl Normalizer {
         } else if let Some(kind) = message.r#type.str()
             && message.data.is_some()
         {
-            self.on_daemon_event(&kind, message.data);
+            dialect::on_envelope(self, &kind, message.data);
         } else if message.error.is_some() && !message.id.json().is_empty() {
             self.end_load();
             self.on_error_response(message.id, message.error.object());
@@ -203,8 +206,7 @@ impl Normalizer {
             "session/prompt" => self.on_prompt(&agent, id, params.prompt),
             "session/cancel" => self.on_cancel(&agent),
             "session/request_permission" => self.on_permission_request(&agent, id, &params),
-            "_qwencode/end_turn" => self.on_stop_reason(&agent, None, None),
-            _ => {}
+            _ => dialect::on_method(self, &agent, method),
         }
     }
 
@@ -220,9 +222,7 @@ impl Normalizer {
             let name = [result.agent_info, result.info]
                 .into_iter()
                 .find_map(|info| info.object::<StatusInfo<'_>>().name.str());
-            let harness = ["claude", "codex", "qwen"]
-                .into_iter()
-                .find(|known| name.as_ref().is_some_and(|name| name.contains(known)));
+            let harness = name.and_then(|name| dialect::harness_of(&name));
             self.emit(&root, SessionInfo::new().harness(harness));
         } else if let Some(reason) = result.stop_reason.str() {
             self.pending_prompts.retain(|prompt| prompt != id.json());
@@ -236,30 +236,11 @@ impl Normalizer {
         }
     }
 
-    /// Handles an event of the Qwen Code daemon, which wraps ACP data as `{"type": kind, "data": data}`.
-    fn on_daemon_event(&mut self, kind: &str, data: Lazy<'_>) {
-        let root = AgentId::root();
-        let params: Params<'_> = data.object();
-        match kind {
-            "session_update" if params.update.is_none() => self.on_update(&root, data.object()),
-            "session_update" => self.on_method("session/update", params.request_id, params),
-            "permission_request" => self.on_method("session/request_permission", params.request_id, params),
-            "permission_resolved" => self.on_permission_response(params.request_id, params.outcome),
-            "turn_complete" => self.on_stop_reason(&root, params.stop_reason.str().as_deref(), None),
-            "turn_error" => self.on_stop_reason(&root, Some("error"), params.message.str()),
-            "prompt_cancelled" => self.on_cancel(&root),
-            "session_died" => self.emit(&root, ProcessInfo::new(false)),
-            // The daemon's many other events are about workspaces, models and logins, not about agents.
-            _ => {}
-        }
-    }
-
     /// Returns the agent that owns an ACP session. The first session id ever seen becomes the root's.
     fn agent_of(&mut self, session: &str) -> AgentId {
         match &self.root_session {
             Some(root) if root == session => AgentId::root(),
-            // Codex names a child's session `<root id>:subagent:<thread id>`. Its files use the thread id alone.
-            Some(_) => session.rsplit_once(":subagent:").map_or(session, |(_, thread)| thread).into(),
+            Some(_) => dialect::child_of_session(session).into(),
             None => {
                 self.root_session = Some(session.to_owned());
                 self.emit(&AgentId::root(), SessionInfo::new().id(session));

@@ -1,7 +1,9 @@
 //! Reads *native* children, which are subagents that have ACP sessions of their own. This covers ACP's
-//! `subagent_update` and `session_message` updates, and JetBrains' earlier draft of them.
+//! `subagent_update` and `session_message` updates, and the forms that dialects have for them.
 
 use super::Normalizer;
+use super::dialect::{self, UpdateReader};
+use super::updates::ParsedUpdate;
 use super::wire::{ContentItem, Update, text_of};
 use crate::decode::Lazy;
 use crate::event::{AgentInfo, EventKind, Role, TextUpdate, ToolUpdate};
@@ -10,8 +12,10 @@ use crate::model::{DiagnosticKind, Launch, Status, ToolStatus};
 
 impl Normalizer {
     /// Handles an update that announces a native child of `parent`, or changes the child's description or state.
-    pub(super) fn on_subagent_update(&mut self, parent: &AgentId, update: &Update<'_>) {
-        let Some(session) = update.session_id.filled().or_else(|| update.subagent_session_id.filled()) else {
+    pub(super) fn on_subagent_update(&mut self, parent: &AgentId, parsed: &ParsedUpdate<'_>) {
+        let update = &parsed.update;
+        let facts = parsed.meta.dialects.subagent_facts(update).unwrap_or_default();
+        let Some(session) = update.session_id.filled().or(facts.session) else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a subagent update names no session");
         };
         // Bare updates never name the root's session. In that case `agent_of` would take the child's id for the root's.
@@ -33,28 +37,26 @@ impl Normalizer {
                 self.emit(&child, EventKind::Alias { alias: session.into() });
             }
         }
-        // The official adapters of Claude Code and Codex put the agent's type in `description`. Other agents put a
-        // sentence there. A single word is taken as a type.
+        // Some agents, such as Claude Code's adapter, put the agent's type in `description`. Others put a sentence
+        // there. A single word is taken as a type.
         let (agent_type, sentence) = match update.description.filled() {
             Some(text) if text.contains(char::is_whitespace) => (None, Some(text)),
             word => (word, None),
         };
-        let description = update.title.filled().or_else(|| update.name.filled()).or(sentence);
+        let description = update.title.filled().or(facts.title).or(sentence);
         let info = AgentInfo::new().description(description).agent_type(agent_type).cwd(update.cwd.filled());
         if info != AgentInfo::new() {
             self.emit(&child, info);
         }
-        if let Some(task) = update.prompt.filled().or_else(|| update.task.filled()) {
+        if let Some(task) = update.prompt.filled().or(facts.prompt) {
             self.emit(&child, TextUpdate::user(task).key("task"));
         }
-        match update.state.str().as_deref() {
-            Some("completed") => self.on_stop_reason(&child, Some("end_turn"), None),
-            Some("failed") => self.on_stop_reason(&child, Some("error"), None),
-            Some("cancelled") => self.on_stop_reason(&child, Some("cancelled"), None),
-            Some("disconnected") if self.turn(&child).status.is_none_or(Status::is_active) => {
-                self.set_status(&child, Status::Lost, None)
-            }
-            _ => self.on_state(&child, update.state.object()),
+        if facts.stop_reason.is_some() {
+            self.on_stop_reason(&child, facts.stop_reason, None);
+        } else if facts.disconnected && self.turn(&child).status.is_none_or(Status::is_active) {
+            self.set_status(&child, Status::Lost, None);
+        } else {
+            self.on_state(&child, update.state.object());
         }
     }
 
@@ -71,8 +73,8 @@ impl Normalizer {
             .map(|session| Some(self.agent_of(&session.filled()?)));
         let text = text_of(update.content);
         let is_child = |other: &AgentId| self.launches.parents.get(other).filter(|(parent, _)| parent == agent);
-        // The first message to a child is its task. The id of that message is `<id of the launching call>:to:…`.
-        let call = ToolCallId::from(id.split_once(":to:").map_or(&*id, |(call, _)| call));
+        // The first message to a child is its task. The id of that message gives the id of the launching call.
+        let call = ToolCallId::from(dialect::launch_of_message(&id));
         if let Some(child) =
             recipient.as_ref().filter(|child| is_child(child).is_some_and(|(_, launch)| launch.is_none()))
         {

@@ -25,8 +25,8 @@ impl Normalizer {
     pub(super) fn on_permission_request(&mut self, session: &AgentId, id: Lazy<'_>, params: &Params<'_>) {
         let parsed = ParsedUpdate::from(params.tool_call.object::<Update<'_>>());
         let call = parsed.update.tool_call_id.filled().map(ToolCallId::from);
-        // Qwen Code asks about a child's call on the root's session, and does not name the child. So a request that
-        // seems to be the root's belongs to the agent that has that call open.
+        // Some agents, such as Qwen Code, ask about a child's call on the root's session, and do not name the child. So
+        // a request that seems to be the root's belongs to the agent that has that call open.
         let target_agent = self.target_agent(session, &parsed);
         let agent = call
             .as_ref()

@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::Normalizer;
+use super::dialect::facts::{CallFacts, first_present};
+use super::dialect::{CallView, UpdateReader};
 use super::updates::ParsedUpdate;
-use super::wire::{ContentItem, text_of};
+use super::wire::{ContentItem, Update, text_of};
 use crate::decode::{Lazy, ToolInput};
 use crate::event::{EventKind, Field, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
@@ -17,7 +19,7 @@ use crate::model::{DiagnosticKind, Diff, Preview, RawJson, Status, ToolStatus};
 /// The facts about an open call that its later updates do not repeat.
 #[derive(Debug, Default)]
 pub(super) struct OpenCallState {
-    pub title: Option<String>,
+    title: Option<String>,
     /// The files that the call edits. They are emitted as modified only when the call completes.
     edited_paths: Vec<String>,
 }
@@ -69,13 +71,15 @@ impl Normalizer {
     /// Handles the start of a tool call, or an update to one.
     ///
     /// ACP version 1 reports a cancelled call as `failed`. So a failure counts as cancelled if the client has cancelled
-    /// the turn, or if Claude Code says that the user rejected the call. Any other failure is remembered in
+    /// the turn, or if a dialect says that the user rejected the call. Any other failure is remembered in
     /// `trailing_failures`, because the turn may still end as cancelled.
     pub(super) fn on_tool_update(&mut self, agent: &AgentId, parsed: &ParsedUpdate<'_>) {
         let Some(call) = parsed.update.tool_call_id.filled().map(ToolCallId::from) else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a tool call has no toolCallId");
         };
-        if is_progress_update(parsed) {
+        let facts = parsed.meta.dialects.call_facts(&parsed.update);
+        if facts.is_progress {
+            // A progress update that arrives late would reopen a finished call.
             return;
         }
         let known = self.open_calls.take(agent, &call);
@@ -85,10 +89,10 @@ impl Normalizer {
         }
         let was_open = known.is_some();
         let mut state = known.unwrap_or_default();
-        let mut update = self.read_tool_fields(agent, &call, parsed);
+        let mut update = self.read_tool_fields(agent, &call, &parsed.update, &facts).ready(facts.ready);
         let turn = self.turn(agent);
         if update.status == Field::Set(ToolStatus::Failed) {
-            if turn.cancelling || parsed.claude.non_execution_kind.is("user-rejected") {
+            if turn.cancelling || facts.rejected {
                 update.status = Field::Set(ToolStatus::Cancelled);
             } else {
                 turn.trailing_failures.push(call.clone());
@@ -103,7 +107,13 @@ impl Normalizer {
             _ => {}
         }
         let status = update.status.value().cloned();
-        self.emit_tool_update(agent, update, parsed, &state);
+        let view = CallView {
+            update: &parsed.update,
+            title: state.title.as_deref(),
+            status: status.as_ref(),
+            raw_output: first_present(parsed.update.raw_output, facts.raw_output),
+        };
+        self.emit_tool_update(agent, update, &view, parsed.meta.dialects.launch_facts(&view).unwrap_or_default());
         if status.as_ref().is_some_and(|status| *status != ToolStatus::Pending) {
             self.resolve_stale_permissions(agent, Some(&call));
         }
@@ -129,18 +139,19 @@ impl Normalizer {
         &mut self,
         agent: &AgentId,
         call: &ToolCallId,
-        parsed: &ParsedUpdate<'_>,
+        sent: &Update<'_>,
+        facts: &CallFacts<'_>,
     ) -> ToolUpdate {
-        let sent = &parsed.update;
+        let raw_output = first_present(sent.raw_output, facts.raw_output);
         let mut update = ToolUpdate::new(call);
-        let name = [parsed.meta.tool_name, parsed.claude.tool_name].into_iter().find(|name| name.is_some());
-        update.name = self.text_field("name", name.unwrap_or(sent.name), str::to_owned);
+        let name = if facts.name.is_some() { facts.name } else { sent.name };
+        update.name = self.text_field("name", name, str::to_owned);
         update.title = self.text_field("title", sent.title, str::to_owned);
         update.tool_kind = self.text_field("kind", sent.kind, str::to_owned);
         update.status = self.text_field("status", sent.status, |status| status.into());
         if self.scope.wants_raw(agent) {
             update.raw_input = self.raw_field(sent.raw_input);
-            update.raw_output = self.raw_field(raw_output(parsed));
+            update.raw_output = self.raw_field(raw_output);
         }
         update.chunk = sent.session_update.is("tool_call_content_chunk");
         let items = if update.chunk { vec![sent.content] } else { sent.content.items() };
@@ -155,12 +166,12 @@ impl Normalizer {
         };
         let from_input = || sent.raw_input.object::<ToolInput<'_>>().preview().or_else(location);
         update = update.preview(if diffs.is_empty() { from_input() } else { Some(Preview::Diff { diffs }) });
-        if let Some(more) = parsed.meta.terminal_output_delta.object::<ContentItem<'_>>().data.filled() {
+        if let Some(more) = facts.output_chunk.filled() {
             update.output = Field::Set(more.into());
             update.chunk = true;
         } else if !texts.is_empty() {
             update.output = Field::Set(texts.join("\n"));
-        } else if let Some(text) = raw_output(parsed).filled() {
+        } else if let Some(text) = raw_output.filled() {
             update.output = Field::Set(text.into());
         } else if !update.chunk && (sent.content.json().starts_with('[') || self.clears(sent.content)) {
             update.output = Field::Clear;
@@ -197,12 +208,6 @@ impl Normalizer {
     }
 }
 
-/// Returns the call's `rawOutput`. The Qwen Code daemon also sends this field as `output` or `result`.
-pub(super) fn raw_output<'a>(parsed: &ParsedUpdate<'a>) -> Lazy<'a> {
-    let sent = &parsed.update;
-    [sent.raw_output, sent.output, sent.result].into_iter().find(|output| output.is_some()).unwrap_or(sent.raw_output)
-}
-
 /// Returns the status that a foreground child gets when its launch ends with `status`, or `None` if the call has not
 /// ended.
 pub(super) fn outcome_of(status: &ToolStatus) -> Option<Status> {
@@ -212,14 +217,6 @@ pub(super) fn outcome_of(status: &ToolStatus) -> Option<Status> {
         ToolStatus::Cancelled => Some(Status::Cancelled),
         _ => None,
     }
-}
-
-/// Whether this is one of the progress updates that Qwen Code sends for a running call. These are skipped, because one
-/// that arrives late would reopen a finished call.
-fn is_progress_update(parsed: &ParsedUpdate<'_>) -> bool {
-    let has_progress_meta =
-        !parsed.meta.shell_progress.json().is_empty() || parsed.meta.subagent_progress.bool() == Some(true);
-    has_progress_meta && parsed.update.status.is("in_progress") && parsed.update.kind.json().is_empty()
 }
 
 fn diffs(item: &ContentItem<'_>) -> Vec<Diff> {

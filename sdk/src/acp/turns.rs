@@ -27,7 +27,7 @@ pub(super) struct TurnState {
     /// The calls that failed with no new work after them. ACP version 1 reports a cancelled call as failed, so these
     /// calls become cancelled if the turn ends as cancelled.
     pub trailing_failures: Vec<ToolCallId>,
-    /// The notices that have been emitted, and that Qwen Code will send again when it gives them to the model.
+    /// The notices that have been emitted, and that the agent will send again when it gives them to the model.
     pub undelivered_notices: BTreeSet<String>,
     /// Whether the agent has reported usage for single requests. If so, totals are ignored, to avoid counting twice.
     pub has_message_usage: bool,
@@ -198,17 +198,10 @@ impl Normalizer {
         }
     }
 
-    /// Emits the token usage that Qwen Code reports for one request, or in a child's summary. Qwen Code's input count
-    /// includes the cached tokens, so they are subtracted.
-    pub(super) fn read_message_usage(&mut self, agent: &AgentId, usage: Lazy<'_>) {
-        if usage.json().starts_with('{') {
-            let usage: WireUsage<'_> = usage.object();
-            let cached = usage.cached_read_tokens.u64().or(usage.cached_tokens.u64()).unwrap_or(0);
-            let input = usage.input_tokens.u64().unwrap_or(0).saturating_sub(cached);
-            let tokens = Tokens::new(input, 0, cached, usage.output_tokens.u64().unwrap_or(0));
-            self.turn(agent).has_message_usage = true;
-            self.emit_usage(agent, Tokens { api_calls: usage.rounds.u64().unwrap_or(1), ..tokens }, false);
-        }
+    /// Emits the token usage that a dialect reports for one request, or in a child's summary.
+    pub(super) fn emit_message_usage(&mut self, agent: &AgentId, tokens: Tokens) {
+        self.turn(agent).has_message_usage = true;
+        self.emit_usage(agent, tokens, false);
     }
 
     /// Emits the token usage of a whole turn, unless the agent reports usage for single requests. The usage is marked

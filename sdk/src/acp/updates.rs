@@ -2,7 +2,8 @@
 //! are read here. Tool calls, states and subagents are passed to the other files of this module.
 
 use super::Normalizer;
-use super::wire::{ClaudeMeta, ContentItem, Meta, Update, WireState, text_of};
+use super::dialect::{self, UpdateReader};
+use super::wire::{ContentItem, Meta, Update, WireState, text_of};
 use crate::decode::Lazy;
 use crate::event::{Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
@@ -11,9 +12,6 @@ use crate::model::{DiagnosticKind, Plan, PlanEntry};
 /// The kinds of update that are skipped without a diagnostic, because they say nothing about agents or their
 /// conversations.
 const IGNORED_UPDATES: &[&str] = &[
-    "async_task_progress",
-    "async_task_spawned",
-    "async_task_state_update",
     "available_commands_update",
     "compaction_summary_chunk",
     "config_option_update",
@@ -25,17 +23,17 @@ const IGNORED_UPDATES: &[&str] = &[
     "usage_update",
 ];
 
-/// A session update, together with its parsed `_meta` and `_meta.claudeCode`.
+/// A session update, together with its parsed `_meta`.
 pub(super) struct ParsedUpdate<'a> {
     pub update: Update<'a>,
     pub meta: Meta<'a>,
-    pub claude: ClaudeMeta<'a>,
 }
 
 impl<'a> From<Update<'a>> for ParsedUpdate<'a> {
     fn from(update: Update<'a>) -> Self {
-        let meta: Meta<'a> = update.meta.object();
-        Self { claude: meta.claude_code.object(), meta, update }
+        let mut parsed = Self { meta: update.meta.object(), update };
+        parsed.meta.dialects.parse_nested();
+        parsed
     }
 }
 
@@ -46,7 +44,7 @@ impl Normalizer {
         let Some(tag) = update.session_update.str() else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "an update has no sessionUpdate tag");
         };
-        if IGNORED_UPDATES.contains(&&*tag) {
+        if IGNORED_UPDATES.contains(&&*tag) || dialect::is_ignored_update(&tag) {
             return;
         }
         let parsed = ParsedUpdate::from(update);
@@ -55,15 +53,12 @@ impl Normalizer {
             return;
         }
         let agent = &self.target_agent(session, &parsed);
+        if parsed.meta.dialects.on_update(self, agent, &tag, &parsed) {
+            return;
+        }
         let update = &parsed.update;
         match &*tag {
-            "user_message_chunk" | "agent_message_chunk" if parsed.meta.source.is("background_notification") => {
-                self.on_notice_delivered(agent, &parsed)
-            }
             "user_message_chunk" | "user_message" => self.on_text(agent, Role::User, &tag, &parsed),
-            "agent_message_chunk" if parsed.meta.source.is("background_task_completed") => {
-                self.on_background_task_ended(agent, &parsed)
-            }
             "agent_message_chunk" | "agent_message" => self.on_text(agent, Role::Assistant, &tag, &parsed),
             "agent_thought_chunk" | "agent_thought" => self.on_text(agent, Role::Thought, &tag, &parsed),
             "tool_call" | "tool_call_update" | "tool_call_content_chunk" => self.on_tool_update(agent, &parsed),
@@ -95,12 +90,11 @@ impl Normalizer {
                     WireState { state: update.state, stop_reason: update.stop_reason, error: update.error },
                 );
             }
-            "subagent_update" | "subagent_spawned" | "subagent_state_update" => {
-                self.on_subagent_update(session, update)
-            }
+            "subagent_update" => self.on_subagent_update(session, &parsed),
             "session_message" | "session_message_chunk" => {
                 self.on_session_message(session, update, tag.ends_with("chunk"))
             }
+            _ if dialect::is_subagent_update(&tag) => self.on_subagent_update(session, &parsed),
             _ => self.emit_diagnostic(DiagnosticKind::Newer, format!("unknown session update `{tag}`")),
         }
     }
@@ -113,7 +107,9 @@ impl Normalizer {
         if chunk && !content.json().starts_with('{') {
             return self.emit_diagnostic(DiagnosticKind::Damaged, format!("`{tag}` has no content block"));
         }
-        self.read_message_usage(agent, parsed.meta.usage);
+        if let Some(tokens) = parsed.meta.dialects.request_tokens() {
+            self.emit_message_usage(agent, tokens);
+        }
         let text = text_of(content);
         if role == Role::User && self.turn(agent).prompt.take_if(|prompt| *prompt == text).is_some() {
             return;

@@ -11,6 +11,32 @@ use crate::model::{Diff, Launch, Plan, PlanEntry, Preview};
 use crate::present::headline;
 
 /// The arguments of a tool call, read by the names that most coding agents use, such as `command` and `file_path`.
+///
+/// If a harness uses other names, read those arguments yourself and pass them to the `with_` methods:
+///
+/// ```
+/// use offshoot_sdk::decode::{Lazy, ToolInput, parse};
+/// use offshoot_sdk::{Diff, Preview};
+///
+/// #[derive(Default, serde::Deserialize)]
+/// #[serde(default, bound(deserialize = "'de: 'a"))]
+/// struct Arguments<'a> {
+///     script: Lazy<'a>,
+///     target: Lazy<'a>,
+///     before: Lazy<'a>,
+///     after: Lazy<'a>,
+/// }
+///
+/// let preview = |json: &str| {
+///     let own: Arguments = parse(json.as_bytes()).ok()?;
+///     let input: ToolInput = parse(json.as_bytes()).ok()?;
+///     input.with_command(own.script).with_path(own.target).with_edit(own.before, own.after).preview()
+/// };
+/// let diffs = vec![Diff::new("a.rs").old_text("x").new_text("y")];
+/// assert_eq!(preview(r#"{"target": "a.rs", "before": "x", "after": "y"}"#), Some(Preview::Diff { diffs }));
+/// assert_eq!(preview(r#"{"script": "ls"}"#), Some(Preview::Command { command: "ls".into() }));
+/// assert_eq!(preview(r#"{"command": "pwd"}"#), Some(Preview::Command { command: "pwd".into() }));
+/// ```
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct ToolInput<'a> {
@@ -35,6 +61,25 @@ pub struct ToolInput<'a> {
 }
 
 impl<'a> ToolInput<'a> {
+    /// Uses `command` as the command line, unless it is absent or null.
+    #[must_use]
+    pub fn with_command(self, command: Lazy<'a>) -> Self {
+        if command.is_some() { Self { command, cmd: Lazy::default(), ..self } } else { self }
+    }
+
+    /// Uses `path` as the path that the call works on, unless it is absent or null.
+    #[must_use]
+    pub fn with_path(self, path: Lazy<'a>) -> Self {
+        if path.is_some() { Self { file_path: path, ..self } } else { self }
+    }
+
+    /// Uses `old_text` and `new_text` as the change to the file, unless `new_text` is absent or null. For a call that
+    /// writes a whole file, pass `Lazy::default()` as `old_text`.
+    #[must_use]
+    pub fn with_edit(self, old_text: Lazy<'a>, new_text: Lazy<'a>) -> Self {
+        if new_text.is_some() { Self { old_string: old_text, new_string: new_text, ..self } } else { self }
+    }
+
     /// Returns the path of the file or directory that the call works on.
     pub fn path(&self) -> Option<Cow<'a, str>> {
         [self.file_path, self.notebook_path, self.absolute_path, self.path].into_iter().find_map(Lazy::filled)

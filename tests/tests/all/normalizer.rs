@@ -332,3 +332,55 @@ fn a_loaded_session_that_ends_with_a_reply_is_finished() {
         assert_eq!(reduce(&messages.into_iter().cloned().collect::<Vec<_>>()).root().status, status);
     }
 }
+
+#[test]
+fn the_agents_name_gives_the_harness() {
+    let names = [("claude-agent-acp", "claude"), ("codex-acp", "codex"), ("qwen-code", "qwen")];
+    let harness =
+        |name| reduce(&[json!({"id": 0, "result": {"protocolVersion": 1, "agentInfo": {"name": name}}})]).harness;
+    for (name, expected) in names {
+        assert_eq!(harness(name), expected);
+    }
+    assert_eq!(harness("other"), reduce(&[]).harness);
+}
+
+#[test]
+fn the_facts_of_two_dialects_merge_and_the_earlier_dialect_wins() {
+    let claude = json!({"toolName": "Task", "toolResponse": {"agentId": "a1", "agentType": "second"}});
+    let meta = json!({"claudeCode": claude, "toolName": "agent"});
+    let session = reduce(&[call("c", json!({"rawOutput": {"subagentName": "first"}, "_meta": meta}))]);
+    assert_eq!(session.root().tool("c").unwrap().name.as_deref(), Some("agent"));
+    assert_eq!(session.agents[1].id, "a1");
+    assert_eq!(session.agents[1].agent_type.as_deref(), Some("first"));
+}
+
+#[test]
+fn jetbrains_draft_announces_and_ends_a_child() {
+    let spawned =
+        json!({"sessionUpdate": "subagent_spawned", "subagentSessionId": "k", "name": "Survey", "task": "Go"});
+    for (state, status) in [
+        ("completed", Status::Completed),
+        ("failed", Status::Failed),
+        ("cancelled", Status::Cancelled),
+        ("disconnected", Status::Lost),
+    ] {
+        let session = reduce(&[
+            on("s", spawned.clone()),
+            on("s", json!({"sessionUpdate": "async_task_progress"})),
+            on("s", json!({"sessionUpdate": "subagent_state_update", "subagentSessionId": "k", "state": state})),
+        ]);
+        assert_eq!(session.agents[1].title, "Survey");
+        assert_eq!(session.agents[1].status, status);
+        assert_eq!(texts(&session, 1), ["Go"]);
+        assert!(session.diagnostics.is_empty());
+    }
+}
+
+#[test]
+fn the_raw_output_has_other_names_and_the_standard_one_wins() {
+    let is_ready = |fields| reduce(&[call("c", fields)]).root().tool("c").unwrap().subagent_session_ready.get();
+    let [yes, no] = [true, false].map(|flag| json!({"subagentSessionReady": flag}));
+    assert_eq!(is_ready(json!({"rawOutput": null, "result": yes})), Some(true));
+    assert_eq!(is_ready(json!({"output": no, "result": yes})), Some(false));
+    assert_eq!(is_ready(json!({"rawOutput": no, "output": yes})), Some(false));
+}

@@ -1,0 +1,242 @@
+//! The list of ACP dialects, and what each one must provide. A *dialect* is all that one vendor's agent adds to the
+//! protocol: its own fields, tool names, updates and methods.
+//!
+//! To add a dialect, write one file in this folder, declare it as a module, and add its name to `dialects!` below. The
+//! file defines two items:
+//!
+//! - `DIALECT`, a [`Dialect`], which holds what does not depend on a session update.
+//! - `Reader`, an [`UpdateReader`], which holds the vendor's `_meta` fields of one update and says what they mean.
+//!
+//! Every dialect is asked about every message, because a log may lack the `initialize` response that names the agent.
+//! So a dialect must react only to marks that no other vendor uses with another meaning.
+
+mod claude;
+mod codex;
+pub(super) mod facts;
+mod jetbrains;
+mod qwen;
+
+use self::facts::{CallFacts, LaunchFacts, SubagentFacts, TagFacts};
+use super::Normalizer;
+use super::updates::ParsedUpdate;
+use super::wire::Update;
+use crate::decode::Lazy;
+use crate::ids::AgentId;
+use crate::model::{Tokens, ToolStatus};
+use crate::time::Timestamp;
+
+/// Defines `DIALECTS` and `Readers` from a list of modules. `Readers` is a struct and not a list of boxes, so that
+/// reading an update allocates nothing.
+macro_rules! dialects {
+    ($($name:ident),* $(,)?) => {
+        const DIALECTS: &[Dialect] = &[$($name::DIALECT),*];
+
+        /// The number of fields that all dialects together add to a session update, outside `_meta`.
+        pub(super) const UPDATE_FIELD_COUNT: usize = 0 $(+ $name::DIALECT.update_fields.len())*;
+
+        /// The reader of each dialect, for one update. As an `UpdateReader`, it gives their merged answers.
+        #[derive(Default)]
+        pub(super) struct Readers<'a> {
+            $($name: $name::Reader<'a>,)*
+        }
+
+        impl<'a> UpdateReader<'a> for Readers<'a> {
+            fn meta_field(&mut self, key: &str) -> Option<&mut Lazy<'a>> {
+                None$(.or_else(|| self.$name.meta_field(key)))*
+            }
+
+            fn parse_nested(&mut self) {
+                $(self.$name.parse_nested();)*
+            }
+
+            fn tag_facts(&self) -> TagFacts<'a> {
+                TagFacts::default()$(.or(self.$name.tag_facts()))*
+            }
+
+            fn request_tokens(&self) -> Option<Tokens> {
+                None$(.or_else(|| self.$name.request_tokens()))*
+            }
+
+            fn call_facts(&self, update: &Update<'a>) -> CallFacts<'a> {
+                CallFacts::default()$(.or(self.$name.call_facts(update)))*
+            }
+
+            fn launch_facts(&self, call: &CallView<'_, 'a>) -> Option<LaunchFacts<'a>> {
+                let mut merged: Option<LaunchFacts<'a>> = None;
+                $(if let Some(facts) = self.$name.launch_facts(call) {
+                    merged = Some(merged.unwrap_or_default().or(facts));
+                })*
+                merged
+            }
+
+            fn subagent_facts(&self, update: &Update<'a>) -> Option<SubagentFacts<'a>> {
+                None$(.or_else(|| self.$name.subagent_facts(update)))*
+            }
+
+            fn on_update(&self, normalizer: &mut Normalizer, agent: &AgentId, tag: &str, parsed: &ParsedUpdate<'a>) -> bool {
+                $(self.$name.on_update(normalizer, agent, tag, parsed))||*
+            }
+        }
+    };
+}
+
+// The order is the precedence: if two dialects give the same fact, the earlier one wins.
+dialects! {
+    qwen,
+    claude,
+    codex,
+    jetbrains,
+}
+
+/// The names that a dialect uses, and its rules for everything that is not a session update.
+struct Dialect {
+    /// The harness of the session, and the words that identify it in the agent's name in the `initialize` response.
+    harness: Option<(&'static str, &'static [&'static str])>,
+    /// The names of the tools that launch a child. They are compared without regard to case.
+    launch_tools: &'static [&'static str],
+    /// The fields that the vendor adds to a session update, outside `_meta`. `Update::dialect_field` returns them.
+    update_fields: &'static [&'static str],
+    /// The kinds of update that are read like ACP's `subagent_update`.
+    subagent_updates: &'static [&'static str],
+    /// The kinds of update that are skipped without a diagnostic.
+    ignored_updates: &'static [&'static str],
+    /// Returns the child's id, if the id of a child's session contains it.
+    child_of_session: fn(&str) -> Option<&str>,
+    /// Returns the id of the launching call, if the id of a message to a child contains it.
+    launch_of_message: fn(&str) -> Option<&str>,
+    /// Returns the time in the `_meta` of a whole message.
+    message_time: fn(Lazy<'_>) -> Option<Timestamp>,
+    /// Handles a method that the normalizer does not know, given the agent whose session it names.
+    on_method: fn(&mut Normalizer, &AgentId, &str),
+    /// Handles an envelope, which is a message of the form `{"type": kind, "data": data}`.
+    on_envelope: fn(&mut Normalizer, &str, Lazy<'_>),
+}
+
+impl Dialect {
+    /// A dialect that adds nothing. Each dialect takes the fields that it does not need from here.
+    const EMPTY: Self = Self {
+        harness: None,
+        launch_tools: &[],
+        update_fields: &[],
+        subagent_updates: &[],
+        ignored_updates: &[],
+        child_of_session: |_| None,
+        launch_of_message: |_| None,
+        message_time: |_| None,
+        on_method: |_, _, _| {},
+        on_envelope: |_, _, _| {},
+    };
+}
+
+/// What one dialect reads in one session update. Each method says nothing by default.
+pub(super) trait UpdateReader<'a> {
+    /// Returns the place for the value of a key of `_meta`, if the key is this dialect's. This lets one pass over
+    /// `_meta` serve all dialects. A key goes only to the first dialect that takes it.
+    fn meta_field(&mut self, _key: &str) -> Option<&mut Lazy<'a>> {
+        None
+    }
+
+    /// Parses the objects inside `_meta` that several methods need. It is called once, after the fields are stored.
+    fn parse_nested(&mut self) {}
+
+    /// Says which flat child the update belongs to.
+    fn tag_facts(&self) -> TagFacts<'a> {
+        TagFacts::default()
+    }
+
+    /// Returns the tokens of one request to the model, if a text update reports them.
+    fn request_tokens(&self) -> Option<Tokens> {
+        None
+    }
+
+    /// Says what the vendor's fields add to an update of any tool call.
+    fn call_facts(&self, _update: &Update<'a>) -> CallFacts<'a> {
+        CallFacts::default()
+    }
+
+    /// Says what an update of a tool call tells about children.
+    fn launch_facts(&self, _call: &CallView<'_, 'a>) -> Option<LaunchFacts<'a>> {
+        None
+    }
+
+    /// Says what the vendor's fields add to an update about a native child.
+    fn subagent_facts(&self, _update: &Update<'a>) -> Option<SubagentFacts<'a>> {
+        None
+    }
+
+    /// Handles an update of `agent` that has a special meaning in this dialect. Returns true if it did so; the update is
+    /// then not read in the standard way.
+    fn on_update(
+        &self,
+        _normalizer: &mut Normalizer,
+        _agent: &AgentId,
+        _tag: &str,
+        _parsed: &ParsedUpdate<'a>,
+    ) -> bool {
+        false
+    }
+}
+
+/// An update of a tool call, as a dialect sees it when it looks for children.
+pub(super) struct CallView<'v, 'a> {
+    pub update: &'v Update<'a>,
+    /// The latest title of the call, which may come from an earlier update.
+    pub title: Option<&'v str>,
+    /// The status that this update sets.
+    pub status: Option<&'v ToolStatus>,
+    /// The raw output in this update, under any of its names.
+    pub raw_output: Lazy<'a>,
+}
+
+/// Returns the harness that an agent's name identifies. If several match, the first in alphabetical order is taken.
+pub(super) fn harness_of(agent_name: &str) -> Option<&'static str> {
+    let harnesses = DIALECTS.iter().filter_map(|dialect| dialect.harness);
+    harnesses.filter(|(_, words)| words.iter().any(|word| agent_name.contains(word))).map(|(harness, _)| harness).min()
+}
+
+pub(super) fn is_launch_tool(name: &str) -> bool {
+    DIALECTS.iter().flat_map(|dialect| dialect.launch_tools).any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// Returns the position of `key` among the fields that dialects add to a session update.
+#[inline]
+pub(super) fn update_field_index(key: &str) -> Option<usize> {
+    DIALECTS.iter().flat_map(|dialect| dialect.update_fields).position(|known| *known == key)
+}
+
+pub(super) fn is_subagent_update(tag: &str) -> bool {
+    DIALECTS.iter().any(|dialect| dialect.subagent_updates.contains(&tag))
+}
+
+pub(super) fn is_ignored_update(tag: &str) -> bool {
+    DIALECTS.iter().any(|dialect| dialect.ignored_updates.contains(&tag))
+}
+
+/// Returns the id of the child that owns a session. By default, that is the session's id.
+pub(super) fn child_of_session(session: &str) -> &str {
+    DIALECTS.iter().find_map(|dialect| (dialect.child_of_session)(session)).unwrap_or(session)
+}
+
+/// Returns the id of the launch that a child's first message stands for. By default, that is the message's id.
+pub(super) fn launch_of_message(message: &str) -> &str {
+    DIALECTS.iter().find_map(|dialect| (dialect.launch_of_message)(message)).unwrap_or(message)
+}
+
+pub(super) fn message_time(meta: Lazy<'_>) -> Option<Timestamp> {
+    if !meta.is_some() {
+        return None;
+    }
+    DIALECTS.iter().find_map(|dialect| (dialect.message_time)(meta))
+}
+
+pub(super) fn on_method(normalizer: &mut Normalizer, agent: &AgentId, method: &str) {
+    for dialect in DIALECTS {
+        (dialect.on_method)(normalizer, agent, method);
+    }
+}
+
+pub(super) fn on_envelope(normalizer: &mut Normalizer, kind: &str, data: Lazy<'_>) {
+    for dialect in DIALECTS {
+        (dialect.on_envelope)(normalizer, kind, data);
+    }
+}
