@@ -25,6 +25,16 @@ pub fn jsonl(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
 
+/// Waits until another thread makes the condition true. The timeout only ends a failing test; it does not test speed.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < std::time::Duration::from_secs(30), "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+}
+
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {

@@ -991,8 +991,7 @@ export interface Checkpoint {
    */
   files?: ModifiedFile[];
   /**
-   * The harness's name: `claude`, `codex`, `qwen`, the name of a custom harness, or `acp` for a stream that does not
-   * name its harness.
+   * The name under which the harness is registered, or `acp` for a stream that does not name its harness.
    */
   harness: string;
   /**
@@ -1632,8 +1631,7 @@ export interface Session {
    */
   files?: ModifiedFile[];
   /**
-   * The harness's name: `claude`, `codex`, `qwen`, the name of a custom harness, or `acp` for a stream that does not
-   * name its harness.
+   * The name under which the harness is registered, or `acp` for a stream that does not name its harness.
    */
   harness: string;
   /**
@@ -1725,6 +1723,11 @@ export interface SessionRow {
    * How many subagents the session has, how many of them are working, and which agents need input.
    */
   subtree: Subtree;
+  /**
+   * What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session with
+   * the same id.
+   */
+  target?: string | null;
   /**
    * The title that the harness gave to the session, or else the start of the first prompt.
    */

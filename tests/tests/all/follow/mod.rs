@@ -14,14 +14,14 @@ pub mod scripted;
 mod sharing;
 mod subscribers;
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use futures::{FutureExt, StreamExt};
 use offshoot_acp_bridge::follow::{Follower, Subscription};
 use offshoot_sdk::{Change, Patch, Reducer, Scope, Session, Timestamp};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, jsonl};
+use crate::support::{Scratch, eventually, jsonl};
 
 const CHAT: &str = ".qwen/projects/-app/chats/s1.jsonl";
 
@@ -75,16 +75,6 @@ impl QwenLines {
 
     fn result(&mut self, id: &str) -> String {
         self.record("tool_result", json!({"functionResponse": {"id": id, "response": {"output": "ok"}}}))
-    }
-}
-
-/// Waits until another thread makes the condition true. The timeout only ends a failing test; it does not test speed.
-#[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(30), "it never happened");
-        std::thread::sleep(Duration::from_millis(2));
     }
 }
 
