@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
 
-use super::conversation::Retention;
+use super::input::conversation::Retention;
 use super::node::Node;
 use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_AGENTS;
@@ -89,11 +89,11 @@ impl Graph {
     /// Marks an agent as announced, so that it can appear in the tree.
     pub fn declare(&mut self, index: usize) {
         let node = &mut self.nodes[index];
-        if !node.declared {
-            node.declared = true;
+        if !node.input.declared {
+            node.input.declared = true;
             self.tree_dirty = true;
         }
-        self.waiting_events -= std::mem::take(&mut node.waiting_events);
+        self.waiting_events -= std::mem::take(&mut node.input.waiting_events);
     }
 
     /// Gives a node another id. If a different node already has that id, the two are merged.
@@ -103,8 +103,8 @@ impl Graph {
             Some(other) => self.merge(index, other),
             None => {
                 self.by_id.insert(alias.clone(), index);
-                self.nodes[index].retention = self.nodes[index].retention.max(self.retention_for(&alias));
-                self.nodes[index].aliases.insert(alias);
+                self.nodes[index].input.retention = self.nodes[index].input.retention.max(self.retention_for(&alias));
+                self.nodes[index].input.aliases.insert(alias);
                 self.tree_dirty = true;
             }
         }
@@ -114,11 +114,11 @@ impl Graph {
     pub fn set_root_id(&mut self, id: AgentId) {
         self.alias(ROOT, id.clone());
         let root = &mut self.nodes[ROOT];
-        let was_alias = root.aliases.remove(&id);
+        let was_alias = root.input.aliases.remove(&id);
         if was_alias {
             let earlier = std::mem::replace(&mut root.id, id);
             if earlier != AgentId::root() {
-                root.aliases.insert(earlier);
+                root.input.aliases.insert(earlier);
             }
             for node in &mut self.nodes {
                 node.dirty = true;
@@ -131,16 +131,16 @@ impl Graph {
     /// root always stays at [`ROOT`].
     pub fn merge(&mut self, kept: usize, absorbed: usize) {
         let (kept, absorbed) = if absorbed == ROOT { (absorbed, kept) } else { (kept, absorbed) };
-        if self.nodes[kept].declared || self.nodes[absorbed].declared {
+        if self.nodes[kept].input.declared || self.nodes[absorbed].input.declared {
             self.declare(kept);
         }
         let mut tombstone = Node::new(self.nodes[absorbed].id.clone(), 0, Retention::Outline);
         tombstone.merged_into = Some(kept);
         let absorbed = std::mem::replace(&mut *self.nodes[absorbed], tombstone);
-        self.waiting_events -= absorbed.waiting_events;
-        self.needs_snapshot |= absorbed.sent_lane.is_some();
+        self.waiting_events -= absorbed.input.waiting_events;
+        self.needs_snapshot |= absorbed.sent.lane.is_some();
         // The children of the absorbed node may get a different parent id and different call indexes.
-        for &child in &absorbed.children {
+        for &child in &absorbed.derived.children {
             self.nodes[child].dirty = true;
         }
         self.nodes[kept].absorb(absorbed);

@@ -1,8 +1,8 @@
 //! The reducer, which builds a session (a tree of agents with their conversations) from events.
 //!
-//! `apply` stores each event and marks what changed. When a caller asks for the session or for patches, `publish` runs
-//! the other steps in order: `layout` builds the tree, `request_owners` assigns tokens, `status` derives statuses, and
-//! `launches` and `view` build the public agents.
+//! It has three stages, each in a folder. `input` stores each event and marks what changed. When a caller asks for a
+//! result, `derive` computes the tree, the statuses and the public agents, and `publish` returns them as a session or
+//! as patches. All three work on the nodes in `graph`, and a `Node` has one part for each stage.
 //!
 //! These terms are used throughout:
 //!
@@ -12,38 +12,25 @@
 //! - A *lane* is an agent's conversation as one group of sources gives it: hooks, a live stream, or files.
 //! - A *placeholder* is a node with a provisional id, for a child whose real id is not known yet.
 
-mod apply;
-mod call;
-mod conversation;
-mod diagnostics;
+mod derive;
 mod graph;
-mod lane;
-mod launches;
-mod layout;
+mod input;
 mod node;
-mod paths;
 mod publish;
-mod ranked;
-mod request_owners;
-mod status;
-mod status_reports;
-mod teams;
-mod usage;
-mod view;
 
 use std::time::Duration;
 
-pub use request_owners::Request;
+pub use derive::request_owners::Request;
 
 use foldhash::HashSet;
 
-use self::diagnostics::Diagnostics;
+use self::derive::refresh::SessionFields;
+use self::derive::request_owners::RequestOwners;
+use self::derive::status::Clock;
 use self::graph::Graph;
-use self::publish::SessionFields;
-use self::ranked::Ranked;
-use self::request_owners::RequestOwners;
-use self::status::Clock;
-use self::teams::Teams;
+use self::input::diagnostics::Diagnostics;
+use self::input::ranked::Ranked;
+use self::input::teams::Teams;
 use crate::event::Rank;
 use crate::ids::{AgentId, ToolCallId};
 use crate::present::Catalog;
@@ -210,8 +197,8 @@ impl Reducer {
         self.refresh();
         let graph = &self.state.graph;
         graph.order.iter().map(|&index| &graph[index]).flat_map(|node| {
-            node.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
-                let model = request.model.as_deref().or(node.attributes.model.get().map(String::as_str));
+            node.input.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
+                let model = request.model.as_deref().or(node.input.attributes.model.get().map(String::as_str));
                 let tokens = request.countable()?;
                 Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial })
             })

@@ -1,286 +1,60 @@
-//! `Node`, the reducer's record of one agent. A node holds what events have said about the agent, what was derived from
-//! that, and what has been sent to the client.
+//! `Node`, the reducer's record of one agent. It has one part for each stage of the reducer.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use super::derive::Derived;
+use super::input::conversation::Retention;
+use super::input::node_input::NodeInput;
+use super::publish::Sent;
+use crate::ids::AgentId;
+use crate::model::AgentKind;
 
-use super::conversation::{Conversation, Retention};
-use super::ranked::{EventOrigin, LANES, Ranked, earliest};
-use super::status_reports::{ReportedStatus, StatusReports};
-use super::usage::AgentUsage;
-use crate::event::{AgentInfo, Link, ProcessInfo, Rank};
-use crate::ids::{AgentId, ToolCallId};
-use crate::model::{Agent, AgentKind, Source, Status, Subtree};
-use crate::time::Timestamp;
-
-/// The most links that a node keeps. Each follow-up message to a child links it again, but only the first launcher
-/// becomes its parent, so a few links are enough.
-const MAX_LINKS: usize = 8;
-
-/// All that is known about one agent. The fields up to `files` come from events, and the rest are derived.
+/// All that is known about one agent.
 #[derive(Debug)]
 pub(super) struct Node {
     pub id: AgentId,
-    pub aliases: BTreeSet<AgentId>,
     /// The node that replaced this one, after the two turned out to be the same agent.
     pub merged_into: Option<usize>,
-    pub retention: Retention,
-    /// Whether an `Agent`, `Link` or `Ready` event has announced the agent.
-    pub declared: bool,
-    /// How many events arrived for the agent while it was not declared.
-    pub waiting_events: usize,
-    /// Whether the agent has events after the reducer's `as_of` time.
-    pub has_later_events: bool,
-    /// Whether a `Ready` event said that the agent's session can be opened.
-    pub ready: bool,
-    /// Whether a source other than ACP has given content or a `completed` status for the agent. Either one proves that
-    /// its session can be opened.
-    pub known_to_exist: bool,
-    /// Whether an ACP stream declared the agent. In ACP, a child without a readiness flag can be opened.
-    pub announced_over_acp: bool,
-    /// Whether any text, tool call, plan or usage has arrived for the agent.
-    pub has_content: bool,
-    /// Whether some of that content came from the agent's own transcript.
-    pub has_transcript: bool,
-    pub attributes: AgentAttributes,
-    /// The links to possible parents, best first: by highest rank, and then by earliest time.
-    pub links: Vec<(Reverse<Rank>, Option<Timestamp>, Link)>,
-    pub status_reports: StatusReports,
-    /// The last known state of the agent's process, and when it was observed.
-    pub process: Option<(ProcessInfo, Option<Timestamp>)>,
-    /// The time of the agent's first event, not counting events from its parent or about its process.
-    pub first_at: Option<Timestamp>,
-    /// The time of the last such event.
-    pub last_at: Option<Timestamp>,
-    /// The earliest time at which another agent's transcript mentioned this agent.
-    pub mentioned_at: Option<Timestamp>,
-    /// The reducer's event count when the node was created. It orders siblings that have no timestamps.
-    pub arrival: u64,
-    pub conversation: Conversation,
-    pub usage_by_lane: [AgentUsage; LANES],
-    pub files: BTreeSet<String>,
-
     /// Whether the view must be built again.
     pub dirty: bool,
-    /// `None` while the node is not in the tree.
-    pub tree_position: Option<TreePosition>,
-    pub children: Vec<usize>,
-    pub derived: DerivedStatus,
-    pub subtree: Subtree,
-    pub view: Option<Box<Agent>>,
-    /// The lane that was shown at the last drain. `None` if the client has not received this agent.
-    pub sent_lane: Option<usize>,
-    /// Whether the view has changed since the last drain.
-    pub view_unsent: bool,
-}
-
-/// The descriptive fields of an agent. Each field keeps the value from its best source.
-#[derive(Debug, Default)]
-pub(super) struct AgentAttributes {
-    pub kind: Ranked<AgentKind>,
-    pub agent_type: Ranked<String>,
-    pub description: Ranked<String>,
-    pub name: Ranked<String>,
-    pub model: Ranked<String>,
-    pub cwd: Ranked<Arc<str>>,
-    pub background: Ranked<bool>,
-    pub position: Ranked<u64>,
-    pub provisional: Ranked<bool>,
-    /// The agent's final answer, where a source gives one apart from the last reply.
-    pub report: Ranked<String>,
-}
-
-/// A node's position in the tree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct TreePosition {
-    pub parent: Option<usize>,
-    /// The id of the call that launched the node.
-    pub call_id: Option<ToolCallId>,
-    /// The index of that call among the parent's calls, once the call has arrived.
-    pub call: Option<usize>,
-    /// Whether the node is under the root only because its real parent is not known yet.
-    pub parent_unknown: bool,
-    /// The node's index among its siblings.
-    pub order: usize,
-    pub depth: usize,
-}
-
-/// A node's status and inherited values, computed from its own events, the clock and its relatives.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct DerivedStatus {
-    pub status: Status,
-    /// The reported status that `status` is based on, if any.
-    pub evidence: Option<ReportedStatus>,
-    /// Whether the agent's process has ended, or the agent has timed out and no process is known to be alive.
-    pub gone: bool,
-    pub process: Option<(ProcessInfo, Option<Timestamp>)>,
-    pub cwd: Option<Arc<str>>,
+    pub input: NodeInput,
+    pub derived: Derived,
+    pub sent: Sent,
 }
 
 impl Node {
     pub fn new(id: AgentId, arrival: u64, retention: Retention) -> Self {
         Self {
             id,
-            aliases: BTreeSet::new(),
             merged_into: None,
-            retention,
-            declared: false,
-            waiting_events: 0,
-            has_later_events: false,
-            ready: false,
-            known_to_exist: false,
-            announced_over_acp: false,
-            has_content: false,
-            has_transcript: false,
-            attributes: AgentAttributes::default(),
-            links: Vec::new(),
-            status_reports: StatusReports::default(),
-            process: None,
-            first_at: None,
-            last_at: None,
-            mentioned_at: None,
-            arrival,
-            conversation: Conversation::default(),
-            usage_by_lane: Default::default(),
-            files: BTreeSet::new(),
             dirty: true,
-            tree_position: None,
-            children: Vec::new(),
-            derived: DerivedStatus { status: Status::Running, evidence: None, gone: false, process: None, cwd: None },
-            subtree: Subtree::default(),
-            view: None,
-            sent_lane: None,
-            view_unsent: false,
+            input: NodeInput::new(arrival, retention),
+            derived: Derived::new(),
+            sent: Sent::default(),
         }
     }
 
     /// Whether the node belongs in the tree. It must be declared and not merged away, and it must not be an agent that
     /// starts only after the `as_of` time.
     pub fn is_visible(&self) -> bool {
-        let starts_later = self.has_later_events && self.started_at().is_none();
-        self.declared && self.merged_into.is_none() && !starts_later
-    }
-
-    pub fn is_provisional(&self) -> bool {
-        self.attributes.provisional.get() == Some(&true)
-    }
-
-    pub fn started_at(&self) -> Option<Timestamp> {
-        self.first_at.or(self.mentioned_at)
+        let starts_later = self.input.has_later_events && self.input.started_at().is_none();
+        self.input.declared && self.merged_into.is_none() && !starts_later
     }
 
     /// The agent's kind. The top node of the tree is always the root, and no other node is, whatever events say.
     pub fn kind(&self) -> AgentKind {
-        if self.tree_position.as_ref().is_some_and(|position| position.parent.is_none()) {
+        if self.derived.tree_position.as_ref().is_some_and(|position| position.parent.is_none()) {
             return AgentKind::Root;
         }
-        match self.attributes.kind.get() {
+        match self.input.attributes.kind.get() {
             Some(AgentKind::Root) | None => AgentKind::Subagent,
             Some(kind) => *kind,
         }
     }
 
-    /// The usage from the best lane that has any. Lanes are never added together, because they describe the same
-    /// requests.
-    pub fn usage(&self) -> Option<&AgentUsage> {
-        self.usage_by_lane.iter().rfind(|usage| !usage.requests.is_empty() || usage.has_gap)
-    }
-
-    /// Records the time of an event. Returns whether the agent's start time changed, which can reorder siblings.
-    pub fn record_time(&mut self, origin: EventOrigin) -> bool {
-        let before = self.started_at();
-        match origin.source {
-            Source::Process => {}
-            Source::Parent => self.mentioned_at = earliest(self.mentioned_at, origin.at),
-            _ => {
-                self.first_at = earliest(self.first_at, origin.at);
-                self.last_at = self.last_at.max(origin.at);
-            }
-        }
-        before != self.started_at()
-    }
-
-    pub fn mark_has_content(&mut self, origin: EventOrigin) {
-        self.has_content = true;
-        self.known_to_exist |= origin.source != Source::Acp;
-    }
-
-    pub fn describe(&mut self, info: AgentInfo, origin: EventOrigin) {
-        let attributes = &mut self.attributes;
-        attributes.kind.offer(origin, info.kind);
-        attributes.agent_type.offer(origin, info.agent_type.filter(|text| !text.is_empty()));
-        attributes.description.offer(origin, info.description.filter(|text| !text.is_empty()));
-        attributes.name.offer(origin, info.name.filter(|text| !text.is_empty()));
-        attributes.model.offer(origin, info.model.filter(|text| !text.is_empty()));
-        attributes.cwd.offer(origin, info.cwd.filter(|text| !text.is_empty()).map(Arc::from));
-        attributes.background.offer(origin, info.background);
-        attributes.position.offer(origin, info.position);
-        attributes.provisional.offer(origin, info.provisional);
-    }
-
-    /// Adds a link in sorted order. Returns false if the node already has the same link with the same rank and time.
-    pub fn add_link(&mut self, link: Link, rank: Rank, at: Option<Timestamp>) -> bool {
-        let ranked_link = (Reverse(rank), at, link);
-        let Err(position) = self.links.binary_search(&ranked_link) else { return false };
-        self.links.reserve_exact(1);
-        self.links.insert(position, ranked_link);
-        if self.links.len() > MAX_LINKS {
-            // A link that names a call says more than a link without one, so drop a link without one first. The best
-            // link, at index 0, is always kept.
-            let without_call = (1..self.links.len()).rfind(|&index| self.links[index].2.call.is_none());
-            self.links.remove(without_call.unwrap_or(MAX_LINKS));
-        }
-        true
-    }
-
     /// Merges another node into this one, after the two turned out to be the same agent. The other node's id becomes an
-    /// alias.
+    /// alias. Only its input is kept, because the rest is computed again.
     pub fn absorb(&mut self, other: Node) {
-        self.aliases.extend(other.aliases);
-        self.aliases.insert(other.id);
-        self.retention = self.retention.max(other.retention);
-        self.declared |= other.declared;
-        self.has_later_events |= other.has_later_events;
-        self.ready |= other.ready;
-        self.known_to_exist |= other.known_to_exist;
-        self.announced_over_acp |= other.announced_over_acp;
-        self.has_content |= other.has_content;
-        self.has_transcript |= other.has_transcript;
-        self.attributes.absorb(other.attributes);
-        for (Reverse(rank), at, link) in other.links {
-            self.add_link(link, rank, at);
-        }
-        self.status_reports.absorb(other.status_reports);
-        self.process = self.process.or(other.process);
-        self.first_at = earliest(self.first_at, other.first_at);
-        self.last_at = self.last_at.max(other.last_at);
-        self.mentioned_at = earliest(self.mentioned_at, other.mentioned_at);
-        self.arrival = self.arrival.min(other.arrival);
-        self.conversation.absorb(other.conversation, self.retention);
-        for (usage, theirs) in self.usage_by_lane.iter_mut().zip(other.usage_by_lane) {
-            let last_model = usage.last_model.take().or(theirs.last_model);
-            for (request_id, tokens) in theirs.requests {
-                usage.record(request_id, tokens);
-            }
-            usage.last_model = last_model;
-            usage.has_gap |= theirs.has_gap;
-        }
-        self.files.extend(other.files);
+        self.input.aliases.insert(other.id);
+        self.input.absorb(other.input);
         self.dirty = true;
-    }
-}
-
-impl AgentAttributes {
-    fn absorb(&mut self, other: Self) {
-        self.kind.absorb(other.kind);
-        self.agent_type.absorb(other.agent_type);
-        self.description.absorb(other.description);
-        self.name.absorb(other.name);
-        self.model.absorb(other.model);
-        self.cwd.absorb(other.cwd);
-        self.background.absorb(other.background);
-        self.position.absorb(other.position);
-        self.report.absorb(other.report);
     }
 }

@@ -17,7 +17,7 @@ const MAX_COUNT: u64 = 1 << 36;
 
 /// The tokens of one model request.
 #[derive(Clone, Debug)]
-pub(super) struct RequestTokens {
+pub(in crate::reducer) struct RequestTokens {
     pub model: Option<Arc<str>>,
     pub at: Option<Timestamp>,
     pub tokens: Tokens,
@@ -50,7 +50,7 @@ impl RequestTokens {
 
 /// The requests of one agent in one lane.
 #[derive(Debug, Default)]
-pub(super) struct AgentUsage {
+pub(in crate::reducer) struct AgentUsage {
     pub requests: HashMap<Arc<str>, RequestTokens>,
     pub last_model: Option<Arc<str>>,
     /// Whether a source said that some of the agent's usage was never recorded.

@@ -14,7 +14,7 @@ use crate::time::Timestamp;
 
 /// The merged state of one tool call, shared by all lanes of a conversation.
 #[derive(Debug)]
-pub(super) struct Call {
+pub(in crate::reducer) struct Call {
     pub id: ToolCallId,
     /// `None` after [`compact`](Self::compact) has dropped the data.
     tool: Option<Box<Tool>>,

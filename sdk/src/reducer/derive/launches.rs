@@ -4,25 +4,25 @@
 
 use foldhash::HashMap;
 
-use super::call::Call;
-use super::graph::Graph;
 use super::layout::{call_key, child_key};
-use super::node::Node;
 use crate::model::{AgentKind, ChildlessLaunch, Detail, DisabledReason, Readiness, Source, Status, ToolStatus};
 use crate::present::{Catalog, headline, launch_disabled_reason};
+use crate::reducer::graph::Graph;
+use crate::reducer::input::call::Call;
+use crate::reducer::node::Node;
 
 impl Graph {
     /// Updates the derived fields of a node's calls. An open call is active only while its agent is, and each launch
     /// gets its children, readiness and detail.
     pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
         let mut launched: HashMap<usize, Vec<usize>> = HashMap::default();
-        for &child in &self[index].children {
-            if let Some(call) = self[child].tree_position.as_ref().and_then(|position| position.call) {
+        for &child in &self[index].derived.children {
+            if let Some(call) = self[child].derived.tree_position.as_ref().and_then(|position| position.call) {
                 launched.entry(call).or_default().push(child);
             }
         }
-        let alive = self[index].derived.status.is_active();
-        let conversation = &mut self[index].conversation;
+        let alive = self[index].derived.state.status.is_active();
+        let conversation = &mut self[index].input.conversation;
         conversation.launches.extend(launched.keys());
         for call in conversation.open.clone() {
             let tool = conversation.calls[call].tool_mut();
@@ -46,17 +46,18 @@ impl Graph {
     /// has. For example, if the user cancels the parent before the child exists, the reason becomes "cancelled". If
     /// the call has the outcome `completed` but no child, "creating" becomes "lost", with the label for "completed".
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
-        let call = &self[owner].conversation.calls[index];
+        let call = &self[owner].input.conversation.calls[index];
         let flag = call.tool().subagent_session_ready;
-        let can_open =
-            |&child: &usize| self[child].ready || (flag.get().is_some() && is_known_to_exist(&self[child], Some(call)));
+        let can_open = |&child: &usize| {
+            self[child].input.ready || (flag.get().is_some() && is_known_to_exist(&self[child], Some(call)))
+        };
         let becomes_ready = !flag.is_ready() && children.iter().any(can_open);
         let reason = if becomes_ready { None } else { launch_disabled_reason(call.tool()) };
         let completed_without_child = reason == Some(DisabledReason::Creating)
             && children.is_empty()
             && call.tool().outcome == Some(Status::Completed);
         let reason = reason.map(|reason| match children.first() {
-            Some(&child) => reason.unless_ended(self[child].derived.status),
+            Some(&child) => reason.unless_ended(self[child].derived.state.status),
             None if completed_without_child => DisabledReason::Lost,
             None => reason.unless_ended(launcher_status(&self[owner], call)),
         });
@@ -71,7 +72,7 @@ impl Graph {
             return;
         }
         let child_ids = ids.cloned().collect();
-        let conversation = &mut self[owner].conversation;
+        let conversation = &mut self[owner].input.conversation;
         let tool = conversation.calls[index].tool_mut();
         if becomes_ready {
             tool.subagent_session_ready.latch(Readiness::READY);
@@ -91,26 +92,26 @@ impl Graph {
     /// flag follows that launch. Any other child is still being created, unless it was announced over ACP.
     pub fn disabled_reason(&self, node: &Node) -> Option<DisabledReason> {
         let launch = self.launch_of(node);
-        if node.ready || is_known_to_exist(node, launch) {
+        if node.input.ready || is_known_to_exist(node, launch) {
             return None;
         }
         let reason = match launch.map(Call::tool).filter(|tool| tool.subagent_session_ready.get().is_some()) {
             // With several children, one ready child makes the call ready, so the flag says nothing about the others.
             Some(tool) if tool.child_ids.len() <= 1 => launch_disabled_reason(tool),
-            _ if node.announced_over_acp => None,
+            _ if node.input.announced_over_acp => None,
             _ => Some(DisabledReason::Creating),
         };
-        reason.map(|reason| reason.unless_ended(node.derived.status))
+        reason.map(|reason| reason.unless_ended(node.derived.state.status))
     }
 
     /// Lists a node's launches that have no child, each with its position among the node's children. A frontend shows
     /// them as rows, for example while a child is being created or after a launch has failed.
     pub fn childless_launches(&self, node: &Node, catalog: &Catalog) -> Vec<ChildlessLaunch> {
         let childless = |&index: &usize| {
-            let call = &node.conversation.calls[index];
+            let call = &node.input.conversation.calls[index];
             // Sources may use different ids for one launch. Once the launch has ended, the shown lane has it under its
             // own id, so the copy from a worse lane would be a duplicate.
-            if call.lane < node.conversation.shown_lane() && call.tool().status.is_terminal() {
+            if call.lane < node.input.conversation.shown_lane() && call.tool().status.is_terminal() {
                 return None;
             }
             if !call.tool().child_ids.is_empty() {
@@ -122,14 +123,14 @@ impl Graph {
             let description = launch.and_then(|launch| launch.description.clone());
             let texts = [description.as_ref(), launch.and_then(|launch| launch.prompt.as_ref()), agent_type.as_ref()];
             let title = texts.into_iter().flatten().find_map(|text| headline(text));
-            let order = node.children.partition_point(|&child| {
-                let launched_by = self[child].tree_position.as_ref().and_then(|position| position.call);
+            let order = node.derived.children.partition_point(|&child| {
+                let launched_by = self[child].derived.tree_position.as_ref().and_then(|position| position.call);
                 child_key(node, &self[child], launched_by) < call_key(call, index)
             });
             let title = title.unwrap_or_else(|| catalog.badge(AgentKind::Subagent).to_owned());
             Some(ChildlessLaunch { tool_call_id: call.id.clone(), order, title, agent_type, description, detail })
         };
-        node.conversation.launches.iter().filter_map(childless).collect()
+        node.input.conversation.launches.iter().filter_map(childless).collect()
     }
 }
 
@@ -140,7 +141,7 @@ fn is_known_to_exist(node: &Node, launch: Option<&Call>) -> bool {
         call.reported_status()
             .is_some_and(|report| report.status == Status::Completed && report.origin.source != Source::Acp)
     };
-    node.known_to_exist || launch.is_some_and(finished)
+    node.input.known_to_exist || launch.is_some_and(finished)
 }
 
 /// The status that decides whether a launch without a child can still get one. Usually this is the status of the agent
@@ -148,11 +149,11 @@ fn is_known_to_exist(node: &Node, launch: Option<&Call>) -> bool {
 fn launcher_status(owner: &Node, call: &Call) -> Status {
     // A background launch that has returned keeps working after its agent's turn ends.
     let detached = call.is_background() && call.tool().status == ToolStatus::Completed && call.tool().outcome.is_none();
-    if call.abandoned || (detached && owner.derived.gone) {
+    if call.abandoned || (detached && owner.derived.state.gone) {
         Status::Lost
     } else if detached {
         Status::Running
     } else {
-        owner.derived.status
+        owner.derived.state.status
     }
 }

@@ -12,11 +12,11 @@ use crate::time::Timestamp;
 
 /// How far apart the times of one moment can be in different files. Each writer flushes at its own pace, so an agent's
 /// last record can be this much later than the outcome that another file gives for it.
-pub(super) const MAX_WRITE_DELAY: Duration = Duration::from_secs(5);
+pub(in crate::reducer) const MAX_WRITE_DELAY: Duration = Duration::from_secs(5);
 
 /// A status as one source reported it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct ReportedStatus {
+pub(in crate::reducer) struct ReportedStatus {
     pub status: Status,
     pub origin: EventOrigin,
     pub message: Option<Arc<str>>,
@@ -46,7 +46,7 @@ impl ReportedStatus {
 
 /// The statuses that were reported for one agent.
 #[derive(Debug, Default)]
-pub(super) struct StatusReports {
+pub(in crate::reducer) struct StatusReports {
     /// The latest status from each source.
     reports: Vec<ReportedStatus>,
     turn_started_at: Option<Timestamp>,

@@ -11,7 +11,7 @@ use crate::present::clip;
 const MAX_MESSAGE_BYTES: usize = 300;
 
 #[derive(Debug, Default)]
-pub(super) struct Diagnostics {
+pub(in crate::reducer) struct Diagnostics {
     /// The diagnostics by kind, file and message. The map is sorted, so the order of arrival does not decide which ones
     /// are dropped at the limit.
     kept: BTreeMap<(DiagnosticKind, Option<String>, String), Diagnostic>,

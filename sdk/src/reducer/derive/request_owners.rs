@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::graph::Graph;
 use crate::ids::AgentId;
 use crate::model::Tokens;
+use crate::reducer::graph::Graph;
 use crate::time::Timestamp;
 
 /// One request to a model that counts toward a session's usage. See [`Reducer::requests`](crate::Reducer::requests).
@@ -35,7 +35,7 @@ type RequestKey = (usize, Arc<str>);
 
 /// Tracks which nodes hold each request. A node holds a request if it has a usage event with the request's id.
 #[derive(Debug, Default)]
-pub(super) struct RequestOwners {
+pub(in crate::reducer) struct RequestOwners {
     /// The first node that each request was seen in.
     first_holder: HashMap<RequestKey, usize>,
     /// All holders of each request that was seen in more than one node.
@@ -93,13 +93,13 @@ impl RequestOwners {
             let holders: Vec<usize> = self.duplicates[key].iter().map(|&node| graph.canonical(node)).collect();
             let precedence = |&index: &usize| {
                 let node = &graph[index];
-                let depth = node.tree_position.as_ref().map_or(usize::MAX, |position| position.depth);
-                (depth, node.first_at, &node.id)
+                let depth = node.derived.tree_position.as_ref().map_or(usize::MAX, |position| position.depth);
+                (depth, node.input.first_at, &node.id)
             };
             let owner = holders.iter().copied().min_by_key(precedence);
             for index in holders {
                 let node = &mut graph[index];
-                let changed = node.usage_by_lane[*lane].set_duplicate(request, Some(index) != owner);
+                let changed = node.input.usage_by_lane[*lane].set_duplicate(request, Some(index) != owner);
                 node.dirty |= changed;
             }
         }

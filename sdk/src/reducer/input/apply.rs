@@ -1,16 +1,16 @@
-//! The reducer's input step: stores each event on its agent's node, or on the session or team that it describes.
+//! Stores each event on its agent's node, or on the session or team that it describes.
 //!
-//! This step only marks what changed. The tree, the statuses and the views are computed later, in `publish`.
+//! This step only marks what changed. The tree, the statuses and the views are computed later, in `derive`.
 
 use super::conversation::Retention;
 use super::ranked::EventOrigin;
 use super::status_reports::ReportedStatus;
 use super::usage::RequestTokens;
-use super::{Reducer, ReducerState};
 use crate::event::{Event, EventKind, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
+use crate::reducer::{Reducer, ReducerState};
 
 impl Reducer {
     /// Adds one event to the session.
@@ -49,12 +49,12 @@ impl Extend<Event> for Reducer {
 
 impl ReducerState {
     /// Handles an event after the `as_of` time. Only the fact that the agent has such events is stored, so that
-    /// [`Node::is_visible`](super::node::Node::is_visible) can hide an agent that had not started yet.
+    /// [`Node::is_visible`](crate::reducer::node::Node::is_visible) can hide an agent that had not started yet.
     fn skip_later_event(&mut self, agent: &AgentId) {
         if let Some(index) = self.graph.find_or_add(agent, self.events)
-            && !self.graph[index].has_later_events
+            && !self.graph[index].input.has_later_events
         {
-            self.graph[index].has_later_events = true;
+            self.graph[index].input.has_later_events = true;
             self.graph.tree_dirty = true;
         }
     }
@@ -84,13 +84,13 @@ impl ReducerState {
             .ok_or_else(|| format!("events for agents past the first {MAX_AGENTS} were dropped"))?;
         if matches!(kind, EventKind::Agent(_) | EventKind::Link(_) | EventKind::Ready) {
             graph.declare(index);
-            graph[index].announced_over_acp |= origin.source == Source::Acp;
-        } else if !graph[index].declared {
+            graph[index].input.announced_over_acp |= origin.source == Source::Acp;
+        } else if !graph[index].input.declared {
             if graph.waiting_events >= MAX_WAITING_EVENTS {
                 return Err(format!("events past the first {MAX_WAITING_EVENTS} for unannounced agents were dropped"));
             }
             graph.waiting_events += 1;
-            graph[index].waiting_events += 1;
+            graph[index].input.waiting_events += 1;
         }
         Ok(index)
     }
@@ -102,73 +102,78 @@ impl ReducerState {
         let lane = origin.lane();
         let mut tree_changed = false;
         if !matches!(kind, EventKind::Process(_)) {
-            tree_changed = node.record_time(origin);
+            tree_changed = node.input.record_time(origin);
         }
         node.dirty = true;
         if matches!(kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Plan(_) | EventKind::Usage(_)) {
-            node.mark_has_content(origin);
-            node.has_transcript |= origin.source == Source::Transcript;
+            node.input.mark_has_content(origin);
+            node.input.has_transcript |= origin.source == Source::Transcript;
         }
         match kind {
             EventKind::Agent(info) => {
                 tree_changed |= info.position.is_some() || info.provisional.is_some();
-                node.describe(*info, origin);
+                node.input.describe(*info, origin);
             }
             EventKind::Link(link) => {
                 if let Some(call) = &link.call {
                     self.linked_calls.insert(call.clone());
                 }
-                tree_changed |= node.add_link(link.clone(), origin.rank, origin.at);
+                tree_changed |= node.input.add_link(link.clone(), origin.rank, origin.at);
                 self.graph.merge_with_placeholder(index, link);
             }
             EventKind::Alias { alias } => self.graph.alias(index, alias),
-            EventKind::Ready => node.ready = true,
+            EventKind::Ready => node.input.ready = true,
             EventKind::TurnStarted => {
-                node.status_reports.start_turn(origin);
+                node.input.status_reports.start_turn(origin);
                 if origin.is_first_hand() {
-                    node.conversation.start_turn(origin);
+                    node.input.conversation.start_turn(origin);
                 }
             }
             EventKind::Status(report) => {
-                node.known_to_exist |= report.status == Status::Completed && origin.source != Source::Acp;
+                node.input.known_to_exist |= report.status == Status::Completed && origin.source != Source::Acp;
                 if report.status.is_outcome() && origin.is_first_hand() {
-                    node.conversation.lanes[lane].end_message();
+                    node.input.conversation.lanes[lane].end_message();
                 }
                 if report.status == Status::Cancelled && origin.is_first_hand() {
-                    node.conversation.cancel_open_calls(origin);
+                    node.input.conversation.cancel_open_calls(origin);
                 }
-                node.status_reports.record(ReportedStatus {
+                node.input.status_reports.record(ReportedStatus {
                     status: report.status,
                     origin,
                     message: report.message.map(Into::into),
                 });
             }
-            EventKind::Process(process) => node.process = Some((process, origin.at)),
-            EventKind::Text(update) => {
-                node.conversation.lanes[lane].apply_text(update, origin.at, node.retention >= Retention::Blocks)
-            }
+            EventKind::Process(process) => node.input.process = Some((process, origin.at)),
+            EventKind::Text(update) => node.input.conversation.lanes[lane].apply_text(
+                update,
+                origin.at,
+                node.input.retention >= Retention::Blocks,
+            ),
             EventKind::Tool(update) => {
                 // A child's position depends on its launch and on the launch's time. So the tree must be laid out again
                 // when a linked call first appears in a lane.
-                let call = node.conversation.find(&update.tool_call_id);
-                let position = call.and_then(|call| node.conversation.calls[call].lane_positions[lane]);
+                let call = node.input.conversation.find(&update.tool_call_id);
+                let position = call.and_then(|call| node.input.conversation.calls[call].lane_positions[lane]);
                 let linked_call_arrived = position.is_none() && self.linked_calls.contains(&update.tool_call_id);
-                let is_new_launch = node.conversation.apply_tool(*update, origin, self.events, node.retention);
+                let is_new_launch =
+                    node.input.conversation.apply_tool(*update, origin, self.events, node.input.retention);
                 tree_changed |= is_new_launch || linked_call_arrived;
             }
-            EventKind::Plan(plan) => node.conversation.lanes[lane].apply_plan(plan, origin.at),
-            EventKind::Permission(permission) => node.conversation.lanes[lane].apply_permission(permission, origin.at),
-            EventKind::Report { text } => node.attributes.report.offer(origin, Some(text)),
-            EventKind::Rewind { to } => node.conversation.rewind(lane, to),
+            EventKind::Plan(plan) => node.input.conversation.lanes[lane].apply_plan(plan, origin.at),
+            EventKind::Permission(permission) => {
+                node.input.conversation.lanes[lane].apply_permission(permission, origin.at)
+            }
+            EventKind::Report { text } => node.input.attributes.report.offer(origin, Some(text)),
+            EventKind::Rewind { to } => node.input.conversation.rewind(lane, to),
             EventKind::Usage(usage) => {
                 let model = usage.model.map(|model| self.request_owners.intern_model(&model));
                 let request = self.request_owners.register(lane, usage.request_id, index);
-                node.usage_by_lane[lane]
+                node.input.usage_by_lane[lane]
                     .record(request, RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted));
             }
-            EventKind::UsageGap => node.usage_by_lane[lane].has_gap = true,
+            EventKind::UsageGap => node.input.usage_by_lane[lane].has_gap = true,
             EventKind::FileModified { path } if !accounted && !path.is_empty() => {
-                node.files.insert(path);
+                node.input.files.insert(path);
             }
             _ => {}
         }

@@ -14,7 +14,7 @@ use crate::time::Timestamp;
 
 /// One block of a lane.
 #[derive(Debug)]
-pub(super) enum LaneEntry {
+pub(in crate::reducer) enum LaneEntry {
     /// An index into the agent's calls, which all lanes share.
     Call(usize),
     Block(Box<Block>),
@@ -22,14 +22,14 @@ pub(super) enum LaneEntry {
 
 /// How a block has changed since it was sent to the client.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum BlockEdit {
+pub(in crate::reducer) enum BlockEdit {
     Replaced,
     /// Text was appended. The number is the length in bytes that the client has.
     Extended(usize),
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Lane {
+pub(in crate::reducer) struct Lane {
     pub entries: Vec<LaneEntry>,
     /// How many entries the client has received.
     pub sent: usize,

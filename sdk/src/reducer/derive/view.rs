@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Graph, ROOT};
-use super::node::Node;
 use super::paths;
 use crate::model::{Agent, AgentKind, Certainty, Detail, ModifiedFile, Status, Usage};
 use crate::present::{Catalog, headline};
+use crate::reducer::graph::{Graph, ROOT};
+use crate::reducer::input::node_input::NodeInput;
+use crate::reducer::node::Node;
 
 impl Graph {
     /// Rebuilds the views of the dirty nodes, their ancestors, and the children of changed launches. Children are built
@@ -17,7 +18,7 @@ impl Graph {
         for position in (0..self.order.len()).rev() {
             let index = self.order[position];
             let changed = |&child: &usize| self[child].dirty;
-            self[index].dirty = self[index].dirty || self[index].children.iter().any(changed);
+            self[index].dirty = self[index].dirty || self[index].derived.children.iter().any(changed);
             if self[index].dirty {
                 self.refresh_calls(index, catalog);
             }
@@ -31,18 +32,19 @@ impl Graph {
             }
             let view = self.view(node, catalog);
             files_changed |= node
+                .derived
                 .view
                 .as_ref()
                 .is_none_or(|old| (&old.files_modified, &old.cwd) != (&view.files_modified, &view.cwd));
             let node = &mut self[index];
-            if node.view.as_deref() != Some(&view) {
-                node.view = Some(Box::new(view));
-                node.view_unsent = true;
+            if node.derived.view.as_deref() != Some(&view) {
+                node.derived.view = Some(Box::new(view));
+                node.sent.view_outdated = true;
             }
             if node.dirty {
                 node.dirty = false;
-                for &call in &node.conversation.launches {
-                    node.conversation.calls[call].changed = false;
+                for &call in &node.input.conversation.launches {
+                    node.input.conversation.calls[call].changed = false;
                 }
             }
         }
@@ -54,7 +56,8 @@ impl Graph {
     /// The title is the first line of the first of these that has text: the description, a teammate's name, the prompt,
     /// a nickname, the agent type. If none has, the title is the badge.
     fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
-        let Node { attributes, derived, conversation, .. } = node;
+        let NodeInput { attributes, conversation, .. } = &node.input;
+        let state = &node.derived.state;
         let kind = node.kind();
         let parent = self.parent_of(node);
         let call = self.launch_of(node);
@@ -67,32 +70,32 @@ impl Graph {
         let teammate = if kind == AgentKind::Teammate { name } else { None };
         let title =
             [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
-        let last_model = node.usage().and_then(|usage| usage.last_model.as_deref());
+        let last_model = node.input.usage().and_then(|usage| usage.last_model.as_deref());
         let open_call =
             conversation.open.last().map(|&call| conversation.calls[call].tool()).filter(|tool| tool.active);
         let report = match attributes.report.get() {
-            _ if derived.status != Status::Completed => None,
+            _ if state.status != Status::Completed => None,
             Some(report) => Some(report.as_str()),
             None => conversation.shown().last_reply(),
         };
-        let outcome = derived.evidence.as_ref().filter(|evidence| evidence.status.is_outcome());
+        let outcome = state.evidence.as_ref().filter(|evidence| evidence.status.is_outcome());
         let usage = own_usage(node);
         let mut total_usage = usage.clone();
-        for &child in &node.children {
-            if let Some(child) = &self[child].view {
+        for &child in &node.derived.children {
+            if let Some(child) = &self[child].derived.view {
                 total_usage += &child.total_usage;
             }
         }
         let mut files_modified: Vec<_> =
-            node.files.iter().map(|path| paths::relative(path, derived.cwd.as_deref())).collect();
+            node.input.files.iter().map(|path| paths::relative(path, state.cwd.as_deref())).collect();
         files_modified.sort();
         files_modified.dedup();
         Agent {
             id: node.id.clone(),
-            aliases: node.aliases.iter().cloned().collect(),
+            aliases: node.input.aliases.iter().cloned().collect(),
             parent_id: parent.map(|parent| parent.id.clone()),
-            tool_call_id: node.tree_position.as_ref().and_then(|position| position.call_id.clone()),
-            order: node.tree_position.as_ref().map_or(0, |position| position.order),
+            tool_call_id: node.derived.tree_position.as_ref().and_then(|position| position.call_id.clone()),
+            order: node.derived.tree_position.as_ref().map_or(0, |position| position.order),
             kind,
             title: title.unwrap_or_else(|| catalog.badge(kind).to_owned()),
             badge: catalog.badge(kind).to_owned(),
@@ -100,27 +103,27 @@ impl Graph {
             description: description.cloned(),
             name: attributes.name.get().cloned(),
             model: last_model.map(str::to_owned).or_else(|| attributes.model.get().cloned()),
-            cwd: derived.cwd.as_deref().map(str::to_owned),
+            cwd: state.cwd.as_deref().map(str::to_owned),
             background: self.is_background(node),
-            status: derived.status,
-            status_label: catalog.status(derived.status),
-            evidence: derived.evidence.as_ref().map(|report| report.evidence()),
+            status: state.status,
+            status_label: catalog.status(state.status),
+            evidence: state.evidence.as_ref().map(|report| report.evidence()),
             detail: parent.map(|_| Detail::new(self.disabled_reason(node), catalog)),
-            transcript_missing: parent.is_some() && !node.has_content && !derived.status.is_active(),
+            transcript_missing: parent.is_some() && !node.input.has_content && !state.status.is_active(),
             activity: open_call
                 .and_then(|tool| tool.title.as_ref().or(tool.name.as_ref()))
                 .and_then(|title| headline(title)),
             report: report.map(str::to_owned),
-            started_at: node.first_at.or(call.and_then(|call| call.at)).or(node.mentioned_at),
+            started_at: node.input.first_at.or(call.and_then(|call| call.at)).or(node.input.mentioned_at),
             ended_at: outcome.and_then(|outcome| outcome.origin.at),
-            last_activity_at: node.last_at,
+            last_activity_at: node.input.last_at,
             message_count: conversation.shown().messages,
             tool_call_count: conversation.shown().own_calls,
             usage,
             total_usage,
             files_modified,
             launches: self.childless_launches(node, catalog),
-            subtree: node.subtree.clone(),
+            subtree: node.derived.subtree.clone(),
             blocks: None,
         }
     }
@@ -130,9 +133,10 @@ impl Graph {
     pub fn modified_files(&self) -> Vec<ModifiedFile> {
         let mut files: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for node in self.order.iter().map(|&index| &self[index]) {
-            for path in &node.files {
-                let absolute = paths::absolute(path, node.derived.cwd.as_deref());
-                let editors = files.entry(paths::relative(&absolute, self[ROOT].derived.cwd.as_deref())).or_default();
+            for path in &node.input.files {
+                let absolute = paths::absolute(path, node.derived.state.cwd.as_deref());
+                let editors =
+                    files.entry(paths::relative(&absolute, self[ROOT].derived.state.cwd.as_deref())).or_default();
                 if editors.last() != Some(&node.id) {
                     editors.push(node.id.clone());
                 }
@@ -145,9 +149,9 @@ impl Graph {
 /// An agent's usage without its descendants. With no usage events, the usage is exactly zero if the agent has a
 /// transcript, because a transcript records every request. Without a transcript it is unknown.
 fn own_usage(node: &Node) -> Usage {
-    if let Some(usage) = node.usage() {
-        return usage.total(node.attributes.model.get().map(String::as_str));
+    if let Some(usage) = node.input.usage() {
+        return usage.total(node.input.attributes.model.get().map(String::as_str));
     }
-    let certainty = if node.has_transcript { Certainty::Exact } else { Certainty::Unknown };
+    let certainty = if node.input.has_transcript { Certainty::Exact } else { Certainty::Unknown };
     Usage { certainty, ..Usage::default() }
 }

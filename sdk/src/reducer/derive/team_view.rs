@@ -1,77 +1,13 @@
-//! Builds the session's teams, with their members, tasks and messages. The events come from the teams' own files and
-//! from the members' transcripts.
+//! Builds the session's public teams from what events said about them and from the views of their members.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::graph::{Graph, ROOT};
-use super::ranked::{EventOrigin, Ranked, earliest};
-use crate::event::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
-use crate::ids::AgentId;
-use crate::model::{Member, Source, Task, Team, TeamMessage};
-use crate::time::Timestamp;
-
-/// All teams of the session, by name.
-#[derive(Debug, Default)]
-pub(super) struct Teams(BTreeMap<String, TeamState>);
-
-/// The times at which one message was recorded, for each agent and source that recorded it.
-type MessageTimes = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
-
-#[derive(Debug, Default)]
-struct TeamState {
-    description: Ranked<String>,
-    lead: Ranked<String>,
-    /// The team's latest list of members. A known member who is not in it has left the team.
-    current_members: Ranked<Vec<String>>,
-    disbanded: Ranked<bool>,
-    members: BTreeMap<String, MemberState>,
-    tasks: BTreeMap<String, Ranked<Task>>,
-    /// The messages, by sender, recipient and text.
-    messages: BTreeMap<(String, String, String), MessageTimes>,
-}
-
-#[derive(Debug, Default)]
-struct MemberState {
-    joined_at: Option<Timestamp>,
-    agent_id: Ranked<AgentId>,
-    agent_type: Ranked<String>,
-    model: Ranked<String>,
-    backend: Ranked<String>,
-}
+use crate::model::{Member, Team, TeamMessage};
+use crate::reducer::graph::{Graph, ROOT};
+use crate::reducer::input::ranked::Ranked;
+use crate::reducer::input::teams::{MemberState, TeamState, Teams};
 
 impl Teams {
-    pub fn describe(&mut self, info: TeamInfo, origin: EventOrigin) {
-        let team = self.0.entry(info.team).or_default();
-        for name in info.lead.iter().chain(info.roster.iter().flatten()) {
-            team.members.entry(name.clone()).or_default();
-        }
-        team.description.offer(origin, info.description);
-        team.lead.offer(origin, info.lead);
-        team.current_members.offer(origin, info.roster);
-        team.disbanded.offer(origin, info.disbanded);
-    }
-
-    pub fn update_member(&mut self, info: MemberInfo, origin: EventOrigin) {
-        let member = self.0.entry(info.team).or_default().members.entry(info.name).or_default();
-        member.joined_at = earliest(member.joined_at, origin.at);
-        member.agent_id.offer(origin, info.agent_id);
-        member.agent_type.offer(origin, info.agent_type);
-        member.model.offer(origin, info.model);
-        member.backend.offer(origin, info.backend);
-    }
-
-    pub fn update_task(&mut self, info: TaskInfo, origin: EventOrigin) {
-        let team = self.0.entry(info.team).or_default();
-        let task = team.tasks.entry(info.task.id.clone()).or_default();
-        task.offer(origin, Some(info.task));
-    }
-
-    pub fn record_message(&mut self, info: MessageInfo, observer: AgentId, origin: EventOrigin) {
-        let team = self.0.entry(info.team).or_default();
-        let times_by_observer = team.messages.entry((info.from, info.to, info.text)).or_default();
-        times_by_observer.entry((observer, origin.source)).or_default().insert(origin.at);
-    }
-
     pub fn list(&self, graph: &Graph) -> Vec<Team> {
         self.0.iter().map(|(name, team)| team.view(name, graph)).collect()
     }
@@ -89,7 +25,7 @@ impl TeamState {
             name: name.to_owned(),
             description: self.description.get().cloned(),
             lead: lead.cloned(),
-            active: self.disbanded.get() != Some(&true) && !graph[ROOT].derived.gone,
+            active: self.disbanded.get() != Some(&true) && !graph[ROOT].derived.state.gone,
             members: members.into_iter().map(|(name, member)| self.member_view(name, member, graph)).collect(),
             tasks,
             messages: self.messages(),
@@ -103,8 +39,8 @@ impl TeamState {
         let index = member.agent_id.get().and_then(|id| graph.find(id)).or(is_lead.then_some(ROOT));
         let agent = index
             .map(|index| &graph[index])
-            .filter(|node| node.tree_position.is_some())
-            .and_then(|node| node.view.as_deref());
+            .filter(|node| node.derived.tree_position.is_some())
+            .and_then(|node| node.derived.view.as_deref());
         Member {
             name: name.clone(),
             agent_id: agent.map(|agent| agent.id.clone()),

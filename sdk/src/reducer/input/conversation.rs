@@ -21,7 +21,7 @@ const PROMPT_START_BYTES: usize = 400;
 
 /// How much of an agent's conversation is kept in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Retention {
+pub(in crate::reducer) enum Retention {
     /// Only what the tree shows.
     Outline,
     /// All blocks, but with long tool output cut and without raw tool input and output.
@@ -31,7 +31,7 @@ pub(super) enum Retention {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Conversation {
+pub(in crate::reducer) struct Conversation {
     pub lanes: [Lane; LANES],
     pub calls: Vec<Call>,
     /// The indexes of the agent's own calls that have neither ended nor been abandoned.

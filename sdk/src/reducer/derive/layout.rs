@@ -5,11 +5,12 @@
 
 use foldhash::HashMap;
 
-use super::call::Call;
-use super::graph::{Graph, ROOT};
-use super::node::{Node, TreePosition};
+use super::TreePosition;
 use crate::event::Link;
 use crate::ids::{AgentId, ToolCallId};
+use crate::reducer::graph::{Graph, ROOT};
+use crate::reducer::input::call::Call;
+use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
 /// The sort key for the launches and children of one parent. Those with a timestamp come first, in order of time. The
@@ -25,8 +26,8 @@ pub(super) fn call_key(call: &Call, index: usize) -> LaunchKey {
 /// A child sorts with its launch. If the launch is not known, the child sorts by its own start time.
 pub(super) fn child_key(parent: &Node, child: &Node, call: Option<usize>) -> LaunchKey {
     match call {
-        Some(index) => call_key(&parent.conversation.calls[index], index),
-        None => child.started_at().map_or((UNTIMED, child.arrival), |at| (at, u64::MAX)),
+        Some(index) => call_key(&parent.input.conversation.calls[index], index),
+        None => child.input.started_at().map_or((UNTIMED, child.input.arrival), |at| (at, u64::MAX)),
     }
 }
 
@@ -56,19 +57,24 @@ impl Graph {
             children[index].sort_by_key(|&child| {
                 let call = positions[child].as_ref().and_then(|position| position.call);
                 let node = &self[child];
-                (child_key(&self[index], node, call), node.attributes.position.get(), node.started_at(), &node.id)
+                (
+                    child_key(&self[index], node, call),
+                    node.input.attributes.position.get(),
+                    node.input.started_at(),
+                    &node.id,
+                )
             });
             stack.extend(children[index].iter().enumerate().rev().map(|(order, &child)| (child, order, depth + 1)));
         }
         for ((node, position), children) in self.nodes.iter_mut().zip(positions).zip(children) {
-            node.dirty |= node.tree_position != position || node.children != children;
+            node.dirty |= node.derived.tree_position != position || node.derived.children != children;
             // No patch removes an agent, so a snapshot is needed when an agent that was sent leaves the tree.
-            if position.is_none() && node.sent_lane.is_some() {
-                node.sent_lane = None;
+            if position.is_none() && node.sent.lane.is_some() {
+                node.sent.lane = None;
                 self.needs_snapshot = true;
             }
-            node.tree_position = position;
-            node.children = children;
+            node.derived.tree_position = position;
+            node.derived.children = children;
         }
         self.tree_dirty = false;
         in_cycles
@@ -82,7 +88,7 @@ impl Graph {
         let Some(launch) = self.find(&link.parent).zip(link.call) else { return };
         let first = *self.first_child.entry(launch).or_insert(index);
         let first = self.canonical(first);
-        if first != index && (self[first].is_provisional() || self[index].is_provisional()) {
+        if first != index && (self[first].input.is_provisional() || self[index].input.is_provisional()) {
             self.merge_placeholders(&self.linked_positions());
         }
     }
@@ -99,7 +105,7 @@ impl Graph {
             if index == ROOT {
                 return TreePosition::default();
             }
-            let links = || self[index].links.iter().map(|(.., link)| (self.find(&link.parent), link));
+            let links = || self[index].input.links.iter().map(|(.., link)| (self.find(&link.parent), link));
             let mut usable = links().filter(|(parent, _)| *parent != Some(index));
             let named = usable.next().map(|(parent, _)| parent);
             let call_id = links().filter(|(parent, _)| Some(*parent) == named).find_map(|(_, link)| link.call.clone());
@@ -108,7 +114,7 @@ impl Graph {
             if let Some(parent) = parent
                 && let Some(call_id) = &call_id
             {
-                let conversation = &self[parent].conversation;
+                let conversation = &self[parent].input.conversation;
                 call = conversation.find(call_id).filter(|&call| !conversation.calls[call].inherited);
             }
             TreePosition {
@@ -138,7 +144,7 @@ impl Graph {
                 .and_then(|position| position.parent.zip(position.call_id.as_ref()))
         };
         let (placeholders, real): (Vec<usize>, Vec<usize>) =
-            (0..positions.len()).partition(|&index| self[index].is_provisional());
+            (0..positions.len()).partition(|&index| self[index].input.is_provisional());
         if placeholders.is_empty() {
             return false;
         }
@@ -185,15 +191,15 @@ impl Graph {
 
     /// The call that launched a node, if the node is linked to a call and that call has arrived.
     pub fn launch_of(&self, node: &Node) -> Option<&Call> {
-        let position = node.tree_position.as_ref()?;
-        self[position.parent?].conversation.calls.get(position.call?)
+        let position = node.derived.tree_position.as_ref()?;
+        self[position.parent?].input.conversation.calls.get(position.call?)
     }
 
     pub fn parent_of(&self, node: &Node) -> Option<&Node> {
-        node.tree_position.as_ref()?.parent.map(|parent| &self[parent])
+        node.derived.tree_position.as_ref()?.parent.map(|parent| &self[parent])
     }
 
     pub fn is_background(&self, node: &Node) -> bool {
-        node.attributes.background.get() == Some(&true) || self.launch_of(node).is_some_and(Call::is_background)
+        node.input.attributes.background.get() == Some(&true) || self.launch_of(node).is_some_and(Call::is_background)
     }
 }

@@ -9,7 +9,7 @@ use crate::time::Timestamp;
 
 /// The rank, source and time of an event. Origins are compared in that order, and the greater one is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct EventOrigin {
+pub(in crate::reducer) struct EventOrigin {
     pub rank: Rank,
     pub source: Source,
     pub at: Option<Timestamp>,
@@ -17,7 +17,7 @@ pub(super) struct EventOrigin {
 
 /// The number of lanes. Different sources give the same conversation in different words, so mixing their blocks would
 /// show each message twice. Each group of sources has a lane, and only the best lane with content is shown.
-pub(super) const LANES: usize = 3;
+pub(in crate::reducer) const LANES: usize = 3;
 
 impl EventOrigin {
     /// The lane of the event's source: 0 for hooks, 1 for live streams and 2 for files. A higher lane is better.
@@ -37,7 +37,7 @@ impl EventOrigin {
 
 /// A value that keeps the best of all that were offered. If two origins are equal, the later offer wins.
 #[derive(Clone, Debug)]
-pub(super) struct Ranked<T>(Option<(EventOrigin, T)>);
+pub(in crate::reducer) struct Ranked<T>(Option<(EventOrigin, T)>);
 
 impl<T> Default for Ranked<T> {
     fn default() -> Self {
@@ -68,6 +68,6 @@ impl<T> Ranked<T> {
 }
 
 /// The earlier of two times, ignoring a missing one. `Option::min` would return `None` instead.
-pub(super) fn earliest(a: Option<Timestamp>, b: Option<Timestamp>) -> Option<Timestamp> {
+pub(in crate::reducer) fn earliest(a: Option<Timestamp>, b: Option<Timestamp>) -> Option<Timestamp> {
     a.into_iter().chain(b).min()
 }

@@ -5,18 +5,19 @@
 
 use std::time::Duration;
 
-use super::graph::Graph;
-use super::node::{DerivedStatus, Node};
-use super::ranked::EventOrigin;
-use super::status_reports::{MAX_WRITE_DELAY, ReportedStatus};
+use super::EffectiveState;
 use crate::event::{ProcessInfo, Rank};
 use crate::limits::MAX_NEEDS_INPUT;
 use crate::model::{AgentKind, Source, Status, Subtree};
+use crate::reducer::graph::Graph;
+use crate::reducer::input::ranked::EventOrigin;
+use crate::reducer::input::status_reports::{MAX_WRITE_DELAY, ReportedStatus};
+use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
 /// The current time, if the caller has given one, and the timeout after which an inactive agent is `lost`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Clock {
+pub(in crate::reducer) struct Clock {
     pub now: Option<Timestamp>,
     pub lost_after: Duration,
 }
@@ -32,20 +33,25 @@ impl Graph {
         for &index in self.order.iter().rev() {
             let node = &self[index];
             let launched_at = self.launch_of(node).and_then(|call| call.at);
-            let own = node.last_at.max(node.mentioned_at).max(launched_at).max(node.status_reports.last_reported_at());
-            alive_at[index] = node.children.iter().map(|&child| alive_at[child]).fold(own, Option::max);
+            let own = node
+                .input
+                .last_at
+                .max(node.input.mentioned_at)
+                .max(launched_at)
+                .max(node.input.status_reports.last_reported_at());
+            alive_at[index] = node.derived.children.iter().map(|&child| alive_at[child]).fold(own, Option::max);
         }
         for position in 0..self.order.len() {
             let index = self.order[position];
-            let derived = self.derive_status(&self[index], alive_at[index], clock);
-            self[index].dirty |= derived != self[index].derived;
-            self[index].derived = derived;
+            let state = self.derive_status(&self[index], alive_at[index], clock);
+            self[index].dirty |= state != self[index].derived.state;
+            self[index].derived.state = state;
         }
         for position in (0..self.order.len()).rev() {
             let index = self.order[position];
             let subtree = self.subtree(&self[index]);
-            self[index].dirty |= subtree != self[index].subtree;
-            self[index].subtree = subtree;
+            self[index].dirty |= subtree != self[index].derived.subtree;
+            self[index].derived.subtree = subtree;
         }
         let deadlines = self.order.iter().filter_map(|&index| Some(alive_at[index]?.plus(clock.lost_after)));
         deadlines.filter(|&deadline| Some(deadline) > clock.now).min()
@@ -65,11 +71,11 @@ impl Graph {
     /// the status is derived from the start each time. An outcome never turns into `lost`.
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
-    fn derive_status(&self, node: &Node, alive_at: Option<Timestamp>, clock: Clock) -> DerivedStatus {
-        let parent = self.parent_of(node).map(|parent| &parent.derived);
+    fn derive_status(&self, node: &Node, alive_at: Option<Timestamp>, clock: Clock) -> EffectiveState {
+        let parent = self.parent_of(node).map(|parent| &parent.derived.state);
         let launch = self.launch_of(node);
-        let process = node.process.or(parent.and_then(|parent| parent.process));
-        let mut evidence = node.status_reports.resolve(launch.and_then(|call| call.reported_status()));
+        let process = node.input.process.or(parent.and_then(|parent| parent.process));
+        let mut evidence = node.input.status_reports.resolve(launch.and_then(|call| call.reported_status()));
         let foreground = node.kind() == AgentKind::Subagent && !self.is_background(node);
         if let Some(cancel) = parent.and_then(|parent| parent.evidence.as_ref())
             && foreground
@@ -91,22 +97,22 @@ impl Graph {
                 ReportedStatus::new(status, EventOrigin { rank: Rank::Normal, source: Source::Process, at })
             });
         }
-        let cwd = node.attributes.cwd.get().or(parent.and_then(|parent| parent.cwd.as_ref())).cloned();
-        DerivedStatus { status, evidence, gone, process, cwd }
+        let cwd = node.input.attributes.cwd.get().or(parent.and_then(|parent| parent.cwd.as_ref())).cloned();
+        EffectiveState { status, evidence, gone, process, cwd }
     }
 
     /// Computes a node's totals from those of its children. Housekeeping agents are not counted. The list of agents
     /// that need input also includes the node itself.
     fn subtree(&self, node: &Node) -> Subtree {
         let mut subtree = Subtree::default();
-        if node.derived.status == Status::Waiting {
+        if node.derived.state.status == Status::Waiting {
             subtree.needs_input.push(node.id.clone());
         }
-        for child in node.children.iter().map(|&child| &self[child]) {
-            let below = &child.subtree;
+        for child in node.derived.children.iter().map(|&child| &self[child]) {
+            let below = &child.derived.subtree;
             let counts = child.kind() != AgentKind::Housekeeping;
             subtree.agents += below.agents + usize::from(counts);
-            subtree.working += below.working + usize::from(counts && child.derived.status.is_active());
+            subtree.working += below.working + usize::from(counts && child.derived.state.status.is_active());
             let room = MAX_NEEDS_INPUT - subtree.needs_input.len();
             subtree.needs_input.extend(below.needs_input.iter().take(room).cloned());
         }
@@ -145,13 +151,13 @@ fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, 
             return false;
         }
     }
-    cancelled_at.is_none_or(|cancelled_at| node.last_at <= Some(cancelled_at.plus(MAX_WRITE_DELAY)))
+    cancelled_at.is_none_or(|cancelled_at| node.input.last_at <= Some(cancelled_at.plus(MAX_WRITE_DELAY)))
 }
 
 /// Whether a child has events after the start of its parent's latest turn. Such a child is still working, even though
 /// the parent has abandoned the launch.
 fn active_after_parent_turn_started(node: &Node, parent: Option<&Node>) -> bool {
-    node.last_at > parent.and_then(|parent| parent.status_reports.turn_started_at())
+    node.input.last_at > parent.and_then(|parent| parent.input.status_reports.turn_started_at())
 }
 
 /// Whether the process that ran an agent has ended. `alive_at` is the agent's latest activity.

@@ -1,0 +1,75 @@
+//! The reducer's second stage: computes the tree, the statuses and the public agents from the input and the clock. It
+//! runs only when a caller asks for a result and something has changed.
+//!
+//! `refresh` runs the steps in order: `layout` builds the tree, `request_owners` assigns tokens, `status` derives
+//! statuses, `launches` and `view` build the public agents, and `team_view` builds the teams.
+//!
+//! This stage writes `Node::derived` and the session's fields. It writes outside them in these cases only:
+//!
+//! - `layout` merges a placeholder into the real child, and clears `Node::sent` for an agent that leaves the tree.
+//! - `request_owners` marks the requests in `Node::input` that another agent owns.
+//! - `launches` stores the derived fields of a call on the call itself, so that calls need no second copy. `view`
+//!   clears the call's flag of change.
+//! - `view` marks a changed view in `Node::sent`.
+
+mod launches;
+mod layout;
+mod paths;
+pub(super) mod refresh;
+pub(super) mod request_owners;
+pub(super) mod status;
+mod team_view;
+mod view;
+
+use std::sync::Arc;
+
+use super::input::status_reports::ReportedStatus;
+use crate::event::ProcessInfo;
+use crate::ids::ToolCallId;
+use crate::model::{Agent, Status, Subtree};
+use crate::time::Timestamp;
+
+/// The part of a node that is computed from the input of all nodes and from the clock.
+#[derive(Debug)]
+pub(super) struct Derived {
+    /// `None` while the node is not in the tree.
+    pub tree_position: Option<TreePosition>,
+    pub children: Vec<usize>,
+    pub state: EffectiveState,
+    pub subtree: Subtree,
+    pub view: Option<Box<Agent>>,
+}
+
+impl Derived {
+    pub fn new() -> Self {
+        let state = EffectiveState { status: Status::Running, evidence: None, gone: false, process: None, cwd: None };
+        Self { tree_position: None, children: Vec::new(), state, subtree: Subtree::default(), view: None }
+    }
+}
+
+/// A node's position in the tree.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct TreePosition {
+    pub parent: Option<usize>,
+    /// The id of the call that launched the node.
+    pub call_id: Option<ToolCallId>,
+    /// The index of that call among the parent's calls, once the call has arrived.
+    pub call: Option<usize>,
+    /// Whether the node is under the root only because its real parent is not known yet.
+    pub parent_unknown: bool,
+    /// The node's index among its siblings.
+    pub order: usize,
+    pub depth: usize,
+}
+
+/// A node's status and inherited values, computed from its own events, the clock and its relatives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct EffectiveState {
+    pub status: Status,
+    /// The reported status that `status` is based on, if any.
+    pub evidence: Option<ReportedStatus>,
+    /// Whether the agent's process has ended, or the agent has timed out and no process is known to be alive.
+    pub gone: bool,
+    pub process: Option<(ProcessInfo, Option<Timestamp>)>,
+    pub cwd: Option<Arc<str>>,
+}
