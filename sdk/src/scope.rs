@@ -6,9 +6,9 @@ use crate::ids::AgentId;
 
 /// How much of a session to decode, keep or send.
 ///
-/// A smaller scope is faster and uses less memory. The data that it includes has the same values as in a larger scope.
-/// From smallest to largest, the scopes are [`usage`](Self::usage), [`tree`](Self::tree),
-/// [`conversation`](Self::conversation) and [`full`](Self::full).
+/// A smaller scope is faster and uses less memory. From smallest to largest, the scopes are [`usage`](Self::usage),
+/// [`tree`](Self::tree), [`conversation`](Self::conversation) and [`full`](Self::full). The last three give the same
+/// tree, and differ only in the blocks. The result at `usage` can differ from theirs, as its documentation explains.
 #[doc(alias("verbosity", "filter"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope {
@@ -26,6 +26,13 @@ enum ScopeLevel {
 
 impl Scope {
     /// Includes only token counts, and each agent's kind and type so that the counts can be grouped.
+    ///
+    /// Decoders skip most records at this scope, so the result can differ from that of a larger scope:
+    ///
+    /// - An agent's type may be missing, if only the call that launched the agent gives it.
+    /// - The certainty of the counts may be lower, if an agent has made no request.
+    /// - If a Claude Code child continues after `/clear`, the requests that it makes from then on are counted with the
+    ///   session that `/clear` started, and not with the session that launched the child.
     pub fn usage() -> Self {
         Self { level: ScopeLevel::Usage, only: None }
     }

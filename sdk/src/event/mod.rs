@@ -1,8 +1,19 @@
 //! Events, the common format into which every source is converted. Each [`Event`] states one fact about one agent, and
 //! a [`Reducer`](crate::Reducer) combines events into a session.
 //!
-//! Applying an event twice is harmless, except for a streamed chunk of text, which is appended twice. Events from one
-//! file or stream must be applied in their order. Events from different files may be interleaved in any way.
+//! Events from one file or stream must be applied in their order. Events from different files may be interleaved in any
+//! way.
+//!
+//! Applying an event twice in a row gives the same session as applying it once, with three exceptions:
+//!
+//! - A chunk of text is appended again.
+//! - Whole text without a [`key`](TextUpdate#structfield.key) adds a second block.
+//! - A diagnostic is counted again.
+//!
+//! It is not safe to repeat an event after later ones, because it can undo them or apply to them. For example, an old
+//! status replaces a newer one from the agent itself, and a repeated [`TurnStarted`](EventKind::TurnStarted) abandons
+//! the open calls and makes the next plan a new block. To read a source again from its start, apply
+//! [`Reset`](EventKind::Reset) first, and then the events of all sources.
 
 mod agent;
 mod conversation;
@@ -128,7 +139,11 @@ pub enum EventKind {
     /// Starts a new turn. The outcomes of earlier turns stop counting, and their unfinished tool calls stop being
     /// active.
     TurnStarted,
-    /// Reports the status of the agent's turn. `cancelled` also cancels the unfinished tool calls from the same source.
+    /// Reports the status of the agent's turn.
+    ///
+    /// A `cancelled` from a hook, a stream, ACP or the agent's own transcript also cancels the agent's open tool calls,
+    /// except those that a better source has described. Files are better than streams and ACP, which are better than
+    /// hooks. A `cancelled` from any other source, such as the parent's transcript, cancels no call.
     Status(StatusReport),
     /// Shows that the agent is alive, and has no other effect. Any event from the agent itself that has a time also
     /// shows this.

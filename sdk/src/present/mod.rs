@@ -1,5 +1,9 @@
 //! Computes what a frontend shows: localized labels, titles, the rows of the tree, whether a child can be opened, and
-//! reduced copies of a session. The rules are implemented once here, so that clients only have to draw the results.
+//! reduced copies of a session.
+//!
+//! Labels, titles and whether a child can be opened are part of a session's JSON, so every client gets the same ones.
+//! Rows and elapsed times are not. The JavaScript client computes its own rows and durations, so a change to those
+//! rules here does not reach it.
 
 mod catalog;
 mod detail;

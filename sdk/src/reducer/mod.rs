@@ -50,8 +50,8 @@ pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 /// 3. Get the whole [`session`](Self::session), or call [`drain`](Self::drain) to get the patches since the last drain.
 ///
 /// The events of one file or stream must be applied in order. Events of different files may be interleaved in any way,
-/// and the session will be the same. Most events can be applied twice with no effect. The exceptions are text chunks,
-/// text without a key, diagnostics and the start of a turn.
+/// and the session will be the same. Apply each event once. The [`event`](crate::event) module says which repeats are
+/// harmless.
 ///
 /// ```
 /// use offshoot_sdk::event::{Event, TextUpdate};

@@ -227,3 +227,77 @@ fn a_finished_call_that_turns_out_to_be_a_launch_gives_the_same_tree_without_blo
     assert_eq!(tree.root().launches[0].tool_call_id, "flagged");
     assert_eq!(tree.agents[1].started_at, Some(at(4)));
 }
+
+#[test]
+fn only_chunks_text_without_a_key_and_diagnostics_change_the_session_when_repeated_at_once() {
+    let parse = |mut kind: serde_json::Value| {
+        kind["agent"] = json!("a");
+        kind["source"] = json!("transcript");
+        let event: Event = serde_json::from_value(kind).unwrap();
+        assert_ne!(event.kind, EventKind::Unknown);
+        event.kind
+    };
+    let safe: Vec<EventKind> = vec![
+        parse(json!({"type": "session", "id": "s", "title": "Title"})),
+        parse(json!({"type": "agent", "name": "Ada"})),
+        Link::new("root").call("other").into(),
+        EventKind::Alias { alias: "b".into() },
+        EventKind::Ready,
+        EventKind::TurnStarted,
+        Status::Completed.into(),
+        Status::Cancelled.into(),
+        EventKind::Activity,
+        parse(json!({"type": "process", "alive": false})),
+        TextUpdate::assistant("Hello").key("k").into(),
+        launch("c").into(),
+        parse(json!({"type": "plan", "entries": []})),
+        EventKind::Report { text: "Done".into() },
+        EventKind::Rewind { to: at(1) },
+        RequestUsage::new("r", Tokens::new(1, 2, 3, 4)).into(),
+        EventKind::UsageGap,
+        EventKind::FileModified { path: "a.rs".into() },
+        parse(json!({"type": "team", "team": "t", "lead": "Ada"})),
+        parse(json!({"type": "member", "team": "t", "name": "Ada"})),
+        parse(json!({"type": "message", "team": "t", "from": "Ada", "to": "Bo", "text": "Hello"})),
+        EventKind::Reset,
+    ];
+    let not_safe: Vec<EventKind> = vec![
+        TextUpdate::assistant("Hello").into(),
+        TextUpdate::assistant("Hello").chunk(true).into(),
+        TextUpdate::assistant("Hello").key("k").chunk(true).into(),
+        EventKind::Diagnostic(Diagnostic::new(DiagnosticKind::Damaged, "bad line")),
+    ];
+    let applied = |kind: &EventKind, times: usize| {
+        let open_call = vec![fact("a", 2, ToolUpdate::new("open"))];
+        session_at(5, [child("a", "root", 1), open_call, vec![fact("a", 3, kind.clone()); times]].concat())
+    };
+    for kind in &safe {
+        assert_eq!(applied(kind, 1), applied(kind, 2), "{kind:?}");
+    }
+    for kind in &not_safe {
+        assert_ne!(applied(kind, 1), applied(kind, 2), "{kind:?}");
+    }
+}
+
+#[test]
+fn a_turn_start_that_is_repeated_later_abandons_the_open_calls() {
+    let start = fact("root", 1, EventKind::TurnStarted);
+    let call = fact("root", 2, ToolUpdate::new("c").title("Build"));
+    assert_eq!(session_at(3, [start.clone(), call.clone()]).agents[0].activity.as_deref(), Some("Build"));
+    assert_eq!(session_at(3, [start.clone(), call, start]).agents[0].activity, None);
+}
+
+#[test]
+fn a_first_hand_cancellation_cancels_the_open_calls_that_no_better_source_has() {
+    let cases = [
+        (Source::Acp, Source::Stream, ToolStatus::Cancelled),
+        (Source::Hook, Source::Transcript, ToolStatus::Cancelled),
+        (Source::Transcript, Source::Hook, ToolStatus::InProgress),
+        (Source::Transcript, Source::Parent, ToolStatus::InProgress),
+    ];
+    for (call_source, cancel_source, expected) in cases {
+        let call = fact("root", 1, ToolUpdate::new("c").status(ToolStatus::InProgress)).source(call_source);
+        let session = session_at(3, [call, fact("root", 2, Status::Cancelled).source(cancel_source)]);
+        assert_eq!(session.agents[0].blocks()[0].tool().unwrap().status, expected, "{cancel_source:?}");
+    }
+}
