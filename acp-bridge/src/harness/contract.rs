@@ -109,7 +109,8 @@ pub trait Harness: Debug + Send + Sync {
 
     /// A decoder for this JSON Lines transcript as the root of a session. The decoder asks its [`Output`] for the
     /// session's other files. The default decoder only reports that the harness has none.
-    fn decoder(&self, _transcript: &Path) -> Box<dyn Decoder> {
+    fn decoder(&self, transcript: &Path) -> Box<dyn Decoder> {
+        let _ = transcript;
         Box::new(NoDecoder)
     }
 

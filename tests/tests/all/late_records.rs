@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use offshoot_acp_bridge::{Bridge, Home, ManualClock, Progress, Reader};
-use offshoot_sdk::{Reducer, Scope};
+use offshoot_sdk::{Reducer, Scope, Status};
 use serde_json::json;
 
 use crate::support::{Scratch, at, jsonl};
@@ -55,4 +55,24 @@ fn a_reply_is_shown_after_the_wait_and_a_later_prompt_has_the_session_read_again
     let (progress, mut reducer) = poll_with_prompt_after(Duration::from_millis(400));
     assert_eq!(progress, Progress::Stale);
     assert_eq!(child_texts(&mut reducer)[0], "Done");
+}
+
+#[test]
+fn a_followed_session_with_no_turn_is_idle_as_when_it_is_read_once() {
+    let home = Scratch::new();
+    let clock = ManualClock::new(offshoot_sdk::Timestamp::from_millis(0));
+    let bridge = Bridge::new(Home::at(home.path()).with_clock(&clock));
+    home.append(ROOT, jsonl(&[json!({"type": "permission-mode", "sessionId": "s"})]));
+    let mut reader = Reader::new(&bridge.find("s").unwrap(), Scope::full());
+    let mut reducer = Reducer::new();
+    let mut status_after_poll = || {
+        assert_eq!(reader.poll(&mut reducer).unwrap(), Progress::CaughtUp);
+        reducer.session().root().status
+    };
+    assert_eq!(status_after_poll(), Status::Running, "the first prompt may be about to be written");
+    clock.advance(Duration::from_millis(400));
+    assert_eq!(status_after_poll(), Status::Completed);
+    assert_eq!(bridge.read("s").unwrap().root().status, Status::Completed);
+    home.append(ROOT, record("user", "r1", None, "Go"));
+    assert_eq!(status_after_poll(), Status::Running);
 }

@@ -39,6 +39,8 @@ pub(super) struct HeldInfo {
     pub is_unreadable: bool,
     /// The session was not in the index when it was first held, so no list has shown it yet.
     pub is_new: bool,
+    /// A list has waited in vain for the current read, so further lists do not wait for it.
+    pub is_slow: bool,
     pub has_pushed_events: bool,
     /// The session was read from a file that has since been deleted.
     pub is_deleted: bool,
@@ -191,6 +193,7 @@ impl HeldSession {
         let is_waiting = files.is_waiting();
 
         let mut info = self.info();
+        info.is_slow = false;
         info.needs_full_poll |= is_waiting;
         // `Follower::inject` pushes to the session directly, and its events must outlast the follower too.
         info.has_pushed_events |= has_pushed_events;

@@ -171,14 +171,16 @@ impl<'a> RowSource<'a> {
         }
         drop(info);
         drop(table);
+        let began = Instant::now();
         loop {
             if let Some(row) = session.try_row() {
                 return Lookup::Found(row);
             }
-            let info = session.info();
+            let mut info = session.info();
             if info.is_unreadable || (info.row.is_none() && !info.is_new) {
                 return Lookup::MustRead;
-            } else if Instant::now() >= self.deadline {
+            } else if info.is_slow || Instant::now() >= self.deadline {
+                info.is_slow |= began.elapsed() >= READ_WAIT / 2;
                 // A session that no list has shown yet appears when it has been read.
                 return info.row.clone().map_or(Lookup::LeaveOut, Lookup::Found);
             }

@@ -56,17 +56,20 @@ impl SharedHome {
         }
         let mut pushed = table.pushed_keys(harness, id);
         drop(table);
-        let exact = pushed.iter().find(|key| key.id == id).cloned();
-        match (self.bridge.find_id(target), exact) {
-            (Ok(file), Some(key)) if file.id() != id && file.id().starts_with(id) => Ok((key, None)),
-            (Ok(file), _) => Ok((file.key(), Some(file))),
-            (Err(_), Some(key)) => Ok((key, None)),
-            (Err(Error::NotFound { .. }), None) if pushed.len() == 1 => Ok((pushed.remove(0), None)),
-            (Err(Error::NotFound { .. }), None) if pushed.len() > 1 => Err(Error::Ambiguous {
-                prefix: id.to_owned(),
-                candidates: pushed.into_iter().map(|key| key.id).collect(),
-            }),
-            (Err(error), None) => Err(error),
+        if let Some(key) = pushed.iter().find(|key| key.id == id) {
+            let stored = self.bridge.list_sessions().take_files(self.bridge.home(), |stored_id| stored_id == id);
+            let file = stored.into_iter().find(|file| harness.is_none_or(|name| name == file.harness()));
+            let root = file.map(|file| file.root().unwrap_or(file));
+            return Ok((root.as_ref().map_or_else(|| key.clone(), SessionFile::key), root));
+        }
+        match self.bridge.find_id(target) {
+            Ok(file) => Ok((file.key(), Some(file))),
+            Err(Error::NotFound { .. }) if pushed.len() == 1 => Ok((pushed.remove(0), None)),
+            Err(Error::NotFound { .. }) if pushed.len() > 1 => {
+                let candidates = pushed.into_iter().map(|key| key.id).collect();
+                Err(Error::Ambiguous { prefix: id.to_owned(), candidates })
+            }
+            Err(error) => Err(error),
         }
     }
 

@@ -9,17 +9,19 @@ mod chain;
 mod conversation;
 mod fast_path;
 mod identity;
+mod idle;
 mod inline;
 mod prefix_buffer;
+mod prompt_wait;
 
 use std::path::{Path, PathBuf};
 
 use offshoot_sdk::decode;
-use offshoot_sdk::event::Rank;
-use offshoot_sdk::{AgentId, DiagnosticKind, Source, Status};
+use offshoot_sdk::{AgentId, DiagnosticKind, Source};
 
 use self::chain::RecordChain;
 use self::conversation::MessageDecoder;
+use self::idle::IdleSession;
 use self::inline::Sidechains;
 use self::prefix_buffer::PrefixBuffer;
 use super::agent_decoder::{AgentDecoder, TurnPhase};
@@ -39,6 +41,7 @@ pub(super) struct TranscriptDecoder {
     /// Whether this file holds one turn of a teammate that gets a new file for each turn.
     is_turn_file: bool,
     prefix: PrefixBuffer,
+    idle: IdleSession,
     chain: RecordChain,
     sidechains: Sidechains,
 }
@@ -77,6 +80,7 @@ impl TranscriptDecoder {
             identified: false,
             is_turn_file: false,
             prefix: PrefixBuffer::default(),
+            idle: IdleSession::default(),
             chain: RecordChain::default(),
             sidechains: Sidechains::default(),
         }
@@ -175,14 +179,11 @@ impl Decoder for TranscriptDecoder {
         }
         let decoder = &mut self.messages.decoder;
         self.files.shared.lock().open_calls.insert(decoder.context.agent.clone(), decoder.open_call_times());
-        match self.kind {
-            _ if out.is_following() || decoder.turn != TurnPhase::NotStarted => {}
-            TranscriptKind::Child if !self.identified => {
-                out.report(DiagnosticKind::Missing, "a subagent's transcript has no conversation");
-            }
-            // A session that has had no turn is idle, and must not be shown as running.
-            TranscriptKind::Session => out.emit(decoder.context.event(Status::Completed).rank(Rank::Weak)),
-            _ => {}
+        let has_no_turn = decoder.turn == TurnPhase::NotStarted;
+        if self.kind == TranscriptKind::Session {
+            self.idle.update(has_no_turn, &decoder.context, out);
+        } else if self.kind == TranscriptKind::Child && has_no_turn && !self.identified && !out.is_following() {
+            out.report(DiagnosticKind::Missing, "a subagent's transcript has no conversation");
         }
     }
 

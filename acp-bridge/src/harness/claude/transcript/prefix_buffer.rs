@@ -4,12 +4,10 @@
 //! can be recognized only by the reply that follows it. Also, release 2.1.50 may write a child's prompt after its first
 //! reply.
 
-use std::time::Duration;
+use offshoot_sdk::{AgentId, decode};
 
-use offshoot_sdk::{AgentId, Timestamp, decode};
-
+use super::prompt_wait::PromptWait;
 use super::{TranscriptDecoder, TranscriptKind};
-use crate::harness::claude::first_record::modified;
 use crate::harness::claude::layout;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
 use crate::harness::kit::is_safe_name;
@@ -18,10 +16,6 @@ use crate::harness::{Output, RecordPosition};
 /// The buffer's limit. It is far more than the number of lines between two replies, or between a reply and its late
 /// prompt.
 const MAX_BUFFERED_LINES: usize = 64;
-
-/// How long to wait for a late prompt in a followed file. The prompt is written in the same flush as its reply, so a
-/// short wait avoids having to read the whole session again.
-const PROMPT_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub(super) struct PrefixBuffer {
@@ -33,8 +27,8 @@ pub(super) struct PrefixBuffer {
     /// Whether buffered lines were decoded as the agent's own only because the file ended there, and no later record
     /// has confirmed that guess yet.
     flushed_on_guess: bool,
-    /// When the end of the file was first reached with the awaited prompt still missing.
-    waiting_since: Option<Timestamp>,
+    /// Waiting a moment for the awaited prompt avoids having to read the whole session again.
+    wait: PromptWait,
     /// Whether the next reply is a copy of the parent's reply that launched this fork.
     pub fork_follows: bool,
 }
@@ -114,22 +108,16 @@ impl TranscriptDecoder {
 
     /// Flushes the buffer as the agent's own records, because the file has no more lines at the moment.
     ///
-    /// A followed file that awaits a late prompt is an exception. It waits for up to [`PROMPT_DELAY`], or without limit
+    /// A followed file that awaits a late prompt is an exception. It waits for a moment, or without limit
     /// if it may be a teammate's turn.
     pub(super) fn on_end_of_file(&mut self, out: &mut Output<'_>) {
         // Only the prompt shows which teammate a file belongs to.
         let needs_prompt = self.prefix.awaited_prompt.is_some() && self.files.shared.lock().has_turn_files;
-        let mut prompt_may_come = false;
-        if self.prefix.awaited_prompt.is_some() && !self.prefix.finished {
-            let now = out.home().now();
-            // The wait starts when the file was written, so that an old file is not waited for at all.
-            let written_at = || modified(out.path()).map_or(now, |time| now.min(time.into()));
-            let waiting_since = *self.prefix.waiting_since.get_or_insert_with(written_at);
-            prompt_may_come = waiting_since <= now && now.since(waiting_since) < PROMPT_DELAY;
+        let awaits_prompt = self.prefix.awaited_prompt.is_some() && !self.prefix.finished;
+        if awaits_prompt && self.prefix.wait.is_waiting(out) {
+            return;
         }
-        if prompt_may_come && out.is_following() {
-            out.poll_again();
-        } else if !(needs_prompt && out.is_following()) {
+        if !(needs_prompt && out.is_following()) {
             self.prefix.flushed_on_guess |= !self.prefix.buffered.is_empty();
             self.prefix.finished |= self.prefix.awaited_prompt.is_some();
             self.flush_buffered(false, out);
