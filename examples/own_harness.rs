@@ -46,7 +46,8 @@ impl NotesDecoder {
         Self { context: EventContext::new(agent, Source::Transcript) }
     }
 
-    /// Links a child to this agent, and asks for its file: `monday.jsonl` has its child `scout` in `monday/scout.jsonl`.
+    /// Links a child to this agent, and asks for its file: `monday.jsonl` has its child `scout` in
+    /// `monday/scout.jsonl`.
     fn spawn(&self, child: &str, out: &mut Output<'_>) {
         if !is_safe_name(child) {
             return out.report(DiagnosticKind::Damaged, "a child's id cannot be the name of a file");

@@ -1724,8 +1724,8 @@ export interface SessionRow {
    */
   subtree: Subtree;
   /**
-   * What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session with
-   * the same id.
+   * What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session
+   * with the same id.
    */
   target?: string | null;
   /**

@@ -33,7 +33,8 @@ impl Bridge {
         Self { home, harnesses: harness::built_in() }
     }
 
-    /// Adds a harness, replacing any with the same name. The new harness is the first to be asked to recognize a record.
+    /// Adds a harness, replacing any with the same name. The new harness is the first to be asked to recognize a
+    /// record.
     #[must_use]
     pub fn with_harness(mut self, harness: impl Harness + 'static) -> Self {
         self.harnesses.retain(|known| known.name() != harness.name());

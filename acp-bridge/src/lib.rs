@@ -1,5 +1,5 @@
-//! Reads the sessions of coding agents, and turns them into the events of `offshoot-sdk`. The [`harness`] module has the
-//! agents that are built in, and shows how to add one.
+//! Reads the sessions of coding agents, and turns them into the events of `offshoot-sdk`. The [`harness`] module has
+//! the agents that are built in, and shows how to add one.
 //!
 //! | you want | use | feature |
 //! | --- | --- | --- |

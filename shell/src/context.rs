@@ -19,7 +19,8 @@ pub struct Context {
 /// The argument that selects the session to read.
 #[derive(Debug, clap::Args)]
 pub struct Target {
-    /// A session id or id prefix (HARNESS:ID if two harnesses use that id), a transcript file, an ACP log file, or - to read a log from standard input [default: the current directory's latest session]
+    /// A session id or id prefix (HARNESS:ID if two harnesses use that id), a transcript file, an ACP log file, or - to
+    /// read a log from standard input [default: the current directory's latest session]
     pub target: Option<PathBuf>,
 }
 

@@ -15,7 +15,8 @@ pub(crate) struct FileStamp {
 }
 
 impl FileStamp {
-    /// `None` if there is no such file. A file that is not regular is an error, because reading a FIFO could block for ever.
+    /// `None` if there is no such file. A file that is not regular is an error, because reading a FIFO could block for
+    /// ever.
     pub fn of(path: &Path) -> io::Result<Option<Self>> {
         match path.metadata() {
             Ok(metadata) if metadata.is_file() => Ok(Some(Self::from(&metadata))),

@@ -1,4 +1,5 @@
-//! `Follower`: the public handle of one live session. Callers read the session through it, and subscribe to its patches.
+//! `Follower`: the public handle of one live session. Callers read the session through it, and subscribe to its
+//! patches.
 
 use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -18,9 +19,9 @@ use crate::{Bridge, Error, SessionFile};
 
 /// Replays a session and then follows it: appended records, new children at any depth, sidecars and team files.
 ///
-/// A follower reads only new bytes, and holds back a half-written line. If a transcript is cut, replaced or archived, it
-/// finds the session again and sends a new snapshot. If the session is deleted, the last state is kept. Clones share one
-/// session, and the thread stops when the last clone and subscription are dropped.
+/// A follower reads only new bytes, and holds back a half-written line. If a transcript is cut, replaced or archived,
+/// it finds the session again and sends a new snapshot. If the session is deleted, the last state is kept. Clones share
+/// one session, and the thread stops when the last clone and subscription are dropped.
 ///
 /// A follower that you [`start`](Self::start) reads only files. One that a `Monitor` opens also gets what hooks and
 /// proxies say.
@@ -115,7 +116,8 @@ impl Follower {
         self.shared.with(|state| state.live.files()?.file().cloned())
     }
 
-    /// Adds events from hooks, a stream or a proxy. They are applied again whenever the files are read from their start.
+    /// Adds events from hooks, a stream or a proxy. They are applied again whenever the files are read from their
+    /// start.
     pub fn inject(&self, events: Vec<Event>) {
         self.shared.with(|state| state.live.push(events));
         self.thread.0.wake();
@@ -176,7 +178,8 @@ impl Follower {
 }
 
 impl Bridge {
-    /// Follows the session that [`find`](Self::find) gives, with English labels. [`Follower::start`] gives more control.
+    /// Follows the session that [`find`](Self::find) gives, with English labels. [`Follower::start`] gives more
+    /// control.
     ///
     /// ```no_run
     /// let follower = offshoot_acp_bridge::Bridge::from_env().follow("6cad96d5", offshoot_sdk::Scope::tree())?;

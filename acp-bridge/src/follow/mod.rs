@@ -7,8 +7,8 @@
 //! | only the lists of sessions and teams | [`HomeFollower`] |
 //! | one session's events, for a reducer of your own | [`FileSource`] |
 //!
-//! A file event only triggers a read; what is new is decided by sizes and offsets. Every file is also polled: often just
-//! after a change, and about once a second while the session is idle.
+//! A file event only triggers a read; what is new is decided by sizes and offsets. Every file is also polled: often
+//! just after a change, and about once a second while the session is idle.
 
 mod backlog;
 mod follower;

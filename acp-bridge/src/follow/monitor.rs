@@ -26,8 +26,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Lists a home's sessions and opens any of them, live from files, hooks and proxies together.
 ///
-/// Each session is held once. Its row in the list and all [`Follower`]s that are opened for it, in any language, read the
-/// same state, so they agree. A session that only hooks or a proxy have reported is listed and opens like any other.
+/// Each session is held once. Its row in the list and all [`Follower`]s that are opened for it, in any language, read
+/// the same state, so they agree. A session that only hooks or a proxy have reported is listed and opens like any
+/// other.
 ///
 /// The home is not scanned until a list is first asked for, so a monitor is also the cheap way to open one session.
 /// Clones share everything. The threads stop when the last clone, follower and stream are dropped.
@@ -64,8 +65,8 @@ impl Monitor {
         Self::with_scope(bridge, Scope::conversation())
     }
 
-    /// A monitor whose opened sessions keep no more than `scope` asks for. The lists need at least [`Scope::tree`], so a
-    /// smaller scope is raised to that.
+    /// A monitor whose opened sessions keep no more than `scope` asks for. The lists need at least [`Scope::tree`], so
+    /// a smaller scope is raised to that.
     pub fn with_scope(bridge: &Bridge, scope: Scope) -> Self {
         let scope = if scope.wants_tree() { scope } else { Scope::tree() };
         let home = HomeFollower::unscanned(bridge);
@@ -125,7 +126,8 @@ impl Monitor {
         self.home.changes_keeping(self.clone())
     }
 
-    /// Opens a session by its id, a unique prefix, or a row's [`target`](super::SessionRow::target). The id is never taken for a path, so it is safe for remote input.
+    /// Opens a session by its id, a unique prefix, or a row's [`target`](super::SessionRow::target). The id is never
+    /// taken for a path, so it is safe for remote input.
     ///
     /// This blocks while the session is read, unless it is open already. The conversation stays in memory while any
     /// follower or subscription of it exists, and for 30 seconds more.

@@ -16,7 +16,8 @@ use crate::live::PollRequest;
 pub(super) const SESSION_POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(25)..=Duration::from_secs(1);
 /// Polls that find nothing may use 1/200 of a core. To keep to that, the longest interval is at most doubled.
 const IDLE_POLL_CPU_DIVISOR: u32 = 200;
-/// The pause after a poll. It is as long as the poll took, within these bounds, so that many writes are read in batches.
+/// The pause after a poll. It is as long as the poll took, within these bounds, so that many writes are read in
+/// batches.
 const DEBOUNCE: RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(100);
 
 pub(super) struct PollScheduler {
@@ -28,7 +29,8 @@ pub(super) struct PollScheduler {
     began: Instant,
     last_full_poll: Instant,
     changed: Instant,
-    /// How long the last two full polls that found nothing took. The shorter is used, since a busy machine only adds time.
+    /// How long the last two full polls that found nothing took. The shorter is used, since a busy machine only adds
+    /// time.
     idle_poll_times: [Duration; 2],
     /// The time that other threads have spent on the current poll.
     delegated_time: Duration,

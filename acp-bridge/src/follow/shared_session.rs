@@ -82,8 +82,8 @@ impl SharedSession {
         }
     }
 
-    /// Adds events without waiting, even while the session's files are being read. `transcript` is where the sender says
-    /// that the session's transcript is.
+    /// Adds events without waiting, even while the session's files are being read. `transcript` is where the sender
+    /// says that the session's transcript is.
     pub fn push(&self, events: Vec<Event>, transcript: Option<PathBuf>) {
         if transcript.is_some() {
             lock(&self.mailbox).announced_path = transcript;
@@ -122,8 +122,8 @@ impl SharedSession {
         Some(self.run(self.try_lock()?, work))
     }
 
-    /// Like [`try_with`](Self::try_with), for the thread that updates the list. If the session is in use, that thread is
-    /// woken when the session is free, so that a change does not have to wait for its timer.
+    /// Like [`try_with`](Self::try_with), for the thread that updates the list. If the session is in use, that thread
+    /// is woken when the session is free, so that a change does not have to wait for its timer.
     pub fn try_with_or_wake_list(&self, work: impl FnOnce(&mut SessionState)) {
         self.is_list_waiting.store(true, Ordering::SeqCst);
         self.try_with(|state| {
@@ -152,8 +152,8 @@ impl SharedSession {
         (seq, read(state.live.reducer()))
     }
 
-    /// The session as a snapshot with the number of the last patch. If another thread is using the session, this returns
-    /// `None`, and `waker` is woken when the session is free.
+    /// The session as a snapshot with the number of the last patch. If another thread is using the session, this
+    /// returns `None`, and `waker` is woken when the session is free.
     pub fn snapshot(&self, scope: &Scope, waker: &Waker) -> Option<Patch> {
         let mut backlog = lock(&self.backlog);
         let Some(state) = self.try_lock() else {

@@ -14,8 +14,9 @@ use super::lock;
 
 /// A snapshot, then numbered patches and heartbeats. The follower keeps running while a subscription exists.
 ///
-/// Numbers rise, with gaps where a patch lies outside the scope. A subscriber that falls far behind gets a new snapshot,
-/// and does not delay the others. Polling the stream never waits for a file. It ends only if the follower is closed.
+/// Numbers rise, with gaps where a patch lies outside the scope. A subscriber that falls far behind gets a new
+/// snapshot, and does not delay the others. Polling the stream never waits for a file. It ends only if the follower is
+/// closed.
 #[derive(Debug)]
 pub struct Subscription {
     follower: Follower,

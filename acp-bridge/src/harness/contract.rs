@@ -86,8 +86,8 @@ pub trait Harness: Debug + Send + Sync {
         self.name()
     }
 
-    /// The folder that the harness keeps its sessions in. A live list watches it. Without a folder, the default store has
-    /// no sessions.
+    /// The folder that the harness keeps its sessions in. A live list watches it. Without a folder, the default store
+    /// has no sessions.
     fn folder(&self, _home: &Home) -> Option<PathBuf> {
         None
     }
@@ -166,8 +166,8 @@ pub trait Harness: Debug + Send + Sync {
         None
     }
 
-    /// The folder that contains `teams/NAME/config.json` and `tasks/NAME/`, if the harness keeps its teams in that layout.
-    /// With it, a team whose lead's session is gone is still listed.
+    /// The folder that contains `teams/NAME/config.json` and `tasks/NAME/`, if the harness keeps its teams in that
+    /// layout. With it, a team whose lead's session is gone is still listed.
     fn team_folder(&self, _home: &Home) -> Option<PathBuf> {
         None
     }
@@ -208,8 +208,8 @@ pub enum Format {
 
 /// Turns the records of one file into events. It may keep state between records.
 ///
-/// A decoder asks its [`Output`] for every file that has events, so that the reader follows the file and a cursor covers
-/// it. It may look at the disk itself to find such files, or in a [probe](Output::probe). It takes the time from
+/// A decoder asks its [`Output`] for every file that has events, so that the reader follows the file and a cursor
+/// covers it. It may look at the disk itself to find such files, or in a [probe](Output::probe). It takes the time from
 /// [`Home::now`].
 pub trait Decoder: Send {
     /// Called once, when the file is first found to exist.

@@ -1,4 +1,5 @@
-//! `HookEnvelope`: the few facts in a hook's payload that are needed to find its session, before the payload is decoded.
+//! `HookEnvelope`: the few facts in a hook's payload that are needed to find its session, before the payload is
+//! decoded.
 
 use std::path::PathBuf;
 
@@ -36,8 +37,9 @@ impl HookEnvelope {
         Self { session_id: session_id.into(), transcript: None, is_from_child: false, moment: None }
     }
 
-    /// Reads the form that several harnesses share: `session_id`, `transcript_path`, `agent_id` in a child's payloads, and
-    /// a `hook_event_name` of `SessionStart`, `UserPromptSubmit` or `SessionEnd`. `None` if there is no `session_id`.
+    /// Reads the form that several harnesses share: `session_id`, `transcript_path`, `agent_id` in a child's payloads,
+    /// and a `hook_event_name` of `SessionStart`, `UserPromptSubmit` or `SessionEnd`. `None` if there is no
+    /// `session_id`.
     pub fn of_common_form(payload: &[u8]) -> Option<Self> {
         let fields: CommonFields<'_> = serde_json::from_slice(payload).ok()?;
         let moment = match fields.hook_event_name.str().as_deref() {
@@ -54,8 +56,8 @@ impl HookEnvelope {
         })
     }
 
-    /// Names the transcript that the payload mentions. In a child's payload it may be the child's own. The path is checked
-    /// before anything opens it.
+    /// Names the transcript that the payload mentions. In a child's payload it may be the child's own. The path is
+    /// checked before anything opens it.
     #[must_use]
     pub fn transcript(mut self, path: impl Into<PathBuf>) -> Self {
         self.transcript = Some(path.into());

@@ -1,8 +1,8 @@
 //! What Offshoot knows about each coding agent, and the traits with which you add your own.
 //!
 //! Implement [`Harness`], with a [`Decoder`] for its records. If its sessions are not JSON Lines files, also implement
-//! [`Store`]. The [`kit`] has the helpers that the built-in harnesses use. Each built-in harness is one folder here, and
-//! one line in the registry at the end of this file.
+//! [`Store`]. The [`kit`] has the helpers that the built-in harnesses use. Each built-in harness is one folder here,
+//! and one line in the registry at the end of this file.
 
 #[macro_use]
 pub mod kit;

@@ -165,9 +165,9 @@ impl Output<'_> {
     /// Numbers the events that follow, so that a [`Cursor`](crate::Cursor) works for a document or a feed. A JSON Lines
     /// file has byte offsets instead, and there this does nothing.
     ///
-    /// A cursor remembers the highest number. The next checkpoint counts only the tokens and files of events with a higher
-    /// one. So number a request by the moment at which its tokens were written, for example by its place in a log of
-    /// changes, and not by when its row was created.
+    /// A cursor remembers the highest number. The next checkpoint counts only the tokens and files of events with a
+    /// higher one. So number a request by the moment at which its tokens were written, for example by its place in a
+    /// log of changes, and not by when its row was created.
     pub fn set_sequence(&mut self, number: u64) {
         if let Some(sequence) = &mut self.sequence {
             sequence.highest = sequence.highest.max(Some(number));
@@ -190,7 +190,8 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: path.into(), task: ReadTask::Document(Box::new(decoder)) });
     }
 
-    /// Asks for `entry` to be called once for each entry of a folder, in order of name, also for entries that appear later.
+    /// Asks for `entry` to be called once for each entry of a folder, in order of name, also for entries that appear
+    /// later.
     pub fn read_folder(
         &mut self,
         path: impl Into<PathBuf>,
@@ -214,8 +215,8 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::PollAgain });
     }
 
-    /// Asks for `probe` to be called on every read, until it returns false. Use it to check something that is not a file,
-    /// such as whether a process is alive.
+    /// Asks for `probe` to be called on every read, until it returns false. Use it to check something that is not a
+    /// file, such as whether a process is alive.
     pub fn probe(&mut self, probe: impl FnMut(&mut Output<'_>) -> bool + Send + 'static) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Probe(Box::new(probe)) });
     }

@@ -43,7 +43,8 @@ struct TeamHandle {
     taken_over: Arc<AtomicBool>,
 }
 
-/// The folder that has one subfolder for each team. `folder` is the harness's [`team_folder`](super::Harness::team_folder).
+/// The folder that has one subfolder for each team. `folder` is the harness's
+/// [`team_folder`](super::Harness::team_folder).
 pub(crate) fn teams_folder(folder: &Path) -> PathBuf {
     folder.join("teams")
 }

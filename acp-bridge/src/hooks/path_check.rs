@@ -9,8 +9,8 @@ use crate::harness::Store;
 
 /// Returns the path with its symbolic links resolved, if it is safe to read.
 ///
-/// The path must be absolute, have a name that the harness's store accepts, and be inside the home or a harness's folder. The file
-/// need not exist yet. For example, a link `~/a.jsonl` that points to `/etc/passwd` is rejected.
+/// The path must be absolute, have a name that the harness's store accepts, and be inside the home or a harness's
+/// folder. The file need not exist yet. For example, a link `~/a.jsonl` that points to `/etc/passwd` is rejected.
 pub fn checked_transcript_path(bridge: &Bridge, store: &dyn Store, path: &Path) -> Option<PathBuf> {
     let folders: Vec<_> = bridge.home().dir().map(Path::to_owned).into_iter().chain(bridge.folders()).collect();
     // On Windows, resolving a path on a network share is enough to log in to its server. So an unknown share is

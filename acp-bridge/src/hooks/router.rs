@@ -19,8 +19,8 @@ use crate::harness::{Decoder, HookEnvelope, Output, SessionMoment, Store, with_s
 /// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
 /// sessions.
 ///
-/// The harness's [`hook_envelope`](crate::harness::Harness::hook_envelope) says which session a hook's payload is about,
-/// and its [`hook_decoder`](crate::harness::Harness::hook_decoder) decodes the payload.
+/// The harness's [`hook_envelope`](crate::harness::Harness::hook_envelope) says which session a hook's payload is
+/// about, and its [`hook_decoder`](crate::harness::Harness::hook_decoder) decodes the payload.
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::Bridge;
@@ -122,8 +122,8 @@ impl Router {
         Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
     }
 
-    /// Decodes a hook's payload. Only a hook of the root agent can be a [`Boundary`]. For example, a prompt inside a child
-    /// does not count as a prompt of the session.
+    /// Decodes a hook's payload. Only a hook of the root agent can be a [`Boundary`]. For example, a prompt inside a
+    /// child does not count as a prompt of the session.
     fn route_hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         let harness = self.bridge.harness(name)?.clone();
         let envelope = catch_panic(|| harness.hook_envelope(payload)).ok()??;

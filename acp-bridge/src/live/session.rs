@@ -78,8 +78,8 @@ impl LiveSession {
 
     pub fn push(&mut self, events: impl IntoIterator<Item = Event>) {
         for mut event in events {
-            // The router gives this name to a proxied agent that it does not know. It is the reducer's default anyway, and
-            // it must not replace the name of the harness whose files the session has.
+            // The router gives this name to a proxied agent that it does not know. It is the reducer's default anyway,
+            // and it must not replace the name of the harness whose files the session has.
             if let EventKind::Session(info) = &mut event.kind {
                 info.harness.take_if(|name| event.rank == Rank::Weak && name == "acp");
             }
@@ -112,8 +112,8 @@ impl LiveSession {
         found.unwrap_or(false)
     }
 
-    /// Runs `read` with the reducer as its sink. Returns `None` if there are no files, or if a decoder panicked. After a
-    /// panic the session keeps what was read, gains a diagnostic, and still takes pushed events.
+    /// Runs `read` with the reducer as its sink. Returns `None` if there are no files, or if a decoder panicked. After
+    /// a panic the session keeps what was read, gains a diagnostic, and still takes pushed events.
     fn read_files<T>(&mut self, read: impl FnOnce(&mut FileTail, &mut dyn FnMut(Event)) -> T) -> Option<T> {
         let files = self.files.as_mut()?;
         match catch_panic(|| read(files, &mut |event| self.reducer.apply(event))) {

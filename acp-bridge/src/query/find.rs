@@ -128,7 +128,8 @@ impl Bridge {
     }
 
     /// The format of a file that has no line which any harness recognizes, such as an empty transcript or an indented
-    /// document. The default store takes any `.jsonl` file for its own, so it is asked only inside its harness's folder.
+    /// document. The default store takes any `.jsonl` file for its own, so it is asked only inside its harness's
+    /// folder.
     fn format_by_place(&self, path: &Path) -> Option<FileFormat> {
         let with_own_store = self.harnesses().iter().filter(|harness| harness.store().is_some());
         let mut harnesses = self.harness_around(path).into_iter().chain(with_own_store);

@@ -12,8 +12,8 @@ use super::lines::decode;
 use crate::disk::{FileStamp, is_absence};
 use crate::harness::{Decoder, Output, Sequence};
 
-/// The largest document that is a whole session. It is held in memory while it is decoded. Any other document is limited
-/// to the size of one record.
+/// The largest document that is a whole session. It is held in memory while it is decoded. Any other document is
+/// limited to the size of one record.
 const MAX_SESSION_BYTES: usize = 256 << 20;
 
 pub(super) struct DocumentFile {

@@ -1,5 +1,5 @@
-//! `FileSet`: the files, folders and probes of one session, and the loop that reads them. Decoders add to the set as they
-//! discover files, such as a child's transcript.
+//! `FileSet`: the files, folders and probes of one session, and the loop that reads them. Decoders add to the set as
+//! they discover files, such as a child's transcript.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};

@@ -13,7 +13,8 @@ use crate::harness::kit::stable_hash;
 use crate::harness::{Decoder, Output, ReadTask};
 use crate::session::cursor::FilePosition;
 
-/// How much of the first record, and of the last bytes read, is compared to see whether a file was rewritten or has grown.
+/// How much of the first record, and of the last bytes read, is compared to see whether a file was rewritten or has
+/// grown.
 const SAMPLE_BYTES: usize = 256;
 
 pub(crate) struct LinesFile {

@@ -44,8 +44,8 @@ pub enum Progress {
 
 /// Reads all of a session's files into events, and can go on from there as they grow.
 ///
-/// A reader keeps no file open between calls, and no more than one line or document in memory. A file that is damaged, absent or
-/// unreadable becomes a diagnostic, unless it is the root's transcript, which gives an error.
+/// A reader keeps no file open between calls, and no more than one line or document in memory. A file that is damaged,
+/// absent or unreadable becomes a diagnostic, unless it is the root's transcript, which gives an error.
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::{Bridge, Reader};

@@ -36,8 +36,8 @@ fn is_changed(path: &Path, tracked: &Tracked, changed: &HashSet<PathBuf>) -> boo
 }
 
 impl Reader {
-    /// Like [`poll`](Self::poll), but reads only the changed files if any are given, and goes on past a child's file that
-    /// was deleted.
+    /// Like [`poll`](Self::poll), but reads only the changed files if any are given, and goes on past a child's file
+    /// that was deleted.
     pub(crate) fn poll_only(
         &mut self,
         changed: Option<&HashSet<PathBuf>>,

@@ -17,7 +17,8 @@ const VERSION: &str = "v1";
 /// How far a session's tokens and files have been counted. Store the cursor's text, `parse` it later, and give it to
 /// [`SessionFile::checkpoint`](crate::SessionFile::checkpoint) or [`Reader::since`](crate::Reader::since).
 ///
-/// The text is opaque, and every later release reads it. A cursor stays valid when the files are archived or compressed.
+/// The text is opaque, and every later release reads it. A cursor stays valid when the files are archived or
+/// compressed.
 #[doc(alias = "offset")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]

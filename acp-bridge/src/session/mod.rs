@@ -1,4 +1,5 @@
-//! A session that has been found but not read: where it is stored, in which format, and how far a cursor has counted it.
+//! A session that has been found but not read: where it is stored, in which format, and how far a cursor has counted
+//! it.
 
 pub(crate) mod cursor;
 pub(crate) mod detect;

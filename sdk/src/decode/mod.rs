@@ -1,7 +1,7 @@
 //! Building blocks for a decoder of JSON Lines input, such as a transcript.
 //!
 //! [`LineSplitter`] splits bytes into records. [`parse`] and [`Lazy`] read a record without copying it, and tolerate
-//! fields of the wrong type. [`repair`] and [`explain`] deal with a record that cannot be parsed, and [`ToolInput`]
+//! fields of the wrong type. [`repair()`] and [`explain`] deal with a record that cannot be parsed, and [`ToolInput`]
 //! reads the common arguments of tool calls.
 
 mod fast_deserializer;

@@ -4,8 +4,8 @@ use super::{Catalog, headline};
 use crate::model::{Agent, AgentKind, Block, Body, Detail, Session, Status};
 use crate::patch::{Change, Patch};
 
-/// Changes the labels that a reducer has written into another language, so that one reducer can serve readers of several
-/// languages. Text from the conversation is never changed.
+/// Changes the labels that a reducer has written into another language, so that one reducer can serve readers of
+/// several languages. Text from the conversation is never changed.
 ///
 /// Heartbeats are not translated. Make them with a [`Pulse`](crate::liveness::Pulse) for each language.
 ///
@@ -88,8 +88,8 @@ impl Translation {
         }
     }
 
-    /// An agent that nothing describes has the name of its kind as its title. Only such a title is a label. A child whose
-    /// description happens to be "Subagent" keeps that title.
+    /// An agent that nothing describes has the name of its kind as its title. Only such a title is a label. A child
+    /// whose description happens to be "Subagent" keeps that title.
     fn title(&self, title: &mut String, kind: AgentKind, own_texts: &[&Option<String>]) {
         let gives_title = |text: &&Option<String>| text.as_deref().and_then(headline).as_ref() == Some(&*title);
         if title == self.source.badge(kind) && !own_texts.iter().any(gives_title) {

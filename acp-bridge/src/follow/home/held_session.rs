@@ -85,7 +85,8 @@ impl HeldSession {
         lock(&self.info)
     }
 
-    /// The current row. This reads the session's files if it is not loaded, and waits if another thread is reading them.
+    /// The current row. This reads the session's files if it is not loaded, and waits if another thread is reading
+    /// them.
     pub fn read_row(&self) -> Option<Arc<CachedRow>> {
         self.shared.with(|state| {
             if !state.live.is_loaded() {
@@ -165,7 +166,8 @@ impl HeldSession {
 
     fn load(&self, state: &mut SessionState, scope: Scope) -> Result<(), Error> {
         if let Some(files) = state.live.files() {
-            // An open session must find its files even if the home is not being scanned. The others are told by the scan.
+            // An open session must find its files even if the home is not being scanned. The others are told by the
+            // scan.
             files.set_searching(state.is_open);
         }
         self.info().needs_full_poll = false;

@@ -113,8 +113,8 @@ impl HomeFollower {
         self.shared.push(UNKNOWN_HARNESS, session_id, events, None);
     }
 
-    /// Gives an item at once, and then whenever the lists may have changed. Changes that a slow reader has missed become
-    /// one item.
+    /// Gives an item at once, and then whenever the lists may have changed. Changes that a slow reader has missed
+    /// become one item.
     pub fn changes(&self) -> HomeChanges {
         self.changes_keeping(self.clone())
     }

@@ -46,8 +46,8 @@ impl SharedHome {
     /// Decides which session an id, a prefix or `HARNESS:ID` means.
     ///
     /// An exact id comes before a prefix, and among exact ids a stored session comes before one that was only pushed.
-    /// For example, with a stored session `s11` and a pushed session `s1`, the id `s1` opens the pushed one. The id of a
-    /// teammate that has a transcript of its own opens the session of its lead.
+    /// For example, with a stored session `s11` and a pushed session `s1`, the id `s1` opens the pushed one. The id of
+    /// a teammate that has a transcript of its own opens the session of its lead.
     fn resolve(&self, target: &str) -> Result<(SessionKey, Option<SessionFile>), Error> {
         let (harness, id) = self.split_target(target);
         let table = self.table();

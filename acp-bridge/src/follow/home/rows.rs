@@ -15,8 +15,8 @@ pub struct SessionRow {
     pub summary: SessionSummary,
     /// The session's children that are running or waiting, at any depth, in tree order and without blocks.
     pub running: Vec<Agent>,
-    /// What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session with
-    /// the same id.
+    /// What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session
+    /// with the same id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
 }

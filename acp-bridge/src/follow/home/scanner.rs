@@ -135,11 +135,11 @@ impl HomeScanner {
         has_no_parent != was_root
     }
 
-    /// Finds out whose child a new or changed transcript is, and returns true if it is nobody's. A write to a child counts
-    /// as a write to its root's session.
+    /// Finds out whose child a new or changed transcript is, and returns true if it is nobody's. A write to a child
+    /// counts as a write to its root's session.
     ///
-    /// `is_listed` says whether the harness lists the file as a session. A file that is neither listed nor a child is not
-    /// remembered, so that the next listing decides what it is.
+    /// `is_listed` says whether the harness lists the file as a session. A file that is neither listed nor a child is
+    /// not remembered, so that the next listing decides what it is.
     fn classify(&mut self, file: &SessionFile, is_listed: bool) -> bool {
         let Some(root) = file.root() else {
             if is_listed {

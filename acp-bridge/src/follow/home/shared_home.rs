@@ -1,5 +1,5 @@
-//! `SharedHome`: what the handles and threads of a followed home share. It takes pushed events, and has sessions read in
-//! a pool of threads, so that one large session holds up no other.
+//! `SharedHome`: what the handles and threads of a followed home share. It takes pushed events, and has sessions read
+//! in a pool of threads, so that one large session holds up no other.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -99,7 +99,8 @@ impl SharedHome {
         self.notifier.signal.wake();
     }
 
-    /// A copy of the events that were pushed to the sessions with this id. `None` if another thread is using one of them.
+    /// A copy of the events that were pushed to the sessions with this id. `None` if another thread is using one of
+    /// them.
     pub fn try_pushed_events(&self, id: &str) -> Option<Vec<Event>> {
         let table = self.table();
         let sessions: Vec<_> = table.possible_keys(id).filter_map(|key| table.held.get(&key).cloned()).collect();

@@ -13,8 +13,9 @@ use crate::harness::Output;
 /// [`Output::read_again`], and the session is read from its start. Any other changed row is simply emitted again. That
 /// is right if its events replace their earlier selves: text with a key, a tool call, or a request's usage.
 ///
-/// For example, a pass sees the rows `a` and `b`, and both are emitted. The next pass sees the same `a`, a longer `b` and
-/// a new `c`, and emits `b` and `c`. If a third pass has no `b`, because the user undid it, the session is read again.
+/// For example, a pass sees the rows `a` and `b`, and both are emitted. The next pass sees the same `a`, a longer `b`
+/// and a new `c`, and emits `b` and `c`. If a third pass has no `b`, because the user undid it, the session is read
+/// again.
 #[derive(Debug, Default)]
 #[doc(alias("diff", "dedup"))]
 pub struct ChangeTracker {

@@ -124,8 +124,8 @@ pub trait Store: Debug + Send + Sync {
         None
     }
 
-    /// Whether a file with this name can hold the store's sessions. Decide from the path alone, without opening the file,
-    /// because the path may come from a hook's payload.
+    /// Whether a file with this name can hold the store's sessions. Decide from the path alone, without opening the
+    /// file, because the path may come from a hook's payload.
     ///
     /// A live list is updated at once when such a file in the harness's [`folder`](super::Harness::folder) changes, and
     /// otherwise only by polling. For SQLite, include the `-wal` file, since that is where commits are written.
@@ -156,8 +156,8 @@ impl StoredSession {
 
     /// Marks the session as one whose file says nothing about it, such as a database that all sessions share.
     ///
-    /// `modified` is the time by which lists are sorted. `modified` or `revision` must change whenever the session or any
-    /// of its descendants does. The number of the latest row in a log of changes is a good revision.
+    /// `modified` is the time by which lists are sorted. `modified` or `revision` must change whenever the session or
+    /// any of its descendants does. The number of the latest row in a log of changes is a good revision.
     #[must_use]
     pub fn version(mut self, modified: Timestamp, revision: u64) -> Self {
         self.version = Some((modified, revision));
@@ -190,8 +190,8 @@ impl Contents {
         Self(ContentsKind::Lines(Box::new(decoder)))
     }
 
-    /// The session's file is one JSON document. The decoder gets all of it each time it changes, but never half-written.
-    /// Use a [`ChangeTracker`] to emit only what is new, and [`Output::set_sequence`] to support cursors.
+    /// The session's file is one JSON document. The decoder gets all of it each time it changes, but never
+    /// half-written. Use a [`ChangeTracker`] to emit only what is new, and [`Output::set_sequence`] to support cursors.
     pub fn document(decoder: impl Decoder + 'static) -> Self {
         Self(ContentsKind::Document(Box::new(decoder)))
     }

@@ -164,8 +164,8 @@ pub(super) trait UpdateReader<'a> {
         None
     }
 
-    /// Handles an update of `agent` that has a special meaning in this dialect. Returns true if it did so; the update is
-    /// then not read in the standard way.
+    /// Handles an update of `agent` that has a special meaning in this dialect. Returns true if it did so; the update
+    /// is then not read in the standard way.
     fn on_update(
         &self,
         _normalizer: &mut Normalizer,

@@ -94,8 +94,8 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
         }
     }
 
-    /// The readiness flag says whether the child exists. Without a flag, the child exists if it has a summary or runs in
-    /// the background.
+    /// The readiness flag says whether the child exists. Without a flag, the child exists if it has a summary or runs
+    /// in the background.
     fn launch_facts(&self, call: &CallView<'_, 'a>) -> Option<LaunchFacts<'a>> {
         if !call.raw_output.json().starts_with('{') && !self.subagent_session_ready.is_some() {
             return None;

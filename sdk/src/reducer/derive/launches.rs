@@ -41,10 +41,11 @@ impl Graph {
     /// A launch becomes ready when one of its children has a `Ready` event. A launch that has a readiness flag also
     /// becomes ready when a child is known to exist. It then stays ready.
     ///
-    /// Until then, `launch_disabled_reason` says whether the control is disabled and why. The reason "creating" must not stay
-    /// for ever, so it is replaced when the first child has stopped or, if there is no child, when the launching agent
-    /// has. For example, if the user cancels the parent before the child exists, the reason becomes "cancelled". If
-    /// the call has the outcome `completed` but no child, "creating" becomes "lost", with the label for "completed".
+    /// Until then, `launch_disabled_reason` says whether the control is disabled and why. The reason "creating" must
+    /// not stay for ever, so it is replaced when the first child has stopped or, if there is no child, when the
+    /// launching agent has. For example, if the user cancels the parent before the child exists, the reason becomes
+    /// "cancelled". If the call has the outcome `completed` but no child, "creating" becomes "lost", with the label for
+    /// "completed".
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let call = &self[owner].input.conversation.calls[index];
         let flag = call.tool().subagent_session_ready;

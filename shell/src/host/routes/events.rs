@@ -33,8 +33,8 @@ pub enum HomeEvent {
 /// Streams a session's patches.
 ///
 /// Each event's id is `EPOCH-SEQ`. A client that reconnects with `Last-Event-ID` can resume after that patch only if
-/// the epoch is the follower's current one. After a restart of the server, for example, the epoch differs and the stream starts
-/// with a snapshot.
+/// the epoch is the follower's current one. After a restart of the server, for example, the epoch differs and the
+/// stream starts with a snapshot.
 pub async fn of_session(
     State(host): State<Arc<Host>>,
     Path(id): Path<String>,

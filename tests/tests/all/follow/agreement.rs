@@ -1,5 +1,5 @@
-//! A property test: after any story of writes, hooks, opens and waits, a session's row and the opened session agree with
-//! each other and with a plain reducer.
+//! A property test: after any story of writes, hooks, opens and waits, a session's row and the opened session agree
+//! with each other and with a plain reducer.
 
 use offshoot_acp_bridge::Reader;
 use offshoot_acp_bridge::follow::SessionRow;

@@ -41,8 +41,8 @@ pub(super) struct ProcessWatcher {
 }
 
 impl ProcessWatcher {
-    /// Checks the process at the end of every read. The check comes after all files, because it needs every agent's open
-    /// calls to decide which agent is waiting.
+    /// Checks the process at the end of every read. The check comes after all files, because it needs every agent's
+    /// open calls to decide which agent is waiting.
     pub fn start(config: &Path, session: &str, shared: &SharedSessionState, out: &mut Output<'_>) {
         let folder = config.join("sessions");
         let session = session.to_owned();

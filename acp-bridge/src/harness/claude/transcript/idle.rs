@@ -20,8 +20,8 @@ pub(super) struct IdleSession {
 impl IdleSession {
     /// Call this at the end of the file.
     ///
-    /// A followed file that was just written is given a moment for its first prompt, so that a session which is starting
-    /// does not flash as finished. A turn that starts later replaces the status.
+    /// A followed file that was just written is given a moment for its first prompt, so that a session which is
+    /// starting does not flash as finished. A turn that starts later replaces the status.
     pub fn update(&mut self, has_no_turn: bool, context: &EventContext, out: &mut Output<'_>) {
         if !has_no_turn {
             if self.was_timed {
