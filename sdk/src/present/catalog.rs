@@ -9,12 +9,17 @@ use serde::Serialize;
 
 use crate::model::{AgentKind, Status};
 
+/// Keys that release 0.1 published in every language, so programs may still look them up. Nothing is added to this file,
+/// because a harness states its own name and the bridge's `harness_title` returns it.
+const DEPRECATED: &str = include_str!("../../locales/deprecated.json");
 const ENGLISH: &[&str] = &[
+    DEPRECATED,
     include_str!("../../locales/en/core.json"),
     include_str!("../../locales/en/terminal.json"),
     include_str!("../../locales/en/web.json"),
 ];
 const CHINESE: &[&str] = &[
+    DEPRECATED,
     include_str!("../../locales/zh-CN/core.json"),
     include_str!("../../locales/zh-CN/terminal.json"),
     include_str!("../../locales/zh-CN/web.json"),
@@ -142,6 +147,14 @@ mod tests {
         assert_eq!(english.strings.keys().collect::<Vec<_>>(), chinese.strings.keys().collect::<Vec<_>>());
         for key in english.strings.keys() {
             assert_eq!(placeholders(english.get(key)), placeholders(chinese.get(key)), "{key}");
+        }
+    }
+
+    #[test]
+    fn keys_that_named_a_harness_in_the_first_release_still_work() {
+        for catalog in [Catalog::english(), Catalog::chinese()] {
+            assert_eq!(catalog.get("web.harness.qwen"), "Qwen Code");
+            assert!(placeholders(catalog.get("web.sessions.none.advice")).is_empty());
         }
     }
 

@@ -39,7 +39,8 @@ fn only_the_demo_names_a_harness() {
     let titles = bridge.harness_names().filter_map(|name| bridge.harness_title(name));
     let forbidden: Vec<_> = bridge.harness_names().chain(titles).map(words).collect();
     let shell = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut files = ["src", "web", "../sdk/locales"].map(|folder| files_under(&shell.join(folder))).concat();
+    let folders = ["src", "web", "../sdk/locales/en", "../sdk/locales/zh-CN"];
+    let mut files = folders.map(|folder| files_under(&shell.join(folder))).concat();
     // The demo plays sample sessions of particular harnesses. The model's types are generated from other crates.
     files.retain(|file| !file.starts_with(shell.join("src/demo")) && !file.ends_with("types/model.d.ts"));
     assert!(files.len() > 100);

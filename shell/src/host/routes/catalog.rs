@@ -10,8 +10,6 @@ use super::language::Language;
 use crate::harnesses;
 use crate::host::state::Host;
 
-const NO_SESSIONS_ADVICE: &str = "web.sessions.none.advice";
-
 pub async fn strings(State(host): State<Arc<Host>>, Language(catalog): Language) -> Json<Value> {
     let mut response = json!(catalog);
     let strings = &mut response["strings"];
@@ -19,6 +17,7 @@ pub async fn strings(State(host): State<Arc<Host>>, Language(catalog): Language)
         strings[format!("web.harness.{name}")] = host.bridge.harness_title(name).unwrap_or(name).into();
     }
     let titles = harnesses::title_list(&host.bridge, &catalog, "list.or");
-    strings[NO_SESSIONS_ADVICE] = catalog.format(NO_SESSIONS_ADVICE, &[("harnesses", &titles)]).into();
+    let advice = catalog.format("web.sessions.none.advice.named", &[("harnesses", &titles)]);
+    strings["web.sessions.none.advice"] = advice.into();
     Json(response)
 }

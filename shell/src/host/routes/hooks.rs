@@ -18,7 +18,7 @@ pub async fn receive(
     if !host.bridge.takes_hooks(&harness) {
         return Err(HostErrorKind::NotFound.because(format!("the hooks of `{harness}` are not read")));
     }
-    let problem = format!("expected the JSON that {harness} gives to a hook, with a session_id");
+    let problem = format!("expected the JSON that {harness} gives to a hook, with its session's id");
     let accepted = blocking(move || Ok(host.monitor.deliver(&Delivery::hook(harness, payload)))).await?;
     if accepted { Ok(StatusCode::NO_CONTENT) } else { Err(HostErrorKind::BadRequest.because(problem)) }
 }
