@@ -19,6 +19,9 @@ pub(crate) mod team_files;
 
 use std::sync::Arc;
 
+// The public `HookSettings::trust_file` offers Codex's format of trust entries to any harness.
+#[cfg(feature = "hooks")]
+pub(crate) use codex::hook_trust::{HookChange, HookPosition, update_trust};
 pub(crate) use contract::first_cwd;
 pub use contract::{Decoder, Format, Harness};
 pub use hook_envelope::HookEnvelope;

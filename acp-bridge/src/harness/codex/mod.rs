@@ -9,6 +9,8 @@ mod child_state;
 mod emitter;
 mod file_names;
 mod hook_settings;
+#[cfg(feature = "hooks")]
+pub(super) mod hook_trust;
 mod hooks;
 mod layout;
 mod patch;

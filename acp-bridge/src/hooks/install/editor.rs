@@ -6,9 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rewrite::rewrite;
-use super::trust::update_trust;
 use super::{HookCommand, InstallError};
-use crate::harness::HookSettings;
+use crate::harness::{HookSettings, update_trust};
 
 /// The state of an application's hooks in one harness's settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,7 +1,7 @@
 //! Installs and removes hook commands in the harnesses' settings files.
 //!
-//! `installer` and `file` do the file access, while `editor`, `rewrite`, `json` and `trust` only transform text. In
-//! these modules, an "own" hook is one that carries the marker of the [`HookCommand`]'s owner.
+//! `installer` and `file` do the file access, while `editor`, `rewrite` and `json` only transform text. In these
+//! modules, an "own" hook is one that carries the marker of the [`HookCommand`]'s owner.
 
 mod command;
 mod editor;
@@ -10,7 +10,6 @@ mod file;
 mod installer;
 mod json;
 mod rewrite;
-mod trust;
 
 pub use command::HookCommand;
 pub use editor::{EditedSettings, HookState, SettingsEditor};

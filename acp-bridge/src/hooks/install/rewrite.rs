@@ -1,32 +1,16 @@
 //! Adds, updates and removes the application's own hooks in the text of a JSON settings file. It also records how hooks
-//! moved, because Codex's trust entries are keyed by position.
+//! moved, because the entries of a trust file are keyed by position.
 //!
 //! The file's structure is `{"hooks": {EVENT: [GROUP]}}`, where a group is `{"matcher": …, "hooks": [HOOK]}`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::HookCommand;
 use super::json::{JsonContainer, JsonStyle};
-
-/// The index of a group in its event's list, and of a hook in that group.
-pub type HookPosition = (usize, usize);
-
-/// The old and new position of an own hook, or of a user's hook that moved.
-pub struct HookChange {
-    pub event: String,
-    pub is_own: bool,
-    /// The old position, or `None` if the hook was added.
-    pub from: Option<HookPosition>,
-    /// The new position, or `None` if the hook was removed.
-    pub to: Option<HookPosition>,
-    /// The hook's JSON fields after the edit.
-    pub fields: BTreeMap<String, Value>,
-    /// The `matcher` of the hook's group.
-    pub matcher: Option<String>,
-}
+use crate::harness::{HookChange, HookPosition};
 
 pub struct RewrittenSettings {
     pub text: String,

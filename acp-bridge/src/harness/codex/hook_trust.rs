@@ -8,9 +8,25 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::rewrite::{HookChange, HookPosition};
-
 const HASH_KEY: &str = "trusted_hash";
+
+/// The index of a group in its event's list, and of a hook in that group.
+pub type HookPosition = (usize, usize);
+
+/// What the hook installer did to one hook: it added, changed or removed an own hook, or moved one of the user's. An
+/// "own" hook is one that the installing application added.
+pub struct HookChange {
+    pub event: String,
+    pub is_own: bool,
+    /// The old position, or `None` if the hook was added.
+    pub from: Option<HookPosition>,
+    /// The new position, or `None` if the hook was removed.
+    pub to: Option<HookPosition>,
+    /// The hook's JSON fields after the edit.
+    pub fields: BTreeMap<String, Value>,
+    /// The `matcher` of the hook's group.
+    pub matcher: Option<String>,
+}
 
 /// The timeout, in seconds, that Codex puts into the hash of a hook that sets none.
 const DEFAULT_TIMEOUT: u32 = 600;
