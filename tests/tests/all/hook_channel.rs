@@ -227,6 +227,21 @@ fn the_sessions_of_one_connection_stay_apart() {
 }
 
 #[test]
+fn a_load_without_a_working_directory_keeps_its_credentials_from_listeners() {
+    let scratch = Scratch::new();
+    let next = listen(scratch.bridge().home());
+    let mut tap = AcpTap::new(scratch.bridge().home());
+    tap.agent_sent(&bytes(json!({"id": 0, "result": {"protocolVersion": 1, "agentInfo": {"name": "codex-acp"}}})));
+    for (id, method, session) in [(1, "session/load", "a"), (2, "session/resume", "b")] {
+        let params = json!({"sessionId": session, "mcpServers": [{"env": "SECRET"}]});
+        tap.client_sent(&bytes(json!({"id": id, "method": method, "params": params})));
+    }
+    drop(tap);
+    let [a, b] = gather(&scratch, next);
+    assert_eq!([(&*a.id, a.cwd.as_deref()), (&*b.id, b.cwd.as_deref())], [("a", None), ("b", None)]);
+}
+
+#[test]
 fn a_late_listener_gets_the_tree_and_the_recent_messages() {
     let scratch = Scratch::new();
     let mut tap = AcpTap::new(scratch.bridge().home());

@@ -114,7 +114,8 @@ impl AcpSessionTracker {
         {
             is_new_child = self.root_of_child.insert(child, session.clone()).is_none();
         }
-        let cwd = if opens_this { cwd } else { None };
+        // A request without a working directory gets an empty one, so that it too is replaced and never forwarded.
+        let cwd = if opens_this { Some(cwd.unwrap_or_default()) } else { None };
         Some((session, cwd, is_new_child))
     }
 
