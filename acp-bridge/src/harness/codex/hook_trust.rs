@@ -10,6 +10,9 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 const HASH_KEY: &str = "trusted_hash";
 
+/// The timeout, in seconds, that Codex puts into the hash of a hook that sets none.
+const DEFAULT_TIMEOUT: u32 = 600;
+
 /// The index of a group in its event's list, and of a hook in that group.
 pub type HookPosition = (usize, usize);
 
@@ -27,9 +30,6 @@ pub struct HookChange {
     /// The `matcher` of the hook's group.
     pub matcher: Option<String>,
 }
-
-/// The timeout, in seconds, that Codex puts into the hash of a hook that sets none.
-const DEFAULT_TIMEOUT: u32 = 600;
 
 pub struct UpdatedTrust {
     pub text: String,
