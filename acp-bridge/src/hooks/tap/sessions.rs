@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use offshoot_sdk::decode::{Lazy, repair};
 use offshoot_sdk::limits::{MAX_AGENTS, MAX_OPEN_REQUESTS};
+use serde_json::json;
 
 use crate::hooks::delivery::is_valid_id;
 use crate::session::recording::Side;
@@ -36,6 +37,15 @@ struct PendingRequest {
     cwd: Option<String>,
 }
 
+/// How a message is forwarded to listeners.
+enum Forward {
+    /// The message is sent unchanged.
+    Original { is_essential: bool },
+    /// The message opens a session, and is replaced by a `session/resume` request with only the session's id and working
+    /// directory. A real request to open a session may hold the credentials of MCP servers.
+    AsResumeRequest { cwd: String },
+}
+
 records! {
     RpcFields { id, method, params, result }
     /// The fields of interest in a message's `params`, `params.update` or `result`.
@@ -57,7 +67,7 @@ impl AcpSessionTracker {
             Some(method) => self.on_request(from, &method, &message),
             None => self.on_response(from, &message, bytes),
         };
-        let Some((session, cwd, is_essential)) = found else { return Vec::new() };
+        let Some((session, forward)) = found else { return Vec::new() };
         let mut messages = Vec::new();
         if self.roots.len() < MAX_AGENTS {
             let is_new_root = self.roots.insert(session.clone());
@@ -65,26 +75,19 @@ impl AcpSessionTracker {
                 messages.push((response.clone(), true));
             }
         }
-        // The real request may hold the credentials of MCP servers, so only its working directory is forwarded.
-        let resume_request = cwd.map(|cwd| {
-            serde_json::json!({"method": "session/resume", "params": {"sessionId": session, "cwd": cwd}}).to_string()
-        });
-        match resume_request {
-            Some(resume_request) => messages.push((resume_request.into_bytes(), true)),
-            None => messages.push((bytes.to_vec(), is_essential)),
+        match forward {
+            Forward::Original { is_essential } => messages.push((bytes.to_vec(), is_essential)),
+            Forward::AsResumeRequest { cwd } => {
+                let request = json!({"method": "session/resume", "params": {"sessionId": session, "cwd": cwd}});
+                messages.push((request.to_string().into_bytes(), true));
+            }
         }
         let with_session = |(message, is_essential)| SessionMessage { session: session.clone(), message, is_essential };
         messages.into_iter().map(with_session).collect()
     }
 
-    /// Tracks a request or notification. Returns its root session, the working directory if it loads or resumes that
-    /// session, and whether it announces a new child.
-    fn on_request(
-        &mut self,
-        from: Side,
-        method: &str,
-        message: &RpcFields<'_>,
-    ) -> Option<(String, Option<String>, bool)> {
+    /// Tracks a request or notification. Returns its root session and how to forward it.
+    fn on_request(&mut self, from: Side, method: &str, message: &RpcFields<'_>) -> Option<(String, Forward)> {
         // Skip methods such as `fs/*` and `terminal/*`. They add nothing to what the agent's tool calls already show.
         if !method.starts_with("session/") && !method.starts_with('_') {
             return None;
@@ -114,19 +117,16 @@ impl AcpSessionTracker {
         {
             is_new_child = self.root_of_child.insert(child, session.clone()).is_none();
         }
-        // A request without a working directory gets an empty one, so that it too is replaced and never forwarded.
-        let cwd = if opens_this { Some(cwd.unwrap_or_default()) } else { None };
-        Some((session, cwd, is_new_child))
+        let forward = if opens_this {
+            Forward::AsResumeRequest { cwd: cwd.unwrap_or_default() }
+        } else {
+            Forward::Original { is_essential: is_new_child }
+        };
+        Some((session, forward))
     }
 
-    /// Matches a response to its request. Returns the root session, the working directory if the response creates that
-    /// session, and `false`, because a response never announces a child.
-    fn on_response(
-        &mut self,
-        from: Side,
-        message: &RpcFields<'_>,
-        bytes: &[u8],
-    ) -> Option<(String, Option<String>, bool)> {
+    /// Matches a response to its request. Returns its root session and how to forward it.
+    fn on_response(&mut self, from: Side, message: &RpcFields<'_>, bytes: &[u8]) -> Option<(String, Forward)> {
         let result: RpcBodyFields<'_> = message.result.object();
         if from == Side::Agent && result.protocol_version.is_some() {
             self.initialize_response = Some(bytes.to_vec());
@@ -134,7 +134,12 @@ impl AcpSessionTracker {
         let index =
             self.pending_requests.iter().position(|request| request.from != from && request.id == message.id.json())?;
         let request = self.pending_requests.remove(index)?;
-        Some((request.session.or_else(|| valid_id(result.session_id))?, request.cwd, false))
+        let session = request.session.or_else(|| valid_id(result.session_id))?;
+        let forward = match request.cwd {
+            Some(cwd) => Forward::AsResumeRequest { cwd },
+            None => Forward::Original { is_essential: false },
+        };
+        Some((session, forward))
     }
 }
 
