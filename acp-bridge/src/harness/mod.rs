@@ -19,7 +19,7 @@ pub(crate) mod team_files;
 
 use std::sync::Arc;
 
-// The public `HookSettings::trust_file` offers Codex's format of trust entries to any harness.
+// The hook installer needs these, because every `HookSettings::trust_file` is written in Codex's format.
 #[cfg(feature = "hooks")]
 pub(crate) use codex::hook_trust::{HookChange, HookPosition, update_trust};
 pub(crate) use contract::first_cwd;
