@@ -44,7 +44,7 @@ pub use builder::Optional;
 pub use event::{Event, EventKind};
 pub use ids::{AgentId, ToolCallId};
 pub use model::*;
-pub use patch::{Change, Heartbeat, Patch, PatchError};
+pub use patch::{Change, Heartbeat, KeptField, ListEdit, Patch, PatchError, PatchVersion};
 pub use present::{Catalog, Row, Translation};
 pub use reducer::{Reducer, Request};
 pub use roster::{Roster, RunningChildren, TerminalState};

@@ -78,6 +78,14 @@ pub const MAX_NEEDS_INPUT: usize = 32;
 /// side of a diff.
 pub const MAX_PREVIEW_BYTES: usize = 8 << 10;
 
+/// The maximum length in base64 of an attachment's content that stays in its block. Longer content gets a
+/// [`data_id`](crate::Attachment::data_id), and is fetched on demand.
+pub const MAX_INLINE_ATTACHMENT_BYTES: usize = 8 << 10;
+
+/// The maximum size of the attachments' content that a reducer keeps for fetching, which is hundreds of screenshots.
+/// Past it, the oldest content can no longer be fetched.
+pub const MAX_ATTACHMENT_BYTES: usize = 256 << 20;
+
 /// The maximum ratio of a transcript's decompressed size to its compressed size. [`MAX_LINE_BYTES`] more bytes are
 /// allowed in addition. Real transcripts stay under 50.
 pub const MAX_EXPANSION: u64 = 1000;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{AgentId, ToolCallId};
-use crate::model::{AgentKind, Status};
+use crate::model::{AgentKind, ContextWindow, Mode, ReportedCost, Status, Turn};
 use crate::time::Timestamp;
 
 /// Facts about the session. An absent field leaves the known value unchanged.
@@ -137,7 +137,7 @@ impl From<Status> for StatusReport {
 
 setters!(StatusReport { message: String });
 
-/// Whether the process that runs an agent is alive. The event that was applied last is used.
+/// Whether the process that runs an agent is alive. For each `id`, the event that was applied last is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -149,13 +149,58 @@ pub struct ProcessInfo {
     /// `lost`.
     #[serde(default)]
     pub since: Option<Timestamp>,
+    /// Tells apart several processes or connections that serve one session. The agent is alive while any of them is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
 }
 
 impl ProcessInfo {
     /// Creates a value for a process that is alive or has exited.
     pub fn new(alive: bool) -> Self {
-        Self { alive, since: None }
+        Self { alive, since: None, id: None }
     }
 }
 
-setters!(ProcessInfo { since: Timestamp });
+setters!(ProcessInfo { since: Timestamp, id: u64 });
+
+/// The values of an agent that change while it works. An absent field leaves the known value unchanged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct AgentState {
+    /// How full the context window is.
+    pub context_window: Option<ContextWindow>,
+    /// The id of the current mode.
+    pub mode: Option<String>,
+    /// The modes that the agent offers.
+    pub modes: Option<Vec<Mode>>,
+    /// The cost so far, as the agent states it.
+    pub reported_cost: Option<ReportedCost>,
+}
+
+impl AgentState {
+    /// Creates a value with every field absent.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+setters!(AgentState { context_window: ContextWindow, mode: String, modes: Vec<Mode>, reported_cost: ReportedCost });
+
+/// One of an agent's turns, from a source that states turns exactly. Such turns are shown instead of those that the
+/// reducer infers from other events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TurnInfo {
+    /// The turn's position, starting at 0. A later event with the same index replaces the turn.
+    pub index: usize,
+    /// The turn.
+    pub turn: Turn,
+}
+
+impl TurnInfo {
+    /// Creates a value for the turn at this position.
+    pub fn new(index: usize, turn: Turn) -> Self {
+        Self { index, turn }
+    }
+}

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::builder::{Optional, is_false};
 use crate::ids::ToolCallId;
-use crate::model::{Launch, Preview, RawJson, Readiness, Status, ToolStatus};
+use crate::model::{
+    Attachment, Launch, Location, Preview, QuestionField, RawJson, Readiness, Status, Terminal, ToolStatus,
+};
 
 /// The author or purpose of a text block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -34,8 +36,11 @@ pub enum Role {
 pub struct TextUpdate {
     /// The author or purpose of the text.
     pub role: Role,
-    /// The text. Empty text creates no block.
+    /// The text. Empty text creates no block, unless there are attachments.
     pub text: String,
+    /// The images, links and files in a prompt, reply or thought. Those of a chunk are added to the block's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// Identifies the block among those with the same agent and role. A later update with the same key replaces the
     /// block.
     #[serde(default)]
@@ -53,7 +58,7 @@ pub struct TextUpdate {
 impl TextUpdate {
     /// Creates a complete block.
     pub fn new(role: Role, text: impl Into<String>) -> Self {
-        Self { role, text: text.into(), key: None, chunk: false, inherited: false }
+        Self { role, text: text.into(), attachments: Vec::new(), key: None, chunk: false, inherited: false }
     }
 
     /// Creates a complete prompt.
@@ -64,6 +69,13 @@ impl TextUpdate {
     /// Creates a complete reply.
     pub fn assistant(text: impl Into<String>) -> Self {
         Self::new(Role::Assistant, text)
+    }
+
+    /// Sets [`attachments`](#structfield.attachments).
+    #[must_use]
+    pub fn attachments(mut self, attachments: Vec<Attachment>) -> Self {
+        self.attachments = attachments;
+        self
     }
 
     /// Sets [`chunk`](#structfield.chunk).
@@ -163,6 +175,18 @@ pub struct ToolUpdate {
     /// The main part of the input, such as a command, a path or a diff.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub preview: Field<Preview>,
+    /// The files that the call reads or changes.
+    #[serde(default, skip_serializing_if = "Field::is_keep")]
+    pub locations: Field<Vec<Location>>,
+    /// What the call asks the user, if the tool is a question tool. Send the fields again to add their answers.
+    #[serde(default, skip_serializing_if = "Field::is_keep")]
+    pub questions: Field<Vec<QuestionField>>,
+    /// The terminal in which the call's command runs.
+    #[serde(default, skip_serializing_if = "Field::is_keep")]
+    pub terminal: Field<Box<Terminal>>,
+    /// The images, links and files in the result.
+    #[serde(default, skip_serializing_if = "Field::is_keep")]
+    pub attachments: Field<Vec<Attachment>>,
     /// The output as text.
     #[serde(default, skip_serializing_if = "Field::is_keep")]
     pub output: Field<String>,
@@ -178,9 +202,13 @@ pub struct ToolUpdate {
     /// Marks the call as a launch of a child agent. The value is merged with earlier ones field by field.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<Launch>,
-    /// Whether to append `output` to the call's earlier output instead of replacing it.
+    /// Whether to append `output` and `attachments` to the call's earlier ones instead of replacing them.
     #[serde(default, skip_serializing_if = "is_false")]
     pub chunk: bool,
+    /// Whether the source made the call's id up, so that the transcript has the same call under another id. The reducer
+    /// then recognizes the call by its place and its kind.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub local_id: bool,
     /// Whether the call was copied from another conversation: the parent's, or the one from which this session was
     /// forked.
     #[serde(default, skip_serializing_if = "is_false")]
@@ -210,19 +238,39 @@ impl ToolUpdate {
             status: Field::Keep,
             outcome: Field::Keep,
             preview: Field::Keep,
+            locations: Field::Keep,
+            questions: Field::Keep,
+            terminal: Field::Keep,
+            attachments: Field::Keep,
             output: Field::Keep,
             raw_input: Field::Keep,
             raw_output: Field::Keep,
             subagent_session_ready: Readiness::UNSET,
             launch: None,
             chunk: false,
+            local_id: false,
             inherited: false,
         }
     }
 
     field_setters! {
         name: String, title: String, tool_kind: String, status: ToolStatus, outcome: Status, preview: Preview,
-        output: String, raw_input: RawJson, raw_output: RawJson
+        output: String, raw_input: RawJson, raw_output: RawJson, locations: Vec<Location>,
+        questions: Vec<QuestionField>, attachments: Vec<Attachment>
+    }
+
+    /// Sets [`terminal`](#structfield.terminal); `None` keeps it.
+    #[must_use]
+    pub fn terminal(mut self, terminal: impl Optional<Terminal>) -> Self {
+        self.terminal = terminal.into_option().map(Box::new).map_or(Field::Keep, Field::Set);
+        self
+    }
+
+    /// Sets [`local_id`](#structfield.local_id).
+    #[must_use]
+    pub fn local_id(mut self, local_id: bool) -> Self {
+        self.local_id = local_id;
+        self
     }
 
     /// Sets [`subagent_session_ready`](#structfield.subagent_session_ready).

@@ -20,7 +20,7 @@ mod conversation;
 mod team;
 mod usage;
 
-pub use agent::{AgentInfo, Link, ProcessInfo, SessionInfo, StatusReport};
+pub use agent::{AgentInfo, AgentState, Link, ProcessInfo, SessionInfo, StatusReport, TurnInfo};
 pub use conversation::{Field, Role, TextUpdate, ToolUpdate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub use usage::RequestUsage;
 
 use crate::builder::is_false;
 use crate::ids::AgentId;
-use crate::model::{Diagnostic, Permission, Plan, Source, Status};
+use crate::model::{Diagnostic, Permission, Plan, Question, Source, Status};
 use crate::time::Timestamp;
 
 /// One fact about one agent.
@@ -62,6 +62,10 @@ pub struct Event {
     #[doc(alias("already_counted", "before_checkpoint"))]
     #[serde(default, skip_serializing_if = "is_false")]
     pub accounted: bool,
+    /// Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+    /// holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub copied: bool,
     /// The kind of event, with its data.
     #[serde(flatten)]
     pub kind: EventKind,
@@ -76,6 +80,7 @@ impl Event {
             source: Source::Transcript,
             rank: Rank::Normal,
             accounted: false,
+            copied: false,
             kind: kind.into(),
         }
     }
@@ -84,6 +89,13 @@ impl Event {
     #[must_use]
     pub fn source(mut self, source: Source) -> Self {
         self.source = source;
+        self
+    }
+
+    /// Sets [`copied`](#structfield.copied).
+    #[must_use]
+    pub fn copied(mut self, copied: bool) -> Self {
+        self.copied = copied;
         self
     }
 
@@ -157,7 +169,24 @@ pub enum EventKind {
     /// Replaces the plan of the current turn.
     Plan(Plan),
     /// Adds a permission request, or records the answer to the earlier request that has the same request id.
+    ///
+    /// The agent is `waiting` until the request is answered, or its call, turn or process ends. A request whose id is
+    /// null, as from a hook, is listed in the agent's `pendingPermissions` but gets no block. If it names no call, its
+    /// title should be the call's title.
     Permission(Box<Permission>),
+    /// Adds a question to the user, or records the answer to the earlier question that has the same request id. It makes
+    /// the agent wait as a permission request does.
+    Question(Box<Question>),
+    /// Gives the agent's context window, mode or cost.
+    State(Box<AgentState>),
+    /// States one of the agent's turns exactly.
+    Turn(TurnInfo),
+    /// States that a live source starts to send the history of the whole session again, as for ACP's `session/load`.
+    /// What it repeats is shown once. The replay ends with [`Resumed`](Self::Resumed).
+    ReplayStarted,
+    /// States that a live source continues a session that already has a history. What it sends from now on is new, even
+    /// if it has the same words as something in that history.
+    Resumed,
     /// Gives the agent's final answer, for cases where the answer is not the agent's last reply.
     Report {
         /// The answer.
@@ -207,6 +236,7 @@ macro_rules! kind_from {
 
 kind_from! {
     Session(SessionInfo), Agent(AgentInfo), Link(Link), Status(StatusReport), Status(Status), Process(ProcessInfo),
-    Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Usage(RequestUsage), Team(TeamInfo),
+    Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Question(Question), State(AgentState),
+    Turn(TurnInfo), Usage(RequestUsage), Team(TeamInfo),
     Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic),
 }

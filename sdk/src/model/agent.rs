@@ -1,10 +1,14 @@
 //! Defines `Agent`, one node of a session's tree, with its kind, its launches that have no child, and the totals over
 //! its descendants.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Detail, Evidence, Status, Tool, Usage};
+use super::{
+    Block, ContextWindow, Detail, Evidence, Mode, Permission, Question, ReportedCost, Status, Tool, Turn, Usage,
+};
 use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
@@ -84,6 +88,34 @@ pub struct Agent {
     /// The time of the agent's latest activity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_activity_at: Option<Timestamp>,
+    /// The agent's turns, oldest first. History that the agent inherited has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<Turn>,
+    /// How many milliseconds the agent worked in the turns that have ended. The idle time between turns is not
+    /// included. Absent if no turn has times.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worked_ms: Option<u64>,
+    /// When the turn that is in progress started. Add the time since then to `workedMs` to get the duration so far.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub working_since: Option<Timestamp>,
+    /// The agent's requests for permission that wait for an answer, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending_permissions: Vec<Permission>,
+    /// The agent's questions that wait for an answer, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending_questions: Vec<Question>,
+    /// How full the agent's context window is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context_window: Option<ContextWindow>,
+    /// The id of the mode in which the agent works.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
+    /// The modes that the agent offers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub modes: Vec<Mode>,
+    /// The cost that the agent itself has stated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reported_cost: Option<ReportedCost>,
     /// The number of the agent's own prompts and replies.
     pub message_count: usize,
     /// The number of the agent's own tool calls.
@@ -108,6 +140,14 @@ impl Agent {
     /// Returns the agent's conversation, which is empty if the [`Scope`](crate::Scope) did not include it.
     pub fn blocks(&self) -> &[Block] {
         self.blocks.as_deref().unwrap_or_default()
+    }
+
+    /// How long the agent has worked as of `now`, without the idle time between its turns. `None` if its source gives no
+    /// times.
+    #[doc(alias = "elapsed")]
+    pub fn duration(&self, now: Timestamp) -> Option<Duration> {
+        let current_turn = self.working_since.map(|since| now.since(since));
+        self.worked_ms.map(Duration::from_millis).into_iter().chain(current_turn).reduce(Duration::saturating_add)
     }
 
     /// Returns the tool calls in the agent's conversation, in order.

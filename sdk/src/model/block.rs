@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Tool;
+use super::{Attachment, Question, Tool};
 use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
@@ -49,6 +49,8 @@ pub enum Body {
     Plan(Plan),
     /// A request for the user's permission to run a tool call.
     Permission(Box<Permission>),
+    /// A question to the user that arrived as a request of its own. A call of a question tool has `questions` instead.
+    Question(Box<Question>),
     /// A message from the harness.
     Notice(Notice),
     /// An error that the harness reports.
@@ -80,6 +82,15 @@ impl Block {
         }
     }
 
+    /// The attachments of a prompt, reply, thought or tool call.
+    pub fn attachments(&self) -> &[Attachment] {
+        match &self.body {
+            Body::User(body) | Body::Assistant(body) | Body::Thought(body) => &body.attachments,
+            Body::Tool(tool) => &tool.attachments,
+            _ => &[],
+        }
+    }
+
     /// The tool call, if this block is a tool call.
     pub fn tool(&self) -> Option<&Tool> {
         match &self.body {
@@ -95,6 +106,9 @@ impl Block {
 pub struct Text {
     /// Untrusted text, usually Markdown.
     pub text: String,
+    /// The images, links and files in the message.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 /// The content of a notice or an error.
@@ -146,7 +160,8 @@ impl PlanEntry {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Permission {
-    /// The JSON-RPC id to use in the response. The id is a number or a string, exactly as it was sent.
+    /// The JSON-RPC id to use in the response. The id is a number or a string, exactly as it was sent. It is null
+    /// if the request is known only from a hook, so that the user must answer it in the harness.
     pub request_id: Value,
     /// The agent that asks for permission.
     pub agent_id: AgentId,
@@ -156,6 +171,9 @@ pub struct Permission {
     /// A one-line description of what needs permission.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// A longer explanation, or the command that needs permission.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// The possible answers.
     pub options: Vec<PermissionOption>,
     /// Whether the request still waits for an answer.
@@ -173,6 +191,7 @@ impl Permission {
             agent_id: agent_id.into(),
             tool_call_id: None,
             title: None,
+            description: None,
             options,
             pending: true,
             selected_option_id: None,
@@ -180,7 +199,7 @@ impl Permission {
     }
 }
 
-setters!(Permission { tool_call_id: ToolCallId, title: String });
+setters!(Permission { tool_call_id: ToolCallId, title: String, description: String });
 
 /// A possible answer to a request for permission.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Defines `Tool`, one tool call in a conversation, with its status, the preview of its input, and the parameters of a
+//! Defines `Tool`, one tool call in a conversation, with its status, its locations, and the parameters of a
 //! call that launches a child agent.
 
 use std::borrow::Cow;
@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Detail, RawJson, Readiness, Status};
+use super::{Attachment, Detail, Preview, QuestionField, RawJson, Readiness, Status};
 use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
@@ -54,6 +54,18 @@ pub struct Tool {
     /// The main part of the input, such as a command, a path or a diff.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preview: Option<Preview>,
+    /// The files that the call reads or changes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locations: Vec<Location>,
+    /// What the call asks the user, if the tool is a question tool. The agent waits until such a call has ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<QuestionField>,
+    /// The terminal in which the call's command runs. What it prints is in `output`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub terminal: Option<Terminal>,
+    /// The images, links and files in the call's result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// The call's output as untrusted text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
@@ -83,6 +95,10 @@ impl Tool {
             child_ids: Vec::new(),
             detail: None,
             preview: None,
+            locations: Vec::new(),
+            questions: Vec::new(),
+            terminal: None,
+            attachments: Vec::new(),
             output: None,
             raw_input: None,
             raw_output: None,
@@ -216,55 +232,46 @@ impl Launch {
 
 setters!(Launch { agent_type: String, description: String, prompt: String });
 
-/// The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
-/// can contain a whole command or a whole file.
+/// A place in a file that a tool call reads or changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "camelCase")]
 #[non_exhaustive]
-pub enum Preview {
-    /// The call runs a command.
-    Command {
-        /// The command line or script.
-        command: String,
-    },
-    /// The call works on one file or directory.
-    Path {
-        /// The path as the agent gave it.
-        path: String,
-    },
-    /// The call changes files.
-    Diff {
-        /// One entry for each change.
-        diffs: Vec<Diff>,
-    },
-    /// A type of preview that a later release added.
-    #[serde(other)]
-    Unknown,
-}
-
-/// A change to one file, as old and new text or as a patch.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Diff {
-    /// The path of the file.
+pub struct Location {
+    /// The path as the agent gave it.
     pub path: String,
-    /// The text that is replaced. Absent for a new file.
+    /// The number of the line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub old_text: Option<String>,
-    /// The text that replaces the old text.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub new_text: Option<String>,
-    /// The change as a unified diff, if the harness gives one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub patch: Option<String>,
+    pub line: Option<u64>,
 }
 
-impl Diff {
-    /// Creates a change to this file, with no old text, new text or patch.
+impl Location {
+    /// Creates a location with no line.
     pub fn new(path: impl Into<String>) -> Self {
-        Self { path: path.into(), old_text: None, new_text: None, patch: None }
+        Self { path: path.into(), line: None }
     }
 }
 
-setters!(Diff { old_text: String, new_text: String, patch: String });
+setters!(Location { line: u64 });
+
+/// The terminal of a call that runs a command.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Terminal {
+    /// The terminal's id in ACP.
+    pub id: String,
+    /// The command's exit code, once it has exited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
+    /// The signal that ended the command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signal: Option<String>,
+}
+
+impl Terminal {
+    /// Creates a terminal whose command has not exited.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), exit_code: None, signal: None }
+    }
+}
+
+setters!(Terminal { exit_code: i64, signal: String });

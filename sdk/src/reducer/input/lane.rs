@@ -59,7 +59,7 @@ impl Lane {
     ///
     /// If `keep_text` is false, only the last reply keeps its text, because the tree shows no other text.
     pub fn apply_text(&mut self, update: TextUpdate, at: Option<Timestamp>, keep_text: bool) {
-        let TextUpdate { role, mut text, key, chunk, inherited } = update;
+        let TextUpdate { role, mut text, attachments, key, chunk, inherited } = update;
         let key = key.map(|key| hash_key((role, key)));
         let existing = match (key, self.streaming) {
             (Some(key), _) => self.by_key.get(&key).copied(),
@@ -97,9 +97,9 @@ impl Lane {
             text = String::new();
         }
         let body = match role {
-            Role::User => Body::User(Text { text }),
-            Role::Assistant => Body::Assistant(Text { text }),
-            Role::Thought => Body::Thought(Text { text }),
+            Role::User => Body::User(Text { text, attachments }),
+            Role::Assistant => Body::Assistant(Text { text, attachments }),
+            Role::Thought => Body::Thought(Text { text, attachments }),
             Role::Notice | Role::Unknown => Body::Notice(Notice { text }),
             Role::Error => Body::Error(Notice { text }),
         };

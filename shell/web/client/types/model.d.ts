@@ -41,6 +41,9 @@ export type Block1 =
   | (Permission & {
       kind: "permission";
     })
+  | (Question & {
+      kind: "question";
+    })
   | (Notice & {
       kind: "notice";
     })
@@ -50,6 +53,10 @@ export type Block1 =
   | {
       kind: "unknown";
     };
+/**
+ * The kinds of attachment.
+ */
+export type AttachmentKind = "image" | "audio" | "link" | "resource" | "unknown" | (string & {});
 /**
  * Why a child cannot be opened.
  */
@@ -87,6 +94,15 @@ export type Preview =
   | {
       type: "unknown";
     };
+/**
+ * What a change does to a file.
+ */
+export type DiffOperation = "add" | "modify" | "delete" | "move" | "copy" | "unknown" | (string & {});
+/**
+ * The kinds of value that a question can ask for.
+ */
+export type QuestionKind =
+  "text" | "number" | "integer" | "boolean" | "choice" | "multipleChoice" | "unknown" | (string & {});
 /**
  * The status of a tool call.
  */
@@ -136,6 +152,11 @@ export type Event = {
    * When the event happened, if the source gives a time.
    */
   at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
   /**
    * How much the event is trusted when another event disagrees with it.
    */
@@ -193,6 +214,21 @@ export type Event1 =
   | (Permission & {
       type: "permission";
     })
+  | (Question & {
+      type: "question";
+    })
+  | (AgentState & {
+      type: "state";
+    })
+  | (TurnInfo & {
+      type: "turn";
+    })
+  | {
+      type: "replayStarted";
+    }
+  | {
+      type: "resumed";
+    }
   | {
       /**
        * The answer.
@@ -274,6 +310,20 @@ export type HostErrorKind =
   | "tooLarge"
   | "tooManyStreams"
   | "unreadable"
+  | (string & {});
+/**
+ * A field that a patch leaves out because it has not changed. In JSON, this is the field's key.
+ */
+export type KeptField =
+  | "report"
+  | "modes"
+  | "launch"
+  | "preview"
+  | "attachments"
+  | "output"
+  | "rawInput"
+  | "rawOutput"
+  | "unknown"
   | (string & {});
 /**
  * One numbered change to a session. Applying the patches that follow a snapshot gives the same session as a later
@@ -364,6 +414,114 @@ export type Patch1 =
       diagnostics: Diagnostic[];
       type: "diagnostic";
     }
+  | {
+      /**
+       * The agent. Its `filesModified`, `turns` and `launches` are empty here, and change only by the edits below.
+       * Its blocks stay.
+       */
+      agent: Agent;
+      /**
+       * The edits to the agent's `filesModified`.
+       */
+      filesModified?: ListEditOfstring[];
+      /**
+       * The fields that are left out of `agent` because they keep their values.
+       */
+      keep?: KeptField[];
+      /**
+       * The edits to the agent's `launches`.
+       */
+      launches?: ListEditOfChildlessLaunch[];
+      /**
+       * The edits to the agent's `turns`.
+       */
+      turns?: ListEditOfTurn[];
+      type: "agentUpdate";
+    }
+  | {
+      /**
+       * The agent that has the block.
+       */
+      agentId: string;
+      /**
+       * The text to append.
+       */
+      append: string;
+      /**
+       * The index of the tool call in the agent's `blocks`.
+       */
+      index: number;
+      /**
+       * The length of the output before this patch, in bytes of UTF-8. It is not needed to apply the patch.
+       */
+      offset: number;
+      type: "output";
+    }
+  | {
+      /**
+       * The agent that has the block.
+       */
+      agentId: string;
+      /**
+       * Text to append to the output that was kept.
+       */
+      append?: string;
+      /**
+       * The block.
+       */
+      block: Block;
+      /**
+       * The index of the tool call in the agent's `blocks`.
+       */
+      index: number;
+      /**
+       * The fields that are left out of `block` because they keep their values.
+       */
+      keep: KeptField[];
+      /**
+       * The length of the output that was kept, in bytes of UTF-8. It is not needed to apply the patch.
+       */
+      offset?: number;
+      type: "toolUpdate";
+    }
+  | {
+      /**
+       * The root agent's working directory.
+       */
+      cwd?: string | null;
+      /**
+       * The edits to the session's `files`.
+       */
+      files?: ListEditOfModifiedFile[];
+      /**
+       * The harness's name.
+       */
+      harness: string;
+      /**
+       * The session's title.
+       */
+      title?: string | null;
+      type: "sessionUpdate";
+    }
+  | {
+      /**
+       * The edits to the team's `members`.
+       */
+      members?: ListEditOfMember[];
+      /**
+       * The edits to the team's `messages`.
+       */
+      messages?: ListEditOfTeamMessage[];
+      /**
+       * The edits to the team's `tasks`.
+       */
+      tasks?: ListEditOfTask[];
+      /**
+       * The team. Its `members`, `tasks` and `messages` are empty here, and change only by the edits below.
+       */
+      team: Team;
+      type: "teamUpdate";
+    }
   | (Heartbeat & {
       type: "heartbeat";
     })
@@ -401,6 +559,10 @@ export interface Agent {
    * The agent's conversation. Absent if the conversation was not requested.
    */
   blocks?: Block[] | null;
+  /**
+   * How full the agent's context window is.
+   */
+  contextWindow?: ContextWindow | null;
   /**
    * The agent's working directory.
    */
@@ -449,9 +611,17 @@ export interface Agent {
    */
   messageCount: number;
   /**
+   * The id of the mode in which the agent works.
+   */
+  mode?: string | null;
+  /**
    * The model that the agent used most recently.
    */
   model?: string | null;
+  /**
+   * The modes that the agent offers.
+   */
+  modes?: Mode[];
   /**
    * A teammate's name or a nickname.
    */
@@ -465,9 +635,21 @@ export interface Agent {
    */
   parentId?: string | null;
   /**
+   * The agent's requests for permission that wait for an answer, oldest first.
+   */
+  pendingPermissions?: Permission[];
+  /**
+   * The agent's questions that wait for an answer, oldest first.
+   */
+  pendingQuestions?: Question[];
+  /**
    * The agent's final answer. Present only while the status is `completed`.
    */
   report?: string | null;
+  /**
+   * The cost that the agent itself has stated.
+   */
+  reportedCost?: ReportedCost | null;
   /**
    * When the agent started.
    */
@@ -507,18 +689,81 @@ export interface Agent {
    */
   transcriptMissing?: boolean;
   /**
+   * The agent's turns, oldest first. History that the agent inherited has none.
+   */
+  turns?: Turn[];
+  /**
    * The tokens that the agent itself used.
    */
   usage: Usage;
+  /**
+   * How many milliseconds the agent worked in the turns that have ended. The idle time between turns is not
+   * included. Absent if no turn has times.
+   */
+  workedMs?: number | null;
+  /**
+   * When the turn that is in progress started. Add the time since then to `workedMs` to get the duration so far.
+   */
+  workingSince?: number | null;
 }
 /**
  * The content of a prompt, reply or thought.
  */
 export interface Text {
   /**
+   * The images, links and files in the message.
+   */
+  attachments?: Attachment[];
+  /**
    * Untrusted text, usually Markdown.
    */
   text: string;
+}
+/**
+ * A part of a message, or of a tool's result, that is not plain text. Every field is untrusted.
+ */
+export interface Attachment {
+  /**
+   * Binary content in base64. In a session, large content has a `dataId` instead.
+   */
+  data?: string | null;
+  /**
+   * The id with which to fetch large binary content. It is the same wherever the same content appears.
+   */
+  dataId?: string | null;
+  /**
+   * A description of the content.
+   */
+  description?: string | null;
+  /**
+   * The kind of attachment.
+   */
+  kind: AttachmentKind;
+  /**
+   * The media type, such as `image/png`.
+   */
+  mimeType?: string | null;
+  /**
+   * A name to display, such as a file's name.
+   */
+  name?: string | null;
+  /**
+   * The words that stand for the attachment in the block's text or output, such as `[image]`. A frontend that draws
+   * the attachment can draw it in their place.
+   */
+  placeholder?: string | null;
+  /**
+   * The size of the content in bytes.
+   */
+  size?: number | null;
+  /**
+   * The content of an embedded text file.
+   */
+  text?: string | null;
+  /**
+   * Where the content is or came from. Offshoot never opens it.
+   */
+  uri?: string | null;
 }
 /**
  * A tool call, with all its updates merged.
@@ -529,6 +774,10 @@ export interface Tool {
    * turn that made the call.
    */
   active?: boolean;
+  /**
+   * The images, links and files in the call's result.
+   */
+  attachments?: Attachment[];
   /**
    * The ids of the agents that the call launched.
    *
@@ -548,6 +797,10 @@ export interface Tool {
    */
   launch?: Launch | null;
   /**
+   * The files that the call reads or changes.
+   */
+  locations?: Location[];
+  /**
    * The name of the tool, such as `Bash`.
    */
   name?: string | null;
@@ -565,6 +818,10 @@ export interface Tool {
    */
   preview?: Preview | null;
   /**
+   * What the call asks the user, if the tool is a question tool. The agent waits until such a call has ended.
+   */
+  questions?: QuestionField[];
+  /**
    * The call's input as the harness sent it.
    */
   rawInput?: unknown;
@@ -581,6 +838,10 @@ export interface Tool {
    * the flag.
    */
   subagentSessionReady?: boolean | null;
+  /**
+   * The terminal in which the call's command runs. What it prints is in `output`.
+   */
+  terminal?: Terminal | null;
   /**
    * A one-line description of what the call does.
    */
@@ -637,6 +898,19 @@ export interface Launch {
   prompt?: string | null;
 }
 /**
+ * A place in a file that a tool call reads or changes.
+ */
+export interface Location {
+  /**
+   * The number of the line.
+   */
+  line?: number | null;
+  /**
+   * The path as the agent gave it.
+   */
+  path: string;
+}
+/**
  * A change to one file, as old and new text or as a patch.
  */
 export interface Diff {
@@ -645,17 +919,96 @@ export interface Diff {
    */
   newText?: string | null;
   /**
+   * The path from which the file is moved or copied.
+   */
+  oldPath?: string | null;
+  /**
    * The text that is replaced. Absent for a new file.
    */
   oldText?: string | null;
+  /**
+   * What the change does. Absent if the source does not say.
+   */
+  operation?: DiffOperation | null;
   /**
    * The change as a unified diff, if the harness gives one.
    */
   patch?: string | null;
   /**
-   * The path of the file.
+   * The path of the file. For a move or a copy, this is the new path.
    */
   path: string;
+}
+/**
+ * One thing that a question asks for.
+ */
+export interface QuestionField {
+  /**
+   * What the user answered, if the source says: a string, a number, a boolean or a list of strings.
+   */
+  answer?: unknown;
+  /**
+   * The value to start with.
+   */
+  default?: unknown;
+  /**
+   * The key of this field's value in the answer.
+   */
+  id: string;
+  /**
+   * The kind of value that is asked for.
+   */
+  kind: QuestionKind;
+  /**
+   * The values to choose from. Empty unless the kind is `choice` or `multipleChoice`.
+   */
+  options: QuestionOption[];
+  /**
+   * Whether an answer must have this field.
+   */
+  required?: boolean;
+  /**
+   * The question in full.
+   */
+  text?: string | null;
+  /**
+   * A short heading.
+   */
+  title?: string | null;
+}
+/**
+ * A value that the user can choose.
+ */
+export interface QuestionOption {
+  /**
+   * What choosing this option means.
+   */
+  description?: string | null;
+  /**
+   * The text to show.
+   */
+  label: string;
+  /**
+   * The value to send in the answer.
+   */
+  value: string;
+}
+/**
+ * The terminal of a call that runs a command.
+ */
+export interface Terminal {
+  /**
+   * The command's exit code, once it has exited.
+   */
+  exitCode?: number | null;
+  /**
+   * The terminal's id in ACP.
+   */
+  id: string;
+  /**
+   * The signal that ended the command.
+   */
+  signal?: string | null;
 }
 /**
  * An agent's list of steps.
@@ -692,6 +1045,10 @@ export interface Permission {
    */
   agentId: string;
   /**
+   * A longer explanation, or the command that needs permission.
+   */
+  description?: string | null;
+  /**
    * The possible answers.
    */
   options: PermissionOption[];
@@ -700,7 +1057,8 @@ export interface Permission {
    */
   pending: boolean;
   /**
-   * The JSON-RPC id to use in the response. The id is a number or a string, exactly as it was sent.
+   * The JSON-RPC id to use in the response. The id is a number or a string, exactly as it was sent. It is null
+   * if the request is known only from a hook, so that the user must answer it in the harness.
    */
   requestId: unknown;
   /**
@@ -735,6 +1093,44 @@ export interface PermissionOption {
   optionId: string;
 }
 /**
+ * A question to the user: ACP's `elicitation/create`, or a call of a harness's question tool.
+ */
+export interface Question {
+  /**
+   * How the user responded, if the source says: `accept`, `decline`, `cancel`, or any other value that was sent.
+   */
+  action?: string | null;
+  /**
+   * The agent that asks.
+   */
+  agentId: string;
+  /**
+   * What the user is asked for, in order.
+   */
+  fields: QuestionField[];
+  /**
+   * The text to show above the fields.
+   */
+  message?: string | null;
+  /**
+   * Whether the question still waits for an answer.
+   */
+  pending: boolean;
+  /**
+   * The JSON-RPC id to use in the response, exactly as it was sent. It is null if the question is known only from
+   * files or hooks, so that the user must answer it in the harness.
+   */
+  requestId: unknown;
+  /**
+   * The tool call that asks.
+   */
+  toolCallId?: string | null;
+  /**
+   * An untrusted address that the user is asked to visit, instead of filling in fields.
+   */
+  url?: string | null;
+}
+/**
  * The content of a notice or an error.
  */
 export interface Notice {
@@ -742,6 +1138,19 @@ export interface Notice {
    * Untrusted plain text.
    */
   text: string;
+}
+/**
+ * How full an agent's context window is. These are not tokens spent: the number falls after a compaction.
+ */
+export interface ContextWindow {
+  /**
+   * The number of tokens that the window can hold.
+   */
+  size: number;
+  /**
+   * The number of tokens in the window.
+   */
+  used: number;
 }
 /**
  * The origin of an agent's status: which source reported it, when, and with what message.
@@ -790,6 +1199,36 @@ export interface ChildlessLaunch {
    * The id of the launching tool call.
    */
   toolCallId: string;
+}
+/**
+ * A mode in which an agent can work, such as planning or accepting edits.
+ */
+export interface Mode {
+  /**
+   * What the mode does.
+   */
+  description?: string | null;
+  /**
+   * The id with which a client selects the mode.
+   */
+  id: string;
+  /**
+   * The name to display.
+   */
+  name: string;
+}
+/**
+ * What an agent says that it has cost so far. A parent's figure may include its children's, so do not add them up.
+ */
+export interface ReportedCost {
+  /**
+   * The amount.
+   */
+  amount: number;
+  /**
+   * The ISO 4217 code of the currency, such as `USD`.
+   */
+  currency: string;
 }
 /**
  * Totals over an agent's descendants. The two counts leave out housekeeping agents.
@@ -871,6 +1310,23 @@ export interface Tokens {
   output: number;
 }
 /**
+ * One period of an agent's work, from a prompt or a wake-up to its outcome.
+ */
+export interface Turn {
+  /**
+   * When the turn ended. If its end was never recorded, this is the time of its last activity.
+   */
+  endedAt?: number | null;
+  /**
+   * When the turn started. Absent if the source gives no times.
+   */
+  startedAt?: number | null;
+  /**
+   * How the turn ended: an outcome, or `lost` if none was recorded. Absent while the turn is in progress.
+   */
+  status?: Status | null;
+}
+/**
  * Facts about an agent. An absent field leaves the known value unchanged. If no source gives the type or the
  * description, the value comes from the tool call that launched the agent.
  */
@@ -913,6 +1369,27 @@ export interface AgentInfo {
    * other child of the same launch.
    */
   provisional?: boolean | null;
+}
+/**
+ * The values of an agent that change while it works. An absent field leaves the known value unchanged.
+ */
+export interface AgentState {
+  /**
+   * How full the context window is.
+   */
+  contextWindow?: ContextWindow | null;
+  /**
+   * The id of the current mode.
+   */
+  mode?: string | null;
+  /**
+   * The modes that the agent offers.
+   */
+  modes?: Mode[] | null;
+  /**
+   * The cost so far, as the agent states it.
+   */
+  reportedCost?: ReportedCost | null;
 }
 /**
  * A range of an agent's blocks. Apply the patches with a higher `seq` to keep the page current.
@@ -1223,7 +1700,7 @@ export interface StatusReport {
   status: Status;
 }
 /**
- * Whether the process that runs an agent is alive. The event that was applied last is used.
+ * Whether the process that runs an agent is alive. For each `id`, the event that was applied last is used.
  */
 export interface ProcessInfo {
   /**
@@ -1231,6 +1708,10 @@ export interface ProcessInfo {
    * unfinished agents with no activity after this event are `lost`.
    */
   alive: boolean;
+  /**
+   * Tells apart several processes or connections that serve one session. The agent is alive while any of them is.
+   */
+  id?: number | null;
   /**
    * When the process started. An unfinished agent whose last activity is earlier ran in another process, so it is
    * `lost`.
@@ -1241,6 +1722,10 @@ export interface ProcessInfo {
  * A complete text block, or one streamed chunk of a block.
  */
 export interface TextUpdate {
+  /**
+   * The images, links and files in a prompt, reply or thought. Those of a chunk are added to the block's.
+   */
+  attachments?: Attachment[];
   /**
    * Whether to append the text to the block that has the same key. With no key, the text is appended to the chunks
    * directly before it.
@@ -1261,7 +1746,7 @@ export interface TextUpdate {
    */
   role: Role;
   /**
-   * The text. Empty text creates no block.
+   * The text. Empty text creates no block, unless there are attachments.
    */
   text: string;
 }
@@ -1271,7 +1756,11 @@ export interface TextUpdate {
  */
 export interface ToolUpdate {
   /**
-   * Whether to append `output` to the call's earlier output instead of replacing it.
+   * The images, links and files in the result.
+   */
+  attachments?: Attachment[] | null;
+  /**
+   * Whether to append `output` and `attachments` to the call's earlier ones instead of replacing them.
    */
   chunk?: boolean;
   /**
@@ -1283,6 +1772,15 @@ export interface ToolUpdate {
    * Marks the call as a launch of a child agent. The value is merged with earlier ones field by field.
    */
   launch?: Launch | null;
+  /**
+   * Whether the source made the call's id up, so that the transcript has the same call under another id. The reducer
+   * then recognizes the call by its place and its kind.
+   */
+  localId?: boolean;
+  /**
+   * The files that the call reads or changes.
+   */
+  locations?: Location[] | null;
   /**
    * The name of the tool, such as `Bash`.
    */
@@ -1301,6 +1799,10 @@ export interface ToolUpdate {
    */
   preview?: Preview | null;
   /**
+   * What the call asks the user, if the tool is a question tool. Send the fields again to add their answers.
+   */
+  questions?: QuestionField[] | null;
+  /**
    * The input as the harness sent it.
    */
   rawInput?: unknown;
@@ -1317,6 +1819,10 @@ export interface ToolUpdate {
    */
   subagentSessionReady?: boolean | null;
   /**
+   * The terminal in which the call's command runs.
+   */
+  terminal?: Terminal | null;
+  /**
    * A one-line description of what the call does.
    */
   title?: string | null;
@@ -1328,6 +1834,20 @@ export interface ToolUpdate {
    * The tool's category in ACP, such as `read` or `execute`.
    */
   toolKind?: string | null;
+}
+/**
+ * One of an agent's turns, from a source that states turns exactly. Such turns are shown instead of those that the
+ * reducer infers from other events.
+ */
+export interface TurnInfo {
+  /**
+   * The turn's position, starting at 0. A later event with the same index replaces the turn.
+   */
+  index: number;
+  /**
+   * The turn.
+   */
+  turn: Turn;
 }
 /**
  * The token counts of one request to a model.
@@ -1548,6 +2068,139 @@ export interface HostError {
    * A description of the error, in English.
    */
   message: string;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfChildlessLaunch {
+  /**
+   * The items to insert.
+   */
+  insert: ChildlessLaunch[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfMember {
+  /**
+   * The items to insert.
+   */
+  insert: Member[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfModifiedFile {
+  /**
+   * The items to insert.
+   */
+  insert: ModifiedFile[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfTask {
+  /**
+   * The items to insert.
+   */
+  insert: Task[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfTeamMessage {
+  /**
+   * The items to insert.
+   */
+  insert: TeamMessage[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfTurn {
+  /**
+   * The items to insert.
+   */
+  insert: Turn[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfstring {
+  /**
+   * The items to insert.
+   */
+  insert: string[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
 }
 /**
  * What `ls --json` prints.

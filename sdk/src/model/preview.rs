@@ -1,0 +1,83 @@
+//! Defines `Preview`, the main part of a tool call's input, and `Diff`, a change to one file.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
+/// can contain a whole command or a whole file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Preview {
+    /// The call runs a command.
+    Command {
+        /// The command line or script.
+        command: String,
+    },
+    /// The call works on one file or directory.
+    Path {
+        /// The path as the agent gave it.
+        path: String,
+    },
+    /// The call changes files.
+    Diff {
+        /// One entry for each change.
+        diffs: Vec<Diff>,
+    },
+    /// A type of preview that a later release added.
+    #[serde(other)]
+    Unknown,
+}
+
+/// A change to one file, as old and new text or as a patch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Diff {
+    /// The path of the file. For a move or a copy, this is the new path.
+    pub path: String,
+    /// What the change does. Absent if the source does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<DiffOperation>,
+    /// The path from which the file is moved or copied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_path: Option<String>,
+    /// The text that is replaced. Absent for a new file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_text: Option<String>,
+    /// The text that replaces the old text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new_text: Option<String>,
+    /// The change as a unified diff, if the harness gives one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+}
+
+impl Diff {
+    /// Creates a change to this file, with no old text, new text or patch.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), operation: None, old_path: None, old_text: None, new_text: None, patch: None }
+    }
+}
+
+setters!(Diff { operation: DiffOperation, old_path: String, old_text: String, new_text: String, patch: String });
+
+/// What a change does to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum DiffOperation {
+    /// Creates the file.
+    Add,
+    /// Changes the content of a file that exists.
+    Modify,
+    /// Deletes the file.
+    Delete,
+    /// Renames the file at `oldPath`, and may also change its content.
+    Move,
+    /// Copies the file at `oldPath`.
+    Copy,
+    /// An operation that this release does not know.
+    #[serde(other)]
+    Unknown,
+}

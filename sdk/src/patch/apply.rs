@@ -1,0 +1,175 @@
+//! Applies patches to a session.
+
+use std::collections::HashMap;
+use std::mem::take;
+
+use super::list_edit::{self, fit};
+use super::{Change, KeptField, ListEdit, Patch, PatchError};
+use crate::ids::AgentId;
+use crate::model::{Agent, Block, Body, Session};
+
+impl Session {
+    /// Applies a patch to this session.
+    ///
+    /// A `Block` or `Text` change is ignored if its agent's `blocks` is `None`, as in a session without conversations.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a `Block` or `Text` change names an unknown agent or an index out of range, or if a `Text` change names
+    /// a block that has no text. For example, an agent with three blocks accepts a new block at index 3, but not at
+    /// index 4. Sequence numbers are not checked.
+    pub fn apply(&mut self, patch: Patch) -> Result<(), PatchError> {
+        self.apply_change(patch.change).ok_or(PatchError { seq: patch.seq })
+    }
+
+    /// Returns `None` if the change does not fit this session.
+    fn apply_change(&mut self, change: Change) -> Option<()> {
+        match change {
+            Change::Snapshot { session } => *self = *session,
+            Change::Agent { agent } => self.upsert_agent(*agent),
+            Change::Block { agent_id, index, block } => match self.blocks_mut(&agent_id)? {
+                Some(blocks) if index == blocks.len() => blocks.push(block),
+                Some(blocks) => *blocks.get_mut(index)? = block,
+                None => {}
+            },
+            Change::Text { agent_id, index, append } => {
+                if let Some(blocks) = self.blocks_mut(&agent_id)? {
+                    blocks.get_mut(index)?.text_mut()?.push_str(&append);
+                }
+            }
+            Change::Session { harness, title, cwd, files } => {
+                self.harness = harness;
+                self.title = title;
+                self.cwd = cwd;
+                self.files = files;
+            }
+            Change::Team { team } => match self.teams.binary_search_by(|existing| existing.name.cmp(&team.name)) {
+                Ok(index) => self.teams[index] = team,
+                Err(index) => self.teams.insert(index, team),
+            },
+            Change::Diagnostic { diagnostics } => self.diagnostics = diagnostics,
+            Change::AgentUpdate { mut agent, keep, files_modified, turns, launches } => {
+                let known = self.agents.iter_mut().find(|known| known.id == agent.id)?;
+                let fits = fit(&files_modified, known.files_modified.len())
+                    && fit(&turns, known.turns.len())
+                    && fit(&launches, known.launches.len());
+                if !fits {
+                    return None;
+                }
+                agent.files_modified = edited(&mut known.files_modified, files_modified);
+                agent.turns = edited(&mut known.turns, turns);
+                agent.launches = edited(&mut known.launches, launches);
+                for field in keep {
+                    match field {
+                        KeptField::Report => agent.report = known.report.take(),
+                        KeptField::Modes => agent.modes = take(&mut known.modes),
+                        _ => {}
+                    }
+                }
+                self.upsert_agent(*agent);
+            }
+            Change::Output { agent_id, index, append, .. } => {
+                if let Some(blocks) = self.blocks_mut(&agent_id)? {
+                    let Body::Tool(tool) = &mut blocks.get_mut(index)?.body else { return None };
+                    tool.output.get_or_insert_default().push_str(&append);
+                }
+            }
+            Change::ToolUpdate { agent_id, index, block, keep, append, .. } => {
+                if let Some(blocks) = self.blocks_mut(&agent_id)? {
+                    update_tool(blocks.get_mut(index)?, block, &keep, &append)?;
+                }
+            }
+            Change::SessionUpdate { harness, title, cwd, files } => {
+                if !fit(&files, self.files.len()) {
+                    return None;
+                }
+                self.harness = harness;
+                self.title = title;
+                self.cwd = cwd;
+                list_edit::apply(files, &mut self.files);
+            }
+            Change::TeamUpdate { mut team, members, tasks, messages } => {
+                let index = self.teams.binary_search_by(|known| known.name.cmp(&team.name)).ok()?;
+                let known = &mut self.teams[index];
+                let fits = fit(&members, known.members.len())
+                    && fit(&tasks, known.tasks.len())
+                    && fit(&messages, known.messages.len());
+                if !fits {
+                    return None;
+                }
+                team.members = edited(&mut known.members, members);
+                team.tasks = edited(&mut known.tasks, tasks);
+                team.messages = edited(&mut known.messages, messages);
+                *known = team;
+            }
+            Change::Heartbeat(_) | Change::Unknown => {}
+        }
+        Some(())
+    }
+
+    fn blocks_mut(&mut self, id: &AgentId) -> Option<&mut Option<Vec<Block>>> {
+        self.agents.iter_mut().find(|agent| agent.id == *id).map(|agent| &mut agent.blocks)
+    }
+
+    fn upsert_agent(&mut self, mut agent: Agent) {
+        match self.agents.iter_mut().find(|existing| existing.id == agent.id) {
+            Some(existing) => {
+                let moved = existing.parent_id != agent.parent_id || existing.order != agent.order;
+                agent.blocks = existing.blocks.take();
+                *existing = agent;
+                if !moved {
+                    return;
+                }
+            }
+            None => self.agents.push(agent),
+        }
+        self.sort_agents();
+    }
+
+    /// Sorts the agents into tree order: each parent before its children, and siblings by `order`.
+    ///
+    /// While a series of patches moves agents, an agent can be unreachable from the root for a moment. Such an agent
+    /// goes to the end of the list.
+    fn sort_agents(&mut self) {
+        let mut children: HashMap<Option<&AgentId>, Vec<&Agent>> = HashMap::new();
+        for agent in &self.agents {
+            children.entry(agent.parent_id.as_ref()).or_default().push(agent);
+        }
+        let mut positions = HashMap::new();
+        let mut stack = children.remove(&None).unwrap_or_default();
+        while let Some(agent) = stack.pop() {
+            positions.insert(agent.id.clone(), positions.len());
+            let mut siblings = children.remove(&Some(&agent.id)).unwrap_or_default();
+            siblings.sort_by_key(|child| child.order);
+            stack.extend(siblings.into_iter().rev());
+        }
+        self.agents.sort_by_cached_key(|agent| positions.get(&agent.id).copied().unwrap_or(usize::MAX));
+    }
+}
+
+/// Takes a list out of its place, and returns it with the edits applied.
+fn edited<T>(list: &mut Vec<T>, edits: Vec<ListEdit<T>>) -> Vec<T> {
+    list_edit::apply(edits, list);
+    take(list)
+}
+
+/// Replaces a tool call's block, except for the fields in `keep`. Returns `None` if either block is no tool call.
+fn update_tool(known: &mut Block, mut block: Block, keep: &[KeptField], append: &str) -> Option<()> {
+    let (Body::Tool(old), Body::Tool(new)) = (&mut known.body, &mut block.body) else { return None };
+    for field in keep {
+        match field {
+            KeptField::Launch => new.launch = old.launch.take(),
+            KeptField::Preview => new.preview = old.preview.take(),
+            KeptField::Attachments => new.attachments = take(&mut old.attachments),
+            KeptField::Output => new.output = old.output.take(),
+            KeptField::RawInput => new.raw_input = old.raw_input.take(),
+            KeptField::RawOutput => new.raw_output = old.raw_output.take(),
+            _ => {}
+        }
+    }
+    if !append.is_empty() {
+        new.output.get_or_insert_default().push_str(append);
+    }
+    *known = block;
+    Some(())
+}
