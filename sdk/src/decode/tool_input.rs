@@ -1,5 +1,5 @@
-//! Reads the arguments of a tool call to get its title, preview, plan or launch. Most coding agents use the same
-//! argument names, such as `command` and `file_path`, so one reader serves them all.
+//! Reads the arguments of a tool call to get its title, preview, plan, questions or launch. Most coding agents use the
+//! same argument names, such as `command` and `file_path`, so one reader serves them all.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Lazy;
 use crate::event::ToolUpdate;
-use crate::model::{Diff, Launch, Plan, PlanEntry, Preview};
+use crate::model::{Diff, Launch, Plan, PlanEntry, Preview, QuestionField, QuestionKind, QuestionOption};
 use crate::present::headline;
 
 /// The arguments of a tool call, read by the names that most coding agents use, such as `command` and `file_path`.
@@ -58,6 +58,42 @@ pub struct ToolInput<'a> {
     subagent_type: Lazy<'a>,
     todos: Lazy<'a>,
     status: Lazy<'a>,
+    questions: Lazy<'a>,
+}
+
+/// One item of a question tool's `questions`, or one item of that question's `options`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct QuestionArguments<'a> {
+    id: Lazy<'a>,
+    header: Lazy<'a>,
+    question: Lazy<'a>,
+    options: Lazy<'a>,
+    multi_select: Lazy<'a>,
+    label: Lazy<'a>,
+    description: Lazy<'a>,
+}
+
+impl QuestionArguments<'_> {
+    fn field(&self) -> Option<QuestionField> {
+        let text = self.question.filled()?;
+        let options: Vec<_> = self.options.items().into_iter().filter_map(Self::option).collect();
+        let kind = if options.is_empty() {
+            QuestionKind::Text
+        } else if self.multi_select.bool() == Some(true) {
+            QuestionKind::MultipleChoice
+        } else {
+            QuestionKind::Choice
+        };
+        let id = self.id.filled().unwrap_or_else(|| text.clone());
+        Some(QuestionField::new(id, kind, options).title(self.header.filled()).text(text))
+    }
+
+    fn option(option: Lazy<'_>) -> Option<QuestionOption> {
+        let fields: QuestionArguments<'_> = option.object();
+        let label = fields.label.filled().or_else(|| option.filled())?;
+        Some(QuestionOption::new(label.clone(), label).description(fields.description.filled()))
+    }
 }
 
 impl<'a> ToolInput<'a> {
@@ -101,6 +137,25 @@ impl<'a> ToolInput<'a> {
             Some(PlanEntry::new(todo.content.str()?, todo.status.str().unwrap_or("pending".into())))
         };
         self.todos.is_some().then(|| Plan::new(self.todos.items().into_iter().filter_map(step)))
+    }
+
+    /// Returns what the call asks the user, from its `questions` argument. This method does not check that the tool is a
+    /// question tool.
+    ///
+    /// A question that has no `id` gets its text as its id, because such tools list their answers by that text.
+    ///
+    /// ```
+    /// use offshoot_sdk::QuestionKind;
+    /// use offshoot_sdk::decode::{ToolInput, parse};
+    ///
+    /// let input: ToolInput = parse(br#"{"questions": [{"question": "Which?", "options": [{"label": "This"}]}]}"#)?;
+    /// let field = &input.questions()[0];
+    /// assert_eq!((field.id.as_str(), field.kind), ("Which?", QuestionKind::Choice));
+    /// assert_eq!(field.options[0].value, "This");
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
+    pub fn questions(&self) -> Vec<QuestionField> {
+        self.questions.items().into_iter().filter_map(|item| item.object::<QuestionArguments<'_>>().field()).collect()
     }
 
     /// Returns a short form of the input: the command if there is one, otherwise the changes to a file, otherwise the
