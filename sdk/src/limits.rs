@@ -22,8 +22,13 @@ pub const MAX_WAITING_EVENTS: usize = 50_000;
 /// that is further behind gets a snapshot, which at that point is about as large as the patches.
 pub const MAX_BACKLOG: usize = 4096;
 
-/// The maximum age of a patch in that backlog (see [`MAX_BACKLOG`]), measured from the newest patch. This is long
-/// enough for a client to reconnect, and keeps the memory use of a busy follower low.
+/// The size of newer patches at which a patch leaves that backlog (see [`MAX_BACKLOG`]). The patches of one read stay
+/// together, so a single larger patch still reaches the subscribers. The version 1 forms of the patches have the same
+/// limit again. This is a few seconds of the fastest output.
+pub const MAX_BACKLOG_BYTES: usize = 8 << 20;
+
+/// The maximum age of a patch in that backlog (see [`MAX_BACKLOG`]). This is long enough for a client to reconnect, and
+/// lets a quiet follower free its patches.
 pub const MAX_BACKLOG_AGE: std::time::Duration = std::time::Duration::from_secs(60);
 
 /// Not used. The injected events that a follower keeps are limited by their size: see [`MAX_INBOX_BYTES`].

@@ -26,7 +26,7 @@ impl WorkingChildren {
                 }
                 None
             }
-            Change::Agent { agent } => {
+            Change::Agent { agent } | Change::AgentUpdate { agent, .. } => {
                 let before = self.working_since.get(&agent.id).copied();
                 let started = self.update_agent(agent, before, now);
                 started.then_some(agent)
@@ -44,10 +44,10 @@ impl WorkingChildren {
             return false;
         }
         let is_working = agent.status.is_active() && agent.kind != AgentKind::Housekeeping;
-        // A new child is timed from its start. A child that resumes is timed from this moment, because it has not been
-        // working ever since its start.
+        // A new child is timed from the start of its turn. A child that resumes is timed from this moment, because it
+        // has not been working ever since its start.
         let since = match before {
-            None => agent.started_at,
+            None => agent.working_since.or(agent.started_at),
             Some(working_since) => working_since,
         };
         let since = since.map_or(now, |since| since.min(now));

@@ -2,6 +2,7 @@
 //! that `schemas/` describes.
 
 mod agent;
+pub(crate) mod agent_index;
 mod agent_state;
 mod attachment;
 mod block;

@@ -1,15 +1,17 @@
 //! Defines `Session`, the top-level value that holds the tree of agents, and the methods that find agents in it.
 
 use std::collections::HashMap;
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agent_index::AgentIndex;
 use super::{Agent, Diagnostic, Team};
 use crate::ids::AgentId;
 
 /// One conversation with a harness, and every agent that worked for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Session {
@@ -37,6 +39,25 @@ pub struct Session {
     pub teams: Vec<Team>,
     /// The problems that were found in the input.
     pub diagnostics: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) index: AgentIndex,
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { schema_version, id, harness, title, cwd, agents, files, teams, diagnostics, index: _ } = self;
+        f.debug_struct("Session")
+            .field("schema_version", schema_version)
+            .field("id", id)
+            .field("harness", harness)
+            .field("title", title)
+            .field("cwd", cwd)
+            .field("agents", agents)
+            .field("files", files)
+            .field("teams", teams)
+            .field("diagnostics", diagnostics)
+            .finish()
+    }
 }
 
 /// A file that the session changed.
@@ -64,7 +85,8 @@ impl Session {
 
     /// Returns the agent with this id or, if there is none, with this alias. `root` is an alias of the root agent.
     pub fn agent(&self, id: &str) -> Option<&Agent> {
-        if let Some(agent) = self.agents.iter().find(|agent| agent.id == id) {
+        let indexed = self.index.get(&self.agents, id);
+        if let Some(agent) = indexed.or_else(|| self.agents.iter().find(|agent| agent.id == id)) {
             return Some(agent);
         }
         if let Some(agent) = self.agents.iter().find(|agent| agent.aliases.iter().any(|alias| *alias == id)) {

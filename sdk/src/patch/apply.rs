@@ -1,22 +1,24 @@
 //! Applies patches to a session.
 
-use std::collections::HashMap;
 use std::mem::take;
 
 use super::list_edit::{self, fit};
 use super::{Change, KeptField, ListEdit, Patch, PatchError};
 use crate::ids::AgentId;
-use crate::model::{Agent, Block, Body, Session};
+use crate::model::{Block, Body, Session};
 
 impl Session {
     /// Applies a patch to this session.
     ///
-    /// A `Block` or `Text` change is ignored if its agent's `blocks` is `None`, as in a session without conversations.
+    /// A change to a block is ignored if its agent's `blocks` is `None`, as in a session without conversations.
+    ///
+    /// The time does not depend on the session's size, with one exception: an item that is inserted into the middle of
+    /// a list moves the later items in memory.
     ///
     /// # Errors
     ///
-    /// Fails if a `Block` or `Text` change names an unknown agent or an index out of range, or if a `Text` change names
-    /// a block that has no text. For example, an agent with three blocks accepts a new block at index 3, but not at
+    /// Fails if the change names an unknown agent or team, an index out of range, or a block of the wrong kind, and then
+    /// leaves the session as it was. For example, an agent with three blocks accepts a new block at index 3, but not at
     /// index 4. Sequence numbers are not checked.
     pub fn apply(&mut self, patch: Patch) -> Result<(), PatchError> {
         self.apply_change(patch.change).ok_or(PatchError { seq: patch.seq })
@@ -49,7 +51,7 @@ impl Session {
             },
             Change::Diagnostic { diagnostics } => self.diagnostics = diagnostics,
             Change::AgentUpdate { mut agent, keep, files_modified, turns, launches } => {
-                let known = self.agents.iter_mut().find(|known| known.id == agent.id)?;
+                let known = self.agent_mut(&agent.id)?;
                 let fits = fit(&files_modified, known.files_modified.len())
                     && fit(&turns, known.turns.len())
                     && fit(&launches, known.launches.len());
@@ -108,42 +110,7 @@ impl Session {
     }
 
     fn blocks_mut(&mut self, id: &AgentId) -> Option<&mut Option<Vec<Block>>> {
-        self.agents.iter_mut().find(|agent| agent.id == *id).map(|agent| &mut agent.blocks)
-    }
-
-    fn upsert_agent(&mut self, mut agent: Agent) {
-        match self.agents.iter_mut().find(|existing| existing.id == agent.id) {
-            Some(existing) => {
-                let moved = existing.parent_id != agent.parent_id || existing.order != agent.order;
-                agent.blocks = existing.blocks.take();
-                *existing = agent;
-                if !moved {
-                    return;
-                }
-            }
-            None => self.agents.push(agent),
-        }
-        self.sort_agents();
-    }
-
-    /// Sorts the agents into tree order: each parent before its children, and siblings by `order`.
-    ///
-    /// While a series of patches moves agents, an agent can be unreachable from the root for a moment. Such an agent
-    /// goes to the end of the list.
-    fn sort_agents(&mut self) {
-        let mut children: HashMap<Option<&AgentId>, Vec<&Agent>> = HashMap::new();
-        for agent in &self.agents {
-            children.entry(agent.parent_id.as_ref()).or_default().push(agent);
-        }
-        let mut positions = HashMap::new();
-        let mut stack = children.remove(&None).unwrap_or_default();
-        while let Some(agent) = stack.pop() {
-            positions.insert(agent.id.clone(), positions.len());
-            let mut siblings = children.remove(&Some(&agent.id)).unwrap_or_default();
-            siblings.sort_by_key(|child| child.order);
-            stack.extend(siblings.into_iter().rev());
-        }
-        self.agents.sort_by_cached_key(|agent| positions.get(&agent.id).copied().unwrap_or(usize::MAX));
+        self.agent_mut(id).map(|agent| &mut agent.blocks)
     }
 }
 

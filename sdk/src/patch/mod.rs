@@ -2,6 +2,7 @@
 
 mod apply;
 pub(crate) mod list_edit;
+mod tree_order;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -214,6 +215,19 @@ pub enum KeptField {
     /// A field that a later release added.
     #[serde(other)]
     Unknown,
+}
+
+impl Change {
+    /// The agent and the index of the block that this change adds or changes. `None` if it is about no single block.
+    pub fn changed_block(&self) -> Option<(&AgentId, usize)> {
+        match self {
+            Self::Block { agent_id, index, .. }
+            | Self::Text { agent_id, index, .. }
+            | Self::Output { agent_id, index, .. }
+            | Self::ToolUpdate { agent_id, index, .. } => Some((agent_id, *index)),
+            _ => None,
+        }
+    }
 }
 
 impl From<Session> for Change {

@@ -2,8 +2,7 @@
 //! reduced copies of a session.
 //!
 //! Labels, titles and whether a child can be opened are part of a session's JSON, so every client gets the same ones.
-//! Rows and elapsed times are not. The JavaScript client computes its own rows and durations, so a change to those
-//! rules here does not reach it.
+//! Rows are not. The JavaScript client computes its own, so a change to those rules here does not reach it.
 
 mod catalog;
 mod detail;

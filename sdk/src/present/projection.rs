@@ -7,7 +7,7 @@ use crate::model::{Block, Body, Preview, Session, Tool};
 use crate::patch::{Change, Patch};
 
 impl Session {
-    /// Removes `raw_input`, `raw_output` and `output` from every tool call.
+    /// Removes `raw_input`, `raw_output`, `output` and `attachments` from every tool call.
     ///
     /// **This method does not redact secrets.** Each call keeps its title, its launch prompt and its [`Preview`], which
     /// can contain a whole command or the whole text of a written file. Prompts, replies, final answers and paths are
@@ -37,12 +37,20 @@ impl Session {
 impl Patch {
     /// Converts the patch for a client that holds the result of [`Session::safe`]. Like that method, this one does not
     /// redact secrets.
+    ///
+    /// A patch that only appends output becomes [`Change::Unknown`], which changes nothing and need not be sent.
     #[doc(alias("without_tool_output", "strip_tool_output"))]
     #[must_use]
     pub fn safe(mut self) -> Self {
         match self.change {
             Change::Snapshot { session } => self.change = session.safe().into(),
             Change::Block { ref mut block, .. } => remove_tool_input_and_output(block),
+            Change::ToolUpdate { ref mut block, ref mut append, ref mut offset, .. } => {
+                remove_tool_input_and_output(block);
+                *append = String::new();
+                *offset = 0;
+            }
+            Change::Output { .. } => self.change = Change::Unknown,
             _ => {}
         }
         self
@@ -54,11 +62,15 @@ impl Patch {
     /// a child's blocks.
     #[doc(alias = "without_child_blocks")]
     pub fn compact(mut self, session_id: &str) -> Option<Self> {
+        if self.change.changed_block().is_some_and(|(agent_id, _)| *agent_id != session_id) {
+            return None;
+        }
         match self.change {
             Change::Snapshot { session } => self.change = session.compact().into(),
-            Change::Agent { ref mut agent } if agent.parent_id.is_some() => agent.blocks = None,
-            Change::Block { ref agent_id, .. } | Change::Text { ref agent_id, .. } if *agent_id != session_id => {
-                return None;
+            Change::Agent { ref mut agent } | Change::AgentUpdate { ref mut agent, .. }
+                if agent.parent_id.is_some() =>
+            {
+                agent.blocks = None;
             }
             _ => {}
         }
@@ -71,6 +83,7 @@ fn remove_tool_input_and_output(block: &mut Block) {
         tool.raw_input = None;
         tool.raw_output = None;
         tool.output = None;
+        tool.attachments = Vec::new();
     }
 }
 
@@ -89,6 +102,15 @@ impl Tool {
         if self.child_ids.is_empty() {
             self.child_ids = earlier.child_ids;
         }
+        if self.locations.is_empty() {
+            self.locations = earlier.locations;
+        }
+        if self.questions.is_empty() {
+            self.questions = earlier.questions;
+        }
+        if self.attachments.is_empty() {
+            self.attachments = earlier.attachments;
+        }
         if let Some(mut launch) = earlier.launch {
             launch.merge(self.launch.take().unwrap_or_default());
             self.launch = Some(launch);
@@ -98,6 +120,7 @@ impl Tool {
         self.tool_kind = self.tool_kind.take().or(earlier.tool_kind);
         self.outcome = self.outcome.or(earlier.outcome);
         self.preview = self.preview.take().or(earlier.preview);
+        self.terminal = self.terminal.take().or(earlier.terminal);
         self.output = self.output.take().or(earlier.output);
         self.raw_input = self.raw_input.take().or(earlier.raw_input);
         self.raw_output = self.raw_output.take().or(earlier.raw_output);
@@ -106,7 +129,8 @@ impl Tool {
 
     /// Reduces the call to what [`Scope::conversation`](crate::Scope::conversation) keeps.
     ///
-    /// The raw input and output are removed. The output and each text in a diff are truncated to [`MAX_PREVIEW_BYTES`].
+    /// The raw input and output are removed. The output, each text in a diff and each embedded text file are truncated
+    /// to [`MAX_PREVIEW_BYTES`].
     #[doc(alias = "truncate")]
     pub fn shorten(&mut self) {
         self.raw_input = None;
@@ -117,6 +141,9 @@ impl Tool {
                     clip(text, MAX_PREVIEW_BYTES);
                 }
             }
+        }
+        for text in self.attachments.iter_mut().filter_map(|attachment| attachment.text.as_mut()) {
+            clip(text, MAX_PREVIEW_BYTES);
         }
         if let Some(output) = &mut self.output {
             clip(output, MAX_PREVIEW_BYTES);

@@ -1,7 +1,7 @@
 //! `Translation`: changes the labels in a session or a patch from one language to another.
 
 use super::{Catalog, headline};
-use crate::model::{Agent, AgentKind, Block, Body, Detail, Session, Status};
+use crate::model::{Agent, AgentKind, Block, Body, ChildlessLaunch, Detail, Session, Status};
 use crate::patch::{Change, Patch};
 
 /// Changes the labels that a reducer has written into another language, so that one reducer can serve readers of
@@ -53,7 +53,13 @@ impl Translation {
         match &mut patch.change {
             Change::Snapshot { session } => self.session(session),
             Change::Agent { agent } => self.agent(agent),
-            Change::Block { block, .. } => self.block(block),
+            Change::AgentUpdate { agent, launches, .. } if !self.is_identity => {
+                self.agent(agent);
+                for launch in launches.iter_mut().flat_map(|edit| &mut edit.insert) {
+                    self.launch(launch);
+                }
+            }
+            Change::Block { block, .. } | Change::ToolUpdate { block, .. } => self.block(block),
             _ => {}
         }
     }
@@ -70,8 +76,7 @@ impl Translation {
             self.detail(detail);
         }
         for launch in &mut agent.launches {
-            self.title(&mut launch.title, AgentKind::Subagent, &[&launch.description, &launch.agent_type]);
-            self.detail(&mut launch.detail);
+            self.launch(launch);
         }
         for block in agent.blocks.iter_mut().flatten() {
             self.block(block);
@@ -86,6 +91,11 @@ impl Translation {
         {
             self.detail(detail);
         }
+    }
+
+    fn launch(&self, launch: &mut ChildlessLaunch) {
+        self.title(&mut launch.title, AgentKind::Subagent, &[&launch.description, &launch.agent_type]);
+        self.detail(&mut launch.detail);
     }
 
     /// An agent that nothing describes has the name of its kind as its title. Only such a title is a label. A child

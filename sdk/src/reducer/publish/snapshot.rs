@@ -14,7 +14,7 @@ use crate::scope::Scope;
 impl SessionFields {
     fn into_session(self, id: String, agents: Vec<Agent>) -> Session {
         let Self { harness, title, cwd, files, teams, diagnostics } = self;
-        Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics }
+        Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics, index: <_>::default() }
     }
 }
 
