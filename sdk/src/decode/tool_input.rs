@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Lazy;
 use crate::event::ToolUpdate;
-use crate::model::{Diff, Launch, Plan, PlanEntry, Preview, QuestionField, QuestionKind, QuestionOption};
+use crate::model::{Diff, Launch, Location, Plan, PlanEntry, Preview, QuestionField, QuestionKind, QuestionOption};
 use crate::present::headline;
 
 /// The arguments of a tool call, read by the names that most coding agents use, such as `command` and `file_path`.
@@ -59,6 +59,7 @@ pub struct ToolInput<'a> {
     todos: Lazy<'a>,
     status: Lazy<'a>,
     questions: Lazy<'a>,
+    offset: Lazy<'a>,
 }
 
 /// One item of a question tool's `questions`, or one item of that question's `options`.
@@ -119,6 +120,11 @@ impl<'a> ToolInput<'a> {
     /// Returns the path of the file or directory that the call works on.
     pub fn path(&self) -> Option<Cow<'a, str>> {
         [self.file_path, self.notebook_path, self.absolute_path, self.path].into_iter().find_map(Lazy::filled)
+    }
+
+    /// Returns the file that the call works on, with the line in its `offset` argument.
+    pub fn location(&self) -> Option<Location> {
+        Some(Location::new(self.path()?).line(self.offset.u64()))
     }
 
     /// Returns the agent type, description and prompt of the child that the call launches. This method does not check

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::{AgentId, Status, Tokens};
+use offshoot_sdk::{AgentId, Attachment, AttachmentKind, Status, Tokens};
 
 use super::any_shape::AnyShape;
 use crate::harness::kit::{fast_hash, is_safe_name};
@@ -15,7 +15,7 @@ records! {
         r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
         message: AnyShape<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
         is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
-        team_name, agent_name, content, operation, attachment, data,
+        team_name, agent_name, content, operation, attachment, data, permission_mode,
         #[serde(rename = "parentToolUseID")] parent_tool_use_id,
     }
     /// A prompt, a batch of tool results, or one block of a reply.
@@ -25,9 +25,11 @@ records! {
     }
     /// One item of a message's content, such as text, a tool call or a tool result.
     Block {
-        r#type, text, thinking, id, name, input, content,
+        r#type, text, thinking, id, name, input, content, source, title,
         #[serde(rename = "tool_use_id")] tool_use_id, #[serde(rename = "is_error")] is_error,
     }
+    /// Where the content of an image or a document is.
+    AttachmentSource { r#type, data, url, #[serde(rename = "media_type")] media_type }
     /// The token counts of one API request.
     Usage {
         #[serde(rename = "input_tokens")] input, #[serde(rename = "output_tokens")] output,
@@ -73,8 +75,27 @@ impl Message<'_> {
 
 impl<'a> Block<'a> {
     fn text_or_placeholder(&self) -> Option<Cow<'a, str>> {
-        let attached = ["image", "document"].into_iter().find(|kind| self.r#type.is(kind));
-        self.text.str().or_else(|| Some(format!("[{}]", attached?).into()))
+        self.text.str().or_else(|| Some(self.attachment_kind()?.1.into()))
+    }
+
+    /// The kind of an image or a document, and the placeholder that stands for it in a text.
+    fn attachment_kind(&self) -> Option<(AttachmentKind, &'static str)> {
+        if self.r#type.is("image") {
+            Some((AttachmentKind::Image, "[image]"))
+        } else if self.r#type.is("document") {
+            Some((AttachmentKind::Resource, "[document]"))
+        } else {
+            None
+        }
+    }
+
+    pub fn attachment(&self) -> Option<Attachment> {
+        let (kind, placeholder) = self.attachment_kind()?;
+        let source: AttachmentSource<'_> = self.source.object();
+        let attachment = Attachment::new(kind).placeholder(placeholder).name(self.title.filled());
+        let attachment = attachment.mime_type(source.media_type.filled()).uri(source.url.filled());
+        let content = source.data.filled();
+        Some(if source.r#type.is("text") { attachment.text(content) } else { attachment.data(content) })
     }
 }
 
@@ -90,6 +111,11 @@ impl Usage<'_> {
 pub(super) fn texts_of(content: Lazy<'_>) -> Vec<Cow<'_, str>> {
     let blocks = content.items().into_iter().filter_map(|block| block.object::<Block<'_>>().text_or_placeholder());
     content.str().into_iter().chain(blocks).collect()
+}
+
+/// The blocks of a field that is a list of blocks.
+pub(super) fn blocks_of(content: Lazy<'_>) -> Vec<Block<'_>> {
+    content.items().into_iter().map(Lazy::object).collect()
 }
 
 /// Reads an agent's id. It is `None` if the id is empty, is the root's id, or is not safe in a file name.

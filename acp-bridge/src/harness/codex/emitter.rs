@@ -42,7 +42,12 @@ impl<'v, 'o> RecordEmitter<'v, 'o> {
 
     /// Emits a text block. A line holds at most one text, so the line number is the block's key.
     pub fn emit_text(&mut self, role: Role, text: impl Into<String>) {
-        self.emit(TextUpdate::new(role, text).key(self.out.line().map(|line| line.to_string())));
+        self.emit_keyed(TextUpdate::new(role, text));
+    }
+
+    /// Like [`emit_text`](Self::emit_text), for an update that is already built.
+    pub fn emit_keyed(&mut self, update: TextUpdate) {
+        self.emit(update.key(self.out.line().map(|line| line.to_string())));
     }
 
     pub fn emit_failure(&mut self, rank: Rank, message: Option<String>) {

@@ -12,6 +12,7 @@ mod hook_settings;
 #[cfg(feature = "hooks")]
 pub(super) mod hook_trust;
 mod hooks;
+mod images;
 mod layout;
 mod patch;
 mod records;

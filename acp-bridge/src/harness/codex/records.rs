@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 use offshoot_sdk::Tokens;
 use offshoot_sdk::decode::Lazy;
 
+/// The text that stands for an image in a prompt or in a call's output.
+pub(super) const IMAGE_PLACEHOLDER: &str = "[image]";
+
 records! {
     "snake_case";
     /// The keys that show which format a line has.
@@ -20,15 +23,18 @@ records! {
         call_id, name, arguments, input, action, output, command, aggregated_output, exit_code, changes, success,
         tool, kind, event_id, agent_thread_id, agent_path, new_thread_id, sender_thread_id, receiver_thread_ids,
         agents_states, prompt, items, query,
-        info, usage, response_id,
+        info, usage, response_id, collaboration_mode, collaboration_mode_kind,
     }
     SessionMetaRecord { r#type, payload: SessionMeta<'a> }
     SessionMeta { id, cwd, source, parent_thread_id, forked_from_id, thread_source, history_mode, history_base }
     ThreadSource { subagent, thread_spawn, other }
     ThreadSpawn { parent_thread_id, agent_nickname, agent_role, agent_type, agent_path }
-    ContentPart { r#type, text, completed }
-    TokenInfo { total_token_usage, last_token_usage }
-    TokenCounts { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens }
+    ContentPart { r#type, text, completed, image_url, path }
+    CollaborationMode { mode }
+    /// The result of `request_user_input`, or the entry for one question in it.
+    Answers { answers }
+    TokenInfo { total_token_usage, last_token_usage, model_context_window }
+    TokenCounts { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens, total_tokens }
     ToolArguments { message, task_name, agent_type, target, id, input, command, plan }
     PlanStep { step, status }
     /// The result of an agent tool such as `spawn_agent` or `wait`, or the body of a notification about a child.
@@ -36,12 +42,18 @@ records! {
     /// A child's state in object form. Also used to read the `message` of an error object.
     StateFields { completed, errored, status, message }
     WrappedOutput { output, metadata }
-    FileChange { r#type, path, content, unified_diff, move_path }
+    FileChange { r#type, kind, path, content, unified_diff, move_path }
     HookPayload {
         hook_event_name, session_id, turn_id, transcript_path, cwd, model, agent_id, agent_type, prompt,
         tool_name, tool_input, tool_use_id, tool_response, last_assistant_message,
     }
     StreamLine { r#type, thread_id, item: Payload<'a>, usage, error, message }
+}
+
+impl ContentPart<'_> {
+    pub fn is_image(&self) -> bool {
+        self.r#type.json().to_ascii_lowercase().contains("image")
+    }
 }
 
 impl<'a> SessionMeta<'a> {
@@ -83,10 +95,9 @@ pub(super) fn parse_embedded(text: &str) -> Lazy<'_> {
 /// `[image]`.
 pub(super) fn text_of(content: Lazy<'_>) -> Cow<'_, str> {
     let of_part = |part| {
-        let ContentPart { r#type, text, .. } = Lazy::object(part);
-        let is_image = r#type.json().to_ascii_lowercase().contains("image");
-        match part.str().or_else(|| text.str()) {
-            None if is_image => Some("[image]".into()),
+        let fields: ContentPart<'_> = Lazy::object(part);
+        match part.str().or_else(|| fields.text.str()) {
+            None if fields.is_image() => Some(IMAGE_PLACEHOLDER.into()),
             text => text,
         }
     };

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{Rank, RequestUsage, Role, SessionInfo, TextUpdate, ToolUpdate};
+use offshoot_sdk::event::{Rank, RequestUsage, Role, SessionInfo, TextUpdate};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Launch, Plan, PlanEntry, Source, Status, ToolCallId};
 
 use super::child_state::{ChildState, error_message};
@@ -59,7 +59,7 @@ impl ExecStreamDecoder {
         let id = item.id.str().unwrap_or_default();
         let id = ToolCallId::from(if self.runs > 1 { format!("{id}:{}", self.runs).into() } else { id });
         let text = |role, text: Lazy<'_>| TextUpdate::new(role, text.str().unwrap_or_default()).key(&*id);
-        let call = |name: &str| ToolUpdate::new(&id).name(name).status(tools::item_status(item));
+        let call = |name: &str| tools::item_update(&id, name, item, Source::Stream);
         match &*item.r#type.str().unwrap_or_default() {
             "collab_tool_call" => self.on_agent_tool(&id, item, emitter),
             _ if !self.is_root_output() => emitter.emit(EventKind::Activity),
@@ -69,7 +69,7 @@ impl ExecStreamDecoder {
             "command_execution" => emitter.emit(tools::command_update(&id, item, emitter)),
             "file_change" => tools::emit_edit(&id, item, None, emitter),
             "mcp_tool_call" => emitter.emit(call(&item.tool.str().unwrap_or_default())),
-            "web_search" => emitter.emit(call("web_search").tool_kind("fetch").title(item.query.filled())),
+            "web_search" => emitter.emit(call("web_search").title(item.query.filled())),
             "todo_list" => emitter.emit(Plan::new(item.items.items().into_iter().filter_map(plan_entry))),
             other => emitter.report_unknown("item", other),
         }
@@ -86,9 +86,8 @@ impl ExecStreamDecoder {
             _ => AgentId::root(),
         };
         let tool = item.tool.str().unwrap_or_default();
-        let status = tools::item_status(item);
-        let ended = status.is_terminal();
-        let update = ToolUpdate::new(id).name(&*tool).title(&*tool).status(status);
+        let ended = tools::item_status(item).is_terminal();
+        let update = tools::item_update(id, &tool, item, Source::Stream).title(&*tool);
         let receivers = item.receiver_thread_ids.items().into_iter().filter_map(Lazy::filled).map(AgentId::from);
         emitter.emit(if tool == SPAWN {
             tools::mark_as_launch(update, Launch::new().prompt(item.prompt.filled()))

@@ -1,20 +1,25 @@
 //! Converts the arguments and output of Codex's tool calls into tool updates, with a title, kind, preview and status.
 //! The decoders of rollouts, hooks and headless output share this code.
 
-use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::ToolUpdate;
-use offshoot_sdk::{EventKind, Launch, Plan, PlanEntry, Preview, ToolCallId, ToolStatus};
+use offshoot_sdk::{
+    Diff, EventKind, Launch, Location, Plan, PlanEntry, Preview, QuestionField, Source, ToolCallId, ToolStatus,
+};
 
 use super::emitter::RecordEmitter;
 use super::patch;
-use super::records::{Payload, PlanStep, ToolArguments, WrappedOutput, parse_embedded, text_of};
-use crate::harness::kit::call_update;
+use super::records::{
+    Answers, Payload, PlanStep, ToolArguments, WrappedOutput, object_entries, parse_embedded, text_of,
+};
+use crate::harness::kit::{call_update, with_answers};
 
 pub(super) const SPAWN: &str = "spawn_agent";
 pub(super) const PATCH: &str = "apply_patch";
 /// The only tool in Codex's code mode. Its input is a script that calls the other tools.
 pub(super) const SCRIPT: &str = "exec";
 const COMMAND: &str = "exec_command";
+const QUESTION: &str = "request_user_input";
 
 fn tool_kind(name: &str) -> &'static str {
     match name {
@@ -49,9 +54,10 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
     match name {
         PATCH => {
             let text = patch_text(input);
-            let preview = emitter.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in_patch(&text) });
-            with_title(update, name, patch::paths_in_patch(&text).next()).preview(preview)
+            let update = with_title(update, name, patch::paths_in_patch(&text).next());
+            if emitter.wants_blocks() { with_diffs(update, patch::diffs_in_patch(&text)) } else { update }
         }
+        QUESTION => update.questions(input.object::<ToolInput<'_>>().questions()),
         SCRIPT => describe_script(update, &input.str().unwrap_or_default(), emitter),
         SPAWN => {
             let ToolArguments { message, task_name, agent_type, .. } = input.object();
@@ -67,6 +73,28 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
         }
         _ => update,
     }
+}
+
+/// Sets the preview of an edit, and its locations. A move has both the old and the new path as locations.
+fn with_diffs(update: ToolUpdate, diffs: Vec<Diff>) -> ToolUpdate {
+    let paths = diffs.iter().flat_map(|diff| diff.old_path.iter().chain([&diff.path]));
+    update.locations(paths.map(Location::new).collect::<Vec<_>>()).preview(Preview::Diff { diffs })
+}
+
+/// Adds the answers in a question tool's output, which has the form `{"answers": {ID: {"answers": [TEXT]}}}`.
+pub(super) fn answered(questions: Vec<QuestionField>, output: &str) -> Vec<QuestionField> {
+    let by_id = object_entries(parse_embedded(output).object::<Answers<'_>>().answers);
+    with_answers(questions, |question| Some(by_id.get(&question.id)?.object::<Answers<'_>>().answers))
+}
+
+/// The update for a call that is known from an item. In headless output, an item's id is not the id that the model
+/// gave to the call.
+pub(super) fn item_update(id: &ToolCallId, name: &str, item: &Payload<'_>, source: Source) -> ToolUpdate {
+    ToolUpdate::new(id)
+        .name(name)
+        .tool_kind(tool_kind(name))
+        .status(item_status(item))
+        .local_id(source == Source::Stream)
 }
 
 /// Whether the tool's arguments name another agent.
@@ -154,7 +182,7 @@ pub(super) fn command_update(id: &ToolCallId, item: &Payload<'_>, emitter: &Reco
         [] => text_of(item.command).into_owned(),
         _ => text_of(item.command).replace('\n', " "),
     };
-    let update = ToolUpdate::new(id).name(COMMAND).tool_kind(tool_kind(COMMAND)).status(item_status(item));
+    let update = item_update(id, COMMAND, item, emitter.context.source);
     let update = with_title(update, COMMAND, Some(&command));
     if emitter.wants_blocks() {
         update.preview(Preview::Command { command }).output(item.aggregated_output.filled())
@@ -169,9 +197,11 @@ pub(super) fn emit_edit(id: &ToolCallId, item: &Payload<'_>, cwd: Option<&str>, 
     let paths = patch::paths_in_changes(item.changes);
     let first =
         paths.first().map(|path| cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\'])).unwrap_or(path));
-    let preview = emitter.wants_blocks().then(|| Preview::Diff { diffs: patch::diffs_in_changes(item.changes) });
-    let update = ToolUpdate::new(id).name(PATCH).tool_kind(tool_kind(PATCH)).status(status.clone()).preview(preview);
-    emitter.emit(with_title(update, PATCH, first));
+    let mut update = with_title(item_update(id, PATCH, item, emitter.context.source), PATCH, first);
+    if emitter.wants_blocks() {
+        update = with_diffs(update, patch::diffs_in_changes(item.changes));
+    }
+    emitter.emit(update);
     if status == ToolStatus::Completed {
         for path in paths {
             emitter.emit(EventKind::FileModified { path });

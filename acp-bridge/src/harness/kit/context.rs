@@ -27,18 +27,21 @@ pub struct EventContext {
     pub source: Source,
     /// The time of the record, if it has one.
     pub at: Option<Timestamp>,
+    /// Whether the record was copied from another conversation, so that its time is not a time at which this agent
+    /// worked.
+    pub copied: bool,
 }
 
 impl EventContext {
     /// A context that has no time yet.
     pub fn new(agent: impl Into<AgentId>, source: Source) -> Self {
-        Self { agent: agent.into(), source, at: None }
+        Self { agent: agent.into(), source, at: None, copied: false }
     }
 
     /// An event about the record's own agent.
     #[must_use]
     pub fn event(&self, kind: impl Into<EventKind>) -> Event {
-        Event::new(&self.agent, kind).source(self.source).at(self.at)
+        Event::new(&self.agent, kind).source(self.source).at(self.at).copied(self.copied)
     }
 
     /// An event about another agent, usually a child.
@@ -50,6 +53,6 @@ impl EventContext {
     #[must_use]
     pub fn event_about(&self, other: impl Into<AgentId>, kind: impl Into<EventKind>) -> Event {
         let source = if self.source == Source::Transcript { Source::Parent } else { self.source };
-        Event::new(other, kind).source(source).at(self.at)
+        Event::new(other, kind).source(source).at(self.at).copied(self.copied)
     }
 }

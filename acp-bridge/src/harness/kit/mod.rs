@@ -5,6 +5,8 @@
 //! | parse records without copying them | [`records!`] |
 //! | give events their agent, source and time | [`EventContext`] |
 //! | describe a tool call, or read a notification | [`call_update`], [`tagged`] |
+//! | describe a call's result | [`raw_output`], [`with_answers`] |
+//! | find the call for which a hook asks permission | [`HookCalls`] |
 //! | find files | [`transcripts_under`], [`files_under`] |
 //! | look into a file while listing sessions | [`first_record`], [`each_record`] |
 //! | check an id before it becomes part of a path | [`is_safe_name`] |
@@ -75,16 +77,20 @@
 
 #[macro_use]
 mod record_structs;
+mod answers;
 mod context;
 mod files;
 mod hash;
+mod hook_calls;
 mod tools;
 
 pub use crate::disk::{each_record, first_record};
+pub use answers::with_answers;
 pub use context::EventContext;
 pub use files::{files_under, is_safe_name, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
-pub use tools::{call_update, tagged};
+pub use hook_calls::HookCalls;
+pub use tools::{call_update, raw_output, tagged};
 
 #[doc(inline)]
 pub use crate::records;

@@ -2,13 +2,14 @@
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::ToolUpdate;
-use offshoot_sdk::{AgentId, Scope, ToolCallId, ToolStatus};
+use offshoot_sdk::limits::MAX_INLINE_ATTACHMENT_BYTES;
+use offshoot_sdk::{AgentId, Attachment, DiffOperation, Preview, RawJson, Scope, ToolCallId, ToolStatus};
 
 /// The update for a call that has just been made, with as much of its input as `scope` wants for `agent`.
 ///
 /// `name` is the harness's name for the tool, and `kind` is one of ACP's tool kinds, such as `read`, `edit` or
-/// `execute`. `input` is the object that holds the call's arguments, from which the call's title and preview are
-/// taken. The call's status is "in progress".
+/// `execute`. `input` is the object that holds the call's arguments, from which the call's title, preview and
+/// location are taken. The call's status is "in progress".
 pub fn call_update(
     id: &ToolCallId,
     name: &str,
@@ -19,8 +20,36 @@ pub fn call_update(
 ) -> ToolUpdate {
     let arguments: ToolInput<'_> = input.object();
     let update = arguments.describe(name, ToolUpdate::new(id)).tool_kind(kind).status(ToolStatus::InProgress);
-    let preview = scope.wants_blocks(agent).then(|| arguments.preview()).flatten();
-    update.preview(preview).raw_input(scope.wants_raw(agent).then(|| input.raw()).flatten())
+    if !scope.wants_blocks(agent) {
+        return update;
+    }
+    let mut preview = arguments.preview();
+    if let Some(Preview::Diff { diffs }) = &mut preview {
+        // A call that has no old text writes a whole file. Only its result shows whether that file existed.
+        for diff in diffs.iter_mut().filter(|diff| diff.old_text.is_some()) {
+            diff.operation = Some(DiffOperation::Modify);
+        }
+    }
+    let location = if matches!(kind, "read" | "edit" | "delete" | "move") { arguments.location() } else { None };
+    let raw_input = if scope.wants_raw(agent) { input.raw() } else { None };
+    update.preview(preview).locations(location.map(|location| vec![location])).raw_input(raw_input)
+}
+
+/// A call's result as raw JSON, without the content of its large `attachments`.
+///
+/// Large content is fetched on demand. If the raw result repeated it, it would still be sent with the call's block.
+pub fn raw_output(result: Lazy<'_>, attachments: &[Attachment]) -> Option<RawJson> {
+    /// Each removal reads the whole result, so their number is limited. Real results have a few images.
+    const MAX_REMOVALS: usize = 64;
+    let contents = attachments.iter().filter_map(|attachment| attachment.data.as_deref());
+    let mut shortened: Option<String> = None;
+    for content in contents.filter(|content| content.len() > MAX_INLINE_ATTACHMENT_BYTES).take(MAX_REMOVALS) {
+        shortened = Some(shortened.as_deref().unwrap_or(result.json()).replace(content, ""));
+    }
+    match shortened {
+        Some(json) => serde_json::from_str::<Lazy<'_>>(&json).ok()?.raw(),
+        None => result.raw(),
+    }
 }
 
 /// The text between the first `<tag>` and the next `</tag>`, without the whitespace around it. Harnesses use such tags

@@ -10,6 +10,7 @@ use super::records::{
     CallResult, Function, LaunchArguments, Part, Record, Response, ResultDisplay, parse_status, result_status,
     tool_kind,
 };
+use super::results::Incomplete;
 use super::state::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::kit::call_update;
@@ -23,9 +24,20 @@ impl QwenDecoder {
         let input: ToolInput<'_> = call.args.object();
         let kind = tool_kind(&name);
         let mut update =
-            call_update(&id, &name, kind, call.args, &self.context.agent, out.scope()).inherited(self.inherited);
-        let mut open = OpenQwenCall { id, name: name.to_string(), edited_path: None, child_type: None, teammate: None };
-        if matches!(&*name, "agent" | "task") && !self.inherited {
+            call_update(&id, &name, kind, call.args, &self.context.agent, out.scope()).inherited(self.context.copied);
+        if name == "ask_user_question" {
+            update = update.questions(input.questions());
+        }
+        let incomplete = Incomplete::of_call(&update);
+        let mut open = OpenQwenCall {
+            id,
+            name: name.to_string(),
+            edited_path: None,
+            child_type: None,
+            teammate: None,
+            incomplete,
+        };
+        if matches!(&*name, "agent" | "task") && !self.context.copied {
             let arguments: LaunchArguments<'_> = call.args.object();
             let launch = input.launch().background(arguments.run_in_background.bool() == Some(true));
             open.child_type = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
@@ -36,13 +48,13 @@ impl QwenDecoder {
             // The root's transcript never has the readiness flag on a call. Start with false, so that a launch whose
             // child never had a session cannot be opened.
             update = update.launch(launch).ready(false);
-        } else if kind == "edit" && !self.inherited {
+        } else if kind == "edit" && !self.context.copied {
             open.edited_path = input.path().map(String::from);
         }
         out.emit(self.context.event(update));
         if let Some(plan) = input.plan()
             && name == "todo_write"
-            && !self.inherited
+            && !self.context.copied
         {
             out.emit(self.context.event(plan));
         }
@@ -51,25 +63,40 @@ impl QwenDecoder {
 
     pub(super) fn on_results(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
         let result: CallResult<'_> = record.tool_call_result.object();
-        for part in parts.iter().filter(|part| part.function_response.is_some()) {
-            self.on_result(part.function_response.object(), &result, out);
+        // The parts that follow a response, such as an image that was read, belong to that response.
+        for run in parts.chunk_by(|_, next| !next.function_response.is_some()) {
+            if run[0].function_response.is_some() {
+                self.on_result(run[0].function_response.object(), &run[1..], &result, out);
+            }
         }
         self.cancelled |= result.status.is("cancelled");
         out.emit(self.context.event(if self.cancelled { Status::Cancelled } else { Status::Running }));
     }
 
-    fn on_result(&mut self, function: Function<'_>, result: &CallResult<'_>, out: &mut Output<'_>) {
+    fn on_result(
+        &mut self,
+        function: Function<'_>,
+        following: &[Part<'_>],
+        result: &CallResult<'_>,
+        out: &mut Output<'_>,
+    ) {
         let written_id = function.id.filled().or_else(|| result.call_id.filled());
         let name = function.name.str().unwrap_or_default();
-        let call = self.calls.take_open(written_id.as_deref(), &name);
+        let mut call = self.calls.take_open(written_id.as_deref(), &name);
         let Some(id) = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from)) else { return };
         let response: Response<'_> = function.response.object();
         let display: ResultDisplay<'_> = result.result_display.object();
         let status = result_status(result, &response);
-        let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.inherited);
+        let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.context.copied);
         if out.scope().wants_blocks(&self.context.agent) {
             let raw = if out.scope().wants_raw(&self.context.agent) { result.result_display.raw() } else { None };
             update = update.output([response.output, response.error].into_iter().find_map(Lazy::str)).raw_output(raw);
+            let nested: Vec<Part<'_>> = function.parts.items().into_iter().map(Lazy::object).collect();
+            let attachments: Vec<_> = nested.iter().chain(following).filter_map(Part::attachment).collect();
+            update = update.attachments(Some(attachments).filter(|attachments| !attachments.is_empty()));
+            if let Some(incomplete) = call.as_mut().and_then(|call| call.incomplete.take()) {
+                update = incomplete.complete(update, result.result_display);
+            }
         }
         match call {
             Some(call) if call.child_type.is_some() => return self.on_launch_result(&call, update, &display, out),
@@ -81,7 +108,7 @@ impl QwenDecoder {
         out.emit(self.context.event(update));
         if let Some(team) = display.team_name.filled()
             && display.r#type.is("team_result")
-            && !self.inherited
+            && !self.context.copied
         {
             self.teammates.team_changed(&team, display.action.is("deleted"), &self.context, out);
         }

@@ -8,6 +8,7 @@ mod layout;
 mod open_calls;
 pub mod produce;
 mod records;
+mod results;
 mod root;
 mod sidecar;
 mod state;

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use offshoot_sdk::ToolCallId;
 
+use super::results::Incomplete;
+
 #[derive(Default)]
 pub(super) struct QwenCalls {
     /// The calls that have no result yet, by the id that is written in the records.
@@ -19,6 +21,7 @@ pub(super) struct OpenQwenCall {
     /// For a launch, the agent type of its child.
     pub child_type: Option<String>,
     pub teammate: Option<String>,
+    pub incomplete: Option<Box<Incomplete>>,
 }
 
 impl QwenCalls {

@@ -2,17 +2,19 @@
 //! tool names and token counts.
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::{Status, Tokens, ToolStatus};
+use offshoot_sdk::{Attachment, AttachmentKind, Status, Tokens, ToolStatus};
 
 records! {
     QwenFormatProbe { uuid, message, system_payload }
     Record {
         uuid, parent_uuid, session_id, timestamp, cwd, r#type, subtype, agent_id, agent_name, model, message, usage_metadata,
-        tool_call_result, system_payload, forked_from,
+        tool_call_result, system_payload, forked_from, context_window_size,
     }
     Message { role, parts }
-    Part { text, thought, function_call, function_response, inline_data }
-    Function { id, name, args, response }
+    Part { text, thought, function_call, function_response, inline_data, file_data }
+    /// A part's `inlineData` or `fileData`.
+    Media { mime_type, data, file_uri, display_name }
+    Function { id, name, args, response, parts }
     Response { output, error }
     /// The arguments of a launch that `ToolInput` does not have. `name` is a teammate's name.
     LaunchArguments { name, #[serde(rename = "run_in_background")] run_in_background }
@@ -24,6 +26,25 @@ records! {
     AgentMeta {
         agent_id, agent_type, description, tool_use_id, parent_agent_id, status, is_backgrounded, created_at,
         last_updated_at, last_error, model, persisted_cli_flags,
+    }
+}
+
+/// The text that stands for a part's inline data in a prompt.
+pub(super) const INLINE_PLACEHOLDER: &str = "[image]";
+
+impl Part<'_> {
+    /// The image, sound or file in this part, if it has one.
+    pub fn attachment(&self) -> Option<Attachment> {
+        let media: Media<'_> = [self.inline_data, self.file_data].into_iter().find(|media| media.is_some())?.object();
+        let mime_type = media.mime_type.filled();
+        let kind = match mime_type.as_deref().and_then(|mime_type| mime_type.split('/').next()) {
+            Some("image") => AttachmentKind::Image,
+            Some("audio") => AttachmentKind::Audio,
+            _ if self.inline_data.is_some() => AttachmentKind::Resource,
+            _ => AttachmentKind::Link,
+        };
+        let attachment = Attachment::new(kind).mime_type(mime_type).name(media.display_name.filled());
+        Some(attachment.data(media.data.filled()).uri(media.file_uri.filled()))
     }
 }
 

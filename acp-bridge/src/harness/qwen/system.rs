@@ -11,7 +11,7 @@ use crate::harness::kit::tagged;
 
 impl QwenDecoder {
     pub(super) fn on_system_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
-        if self.inherited {
+        if self.context.copied {
             return;
         }
         let payload = || record.system_payload.object::<Payload<'_>>();

@@ -3,11 +3,11 @@
 
 use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, RequestUsage, Role, SessionInfo, TextUpdate};
-use offshoot_sdk::{AgentKind, DiagnosticKind, EventKind, Status};
+use offshoot_sdk::event::{AgentInfo, AgentState, RequestUsage, Role, SessionInfo, TextUpdate};
+use offshoot_sdk::{AgentKind, ContextWindow, DiagnosticKind, EventKind, Status};
 
 use super::layout;
-use super::records::{Message, Part, Record, UsageMetadata, tokens};
+use super::records::{INLINE_PLACEHOLDER, Message, Part, Record, UsageMetadata, tokens};
 use super::state::QwenDecoder;
 use crate::harness::kit::{fast_hash, stable_hash};
 use crate::harness::{Decoder, Output};
@@ -59,10 +59,14 @@ impl QwenDecoder {
     }
 
     fn emit_text(&self, role: Role, record: &Record<'_>, text: &str, out: &mut Output<'_>) {
+        out.emit(self.context.event(self.text_update(role, record, text)));
+    }
+
+    fn text_update(&self, role: Role, record: &Record<'_>, text: &str) -> TextUpdate {
         // Records that share a uuid are parts of one message. The key includes a hash of the text, so that different
         // parts are kept and a repeated record is not shown twice.
         let key = record.uuid.filled().map(|uuid| format!("{uuid}:{}", stable_hash(text.as_bytes())));
-        out.emit(self.context.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
+        TextUpdate::new(role, text).key(key).inherited(self.context.copied)
     }
 
     fn on_prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
@@ -72,14 +76,20 @@ impl QwenDecoder {
             out.emit(self.context.event(EventKind::TurnStarted));
         }
         let part_text = |part: &Part<'_>| {
-            part.text.str().map(String::from).or_else(|| part.inline_data.is_some().then(|| "[image]".into()))
+            part.text.str().map(String::from).or_else(|| part.inline_data.is_some().then(|| INLINE_PLACEHOLDER.into()))
         };
         let text = parts.iter().filter_map(part_text).collect::<Vec<_>>().join("\n");
         if record.subtype.is("notification") {
             let notice = self.notification(record.system_payload.object(), &text, out);
             self.emit_text(Role::Notice, record, &notice, out);
         } else {
-            self.emit_text(Role::User, record, &text, out);
+            let mut update = self.text_update(Role::User, record, &text);
+            if out.scope().wants_blocks(&self.context.agent) {
+                let placeholder = |part: &Part<'_>| part.inline_data.is_some().then_some(INLINE_PLACEHOLDER);
+                update.attachments =
+                    parts.iter().filter_map(|part| Some(part.attachment()?.placeholder(placeholder(part)))).collect();
+            }
+            out.emit(self.context.event(update));
         }
     }
 
@@ -126,6 +136,15 @@ impl QwenDecoder {
         } else if has_text() {
             out.emit(self.context.event(EventKind::UsageGap));
         }
+        if let Some((size, used)) = record.context_window_size.u64().zip(usage.prompt_token_count.u64()) {
+            self.set_context_window(ContextWindow::new(used, size), out);
+        }
+    }
+
+    fn set_context_window(&mut self, window: ContextWindow, out: &mut Output<'_>) {
+        if out.scope().wants_tree() && self.context_window.replace(window) != Some(window) {
+            out.emit(self.context.event(AgentState::new().context_window(window)));
+        }
     }
 }
 
@@ -138,14 +157,14 @@ impl Decoder for QwenDecoder {
             return Ok(());
         }
         self.context.at = record.timestamp.time();
-        self.inherited = record.forked_from.is_some();
+        self.context.copied = record.forked_from.is_some();
         if !self.has_first_record {
             self.has_first_record = true;
             self.on_first_record(&record, out);
         } else if !self.is_root && kind == "user" && self.starts_new_chain(&record) {
             out.report(DiagnosticKind::Damaged, SHARED_FILE);
         }
-        if kind == "assistant" && !self.inherited {
+        if kind == "assistant" && !self.context.copied {
             self.emit_usage(&record, out);
         }
         if out.scope().wants_tree() {

@@ -6,6 +6,7 @@ use offshoot_sdk::event::{Rank, ToolUpdate};
 use offshoot_sdk::{EventKind, Status, Timestamp, ToolCallId, ToolStatus};
 
 use super::AgentDecoder;
+use super::results::{Incomplete, with_output};
 use crate::harness::Output;
 use crate::harness::claude::records::{
     AgentToolArguments, Message, StructuredResult, agent_id, parse_outcome, texts_of,
@@ -17,6 +18,7 @@ use crate::harness::kit::call_update;
 pub(super) struct OpenCall {
     pub at: Option<Timestamp>,
     pub purpose: CallPurpose,
+    incomplete: Option<Box<Incomplete>>,
 }
 
 /// What a call does, which decides how its result is handled.
@@ -90,7 +92,20 @@ pub(in crate::harness::claude) fn is_launch(tool: &str) -> bool {
     matches!(tool, "Task" | "Agent")
 }
 
-fn tool_kind(tool: &str) -> &'static str {
+pub(in crate::harness::claude) fn is_question(tool: &str) -> bool {
+    tool == "AskUserQuestion"
+}
+
+/// The title of a call of this tool with this input.
+pub(in crate::harness::claude) fn title_of(tool: &str, input: Lazy<'_>) -> Option<String> {
+    if tool == "Skill" {
+        let skill = input.object::<AgentToolArguments<'_>>().skill.filled();
+        return Some(format!("{tool}: {}", skill.unwrap_or_default()));
+    }
+    input.object::<ToolInput<'_>>().describe(tool, ToolUpdate::new("")).title.value().cloned()
+}
+
+pub(in crate::harness::claude) fn tool_kind(tool: &str) -> &'static str {
     match tool {
         "Read" | "NotebookRead" => "read",
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => "edit",
@@ -131,23 +146,27 @@ impl AgentDecoder {
         if !out.scope().wants_tree() && !is_launch(tool) && !matches!(tool, "Skill" | "Workflow") {
             return;
         }
-        let mut update =
-            call_update(&id, tool, tool_kind(tool), input, &self.context.agent, out.scope()).inherited(self.inherited);
-        let mut purpose = if self.inherited { CallPurpose::Inherited } else { purpose(tool, input) };
-        if !self.inherited {
+        let mut update = call_update(&id, tool, tool_kind(tool), input, &self.context.agent, out.scope())
+            .inherited(self.context.copied);
+        let mut purpose = if self.context.copied { CallPurpose::Inherited } else { purpose(tool, input) };
+        if !self.context.copied {
             (update, purpose) = self.classify_launch(tool, input, update, purpose);
         }
+        if is_question(tool) {
+            update = update.questions(input.object::<ToolInput<'_>>().questions());
+        }
+        let incomplete = Incomplete::of_call(&update);
         let early_results = if self.early_results.is_empty() { None } else { self.early_results.remove(&id) };
         out.emit(self.context.event(if early_results.is_some() { update.status(None) } else { update }));
         if tool == "TodoWrite"
-            && !self.inherited
+            && !self.context.copied
             && let Some(plan) = input.object::<ToolInput<'_>>().plan()
         {
             out.emit(self.context.event(plan));
         }
         match (early_results, purpose) {
             (None, purpose) => {
-                self.open.insert(id, OpenCall { at: self.context.at, purpose });
+                self.open.insert(id, OpenCall { at: self.context.at, purpose, incomplete });
             }
             (Some(true), CallPurpose::Edit(path)) => out.emit(self.context.event(EventKind::FileModified { path })),
             (Some(_), _) => {}
@@ -192,14 +211,14 @@ impl AgentDecoder {
     }
 
     pub fn result(&mut self, result: &CallResult<'_>, out: &mut Output<'_>) {
-        let call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result));
+        let mut call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result));
         let inherited = matches!(call.purpose, CallPurpose::Inherited);
         let mut update = ToolUpdate::new(&result.id).status(result.status()).inherited(inherited);
         if out.scope().wants_blocks(&self.context.agent) {
-            let raw = if out.scope().wants_raw(&self.context.agent) { result.structured.raw() } else { None };
-            update = update
-                .output(Some(texts_of(result.content).join("\n")).filter(|text| !text.is_empty()))
-                .raw_output(raw);
+            update = with_output(update, result, out.scope().wants_raw(&self.context.agent));
+            if let Some(incomplete) = call.incomplete.take() {
+                update = incomplete.complete(update, result);
+            }
         }
         if matches!(call.purpose, CallPurpose::Launch { .. } | CallPurpose::Skill | CallPurpose::Workflow) {
             return self.launch_result(&call, result, update, out);
@@ -219,14 +238,14 @@ impl AgentDecoder {
         self.early_results.insert(result.id.clone(), !result.is_error);
         let structured: StructuredResult<'_> = result.structured.object();
         let names_child = structured.agent_id.is_some() && structured.status.is_some();
-        let purpose = if self.inherited {
+        let purpose = if self.context.copied {
             CallPurpose::Inherited
         } else if names_child {
             CallPurpose::Launch { prompt: 0, resumes: false }
         } else {
             CallPurpose::Plain
         };
-        OpenCall { at: None, purpose }
+        OpenCall { at: None, purpose, incomplete: None }
     }
 
     /// Applies the effects of a successful call that manages tasks or teams, or sends a message.

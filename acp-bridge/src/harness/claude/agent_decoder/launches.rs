@@ -5,7 +5,7 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, AgentKind, Launch, Source, Status, ToolCallId, ToolStatus};
 
-use super::calls::{CallPurpose, CallResult, OpenCall, is_launch};
+use super::calls::{CallPurpose, CallResult, OpenCall, is_launch, title_of};
 use super::{AgentDecoder, Discovery};
 use crate::harness::Output;
 use crate::harness::claude::records::{AgentToolArguments, StructuredResult, agent_id, parse_outcome, texts_of};
@@ -29,8 +29,7 @@ impl AgentDecoder {
         if matches!(purpose, CallPurpose::Workflow) {
             return (update.launch(Launch::new().background(true)).ready(false), purpose);
         } else if matches!(purpose, CallPurpose::Skill) {
-            let skill = input.object::<AgentToolArguments<'_>>().skill.filled();
-            return (update.title(format!("{tool}: {}", skill.unwrap_or_default())), purpose);
+            return (update.title(title_of(tool, input)), purpose);
         } else if !is_launch(tool) {
             return (update, purpose);
         }
@@ -202,7 +201,7 @@ impl AgentDecoder {
             };
             let hash = fast_hash(head.trim().as_bytes());
             // Skip a copied notification, and the delivery of a queued one: the child may be running again by then.
-            if self.inherited || (!queued && self.queued.contains(&hash)) {
+            if self.context.copied || (!queued && self.queued.contains(&hash)) {
                 continue;
             }
             if queued {

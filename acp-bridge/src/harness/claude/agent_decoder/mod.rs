@@ -4,15 +4,17 @@
 mod calls;
 mod launches;
 mod prompts;
+mod results;
 mod team;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{Rank, RequestUsage, Role, StatusReport, TextUpdate};
+use offshoot_sdk::event::{AgentState, Rank, RequestUsage, Role, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, EventKind, Source, Status, Timestamp, ToolCallId};
 
 use self::calls::OpenCall;
-pub(super) use self::calls::{CallResult, is_launch};
+pub(super) use self::calls::{CallResult, is_launch, is_question, title_of, tool_kind};
+pub(super) use self::results::answered;
 pub(super) use self::team::LEAD;
 use super::any_shape::AnyShape;
 use super::records::Message;
@@ -21,10 +23,9 @@ use crate::harness::Output;
 use crate::harness::kit::{EventContext, fast_hash};
 
 pub(super) struct AgentDecoder {
-    /// The agent, and the source and time of the record that is being decoded.
+    /// The agent, the source and time of the record that is being decoded, and whether that record was copied from a
+    /// parent or from an earlier session.
     pub context: EventContext,
-    /// Whether the current record was copied from a parent or from an earlier session.
-    pub inherited: bool,
     pub turn: TurnPhase,
     /// What the records have shown about other agents. The owner of this decoder takes the items out.
     pub discoveries: Vec<Discovery>,
@@ -39,6 +40,8 @@ pub(super) struct AgentDecoder {
     queued: HashSet<u64>,
     /// The team that this agent leads.
     team: Option<String>,
+    /// The permission mode that was last emitted.
+    mode: Option<String>,
 }
 
 /// How far an agent's latest turn has got.
@@ -76,7 +79,6 @@ impl AgentDecoder {
     pub fn new(agent: AgentId, source: Source, shared: &SharedSessionState) -> Self {
         Self {
             context: EventContext::new(agent, source),
-            inherited: false,
             turn: TurnPhase::NotStarted,
             discoveries: Vec::new(),
             shared: shared.clone(),
@@ -85,6 +87,7 @@ impl AgentDecoder {
             workflows: HashSet::default(),
             queued: HashSet::default(),
             team: None,
+            mode: None,
         }
     }
 
@@ -104,24 +107,50 @@ impl AgentDecoder {
         out.emit(self.context.event(report).rank(rank));
     }
 
-    /// Emits a text block, unless only tokens are wanted. `record` is the uuid of the record that contains the text.
-    pub fn emit_text(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
-        if out.scope().wants_tree() {
-            // A uuid can be reused, so the key also covers the start and the length of the text. That separates a new
-            // block from a record that was written twice.
-            let start = fast_hash(&text.as_bytes()[..text.len().min(64)]);
-            let key = record
-                .is_some()
-                .then(|| format!("{:x}", start ^ fast_hash(record.json().as_bytes()) ^ text.len() as u64));
-            out.emit(self.context.event(TextUpdate::new(role, text).key(key).inherited(self.inherited)));
+    /// Emits the agent's permission mode, if `mode` names one and it has changed.
+    pub fn set_mode(&mut self, mode: Lazy<'_>, out: &mut Output<'_>) {
+        if let Some(mode) = mode.filled()
+            && self.mode.as_deref() != Some(&*mode)
+            && out.scope().wants_tree()
+        {
+            out.emit(self.context.event(AgentState::new().mode(&*mode)));
+            self.mode = Some(mode.into());
         }
     }
 
-    /// Emits the text, thinking and tool calls of a reply.
-    pub fn reply(&mut self, record: Lazy<'_>, message: &Message<'_>, out: &mut Output<'_>) {
+    /// Emits a text block, unless only tokens are wanted. `record` is the uuid of the record that contains the text.
+    pub fn emit_text(&self, role: Role, record: Lazy<'_>, text: &str, out: &mut Output<'_>) {
+        if out.scope().wants_tree() {
+            out.emit(self.context.event(self.text_update(role, record, text)));
+        }
+    }
+
+    fn text_update(&self, role: Role, record: Lazy<'_>, text: &str) -> TextUpdate {
+        // A uuid can be reused, so the key also covers the start and the length of the text. That separates a new
+        // block from a record that was written twice.
+        let start = fast_hash(&text.as_bytes()[..text.len().min(64)]);
+        let key =
+            record.is_some().then(|| format!("{:x}", start ^ fast_hash(record.json().as_bytes()) ^ text.len() as u64));
+        TextUpdate::new(role, text).key(key).inherited(self.context.copied)
+    }
+
+    /// Emits the text, thinking and tool calls of a reply. `streamed_key` gives the key of a text that has already been
+    /// emitted in chunks, so that the whole text replaces them.
+    pub fn reply(
+        &mut self,
+        record: Lazy<'_>,
+        message: &Message<'_>,
+        mut streamed_key: impl FnMut(Role, &str) -> Option<String>,
+        out: &mut Output<'_>,
+    ) {
+        let mut emit_text = |decoder: &Self, role, text: &str, out: &mut Output<'_>| {
+            let mut update = decoder.text_update(role, record, text);
+            update.key = streamed_key(role, text).or(update.key);
+            out.emit(decoder.context.event(update));
+        };
         let wants_tree = out.scope().wants_tree();
         if wants_tree && let AnyShape::Text(text) = &message.content {
-            self.emit_text(Role::Assistant, record, text, out);
+            emit_text(self, Role::Assistant, text, out);
         }
         for block in message.content.list() {
             if block.r#type.is("tool_use") {
@@ -129,9 +158,9 @@ impl AgentDecoder {
                     self.call(id.into(), &block.name.str().unwrap_or_default(), block.input, out);
                 }
             } else if block.text.is_some() && wants_tree {
-                self.emit_text(Role::Assistant, record, &block.text.str().unwrap_or_default(), out);
+                emit_text(self, Role::Assistant, &block.text.str().unwrap_or_default(), out);
             } else if block.thinking.is_some() && out.scope().wants_blocks(&self.context.agent) {
-                self.emit_text(Role::Thought, record, &block.thinking.str().unwrap_or_default(), out);
+                emit_text(self, Role::Thought, &block.thinking.str().unwrap_or_default(), out);
             }
         }
     }

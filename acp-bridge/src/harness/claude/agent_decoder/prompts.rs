@@ -10,16 +10,20 @@ use offshoot_sdk::event::{Rank, Role};
 use super::team::LEAD;
 use super::{AgentDecoder, TurnPhase};
 use crate::harness::Output;
+use crate::harness::claude::records::Block;
 use crate::harness::claude::user_text::{UserText, classify};
 use crate::harness::team_files::protocol_kind;
 
 impl AgentDecoder {
-    /// Handles the texts of one record. If `may_start_turn` is true, a text that the model will reply to starts a turn.
+    /// Handles the texts of one record. The images and documents among its `blocks` are attached to the prompt.
+    ///
+    /// If `may_start_turn` is true, a text that the model will reply to starts a turn.
     /// Prompts, notifications and teammates' messages are such texts. A local command such as `/clear` is not.
     pub fn on_user_texts(
         &mut self,
         record: Lazy<'_>,
         texts: &[Cow<'_, str>],
+        blocks: &[Block<'_>],
         may_start_turn: bool,
         out: &mut Output<'_>,
     ) {
@@ -58,8 +62,12 @@ impl AgentDecoder {
         }
         // The first line becomes a title, so put the person's own text before the placeholders of attachments.
         prompt.sort_by_key(|text| matches!(&**text, "[image]" | "[document]"));
-        if !prompt.is_empty() {
-            self.emit_text(Role::User, record, &prompt.join("\n"), out);
+        if !prompt.is_empty() && out.scope().wants_tree() {
+            let mut update = self.text_update(Role::User, record, &prompt.join("\n"));
+            if out.scope().wants_blocks(&self.context.agent) {
+                update.attachments = blocks.iter().filter_map(Block::attachment).collect();
+            }
+            out.emit(self.context.event(update));
         }
     }
 

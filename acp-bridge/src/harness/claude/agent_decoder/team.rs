@@ -129,7 +129,7 @@ impl AgentDecoder {
 
     pub(super) fn on_message_received(&self, from: &str, text: &str, out: &mut Output<'_>) {
         if let Some(member) = self.membership()
-            && !self.inherited
+            && !self.context.copied
         {
             out.emit(self.context.event(MessageInfo::new(member.team, from, member.name, text)));
         }

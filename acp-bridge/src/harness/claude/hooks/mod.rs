@@ -12,10 +12,11 @@ use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, ToolCallI
 
 use self::children::{ChildTracker, emit};
 use self::payload::HookPayload;
-use super::agent_decoder::{AgentDecoder, CallResult, TurnPhase, is_launch};
+use super::agent_decoder::{AgentDecoder, CallResult, TurnPhase, is_launch, is_question, title_of};
 use super::records::agent_id;
 use super::session_state::{SharedSessionState, TeammateName};
 use super::user_text::{UserText, classify, is_api_error};
+use crate::harness::kit::HookCalls;
 use crate::harness::{Decoder, Output};
 
 #[derive(Default)]
@@ -24,6 +25,7 @@ pub(super) struct HookDecoder {
     shared: SharedSessionState,
     decoders: HashMap<AgentId, AgentDecoder>,
     children: ChildTracker,
+    calls: HookCalls,
     /// Whether this release puts `agent_id` in a child's tool events. Up to release 2.1.50, those events look like the
     /// main agent's.
     identifies_children: bool,
@@ -142,7 +144,7 @@ impl HookDecoder {
         }
         let decoder = self.decoder(agent);
         let may_start_turn = !is_notification || decoder.turn != TurnPhase::Working;
-        decoder.on_user_texts(Lazy::default(), &[prompt], may_start_turn, out);
+        decoder.on_user_texts(Lazy::default(), &[prompt], &[], may_start_turn, out);
         self.apply_discoveries(agent);
     }
 
@@ -158,11 +160,16 @@ impl HookDecoder {
         }
         let caller_is_unknown =
             agent == AgentId::root() && !self.identifies_children && !is_launch(&tool) && self.children.has_running();
+        match &id {
+            Some(id) if event == "PreToolUse" => self.calls.start(&agent, id, &tool, payload.tool_input),
+            Some(id) if event != "PermissionRequest" => self.calls.end(&agent, id),
+            _ => {}
+        }
         let decoder = self.decoder(&agent);
         if caller_is_unknown && !id.as_ref().is_some_and(|id| decoder.is_open(id)) {
             return out.emit(decoder.context.event(EventKind::Activity));
         } else if event == "PermissionRequest" {
-            return decoder.set_status(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
+            return self.on_permission_request(&agent, &tool, payload.tool_input, out);
         } else if event == "PreToolUse" || decoder.turn != TurnPhase::Ended {
             decoder.set_status(Status::Running, Rank::Normal, out);
         }
@@ -183,6 +190,16 @@ impl HookDecoder {
         );
         self.apply_discoveries(&agent);
         self.children.on_result(&id);
+    }
+
+    fn on_permission_request(&mut self, agent: &AgentId, tool: &str, input: Lazy<'_>, out: &mut Output<'_>) {
+        let request = self.calls.request(agent, tool, input).title(title_of(tool, input));
+        let decoder = self.decoder(agent);
+        decoder.set_status(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
+        // Claude Code shows its questions in the permission dialog. Their call already says that the agent waits.
+        if !is_question(tool) {
+            out.emit(decoder.context.event(request));
+        }
     }
 
     /// Ends an agent's turn with `report`, and emits its last message. A `TeammateIdle` for a turn that has already

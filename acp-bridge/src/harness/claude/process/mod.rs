@@ -16,6 +16,8 @@ use crate::harness::Output;
 const MAX_FILE_BYTES: u64 = 64 << 10;
 /// The timestamp of a call's record can be this much later than the start of the dialog that the call causes.
 const DIALOG_LAG: Duration = Duration::from_millis(500);
+/// How long a process file may be incomplete, because it is being rewritten, before it counts as gone.
+const MAX_REWRITE_TIME: Duration = Duration::from_secs(2);
 
 records! {
     ProcessFile { pid, session_id, started_at, proc_start, pid_domain, status, status_updated_at, waiting_for }
@@ -38,6 +40,8 @@ pub(super) struct ProcessWatcher {
     file: Option<PathBuf>,
     /// The agent that was last emitted as waiting, and since when.
     waiting_agent: Option<(AgentId, Timestamp)>,
+    /// Since when the live process's file has been incomplete.
+    incomplete_since: Option<Timestamp>,
 }
 
 impl ProcessWatcher {
@@ -47,7 +51,8 @@ impl ProcessWatcher {
         let folder = config.join("sessions");
         let session = session.to_owned();
         let shared = shared.clone();
-        let mut watcher = Self { folder, session, shared, process: None, file: None, waiting_agent: None };
+        let mut watcher =
+            Self { folder, session, shared, process: None, file: None, waiting_agent: None, incomplete_since: None };
         out.after_files(move |out| {
             watcher.poll(out);
             true
@@ -56,7 +61,11 @@ impl ProcessWatcher {
 
     /// Checks the process, and emits what has changed since the last poll.
     fn poll(&mut self, out: &mut Output<'_>) {
-        let observation = self.best_observation();
+        let known = self.file.as_deref().and_then(read_small_file);
+        if self.is_being_rewritten(known.as_deref(), out.home().now()) {
+            return;
+        }
+        let observation = self.best_observation(known.as_deref());
         // A clean exit removes the file, so a process whose file has disappeared has ended.
         let process = match &observation {
             Some(observed) => Some(observed.process),
@@ -82,22 +91,37 @@ impl ProcessWatcher {
         }
     }
 
+    /// Whether the live process's file, which has these bytes, has just become incomplete. Its last state then holds.
+    fn is_being_rewritten(&mut self, bytes: Option<&[u8]>, now: Timestamp) -> bool {
+        if bytes.is_none_or(|bytes| serde_json::from_slice::<ProcessFile<'_>>(bytes).is_ok()) {
+            self.incomplete_since = None;
+            return false;
+        }
+        now.since(*self.incomplete_since.get_or_insert(now)) < MAX_REWRITE_TIME
+    }
+
     /// Decides which agent is waiting, since the process file does not say. It is the agent with the latest open call
     /// from before the wait began. For example, if the main agent's launch is open since 10:00 and its child's `Bash`
     /// call since 10:02, a dialog at 10:02 belongs to the child.
+    ///
+    /// If all such calls have ended, the dialog is for a later call, and the earliest of those decides.
     fn waiting_agent_at(&self, since: Timestamp) -> Option<AgentId> {
         let facts = self.shared.lock();
         let calls = facts.open_calls.iter().flat_map(|(agent, times)| times.iter().map(move |&at| (at, agent)));
-        calls.filter(|&(at, _)| at <= since.plus(DIALOG_LAG)).max().map(|(_, agent)| agent.clone())
+        let latest_before = calls.clone().filter(|&(at, _)| at <= since.plus(DIALOG_LAG)).max();
+        latest_before.or_else(|| calls.min()).map(|(_, agent)| agent.clone())
     }
 
     /// Finds the session's live process or, if there is none, a dead one. A killed process leaves its file behind, so a
-    /// resumed session can have several files.
-    fn best_observation(&mut self) -> Option<ProcessObservation> {
-        let others = std::iter::once(&self.folder).flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        let mut best = None;
-        for path in self.file.take().into_iter().chain(others.map(|entry| entry.path())) {
-            best = read_process_file(&path, &self.session).or(best);
+    /// resumed session can have several files. `known` is the content of the file that was the live process's.
+    fn best_observation(&mut self, known: Option<&[u8]>) -> Option<ProcessObservation> {
+        let mut best = known.and_then(|bytes| observe_process(bytes, &self.session));
+        if best.as_ref().is_some_and(|observed| observed.process.alive) {
+            return best;
+        }
+        self.file = None;
+        for path in self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            best = read_small_file(&path).and_then(|bytes| observe_process(&bytes, &self.session)).or(best);
             if best.as_ref().is_some_and(|observed| observed.process.alive) {
                 self.file = Some(path);
                 break;
@@ -111,12 +135,15 @@ fn emit(agent: &AgentId, kind: impl Into<EventKind>, at: Timestamp, out: &mut Ou
     out.emit(Event::new(agent, kind).source(Source::Process).at(at));
 }
 
-/// Reads one process file and checks its pid. Returns `None` if the file is unreadable, belongs to another session, or
-/// describes a process that cannot be checked from here, such as one in a container.
-fn read_process_file(path: &Path, session: &str) -> Option<ProcessObservation> {
+fn read_small_file(path: &Path) -> Option<Vec<u8>> {
     path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
-    let bytes = std::fs::read(path).ok()?;
-    let file = serde_json::from_slice::<ProcessFile<'_>>(&bytes).ok().filter(|file| file.session_id.is(session))?;
+    std::fs::read(path).ok()
+}
+
+/// Parses one process file and checks its pid. Returns `None` if the file is malformed, belongs to another session, or
+/// describes a process that cannot be checked from here, such as one in a container.
+fn observe_process(bytes: &[u8], session: &str) -> Option<ProcessObservation> {
+    let file = serde_json::from_slice::<ProcessFile<'_>>(bytes).ok().filter(|file| file.session_id.is(session))?;
     if file.pid_domain.filled().is_some_and(|domain| !os::is_own_domain(&domain)) {
         return None;
     }

@@ -7,11 +7,13 @@ use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
 use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::Output;
 use crate::harness::claude::agent_decoder::TurnPhase;
-use crate::harness::claude::records::{NestedFields, StructuredResult, TranscriptRecord, agent_id, id_hash, texts_of};
+use crate::harness::claude::records::{
+    NestedFields, StructuredResult, TranscriptRecord, agent_id, blocks_of, id_hash, texts_of,
+};
 use crate::harness::claude::user_text::{UserText, classify};
 
 /// Known types that say nothing about agents.
-const IGNORED: [&str; 23] = [
+const IGNORED: [&str; 22] = [
     "agent-color",
     "agent-name",
     "agent-setting",
@@ -27,7 +29,6 @@ const IGNORED: [&str; 23] = [
     "marble-origami-commit",
     "marble-origami-snapshot",
     "mode",
-    "permission-mode",
     "pr-link",
     "relocated",
     "speculation-accept",
@@ -61,6 +62,7 @@ impl TranscriptDecoder {
             Some("summary" | "ai-title" | "custom-title") => {
                 self.title(&serde_json::from_slice(line).unwrap_or_default(), out)
             }
+            Some("permission-mode") => self.messages.decoder.set_mode(record.permission_mode, out),
             Some("fork-context-ref") => self.prefix.fork_follows = true,
             Some(kind) if is_ignored(kind) => {}
             Some(kind) => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
@@ -71,7 +73,7 @@ impl TranscriptDecoder {
     fn system(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
         match record.subtype.str().as_deref() {
-            Some("local_command") => decoder.on_user_texts(record.uuid, &texts_of(record.content), false, out),
+            Some("local_command") => decoder.on_user_texts(record.uuid, &texts_of(record.content), &[], false, out),
             Some("compact_boundary" | "informational") => {
                 decoder.emit_text(Role::Notice, record.uuid, &record.content.str().unwrap_or_default(), out);
             }
@@ -89,7 +91,13 @@ impl TranscriptDecoder {
         let attachment = record.attachment.object::<NestedFields<'_>>();
         match attachment.r#type.str().as_deref() {
             // A busy agent gets prompts and notifications in the middle of its turn.
-            Some("queued_command") => decoder.on_user_texts(record.uuid, &texts_of(attachment.prompt), false, out),
+            Some("queued_command") => decoder.on_user_texts(
+                record.uuid,
+                &texts_of(attachment.prompt),
+                &blocks_of(attachment.prompt),
+                false,
+                out,
+            ),
             // The other attachments end a turn. Skip them for a child, whose outcome comes from its launch's result.
             _ if decoder.turn == TurnPhase::Ended || self.kind != TranscriptKind::Session => {}
             Some("hook_stopped_continuation") => decoder.set_status(Status::Completed, Rank::Normal, out),

@@ -31,7 +31,7 @@ impl MessageDecoder {
         let message = record.message.object();
         let is_reply = record.r#type.is("assistant");
         if is_reply
-            && !self.decoder.inherited
+            && !self.decoder.context.copied
             && let Some(message) = message
         {
             self.emit_usage(record, message, out);
@@ -82,7 +82,7 @@ impl MessageDecoder {
         } else if message.is_synthetic() && message.texts() == ["No response requested."] {
             return;
         }
-        decoder.reply(record.uuid, message, out);
+        decoder.reply(record.uuid, message, |_, _| None, out);
         if !out.scope().wants_tree() {
             return;
         }
@@ -100,6 +100,7 @@ impl MessageDecoder {
     /// results and is not `late`.
     fn prompt(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, late: bool, out: &mut Output<'_>) {
         let decoder = &mut self.decoder;
+        decoder.set_mode(record.permission_mode, out);
         let has_results = message.has("tool_result");
         if has_results {
             decoder.results(message, record.tool_use_result, record.tool_denial_kind.is("user-rejected"), out);
@@ -118,7 +119,7 @@ impl MessageDecoder {
         let begins_child = decoder.turn == TurnPhase::NotStarted && record.is_sidechain.bool() == Some(true);
         let is_sent = || record.origin.object::<NestedFields<'_>>().kind.is_some();
         if !texts.is_empty() && (record.is_meta.bool() != Some(true) || begins_child || is_sent()) {
-            decoder.on_user_texts(record.uuid, &texts, !has_results && !late, out);
+            decoder.on_user_texts(record.uuid, &texts, message.content.list(), !has_results && !late, out);
         }
     }
 }

@@ -113,6 +113,7 @@ impl TranscriptDecoder {
     fn decode(&mut self, line: &[u8], record: &TranscriptRecord<'_>, inherited: bool, out: &mut Output<'_>) {
         let at = record.timestamp.time();
         let is_message = record.r#type.is("user") || record.r#type.is("assistant");
+        self.messages.decoder.context.copied = inherited;
         if is_message && !self.identified {
             self.identified = true;
             self.identify(record, out);
@@ -122,7 +123,6 @@ impl TranscriptDecoder {
         }
         let decoder = &mut self.messages.decoder;
         decoder.context.at = at;
-        decoder.inherited = inherited;
         if self.kind == TranscriptKind::Session && out.scope().wants_tree() {
             self.chain.follow(record, decoder, out);
         }

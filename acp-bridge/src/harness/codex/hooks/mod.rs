@@ -13,12 +13,14 @@ use super::file_names::thread_id_in;
 use super::patch::paths_in_patch;
 use super::records::{AgentToolResult, HookPayload, ToolArguments, object_entries, parse_embedded};
 use super::tools::{self, PATCH, SPAWN};
+use crate::harness::kit::HookCalls;
 use crate::harness::{Decoder, Output};
 
 #[derive(Default)]
 pub(super) struct CodexHookDecoder {
     session: Option<String>,
     agents: AgentTracker,
+    calls: HookCalls,
 }
 
 /// The tool's name without its namespace. Hooks join the two with no separator, as in `collaborationspawn_agent`.
@@ -61,8 +63,16 @@ impl CodexHookDecoder {
         let Some(id) = hook.tool_use_id.filled().map(ToolCallId::from) else { return };
         let name = tool_name(hook);
         let update = tools::begin_call(&id, &name, hook.tool_input, emitter);
+        self.calls.start(&emitter.context.agent, &id, &name, hook.tool_input);
         self.agents.on_call(&id, &name, update.launch.as_ref(), emitter);
         emitter.emit(update);
+    }
+
+    fn on_permission_request(&mut self, hook: &HookPayload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        let name = tool_name(hook);
+        let title = tools::begin_call(&"".into(), &name, hook.tool_input, emitter).title.value().cloned();
+        emitter.emit(StatusReport::new(Status::Waiting).message(title.clone()));
+        emitter.emit(self.calls.request(&emitter.context.agent, &name, hook.tool_input).title(title));
     }
 
     /// Emits a call's result. For an agent tool, also updates the agents that the call affected.
@@ -78,9 +88,12 @@ impl CodexHookDecoder {
             }
         }
         let update = tools::begin_call(&id, &name, hook.tool_input, emitter).status(status);
+        let questions = update.questions.value().map(|questions| tools::answered(questions.clone(), &output));
+        let update = update.questions(questions);
         let launch = update.launch.clone();
         let shows_output = emitter.wants_blocks() && !output.is_empty();
         emitter.emit(update.output(shows_output.then_some(output)));
+        self.calls.end(&emitter.context.agent, &id);
         self.agents.on_result(&id, &emitter.context.agent);
 
         let arguments: ToolArguments<'_> = hook.tool_input.object();
@@ -162,8 +175,7 @@ impl Decoder for CodexHookDecoder {
             }
             "PermissionRequest" => {
                 if self.mark_running(&hook, emitter) {
-                    let call = tools::begin_call(&"".into(), &tool_name(&hook), hook.tool_input, emitter);
-                    emitter.emit(StatusReport::new(Status::Waiting).message(call.title.value().cloned()));
+                    self.on_permission_request(&hook, emitter);
                 }
             }
             "PreCompact" | "PostCompact" => emitter.emit(EventKind::Activity),

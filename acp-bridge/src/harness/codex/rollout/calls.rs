@@ -5,13 +5,15 @@ use std::path::Path;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::ToolUpdate;
-use offshoot_sdk::{EventKind, Launch, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{EventKind, Launch, QuestionField, Status, ToolCallId, ToolStatus};
 
 use super::scripts::ScriptTracker;
 use crate::harness::codex::emitter::RecordEmitter;
+use crate::harness::codex::images;
 use crate::harness::codex::patch::paths_in_patch;
 use crate::harness::codex::records::{Payload, ToolArguments, parse_embedded, text_of};
 use crate::harness::codex::tools::{self, PATCH, SCRIPT, SPAWN};
+use crate::harness::kit::raw_output;
 
 #[derive(Default)]
 pub(super) struct RolloutCalls {
@@ -33,6 +35,8 @@ struct OpenRolloutCall {
     paths: Vec<String>,
     /// The status from an end event, which is more reliable than one parsed from the output's text.
     status: Option<ToolStatus>,
+    /// What a question tool asks.
+    questions: Option<Vec<QuestionField>>,
 }
 
 /// A finished call to an agent tool, such as `spawn_agent` or `wait`.
@@ -72,6 +76,7 @@ impl RolloutCalls {
         let mut call = OpenRolloutCall {
             name: name.to_string(),
             is_launch: update.launch.is_some(),
+            questions: update.questions.value().cloned(),
             ..OpenRolloutCall::default()
         };
         emitter.emit(update);
@@ -120,8 +125,16 @@ impl RolloutCalls {
         }
         let written = text_of(item.output);
         let (output, status) = tools::parse_output(&call.name, &written);
-        let raw = if emitter.out.scope().wants_raw(&emitter.context.agent) { item.output.raw() } else { None };
-        let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status)).raw_output(raw);
+        let mut update = ToolUpdate::new(&id).status(call.status.unwrap_or(status));
+        if emitter.wants_blocks() {
+            let images = images::in_parts(item.output);
+            if emitter.out.scope().wants_raw(&emitter.context.agent) {
+                update = update.raw_output(raw_output(item.output, &images));
+            }
+            update = update
+                .attachments(Some(images).filter(|images| !images.is_empty()))
+                .questions(call.questions.map(|questions| tools::answered(questions, &output)));
+        }
         let succeeded = update.status.value() == Some(&ToolStatus::Completed);
         if succeeded {
             for path in call.paths {

@@ -8,6 +8,7 @@ mod fork_filter;
 mod kinds;
 mod messages;
 mod scripts;
+mod state;
 mod turns;
 mod usage;
 
@@ -21,6 +22,7 @@ use self::child_files::ChildFiles;
 use self::children::KnownChildren;
 use self::fork_filter::ForkFilter;
 use self::kinds::LineClass;
+use self::state::StateTracker;
 use self::turns::TurnTracker;
 use self::usage::UsageTracker;
 use super::emitter::RecordEmitter;
@@ -36,6 +38,7 @@ pub(super) struct RolloutDecoder {
     fork_filter: ForkFilter,
     turns: TurnTracker,
     usage: UsageTracker,
+    state: StateTracker,
     calls: RolloutCalls,
     children: KnownChildren,
     /// The time of the latest record. `caught_up` emits it as activity and clears it.
@@ -56,6 +59,7 @@ impl RolloutDecoder {
             fork_filter,
             turns: TurnTracker::default(),
             usage: UsageTracker::default(),
+            state: StateTracker::default(),
             calls: RolloutCalls::default(),
             children: KnownChildren::default(),
             last_at: None,
@@ -99,6 +103,7 @@ impl RolloutDecoder {
             "turn_context" => {
                 self.usage.set_model(payload.model, emitter);
                 self.calls.set_cwd(payload.cwd);
+                self.state.read_mode(payload, emitter);
             }
             "token_usage_record" => self.usage.on_usage_record(payload, emitter),
             "inter_agent_communication" => self.on_agent_message(payload, emitter),
@@ -147,6 +152,7 @@ impl RolloutDecoder {
                 self.usage.end_turn(emitter);
                 self.calls.scripts.start_turn();
                 self.turns.start(emitter);
+                self.state.read_mode(event, emitter);
             }
             "task_complete" | "turn_complete" => {
                 self.turns.complete(event, self.usage.has_records(), emitter);
@@ -158,7 +164,10 @@ impl RolloutDecoder {
             }
             "thread_rolled_back" => self.turns.roll_back(event.num_turns, emitter),
             "error" => self.turns.error(event.message, emitter),
-            "token_count" => self.usage.on_token_count(event.info, &self.fork_filter, emitter),
+            "token_count" => {
+                self.usage.on_token_count(event.info, &self.fork_filter, emitter);
+                self.state.read_context_window(event.info, emitter);
+            }
             "user_message" | "UserMessage" => {
                 self.turns.on_prompt(emitter);
                 messages::emit_prompt(event, emitter);

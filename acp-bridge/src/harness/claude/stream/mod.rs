@@ -1,12 +1,19 @@
 //! Decodes Claude Code's headless output, from `claude -p --output-format stream-json`. This one stream has the
 //! messages of the main agent and of its children, and `system` lines about the start and end of each child.
 
+mod control;
+mod partial;
+
 use std::collections::HashMap;
 
-use offshoot_sdk::decode;
-use offshoot_sdk::event::{AgentInfo, Link, Rank, RequestUsage, Role, SessionInfo, StatusReport};
-use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, Timestamp, Tokens, ToolCallId};
+use offshoot_sdk::decode::{self, Lazy};
+use offshoot_sdk::event::{AgentInfo, AgentState, Link, Rank, RequestUsage, Role, SessionInfo, StatusReport};
+use offshoot_sdk::{
+    AgentId, ContextWindow, DiagnosticKind, EventKind, ReportedCost, Source, Status, Timestamp, Tokens, ToolCallId,
+};
 
+use self::control::{ControlRequest, ControlRequests, ControlResponse};
+use self::partial::PartialReply;
 use super::agent_decoder::{AgentDecoder, is_launch, usage_of};
 use super::any_shape::AnyShape;
 use super::records::{AgentToolArguments, Block, Message, Usage, agent_id, parse_outcome};
@@ -20,8 +27,11 @@ records! {
         r#type, subtype, uuid, session_id, timestamp, written_at, cwd, model, message: AnyShape<'a, Message<'a>>, error,
         #[serde(rename = "isSynthetic")] is_synthetic, parent_tool_use_id, agent_id, tool_use_result, task_id,
         task_type, tool_use_id, parent_task_id, subagent_type, description, is_backgrounded, workflow_progress, patch,
-        status, summary, content, is_error, result, terminal_reason, stop_reason, usage,
+        status, summary, content, is_error, result, terminal_reason, stop_reason, usage, event, request_id, request,
+        response, total_cost_usd, #[serde(rename = "permissionMode")] permission_mode,
+        #[serde(rename = "modelUsage")] model_usage,
     }
+    ModelUsage { #[serde(rename = "contextWindow")] context_window }
 }
 
 #[derive(Default)]
@@ -34,6 +44,8 @@ pub(super) struct StreamDecoder {
     children: HashMap<ToolCallId, AgentId>,
     /// The main agent's requests whose token counts no `result` line has made final yet.
     partial_requests: Vec<RequestUsage>,
+    partial_replies: HashMap<AgentId, PartialReply>,
+    requests: ControlRequests,
     /// The time of the current line or, if it has none, of the last line that had one.
     at: Option<Timestamp>,
 }
@@ -46,8 +58,25 @@ impl Decoder for StreamDecoder {
             "assistant" | "user" => self.message(&line, out),
             "system" => self.system(&line, out),
             "result" => self.result(&line, out),
-            "stream_event" | "tool_progress" => {
-                out.emit(self.decoder(&AgentId::root()).context.event(EventKind::Activity))
+            "stream_event" => {
+                let agent = self.resolve_agent(&line, out);
+                let context = self.decoder(&agent).context.clone();
+                self.partial_replies.entry(agent).or_default().on_event(line.event, &context, out);
+            }
+            "tool_progress" => {
+                out.emit(self.decoder(&AgentId::root()).context.event(EventKind::Activity));
+                let answer = self.requests.close_running(&line.tool_use_id.str().unwrap_or_default());
+                self.emit_answer(answer, out);
+            }
+            "control_request" => self.on_request(&line, out),
+            "control_response" => {
+                let response: ControlResponse<'_> = line.response.object();
+                let answer = self.requests.close(response.request_id, response.response);
+                self.emit_answer(answer, out);
+            }
+            "control_cancel_request" => {
+                let answer = self.requests.close(line.request_id, Lazy::default());
+                self.emit_answer(answer, out);
             }
             "tool_use_summary" | "rate_limit_event" | "auth_status" | "prompt_suggestion" | "keep_alive" => {}
             kind if kind.starts_with("control_") => {}
@@ -106,19 +135,32 @@ impl StreamDecoder {
         for block in message.content.list().iter().filter(|block| block.r#type.is("tool_use")) {
             self.on_call(&agent, block, out);
         }
-        let decoder = self.decoder(&agent);
+        let mut partial = self.partial_replies.remove(&agent).unwrap_or_default();
+        self.decode_message(&agent, line, message, &mut partial, out);
+        self.partial_replies.insert(agent, partial);
+    }
+
+    fn decode_message(
+        &mut self,
+        agent: &AgentId,
+        line: &StreamLine<'_>,
+        message: &Message<'_>,
+        partial: &mut PartialReply,
+        out: &mut Output<'_>,
+    ) {
+        let decoder = self.decoder(agent);
         if line.r#type.is("user") {
             decoder.results(message, line.tool_use_result, false, out);
             if line.is_synthetic.bool() != Some(true) {
-                decoder.on_user_texts(line.uuid, &message.texts(), false, out);
+                decoder.on_user_texts(line.uuid, &message.texts(), message.content.list(), false, out);
             }
         } else if message.is_synthetic() && line.error.is_some() {
             decoder.fail(line.uuid, message, out);
         } else {
-            decoder.reply(line.uuid, message, out);
+            decoder.reply(line.uuid, message, |role, text| partial.confirm_text(role, text), out);
             let Some(usage) = usage_of(message, || line.uuid.json().to_owned()) else { return };
             out.emit(decoder.context.event(usage.clone()));
-            if agent == AgentId::root()
+            if *agent == AgentId::root()
                 && self.partial_requests.last().is_none_or(|last| last.request_id != usage.request_id)
             {
                 self.partial_requests.push(usage);
@@ -129,6 +171,9 @@ impl StreamDecoder {
     /// Remembers who made a call that can start children. A call that resumes a child also starts that child's turn.
     fn on_call(&mut self, caller: &AgentId, block: &Block<'_>, out: &mut Output<'_>) {
         let (Some(call), Some(tool)) = (block.id.filled().map(ToolCallId::from), block.name.str()) else { return };
+        if let Some(partial) = self.partial_replies.get_mut(caller) {
+            partial.confirm_call(&call);
+        }
         if is_launch(&tool)
             && let Some(child) = agent_id(block.input.object::<AgentToolArguments<'_>>().resume)
         {
@@ -137,6 +182,29 @@ impl StreamDecoder {
         }
         if is_launch(&tool) || matches!(&*tool, "Skill" | "Workflow") {
             self.callers.insert(call, caller.clone());
+        }
+    }
+
+    /// Emits a request for permission. If it names no known agent, it belongs to the agent that has its call open.
+    fn on_request(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
+        let request: ControlRequest<'_> = line.request.object();
+        if !request.subtype.is("can_use_tool") {
+            return;
+        }
+        let Some(id) = line.request_id.filled() else {
+            return out.report(DiagnosticKind::Damaged, "a request for permission has no id");
+        };
+        let call = request.tool_use_id.str().unwrap_or_default();
+        let known = agent_id(request.agent_id).filter(|agent| self.decoders.contains_key(agent));
+        let caller = || self.decoders.iter().find(|(_, decoder)| decoder.is_open(&call)).map(|(id, _)| id.clone());
+        let agent = known.or_else(caller).unwrap_or_else(AgentId::root);
+        let event = self.requests.open(id.into(), &agent, &request);
+        out.emit(self.decoder(&agent).context.event(event));
+    }
+
+    fn emit_answer(&mut self, answer: Option<(AgentId, EventKind)>, out: &mut Output<'_>) {
+        if let Some((agent, event)) = answer {
+            out.emit(self.decoder(&agent).context.event(event));
         }
     }
 
@@ -149,7 +217,9 @@ impl StreamDecoder {
                 out.emit(root.context.event(SessionInfo::new().id(line.session_id.filled())));
                 out.emit(root.context.event(AgentInfo::new().cwd(line.cwd.filled()).model(line.model.filled())));
                 root.start_turn(out);
+                root.set_mode(line.permission_mode, out);
             }
+            ("status", _) => self.decoder(&AgentId::root()).set_mode(line.permission_mode, out),
             ("informational", _) => {
                 self.decoder(&AgentId::root()).emit_text(
                     Role::Notice,
@@ -234,6 +304,10 @@ impl StreamDecoder {
     /// `success`, or if `is_error` is set and the model did not end the turn itself. Otherwise it is completed.
     fn result(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
         let finalized = self.finalize_usage(line.usage.object::<Usage<'_>>().tokens());
+        let state = AgentState::new()
+            .reported_cost(line.total_cost_usd.parse().map(|amount| ReportedCost::new(amount, "USD")))
+            .context_window(finalized.last().and_then(|request| context_window(request, line.model_usage)));
+        let partial = self.partial_replies.remove(&AgentId::root());
         let aborted = line
             .terminal_reason
             .str()
@@ -250,6 +324,12 @@ impl StreamDecoder {
         let root = self.decoder(&AgentId::root());
         for usage in finalized {
             out.emit(root.context.event(usage));
+        }
+        if let Some(mut partial) = partial {
+            partial.cancel_calls(&root.context, out);
+        }
+        if state != AgentState::new() {
+            out.emit(root.context.event(state));
         }
         root.set_status(report, Rank::Normal, out);
     }
@@ -272,4 +352,12 @@ impl StreamDecoder {
         }
         Vec::new()
     }
+}
+
+/// How full the context window was for a turn's last request. Its output is left out, because only the output of the
+/// whole turn is known.
+fn context_window(request: &RequestUsage, by_model: Lazy<'_>) -> Option<ContextWindow> {
+    let by_model: HashMap<String, ModelUsage<'_>> = by_model.object();
+    let size = by_model.get(request.model.as_ref()?)?.context_window.u64()?;
+    Some(ContextWindow::new(request.tokens.total().saturating_sub(request.tokens.output), size))
 }

@@ -1,0 +1,99 @@
+//! Decodes what a tool's result adds to its call's block: the output with its attachments, the user's answers, and
+//! whether a write created its file or replaced one.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::ToolUpdate;
+use offshoot_sdk::{Diff, DiffOperation, Preview, QuestionField};
+
+use super::calls::CallResult;
+use crate::harness::claude::records::{Block, blocks_of, texts_of};
+use crate::harness::kit::{raw_output, with_answers};
+
+records! {
+    /// The structured result of `Write`, and the result or the input of `AskUserQuestion`.
+    ResultDetails { r#type, original_file, structured_patch, answers }
+    Hunk { old_start, old_lines, new_start, new_lines, lines }
+}
+
+/// The part of a call's input that its result completes.
+pub(super) enum Incomplete {
+    Questions(Vec<QuestionField>),
+    /// Changes of which at least one has no operation yet.
+    Diffs(Vec<Diff>),
+}
+
+impl Incomplete {
+    pub fn of_call(update: &ToolUpdate) -> Option<Box<Self>> {
+        match (update.questions.value(), update.preview.value()) {
+            (Some(questions), _) => Some(Box::new(Self::Questions(questions.clone()))),
+            (_, Some(Preview::Diff { diffs })) if diffs.iter().any(|diff| diff.operation.is_none()) => {
+                Some(Box::new(Self::Diffs(diffs.clone())))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn complete(self, update: ToolUpdate, result: &CallResult<'_>) -> ToolUpdate {
+        match self {
+            Self::Questions(questions) => update.questions(answered(questions, result.structured)),
+            Self::Diffs(mut diffs) => {
+                if let Some(diff) = diffs.iter_mut().find(|diff| diff.operation.is_none()) {
+                    complete_write(diff, result);
+                }
+                update.preview(Preview::Diff { diffs })
+            }
+        }
+    }
+}
+
+/// Adds the result's text and attachments to `update`.
+pub(super) fn with_output(update: ToolUpdate, result: &CallResult<'_>, wants_raw: bool) -> ToolUpdate {
+    let attachments: Vec<_> = blocks_of(result.content).iter().filter_map(Block::attachment).collect();
+    let raw = if wants_raw { raw_output(result.structured, &attachments) } else { None };
+    update
+        .output(Some(texts_of(result.content).join("\n")).filter(|text| !text.is_empty()))
+        .raw_output(raw)
+        .attachments(Some(attachments).filter(|attachments| !attachments.is_empty()))
+}
+
+/// Adds the answers in `holder`, an object whose `answers` lists them by the text of their questions.
+pub(in crate::harness::claude) fn answered(questions: Vec<QuestionField>, holder: Lazy<'_>) -> Vec<QuestionField> {
+    let answers: HashMap<String, Lazy<'_>> = holder.object::<ResultDetails<'_>>().answers.object();
+    with_answers(questions, |question| answers.get(question.text.as_ref()?).copied())
+}
+
+/// Sets the operation of a change that has no old text, and the old text if the file existed. A child's results often
+/// have no structured form, and then only their wording shows the operation.
+fn complete_write(diff: &mut Diff, result: &CallResult<'_>) {
+    let details: ResultDetails<'_> = result.structured.object();
+    let texts = texts_of(result.content);
+    let text = texts.first().map_or("", |text| text.trim_start_matches("<tool_use_error>"));
+    let says_that_it_existed = ["The file ", "File has not been read", "File has been modified"];
+    // An `Edit` with no old text creates its file. Its result has no type, and an empty original.
+    let edit_created = !details.r#type.is_some() && details.original_file.is("");
+    if details.r#type.is("create") || edit_created || text.starts_with("File created") {
+        diff.operation = Some(DiffOperation::Add);
+    } else if details.r#type.is("update") || says_that_it_existed.iter().any(|start| text.starts_with(start)) {
+        diff.operation = Some(DiffOperation::Modify);
+        diff.old_text = details.original_file.str().map(String::from);
+        if diff.old_text.is_none() {
+            diff.patch = unified_diff(details.structured_patch);
+        }
+    }
+}
+
+fn unified_diff(hunks: Lazy<'_>) -> Option<String> {
+    let mut patch = String::new();
+    for hunk in hunks.items().into_iter().map(Lazy::object::<Hunk<'_>>) {
+        let old = format!("{},{}", hunk.old_start.u64()?, hunk.old_lines.u64()?);
+        let new = format!("{},{}", hunk.new_start.u64()?, hunk.new_lines.u64()?);
+        writeln!(patch, "@@ -{old} +{new} @@").ok()?;
+        for line in hunk.lines.items() {
+            writeln!(patch, "{}", line.str()?).ok()?;
+        }
+    }
+    Some(patch).filter(|patch| !patch.is_empty())
+}
