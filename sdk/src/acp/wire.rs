@@ -39,14 +39,14 @@ wire! {
     /// The `result` of any JSON-RPC response that is read.
     RpcResult { protocol_version, agent_info, info, session_id, stop_reason, usage, outcome }
     /// `_meta.offshoot`, Offshoot's own extension. `docs/acp.md` describes its keys.
-    ExtMeta { agent_id, agent, call, plan, block, appends, notice, error }
+    ExtMeta { agent_id, agent, call, plan, block, appends, notice, error, state, turns }
     /// `_meta.offshoot.agent`: the complete state of one agent.
     ExtAgent {
         id, parent_id, tool_call_id, order, kind, agent_type, description, name, model, cwd, background, ready, aliases,
         harness, status, message, gone, report, started_at, ended_at, last_activity_at, usage, files_modified,
     }
     /// `_meta.offshoot.call`: the facts about a tool call that ACP has no fields for.
-    ExtCall { id, launch, preview, status, outcome, ended_at, abandoned }
+    ExtCall { id, launch, preview, status, outcome, ended_at, abandoned, tool_kind, locations, questions, terminal }
     /// The token counts of a turn.
     WireUsage { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens }
     /// A content block or an item of a tool call's content. Also used for locations, plans and plan entries.

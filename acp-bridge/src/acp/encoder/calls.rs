@@ -4,8 +4,10 @@
 use offshoot_sdk::{Agent, Block, DisabledReason, Preview, RawJson, Status, Tool, ToolStatus};
 use serde_json::{Map, Value, json};
 
-use super::diffs::{absolute_path, diff_content};
+use super::attachments::content_block;
+use super::diffs::{absolute_path, diff_content, kind_of_diffs};
 use super::pass::{EncodePass, ReplayPhase};
+use crate::acp::Form;
 use crate::acp::json::{text_block, true_or_none, without_nulls};
 
 const ACP_TOOL_KINDS: &[&str] =
@@ -49,13 +51,36 @@ impl<'a> EncodePass<'a> {
         let meta = json!({"subagentSessionReady": ready, "toolName": tool_name});
 
         let sent = &mut self.sent.calls[call];
+        if self.form.v2 {
+            // Version 2 forbids a return to `pending`, even if the source's own call returns to it.
+            if sent.has_started && fields["status"] == "pending" {
+                fields["status"] = json!("paused");
+            }
+            sent.has_started |= fields["status"] != "pending";
+        }
+        let attachments = match tool {
+            Some(tool) if phase == ReplayPhase::Current => &tool.attachments[..],
+            _ => &[],
+        };
         let mut update = Map::new();
         let meta_changed = sent.fields.entry("_meta".into()).or_default().update((&meta, &extension));
-        for (name, value) in fields.as_object_mut().map(std::mem::take).unwrap_or_default() {
+        for (name, mut value) in fields.as_object_mut().map(std::mem::take).unwrap_or_default() {
             if value.is_null() {
                 continue;
             }
-            let is_changed = sent.fields.entry(name.clone()).or_default().update(&value);
+            let last_sent = sent.fields.entry(name.clone()).or_default();
+            let is_changed = match value.as_array_mut() {
+                // Compare the attachments as the block has them, so that large content is fetched only to be sent.
+                Some(content) if name == "content" => {
+                    let is_changed = last_sent.update((&*content, json!(attachments)));
+                    if is_changed {
+                        let blocks = attachments.iter().filter_map(|attachment| content_block(attachment, self.fetch));
+                        content.extend(blocks.map(|block| json!({"type": "content", "content": block})));
+                    }
+                    is_changed
+                }
+                _ => last_sent.update(&value),
+            };
             if is_changed && !(is_first_update && value.as_array().is_some_and(Vec::is_empty)) {
                 update.insert(name, value);
             }
@@ -75,16 +100,11 @@ impl<'a> EncodePass<'a> {
         let ended = if phase == ReplayPhase::Current { Some(tool) } else { None };
         let output = ended.and_then(|tool| tool.output.as_deref());
         let mut content = Vec::from_iter(output.map(|text| json!({"type": "content", "content": text_block(text)})));
-        let (default_kind, paths) = match &tool.preview {
-            _ if tool.is_launch() => ("think", Vec::new()),
-            Some(Preview::Command { .. }) => ("execute", Vec::new()),
-            Some(Preview::Path { path }) => ("other", vec![path]),
-            Some(Preview::Diff { diffs }) => {
-                content.extend(diffs.iter().map(|diff| diff_content(diff, cwd, self.form)));
-                ("edit", diffs.iter().map(|diff| &diff.path).collect())
-            }
-            _ => ("other", Vec::new()),
-        };
+        if let Some(Preview::Diff { diffs }) = &tool.preview
+            && !tool.is_launch()
+        {
+            content.extend(diffs.iter().map(|diff| diff_content(diff, cwd, self.form)));
+        }
         if self.form.native {
             for child in &tool.child_ids {
                 if let Some(sent) = self.sent.agents.get(child)
@@ -94,27 +114,60 @@ impl<'a> EncodePass<'a> {
                 }
             }
         }
-        let status = match (phase, &tool.status) {
-            (ReplayPhase::Launching, _) => "pending",
-            (ReplayPhase::Started, _) => "in_progress",
-            (_, ToolStatus::Cancelled) if !self.form.v2 => "failed",
-            (_, status) if status.is_terminal() => status.as_str(),
-            // The call has no outcome, but nothing is working on it.
-            (_, status) if !tool.active || *status == ToolStatus::Pending => "pending",
-            _ => "in_progress",
-        };
-        let mut locations: Vec<_> = paths.into_iter().map(|path| json!({"path": absolute_path(path, cwd)})).collect();
-        locations.dedup();
         let mut fields = json!({
             "title": tool.title.as_deref().or(tool.name.as_deref()).unwrap_or(&tool.tool_call_id),
-            "name": tool.name, "status": status, "locations": locations,
-            "kind": tool.tool_kind.as_deref().filter(|kind| ACP_TOOL_KINDS.contains(kind)).unwrap_or(default_kind),
+            "name": tool.name, "status": call_status(tool, phase, self.form), "locations": locations(tool, cwd),
+            "kind": call_kind(tool),
         });
         fields["content"] = content.into();
         fields["rawInput"] = tool.raw_input.as_ref().map(RawJson::to_value).into();
         fields["rawOutput"] = ended.and_then(|tool| tool.raw_output.as_ref()).map(RawJson::to_value).into();
         fields
     }
+}
+
+fn call_status(tool: &Tool, phase: ReplayPhase, form: Form) -> &str {
+    match (phase, &tool.status) {
+        // A client that loads a session again may have seen this launch start, and version 2 forbids going back.
+        (ReplayPhase::Launching, status) if !form.v2 || *status == ToolStatus::Pending => "pending",
+        (ReplayPhase::Launching | ReplayPhase::Started, _) => "in_progress",
+        (_, ToolStatus::Cancelled) if !form.v2 => "failed",
+        (_, status) if status.is_terminal() || *status == ToolStatus::Pending => status.as_str(),
+        _ if tool.active => "in_progress",
+        // The call has no outcome, but nothing is working on it.
+        _ if form.v2 => "paused",
+        _ => "pending",
+    }
+}
+
+fn call_kind(tool: &Tool) -> &str {
+    match (tool.tool_kind.as_deref().filter(|kind| ACP_TOOL_KINDS.contains(kind)), &tool.preview) {
+        (None, _) if tool.is_launch() => "think",
+        (Some("edit") | None, Some(Preview::Diff { diffs })) => kind_of_diffs(diffs).unwrap_or("edit"),
+        (Some(kind), _) => kind,
+        (None, Some(Preview::Command { .. })) => "execute",
+        (None, _) => "other",
+    }
+}
+
+/// The call's own locations or, if it has none, the paths in its preview. A move has both its paths.
+fn locations(tool: &Tool, cwd: Option<&str>) -> Vec<Value> {
+    let location = |path: &String, line: Option<u64>| {
+        let line = line.filter(|line| (1..=u32::MAX.into()).contains(line));
+        without_nulls(json!({"path": absolute_path(path, cwd), "line": line}))
+    };
+    let mut locations = match &tool.preview {
+        _ if !tool.locations.is_empty() => tool.locations.iter().map(|own| location(&own.path, own.line)).collect(),
+        _ if tool.is_launch() => Vec::new(),
+        Some(Preview::Path { path }) => vec![location(path, None)],
+        Some(Preview::Diff { diffs }) => {
+            let paths = diffs.iter().flat_map(|diff| diff.old_path.iter().chain([&diff.path]));
+            paths.map(|path| location(path, None)).collect()
+        }
+        _ => Vec::new(),
+    };
+    locations.dedup();
+    locations
 }
 
 /// Overwrites a launch's status and output with its child's, because a client of the flat form sees only the launch.
@@ -149,7 +202,11 @@ fn apply_child_status(child: &Agent, fields: &mut Value, phase: ReplayPhase) {
 
 /// Builds the value of `_meta.offshoot.call`.
 fn call_extension(owner: &Agent, block: &Block, tool: &Tool, phase: ReplayPhase) -> Value {
-    let mut extension = json!({"id": tool.tool_call_id, "launch": tool.launch, "preview": tool.preview});
+    let mut extension = json!({
+        "id": tool.tool_call_id, "launch": tool.launch, "preview": tool.preview, "toolKind": tool.tool_kind,
+        "locations": Some(&tool.locations).filter(|locations| !locations.is_empty()),
+        "questions": Some(&tool.questions).filter(|questions| !questions.is_empty()), "terminal": tool.terminal,
+    });
     if phase == ReplayPhase::Current {
         let lost = tool.detail.as_ref().is_some_and(|detail| detail.reason == Some(DisabledReason::Lost));
         // An unfinished call may be inactive because its agent stopped. If the agent's status does not explain it, a

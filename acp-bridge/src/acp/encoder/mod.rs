@@ -4,14 +4,16 @@
 //! of patches, it visits the agents that changed (`walk`) and sends the differences.
 
 mod agents;
+mod attachments;
 mod calls;
 mod diffs;
 mod pass;
 mod sent;
+mod state;
 mod texts;
 mod walk;
 
-use offshoot_sdk::{Change, Patch, PatchError, Session};
+use offshoot_sdk::{AttachmentData, Change, Patch, PatchError, Session};
 use serde_json::{Value, json};
 
 use self::pass::EncodePass;
@@ -58,14 +60,29 @@ impl Encoder {
     ///
     /// The first patch must be a snapshot. A later snapshot sends only what differs. Pass all available patches in one
     /// call, so that an agent's last message is sent before its outcome.
+    ///
+    /// The patches may be of either [`PatchVersion`](offshoot_sdk::PatchVersion). A large attachment has no content in a
+    /// patch, so use [`encode_with_attachments`](Self::encode_with_attachments) to send that too.
     pub fn encode(
         &mut self,
         patches: impl IntoIterator<Item = Patch>,
+        send: impl FnMut(Value),
+    ) -> Result<(), PatchError> {
+        self.encode_with_attachments(patches, |_| None, send)
+    }
+
+    /// Like [`encode`](Self::encode), but gets the content of each large attachment by calling `fetch` with its
+    /// [`data_id`](offshoot_sdk::Attachment::data_id). Pass that id on to the reducer or the follower that made the
+    /// patches.
+    pub fn encode_with_attachments(
+        &mut self,
+        patches: impl IntoIterator<Item = Patch>,
+        fetch: impl Fn(&str) -> Option<AttachmentData>,
         mut send: impl FnMut(Value),
     ) -> Result<(), PatchError> {
         patches.into_iter().try_for_each(|patch| self.apply_patch(patch))?;
         if let Some(session) = &self.session {
-            EncodePass::new(self.form, session, &mut self.sent, &mut send).walk();
+            EncodePass::new(self.form, session, &mut self.sent, &fetch, &mut send).walk();
         }
         Ok(())
     }
@@ -100,17 +117,22 @@ impl Encoder {
                 sent.state = LastSent::default();
             }
         }
-        EncodePass::new(self.form, session, &mut self.sent, &mut send).walk();
+        EncodePass::new(self.form, session, &mut self.sent, &|_| None, &mut send).walk();
     }
 
     /// Applies a patch to the copy of the session, and marks the agent or block that it changes.
     fn apply_patch(&mut self, patch: Patch) -> Result<(), PatchError> {
         match &patch.change {
-            Change::Agent { agent, .. } => self.sent.agent(&agent.id).changed = true,
-            Change::Block { agent_id, index, .. } | Change::Text { agent_id, index, .. } => {
+            Change::Agent { agent, .. } | Change::AgentUpdate { agent, .. } => {
+                self.sent.agent(&agent.id).changed = true
+            }
+            Change::Block { agent_id, index, .. }
+            | Change::Text { agent_id, index, .. }
+            | Change::Output { agent_id, index, .. }
+            | Change::ToolUpdate { agent_id, index, .. } => {
                 self.sent.agent(agent_id).changed_blocks.insert(*index);
             }
-            Change::Session { .. } => {
+            Change::Session { .. } | Change::SessionUpdate { .. } => {
                 if let Some(session) = &self.session {
                     self.sent.agent(&session.root().id).changed = true;
                 }

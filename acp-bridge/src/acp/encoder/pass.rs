@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use offshoot_sdk::{Agent, AgentId, AgentKind, Block, Session, Status, Timestamp, ToolCallId};
 use serde_json::{Value, json};
 
+use super::attachments::FetchAttachment;
 use super::sent::{SentAgent, SentState};
 use crate::acp::Form;
 use crate::acp::json::{notification, without_nulls};
@@ -34,18 +35,25 @@ pub(super) struct EncodePass<'a> {
     pub sent: &'a mut SentState,
     /// The agents that the client may see: all except housekeeping agents and their descendants.
     pub agents: HashMap<&'a AgentId, &'a Agent>,
+    pub fetch: FetchAttachment<'a>,
     out: &'a mut dyn FnMut(Value),
 }
 
 impl<'a> EncodePass<'a> {
-    pub fn new(form: Form, session: &'a Session, sent: &'a mut SentState, out: &'a mut dyn FnMut(Value)) -> Self {
+    pub fn new(
+        form: Form,
+        session: &'a Session,
+        sent: &'a mut SentState,
+        fetch: FetchAttachment<'a>,
+        out: &'a mut dyn FnMut(Value),
+    ) -> Self {
         let mut agents = HashMap::new();
         for agent in session.agents.iter().filter(|agent| agent.kind != AgentKind::Housekeeping) {
             if agent.parent_id.as_ref().is_none_or(|parent| agents.contains_key(parent)) {
                 agents.insert(&agent.id, agent);
             }
         }
-        Self { form, session, sent, agents, out }
+        Self { form, session, sent, agents, fetch, out }
     }
 
     pub fn sent(&mut self, agent: &Agent) -> &mut SentAgent {

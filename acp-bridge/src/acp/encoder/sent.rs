@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use offshoot_sdk::{Agent, AgentId, Block, Body, Session, ToolCallId};
+use offshoot_sdk::{Agent, AgentId, Block, Body, Session, ToolCallId, Turn};
 
 #[derive(Debug)]
 pub(super) struct SentState {
@@ -27,6 +27,9 @@ pub(super) struct SentAgent {
     pub skipped: bool,
     pub metadata: LastSent,
     pub state: LastSent,
+    pub context_window: LastSent,
+    pub mode: LastSent,
+    pub turns: Vec<Turn>,
     pub message_count: u64,
     pub texts: BTreeMap<usize, SentText>,
     pub plans: HashMap<usize, LastSent>,
@@ -46,6 +49,8 @@ pub(super) struct SentCall {
     /// The last value sent for each field. Empty until the call's first update has been sent.
     pub fields: HashMap<String, LastSent>,
     pub ready: bool,
+    /// Whether the call has had a status other than `pending`.
+    pub has_started: bool,
     /// In the flat form, the child that this call represents.
     pub child: Option<AgentId>,
 }
@@ -58,6 +63,8 @@ pub(super) struct SentText {
     pub message: u64,
     pub length: usize,
     pub hash: u64,
+    /// How many of the block's attachments have been sent.
+    pub attachments: usize,
 }
 
 /// The hash of the last value that was sent, if any.
@@ -119,6 +126,9 @@ impl SentState {
             agent.announced_on = None;
             agent.metadata = LastSent::default();
             agent.state = LastSent::default();
+            agent.context_window = LastSent::default();
+            agent.mode = LastSent::default();
+            agent.turns = Vec::new();
             agent.skipped = true;
         }
     }

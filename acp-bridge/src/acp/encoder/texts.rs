@@ -3,6 +3,7 @@
 use offshoot_sdk::{Agent, Block, Body, Plan, PlanEntry};
 use serde_json::{Value, json};
 
+use super::attachments::content_block;
 use super::pass::{EncodePass, metadata_only_update};
 use super::sent::{SentText, text_hash};
 use crate::acp::json::{text_block, true_or_none};
@@ -11,13 +12,16 @@ impl EncodePass<'_> {
     /// Sends the part of a text block that the client does not have yet.
     ///
     /// If `Hello` was sent and the block is `Hello, world`, only `, world` is sent, as a chunk. If the block changed in
-    /// any other way, its whole text is sent again.
+    /// any other way, its whole text is sent again. Each attachment follows as a chunk of the same message.
     pub fn send_text(&mut self, agent: &Agent, block_index: usize, block: &Block) {
         let Some(text) = block.text() else { return };
         let known = self.sent(agent).texts.get(&block_index);
         let appended = known.and_then(|known| known.appended_text(block));
         let numbers = known.map(|known| (known.number, known.message));
-        if appended.unwrap_or(text).is_empty() {
+        let sent_attachments = known.filter(|_| appended.is_some()).map_or(0, |known| known.attachments);
+        let new_attachments = block.attachments().get(sent_attachments..).unwrap_or_default();
+        let new_text = appended.unwrap_or(text);
+        if new_text.is_empty() && new_attachments.is_empty() {
             return;
         }
         // Version 1 cannot replace text, so rewritten text is sent as a new message.
@@ -30,7 +34,8 @@ impl EncodePass<'_> {
                 (number, sent.message_count)
             }
         };
-        let sent = SentText { number, message, length: text.len(), hash: text_hash(block, text) };
+        let attachments = block.attachments().len();
+        let sent = SentText { number, message, length: text.len(), hash: text_hash(block, text), attachments };
         self.sent(agent).texts.insert(block_index, sent);
 
         let message_id = format!("{}:{message}", self.wire_id(agent));
@@ -38,7 +43,7 @@ impl EncodePass<'_> {
             "block": number, "appends": true_or_none(appended.is_some()), "rewound": true_or_none(block.rewound),
         });
         let message_update = |tag: &str| {
-            let (tag, content) = match text_block(appended.unwrap_or(text)) {
+            let (tag, content) = match text_block(new_text) {
                 // In version 2, a whole message replaces any text that the client has from an earlier replay.
                 whole if appended.is_none() && self.form.v2 => (tag.to_owned(), json!([whole])),
                 chunk => (format!("{tag}_chunk"), chunk),
@@ -47,12 +52,10 @@ impl EncodePass<'_> {
             update["content"] = content;
             update
         };
-        let update = match &block.body {
-            Body::User(_) => message_update("user_message"),
-            Body::Assistant(_) => message_update("agent_message"),
-            Body::Thought(_) => message_update("agent_thought"),
-            body => {
-                let is_error = matches!(body, Body::Error(_));
+        let update = match message_tag(&block.body) {
+            Some(tag) => message_update(tag),
+            None => {
+                let is_error = matches!(block.body, Body::Error(_));
                 extension[if is_error { "error" } else { "notice" }] = json!(text);
                 match (self.form.notices, is_error) {
                     (true, _) => notice(text, is_error),
@@ -63,7 +66,16 @@ impl EncodePass<'_> {
                 }
             }
         };
-        self.send(agent, update, extension, block.at);
+        if appended != Some("") {
+            self.send(agent, update, extension, block.at);
+        }
+        let Some(tag) = message_tag(&block.body) else { return };
+        for attachment in new_attachments {
+            let Some(content) = content_block(attachment, self.fetch) else { continue };
+            let mut update = json!({"sessionUpdate": format!("{tag}_chunk"), "messageId": message_id});
+            update["content"] = content;
+            self.send(agent, update, json!({"block": number, "appends": true}), block.at);
+        }
     }
 
     pub fn send_plan(&mut self, agent: &Agent, block_index: usize, block: &Block, plan: &Plan) {
@@ -84,6 +96,15 @@ impl EncodePass<'_> {
             (false, None) => json!({"sessionUpdate": "plan", "entries": entries}),
         };
         self.send(agent, update, extension, block.at);
+    }
+}
+
+fn message_tag(body: &Body) -> Option<&'static str> {
+    match body {
+        Body::User(_) => Some("user_message"),
+        Body::Assistant(_) => Some("agent_message"),
+        Body::Thought(_) => Some("agent_thought"),
+        _ => None,
     }
 }
 

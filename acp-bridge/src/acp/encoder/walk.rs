@@ -43,7 +43,11 @@ impl<'a> EncodePass<'a> {
                     }
                 }
                 WalkStep::Block(agent, block_index, phase) => self.send_block(agent, block_index, phase),
-                WalkStep::Leave(agent) => self.send_agent_update(agent, ReplayPhase::Current),
+                WalkStep::Leave(agent) => {
+                    self.send_state(agent);
+                    self.send_turns(agent);
+                    self.send_agent_update(agent, ReplayPhase::Current);
+                }
             }
         }
     }

@@ -4,7 +4,7 @@
 //! can be recognized only by the reply that follows it. Also, release 2.1.50 may write a child's prompt after its first
 //! reply.
 
-use offshoot_sdk::{AgentId, decode};
+use offshoot_sdk::{AgentId, Timestamp, decode};
 
 use super::prompt_wait::PromptWait;
 use super::{TranscriptDecoder, TranscriptKind};
@@ -29,6 +29,10 @@ pub(super) struct PrefixBuffer {
     flushed_on_guess: bool,
     /// Waiting a moment for the awaited prompt avoids having to read the whole session again.
     wait: PromptWait,
+    /// When the session's first own prompt was queued. A fork writes that record before its copy of the history.
+    queued_at: Option<Timestamp>,
+    /// Whether a copied reply has been seen, which shows that the file begins with a copy.
+    has_copied_reply: bool,
     /// Whether the next reply is a copy of the parent's reply that launched this fork.
     pub fork_follows: bool,
 }
@@ -42,6 +46,11 @@ struct BufferedLine {
 impl PrefixBuffer {
     pub fn is_finished(&self) -> bool {
         self.finished
+    }
+
+    fn is_older_than_fork(&self, record: &TranscriptRecord<'_>) -> bool {
+        let is_older = || record.timestamp.time().zip(self.queued_at).is_some_and(|(at, queued_at)| at < queued_at);
+        !self.finished && self.has_copied_reply && is_older()
     }
 
     /// Whether this record is the awaited prompt, which was written after its reply.
@@ -66,7 +75,10 @@ impl TranscriptDecoder {
             out.read_again();
         }
         if self.prefix.finished || !(is_reply || record.r#type.is("user") || record.r#type.is("system")) {
-            let inherited = is_reply && self.is_copy(record, out);
+            if !self.identified && self.prefix.buffered.is_empty() && record.r#type.is("queue-operation") {
+                self.prefix.queued_at = self.prefix.queued_at.or(record.timestamp.time());
+            }
+            let inherited = (is_reply || !self.prefix.finished) && self.is_copy(record, out);
             return self.decode(line, record, inherited, out);
         }
         if self.prefix.is_late(record) {
@@ -80,6 +92,7 @@ impl TranscriptDecoder {
             self.prefix.fork_follows = false;
             copied = true;
         }
+        self.prefix.has_copied_reply |= is_reply && copied;
         if is_reply && self.prefix.flushed_on_guess {
             self.prefix.flushed_on_guess = false;
             if copied {
@@ -138,9 +151,15 @@ impl TranscriptDecoder {
     /// The record has `forkedFrom`, or a `requestSessionId` that differs from its `sessionId`. In a child's file, it is
     /// a reply with the id of one of the main agent's replies. At the start of the root's file, it names another
     /// session whose transcript exists: for example, a record with `sessionId` A in `B.jsonl`, next to `A.jsonl`.
+    ///
+    /// A fork's copy can also end with records that have no such sign, such as an interruption. They are recognized
+    /// because they are older than the fork.
     fn is_copy(&self, record: &TranscriptRecord<'_>, out: &Output<'_>) -> bool {
         let origin = record.request_session_id;
         if record.forked_from.is_some() || (origin.is_some() && origin.json() != record.session_id.json()) {
+            return true;
+        }
+        if self.prefix.is_older_than_fork(record) {
             return true;
         }
         if self.messages.decoder.context.agent != AgentId::root() {

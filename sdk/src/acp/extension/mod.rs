@@ -2,16 +2,19 @@
 //! agents, tool calls and token usage, which the normalizer has to infer from any other ACP stream. `docs/acp.md`
 //! describes its keys.
 
+mod content;
+
 use std::collections::BTreeMap;
 
+use self::content::Content;
 use super::Normalizer;
 use super::dialect::UpdateReader;
 use super::updates::ParsedUpdate;
-use super::wire::{ExtAgent, ExtCall, ExtMeta, text_of};
+use super::wire::{ExtAgent, ExtCall, ExtMeta};
 use crate::decode::Lazy;
 use crate::event::{
-    AgentInfo, Event, EventKind, Field, Link, ProcessInfo, Rank, RequestUsage, Role, SessionInfo, StatusReport,
-    TextUpdate, ToolUpdate,
+    AgentInfo, AgentState, Event, EventKind, Field, Link, ProcessInfo, Rank, RequestUsage, Role, SessionInfo,
+    StatusReport, TextUpdate, ToolUpdate, TurnInfo,
 };
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{AgentKind, Certainty, Launch, Plan, Preview, Source, Status, Tokens, ToolStatus, Usage};
@@ -42,6 +45,12 @@ impl Normalizer {
             self.emit(&agent, plan);
         } else if let Some(text) = ext_text(tag, parsed, &ext) {
             self.emit(&agent, text);
+        } else if let Some(state) = ext.state.parse::<AgentState>() {
+            self.emit_at(&agent, state, None);
+        } else if let Some(turns) = ext.turns.parse::<Vec<TurnInfo>>() {
+            for turn in turns {
+                self.emit_at(&agent, turn, None);
+            }
         } else if !ext.agent.is_some() && !matches!(tag, "state_update" | "tool_call") {
             return false;
         }
@@ -63,6 +72,17 @@ impl Normalizer {
         update.name = parsed.update.name.filled().map_or(Field::Keep, |name| Field::Set(name.into()));
         update.outcome = ext.outcome.parse().map_or(Field::Clear, Field::Set);
         update = update.preview(ext.preview.parse::<Preview>()).launch(ext.launch.parse::<Launch>());
+        if let Some(kind) = ext.tool_kind.filled() {
+            update.tool_kind = Field::Set(kind.into());
+        }
+        update.locations = ext.locations.parse().map_or(Field::Clear, Field::Set);
+        update.questions = ext.questions.parse().map_or(Field::Clear, Field::Set);
+        update.terminal = ext.terminal.parse().map_or(Field::Clear, Field::Set);
+        if parsed.update.content.is_some() {
+            let content = Content::of_call(parsed.update.content);
+            update.output = content.text.map_or(Field::Clear, Field::Set);
+            update.attachments = Field::Set(content.attachments);
+        }
         // Ignore ACP's own `status`. It may be only an approximation (`failed` for a cancelled call), or it may be the
         // status of a flat child.
         let status = ext.status.parse().unwrap_or(ToolStatus::InProgress);
@@ -217,5 +237,7 @@ fn ext_text(tag: &str, parsed: &ParsedUpdate<'_>, ext: &ExtMeta<'_>) -> Option<T
         "agent_thought" => Role::Thought,
         _ => return None,
     };
-    Some(TextUpdate::new(role, text_of(parsed.update.content)).key(key).chunk(ext.appends.bool() == Some(true)))
+    let content = Content::of_message(parsed.update.content);
+    let update = TextUpdate::new(role, content.text.unwrap_or_default()).attachments(content.attachments);
+    Some(update.key(key).chunk(ext.appends.bool() == Some(true)))
 }
