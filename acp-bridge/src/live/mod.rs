@@ -7,10 +7,12 @@
 #![cfg_attr(not(feature = "follow"), allow(dead_code))]
 
 mod file_tail;
+mod json_size;
 mod pushed_log;
 mod session;
 
 pub(crate) use file_tail::{FileTail, PollRequest};
 #[cfg(feature = "follow")]
+pub(crate) use json_size::json_size;
 pub(crate) use pushed_log::PushedLog;
 pub(crate) use session::LiveSession;
