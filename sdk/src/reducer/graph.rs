@@ -138,7 +138,7 @@ impl Graph {
         tombstone.merged_into = Some(kept);
         let absorbed = std::mem::replace(&mut *self.nodes[absorbed], tombstone);
         self.waiting_events -= absorbed.input.waiting_events;
-        self.needs_snapshot |= absorbed.sent.lane.is_some();
+        self.needs_snapshot |= absorbed.sent.is_known;
         // The children of the absorbed node may get a different parent id and different call indexes.
         for &child in &absorbed.derived.children {
             self.nodes[child].dirty = true;

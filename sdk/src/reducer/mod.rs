@@ -9,15 +9,19 @@
 //! - A *node* holds all that is known about one agent. Its *view* is the public `Agent` that is built from it.
 //! - A *launch* is a tool call that starts one or more child agents.
 //! - An *outcome* is a status that ends a turn: `completed`, `failed` or `cancelled`.
-//! - A *lane* is an agent's conversation as one group of sources gives it: hooks, a live stream, or files.
+//! - A *lane* is an agent's conversation as one group of sources gives it: hooks, a live stream, or files. `merge`
+//!   combines an agent's lanes into the list that is shown.
 //! - A *placeholder* is a node with a provisional id, for a child whose real id is not known yet.
 
 mod derive;
 mod graph;
 mod input;
+mod merge;
 mod node;
 mod publish;
+mod synced_list;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use derive::request_owners::Request;
@@ -27,12 +31,18 @@ use foldhash::HashSet;
 use self::derive::refresh::SessionFields;
 use self::derive::request_owners::RequestOwners;
 use self::derive::status::Clock;
+use self::derive::team_view::TeamView;
 use self::graph::Graph;
+use self::input::attachments::AttachmentStore;
 use self::input::diagnostics::Diagnostics;
 use self::input::ranked::Ranked;
+use self::input::replay::ReplayState;
 use self::input::teams::Teams;
+use self::synced_list::SyncedList;
 use crate::event::Rank;
 use crate::ids::{AgentId, ToolCallId};
+use crate::model::ModifiedFile;
+use crate::patch::PatchVersion;
 use crate::present::Catalog;
 use crate::scope::Scope;
 use crate::time::Timestamp;
@@ -75,6 +85,7 @@ pub struct Reducer {
     as_of: Option<Timestamp>,
     /// The sequence number of the last patch.
     seq: u64,
+    patch_version: PatchVersion,
 }
 
 /// Everything that is built from events. [`Reducer::reset`] replaces this, and keeps the settings.
@@ -96,6 +107,10 @@ struct ReducerState {
     events: u64,
     /// The next time at which an agent can become `lost` without any new event.
     deadline: Option<Timestamp>,
+    replay: ReplayState,
+    attachments: AttachmentStore,
+    files: SyncedList<ModifiedFile>,
+    team_views: BTreeMap<String, TeamView>,
     fields: SessionFields,
     /// The value of `fields` at the last drain.
     sent_fields: SessionFields,
@@ -119,6 +134,10 @@ impl ReducerState {
             in_cycles: Vec::new(),
             events: 0,
             deadline: None,
+            replay: ReplayState::default(),
+            attachments: AttachmentStore::default(),
+            files: SyncedList::default(),
+            team_views: BTreeMap::new(),
             fields: SessionFields::default(),
             sent_fields: SessionFields::default(),
             stale: true,
@@ -136,13 +155,29 @@ impl Reducer {
     /// Creates a reducer that keeps only the detail that `scope` asks for.
     pub fn with_scope(scope: Scope) -> Self {
         let clock = Clock { now: None, lost_after: LOST_AFTER };
-        Self { state: ReducerState::new(scope), catalog: Catalog::english(), clock, as_of: None, seq: 0 }
+        Self {
+            state: ReducerState::new(scope),
+            catalog: Catalog::english(),
+            clock,
+            as_of: None,
+            seq: 0,
+            patch_version: PatchVersion::V1,
+        }
     }
 
     /// Sets the language of labels. Call this before you apply the first event.
     #[must_use]
     pub fn catalog(mut self, catalog: Catalog) -> Self {
         self.catalog = catalog;
+        self
+    }
+
+    /// Sets the types of patch that [`drain`](Self::drain) returns. The default is version 1. Choose version 2 if the
+    /// patches go to [`Session::apply`](crate::Session::apply) or to a client that knows them, because they are far
+    /// smaller for streamed output and for long sessions.
+    #[must_use]
+    pub fn patch_version(mut self, version: PatchVersion) -> Self {
+        self.patch_version = version;
         self
     }
 

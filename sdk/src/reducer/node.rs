@@ -55,6 +55,7 @@ impl Node {
     pub fn absorb(&mut self, other: Node) {
         self.input.aliases.insert(other.id);
         self.input.absorb(other.input);
+        self.derived.turns.lane = None;
         self.dirty = true;
     }
 }

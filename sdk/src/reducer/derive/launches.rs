@@ -25,10 +25,8 @@ impl Graph {
         let conversation = &mut self[index].input.conversation;
         conversation.launches.extend(launched.keys());
         for call in conversation.open.clone() {
-            let tool = conversation.calls[call].tool_mut();
-            if tool.active != alive {
-                tool.active = alive;
-                conversation.mark_changed(call);
+            if conversation.calls[call].tool().active != alive {
+                conversation.edit_call(call).tool_mut().active = alive;
             }
         }
         for call in conversation.launches.clone() {
@@ -46,6 +44,9 @@ impl Graph {
     /// launching agent has. For example, if the user cancels the parent before the child exists, the reason becomes
     /// "cancelled". If the call has the outcome `completed` but no child, "creating" becomes "lost", with the label for
     /// "completed".
+    ///
+    /// A launch that a live source shows without a flag can be opened from the start. It must not go back to "creating"
+    /// when the transcript catches up and says false.
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let call = &self[owner].input.conversation.calls[index];
         let flag = call.tool().subagent_session_ready;
@@ -62,6 +63,8 @@ impl Graph {
             None if completed_without_child => DisabledReason::Lost,
             None => reason.unless_ended(launcher_status(&self[owner], call)),
         });
+        let reason = reason
+            .filter(|&reason| !(reason == DisabledReason::Creating && call.is_live_launch && !call.has_live_flag));
         let label = completed_without_child.then(|| catalog.get("detail.completed"));
         let ids = children.iter().map(|&child| &self[child].id);
         let same_detail = call
@@ -73,8 +76,7 @@ impl Graph {
             return;
         }
         let child_ids = ids.cloned().collect();
-        let conversation = &mut self[owner].input.conversation;
-        let tool = conversation.calls[index].tool_mut();
+        let tool = self[owner].input.conversation.edit_call(index).tool_mut();
         if becomes_ready {
             tool.subagent_session_ready.latch(Readiness::READY);
         }
@@ -84,13 +86,13 @@ impl Graph {
         }
         tool.child_ids = child_ids;
         tool.detail = Some(detail);
-        conversation.mark_changed(index);
     }
 
     /// Returns why a child cannot be opened, or `None` if it can.
     ///
     /// A child that is ready or known to exist can be opened. Otherwise the only child of a launch with a readiness
-    /// flag follows that launch. Any other child is still being created, unless it was announced over ACP.
+    /// flag follows that launch. Any other child is still being created, unless it was announced over ACP. A flag that
+    /// only the files give does not take such an announcement back.
     pub fn disabled_reason(&self, node: &Node) -> Option<DisabledReason> {
         let launch = self.launch_of(node);
         if node.input.ready || is_known_to_exist(node, launch) {
@@ -102,7 +104,9 @@ impl Graph {
             _ if node.input.announced_over_acp => None,
             _ => Some(DisabledReason::Creating),
         };
-        reason.map(|reason| reason.unless_ended(node.derived.state.status))
+        let reason = reason?.unless_ended(node.derived.state.status);
+        let flag_is_from_files = node.input.announced_over_acp && launch.is_some_and(|call| !call.has_live_flag);
+        (reason != DisabledReason::Creating || !flag_is_from_files).then_some(reason)
     }
 
     /// Lists a node's launches that have no child, each with its position among the node's children. A frontend shows
@@ -110,9 +114,9 @@ impl Graph {
     pub fn childless_launches(&self, node: &Node, catalog: &Catalog) -> Vec<ChildlessLaunch> {
         let childless = |&index: &usize| {
             let call = &node.input.conversation.calls[index];
-            // Sources may use different ids for one launch. Once the launch has ended, the shown lane has it under its
+            // Sources may use different ids for one launch. Once the launch has ended, the best lane has it under its
             // own id, so the copy from a worse lane would be a duplicate.
-            if call.lane < node.input.conversation.shown_lane() && call.tool().status.is_terminal() {
+            if call.lane < node.input.conversation.best_lane() && call.tool().status.is_terminal() {
                 return None;
             }
             if !call.tool().child_ids.is_empty() {

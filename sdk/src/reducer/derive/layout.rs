@@ -69,8 +69,8 @@ impl Graph {
         for ((node, position), children) in self.nodes.iter_mut().zip(positions).zip(children) {
             node.dirty |= node.derived.tree_position != position || node.derived.children != children;
             // No patch removes an agent, so a snapshot is needed when an agent that was sent leaves the tree.
-            if position.is_none() && node.sent.lane.is_some() {
-                node.sent.lane = None;
+            if position.is_none() && node.sent.is_known {
+                node.sent.is_known = false;
                 self.needs_snapshot = true;
             }
             node.derived.tree_position = position;

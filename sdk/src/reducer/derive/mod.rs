@@ -2,7 +2,8 @@
 //! runs only when a caller asks for a result and something has changed.
 //!
 //! `refresh` runs the steps in order: `layout` builds the tree, `request_owners` assigns tokens, `status` derives
-//! statuses, `launches` and `view` build the public agents, and `team_view` builds the teams.
+//! statuses with the help of `waits`, `view` builds the public agents with `launches` and `turns` and has the lanes
+//! merged, and `files` and `team_view` build the remaining lists.
 //!
 //! This stage writes `Node::derived` and the session's fields. It writes outside them in these cases only:
 //!
@@ -10,20 +11,28 @@
 //! - `request_owners` marks the requests in `Node::input` that another agent owns.
 //! - `launches` stores the derived fields of a call on the call itself, so that calls need no second copy. `view`
 //!   clears the call's flag of change.
-//! - `view` marks a changed view in `Node::sent`.
+//! - `waits` stores on a request's block whether the request is pending.
+//! - `view` moves a view that it replaces to `Node::sent`.
+//! - Each step takes the marks of change that `input` has left for it.
 
+mod files;
 mod launches;
 mod layout;
 mod paths;
 pub(super) mod refresh;
 pub(super) mod request_owners;
 pub(super) mod status;
-mod team_view;
+pub(super) mod team_view;
+mod turns;
 mod view;
+mod waits;
 
 use std::sync::Arc;
 
+use self::files::FileList;
+use self::turns::TurnList;
 use super::input::status_reports::ReportedStatus;
+use super::merge::Shown;
 use crate::event::ProcessInfo;
 use crate::ids::ToolCallId;
 use crate::model::{Agent, Status, Subtree};
@@ -37,13 +46,26 @@ pub(super) struct Derived {
     pub children: Vec<usize>,
     pub state: EffectiveState,
     pub subtree: Subtree,
+    pub shown: Shown,
+    pub files: FileList,
+    pub turns: TurnList,
+    /// The public agent without its blocks, files and turns. Those lists are long, and the view is rebuilt often.
     pub view: Option<Box<Agent>>,
 }
 
 impl Derived {
     pub fn new() -> Self {
         let state = EffectiveState { status: Status::Running, evidence: None, gone: false, process: None, cwd: None };
-        Self { tree_position: None, children: Vec::new(), state, subtree: Subtree::default(), view: None }
+        Self {
+            tree_position: None,
+            children: Vec::new(),
+            state,
+            subtree: Subtree::default(),
+            shown: Shown::default(),
+            files: FileList::default(),
+            turns: TurnList::default(),
+            view: None,
+        }
     }
 }
 

@@ -1,18 +1,16 @@
 //! Runs the steps of the derive stage in order, and computes the fields that belong to the session as a whole.
 
 use crate::ids::AgentId;
-use crate::model::{Diagnostic, DiagnosticKind, ModifiedFile, Team};
+use crate::model::{Diagnostic, DiagnosticKind};
 use crate::reducer::graph::ROOT;
 use crate::reducer::{Reducer, ReducerState};
 
-/// The fields of a session other than its id and its agents.
+/// The fields of a session other than its id, its agents, its files and its teams.
 #[derive(Clone, Debug, Default)]
 pub(in crate::reducer) struct SessionFields {
     pub harness: String,
     pub title: Option<String>,
     pub cwd: Option<String>,
-    pub files: Vec<ModifiedFile>,
-    pub teams: Vec<Team>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -31,15 +29,13 @@ impl Reducer {
         }
         state.request_owners.assign_owners(&mut state.graph, tree_changed);
         state.deadline = state.graph.update_statuses(self.clock);
-        let files_changed = state.graph.refresh_views(&self.catalog);
-        if files_changed || tree_changed {
-            state.fields.files = state.graph.modified_files();
-        }
+        state.graph.refresh_views(&self.catalog);
+        state.graph.refresh_files(&mut state.files, tree_changed);
         let root = &state.graph[ROOT];
         state.fields.harness = state.harness.get().map_or("acp", String::as_str).to_owned();
-        state.fields.title = state.title.get().or(root.input.conversation.shown().first_prompt.as_ref()).cloned();
+        state.fields.title = state.title.get().or(root.input.conversation.first_prompt()).cloned();
         state.fields.cwd = root.derived.state.cwd.as_deref().map(str::to_owned);
-        state.fields.teams = state.teams.list(&state.graph);
+        state.teams.refresh_views(&mut state.team_views, &state.graph);
         state.fields.diagnostics = state.list_diagnostics();
         state.unsent = true;
     }

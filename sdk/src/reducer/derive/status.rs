@@ -30,8 +30,11 @@ impl Graph {
         // Find each agent's latest activity, children first. A descendant's activity counts for its ancestors, because
         // an agent that waits for a busy child writes nothing but is still alive.
         let mut alive_at = vec![None; self.nodes.len()];
+        let mut awaits_answer = vec![false; self.nodes.len()];
         for &index in self.order.iter().rev() {
             let node = &self[index];
+            awaits_answer[index] =
+                node.awaits_answer() || node.derived.children.iter().any(|&child| awaits_answer[child]);
             let launched_at = self.launch_of(node).and_then(|call| call.at);
             let own = node
                 .input
@@ -43,7 +46,7 @@ impl Graph {
         }
         for position in 0..self.order.len() {
             let index = self.order[position];
-            let state = self.derive_status(&self[index], alive_at[index], clock);
+            let state = self.derive_status(&self[index], alive_at[index], clock, awaits_answer[index]);
             self[index].dirty |= state != self[index].derived.state;
             self[index].derived.state = state;
         }
@@ -58,24 +61,37 @@ impl Graph {
     }
 
     /// Decides one agent's status. The parent's status must already be up to date. `alive_at` is the latest activity of
-    /// the agent or any of its descendants.
+    /// the agent or any of its descendants, and `awaits_answer` says whether any of them has an open request on a
+    /// connection.
     ///
-    /// 1. Start with the reported status that `StatusReports::resolve` chooses, or `running` if there is none.
+    /// 1. Start with the reported status that `StatusReports::resolve` chooses, or `running` if there is none. An
+    ///    open request for permission or an open question makes it `waiting`.
     /// 2. A foreground subagent of a cancelled parent becomes `cancelled`, if [`cancelled_with_parent`] says so.
     /// 3. An agent that is still running or waiting becomes `lost` in three cases. Its process has ended. Or it has had
-    ///    no activity for `lost_after`, and no process is known to be alive. Or it is a foreground subagent whose
-    ///    launch was still open when the parent started a new turn, and it has done nothing since.
+    ///    no activity for `lost_after`, no process is known to be alive, and no answer is awaited. Or it is a
+    ///    foreground subagent whose launch was still open when the parent started a new turn, and it has done nothing since.
     ///
     /// For example, a child starts a long build at 10:00 and then writes nothing. With the default timeout it is `lost`
     /// at 10:10, unless its process is known to be alive. If it writes again at 10:15, it is `running` again, because
     /// the status is derived from the start each time. An outcome never turns into `lost`.
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
-    fn derive_status(&self, node: &Node, alive_at: Option<Timestamp>, clock: Clock) -> EffectiveState {
+    fn derive_status(
+        &self,
+        node: &Node,
+        alive_at: Option<Timestamp>,
+        clock: Clock,
+        awaits_answer: bool,
+    ) -> EffectiveState {
         let parent = self.parent_of(node).map(|parent| &parent.derived.state);
         let launch = self.launch_of(node);
-        let process = node.input.process.or(parent.and_then(|parent| parent.process));
+        let process = node.input.process().or(parent.and_then(|parent| parent.process));
         let mut evidence = node.input.status_reports.resolve(launch.and_then(|call| call.reported_status()));
+        if let Some(waiting) = node.waiting_status(evidence.as_ref())
+            && evidence.as_ref().is_none_or(|reported| reported.status != Status::Waiting)
+        {
+            evidence = Some(waiting);
+        }
         let foreground = node.kind() == AgentKind::Subagent && !self.is_background(node);
         if let Some(cancel) = parent.and_then(|parent| parent.evidence.as_ref())
             && foreground
@@ -86,7 +102,7 @@ impl Graph {
         }
         let dead = process.filter(|&process| process_has_ended(process, alive_at));
         let silent = clock.now.zip(alive_at).is_some_and(|(now, at)| now.since(at) >= clock.lost_after);
-        let gone = dead.is_some() || (silent && !process.is_some_and(|(process, _)| process.alive));
+        let gone = dead.is_some() || (silent && !awaits_answer && !process.is_some_and(|(process, _)| process.alive));
         let launch_abandoned = foreground
             && launch.is_some_and(|call| call.abandoned)
             && !active_after_parent_turn_started(node, self.parent_of(node));

@@ -1,20 +1,16 @@
-//! Builds the public [`Agent`] (the view) of each node that changed, and the session's list of modified files.
+//! Builds the public [`Agent`] (the view) of each node that changed.
 
-use std::collections::BTreeMap;
-
-use super::paths;
-use crate::model::{Agent, AgentKind, Certainty, Detail, ModifiedFile, Status, Usage};
+use crate::model::{Agent, AgentKind, Certainty, Detail, Status, Usage};
 use crate::present::{Catalog, headline};
-use crate::reducer::graph::{Graph, ROOT};
+use crate::reducer::graph::Graph;
+use crate::reducer::input::conversation::Retention;
 use crate::reducer::input::node_input::NodeInput;
 use crate::reducer::node::Node;
 
 impl Graph {
     /// Rebuilds the views of the dirty nodes, their ancestors, and the children of changed launches. Children are built
     /// before their parents, because a parent's view includes their usage.
-    ///
-    /// Returns whether any agent's modified files or working directory may have changed.
-    pub fn refresh_views(&mut self, catalog: &Catalog) -> bool {
+    pub fn refresh_views(&mut self, catalog: &Catalog) {
         for position in (0..self.order.len()).rev() {
             let index = self.order[position];
             let changed = |&child: &usize| self[child].dirty;
@@ -23,23 +19,24 @@ impl Graph {
                 self.refresh_calls(index, catalog);
             }
         }
-        let mut files_changed = false;
         for position in (0..self.order.len()).rev() {
             let index = self.order[position];
             let node = &self[index];
             if !(node.dirty || self.launch_of(node).is_some_and(|call| call.changed)) {
                 continue;
             }
-            let view = self.view(node, catalog);
-            files_changed |= node
-                .derived
-                .view
-                .as_ref()
-                .is_none_or(|old| (&old.files_modified, &old.cwd) != (&view.files_modified, &view.cwd));
+            let launched_at = self.launch_of(node).and_then(|call| call.at);
             let node = &mut self[index];
-            if node.derived.view.as_deref() != Some(&view) {
-                node.derived.view = Some(Box::new(view));
-                node.sent.view_outdated = true;
+            node.refresh_turns(launched_at);
+            node.refresh_request_blocks();
+            if node.input.retention >= Retention::Blocks {
+                node.derived.shown.update(&mut node.input.conversation);
+            }
+            let view = Box::new(self.view(&self[index], catalog));
+            let node = &mut self[index];
+            let replaced = node.derived.view.replace(view);
+            if node.sent.is_known && node.sent.outdated_view.is_none() {
+                node.sent.outdated_view = replaced;
             }
             if node.dirty {
                 node.dirty = false;
@@ -48,7 +45,6 @@ impl Graph {
                 }
             }
         }
-        files_changed
     }
 
     /// Builds a node's public agent, without blocks. The launch supplies the type, description and prompt where it can.
@@ -64,7 +60,7 @@ impl Graph {
         let launch = call.and_then(|call| call.tool().launch.as_ref());
         let agent_type = attributes.agent_type.get().or(launch.and_then(|launch| launch.agent_type.as_ref()));
         let description = attributes.description.get().or(launch.and_then(|launch| launch.description.as_ref()));
-        let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.shown().first_prompt.as_ref());
+        let prompt = launch.and_then(|launch| launch.prompt.as_ref()).or(conversation.first_prompt());
         let name = attributes.name.get();
         // People know a teammate by its name. Any other name is a random nickname, which says less than the prompt.
         let teammate = if kind == AgentKind::Teammate { name } else { None };
@@ -76,9 +72,9 @@ impl Graph {
         let report = match attributes.report.get() {
             _ if state.status != Status::Completed => None,
             Some(report) => Some(report.as_str()),
-            None => conversation.shown().last_reply(),
+            None => conversation.last_reply(),
         };
-        let outcome = state.evidence.as_ref().filter(|evidence| evidence.status.is_outcome());
+        let outcome = state.evidence.as_ref().filter(|evidence| evidence.status.is_outcome() && !evidence.copied);
         let usage = own_usage(node);
         let mut total_usage = usage.clone();
         for &child in &node.derived.children {
@@ -86,10 +82,8 @@ impl Graph {
                 total_usage += &child.total_usage;
             }
         }
-        let mut files_modified: Vec<_> =
-            node.input.files.iter().map(|path| paths::relative(path, state.cwd.as_deref())).collect();
-        files_modified.sort();
-        files_modified.dedup();
+        let (pending_permissions, pending_questions) = node.pending_requests();
+        let values = node.input.state.as_deref();
         Agent {
             id: node.id.clone(),
             aliases: node.input.aliases.iter().cloned().collect(),
@@ -118,40 +112,23 @@ impl Graph {
             ended_at: outcome.and_then(|outcome| outcome.origin.at),
             last_activity_at: node.input.last_at,
             turns: Vec::new(),
-            worked_ms: None,
-            working_since: None,
-            pending_permissions: Vec::new(),
-            pending_questions: Vec::new(),
-            context_window: None,
-            mode: None,
-            modes: Vec::new(),
-            reported_cost: None,
-            message_count: conversation.shown().messages,
-            tool_call_count: conversation.shown().own_calls,
+            worked_ms: node.derived.turns.worked().map(|worked| worked.as_millis().try_into().unwrap_or(u64::MAX)),
+            working_since: node.derived.turns.working_since(),
+            pending_permissions,
+            pending_questions,
+            context_window: values.and_then(|values| values.context_window.get().copied()),
+            mode: values.and_then(|values| values.mode.get().cloned()),
+            modes: values.and_then(|values| values.modes.get().cloned()).unwrap_or_default(),
+            reported_cost: values.and_then(|values| values.reported_cost.get().cloned()),
+            message_count: conversation.count(|lane| lane.messages),
+            tool_call_count: conversation.count(|lane| lane.own_calls),
             usage,
             total_usage,
-            files_modified,
+            files_modified: Vec::new(),
             launches: self.childless_launches(node, catalog),
             subtree: node.derived.subtree.clone(),
             blocks: None,
         }
-    }
-
-    /// Lists every modified file with the agents that changed it. Paths inside the root's working directory are
-    /// relative to it.
-    pub fn modified_files(&self) -> Vec<ModifiedFile> {
-        let mut files: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        for node in self.order.iter().map(|&index| &self[index]) {
-            for path in &node.input.files {
-                let absolute = paths::absolute(path, node.derived.state.cwd.as_deref());
-                let editors =
-                    files.entry(paths::relative(&absolute, self[ROOT].derived.state.cwd.as_deref())).or_default();
-                if editors.last() != Some(&node.id) {
-                    editors.push(node.id.clone());
-                }
-            }
-        }
-        files.into_iter().map(|(path, agent_ids)| ModifiedFile { path, agent_ids }).collect()
     }
 }
 

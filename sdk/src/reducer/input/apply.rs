@@ -3,14 +3,22 @@
 //! This step only marks what changed. The tree, the statuses and the views are computed later, in `derive`.
 
 use super::conversation::Retention;
-use super::ranked::EventOrigin;
+use super::ranked::{EventOrigin, LIVE_LANE};
 use super::status_reports::ReportedStatus;
 use super::usage::RequestTokens;
+use super::waits::UserRequest;
 use crate::event::{Event, EventKind, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
 use crate::reducer::{Reducer, ReducerState};
+
+/// The flags of an [`Event`].
+#[derive(Clone, Copy)]
+struct EventFlags {
+    accounted: bool,
+    copied: bool,
+}
 
 impl Reducer {
     /// Adds one event to the session.
@@ -29,10 +37,14 @@ impl Reducer {
             EventKind::Task(info) => state.teams.update_task(*info, origin),
             EventKind::Message(info) => state.teams.record_message(*info, event.agent, origin),
             EventKind::Diagnostic(diagnostic) => state.diagnostics.add(diagnostic),
+            EventKind::ReplayStarted => state.replay.start_replay(),
+            EventKind::Resumed => state.replay.resume(origin.at),
             EventKind::Reset => self.reset(),
             EventKind::Unknown => {}
             kind => match state.node_for_event(&event.agent, &kind, origin) {
-                Ok(index) => state.apply_to(index, kind, origin, event.accounted),
+                Ok(index) => {
+                    state.apply_to(index, kind, origin, EventFlags { accounted: event.accounted, copied: event.copied })
+                }
                 Err(message) => state.diagnostics.add(Diagnostic::new(DiagnosticKind::Limit, message)),
             },
         }
@@ -95,14 +107,41 @@ impl ReducerState {
         Ok(index)
     }
 
-    /// Stores an event on the node at `index`. `accounted` is true for an event before a checkpoint, whose tokens and
-    /// files an earlier read has counted.
-    fn apply_to(&mut self, index: usize, kind: EventKind, origin: EventOrigin, accounted: bool) {
+    /// Stores an event on the node at `index`.
+    fn apply_to(&mut self, index: usize, mut kind: EventKind, mut origin: EventOrigin, flags: EventFlags) {
+        let EventFlags { accounted, mut copied } = flags;
         let node = &mut self.graph[index];
         let lane = origin.lane();
+        let is_block = matches!(
+            kind,
+            EventKind::Text(_)
+                | EventKind::Tool(_)
+                | EventKind::Plan(_)
+                | EventKind::Permission(_)
+                | EventKind::Question(_)
+        );
+        if is_block && lane == LIVE_LANE {
+            node.input.conversation.catch_up(self.replay);
+            if copied && self.replay.is_replaying {
+                // The time of a replay is not the time of the block.
+                origin.at = None;
+            }
+        }
+        if is_block && node.input.retention >= Retention::Blocks {
+            self.attachments.extract(&mut kind);
+        }
+        copied |= match &kind {
+            EventKind::Text(update) => update.inherited,
+            EventKind::Tool(update) => update.inherited,
+            _ => false,
+        };
         let mut tree_changed = false;
-        if !matches!(kind, EventKind::Process(_)) {
+        if !copied && !matches!(kind, EventKind::Process(_)) {
             tree_changed = node.input.record_time(origin);
+            let is_untimed_history = lane == LIVE_LANE && self.replay.is_replaying && origin.at.is_none();
+            if origin.is_first_hand() && !is_untimed_history {
+                node.input.turn_logs[lane].observe(&kind, origin);
+            }
         }
         node.dirty = true;
         if matches!(kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Plan(_) | EventKind::Usage(_)) {
@@ -133,6 +172,7 @@ impl ReducerState {
                 node.input.known_to_exist |= report.status == Status::Completed && origin.source != Source::Acp;
                 if report.status.is_outcome() && origin.is_first_hand() {
                     node.input.conversation.lanes[lane].end_message();
+                    node.input.conversation.close_waits(lane);
                 }
                 if report.status == Status::Cancelled && origin.is_first_hand() {
                     node.input.conversation.cancel_open_calls(origin);
@@ -141,14 +181,17 @@ impl ReducerState {
                     status: report.status,
                     origin,
                     message: report.message.map(Into::into),
+                    copied,
                 });
             }
-            EventKind::Process(process) => node.input.process = Some((process, origin.at)),
-            EventKind::Text(update) => node.input.conversation.lanes[lane].apply_text(
-                update,
-                origin.at,
-                node.input.retention >= Retention::Blocks,
-            ),
+            EventKind::Process(process) => node.input.record_process(process, origin.at),
+            EventKind::State(state) => node.input.update_state(*state, origin),
+            EventKind::Turn(info) => drop(node.input.stated_turns.insert(info.index, info.turn)),
+            EventKind::Text(update) => {
+                let keep_text = node.input.retention >= Retention::Blocks;
+                let conversation = &mut node.input.conversation;
+                conversation.lanes[lane].apply_text(&mut conversation.blocks, update, origin.at, keep_text);
+            }
             EventKind::Tool(update) => {
                 // A child's position depends on its launch and on the launch's time. So the tree must be laid out again
                 // when a linked call first appears in a lane.
@@ -159,9 +202,15 @@ impl ReducerState {
                     node.input.conversation.apply_tool(*update, origin, self.events, node.input.retention);
                 tree_changed |= is_new_launch || linked_call_arrived;
             }
-            EventKind::Plan(plan) => node.input.conversation.lanes[lane].apply_plan(plan, origin.at),
-            EventKind::Permission(permission) => {
-                node.input.conversation.lanes[lane].apply_permission(permission, origin.at)
+            EventKind::Plan(plan) => {
+                let conversation = &mut node.input.conversation;
+                conversation.lanes[lane].apply_plan(&mut conversation.blocks, plan, origin.at);
+            }
+            EventKind::Permission(request) => {
+                node.input.conversation.apply_request(UserRequest::Permission(request), origin)
+            }
+            EventKind::Question(request) => {
+                node.input.conversation.apply_request(UserRequest::Question(request), origin)
             }
             EventKind::Report { text } => node.input.attributes.report.offer(origin, Some(text)),
             EventKind::Rewind { to } => node.input.conversation.rewind(lane, to),
@@ -172,9 +221,7 @@ impl ReducerState {
                     .record(request, RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted));
             }
             EventKind::UsageGap => node.input.usage_by_lane[lane].has_gap = true,
-            EventKind::FileModified { path } if !accounted && !path.is_empty() => {
-                node.input.files.insert(path);
-            }
+            EventKind::FileModified { path } if !accounted && !path.is_empty() => node.input.add_file(path),
             _ => {}
         }
         self.graph.tree_dirty |= tree_changed;

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::ranked::{EventOrigin, LANES};
+use super::ranked::{EARLIER_LANE, EventOrigin, FILE_LANE, LANES, LIVE_LANE};
 use super::status_reports::ReportedStatus;
 use crate::event::{Field, ToolUpdate};
 use crate::ids::ToolCallId;
@@ -21,12 +21,18 @@ pub(in crate::reducer) struct Call {
     /// When the call started. It is raised to the time of the previous call from the same lane, so that a clock that
     /// steps back cannot reorder launches.
     pub at: Option<Timestamp>,
+    /// When the call ended. Unlike the tool's own field, this outlasts `compact`.
+    pub ended_at: Option<Timestamp>,
     /// The reducer's event count when the call first arrived. It orders launches that have no timestamps.
     pub arrival: u64,
     /// The best lane that has sent an update for this call.
     pub lane: usize,
     /// The index of the call among each lane's entries. `None` for a lane that does not have the call.
     pub lane_positions: [Option<u32>; LANES],
+    /// Whether each lane has said what the call is. A lane that has only a result, for example of a call from before it
+    /// connected, does not know where in the conversation the call belongs.
+    pub described_in: [bool; LANES],
+    field_lanes: FieldLanes,
     /// The origin of the update that set the tool's `outcome`.
     pub outcome_origin: Option<EventOrigin>,
     /// Whether the agent started a later turn while this call was still open.
@@ -36,22 +42,78 @@ pub(in crate::reducer) struct Call {
     /// Whether the call is a copy from another conversation, as in a fork. A copied call launches no children.
     pub inherited: bool,
     pub rewound: bool,
+    /// Whether a question about this call was answered over a connection, although the call has not ended yet.
+    pub is_answered: bool,
+    /// Whether the source made the id up. See [`ToolUpdate::local_id`].
+    pub has_local_id: bool,
+    /// Whether a live source has shown the call to be a launch.
+    pub is_live_launch: bool,
+    /// Whether a live source has given the readiness flag.
+    pub has_live_flag: bool,
+    /// Whether the next chunk from a live source starts the output again, because that source replays its history.
+    pub output_restarts: bool,
+    /// The index at which the client has the call.
+    pub sent_index: Option<u32>,
+    /// What the client has, if the call may have changed since it was sent.
+    pub sent_form: Option<Box<SentCall>>,
+}
+
+/// The lane that last set or cleared each field. Only that lane or a better one can change the field again.
+#[derive(Debug, Default)]
+struct FieldLanes {
+    status: u8,
+    name: u8,
+    title: u8,
+    tool_kind: u8,
+    outcome: u8,
+    preview: u8,
+    locations: u8,
+    questions: u8,
+    terminal: u8,
+    attachments: u8,
+    output: u8,
+    raw_input: u8,
+    raw_output: u8,
+}
+
+/// A call as the client has it. The output is kept apart, because copying it for each chunk would take quadratic time.
+#[derive(Debug)]
+pub(in crate::reducer) struct SentCall {
+    pub block_without_output: Block,
+    pub output: SentOutput,
+}
+
+#[derive(Debug)]
+pub(in crate::reducer) enum SentOutput {
+    /// The client has this many bytes from the start of the current output.
+    Length(usize),
+    Whole(Option<String>),
 }
 
 impl Call {
-    pub fn new(update: &ToolUpdate, at: Option<Timestamp>, arrival: u64) -> Self {
+    pub fn new(update: &ToolUpdate, arrival: u64) -> Self {
         Self {
             id: update.tool_call_id.clone(),
             tool: Some(Box::new(Tool::new(update.tool_call_id.clone()))),
-            at,
+            at: None,
+            ended_at: None,
             arrival,
             lane: 0,
             lane_positions: [None; LANES],
+            described_in: [false; LANES],
+            field_lanes: FieldLanes::default(),
             outcome_origin: None,
             abandoned: false,
             changed: true,
             inherited: update.inherited,
             rewound: false,
+            is_answered: false,
+            has_local_id: false,
+            is_live_launch: false,
+            has_live_flag: false,
+            output_restarts: false,
+            sent_index: None,
+            sent_form: None,
         }
     }
 
@@ -71,9 +133,8 @@ impl Call {
     /// This happens only if the best lane says that the call completed, and the call is not a launch and has no
     /// outcome. The tree needs nothing more from such a call.
     pub fn compact(&mut self) {
-        let from_best_lane = self.lane == LANES - 1;
         if let Some(tool) = &self.tool
-            && from_best_lane
+            && self.lane == FILE_LANE
             && tool.status == ToolStatus::Completed
             && tool.outcome.is_none()
             && !tool.is_launch()
@@ -82,61 +143,123 @@ impl Call {
         }
     }
 
-    /// Merges an update into the call. What the update may change depends on its lane.
+    /// Merges an update into the call, so that the result does not depend on which lane is read first.
     ///
-    /// - An update from the best lane so far, or from a better one, sets and clears fields and appends output chunks.
-    /// - An update from a worse lane only fills fields that are empty. It can end a call that is still open, but cannot
-    ///   change the status in any other way.
-    /// - The first update from a new lane cannot reopen a call that another lane has ended. That lane is only behind.
+    /// - Each field has the latest value from the best lane that has given one.
+    /// - The status follows the same rule, except that an end from one lane wins over an open status from another,
+    ///   which is only behind.
     /// - Readiness and launch details are merged from every lane, unless the call is inherited.
     ///
-    /// For example, a hook reports that a call `completed`. Then the transcript is read, and its first record of the
-    /// call says `in_progress` and has a title. The title is taken, because the transcript is the better lane, but the
-    /// call stays `completed`. If the transcript then says `failed`, the call has `failed`, and no later hook can
-    /// change that.
-    pub fn update(&mut self, update: ToolUpdate, origin: EventOrigin) {
+    /// For example, the transcript has a command's call but no result yet, while ACP streams the command's output. The
+    /// title comes from the transcript, and the output and the end come from ACP. When the result is written, its
+    /// output and status replace those.
+    pub fn update(&mut self, mut update: ToolUpdate, origin: EventOrigin) {
         let lane = origin.lane();
-        let tool = self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())));
-        let is_best_source = lane >= self.lane;
-        let is_new_lane = self.lane_positions[lane].is_none() && self.lane_positions.iter().any(Option::is_some);
-        let status = match update.status {
-            Field::Keep => None,
-            Field::Clear => Some(ToolStatus::Pending),
-            Field::Set(status) => Some(status),
-        };
-        if let Some(status) = status {
-            let ends_call = !tool.status.is_terminal() && status.is_terminal();
-            let reopens_call = tool.status.is_terminal() && !status.is_terminal();
-            let accepted = if is_best_source { !(is_new_lane && reopens_call) } else { ends_call };
-            if accepted {
-                tool.ended_at = if status.is_terminal() { origin.at } else { None };
-                tool.status = status;
-            }
+        self.update_status(std::mem::take(&mut update.status), origin);
+        let appends = update.chunk && !(lane == LIVE_LANE && self.output_restarts);
+        if lane == LIVE_LANE {
+            self.output_restarts &= update.output == Field::Keep;
+            self.is_live_launch |= update.launch.is_some();
+            self.has_live_flag |= update.subagent_session_ready.get().is_some();
         }
-        if update.outcome.value().is_some() && (is_best_source || tool.outcome.is_none()) {
+        self.update_output(update.output, appends, lane);
+        let tool = self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())));
+        let lanes = &mut self.field_lanes;
+        if update.outcome.value().is_some() && lane >= usize::from(lanes.outcome) {
             self.outcome_origin = Some(origin);
         }
-        match (update.output, &mut tool.output) {
-            (Field::Set(more), Some(output)) if update.chunk && is_best_source => output.push_str(&more),
-            (output, slot) => merge_field(slot, output, is_best_source),
+        match update.attachments {
+            Field::Set(more) if appends && lane == usize::from(lanes.attachments) => tool.attachments.extend(more),
+            attachments => merge_list(&mut tool.attachments, &mut lanes.attachments, attachments, lane),
         }
-        merge_field(&mut tool.name, update.name, is_best_source);
-        merge_field(&mut tool.title, update.title, is_best_source);
-        merge_field(&mut tool.tool_kind, update.tool_kind, is_best_source);
-        merge_field(&mut tool.outcome, update.outcome, is_best_source);
-        merge_field(&mut tool.preview, update.preview, is_best_source);
-        merge_field(&mut tool.raw_input, update.raw_input, is_best_source);
-        merge_field(&mut tool.raw_output, update.raw_output, is_best_source);
+        merge_field(&mut tool.name, &mut lanes.name, update.name, lane);
+        merge_field(&mut tool.title, &mut lanes.title, update.title, lane);
+        merge_field(&mut tool.tool_kind, &mut lanes.tool_kind, update.tool_kind, lane);
+        merge_field(&mut tool.outcome, &mut lanes.outcome, update.outcome, lane);
+        merge_field(&mut tool.preview, &mut lanes.preview, update.preview, lane);
+        merge_field(&mut tool.raw_input, &mut lanes.raw_input, update.raw_input, lane);
+        merge_field(&mut tool.raw_output, &mut lanes.raw_output, update.raw_output, lane);
+        merge_list(&mut tool.locations, &mut lanes.locations, update.locations, lane);
+        merge_list(&mut tool.questions, &mut lanes.questions, update.questions, lane);
+        if let Some(terminal) = accept(&mut lanes.terminal, update.terminal, lane) {
+            tool.terminal = terminal.map(|terminal| *terminal);
+        }
         if !self.inherited {
             tool.subagent_session_ready.latch(update.subagent_session_ready);
-            if let Some(launch) = update.launch {
-                tool.launch.get_or_insert_default().merge(launch);
+            match (update.launch, &mut tool.launch) {
+                (Some(launch), Some(known)) if lane >= self.lane => known.merge(launch),
+                (Some(mut launch), known) => {
+                    launch.merge(known.take().unwrap_or_default());
+                    *known = Some(launch);
+                }
+                (None, _) => {}
             }
         }
-        if is_best_source {
+        if lane >= self.lane {
             self.abandoned = false;
         }
+        self.has_local_id |= update.local_id;
         self.lane = self.lane.max(lane);
+    }
+
+    fn update_status(&mut self, status: Field<ToolStatus>, origin: EventOrigin) {
+        let status = match status {
+            Field::Keep => return,
+            Field::Clear => ToolStatus::Pending,
+            Field::Set(status) => status,
+        };
+        let lane = origin.lane() as u8;
+        let has_ended = self.tool().status.is_terminal();
+        // A replay goes through a call's life again, and may not tell a cancellation from a failure.
+        let is_replay = usize::from(lane) == LIVE_LANE && self.lane_positions[EARLIER_LANE].is_some();
+        let accepted = if lane == self.field_lanes.status {
+            !(is_replay && has_ended)
+        } else {
+            (status.is_terminal(), lane) > (has_ended, self.field_lanes.status)
+        };
+        if accepted {
+            self.field_lanes.status = lane;
+            let ended_at = if status.is_terminal() { origin.at } else { None };
+            self.ended_at = ended_at;
+            let tool = self.tool_mut();
+            tool.ended_at = ended_at;
+            tool.status = status;
+        }
+    }
+
+    fn update_output(&mut self, output: Field<String>, appends: bool, lane: usize) {
+        let appends = appends && lane == usize::from(self.field_lanes.output);
+        let Some(output) = accept(&mut self.field_lanes.output, output, lane) else { return };
+        match (output, &mut self.tool_mut().output) {
+            (Some(more), Some(known)) if appends => known.push_str(&more),
+            (output, _) => self.replace_output(output),
+        }
+    }
+
+    /// Replaces the output. Every change to it other than an append must go through here.
+    pub fn replace_output(&mut self, output: Option<String>) {
+        let mut old = std::mem::replace(&mut self.tool_mut().output, output);
+        if let Some(sent) = &mut self.sent_form
+            && let SentOutput::Length(length) = sent.output
+        {
+            if let Some(old) = &mut old {
+                old.truncate(length);
+            }
+            sent.output = SentOutput::Whole(old);
+        }
+    }
+
+    /// Saves what the client has, before the call is changed. Returns whether this is the first change since the call
+    /// was sent.
+    pub fn save_sent_form(&mut self) -> bool {
+        if self.sent_index.is_none() || self.sent_form.is_some() {
+            return false;
+        }
+        let output = self.tool_mut().output.take();
+        let sent_output = output.as_ref().map_or(SentOutput::Whole(None), |output| SentOutput::Length(output.len()));
+        self.sent_form = Some(Box::new(SentCall { block_without_output: self.block(), output: sent_output }));
+        self.tool_mut().output = output;
+        true
     }
 
     /// The call's outcome, as a status for the children that it launched. To a child, the transcript that holds this
@@ -151,8 +274,11 @@ impl Call {
         self.tool().launch.as_ref().is_some_and(|launch| launch.background)
     }
 
-    /// Converts the call into an update that recreates it in another conversation. This is used when two nodes merge.
+    /// Converts the call into an update, in order to merge it into the same call of another node.
     pub fn into_update(mut self) -> ToolUpdate {
+        fn filled<T>(list: Vec<T>) -> Option<Vec<T>> {
+            Some(list).filter(|list| !list.is_empty())
+        }
         let tool = *self.take_tool();
         ToolUpdate::new(tool.tool_call_id)
             .name(tool.name)
@@ -161,11 +287,16 @@ impl Call {
             .status(tool.status)
             .outcome(tool.outcome)
             .preview(tool.preview)
+            .locations(filled(tool.locations))
+            .questions(filled(tool.questions))
+            .terminal(tool.terminal)
+            .attachments(filled(tool.attachments))
             .output(tool.output)
             .raw_input(tool.raw_input)
             .raw_output(tool.raw_output)
             .ready(tool.subagent_session_ready)
             .launch(tool.launch)
+            .local_id(self.has_local_id)
             .inherited(self.inherited)
     }
 
@@ -191,11 +322,26 @@ fn completed(id: ToolCallId) -> Tool {
     Tool { status: ToolStatus::Completed, ..Tool::new(id) }
 }
 
-/// Merges one field. The best source can set or clear it, and any other source can only fill it when it is empty.
-fn merge_field<T>(slot: &mut Option<T>, field: Field<T>, is_best_source: bool) {
-    match field {
-        Field::Set(value) if is_best_source || slot.is_none() => *slot = Some(value),
-        Field::Clear if is_best_source => *slot = None,
-        _ => {}
+/// Returns a field's new value if `lane` may change it, and then records that the value is this lane's.
+fn accept<T>(owner: &mut u8, field: Field<T>, lane: usize) -> Option<Option<T>> {
+    let value = match field {
+        _ if lane < usize::from(*owner) => return None,
+        Field::Keep => return None,
+        Field::Clear => None,
+        Field::Set(value) => Some(value),
+    };
+    *owner = lane as u8;
+    Some(value)
+}
+
+fn merge_field<T>(slot: &mut Option<T>, owner: &mut u8, field: Field<T>, lane: usize) {
+    if let Some(value) = accept(owner, field, lane) {
+        *slot = value;
+    }
+}
+
+fn merge_list<T>(slot: &mut Vec<T>, owner: &mut u8, field: Field<Vec<T>>, lane: usize) {
+    if let Some(value) = accept(owner, field, lane) {
+        *slot = value.unwrap_or_default();
     }
 }

@@ -5,12 +5,17 @@
 //! creates and merges nodes. It computes nothing in `Node::derived` or `Node::sent`.
 
 mod apply;
+pub(super) mod attachments;
+pub(super) mod blocks;
 pub(super) mod call;
 pub(super) mod conversation;
 pub(super) mod diagnostics;
 pub(super) mod lane;
 pub(super) mod node_input;
 pub(super) mod ranked;
+pub(super) mod replay;
 pub(super) mod status_reports;
 pub(super) mod teams;
+pub(super) mod turns;
 pub(super) mod usage;
+pub(super) mod waits;

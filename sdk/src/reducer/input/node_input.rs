@@ -1,21 +1,25 @@
 //! `NodeInput`, the part of a node that stores what events have said about its agent.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::conversation::{Conversation, Retention};
-use super::ranked::{EventOrigin, LANES, Ranked, earliest};
+use super::ranked::{EventOrigin, LIVE_LANE, Ranked, SOURCE_LANES, earliest};
 use super::status_reports::StatusReports;
+use super::turns::TurnLog;
 use super::usage::AgentUsage;
-use crate::event::{AgentInfo, Link, ProcessInfo, Rank};
+use crate::event::{AgentInfo, AgentState, Link, ProcessInfo, Rank};
 use crate::ids::AgentId;
-use crate::model::{AgentKind, Source};
+use crate::model::{AgentKind, ContextWindow, Mode, ReportedCost, Source, Turn};
 use crate::time::Timestamp;
 
 /// The most links that a node keeps. Each follow-up message to a child links it again, but only the first launcher
 /// becomes its parent, so a few links are enough.
 const MAX_LINKS: usize = 8;
+
+/// The most processes and connections whose state a node keeps. A session rarely has more than two at a time.
+const MAX_PROCESSES: usize = 16;
 
 /// What events have said about one agent.
 #[derive(Debug)]
@@ -43,8 +47,13 @@ pub(in crate::reducer) struct NodeInput {
     /// The links to possible parents, best first: by highest rank, and then by earliest time.
     pub links: Vec<(Reverse<Rank>, Option<Timestamp>, Link)>,
     pub status_reports: StatusReports,
-    /// The last known state of the agent's process, and when it was observed.
-    pub process: Option<(ProcessInfo, Option<Timestamp>)>,
+    /// The last known state of each process or connection that has run the agent, and when it was observed.
+    processes: Vec<(ProcessInfo, Option<Timestamp>)>,
+    pub turn_logs: [TurnLog; SOURCE_LANES],
+    /// The turns that a source has stated exactly, by index.
+    pub stated_turns: BTreeMap<usize, Turn>,
+    /// Boxed, because only agents with a live source or a recent transcript have any.
+    pub state: Option<Box<StateValues>>,
     /// The time of the agent's first event, not counting events from its parent or about its process.
     pub first_at: Option<Timestamp>,
     /// The time of the last such event.
@@ -54,8 +63,10 @@ pub(in crate::reducer) struct NodeInput {
     /// The reducer's event count when the node was created. It orders siblings that have no timestamps.
     pub arrival: u64,
     pub conversation: Conversation,
-    pub usage_by_lane: [AgentUsage; LANES],
+    pub usage_by_lane: [AgentUsage; SOURCE_LANES],
     pub files: BTreeSet<String>,
+    /// The files that were added since the lists of files were last built.
+    pub new_files: Vec<String>,
 }
 
 /// The descriptive fields of an agent. Each field keeps the value from its best source.
@@ -74,6 +85,15 @@ pub(in crate::reducer) struct AgentAttributes {
     pub report: Ranked<String>,
 }
 
+/// The values of an agent that change while it works. A live source knows them first, so its value wins over the files'.
+#[derive(Debug, Default)]
+pub(in crate::reducer) struct StateValues {
+    pub context_window: Ranked<ContextWindow>,
+    pub mode: Ranked<String>,
+    pub modes: Ranked<Vec<Mode>>,
+    pub reported_cost: Ranked<ReportedCost>,
+}
+
 impl NodeInput {
     pub fn new(arrival: u64, retention: Retention) -> Self {
         Self {
@@ -90,7 +110,10 @@ impl NodeInput {
             attributes: AgentAttributes::default(),
             links: Vec::new(),
             status_reports: StatusReports::default(),
-            process: None,
+            processes: Vec::new(),
+            turn_logs: Default::default(),
+            stated_turns: BTreeMap::new(),
+            state: None,
             first_at: None,
             last_at: None,
             mentioned_at: None,
@@ -98,6 +121,7 @@ impl NodeInput {
             conversation: Conversation::default(),
             usage_by_lane: Default::default(),
             files: BTreeSet::new(),
+            new_files: Vec::new(),
         }
     }
 
@@ -147,6 +171,40 @@ impl NodeInput {
         attributes.provisional.offer(origin, info.provisional);
     }
 
+    pub fn update_state(&mut self, state: AgentState, mut origin: EventOrigin) {
+        if origin.lane() == LIVE_LANE {
+            origin.rank = Rank::Strong;
+        }
+        let values = self.state.get_or_insert_default();
+        values.context_window.offer(origin, state.context_window);
+        values.mode.offer(origin, state.mode);
+        values.modes.offer(origin, state.modes);
+        // JSON has no spelling for a number that is not finite.
+        values.reported_cost.offer(origin, state.reported_cost.filter(|cost| cost.amount.is_finite()));
+    }
+
+    pub fn record_process(&mut self, process: ProcessInfo, at: Option<Timestamp>) {
+        self.processes.retain(|(known, _)| known.id != process.id);
+        if self.processes.len() == MAX_PROCESSES {
+            let first_ended = self.processes.iter().position(|(known, _)| !known.alive);
+            self.processes.remove(first_ended.unwrap_or(0));
+        }
+        self.processes.push((process, at));
+    }
+
+    /// The live process that started first or, if none is alive, the one that ended last.
+    pub fn process(&self) -> Option<(ProcessInfo, Option<Timestamp>)> {
+        let alive = self.processes.iter().filter(|(process, _)| process.alive).min_by_key(|(process, _)| process.since);
+        alive.or_else(|| self.processes.iter().max_by_key(|(_, at)| *at)).copied()
+    }
+
+    pub fn add_file(&mut self, path: String) {
+        if !self.files.contains(&path) {
+            self.new_files.push(path.clone());
+            self.files.insert(path);
+        }
+    }
+
     /// Adds a link in sorted order. Returns false if the node already has the same link with the same rank and time.
     pub fn add_link(&mut self, link: Link, rank: Rank, at: Option<Timestamp>) -> bool {
         let ranked_link = (Reverse(rank), at, link);
@@ -178,7 +236,20 @@ impl NodeInput {
             self.add_link(link, rank, at);
         }
         self.status_reports.absorb(other.status_reports);
-        self.process = self.process.or(other.process);
+        if self.processes.is_empty() {
+            self.processes = other.processes;
+        }
+        for (log, theirs) in self.turn_logs.iter_mut().zip(other.turn_logs) {
+            log.absorb(theirs);
+        }
+        self.stated_turns.extend(other.stated_turns);
+        if let Some(theirs) = other.state {
+            let values = self.state.get_or_insert_default();
+            values.context_window.absorb(theirs.context_window);
+            values.mode.absorb(theirs.mode);
+            values.modes.absorb(theirs.modes);
+            values.reported_cost.absorb(theirs.reported_cost);
+        }
         self.first_at = earliest(self.first_at, other.first_at);
         self.last_at = self.last_at.max(other.last_at);
         self.mentioned_at = earliest(self.mentioned_at, other.mentioned_at);
@@ -192,7 +263,9 @@ impl NodeInput {
             usage.last_model = last_model;
             usage.has_gap |= theirs.has_gap;
         }
-        self.files.extend(other.files);
+        for path in other.files {
+            self.add_file(path);
+        }
     }
 }
 

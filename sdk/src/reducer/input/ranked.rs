@@ -15,17 +15,26 @@ pub(in crate::reducer) struct EventOrigin {
     pub at: Option<Timestamp>,
 }
 
-/// The number of lanes. Different sources give the same conversation in different words, so mixing their blocks would
-/// show each message twice. Each group of sources has a lane, and only the best lane with content is shown.
-pub(in crate::reducer) const LANES: usize = 3;
+// Different sources give the same conversation in different words, so mixing their blocks would show each message twice.
+// Each group of sources has a lane instead. Among the first three, a higher number is a better source.
+pub(in crate::reducer) const HOOK_LANE: usize = 0;
+pub(in crate::reducer) const LIVE_LANE: usize = 1;
+pub(in crate::reducer) const FILE_LANE: usize = 2;
+/// What the live lane held before its source began to replay the history. No event goes to this lane directly.
+pub(in crate::reducer) const EARLIER_LANE: usize = 3;
+
+/// The number of lanes that events go to.
+pub(in crate::reducer) const SOURCE_LANES: usize = 3;
+pub(in crate::reducer) const LANES: usize = 4;
+pub(in crate::reducer) const LANES_BEST_FIRST: [usize; LANES] = [FILE_LANE, EARLIER_LANE, LIVE_LANE, HOOK_LANE];
 
 impl EventOrigin {
-    /// The lane of the event's source: 0 for hooks, 1 for live streams and 2 for files. A higher lane is better.
+    /// The lane of the event's source.
     pub fn lane(self) -> usize {
         match self.source {
-            Source::Process | Source::Hook | Source::Unknown => 0,
-            Source::Stream | Source::Acp => 1,
-            Source::Parent | Source::Sidecar | Source::Transcript => 2,
+            Source::Process | Source::Hook | Source::Unknown => HOOK_LANE,
+            Source::Stream | Source::Acp => LIVE_LANE,
+            Source::Parent | Source::Sidecar | Source::Transcript => FILE_LANE,
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::ranked::EventOrigin;
 use crate::event::Rank;
-use crate::model::{Evidence, Status};
+use crate::model::{Evidence, Source, Status};
 use crate::time::Timestamp;
 
 /// How far apart the times of one moment can be in different files. Each writer flushes at its own pace, so an agent's
@@ -20,11 +20,13 @@ pub(in crate::reducer) struct ReportedStatus {
     pub status: Status,
     pub origin: EventOrigin,
     pub message: Option<Arc<str>>,
+    /// Whether the report is from a copy of history, so that its time says nothing about this agent's work.
+    pub copied: bool,
 }
 
 impl ReportedStatus {
     pub fn new(status: Status, origin: EventOrigin) -> Self {
-        Self { status, origin, message: None }
+        Self { status, origin, message: None, copied: false }
     }
 
     pub fn evidence(&self) -> Evidence {
@@ -84,6 +86,7 @@ impl StatusReports {
 
     pub fn absorb(&mut self, other: Self) {
         self.turn_started_at = self.turn_started_at.max(other.turn_started_at);
+        self.resumed |= other.resumed;
         for report in other.reports {
             self.record(report);
         }
@@ -91,6 +94,10 @@ impl StatusReports {
 
     pub fn turn_started_at(&self) -> Option<Timestamp> {
         self.turn_started_at
+    }
+
+    pub fn of_source(&self, source: Source) -> Option<&ReportedStatus> {
+        self.reports.iter().find(|report| report.origin.source == source)
     }
 
     /// The latest timestamp among the stored statuses.
@@ -107,7 +114,8 @@ impl StatusReports {
     ///    agent has resumed.
     /// 2. Among current outcomes the highest rank wins. Within a rank, `cancelled` beats `failed`, which beats
     ///    `completed`. After that the better source wins.
-    /// 3. With no current outcome, the latest status that is not an outcome wins.
+    /// 3. With no current outcome, the latest status that is not an outcome wins. But a connection and a process's
+    ///    file each say when their wait ends, so their `waiting` in this turn wins over later activity elsewhere.
     /// 4. If there are only outdated outcomes, the latest of them wins.
     ///
     /// For example, a child's transcript says `completed` at 10:00:00, and the launch's result says `failed` at
@@ -128,6 +136,14 @@ impl StatusReports {
             |report: &&ReportedStatus| (report.origin.rank, report.severity(), report.origin.source, report.origin.at);
         if let Some(outcome) = outcomes().filter(is_current).max_by_key(precedence) {
             return Some(outcome.clone());
+        }
+        let still_waits = |report: &&ReportedStatus| {
+            report.status == Status::Waiting
+                && matches!(report.origin.source, Source::Acp | Source::Process)
+                && report.origin.at.is_none_or(|at| Some(at) >= self.turn_started_at)
+        };
+        if let Some(waiting) = all().filter(still_waits).max_by_key(|report| report.origin.source) {
+            return Some(waiting.clone());
         }
         let recency = |report: &&ReportedStatus| (report.origin.at, report.severity(), report.origin.source);
         if let Some(unfinished) = all().filter(|report| !report.status.is_outcome()).max_by_key(recency) {

@@ -13,8 +13,11 @@ use crate::time::Timestamp;
 #[derive(Debug, Default)]
 pub(in crate::reducer) struct Teams(pub BTreeMap<String, TeamState>);
 
+/// The sender, the recipient and the text of a message.
+pub(in crate::reducer) type MessageKey = (String, String, String);
+
 /// The times at which one message was recorded, for each agent and source that recorded it.
-type MessageTimes = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
+pub(in crate::reducer) type MessageTimes = BTreeMap<(AgentId, Source), BTreeSet<Option<Timestamp>>>;
 
 #[derive(Debug, Default)]
 pub(in crate::reducer) struct TeamState {
@@ -25,8 +28,10 @@ pub(in crate::reducer) struct TeamState {
     pub disbanded: Ranked<bool>,
     pub members: BTreeMap<String, MemberState>,
     pub tasks: BTreeMap<String, Ranked<Task>>,
-    /// The messages, by sender, recipient and text.
-    pub messages: BTreeMap<(String, String, String), MessageTimes>,
+    pub messages: BTreeMap<MessageKey, MessageTimes>,
+    /// The messages that were recorded since the team's view was last built, each with its times before that.
+    pub changed_messages: BTreeMap<MessageKey, MessageTimes>,
+    pub tasks_changed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -63,11 +68,14 @@ impl Teams {
         let team = self.0.entry(info.team).or_default();
         let task = team.tasks.entry(info.task.id.clone()).or_default();
         task.offer(origin, Some(info.task));
+        team.tasks_changed = true;
     }
 
     pub fn record_message(&mut self, info: MessageInfo, observer: AgentId, origin: EventOrigin) {
         let team = self.0.entry(info.team).or_default();
-        let times_by_observer = team.messages.entry((info.from, info.to, info.text)).or_default();
+        let key = (info.from, info.to, info.text);
+        let times_by_observer = team.messages.entry(key.clone()).or_default();
+        team.changed_messages.entry(key).or_insert_with(|| times_by_observer.clone());
         times_by_observer.entry((observer, origin.source)).or_default().insert(origin.at);
     }
 }

@@ -1,15 +1,19 @@
 //! Returns what changed since the last drain as patches, by comparing the current state with what was sent.
 
-use crate::model::Agent;
-use crate::patch::{Change, Patch};
+use std::mem::take;
+
+use crate::model::{Agent, Team};
+use crate::patch::{Change, KeptField, Patch, PatchVersion};
+use crate::reducer::derive::team_view::TeamView;
 use crate::reducer::input::conversation::Retention;
-use crate::reducer::input::lane::BlockEdit;
 use crate::reducer::node::Node;
+use crate::reducer::synced_list::{difference, unsorted};
 use crate::reducer::{Reducer, ReducerState};
 use crate::scope::Scope;
 
 impl Reducer {
-    /// Returns the patches for everything that changed since the last call.
+    /// Returns the patches for everything that changed since the last call. There is at most one for each agent, block
+    /// and team, and none that changes nothing.
     ///
     /// The first call returns a snapshot of the whole session. A later call does so too if no other patch can express a
     /// change, for example when two agents that were already sent turn out to be one.
@@ -22,101 +26,116 @@ impl Reducer {
     /// Use this if you fetch [`blocks`](Self::blocks) page by page, so that a long conversation is not copied for
     /// nothing.
     pub fn drain_in(&mut self, snapshot: &Scope) -> Vec<Patch> {
+        self.drain_as(self.patch_version, snapshot)
+    }
+
+    /// Like [`drain_in`](Self::drain_in), but with patches of `version`, whatever
+    /// [`patch_version`](Self::patch_version) has set.
+    pub fn drain_as(&mut self, version: PatchVersion, snapshot: &Scope) -> Vec<Patch> {
         self.refresh();
-        let graph = &self.state.graph;
-        // No patch removes blocks, so a snapshot is needed when an agent switches away from a lane that was sent.
-        let switched = |node: &Node| {
-            let earlier = node.sent.lane.map(usize::from).filter(|&lane| lane != node.input.conversation.shown_lane());
-            earlier.is_some_and(|lane| node.input.conversation.lanes[lane].sent > 0)
-        };
-        let changes = if !self.state.unsent {
-            Vec::new()
-        } else if graph.needs_snapshot || graph.order.iter().any(|&index| switched(&graph[index])) {
-            vec![self.session_in(snapshot).into()]
-        } else {
-            self.state.changes()
-        };
-        self.state.mark_sent();
+        if !take(&mut self.state.unsent) {
+            return Vec::new();
+        }
+        let graph = &mut self.state.graph;
+        let needs_snapshot =
+            take(&mut graph.needs_snapshot) || graph.order.iter().any(|&index| graph[index].blocks_need_snapshot());
+        let mut changes = self.state.take_changes(needs_snapshot);
+        if needs_snapshot {
+            changes = vec![self.session_in(snapshot).into()];
+        }
         let mut patches = Vec::with_capacity(changes.len());
         for change in changes {
+            let expanded = if version == PatchVersion::V1 { self.expand(&change) } else { None };
             self.seq += 1;
-            patches.push(Patch::new(self.seq, change));
+            patches.push(Patch::new(self.seq, expanded.unwrap_or(change)));
         }
         patches
     }
 }
 
 impl ReducerState {
-    /// Lists the changes since the last drain. Agents come first, parents before children, so that the client knows an
-    /// agent before it receives the agent's blocks.
-    fn changes(&self) -> Vec<Change> {
+    /// Lists the changes since the last drain, and records that the client has them. Agents come first, parents before
+    /// children, so that the client knows an agent before it receives the agent's blocks.
+    ///
+    /// If `is_snapshot` is true the caller discards the result, so the parts that are costly to copy are left out.
+    fn take_changes(&mut self, is_snapshot: bool) -> Vec<Change> {
         let mut changes = Vec::new();
-        let nodes = || self.graph.order.iter().map(|&index| &self.graph[index]);
-        for node in nodes().filter(|node| node.sent.view_outdated || node.sent.lane.is_none()) {
-            let blocks = (node.input.retention >= Retention::Blocks).then(Vec::new);
-            if let Some(view) = &node.derived.view {
-                changes.push(Change::Agent { agent: Box::new(Agent { blocks, ..Agent::clone(view) }) });
+        for &index in &self.graph.order {
+            changes.extend(self.graph.nodes[index].take_agent_change(is_snapshot));
+        }
+        for &index in &self.graph.order {
+            let node = &mut self.graph.nodes[index];
+            if node.input.retention >= Retention::Blocks {
+                if !is_snapshot {
+                    node.block_changes(&mut changes);
+                }
+                node.mark_blocks_sent();
             }
         }
-        for node in nodes().filter(|node| node.input.retention >= Retention::Blocks) {
-            block_changes(node, &mut changes);
-        }
+        let files = self.files.take_edits(|a, b| a.path.cmp(&b.path));
         let now = &self.fields;
         let sent = &self.sent_fields;
-        if (&now.harness, &now.title, &now.cwd, &now.files) != (&sent.harness, &sent.title, &sent.cwd, &sent.files) {
-            changes.push(Change::Session {
-                harness: now.harness.clone(),
-                title: now.title.clone(),
-                cwd: now.cwd.clone(),
-                files: now.files.clone(),
-            });
+        if (&now.harness, &now.title, &now.cwd) != (&sent.harness, &sent.title, &sent.cwd) || !files.is_empty() {
+            let (harness, title, cwd) = (now.harness.clone(), now.title.clone(), now.cwd.clone());
+            changes.push(Change::SessionUpdate { harness, title, cwd, files });
         }
-        for team in &now.teams {
-            if !sent.teams.contains(team) {
-                changes.push(Change::Team { team: team.clone() });
-            }
-        }
+        changes.extend(self.team_views.values_mut().filter_map(TeamView::take_change));
         if now.diagnostics != sent.diagnostics {
             changes.push(Change::Diagnostic { diagnostics: now.diagnostics.clone() });
         }
-        changes
-    }
-
-    /// Records that the client has the current state.
-    fn mark_sent(&mut self) {
-        if !self.unsent {
-            return;
-        }
-        self.unsent = false;
-        for &index in &self.graph.order {
-            let node = &mut self.graph.nodes[index];
-            let shown = node.input.conversation.shown_lane();
-            node.sent.lane = Some(shown as u8);
-            node.sent.view_outdated = false;
-            for (index, lane) in node.input.conversation.lanes.iter_mut().enumerate() {
-                lane.sent =
-                    if index == shown && node.input.retention >= Retention::Blocks { lane.entries.len() } else { 0 };
-                lane.edits.clear();
-            }
-        }
-        self.graph.needs_snapshot = false;
         self.sent_fields.clone_from(&self.fields);
+        changes
     }
 }
 
-/// Adds a change for each of a node's blocks that was edited or added since the last drain.
-fn block_changes(node: &Node, changes: &mut Vec<Change>) {
-    let lane = node.input.conversation.shown();
-    let added = (lane.sent..lane.entries.len()).map(|index| (index, BlockEdit::Replaced));
-    for (index, edit) in lane.edits.iter().map(|(index, edit)| (*index, *edit)).chain(added) {
-        let agent_id = node.id.clone();
-        changes.push(match (edit, lane.text_at(index)) {
-            (BlockEdit::Extended(length), Some(text)) => {
-                Change::Text { agent_id, index, append: text[length..].to_owned() }
-            }
-            _ => {
-                Change::Block { agent_id, index, block: node.input.conversation.block(&lane.entries[index], &node.id) }
-            }
-        });
+impl Node {
+    fn take_agent_change(&mut self, is_snapshot: bool) -> Option<Change> {
+        let files_modified = self.derived.files.list.take_edits(Ord::cmp);
+        let turns = self.derived.turns.list.take_edits(unsorted);
+        let outdated_view = self.sent.outdated_view.take();
+        let was_known = std::mem::replace(&mut self.sent.is_known, true);
+        if is_snapshot {
+            return None;
+        }
+        if !was_known {
+            return self.whole_agent_change();
+        }
+        let view = self.derived.view.as_deref()?;
+        let sent = outdated_view.as_deref().unwrap_or(view);
+        if (outdated_view.is_none() || sent == view) && files_modified.is_empty() && turns.is_empty() {
+            return None;
+        }
+        let launches = difference(&sent.launches, &view.launches, 0, unsorted);
+        let mut agent = Box::new(Agent { launches: Vec::new(), ..view.clone() });
+        let mut keep = Vec::new();
+        leave_out(&mut agent.report, &sent.report, KeptField::Report, &mut keep);
+        leave_out(&mut agent.modes, &sent.modes, KeptField::Modes, &mut keep);
+        Some(Change::AgentUpdate { agent, keep, files_modified, turns, launches })
+    }
+
+    pub(super) fn whole_agent_change(&self) -> Option<Change> {
+        let blocks = (self.input.retention >= Retention::Blocks).then(Vec::new);
+        Some(Change::Agent { agent: Box::new(Agent { blocks, ..self.agent()? }) })
+    }
+}
+
+impl TeamView {
+    fn take_change(&mut self) -> Option<Change> {
+        let members = self.members.take_edits(unsorted);
+        let tasks = self.tasks.take_edits(unsorted);
+        let messages = self.messages.take_edits(|a, b| a.at.cmp(&b.at));
+        let Some(sent) = self.sent_fields.replace(self.fields.clone()) else {
+            return Some(Change::Team { team: self.team() });
+        };
+        let is_same = sent == self.fields && members.is_empty() && tasks.is_empty() && messages.is_empty();
+        (!is_same).then(|| Change::TeamUpdate { team: Team::clone(&self.fields), members, tasks, messages })
+    }
+}
+
+/// Empties a field of a patch and lists it in `keep`, if it has a value that the client has too.
+pub(super) fn leave_out<T: Default + PartialEq>(value: &mut T, sent: &T, field: KeptField, keep: &mut Vec<KeptField>) {
+    if *value != T::default() && value == sent {
+        *value = T::default();
+        keep.push(field);
     }
 }

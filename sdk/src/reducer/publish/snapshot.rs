@@ -1,22 +1,17 @@
-//! Returns the current session as a whole, or a page of one agent's blocks. Neither affects the next drain.
+//! Returns the current session as a whole, or a part of it on demand. Neither affects the next drain.
 
 use std::ops::Range;
 
 use crate::ids::AgentId;
-use crate::model::{Agent, Block, Body, Session};
+use crate::model::{Agent, AttachmentData, Block, Body, Session};
 use crate::reducer::derive::refresh::SessionFields;
+use crate::reducer::derive::team_view::TeamView;
 use crate::reducer::graph::ROOT;
+use crate::reducer::input::blocks::Entry;
 use crate::reducer::input::conversation::Retention;
 use crate::reducer::node::Node;
 use crate::reducer::{Reducer, ReducerState};
 use crate::scope::Scope;
-
-impl SessionFields {
-    fn into_session(self, id: String, agents: Vec<Agent>) -> Session {
-        let Self { harness, title, cwd, files, teams, diagnostics } = self;
-        Session { schema_version: 1, id, harness, title, cwd, agents, files, teams, diagnostics, index: <_>::default() }
-    }
-}
 
 impl Reducer {
     /// Returns a copy of the current session. This does not affect what the next [`drain`](Self::drain) returns.
@@ -27,33 +22,25 @@ impl Reducer {
     /// Consumes the reducer and returns its session. This saves the time and memory that a copy would take.
     pub fn into_session(mut self) -> Session {
         self.refresh();
-        let ReducerState { graph, fields, .. } = self.state;
-        let id = graph[ROOT].id.to_string();
+        let mut session = self.state.session_without_agents();
+        let graph = self.state.graph;
         let mut nodes = Vec::from_iter(graph.nodes.into_iter().map(Some));
-        let mut agents = Vec::with_capacity(graph.order.len());
-        for &index in &graph.order {
-            let Some(node) = nodes[index].take() else { continue };
-            let Node { id, input, derived, .. } = *node;
-            let Some(view) = derived.view else { continue };
-            let blocks = (input.retention >= Retention::Blocks).then(|| input.conversation.into_blocks(&id));
-            agents.push(Agent { blocks, ..*view });
-        }
-        fields.into_session(id, agents)
+        session.agents = graph.order.iter().filter_map(|&index| nodes[index].take()?.into_agent()).collect();
+        session
     }
 
     /// Returns the current session with only the detail that `scope` asks for. The rest is not copied.
     pub fn session_in(&mut self, scope: &Scope) -> Session {
         self.refresh();
         let graph = &self.state.graph;
-        let fields = self.state.fields.clone();
         let agent = |&index: &usize| {
             let node = &graph[index];
             let root = (index == ROOT).then(AgentId::root);
             let wanted = node.input.aliases.iter().chain([&node.id]).chain(&root).find(|id| scope.wants_blocks(id));
-            let blocks = wanted.and_then(|id| blocks(node, 0..usize::MAX, scope.wants_raw(id)));
-            Some(Agent { blocks, ..Agent::clone(node.derived.view.as_ref()?) })
+            let blocks = wanted.and_then(|id| node.blocks(0..usize::MAX, scope.wants_raw(id)));
+            Some(Agent { blocks, ..node.agent()? })
         };
-        fields.into_session(graph[ROOT].id.to_string(), graph.order.iter().filter_map(agent).collect())
+        Session { agents: graph.order.iter().filter_map(agent).collect(), ..self.state.session_without_agents() }
     }
 
     /// Returns the agent's blocks in `range`, and the total number of its blocks.
@@ -63,19 +50,71 @@ impl Reducer {
         self.refresh();
         let graph = &self.state.graph;
         let node = graph.find(agent).map(|index| &graph[index]).filter(|node| node.derived.tree_position.is_some())?;
-        Some((blocks(node, range, true)?, node.input.conversation.shown().entries.len()))
+        Some((node.blocks(range, true)?, node.shown().len()))
+    }
+
+    /// Returns the content that an attachment's [`data_id`](crate::Attachment::data_id) stands for.
+    ///
+    /// Returns `None` if the id is unknown, or if the content was dropped to stay within
+    /// [`MAX_ATTACHMENT_BYTES`](crate::limits::MAX_ATTACHMENT_BYTES).
+    #[doc(alias = "image")]
+    pub fn attachment(&self, data_id: &str) -> Option<AttachmentData> {
+        self.state.attachments.get(data_id).cloned()
     }
 }
 
-/// Copies a range of a node's blocks, or returns `None` if they are not kept. Tool calls are shortened unless `raw`.
-fn blocks(node: &Node, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
-    let page = node.input.conversation.shown().entries.iter().take(range.end).skip(range.start);
-    let block = |entry| {
-        let mut block = node.input.conversation.block(entry, &node.id);
-        if !raw && let Body::Tool(tool) = &mut block.body {
-            tool.shorten();
+impl ReducerState {
+    fn session_without_agents(&self) -> Session {
+        let SessionFields { harness, title, cwd, diagnostics } = self.fields.clone();
+        Session {
+            schema_version: 1,
+            id: self.graph[ROOT].id.to_string(),
+            harness,
+            title,
+            cwd,
+            agents: Vec::new(),
+            files: self.files.items().to_vec(),
+            teams: self.team_views.values().map(TeamView::team).collect(),
+            diagnostics,
+            index: Default::default(),
         }
-        block
-    };
-    (node.input.retention >= Retention::Blocks).then(|| page.map(block).collect())
+    }
+}
+
+impl Node {
+    /// The blocks that are shown, in order.
+    pub(super) fn shown(&self) -> &[Entry] {
+        self.derived.shown.entries(&self.input.conversation)
+    }
+
+    /// The public agent without its blocks: the view, and the long lists that are kept outside it.
+    pub(super) fn agent(&self) -> Option<Agent> {
+        Some(Agent {
+            files_modified: self.derived.files.list.items().to_vec(),
+            turns: self.derived.turns.list.items().to_vec(),
+            ..Agent::clone(self.derived.view.as_ref()?)
+        })
+    }
+
+    fn into_agent(mut self) -> Option<Agent> {
+        let blocks = (self.input.retention >= Retention::Blocks).then(|| {
+            let shown = self.shown().to_vec();
+            shown.into_iter().map(|entry| self.input.conversation.take_block(entry, &self.id)).collect()
+        });
+        let files_modified = self.derived.files.list.into_items();
+        Some(Agent { blocks, files_modified, turns: self.derived.turns.list.into_items(), ..*self.derived.view? })
+    }
+
+    /// Copies a range of the blocks, or returns `None` if they are not kept. Tool calls are shortened unless `raw`.
+    fn blocks(&self, range: Range<usize>, raw: bool) -> Option<Vec<Block>> {
+        let page = self.shown().iter().take(range.end).skip(range.start);
+        let block = |&entry: &Entry| {
+            let mut block = self.input.conversation.block(entry, &self.id);
+            if !raw && let Body::Tool(tool) = &mut block.body {
+                tool.shorten();
+            }
+            block
+        };
+        (self.input.retention >= Retention::Blocks).then(|| page.map(block).collect())
+    }
 }

@@ -1,0 +1,172 @@
+//! Makes the patches for one agent's blocks.
+
+use super::patches::leave_out;
+use crate::model::{Block, Body};
+use crate::patch::{Change, KeptField};
+use crate::reducer::input::blocks::{Entry, SentBlock};
+use crate::reducer::input::call::SentOutput;
+use crate::reducer::input::conversation::{Conversation, owned_by};
+use crate::reducer::node::Node;
+
+/// No patch inserts a block, so the blocks after it are sent again. If that concerns more blocks than this, as when a
+/// long history is added to a live session, a snapshot is sent instead.
+const MAX_MOVED_BLOCKS: usize = 256;
+
+impl Node {
+    /// The indexes at which the client has a different block, or none.
+    fn new_block_indexes(&self) -> impl Iterator<Item = usize> {
+        let shown = self.shown();
+        let first = self.derived.shown.changed_from.unwrap_or(shown.len()).min(self.sent.blocks.len());
+        (first..shown.len()).filter(|&index| self.sent.blocks.get(index) != Some(&shown[index]))
+    }
+
+    /// Whether patches cannot express the change, or not cheaply. No patch removes a block.
+    pub(super) fn blocks_need_snapshot(&self) -> bool {
+        let sent = self.sent.blocks.len();
+        self.shown().len() < sent
+            || self.new_block_indexes().take_while(|&index| index < sent).count() > MAX_MOVED_BLOCKS
+    }
+
+    /// Adds a change for each block that was edited, replaced or added since the last drain.
+    pub(super) fn block_changes(&mut self, changes: &mut Vec<Change>) {
+        let conversation = &self.input.conversation;
+        let edited_calls = conversation.edited_calls.iter().map(|&index| Entry::Call(index));
+        let edited = edited_calls.chain(conversation.blocks.edited.iter().map(|&index| Entry::Block(index)));
+        let mut indexes: Vec<usize> = edited.filter_map(|entry| conversation.sent_index(entry)).collect();
+        indexes.extend(self.new_block_indexes());
+        indexes.sort_unstable();
+        indexes.dedup();
+        for index in indexes {
+            let entry = self.shown()[index];
+            changes.extend(match (self.sent.blocks.get(index).copied(), entry) {
+                (Some(sent), Entry::Call(call)) if sent == entry => self.call_change(index, call as usize),
+                (Some(Entry::Block(sent)), Entry::Block(block)) => self.text_change(index, sent, block),
+                _ => Some(self.whole_block_change(index)),
+            });
+        }
+    }
+
+    pub(super) fn whole_block_change(&self, index: usize) -> Change {
+        let block = self.input.conversation.block(self.shown()[index], &self.id);
+        Change::Block { agent_id: self.id.clone(), index, block }
+    }
+
+    /// The change at an index where the client has the block `sent`, and where `current` is now. They may be the same
+    /// block, and neither is a call.
+    fn text_change(&self, index: usize, sent: u32, current: u32) -> Option<Change> {
+        let blocks = &self.input.conversation.blocks;
+        let text = blocks[current].block.text().unwrap_or_default();
+        let append_from = |length: usize| {
+            (length < text.len()).then(|| Change::Text {
+                agent_id: self.id.clone(),
+                index,
+                append: text[length..].to_owned(),
+            })
+        };
+        if let Some(SentBlock::TextLength(length)) = blocks[sent].sent_form
+            && sent == current
+        {
+            return append_from(length);
+        }
+        // A source that sends a growing text whole each time still causes only appends.
+        let mut extended = owned_by(blocks[sent].as_sent(), &self.id);
+        let mut sent_length = 0;
+        if let Some(sent_text) = extended.text_mut()
+            && let Some(more) = text.strip_prefix(sent_text.as_str())
+        {
+            sent_length = sent_text.len();
+            sent_text.push_str(more);
+        }
+        let block = self.input.conversation.block(Entry::Block(current), &self.id);
+        if extended == block {
+            append_from(sent_length)
+        } else {
+            Some(Change::Block { agent_id: self.id.clone(), index, block })
+        }
+    }
+
+    /// The change to a call that is still at the index where the client has it.
+    fn call_change(&mut self, index: usize, call: usize) -> Option<Change> {
+        let agent_id = self.id.clone();
+        let call = &mut self.input.conversation.calls[call];
+        let sent = call.sent_form.take()?;
+        let output = call.tool_mut().output.take();
+        let mut block = call.block();
+        call.tool_mut().output = output;
+        let output = call.tool().output.as_deref();
+        // How much of the output the client has. `None` if the client's output is not the start of the current one.
+        let offset = match (&sent.output, output) {
+            (SentOutput::Length(length), _) => Some(*length),
+            (SentOutput::Whole(None), None) => Some(0),
+            (SentOutput::Whole(Some(sent)), Some(output)) if output.starts_with(sent) => Some(sent.len()),
+            _ => None,
+        };
+        let append = offset.zip(output).map_or("", |(offset, output)| &output[offset..]).to_owned();
+        if let Some(offset) = offset
+            && block == sent.block_without_output
+        {
+            return (!append.is_empty()).then_some(Change::Output { agent_id, index, append, offset });
+        }
+        let mut keep = leave_out_unchanged(&mut block, &sent.block_without_output);
+        if offset.is_some() && output.is_some() {
+            keep.push(KeptField::Output);
+        } else if let Body::Tool(tool) = &mut block.body {
+            tool.output = output.map(str::to_owned);
+        }
+        Some(if keep.is_empty() {
+            Change::Block { agent_id, index, block }
+        } else {
+            Change::ToolUpdate { agent_id, index, block, keep, append, offset: offset.unwrap_or(0) }
+        })
+    }
+
+    /// Records that the client has the current blocks.
+    pub(super) fn mark_blocks_sent(&mut self) {
+        let conversation = &mut self.input.conversation;
+        for index in conversation.edited_calls.drain(..) {
+            conversation.calls[index as usize].sent_form = None;
+        }
+        for index in conversation.blocks.edited.drain(..) {
+            conversation.blocks.items[index as usize].sent_form = None;
+        }
+        let sent = &mut self.sent.blocks;
+        let first = self.derived.shown.changed_from.take().map_or(sent.len(), |first| first.min(sent.len()));
+        for entry in sent.drain(first..) {
+            *conversation.sent_index_mut(entry) = None;
+        }
+        sent.extend(&self.derived.shown.entries(conversation)[first..]);
+        for (index, &entry) in sent.iter().enumerate().skip(first) {
+            *conversation.sent_index_mut(entry) = Some(index as u32);
+        }
+    }
+}
+
+impl Conversation {
+    fn sent_index(&self, entry: Entry) -> Option<usize> {
+        let index = match entry {
+            Entry::Call(index) => self.calls[index as usize].sent_index,
+            Entry::Block(index) => self.blocks[index].sent_index,
+        };
+        Some(index? as usize)
+    }
+
+    fn sent_index_mut(&mut self, entry: Entry) -> &mut Option<u32> {
+        match entry {
+            Entry::Call(index) => &mut self.calls[index as usize].sent_index,
+            Entry::Block(index) => &mut self.blocks.items[index as usize].sent_index,
+        }
+    }
+}
+
+/// Empties the long fields of a call that the client already has, and returns their names.
+fn leave_out_unchanged(block: &mut Block, sent: &Block) -> Vec<KeptField> {
+    let mut keep = Vec::new();
+    if let (Body::Tool(tool), Some(sent)) = (&mut block.body, sent.tool()) {
+        leave_out(&mut tool.launch, &sent.launch, KeptField::Launch, &mut keep);
+        leave_out(&mut tool.preview, &sent.preview, KeptField::Preview, &mut keep);
+        leave_out(&mut tool.attachments, &sent.attachments, KeptField::Attachments, &mut keep);
+        leave_out(&mut tool.raw_input, &sent.raw_input, KeptField::RawInput, &mut keep);
+        leave_out(&mut tool.raw_output, &sent.raw_output, KeptField::RawOutput, &mut keep);
+    }
+    keep
+}
