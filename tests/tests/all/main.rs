@@ -4,6 +4,7 @@
 mod acp_encoder;
 mod acp_recording;
 mod acp_round_trip;
+mod chat;
 mod claude;
 mod codex;
 mod fast_paths;

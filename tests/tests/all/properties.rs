@@ -16,7 +16,7 @@ use crate::normalizer::{call, reduce};
 use crate::sources::follow;
 use crate::support::{Scratch, at, jsonl};
 
-fn seeded(cases: u32) -> Config {
+pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 

@@ -67,8 +67,9 @@ impl Graph {
         let title =
             [description, teammate, prompt, name, agent_type].into_iter().flatten().find_map(|text| headline(text));
         let last_model = node.input.usage().and_then(|usage| usage.last_model.as_deref());
-        let open_call =
-            conversation.open.last().map(|&call| conversation.calls[call].tool()).filter(|tool| tool.active);
+        let open_calls = conversation.open.iter().map(|&call| &conversation.calls[call]);
+        let latest_call = open_calls.max_by_key(|call| (call.at, call.lane_positions[call.lane]));
+        let open_call = latest_call.map(|call| call.tool()).filter(|tool| tool.active);
         let report = match attributes.report.get() {
             _ if state.status != Status::Completed => None,
             Some(report) => Some(report.as_str()),

@@ -36,9 +36,9 @@ impl Start {
         }
         let leading = &lists.overlay.entries[..lists.overlay.entries.len().min(MAX_LEADING_BLOCKS)];
         let first_shared_call = leading.iter().find_map(|&entry| lists.in_both(entry));
-        let seen = first_shared_call.unwrap_or(Position { base: lists.base.len(), overlay: leading.len() });
+        let seen = first_shared_call.unwrap_or(Position { base: lists.base.len(), overlay: MAX_LEADING_BLOCKS });
         let base = &lists.base[..seen.base];
-        let leading = &leading[..seen.overlay];
+        let leading = &leading[..seen.overlay.min(leading.len())];
         let position = by_leads(lists, base, leading).unwrap_or_else(|| by_time(lists, base));
         Self { position, seen }
     }

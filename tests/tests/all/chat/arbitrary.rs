@@ -1,0 +1,58 @@
+//! Property tests with sources that need not agree at all. The reducer repeats only the part of a merge that a change
+//! affects, and these hold that against a merge of everything at once.
+
+use offshoot_sdk::event::{Role, TextUpdate, ToolUpdate};
+use offshoot_sdk::{Event, EventKind, Permission, Reducer, Scope, Source, Status, ToolStatus};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::{Chat, conversation, file};
+use crate::properties::seeded;
+
+/// A small vocabulary, so that blocks often match by chance.
+fn kind() -> impl Strategy<Value = EventKind> {
+    let role = select(&[Role::User, Role::Assistant, Role::Assistant, Role::Thought, Role::Notice][..]);
+    let status = select(vec![ToolStatus::InProgress, ToolStatus::Completed]);
+    prop_oneof![
+        12 => (role, "[ab]{1,2}", any::<bool>(), prop::option::weighted(0.2, "[kl]"))
+            .prop_map(|(role, text, chunk, key)| TextUpdate::new(role, text).chunk(chunk).key(key).into()),
+        5 => ("[c-k]", prop::option::of("[tu]"), status, prop::option::of("[xy]"), any::<bool>()).prop_map(
+            |(id, title, status, output, chunk)| {
+                let mut update = ToolUpdate::new(id).title(title).status(status).output(output);
+                update.chunk = chunk;
+                update.into()
+            }
+        ),
+        1 => (0..2).prop_map(|id| Permission::new(id, "root", Vec::new()).into()),
+        1 => select(vec![EventKind::TurnStarted, Status::Completed.into(), Status::Cancelled.into()]),
+        1 => select(vec![EventKind::ReplayStarted, EventKind::Resumed]),
+    ]
+}
+
+fn events() -> impl Strategy<Value = Vec<Event>> {
+    let source = select(&[Source::Transcript, Source::Transcript, Source::Acp, Source::Acp, Source::Hook][..]);
+    let event = (kind(), source, 0..8_u64);
+    prop::collection::vec(event, 0..120).prop_map(|events| {
+        let timed = |(index, (kind, source, delay))| file(index as u64 + delay, kind).source(source);
+        events.into_iter().enumerate().map(timed).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn draining_after_each_event_gives_the_session_of_reading_all_at_once(events in events()) {
+        let mut chat = Chat::new();
+        for event in &events {
+            chat.send([event.clone()]);
+        }
+        let mut whole = Reducer::new();
+        whole.extend(events.clone());
+        let mut tree = Reducer::with_scope(Scope::tree());
+        tree.extend(events);
+        prop_assert_eq!(conversation(chat.root()), conversation(whole.session().root()));
+        prop_assert_eq!(tree.into_session(), whole.session_in(&Scope::tree()));
+        prop_assert_eq!(&chat.clients[1], &whole.into_session());
+    }
+}
