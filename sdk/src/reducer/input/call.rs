@@ -134,7 +134,7 @@ impl Call {
     /// outcome. The tree needs nothing more from such a call.
     pub fn compact(&mut self) {
         if let Some(tool) = &self.tool
-            && self.lane == FILE_LANE
+            && usize::from(self.field_lanes.status) == FILE_LANE
             && tool.status == ToolStatus::Completed
             && tool.outcome.is_none()
             && !tool.is_launch()

@@ -18,6 +18,8 @@ fn kind() -> impl Strategy<Value = EventKind> {
             .prop_map(|(role, text, chunk, key)| TextUpdate::new(role, text).chunk(chunk).key(key).into()),
         5 => ("[c-k]", prop::option::of("[tu]"), status, prop::option::of("[xy]"), any::<bool>()).prop_map(
             |(id, title, status, output, chunk)| {
+                // A tree forgets the title of a finished call, so an update that may reopen one must repeat it.
+                let title = if status.is_terminal() { title } else { Some("t".to_owned()) };
                 let mut update = ToolUpdate::new(id).title(title).status(status).output(output);
                 update.chunk = chunk;
                 update.into()
