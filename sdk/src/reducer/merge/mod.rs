@@ -13,7 +13,7 @@ mod matching;
 mod start;
 mod step;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use self::start::Start;
 use self::step::{Position, Step};
@@ -90,22 +90,32 @@ struct Merge {
     start: Option<Start>,
     steps: Vec<Step>,
     output: Vec<Entry>,
-    /// The position in the base of each call. An entry is stale if the base no longer has the call there.
+    /// The position in the base of each call.
     call_positions: HashMap<u32, usize>,
+    /// The same calls, in order.
+    base_calls: Vec<u32>,
 }
 
 impl Merge {
     fn new(lane: usize) -> Self {
-        Self { lane, start: None, steps: Vec::new(), output: Vec::new(), call_positions: HashMap::default() }
+        Self {
+            lane,
+            start: None,
+            steps: Vec::new(),
+            output: Vec::new(),
+            call_positions: HashMap::default(),
+            base_calls: Vec::new(),
+        }
     }
 
     /// Repeats the steps that the changes affect. Returns the first index of the output that may have changed.
-    fn update(&mut self, conversation: &Conversation, base: &[Entry], changes: Changes) -> Option<usize> {
+    fn update(&mut self, conversation: &Conversation, base: &[Entry], mut changes: Changes) -> Option<usize> {
         changes.base.or(changes.overlay)?;
-        for (position, entry) in base.iter().enumerate().skip(changes.base.unwrap_or(base.len())) {
-            if let Entry::Call(call) = entry {
-                self.call_positions.insert(*call, position);
-            }
+        if let Some(changed_from) = changes.base {
+            // Whether the overlay's copy of a call is shown depends on whether the base has the call anywhere.
+            let calls = self.index_calls(base, changed_from).into_iter();
+            let in_overlay = calls.filter_map(|call| conversation.calls[call as usize].lane_positions[self.lane]);
+            changes.overlay = in_overlay.map(|position| position as usize).chain(changes.overlay).min();
         }
         let overlay = &conversation.lanes[self.lane];
         let lists = Lists { conversation, base, overlay, lane: self.lane, call_positions: &self.call_positions };
@@ -134,6 +144,25 @@ impl Merge {
         }
         Some(changed_from)
     }
+
+    /// Updates the positions of the base's calls. Returns the calls that the base has gained or lost.
+    fn index_calls(&mut self, base: &[Entry], changed_from: usize) -> HashSet<u32> {
+        let unchanged = self.base_calls.partition_point(|call| self.call_positions[call] < changed_from);
+        let mut differing: HashSet<u32> = self.base_calls.drain(unchanged..).collect();
+        for call in &differing {
+            self.call_positions.remove(call);
+        }
+        for (position, &entry) in base.iter().enumerate().skip(changed_from) {
+            if let Entry::Call(call) = entry {
+                self.call_positions.insert(call, position);
+                self.base_calls.push(call);
+                if !differing.remove(&call) {
+                    differing.insert(call);
+                }
+            }
+        }
+        differing
+    }
 }
 
 /// The two lists of a merge, and the conversation that holds their blocks.
@@ -150,7 +179,7 @@ impl Lists<'_> {
     /// The position of a call in the base.
     fn in_base(&self, entry: Entry) -> Option<usize> {
         let Entry::Call(call) = entry else { return None };
-        self.call_positions.get(&call).copied().filter(|&position| self.base.get(position) == Some(&entry))
+        self.call_positions.get(&call).copied()
     }
 
     /// The position of a call in the overlay, if the overlay knows where the call belongs.
