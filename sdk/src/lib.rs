@@ -3,7 +3,7 @@
 //! A *harness* is a program that runs coding agents, such as Claude Code, Codex or Qwen Code. A *launch* is a tool call
 //! with which one agent starts another, its *child*.
 //!
-//! Every source of data is first converted into [`Event`]s. For example, a [`Normalizer`] converts messages of the
+//! Every source of data is first converted into [`Event`]s. For example, a [`Connection`] converts messages of the
 //! Agent Client Protocol (ACP). A [`Reducer`] combines the events into a [`Session`], and describes each change as a
 //! [`Patch`].
 //!
@@ -39,7 +39,7 @@ mod scope;
 pub mod source;
 mod time;
 
-pub use acp::{AcpMessage, Normalizer};
+pub use acp::{AcpMessage, Connection, Normalizer, Serialized, SessionEvents, Side};
 pub use builder::Optional;
 pub use event::{Event, EventKind};
 pub use ids::{AgentId, ToolCallId};

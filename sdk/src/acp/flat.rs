@@ -9,9 +9,9 @@ use super::Normalizer;
 use super::dialect::UpdateReader;
 use super::dialect::facts::ChildNaming;
 use super::updates::ParsedUpdate;
-use crate::event::{AgentInfo, Event, Link, Rank};
+use crate::event::{AgentInfo, Link, Rank};
 use crate::ids::{AgentId, ToolCallId};
-use crate::model::{Launch, Source, Status};
+use crate::model::{Launch, Status};
 
 /// What is known about one launch, that is, a tool call that starts a child.
 #[derive(Debug, Default)]
@@ -22,6 +22,8 @@ pub(super) struct LaunchState {
     pub child: Option<AgentId>,
     /// Whether the normalizer made this call up for a native child. Such a call ends when its child's turn ends.
     pub native: bool,
+    /// Whether the call's outcome is `Cancelled` only because its status is.
+    pub has_cancel_outcome: bool,
 }
 
 /// All launches of the session, and the links between parents and children.
@@ -77,7 +79,7 @@ impl Normalizer {
         if owner.is_none() && own_call.as_deref() == Some(&tag) {
             return session.clone();
         }
-        let owner = owner.or_else(|| self.open_calls.latest_owner(&tag).cloned()).unwrap_or_else(|| session.clone());
+        let owner = owner.or_else(|| self.calls.latest_owner(&tag).cloned()).unwrap_or_else(|| session.clone());
         if self.launches.get(&owner, &tag).is_none() {
             self.launches.owners.insert(tag.clone(), owner.clone());
         }
@@ -91,7 +93,7 @@ impl Normalizer {
     pub(super) fn record_launch(&mut self, agent: &AgentId, call: &ToolCallId, launch: &Launch) {
         // If an open launch has the same id, tags keep referring to that launch. The launch that reuses the id was made
         // by one of its descendants.
-        let taken = self.launches.owners.get(call).is_some_and(|owner| self.open_calls.contains(owner, call));
+        let taken = self.launches.owners.get(call).is_some_and(|owner| self.calls.open_call(owner, call).is_some());
         if !taken {
             self.launches.owners.insert(call.clone(), agent.clone());
         }
@@ -117,7 +119,7 @@ impl Normalizer {
         let taken = self.launches.parents.contains_key(name.as_str());
         let child = AgentId::from(if taken { format!("{name}~{}", self.launches.parents.len()) } else { name });
         let info = AgentInfo::new().provisional(true).agent_type(agent_type);
-        self.events.push(Event::new(&child, info).source(Source::Acp).rank(Rank::Weak).at(self.at));
+        self.emit_ranked(&child, info.into(), Rank::Weak);
         self.link_child(parent, Some(call), &child);
         self.set_status(&child, Status::Running, None);
         child

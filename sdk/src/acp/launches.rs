@@ -24,19 +24,20 @@ impl Normalizer {
     ///
     /// When a launch ends, its foreground child ends too. The outcome that a dialect gives wins over the call's status,
     /// unless the call was cancelled. For example, a `completed` call whose output says `failed` has a failed child.
+    ///
+    /// A cancelled launch has the outcome `Cancelled` for as long as it has that status. After that it has
+    /// `stated_outcome` again, which is the one in its latest raw output.
     pub(super) fn emit_tool_update(
         &mut self,
         agent: &AgentId,
         mut update: ToolUpdate,
         view: &CallView<'_, '_>,
         mut facts: LaunchFacts<'_>,
+        stated_outcome: Option<Status>,
     ) {
         let call = update.tool_call_id.clone();
         if facts.ready.is_some() {
             update = update.ready(facts.ready);
-        }
-        if view.raw_output.is_some() || self.clears(view.raw_output) {
-            update.outcome = facts.outcome.map_or(Field::Clear, Field::Set);
         }
         let is_launch = facts.is_launch
             || update.name.value().is_some_and(|name| is_launch_tool(name))
@@ -48,10 +49,16 @@ impl Normalizer {
                 .prompt(facts.prompt.take())
                 .background(facts.background);
             launch.merge(view.update.raw_input.object::<ToolInput<'_>>().launch());
+            // An earlier connection may have seen the call cancelled.
+            let is_replayed = self.replay.is_replaying() && self.launches.get(agent, &call).is_none();
             self.record_launch(agent, &call, &launch);
             update.launch = Some(launch);
+            let state = self.launches.entry(agent, &call);
             if view.status == Some(&ToolStatus::Cancelled) {
                 update.outcome = Field::Set(Status::Cancelled);
+                state.has_cancel_outcome = true;
+            } else if update.status != Field::Keep && (std::mem::take(&mut state.has_cancel_outcome) || is_replayed) {
+                update.outcome = stated_outcome.map_or(Field::Clear, Field::Set);
             }
         }
         self.emit(agent, update);

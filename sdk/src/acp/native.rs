@@ -1,6 +1,8 @@
 //! Reads *native* children, which are subagents that have ACP sessions of their own. This covers ACP's
 //! `subagent_update` and `session_message` updates, and the forms that dialects have for them.
 
+use std::borrow::Cow;
+
 use super::Normalizer;
 use super::dialect::{self, UpdateReader};
 use super::updates::ParsedUpdate;
@@ -9,6 +11,15 @@ use crate::decode::Lazy;
 use crate::event::{AgentInfo, EventKind, Role, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{DiagnosticKind, Launch, Status, ToolStatus};
+
+/// Returns the id of the child's session, if the update is about a native child.
+pub(super) fn announced_session<'a>(update: &Update<'a>) -> Option<Cow<'a, str>> {
+    let tag = update.session_update.str()?;
+    if tag != "subagent_update" && !dialect::is_subagent_update(&tag) {
+        return None;
+    }
+    update.session_id.filled().or_else(|| ParsedUpdate::from(update).meta.dialects.subagent_facts(update)?.session)
+}
 
 impl Normalizer {
     /// Handles an update that announces a native child of `parent`, or changes the child's description or state.

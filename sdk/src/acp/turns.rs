@@ -1,18 +1,16 @@
-//! Tracks each agent's turn: when it starts, when and how it ends, and how many tokens it used. Many ACP agents never
-//! send their state, so this file infers it from prompts, responses and other activity.
+//! Tracks each agent's turn: when it starts, and when and how it ends. Many ACP agents never send their state, so
+//! this file infers it from prompts, responses and other activity.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::Normalizer;
-use super::wire::{StatusInfo, WireState, WireUsage, text_of};
-use crate::decode::Lazy;
-use crate::event::{EventKind, RequestUsage, Role, StatusReport, TextUpdate, ToolUpdate};
+use super::plans::Plans;
+use super::prompts::Prompts;
+use super::wire::{StatusInfo, WireState};
+use crate::event::{EventKind, Role, StatusReport, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
-use crate::model::{Status, Tokens, ToolStatus};
-
-/// The JSON-RPC error code for an unknown method.
-const METHOD_NOT_FOUND: &str = "-32601";
+use crate::model::{Status, ToolStatus};
 
 /// What is known about the current turn of one agent.
 #[derive(Debug, Default)]
@@ -22,8 +20,11 @@ pub(super) struct TurnState {
     pub has_explicit_state: bool,
     /// Whether the client has sent a cancellation and the agent has not ended the turn yet.
     pub cancelling: bool,
-    /// The prompt that the client sent. It is kept so that the agent's echo of it can be skipped.
-    pub prompt: Option<String>,
+    /// The status to return to when the agent's last request to the user ends. `None` if the agent itself has said that
+    /// it waits, because it then also says when it goes on.
+    pub status_after_wait: Option<Status>,
+    pub prompts: Prompts,
+    pub plans: Plans,
     /// The calls that failed with no new work after them. ACP version 1 reports a cancelled call as failed, so these
     /// calls become cancelled if the turn ends as cancelled.
     pub trailing_failures: Vec<ToolCallId>,
@@ -31,11 +32,36 @@ pub(super) struct TurnState {
     pub undelivered_notices: BTreeSet<String>,
     /// Whether the agent has reported usage for single requests. If so, totals are ignored, to avoid counting twice.
     pub has_message_usage: bool,
+    /// The number of single requests whose usage the agent has reported, since the start of the latest replay.
+    pub request_count: u64,
+    /// Whether a state update has given the usage of the current turn.
+    pub has_turn_usage: bool,
     /// Whether the agent's latest activity is a reply, and not a prompt, a thought or a tool call.
     pub ended_with_reply: bool,
 }
 
+impl TurnState {
+    /// Whether the turn ended in a way that cancels its open calls.
+    pub fn was_cut_short(&self) -> bool {
+        matches!(self.status, Some(Status::Cancelled | Status::Failed))
+    }
+
+    /// Forgets what held only for a connection that has ended. The next prompt then starts a new turn.
+    pub fn disconnect(&mut self) {
+        self.status.take_if(|status| status.is_active());
+        self.cancelling = false;
+        self.prompts = Prompts::default();
+    }
+}
+
 impl Normalizer {
+    /// Whether the client has cancelled the agent's turn, alone or together with the root's, and has no response yet.
+    pub(super) fn is_cancelling(&self, agent: &AgentId) -> bool {
+        let root_is_cancelling = || self.turns.get(&AgentId::root()).is_some_and(|root| root.cancelling);
+        let turn = self.turns.get(agent);
+        turn.is_some_and(|turn| turn.cancelling || (turn.status == Some(Status::Cancelled) && root_is_cancelling()))
+    }
+
     pub(super) fn turn(&mut self, agent: &AgentId) -> &mut TurnState {
         self.turns.entry(agent.clone()).or_default()
     }
@@ -43,7 +69,9 @@ impl Normalizer {
     /// Records an agent's status, and emits it if it has changed or has a message. If an agent that had stopped runs
     /// again, this emits the start of a new turn instead.
     pub(super) fn set_status(&mut self, agent: &AgentId, status: Status, message: Option<Cow<'_, str>>) {
-        let before = self.turn(agent).status.replace(status);
+        let turn = self.turn(agent);
+        let before = turn.status.replace(status);
+        turn.has_turn_usage &= !status.is_active();
         if status == Status::Running && before.is_some_and(|before| !before.is_active()) {
             self.emit(agent, EventKind::TurnStarted);
         } else if before != Some(status) || message.is_some() {
@@ -59,52 +87,10 @@ impl Normalizer {
         let turn = self.turn(agent);
         turn.trailing_failures.clear();
         turn.ended_with_reply = false;
-        let resumed = !turn.has_explicit_state && !turn.cancelling && !turn.status.is_some_and(Status::is_active);
-        if turn.status.is_none() || resumed {
+        let may_resume = !turn.has_explicit_state && !turn.status.is_some_and(Status::is_active);
+        if turn.status.is_none() || (may_resume && !self.is_cancelling(agent)) {
             self.set_status(agent, Status::Running, None);
         }
-    }
-
-    /// Marks the root as completed if the history that was just replayed ends with a reply. A replay has no stop
-    /// reason, so the root would otherwise never get an outcome.
-    ///
-    /// If only the agent's messages are available, the `session/load` request is not seen. Updates then count as a
-    /// replay if they come after the response to `initialize` and before the response that opens the session.
-    pub(super) fn complete_replayed_turn(&mut self) {
-        let root = AgentId::root();
-        let has_final_reply = self.turns.get(&root).is_some_and(|turn| {
-            turn.ended_with_reply && turn.status == Some(Status::Running) && !turn.has_explicit_state
-        });
-        if has_final_reply && (self.loading || self.awaits_session) && self.ext_states.is_empty() {
-            self.loading = true;
-            self.set_status(&root, Status::Completed, None);
-        }
-        self.awaits_session &= self.root_session.is_none();
-    }
-
-    /// Ends the replay of history. Active statuses were not emitted during the replay, so they are forgotten here. The
-    /// next activity of such an agent then emits its status.
-    pub(super) fn end_load(&mut self) {
-        if std::mem::take(&mut self.loading) {
-            for turn in self.turns.values_mut() {
-                if turn.status.is_some_and(Status::is_active) {
-                    turn.status = None;
-                }
-            }
-        }
-    }
-
-    pub(super) fn on_prompt(&mut self, agent: &AgentId, id: Lazy<'_>, prompt: Lazy<'_>) {
-        self.end_load();
-        self.awaits_session = false;
-        let text = text_of(prompt);
-        self.pending_prompts.push(id.json().to_owned());
-        let turn = self.turn(agent);
-        turn.cancelling = false;
-        turn.prompt = Some(text.clone());
-        turn.trailing_failures.clear();
-        self.set_status(agent, Status::Running, None);
-        self.emit(agent, TextUpdate::user(text));
     }
 
     /// Cancels an agent's turn at once, without waiting for the agent to confirm it. A turn that has ended is not
@@ -139,7 +125,7 @@ impl Normalizer {
         self.finish_turn(agent, status, error);
     }
 
-    /// Ends an agent's turn with `status`, and resolves the agent's pending permission requests.
+    /// Ends an agent's turn with `status`, and resolves the agent's requests to the user.
     ///
     /// If the turn did not complete, its open calls are cancelled, and so are their foreground children, at every
     /// depth. For example, when the root fails, a child that it was waiting for is cancelled, and a background child
@@ -147,38 +133,32 @@ impl Normalizer {
     pub(super) fn finish_turn(&mut self, agent: &AgentId, status: Status, message: Option<Cow<'_, str>>) {
         let mut ending = vec![(agent.clone(), status, message)];
         while let Some((agent, status, message)) = ending.pop() {
-            self.resolve_stale_permissions(&agent, None);
+            let turn = self.turn(&agent);
+            let has_changed = turn.status != Some(status);
+            turn.status_after_wait = None;
+            self.resolve_waits(|wait| *wait.agent() == agent);
             let failures = std::mem::take(&mut self.turn(&agent).trailing_failures);
             let mut interrupted_calls =
-                if status == Status::Completed { Vec::new() } else { self.open_calls.take_all(&agent) };
+                if status == Status::Completed { Vec::new() } else { self.calls.open_ids(&agent) };
             if status == Status::Cancelled {
                 interrupted_calls.extend(failures);
             }
             for call in interrupted_calls {
+                self.calls.interrupt(&agent, &call);
                 if let Some(child) = self.launches.foreground_child(&agent, &call) {
                     ending.push((child, Status::Cancelled, None));
                 }
-                let launched = self.launches.child(&agent, &call).is_some();
-                let outcome = (launched && status == Status::Cancelled).then_some(Status::Cancelled);
+                let mut outcome = None;
+                if status == Status::Cancelled && self.launches.child(&agent, &call).is_some() {
+                    outcome = Some(Status::Cancelled);
+                    self.launches.entry(&agent, &call).has_cancel_outcome = true;
+                }
                 self.emit(&agent, ToolUpdate::new(call).status(ToolStatus::Cancelled).outcome(outcome));
             }
             self.set_status(&agent, status, message);
-            self.close_native_launch(&agent, status);
-        }
-    }
-
-    /// Handles a JSON-RPC error response. The root's turn fails if the error answers a prompt, unless the error is
-    /// "method not found".
-    pub(super) fn on_error_response(&mut self, id: Lazy<'_>, error: StatusInfo<'_>) {
-        let root = AgentId::root();
-        // Prompts are not seen if only the agent's messages are available. In that case, assume that an error during a
-        // turn answers the prompt.
-        let presumed = self.pending_prompts.is_empty() && error.code.json() != METHOD_NOT_FOUND;
-        let answers_prompt =
-            self.pending_prompts.iter().any(|prompt| prompt == id.json()) && error.code.json() != METHOD_NOT_FOUND;
-        if answers_prompt || (presumed && self.turn(&root).status.is_some_and(Status::is_active)) {
-            self.pending_prompts.retain(|prompt| prompt != id.json());
-            self.on_stop_reason(&root, Some("error"), error.message.str());
+            if has_changed {
+                self.close_native_launch(&agent, status);
+            }
         }
     }
 
@@ -187,7 +167,10 @@ impl Normalizer {
         self.turn(agent).has_explicit_state = true;
         match state.state.str().as_deref() {
             Some("running") => self.set_status(agent, Status::Running, None),
-            Some("requires_action") => self.set_status(agent, Status::Waiting, None),
+            Some("requires_action") => {
+                self.turn(agent).status_after_wait = None;
+                self.set_status(agent, Status::Waiting, None);
+            }
             Some("idle") => self.on_stop_reason(
                 agent,
                 state.stop_reason.str().as_deref(),
@@ -196,28 +179,5 @@ impl Normalizer {
             // The state `unknown` can arrive after an outcome, and must not erase that outcome.
             _ => {}
         }
-    }
-
-    /// Emits the token usage that a dialect reports for one request, or in a child's summary.
-    pub(super) fn emit_message_usage(&mut self, agent: &AgentId, tokens: Tokens) {
-        self.turn(agent).has_message_usage = true;
-        self.emit_usage(agent, tokens, false);
-    }
-
-    /// Emits the token usage of a whole turn, unless the agent reports usage for single requests. The usage is marked
-    /// as partial: it does not give the number of requests, and it misses what children use after the turn has ended.
-    pub(super) fn read_turn_usage(&mut self, agent: &AgentId, usage: Lazy<'_>) {
-        if usage.json().starts_with('{') && !self.turn(agent).has_message_usage {
-            let usage: WireUsage<'_> = usage.object();
-            let counts = [usage.input_tokens, usage.cached_write_tokens, usage.cached_read_tokens, usage.output_tokens];
-            let [input, cache_write, cache_read, output] = counts.map(|count| count.u64().unwrap_or(0));
-            self.emit_usage(agent, Tokens::new(input, cache_write, cache_read, output), true);
-        }
-    }
-
-    fn emit_usage(&mut self, agent: &AgentId, tokens: Tokens, partial: bool) {
-        self.request_count += 1;
-        let request = format!("{}#{}", self.root_session.as_deref().unwrap_or("acp"), self.request_count);
-        self.emit(agent, RequestUsage::new(request, tokens).partial(partial));
     }
 }

@@ -1,27 +1,19 @@
-//! Dispatches each ACP `session/update` by its kind, which is the `sessionUpdate` tag. Text, plans, titles and notices
-//! are read here. Tool calls, states and subagents are passed to the other files of this module.
+//! Dispatches each ACP `session/update` by its kind, which is the `sessionUpdate` tag. Text, titles and notices are
+//! read here. The other kinds are passed to the other files of this module.
 
 use super::Normalizer;
+use super::content::Content;
 use super::dialect::{self, UpdateReader};
-use super::wire::{ContentItem, Meta, Update, WireState, text_of};
+use super::wire::{Meta, Update, WireState};
 use crate::decode::Lazy;
-use crate::event::{Role, SessionInfo, TextUpdate};
+use crate::event::{AgentState, Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
-use crate::model::{DiagnosticKind, Plan, PlanEntry};
+use crate::model::DiagnosticKind;
 
 /// The kinds of update that are skipped without a diagnostic, because they say nothing about agents or their
 /// conversations.
-const IGNORED_UPDATES: &[&str] = &[
-    "available_commands_update",
-    "compaction_summary_chunk",
-    "config_option_update",
-    "current_mode_update",
-    "cursor_update",
-    "prompt_suggestions_update",
-    "terminal_output_chunk",
-    "terminal_update",
-    "usage_update",
-];
+const IGNORED_UPDATES: &[&str] =
+    &["available_commands_update", "compaction_summary_chunk", "cursor_update", "prompt_suggestions_update"];
 
 /// A session update, together with its parsed `_meta`.
 pub(super) struct ParsedUpdate<'a> {
@@ -29,9 +21,9 @@ pub(super) struct ParsedUpdate<'a> {
     pub meta: Meta<'a>,
 }
 
-impl<'a> From<Update<'a>> for ParsedUpdate<'a> {
-    fn from(update: Update<'a>) -> Self {
-        let mut parsed = Self { meta: update.meta.object(), update };
+impl<'a> From<&Update<'a>> for ParsedUpdate<'a> {
+    fn from(update: &Update<'a>) -> Self {
+        let mut parsed = Self { meta: update.meta.object(), update: update.clone() };
         parsed.meta.dialects.parse_nested();
         parsed
     }
@@ -40,7 +32,7 @@ impl<'a> From<Update<'a>> for ParsedUpdate<'a> {
 impl Normalizer {
     /// Handles one session update. `session` is the agent on whose session the update arrived. For a flat child's
     /// update, that is an ancestor of the child.
-    pub(super) fn on_update(&mut self, session: &AgentId, update: Update<'_>) {
+    pub(super) fn on_update(&mut self, session: &AgentId, update: &Update<'_>) {
         let Some(tag) = update.session_update.str() else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "an update has no sessionUpdate tag");
         };
@@ -48,7 +40,8 @@ impl Normalizer {
             return;
         }
         let parsed = ParsedUpdate::from(update);
-        self.at = parsed.meta.timestamp.time().or(self.at);
+        self.set_own_time(parsed.meta.timestamp.time());
+        self.detect_unseen_replay();
         if parsed.meta.offshoot.is_some() && self.read_ext_update(&tag, &parsed) {
             return;
         }
@@ -61,14 +54,18 @@ impl Normalizer {
             "user_message_chunk" | "user_message" => self.on_text(agent, Role::User, &tag, &parsed),
             "agent_message_chunk" | "agent_message" => self.on_text(agent, Role::Assistant, &tag, &parsed),
             "agent_thought_chunk" | "agent_thought" => self.on_text(agent, Role::Thought, &tag, &parsed),
-            "tool_call" | "tool_call_update" | "tool_call_content_chunk" => self.on_tool_update(agent, &parsed),
-            "plan" => self.emit(agent, plan(update.entries)),
-            "plan_update" => {
-                let body: ContentItem<'_> = update.plan.object();
-                let markdown = body.content.str().or_else(|| body.text.str()).map(Into::into);
-                self.emit(agent, Plan { markdown, ..plan(body.entries) });
+            "tool_call" | "tool_call_update" | "tool_call_content_chunk" => {
+                self.on_tool_update(session, agent, &parsed, true)
             }
-            "plan_removed" => self.emit(agent, Plan::default()),
+            "terminal_update" | "terminal_output_chunk" => {
+                self.on_terminal_update(session, update, tag.ends_with("chunk"))
+            }
+            "plan" => self.on_plan(agent, update.entries),
+            "plan_update" => self.on_plan_update(agent, update.plan),
+            "plan_removed" => self.on_plan_removed(agent, update.plan_id),
+            "usage_update" => self.on_usage_update(agent, update),
+            "current_mode_update" => self.emit_state(agent, AgentState::new().mode(update.current_mode_id.filled())),
+            "config_option_update" => self.read_modes(agent, Lazy::default(), update.config_options),
             "session_info_update" if *agent == AgentId::root() => {
                 self.emit(agent, SessionInfo::new().title(update.title.filled()))
             }
@@ -81,10 +78,10 @@ impl Normalizer {
             "compaction_update" if update.status.is("completed") => {
                 self.emit(agent, TextUpdate::new(Role::Notice, "Context compacted"))
             }
-            "replay_complete" if *session == AgentId::root() => self.end_load(),
+            "replay_complete" if *session == AgentId::root() => self.on_replay_complete(),
             "compaction_update" | "replay_complete" => {}
             "state_update" => {
-                self.read_turn_usage(agent, update.usage);
+                self.read_state_usage(agent, update.usage);
                 self.on_state(
                     agent,
                     WireState { state: update.state, stop_reason: update.stop_reason, error: update.error },
@@ -110,8 +107,12 @@ impl Normalizer {
         if let Some(tokens) = parsed.meta.dialects.request_tokens() {
             self.emit_message_usage(agent, tokens);
         }
-        let text = text_of(content);
-        if role == Role::User && self.turn(agent).prompt.take_if(|prompt| *prompt == text).is_some() {
+        let Content { text, attachments, .. } = Content::read(content);
+        let key = parsed.update.message_id.filled();
+        if role == Role::User
+            && !self.replay.is_replaying()
+            && self.turn(agent).prompts.take_echo(&text, key.as_deref(), chunk)
+        {
             return;
         }
         if !text.is_empty() {
@@ -119,15 +120,7 @@ impl Normalizer {
             self.turn(agent).ended_with_reply = role == Role::Assistant;
         }
         if !text.is_empty() || (!chunk && content.is_some()) {
-            self.emit(agent, TextUpdate::new(role, text).key(parsed.update.message_id.filled()).chunk(chunk));
+            self.emit(agent, TextUpdate::new(role, text).attachments(attachments).key(key).chunk(chunk));
         }
     }
-}
-
-fn plan(entries: Lazy<'_>) -> Plan {
-    let step = |entry: Lazy<'_>| {
-        let entry: ContentItem<'_> = entry.object();
-        Some(PlanEntry::new(entry.content.str()?, entry.status.str().unwrap_or("pending".into())))
-    };
-    Plan::new(entries.items().into_iter().filter_map(step))
 }

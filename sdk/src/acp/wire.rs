@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Deserializer};
 
+use super::content::Content;
 use super::dialect::{Readers, UPDATE_FIELD_COUNT, UpdateReader, update_field_index};
 use super::fields::{self, Fields};
 use crate::decode::Lazy;
@@ -32,12 +33,18 @@ wire! {
         id, method, params: Option<Params<'a>>, result, error, update, session_update, r#type, data,
         #[serde(rename = "_meta")] meta,
     }
-    /// Only the method of a message, for a message whose parameters do not fit `Params`.
-    MethodOnly { method }
+    /// Only the id and the method of a message, for a message whose parameters do not fit `Params`.
+    MethodOnly { id, method }
     /// The parameters of any method that is read.
-    Params { session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd }
+    Params {
+        session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd, title, description, subject, message,
+        requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from,
+    }
     /// The `result` of any JSON-RPC response that is read.
-    RpcResult { protocol_version, agent_info, info, session_id, stop_reason, usage, outcome }
+    RpcResult {
+        protocol_version, agent_info, info, session_id, stop_reason, usage, message_id, outcome, action, content, modes,
+        config_options, output, exit_status, exit_code, signal,
+    }
     /// `_meta.offshoot`, Offshoot's own extension. `docs/acp.md` describes its keys.
     ExtMeta { agent_id, agent, call, plan, block, appends, notice, error, state, turns }
     /// `_meta.offshoot.agent`: the complete state of one agent.
@@ -49,10 +56,10 @@ wire! {
     ExtCall { id, launch, preview, status, outcome, ended_at, abandoned, tool_kind, locations, questions, terminal }
     /// The token counts of a turn.
     WireUsage { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens }
-    /// A content block or an item of a tool call's content. Also used for locations, plans and plan entries.
+    /// An item of a tool call's content, or the `patch` of one.
     ContentItem {
-        r#type, text, content, uri, name, resource, path, old_text, new_text, changes, patch, status, entries,
-        session_id,
+        r#type, text, content, path, old_text, new_text, changes, patch, session_id, terminal_id,
+        #[serde(rename = "_meta")] meta,
     }
     /// The state of a session: `running`, `requires_action`, or `idle` with a stop reason.
     WireState { state, stop_reason, error }
@@ -66,7 +73,7 @@ wire! {
 macro_rules! update {
     ($($field:ident: $key:literal,)*) => {
         /// A session update of any kind. The field `session_update` is the tag that names the kind.
-        #[derive(Default)]
+        #[derive(Clone, Default)]
         pub(super) struct Update<'a> {
             $(pub $field: Lazy<'a>,)*
             /// The values of the fields that dialects add, in the order of `update_field_index`.
@@ -112,6 +119,17 @@ update! {
     cwd: "cwd",
     prompt: "prompt",
     severity: "severity",
+    plan_id: "planId",
+    used: "used",
+    size: "size",
+    cost: "cost",
+    current_mode_id: "currentModeId",
+    config_options: "configOptions",
+    terminal_id: "terminalId",
+    command: "command",
+    data: "data",
+    output: "output",
+    exit_status: "exitStatus",
     meta: "_meta",
 }
 
@@ -156,24 +174,7 @@ impl<'a, 'de: 'a> Deserialize<'de> for Meta<'a> {
     }
 }
 
-/// Returns the text of a content block, or the texts of a list of blocks joined by newlines. A block that has no text
-/// is shown as its name, URI or type in brackets, for example `[image]`.
+/// Returns the text of a content block or of a list of blocks, without their attachments.
 pub(super) fn text_of(content: Lazy<'_>) -> String {
-    let one = |block: Lazy<'_>| {
-        let block: ContentItem<'_> = block.object();
-        let named = || {
-            let name = block
-                .name
-                .filled()
-                .or_else(|| block.uri.filled())
-                .or_else(|| block.resource.object::<ContentItem<'_>>().uri.filled());
-            name.or_else(|| block.r#type.filled()).map(|name| format!("[{name}]"))
-        };
-        block.text.str().map(Into::into).or_else(named)
-    };
-    if content.json().starts_with('[') {
-        content.items().into_iter().filter_map(one).collect::<Vec<String>>().join("\n")
-    } else {
-        one(content).unwrap_or_default()
-    }
+    Content::read(content).text
 }

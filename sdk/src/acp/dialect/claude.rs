@@ -7,15 +7,20 @@ use super::facts::{CallFacts, LaunchFacts, TagFacts};
 use super::{CallView, Dialect, UpdateReader};
 use crate::acp::wire::{Update, wire};
 use crate::decode::Lazy;
+use crate::model::DiffOperation;
 
-pub(super) const DIALECT: Dialect =
-    Dialect { harness: Some(("claude", &["claude"])), launch_tools: &["Agent", "Task"], ..Dialect::EMPTY };
+pub(super) const DIALECT: Dialect = Dialect {
+    harness: Some(("claude", &["claude"])),
+    launch_tools: &["Agent", "Task"],
+    question_tools: &["AskUserQuestion"],
+    ..Dialect::EMPTY
+};
 
 wire! {
     /// `_meta.claudeCode`.
     ClaudeMeta { tool_name, parent_tool_use_id, tool_response, non_execution_kind }
     /// `_meta.claudeCode.toolResponse`: the structured result of a tool call.
-    ToolResponse { status, agent_id, agent_type, resolved_model, #[serde(rename = "task_id")] task_id }
+    ToolResponse { r#type, status, agent_id, agent_type, resolved_model, #[serde(rename = "task_id")] task_id }
 }
 
 #[derive(Default)]
@@ -38,9 +43,13 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
         TagFacts { launch: self.meta.parent_tool_use_id.filled(), ..TagFacts::default() }
     }
 
-    fn call_facts(&self, _update: &Update<'a>) -> CallFacts<'a> {
+    fn call_facts(&self, update: &Update<'a>) -> CallFacts<'a> {
         let rejected = self.meta.non_execution_kind.is("user-rejected");
-        CallFacts { name: self.meta.tool_name, rejected, ..CallFacts::default() }
+        // A diff without `oldText` can also be a write over an existing file. Only the result of `Write` tells.
+        let overwrites =
+            update.content.is_some() && self.meta.tool_response.object::<ToolResponse<'a>>().r#type.is("update");
+        let diff_operation = overwrites.then_some(DiffOperation::Modify);
+        CallFacts { name: self.meta.tool_name, rejected, diff_operation, ..CallFacts::default() }
     }
 
     fn launch_facts(&self, _call: &CallView<'_, 'a>) -> Option<LaunchFacts<'a>> {

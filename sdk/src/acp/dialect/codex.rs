@@ -5,17 +5,26 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 
-use super::facts::{CallFacts, ChildState, LaunchFacts, ListedChildren};
+use super::facts::{ChildState, LaunchFacts, ListedChildren};
 use super::{CallView, Dialect, UpdateReader, is_launch_tool};
-use crate::acp::wire::{Update, wire};
+use crate::acp::wire::wire;
 use crate::decode::Lazy;
 use crate::ids::AgentId;
-use crate::model::ToolStatus;
+use crate::model::{DiffOperation, ToolStatus};
 
 pub(super) const DIALECT: Dialect = Dialect {
     harness: Some(("codex", &["codex"])),
     launch_tools: &["spawnAgent", "spawn_agent"],
+    question_tools: &["request_user_input"],
+    // A diff of protocol version 1 cannot say that a file was deleted.
+    diff_operation: |meta| match &*meta.object::<DiffMeta<'_>>().kind.str()? {
+        "add" => Some(DiffOperation::Add),
+        "update" => Some(DiffOperation::Modify),
+        "delete" => Some(DiffOperation::Delete),
+        _ => None,
+    },
     // A child's session is `<root id>:subagent:<thread id>`. Codex's files use the thread id alone.
     child_of_session: |session| Some(session.rsplit_once(":subagent:")?.1),
     // The first message to a child is `<id of the launching call>:to:<thread id>`.
@@ -28,24 +37,15 @@ wire! {
     AgentToolInput { receiver_thread_ids, agents_states, agent_thread_id, agent_path, activity_kind }
     /// A value of `rawInput.agentsStates`.
     ThreadState { status, message }
-    /// `_meta.terminal_output_delta`: new output of a running command.
-    OutputDelta { data }
+    /// The `_meta` of a diff.
+    DiffMeta { kind }
 }
 
+/// Codex has no keys of its own in an update's `_meta`.
 #[derive(Default)]
-pub(super) struct Reader<'a> {
-    terminal_output_delta: Lazy<'a>,
-}
+pub(super) struct Reader<'a>(PhantomData<Lazy<'a>>);
 
 impl<'a> UpdateReader<'a> for Reader<'a> {
-    fn meta_field(&mut self, key: &str) -> Option<&mut Lazy<'a>> {
-        (key == "terminal_output_delta").then_some(&mut self.terminal_output_delta)
-    }
-
-    fn call_facts(&self, _update: &Update<'a>) -> CallFacts<'a> {
-        CallFacts { output_chunk: self.terminal_output_delta.object::<OutputDelta<'a>>().data, ..CallFacts::default() }
-    }
-
     fn launch_facts(&self, call: &CallView<'_, 'a>) -> Option<LaunchFacts<'a>> {
         // A search is faster than parsing the input of every call.
         if !call.update.raw_input.json().contains("ThreadId") {

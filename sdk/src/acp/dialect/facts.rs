@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use crate::decode::Lazy;
 use crate::ids::AgentId;
-use crate::model::{Status, Tokens};
+use crate::model::{DiffOperation, Status, Tokens};
 
 /// How the id of a flat child is made from the id of its launch. It should match the id in the harness's files.
 #[derive(Clone, Copy, Default)]
@@ -47,8 +47,11 @@ pub(in crate::acp) struct CallFacts<'a> {
     pub name: Lazy<'a>,
     /// The raw output under another name. The standard `rawOutput` wins over it.
     pub raw_output: Lazy<'a>,
-    /// Text to append to the call's output.
-    pub output_chunk: Lazy<'a>,
+    pub terminal: Option<TerminalFacts<'a>>,
+    /// What the diffs in the update do, if the dialect knows better than their `oldText` shows.
+    pub diff_operation: Option<DiffOperation>,
+    /// Whether the agent sends an empty `oldText`, and not null, for a new file.
+    pub empty_old_text_is_new: bool,
     /// The readiness flag in `_meta`, which says whether the call's child can be opened.
     pub ready: Option<bool>,
     /// Whether the user refused to allow the call.
@@ -63,12 +66,24 @@ impl CallFacts<'_> {
         Self {
             name: first_present(self.name, later.name),
             raw_output: first_present(self.raw_output, later.raw_output),
-            output_chunk: first_present(self.output_chunk, later.output_chunk),
+            terminal: self.terminal.or(later.terminal),
+            diff_operation: self.diff_operation.or(later.diff_operation),
+            empty_old_text_is_new: self.empty_old_text_is_new || later.empty_old_text_is_new,
             ready: self.ready.or(later.ready),
             rejected: self.rejected || later.rejected,
             is_progress: self.is_progress || later.is_progress,
         }
     }
+}
+
+/// What an update of a tool call says about the terminal in which its command runs.
+pub(in crate::acp) struct TerminalFacts<'a> {
+    pub id: Lazy<'a>,
+    /// Text to append to the call's output.
+    pub output: Lazy<'a>,
+    pub has_exited: bool,
+    pub exit_code: Lazy<'a>,
+    pub signal: Lazy<'a>,
 }
 
 /// What an update of a tool call tells about children. `Normalizer::emit_tool_update` says how it is used.

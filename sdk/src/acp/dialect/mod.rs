@@ -15,6 +15,7 @@ mod codex;
 pub(super) mod facts;
 mod jetbrains;
 mod qwen;
+mod zed;
 
 use self::facts::{CallFacts, LaunchFacts, SubagentFacts, TagFacts};
 use super::Normalizer;
@@ -22,7 +23,7 @@ use super::updates::ParsedUpdate;
 use super::wire::Update;
 use crate::decode::Lazy;
 use crate::ids::AgentId;
-use crate::model::{Tokens, ToolStatus};
+use crate::model::{DiffOperation, Tokens, ToolStatus};
 use crate::time::Timestamp;
 
 /// Defines `DIALECTS` and `Readers` from a list of modules. `Readers` is a struct and not a list of boxes, so that
@@ -86,6 +87,7 @@ dialects! {
     claude,
     codex,
     jetbrains,
+    zed,
 }
 
 /// The names that a dialect uses, and its rules for everything that is not a session update.
@@ -94,6 +96,8 @@ struct Dialect {
     harness: Option<(&'static str, &'static [&'static str])>,
     /// The names of the tools that launch a child. They are compared without regard to case.
     launch_tools: &'static [&'static str],
+    /// The names of the tools that ask the user the `questions` in their input.
+    question_tools: &'static [&'static str],
     /// The fields that the vendor adds to a session update, outside `_meta`. `Update::dialect_field` returns them.
     update_fields: &'static [&'static str],
     /// The kinds of update that are read like ACP's `subagent_update`.
@@ -104,6 +108,8 @@ struct Dialect {
     child_of_session: fn(&str) -> Option<&str>,
     /// Returns the id of the launching call, if the id of a message to a child contains it.
     launch_of_message: fn(&str) -> Option<&str>,
+    /// Returns the operation in the `_meta` of a diff.
+    diff_operation: fn(Lazy<'_>) -> Option<DiffOperation>,
     /// Returns the time in the `_meta` of a whole message.
     message_time: fn(Lazy<'_>) -> Option<Timestamp>,
     /// Handles a method that the normalizer does not know, given the agent whose session it names.
@@ -117,11 +123,13 @@ impl Dialect {
     const EMPTY: Self = Self {
         harness: None,
         launch_tools: &[],
+        question_tools: &[],
         update_fields: &[],
         subagent_updates: &[],
         ignored_updates: &[],
         child_of_session: |_| None,
         launch_of_message: |_| None,
+        diff_operation: |_| None,
         message_time: |_| None,
         on_method: |_, _, _| {},
         on_envelope: |_, _, _| {},
@@ -196,6 +204,14 @@ pub(super) fn harness_of(agent_name: &str) -> Option<&'static str> {
 
 pub(super) fn is_launch_tool(name: &str) -> bool {
     DIALECTS.iter().flat_map(|dialect| dialect.launch_tools).any(|known| known.eq_ignore_ascii_case(name))
+}
+
+pub(super) fn is_question_tool(name: &str) -> bool {
+    DIALECTS.iter().any(|dialect| dialect.question_tools.contains(&name))
+}
+
+pub(super) fn diff_operation(meta: Lazy<'_>) -> Option<DiffOperation> {
+    DIALECTS.iter().find_map(|dialect| (dialect.diff_operation)(meta))
 }
 
 /// Returns the position of `key` among the fields that dialects add to a session update.

@@ -7,19 +7,21 @@
 use super::facts::{CallFacts, ChildNaming, LaunchFacts, TagFacts, first_present};
 use super::{CallView, Dialect, UpdateReader};
 use crate::acp::Normalizer;
+use crate::acp::rpc::id_key;
 use crate::acp::tools::outcome_of;
 use crate::acp::updates::ParsedUpdate;
-use crate::acp::wire::{Params, Update, text_of, wire};
+use crate::acp::wire::{Params, RpcResult, Update, text_of, wire};
 use crate::decode::Lazy;
-use crate::event::{EventKind, ProcessInfo, Role, TextUpdate};
+use crate::event::{EventKind, Role, TextUpdate};
 use crate::ids::AgentId;
 use crate::model::{Status, Tokens, ToolStatus};
 
 pub(super) const DIALECT: Dialect = Dialect {
     harness: Some(("qwen", &["qwen"])),
     launch_tools: &["agent", "task"],
-    // The daemon also sends `rawOutput` under these names.
-    update_fields: &["output", "result"],
+    question_tools: &["ask_user_question"],
+    // The daemon also sends `rawOutput` under this name, and as `output`.
+    update_fields: &["result"],
     message_time: |meta| meta.object::<DaemonMeta<'_>>().server_timestamp.time(),
     on_method,
     on_envelope: on_daemon_event,
@@ -87,8 +89,9 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
         let has_progress = !self.shell_progress.json().is_empty() || self.subagent_progress.bool() == Some(true);
         CallFacts {
             name: self.tool_name,
-            raw_output: first_present(update.dialect_field("output"), update.dialect_field("result")),
+            raw_output: first_present(update.output, update.dialect_field("result")),
             ready: self.subagent_session_ready.bool(),
+            empty_old_text_is_new: self.tool_name.is_some(),
             is_progress: has_progress && update.status.is("in_progress") && update.kind.json().is_empty(),
             ..CallFacts::default()
         }
@@ -146,20 +149,20 @@ fn on_daemon_event(normalizer: &mut Normalizer, kind: &str, data: Lazy<'_>) {
         "session_update" => {
             let params: Params<'_> = data.object();
             if params.update.is_some() {
-                normalizer.on_method("session/update", Lazy::default(), params);
+                normalizer.on_method("session/update", Lazy::default(), &params);
             } else {
-                normalizer.on_update(&root, data.object());
+                normalizer.on_update(&root, &data.object());
             }
         }
-        "permission_request" => normalizer.on_method("session/request_permission", fields().request_id, data.object()),
+        "permission_request" => normalizer.on_method("session/request_permission", fields().request_id, &data.object()),
         "permission_resolved" => {
             let DaemonData { request_id, outcome, .. } = fields();
-            normalizer.on_permission_response(request_id, outcome);
+            normalizer.on_wait_response(&id_key(request_id), &RpcResult { outcome, ..RpcResult::default() });
         }
         "turn_complete" => normalizer.on_stop_reason(&root, fields().stop_reason.str().as_deref(), None),
         "turn_error" => normalizer.on_stop_reason(&root, Some("error"), fields().message.str()),
         "prompt_cancelled" => normalizer.on_cancel(&root),
-        "session_died" => normalizer.emit(&root, ProcessInfo::new(false)),
+        "session_died" => normalizer.on_process_exit(),
         // The daemon's many other events are about workspaces, models and logins, not about agents.
         _ => {}
     }
