@@ -31,9 +31,6 @@ export class BlockCache {
     close(): void;
     #private;
 }
-export type BlockPatch = Extract<Patch, {
-    type: "block" | "text";
-}>;
 import type { Block } from '../types/model.js';
+import type { BlockPatch } from './block-patch.js';
 import type { BlockPage } from '../types/model.js';
-import type { Patch } from '../types/model.js';

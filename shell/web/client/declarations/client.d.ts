@@ -54,6 +54,13 @@ export class Client {
      */
     launch(sessionId: string, parentId: string, toolCallId: string): Promise<Resolution>;
     /**
+     * Fetches the content of a large image or other attachment, which a block names by its `dataId`.
+     * @param {string} sessionId
+     * @param {string} dataId
+     * @returns {Promise<Blob>}
+     */
+    attachment(sessionId: string, dataId: string): Promise<Blob>;
+    /**
      * Fetches the teams of all sessions.
      * @returns {Promise<TeamList>}
      */

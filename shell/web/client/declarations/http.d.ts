@@ -38,6 +38,11 @@ export class Http {
      * @returns {Promise<any>}
      */
     json(path: string[], query?: Query): Promise<any>;
+    /**
+     * @param {string[]} path
+     * @returns {Promise<Blob>}
+     */
+    blob(path: string[]): Promise<Blob>;
     #private;
 }
 export type Query = Record<string, string | number | string[] | undefined>;

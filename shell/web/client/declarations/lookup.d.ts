@@ -1,4 +1,8 @@
 /**
+ * What a button or link opens: either an agent, given by its id or an alias, or the child that a tool call launched.
+ * @typedef {{ agentId: string } | { parentId: string, toolCallId: string }} Target
+ */
+/**
  * Finds the agent with this id or alias. If one agent's id is another agent's alias, the id wins.
  * @param {Session} session
  * @param {string | null | undefined} id

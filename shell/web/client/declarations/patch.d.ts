@@ -4,13 +4,15 @@
  * The input session is not modified. It shares every unchanged part with the result, so you can use `===` to find what
  * needs to be rendered again. Heartbeats, and patch types from a later release, change nothing.
  *
+ * The time does not depend on the session's size. For that, a long list that has changed, such as `agents` or `blocks`,
+ * is a getter that builds its array when it is first read. So read such a list when you render, not after each patch.
+ *
  * @param {Session | null | undefined} session Absent before the first snapshot.
  * @param {Patch} patch
  * @returns {Session}
  * @throws {PatchError}
  */
 export function applyPatch(session: Session | null | undefined, patch: Patch): Session;
-/** @import { Agent, Block, Patch, Session, Team } from '../types/model.js' */
 /** A patch does not fit the session, because an earlier patch was missed. To recover, start again from a snapshot. */
 export class PatchError extends Error {
     /** @param {number} seq */

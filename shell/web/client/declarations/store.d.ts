@@ -38,6 +38,13 @@ export class SessionStore extends EventTarget {
      * @returns {Conversation}
      */
     conversation(agentId: string): Conversation;
+    /**
+     * Fetches the content of an attachment that has a `dataId`. This store has none to give. If you apply patches
+     * yourself, override the method, and the elements show large images too.
+     * @param {string} dataId
+     * @returns {Promise<Blob>}
+     */
+    attachment(dataId: string): Promise<Blob>;
     /** @protected */
     protected changed(): void;
 }

@@ -1,8 +1,9 @@
 // Caches the blocks of one agent's conversation. A conversation can be very long, so blocks are fetched one page at a
 // time as they come into view, and patches from the event stream keep them up to date.
 
-/** @import { Block, BlockPage, Patch } from '../types/model.js' */
-/** @typedef {Extract<Patch, { type: 'block' | 'text' }>} BlockPatch */
+/** @import { Block, BlockPage } from '../types/model.js' */
+/** @import { BlockPatch } from './block-patch.js' */
+import { patchedBlock } from './block-patch.js';
 
 const PAGE_SIZE = 100;
 /** How many blocks stay in the cache on each side of the visible range. */
@@ -80,11 +81,8 @@ export class BlockCache {
     const cached = this.#blocks.get(index);
     if (this.#totalKnown) this.total = Math.max(this.total ?? 0, index + 1);
     if (cached && cached.seq >= seq) return;
-    if (patch.type === 'block') {
-      this.#blocks.set(index, { block: patch.block, seq });
-    } else if (cached && 'text' in cached.block) {
-      this.#blocks.set(index, { block: { ...cached.block, text: cached.block.text + patch.append }, seq });
-    }
+    const block = patchedBlock(cached?.block, patch);
+    if (block) this.#blocks.set(index, { block, seq });
   }
 
   /** Returns the next page to fetch, if any. The last page comes first, because its response also gives the total. */

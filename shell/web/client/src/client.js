@@ -79,6 +79,16 @@ export class Client {
   }
 
   /**
+   * Fetches the content of a large image or other attachment, which a block names by its `dataId`.
+   * @param {string} sessionId
+   * @param {string} dataId
+   * @returns {Promise<Blob>}
+   */
+  attachment(sessionId, dataId) {
+    return this.#http.blob(['sessions', sessionId, 'attachments', dataId]);
+  }
+
+  /**
    * Fetches the teams of all sessions.
    * @returns {Promise<TeamList>}
    */

@@ -60,4 +60,12 @@ export class Http {
   async json(path, query = {}) {
     return (await this.get(path, query)).json();
   }
+
+  /**
+   * @param {string[]} path
+   * @returns {Promise<Blob>}
+   */
+  async blob(path) {
+    return (await this.get(path, {})).blob();
+  }
 }

@@ -1,14 +1,12 @@
 // Finds an agent in a session, and checks whether a click or a link may open it.
 
 /** @import { Agent, Detail, Session } from '../types/model.js' */
+import { AgentTable } from './agent-table.js';
 
 /**
  * What a button or link opens: either an agent, given by its id or an alias, or the child that a tool call launched.
  * @typedef {{ agentId: string } | { parentId: string, toolCallId: string }} Target
  */
-
-/** @type {WeakMap<Agent[], Map<string, Agent>>} */
-const agentIndexCache = new WeakMap();
 
 /**
  * Finds the agent with this id or alias. If one agent's id is another agent's alias, the id wins.
@@ -17,14 +15,9 @@ const agentIndexCache = new WeakMap();
  * @returns {Agent | undefined}
  */
 export function findAgent(session, id) {
-  let index = agentIndexCache.get(session.agents);
-  if (!index) {
-    index = new Map();
-    for (const agent of session.agents) for (const alias of agent.aliases ?? []) index.set(alias, agent);
-    for (const agent of session.agents) index.set(agent.id, agent);
-    agentIndexCache.set(session.agents, index);
-  }
-  return id == null ? undefined : index.get(id);
+  if (id == null) return undefined;
+  const agents = AgentTable.of(session);
+  return agents.get(id) ?? agents.getByAlias(id);
 }
 
 /**

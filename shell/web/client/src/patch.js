@@ -1,6 +1,11 @@
 // Applies the SDK's patches to a session, as `Session::apply` does in Rust. Sessions are treated as immutable.
 
-/** @import { Agent, Block, Patch, Session, Team } from '../types/model.js' */
+/** @import { Agent, Patch, Session, Team } from '../types/model.js' */
+/** @import { BlockPatch } from './block-patch.js' */
+import { AgentTable } from './agent-table.js';
+import { isBlockPatch, keptFields, patchedBlock } from './block-patch.js';
+import { peek, withFields } from './lazy-fields.js';
+import { PersistentList } from './persistent-list.js';
 
 /** A patch does not fit the session, because an earlier patch was missed. To recover, start again from a snapshot. */
 export class PatchError extends Error {
@@ -19,6 +24,9 @@ export class PatchError extends Error {
  * The input session is not modified. It shares every unchanged part with the result, so you can use `===` to find what
  * needs to be rendered again. Heartbeats, and patch types from a later release, change nothing.
  *
+ * The time does not depend on the session's size. For that, a long list that has changed, such as `agents` or `blocks`,
+ * is a getter that builds its array when it is first read. So read such a list when you render, not after each patch.
+ *
  * @param {Session | null | undefined} session Absent before the first snapshot.
  * @param {Patch} patch
  * @returns {Session}
@@ -27,18 +35,26 @@ export class PatchError extends Error {
 export function applyPatch(session, patch) {
   if (patch.type === 'snapshot') return patch.session;
   if (!session) throw new PatchError(patch.seq);
+  if (isBlockPatch(patch)) return withBlock(session, patch);
   switch (patch.type) {
-    case 'agent':
-      return { ...session, agents: upsertAgent(session.agents, patch.agent) };
-    case 'block':
-    case 'text':
-      return editBlocks(session, patch);
+    case 'agent': {
+      const known = AgentTable.of(session).get(patch.agent.id);
+      return withAgent(session, known ? withFields(patch.agent, { blocks: peek(known, 'blocks') }) : patch.agent);
+    }
+    case 'agentUpdate':
+      return withAgent(session, updatedAgent(session, patch));
     case 'session':
-      return withFields(session, patch);
+    case 'sessionUpdate': {
+      const files = patch.type === 'session' ? patch.files : editedList(session, 'files', patch);
+      const { harness, title, cwd } = patch;
+      return withFields(session, { harness, title: title ?? undefined, cwd: cwd ?? undefined, files });
+    }
     case 'team':
-      return { ...session, teams: upsertTeam(session.teams, patch.team) };
+      return withFields(session, { teams: upsertTeam(session.teams, patch.team) });
+    case 'teamUpdate':
+      return withFields(session, { teams: upsertTeam(session.teams, updatedTeam(session, patch)) });
     case 'diagnostic':
-      return { ...session, diagnostics: patch.diagnostics };
+      return withFields(session, { diagnostics: patch.diagnostics });
     default:
       return session;
   }
@@ -46,89 +62,78 @@ export function applyPatch(session, patch) {
 
 /**
  * @param {Session} session
- * @param {Extract<Patch, { type: 'session' }>} fields
+ * @param {Agent} agent
  */
-function withFields(session, { harness, title, cwd, files }) {
-  const next = { ...session, harness, title, cwd, files };
-  if (title == null) delete next.title;
-  if (cwd == null) delete next.cwd;
-  return next;
+function withAgent(session, agent) {
+  return withFields(session, { agents: AgentTable.of(session).with(agent) });
 }
 
 /**
- * Applies a `block` or `text` patch. The patch is ignored if the session does not hold that agent's blocks.
+ * Applies a patch to one block. The patch is ignored if the session does not hold that agent's blocks.
  * @param {Session} session
- * @param {Extract<Patch, { type: 'block' | 'text' }>} patch
+ * @param {BlockPatch} patch
  */
-function editBlocks(session, patch) {
-  const position = session.agents.findIndex((agent) => agent.id === patch.agentId);
-  if (position < 0) throw new PatchError(patch.seq);
-  const agent = session.agents[position];
-  if (!agent.blocks) return session;
-  if (patch.index > agent.blocks.length) throw new PatchError(patch.seq);
-  const blocks = agent.blocks.slice();
-  blocks[patch.index] = patch.type === 'block' ? patch.block : withAppendedText(blocks[patch.index], patch);
-  return { ...session, agents: withAgentAt(session.agents, position, { ...agent, blocks }) };
+function withBlock(session, patch) {
+  const { agentId, index, seq } = patch;
+  const agent = AgentTable.of(session).get(agentId);
+  if (!agent) throw new PatchError(seq);
+  const blocks = PersistentList.in(agent, 'blocks');
+  if (!blocks) return session;
+  const block = patchedBlock(blocks.at(index), patch);
+  if (!block || !(index >= 0 && index <= blocks.length)) throw new PatchError(seq);
+  const next = blocks.spliced(index, index < blocks.length ? 1 : 0, [block]);
+  return withAgent(session, withFields(agent, { blocks: next }));
 }
 
 /**
- * @param {Block | undefined} block
- * @param {Extract<Patch, { type: 'text' }>} patch
- * @returns {Block}
+ * @param {Session} session
+ * @param {Extract<Patch, { type: 'agentUpdate' }>} patch
  */
-function withAppendedText(block, patch) {
-  if (!block || !('text' in block)) throw new PatchError(patch.seq);
-  return { ...block, text: block.text + patch.append };
+function updatedAgent(session, patch) {
+  const known = AgentTable.of(session).get(patch.agent.id);
+  if (!known) throw new PatchError(patch.seq);
+  const turns = editedList(known, 'turns', patch);
+  return withFields(patch.agent, {
+    ...keptFields(known, patch.keep),
+    filesModified: editedList(known, 'filesModified', patch),
+    launches: editedList(known, 'launches', patch),
+    // An agent's JSON has no `turns` while there are none.
+    turns: turns?.length ? turns : undefined,
+    blocks: peek(known, 'blocks'),
+  });
 }
 
 /**
- * Adds or replaces an agent. A replaced agent keeps its blocks, and the list stays in tree order.
- * @param {Agent[]} agents
- * @param {Agent} agent
+ * @param {Session} session
+ * @param {Extract<Patch, { type: 'teamUpdate' }>} patch
  */
-function upsertAgent(agents, agent) {
-  const position = agents.findIndex((existing) => existing.id === agent.id);
-  if (position < 0) return inTreeOrder([...agents, agent]);
-  const existing = agents[position];
-  const next = { ...agent, blocks: existing.blocks };
-  if (!next.blocks) delete next.blocks;
-  const moved = existing.parentId !== agent.parentId || existing.order !== agent.order;
-  return moved ? inTreeOrder(withAgentAt(agents, position, next)) : withAgentAt(agents, position, next);
+function updatedTeam(session, patch) {
+  const known = session.teams.find((team) => team.name === patch.team.name);
+  if (!known) throw new PatchError(patch.seq);
+  return withFields(patch.team, {
+    members: editedList(known, 'members', patch),
+    tasks: editedList(known, 'tasks', patch),
+    messages: editedList(known, 'messages', patch),
+  });
 }
 
 /**
- * @param {Agent[]} agents
- * @param {number} position
- * @param {Agent} agent
+ * Returns the list that `owner` has under `key`, after the edits that the patch has under the same key.
+ * @template {string} Key
+ * @param {Agent | Team | Session} owner
+ * @param {Key} key
+ * @param {{ seq: number } & { [key in Key]?: { start: number, remove: number, insert: unknown[] }[] }} patch
+ * @returns {{ length: number } | undefined}
  */
-function withAgentAt(agents, position, agent) {
-  const next = agents.slice();
-  next[position] = agent;
-  return next;
-}
-
-/**
- * Sorts agents depth first, with siblings by their `order`. An agent that cannot be reached from the root goes to the
- * end of the list. That can happen between two patches, for example when a child arrives before its new parent.
- * @param {Agent[]} agents
- */
-function inTreeOrder(agents) {
-  /** @type {Map<string | null, Agent[]>} */
-  const children = new Map();
-  for (const agent of agents) {
-    const siblings = children.get(agent.parentId ?? null) ?? [];
-    children.set(agent.parentId ?? null, siblings);
-    siblings.push(agent);
+function editedList(owner, key, patch) {
+  const edits = patch[key];
+  if (!edits?.length) return peek(owner, key);
+  let list = PersistentList.in(owner, key) ?? PersistentList.of([]);
+  for (const { start, remove, insert } of edits) {
+    if (!(start >= 0 && remove >= 0 && start + remove <= list.length)) throw new PatchError(patch.seq);
+    list = list.spliced(start, remove, insert);
   }
-  const sorted = new Set();
-  const stack = children.get(null) ?? [];
-  for (let agent = stack.pop(); agent; agent = stack.pop()) {
-    sorted.add(agent);
-    const ownChildren = (children.get(agent.id) ?? []).sort((a, b) => a.order - b.order);
-    for (const child of ownChildren.reverse()) stack.push(child);
-  }
-  for (const agent of agents) sorted.add(agent);
-  return [...sorted];
+  return list;
 }
 
 /**

@@ -5,6 +5,7 @@
 /** @import { ConnectionState } from './stream.js' */
 import { findAgent } from './lookup.js';
 import { applyPatch } from './patch.js';
+import { PersistentList } from './persistent-list.js';
 
 /**
  * Access to one agent's blocks. Some of them may not be loaded yet.
@@ -56,17 +57,33 @@ export class SessionStore extends EventTarget {
    * @returns {Conversation}
    */
   conversation(agentId) {
-    const blocks = () => (this.session && findAgent(this.session, agentId)?.blocks) ?? [];
+    /** @returns {PersistentList<Block>} */
+    const blocks = () => {
+      const agent = this.session && findAgent(this.session, agentId);
+      return (agent && PersistentList.in(agent, 'blocks')) ?? PersistentList.of([]);
+    };
     return {
       count: () => blocks().length,
-      at: (index) => blocks()[index],
+      at: (index) => blocks().at(index),
       findLaunch: async (call) => {
-        const index = blocks().findIndex((block) => block.kind === 'tool' && block.toolCallId === call);
+        const index = blocks()
+          .toArray()
+          .findIndex((block) => block.kind === 'tool' && block.toolCallId === call);
         return index < 0 ? undefined : index;
       },
       want() {},
       close() {},
     };
+  }
+
+  /**
+   * Fetches the content of an attachment that has a `dataId`. This store has none to give. If you apply patches
+   * yourself, override the method, and the elements show large images too.
+   * @param {string} dataId
+   * @returns {Promise<Blob>}
+   */
+  attachment(dataId) {
+    return Promise.reject(new Error(`this store cannot fetch the attachment ${dataId}`));
   }
 
   /** @protected */

@@ -6,6 +6,7 @@
 /** @import { Conversation } from './store.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { BlockCache } from './block-cache.js';
+import { isBlockPatch } from './block-patch.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
 
@@ -28,7 +29,7 @@ export class Subscription extends SessionStore {
     super();
     this.#http = http;
     this.#path = ['sessions', sessionId];
-    const query = () => ({ agent: [...new Set(this.#agentIdByCache.values())] });
+    const query = () => ({ patches: 2, agent: [...new Set(this.#agentIdByCache.values())] });
     this.#stream = new EventStream(
       { http, path: [...this.#path, 'events'], query },
       {
@@ -53,7 +54,7 @@ export class Subscription extends SessionStore {
   apply(patch) {
     for (const [cache, agentId] of this.#agentIdByCache) {
       if (patch.type === 'snapshot') cache.reset();
-      else if ((patch.type === 'block' || patch.type === 'text') && patch.agentId === agentId) cache.apply(patch);
+      else if (isBlockPatch(patch) && patch.agentId === agentId) cache.apply(patch);
     }
     // The block caches hold the blocks, so the session must not keep a second copy.
     if (patch.type === 'agent') delete patch.agent.blocks;
@@ -87,6 +88,15 @@ export class Subscription extends SessionStore {
         this.#agentIdByCache.delete(cache);
       },
     };
+  }
+
+  /**
+   * Fetches the content of an attachment that has a `dataId`.
+   * @param {string} dataId
+   * @returns {Promise<Blob>}
+   */
+  attachment(dataId) {
+    return this.#http.blob([...this.#path, 'attachments', dataId]);
   }
 
   /** Closes the event stream and stops loading blocks. */

@@ -1,0 +1,42 @@
+// Applies the patches that change one block. The session and the block cache both use these rules.
+
+/** @import { Block, Patch } from '../types/model.js' */
+/** @typedef {Extract<Patch, { type: 'block' | 'text' | 'output' | 'toolUpdate' }>} BlockPatch */
+
+const BLOCK_PATCH_TYPES = new Set(['block', 'text', 'output', 'toolUpdate']);
+
+/**
+ * @param {Patch} patch
+ * @returns {patch is BlockPatch}
+ */
+export function isBlockPatch(patch) {
+  return BLOCK_PATCH_TYPES.has(patch.type);
+}
+
+/**
+ * Returns the block that results from a patch, or `undefined` if the patch needs another kind of block than `block`.
+ * @param {Block | undefined} block The block at the patch's index, if there is one.
+ * @param {BlockPatch} patch
+ * @returns {Block | undefined}
+ */
+export function patchedBlock(block, patch) {
+  if (patch.type === 'block') return patch.block;
+  if (patch.type === 'text')
+    return block && 'text' in block ? { ...block, text: block.text + patch.append } : undefined;
+  if (block?.kind !== 'tool') return undefined;
+  if (patch.type === 'output') return { ...block, output: (block.output ?? '') + patch.append };
+  if (patch.block.kind !== 'tool') return undefined;
+  const next = { ...patch.block, ...keptFields(block, patch.keep) };
+  if (patch.append) next.output = (next.output ?? '') + patch.append;
+  return next;
+}
+
+/**
+ * Returns those fields of an agent or a tool call that a patch has left out because they keep their values.
+ * @param {Record<string, any>} known
+ * @param {string[]} [keys]
+ * @returns {{}}
+ */
+export function keptFields(known, keys = []) {
+  return Object.fromEntries(keys.filter((key) => Object.hasOwn(known, key)).map((key) => [key, known[key]]));
+}
