@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use offshoot_sdk::{Catalog, Event, Reducer, Scope, Session, Translation};
+use offshoot_sdk::{AttachmentData, Catalog, Event, Reducer, Scope, Session, Translation};
 
 use super::page::BlockPage;
 use super::poll_thread;
@@ -157,6 +157,12 @@ impl Follower {
             self.translation.block(block);
         }
         Some(BlockPage { agent_id: agent.into(), start, total, seq, blocks })
+    }
+
+    /// The content of the attachment that has this [`data_id`](offshoot_sdk::Attachment::data_id). `None` if the session
+    /// has no such attachment, or no longer keeps its content.
+    pub fn attachment(&self, data_id: &str) -> Option<AttachmentData> {
+        self.shared.with(|state| state.live.reducer().attachment(data_id))
     }
 
     /// Stops following. Each subscription of this follower and its clones ends after it has given all changes so far.

@@ -8,9 +8,9 @@ use std::task::Waker;
 use std::time::UNIX_EPOCH;
 
 use offshoot_sdk::liveness::Pulse;
-use offshoot_sdk::{Catalog, Change, Event, Patch, Reducer, Scope, Timestamp};
+use offshoot_sdk::{Catalog, Event, Patch, PatchVersion, Reducer, Scope, Timestamp};
 
-use super::backlog::Backlog;
+use super::backlog::{Backlog, EntryMaker};
 use super::lock;
 use super::wake::WakeSignal;
 use crate::SessionFile;
@@ -44,6 +44,7 @@ pub(super) struct SessionState {
     pub tree_version: u64,
     /// One for each of the backlog's languages, in the same order.
     pulses: Vec<Pulse>,
+    entry_maker: EntryMaker,
 }
 
 #[derive(Debug, Default)]
@@ -71,7 +72,13 @@ impl SharedSession {
         let mut backlog = Backlog::after(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
         backlog.language_index(&catalog);
         Self {
-            state: Mutex::new(SessionState { live, is_open, tree_version: 0, pulses: Vec::new() }),
+            state: Mutex::new(SessionState {
+                live,
+                is_open,
+                tree_version: 0,
+                pulses: Vec::new(),
+                entry_maker: EntryMaker::default(),
+            }),
             mailbox: Mutex::default(),
             backlog: Mutex::new(backlog),
             catalog,
@@ -175,8 +182,8 @@ impl SharedSession {
         let reducer = state.live.reducer();
         reducer.set_now(now);
         // Each subscriber takes a snapshot of its own, so a snapshot among these patches only has to name the agents.
-        let patches = reducer.drain_in(&Scope::tree());
-        if patches.iter().any(|patch| !matches!(patch.change, Change::Block { .. } | Change::Text { .. })) {
+        let patches = reducer.drain_as(PatchVersion::V2, &Scope::tree());
+        if patches.iter().any(|patch| patch.change.changed_block().is_none()) {
             state.tree_version += 1;
             if let Some(signal) = &self.on_tree_change {
                 signal.wake();
@@ -187,12 +194,22 @@ impl SharedSession {
         }
     }
 
+    /// Frees the patches of a session that nobody has open any more.
+    pub fn close(&self, state: &mut SessionState) {
+        state.is_open = false;
+        state.entry_maker = EntryMaker::default();
+        lock(&self.backlog).clear();
+    }
+
     fn record(&self, state: &mut SessionState, patches: Vec<Patch>, now: Timestamp) {
         for pulse in &mut state.pulses {
             for patch in &patches {
                 pulse.observe(patch, now);
             }
         }
+        let v1_scopes = lock(&self.backlog).v1_subscribers.scopes(now);
+        let changes = patches.into_iter().map(|patch| patch.change);
+        let batch = state.entry_maker.batch(changes, state.live.reducer(), &v1_scopes);
         let new_languages = lock(&self.backlog).languages_from(state.pulses.len());
         for catalog in new_languages {
             let mut pulse = Pulse::new(catalog);
@@ -200,9 +217,7 @@ impl SharedSession {
             state.pulses.push(pulse);
         }
         let mut backlog = lock(&self.backlog);
-        for patch in patches {
-            backlog.push(patch.change, now);
-        }
+        backlog.push(batch, now);
         for (language, pulse) in state.pulses.iter_mut().enumerate() {
             if let Some(heartbeat) = pulse.poll(now) {
                 backlog.push_heartbeat(language, heartbeat);

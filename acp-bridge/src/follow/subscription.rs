@@ -6,9 +6,9 @@ use std::task::{Context, Poll};
 
 use futures::executor::block_on;
 use futures::{Stream, StreamExt};
-use offshoot_sdk::{AgentId, Body, Change, Patch, Scope, Session};
+use offshoot_sdk::{Change, Patch, PatchVersion, Scope, Session};
 
-use super::backlog::BacklogEntry;
+use super::backlog::{BacklogEntry, BlockDetail, Registration, is_new_in_v2, shorten};
 use super::follower::Follower;
 use super::lock;
 
@@ -27,11 +27,15 @@ pub struct Subscription {
     language: usize,
     heartbeats_seen: u64,
     paged: bool,
+    /// Present if the subscriber needs version 1 patches.
+    v1_registration: Option<Registration>,
 }
 
 impl Follower {
     /// The patches within `scope`. They begin with a snapshot, unless `after` is the number of a patch that this
     /// follower sent and it still has all later ones. Resume only with the scope that was used before.
+    ///
+    /// The patches are those of version 1, unless you ask for a later [version](Subscription::patch_version).
     pub fn subscribe(&self, scope: Scope, after: Option<u64>) -> Subscription {
         Subscription::new(self.clone(), scope, after)
     }
@@ -49,7 +53,7 @@ impl Follower {
                 block_on(patches.next())?;
             }
             let (seq, session) = follower.numbered_session(&Scope::full());
-            later_patches = Some(follower.subscribe(Scope::full(), Some(seq)).paged());
+            later_patches = Some(follower.subscribe(Scope::full(), Some(seq)).patch_version(PatchVersion::V2).paged());
             Some(session)
         })
     }
@@ -60,8 +64,9 @@ impl Subscription {
         let mut backlog = lock(&follower.shared.backlog);
         let language = backlog.language_index(follower.translation.target());
         let heartbeats_seen = backlog.heartbeat_count(language);
+        let v1_registration = Some(backlog.v1_subscribers.register(scope.clone()));
         drop(backlog);
-        Self { follower, scope, seq: after, language, heartbeats_seen, paged: false }
+        Self { follower, scope, seq: after, language, heartbeats_seen, paged: false, v1_registration }
     }
 
     /// Leaves all blocks out of the snapshots, for a client that loads them [by the page](super::Follower::page).
@@ -71,34 +76,47 @@ impl Subscription {
         self
     }
 
-    /// Whether the blocks of an agent with these names are wanted, and whether their raw JSON is wanted too.
-    fn wants(&self, names: &[AgentId]) -> (bool, bool) {
-        let name = names.iter().find(|name| self.scope.wants_blocks(name));
-        (name.is_some(), name.is_some_and(|name| self.scope.wants_raw(name)))
+    /// Sets the types of patch that the subscriber understands. The default is [`PatchVersion::V1`].
+    ///
+    /// Prefer [`PatchVersion::V2`], which [`Session::apply`] understands. In version 1, each chunk of a command's output
+    /// repeats all of the output so far.
+    #[must_use]
+    pub fn patch_version(mut self, version: PatchVersion) -> Self {
+        let mut backlog = lock(&self.follower.shared.backlog);
+        if let Some(registration) = self.v1_registration.take() {
+            backlog.v1_subscribers.unregister(&registration);
+        }
+        if version == PatchVersion::V1 {
+            self.v1_registration = Some(backlog.v1_subscribers.register(self.scope.clone()));
+        }
+        drop(backlog);
+        self
     }
 
-    fn filter_by_scope(&mut self, entry: &BacklogEntry) -> Option<Patch> {
-        let (blocks, raw) = self.wants(&entry.names);
-        // The scope names the agent by an alias that has only now arrived, so its earlier blocks were never sent.
-        if entry.former_names.as_ref().is_some_and(|former| self.wants(former) != (blocks, raw)) {
+    /// Moves past an entry, and returns its patch for this subscriber, if it has one. If no patch can bring the
+    /// subscriber up to date, a snapshot is sent next.
+    fn take_entry(&mut self, seq: u64, entry: &BacklogEntry) -> Option<Patch> {
+        if entry.changes_block_detail(&self.scope) {
             self.seq = None;
             return None;
         }
-        self.seq = Some(entry.patch.seq);
-        if !blocks && matches!(entry.patch.change, Change::Block { .. } | Change::Text { .. }) {
-            return None;
-        }
-        let mut patch = entry.patch.clone();
-        match &mut patch.change {
-            Change::Agent { agent, .. } if !blocks => agent.blocks = None,
-            Change::Block { block, .. } if !raw => {
-                if let Body::Tool(tool) = &mut block.body {
-                    tool.shorten();
-                }
-            }
+        self.seq = Some(seq);
+        let change = entry.change_for(&self.scope)?;
+        let mut change = if self.v1_registration.is_some() && is_new_in_v2(change) {
+            let Some(v1_form) = lock(&self.follower.shared.backlog).v1_form(seq) else {
+                self.seq = None;
+                return None;
+            };
+            Change::clone(&v1_form)
+        } else {
+            change.clone()
+        };
+        match (entry.block_detail(&self.scope), &mut change) {
+            (BlockDetail::None, Change::Agent { agent, .. } | Change::AgentUpdate { agent, .. }) => agent.blocks = None,
+            (BlockDetail::Shortened, change) => shorten(change),
             _ => {}
         }
-        Some(patch)
+        Some(Patch::new(seq, change))
     }
 
     fn poll_untranslated(&mut self, context: &mut Context<'_>) -> Poll<Option<Patch>> {
@@ -114,9 +132,9 @@ impl Subscription {
                     }
                 };
             }
-            let Some(entry) = backlog.entry_after(seq) else { break };
+            let Some(entry) = seq.checked_add(1).and_then(|next| backlog.entry(next)) else { break };
             drop(backlog);
-            if let Some(patch) = self.filter_by_scope(&entry) {
+            if let Some(patch) = self.take_entry(seq + 1, &entry) {
                 return Poll::Ready(Some(patch));
             }
         }

@@ -1,7 +1,13 @@
 //! Tests of the rule that decides whether a child can be opened. The projections of a session must give the same
 //! answer.
 
-use offshoot_sdk::{Catalog, Detail, Normalizer, Reducer, ToolStatus};
+use offshoot_sdk::event::{AgentInfo, ToolUpdate};
+use offshoot_sdk::limits::MAX_PREVIEW_BYTES;
+use offshoot_sdk::liveness::Pulse;
+use offshoot_sdk::{
+    Attachment, AttachmentKind, Catalog, Detail, Event, Location, Normalizer, PatchVersion, Reducer, Status, Terminal,
+    Timestamp, ToolStatus,
+};
 use serde_json::{Value, json};
 
 use crate::normalizer::{call, reduce};
@@ -92,4 +98,53 @@ fn merging_two_views_of_a_call_latches() {
     merged.merge(view(false, "failed"));
     assert!(merged.subagent_session_ready.is_ready() && !merged.targets().is_empty());
     assert_eq!(merged.status, ToolStatus::Failed);
+}
+
+#[test]
+fn version_2_patches_reach_the_projections_and_the_pulse() {
+    let mut reducer = Reducer::new().patch_version(PatchVersion::V2);
+    let [mut safe, mut compact] = [(); 2].map(|()| reducer.session());
+    let mut pulse = Pulse::new(Catalog::english());
+    let secret = "secret ".repeat(200);
+    let mut chunk = ToolUpdate::new("c").output(&*secret);
+    chunk.chunk = true;
+    let file = Attachment::new(AttachmentKind::Resource).text(&*secret);
+    let mut ending = chunk.clone().status(ToolStatus::Completed).attachments(vec![file]);
+    ending.chunk = true;
+    let mut events = vec![Event::new("child", AgentInfo::new())];
+    for update in [chunk.clone(), chunk, ending] {
+        events.extend(["root", "child"].map(|agent| Event::new(agent, update.clone())));
+    }
+    events.push(Event::new("child", Status::Completed));
+    for event in events {
+        reducer.apply(event);
+        for patch in reducer.drain() {
+            pulse.observe(&patch, Timestamp::from_millis(0));
+            assert!(!json!(patch.clone().safe()).to_string().contains("secret"));
+            safe.apply(patch.clone().safe()).unwrap();
+            if let Some(patch) = patch.compact("root") {
+                compact.apply(patch).unwrap();
+            }
+        }
+        assert_eq!(safe, reducer.session().safe());
+        assert_eq!(compact, reducer.session().compact());
+    }
+    assert_eq!(pulse.poll(Timestamp::from_millis(60_000)).unwrap().working, 0);
+}
+
+#[test]
+fn merging_keeps_and_shortening_cuts_what_a_chat_draws() {
+    let tool_of = |update: ToolUpdate| {
+        let mut reducer = Reducer::new();
+        reducer.apply(Event::new("root", update));
+        reducer.session().root().tool("c").unwrap().clone()
+    };
+    let file = Attachment::new(AttachmentKind::Resource).text("x".repeat(2 * MAX_PREVIEW_BYTES));
+    let update = ToolUpdate::new("c").locations(vec![Location::new("a.rs")]).terminal(Terminal::new("t"));
+    let earlier = tool_of(update.attachments(vec![file]));
+    let mut merged = earlier.clone();
+    merged.merge(tool_of(ToolUpdate::new("c")));
+    assert_eq!(merged, earlier);
+    merged.shorten();
+    assert_eq!(merged.attachments[0].text, Some("x".repeat(MAX_PREVIEW_BYTES) + "…"));
 }

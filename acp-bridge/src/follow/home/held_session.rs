@@ -158,8 +158,7 @@ impl HeldSession {
             info.is_loaded = false;
             info.folders = HashSet::new();
             drop(info);
-            state.is_open = false;
-            lock(&self.shared.backlog).clear();
+            self.shared.close(state);
             Some(state.live.unload())
         })?
     }

@@ -2,7 +2,8 @@
 
 use futures::{FutureExt, StreamExt};
 use offshoot_acp_bridge::follow::Monitor;
-use offshoot_sdk::{Scope, Status};
+use offshoot_sdk::event::AgentInfo;
+use offshoot_sdk::{Change, Event, PatchVersion, Scope, Status};
 
 use super::scripted::*;
 use super::{Client, eventually};
@@ -96,4 +97,22 @@ fn a_session_that_was_silent_for_an_hour_is_not_read_until_it_is_shown() {
     until_row(&monitor, "old", |row| row.summary.status == Status::Running);
     release_idle(&monitor);
     assert_eq!(home.script.loaded(), 2, "a session that turns out to be at work stays followed");
+}
+
+#[test]
+fn the_backlog_of_a_quiet_session_ages() {
+    let home = ScriptedHome::new();
+    home.write("s1", &[alive(), prompt("Go")]);
+    let follower = home.monitor().open("s1").unwrap();
+    let before = follower.page("s1", None, 0).unwrap().seq;
+    follower.inject(vec![Event::new("a", AgentInfo::new())]);
+    let resumes_after = |seconds| {
+        follower.session(&Scope::tree());
+        home.advance(seconds);
+        follower.session(&Scope::tree());
+        let mut patches = follower.subscribe(Scope::tree(), Some(before)).patch_version(PatchVersion::V2);
+        !matches!(futures::executor::block_on(patches.next()).unwrap().change, Change::Snapshot { .. })
+    };
+    assert!(resumes_after(60));
+    assert!(!resumes_after(1));
 }

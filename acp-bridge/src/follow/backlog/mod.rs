@@ -1,28 +1,26 @@
 //! The latest patches and heartbeats of a followed session. They are kept once for all subscribers, each of which only
 //! remembers the number of the last patch that it took.
 
-use std::collections::{HashMap, VecDeque};
+mod entry;
+mod shortening;
+mod v1_subscribers;
+mod window;
+
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::Waker;
 
-use offshoot_sdk::limits::{MAX_BACKLOG, MAX_BACKLOG_AGE};
-use offshoot_sdk::{Agent, AgentId, Catalog, Change, Heartbeat, Patch, Timestamp};
+use offshoot_sdk::{Catalog, Change, Heartbeat, Timestamp};
+
+use self::entry::Batch;
+pub(super) use self::entry::{BacklogEntry, BlockDetail, EntryMaker, is_new_in_v2};
+pub(super) use self::shortening::shorten;
+pub(super) use self::v1_subscribers::Registration;
+use self::v1_subscribers::V1Subscribers;
+use self::window::Window;
 
 /// Heartbeats older than these are of no use to a subscriber that has fallen behind.
 const MAX_HEARTBEATS: usize = 8;
-
-/// Every id by which a scope may name an agent.
-pub(super) type AgentNames = Arc<[AgentId]>;
-
-#[derive(Debug)]
-pub(super) struct BacklogEntry {
-    pub patch: Patch,
-    at: Timestamp,
-    /// The ids of the agent that the patch is about. Empty if the patch is about no agent.
-    pub names: AgentNames,
-    /// The agent's earlier ids, if this patch changes them.
-    pub former_names: Option<AgentNames>,
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Backlog {
@@ -31,8 +29,11 @@ pub(super) struct Backlog {
     /// The session's id as of the last snapshot.
     pub session_id: String,
     /// The patches up to `seq`, with no gap and no snapshot.
-    entries: VecDeque<Arc<BacklogEntry>>,
-    names: HashMap<AgentId, AgentNames>,
+    entries: Window<Arc<BacklogEntry>>,
+    /// The version 1 forms of some entries. They have limits of their own, because they can be far larger, and must not
+    /// push out the entries that other subscribers need.
+    v1_forms: Window<Arc<Change>>,
+    pub v1_subscribers: V1Subscribers,
     /// A heartbeat's text is a whole sentence that cannot be translated afterwards, so each language has its own.
     heartbeats: Vec<Heartbeats>,
     wakers: Vec<Waker>,
@@ -55,44 +56,42 @@ impl Backlog {
         Self { seq, ..Self::default() }
     }
 
-    pub fn push(&mut self, change: Change, at: Timestamp) {
-        self.seq += 1;
-        self.must_wake = true;
-        let mut names = AgentNames::default();
-        let mut former_names = None;
-        match &change {
-            Change::Snapshot { session, .. } => {
-                self.session_id.clone_from(&session.id);
-                self.names = session.agents.iter().map(|agent| (agent.id.clone(), names_of(agent))).collect();
-                self.entries.clear();
-                return;
-            }
-            Change::Agent { agent, .. } => {
-                names = names_of(agent);
-                former_names = self.names.insert(agent.id.clone(), names.clone()).filter(|former| *former != names);
-            }
-            Change::Block { agent_id, .. } | Change::Text { agent_id, .. } => {
-                names = self.names.get(agent_id).cloned().unwrap_or_default();
-            }
-            _ => {}
+    /// Numbers and adds the changes of a drain, and drops old ones. Call it also when nothing has changed, so that the
+    /// patches of a quiet session age.
+    pub fn push(&mut self, batch: Batch, now: Timestamp) {
+        self.must_wake |= batch.snapshot_of.is_some() || !batch.entries.is_empty();
+        if let Some(session_id) = batch.snapshot_of {
+            self.seq += 1;
+            self.session_id = session_id;
+            self.clear();
         }
-        let is_old = |entry: &Arc<BacklogEntry>| at.since(entry.at) > MAX_BACKLOG_AGE;
-        while self.entries.len() == MAX_BACKLOG || self.entries.front().is_some_and(is_old) {
-            self.entries.pop_front();
+        let mut entries = Vec::with_capacity(batch.entries.len());
+        let mut v1_forms = Vec::new();
+        for (entry, v1_form) in batch.entries {
+            self.seq += 1;
+            entries.push((self.seq, Arc::new(entry)));
+            if let Some(change) = v1_form {
+                v1_forms.push((self.seq, Arc::new(change)));
+            }
         }
-        self.entries.push_back(Arc::new(BacklogEntry { patch: Patch::new(self.seq, change), at, names, former_names }));
+        self.entries.push_batch(entries, batch.bytes, now);
+        self.v1_forms.push_batch(v1_forms, batch.v1_bytes, now);
     }
 
-    /// Frees the patches of a session that nobody has open any more.
+    /// Frees all patches.
     pub fn clear(&mut self) {
-        self.entries = VecDeque::new();
-        self.names = HashMap::new();
+        self.entries = Window::default();
+        self.v1_forms = Window::default();
     }
 
-    /// The patch that follows the one with this number, if it is still kept.
-    pub fn entry_after(&self, seq: u64) -> Option<Arc<BacklogEntry>> {
-        let behind = usize::try_from(self.seq.checked_sub(seq)?).ok()?;
-        self.entries.get(self.entries.len().checked_sub(behind)?).cloned()
+    /// The entry with this number, if it is still kept.
+    pub fn entry(&self, seq: u64) -> Option<Arc<BacklogEntry>> {
+        self.entries.get(seq).cloned()
+    }
+
+    /// The version 1 form of the entry with this number, if one was made and is still kept.
+    pub fn v1_form(&self, seq: u64) -> Option<Arc<Change>> {
+        self.v1_forms.get(seq).cloned()
     }
 
     /// The index by which the heartbeat methods know this language. A language is added when it is first asked for.
@@ -139,31 +138,5 @@ impl Backlog {
     pub fn take_wakers(&mut self) -> Vec<Waker> {
         self.must_wake = false;
         std::mem::take(&mut self.wakers)
-    }
-}
-
-fn names_of(agent: &Agent) -> AgentNames {
-    let mut names = agent.aliases.clone();
-    names.push(agent.id.clone());
-    if agent.parent_id.is_none() {
-        names.push(AgentId::root());
-    }
-    names.into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_patch_is_dropped_when_much_later_ones_arrive() {
-        let mut backlog = Backlog::after(0);
-        for minutes in 0..3 {
-            backlog.push(Change::Unknown, Timestamp::from_millis(0).plus(MAX_BACKLOG_AGE * minutes));
-        }
-        assert_eq!(
-            [0, 1, 2].map(|seq| backlog.entry_after(seq).map(|entry| entry.patch.seq)),
-            [None, Some(2), Some(3)]
-        );
     }
 }
