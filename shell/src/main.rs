@@ -1,6 +1,7 @@
 //! The entry point of the `offshoot` command, which shows coding agents' sessions in a terminal or a browser. This
 //! crate is the reference frontend, so it uses only the public API of the SDK and of the bridge.
 
+mod attachment;
 mod cli;
 mod commands;
 mod context;
@@ -8,6 +9,7 @@ mod demo;
 mod filter;
 mod harnesses;
 mod host;
+mod patch_version;
 mod render;
 mod short_target;
 mod signal;

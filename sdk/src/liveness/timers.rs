@@ -14,13 +14,11 @@ const UNITS: [(&str, u64); 4] =
     [("duration.days", 86_400), ("duration.hours", 3_600), ("duration.minutes", 60), ("duration.seconds", 1)];
 
 impl Agent {
-    /// Returns how long the agent has run: from its start until `now` or, if it has stopped, until it stopped.
+    /// Returns the agent's [`duration`](Self::duration) for a timer.
     ///
     /// Returns `None` if that is less than two seconds, or if the times are not known.
     pub fn elapsed(&self, now: Timestamp) -> Option<Duration> {
-        let end = if self.status.is_active() { now } else { self.ended_at.or(self.last_activity_at)? };
-        let elapsed = end.since(self.started_at?);
-        (elapsed >= MIN_ELAPSED).then_some(elapsed)
+        self.duration(now).filter(|elapsed| *elapsed >= MIN_ELAPSED)
     }
 
     /// Returns how long the agent has had no activity.

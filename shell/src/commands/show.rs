@@ -1,6 +1,8 @@
 //! `offshoot show`: prints the conversation of a session's main agent or of a chosen child, as text or as JSON.
 
-use anyhow::{Result, bail};
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::{Context as _, Result, bail};
 use offshoot_sdk::{Agent, AgentId, AgentKind, Scope, Session, Timestamp};
 
 use crate::context::{Context, Target, clock, print_json, skip_drop};
@@ -36,9 +38,16 @@ pub struct Args {
     /// Print a Session as JSON, with the blocks of all agents or of --agent
     #[arg(long)]
     json: bool,
+
+    /// Write the bytes of the large image or file that has this data id, instead of the conversation
+    #[arg(long, value_name = "DATA_ID", conflicts_with_all = ["agent", "nested", "verbose", "safe", "json"])]
+    attachment: Option<String>,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
+    if let Some(data_id) = &args.attachment {
+        return write_attachment(context, &args, data_id);
+    }
     let scope = if args.json || args.verbose { Scope::full() } else { Scope::conversation() };
     let mut reducer = context.reducer(scope.clone(), args.now);
     context.read(&args.target, &mut reducer)?;
@@ -76,6 +85,19 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     render::print(sections.join(&Line::new()))?;
     render::warn(&session.diagnostics, options);
     Ok(())
+}
+
+fn write_attachment(context: &Context, args: &Args, data_id: &str) -> Result<()> {
+    if io::stdout().is_terminal() {
+        bail!("an attachment is binary, so it is not written to a terminal; redirect the output to a file");
+    }
+    let mut reducer = context.reducer(Scope::conversation(), args.now);
+    context.read(&args.target, &mut reducer)?;
+    let attachment = reducer.attachment(data_id);
+    let attachment = attachment.with_context(|| format!("the session has no attachment `{data_id}`"))?;
+    let mut out = io::stdout().lock();
+    out.write_all(&crate::attachment::decode(&attachment)?)?;
+    Ok(out.flush()?)
 }
 
 /// Finds the agent that `--agent` names, and fails unless exactly one matches and it can be opened.

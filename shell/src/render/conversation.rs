@@ -1,11 +1,13 @@
-//! Renders an agent's conversation (messages, tool calls, launches, plans and permission requests) as terminal lines.
+//! Renders an agent's conversation (messages, tool calls, launches, plans, requests and attachments) as terminal lines.
 
-use offshoot_sdk::{Agent, Block, Body, Diff, Permission, Plan, Preview, Session, Status, Tool, ToolStatus};
+use offshoot_sdk::{
+    Agent, Attachment, AttachmentKind, Block, Body, Diff, Plan, Preview, Session, Status, Terminal, Tool, ToolStatus,
+};
 
-use super::line::{Line, Tone, detail_mark, status_mark};
-use super::summary::step_mark;
+use super::line::{Line, Tone, detail_mark, indented, status_mark};
+use super::summary::{agent_state, step_mark};
 use super::tree::{elapsed_label, mark_and_label};
-use super::{RenderOptions, text};
+use super::{RenderOptions, request, text};
 
 /// How many lines of a tool's output, a diff or a thought are shown when `verbose` is off.
 const COLLAPSED_LINES: usize = 4;
@@ -19,7 +21,7 @@ pub struct Conversation<'a> {
 }
 
 impl Conversation<'_> {
-    /// Renders a child's title and type, followed by its status, time, tokens, model and parent.
+    /// Renders a child's title and type, followed by its status, time, tokens, model, state and parent.
     pub fn heading(&self, agent: &Agent) -> Vec<Line> {
         let ((mark, tone), label) = mark_and_label(agent, self.options);
         let title = Line::of(Tone::Strong, &format!("{} · {}", agent.badge, agent.title))
@@ -30,6 +32,8 @@ impl Conversation<'_> {
         let details =
             Line::of(tone, &format!("{mark} {label}")).and(Tone::Dim, elapsed_label(agent, self.options).as_deref());
         let details = details.and(Tone::Dim, Some(&text::tokens(&agent.usage))).and(Tone::Dim, agent.model.as_deref());
+        let details =
+            agent_state(agent, self.options).iter().fold(details, |line, text| line.and(Tone::Dim, Some(text)));
         [title, details.and(Tone::Dim, spawned.as_deref())].map(|line| line.fit(self.options.width)).into()
     }
 
@@ -54,7 +58,7 @@ impl Conversation<'_> {
 
     fn block(&self, block: &Block) -> Vec<Line> {
         let text = block.text().unwrap_or_default();
-        let lines = match &block.body {
+        let mut lines = match &block.body {
             Body::User(_) => self.paragraph("› ", Tone::Strong, text),
             Body::Assistant(_) => self.paragraph("", Tone::Plain, text),
             Body::Thought(_) => self.collapse(self.paragraph("∴ ", Tone::Dim, text)),
@@ -63,9 +67,11 @@ impl Conversation<'_> {
             Body::Tool(tool) if tool.is_launch() => self.launch(tool),
             Body::Tool(tool) => self.tool(tool),
             Body::Plan(plan) => self.plan(plan),
-            Body::Permission(permission) => self.permission(permission),
+            Body::Permission(permission) => request::permission(permission, self.options),
+            Body::Question(question) => request::question(question, self.options),
             _ => Vec::new(),
         };
+        lines.extend(self.attachments(block.attachments()));
         let note_key = if block.rewound { "cli.rewound" } else { "cli.inherited" };
         let note = if block.rewound || block.inherited {
             Some(Line::of(Tone::Dim, self.options.catalog.get(note_key)))
@@ -107,7 +113,13 @@ impl Conversation<'_> {
             Some(Preview::Diff { diffs }) if status != Status::Failed => diffs.iter().flat_map(diff_lines).collect(),
             _ => indented(Tone::Dim, "", tool.output.as_deref()).collect(),
         };
-        [Line::of(tone, &format!("{mark} ")).with(Tone::Plain, title)].into_iter().chain(self.collapse(body)).collect()
+        let mut heading = Line::of(tone, &format!("{mark} ")).with(Tone::Plain, title);
+        if let Some((tone, exit)) = tool.terminal.as_ref().and_then(|terminal| self.exit(terminal)) {
+            // A long command is cut first, so that the exit code stays in view.
+            let exit = Line::new().and(tone, Some(&exit));
+            heading = heading.fit(self.options.width.saturating_sub(exit.width())).join(exit);
+        }
+        [vec![heading], request::fields(&tool.questions, self.options), self.collapse(body)].concat()
     }
 
     /// Renders a tool call that launches children: one line for each child, followed by its report.
@@ -166,21 +178,35 @@ impl Conversation<'_> {
         [heading].into_iter().chain(steps).chain(indented(Tone::Plain, "", plan.markdown.as_deref())).collect()
     }
 
-    /// Renders a permission request with all options while it is pending, and with only the chosen one afterwards.
-    fn permission(&self, permission: &Permission) -> Vec<Line> {
-        let shown = |option: &&offshoot_sdk::PermissionOption| {
-            permission.pending || permission.selected_option_id.as_ref() == Some(&option.option_id)
+    /// Renders one line for each attachment: its kind, name and address, and the id with which to fetch its content.
+    fn attachments(&self, attachments: &[Attachment]) -> Vec<Line> {
+        let line = |attachment: &Attachment| {
+            let key = match attachment.kind {
+                AttachmentKind::Image => "attachment.image",
+                AttachmentKind::Audio => "attachment.audio",
+                AttachmentKind::Link => "attachment.link",
+                AttachmentKind::Resource => "attachment.resource",
+                _ => "attachment.unknown",
+            };
+            let uri = attachment.uri.as_deref().filter(|uri| !uri.starts_with("data:"));
+            Line::of(Tone::Dim, &format!("  + {}", self.options.catalog.get(key)))
+                .and(Tone::Plain, attachment.name.as_deref().filter(|name| uri != Some(name)))
+                .and(Tone::Plain, uri)
+                .and(Tone::Dim, attachment.mime_type.as_deref())
+                .and(Tone::Dim, attachment.data_id.as_ref().map(|id| format!("--attachment {id}")).as_deref())
         };
-        let names: Vec<_> = permission.options.iter().filter(shown).map(|option| option.name.as_str()).collect();
-        let tone = if permission.pending { Tone::Warn } else { Tone::Dim };
-        let question = Line::of(tone, &format!("! {}", self.options.catalog.get("cli.permission")))
-            .and(Tone::Plain, permission.title.as_deref());
-        [question].into_iter().chain(indented(Tone::Dim, "", Some(&names.join(" · ")))).collect()
+        attachments.iter().map(line).collect()
     }
-}
 
-fn indented<'a>(tone: Tone, mark: &'a str, text: Option<&'a str>) -> impl Iterator<Item = Line> + 'a {
-    text.unwrap_or_default().trim_end().lines().map(move |line| Line::of(tone, format!("  {mark}{line}").trim_end()))
+    /// Says how a command ended, once it has.
+    fn exit(&self, terminal: &Terminal) -> Option<(Tone, String)> {
+        let catalog = self.options.catalog;
+        if let Some(signal) = &terminal.signal {
+            return Some((Tone::Bad, catalog.format("terminal.signal", &[("signal", signal)])));
+        }
+        let code = terminal.exit_code?;
+        Some((if code == 0 { Tone::Dim } else { Tone::Bad }, catalog.format("terminal.exitCode", &[("code", &code)])))
+    }
 }
 
 fn diff_lines(diff: &Diff) -> impl Iterator<Item = Line> {

@@ -58,6 +58,11 @@ pub fn detail_mark<'a>(detail: &Detail, options: RenderOptions<'a>) -> (&'a str,
     }
 }
 
+/// Returns the lines of a text, indented, each with `mark` before it.
+pub fn indented<'a>(tone: Tone, mark: &'a str, text: Option<&'a str>) -> impl Iterator<Item = Line> + 'a {
+    text.unwrap_or_default().trim_end().lines().map(move |line| Line::of(tone, format!("  {mark}{line}").trim_end()))
+}
+
 /// A line of styled spans. All text is added through [`Line::with`], which removes escape sequences and control
 /// characters, so a line is always safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 
 pub mod conversation;
 pub mod line;
+pub mod request;
 pub mod summary;
 pub mod table;
 pub mod text;

@@ -1,6 +1,6 @@
 //! Renders the sections around a session's tree: the heading, the totals, the changed files and the teams.
 
-use offshoot_sdk::{AgentKind, Certainty, Session, Status, Task, Team};
+use offshoot_sdk::{Agent, AgentKind, Certainty, Session, Status, Task, Team};
 
 use super::line::{Line, Tone, status_mark};
 use super::table::{Column, table};
@@ -30,7 +30,25 @@ pub fn totals(session: &Session, options: RenderOptions<'_>) -> Line {
         counted("cli.filesChanged", session.files.len()),
         counted("cli.housekeeping", housekeeping),
     ];
-    Line::of(Tone::Dim, &parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")).fit(options.width)
+    let parts: Vec<_> = parts.into_iter().flatten().chain(agent_state(root, options)).collect();
+    Line::of(Tone::Dim, &parts.join(" · ")).fit(options.width)
+}
+
+/// Describes an agent's context window, mode and reported cost, as far as they are known.
+pub fn agent_state(agent: &Agent, options: RenderOptions<'_>) -> Vec<String> {
+    let catalog = options.catalog;
+    let context = agent.context_window.map(|window| {
+        catalog.format("state.context", &[("used", &text::count(window.used)), ("size", &text::count(window.size))])
+    });
+    let mode = agent.mode.as_ref().map(|id| {
+        let name = agent.modes.iter().find(|mode| mode.id == *id).map_or(id, |mode| &mode.name);
+        catalog.format("state.mode", &[("mode", name)])
+    });
+    let cost = agent.reported_cost.as_ref().map(|cost| {
+        let decimals = if cost.amount > 0.0 && cost.amount < 0.01 { 4 } else { 2 };
+        catalog.format("state.reportedCost", &[("cost", &format!("{:.decimals$} {}", cost.amount, cost.currency))])
+    });
+    [context, mode, cost].into_iter().flatten().collect()
 }
 
 /// Renders a table of the changed files and the agents that changed each one.

@@ -5,7 +5,7 @@ use offshoot_sdk::{Agent, AgentKind, ChildlessLaunch, Session, Status};
 
 use super::line::{Line, Tone, detail_mark, status_mark};
 use super::table::{Column, table};
-use super::{RenderOptions, text};
+use super::{RenderOptions, request, text};
 
 /// Rows below this depth are not indented further. They show their depth as a number instead.
 const MAX_INDENT_DEPTH: usize = 12;
@@ -144,9 +144,10 @@ pub fn elapsed_label(agent: &Agent, options: RenderOptions<'_>) -> Option<String
 /// warning comes first.
 fn activity_cell(agent: &Agent, options: RenderOptions<'_>) -> Line {
     let cause = agent.evidence.as_ref().and_then(|evidence| evidence.message.as_deref());
+    let open_request = request::waiting_for(agent, options);
     let text = match agent.status {
         Status::Running => agent.activity.as_deref(),
-        Status::Waiting => agent.activity.as_deref().or(cause),
+        Status::Waiting => open_request.as_deref().or(agent.activity.as_deref()).or(cause),
         Status::Failed => cause,
         _ => agent.transcript_missing.then(|| options.catalog.get("cli.noTranscript")),
     };

@@ -2,6 +2,7 @@
 //! to be linked separately.
 
 mod acp;
+mod chat;
 mod demo;
 mod harnesses;
 mod hooks;

@@ -14,7 +14,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use futures::executor::block_on_stream;
-use offshoot_sdk::{Change, Patch, Scope, Session};
+use offshoot_sdk::{Change, Patch, PatchVersion, Scope, Session};
 
 use self::input::WatchInput;
 use crate::context::{Context, Target, print_json};
@@ -34,6 +34,10 @@ pub struct Args {
     /// Print one Patch per line as JSON, beginning with a snapshot
     #[arg(long)]
     json: bool,
+
+    /// The version of the patches that --json prints: 1, or 2 for patches that hold only what has changed
+    #[arg(long, value_name = "VERSION", default_value = "1", value_parser = crate::patch_version::parse)]
+    patches: PatchVersion,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
@@ -41,7 +45,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let can_draw = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     if args.json {
         let mut input = WatchInput::open(context, &args.target, Scope::full())?;
-        for patch in block_on_stream(input.follower.subscribe(Scope::full(), None)) {
+        for patch in block_on_stream(input.follower.subscribe(Scope::full(), None).patch_version(args.patches)) {
             print_json(&patch)?;
         }
         input.finish()

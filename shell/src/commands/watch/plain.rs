@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use futures::StreamExt;
 use futures::executor::block_on_stream;
-use offshoot_sdk::{Scope, Session};
+use offshoot_sdk::{PatchVersion, Scope, Session};
 
 use super::input::WatchInput;
 use super::view::RowKey;
 use super::{MAX_BATCH_PATCHES, apply_patches};
 use crate::context::{Context, clock};
 use crate::render::line::{Line, Tone};
-use crate::render::{self, RenderOptions, summary, tree};
+use crate::render::{self, RenderOptions, request, summary, tree};
 
 /// A heartbeat is printed only if nothing else was printed for this long.
 const HEARTBEAT_AFTER: Duration = Duration::from_secs(30);
@@ -29,7 +29,8 @@ pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
         // Record the rows just printed, so that they are not repeated as changes.
         changed_rows(&session, &mut last_printed, options());
     }
-    for patches in block_on_stream(input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES)) {
+    let subscription = input.follower.subscribe(Scope::tree(), None).patch_version(PatchVersion::V2);
+    for patches in block_on_stream(subscription.ready_chunks(MAX_BATCH_PATCHES)) {
         let heartbeat = apply_patches(&mut session, patches)?;
         let heartbeat_is_due = printed_at.elapsed() >= HEARTBEAT_AFTER;
         let mut lines = changed_rows(&session, &mut last_printed, options());
@@ -70,7 +71,10 @@ fn changed_rows(
         let (activity, launch) = match row.item {
             // When reading a pipe, the root agent exists before any input arrives. Skip it until it starts.
             tree::RowItem::Agent(agent) if agent.parent_id.is_none() && agent.started_at.is_none() => continue,
-            tree::RowItem::Agent(agent) => (agent.activity.clone(), agent.tool_call_id.clone().map(RowKey::Launch)),
+            tree::RowItem::Agent(agent) => {
+                let activity = request::waiting_for(agent, options).or_else(|| agent.activity.clone());
+                (activity, agent.tool_call_id.clone().map(RowKey::Launch))
+            }
             tree::RowItem::Launch(_) => (None, None),
         };
         let [name, status, time, tokens, _, activity_cell, _] = tree::cells(row.item, "", options);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::StreamExt;
-use offshoot_sdk::Scope;
+use offshoot_sdk::{PatchVersion, Scope};
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event};
 use tokio::sync::mpsc;
@@ -42,7 +42,8 @@ async fn event_loop(
 ) -> Result<()> {
     let mut signal = std::pin::pin!(crate::signal::stop()?);
     let mut events = events();
-    let mut batches = input.follower.subscribe(Scope::tree(), None).ready_chunks(MAX_BATCH_PATCHES);
+    let subscription = input.follower.subscribe(Scope::tree(), None).patch_version(PatchVersion::V2);
+    let mut batches = subscription.ready_chunks(MAX_BATCH_PATCHES);
     let mut next_batch = tokio::time::Instant::now();
     loop {
         terminal.draw(|frame| draw::draw(frame, view, &context.catalog, clock()))?;

@@ -14,9 +14,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::language::Language;
-use crate::host::error::{HostResult, blocking};
+use crate::host::error::{HostErrorKind, HostResult, blocking};
 use crate::host::guard::query_values;
 use crate::host::state::Host;
+use crate::patch_version;
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -42,12 +43,15 @@ pub async fn of_session(
     uri: Uri,
     headers: HeaderMap,
 ) -> HostResult<Response> {
+    let version = query_values(&uri, "patches").last().map(|text| patch_version::parse(&text)).transpose();
+    let version = version.map_err(|message| HostErrorKind::BadRequest.because(message))?.unwrap_or_default();
     let permit = host.acquire_stream_permit()?;
     let follower = blocking(move || Ok(host.monitor.in_language(&catalog).open(&id)?)).await?;
     let epoch = follower.epoch();
     let last_id = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.split_once('-'));
     let after = last_id.filter(|(last_epoch, _)| *last_epoch == epoch).and_then(|(_, seq)| seq.parse().ok());
-    let patches = follower.subscribe(Scope::conversation().only(query_values(&uri, "agent")), after).paged();
+    let scope = Scope::conversation().only(query_values(&uri, "agent"));
+    let patches = follower.subscribe(scope, after).patch_version(version).paged();
     let events = patches.map(move |patch| {
         // The closure owns the permit, so it is held until the stream is dropped.
         let _held = &permit;

@@ -1,6 +1,7 @@
 //! Maps each URL of the HTTP API to its handler, and wraps the handlers in the access checks.
 
 mod assets;
+mod attachment;
 mod catalog;
 mod events;
 mod hooks;
@@ -41,6 +42,7 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         .route("/api/sessions/{id}/events", get(events::of_session))
         .route("/api/sessions/{id}/agents/{agent}/blocks", get(session::blocks))
         .route("/api/sessions/{id}/agents/{agent}/launches/{call}", get(session::launch))
+        .route("/api/sessions/{id}/attachments/{data}", get(attachment::content))
         .route("/api/teams", get(teams::all))
         .route("/api/teams/{id}/{name}", get(teams::one))
         .route("/api/teams/{id}/{name}/tasks", get(teams::tasks))

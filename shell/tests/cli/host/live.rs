@@ -29,6 +29,24 @@ fn a_tree_stream_adds_up_to_the_tree_and_carries_no_blocks() {
 }
 
 #[test]
+fn only_a_stream_that_asks_gets_version_2() {
+    let sandbox = Sandbox::new();
+    let mut writer = SessionWriter::create(&sandbox, "s1", "Take stock");
+    let host = TestHost::new(&sandbox, &[]);
+    let mut streams = ["", "&patches=1", "&patches=2"].map(|query| host.get(&format!("{EVENTS}{query}"), &[]));
+    for stream in &mut streams {
+        stream.event();
+    }
+    writer.launch("c1");
+    let patches = streams.map(|mut stream| stream.event_where(|patch| patch["agent"].is_object()).1);
+    assert_eq!(patches.each_ref().map(|patch| &patch["type"]), ["agent", "agent", "agentUpdate"]);
+    assert_matches_schema("patch", &patches[2]);
+    for version in ["3", "two", ""] {
+        assert_eq!(host.get(&format!("{EVENTS}&patches={version}"), &[]).status_and_error(), "400 badRequest");
+    }
+}
+
+#[test]
 fn a_page_and_the_patches_after_it_leave_no_gap() {
     let sandbox = Sandbox::new();
     let mut writer = SessionWriter::create(&sandbox, "s1", "0");

@@ -1,5 +1,6 @@
 //! Tests of the HTTP API of `offshoot serve`, over real loopback connections.
 
+mod attachments;
 pub mod client;
 mod guards;
 mod live;

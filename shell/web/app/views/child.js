@@ -100,6 +100,7 @@ function agentFacts(agent, { words }) {
     agent.model,
     agent.background && words.get('web.background'),
     tokenCount(agent.usage, words),
+    ...words.agentState(agent),
     fileCount(agent.filesModified, words),
   );
 }

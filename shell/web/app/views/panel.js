@@ -63,7 +63,7 @@ export class PanelElement extends AgentList {
    */
   #result(agent, open, { words }) {
     const { id, report, filesModified } = agent;
-    const line = agentSummary(agent);
+    const line = agentSummary(agent, words);
     const activity = (!report || agent.status !== 'completed') && line && h('p.doing.clip', { title: line }, line);
     if (!report && !filesModified.length) return activity;
     const onclick = () => {

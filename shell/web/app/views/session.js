@@ -7,6 +7,7 @@ import { h } from '/client/ui/dom.js';
 import { agentEntry, treeRows } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
+import { waitingFor } from '/client/ui/requests.js';
 import { href } from '../route.js';
 import { shownChild } from './child.js';
 import { subagentMenu } from './menu.js';
@@ -47,6 +48,7 @@ export function sessionPage(session, state) {
       session.cwd && h('span', { title: session.cwd }, baseName(session.cwd)),
       root.model,
       tokenCount(root.totalUsage, words),
+      ...words.agentState(root),
       fileCount(session.files?.map((file) => file.path) ?? [], words),
       ...session.teams.map(({ name }) =>
         h(
@@ -84,7 +86,9 @@ function waitingAgents(session, { words }) {
       h(
         'span.clip',
         null,
-        [agent.parentId ? agent.title : agent.badge, agent.evidence?.message].filter(Boolean).join(' · '),
+        [agent.parentId ? agent.title : agent.badge, waitingFor(agent, words) || agent.evidence?.message]
+          .filter(Boolean)
+          .join(' · '),
       ),
       agent.parentId && icon('right'),
     ),

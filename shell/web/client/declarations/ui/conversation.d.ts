@@ -4,6 +4,7 @@
  * @property {string} agentId
  * @property {Conversation} blocks
  * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
+ * @property {ImageUrls} images
  * @property {VirtualList} [list]
  */
 /**
@@ -28,9 +29,11 @@ export type OpenConversation = {
      * The indexes of the blocks that the user has expanded or collapsed.
      */
     toggled: Set<number>;
+    images: ImageUrls;
     list?: VirtualList | undefined;
 };
 import { StoreElement } from './element.js';
 import type { SessionStore } from '../store.js';
 import type { Conversation } from '../store.js';
+import { ImageUrls } from './attachments.js';
 import { VirtualList } from './virtual-list.js';

@@ -20,13 +20,13 @@ export function isActive(agent: {
     status?: string | null;
 } | undefined): boolean;
 /**
- * Returns the time at which an agent's timeline bar and timer end. For an active agent, that is `now`.
+ * Returns the time at which an agent's timeline bar ends. For an active agent, that is `now`.
  * @param {Agent} agent
  * @param {number} now
  */
 export function endTime(agent: Agent, now: number): number;
 /**
- * Formats how long an agent has run. Returns an empty string if the start time is unknown.
+ * Formats how long an agent has worked, without the idle time between its turns. Empty if its source gives no times.
  * @param {Agent | undefined} agent
  * @param {Formatter} words
  * @param {number} now

@@ -39,6 +39,12 @@ export class Formatter {
      * @param {Usage} usage
      */
     tokenKinds({ input, cacheWrite, cacheRead, output, certainty }: Usage): string;
+    /**
+     * Describes an agent's context window, mode and reported cost, as far as they are known.
+     * @param {Agent} agent
+     * @returns {string[]}
+     */
+    agentState({ contextWindow, mode, modes, reportedCost }: Agent): string[];
     /** @param {number} milliseconds */
     duration(milliseconds: number): string;
     /**
@@ -55,4 +61,5 @@ export class Formatter {
     #private;
 }
 import type { Usage } from '../../types/model.js';
+import type { Agent } from '../../types/model.js';
 import type { Catalog } from '../../types/model.js';

@@ -4,4 +4,10 @@
  * @returns {Child[]}
  */
 export function inline(text: string): Child[];
+/**
+ * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
+ * @param {string} href
+ * @param {string} label
+ */
+export function link(href: string, label: string): import("./dom.js").View;
 import type { Child } from './dom.js';

@@ -10,14 +10,16 @@ export function launchCard(call: ToolBlock, { parent, selected }: {
     selected?: Agent;
 }, context: DrawContext): import("./dom.js").View;
 /**
- * Returns a short plain text about an agent. The reason for its status comes first, such as the error of a failed
- * agent. Otherwise an active agent gives its current activity, and any other agent the start of its final report.
+ * Returns a short plain text about an agent. The reason for its status comes first, such as an open request or an
+ * error. Otherwise an active agent gives its current activity, and any other agent the start of its final report.
  * @param {Agent} agent
+ * @param {Formatter} words
  */
-export function agentSummary(agent: Agent): string | null | undefined;
+export function agentSummary(agent: Agent, words: Formatter): string | null | undefined;
 export type ToolBlock = Extract<Block, {
     kind: "tool";
 }>;
 import type { Agent } from '../../types/model.js';
 import type { DrawContext } from './element.js';
+import type { Formatter } from './formatter.js';
 import type { Block } from '../../types/model.js';

@@ -1,5 +1,5 @@
-// Renders the blocks of a conversation: prompts, replies, thoughts, tool calls, plans and permission requests. Tool
-// calls that launch subagents are rendered by `launch.js`.
+// Renders the blocks of a conversation: prompts, replies, thoughts, tool calls and plans. Tool calls that launch
+// subagents are rendered by `launch.js`, and what an agent asks of the user by `requests.js`.
 
 /** @import { Block } from '../../types/model.js' */
 /** @import { Child } from './dom.js' */
@@ -9,6 +9,7 @@ import { diffCounts, diffView } from './diff.js';
 import { h } from './dom.js';
 import { icon, statusIcon } from './icons.js';
 import { markdown } from './markdown.js';
+import { fieldViews, permissionView, questionView } from './requests.js';
 
 /**
  * Each block is either collapsed or expanded by default. `toggled` is true if the user has chosen the other state.
@@ -42,11 +43,16 @@ export function blockView(block, options) {
       return collapsible(line, toggled, options, () => markdown(block.text));
     }
     case 'tool':
-      return toolView(block, options);
+      return [
+        toolView(block, options),
+        block.questions && h('div.questions', null, fieldViews(block.questions, words)),
+      ];
     case 'plan':
       return planView(block, words);
     case 'permission':
       return permissionView(block, words);
+    case 'question':
+      return questionView(block, words);
     default:
       return h('p.plain.muted', null, words.get('web.block.unknown'));
   }
@@ -96,6 +102,7 @@ function toolView(call, options) {
     name && h('span.name.clip', null, name),
     h('span.clip.subject', null, toolSubject(call, cwd)),
     diffCounts(diffs),
+    exitLabel(call, words),
     status !== 'completed' &&
       h(
         call.active ? 'span.visually-hidden' : 'span.status',
@@ -114,6 +121,17 @@ function toolView(call, options) {
     diffs.map((diff) => diffView(diff, relativePath(diff.path, cwd))),
     result || (!diffs.length && !unfinished && h('p.plain.muted', null, words.get('web.tool.silent'))),
   ]);
+}
+
+/**
+ * Says how a call's command ended, once it has.
+ * @param {ToolBlock} call
+ * @param {Formatter} words
+ */
+function exitLabel({ terminal }, words) {
+  const { exitCode: code, signal } = terminal ?? {};
+  if (signal) return h('span.exit.removed', null, words.get('terminal.signal', { signal }));
+  return code != null && h(code ? 'span.exit.removed' : 'span.exit', null, words.get('terminal.exitCode', { code }));
 }
 
 /**
@@ -160,23 +178,5 @@ function planView({ entries, markdown: text }, words) {
     h('div.heading', null, words.get('web.plan'), progress),
     text && markdown(text),
     entries.length > 0 && h('ol.steps', null, steps),
-  ];
-}
-
-/**
- * @param {Extract<Block, { kind: 'permission' }>} block
- * @param {Formatter} words
- */
-function permissionView({ title, options, pending, selectedOptionId }, words) {
-  const chosen = options.find((option) => option.optionId === selectedOptionId)?.name;
-  const answer = pending ? words.get('web.permission.pending') : (chosen ?? words.get('web.permission.closed'));
-  return [
-    h(
-      'div.heading',
-      null,
-      h('span.lead', null, pending && statusIcon('waiting'), words.get('web.permission')),
-      h('span.muted', null, answer),
-    ),
-    title && h('p.plain', null, title),
   ];
 }

@@ -17,7 +17,7 @@ export const CONVERSATION_CSS = `
 .block[data-kind=user] { margin-block: 12px 8px; padding: 10px 14px; border-radius: 10px; background: var(--surface); }
 .block[data-kind=notice] { padding-left: 12px; border-left: 2px solid var(--line); font-size: 12px; color: var(--muted); }
 .block[data-kind=error] { padding: 8px 12px; border-radius: 8px; color: var(--failed); background: color-mix(in srgb, var(--failed) 8%, transparent); }
-.block:is([data-kind=plan], [data-kind=permission]) { display: grid; gap: 6px; padding: 10px 12px; border: 1px solid var(--line); border-radius: 10px; }
+.block:is([data-kind=plan], [data-kind=permission], [data-kind=question]) { display: grid; gap: 6px; padding: 10px 12px; border: 1px solid var(--line); border-radius: 10px; }
 .block.aside { color: var(--muted); border-left: 2px dotted var(--guide); padding-left: 12px; }
 .heading { display: flex; justify-content: space-between; align-items: center; gap: 12px; font-weight: 600; }
 .heading > :is(.muted, .figure) { font-weight: 400; }
@@ -25,6 +25,15 @@ export const CONVERSATION_CSS = `
 :is(.lead, .steps li) > .mark { margin-top: 2px; align-self: start; }
 .steps { display: grid; gap: 3px; overflow-wrap: anywhere; }
 .steps [data-step=completed] { color: var(--muted); }
+.field, .questions { display: grid; gap: 6px; }
+.questions { margin: 2px 0 8px 24px; }
+[data-chosen] { font-weight: 500; }
+.exit { flex: none; font-size: 12px; }
+.attachments { display: grid; gap: 6px; margin-block: 6px; overflow-wrap: anywhere; }
+:is([data-kind=tool], [data-kind=thought]) > .attachments { margin-left: 24px; }
+.attachments li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; }
+.attachments img { max-width: 100%; max-height: 320px; border: 1px solid var(--line); border-radius: 8px; }
+:is(.attachments, [data-kind=question]) a { color: var(--accent); text-decoration: underline; }
 .more { margin-top: 2px; padding-block: 3px; font-size: 12px; font-weight: 500; color: var(--accent); }
 
 .fold { display: flex; align-items: center; gap: 8px; width: calc(100% + 12px); height: 26px; margin-inline: -6px; padding-inline: 6px; border-radius: 6px; color: var(--muted); }

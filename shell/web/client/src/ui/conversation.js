@@ -4,6 +4,7 @@
 /** @import { Conversation, SessionStore } from '../store.js' */
 /** @import { DrawContext } from './element.js' */
 import { findAgent, resolveTarget } from '../lookup.js';
+import { attachmentList, ImageUrls } from './attachments.js';
 import { blockView } from './blocks.js';
 import { CONVERSATION_CSS } from './conversation-css.js';
 import { h, memo, render } from './dom.js';
@@ -21,6 +22,7 @@ import { VirtualList } from './virtual-list.js';
  * @property {string} agentId
  * @property {Conversation} blocks
  * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
+ * @property {ImageUrls} images
  * @property {VirtualList} [list]
  */
 
@@ -89,7 +91,13 @@ export class ConversationElement extends StoreElement {
     this.#current?.blocks.close();
     render(this.#root, null);
     this.#current = store &&
-      agent && { store, agentId: agent.id, blocks: store.conversation(agent.id), toggled: new Set() };
+      agent && {
+        store,
+        agentId: agent.id,
+        blocks: store.conversation(agent.id),
+        toggled: new Set(),
+        images: new ImageUrls(store, this.redraw),
+      };
     return this.#current;
   }
 
@@ -142,7 +150,7 @@ export class ConversationElement extends StoreElement {
    * @param {DrawContext} context
    */
   #blockRow(block, index, options, context) {
-    const { toggled, list } = options.current;
+    const { toggled, list, images } = options.current;
     const { words } = context;
     const cwd = options.parent.cwd ?? context.session.cwd;
     const launch = block.kind === 'tool' && block.detail && block;
@@ -154,7 +162,9 @@ export class ConversationElement extends StoreElement {
       this.redraw();
     };
     const launchInputs = launch ? [context.session.agents, context.now, options.selected] : [];
-    return memo('block', [block, toggled.has(index), words, ...launchInputs], () => {
+    const attachments = ('attachments' in block && block.attachments) || [];
+    const imageUrls = attachments.map((attachment) => images.of(attachment));
+    return memo('block', [block, toggled.has(index), words, ...launchInputs, ...imageUrls], () => {
       const badgeKey = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
       return h(
         'div.block',
@@ -163,6 +173,7 @@ export class ConversationElement extends StoreElement {
         launch
           ? launchCard(launch, options, context)
           : blockView(block, { words, cwd, toggled: toggled.has(index), toggle }),
+        !launch && attachmentList(attachments, imageUrls, words),
       );
     });
   }

@@ -84,7 +84,7 @@ export function isActive(agent) {
 }
 
 /**
- * Returns the time at which an agent's timeline bar and timer end. For an active agent, that is `now`.
+ * Returns the time at which an agent's timeline bar ends. For an active agent, that is `now`.
  * @param {Agent} agent
  * @param {number} now
  */
@@ -93,15 +93,16 @@ export function endTime(agent, now) {
 }
 
 /**
- * Formats how long an agent has run. Returns an empty string if the start time is unknown.
+ * Formats how long an agent has worked, without the idle time between its turns. Empty if its source gives no times.
  * @param {Agent | undefined} agent
  * @param {Formatter} words
  * @param {number} now
  */
 export function elapsed(agent, words, now) {
-  if (agent?.startedAt == null) return '';
-  const milliseconds = endTime(agent, now) - agent.startedAt;
-  return words.duration(isActive(agent) ? milliseconds - (milliseconds % 1000) : milliseconds);
+  const { workedMs, workingSince } = agent ?? {};
+  if (workingSince == null) return workedMs == null ? '' : words.duration(workedMs);
+  const milliseconds = (workedMs ?? 0) + Math.max(0, now - workingSince);
+  return words.duration(milliseconds - (milliseconds % 1000));
 }
 
 /**

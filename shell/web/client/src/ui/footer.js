@@ -25,7 +25,7 @@ export function footer(agent, connection, { words, now }) {
   const offline = connection === 'reconnecting' || connection === 'failed';
   const idleMs = now - (agent.lastActivityAt ?? now);
   const notes = [
-    agent.status !== 'completed' && agentSummary(agent),
+    agent.status !== 'completed' && agentSummary(agent, words),
     working > 0 && words.count('web.working', working),
     isActive(agent) && !working && idleMs >= MIN_IDLE_MS && words.get('web.quiet', { time: words.duration(idleMs) }),
   ];

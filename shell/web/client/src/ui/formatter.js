@@ -1,6 +1,6 @@
 // Looks up translated strings in the SDK's catalog, and formats numbers, token counts and times for its language.
 
-/** @import { Catalog, Usage } from '../../types/model.js' */
+/** @import { Agent, Catalog, Usage } from '../../types/model.js' */
 
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
@@ -89,6 +89,26 @@ export class Formatter {
     if (certainty === 'unknown') return this.get('web.tokens.unknown');
     const counts = Object.entries({ input, cacheWrite, cacheRead, output });
     return this.get('web.tokens.kinds', Object.fromEntries(counts.map(([kind, count]) => [kind, this.number(count)])));
+  }
+
+  /**
+   * Describes an agent's context window, mode and reported cost, as far as they are known.
+   * @param {Agent} agent
+   * @returns {string[]}
+   */
+  agentState({ contextWindow, mode, modes, reportedCost }) {
+    const texts = [];
+    if (contextWindow) {
+      const [used, size] = [contextWindow.used, contextWindow.size].map((count) => this.#compact.format(count));
+      texts.push(this.get('state.context', { used, size }));
+    }
+    if (mode) texts.push(this.get('state.mode', { mode: modes?.find(({ id }) => id === mode)?.name ?? mode }));
+    if (reportedCost) {
+      const { amount, currency } = reportedCost;
+      const cost = `${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)} ${currency}`;
+      texts.push(this.get('state.reportedCost', { cost }));
+    }
+    return texts;
   }
 
   /** @param {number} milliseconds */

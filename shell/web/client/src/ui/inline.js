@@ -50,7 +50,7 @@ function span({ escaped, code, label, href, bare, strong, struck, starred, under
  * @param {string} href
  * @param {string} label
  */
-function link(href, label) {
+export function link(href, label) {
   if (!/^https?:\/\//i.test(href)) return h('span.path', { title: href }, label);
   return h('a', { href, title: href, target: '_blank', rel: 'noopener noreferrer' }, label);
 }

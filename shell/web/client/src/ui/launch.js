@@ -3,12 +3,14 @@
 /** @import { Agent, Block } from '../../types/model.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { ListEntry } from './entries.js' */
+/** @import { Formatter } from './formatter.js' */
 /** @typedef {Extract<Block, { kind: 'tool' }>} ToolBlock */
 import { findAgent } from '../lookup.js';
 import { h } from './dom.js';
 import { agentEntry, elapsed, isActive, launchEntry } from './entries.js';
 import { icon, statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
+import { waitingFor } from './requests.js';
 
 /**
  * Renders a launch with one button for each child. A workflow can have many children. A launch without children gets a
@@ -28,7 +30,9 @@ export function launchCard(call, { parent, selected }, context) {
     'div.launch',
     { 'data-call': call.toolCallId },
     entries.length > 1 && h('div.heading.muted', null, heading),
-    entries.map((entry) => childButton(entry, noteText(entry, call), entry.source === selected, context)),
+    entries.map((entry) =>
+      childButton(entry, noteText(entry, call, context.words), entry.source === selected, context),
+    ),
   );
 }
 
@@ -54,24 +58,26 @@ function childlessEntry({ toolCallId, launch, title, name, detail, status }, par
  * Returns the line below an entry's title. If there is no transcript to summarize, the call's output is used.
  * @param {ListEntry} entry
  * @param {ToolBlock} call
+ * @param {Formatter} words
  */
-function noteText({ agent }, { output }) {
+function noteText({ agent }, { output }, words) {
   if (!agent) return output;
-  return agentSummary(agent) || (agent.transcriptMissing ? output : null);
+  return agentSummary(agent, words) || (agent.transcriptMissing ? output : null);
 }
 
 /**
- * Returns a short plain text about an agent. The reason for its status comes first, such as the error of a failed
- * agent. Otherwise an active agent gives its current activity, and any other agent the start of its final report.
+ * Returns a short plain text about an agent. The reason for its status comes first, such as an open request or an
+ * error. Otherwise an active agent gives its current activity, and any other agent the start of its final report.
  * @param {Agent} agent
+ * @param {Formatter} words
  */
-export function agentSummary(agent) {
+export function agentSummary(agent, words) {
   const reason = agent.status !== 'running' && agent.status !== 'completed' && agent.evidence?.message;
   const report = agent.report
     ?.slice(0, 400)
     .replace(/^(?:#+ |[-*] |\|.*|```.*|---+)|\*\*|`/gm, '')
     .trim();
-  return reason || (isActive(agent) ? agent.activity : report);
+  return waitingFor(agent, words) || reason || (isActive(agent) ? agent.activity : report);
 }
 
 /**

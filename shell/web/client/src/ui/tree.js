@@ -8,6 +8,7 @@ import { StoreElement } from './element.js';
 import { elapsed, isActive, kindLabel, treeRows } from './entries.js';
 import { statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
+import { waitingFor } from './requests.js';
 import { attachStyledShadow } from './theme.js';
 
 const CSS = `
@@ -91,7 +92,11 @@ function item(row, { words, now }, selected, tabStop) {
     { role: 'treeitem', 'aria-selected': String(selected), tabindex: tabStop ? 0 : -1, ...position },
     statusIcon(row.state),
     h('span.title.clip', null, row.depth ? row.source.title : row.agent?.badge),
-    h('span.kind.clip.muted', null, row.depth > 0 && kindLabel(row, words)),
+    h(
+      'span.kind.clip.muted',
+      null,
+      (row.agent && waitingFor(row.agent, words)) || (row.depth > 0 && kindLabel(row, words)),
+    ),
     h('span.status', { 'data-state': row.state }, row.label),
     h('span.figure', null, elapsed(row.agent, words, now)),
     h('span.figure.tokens', null, row.agent && words.tokens(row.agent.usage)),

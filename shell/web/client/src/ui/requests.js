@@ -1,0 +1,119 @@
+// Renders what an agent asks of the user: requests for permission, and questions with their options and answers.
+
+/** @import { Agent, Block, QuestionField } from '../../types/model.js' */
+/** @import { Formatter } from './formatter.js' */
+import { h } from './dom.js';
+import { statusIcon } from './icons.js';
+import { link } from './inline.js';
+
+/**
+ * @param {Extract<Block, { kind: 'permission' }>} block
+ * @param {Formatter} words
+ */
+export function permissionView({ title, description, options, pending, selectedOptionId }, words) {
+  const chosen = options.find((option) => option.optionId === selectedOptionId)?.name;
+  return [
+    heading(words.get('web.permission'), pending, chosen, words),
+    title && h('p.plain', null, title),
+    description !== title && description && h('p.plain.muted', null, description),
+  ];
+}
+
+/**
+ * @param {Extract<Block, { kind: 'question' }>} block
+ * @param {Formatter} words
+ */
+export function questionView({ message, url, fields, pending, action }, words) {
+  const outcomeKeys = new Map([
+    ['accept', 'web.question.answered'],
+    ['decline', 'question.declined'],
+    ['cancel', 'status.cancelled'],
+  ]);
+  const outcomeKey = outcomeKeys.get(action ?? '');
+  return [
+    heading(words.get('question'), pending, outcomeKey && words.get(outcomeKey), words),
+    message && !fields.some((field) => field.text === message) && h('p.plain', null, message),
+    url && h('p.plain', null, link(url, url)),
+    fieldViews(fields, words),
+  ];
+}
+
+/**
+ * @param {string} name
+ * @param {boolean} pending
+ * @param {string | undefined} outcome
+ * @param {Formatter} words
+ */
+function heading(name, pending, outcome, words) {
+  const state = pending ? words.get('web.permission.pending') : (outcome ?? words.get('web.permission.closed'));
+  return h(
+    'div.heading',
+    null,
+    h('span.lead', null, pending && statusIcon('waiting'), name),
+    h('span.muted', null, state),
+  );
+}
+
+/**
+ * Renders each field with its options. The chosen options are marked, and an answer that is no option follows them.
+ * @param {QuestionField[]} fields
+ * @param {Formatter} words
+ */
+export function fieldViews(fields, words) {
+  return fields.map((field) => {
+    const answers = [field.answer ?? []].flat().map((answer) => answerText(answer, words));
+    const ownAnswers = answers.filter((answer) => !field.options.some((option) => option.value === answer));
+    const items = [
+      ...field.options.map((option) => optionView(option, answers.includes(option.value), words)),
+      ...ownAnswers.map((label) => optionView({ label }, true, words)),
+    ];
+    return h('div.field', null, h('p.plain', null, fieldLabel(field)), items.length > 0 && h('ul.steps', null, items));
+  });
+}
+
+/**
+ * @param {{ label: string, description?: string | null }} option
+ * @param {boolean} chosen
+ * @param {Formatter} words
+ */
+function optionView({ label, description }, chosen, words) {
+  return h(
+    'li',
+    { 'data-chosen': chosen },
+    statusIcon(chosen ? 'completed' : 'pending'),
+    chosen && h('span.visually-hidden', null, words.get('web.question.answer')),
+    h('span', null, label, description && h('span.muted', null, ` · ${description}`)),
+  );
+}
+
+/** @param {QuestionField} field */
+function fieldLabel({ text, title, id }) {
+  return text ?? title ?? id;
+}
+
+/**
+ * @param {unknown} answer
+ * @param {Formatter} words
+ */
+function answerText(answer, words) {
+  if (typeof answer === 'boolean') return words.get(answer ? 'question.yes' : 'question.no');
+  return typeof answer === 'string' ? answer : JSON.stringify(answer);
+}
+
+/**
+ * Says what an agent waits for: its oldest open request, and how many more there are. Empty if it has none.
+ * @param {Agent} agent
+ * @param {Formatter} words
+ */
+export function waitingFor({ pendingPermissions = [], pendingQuestions = [], activity }, words) {
+  const [permission] = pendingPermissions;
+  const [question] = pendingQuestions;
+  if (!permission && !question) return '';
+  const kind = words.get(permission ? 'web.permission' : 'question');
+  const subject = permission
+    ? (permission.title ?? permission.description ?? activity)
+    : (question.message ?? question.fields.map(fieldLabel)[0]);
+  const text = subject ? words.get('request.about', { kind, subject: subject.slice(0, 400) }) : kind;
+  const more = pendingPermissions.length + pendingQuestions.length - 1;
+  return more ? `${text} (+${more})` : text;
+}
