@@ -6,6 +6,7 @@ use std::thread::{Scope, ScopedJoinHandle};
 use futures::StreamExt;
 use futures::executor::{block_on, block_on_stream};
 use futures::stream::AbortHandle;
+use offshoot_sdk::PatchVersion;
 
 use super::rpc::MessageWriter;
 use crate::acp::{Encoder, Form};
@@ -32,7 +33,7 @@ impl OpenedSession {
     /// Sends everything that must precede the response: the history if `replay` is set, and the current state.
     pub fn new(id: &str, form: Form, follower: &Follower, replay: bool, writer: &MessageWriter<impl Write>) -> Self {
         let mut encoder = Encoder::new(id, form);
-        let mut patches = follower.subscribe(offshoot_sdk::Scope::full(), None);
+        let mut patches = follower.subscribe(offshoot_sdk::Scope::full(), None).patch_version(PatchVersion::V2);
         let snapshot = block_on(patches.next());
         let send = |message| writer.send(&message);
         // Applying a snapshot cannot fail.
