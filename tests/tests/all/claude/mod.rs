@@ -3,6 +3,7 @@
 mod accounting;
 mod damage;
 mod hooks;
+mod interleaving;
 mod linking;
 mod process;
 mod status;
