@@ -136,7 +136,8 @@ impl ReducerState {
             _ => false,
         };
         let mut tree_changed = false;
-        if !copied && !matches!(kind, EventKind::Process(_)) {
+        // A mode or a process says nothing about work: both are also reported when an old session is merely opened.
+        if !copied && !matches!(kind, EventKind::Process(_) | EventKind::State(_)) {
             tree_changed = node.input.record_time(origin);
             let is_untimed_history = lane == LIVE_LANE && self.replay.is_replaying && origin.at.is_none();
             if origin.is_first_hand() && !is_untimed_history {

@@ -313,13 +313,13 @@ impl Conversation {
         latest.or_else(|| reply(HOOK_LANE))?.text()
     }
 
-    /// One of the lanes' counts, from the lane that is furthest ahead. The merged list is not used, because it does not
-    /// exist without the blocks, and the tree must be the same at every scope.
+    /// One of the lanes' counts, from the best source. The merged list is not used, because it does not exist without
+    /// the blocks, and the tree must be the same at every scope.
     pub fn count(&self, count: impl Fn(&Lane) -> usize) -> usize {
-        if self.best_lane() == HOOK_LANE {
-            return count(&self.lanes[HOOK_LANE]);
+        match self.best_lane() {
+            LIVE_LANE => count(&self.lanes[EARLIER_LANE]).max(count(&self.lanes[LIVE_LANE])),
+            lane => count(&self.lanes[lane]),
         }
-        [FILE_LANE, EARLIER_LANE, LIVE_LANE].into_iter().map(|lane| count(&self.lanes[lane])).max().unwrap_or(0)
     }
 }
 

@@ -290,7 +290,12 @@ impl Search<'_, '_> {
         });
         // A replay is made from the transcript, so a notice in it is the adapter's wording of something already shown.
         let is_reworded = lists.is_replayed(overlay) && matches!(block.body, Body::Notice(_)) && lists.has_transcript();
-        if is_shown || is_reworded {
+        // An adapter may send an error as a reply, which the transcript's error has matched, and then again as an error.
+        let is_error = |entry| lists.block(entry).is_some_and(|block| matches!(block.body, Body::Error(_)));
+        let follows_error =
+            |step: &Step| matches!(step.taken, Taken::Both(_)) && is_error(lists.base[step.next.base - 1]);
+        let repeats_error = is_error(overlay) && self.steps.last().is_some_and(follows_error);
+        if is_shown || is_reworded || repeats_error {
             return None;
         }
         if lists.is_prompt(overlay) && !lists.is_replayed(overlay) {

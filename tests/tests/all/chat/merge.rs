@@ -167,6 +167,14 @@ fn text_that_never_reaches_the_transcript_stays() {
 }
 
 #[test]
+fn an_error_is_shown_once_in_the_words_of_the_transcript() {
+    let error = |text: &str| TextUpdate::new(Role::Error, text);
+    let written = [file(1, user("go")), file(2, error("API Error"))];
+    let stream = [live(1, user("go")), live(2, chunk("API Error")), live(3, error("Internal error"))];
+    check(&[&written, &stream], ">go | !API Error");
+}
+
+#[test]
 fn hooks_add_to_both_other_sources() {
     let written = [file(1, user("go")), file(2, call("a"))];
     let stream = [live(1, user("go")), live(2, call("a")), live(3, chunk("So"))];
