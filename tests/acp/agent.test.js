@@ -69,6 +69,24 @@ for (const form of Object.keys(INITIALIZE_PARAMS)) {
     });
   }
 
+  test(`${form}: attachments arrive whole, and so does the mode`, async (t) => {
+    const home = scratchHome(t);
+    const writer = claude(home);
+    const data = "QUJD".repeat(50_000);
+    writer.attach(
+      { type: "image", source: { type: "base64", media_type: "image/png", data } },
+      { type: "image", source: { type: "url", url: "https://example.com/a.png" } },
+      { type: "document", source: { type: "base64", media_type: "application/pdf", data: "QUJD" } },
+    );
+    await withEditor(home, form, async ({ open, written }) => {
+      await open(writer.id, true);
+      const updates = written().slice(2, -1).map(({ params }) => params.update);
+      const attached = updates.flatMap(({ content }) => content ?? []).filter(({ type }) => type !== "text");
+      assert.deepEqual(attached.map((block) => block.data ?? block.uri ?? block.resource.blob), [data, "https://example.com/a.png", "QUJD"]);
+      assert.ok(updates.some((update) => (update.currentModeId ?? update.configOptions?.[0].currentValue) === "plan"));
+    });
+  });
+
   test(`${form}: resuming replays nothing, and closing ends the updates`, async (t) => {
     const home = scratchHome(t);
     const closed = claude(home, "closed");

@@ -48,6 +48,7 @@ export function claude(home, id = "claude-root", cwd = "/work") {
       call(agent, "edit", "Edit", { file_path: "/work/a.txt", old_string: "old", new_string: "new" });
       result(agent, "edit", { filePath: "/work/a.txt" });
     },
+    attach: (...content) => write(null, "user", { content }, { permissionMode: "plan" }),
     finish: (parent, child) => result(parent, `call-${child}`, { status: "completed", agentId: child }),
   };
 }
@@ -77,8 +78,9 @@ export function codex(home) {
       write(agent, "event_msg", { type: "task_complete", turn_id: thread(agent), last_agent_message: text });
     },
     edit(agent) {
-      const input = "*** Begin Patch\n*** Update File: a.txt\n@@\n-old\n+new\n*** End Patch\n";
+      const input = "*** Begin Patch\n*** Update File: a.txt\n@@\n-old\n+new\n*** Delete File: b.txt\n*** Update File: c.txt\n*** Move to: d.txt\n*** End Patch\n";
       write(agent, "response_item", { type: "custom_tool_call", name: "apply_patch", call_id: "edit", input });
+      write(agent, "event_msg", { type: "token_count", info: { last_token_usage: { total_tokens: 9 }, model_context_window: 100 } });
       write(agent, "response_item", { type: "custom_tool_call_output", call_id: "edit", output: "Success. Updated the following files:\nM a.txt\n" });
     },
     finish() {},

@@ -3,8 +3,11 @@
 
 use offshoot_acp_bridge::acp::{Encoder, Form};
 use offshoot_sdk::event::{AgentInfo, Link, SessionInfo, TextUpdate, ToolUpdate};
-use offshoot_sdk::{AgentId, AgentKind, Event, Launch, Normalizer, Reducer, Status, ToolStatus};
-use serde_json::Value;
+use offshoot_sdk::{
+    AgentId, AgentKind, Attachment, AttachmentKind, Diff, DiffOperation, Event, EventKind, Launch, Normalizer, Preview,
+    Reducer, Status, ToolStatus,
+};
+use serde_json::{Value, json};
 
 /// The root launches `outer`, which launches `inner` under the same call id. `inner` fails though its call completes.
 fn nested() -> Vec<Event> {
@@ -34,7 +37,7 @@ fn encode(encoder: &mut Encoder, source: &mut Reducer, events: Vec<Event>) -> Ve
     sent
 }
 
-/// Formats each message as one line, using only its standard fields.
+/// Formats each message as one line, using only its standard fields. Updates that only carry turns are left out.
 fn summarize(sent: &[Value]) -> String {
     let line = |message: &Value| {
         let fields = "sessionUpdate sessionId toolCallId status state/state state/stopReason content/text \
@@ -43,7 +46,8 @@ fn summarize(sent: &[Value]) -> String {
         let words: Vec<_> = [&message["params"]["sessionId"]].into_iter().chain(values).map(Value::to_string).collect();
         words.join(" ").replace('"', "") + "\n"
     };
-    sent.iter().map(line).collect()
+    let has_turns = |message: &Value| message.pointer("/params/update/_meta/offshoot/turns").is_some();
+    sent.iter().filter(|message| !has_turns(message)).map(line).collect()
 }
 
 #[test]
@@ -135,4 +139,56 @@ fn a_deep_chain_needs_no_deep_stack() {
     });
     let sent = encode(&mut Encoder::new("main", Form::FLAT), &mut Reducer::new(), chain.collect());
     assert_eq!(summarize(&sent).matches("Go on").count(), 3000);
+}
+
+/// The values that the messages give to one field of an update.
+fn values_of<'a>(sent: &'a [Value], field: &str) -> Vec<&'a Value> {
+    sent.iter().filter_map(|message| message["params"]["update"].get(field)).collect()
+}
+
+#[test]
+fn a_version_2_call_that_nothing_works_on_is_paused() {
+    let call = |status| Event::new(AgentId::root(), ToolUpdate::new("c1").status(status));
+    let new_turn = Event::new(AgentId::root(), EventKind::TurnStarted);
+    for stop in [new_turn, call(ToolStatus::Pending)] {
+        let mut encoder = Encoder::new("main", Form::V2);
+        let mut source = Reducer::new();
+        let mut sent = encode(&mut encoder, &mut source, vec![call(ToolStatus::InProgress)]);
+        sent.extend(encode(&mut encoder, &mut source, vec![stop]));
+        assert_eq!(values_of(&sent, "status"), ["in_progress", "paused"]);
+    }
+}
+
+#[test]
+fn version_1_shows_a_move_by_its_kind_and_both_locations() {
+    let diffs = vec![Diff::new("/w/new").operation(DiffOperation::Move).old_path("/w/old")];
+    let call = ToolUpdate::new("c1").tool_kind("edit").preview(Preview::Diff { diffs });
+    let sent =
+        encode(&mut Encoder::new("main", Form::FLAT), &mut Reducer::new(), vec![Event::new(AgentId::root(), call)]);
+    assert_eq!(values_of(&sent, "kind"), ["move"]);
+    assert_eq!(values_of(&sent, "locations"), [&json!([{"path": "/w/old"}, {"path": "/w/new"}])]);
+}
+
+#[test]
+fn a_large_image_is_sent_whole_and_once() {
+    let data = "QUJD".repeat(5000);
+    let images = || vec![Attachment::new(AttachmentKind::Image).mime_type("image/png").data(&*data)];
+    let changes: [EventKind; 4] = [
+        TextUpdate::user("Look").key("k").attachments(images()).into(),
+        TextUpdate::user(" here").key("k").chunk(true).into(),
+        ToolUpdate::new("c1").attachments(images()).into(),
+        ToolUpdate::new("c1").status(ToolStatus::Completed).into(),
+    ];
+    for form in [Form::FLAT, Form::V2] {
+        let mut encoder = Encoder::new("main", form);
+        let mut source = Reducer::new();
+        let mut sent = String::new();
+        for change in changes.clone() {
+            source.apply(Event::new(AgentId::root(), change));
+            let patches = source.drain();
+            let send = |message: Value| sent += &message.to_string();
+            encoder.encode_with_attachments(patches, |id| source.attachment(id), send).unwrap();
+        }
+        assert_eq!(sent.matches(&data).count(), 2, "one for the prompt and one for the call");
+    }
 }

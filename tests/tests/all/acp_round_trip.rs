@@ -4,10 +4,13 @@
 use std::collections::HashSet;
 
 use offshoot_acp_bridge::acp::{Encoder, Form};
-use offshoot_sdk::event::{AgentInfo, Link, RequestUsage, Role, SessionInfo, StatusReport, TextUpdate, ToolUpdate};
+use offshoot_sdk::event::{
+    AgentInfo, AgentState, Link, RequestUsage, Role, SessionInfo, StatusReport, TextUpdate, ToolUpdate,
+};
 use offshoot_sdk::{
-    Agent, AgentId, AgentKind, Body, Diff, Event, EventKind, Launch, Normalizer, Preview, RawJson, Reducer, Session,
-    Status, Tokens, ToolStatus,
+    Agent, AgentId, AgentKind, Attachment, AttachmentKind, Body, ContextWindow, Diff, DiffOperation, Event, EventKind,
+    Launch, Location, Normalizer, PatchVersion, Preview, QuestionField, QuestionKind, RawJson, Reducer, ReportedCost,
+    Session, Status, Terminal, Tokens, ToolStatus,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -17,6 +20,16 @@ use crate::support::at;
 
 /// One random step: the kind of action, the existing agent that it applies to, and a number that varies its details.
 type Move = (u8, prop::sample::Index, u8);
+
+/// An image that is small or large, an embedded file, or a link.
+fn attachment(n: u8) -> Attachment {
+    match n % 4 {
+        0 => Attachment::new(AttachmentKind::Image).data("QUJD").mime_type("image/png").placeholder("[image]"),
+        1 => Attachment::new(AttachmentKind::Image).data("QUJD".repeat(3000)),
+        2 => Attachment::new(AttachmentKind::Resource).text("Notes").name("notes.md"),
+        _ => Attachment::new(AttachmentKind::Link).uri("file:///work/a.rs"),
+    }
+}
 
 /// Converts moves to batches of events. Call ids repeat between agents, as they do in real sessions.
 fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
@@ -50,13 +63,19 @@ fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
             }
             3 => vec![own(TextUpdate::assistant(format!("draft {n}")).key("rewritten").into())],
             4 => {
-                let preview = Preview::Diff { diffs: vec![Diff::new("a.rs").new_text("new")] };
+                let diff = match n % 3 {
+                    0 => Diff::new("a.rs").new_text("new"),
+                    1 => Diff::new("a.rs").operation(DiffOperation::Delete),
+                    _ => Diff::new("a.rs").operation(DiffOperation::Move).old_path("b.rs"),
+                };
+                let preview = Preview::Diff { diffs: vec![diff] };
                 let call = ToolUpdate::new(&*new_call).name("Edit").preview(preview).status(ToolStatus::InProgress);
                 vec![own(call.raw_input(RawJson::from(&json!({"n": n}))).into())]
             }
             5 | 6 if calls > 0 => {
                 let status = ToolStatus::from(["completed", "failed", "cancelled"][usize::from(n % 3)]);
-                vec![own(ToolUpdate::new(last_call).status(status).output(format!("out {step}")).into())]
+                let result = ToolUpdate::new(last_call).status(status).output(format!("out {step}"));
+                vec![own(result.attachments((what == 6).then(|| vec![attachment(n)])).into())]
             }
             7 => vec![launch()],
             8 => vec![launch(), Event::new(&child, Link::new(&agent).call(&*new_call))],
@@ -74,9 +93,25 @@ fn event_batches(moves: &[Move], timed: bool) -> Vec<Vec<Event>> {
                 vec![own(request.model(format!("model-{}", n % 2)).partial(n % 7 == 0).into())]
             }
             18 => vec![own(EventKind::FileModified { path: format!("/work/file-{}", n % 4) })],
+            19 => vec![own(TextUpdate::user(["", "Look"][usize::from(n % 3 > 0)])
+                .attachments(vec![attachment(n)])
+                .into())],
+            20 => {
+                let state = match n % 3 {
+                    0 => AgentState::new().context_window(ContextWindow::new(n.into(), 1000)),
+                    1 => AgentState::new().reported_cost(ReportedCost::new(n.into(), "USD")),
+                    _ => AgentState::new().mode(format!("mode-{n}")),
+                };
+                vec![own(state.into())]
+            }
+            21 => {
+                let question = QuestionField::new("why", QuestionKind::Text, Vec::new()).answer(json!("So."));
+                let call = ToolUpdate::new(&*new_call).status(ToolStatus::Completed).questions(vec![question]);
+                vec![own(call.locations(vec![Location::new("a.rs").line(3)]).terminal(Terminal::new("t")).into())]
+            }
             _ => vec![own(TextUpdate::assistant("copied").inherited(true).into())],
         };
-        agents[who].1 += usize::from(matches!(what, 4 | 7..=11));
+        agents[who].1 += usize::from(matches!(what, 4 | 7..=11 | 21));
         if events.iter().any(|event| event.agent == child) && what != 8 {
             agents.push((child.clone(), 0));
         }
@@ -103,7 +138,11 @@ fn displayed_fields(session: &Session) -> Vec<Value> {
                 tool.raw_input,
                 tool.launch,
                 tool.child_ids,
-                tool.active
+                tool.active,
+                tool.attachments,
+                tool.locations,
+                tool.questions,
+                tool.terminal
             ]),
             body => json!(body),
         });
@@ -114,6 +153,8 @@ fn displayed_fields(session: &Session) -> Vec<Value> {
             "type": agent.agent_type, "status": agent.status, "detail": agent.detail, "launches": launches,
             "usage": agent.usage, "model": agent.model, "files": agent.files_modified, "report": agent.report,
             "background": agent.background, "endedAt": agent.ended_at, "blocks": blocks.collect::<Vec<_>>(),
+            "state": [agent.context_window, agent.reported_cost, agent.mode], "turns": agent.turns,
+            "worked": [agent.worked_ms, agent.working_since],
         })
     };
     session.agents.iter().filter(shown).map(draw).collect()
@@ -124,23 +165,28 @@ proptest! {
 
     #[test]
     fn the_normalizer_reads_back_the_same_tree(
-        moves in prop::collection::vec((0..20_u8, any::<prop::sample::Index>(), any::<u8>()), 0..40),
+        moves in prop::collection::vec((0..23_u8, any::<prop::sample::Index>(), any::<u8>()), 0..40),
         timed: bool,
+        version in prop::sample::select(vec![PatchVersion::V1, PatchVersion::V2]),
         live_from in 0..60_usize,
         silence in prop::sample::select(vec![200, 2000]),
     ) {
         for form in [Form::FLAT, Form::NATIVE, Form::V2] {
-            let mut source = Reducer::new();
+            let mut source = Reducer::new().patch_version(version);
             let mut encoder = Encoder::new("main", form);
             let mut sent = Vec::new();
+            let mut send_changes = |source: &mut Reducer| {
+                let patches = source.drain();
+                encoder.encode_with_attachments(patches, |id| source.attachment(id), |message| sent.push(message)).unwrap();
+            };
             for (number, batch) in event_batches(&moves, timed).into_iter().enumerate() {
                 source.extend(batch);
                 if number >= live_from {
-                    encoder.encode(source.drain(), |message| sent.push(message)).unwrap();
+                    send_changes(&mut source);
                 }
             }
             source.set_now(at(silence));
-            encoder.encode(source.drain(), |message| sent.push(message)).unwrap();
+            send_changes(&mut source);
 
             let mut normalizer = Normalizer::new();
             let mut copy = Reducer::new();
@@ -162,12 +208,13 @@ proptest! {
     }
 }
 
-/// Checks that a session is announced before its messages, that each call is introduced once, and that readiness
-/// only changes from false to true.
+/// Checks that a session is announced before its messages, that each call is introduced once, that readiness only
+/// changes from false to true, and that no call returns to `pending` in version 2.
 fn check_protocol_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError> {
     let mut sessions = HashSet::from(["main"]);
     let mut calls = HashSet::new();
     let mut ready = HashSet::new();
+    let mut started = HashSet::new();
     for message in sent {
         let session = message["params"]["sessionId"].as_str().unwrap();
         let update = &message["params"]["update"];
@@ -184,6 +231,11 @@ fn check_protocol_rules(sent: &[Value], form: Form) -> Result<(), TestCaseError>
             let flag = update["_meta"]["subagentSessionReady"].as_bool();
             prop_assert_eq!(update["sessionUpdate"] == "tool_call", is_first && form != Form::V2, "{}", message);
             prop_assert!(if flag == Some(true) { !is_first } else { !ready.contains(&call) }, "{}", message);
+            match update["status"].as_str() {
+                Some("pending") => prop_assert!(form != Form::V2 || !started.contains(&call), "{}", message),
+                Some(_) => drop(started.insert(call)),
+                None => {}
+            }
             if flag == Some(true) {
                 ready.insert(call);
             }

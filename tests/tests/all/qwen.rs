@@ -1,10 +1,12 @@
 //! Tests of the Qwen Code harness, with transcripts and metadata files in the formats that Qwen Code writes.
 
 use offshoot_acp_bridge::produce::{Entry, History, TranscriptWriter};
-use offshoot_sdk::{AgentKind, DiagnosticKind, Scope, Session, Tokens, ToolStatus};
+use offshoot_sdk::{
+    AgentKind, ContextWindow, DiagnosticKind, Diff, DiffOperation, Preview, Scope, Session, Status, Tokens, ToolStatus,
+};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, at, jsonl, outline};
+use crate::support::{Scratch, at, jsonl, outline, turn_times};
 
 const CHAT: &str = ".qwen/projects/-app/chats/s1.jsonl";
 
@@ -274,4 +276,61 @@ fn children_that_share_a_file_are_reported_and_all_their_tokens_count() {
         session.diagnostics.iter().map(|problem| (problem.line, problem.count)).collect::<Vec<_>>(),
         [(Some(5), 1)]
     );
+}
+
+#[test]
+fn a_question_makes_its_agent_wait_and_then_has_its_answer() {
+    let home = Scratch::new();
+    let ask =
+        call("q", "ask_user_question", json!({"questions": [{"question": "Which?", "options": [{"label": "A"}]}]}));
+    assert_eq!(root(&home, &[prompt(), ask.clone()]).root().status, Status::Waiting);
+    let display = json!({"resultDisplay": {"answers": [{"question": "Which?", "answer": "A"}]}});
+    let session = root(&home, &[prompt(), ask, result("q", json!({"output": "ok"}), display)]);
+    assert_eq!(session.root().status, Status::Running);
+    assert_eq!(session.root().tools().next().unwrap().questions[0].answer, Some(json!("A")));
+}
+
+#[test]
+fn the_result_of_a_write_shows_whether_its_file_existed() {
+    let written = |operation| Diff::new("a").new_text("new").operation(operation);
+    let overwrote = "Successfully overwrote file: a.";
+    for (output, display, expected) in [
+        ("Successfully created and wrote to new file: a.", json!({"originalContent": ""}), written(DiffOperation::Add)),
+        (overwrote, json!({"originalContent": "old"}), written(DiffOperation::Modify).old_text("old")),
+        (
+            overwrote,
+            json!({"originalContent": "o…d", "originalContentTruncated": true}),
+            written(DiffOperation::Modify),
+        ),
+        (overwrote, Value::Null, written(DiffOperation::Modify)),
+    ] {
+        let write = call("w", "write_file", json!({"file_path": "a", "content": "new"}));
+        let done = result("w", json!({"output": output}), json!({"resultDisplay": display}));
+        let session = root(&Scratch::new(), &[prompt(), write, done]);
+        assert_eq!(session.root().tools().next().unwrap().preview, Some(Preview::Diff { diffs: vec![expected] }));
+    }
+}
+
+#[test]
+fn images_and_the_context_window_are_typed() {
+    let image = |data| json!({"inlineData": {"mimeType": "image/png", "data": data}});
+    let mut records = [prompt(), call("r", "read_file", json!({"file_path": "a.png"})), done("r"), reply("Seen")];
+    records[0]["message"]["parts"] = json!([{"text": "Look"}, image("QQ==")]);
+    records[2]["message"]["parts"][0]["functionResponse"]["parts"] = json!([image("Qg==")]);
+    records[2]["message"]["parts"].as_array_mut().unwrap().push(image("Qw=="));
+    records[3]["contextWindowSize"] = json!(1000);
+    let session = root(&Scratch::new(), &records);
+    let images = session.root().blocks().iter().flat_map(|block| block.attachments());
+    assert_eq!(images.map(|image| image.data.as_deref().unwrap()).collect::<Vec<_>>(), ["QQ==", "Qg==", "Qw=="]);
+    assert_eq!(session.root().context_window, Some(ContextWindow::new(100, 1000)));
+}
+
+#[test]
+fn a_branch_has_only_its_own_turns() {
+    let mut records = [prompt(), reply("Copied"), prompt(), reply("Own"), prompt(), reply("Again")];
+    for record in &mut records[..2] {
+        record["forkedFrom"] = json!({"sessionId": "s0"});
+    }
+    let session = root(&Scratch::new(), &records);
+    assert_eq!((session.root().started_at, turn_times(session.root())), (Some(at(2)), vec![(2, 3), (4, 5)]));
 }

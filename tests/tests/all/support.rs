@@ -86,6 +86,12 @@ impl Scratch {
     }
 }
 
+/// The start and the end of each of the agent's turns, in seconds into the fixture. Every turn must have ended.
+pub fn turn_times(agent: &offshoot_sdk::Agent) -> Vec<(u64, u64)> {
+    let seconds = |time: Option<Timestamp>| time.unwrap().since(at(0)).as_secs();
+    agent.turns.iter().map(|turn| (seconds(turn.started_at), seconds(turn.ended_at))).collect()
+}
+
 /// Formats one line per agent as `id status`, with a label if it cannot be opened. Its childless launches follow.
 pub fn outline(session: &Session) -> String {
     let mut text = String::new();

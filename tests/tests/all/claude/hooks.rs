@@ -134,3 +134,22 @@ fn a_child_whose_last_words_are_an_api_error_has_failed() {
         assert_eq!(agent(&session, "a1").status, status);
     }
 }
+
+#[test]
+fn a_request_for_permission_lasts_until_its_own_call_ends() {
+    let fetch = |event, url| hook(event).with(json!({"tool_name": "WebFetch", "tool_input": {"url": url}}));
+    let call = |event, id| fetch(event, id).with(json!({"tool_use_id": id}));
+    let mut reducer = Reducer::new();
+    let mut log = Log::new(&Scratch::new().bridge(), Scope::full());
+    let mut after = |records: &[Value]| {
+        log.feed(jsonl(records).as_bytes(), None, &mut reducer);
+        reducer.session().root().clone()
+    };
+    let asking = after(&[prompt(), call("PreToolUse", "a"), call("PreToolUse", "b"), fetch("PermissionRequest", "a")]);
+    let [request] = &asking.pending_permissions[..] else { panic!("{asking:?}") };
+    assert_eq!((&request.request_id, request.tool_call_id.as_deref()), (&Value::Null, Some("a")));
+    assert_eq!(request.title.as_deref(), Some("WebFetch: a"));
+    assert_eq!(after(&[call("PostToolUse", "b"), call("PreToolUse", "c")]).status, Status::Waiting);
+    let answered = after(&[call("PostToolUse", "a")]);
+    assert_eq!((answered.status, answered.pending_permissions.len()), (Status::Running, 0));
+}

@@ -1,6 +1,7 @@
 //! Tests of the Claude Code harness. This file has the helpers that build records and files in Claude Code's formats.
 
 mod accounting;
+mod content;
 mod damage;
 mod hooks;
 mod interleaving;
@@ -9,6 +10,7 @@ mod process;
 mod status;
 mod stream;
 mod teams;
+mod turns;
 
 use std::path::PathBuf;
 

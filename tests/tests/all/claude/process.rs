@@ -65,3 +65,23 @@ fn a_wait_is_the_asking_agent_s_and_ends_with_the_answer() {
     std::fs::remove_file(file).unwrap();
     assert_eq!(poll().root().subtree.working, 0);
 }
+
+#[test]
+fn a_wait_outlasts_parallel_calls_and_a_rewrite_of_the_file() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), call(1, "c1", "Read", json!({}))]);
+    let file = write_process(&home, json!({"status": "waiting", "statusUpdatedAt": at(2)}));
+    let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree());
+    let mut reducer = Reducer::new();
+    let mut status = || {
+        reader.poll(&mut reducer).unwrap();
+        reducer.session().root().status
+    };
+    assert_eq!(status(), Status::Waiting);
+    write_root(&home, &[call(4, "c2", "Bash", json!({})), result(5, "c1", "ok")]);
+    assert_eq!(status(), Status::Waiting);
+    std::fs::write(file, "{\"pid\":").unwrap();
+    assert_eq!(status(), Status::Waiting);
+    write_process(&home, json!({}));
+    assert_eq!(status(), Status::Running);
+}

@@ -1,6 +1,6 @@
 //! Tests of the JSON stream that Claude Code prints in headless mode.
 
-use offshoot_sdk::{Certainty, Status};
+use offshoot_sdk::{Certainty, ContextWindow, ReportedCost, Status, ToolStatus};
 
 use super::*;
 use crate::support::outline;
@@ -64,4 +64,113 @@ fn a_turn_s_result_has_its_true_output_and_its_outcome() {
         let root = session.root();
         assert_eq!((root.status, root.usage.tokens.output, root.usage.certainty), (status, 500, Certainty::Exact));
     }
+}
+
+fn event(parent: Option<&str>, event: Value) -> Value {
+    json!({"type": "stream_event", "session_id": SESSION, "parent_tool_use_id": parent, "event": event})
+}
+
+fn message_start(parent: Option<&str>, id: &str) -> Value {
+    event(parent, json!({"type": "message_start", "message": {"id": id}}))
+}
+
+fn delta(parent: Option<&str>, index: u64, key: &str, text: &str) -> Value {
+    event(parent, json!({"type": "content_block_delta", "index": index, "delta": {key: text}}))
+}
+
+#[test]
+fn partial_messages_stream_and_are_replaced_by_the_whole() {
+    for (parent, id) in [(None, SESSION), (Some("c1"), "a1")] {
+        let thought = reply(2, "").with_message(json!({"content": [{"type": "thinking", "thinking": "Hm."}]}));
+        let mut lines = vec![
+            system("init", json!({})),
+            streamed(launch(1, "c1"), None),
+            started("a1", "c1"),
+            message_start(parent, "m"),
+            delta(parent, 0, "thinking", "Hm"),
+            streamed(thought, parent),
+            delta(parent, 1, "text", "Hel"),
+            delta(parent, 1, "text", "lo"),
+        ];
+        assert_eq!(texts(agent(&decode(&lines), id)), ["thought: Hm.", "assistant: Hello"]);
+        lines.extend([delta(parent, 2, "text", "Hello"), streamed(reply(3, "Hello!"), parent)]);
+        lines.push(streamed(reply(4, "Hello again"), parent));
+        assert_eq!(texts(agent(&decode(&lines), id)), ["thought: Hm.", "assistant: Hello!", "assistant: Hello again"]);
+    }
+}
+
+#[test]
+fn a_repeated_request_replaces_what_the_broken_one_streamed() {
+    let block = json!({"type": "tool_use", "id": "c1", "name": "Bash"});
+    let session = decode(&[
+        system("init", json!({})),
+        message_start(None, "m1"),
+        delta(None, 0, "text", "First tr"),
+        event(None, json!({"type": "content_block_start", "index": 1, "content_block": block})),
+        message_start(None, "m2"),
+        delta(None, 0, "text", "Second"),
+        delta(None, 0, "text", " try"),
+        streamed(reply(1, "Second try"), None),
+    ]);
+    assert_eq!(texts(session.root()), ["assistant: Second try"]);
+    let calls: Vec<_> = session.root().tools().map(|tool| (tool.name.as_deref(), &tool.status)).collect();
+    assert_eq!(calls, [(Some("Bash"), &ToolStatus::Cancelled)]);
+}
+
+fn can_use_tool(tool: &str, input: Value) -> [Value; 2] {
+    let request = json!({"subtype": "can_use_tool", "tool_name": tool, "input": input, "tool_use_id": "c2"});
+    [
+        streamed(call(2, "c2", tool, input), Some("c1")),
+        json!({"type": "control_request", "request_id": "r1", "request": request}),
+    ]
+}
+
+fn control_response(decision: Value) -> Value {
+    json!({"type": "control_response", "response": {"request_id": "r1", "response": decision}})
+}
+
+#[test]
+fn a_control_request_waits_for_its_response_its_withdrawal_or_its_call() {
+    let begin = [system("init", json!({})), streamed(launch(1, "c1"), None), started("a1", "c1")];
+    let asking = [&begin[..], &can_use_tool("Bash", json!({"command": "rm a"}))].concat();
+    let session = decode(&asking);
+    let child = agent(&session, "a1");
+    let request = &child.pending_permissions[0];
+    assert_eq!((child.status, &request.request_id), (Status::Waiting, &json!("r1")));
+    assert_eq!((request.title.as_deref(), request.options.len()), (Some("Bash: rm a"), 2));
+    for (end, selected) in [
+        (control_response(json!({"behavior": "deny"})), json!("deny")),
+        (json!({"type": "control_cancel_request", "request_id": "r1"}), Value::Null),
+        (json!({"type": "tool_progress", "tool_use_id": "c2"}), json!("allow")),
+        (streamed(result(3, "c2", "ok"), Some("c1")), Value::Null),
+    ] {
+        let session = decode(&[&asking[..], &[end]].concat());
+        let child = agent(&session, "a1");
+        assert_eq!((child.status, child.pending_permissions.len()), (Status::Running, 0));
+        assert_eq!(json!(child.blocks()[1])["selectedOptionId"], selected);
+    }
+
+    let input = json!({"questions": [{"question": "Why?"}]});
+    let asking = [&begin[..], &can_use_tool("AskUserQuestion", input)].concat();
+    let session = decode(&asking);
+    let child = agent(&session, "a1");
+    let ids: Vec<_> = child.pending_questions.iter().map(|question| &question.request_id).collect();
+    assert_eq!((json!(ids), child.pending_permissions.len()), (json!(["r1"]), 0));
+    let response = control_response(json!({"behavior": "allow", "updatedInput": {"answers": {"Why?": "So."}}}));
+    let session = decode(&[&asking[..], &[response]].concat());
+    assert_eq!(json!(agent(&session, "a1").blocks()[1])["fields"][0]["answer"], "So.");
+}
+
+#[test]
+fn the_stream_states_the_mode_the_cost_and_the_context_window() {
+    let totals = json!({"usage": tokens(10), "total_cost_usd": 0.25, "modelUsage": {"opus": {"contextWindow": 200}}});
+    let session = decode(&[
+        system("init", json!({"permissionMode": "plan"})),
+        streamed(reply(1, "Done"), None),
+        system("status", json!({"permissionMode": "default"})),
+        finish(totals),
+    ]);
+    let root = session.root();
+    assert_eq!((root.mode.as_deref(), root.context_window), (Some("default"), Some(ContextWindow::new(6, 200))));
+    assert_eq!(root.reported_cost, Some(ReportedCost::new(0.25, "USD")));
 }

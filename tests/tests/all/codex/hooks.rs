@@ -139,3 +139,16 @@ fn hooks_and_files_give_one_node_and_the_files_know_best() {
     assert_eq!(outline(&session), format!("root completed\n  {} failed\n", child.id));
     assert_eq!(session.agents[1].tool_call_id.as_deref(), Some("model-call"));
 }
+
+#[test]
+fn a_parallel_call_does_not_end_a_request_for_permission() {
+    let asks = tool(None, "t1", "Bash", json!({"command": "rm x"}), "");
+    let other = tool(None, "t2", "Bash", json!({"command": "ls"}), "");
+    let input = json!({"command": "rm x", "description": "It is outside the sandbox."});
+    let request = hook("PermissionRequest", None, json!({"tool_name": "Bash", "tool_input": input}));
+    let open = vec![asks[0].clone(), other[0].clone(), request, other[1].clone()];
+    let session = with_log(&[], &open);
+    assert_eq!(session.root().status, Waiting);
+    assert_eq!(session.root().pending_permissions[0].tool_call_id.as_deref(), Some("t1"));
+    assert_eq!(with_log(&[], &[&open[..], &asks[1..]].concat()).root().status, Running);
+}

@@ -1,6 +1,7 @@
 //! Tests of the Codex harness. This file has the helpers that read sessions from rollouts (Codex's transcript files)
 //! and from logs.
 
+mod content;
 mod conversation;
 mod finding;
 mod hooks;

@@ -69,3 +69,18 @@ fn a_stream_and_the_files_give_one_node_and_one_launch() {
     assert_eq!((statuses(&session), own_tokens(&session)), (vec![Completed, Completed], vec![100, 5]));
     assert_eq!(outline(&session), format!("root completed\n  {} completed\n", child.id));
 }
+
+#[test]
+fn a_stream_and_the_files_give_each_call_once() {
+    let child = Rollout::child(&id(0, 1), 5, 2).turn("Work.").answer("Done.");
+    let root = Rollout::root(0, 1).turn("Go.").spawn("c1", &child.id);
+    let root = root.call("c2", "exec_command", json!({"cmd": "ls"})).output("c2", "a").edit("c3", "a").answer("Done.");
+    let items = [
+        item(json!({"id": "item_2", "type": "command_execution", "command": "bash -lc ls"})),
+        item(json!({"id": "item_3", "type": "file_change", "changes": [{"path": "/p/app/a", "kind": "add"}]})),
+        item(json!({"id": "item_4", "type": "agent_message", "text": "Done."})),
+    ];
+    let session = with_log(&[&root, &child], &run(&items));
+    assert_eq!(session.root().tools().map(|tool| &*tool.tool_call_id).collect::<Vec<_>>(), ["c1", "c2", "c3"]);
+    assert_eq!(session.root().message_count, 2);
+}
