@@ -80,8 +80,11 @@ fn the_result_of_a_write_shows_whether_its_file_existed() {
         (error(2, "c1", "Denied"), written()),
     ] {
         let write = call(1, "c1", "Write", json!({"file_path": "a.md", "content": "new\n"}));
-        let session = read(&[user(0, "Go"), write, outcome]);
-        assert_eq!(session.root().tools().next().unwrap().preview, Some(Preview::Diff { diffs: vec![expected] }));
+        let expected = Some(Preview::Diff { diffs: vec![expected] });
+        // Claude Code sometimes writes a result before its call.
+        for records in [[user(0, "Go"), write.clone(), outcome.clone()], [user(0, "Go"), outcome, write]] {
+            assert_eq!(read(&records).root().tools().next().unwrap().preview, expected);
+        }
     }
 }
 

@@ -2,11 +2,11 @@
 //! as a modified file, a stopped child or a message to a teammate.
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
-use offshoot_sdk::event::{Rank, ToolUpdate};
-use offshoot_sdk::{EventKind, Status, Timestamp, ToolCallId, ToolStatus};
+use offshoot_sdk::event::{Field, Rank, ToolUpdate};
+use offshoot_sdk::{EventKind, Preview, Status, Timestamp, ToolCallId, ToolStatus};
 
 use super::AgentDecoder;
-use super::results::{Incomplete, with_output};
+use super::results::{Incomplete, WriteResult, with_output};
 use crate::harness::Output;
 use crate::harness::claude::records::{
     AgentToolArguments, Message, StructuredResult, agent_id, parse_outcome, texts_of,
@@ -19,6 +19,12 @@ pub(super) struct OpenCall {
     pub at: Option<Timestamp>,
     pub purpose: CallPurpose,
     incomplete: Option<Box<Incomplete>>,
+}
+
+/// A result that was read before its call.
+pub(super) struct EarlyResult {
+    succeeded: bool,
+    written: Option<Box<WriteResult>>,
 }
 
 /// What a call does, which decides how its result is handled.
@@ -156,15 +162,23 @@ impl AgentDecoder {
             update = update.questions(input.object::<ToolInput<'_>>().questions());
         }
         let incomplete = Incomplete::of_call(&update);
-        let early_results = if self.early_results.is_empty() { None } else { self.early_results.remove(&id) };
-        out.emit(self.context.event(if early_results.is_some() { update.status(None) } else { update }));
+        let mut early_result = if self.early_results.is_empty() { None } else { self.early_results.remove(&id) };
+        if let Some(early_result) = &mut early_result {
+            update.status = Field::Keep;
+            if let (Some(written), Field::Set(Preview::Diff { diffs })) =
+                (early_result.written.take(), &mut update.preview)
+            {
+                written.apply(diffs);
+            }
+        }
+        out.emit(self.context.event(update));
         if tool == "TodoWrite"
             && !self.context.copied
             && let Some(plan) = input.object::<ToolInput<'_>>().plan()
         {
             out.emit(self.context.event(plan));
         }
-        match (early_results, purpose) {
+        match (early_result.map(|result| result.succeeded), purpose) {
             (None, purpose) => {
                 self.open.insert(id, OpenCall { at: self.context.at, purpose, incomplete });
             }
@@ -211,7 +225,7 @@ impl AgentDecoder {
     }
 
     pub fn result(&mut self, result: &CallResult<'_>, out: &mut Output<'_>) {
-        let mut call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result));
+        let mut call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result, out));
         let inherited = matches!(call.purpose, CallPurpose::Inherited);
         let mut update = ToolUpdate::new(&result.id).status(result.status()).inherited(inherited);
         if out.scope().wants_blocks(&self.context.agent) {
@@ -234,8 +248,10 @@ impl AgentDecoder {
 
     /// Creates a call for a result whose call has not been seen, because the call's line is damaged or comes later. The
     /// call is taken to be a launch if the structured result has both `agentId` and `status`.
-    fn placeholder_call(&mut self, result: &CallResult<'_>) -> OpenCall {
-        self.early_results.insert(result.id.clone(), !result.is_error);
+    fn placeholder_call(&mut self, result: &CallResult<'_>, out: &Output<'_>) -> OpenCall {
+        let written = if out.scope().wants_blocks(&self.context.agent) { WriteResult::read(result) } else { None };
+        self.early_results
+            .insert(result.id.clone(), EarlyResult { succeeded: !result.is_error, written: written.map(Box::new) });
         let structured: StructuredResult<'_> = result.structured.object();
         let names_child = structured.agent_id.is_some() && structured.status.is_some();
         let purpose = if self.context.copied {

@@ -12,8 +12,8 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentState, Rank, RequestUsage, Role, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, EventKind, Source, Status, Timestamp, ToolCallId};
 
-use self::calls::OpenCall;
 pub(super) use self::calls::{CallResult, is_launch, is_question, title_of, tool_kind};
+use self::calls::{EarlyResult, OpenCall};
 pub(super) use self::results::answered;
 pub(super) use self::team::LEAD;
 use super::any_shape::AnyShape;
@@ -32,8 +32,8 @@ pub(super) struct AgentDecoder {
     pub shared: SharedSessionState,
     /// The calls that have no result yet.
     open: HashMap<ToolCallId, OpenCall>,
-    /// The results that were read before their calls. The value is whether the result was a success.
-    early_results: HashMap<ToolCallId, bool>,
+    /// The results that were read before their calls.
+    early_results: HashMap<ToolCallId, EarlyResult>,
     /// The calls that started workflows, which end long after their results.
     workflows: HashSet<ToolCallId>,
     /// The hashes of notifications that were seen in the queue, and will be seen again when they are delivered.

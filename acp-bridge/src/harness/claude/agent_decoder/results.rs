@@ -40,8 +40,8 @@ impl Incomplete {
         match self {
             Self::Questions(questions) => update.questions(answered(questions, result.structured)),
             Self::Diffs(mut diffs) => {
-                if let Some(diff) = diffs.iter_mut().find(|diff| diff.operation.is_none()) {
-                    complete_write(diff, result);
+                if let Some(written) = WriteResult::read(result) {
+                    written.apply(&mut diffs);
                 }
                 update.preview(Preview::Diff { diffs })
             }
@@ -65,22 +65,39 @@ pub(in crate::harness::claude) fn answered(questions: Vec<QuestionField>, holder
     with_answers(questions, |question| answers.get(question.text.as_ref()?).copied())
 }
 
-/// Sets the operation of a change that has no old text, and the old text if the file existed. A child's results often
-/// have no structured form, and then only their wording shows the operation.
-fn complete_write(diff: &mut Diff, result: &CallResult<'_>) {
-    let details: ResultDetails<'_> = result.structured.object();
-    let texts = texts_of(result.content);
-    let text = texts.first().map_or("", |text| text.trim_start_matches("<tool_use_error>"));
-    let says_that_it_existed = ["The file ", "File has not been read", "File has been modified"];
-    // An `Edit` with no old text creates its file. Its result has no type, and an empty original.
-    let edit_created = !details.r#type.is_some() && details.original_file.is("");
-    if details.r#type.is("create") || edit_created || text.starts_with("File created") {
-        diff.operation = Some(DiffOperation::Add);
-    } else if details.r#type.is("update") || says_that_it_existed.iter().any(|start| text.starts_with(start)) {
-        diff.operation = Some(DiffOperation::Modify);
-        diff.old_text = details.original_file.str().map(String::from);
-        if diff.old_text.is_none() {
-            diff.patch = unified_diff(details.structured_patch);
+/// What the result of a call that writes a whole file says about that file.
+pub(super) struct WriteResult {
+    operation: DiffOperation,
+    old_text: Option<String>,
+    patch: Option<String>,
+}
+
+impl WriteResult {
+    /// A child's results often have no structured form, and then only their wording shows the operation.
+    pub fn read(result: &CallResult<'_>) -> Option<Self> {
+        let details: ResultDetails<'_> = result.structured.object();
+        let texts = texts_of(result.content);
+        let text = texts.first().map_or("", |text| text.trim_start_matches("<tool_use_error>"));
+        let says_that_it_existed = ["The file ", "File has not been read", "File has been modified"];
+        // An `Edit` with no old text creates its file. Its result has no type, and an empty original.
+        let edit_created = !details.r#type.is_some() && details.original_file.is("");
+        if details.r#type.is("create") || edit_created || text.starts_with("File created") {
+            Some(Self { operation: DiffOperation::Add, old_text: None, patch: None })
+        } else if details.r#type.is("update") || says_that_it_existed.iter().any(|start| text.starts_with(start)) {
+            let old_text = details.original_file.str().map(String::from);
+            let patch = if old_text.is_none() { unified_diff(details.structured_patch) } else { None };
+            Some(Self { operation: DiffOperation::Modify, old_text, patch })
+        } else {
+            None
+        }
+    }
+
+    /// Completes the first change that has no operation.
+    pub fn apply(self, diffs: &mut [Diff]) {
+        if let Some(diff) = diffs.iter_mut().find(|diff| diff.operation.is_none()) {
+            diff.operation = Some(self.operation);
+            diff.old_text = self.old_text;
+            diff.patch = self.patch;
         }
     }
 }
