@@ -199,6 +199,10 @@ proptest! {
             let source = displayed_fields(&source);
             for (copy, source) in copy.iter().zip(&source) {
                 for (field, value) in source.as_object().unwrap() {
+                    // The encoder can state turns, but not their absence, so the copy infers one from a running status.
+                    if ["turns", "worked"].contains(&field.as_str()) && source["turns"] == json!([]) {
+                        continue;
+                    }
                     prop_assert!(copy[field] == *value, "{field} of {} in {form:?}:\n{}\n{value}", source["id"], copy[field]);
                 }
             }

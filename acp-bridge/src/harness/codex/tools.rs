@@ -66,13 +66,19 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
             let prompt = message.filled().filter(|text| !task_name.is_some() || text.len() < 64 || text.contains(' '));
             let update = with_title(update, name, task_name.filled().or(prompt.clone()).as_deref());
             let launch = Launch::new().agent_type(agent_type.filled().filter(|role| role != "default"));
-            mark_as_launch(update, launch.description(task_name.filled()).prompt(prompt))
+            // A hook announces a launch inside a script under an id of its own. The rollout has only the script's call.
+            mark_as_launch(update.local_id(is_inside_script(id)), launch.description(task_name.filled()).prompt(prompt))
         }
         _ if targets_agent(name) => {
             with_title(update, name, input.object::<ToolArguments<'_>>().target.filled().as_deref())
         }
         _ => update,
     }
+}
+
+/// Whether Codex made this id up for a call inside a script, as in `exec-1`.
+pub(super) fn is_inside_script(id: &ToolCallId) -> bool {
+    id.starts_with("exec-")
 }
 
 /// Sets the preview of an edit, and its locations. A move has both the old and the new path as locations.

@@ -17,6 +17,8 @@ const MAX_CALLS: usize = 256;
 #[derive(Debug, Default)]
 pub struct HookCalls {
     open: VecDeque<HookCall>,
+    /// The requests whose call was not announced, with their signatures.
+    unmatched: VecDeque<(u64, Permission)>,
 }
 
 #[derive(Debug)]
@@ -29,27 +31,48 @@ struct HookCall {
 impl HookCalls {
     /// Remembers a call that is about to run.
     pub fn start(&mut self, agent: &AgentId, id: &ToolCallId, tool: &str, input: Lazy<'_>) {
-        self.end(agent, id);
+        self.forget(agent, id);
         if self.open.len() == MAX_CALLS {
             self.open.pop_front();
         }
         self.open.push_back(HookCall { agent: agent.clone(), id: id.clone(), signature: signature(tool, input) });
     }
 
-    /// Forgets a call that has ended.
-    pub fn end(&mut self, agent: &AgentId, id: &ToolCallId) {
+    /// Forgets a call that has ended. If a request for it could not name it, returns that request as answered.
+    pub fn end(&mut self, agent: &AgentId, id: &ToolCallId, tool: &str, input: Lazy<'_>) -> Option<Permission> {
+        self.forget(agent, id);
+        if self.unmatched.is_empty() {
+            return None;
+        }
+        let signature = signature(tool, input);
+        let position =
+            self.unmatched.iter().rposition(|(own, request)| *own == signature && request.agent_id == *agent)?;
+        let (_, mut request) = self.unmatched.remove(position)?;
+        request.pending = false;
+        Some(request)
+    }
+
+    fn forget(&mut self, agent: &AgentId, id: &ToolCallId) {
         self.open.retain(|call| call.id != *id || call.agent != *agent);
     }
 
-    /// The request for permission to run this tool with this input. Give it the title that the call would have.
+    /// The request for permission to run this tool with this input. `title` is the title that the call would have.
     ///
     /// The request names the agent's latest such call that has not asked yet, if there is one. An older one may have
     /// failed without firing a hook.
-    pub fn request(&mut self, agent: &AgentId, tool: &str, input: Lazy<'_>) -> Permission {
+    pub fn request(&mut self, agent: &AgentId, tool: &str, input: Lazy<'_>, title: Option<String>) -> Permission {
         let signature = signature(tool, input);
         let position = self.open.iter().rposition(|call| call.signature == signature && call.agent == *agent);
         let call = position.and_then(|position| self.open.remove(position));
-        Permission::new(Value::Null, agent, Vec::new()).tool_call_id(call.map(|call| call.id))
+        let request =
+            Permission::new(Value::Null, agent, Vec::new()).title(title).tool_call_id(call.map(|call| call.id));
+        if request.tool_call_id.is_none() {
+            if self.unmatched.len() == MAX_CALLS {
+                self.unmatched.pop_front();
+            }
+            self.unmatched.push_back((signature, request.clone()));
+        }
+        request
     }
 }
 

@@ -141,7 +141,7 @@ fn a_control_request_waits_for_its_response_its_withdrawal_or_its_call() {
     for (end, selected) in [
         (control_response(json!({"behavior": "deny"})), json!("deny")),
         (json!({"type": "control_cancel_request", "request_id": "r1"}), Value::Null),
-        (json!({"type": "tool_progress", "tool_use_id": "c2"}), json!("allow")),
+        (json!({"type": "tool_progress", "tool_use_id": "c2"}), Value::Null),
         (streamed(result(3, "c2", "ok"), Some("c1")), Value::Null),
     ] {
         let session = decode(&[&asking[..], &[end]].concat());

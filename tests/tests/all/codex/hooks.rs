@@ -138,6 +138,7 @@ fn hooks_and_files_give_one_node_and_the_files_know_best() {
     let session = with_log(&[&root, &child], &hooks);
     assert_eq!(outline(&session), format!("root completed\n  {} failed\n", child.id));
     assert_eq!(session.agents[1].tool_call_id.as_deref(), Some("model-call"));
+    assert_eq!(session.root().tools().count(), 1);
 }
 
 #[test]

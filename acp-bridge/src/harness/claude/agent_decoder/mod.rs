@@ -42,6 +42,8 @@ pub(super) struct AgentDecoder {
     team: Option<String>,
     /// The permission mode that was last emitted.
     mode: Option<String>,
+    /// The time with which that mode was emitted.
+    mode_at: Option<Timestamp>,
 }
 
 /// How far an agent's latest turn has got.
@@ -88,6 +90,7 @@ impl AgentDecoder {
             queued: HashSet::default(),
             team: None,
             mode: None,
+            mode_at: None,
         }
     }
 
@@ -112,8 +115,11 @@ impl AgentDecoder {
         if let Some(mode) = mode.filled()
             && self.mode.as_deref() != Some(&*mode)
             && out.scope().wants_tree()
+            && !self.context.copied
         {
-            out.emit(self.context.event(AgentState::new().mode(&*mode)));
+            // A `permission-mode` record has no time, and must not count as older than the mode that it replaces.
+            self.mode_at = self.mode_at.max(self.context.at);
+            out.emit(self.context.event(AgentState::new().mode(&*mode)).at(self.mode_at));
             self.mode = Some(mode.into());
         }
     }

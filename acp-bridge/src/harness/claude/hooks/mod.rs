@@ -162,7 +162,11 @@ impl HookDecoder {
             agent == AgentId::root() && !self.identifies_children && !is_launch(&tool) && self.children.has_running();
         match &id {
             Some(id) if event == "PreToolUse" => self.calls.start(&agent, id, &tool, payload.tool_input),
-            Some(id) if event != "PermissionRequest" => self.calls.end(&agent, id),
+            Some(id) if event != "PermissionRequest" => {
+                if let Some(answered) = self.calls.end(&agent, id, &tool, payload.tool_input) {
+                    emit(&agent, answered, Rank::Normal, out);
+                }
+            }
             _ => {}
         }
         let decoder = self.decoder(&agent);
@@ -193,7 +197,7 @@ impl HookDecoder {
     }
 
     fn on_permission_request(&mut self, agent: &AgentId, tool: &str, input: Lazy<'_>, out: &mut Output<'_>) {
-        let request = self.calls.request(agent, tool, input).title(title_of(tool, input));
+        let request = self.calls.request(agent, tool, input, title_of(tool, input));
         let decoder = self.decoder(agent);
         decoder.set_status(StatusReport::new(Status::Waiting).message(tool), Rank::Normal, out);
         // Claude Code shows its questions in the permission dialog. Their call already says that the agent waits.

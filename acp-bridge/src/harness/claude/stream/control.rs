@@ -62,31 +62,32 @@ impl ControlRequests {
         let id: Value = id.parse()?;
         let position = self.open.iter().position(|request| request.id == id)?;
         let Decision { behavior, updated_input } = decision.object();
-        Some(self.open.remove(position)?.end(behavior.filled().as_deref(), updated_input))
+        let behavior = behavior.filled();
+        let action = match behavior.as_deref() {
+            Some("allow") => "accept",
+            Some(_) => "decline",
+            None => "cancel",
+        };
+        Some(self.open.remove(position)?.end(behavior.as_deref(), Some(action), updated_input))
     }
 
-    /// Ends the request of a call that is seen to run, which shows that it was allowed.
-    pub fn close_running(&mut self, call: &str) -> Option<(AgentId, EventKind)> {
+    /// Ends the request of a call that shows progress or has a result. It was answered, but the output does not say how.
+    pub fn close_for_call(&mut self, call: &str) -> Option<(AgentId, EventKind)> {
         let position = self.open.iter().position(|request| request.call.as_deref() == Some(call))?;
-        Some(self.open.remove(position)?.end(Some("allow"), Lazy::default()))
+        Some(self.open.remove(position)?.end(None, None, Lazy::default()))
     }
 }
 
 impl OpenRequest {
-    fn end(mut self, behavior: Option<&str>, updated_input: Lazy<'_>) -> (AgentId, EventKind) {
+    fn end(mut self, behavior: Option<&str>, action: Option<&str>, updated_input: Lazy<'_>) -> (AgentId, EventKind) {
         match &mut self.event {
             EventKind::Permission(permission) => {
                 permission.pending = false;
                 permission.selected_option_id = behavior.map(String::from);
             }
             EventKind::Question(question) => {
-                let action = match behavior {
-                    Some("allow") => "accept",
-                    Some(_) => "decline",
-                    None => "cancel",
-                };
                 question.pending = false;
-                question.action = Some(action.into());
+                question.action = action.map(String::from);
                 question.fields = answered(std::mem::take(&mut question.fields), updated_input);
             }
             _ => {}

@@ -65,7 +65,7 @@ impl Decoder for StreamDecoder {
             }
             "tool_progress" => {
                 out.emit(self.decoder(&AgentId::root()).context.event(EventKind::Activity));
-                let answer = self.requests.close_running(&line.tool_use_id.str().unwrap_or_default());
+                let answer = self.requests.close_for_call(&line.tool_use_id.str().unwrap_or_default());
                 self.emit_answer(answer, out);
             }
             "control_request" => self.on_request(&line, out),
@@ -134,6 +134,10 @@ impl StreamDecoder {
         let agent = self.resolve_agent(line, out);
         for block in message.content.list().iter().filter(|block| block.r#type.is("tool_use")) {
             self.on_call(&agent, block, out);
+        }
+        for call in message.content.list().iter().filter_map(|block| block.tool_use_id.filled()) {
+            let answer = self.requests.close_for_call(&call);
+            self.emit_answer(answer, out);
         }
         let mut partial = self.partial_replies.remove(&agent).unwrap_or_default();
         self.decode_message(&agent, line, message, &mut partial, out);

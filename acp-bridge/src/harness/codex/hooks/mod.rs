@@ -72,7 +72,7 @@ impl CodexHookDecoder {
         let name = tool_name(hook);
         let title = tools::begin_call(&"".into(), &name, hook.tool_input, emitter).title.value().cloned();
         emitter.emit(StatusReport::new(Status::Waiting).message(title.clone()));
-        emitter.emit(self.calls.request(&emitter.context.agent, &name, hook.tool_input).title(title));
+        emitter.emit(self.calls.request(&emitter.context.agent, &name, hook.tool_input, title));
     }
 
     /// Emits a call's result. For an agent tool, also updates the agents that the call affected.
@@ -93,7 +93,9 @@ impl CodexHookDecoder {
         let launch = update.launch.clone();
         let shows_output = emitter.wants_blocks() && !output.is_empty();
         emitter.emit(update.output(shows_output.then_some(output)));
-        self.calls.end(&emitter.context.agent, &id);
+        if let Some(answered) = self.calls.end(&emitter.context.agent, &id, &name, hook.tool_input) {
+            emitter.emit(answered);
+        }
         self.agents.on_result(&id, &emitter.context.agent);
 
         let arguments: ToolArguments<'_> = hook.tool_input.object();

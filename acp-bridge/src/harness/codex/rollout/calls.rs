@@ -164,7 +164,7 @@ impl RolloutCalls {
         emitter: &mut RecordEmitter<'_, '_>,
     ) -> Option<ToolCallId> {
         let id = call_id_of(record)?;
-        let script = if id.starts_with("exec-") {
+        let script = if tools::is_inside_script(&id) {
             self.scripts.find_launch_call(&record.prompt.str().unwrap_or_default())
         } else {
             None
