@@ -100,6 +100,8 @@ impl ExecStreamDecoder {
                     // The item's id is not the model's call id. Use `Weak`, so that a link from another source wins.
                     emitter.link_child(&child, Some(id.clone()), Rank::Weak);
                     emitter.emit_about(&child, Rank::Weak, EventKind::Ready);
+                } else if !self.running.contains(&child) {
+                    emitter.emit_about(&child, Rank::Weak, EventKind::TurnStarted);
                 }
                 emitter.emit_about(&child, Rank::Weak, Status::Running);
                 self.running.insert(child);

@@ -126,7 +126,10 @@ fn a_request_for_permission_shows_at_the_root_until_the_call_ends() {
         vec![hook("PermissionRequest", Some("a"), json!({"tool_name": "Bash", "tool_input": {"command": "rm x"}}))];
     let session = after(std::slice::from_ref(&ask));
     assert_eq!((session.agents[1].status, &session.root().subtree.needs_input[..]), (Waiting, &["a".into()][..]));
-    assert_eq!(after(&[ask, tool(Some("a"), "t", "Bash", json!({}), "")[1..].to_vec()]).agents[1].status, Running);
+    assert_eq!(
+        after(&[ask, tool(Some("a"), "t", "Bash", json!({"command": "rm x"}), "")[1..].to_vec()]).agents[1].status,
+        Running
+    );
 }
 
 #[test]

@@ -84,3 +84,10 @@ fn a_stream_and_the_files_give_each_call_once() {
     assert_eq!(session.root().tools().map(|tool| &*tool.tool_call_id).collect::<Vec<_>>(), ["c1", "c2", "c3"]);
     assert_eq!(session.root().message_count, 2);
 }
+
+#[test]
+fn a_follow_up_to_a_finished_child_is_another_turn() {
+    let items = [("item_2", "wait"), ("item_3", "send_input"), ("item_4", "wait")];
+    let session = with_log(&[], &run(&items.map(|(call, tool)| collab(call, tool, "completed"))));
+    assert_eq!(session.agents[1].turns.iter().map(|turn| turn.status).collect::<Vec<_>>(), [Some(Completed); 2]);
+}
