@@ -20,6 +20,8 @@ pub(super) struct OpenedSession {
     pub id: String,
     encoder: Encoder,
     patches: Subscription,
+    /// Gives the content of large attachments, which patches leave out.
+    follower: Follower,
 }
 
 /// A session whose changes a thread is sending. Dropping this value stops the thread and waits for it.
@@ -36,10 +38,11 @@ impl OpenedSession {
         let mut patches = follower.subscribe(offshoot_sdk::Scope::full(), None).patch_version(PatchVersion::V2);
         let snapshot = block_on(patches.next());
         let send = |message| writer.send(&message);
+        let fetch = |data_id: &str| follower.attachment(data_id);
         // Applying a snapshot cannot fail.
-        let _ = if replay { encoder.encode(snapshot, send) } else { encoder.skip(snapshot) };
+        let _ = if replay { encoder.encode_with_attachments(snapshot, fetch, send) } else { encoder.skip(snapshot) };
         encoder.finish_resume(send);
-        Self { id: id.to_owned(), encoder, patches }
+        Self { id: id.to_owned(), encoder, patches, follower: follower.clone() }
     }
 
     pub fn start_streaming<'scope, 'env>(
@@ -47,11 +50,13 @@ impl OpenedSession {
         writer: &'env MessageWriter<impl Write + Send>,
         threads: &'scope Scope<'scope, 'env>,
     ) -> StreamingSession<'scope> {
-        let Self { id, mut encoder, patches } = self;
+        let Self { id, mut encoder, patches, follower } = self;
         let (batches, stop) = futures::stream::abortable(patches.ready_chunks(MAX_BATCH_PATCHES));
         let thread = threads.spawn(move || {
+            let fetch = |data_id: &str| follower.attachment(data_id);
+            let send = |message| writer.send(&message);
             for batch in block_on_stream(batches) {
-                if encoder.encode(batch, |message| writer.send(&message)).is_err() || writer.flush().is_err() {
+                if encoder.encode_with_attachments(batch, fetch, send).is_err() || writer.flush().is_err() {
                     return;
                 }
             }
