@@ -159,8 +159,8 @@ impl Follower {
         Some(BlockPage { agent_id: agent.into(), start, total, seq, blocks })
     }
 
-    /// The content of the attachment that has this [`data_id`](offshoot_sdk::Attachment::data_id). `None` if the session
-    /// has no such attachment, or no longer keeps its content.
+    /// The content of the attachment that has this [`data_id`](offshoot_sdk::Attachment::data_id). `None` if the
+    /// session has no such attachment, or no longer keeps its content.
     pub fn attachment(&self, data_id: &str) -> Option<AttachmentData> {
         self.shared.with(|state| state.live.reducer().attachment(data_id))
     }

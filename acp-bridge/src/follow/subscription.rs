@@ -78,8 +78,8 @@ impl Subscription {
 
     /// Sets the types of patch that the subscriber understands. The default is [`PatchVersion::V1`].
     ///
-    /// Prefer [`PatchVersion::V2`], which [`Session::apply`] understands. In version 1, each chunk of a command's output
-    /// repeats all of the output so far.
+    /// Prefer [`PatchVersion::V2`], which [`Session::apply`] understands. In version 1, each chunk of a command's
+    /// output repeats all of the output so far.
     #[must_use]
     pub fn patch_version(mut self, version: PatchVersion) -> Self {
         let mut backlog = lock(&self.follower.shared.backlog);

@@ -12,7 +12,7 @@ mod pushed_log;
 mod session;
 
 pub(crate) use file_tail::{FileTail, PollRequest};
-#[cfg(feature = "follow")]
 pub(crate) use json_size::json_size;
+#[cfg(feature = "follow")]
 pub(crate) use pushed_log::PushedLog;
 pub(crate) use session::LiveSession;

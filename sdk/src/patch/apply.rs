@@ -17,9 +17,9 @@ impl Session {
     ///
     /// # Errors
     ///
-    /// Fails if the change names an unknown agent or team, an index out of range, or a block of the wrong kind, and then
-    /// leaves the session as it was. For example, an agent with three blocks accepts a new block at index 3, but not at
-    /// index 4. Sequence numbers are not checked.
+    /// Fails if the change names an unknown agent or team, an index out of range, or a block of the wrong kind, and
+    /// then leaves the session as it was. For example, an agent with three blocks accepts a new block at index 3, but
+    /// not at index 4. Sequence numbers are not checked.
     pub fn apply(&mut self, patch: Patch) -> Result<(), PatchError> {
         self.apply_change(patch.change).ok_or(PatchError { seq: patch.seq })
     }

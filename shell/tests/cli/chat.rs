@@ -1,5 +1,5 @@
-//! Tests of how the commands show what a chat needs: questions, requests, attachments, exit codes, an agent's state, and
-//! patches that hold only what has changed.
+//! Tests of how the commands show what a chat needs: questions, requests, attachments, exit codes, an agent's state,
+//! and patches that hold only what has changed.
 
 use offshoot_sdk::{Patch, Reducer};
 use serde_json::{Value, json};
