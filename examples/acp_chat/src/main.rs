@@ -54,8 +54,7 @@ async fn main() -> anyhow::Result<()> {
             on_receive_request!(),
         )
         .connect_with(agent, async |agent| {
-            let session_id = open_session(&agent, resume).await?;
-            session.add_files(&session_id.0);
+            let session_id = open_session(&agent, resume, &session).await?;
             chat(&agent, session_id, &session, &responders).await
         })
         .await;
@@ -64,17 +63,27 @@ async fn main() -> anyhow::Result<()> {
     outcome.context("the connection to the agent failed")
 }
 
-async fn open_session(agent: &ConnectionTo<Agent>, resume: Option<String>) -> Result<SessionId, Error> {
+async fn open_session(
+    agent: &ConnectionTo<Agent>,
+    resume: Option<String>,
+    session: &LiveSession,
+) -> Result<SessionId, Error> {
     let capabilities = ClientCapabilities::new().subagents(SubagentCapabilities::new());
     let greeting = InitializeRequest::new(ProtocolVersion::V1).client_capabilities(capabilities);
     agent.send_request(greeting).block_task().await?;
     let cwd = std::env::current_dir().map_err(Error::into_internal_error)?;
     match resume {
         Some(id) => {
+            // The files show the history at once, while the agent is still replaying it.
+            session.add_files(&id);
             agent.send_request(LoadSessionRequest::new(id.clone(), cwd)).block_task().await?;
             Ok(id.into())
         }
-        None => Ok(agent.send_request(NewSessionRequest::new(cwd)).block_task().await?.session_id),
+        None => {
+            let id = agent.send_request(NewSessionRequest::new(cwd)).block_task().await?.session_id;
+            session.add_files(&id.0);
+            Ok(id)
+        }
     }
 }
 

@@ -28,7 +28,7 @@ impl Reducer {
             state.in_cycles = state.graph.lay_out();
         }
         state.request_owners.assign_owners(&mut state.graph, tree_changed);
-        state.deadline = state.graph.update_statuses(self.clock);
+        state.deadline = state.graph.update_statuses(self.clock, state.replay.is_replaying);
         state.graph.refresh_views(&self.catalog);
         state.graph.refresh_files(&mut state.files, tree_changed);
         let root = &state.graph[ROOT];

@@ -26,7 +26,7 @@ impl Graph {
     /// Recomputes the status and the subtree totals of every node in the tree, and marks the changed nodes dirty.
     ///
     /// Returns the next time at which an agent's timeout passes. No status can change before then without an event.
-    pub fn update_statuses(&mut self, clock: Clock) -> Option<Timestamp> {
+    pub fn update_statuses(&mut self, clock: Clock, is_replaying: bool) -> Option<Timestamp> {
         // Find each agent's latest activity, children first. A descendant's activity counts for its ancestors, because
         // an agent that waits for a busy child writes nothing but is still alive.
         let mut alive_at = vec![None; self.nodes.len()];
@@ -46,7 +46,9 @@ impl Graph {
         }
         for position in 0..self.order.len() {
             let index = self.order[position];
-            let state = self.derive_status(&self[index], alive_at[index], clock, awaits_answer[index]);
+            // In the middle of a replay every agent looks unfinished and old. Only its transcript can say that it is.
+            let alive_at = if is_replaying && !self[index].input.has_transcript { None } else { alive_at[index] };
+            let state = self.derive_status(&self[index], alive_at, clock, awaits_answer[index]);
             self[index].dirty |= state != self[index].derived.state;
             self[index].derived.state = state;
         }

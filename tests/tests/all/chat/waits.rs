@@ -80,6 +80,19 @@ fn the_end_of_an_earlier_connection_does_not_end_a_later_one() {
 }
 
 #[test]
+fn an_old_turn_is_not_lost_until_its_replay_has_ended() {
+    let mut chat = Chat::new();
+    chat.send([
+        live(900, ProcessInfo::new(true).since(at(900))),
+        live(900, EventKind::ReplayStarted),
+        live(1, user("go")),
+    ]);
+    assert_eq!(chat.root().status, Status::Running);
+    chat.send([live(901, EventKind::Resumed)]);
+    assert_eq!(chat.root().status, Status::Lost);
+}
+
+#[test]
 fn a_request_with_the_id_of_an_answered_one_is_a_new_request() {
     let session = merged(&[&[live(1, request(0, "a")), live(2, answer(0, "a")), live(9, request(0, "a"))]]);
     assert_eq!((conversation(session.root()).as_str(), session.root().status), ("?0 | ?0", Status::Waiting));
