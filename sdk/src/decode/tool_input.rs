@@ -145,8 +145,8 @@ impl<'a> ToolInput<'a> {
         self.todos.is_some().then(|| Plan::new(self.todos.items().into_iter().filter_map(step)))
     }
 
-    /// Returns what the call asks the user, from its `questions` argument. This method does not check that the tool is a
-    /// question tool.
+    /// Returns what the call asks the user, from its `questions` argument. This method does not check that the tool is
+    /// a question tool.
     ///
     /// A question that has no `id` gets its text as its id, because such tools list their answers by that text.
     ///

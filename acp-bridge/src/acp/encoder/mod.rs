@@ -61,8 +61,8 @@ impl Encoder {
     /// The first patch must be a snapshot. A later snapshot sends only what differs. Pass all available patches in one
     /// call, so that an agent's last message is sent before its outcome.
     ///
-    /// The patches may be of either [`PatchVersion`](offshoot_sdk::PatchVersion). A large attachment has no content in a
-    /// patch, so use [`encode_with_attachments`](Self::encode_with_attachments) to send that too.
+    /// The patches may be of either [`PatchVersion`](offshoot_sdk::PatchVersion). A large attachment has no content in
+    /// a patch, so use [`encode_with_attachments`](Self::encode_with_attachments) to send that too.
     pub fn encode(
         &mut self,
         patches: impl IntoIterator<Item = Patch>,

@@ -71,7 +71,8 @@ impl ControlRequests {
         Some(self.open.remove(position)?.end(behavior.as_deref(), Some(action), updated_input))
     }
 
-    /// Ends the request of a call that shows progress or has a result. It was answered, but the output does not say how.
+    /// Ends the request of a call that shows progress or has a result. It was answered, but the output does not say
+    /// how.
     pub fn close_for_call(&mut self, call: &str) -> Option<(AgentId, EventKind)> {
         let position = self.open.iter().position(|request| request.call.as_deref() == Some(call))?;
         Some(self.open.remove(position)?.end(None, None, Lazy::default()))
