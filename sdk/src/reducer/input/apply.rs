@@ -152,7 +152,12 @@ impl ReducerState {
         match kind {
             EventKind::Agent(info) => {
                 tree_changed |= info.position.is_some() || info.provisional.is_some();
+                let became_placeholder = info.provisional == Some(true);
                 node.input.describe(*info, origin);
+                if became_placeholder && let Some((.., link)) = node.input.links.first() {
+                    let link = link.clone();
+                    self.graph.merge_with_placeholder(index, link);
+                }
             }
             EventKind::Link(link) => {
                 if let Some(call) = &link.call {

@@ -24,7 +24,7 @@ pub(super) struct Start {
 
 impl Start {
     /// The overlay's *leads* are its prompts or, if it begins without one, its replies. The overlay begins where the
-    /// longest run of its leads is in the base, before the first call that both have. If no lead is in the base, it
+    /// base has most of its leads in order, before the first call that both have. If no lead is in the base, it
     /// begins in the turn that was in progress at its first block.
     ///
     /// For example, the base has the prompts "go", "go", "stop", and the overlay has "go", "stop". The overlay begins at
@@ -68,10 +68,13 @@ fn by_leads(lists: &Lists<'_>, base: &[Entry], overlay: &[Entry]) -> Option<usiz
     // One equal reply in an earlier turn is a coincidence, such as "Done."
     let earliest_single = if is_prompt || is_replay { 0 } else { by_time(lists, base) };
     let candidate = |index: usize| {
-        let pairs = base_leads[index..].iter().zip(&leads);
-        let run = pairs.take_while(|&(&position, &lead)| lists.compare(base[position], lead).is_some()).count();
+        lists.compare(base[base_leads[index]], leads[0])?;
+        // The base may have more in between. Hooks, for example, have only the last reply of each turn.
+        let mut later = base_leads[index..].iter().take(MAX_LEADING_BLOCKS);
+        let is_found = |&&lead: &&Entry| later.any(|&position| lists.compare(base[position], lead).is_some());
+        let run = leads.iter().take_while(is_found).count();
         let position = base_leads[index];
-        if run == 0 || (run == 1 && position < earliest_single) {
+        if run == 1 && position < earliest_single {
             return None;
         }
         let time_apart =

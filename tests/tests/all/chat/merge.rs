@@ -1,6 +1,6 @@
 //! A live source and a transcript add up: each block is shown once, whichever has it first and however each spells it.
 
-use offshoot_sdk::event::{Link, Role, TextUpdate, ToolUpdate};
+use offshoot_sdk::event::{AgentInfo, Link, Role, TextUpdate, ToolUpdate};
 use offshoot_sdk::{
     Attachment, AttachmentKind, Change, DisabledReason, Event, EventKind, Launch, Permission, Source, Status,
     ToolStatus,
@@ -172,6 +172,29 @@ fn an_error_is_shown_once_in_the_words_of_the_transcript() {
     let written = [file(1, user("go")), file(2, error("API Error"))];
     let stream = [live(1, user("go")), live(2, chunk("API Error")), live(3, error("Internal error"))];
     check(&[&written, &stream], ">go | !API Error");
+}
+
+#[test]
+fn hooks_with_no_times_and_only_the_last_replies_double_nothing() {
+    let texts = [user("One"), reply("Working"), reply("First"), user("Two"), reply("Working"), reply("Second")];
+    let written: Vec<_> = texts.into_iter().map(|text| file(1, text)).collect();
+    let hooks = ["First", "Second"].map(|text| hook(0, reply(text)).at(None));
+    check(&[&written, &hooks], ">One | Working | First | >Two | Working | Second");
+}
+
+#[test]
+fn a_child_that_a_stream_first_knows_only_by_its_launch_keeps_the_order_of_its_blocks() {
+    let streamed = |agent: &str, kind: EventKind| Event::new(agent, kind).source(Source::Stream);
+    let link = || Link::new("root").call("c");
+    let stream = [
+        streamed("c", link().into()),
+        streamed("c", AgentInfo::new().provisional(true).into()),
+        streamed("c", reply("First").into()),
+        streamed("child", link().into()),
+        streamed("child", reply("Second").into()),
+    ];
+    let session = merged(&[&[Event::new("child", link())], &stream]);
+    assert_eq!(conversation(&session.agents[1]), "First | Second");
 }
 
 #[test]
