@@ -52,6 +52,15 @@ pub enum Error {
         /// What is wrong with the cursor.
         problem: &'static str,
     },
+    /// A log has no session with the id that was asked for.
+    #[error("the log has no session `{wanted}`; {}", held(sessions))]
+    #[non_exhaustive]
+    NotInLog {
+        /// The id or prefix that was asked for.
+        wanted: String,
+        /// The ids of the sessions that the log has.
+        sessions: Vec<String>,
+    },
 }
 
 impl Error {
@@ -65,6 +74,10 @@ fn alternatives(titles: &[String]) -> String {
         [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
         _ => titles.concat(),
     }
+}
+
+fn held(sessions: &[String]) -> String {
+    if sessions.is_empty() { "it names no ACP session".to_owned() } else { format!("it has {}", list(sessions.iter())) }
 }
 
 fn list(items: impl ExactSizeIterator<Item = impl ToString>) -> String {

@@ -22,6 +22,9 @@ pub struct Target {
     /// A session id or id prefix (HARNESS:ID if two harnesses use that id), a transcript file, an ACP log file, or - to
     /// read a log from standard input [default: the current directory's latest session]
     pub target: Option<PathBuf>,
+    /// The id or id prefix of the session to read, in an ACP log that holds several [default: the first that was used]
+    #[arg(long, value_name = "ID", requires = "target")]
+    pub session: Option<String>,
 }
 
 impl Target {
@@ -38,10 +41,22 @@ impl Context {
 
     /// Finds the target's file. Without a target, this is the latest session of the current directory.
     pub fn find(&self, target: &Target) -> Result<SessionFile> {
-        Ok(match &target.target {
+        let file = match &target.target {
             Some(target) => self.bridge.find(target)?,
             None => self.bridge.latest_in(&std::env::current_dir()?)?,
+        };
+        Ok(match &target.session {
+            Some(id) => file.select_session(id)?,
+            None => file,
         })
+    }
+
+    /// Creates the decoder for a target that is standard input.
+    pub fn log(&self, target: &Target, scope: Scope) -> Log {
+        match &target.session {
+            Some(id) => Log::for_session(&self.bridge, scope, id),
+            None => Log::new(&self.bridge, scope),
+        }
     }
 
     /// Creates a reducer in the user's language. If `now` is given, the reducer ignores events after that time.
@@ -60,7 +75,7 @@ impl Context {
         if !target.is_stdin() {
             return Ok(Reader::new(&self.find(target)?, scope).read_to_end(reducer)?);
         }
-        let mut log = Log::new(&self.bridge, scope);
+        let mut log = self.log(target, scope);
         let mut input = io::stdin().lock();
         let mut buffer = vec![0; BUFFER_BYTES];
         loop {

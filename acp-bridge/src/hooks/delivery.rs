@@ -4,8 +4,8 @@
 use std::fmt;
 use std::io::{BufRead, Read};
 
-use offshoot_sdk::Timestamp;
 use offshoot_sdk::limits::{MAX_DELIVERY_ID_BYTES, MAX_LINE_BYTES};
+use offshoot_sdk::{Side, Timestamp};
 use serde::{Deserialize, Serialize};
 
 /// The environment variable that holds a terminal's id.
@@ -31,13 +31,24 @@ pub struct Delivery {
     pub(super) payload: Vec<u8>,
 }
 
-/// What produced a delivery: a hook, a message on an ACP connection, or the end of that connection.
+/// What produced a delivery: a hook, a message on an ACP connection, or the end of a session on that connection.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum DeliveryOrigin {
-    Hook { harness: String },
-    Acp { connection: String, session: String },
-    AcpClosed { connection: String, session: String },
+    Hook {
+        harness: String,
+    },
+    Acp {
+        connection: String,
+        session: String,
+        /// The proxy of release 0.1 does not say who sent a message.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sender: Option<Side>,
+    },
+    AcpClosed {
+        connection: String,
+        session: String,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +84,7 @@ impl Delivery {
         self.terminal.as_deref()
     }
 
-    /// The bytes of the hook's payload or of the ACP message, unchanged.
+    /// The bytes of the hook's payload, or of the ACP message as the tap passed it on.
     pub fn payload(&self) -> &[u8] {
         &self.payload
     }
@@ -144,6 +155,14 @@ mod tests {
         let at = Timestamp::from_millis(1000);
         assert_eq!(String::from_utf8(delivery.encode(at).unwrap()).unwrap(), FRAME);
         assert_eq!(Delivery::read(&mut FRAME.as_bytes()), Some(Delivery { sent_at: Some(at), ..delivery }));
+    }
+
+    #[test]
+    fn a_frame_of_the_first_proxy_has_no_sender() {
+        let frame =
+            r#"{"offshoot":1,"from":{"acp":{"connection":"c","session":"s"}},"terminal":null,"at":1,"bytes":0}"#;
+        let origin = DeliveryOrigin::Acp { connection: "c".into(), session: "s".into(), sender: None };
+        assert_eq!(Delivery::read(&mut format!("{frame}\n").as_bytes()).unwrap().origin, origin);
     }
 
     #[test]

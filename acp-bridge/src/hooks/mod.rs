@@ -21,5 +21,3 @@ pub use feed::RosterFeed;
 pub use install::{EditedSettings, HookCommand, HookReport, HookState, InstallError, Installer, SettingsEditor};
 pub use router::{Boundary, Routed, Router};
 pub use tap::AcpTap;
-#[cfg(feature = "acp")]
-pub(crate) use tap::sessions::AcpSessionTracker;

@@ -8,16 +8,20 @@ use std::path::{Path, PathBuf};
 use offshoot_sdk::decode::repair;
 use offshoot_sdk::event::{ProcessInfo, Rank, SessionInfo};
 use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS};
-use offshoot_sdk::{AgentId, Event, EventKind, Normalizer, Scope, Source, Timestamp};
+use offshoot_sdk::{AgentId, Connection, Event, EventKind, Scope, SessionEvents, Side, Source, Timestamp};
 
 use super::delivery::{Delivery, DeliveryOrigin, is_valid_id};
 use super::path_check::checked_transcript_path;
 use crate::Bridge;
 use crate::harness::catch_panic;
-use crate::harness::{Decoder, HookEnvelope, Output, SessionMoment, Store, with_store};
+use crate::harness::kit::stable_hash;
+use crate::harness::{Decoder, Harness, HookEnvelope, Output, SessionMoment, Store, with_store};
+
+/// The harness of a proxied session whose agent names none that is known.
+const UNKNOWN_HARNESS: &str = "acp";
 
 /// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
-/// sessions.
+/// sessions of hooks, and for as many of proxies.
 ///
 /// The harness's [`hook_envelope`](crate::harness::Harness::hook_envelope) says which session a hook's payload is
 /// about, and its [`hook_decoder`](crate::harness::Harness::hook_decoder) decodes the payload.
@@ -38,18 +42,22 @@ use crate::harness::{Decoder, HookEnvelope, Output, SessionMoment, Store, with_s
 pub struct Router {
     bridge: Bridge,
     scope: Scope,
-    /// The key is the sender (a hook's harness name, or an ACP connection's id) and the session id.
-    routes: HashMap<(String, String), Route>,
-    delivery_count: u64,
+    hooks: Routes<Box<dyn Decoder>>,
+    proxied: Routes<Connection>,
+}
+
+/// The routes of the most recently active sessions.
+struct Routes<D> {
+    /// The key is the sender (a hook's harness name, or an ACP connection's id) and the session id. The number is the
+    /// `use_count` at the session's latest delivery. The route with the lowest is evicted first.
+    routes: HashMap<(String, String), (u64, Route<D>)>,
+    use_count: u64,
 }
 
 /// The decoding state of one session.
-struct Route {
-    decoder: Box<dyn Decoder>,
+struct Route<D> {
+    decoder: D,
     harness: String,
-    /// The router's `delivery_count` at this session's latest delivery. The route with the lowest value is evicted
-    /// first.
-    last_used: u64,
 }
 
 /// A decoded delivery: its events, and the session that they belong to.
@@ -70,7 +78,7 @@ pub struct Routed {
     pub terminal_id: Option<String>,
     /// Set if this delivery starts the session, gives it a prompt or ends it.
     pub boundary: Option<Boundary>,
-    /// The decoded events. Each has a timestamp.
+    /// The decoded events. Each has a timestamp, except for history that an ACP agent replays.
     pub events: Vec<Event>,
 }
 
@@ -95,7 +103,7 @@ impl Router {
 
     /// Creates a router whose decoders may skip the details that `scope` does not ask for.
     pub fn with_scope(bridge: &Bridge, scope: Scope) -> Self {
-        Self { bridge: bridge.clone(), scope, routes: HashMap::new(), delivery_count: 0 }
+        Self { bridge: bridge.clone(), scope, hooks: Routes::new(), proxied: Routes::new() }
     }
 
     /// Decodes a delivery. Returns `None` if it has no session id, or if its harness is unknown or has no hooks.
@@ -112,12 +120,10 @@ impl Router {
             DeliveryOrigin::Hook { harness } => self
                 .route_hook(harness, payload, at)
                 .or_else(|| self.route_hook(harness, repair(payload)?.as_bytes(), at)),
-            DeliveryOrigin::Acp { connection, session } => self.route_acp_message(connection, session, payload, at),
-            DeliveryOrigin::AcpClosed { connection, session } => {
-                let route = self.routes.remove(&(connection.clone(), session.clone()))?;
-                let exited = Event::new(AgentId::root(), ProcessInfo::new(false)).source(Source::Acp).at(at);
-                Some(Routed { boundary: Some(Boundary::End), ..route.routed(session, vec![exited]) })
+            DeliveryOrigin::Acp { connection, session, sender } => {
+                self.route_acp(AcpKey { connection, session }, *sender, payload, at)
             }
+            DeliveryOrigin::AcpClosed { connection, session } => self.close_acp(AcpKey { connection, session }, at),
         };
         Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
     }
@@ -127,8 +133,7 @@ impl Router {
     fn route_hook(&mut self, name: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         let harness = self.bridge.harness(name)?.clone();
         let envelope = catch_panic(|| harness.hook_envelope(payload)).ok()??;
-        let new_decoder = || Some((name, catch_panic(|| harness.hook_decoder()).ok()??));
-        let mut routed = self.decode(name, &envelope.session_id, payload, at, new_decoder)?;
+        let mut routed = self.decode_hook(harness.as_ref(), &envelope.session_id, payload, at)?;
         if !envelope.is_from_child {
             routed.boundary = envelope.moment.map(|moment| match moment {
                 SessionMoment::Start => Boundary::Start,
@@ -154,88 +159,155 @@ impl Router {
         checked_transcript_path(&self.bridge, store, store.root(&named, self.bridge.home())?.path())
     }
 
-    /// Decodes a proxied ACP message. The first message seen for a session counts as the session's start.
-    fn route_acp_message(&mut self, connection: &str, session: &str, message: &[u8], at: Timestamp) -> Option<Routed> {
-        let scope = self.scope.clone();
-        let mut boundary = None;
-        let routed = self.decode(connection, session, message, at, || {
-            // A normalizer treats the first session id that it sees as the root's. In the middle of a connection that
-            // id may be a child's, so the root's id is given first, in a synthetic response.
-            let mut normalizer = Normalizer::with_scope(scope);
-            normalizer.push(serde_json::json!({"result": {"sessionId": session}}));
-            boundary = Some(Boundary::Start);
-            Some(("acp", Box::new(normalizer)))
-        })?;
-        Some(Routed { boundary, ..routed })
-    }
-
-    /// Passes one record to its session's decoder. If the session has none, `new_decoder` supplies the harness's name
-    /// and a decoder.
-    fn decode<'a>(
-        &mut self,
-        sender: &str,
-        session: &str,
-        record: &[u8],
-        at: Timestamp,
-        new_decoder: impl FnOnce() -> Option<(&'a str, Box<dyn Decoder>)>,
-    ) -> Option<Routed> {
+    /// Passes a hook's payload to its session's decoder, which is created if the session has none.
+    fn decode_hook(&mut self, harness: &dyn Harness, session: &str, payload: &[u8], at: Timestamp) -> Option<Routed> {
         if !is_valid_id(session) {
             return None;
         }
-        let key = (sender.to_owned(), session.to_owned());
+        let name = harness.name();
         let mut events = Vec::new();
         let sink = &mut |event| events.push(event);
         // The decoder's requests to read files are discarded. A follower reads files, after their path is checked.
         let requests = &mut Vec::new();
         let out = &mut Output::new(sink, requests, &self.scope, self.bridge.home(), Path::new(""));
         out.received_at = Some(at);
-        let mut is_new = false;
-        if !self.routes.contains_key(&key) {
-            let (harness, decoder) = new_decoder()?;
-            if self.routes.len() >= MAX_ROUTED_SESSIONS {
-                let oldest = self.routes.values().map(|route| route.last_used).min();
-                self.routes.retain(|_, route| Some(route.last_used) != oldest);
-            }
-            out.emit(Event::new(AgentId::root(), SessionInfo::new().id(session).harness(harness)).rank(Rank::Weak));
-            is_new = true;
-            self.routes.insert(key.clone(), Route { decoder, harness: harness.to_owned(), last_used: 0 });
+        let known = self.hooks.take(name, session);
+        let is_new = known.is_none();
+        let mut route = match known {
+            Some(route) => route,
+            None => Route { decoder: catch_panic(|| harness.hook_decoder()).ok()??, harness: name.to_owned() },
+        };
+        if is_new {
+            out.emit(session_named(name, session));
         }
-        let route = self.routes.get_mut(&key)?;
-        self.delivery_count += 1;
-        route.last_used = self.delivery_count;
         let decoded = catch_panic(|| {
             if is_new {
                 route.decoder.start(out);
             }
-            crate::reader::decode(route.decoder.as_mut(), record, out);
+            crate::reader::decode(route.decoder.as_mut(), payload, out);
             route.decoder.caught_up(out);
         });
         if let Err(panic) = decoded {
             for event in panic.events(Source::Hook) {
                 out.emit(event);
             }
-            // The session's next delivery gets a new decoder.
-            return Some(self.routes.remove(&key)?.routed(session, events));
+            // The route is not put back, so the session's next delivery gets a new decoder.
+            return Some(route.routed(session, events));
         }
-        for event in &events {
-            if let EventKind::Session(SessionInfo { harness: Some(harness), .. }) = &event.kind {
-                route.harness.clone_from(harness);
-            }
+        let routed = route.routed(session, events);
+        self.hooks.put(name, session, route);
+        Some(routed)
+    }
+
+    /// Decodes a proxied ACP message. The first message seen for a session counts as the session's start.
+    ///
+    /// A proxy sends each session's messages complete in themselves, so each session has a `Connection` of its own.
+    fn route_acp(&mut self, key: AcpKey<'_>, sender: Option<Side>, message: &[u8], at: Timestamp) -> Option<Routed> {
+        if !is_valid_id(key.session) {
+            return None;
         }
-        Some(route.routed(session, events))
+        let mut events = Vec::new();
+        let mut boundary = None;
+        let mut route = self.proxied.take(key.connection, key.session).unwrap_or_else(|| {
+            let mut connection = Connection::with_scope(self.scope.clone());
+            boundary = Some(Boundary::Start);
+            events.push(session_named(UNKNOWN_HARNESS, key.session).at(at));
+            // A listener that starts late may get a child's update first, which must not be taken for the root's.
+            events.extend(key.events(connection.open_session(key.session, at)));
+            Route { decoder: connection, harness: UNKNOWN_HARNESS.to_owned() }
+        });
+        events.extend(key.events(route.decoder.push(sender, message, at)));
+        let routed = route.routed(key.session, events);
+        self.proxied.put(key.connection, key.session, route);
+        Some(Routed { boundary, ..routed })
+    }
+
+    /// Ends a proxied session. This also works after its route was evicted, or it would count as alive for ever.
+    fn close_acp(&mut self, key: AcpKey<'_>, at: Timestamp) -> Option<Routed> {
+        if !is_valid_id(key.session) {
+            return None;
+        }
+        let mut route = self.proxied.take(key.connection, key.session).unwrap_or_else(|| Route {
+            decoder: Connection::with_scope(self.scope.clone()),
+            harness: UNKNOWN_HARNESS.to_owned(),
+        });
+        let mut events = key.events(route.decoder.close(at));
+        if events.is_empty() {
+            let exited = ProcessInfo::new(false).id(key.process_id());
+            events.push(Event::new(AgentId::root(), exited).source(Source::Acp).at(at));
+        }
+        Some(Routed { boundary: Some(Boundary::End), ..route.routed(key.session, events) })
     }
 }
 
-impl Route {
-    fn routed(&self, session: &str, events: Vec<Event>) -> Routed {
+/// One session of one proxied connection.
+#[derive(Clone, Copy)]
+struct AcpKey<'a> {
+    connection: &'a str,
+    session: &'a str,
+}
+
+impl AcpKey<'_> {
+    /// The id in `ProcessInfo` events. It stays the same when the session's route is evicted and made again, and it fits
+    /// in a JavaScript number.
+    fn process_id(self) -> u64 {
+        stable_hash(self.connection.as_bytes()) >> 11
+    }
+
+    /// Returns the events of this session.
+    fn events(self, sessions: Vec<SessionEvents>) -> Vec<Event> {
+        let own = sessions.into_iter().find(|session| session.session_id == self.session);
+        let mut events = own.map(|session| session.events).unwrap_or_default();
+        for event in &mut events {
+            if let EventKind::Process(ProcessInfo { id: Some(id), .. }) = &mut event.kind {
+                *id = self.process_id();
+            }
+        }
+        events
+    }
+}
+
+fn session_named(harness: &str, session: &str) -> Event {
+    Event::new(AgentId::root(), SessionInfo::new().id(session).harness(harness)).rank(Rank::Weak)
+}
+
+impl<D> Route<D> {
+    /// Wraps a session's events, and remembers the harness if they name one.
+    fn routed(&mut self, session: &str, events: Vec<Event>) -> Routed {
+        for event in &events {
+            if let EventKind::Session(SessionInfo { harness: Some(harness), .. }) = &event.kind {
+                self.harness.clone_from(harness);
+            }
+        }
         let harness = self.harness.clone();
         let session_id = session.to_owned();
         Routed { harness, session_id, transcript: None, terminal_id: None, boundary: None, events }
     }
 }
 
+impl<D> Routes<D> {
+    fn new() -> Self {
+        Self { routes: HashMap::new(), use_count: 0 }
+    }
+
+    fn take(&mut self, sender: &str, session: &str) -> Option<Route<D>> {
+        self.routes.remove(&(sender.to_owned(), session.to_owned())).map(|(_, route)| route)
+    }
+
+    fn put(&mut self, sender: &str, session: &str, route: Route<D>) {
+        if self.routes.len() >= MAX_ROUTED_SESSIONS {
+            let oldest = self.routes.values().map(|(last_used, _)| *last_used).min();
+            self.routes.retain(|_, (last_used, _)| Some(*last_used) != oldest);
+        }
+        self.use_count += 1;
+        self.routes.insert((sender.to_owned(), session.to_owned()), (self.use_count, route));
+    }
+}
+
 impl fmt::Debug for Router {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Router").field("sessions", &self.routes.len()).finish_non_exhaustive()
+        f.debug_struct("Router")
+            .field("sessions", &(self.hooks.routes.len() + self.proxied.routes.len()))
+            .finish_non_exhaustive()
     }
 }

@@ -6,12 +6,13 @@ use std::io;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use offshoot_sdk::{Scope, Session};
+use offshoot_sdk::{Event, Scope, Session};
 
 use crate::harness::catch_panic;
 use crate::harness::{Format, Harness, Store, StoredSession, with_store};
+use crate::session::acp_log::WantedSession;
 use crate::session::detect::{FileFormat, detect_format};
-use crate::{Bridge, Error, Home, SessionFile};
+use crate::{Bridge, Error, Home, Reader, SessionFile};
 
 /// What the stores of all harnesses have listed.
 #[derive(Default)]
@@ -30,6 +31,30 @@ impl StoreListing<'_> {
         files.sort_by(|a, b| (Reverse(a.modified()), a.id(), a.path()).cmp(&(Reverse(b.modified()), b.id(), b.path())));
         files
     }
+}
+
+impl SessionFile {
+    /// Chooses one session of a log of ACP messages, or of a proxy's recording, by its id or a unique prefix. Without
+    /// this, such a file is read for the first session that was used.
+    ///
+    /// This reads the log once to find its sessions. Any other file has only its own session to choose.
+    pub fn select_session(&self, id: &str) -> Result<Self, Error> {
+        let wanted = WantedSession::new(id);
+        if !self.is_acp_log() {
+            wanted.offer(self.id());
+            return wanted.resolve().map(|_| self.clone());
+        }
+        Reader::new(&self.with_wanted(wanted.clone(), id), Scope::usage()).read_to_end(&mut Discard)?;
+        let id = wanted.resolve()?;
+        Ok(self.with_wanted(WantedSession::new(&id), &id))
+    }
+}
+
+/// Drops the events that it is given.
+struct Discard;
+
+impl Extend<Event> for Discard {
+    fn extend<I: IntoIterator<Item = Event>>(&mut self, _: I) {}
 }
 
 impl Bridge {

@@ -9,6 +9,7 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event, Scope, Timestamp};
 
 use super::lines::LinesFile;
 use crate::harness::{Decoder, Output};
+use crate::session::acp_log::WantedSession;
 use crate::session::detect::{FileFormat, describe, refusal};
 use crate::{Bridge, Error};
 
@@ -35,19 +36,36 @@ pub struct Log {
     bridge: Bridge,
     recognized: Arc<OnceLock<()>>,
     start: Vec<u8>,
+    wanted: Option<WantedSession>,
 }
 
 impl Log {
     /// A log in any format that the bridge knows.
     pub fn new(bridge: &Bridge, scope: Scope) -> Self {
+        Self::with_wanted(bridge, scope, None)
+    }
+
+    /// A log of ACP messages that is read for the session with this id or prefix, and not for the first one that was
+    /// used. If no session or several match, [`finish`](Self::finish) fails.
+    pub fn for_session(bridge: &Bridge, scope: Scope, id: &str) -> Self {
+        Self::with_wanted(bridge, scope, Some(WantedSession::new(id)))
+    }
+
+    fn with_wanted(bridge: &Bridge, scope: Scope, wanted: Option<WantedSession>) -> Self {
         let recognized = Arc::default();
-        let sniffer = DetectingDecoder { bridge: bridge.clone(), decoder: None, recognized: Arc::clone(&recognized) };
+        let sniffer = DetectingDecoder {
+            bridge: bridge.clone(),
+            decoder: None,
+            recognized: Arc::clone(&recognized),
+            wanted: wanted.clone(),
+        };
         Self {
             lines: LinesFile::new(Box::new(sniffer), None),
             scope,
             bridge: bridge.clone(),
             recognized,
             start: Vec::new(),
+            wanted,
         }
     }
 
@@ -70,7 +88,8 @@ impl Log {
             lines.reach_end(true, out);
         });
         let unrecognized = || refusal(self.bridge.harnesses(), Path::new("the input"), describe(&self.start));
-        self.recognized.get().copied().ok_or_else(unrecognized)
+        self.recognized.get().ok_or_else(unrecognized)?;
+        self.wanted.as_ref().map_or(Ok(()), |wanted| wanted.resolve().map(drop))
     }
 
     fn with_output(
@@ -101,6 +120,7 @@ struct DetectingDecoder {
     bridge: Bridge,
     decoder: Option<Box<dyn Decoder>>,
     recognized: Arc<OnceLock<()>>,
+    wanted: Option<WantedSession>,
 }
 
 impl Decoder for DetectingDecoder {
@@ -110,7 +130,7 @@ impl Decoder for DetectingDecoder {
         {
             self.recognized.get_or_init(|| ());
             out.emit(Event::new(AgentId::root(), SessionInfo::new().harness(kind.name())).rank(Rank::Weak));
-            self.decoder.insert(kind.decoder(out.path, out.scope)).start(out);
+            self.decoder.insert(kind.decoder(out.path, out.scope, self.wanted.take())).start(out);
         }
         match &mut self.decoder {
             Some(decoder) => decoder.record(record, out),

@@ -5,13 +5,14 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use offshoot_sdk::decode::repair;
-use offshoot_sdk::{Normalizer, Scope};
+use offshoot_sdk::Scope;
+use offshoot_sdk::decode::{Lazy, parse, repair};
 
+use super::acp_log::{AcpLog, WantedSession};
 use super::recording::{Playback, version_of};
 use crate::Error;
 use crate::disk::first_record;
-use crate::harness::{Decoder, Format, Harness, Output};
+use crate::harness::{Decoder, Format, Harness};
 
 /// The format of a file, which decides the decoder for it.
 #[derive(Clone, Debug)]
@@ -31,7 +32,11 @@ impl FileFormat {
             let own = harnesses.find_map(|harness| Some(Self::Harness(harness.clone(), harness.recognize(record)?)));
             own.or_else(|| is_acp(record).then_some(Self::Acp))
         };
-        if record.starts_with(b"{") { of(record).or_else(|| of(repair(record)?.as_bytes())) } else { None }
+        if record.starts_with(b"{") {
+            of(record).or_else(|| of(repair(record)?.as_bytes()))
+        } else {
+            is_acp_batch(record).then_some(Self::Acp)
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -41,10 +46,15 @@ impl FileFormat {
         }
     }
 
-    pub fn decoder(&self, path: &Path, scope: &Scope) -> Box<dyn Decoder> {
+    pub fn is_acp_log(&self) -> bool {
+        matches!(self, Self::Acp | Self::Recording)
+    }
+
+    /// `wanted` chooses among the sessions of an ACP log.
+    pub fn decoder(&self, path: &Path, scope: &Scope, wanted: Option<WantedSession>) -> Box<dyn Decoder> {
         match self {
-            Self::Recording => Box::new(Playback::new(scope.clone())),
-            Self::Acp => Box::new(Normalizer::with_scope(scope.clone())),
+            Self::Recording => Box::new(Playback(AcpLog::new(scope.clone(), wanted))),
+            Self::Acp => Box::new(AcpLog::new(scope.clone(), wanted)),
             Self::Harness(harness, format) => match format {
                 Format::Hooks => harness.hook_decoder(),
                 Format::Stream => harness.stream_decoder(),
@@ -52,15 +62,6 @@ impl FileFormat {
             }
             .unwrap_or_else(|| harness.decoder(path)),
         }
-    }
-}
-
-impl Decoder for Normalizer {
-    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        for event in self.push(record) {
-            out.emit(event);
-        }
-        Ok(())
     }
 }
 
@@ -72,6 +73,12 @@ fn is_acp(record: &[u8]) -> bool {
         || shape.session_update.is_some()
         || (shape.session_id.is_some() && shape.update.is_some())
         || shape.r#type.is("session_update")
+}
+
+fn is_acp_batch(record: &[u8]) -> bool {
+    let first = || parse::<Vec<Lazy<'_>>>(record).ok()?.first().copied();
+    record.starts_with(b"[")
+        && first().is_some_and(|first| first.json().starts_with('{') && is_acp(first.json().as_bytes()))
 }
 
 pub(crate) fn detect_format(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<FileFormat, Error> {

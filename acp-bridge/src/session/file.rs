@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use offshoot_sdk::{Scope, Timestamp};
 
+use super::acp_log::WantedSession;
 use super::cursor::file_key;
 use super::detect::FileFormat;
 use super::key::SessionKey;
@@ -22,6 +23,8 @@ pub struct SessionFile {
     modified: Timestamp,
     /// The file's length, or the revision that the store gave.
     revision: u64,
+    /// The session that was chosen among those of an ACP log.
+    wanted: Option<WantedSession>,
 }
 
 impl SessionFile {
@@ -50,10 +53,11 @@ impl SessionFile {
                 (metadata.modified()?.into(), metadata.len())
             }
         };
-        Ok(Self { format, home: home.clone(), stored, modified, revision })
+        Ok(Self { format, home: home.clone(), stored, modified, revision, wanted: None })
     }
 
-    /// The session's id as its store lists it. For a log, the file's name without its extension.
+    /// The session's id as its store lists it. For a log, the file's name without its extension, unless a session
+    /// was chosen with [`select_session`](Self::select_session).
     pub fn id(&self) -> &str {
         self.stored.id()
     }
@@ -83,6 +87,16 @@ impl SessionFile {
         }
     }
 
+    /// Whether the file is a log of ACP messages or a proxy's recording, and so may hold several sessions.
+    pub(crate) fn is_acp_log(&self) -> bool {
+        self.format.is_acp_log()
+    }
+
+    /// The same ACP log, to be read for the session that `wanted` matches. `id` is that session's id.
+    pub(crate) fn with_wanted(&self, wanted: WantedSession, id: &str) -> Self {
+        Self { stored: StoredSession::new(id, self.path()), wanted: Some(wanted), ..self.clone() }
+    }
+
     /// The harness whose store has the session. `None` for a log.
     pub(crate) fn stored_by(&self) -> Option<&Arc<dyn Harness>> {
         match &self.format {
@@ -94,7 +108,7 @@ impl SessionFile {
     pub(crate) fn contents(&self, scope: &Scope) -> ContentsKind {
         match self.stored_by() {
             Some(harness) => with_store(harness.as_ref(), |store| store.open(&self.stored)).0,
-            None => ContentsKind::Lines(self.format.decoder(self.path(), scope)),
+            None => ContentsKind::Lines(self.format.decoder(self.path(), scope, self.wanted.clone())),
         }
     }
 
@@ -121,7 +135,11 @@ impl SessionFile {
 
     /// The number by which a cursor knows this session.
     pub(crate) fn cursor_key(&self) -> u64 {
-        if self.has_own_file() { file_key(self.path()) } else { stable_hash(self.id().as_bytes()) }
+        if self.has_own_file() && self.wanted.is_none() {
+            file_key(self.path())
+        } else {
+            stable_hash(self.id().as_bytes())
+        }
     }
 
     /// Differs once the session has been written to.
@@ -141,6 +159,6 @@ impl SessionFile {
             _ if self.path().is_file() => self.stored.clone(),
             _ => return None,
         };
-        Self::new(self.format.clone(), stored, &self.home).ok()
+        Some(Self { wanted: self.wanted.clone(), ..Self::new(self.format.clone(), stored, &self.home).ok()? })
     }
 }

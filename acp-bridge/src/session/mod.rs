@@ -1,6 +1,7 @@
 //! A session that has been found but not read: where it is stored, in which format, and how far a cursor has counted
 //! it.
 
+pub(crate) mod acp_log;
 pub(crate) mod cursor;
 pub(crate) mod detect;
 mod file;

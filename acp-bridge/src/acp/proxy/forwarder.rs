@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use offshoot_sdk::Side;
+
 use super::observer::ObserverQueue;
-use crate::session::recording::Side;
 
 pub(super) struct Forwarder {
     from: Side,

@@ -15,13 +15,14 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use offshoot_sdk::Side;
+
 use self::forwarder::Forwarder;
 use self::observer::ObserverQueue;
 use self::process::Supervisor;
 use self::recorder::Recorder;
 use crate::Home;
 use crate::hooks::AcpTap;
-use crate::session::recording::Side;
 
 /// After the agent has exited, how long the proxy waits for the output pipe to close, and then for the observers.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);

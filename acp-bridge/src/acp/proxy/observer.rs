@@ -6,12 +6,11 @@ use std::process::ExitStatus;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use offshoot_sdk::Timestamp;
 use offshoot_sdk::decode::{Line, LineSplitter};
 use offshoot_sdk::limits::MAX_TAP_QUEUE_BYTES;
+use offshoot_sdk::{Side, Timestamp};
 
 use crate::hooks::AcpTap;
-use crate::session::recording::Side;
 
 const TICK_INTERVAL: Duration = Duration::from_secs(1);
 

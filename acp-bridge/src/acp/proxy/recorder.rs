@@ -6,24 +6,25 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use offshoot_sdk::Timestamp;
+use offshoot_sdk::{Connection, Scope, Side, Timestamp};
 use serde_json::value::RawValue;
 
 use super::observer::Observer;
-use crate::hooks::AcpSessionTracker;
-use crate::session::recording::{RecordedLine, Side};
+use crate::session::recording::RecordedLine;
 
 pub(super) struct Recorder {
     path: PathBuf,
     /// `None` once opening or writing the file has failed.
     file: Option<BufWriter<File>>,
-    sessions: AcpSessionTracker,
+    /// Finds the session of each message. Its events are not used.
+    connection: Connection,
 }
 
 impl Recorder {
     pub fn create(path: PathBuf) -> Self {
         let file = create_private(&path).inspect_err(|error| warn(&path, error)).ok();
-        let mut recorder = Self { path, file: file.map(BufWriter::new), sessions: AcpSessionTracker::default() };
+        let mut recorder =
+            Self { path, file: file.map(BufWriter::new), connection: Connection::for_log(Scope::usage()) };
         // Write a first line at once, so that readers can recognise the file's format before any message arrives.
         recorder.write(&RecordedLine {
             event: Some("start".into()),
@@ -52,7 +53,10 @@ impl Observer for Recorder {
     fn line(&mut self, from: Side, at: Timestamp, line: &[u8]) {
         let text = String::from_utf8_lossy(line);
         let message = serde_json::from_str::<&RawValue>(&text).ok();
-        let session = self.sessions.assign(from, line).pop().map(|assigned| assigned.session.into());
+        let session = match &self.connection.push(from, line, None)[..] {
+            [only] if !only.closed && !only.session_id.is_empty() => Some(only.session_id.clone().into()),
+            _ => None,
+        };
         let text = message.is_none().then(|| text.as_ref().into());
         self.write(&RecordedLine { from: Some(from), session, message, text, ..RecordedLine::new(at) });
     }

@@ -1,10 +1,11 @@
 //! The receiving side of the channel. A [`Listener`] accepts connections on a background thread, reads each connection
 //! on a thread of its own, and queues the deliveries as a stream.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufReader};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll};
 use std::thread;
 use std::time::Duration;
@@ -12,10 +13,10 @@ use std::time::Duration;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::{Stream, StreamExt};
 use interprocess::local_socket::{self, traits::Listener as _};
-use offshoot_sdk::limits::{MAX_CHANNEL_BYTES, MAX_SENDERS};
+use offshoot_sdk::limits::{MAX_CHANNEL_BYTES, MAX_ROUTED_SESSIONS, MAX_SENDERS};
 
 use super::registry::{self, Registration};
-use crate::hooks::delivery::Delivery;
+use crate::hooks::delivery::{Delivery, DeliveryOrigin};
 use crate::{Error, Home};
 
 /// How long to wait for a connection's first delivery before accepting the next connection.
@@ -25,7 +26,7 @@ const FIRST_DELIVERY_TIMEOUT: Duration = Duration::from_millis(250);
 /// async runtime.
 ///
 /// Deliveries arrive in the order in which they were sent. While more than [`MAX_CHANNEL_BYTES`] are unread, further
-/// deliveries are dropped.
+/// deliveries are dropped. If a proxy is killed, the listener itself adds the deliveries that end its sessions.
 ///
 /// ```
 /// use futures::StreamExt;
@@ -93,6 +94,10 @@ impl DeliveryQueue {
         if self.unread_bytes.load(Ordering::Relaxed) > MAX_CHANNEL_BYTES {
             return !self.sender.is_closed();
         }
+        self.push_always(delivery)
+    }
+
+    fn push_always(&self, delivery: Delivery) -> bool {
         self.unread_bytes.fetch_add(queued_size(&delivery), Ordering::Relaxed);
         self.sender.unbounded_send(delivery).is_ok()
     }
@@ -115,20 +120,43 @@ fn accept_loop(socket: &local_socket::Listener, queue: &Arc<DeliveryQueue>) {
             continue;
         }
         let queue = Arc::clone(queue);
-        let (first_pending, first_done) = std::sync::mpsc::channel::<()>();
-        let _ = spawn(move || {
-            let mut input = BufReader::new(stream);
-            let mut first_pending = Some(first_pending);
-            while let Some(delivery) = Delivery::read(&mut input) {
-                if !queue.push(delivery) {
-                    break;
-                }
-                first_pending.take();
-            }
-        });
+        let (first_pending, first_done) = mpsc::channel::<()>();
+        let _ = spawn(move || read_connection(stream, &queue, first_pending));
         // Each hook uses a new connection. Waiting for this connection's first delivery keeps hooks in order, so that a
         // stop is not queued before its start. The reading thread signals by dropping `first_pending`.
         let _ = first_done.recv_timeout(FIRST_DELIVERY_TIMEOUT);
+    }
+}
+
+/// Reads one sender's deliveries until its socket closes.
+///
+/// A proxied session counts as alive until a delivery ends it. So that delivery is never dropped, and it is made here
+/// if the proxy has gone without sending it.
+fn read_connection(stream: local_socket::Stream, queue: &DeliveryQueue, first_pending: mpsc::Sender<()>) {
+    let mut input = BufReader::new(stream);
+    let mut first_pending = Some(first_pending);
+    // The terminal of each open session, by the ids of its ACP connection and of the session.
+    let mut open_sessions = BTreeMap::new();
+    while let Some(delivery) = Delivery::read(&mut input) {
+        let mut ends_session = false;
+        match &delivery.origin {
+            DeliveryOrigin::Acp { connection, session, .. } if open_sessions.len() < 2 * MAX_ROUTED_SESSIONS => {
+                open_sessions.entry((connection.clone(), session.clone())).or_insert_with(|| delivery.terminal.clone());
+            }
+            DeliveryOrigin::AcpClosed { connection, session } => {
+                ends_session = open_sessions.remove(&(connection.clone(), session.clone())).is_some();
+            }
+            _ => {}
+        }
+        let has_listener = if ends_session { queue.push_always(delivery) } else { queue.push(delivery) };
+        if !has_listener {
+            return;
+        }
+        first_pending.take();
+    }
+    for ((connection, session), terminal) in open_sessions {
+        let closed = Delivery::new(DeliveryOrigin::AcpClosed { connection, session }, Vec::new());
+        queue.push_always(Delivery { terminal, ..closed });
     }
 }
 

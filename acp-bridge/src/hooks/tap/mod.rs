@@ -1,19 +1,19 @@
 //! Forwards the messages of an ACP connection to listeners, so that they can show its sessions live. A bounded history
 //! of the messages is kept for listeners that start later.
 
-pub(super) mod sessions;
+mod filter;
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::time::{Duration, Instant, SystemTime};
 
+use offshoot_sdk::Side;
 use offshoot_sdk::limits::MAX_TAP_HISTORY_BYTES;
 
-use self::sessions::AcpSessionTracker;
+use self::filter::{MessageFilter, Outgoing};
 use super::channel::Sender;
 use super::delivery::{Delivery, DeliveryOrigin, TERMINAL_VARIABLE};
 use crate::Home;
-use crate::session::recording::Side;
 
 /// How often a busy connection checks for new listeners.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
@@ -22,6 +22,9 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 ///
 /// Pass it the messages of both directions in the order in which they were seen. It may block briefly, as a [`Sender`]
 /// does, so do not call it on the thread that forwards messages between the editor and the agent.
+///
+/// Listeners get only what they show. In particular, the MCP servers in a request that opens a session are removed,
+/// because they may hold credentials.
 ///
 /// A listener that starts later first receives the most recent messages, and each older message that opened a session
 /// or announced a child. Dropping the tap notifies listeners that the agent has exited.
@@ -43,7 +46,7 @@ pub struct AcpTap {
     sender: Sender,
     connection: String,
     terminal: String,
-    sessions: AcpSessionTracker,
+    filter: MessageFilter,
     history: FrameHistory,
     flushed_at: Option<Instant>,
 }
@@ -56,7 +59,7 @@ impl AcpTap {
             sender: Sender::new(home),
             connection: uuid::Uuid::new_v4().simple().to_string(),
             terminal: home.variable(TERMINAL_VARIABLE).unwrap_or_default().to_string_lossy().into_owned(),
-            sessions: AcpSessionTracker::default(),
+            filter: MessageFilter::default(),
             history: FrameHistory::default(),
             flushed_at: None,
         }
@@ -82,9 +85,23 @@ impl AcpTap {
     }
 
     fn forward(&mut self, from: Side, message: &[u8]) {
-        for assigned in self.sessions.assign(from, message) {
-            let origin = DeliveryOrigin::Acp { connection: self.connection.clone(), session: assigned.session };
-            self.send(Delivery::new(origin, assigned.message), assigned.is_essential);
+        let outgoing = self.filter.filter(from, message);
+        self.send_all(outgoing);
+    }
+
+    fn send_all(&mut self, outgoing: Vec<Outgoing>) {
+        for item in outgoing {
+            let connection = self.connection.clone();
+            match item {
+                Outgoing::Message { session, from, bytes, is_essential } => {
+                    let origin = DeliveryOrigin::Acp { connection, session, sender: Some(from) };
+                    self.send(Delivery::new(origin, bytes), is_essential);
+                }
+                // Without this, a late listener would take a session that was closed long ago for an open one.
+                Outgoing::Closed { session } => {
+                    self.send(Delivery::new(DeliveryOrigin::AcpClosed { connection, session }, Vec::new()), true);
+                }
+            }
         }
     }
 
@@ -100,10 +117,8 @@ impl AcpTap {
 
 impl Drop for AcpTap {
     fn drop(&mut self) {
-        for session in std::mem::take(&mut self.sessions.roots) {
-            let origin = DeliveryOrigin::AcpClosed { connection: self.connection.clone(), session };
-            self.send(Delivery::new(origin, Vec::new()), false);
-        }
+        let outgoing = self.filter.close();
+        self.send_all(outgoing);
         self.flush();
     }
 }

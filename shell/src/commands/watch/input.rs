@@ -33,7 +33,7 @@ impl WatchInput {
         let mut pipe = None;
         let follower = if target.is_stdin() {
             let follower = monitor.add_follower(Follower::without_files(context.reducer(scope.clone(), None)));
-            pipe = Some(spawn_pipe(Log::new(&context.bridge, scope), follower.clone()));
+            pipe = Some(spawn_pipe(context.log(target, scope), follower.clone()));
             follower
         } else {
             match (context.find(target), &target.target) {
