@@ -131,10 +131,18 @@ impl Normalizer {
             self.replay.owes_resumed = true;
         }
         let ends_load = !self.replay.is_live() && self.replay.request.as_deref() == id;
-        if ends_load {
-            self.end_replay(succeeded);
+        if !ends_load {
+            return false;
         }
-        ends_load
+        // In protocol version 2, the last state before the response is the current one.
+        let root = AgentId::root();
+        let is_current = succeeded && id.is_some() && self.replay.is_replaying() && self.turn(&root).has_explicit_state;
+        let current = self.turn(&root).status.filter(|status| is_current && status.is_active());
+        self.end_replay(succeeded);
+        if let Some(status) = current {
+            self.set_status(&root, status, None);
+        }
+        true
     }
 
     /// Handles the response that gives the id of a new or forked session.

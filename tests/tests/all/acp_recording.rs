@@ -1,11 +1,12 @@
-//! Tests of the logs that the ACP proxy records. A log of format version 1 must stay readable, and recorded messages
-//! must merge correctly with the session's transcript files.
+//! Tests of plain ACP logs, and of those that the proxy records. A recording of format version 1 must stay readable, and
+//! recorded messages must merge correctly with the session's transcript files.
 
+use offshoot_acp_bridge::{Error, Log};
 use offshoot_sdk::event::Link;
-use offshoot_sdk::{AgentId, DiagnosticKind, Event, Normalizer, Reducer, Status};
+use offshoot_sdk::{Agent, AgentId, Block, DiagnosticKind, Event, Normalizer, Reducer, Scope, Session, Status};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, at, outline};
+use crate::support::{Scratch, at, jsonl, outline};
 
 /// Version 1, as the proxy writes it. An editor opened `idle` and never used it.
 const LOG: &str = r#"{"offshootAcpLog":1,"at":"2026-03-01T10:00:00.000Z","event":"start"}
@@ -75,4 +76,97 @@ fn an_agents_replay_of_history_does_not_overrule_the_files() {
     assert_eq!(hear(100, json!({"id": 1, "result": null})), "root completed\n  scout failed\n");
     let prompt = json!({"id": 2, "method": "session/prompt", "params": {"sessionId": "s", "prompt": []}});
     assert_eq!(hear(200, prompt), "root running\n  scout failed\n");
+}
+
+/// A plain log in which the sessions `idle`, `s10` and `s1` are created, and the last two are prompted.
+fn log_of_three_sessions() -> String {
+    let mut messages = vec![json!({"jsonrpc": "2.0", "id": 0, "result": {"protocolVersion": 1}})];
+    for (id, session) in [(1, "idle"), (2, "s10"), (3, "s1")] {
+        messages.push(json!({"id": id, "method": "session/new", "params": {"cwd": format!("/{session}")}}));
+        messages.push(json!({"id": id, "result": {"sessionId": session}}));
+    }
+    for (id, session) in [(4, "s10"), (5, "s1")] {
+        let params = json!({"sessionId": session, "prompt": [{"type": "text", "text": session}]});
+        messages.push(json!({"id": id, "method": "session/prompt", "params": params}));
+    }
+    messages.push(json!({"id": 5, "result": {"stopReason": "end_turn"}}));
+    jsonl(&messages)
+}
+
+fn texts(agent: &Agent) -> Vec<&str> {
+    agent.blocks().iter().filter_map(Block::text).collect()
+}
+
+fn say(session: &str, text: &str) -> Value {
+    let update = json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}});
+    json!({"jsonrpc": "2.0", "method": "session/update", "params": {"sessionId": session, "update": update}})
+}
+
+#[test]
+fn a_plain_log_shows_its_first_used_session_and_names_the_others() {
+    let home = Scratch::new();
+    let session = home.read(home.write("log.jsonl", log_of_three_sessions()));
+    assert_eq!((&*session.id, session.cwd.as_deref(), session.root().status), ("s10", Some("/s10"), Status::Running));
+    let problems: Vec<_> = session.diagnostics.iter().map(|diagnostic| &*diagnostic.message).collect();
+    assert_eq!(problems, ["the log also holds session s1; open it with --session"]);
+}
+
+#[test]
+fn any_session_of_a_file_or_a_pipe_can_be_chosen() {
+    let home = Scratch::new();
+    let log = log_of_three_sessions();
+    let file = home.bridge().find(home.write("log.jsonl", &log)).unwrap();
+    let from_file = |id: &str| file.select_session(id)?.read(Scope::full());
+    let from_pipe = |id: &str| {
+        let mut pipe = Log::for_session(&home.bridge(), Scope::full(), id);
+        let mut reducer = Reducer::new();
+        pipe.feed(log.as_bytes(), None, &mut reducer);
+        pipe.finish(&mut reducer).map(|()| reducer.session())
+    };
+    let readers: [&dyn Fn(&str) -> Result<Session, Error>; 2] = [&from_file, &from_pipe];
+    for read in readers {
+        let session = read("s1").unwrap();
+        assert_eq!((&*session.id, session.root().status, texts(session.root())), ("s1", Status::Completed, vec!["s1"]));
+        assert_eq!((&*session.harness, session.diagnostics.len()), ("acp", 0));
+        assert_eq!(read("i").unwrap().cwd.as_deref(), Some("/idle"));
+        assert!(matches!(read("s"), Err(Error::Ambiguous { .. })));
+        assert_eq!(read("x").unwrap_err().to_string(), "the log has no session `x`; it has idle, s10, s1");
+    }
+}
+
+#[test]
+fn a_log_may_begin_with_a_batch_and_announce_a_child_late() {
+    let home = Scratch::new();
+    let update = json!({"sessionUpdate": "subagent_update", "sessionId": "kid"});
+    let announcement = json!({"sessionId": "s", "update": update});
+    let created = json!({"jsonrpc": "2.0", "id": 1, "result": {"sessionId": "s"}});
+    for start in [json!([say("s", "a"), say("s", "b")]), json!([created])] {
+        let session = home.read(home.write("log.jsonl", jsonl(&[start, say("kid", "Hi"), announcement.clone()])));
+        assert_eq!((&*session.id, texts(&session.agents[1]), session.diagnostics.len()), ("s", vec!["Hi"], 0));
+    }
+}
+
+#[test]
+fn a_second_connection_in_a_log_of_the_agents_side_replays_the_first() {
+    let answer = |id: u64, result: Value| json!({"jsonrpc": "2.0", "id": id, "result": result});
+    let stop = answer(2, json!({"stopReason": "end_turn", "usage": {"outputTokens": 5}}));
+    let greeting = answer(0, json!({"protocolVersion": 1}));
+    let first = [greeting.clone(), answer(1, json!({"sessionId": "s"})), say("s", "One"), stop.clone()];
+    let second = [greeting, say("s", "One"), answer(1, json!({})), say("s", "Two"), stop, say("s", "Three")];
+    let messages = [&first[..], &second].concat();
+    let home = Scratch::new();
+    for session in [home.read(home.write("log.jsonl", jsonl(&messages))), crate::normalizer::reduce(&messages)] {
+        let root = session.root();
+        assert_eq!(
+            (texts(root), root.usage.tokens.output, root.status),
+            (vec!["One", "Two", "Three"], 10, Status::Running)
+        );
+    }
+}
+
+#[test]
+fn the_end_of_a_recording_is_no_sign_of_life() {
+    let home = Scratch::new();
+    let session = home.read_at(home.write("log.jsonl", LOG), Scope::tree(), at(3600));
+    assert_eq!(session.root().status, Status::Lost);
 }

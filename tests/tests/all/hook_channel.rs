@@ -10,7 +10,7 @@ use offshoot_acp_bridge::hooks::{AcpTap, Boundary, Delivery, Listener, Routed, R
 use offshoot_acp_bridge::{Bridge, Home};
 use offshoot_sdk::event::TextUpdate;
 use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS, MAX_TAP_HISTORY_BYTES};
-use offshoot_sdk::{AgentId, Event, EventKind, Reducer, Session, Status};
+use offshoot_sdk::{AgentId, Body, Event, EventKind, Reducer, Session, Status};
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, at, outline};
@@ -252,4 +252,81 @@ fn a_late_listener_gets_the_tree_and_the_recent_messages() {
     drop(tap);
     let [_, b] = gather(&scratch, next);
     assert_eq!((b.cwd.as_deref(), b.agent("kid").unwrap().blocks()[0].text()), (Some("/work/b"), Some("recent")));
+}
+
+#[test]
+fn listeners_get_questions_and_terminals_but_no_credentials() {
+    let scratch = Scratch::new();
+    let next = listen(scratch.bridge().home());
+    let mut tap = AcpTap::new(scratch.bridge().home());
+    let secrets = json!([{"env": "SECRET"}]);
+    let call = |id: u64, method: &str, params: Value| json!({"id": id, "method": method, "params": params});
+    let result = |id: u64, result: Value| bytes(json!({"id": id, "result": result}));
+    tap.agent_sent(&result(0, json!({"protocolVersion": 1, "agentInfo": {"name": "codex-acp"}})));
+    tap.client_sent(&bytes(json!([
+        call(1, "session/load", json!({"sessionId": "a", "mcpServers": secrets})),
+        call(2, "session/fork", json!({"sessionId": "a", "cwd": "/b", "mcpServers": secrets})),
+    ])));
+    tap.agent_sent(&bytes(json!({"id": 1, "error": {"code": -32602, "message": "Bad", "data": secrets}})));
+    tap.agent_sent(&chunk("b", "History"));
+    tap.agent_sent(&result(2, json!({"sessionId": "b", "modes": {"currentModeId": "ask"}})));
+
+    let form = json!({"sessionId": "a", "requestedSchema": {"properties": {"name": {"type": "string"}}}});
+    tap.agent_sent(&bytes(call(1, "elicitation/create", form)));
+    tap.client_sent(&result(
+        1,
+        json!({"action": "accept", "content": {"name": "Ada", "key": "SECRET"}, "_meta": secrets}),
+    ));
+    tap.agent_sent(&bytes(call(2, "terminal/create", json!({"sessionId": "a", "env": secrets}))));
+    let content = json!([{"type": "terminal", "terminalId": "t"}]);
+    tap.agent_sent(&update("a", json!({"sessionUpdate": "tool_call", "toolCallId": "c", "content": content})));
+    tap.agent_sent(&bytes(call(3, "terminal/output", json!({"sessionId": "a", "terminalId": "t"}))));
+    tap.client_sent(&result(3, json!({"output": "Built"})));
+    drop(tap);
+
+    let [a, b] = gather(&scratch, next);
+    let Body::Question(question) = &a.root().blocks()[0].body else { panic!() };
+    assert_eq!((question.pending, &question.fields[0].answer), (false, &Some(json!("Ada"))));
+    assert_eq!(a.root().tool("c").unwrap().output.as_deref(), Some("Built"));
+    assert_eq!((b.cwd.as_deref(), b.root().mode.as_deref(), b.root().blocks()[0].at), (Some("/b"), Some("ask"), None));
+}
+
+#[test]
+fn the_sessions_of_a_proxy_that_is_killed_end() {
+    // Relay a tap's deliveries to a second home, through a sender that goes away without a last word.
+    let [first, second] = [Scratch::new(), Scratch::new()];
+    let mut from_tap = listen(first.bridge().home());
+    let next = listen(second.bridge().home());
+    let mut tap = AcpTap::new(first.bridge().home());
+    open_sessions(&mut tap);
+    tap.agent_sent(&bytes(
+        json!({"id": 1, "method": "elicitation/create", "params": {"sessionId": "a", "message": "Last"}}),
+    ));
+    let mut sender = Sender::new(second.bridge().home());
+    loop {
+        let delivery = from_tap();
+        sender.send(&delivery);
+        if String::from_utf8_lossy(delivery.payload()).contains("Last") {
+            break;
+        }
+    }
+    drop(sender);
+    let [a, b] = gather(&second, next);
+    assert_eq!((a.root().status, a.root().pending_questions.len()), (Status::Lost, 0));
+    assert_eq!(outline(&b), "root lost\n  kid lost\n");
+}
+
+#[test]
+fn a_session_that_the_editor_closes_ends_before_the_connection_does() {
+    let scratch = Scratch::new();
+    let next = listen(scratch.bridge().home());
+    let mut tap = AcpTap::new(scratch.bridge().home());
+    open_sessions(&mut tap);
+    tap.agent_sent(&chunk("a", "At work"));
+    for session in ["a", "b"] {
+        tap.client_sent(&bytes(json!({"id": 5, "method": "session/close", "params": {"sessionId": session}})));
+        tap.agent_sent(&bytes(json!({"id": 5, "result": {}})));
+    }
+    let [a, _] = gather(&scratch, next);
+    assert_eq!(a.root().status, Status::Cancelled);
 }

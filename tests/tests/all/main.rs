@@ -7,6 +7,7 @@ mod acp_round_trip;
 mod chat;
 mod claude;
 mod codex;
+mod connection;
 mod fast_paths;
 mod fixtures;
 mod follow;
