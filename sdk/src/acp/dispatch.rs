@@ -98,7 +98,7 @@ impl Normalizer {
                 self.requests.restart();
                 self.on_disconnect();
             }
-            self.replay.expect_unseen_load(!context.sees_client, self.initialized && self.root_session.is_some());
+            self.replay.expect_unseen_load(context.request.is_none(), self.initialized && self.root_session.is_some());
             return self.on_handshake(handshake);
         }
         match &context.request {
@@ -148,7 +148,13 @@ impl Normalizer {
         let root = AgentId::root();
         let result = &response.result;
         match Method::of_result(result) {
-            Some(Method::New) => self.on_session_created(result, None, false),
+            Some(Method::New) => {
+                // Claude Code's adapter also gives the session's id in its response to a load.
+                if self.turn(&root).status.is_some() {
+                    self.on_load_response(None, true);
+                }
+                self.on_session_created(result, None, false);
+            }
             Some(Method::Prompt) => {
                 self.on_load_response(None, false);
                 self.end_turn_with(&root, response);

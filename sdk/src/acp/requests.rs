@@ -155,6 +155,8 @@ impl PendingRequests {
     /// Forgets the requests of an earlier connection, when the current message is the `initialize` that starts the next one.
     pub fn restart(&mut self) {
         self.requests.retain(|request| request.position == self.message_count);
+        // If the request is not seen but only its response, the log goes on with the agent's side alone.
+        self.sees_client = !self.requests.is_empty();
     }
 
     fn add(&mut self, from: Option<Side>, method: Method, id: Lazy<'_>, params: &Params<'_>, scope: Option<&Request>) {

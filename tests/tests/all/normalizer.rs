@@ -324,6 +324,8 @@ fn a_loaded_session_that_ends_with_a_reply_is_finished() {
     let opened = answer(1, json!({"sessionId": "s"}));
     for (messages, status) in [
         (vec![&greeting, &history, &loaded], Status::Completed),
+        (vec![&greeting, &history, &opened], Status::Completed),
+        (vec![&greeting, &load, &history, &opened], Status::Completed),
         (vec![&greeting, &load, &history, &loaded], Status::Completed),
         (vec![&greeting, &history, &loaded, &history, &loaded], Status::Running),
         (vec![&greeting, &history, &call("c", json!({"title": "Read"})), &loaded], Status::Running),
