@@ -156,8 +156,10 @@ impl Monitor {
         if self.home.shared.is_own_file(&file) {
             return Ok(self.handle(self.home.shared.open_file(file, &self.scope)?));
         }
+        // A proxy that writes this log also sends the same messages to the listener, which would show them twice.
+        let is_acp_log = file.is_acp_log();
         let follower = Follower::start(&self.home.shared.bridge, file, Reducer::with_scope(self.scope.clone()))?;
-        Ok(self.add_follower(follower))
+        Ok(if is_acp_log { self.handle(follower) } else { self.add_follower(follower) })
     }
 
     /// Passes on what hooks and proxies say to a follower that you started yourself, such as one that reads a pipe.

@@ -47,7 +47,6 @@ use self::replay::ReplayState;
 use self::requests::PendingRequests;
 use self::terminals::TerminalIndex;
 use self::turns::TurnState;
-use self::usage::UsageIds;
 use self::waits::Wait;
 use crate::event::{Event, EventKind, Rank, SessionInfo};
 use crate::ids::AgentId;
@@ -105,7 +104,8 @@ pub struct Normalizer {
     /// The permission requests and questions that have no answer yet, oldest first.
     waits: Vec<Wait>,
     replay: ReplayState,
-    usage_ids: UsageIds,
+    /// Tells the ids of this normalizer's usage events from those of other connections to the same session.
+    request_prefix: String,
     /// A counter that gives each usage event a unique request id, because ACP does not supply one.
     request_count: u64,
     /// The time of the current message: the one that it states, or else the time of its arrival, if that is known.

@@ -8,7 +8,7 @@ use super::dialect::{self, UpdateReader};
 use super::updates::ParsedUpdate;
 use super::wire::{ContentItem, Update, text_of};
 use crate::decode::Lazy;
-use crate::event::{AgentInfo, EventKind, Role, TextUpdate, ToolUpdate};
+use crate::event::{AgentInfo, EventKind, Rank, Role, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{DiagnosticKind, Launch, Status, ToolStatus};
 
@@ -38,7 +38,12 @@ impl Normalizer {
             || !self.launches.parents.contains_key(&child)
         {
             if !self.launches.parents.contains_key(&child) {
-                self.link_child(parent, None, &child);
+                let call = dialect::launch_of_session(&session).map(ToolCallId::from);
+                if call.is_some() {
+                    // The reducer merges a placeholder with the child that has the same launch.
+                    self.emit_ranked(&child, AgentInfo::new().provisional(true).into(), Rank::Weak);
+                }
+                self.link_child(parent, call.as_ref(), &child);
             }
             self.emit(&child, EventKind::Ready);
             // ACP does not say that a native child ends with its parent's turn. Mark the child as a background agent,

@@ -107,7 +107,9 @@ impl Normalizer {
         self.replay = ReplayState { phase: Phase::Replaying, owes_resumed: true, ..ReplayState::default() };
         self.calls.forget_history();
         self.terminals = Default::default();
-        self.restart_usage_ids();
+        for turn in self.turns.values_mut() {
+            turn.replayed_requests = 0;
+        }
         self.emit_at(&AgentId::root(), EventKind::ReplayStarted, self.at);
     }
 
@@ -147,11 +149,7 @@ impl Normalizer {
 
     /// Handles the response that gives the id of a new or forked session.
     pub(super) fn on_created(&mut self, is_fork: bool) {
-        if is_fork {
-            self.replay.owes_resumed = true;
-        } else if self.replay.is_live() {
-            self.usage_ids.start_at_first_request();
-        }
+        self.replay.owes_resumed |= is_fork;
         self.end_replay(true);
     }
 

@@ -32,8 +32,8 @@ pub(super) struct TurnState {
     pub undelivered_notices: BTreeSet<String>,
     /// Whether the agent has reported usage for single requests. If so, totals are ignored, to avoid counting twice.
     pub has_message_usage: bool,
-    /// The number of single requests whose usage the agent has reported, since the start of the latest replay.
-    pub request_count: u64,
+    /// The number of single requests whose usage the agent has sent in the latest replay.
+    pub replayed_requests: u64,
     /// Whether a state update has given the usage of the current turn.
     pub has_turn_usage: bool,
     /// Whether the agent's latest activity is a reply, and not a prompt, a thought or a tool call.

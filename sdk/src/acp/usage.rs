@@ -1,5 +1,5 @@
 //! Emits token usage. ACP gives no request ids, and the reducer merges usage that has the same id. So this file makes
-//! up ids that differ for different work, also between connections, and are equal when history is replayed.
+//! up ids that differ for different work, also between connections, and are equal when the same history is replayed.
 
 use super::Normalizer;
 use super::wire::WireUsage;
@@ -8,38 +8,17 @@ use crate::event::RequestUsage;
 use crate::ids::AgentId;
 use crate::model::Tokens;
 
-#[derive(Debug, Default)]
-pub(super) struct UsageIds {
-    /// Tells this normalizer's ids from those of other connections to the same session.
-    pub connection: String,
-    /// Whether every request since the start of the session has been seen, live or in a replay. A request is then
-    /// identified by its position among its agent's, which is the same on every connection.
-    from_first_request: bool,
-}
-
-impl UsageIds {
-    pub fn start_at_first_request(&mut self) {
-        self.from_first_request = true;
-    }
-}
-
 impl Normalizer {
-    /// Call this when a replay starts. Positions can be used again only if the replay turns out to include usage.
-    pub(super) fn restart_usage_ids(&mut self) {
-        self.usage_ids.from_first_request = false;
-        for turn in self.turns.values_mut() {
-            turn.request_count = 0;
-        }
-    }
-
     /// Emits the token usage that a dialect reports for one request, or in a child's summary.
+    ///
+    /// A replayed request is identified by its position among its agent's. The reducer ignores it if it has seen that
+    /// agent's usage live, because a replay can sum up several requests in one.
     pub(super) fn emit_message_usage(&mut self, agent: &AgentId, tokens: Tokens) {
-        self.usage_ids.from_first_request |= self.replay.is_replaying();
-        let turn = self.turn(agent);
-        turn.has_message_usage = true;
-        turn.request_count += 1;
-        let position = turn.request_count;
-        let request = if self.usage_ids.from_first_request {
+        self.turn(agent).has_message_usage = true;
+        let request = if self.replay.is_replaying() {
+            let turn = self.turn(agent);
+            turn.replayed_requests += 1;
+            let position = turn.replayed_requests;
             format!("{}#{agent}@{position}", self.session_name())
         } else {
             self.unique_request_id()
@@ -70,7 +49,7 @@ impl Normalizer {
 
     fn unique_request_id(&mut self) -> String {
         self.request_count += 1;
-        format!("{}#{}{}", self.session_name(), self.usage_ids.connection, self.request_count)
+        format!("{}#{}{}", self.session_name(), self.request_prefix, self.request_count)
     }
 
     fn session_name(&self) -> &str {

@@ -1,12 +1,14 @@
 //! Tests of plain ACP logs, and of those that the proxy records. A recording of format version 1 must stay readable, and
 //! recorded messages must merge correctly with the session's transcript files.
 
+use offshoot_acp_bridge::follow::Monitor;
+use offshoot_acp_bridge::hooks::AcpTap;
 use offshoot_acp_bridge::{Error, Log};
 use offshoot_sdk::event::Link;
 use offshoot_sdk::{Agent, AgentId, Block, DiagnosticKind, Event, Normalizer, Reducer, Scope, Session, Status};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, at, jsonl, outline};
+use crate::support::{Scratch, at, eventually, jsonl, outline};
 
 /// Version 1, as the proxy writes it. An editor opened `idle` and never used it.
 const LOG: &str = r#"{"offshootAcpLog":1,"at":"2026-03-01T10:00:00.000Z","event":"start"}
@@ -169,4 +171,20 @@ fn the_end_of_a_recording_is_no_sign_of_life() {
     let home = Scratch::new();
     let session = home.read_at(home.write("log.jsonl", LOG), Scope::tree(), at(3600));
     assert_eq!(session.root().status, Status::Lost);
+}
+
+#[test]
+fn a_followed_log_does_not_also_get_the_messages_of_the_proxy_that_writes_it() {
+    let home = Scratch::new();
+    let monitor = Monitor::new(&home.bridge());
+    monitor.listen().unwrap();
+    let path = home.write("log.jsonl", jsonl(&[say("s", "One")]));
+    let follower = monitor.open_file(home.bridge().find(path).unwrap()).unwrap();
+    let mut tap = AcpTap::new(home.bridge().home());
+    tap.agent_sent(say("s", "One").to_string().as_bytes());
+    eventually(|| monitor.open("s").is_ok());
+    home.append("log.jsonl", jsonl(&[say("s", " two")]));
+    let text = || texts(follower.session(&Scope::conversation()).root()).concat();
+    eventually(|| text().contains("two"));
+    assert_eq!(text(), "One two");
 }

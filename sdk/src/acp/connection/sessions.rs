@@ -131,7 +131,7 @@ impl Connection {
         let mut session = unnamed.unwrap_or_else(|| {
             let mut normalizer = Normalizer::with_scope(self.scope.clone());
             normalizer.process_id = (!self.is_log).then_some(connection);
-            normalizer.usage_ids.connection = format!("{connection}.{}.", sessions.open_count);
+            normalizer.request_prefix = format!("{connection}.{}.", sessions.open_count);
             let kept = (!sessions.open.is_empty()).then(Vec::new);
             OpenSession { normalizer, children: Vec::new(), last_used: 0, has_messages: false, kept }
         });

@@ -13,6 +13,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     harness: Some(("claude", &["claude"])),
     launch_tools: &["Agent", "Task"],
     question_tools: &["AskUserQuestion"],
+    // In a replay for JetBrains AIR, a child's session is `<root id>:replay-subagent:<id of the launching call>`.
+    launch_of_session: |session| Some(session.rsplit_once(":replay-subagent:")?.1),
     ..Dialect::EMPTY
 };
 

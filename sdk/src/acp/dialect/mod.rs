@@ -106,6 +106,8 @@ struct Dialect {
     ignored_updates: &'static [&'static str],
     /// Returns the child's id, if the id of a child's session contains it.
     child_of_session: fn(&str) -> Option<&str>,
+    /// Returns the id of the launching call, if a child's session is named after that call and not after the child.
+    launch_of_session: fn(&str) -> Option<&str>,
     /// Returns the id of the launching call, if the id of a message to a child contains it.
     launch_of_message: fn(&str) -> Option<&str>,
     /// Returns the operation in the `_meta` of a diff.
@@ -128,6 +130,7 @@ impl Dialect {
         subagent_updates: &[],
         ignored_updates: &[],
         child_of_session: |_| None,
+        launch_of_session: |_| None,
         launch_of_message: |_| None,
         diff_operation: |_| None,
         message_time: |_| None,
@@ -231,6 +234,10 @@ pub(super) fn is_ignored_update(tag: &str) -> bool {
 /// Returns the id of the child that owns a session. By default, that is the session's id.
 pub(super) fn child_of_session(session: &str) -> &str {
     DIALECTS.iter().find_map(|dialect| (dialect.child_of_session)(session)).unwrap_or(session)
+}
+
+pub(super) fn launch_of_session(session: &str) -> Option<&str> {
+    DIALECTS.iter().find_map(|dialect| (dialect.launch_of_session)(session))
 }
 
 /// Returns the id of the launch that a child's first message stands for. By default, that is the message's id.

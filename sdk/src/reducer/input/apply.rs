@@ -220,7 +220,12 @@ impl ReducerState {
             }
             EventKind::Report { text } => node.input.attributes.report.offer(origin, Some(text)),
             EventKind::Rewind { to } => node.input.conversation.rewind(lane, to),
+            EventKind::Usage(_)
+                if self.replay.is_replaying
+                    && origin.source == Source::Acp
+                    && node.input.usage_by_lane[lane].has_live_usage => {}
             EventKind::Usage(usage) => {
+                node.input.usage_by_lane[lane].has_live_usage |= !self.replay.is_replaying;
                 let model = usage.model.map(|model| self.request_owners.intern_model(&model));
                 let request = self.request_owners.register(lane, usage.request_id, index);
                 node.input.usage_by_lane[lane]

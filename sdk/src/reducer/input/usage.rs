@@ -55,6 +55,8 @@ pub(in crate::reducer) struct AgentUsage {
     pub last_model: Option<Arc<str>>,
     /// Whether a source said that some of the agent's usage was never recorded.
     pub has_gap: bool,
+    /// Whether usage has arrived outside a replay. What a replay then repeats is not counted.
+    pub has_live_usage: bool,
     sums_by_model: HashMap<Option<Arc<str>>, Tokens>,
     /// How many of the counted requests are partial.
     partial_requests: usize,

@@ -57,7 +57,8 @@ fn replayed_usage_is_not_counted_again() {
     };
     for replays_usage in [true, false] {
         let mut frontend = Frontend::prompted(1);
-        spend(&mut frontend, 5);
+        spend(&mut frontend, 2);
+        spend(&mut frontend, 3);
         frontend.reconnect();
         frontend.load(1);
         if replays_usage {
@@ -68,6 +69,23 @@ fn replayed_usage_is_not_counted_again() {
         spend(&mut frontend, 5);
         assert_eq!(frontend.root().usage.tokens.output, 10);
     }
+}
+
+#[test]
+fn a_replayed_child_that_is_named_after_its_launch_is_the_same_child() {
+    let spawn = |frontend: &mut Frontend, child: &str| {
+        frontend.update("subagent_spawned", json!({"subagentSessionId": child}));
+        let tag = json!({"claudeCode": {"parentToolUseId": "c"}});
+        frontend.update_of(child, "agent_message_chunk", json!({"content": text("Hi"), "_meta": tag}));
+    };
+    let mut frontend = Frontend::prompted(1);
+    spawn(&mut frontend, "kid");
+    frontend.reconnect();
+    frontend.load(1);
+    spawn(&mut frontend, "s:replay-subagent:c");
+    frontend.answer(Side::Agent, 1, json!({}));
+    let session = frontend.session("s");
+    assert_eq!((session.agents.len(), &*session.agents[1].id, session.agents[1].blocks().len()), (2, "kid", 1));
 }
 
 #[test]
