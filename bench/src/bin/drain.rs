@@ -9,7 +9,7 @@ use offshoot_sdk::{Event, EventKind, PatchVersion, Reducer, Source, Status, Time
 const CHANGES: usize = 500;
 
 fn main() {
-    let chunk = |step| vec![live(step, Status::Running), live(step, TextUpdate::assistant("word ").chunk(true))];
+    let chunk = |step| vec![live(step, TextUpdate::assistant("word ").chunk(true))];
     let output = |step| {
         let mut update = ToolUpdate::new("running").output(format!("{step:999}\n"));
         update.chunk = true;
@@ -53,6 +53,7 @@ fn run(name: &str, history: impl Fn(usize) -> Vec<Event>, change: impl Fn(usize)
     let results = [10, 10_000].map(|size| {
         let mut reducer = Reducer::new().patch_version(PatchVersion::V2);
         reducer.extend((0..size).flat_map(&history));
+        reducer.apply(live(size, EventKind::TurnStarted));
         reducer.drain();
         let mut bytes = 0;
         let began = Instant::now();

@@ -2,6 +2,7 @@
 //!
 //! One agent is one node, however many ids it has. When two nodes turn out to be the same agent, they are merged here.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
@@ -14,6 +15,32 @@ use crate::scope::Scope;
 
 /// The index of the root's node.
 pub(super) const ROOT: usize = 0;
+
+/// How much of a session has changed.
+#[derive(Debug)]
+pub(super) enum Extent {
+    /// Only the blocks and the views of these nodes.
+    Nodes(BTreeSet<usize>),
+    All,
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self::Nodes(BTreeSet::new())
+    }
+}
+
+impl Extent {
+    pub fn is_all(&self) -> bool {
+        matches!(self, Self::All)
+    }
+
+    pub fn add(&mut self, more: impl IntoIterator<Item = usize>) {
+        if let Self::Nodes(nodes) = self {
+            nodes.extend(more);
+        }
+    }
+}
 
 /// All nodes of a session. Nodes refer to each other by index, and are never removed, so indexes stay valid.
 #[derive(Debug)]

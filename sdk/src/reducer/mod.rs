@@ -30,9 +30,8 @@ use foldhash::HashSet;
 
 use self::derive::refresh::SessionFields;
 use self::derive::request_owners::RequestOwners;
-use self::derive::status::Clock;
 use self::derive::team_view::TeamView;
-use self::graph::Graph;
+use self::graph::{Extent, Graph};
 use self::input::attachments::AttachmentStore;
 use self::input::diagnostics::Diagnostics;
 use self::input::ranked::Ranked;
@@ -80,7 +79,9 @@ pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 pub struct Reducer {
     state: ReducerState,
     catalog: Catalog,
-    clock: Clock,
+    /// The current time, if the caller has given one.
+    now: Option<Timestamp>,
+    lost_after: Duration,
     /// If set, events after this time are ignored.
     as_of: Option<Timestamp>,
     /// The sequence number of the last patch.
@@ -114,10 +115,10 @@ struct ReducerState {
     fields: SessionFields,
     /// The value of `fields` at the last drain.
     sent_fields: SessionFields,
-    /// Whether events or the clock have changed since the views were built.
-    stale: bool,
-    /// Whether the views were rebuilt after the last drain, so that there may be patches to emit.
-    unsent: bool,
+    /// What events or the clock have changed since the views were built.
+    stale: Extent,
+    /// What was rebuilt after the last drain, and may therefore need patches.
+    unsent: Extent,
 }
 
 impl ReducerState {
@@ -140,8 +141,8 @@ impl ReducerState {
             team_views: BTreeMap::new(),
             fields: SessionFields::default(),
             sent_fields: SessionFields::default(),
-            stale: true,
-            unsent: true,
+            stale: Extent::All,
+            unsent: Extent::All,
         }
     }
 }
@@ -154,11 +155,11 @@ impl Reducer {
 
     /// Creates a reducer that keeps only the detail that `scope` asks for.
     pub fn with_scope(scope: Scope) -> Self {
-        let clock = Clock { now: None, lost_after: LOST_AFTER };
         Self {
             state: ReducerState::new(scope),
             catalog: Catalog::english(),
-            clock,
+            now: None,
+            lost_after: LOST_AFTER,
             as_of: None,
             seq: 0,
             patch_version: PatchVersion::V1,
@@ -185,7 +186,7 @@ impl Reducer {
     #[doc(alias = "timeout")]
     #[must_use]
     pub fn lost_after(mut self, silence: Duration) -> Self {
-        self.clock.lost_after = silence;
+        self.lost_after = silence;
         self
     }
 
@@ -194,7 +195,7 @@ impl Reducer {
     #[must_use]
     pub fn as_of(mut self, time: Timestamp) -> Self {
         self.as_of = Some(time);
-        self.clock.now = Some(time);
+        self.now = Some(time);
         self
     }
 
@@ -214,9 +215,11 @@ impl Reducer {
     pub fn set_now(&mut self, now: Timestamp) {
         if self.as_of.is_none() {
             let deadline_passed = self.state.deadline.is_some_and(|deadline| now >= deadline);
-            let is_first_or_earlier = self.clock.now.is_none_or(|before| now < before);
-            self.state.stale |= deadline_passed || is_first_or_earlier;
-            self.clock.now = Some(now);
+            let is_first_or_earlier = self.now.is_none_or(|before| now < before);
+            if deadline_passed || is_first_or_earlier {
+                self.state.stale = Extent::All;
+            }
+            self.now = Some(now);
         }
     }
 

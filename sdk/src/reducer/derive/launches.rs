@@ -11,9 +11,21 @@ use crate::reducer::graph::Graph;
 use crate::reducer::input::call::Call;
 use crate::reducer::node::Node;
 
+impl Node {
+    /// Marks the open calls as active if the agent is, and as inactive otherwise.
+    pub(super) fn refresh_open_calls(&mut self) {
+        let is_active = self.derived.state.status.is_active();
+        let conversation = &mut self.input.conversation;
+        for call in conversation.open.clone() {
+            if conversation.calls[call].tool().active != is_active {
+                conversation.edit_call(call).tool_mut().active = is_active;
+            }
+        }
+    }
+}
+
 impl Graph {
-    /// Updates the derived fields of a node's calls. An open call is active only while its agent is, and each launch
-    /// gets its children, readiness and detail.
+    /// Updates the derived fields of a node's calls. Each launch gets its children, readiness and detail.
     pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
         let mut launched: HashMap<usize, Vec<usize>> = HashMap::default();
         for &child in &self[index].derived.children {
@@ -21,14 +33,9 @@ impl Graph {
                 launched.entry(call).or_default().push(child);
             }
         }
-        let alive = self[index].derived.state.status.is_active();
+        self[index].refresh_open_calls();
         let conversation = &mut self[index].input.conversation;
         conversation.launches.extend(launched.keys());
-        for call in conversation.open.clone() {
-            if conversation.calls[call].tool().active != alive {
-                conversation.edit_call(call).tool_mut().active = alive;
-            }
-        }
         for call in conversation.launches.clone() {
             self.refresh_launch(index, call, launched.get(&call).map_or(&[], Vec::as_slice), catalog);
         }

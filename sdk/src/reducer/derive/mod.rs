@@ -3,7 +3,8 @@
 //!
 //! `refresh` runs the steps in order: `layout` builds the tree, `request_owners` assigns tokens, `status` derives
 //! statuses with the help of `waits`, `view` builds the public agents with `launches` and `turns` and has the lanes
-//! merged, and `files` and `team_view` build the remaining lists.
+//! merged, and `files` and `team_view` build the remaining lists. After events that concern only their own agent, such
+//! as streamed text, `local` runs instead.
 //!
 //! This stage writes `Node::derived` and the session's fields. It writes outside them in these cases only:
 //!
@@ -18,6 +19,7 @@
 mod files;
 mod launches;
 mod layout;
+pub(super) mod local;
 mod paths;
 pub(super) mod refresh;
 pub(super) mod request_owners;
@@ -44,6 +46,10 @@ pub(super) struct Derived {
     /// `None` while the node is not in the tree.
     pub tree_position: Option<TreePosition>,
     pub children: Vec<usize>,
+    /// The latest activity of the agent or any of its descendants.
+    pub alive_at: Option<Timestamp>,
+    /// Whether the agent or any of its descendants has an open request on a connection.
+    pub awaits_answer: bool,
     pub state: EffectiveState,
     pub subtree: Subtree,
     pub shown: Shown,
@@ -59,6 +65,8 @@ impl Derived {
         Self {
             tree_position: None,
             children: Vec::new(),
+            alive_at: None,
+            awaits_answer: false,
             state,
             subtree: Subtree::default(),
             shown: Shown::default(),

@@ -1,8 +1,10 @@
 //! Runs the steps of the derive stage in order, and computes the fields that belong to the session as a whole.
 
+use super::status::Clock;
 use crate::ids::AgentId;
 use crate::model::{Diagnostic, DiagnosticKind};
-use crate::reducer::graph::ROOT;
+use crate::present::Catalog;
+use crate::reducer::graph::{Extent, ROOT};
 use crate::reducer::{Reducer, ReducerState};
 
 /// The fields of a session other than its id, its agents, its files and its teams.
@@ -15,33 +17,42 @@ pub(in crate::reducer) struct SessionFields {
 }
 
 impl Reducer {
-    /// Recomputes the derived state, if an event or the clock made it stale. The order matters: owners and statuses
-    /// depend on the tree, and the views depend on all three.
+    /// Brings the derived state up to date, if an event or the clock made it stale.
     pub(in crate::reducer) fn refresh(&mut self) {
         let state = &mut self.state;
-        if !state.stale {
-            return;
+        let clock = Clock { now: self.now, lost_after: self.lost_after, is_replaying: state.replay.is_replaying };
+        match std::mem::take(&mut state.stale) {
+            Extent::Nodes(nodes) if nodes.is_empty() => return,
+            Extent::Nodes(nodes) if state.graph.refresh_locally(&nodes, clock, &mut state.deadline, &self.catalog) => {
+                state.unsent.add(nodes);
+            }
+            _ => {
+                state.refresh_all(clock, &self.catalog);
+                state.unsent = Extent::All;
+            }
         }
-        state.stale = false;
-        let tree_changed = state.graph.tree_dirty;
-        if tree_changed {
-            state.in_cycles = state.graph.lay_out();
-        }
-        state.request_owners.assign_owners(&mut state.graph, tree_changed);
-        state.deadline = state.graph.update_statuses(self.clock, state.replay.is_replaying);
-        state.graph.refresh_views(&self.catalog);
-        state.graph.refresh_files(&mut state.files, tree_changed);
-        let root = &state.graph[ROOT];
-        state.fields.harness = state.harness.get().map_or("acp", String::as_str).to_owned();
-        state.fields.title = state.title.get().or(root.input.conversation.first_prompt()).cloned();
-        state.fields.cwd = root.derived.state.cwd.as_deref().map(str::to_owned);
-        state.teams.refresh_views(&mut state.team_views, &state.graph);
-        state.fields.diagnostics = state.list_diagnostics();
-        state.unsent = true;
+        let first_prompt = state.graph[ROOT].input.conversation.first_prompt();
+        state.fields.title = state.title.get().or(first_prompt).cloned();
     }
 }
 
 impl ReducerState {
+    /// Runs every step. The order matters: owners and statuses depend on the tree, and the views depend on all three.
+    fn refresh_all(&mut self, clock: Clock, catalog: &Catalog) {
+        let tree_changed = self.graph.tree_dirty;
+        if tree_changed {
+            self.in_cycles = self.graph.lay_out();
+        }
+        self.request_owners.assign_owners(&mut self.graph, tree_changed);
+        self.deadline = self.graph.update_statuses(clock);
+        self.graph.refresh_views(catalog);
+        self.graph.refresh_files(&mut self.files, tree_changed);
+        self.fields.harness = self.harness.get().map_or("acp", String::as_str).to_owned();
+        self.fields.cwd = self.graph[ROOT].derived.state.cwd.as_deref().map(str::to_owned);
+        self.teams.refresh_views(&mut self.team_views, &self.graph);
+        self.fields.diagnostics = self.list_diagnostics();
+    }
+
     /// Lists the stored diagnostics, followed by those about the current tree: cycles and undeclared agents. The latter
     /// are computed each time, because a later event can resolve them.
     fn list_diagnostics(&self) -> Vec<Diagnostic> {

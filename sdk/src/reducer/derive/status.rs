@@ -15,26 +15,35 @@ use crate::reducer::input::status_reports::{MAX_WRITE_DELAY, ReportedStatus};
 use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
-/// The current time, if the caller has given one, and the timeout after which an inactive agent is `lost`.
+/// What decides whether an inactive agent is `lost`.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::reducer) struct Clock {
+    /// The current time, if the caller has given one.
     pub now: Option<Timestamp>,
     pub lost_after: Duration,
+    /// Whether a connection is replaying the session's history.
+    pub is_replaying: bool,
+}
+
+impl Clock {
+    /// The time at which a node's timeout passes, if that is still to come.
+    pub(super) fn deadline(self, node: &Node) -> Option<Timestamp> {
+        Some(node.derived.alive_at?.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now)
+    }
 }
 
 impl Graph {
     /// Recomputes the status and the subtree totals of every node in the tree, and marks the changed nodes dirty.
     ///
     /// Returns the next time at which an agent's timeout passes. No status can change before then without an event.
-    pub fn update_statuses(&mut self, clock: Clock, is_replaying: bool) -> Option<Timestamp> {
+    pub fn update_statuses(&mut self, clock: Clock) -> Option<Timestamp> {
         // Find each agent's latest activity, children first. A descendant's activity counts for its ancestors, because
         // an agent that waits for a busy child writes nothing but is still alive.
-        let mut alive_at = vec![None; self.nodes.len()];
-        let mut awaits_answer = vec![false; self.nodes.len()];
-        for &index in self.order.iter().rev() {
+        for position in (0..self.order.len()).rev() {
+            let index = self.order[position];
             let node = &self[index];
-            awaits_answer[index] =
-                node.awaits_answer() || node.derived.children.iter().any(|&child| awaits_answer[child]);
+            let children = || node.derived.children.iter().map(|&child| &self[child].derived);
+            let awaits_answer = node.awaits_answer() || children().any(|child| child.awaits_answer);
             let launched_at = self.launch_of(node).and_then(|call| call.at);
             let own = node
                 .input
@@ -42,13 +51,12 @@ impl Graph {
                 .max(node.input.mentioned_at)
                 .max(launched_at)
                 .max(node.input.status_reports.last_reported_at());
-            alive_at[index] = node.derived.children.iter().map(|&child| alive_at[child]).fold(own, Option::max);
+            self[index].derived.alive_at = children().map(|child| child.alive_at).fold(own, Option::max);
+            self[index].derived.awaits_answer = awaits_answer;
         }
         for position in 0..self.order.len() {
             let index = self.order[position];
-            // In the middle of a replay every agent looks unfinished and old. Only its transcript can say that it is.
-            let alive_at = if is_replaying && !self[index].input.has_transcript { None } else { alive_at[index] };
-            let state = self.derive_status(&self[index], alive_at, clock, awaits_answer[index]);
+            let state = self.derive_status(&self[index], clock);
             self[index].dirty |= state != self[index].derived.state;
             self[index].derived.state = state;
         }
@@ -58,33 +66,29 @@ impl Graph {
             self[index].dirty |= subtree != self[index].derived.subtree;
             self[index].derived.subtree = subtree;
         }
-        let deadlines = self.order.iter().filter_map(|&index| Some(alive_at[index]?.plus(clock.lost_after)));
-        deadlines.filter(|&deadline| Some(deadline) > clock.now).min()
+        self.order.iter().filter_map(|&index| clock.deadline(&self[index])).min()
     }
 
-    /// Decides one agent's status. The parent's status must already be up to date. `alive_at` is the latest activity of
-    /// the agent or any of its descendants, and `awaits_answer` says whether any of them has an open request on a
-    /// connection.
+    /// Decides one agent's status. The parent's status and the agent's latest activity must be up to date.
     ///
-    /// 1. Start with the reported status that `StatusReports::resolve` chooses, or `running` if there is none. An
-    ///    open request for permission or an open question makes it `waiting`.
+    /// 1. Start with the reported status that `StatusReports::resolve` chooses, or `running` if there is none. But a
+    ///    root on a connection is idle (`completed`) before its first turn. An open request for permission or an open
+    ///    question makes any agent `waiting`.
     /// 2. A foreground subagent of a cancelled parent becomes `cancelled`, if [`cancelled_with_parent`] says so.
     /// 3. An agent that is still running or waiting becomes `lost` in three cases. Its process has ended. Or it has had
     ///    no activity for `lost_after`, no process is known to be alive, and no answer is awaited. Or it is a
-    ///    foreground subagent whose launch was still open when the parent started a new turn, and it has done nothing since.
+    ///    foreground subagent whose launch was still open when the parent started a new turn, and it has done nothing
+    ///    since.
     ///
     /// For example, a child starts a long build at 10:00 and then writes nothing. With the default timeout it is `lost`
     /// at 10:10, unless its process is known to be alive. If it writes again at 10:15, it is `running` again, because
     /// the status is derived from the start each time. An outcome never turns into `lost`.
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
-    fn derive_status(
-        &self,
-        node: &Node,
-        alive_at: Option<Timestamp>,
-        clock: Clock,
-        awaits_answer: bool,
-    ) -> EffectiveState {
+    pub(super) fn derive_status(&self, node: &Node, clock: Clock) -> EffectiveState {
+        // In the middle of a replay every agent looks unfinished and old. Only its transcript can say that it is.
+        let alive_at = if clock.is_replaying && !node.input.has_transcript { None } else { node.derived.alive_at };
+        let awaits_answer = node.derived.awaits_answer;
         let parent = self.parent_of(node).map(|parent| &parent.derived.state);
         let launch = self.launch_of(node);
         let process = node.input.process().or(parent.and_then(|parent| parent.process));
@@ -108,7 +112,12 @@ impl Graph {
         let launch_abandoned = foreground
             && launch.is_some_and(|call| call.abandoned)
             && !active_after_parent_turn_started(node, self.parent_of(node));
-        let mut status = evidence.as_ref().map_or(Status::Running, |report| report.status);
+        let is_unprompted = parent.is_none()
+            && process.is_some_and(|(process, _)| process.id.is_some())
+            && node.derived.children.is_empty()
+            && node.input.turn_logs.iter().all(|log| log.turns.is_empty());
+        let unreported = if is_unprompted { Status::Completed } else { Status::Running };
+        let mut status = evidence.as_ref().map_or(unreported, |report| report.status);
         if status.is_active() && (gone || launch_abandoned) {
             status = Status::Lost;
             evidence = dead.map(|(_, at)| {

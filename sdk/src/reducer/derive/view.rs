@@ -1,11 +1,17 @@
 //! Builds the public [`Agent`] (the view) of each node that changed.
 
-use crate::model::{Agent, AgentKind, Certainty, Detail, Status, Usage};
+use crate::model::{Agent, AgentKind, Certainty, ChildlessLaunch, Detail, Status, Usage};
 use crate::present::{Catalog, headline};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::conversation::Retention;
 use crate::reducer::input::node_input::NodeInput;
 use crate::reducer::node::Node;
+
+/// The fields of a view that are computed from all of the agent's children or launches.
+pub(super) struct FromChildren {
+    pub total_usage: Usage,
+    pub launches: Vec<ChildlessLaunch>,
+}
 
 impl Graph {
     /// Rebuilds the views of the dirty nodes, their ancestors, and the children of changed launches. Children are built
@@ -25,19 +31,15 @@ impl Graph {
             if !(node.dirty || self.launch_of(node).is_some_and(|call| call.changed)) {
                 continue;
             }
-            let launched_at = self.launch_of(node).and_then(|call| call.at);
-            let node = &mut self[index];
-            node.refresh_turns(launched_at);
-            node.refresh_request_blocks();
-            if node.input.retention >= Retention::Blocks {
-                node.derived.shown.update(&mut node.input.conversation);
+            let mut total_usage = own_usage(node);
+            for &child in &node.derived.children {
+                if let Some(child) = &self[child].derived.view {
+                    total_usage += &child.total_usage;
+                }
             }
-            let view = Box::new(self.view(&self[index], catalog));
+            let from_children = FromChildren { total_usage, launches: self.childless_launches(node, catalog) };
+            self.rebuild_view(index, from_children, catalog);
             let node = &mut self[index];
-            let replaced = node.derived.view.replace(view);
-            if node.sent.is_known && node.sent.outdated_view.is_none() {
-                node.sent.outdated_view = replaced;
-            }
             if node.dirty {
                 node.dirty = false;
                 for &call in &node.input.conversation.launches {
@@ -47,11 +49,28 @@ impl Graph {
         }
     }
 
+    /// Brings a node's turns and blocks up to date, and replaces its view.
+    pub(super) fn rebuild_view(&mut self, index: usize, from_children: FromChildren, catalog: &Catalog) {
+        let launched_at = self.launch_of(&self[index]).and_then(|call| call.at);
+        let node = &mut self[index];
+        node.refresh_turns(launched_at);
+        node.refresh_request_blocks();
+        if node.input.retention >= Retention::Blocks {
+            node.derived.shown.update(&mut node.input.conversation);
+        }
+        let view = Box::new(self.view(&self[index], from_children, catalog));
+        let node = &mut self[index];
+        let replaced = node.derived.view.replace(view);
+        if node.sent.is_known && node.sent.outdated_view.is_none() {
+            node.sent.outdated_view = replaced;
+        }
+    }
+
     /// Builds a node's public agent, without blocks. The launch supplies the type, description and prompt where it can.
     ///
     /// The title is the first line of the first of these that has text: the description, a teammate's name, the prompt,
     /// a nickname, the agent type. If none has, the title is the badge.
-    fn view(&self, node: &Node, catalog: &Catalog) -> Agent {
+    fn view(&self, node: &Node, from_children: FromChildren, catalog: &Catalog) -> Agent {
         let NodeInput { attributes, conversation, .. } = &node.input;
         let state = &node.derived.state;
         let kind = node.kind();
@@ -76,13 +95,6 @@ impl Graph {
             None => conversation.last_reply(),
         };
         let outcome = state.evidence.as_ref().filter(|evidence| evidence.status.is_outcome() && !evidence.copied);
-        let usage = own_usage(node);
-        let mut total_usage = usage.clone();
-        for &child in &node.derived.children {
-            if let Some(child) = &self[child].derived.view {
-                total_usage += &child.total_usage;
-            }
-        }
         let (pending_permissions, pending_questions) = node.pending_requests();
         let values = node.input.state.as_deref();
         Agent {
@@ -123,10 +135,10 @@ impl Graph {
             reported_cost: values.and_then(|values| values.reported_cost.get().cloned()),
             message_count: conversation.count(|lane| lane.messages),
             tool_call_count: conversation.count(|lane| lane.own_calls),
-            usage,
-            total_usage,
+            usage: own_usage(node),
+            total_usage: from_children.total_usage,
             files_modified: Vec::new(),
-            launches: self.childless_launches(node, catalog),
+            launches: from_children.launches,
             subtree: node.derived.subtree.clone(),
             blocks: None,
         }

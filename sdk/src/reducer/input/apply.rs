@@ -11,6 +11,8 @@ use crate::event::{Event, EventKind, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
+use crate::reducer::derive::local::SharedFacts;
+use crate::reducer::graph::Extent;
 use crate::reducer::{Reducer, ReducerState};
 
 /// The flags of an [`Event`].
@@ -24,9 +26,13 @@ impl Reducer {
     /// Adds one event to the session.
     pub fn apply(&mut self, event: Event) {
         let state = &mut self.state;
-        state.stale = true;
+        let local = state.local_candidate(&event);
+        if local.is_none() {
+            state.stale = Extent::All;
+        }
         state.events += 1;
         if self.as_of.zip(event.at).is_some_and(|(as_of, at)| at > as_of) {
+            state.stale = Extent::All;
             return state.skip_later_event(&event.agent);
         }
         let origin = EventOrigin { rank: event.rank, source: event.source, at: event.at };
@@ -39,7 +45,7 @@ impl Reducer {
             EventKind::Diagnostic(diagnostic) => state.diagnostics.add(diagnostic),
             EventKind::ReplayStarted => state.replay.start_replay(),
             EventKind::Resumed => state.replay.resume(origin.at),
-            EventKind::Reset => self.reset(),
+            EventKind::Reset => return self.reset(),
             EventKind::Unknown => {}
             kind => match state.node_for_event(&event.agent, &kind, origin) {
                 Ok(index) => {
@@ -47,6 +53,12 @@ impl Reducer {
                 }
                 Err(message) => state.diagnostics.add(Diagnostic::new(DiagnosticKind::Limit, message)),
             },
+        }
+        if let Some((index, facts_before)) = local {
+            if state.graph.tree_dirty || state.graph[index].shared_facts() != facts_before {
+                state.stale = Extent::All;
+            }
+            state.stale.add([index]);
         }
     }
 }
@@ -60,6 +72,16 @@ impl Extend<Event> for Reducer {
 }
 
 impl ReducerState {
+    /// Returns the event's node and its shared facts, if the event may turn out to need no full refresh.
+    fn local_candidate(&self, event: &Event) -> Option<(usize, SharedFacts)> {
+        if self.stale.is_all() {
+            return None;
+        }
+        let index = self.graph.find(&event.agent)?;
+        let node = &self.graph[index];
+        node.may_be_local(&event.kind).then(|| (index, node.shared_facts()))
+    }
+
     /// Handles an event after the `as_of` time. Only the fact that the agent has such events is stored, so that
     /// [`Node::is_visible`](crate::reducer::node::Node::is_visible) can hide an agent that had not started yet.
     fn skip_later_event(&mut self, agent: &AgentId) {

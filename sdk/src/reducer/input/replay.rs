@@ -15,7 +15,7 @@ use crate::time::Timestamp;
 /// gets a block from a live source.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::reducer) struct ReplayState {
-    replays: u32,
+    pub replays: u32,
     resumes: u32,
     resumed_at: Option<Timestamp>,
     pub is_replaying: bool,

@@ -5,6 +5,7 @@ use std::mem::take;
 use crate::model::{Agent, Team};
 use crate::patch::{Change, KeptField, Patch, PatchVersion};
 use crate::reducer::derive::team_view::TeamView;
+use crate::reducer::graph::Extent;
 use crate::reducer::input::conversation::Retention;
 use crate::reducer::node::Node;
 use crate::reducer::synced_list::{difference, unsorted};
@@ -33,13 +34,15 @@ impl Reducer {
     /// [`patch_version`](Self::patch_version) has set.
     pub fn drain_as(&mut self, version: PatchVersion, snapshot: &Scope) -> Vec<Patch> {
         self.refresh();
-        if !take(&mut self.state.unsent) {
-            return Vec::new();
-        }
         let graph = &mut self.state.graph;
+        let nodes = match take(&mut self.state.unsent) {
+            Extent::Nodes(nodes) if nodes.is_empty() => return Vec::new(),
+            Extent::Nodes(nodes) => Vec::from_iter(nodes),
+            Extent::All => graph.order.clone(),
+        };
         let needs_snapshot =
-            take(&mut graph.needs_snapshot) || graph.order.iter().any(|&index| graph[index].blocks_need_snapshot());
-        let mut changes = self.state.take_changes(needs_snapshot);
+            take(&mut graph.needs_snapshot) || nodes.iter().any(|&index| graph[index].blocks_need_snapshot());
+        let mut changes = self.state.take_changes(&nodes, needs_snapshot);
         if needs_snapshot {
             changes = vec![self.session_in(snapshot).into()];
         }
@@ -54,16 +57,17 @@ impl Reducer {
 }
 
 impl ReducerState {
-    /// Lists the changes since the last drain, and records that the client has them. Agents come first, parents before
-    /// children, so that the client knows an agent before it receives the agent's blocks.
+    /// Lists the changes since the last drain, and records that the client has them. `nodes` are those that may have
+    /// changed, with a new agent after its parent. Agents come first, so that the client knows an agent before it
+    /// receives the agent's blocks.
     ///
     /// If `is_snapshot` is true the caller discards the result, so the parts that are costly to copy are left out.
-    fn take_changes(&mut self, is_snapshot: bool) -> Vec<Change> {
+    fn take_changes(&mut self, nodes: &[usize], is_snapshot: bool) -> Vec<Change> {
         let mut changes = Vec::new();
-        for &index in &self.graph.order {
+        for &index in nodes {
             changes.extend(self.graph.nodes[index].take_agent_change(is_snapshot));
         }
-        for &index in &self.graph.order {
+        for &index in nodes {
             let node = &mut self.graph.nodes[index];
             if node.input.retention >= Retention::Blocks {
                 if !is_snapshot {

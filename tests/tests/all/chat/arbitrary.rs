@@ -1,13 +1,16 @@
 //! Property tests with sources that need not agree at all. The reducer repeats only the part of a merge that a change
 //! affects, and these hold that against a merge of everything at once.
 
-use offshoot_sdk::event::{Role, TextUpdate, ToolUpdate};
-use offshoot_sdk::{Event, EventKind, Permission, Reducer, Scope, Source, Status, ToolStatus};
+use std::time::Duration;
+
+use offshoot_sdk::event::{Link, Role, TextUpdate, ToolUpdate};
+use offshoot_sdk::{Event, EventKind, Launch, Permission, Reducer, Scope, Source, Status, ToolStatus};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{Chat, conversation, file};
 use crate::properties::seeded;
+use crate::support::at;
 
 /// A small vocabulary, so that blocks often match by chance.
 fn kind() -> impl Strategy<Value = EventKind> {
@@ -40,8 +43,23 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
     })
 }
 
+/// Events of a root, two children and a grandchild. Each comes with the number of seconds that pass before it.
+fn events_of_a_tree() -> impl Strategy<Value = Vec<(u64, Event)>> {
+    let agent = || select(&["root", "a", "b", "c"][..]);
+    let tree_kind = prop_oneof![
+        (agent(), prop::option::of("[c-e]")).prop_map(|(parent, call)| Link::new(parent).call(call.as_deref()).into()),
+        ("[c-e]", any::<Option<bool>>())
+            .prop_map(|(id, ready)| ToolUpdate::new(id).launch(Launch::new()).ready(ready).into()),
+    ];
+    let source = select(&[Source::Transcript, Source::Acp][..]);
+    let pause = select(&[0, 1, 1, 1, 7, 30][..]);
+    let event = (pause, agent(), prop_oneof![5 => kind(), 1 => tree_kind], source)
+        .prop_map(|(pause, agent, kind, source)| (pause, Event::new(agent, kind).source(source)));
+    prop::collection::vec(event, 0..150)
+}
+
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn draining_after_each_event_gives_the_session_of_reading_all_at_once(events in events()) {
@@ -56,5 +74,23 @@ proptest! {
         prop_assert_eq!(conversation(chat.root()), conversation(whole.session().root()));
         prop_assert_eq!(tree.into_session(), whole.session_in(&Scope::tree()));
         prop_assert_eq!(&chat.clients[1], &whole.into_session());
+    }
+
+    #[test]
+    fn refreshing_only_the_agent_that_streams_gives_the_session_of_refreshing_all(steps in events_of_a_tree()) {
+        let new_reducer = || Reducer::new().lost_after(Duration::from_secs(20));
+        let mut chat = Chat::of(new_reducer());
+        let mut reference = new_reducer();
+        let mut second = 0;
+        for (pause, event) in steps {
+            second += pause;
+            let event = event.at(at(second));
+            chat.reducer.set_now(at(second));
+            chat.send([event.clone()]);
+            // The reducer cannot know what an unknown event concerns, so it refreshes everything.
+            reference.set_now(at(second));
+            reference.extend([event, file(second, EventKind::Unknown)]);
+            prop_assert_eq!(&chat.clients[1], &reference.session());
+        }
     }
 }

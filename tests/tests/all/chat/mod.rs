@@ -74,7 +74,11 @@ impl Chat {
     }
 
     fn with_scope(scope: Scope) -> Self {
-        let mut reducer = Reducer::with_scope(scope).patch_version(PatchVersion::V2);
+        Self::of(Reducer::with_scope(scope))
+    }
+
+    fn of(reducer: Reducer) -> Self {
+        let mut reducer = reducer.patch_version(PatchVersion::V2);
         reducer.drain();
         Self { clients: [reducer.session(), reducer.session()], reducer }
     }
