@@ -65,6 +65,7 @@ impl Normalizer {
             self.emit(&child, info);
         }
         if let Some(task) = update.prompt.filled().or(facts.prompt) {
+            self.turn(&child).prompts.set_task(&task);
             self.emit(&child, TextUpdate::user(task).key("task"));
         }
         if facts.stop_reason.is_some() {
@@ -78,9 +79,10 @@ impl Normalizer {
 
     /// Handles a message between two agents, which arrived on the session of `agent`.
     ///
-    /// The first message to a child with no known launch becomes that launch, with the text as its prompt. Any other
-    /// message is shown as a notice if `agent` is the root, sent the message, or got it from one of its children. The
-    /// remaining messages, such as one that a child gets from its parent, are shown as prompts.
+    /// The first message to a child with no known launch becomes that launch, with the text as its prompt, and the
+    /// child's reply to it becomes the launch's output. Any other message is shown as a notice if `agent` is the root,
+    /// sent the message, or got it from one of its children. The remaining messages, such as one that a child gets from
+    /// its parent, are shown as prompts.
     pub(super) fn on_session_message(&mut self, agent: &AgentId, update: &Update<'_>, chunk: bool) {
         let Some(id) = update.message_id.filled() else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a session message has no messageId");
@@ -99,6 +101,13 @@ impl Normalizer {
         if self.launches.get(agent, &call).is_some_and(|launch| launch.native) {
             let launch = Launch::new().prompt(Some(text).filter(|text| !text.is_empty() && !chunk));
             return self.emit(agent, ToolUpdate::new(call).launch(launch));
+        }
+        if let Some(call) = dialect::launch_of_reply(&id).map(ToolCallId::from)
+            && self.launches.get(agent, &call).is_some_and(|launch| launch.native)
+        {
+            let mut result = ToolUpdate::new(call).output(text);
+            result.chunk = chunk;
+            return self.emit(agent, result);
         }
         let from_child = sender
             .as_ref()

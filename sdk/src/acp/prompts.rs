@@ -22,9 +22,11 @@ pub(super) struct Prompts {
     sent: Vec<SentPrompt>,
     /// The prompts that were sent during a replay, with their ids. They belong after the history.
     deferred: Vec<(String, Content)>,
+    /// The task with which a child was announced. The child's session may repeat it, also in a replay.
+    task: Option<SentPrompt>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct SentPrompt {
     request: String,
     text: String,
@@ -39,6 +41,19 @@ struct SentPrompt {
 impl Prompts {
     pub fn has_unanswered(&self) -> bool {
         self.sent.iter().any(|prompt| prompt.is_unanswered)
+    }
+
+    pub fn set_task(&mut self, text: &str) {
+        self.task = Some(SentPrompt { text: text.to_owned(), ..SentPrompt::default() });
+    }
+
+    /// Whether a user message of a child, or a chunk of one, only repeats the child's task.
+    pub fn take_task_echo(&mut self, text: &str, is_chunk: bool) -> bool {
+        let is_echo = !text.is_empty() && self.task.as_mut().is_some_and(|task| task.take_echo(text, None, is_chunk));
+        if !is_echo {
+            self.task = None;
+        }
+        is_echo
     }
 
     /// Whether a user message of the agent, or a chunk of one, only repeats a prompt of the client.

@@ -7,7 +7,7 @@ use super::rpc::id_key;
 use crate::decode::Lazy;
 use crate::event::{Event, EventKind, Rank};
 use crate::ids::AgentId;
-use crate::model::Status;
+use crate::model::{Source, Status};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Phase {
@@ -73,6 +73,8 @@ impl ReplayState {
         match (self.phase, &event.kind) {
             (Phase::Live, _) => return true,
             (Phase::Resuming, EventKind::Status(report)) if report.status.is_outcome() => event.rank = Rank::Weak,
+            // Opening a session is no activity of its agent.
+            (Phase::Resuming, EventKind::Agent(_)) => {}
             (Phase::Resuming, _) => return true,
             (Phase::Replaying, EventKind::TurnStarted) => return false,
             (Phase::Replaying, EventKind::Status(report)) if report.status.is_active() => return false,
@@ -180,13 +182,30 @@ impl Normalizer {
         }
         // Active statuses were not emitted during the replay, so they are forgotten here. The next activity of such an
         // agent then emits its status.
+        let mut unfinished = Vec::new();
         for (agent, turn) in &mut self.turns {
             let is_at_work = turn.prompts.has_unanswered() || self.waits.iter().any(|wait| wait.agent() == agent);
             if turn.status.is_some_and(Status::is_active) && !is_at_work {
                 turn.status = None;
+                if !turn.has_explicit_state {
+                    unfinished.push(agent.clone());
+                }
             }
         }
+        if is_complete && self.process_id.is_some() {
+            self.mark_lost(unfinished);
+        }
         self.start_deferred_prompts();
+    }
+
+    /// Reports agents whose history breaks off in mid-turn as lost. An open connection would otherwise vouch for them
+    /// for ever. An outcome from the files still wins, and so does any later activity.
+    fn mark_lost(&mut self, mut agents: Vec<AgentId>) {
+        agents.sort();
+        for agent in agents {
+            let event = Event::new(agent, Status::Lost).source(Source::Acp).rank(Rank::Weak).at(self.at);
+            self.events.push(event.copied(true));
+        }
     }
 
     /// Marks the root as completed if the history that was just replayed ends with a reply. A replay has no stop

@@ -109,11 +109,14 @@ impl Normalizer {
         }
         let Content { text, attachments, .. } = Content::read(content);
         let key = parsed.update.message_id.filled();
-        if role == Role::User
-            && !self.replay.is_replaying()
-            && self.turn(agent).prompts.take_echo(&text, key.as_deref(), chunk)
-        {
-            return;
+        if role == Role::User {
+            let is_replaying = self.replay.is_replaying();
+            let prompts = &mut self.turn(agent).prompts;
+            if prompts.take_task_echo(&text, chunk)
+                || (!is_replaying && prompts.take_echo(&text, key.as_deref(), chunk))
+            {
+                return;
+            }
         }
         if !text.is_empty() {
             self.mark_active(agent);

@@ -15,6 +15,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     question_tools: &["AskUserQuestion"],
     // In a replay for JetBrains AIR, a child's session is `<root id>:replay-subagent:<id of the launching call>`.
     launch_of_session: |session| Some(session.rsplit_once(":replay-subagent:")?.1),
+    // The answer of a foreground child is the message `<id of the launching call>:reply`.
+    launch_of_reply: |message| message.strip_suffix(":reply"),
     ..Dialect::EMPTY
 };
 

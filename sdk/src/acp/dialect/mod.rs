@@ -110,6 +110,8 @@ struct Dialect {
     launch_of_session: fn(&str) -> Option<&str>,
     /// Returns the id of the launching call, if the id of a message to a child contains it.
     launch_of_message: fn(&str) -> Option<&str>,
+    /// Returns the id of the launching call, if a message from a child is that call's result.
+    launch_of_reply: fn(&str) -> Option<&str>,
     /// Returns the operation in the `_meta` of a diff.
     diff_operation: fn(Lazy<'_>) -> Option<DiffOperation>,
     /// Returns the time in the `_meta` of a whole message.
@@ -132,6 +134,7 @@ impl Dialect {
         child_of_session: |_| None,
         launch_of_session: |_| None,
         launch_of_message: |_| None,
+        launch_of_reply: |_| None,
         diff_operation: |_| None,
         message_time: |_| None,
         on_method: |_, _, _| {},
@@ -243,6 +246,10 @@ pub(super) fn launch_of_session(session: &str) -> Option<&str> {
 /// Returns the id of the launch that a child's first message stands for. By default, that is the message's id.
 pub(super) fn launch_of_message(message: &str) -> &str {
     DIALECTS.iter().find_map(|dialect| (dialect.launch_of_message)(message)).unwrap_or(message)
+}
+
+pub(super) fn launch_of_reply(message: &str) -> Option<&str> {
+    DIALECTS.iter().find_map(|dialect| (dialect.launch_of_reply)(message))
 }
 
 pub(super) fn message_time(meta: Lazy<'_>) -> Option<Timestamp> {

@@ -1,9 +1,10 @@
 //! Replays, resumes, second connections, and the echo of a prompt: all that must be shown or counted once.
 
-use offshoot_sdk::{EventKind, Side, Status};
+use offshoot_sdk::{Event, EventKind, Side, Status};
 use serde_json::{Value, json};
 
 use super::{Frontend, text};
+use crate::support::at;
 
 impl Frontend {
     fn load(&mut self, id: u64) {
@@ -86,6 +87,70 @@ fn a_replayed_child_that_is_named_after_its_launch_is_the_same_child() {
     frontend.answer(Side::Agent, 1, json!({}));
     let session = frontend.session("s");
     assert_eq!((session.agents.len(), &*session.agents[1].id, session.agents[1].blocks().len()), (2, "kid", 1));
+}
+
+#[test]
+fn a_child_that_repeats_its_task_shows_it_once() {
+    for is_replay in [false, true] {
+        let mut frontend = Frontend::new(1);
+        if is_replay {
+            frontend.load(2);
+        }
+        frontend.update("subagent_spawned", json!({"subagentSessionId": "kid", "task": "Count"}));
+        frontend.update_of("kid", "user_message_chunk", json!({"content": text("Count")}));
+        frontend.say("kid", "Three");
+        frontend.update_of("kid", "user_message_chunk", json!({"content": text("Count")}));
+        let session = frontend.session("s");
+        let texts: Vec<_> = session.agents[1].blocks().iter().filter_map(|block| block.text()).collect();
+        assert_eq!(texts, ["Count", "Three", "Count"]);
+    }
+}
+
+#[test]
+fn a_childs_reply_is_the_output_of_its_launch() {
+    let mut frontend = Frontend::prompted(1);
+    frontend.update("subagent_update", json!({"sessionId": "kid", "state": {"state": "running"}}));
+    for (id, from, to, words) in [("c", "s", "kid", "Count"), ("c:reply", "kid", "s", "Three")] {
+        let message =
+            json!({"messageId": id, "senderSessionId": from, "recipientSessionId": to, "content": [text(words)]});
+        frontend.update("session_message", message);
+    }
+    assert_eq!(frontend.tool("c").output.as_deref(), Some("Three"));
+    assert_eq!(frontend.texts("s"), ["Go"]);
+}
+
+#[test]
+fn a_session_is_idle_until_its_first_prompt() {
+    let mut created = Frontend::new(1);
+    let mut resumed = Frontend::default();
+    resumed.request(Side::Client, 1, "session/resume", json!({"sessionId": "s", "cwd": "/s"}));
+    resumed.answer(Side::Agent, 1, json!({}));
+    for frontend in [&mut created, &mut resumed] {
+        assert_eq!((frontend.root().status, frontend.root().turns.len()), (Status::Completed, 0));
+        frontend.prompt(2, "s", "Go");
+        assert_eq!(frontend.root().status, Status::Running);
+    }
+}
+
+#[test]
+fn opening_a_session_that_was_killed_does_not_make_it_run() {
+    for (method, has_files) in [("session/load", false), ("session/load", true), ("session/resume", true)] {
+        let mut frontend = Frontend::default();
+        if has_files {
+            let started = Event::new("root", EventKind::TurnStarted).at(at(0));
+            frontend.reducers.entry("s".to_owned()).or_default().apply(started);
+        }
+        frontend.seconds = 60;
+        frontend.request(Side::Client, 1, method, json!({"sessionId": "s", "cwd": "/s"}));
+        if method == "session/load" {
+            frontend.echo("Go");
+            frontend.call("build", json!({"title": "make", "status": "in_progress"}));
+        }
+        frontend.answer(Side::Agent, 1, json!({}));
+        assert_eq!(frontend.root().status, Status::Lost, "{method}, {has_files}");
+        frontend.say("s", "It is built");
+        assert_eq!(frontend.root().status, Status::Running);
+    }
 }
 
 #[test]
