@@ -317,6 +317,10 @@ export type HostErrorKind =
 export type KeptField =
   | "report"
   | "modes"
+  | "description"
+  | "evidence"
+  | "pendingPermissions"
+  | "pendingQuestions"
   | "launch"
   | "preview"
   | "attachments"
@@ -467,9 +471,17 @@ export type Patch1 =
        */
       append?: string;
       /**
+       * Attachments to append to those that were kept.
+       */
+      attachments?: Attachment[];
+      /**
        * The block.
        */
       block: Block;
+      /**
+       * Diffs to append to those of the preview that was kept.
+       */
+      diffs?: Diff[];
       /**
        * The index of the tool call in the agent's `blocks`.
        */
@@ -479,10 +491,34 @@ export type Patch1 =
        */
       keep: KeptField[];
       /**
-       * The length of the output that was kept, in bytes of UTF-8. It is not needed to apply the patch.
+       * The position in the output at which `append` goes, in bytes of UTF-8. It is not needed to apply the patch.
        */
       offset?: number;
+      /**
+       * The end of the kept output, which is removed before `append` is added. For example, an output that grows
+       * inside a code fence loses the closing fence, and gets it back at the end of `append`.
+       */
+      retract?: string;
       type: "toolUpdate";
+    }
+  | {
+      /**
+       * The agent that has the block.
+       */
+      agentId: string;
+      /**
+       * The text to append.
+       */
+      append: string;
+      /**
+       * The attachments to append.
+       */
+      attachments: Attachment[];
+      /**
+       * The index of the block in the agent's `blocks`.
+       */
+      index: number;
+      type: "textUpdate";
     }
   | {
       /**

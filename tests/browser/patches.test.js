@@ -125,6 +125,25 @@ test('a session and a block cache append output and keep fields alike', async ()
   for (const patch of misfits) assert.throws(() => applyPatch(sessionWith(reply('text')), patch), PatchError);
 });
 
+test('diffs and attachments are appended, and the end of an output is replaced', () => {
+  const patched = (block, patch) => {
+    const session = { agents: [{ id: 'root', blocks: [block] }] };
+    return applyPatch(session, { agentId: 'root', index: 0, ...patch }).agents[0].blocks[0];
+  };
+  const links = range(2, (index) => ({ kind: 'link', uri: `file:///${index}` }));
+  const diffs = range(2, (index) => ({ path: `${index}.rs` }));
+  const before = call({ output: 'a😀]', attachments: [links[0]], preview: { type: 'diff', diffs: [diffs[0]] } });
+  const update = { type: 'toolUpdate', block: call(), keep: ['output', 'attachments', 'preview'] };
+  assert.deepEqual(
+    patched(before, { ...update, retract: '😀]', append: 'b]', attachments: [links[1]], diffs: [diffs[1]] }),
+    call({ output: 'ab]', attachments: links, preview: { type: 'diff', diffs } }),
+  );
+  assert.throws(() => patched(call(), { ...update, diffs }), PatchError);
+  const more = { type: 'textUpdate', append: ' this', attachments: links };
+  assert.deepEqual(patched(reply('See'), more), { ...reply('See this'), attachments: links });
+  assert.throws(() => patched(call(), more), PatchError);
+});
+
 test('a client of release 0.1 and one that asks for version 2 see the same states', { timeout: 120_000 }, async (t) => {
   const home = scratchFolder();
   const env = { HOME: home, USERPROFILE: home };

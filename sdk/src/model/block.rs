@@ -82,6 +82,14 @@ impl Block {
         }
     }
 
+    /// The text and the attachments of a prompt, reply or thought.
+    pub(crate) fn message_mut(&mut self) -> Option<&mut Text> {
+        match &mut self.body {
+            Body::User(body) | Body::Assistant(body) | Body::Thought(body) => Some(body),
+            _ => None,
+        }
+    }
+
     /// The attachments of a prompt, reply, thought or tool call.
     pub fn attachments(&self) -> &[Attachment] {
         match &self.body {

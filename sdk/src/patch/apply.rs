@@ -5,7 +5,7 @@ use std::mem::take;
 use super::list_edit::{self, fit};
 use super::{Change, KeptField, ListEdit, Patch, PatchError};
 use crate::ids::AgentId;
-use crate::model::{Block, Body, Session};
+use crate::model::{Block, Body, Preview, Session, Tool};
 
 impl Session {
     /// Applies a patch to this session.
@@ -65,6 +65,12 @@ impl Session {
                     match field {
                         KeptField::Report => agent.report = known.report.take(),
                         KeptField::Modes => agent.modes = take(&mut known.modes),
+                        KeptField::Description => agent.description = known.description.take(),
+                        KeptField::Evidence => agent.evidence = known.evidence.take(),
+                        KeptField::PendingPermissions => {
+                            agent.pending_permissions = take(&mut known.pending_permissions)
+                        }
+                        KeptField::PendingQuestions => agent.pending_questions = take(&mut known.pending_questions),
                         _ => {}
                     }
                 }
@@ -76,9 +82,34 @@ impl Session {
                     tool.output.get_or_insert_default().push_str(&append);
                 }
             }
-            Change::ToolUpdate { agent_id, index, block, keep, append, .. } => {
+            Change::ToolUpdate { agent_id, index, block, keep, retract, append, attachments, diffs, .. } => {
                 if let Some(blocks) = self.blocks_mut(&agent_id)? {
-                    update_tool(blocks.get_mut(index)?, block, &keep, &append)?;
+                    let known = blocks.get_mut(index)?;
+                    let old = known.tool()?;
+                    let has_diffs =
+                        keep.contains(&KeptField::Preview) && matches!(old.preview, Some(Preview::Diff { .. }));
+                    let kept_output = old.output.as_deref().filter(|_| keep.contains(&KeptField::Output));
+                    if !(diffs.is_empty() || has_diffs) || !kept_output.unwrap_or_default().ends_with(&retract) {
+                        return None;
+                    }
+                    let tool = replace_tool(known, block, &keep)?;
+                    if let Some(output) = &mut tool.output {
+                        output.truncate(output.len() - retract.len());
+                    }
+                    if !append.is_empty() {
+                        tool.output.get_or_insert_default().push_str(&append);
+                    }
+                    tool.attachments.extend(attachments);
+                    if let Some(Preview::Diff { diffs: kept }) = &mut tool.preview {
+                        kept.extend(diffs);
+                    }
+                }
+            }
+            Change::TextUpdate { agent_id, index, append, attachments } => {
+                if let Some(blocks) = self.blocks_mut(&agent_id)? {
+                    let message = blocks.get_mut(index)?.message_mut()?;
+                    message.text.push_str(&append);
+                    message.attachments.extend(attachments);
                 }
             }
             Change::SessionUpdate { harness, title, cwd, files } => {
@@ -120,8 +151,9 @@ fn edited<T>(list: &mut Vec<T>, edits: Vec<ListEdit<T>>) -> Vec<T> {
     take(list)
 }
 
-/// Replaces a tool call's block, except for the fields in `keep`. Returns `None` if either block is no tool call.
-fn update_tool(known: &mut Block, mut block: Block, keep: &[KeptField], append: &str) -> Option<()> {
+/// Replaces a tool call's block, except for the fields in `keep`, and returns the new call. Returns `None` if either
+/// block is no tool call.
+fn replace_tool<'a>(known: &'a mut Block, mut block: Block, keep: &[KeptField]) -> Option<&'a mut Tool> {
     let (Body::Tool(old), Body::Tool(new)) = (&mut known.body, &mut block.body) else { return None };
     for field in keep {
         match field {
@@ -134,9 +166,7 @@ fn update_tool(known: &mut Block, mut block: Block, keep: &[KeptField], append: 
             _ => {}
         }
     }
-    if !append.is_empty() {
-        new.output.get_or_insert_default().push_str(append);
-    }
     *known = block;
-    Some(())
+    let Body::Tool(tool) = &mut known.body else { return None };
+    Some(tool)
 }

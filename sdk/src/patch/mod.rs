@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use self::list_edit::ListEdit;
 use crate::ids::AgentId;
 use crate::model::{
-    Agent, Block, ChildlessLaunch, Diagnostic, Member, ModifiedFile, Session, Task, Team, TeamMessage, Turn,
+    Agent, Attachment, Block, ChildlessLaunch, Diagnostic, Diff, Member, ModifiedFile, Session, Task, Team,
+    TeamMessage, Turn,
 };
 use crate::time::Timestamp;
 
@@ -138,12 +139,34 @@ pub enum Change {
         block: Block,
         /// The fields that are left out of `block` because they keep their values.
         keep: Vec<KeptField>,
+        /// The end of the kept output, which is removed before `append` is added. For example, an output that grows
+        /// inside a code fence loses the closing fence, and gets it back at the end of `append`.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        retract: String,
         /// Text to append to the output that was kept.
         #[serde(default, skip_serializing_if = "String::is_empty")]
         append: String,
-        /// The length of the output that was kept, in bytes of UTF-8. It is not needed to apply the patch.
+        /// The position in the output at which `append` goes, in bytes of UTF-8. It is not needed to apply the patch.
         #[serde(default)]
         offset: usize,
+        /// Attachments to append to those that were kept.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
+        /// Diffs to append to those of the preview that was kept.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        diffs: Vec<Diff>,
+    },
+    /// Version 2: appends to the text and to the attachments of a prompt, reply or thought.
+    #[non_exhaustive]
+    TextUpdate {
+        /// The agent that has the block.
+        agent_id: AgentId,
+        /// The index of the block in the agent's `blocks`.
+        index: usize,
+        /// The text to append.
+        append: String,
+        /// The attachments to append.
+        attachments: Vec<Attachment>,
     },
     /// Version 2: replaces the session's own fields, without repeating its files.
     #[non_exhaustive]
@@ -200,6 +223,14 @@ pub enum KeptField {
     Report,
     /// An agent's `modes`.
     Modes,
+    /// An agent's `description`.
+    Description,
+    /// An agent's `evidence`.
+    Evidence,
+    /// An agent's `pendingPermissions`.
+    PendingPermissions,
+    /// An agent's `pendingQuestions`.
+    PendingQuestions,
     /// A tool call's `launch`.
     Launch,
     /// A tool call's `preview`.
@@ -223,6 +254,7 @@ impl Change {
         match self {
             Self::Block { agent_id, index, .. }
             | Self::Text { agent_id, index, .. }
+            | Self::TextUpdate { agent_id, index, .. }
             | Self::Output { agent_id, index, .. }
             | Self::ToolUpdate { agent_id, index, .. } => Some((agent_id, *index)),
             _ => None,

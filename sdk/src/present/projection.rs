@@ -3,7 +3,7 @@
 
 use super::clip;
 use crate::limits::MAX_PREVIEW_BYTES;
-use crate::model::{Block, Body, Preview, Session, Tool};
+use crate::model::{Attachment, Block, Body, Diff, Preview, Session, Tool};
 use crate::patch::{Change, Patch};
 
 impl Session {
@@ -45,9 +45,18 @@ impl Patch {
         match self.change {
             Change::Snapshot { session } => self.change = session.safe().into(),
             Change::Block { ref mut block, .. } => remove_tool_input_and_output(block),
-            Change::ToolUpdate { ref mut block, ref mut append, ref mut offset, .. } => {
+            Change::ToolUpdate {
+                ref mut block,
+                ref mut retract,
+                ref mut append,
+                ref mut offset,
+                ref mut attachments,
+                ..
+            } => {
                 remove_tool_input_and_output(block);
-                *append = String::new();
+                retract.clear();
+                append.clear();
+                attachments.clear();
                 *offset = 0;
             }
             Change::Output { .. } => self.change = Change::Unknown,
@@ -136,17 +145,29 @@ impl Tool {
         self.raw_input = None;
         self.raw_output = None;
         if let Some(Preview::Diff { diffs }) = &mut self.preview {
-            for diff in diffs {
-                for text in [&mut diff.old_text, &mut diff.new_text, &mut diff.patch].into_iter().flatten() {
-                    clip(text, MAX_PREVIEW_BYTES);
-                }
-            }
+            diffs.iter_mut().for_each(Diff::shorten);
         }
-        for text in self.attachments.iter_mut().filter_map(|attachment| attachment.text.as_mut()) {
-            clip(text, MAX_PREVIEW_BYTES);
-        }
+        self.attachments.iter_mut().for_each(Attachment::shorten);
         if let Some(output) = &mut self.output {
             clip(output, MAX_PREVIEW_BYTES);
+        }
+    }
+}
+
+impl Diff {
+    /// Truncates each text to [`MAX_PREVIEW_BYTES`], as [`Tool::shorten`] does.
+    pub fn shorten(&mut self) {
+        for text in [&mut self.old_text, &mut self.new_text, &mut self.patch].into_iter().flatten() {
+            clip(text, MAX_PREVIEW_BYTES);
+        }
+    }
+}
+
+impl Attachment {
+    /// Truncates an embedded text file to [`MAX_PREVIEW_BYTES`], as [`Tool::shorten`] does.
+    pub fn shorten(&mut self) {
+        if let Some(text) = &mut self.text {
+            clip(text, MAX_PREVIEW_BYTES);
         }
     }
 }

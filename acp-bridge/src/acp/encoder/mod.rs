@@ -128,6 +128,7 @@ impl Encoder {
             }
             Change::Block { agent_id, index, .. }
             | Change::Text { agent_id, index, .. }
+            | Change::TextUpdate { agent_id, index, .. }
             | Change::Output { agent_id, index, .. }
             | Change::ToolUpdate { agent_id, index, .. } => {
                 self.sent.agent(agent_id).changed_blocks.insert(*index);

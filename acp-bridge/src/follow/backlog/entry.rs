@@ -72,6 +72,7 @@ pub(in crate::follow) fn is_new_in_v2(change: &Change) -> bool {
         Change::AgentUpdate { .. }
             | Change::Output { .. }
             | Change::ToolUpdate { .. }
+            | Change::TextUpdate { .. }
             | Change::SessionUpdate { .. }
             | Change::TeamUpdate { .. }
     )

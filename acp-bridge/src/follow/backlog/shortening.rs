@@ -8,7 +8,7 @@ use std::io;
 
 use foldhash::HashMap;
 use offshoot_sdk::limits::{MAX_BACKLOG, MAX_PREVIEW_BYTES};
-use offshoot_sdk::{AgentId, Block, Body, Change, KeptField, Reducer, Tool};
+use offshoot_sdk::{AgentId, Attachment, Block, Body, Change, Diff, KeptField, Preview, Reducer, Tool};
 use serde::Serialize;
 
 /// The longest output that [`Tool::shorten`] leaves as it is.
@@ -49,26 +49,31 @@ impl ShortenedCalls {
         let Some((agent, index)) = change.changed_block() else { return Shortened::Change };
         let key = (agent.clone(), index);
         let before = self.hashes.remove(&key).unwrap_or_default();
-        let (mut hashes, offset, appended) = match change {
+        // `edited` is the length of the end of the output that the change touches, before or after it.
+        let (mut hashes, offset, edited) = match change {
             Change::Block { block, .. } if block.tool().is_some() => (self.hash(block, &[], before), 0, 0),
-            Change::ToolUpdate { block, keep, append, offset, .. } => {
-                (self.hash(block, keep, before), *offset, append.len())
+            Change::ToolUpdate { block, keep, retract, append, offset, attachments, diffs, .. } => {
+                let mut hashes = self.hash(block, keep, before);
+                hashes.attachments = self.extend_hash(hashes.attachments, attachments, Attachment::shorten);
+                hashes.preview = self.extend_hash(hashes.preview, diffs, Diff::shorten);
+                (hashes, *offset, append.len().max(retract.len()))
             }
             Change::Output { append, offset, .. } => (before, *offset, append.len()),
             _ => return Shortened::Change,
         };
-        let mut shortened = if hashes == before { Shortened::Nothing } else { Shortened::Change };
-        if appended > 0 && offset <= MAX_WHOLE_OUTPUT_BYTES {
+        let adds_items = matches!(change, Change::ToolUpdate { attachments, diffs, .. } if !attachments.is_empty() || !diffs.is_empty());
+        let mut shortened = if hashes == before && !adds_items { Shortened::Nothing } else { Shortened::Change };
+        if edited > 0 && offset <= MAX_WHOLE_OUTPUT_BYTES {
             hashes.output = None;
             shortened = Shortened::Change;
-            if offset + appended > MAX_WHOLE_OUTPUT_BYTES
+            if offset + edited > MAX_WHOLE_OUTPUT_BYTES
                 && let Some(mut whole) = reducer.expand(change)
             {
                 shorten(&mut whole);
                 if let Change::Block { block, .. } = &whole {
                     hashes = self.hash(block, &[], before);
                 }
-                shortened = Shortened::WholeBlock(Box::new(whole));
+                shortened = if hashes == before { Shortened::Nothing } else { Shortened::WholeBlock(Box::new(whole)) };
             }
         }
         if self.hashes.len() == MAX_BACKLOG {
@@ -84,17 +89,26 @@ impl ShortenedCalls {
         let Body::Tool(tool) = &mut block.body else { return PartHashes::default() };
         tool.shorten();
         let unless_kept = |field, before, hash| if keep.contains(&field) { before } else { hash };
+        let preview = match tool.preview.take() {
+            Some(Preview::Diff { diffs, .. }) => self.extend_hash(Some(0), &diffs, Diff::shorten),
+            other => self.hash_json(&other),
+        };
+        let attachments = self.extend_hash(Some(0), &std::mem::take(&mut tool.attachments), Attachment::shorten);
         PartHashes {
             launch: unless_kept(KeptField::Launch, before.launch, self.hash_json(&tool.launch.take())),
-            preview: unless_kept(KeptField::Preview, before.preview, self.hash_json(&tool.preview.take())),
-            attachments: unless_kept(
-                KeptField::Attachments,
-                before.attachments,
-                self.hash_json(&std::mem::take(&mut tool.attachments)),
-            ),
+            preview: unless_kept(KeptField::Preview, before.preview, preview),
+            attachments: unless_kept(KeptField::Attachments, before.attachments, attachments),
             output: unless_kept(KeptField::Output, before.output, self.hash_json(&tool.output.take())),
             rest: self.hash_json(&block),
         }
+    }
+
+    /// Adds items to the hash of a list, so that a list has the same hash whether it arrived whole or in parts.
+    fn extend_hash<T: Clone + Serialize>(&self, hash: Option<u64>, items: &[T], shorten: fn(&mut T)) -> Option<u64> {
+        items.iter().cloned().try_fold(hash?, |hash, mut item| {
+            shorten(&mut item);
+            self.hash_json(&(hash, item))
+        })
     }
 
     fn hash_json(&self, value: &impl Serialize) -> Option<u64> {
@@ -111,10 +125,13 @@ pub(in crate::follow) fn shorten(change: &mut Change) {
     {
         Tool::shorten(tool);
     }
-    if let Change::ToolUpdate { append, offset, .. } = change
-        && *offset > MAX_WHOLE_OUTPUT_BYTES
-    {
-        append.clear();
+    if let Change::ToolUpdate { retract, append, offset, attachments, diffs, .. } = change {
+        if *offset > MAX_WHOLE_OUTPUT_BYTES {
+            retract.clear();
+            append.clear();
+        }
+        attachments.iter_mut().for_each(Attachment::shorten);
+        diffs.iter_mut().for_each(Diff::shorten);
     }
 }
 

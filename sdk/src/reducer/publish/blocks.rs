@@ -1,7 +1,7 @@
 //! Makes the patches for one agent's blocks.
 
 use super::patches::leave_out;
-use crate::model::{Block, Body};
+use crate::model::{Body, Preview, Tool};
 use crate::patch::{Change, KeptField};
 use crate::reducer::input::blocks::{Entry, SentBlock};
 use crate::reducer::input::call::SentOutput;
@@ -78,10 +78,20 @@ impl Node {
             sent_text.push_str(more);
         }
         let block = self.input.conversation.block(Entry::Block(current), &self.id);
-        if extended == block {
+        let mut attachments = Vec::new();
+        if let Some(message) = extended.message_mut()
+            && let Some(more) = block.attachments().strip_prefix(&message.attachments[..])
+        {
+            attachments = more.to_vec();
+            message.attachments.extend_from_slice(more);
+        }
+        let agent_id = self.id.clone();
+        if extended != block {
+            Some(Change::Block { agent_id, index, block })
+        } else if attachments.is_empty() {
             append_from(sent_length)
         } else {
-            Some(Change::Block { agent_id: self.id.clone(), index, block })
+            Some(Change::TextUpdate { agent_id, index, append: text[sent_length..].to_owned(), attachments })
         }
     }
 
@@ -94,29 +104,29 @@ impl Node {
         let mut block = call.block();
         call.tool_mut().output = output;
         let output = call.tool().output.as_deref();
-        // How much of the output the client has. `None` if the client's output is not the start of the current one.
-        let offset = match (&sent.output, output) {
-            (SentOutput::Length(length), _) => Some(*length),
-            (SentOutput::Whole(None), None) => Some(0),
-            (SentOutput::Whole(Some(sent)), Some(output)) if output.starts_with(sent) => Some(sent.len()),
-            _ => None,
-        };
-        let append = offset.zip(output).map_or("", |(offset, output)| &output[offset..]).to_owned();
-        if let Some(offset) = offset
-            && block == sent.block_without_output
-        {
+        let kept = kept_output(&sent.output, output);
+        let (offset, retract) = kept.unwrap_or_default();
+        let append = output.filter(|_| kept.is_some()).map_or("", |output| &output[offset..]).to_owned();
+        if kept.is_some() && retract.is_empty() && block == sent.block_without_output {
             return (!append.is_empty()).then_some(Change::Output { agent_id, index, append, offset });
         }
-        let mut keep = leave_out_unchanged(&mut block, &sent.block_without_output);
-        if offset.is_some() && output.is_some() {
+        let (Body::Tool(tool), Some(sent)) = (&mut block.body, sent.block_without_output.tool()) else { return None };
+        let attachments = split_off_addition(&mut tool.attachments, &sent.attachments);
+        let diffs = match (&mut tool.preview, &sent.preview) {
+            (Some(Preview::Diff { diffs }), Some(Preview::Diff { diffs: sent })) => split_off_addition(diffs, sent),
+            _ => Vec::new(),
+        };
+        let mut keep = leave_out_unchanged(tool, sent);
+        if kept.is_some() && output.is_some() {
             keep.push(KeptField::Output);
-        } else if let Body::Tool(tool) = &mut block.body {
+        } else {
             tool.output = output.map(str::to_owned);
         }
         Some(if keep.is_empty() {
             Change::Block { agent_id, index, block }
         } else {
-            Change::ToolUpdate { agent_id, index, block, keep, append, offset: offset.unwrap_or(0) }
+            let retract = retract.to_owned();
+            Change::ToolUpdate { agent_id, index, block, keep, retract, append, offset, attachments, diffs }
         })
     }
 
@@ -158,15 +168,33 @@ impl Conversation {
     }
 }
 
-/// Empties the long fields of a call that the client already has, and returns their names.
-fn leave_out_unchanged(block: &mut Block, sent: &Block) -> Vec<KeptField> {
-    let mut keep = Vec::new();
-    if let (Body::Tool(tool), Some(sent)) = (&mut block.body, sent.tool()) {
-        leave_out(&mut tool.launch, &sent.launch, KeptField::Launch, &mut keep);
-        leave_out(&mut tool.preview, &sent.preview, KeptField::Preview, &mut keep);
-        leave_out(&mut tool.attachments, &sent.attachments, KeptField::Attachments, &mut keep);
-        leave_out(&mut tool.raw_input, &sent.raw_input, KeptField::RawInput, &mut keep);
-        leave_out(&mut tool.raw_output, &sent.raw_output, KeptField::RawOutput, &mut keep);
+/// Returns how many bytes of the client's output are the start of the current one, and the rest of the client's output.
+/// Returns `None` if it is cheaper to send the whole output.
+fn kept_output<'a>(sent: &'a SentOutput, current: Option<&str>) -> Option<(usize, &'a str)> {
+    match (sent, current) {
+        (SentOutput::Length(length), _) => Some((*length, "")),
+        (SentOutput::Whole(None), None) => Some((0, "")),
+        (SentOutput::Whole(Some(sent)), Some(current)) => {
+            let common = sent.chars().zip(current.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+            let rest = &sent[common..];
+            (rest.len() <= common).then_some((common, rest))
+        }
+        _ => None,
     }
+}
+
+/// Takes the items that were added to the end of a list since it was `sent`. Takes none if it has changed otherwise.
+fn split_off_addition<T: PartialEq>(list: &mut Vec<T>, sent: &[T]) -> Vec<T> {
+    if !sent.is_empty() && list.starts_with(sent) { list.split_off(sent.len()) } else { Vec::new() }
+}
+
+/// Empties the long fields of a call that the client already has, and returns their names.
+fn leave_out_unchanged(tool: &mut Tool, sent: &Tool) -> Vec<KeptField> {
+    let mut keep = Vec::new();
+    leave_out(&mut tool.launch, &sent.launch, KeptField::Launch, &mut keep);
+    leave_out(&mut tool.preview, &sent.preview, KeptField::Preview, &mut keep);
+    leave_out(&mut tool.attachments, &sent.attachments, KeptField::Attachments, &mut keep);
+    leave_out(&mut tool.raw_input, &sent.raw_input, KeptField::RawInput, &mut keep);
+    leave_out(&mut tool.raw_output, &sent.raw_output, KeptField::RawOutput, &mut keep);
     keep
 }

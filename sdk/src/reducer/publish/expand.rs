@@ -14,7 +14,9 @@ impl Reducer {
         let node = |id: &str| state.graph.find(id).map(|index| &state.graph[index]);
         match change {
             Change::AgentUpdate { agent, .. } => node(&agent.id)?.whole_agent_change(),
-            Change::Output { agent_id, index, .. } | Change::ToolUpdate { agent_id, index, .. } => {
+            Change::Output { agent_id, index, .. }
+            | Change::ToolUpdate { agent_id, index, .. }
+            | Change::TextUpdate { agent_id, index, .. } => {
                 let node = node(agent_id).filter(|node| *index < node.shown().len())?;
                 Some(node.whole_block_change(*index))
             }

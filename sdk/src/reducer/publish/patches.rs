@@ -114,6 +114,10 @@ impl Node {
         let mut keep = Vec::new();
         leave_out(&mut agent.report, &sent.report, KeptField::Report, &mut keep);
         leave_out(&mut agent.modes, &sent.modes, KeptField::Modes, &mut keep);
+        leave_out(&mut agent.description, &sent.description, KeptField::Description, &mut keep);
+        leave_out(&mut agent.evidence, &sent.evidence, KeptField::Evidence, &mut keep);
+        leave_out(&mut agent.pending_permissions, &sent.pending_permissions, KeptField::PendingPermissions, &mut keep);
+        leave_out(&mut agent.pending_questions, &sent.pending_questions, KeptField::PendingQuestions, &mut keep);
         Some(Change::AgentUpdate { agent, keep, files_modified, turns, launches })
     }
 

@@ -18,7 +18,7 @@ export function patchedBlock(block: Block | undefined, patch: BlockPatch): Block
  */
 export function keptFields(known: Record<string, any>, keys?: string[]): {};
 export type BlockPatch = Extract<Patch, {
-    type: "block" | "text" | "output" | "toolUpdate";
+    type: "block" | "text" | "textUpdate" | "output" | "toolUpdate";
 }>;
 import type { Patch } from '../types/model.js';
 import type { Block } from '../types/model.js';

@@ -1,9 +1,9 @@
 // Applies the patches that change one block. The session and the block cache both use these rules.
 
 /** @import { Block, Patch } from '../types/model.js' */
-/** @typedef {Extract<Patch, { type: 'block' | 'text' | 'output' | 'toolUpdate' }>} BlockPatch */
+/** @typedef {Extract<Patch, { type: 'block' | 'text' | 'textUpdate' | 'output' | 'toolUpdate' }>} BlockPatch */
 
-const BLOCK_PATCH_TYPES = new Set(['block', 'text', 'output', 'toolUpdate']);
+const BLOCK_PATCH_TYPES = new Set(['block', 'text', 'textUpdate', 'output', 'toolUpdate']);
 
 /**
  * @param {Patch} patch
@@ -23,11 +23,22 @@ export function patchedBlock(block, patch) {
   if (patch.type === 'block') return patch.block;
   if (patch.type === 'text')
     return block && 'text' in block ? { ...block, text: block.text + patch.append } : undefined;
+  if (patch.type === 'textUpdate') {
+    if (block?.kind !== 'user' && block?.kind !== 'assistant' && block?.kind !== 'thought') return undefined;
+    const attachments = [...(block.attachments ?? []), ...patch.attachments];
+    return { ...block, text: block.text + patch.append, attachments };
+  }
   if (block?.kind !== 'tool') return undefined;
   if (patch.type === 'output') return { ...block, output: (block.output ?? '') + patch.append };
   if (patch.block.kind !== 'tool') return undefined;
   const next = { ...patch.block, ...keptFields(block, patch.keep) };
+  if (patch.retract) next.output = next.output?.slice(0, -patch.retract.length);
   if (patch.append) next.output = (next.output ?? '') + patch.append;
+  if (patch.attachments) next.attachments = [...(next.attachments ?? []), ...patch.attachments];
+  if (patch.diffs) {
+    if (next.preview?.type !== 'diff') return undefined;
+    next.preview = { ...next.preview, diffs: [...next.preview.diffs, ...patch.diffs] };
+  }
   return next;
 }
 

@@ -2,7 +2,9 @@
 
 use offshoot_sdk::event::{AgentInfo, Link, MessageInfo, TaskInfo, ToolUpdate};
 use offshoot_sdk::limits::MAX_PREVIEW_BYTES;
-use offshoot_sdk::{Attachment, AttachmentKind, Event, EventKind, Patch, Preview, Scope, Status, Task};
+use offshoot_sdk::{
+    Attachment, AttachmentKind, Diff, Event, EventKind, Patch, Permission, Preview, Scope, Status, Task,
+};
 use serde_json::json;
 
 use super::{Chat, call, chunk, file, live, reply, result, user};
@@ -37,6 +39,30 @@ fn streamed_output_is_appended() {
 fn output_and_text_that_are_sent_whole_each_time_are_appended_too() {
     check_constant_cost(|step| vec![live(1, ToolUpdate::new("c").output("line\n".repeat(step as usize + 1)))]);
     check_constant_cost(|step| vec![live(1, reply(&"word ".repeat(step as usize + 1)).key("m"))]);
+}
+
+#[test]
+fn output_that_grows_inside_a_code_fence_is_not_repeated() {
+    let fenced = |step| format!("```\n{}```", "línea\n".repeat(step as usize + 1));
+    check_constant_cost(|step| vec![live(1, ToolUpdate::new("c").output(fenced(step)))]);
+}
+
+#[test]
+fn a_new_diff_or_attachment_does_not_repeat_the_earlier_ones() {
+    let link = || vec![Attachment::new(AttachmentKind::Link).uri("file:///a.rs")];
+    let diffs = |step| Preview::Diff { diffs: vec![Diff::new("a.rs").new_text("x"); step as usize + 1] };
+    check_constant_cost(|step| vec![live(1, ToolUpdate::new("c").preview(diffs(step)))]);
+    check_constant_cost(|_| vec![live(1, output("[link]").attachments(link()))]);
+    check_constant_cost(|_| vec![live(1, chunk("[link]").attachments(link()))]);
+}
+
+#[test]
+fn a_chunk_repeats_neither_the_agents_description_nor_its_open_request() {
+    let long = "word ".repeat(2000);
+    let mut chat = Chat::new();
+    let request = Permission::new(1, "root", Vec::new()).title(&*long);
+    chat.send([live(1, AgentInfo::new().description(&*long)), live(1, request), live(1, output("a"))]);
+    assert!(bytes(&chat.send([live(2, output("b"))])) < 2000);
 }
 
 #[test]

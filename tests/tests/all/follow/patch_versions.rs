@@ -5,8 +5,8 @@ use offshoot_acp_bridge::follow::{Follower, Subscription};
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, MessageInfo, TextUpdate, ToolUpdate};
 use offshoot_sdk::limits::{MAX_BACKLOG_BYTES, MAX_PREVIEW_BYTES};
 use offshoot_sdk::{
-    AgentId, Catalog, Change, Event, EventKind, Launch, Patch, PatchVersion, RawJson, Reducer, Scope, Session, Status,
-    ToolStatus,
+    AgentId, Attachment, AttachmentKind, Catalog, Change, Diff, Event, EventKind, Launch, Patch, PatchVersion, Preview,
+    RawJson, Reducer, Scope, Session, Status, ToolStatus,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -153,12 +153,14 @@ fn version_1_patches_are_made_only_for_a_subscriber_that_exists_or_has_just_left
 fn any_event() -> impl Strategy<Value = Event> {
     // The lengths gather around the limit of a shortened output, and the characters take one to three bytes.
     let length = prop_oneof![0..4_usize, 2725..2735_usize, MAX_PREVIEW_BYTES - 4..MAX_PREVIEW_BYTES + 6];
-    (0..14_u8, 0..3_u8, length, prop::sample::select(&["x", "é", "中"][..])).prop_map(
+    (0..19_u8, 0..3_u8, length, prop::sample::select(&["x", "é", "中"][..])).prop_map(
         |(kind, subject, length, letter)| {
             let call = format!("call{subject}");
             let child = format!("child{subject}");
             let update = ToolUpdate::new(&*call);
             let text = letter.repeat(length);
+            let long = "y".repeat(MAX_PREVIEW_BYTES + 9);
+            let embedded = Attachment::new(AttachmentKind::Resource).text(&*long);
             let kind = match kind {
                 0..=3 => chunk(&call, text),
                 4 => update.output(text).into(),
@@ -170,6 +172,12 @@ fn any_event() -> impl Strategy<Value = Event> {
                 10 => return Event::new(child, AgentInfo::new().description(letter)),
                 11 => EventKind::FileModified { path: format!("{letter}{subject}") },
                 12 => TextUpdate::assistant(letter).chunk(true).into(),
+                13 | 14 => update.output(format!("{}{letter}]", "x".repeat(length))).into(),
+                15 => {
+                    update.preview(Preview::Diff { diffs: vec![Diff::new("a").new_text(long); length % 3 + 1] }).into()
+                }
+                16 => update.attachments(vec![embedded; length % 3 + 1]).into(),
+                17 => TextUpdate::assistant(letter).attachments(vec![embedded]).chunk(true).into(),
                 _ => [EventKind::TurnStarted, Status::Completed.into(), Status::Cancelled.into()][usize::from(subject)]
                     .clone(),
             };
