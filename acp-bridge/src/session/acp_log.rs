@@ -64,7 +64,7 @@ impl WantedSession {
 
 /// Passes a log's messages to a [`Connection`], and emits the events of one session.
 ///
-/// Unless a session is wanted, that is the first one that is loaded or has any conversation. The first session that is
+/// Unless a session is wanted, that is the first one that has any conversation. The first session that is
 /// created is often the wrong choice, because editors create sessions that they never prompt. For example, after
 /// `session/new` for A and for B and a prompt to B, this shows B. If A is prompted later, a diagnostic names it.
 pub(crate) struct AcpLog {
@@ -212,6 +212,8 @@ fn shows_use(event: &Event) -> bool {
         | EventKind::Agent(_)
         | EventKind::State(_)
         | EventKind::Process(_)
+        | EventKind::ReplayStarted
+        | EventKind::Resumed
         | EventKind::Diagnostic(_) => false,
         _ => true,
     }

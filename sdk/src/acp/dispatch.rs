@@ -189,6 +189,7 @@ impl Normalizer {
             return;
         }
         self.on_created(is_fork);
+        self.turn(&root).is_new_session = true;
         if cwd.is_some() {
             self.emit(&root, AgentInfo::new().cwd(cwd));
         }

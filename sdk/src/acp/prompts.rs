@@ -108,13 +108,15 @@ impl Normalizer {
         }
     }
 
-    /// Emits a prompt. It starts a turn, unless one is running: the agent then queues it or adds it to that turn.
+    /// Emits a prompt. It starts a turn, unless one is running: the agent then queues it or adds it to that turn. A
+    /// turn that the agent began by itself is taken to have ended with its reply.
     fn start_prompt(&mut self, agent: &AgentId, request: String, content: Content) {
         let turn = self.turn(agent);
         turn.cancelling = false;
+        let was_idle = std::mem::take(&mut turn.is_unprompted) && turn.ended_with_reply && !turn.has_explicit_state;
         turn.ended_with_reply = false;
         turn.trailing_failures.clear();
-        let starts_turn = !turn.status.is_some_and(Status::is_active);
+        let starts_turn = was_idle || !turn.status.is_some_and(Status::is_active);
         if starts_turn {
             turn.status = Some(Status::Running);
             turn.has_turn_usage = false;

@@ -180,10 +180,15 @@ impl Normalizer {
             }
         } else if let Field::Set(text) = std::mem::take(&mut update.output)
             && change.text.is_empty()
-            && (update.chunk || state.output.streamed.addition(&text).is_some())
         {
-            // The call's own text may add to the terminal's output. Any other text, such as a summary, is dropped.
-            change = TerminalChange { text, is_snapshot: !update.chunk, ..change };
+            // The call's own text may add to the terminal's output, or say why the call failed. Any other text, such as
+            // a summary, is dropped.
+            let streamed = state.output.streamed;
+            if update.chunk || streamed.addition(&text).is_some() {
+                change = TerminalChange { text, is_snapshot: !update.chunk, ..change };
+            } else if update.status == Field::Set(ToolStatus::Failed) && is_failure_reason(&text, streamed) {
+                change.text = format!("\n{text}");
+            }
         }
 
         // One flag says whether both the output and the attachments are appended, so they need separate events.
@@ -264,6 +269,13 @@ impl Normalizer {
         }
         self.terminals.terminals.insert(key, terminal);
     }
+}
+
+/// Whether the text of a failed call is a short message, and not the terminal's output with something around it.
+fn is_failure_reason(text: &str, output: Digest) -> bool {
+    const MAX_REASON_BYTES: usize = 1024;
+    let repeats_output = || text.char_indices().any(|(start, _)| output.addition(&text[start..]).is_some());
+    !text.is_empty() && text.len() <= MAX_REASON_BYTES && !repeats_output()
 }
 
 fn read_exit(status: Lazy<'_>) -> Option<(Option<i64>, Option<String>)> {

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::Normalizer;
 use super::plans::Plans;
@@ -11,6 +12,10 @@ use super::wire::{StatusInfo, WireState};
 use crate::event::{EventKind, Role, StatusReport, TextUpdate, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Status, ToolStatus};
+use crate::time::Timestamp;
+
+/// How long after the response to a prompt more text still belongs to that turn. Some agents flush their last chunks late.
+const MAX_TEXT_DELAY: Duration = Duration::from_secs(1);
 
 /// What is known about the current turn of one agent.
 #[derive(Debug, Default)]
@@ -38,6 +43,12 @@ pub(super) struct TurnState {
     pub has_turn_usage: bool,
     /// Whether the agent's latest activity is a reply, and not a prompt, a thought or a tool call.
     pub ended_with_reply: bool,
+    /// When the last turn ended.
+    pub ended_at: Option<Timestamp>,
+    /// Whether the session was created on this connection, and has had no turn yet.
+    pub is_new_session: bool,
+    /// Whether the current turn began without a prompt. No response will say when such a turn ends.
+    pub is_unprompted: bool,
 }
 
 impl TurnState {
@@ -69,8 +80,12 @@ impl Normalizer {
     /// Records an agent's status, and emits it if it has changed or has a message. If an agent that had stopped runs
     /// again, this emits the start of a new turn instead.
     pub(super) fn set_status(&mut self, agent: &AgentId, status: Status, message: Option<Cow<'_, str>>) {
+        let at = self.at;
         let turn = self.turn(agent);
         let before = turn.status.replace(status);
+        if status.is_outcome() {
+            turn.ended_at = at;
+        }
         turn.has_turn_usage &= !status.is_active();
         if status == Status::Running && before.is_some_and(|before| !before.is_active()) {
             self.emit(agent, EventKind::TurnStarted);
@@ -90,6 +105,22 @@ impl Normalizer {
         let may_resume = !turn.has_explicit_state && !turn.status.is_some_and(Status::is_active);
         if turn.status.is_none() || (may_resume && !self.is_cancelling(agent)) {
             self.set_status(agent, Status::Running, None);
+            self.turn(agent).is_unprompted = self.sees_client && self.replay.is_live();
+        }
+    }
+
+    /// Whether text from the root belongs to no turn that is running, and so must not start one. That is a greeting
+    /// before the first prompt, or the late end of the last turn's text.
+    pub(super) fn is_text_outside_turn(&self, agent: &AgentId) -> bool {
+        let Some(turn) = self.turns.get(agent).filter(|_| self.sees_client && *agent == AgentId::root()) else {
+            return false;
+        };
+        let delay = self.at.zip(turn.ended_at).map(|(now, ended_at)| now.since(ended_at));
+        match turn.status {
+            _ if !self.replay.is_live() => false,
+            None => turn.is_new_session,
+            Some(Status::Cancelled) if delay.is_none() => true,
+            Some(status) => status.is_outcome() && delay.is_some_and(|delay| delay <= MAX_TEXT_DELAY),
         }
     }
 

@@ -6,9 +6,9 @@ use super::content::Content;
 use super::dialect::{self, UpdateReader};
 use super::wire::{Meta, Update, WireState};
 use crate::decode::Lazy;
-use crate::event::{AgentState, Role, SessionInfo, TextUpdate};
+use crate::event::{AgentState, Event, Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
-use crate::model::DiagnosticKind;
+use crate::model::{DiagnosticKind, Source};
 
 /// The kinds of update that are skipped without a diagnostic, because they say nothing about agents or their
 /// conversations.
@@ -117,6 +117,11 @@ impl Normalizer {
             {
                 return;
             }
+        }
+        if role != Role::User && !text.is_empty() && self.is_text_outside_turn(agent) {
+            // As a copy, the text is shown but counts for no turn's time.
+            let update = TextUpdate::new(role, text).attachments(attachments).key(key).chunk(chunk);
+            return self.events.push(Event::new(agent, update).source(Source::Acp).at(self.at).copied(true));
         }
         if !text.is_empty() {
             self.mark_active(agent);

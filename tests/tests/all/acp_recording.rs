@@ -114,6 +114,20 @@ fn a_plain_log_shows_its_first_used_session_and_names_the_others() {
 }
 
 #[test]
+fn a_session_that_failed_to_load_is_not_the_one_that_is_shown() {
+    let home = Scratch::new();
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "session/load", "params": {"sessionId": "gone", "cwd": "/old"}}),
+        json!({"id": 1, "error": {"code": -32002, "message": "Not found"}}),
+        json!({"id": 2, "method": "session/new", "params": {"cwd": "/new"}}),
+        json!({"id": 2, "result": {"sessionId": "new"}}),
+        say("new", "Hello"),
+    ];
+    let session = home.read(home.write("log.jsonl", jsonl(&messages)));
+    assert_eq!((&*session.id, session.cwd.as_deref(), texts(session.root())), ("new", Some("/new"), vec!["Hello"]));
+}
+
+#[test]
 fn any_session_of_a_file_or_a_pipe_can_be_chosen() {
     let home = Scratch::new();
     let log = log_of_three_sessions();

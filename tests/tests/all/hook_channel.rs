@@ -322,6 +322,7 @@ fn a_session_that_the_editor_closes_ends_before_the_connection_does() {
     let next = listen(scratch.bridge().home());
     let mut tap = AcpTap::new(scratch.bridge().home());
     open_sessions(&mut tap);
+    tap.client_sent(&bytes(json!({"id": 4, "method": "session/prompt", "params": {"sessionId": "a", "prompt": []}})));
     tap.agent_sent(&chunk("a", "At work"));
     for session in ["a", "b"] {
         tap.client_sent(&bytes(json!({"id": 5, "method": "session/close", "params": {"sessionId": session}})));

@@ -25,6 +25,7 @@ pub(super) mod refresh;
 pub(super) mod request_owners;
 pub(super) mod status;
 pub(super) mod team_view;
+mod turn_merge;
 mod turns;
 mod view;
 mod waits;

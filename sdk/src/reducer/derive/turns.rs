@@ -1,12 +1,14 @@
 //! Builds an agent's list of turns, and adds up how long it has worked.
 //!
-//! The turns come from the best lane that has any. The last one is then made to agree with the agent's status, which may
-//! come from elsewhere: a parent's transcript often has a child's outcome, and a live source is ahead of the files.
+//! The turns come from the best lane that has any, and `turn_merge` corrects the root's by a live source. The last turn
+//! is then made to agree with the agent's status, which may come from elsewhere: a parent's transcript often has a
+//! child's outcome, and a live source is ahead of the files.
 
 use std::time::Duration;
 
-use crate::model::{Status, Turn};
-use crate::reducer::input::ranked::SOURCE_LANES;
+use super::turn_merge::merge_turns;
+use crate::model::{AgentKind, Status, Turn};
+use crate::reducer::input::ranked::{FILE_LANE, LIVE_LANE, SOURCE_LANES};
 use crate::reducer::input::turns::{TurnLog, Work};
 use crate::reducer::node::Node;
 use crate::reducer::synced_list::SyncedList;
@@ -21,6 +23,10 @@ pub(in crate::reducer) struct TurnList {
     settled: usize,
     /// The total duration of those turns.
     settled_duration: Option<Duration>,
+    /// The result of `merge_turns`.
+    merged: Option<Vec<Turn>>,
+    /// The number of turns and the last turn of the two lanes at that merge. Nothing else in a lane can change.
+    merged_from: Option<Box<[(usize, Option<Turn>); 2]>>,
 }
 
 impl TurnList {
@@ -48,10 +54,14 @@ impl Node {
             turns.settled_duration = None;
             return;
         }
+        self.merge_live_turns();
         let lane = (0..SOURCE_LANES).rfind(|&lane| !self.input.turn_logs[lane].turns.is_empty());
         let log = &self.input.turn_logs[lane.unwrap_or_default()];
-        let last_turns = self.last_turns(log, launched_at);
-        let settled = &log.turns[..log.turns.len().saturating_sub(1)];
+        let merged = self.derived.turns.merged.take();
+        let all = merged.as_ref().unwrap_or(&log.turns);
+        let live_at = self.input.turn_logs[LIVE_LANE].last_at.filter(|_| merged.is_some());
+        let last_turns = self.last_turns(all.last(), log, live_at, launched_at);
+        let settled = &all[..all.len().saturating_sub(1)];
         let turns = &mut self.derived.turns;
         if std::mem::replace(&mut turns.lane, lane) != lane {
             turns.settled = 0;
@@ -64,13 +74,36 @@ impl Node {
         list.extend(last_turns.into_iter().flatten());
         turns.settled_duration = total(turns.settled_duration, newly_settled);
         turns.settled = settled.len();
+        turns.merged = merged;
     }
 
-    /// The lane's last turn, and a further one if the agent is working although that turn has ended.
-    fn last_turns(&self, log: &TurnLog, launched_at: Option<Timestamp>) -> [Option<Turn>; 2] {
+    /// Repeats the merge of the root's turns if a turn has begun or ended in either lane.
+    fn merge_live_turns(&mut self) {
+        let [files, live] = [FILE_LANE, LIVE_LANE].map(|lane| &self.input.turn_logs[lane].turns);
+        if self.kind() != AgentKind::Root || files.is_empty() || live.is_empty() {
+            return;
+        }
+        let turns = &mut self.derived.turns;
+        let lanes = [files, live].map(|turns| (turns.len(), turns.last().copied()));
+        if turns.lane.is_none() || turns.merged_from.as_deref() != Some(&lanes) {
+            turns.merged_from = Some(Box::new(lanes));
+            turns.merged = merge_turns(files, live);
+            turns.lane = None;
+        }
+    }
+
+    /// The last turn, and a further one if another source has seen it start. `live_at` is the latest activity that a live
+    /// source saw, if its clock agrees with the files'.
+    fn last_turns(
+        &self,
+        last: Option<&Turn>,
+        log: &TurnLog,
+        live_at: Option<Timestamp>,
+        launched_at: Option<Timestamp>,
+    ) -> [Option<Turn>; 2] {
         let state = &self.derived.state;
         let is_child = self.derived.tree_position.as_ref().is_some_and(|position| position.parent.is_some());
-        let mut last = match log.turns.last() {
+        let mut last = match last {
             Some(turn) => *turn,
             // A child that only its parent describes has worked from its launch to its outcome.
             None if is_child => Turn::new().started_at(self.input.first_at.or(launched_at).or(self.input.mentioned_at)),
@@ -90,6 +123,13 @@ impl Node {
             // A parent may learn of a background child's end long after the child's last reply.
             let own_end = if log.last_work == Some(Work::Reply) { log.last_at } else { None };
             last.ended_at = own_end.or(reported_end).max(log.last_at).max(last.started_at);
+            if state.status == Status::Lost {
+                last.ended_at = last.ended_at.max(live_at);
+            }
+        }
+        if later_start.is_some() && state.status.is_outcome() && last.status != Some(state.status) && !is_child {
+            let unrecorded = Turn::new().started_at(later_start).ended_at(reported_end).status(state.status);
+            return [Some(last), Some(unrecorded)];
         }
         if later_start.is_none() || state.status != Status::Lost {
             last.status = Some(state.status);

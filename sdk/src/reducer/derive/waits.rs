@@ -99,7 +99,10 @@ impl Node {
         let asked_at = wait.origin.at;
         let is_later = |at| asked_at.is_some() && at >= asked_at;
         let turn_has_ended = reported.is_some_and(|reported| {
-            reported.status.is_outcome() && reported.origin.rank > Rank::Weak && is_later(reported.origin.at)
+            // A hook has the time of its delivery, so it may be about the turn before a connection's request.
+            let may_be_late = reported.origin.source == Source::Hook && wait.block.is_some();
+            let is_certain = reported.origin.rank > Rank::Weak && !may_be_late;
+            reported.status.is_outcome() && is_certain && is_later(reported.origin.at)
         });
         let conversation = &self.input.conversation;
         let call = wait.request.call().and_then(|id| conversation.find(id)).map(|index| &conversation.calls[index]);

@@ -71,9 +71,31 @@ struct FieldLanes {
     questions: u8,
     terminal: u8,
     attachments: u8,
-    output: u8,
+    output: OutputSource,
     raw_input: u8,
     raw_output: u8,
+}
+
+/// Where a call's output is from, worst first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum OutputSource {
+    #[default]
+    Hook,
+    /// A transcript has only a fixed sentence for a cancelled call. What the call had printed is in the stream alone.
+    CancellationInFiles,
+    Live,
+    Files,
+}
+
+impl OutputSource {
+    fn of(lane: usize, is_cancellation: bool) -> Self {
+        match lane {
+            FILE_LANE if is_cancellation => Self::CancellationInFiles,
+            FILE_LANE => Self::Files,
+            LIVE_LANE => Self::Live,
+            _ => Self::Hook,
+        }
+    }
 }
 
 /// A call as the client has it. The output is kept apart, because copying it for each chunk would take quadratic time.
@@ -155,6 +177,7 @@ impl Call {
     /// output and status replace those.
     pub fn update(&mut self, mut update: ToolUpdate, origin: EventOrigin) {
         let lane = origin.lane();
+        let is_cancellation = update.status == Field::Set(ToolStatus::Cancelled);
         self.update_status(std::mem::take(&mut update.status), origin);
         let appends = update.chunk && !(lane == LIVE_LANE && self.output_restarts);
         if lane == LIVE_LANE {
@@ -162,7 +185,7 @@ impl Call {
             self.is_live_launch |= update.launch.is_some();
             self.has_live_flag |= update.subagent_session_ready.get().is_some();
         }
-        self.update_output(update.output, appends, lane);
+        self.update_output(update.output, appends, OutputSource::of(lane, is_cancellation));
         let tool = self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())));
         let lanes = &mut self.field_lanes;
         if update.outcome.value().is_some() && lane >= usize::from(lanes.outcome) {
@@ -227,9 +250,18 @@ impl Call {
         }
     }
 
-    fn update_output(&mut self, output: Field<String>, appends: bool, lane: usize) {
-        let appends = appends && lane == usize::from(self.field_lanes.output);
-        let Some(output) = accept(&mut self.field_lanes.output, output, lane) else { return };
+    fn update_output(&mut self, output: Field<String>, appends: bool, source: OutputSource) {
+        let earlier_source = self.field_lanes.output;
+        let output = match output {
+            _ if source < earlier_source => return,
+            Field::Keep => return,
+            // An ACP call often starts with an empty list of content, which says nothing about other sources' output.
+            Field::Clear if source == OutputSource::Live && earlier_source != source => return,
+            Field::Clear => None,
+            Field::Set(output) => Some(output),
+        };
+        self.field_lanes.output = source;
+        let appends = appends && source == earlier_source;
         match (output, &mut self.tool_mut().output) {
             (Some(more), Some(known)) if appends => known.push_str(&more),
             (output, _) => self.replace_output(output),

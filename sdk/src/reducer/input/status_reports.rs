@@ -33,6 +33,11 @@ impl ReportedStatus {
         Evidence { source: self.origin.source, at: self.origin.at, message: self.message.as_deref().map(str::to_owned) }
     }
 
+    /// Whether an ACP agent gave the status while it replayed history. Only those of its statuses have a weak rank.
+    fn is_replayed(&self) -> bool {
+        self.origin.source == Source::Acp && self.origin.rank == Rank::Weak
+    }
+
     /// Breaks ties between statuses that are otherwise equally good. The higher number wins.
     fn severity(&self) -> u8 {
         match self.status {
@@ -68,9 +73,12 @@ impl StatusReports {
     /// For a first-hand source, and for a status with no timestamp, the latest is the one that arrived last. Otherwise
     /// the timestamp decides, then the rank, then the severity. The reason is that several files can share the source
     /// `Parent` or `Sidecar`, and the order in which those files are read must not matter.
+    ///
+    /// A replay never replaces an outcome that was seen live. It often cannot tell a failure from a cancellation.
     pub fn record(&mut self, report: ReportedStatus) {
         match self.reports.iter_mut().find(|known| known.origin.source == report.origin.source) {
             None => self.reports.push(report),
+            Some(known) if report.is_replayed() && known.status.is_outcome() && !known.is_replayed() => {}
             Some(known) if report.origin.is_first_hand() || report.origin.at.is_none() => {
                 self.resumed |= known.status.is_outcome() && report.status.is_active();
                 *known = report;

@@ -171,14 +171,23 @@ impl Search<'_, '_> {
     ///
     /// What follows a prompt cannot have been written before that prompt was sent. This keeps a new "Done." from
     /// matching the previous turn's. The rule is not needed if a shared call shows that both lists are in the same turn.
+    ///
+    /// Nor is a block matched past a prompt of the base that the overlay has only later. This keeps a reply that was
+    /// cancelled from matching the next turn's, which often begins with the same words.
     fn nearest_match(&self, end: Position, is_same_turn: bool) -> Option<Position> {
         let lists = self.lists;
         let mut nearest: Option<Position> = None;
         let mut skipped_prompt = None;
+        let shared_prompts = self.shared_prompts(end);
         for overlay in self.at.overlay..end.overlay {
             let entry = lists.overlay.entries[overlay];
             let base_end = nearest
                 .map_or(end.base, |nearest| end.base.min((nearest.base + nearest.overlay).saturating_sub(overlay)));
+            let next_turn = shared_prompts.iter().find(|prompt| prompt.overlay > overlay);
+            let base_end = match next_turn {
+                Some(prompt) if !lists.is_prompt(entry) => base_end.min(prompt.base),
+                _ => base_end,
+            };
             let is_possible = |base: Entry| match skipped_prompt {
                 None => true,
                 Some(None) => lists.is_prompt(base),
@@ -196,6 +205,16 @@ impl Search<'_, '_> {
             }
         }
         nearest
+    }
+
+    /// Each prompt of the base before `end`, with the first prompt of the overlay that is the same.
+    fn shared_prompts(&self, end: Position) -> Vec<Position> {
+        let lists = self.lists;
+        let with_overlay = |base: usize| {
+            let is_same = |&overlay: &usize| lists.compare(lists.base[base], lists.overlay.entries[overlay]).is_some();
+            Some(Position { base, overlay: (self.at.overlay..end.overlay).find(is_same)? })
+        };
+        (self.at.base..end.base).filter(|&base| lists.is_prompt(lists.base[base])).filter_map(with_overlay).collect()
     }
 
     /// Pairs the overlay's next prompt with one that the harness has reworded, as it does when it expands a command.

@@ -1,12 +1,15 @@
 //! A live source and a transcript add up: each block is shown once, whichever has it first and however each spells it.
 
-use offshoot_sdk::event::{AgentInfo, Link, Role, TextUpdate, ToolUpdate};
+use offshoot_sdk::event::{AgentInfo, Field, Link, Role, TextUpdate, ToolUpdate};
 use offshoot_sdk::{
     Attachment, AttachmentKind, Change, DisabledReason, Event, EventKind, Launch, Permission, Source, Status,
     ToolStatus,
 };
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use super::{Chat, call, chunk, conversation, file, hook, live, merged, reply, result, user};
+use crate::properties::seeded;
 
 #[track_caller]
 fn check(sources: &[&[Event]], expected: &str) {
@@ -262,4 +265,71 @@ fn the_final_answer_is_the_live_one_while_the_transcript_is_behind() {
     let written = [file(1, user("One")), file(2, reply("Old"))];
     let stream = [live(10, EventKind::TurnStarted), live(11, chunk("New")), live(12, Status::Completed)];
     assert_eq!(merged(&[&written, &stream]).root().report.as_deref(), Some("New"));
+}
+
+/// One turn of a chat in which the user repeats prompts and the agent repeats replies.
+#[derive(Clone, Debug)]
+struct RepetitiveTurn {
+    prompt: &'static str,
+    reply: &'static str,
+    has_call: bool,
+    /// Whether the reply was cancelled, and so never reached the transcript.
+    is_cancelled: bool,
+    has_marker: bool,
+}
+
+fn repetitive_turn() -> impl Strategy<Value = RepetitiveTurn> {
+    let replies = select(&["Done", "Done. All of it.", "No."][..]);
+    (select(&["Go", "Again"][..]), replies, prop::bool::weighted(0.2), any::<[bool; 2]>()).prop_map(
+        |(prompt, reply, has_call, [is_cancelled, has_marker])| RepetitiveTurn {
+            prompt,
+            reply,
+            has_call,
+            is_cancelled,
+            has_marker,
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn a_cancelled_reply_stays_in_its_turn(turns in prop::collection::vec(repetitive_turn(), 1..6)) {
+        let mut stream = Vec::new();
+        let mut files = Vec::new();
+        let mut expected = Vec::new();
+        for (turn, second) in turns.iter().zip((0..).step_by(10)) {
+            stream.push(live(second, user(turn.prompt)));
+            files.push(file(second, user(turn.prompt)));
+            expected.push(format!(">{}", turn.prompt));
+            if turn.has_call {
+                stream.push(live(second + 1, call(&second.to_string())));
+                files.push(file(second + 1, call(&second.to_string())));
+                expected.push(format!("[{second}]"));
+            }
+            stream.push(live(second + 2, chunk(turn.reply)));
+            expected.push(turn.reply.to_owned());
+            if !turn.is_cancelled {
+                files.push(file(second + 3, reply(turn.reply)));
+            } else if turn.has_marker {
+                files.push(file(second + 3, TextUpdate::new(Role::Notice, "Interrupted")));
+                expected.push("!Interrupted".to_owned());
+            }
+        }
+        check(&[&stream, &files], &expected.join(" | "));
+    }
+}
+
+#[test]
+fn a_cancelled_call_keeps_what_it_printed() {
+    let cancelled = |id| ToolUpdate::new(id).status(ToolStatus::Cancelled).output("The user stopped this.");
+    let mut no_content = call("silent");
+    no_content.output = Field::Clear;
+    let stream = [live(1, call("noisy").output("line 1")), live(1, no_content)];
+    let files =
+        [file(1, call("noisy")), file(1, call("silent")), file(2, cancelled("noisy")), file(2, cancelled("silent"))];
+    let session = merged(&[&stream, &files]);
+    let outputs = ["noisy", "silent"].map(|id| session.root().tool(id).unwrap().output.as_deref());
+    assert_eq!(outputs, [Some("line 1"), Some("The user stopped this.")]);
 }

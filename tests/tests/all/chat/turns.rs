@@ -70,3 +70,28 @@ fn a_child_ends_with_its_last_reply_and_not_when_its_parent_hears_of_it() {
     let notified = [child(200, Status::Completed.into()).source(Source::Parent)];
     assert_eq!(turns(&merged(&[&own, &notified]).agents[1]), [(1, Some(6), COMPLETED)]);
 }
+
+#[test]
+fn a_turn_that_only_the_connection_saw_fail_is_listed() {
+    let failed = [live(20, EventKind::TurnStarted), live(22, Status::Failed)];
+    let expected = [(1, Some(5), COMPLETED), (20, Some(22), Some(Status::Failed)), (40, Some(44), COMPLETED)];
+    // The connection may have resumed the session only after the first turn.
+    for first in [turn(live, 1, 5), Vec::new()] {
+        let stream = [first, failed.to_vec()].concat();
+        assert_eq!(turns(merged(&[&stream, &turn(file, 1, 5)]).root()), expected[..2]);
+        let stream = [stream, turn(live, 40, 44)].concat();
+        let files = [turn(file, 1, 5), turn(file, 40, 44)].concat();
+        assert_eq!(turns(merged(&[&stream, &files]).root()), expected);
+    }
+}
+
+#[test]
+fn a_cancellation_that_the_files_lack_ends_its_turn() {
+    for second_start in [4, 60] {
+        let cancelled = vec![live(1, EventKind::TurnStarted), live(3, Status::Cancelled)];
+        let stream = [cancelled, turn(live, second_start, 65)].concat();
+        let files = [vec![file(1, EventKind::TurnStarted)], turn(file, second_start, 65)].concat();
+        let expected = [(1, Some(3), Some(Status::Cancelled)), (second_start, Some(65), COMPLETED)];
+        assert_eq!(turns(merged(&[&stream, &files]).root()), expected);
+    }
+}

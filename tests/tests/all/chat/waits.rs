@@ -163,3 +163,10 @@ fn a_question_tool_makes_its_agent_wait_and_is_listed_once() {
     chat.send([file(11, result("r"))]);
     assert_eq!(state(&chat), (Status::Running, 0));
 }
+
+#[test]
+fn a_late_hook_about_the_previous_turn_does_not_end_a_request() {
+    let stream = [live(10, EventKind::TurnStarted), live(11, call("c")), live(11, request(1, "c"))];
+    let session = merged(&[&stream, &[hook(12, Status::Completed)]]);
+    assert_eq!((session.root().status, session.root().pending_permissions.len()), (Status::Waiting, 1));
+}

@@ -187,3 +187,13 @@ fn a_plan_is_removed_by_its_id() {
         assert_eq!(plan.markdown.as_deref(), shown);
     }
 }
+
+#[test]
+fn the_reason_for_a_failure_follows_the_terminals_output_and_a_copy_of_that_output_does_not() {
+    for (words, expected) in [("Timed out", "building\nTimed out"), ("```\nbuilding\n```", "building")] {
+        let mut frontend = Frontend::prompted(1);
+        frontend.call("c", json!({"_meta": {"terminal_output": {"terminal_id": "t", "data": "building"}}}));
+        frontend.call("c", json!({"status": "failed", "content": shows_text(words)["content"]}));
+        assert_eq!(frontend.tool("c").output.as_deref(), Some(expected));
+    }
+}

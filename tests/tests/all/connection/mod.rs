@@ -5,6 +5,7 @@ mod content;
 mod files;
 mod replay;
 mod routing;
+mod turns;
 mod waits;
 
 use std::collections::BTreeMap;

@@ -262,3 +262,18 @@ fn the_echo_of_a_prompt_is_skipped_in_any_form() {
     frontend.update("user_message_chunk", json!({"messageId": "other", "content": text("Go")}));
     assert_eq!(frontend.texts("s"), ["Go", "Go"]);
 }
+
+#[test]
+fn a_replay_does_not_change_an_outcome_that_was_seen_live() {
+    let report = |frontend: &mut Frontend, reason: &str| {
+        frontend
+            .update("subagent_update", json!({"sessionId": "kid", "state": {"state": "idle", "stopReason": reason}}));
+    };
+    let mut frontend = Frontend::prompted(1);
+    report(&mut frontend, "error");
+    frontend.reconnect();
+    frontend.load(1);
+    report(&mut frontend, "cancelled");
+    frontend.answer(Side::Agent, 1, json!({}));
+    assert_eq!(frontend.session("s").agents[1].status, Status::Failed);
+}
