@@ -326,6 +326,15 @@ fn images_and_the_context_window_are_typed() {
 }
 
 #[test]
+fn a_notification_starts_a_turn_only_after_a_reply() {
+    let mut notification = prompt();
+    notification["subtype"] = json!("notification");
+    let first_turn = [prompt(), call("c", "glob", json!({})), done("c"), notification.clone(), reply("Seen")];
+    let session = root(&Scratch::new(), &[&first_turn[..], &[notification, reply("Woken")]].concat());
+    assert_eq!(turn_times(session.root()), [(0, 4), (5, 6)]);
+}
+
+#[test]
 fn a_branch_has_only_its_own_turns() {
     let mut records = [prompt(), reply("Copied"), prompt(), reply("Own"), prompt(), reply("Again")];
     for record in &mut records[..2] {

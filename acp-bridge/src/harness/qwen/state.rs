@@ -16,6 +16,8 @@ pub(super) struct QwenDecoder {
     pub is_root: bool,
     /// The turn was cancelled. The remaining results of the same batch of calls must not make it running again.
     pub cancelled: bool,
+    /// Whether the last message was a tool result, apart from notifications. The turn then goes on.
+    pub follows_tool_result: bool,
     pub calls: QwenCalls,
     pub teammates: Teammates,
     /// The usage of the root's latest response in the telemetry, until its assistant record is read.
@@ -39,6 +41,7 @@ impl QwenDecoder {
             context: EventContext::new(agent, Source::Transcript),
             is_root: false,
             cancelled: false,
+            follows_tool_result: false,
             calls: QwenCalls::default(),
             teammates: Teammates::default(),
             pending_usage: None,

@@ -70,7 +70,9 @@ impl QwenDecoder {
     }
 
     fn on_prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
-        if !record.subtype.is("mid_turn_user_message") {
+        // A child's result that arrives while the agent works is handed over together with the next tool results.
+        let is_handed_over = record.subtype.is("notification") && self.follows_tool_result && !self.cancelled;
+        if !record.subtype.is("mid_turn_user_message") && !is_handed_over {
             self.cancelled = false;
             self.calls.clear_open();
             out.emit(self.context.event(EventKind::TurnStarted));
@@ -183,6 +185,8 @@ impl Decoder for QwenDecoder {
                 "assistant" => self.on_reply(&record, &parts, out),
                 _ => self.on_results(&record, &parts, out),
             }
+            self.follows_tool_result = kind == "tool_result"
+                || (kind == "user" && self.follows_tool_result && record.subtype.is("notification"));
         }
         Ok(())
     }

@@ -25,9 +25,12 @@ pub(in crate::reducer) struct TurnList {
     settled_duration: Option<Duration>,
     /// The result of `merge_turns`.
     merged: Option<Vec<Turn>>,
-    /// The number of turns and the last turn of the two lanes at that merge. Nothing else in a lane can change.
-    merged_from: Option<Box<[(usize, Option<Turn>); 2]>>,
+    /// The state of the two lanes at that merge.
+    merged_from: Option<Box<[LaneEnd; 2]>>,
 }
+
+/// The number of a lane's turns, and its last turn. Nothing else in a lane can change.
+type LaneEnd = (usize, Option<Turn>);
 
 impl TurnList {
     /// The total duration of the turns that have ended.
