@@ -5,7 +5,7 @@ use offshoot_acp_bridge::follow::Monitor;
 use offshoot_acp_bridge::hooks::AcpTap;
 use offshoot_acp_bridge::{Error, Log};
 use offshoot_sdk::event::Link;
-use offshoot_sdk::{Agent, AgentId, Block, DiagnosticKind, Event, Normalizer, Reducer, Scope, Session, Status};
+use offshoot_sdk::{Agent, AgentId, Block, DiagnosticKind, Event, Normalizer, Reducer, Scope, Status};
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, at, eventually, jsonl, outline};
@@ -139,7 +139,7 @@ fn any_session_of_a_file_or_a_pipe_can_be_chosen() {
         pipe.feed(log.as_bytes(), None, &mut reducer);
         pipe.finish(&mut reducer).map(|()| reducer.session())
     };
-    let readers: [&dyn Fn(&str) -> Result<Session, Error>; 2] = [&from_file, &from_pipe];
+    let readers: [&dyn Fn(&str) -> _; 2] = [&from_file, &from_pipe];
     for read in readers {
         let session = read("s1").unwrap();
         assert_eq!((&*session.id, session.root().status, texts(session.root())), ("s1", Status::Completed, vec!["s1"]));

@@ -53,7 +53,8 @@ fn a_wait_lasts_through_silence_progress_and_other_calls() {
 
 #[test]
 fn a_wait_ends_when_it_is_withdrawn_or_its_call_turn_or_process_ends() {
-    let endings: [(fn(&mut Frontend), Status); 7] = [
+    type Ending = fn(&mut Frontend);
+    let endings: [(Ending, Status); 7] = [
         (|frontend| frontend.notify(Side::Agent, "$/cancel_request", json!({"requestId": 2})), Status::Running),
         (|frontend| frontend.notify(Side::Client, "$/cancel_request", json!({"requestId": 2})), Status::Waiting),
         (|frontend| frontend.fail(Side::Client, 2), Status::Running),
