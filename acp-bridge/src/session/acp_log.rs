@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::limits::{MAX_DIAGNOSTICS, MAX_ROUTED_SESSIONS};
-use offshoot_sdk::{AgentId, Connection, DiagnosticKind, Event, EventKind, Scope, SessionEvents};
+use offshoot_sdk::{AgentId, Connection, DiagnosticKind, Event, EventKind, Normalizer, Scope, SessionEvents};
 
 use crate::Error;
 use crate::harness::{Decoder, Output};
@@ -179,6 +179,14 @@ impl AcpLog {
         }
         emit_all(self.held.remove(&id).unwrap_or_default(), out);
         self.shown = Some(id);
+    }
+}
+
+/// Reads a log of one session's ACP messages. Use this for a harness that stores its sessions in that form.
+impl Decoder for Normalizer {
+    fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        emit_all(self.push(record), out);
+        Ok(())
     }
 }
 
