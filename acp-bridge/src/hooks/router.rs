@@ -248,8 +248,8 @@ struct AcpKey<'a> {
 }
 
 impl AcpKey<'_> {
-    /// The id in `ProcessInfo` events. It stays the same when the session's route is evicted and made again, and it fits
-    /// in a JavaScript number.
+    /// The id in `ProcessInfo` events. It stays the same when the session's route is evicted and made again, and it
+    /// fits in a JavaScript number.
     fn process_id(self) -> u64 {
         stable_hash(self.connection.as_bytes()) >> 11
     }

@@ -152,7 +152,8 @@ impl PendingRequests {
         self.requests.iter()
     }
 
-    /// Forgets the requests of an earlier connection, when the current message is the `initialize` that starts the next one.
+    /// Forgets the requests of an earlier connection, when the current message is the `initialize` that starts the next
+    /// one.
     pub fn restart(&mut self) {
         self.requests.retain(|request| request.position == self.message_count);
         // If the request is not seen but only its response, the log goes on with the agent's side alone.

@@ -14,7 +14,8 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Status, ToolStatus};
 use crate::time::Timestamp;
 
-/// How long after the response to a prompt more text still belongs to that turn. Some agents flush their last chunks late.
+/// How long after the response to a prompt more text still belongs to that turn. Some agents flush their last chunks
+/// late.
 const MAX_TEXT_DELAY: Duration = Duration::from_secs(1);
 
 /// What is known about the current turn of one agent.

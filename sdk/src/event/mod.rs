@@ -174,8 +174,8 @@ pub enum EventKind {
     /// null, as from a hook, is listed in the agent's `pendingPermissions` but gets no block. If it names no call, its
     /// title should be the call's title.
     Permission(Box<Permission>),
-    /// Adds a question to the user, or records the answer to the earlier question that has the same request id. It makes
-    /// the agent wait as a permission request does.
+    /// Adds a question to the user, or records the answer to the earlier question that has the same request id. It
+    /// makes the agent wait as a permission request does.
     Question(Box<Question>),
     /// Gives the agent's context window, mode or cost.
     State(Box<AgentState>),

@@ -142,8 +142,8 @@ impl Agent {
         self.blocks.as_deref().unwrap_or_default()
     }
 
-    /// How long the agent has worked as of `now`, without the idle time between its turns. `None` if its source gives no
-    /// times.
+    /// How long the agent has worked as of `now`, without the idle time between its turns. `None` if its source gives
+    /// no times.
     #[doc(alias = "elapsed")]
     pub fn duration(&self, now: Timestamp) -> Option<Duration> {
         let current_turn = self.working_since.map(|since| now.since(since));

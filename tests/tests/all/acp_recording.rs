@@ -1,5 +1,5 @@
-//! Tests of plain ACP logs, and of those that the proxy records. A recording of format version 1 must stay readable, and
-//! recorded messages must merge correctly with the session's transcript files.
+//! Tests of plain ACP logs, and of those that the proxy records. A recording of format version 1 must stay readable,
+//! and recorded messages must merge correctly with the session's transcript files.
 
 use offshoot_acp_bridge::follow::Monitor;
 use offshoot_acp_bridge::hooks::AcpTap;

@@ -37,7 +37,8 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 /// let home = Home::at(folder.path());
 /// let mut deliveries = futures::executor::block_on_stream(Listener::bind(&home)?);
 /// AcpTap::new(&home).client_sent(br#"{"id": 1, "method": "session/prompt", "params": {"sessionId": "s1"}}"#);
-/// let routed = Router::new(&Bridge::new(home)).route(&deliveries.next().unwrap(), std::time::SystemTime::now().into());
+/// let now = std::time::SystemTime::now().into();
+/// let routed = Router::new(&Bridge::new(home)).route(&deliveries.next().unwrap(), now);
 /// assert_eq!(routed.unwrap().session_id, "s1");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

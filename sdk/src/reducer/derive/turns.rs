@@ -95,8 +95,8 @@ impl Node {
         }
     }
 
-    /// The last turn, and a further one if another source has seen it start. `live_at` is the latest activity that a live
-    /// source saw, if its clock agrees with the files'.
+    /// The last turn, and a further one if another source has seen it start. `live_at` is the latest activity that a
+    /// live source saw, if its clock agrees with the files'.
     fn last_turns(
         &self,
         last: Option<&Turn>,

@@ -133,7 +133,8 @@ impl Node {
         if let Some(call) = call {
             return is_asking(call);
         }
-        // Without the call's id, the request is about an open call with its title, or about a call that is not known yet.
+        // Without the call's id, the request is about an open call with its title, or about a call that is not known
+        // yet.
         let has_title = |call: &&Call| {
             [&call.tool().title, &call.tool().name].iter().any(|text| text.as_deref() == wait.request.title())
         };

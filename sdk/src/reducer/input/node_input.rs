@@ -85,7 +85,8 @@ pub(in crate::reducer) struct AgentAttributes {
     pub report: Ranked<String>,
 }
 
-/// The values of an agent that change while it works. A live source knows them first, so its value wins over the files'.
+/// The values of an agent that change while it works. A live source knows them first, so its value wins over the
+/// files'.
 #[derive(Debug, Default)]
 pub(in crate::reducer) struct StateValues {
     pub context_window: Ranked<ContextWindow>,

@@ -15,8 +15,8 @@ pub(in crate::reducer) struct EventOrigin {
     pub at: Option<Timestamp>,
 }
 
-// Different sources give the same conversation in different words, so mixing their blocks would show each message twice.
-// Each group of sources has a lane instead. Among the first three, a higher number is a better source.
+// Different sources give the same conversation in different words, so mixing their blocks would show each message
+// twice. Each group of sources has a lane instead. Among the first three, a higher number is a better source.
 pub(in crate::reducer) const HOOK_LANE: usize = 0;
 pub(in crate::reducer) const LIVE_LANE: usize = 1;
 pub(in crate::reducer) const FILE_LANE: usize = 2;

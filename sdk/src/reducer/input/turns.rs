@@ -1,7 +1,7 @@
 //! Finds an agent's turns in the events of one lane.
 //!
-//! Few sources mark both ends of every turn. So a turn also starts with work that has no turn, and a turn that was never
-//! ended lasts until its last activity.
+//! Few sources mark both ends of every turn. So a turn also starts with work that has no turn, and a turn that was
+//! never ended lasts until its last activity.
 
 use std::time::Duration;
 

@@ -71,8 +71,8 @@ pub(super) fn is_same_role(a: &Block, b: &Block) -> bool {
     std::mem::discriminant(&a.body) == std::mem::discriminant(&b.body)
 }
 
-/// Whether two calls with different ids are one. If the overlay's source is known to make ids up, the same kind of call at
-/// the same place is enough. Otherwise a new call could be taken for an earlier one that only the transcript has.
+/// Whether two calls with different ids are one. If the overlay's source is known to make ids up, the same kind of call
+/// at the same place is enough. Otherwise a new call could be taken for an earlier one that only the transcript has.
 fn is_same_call(base: &Tool, overlay: &Tool, has_local_id: bool) -> bool {
     let is_same_kind = base.is_launch() || base.tool_kind == overlay.tool_kind || base.name == overlay.name;
     let is_same_input = (&base.name, &base.title) == (&overlay.name, &overlay.title);

@@ -2,8 +2,8 @@
 //!
 //! The best lane is the *base*, and each worse lane is laid over it as an *overlay*. A block that both have is shown
 //! once, in the base's words. A block that only one has is shown too, at its place. For example, the transcript has a
-//! prompt and a call. ACP has the same two, then a request for permission and half a reply. All four are shown, and when
-//! the transcript gets the reply, its copy takes the place of the streamed one.
+//! prompt and a call. ACP has the same two, then a request for permission and half a reply. All four are shown, and
+//! when the transcript gets the reply, its copy takes the place of the streamed one.
 //!
 //! The result depends only on what the lanes hold, and not on when they got it. `start` finds where the overlay begins
 //! in the base, `step` decides on one block at a time, and `matching` says whether two blocks are the same. This file

@@ -27,8 +27,8 @@ impl Start {
     /// base has most of its leads in order, before the first call that both have. If no lead is in the base, it
     /// begins in the turn that was in progress at its first block.
     ///
-    /// For example, the base has the prompts "go", "go", "stop", and the overlay has "go", "stop". The overlay begins at
-    /// the second "go".
+    /// For example, the base has the prompts "go", "go", "stop", and the overlay has "go", "stop". The overlay begins
+    /// at the second "go".
     pub fn find(lists: &Lists<'_>) -> Self {
         if lists.overlay.resumed_at(0).is_some() {
             // The source has said where the history ends, and the steps pass over it.

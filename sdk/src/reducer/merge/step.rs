@@ -170,7 +170,8 @@ impl Search<'_, '_> {
     /// The pair of equal blocks before `end` that skips the fewest blocks.
     ///
     /// What follows a prompt cannot have been written before that prompt was sent. This keeps a new "Done." from
-    /// matching the previous turn's. The rule is not needed if a shared call shows that both lists are in the same turn.
+    /// matching the previous turn's. The rule is not needed if a shared call shows that both lists are in the same
+    /// turn.
     ///
     /// Nor is a block matched past a prompt of the base that the overlay has only later. This keeps a reply that was
     /// cancelled from matching the next turn's, which often begins with the same words.
@@ -309,7 +310,8 @@ impl Search<'_, '_> {
         });
         // A replay is made from the transcript, so a notice in it is the adapter's wording of something already shown.
         let is_reworded = lists.is_replayed(overlay) && matches!(block.body, Body::Notice(_)) && lists.has_transcript();
-        // An adapter may send an error as a reply, which the transcript's error has matched, and then again as an error.
+        // An adapter may send an error as a reply, which the transcript's error has matched, and then again as an
+        // error.
         let is_error = |entry| lists.block(entry).is_some_and(|block| matches!(block.body, Body::Error(_)));
         let follows_error =
             |step: &Step| matches!(step.taken, Taken::Both(_)) && is_error(lists.base[step.next.base - 1]);
