@@ -113,6 +113,7 @@ impl Normalizer {
     fn start_prompt(&mut self, agent: &AgentId, request: String, content: Content) {
         let turn = self.turn(agent);
         turn.cancelling = false;
+        turn.is_new_session = false;
         let was_idle = std::mem::take(&mut turn.is_unprompted) && turn.ended_with_reply && !turn.has_explicit_state;
         turn.ended_with_reply = false;
         turn.trailing_failures.clear();

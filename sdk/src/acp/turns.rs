@@ -46,7 +46,7 @@ pub(super) struct TurnState {
     pub ended_with_reply: bool,
     /// When the last turn ended.
     pub ended_at: Option<Timestamp>,
-    /// Whether the session was created on this connection, and has had no turn yet.
+    /// Whether the session was created on this connection, and has had no prompt yet.
     pub is_new_session: bool,
     /// Whether the current turn began without a prompt. No response will say when such a turn ends.
     pub is_unprompted: bool,
@@ -106,19 +106,21 @@ impl Normalizer {
         let may_resume = !turn.has_explicit_state && !turn.status.is_some_and(Status::is_active);
         if turn.status.is_none() || (may_resume && !self.is_cancelling(agent)) {
             self.set_status(agent, Status::Running, None);
-            self.turn(agent).is_unprompted = self.sees_client && self.replay.is_live();
+            let sees_prompts = self.sees_client && self.replay.is_live();
+            let turn = self.turn(agent);
+            turn.is_unprompted = sees_prompts && !turn.prompts.has_unanswered();
         }
     }
 
-    /// Whether text from the root belongs to no turn that is running, and so must not start one. That is a greeting
-    /// before the first prompt, or the late end of the last turn's text.
+    /// Whether the agent's text must not start a turn. This is true for the root's greeting before the first prompt,
+    /// and for its text that arrives just after a turn has ended. Text that may answer a queued prompt starts a turn.
     pub(super) fn is_text_outside_turn(&self, agent: &AgentId) -> bool {
-        let Some(turn) = self.turns.get(agent).filter(|_| self.sees_client && *agent == AgentId::root()) else {
+        let Some(turn) = self.turns.get(agent) else { return false };
+        if *agent != AgentId::root() || !self.sees_client || !self.replay.is_live() || turn.prompts.has_unanswered() {
             return false;
-        };
+        }
         let delay = self.at.zip(turn.ended_at).map(|(now, ended_at)| now.since(ended_at));
         match turn.status {
-            _ if !self.replay.is_live() => false,
             None => turn.is_new_session,
             Some(Status::Cancelled) if delay.is_none() => true,
             Some(status) => status.is_outcome() && delay.is_some_and(|delay| delay <= MAX_TEXT_DELAY),

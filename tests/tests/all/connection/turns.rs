@@ -1,4 +1,4 @@
-//! Text that arrives while no prompt is being answered.
+//! Whether text that arrives between turns starts a new one.
 
 use offshoot_sdk::Status;
 
@@ -34,4 +34,13 @@ fn a_turn_that_the_agent_began_does_not_last_until_the_next_prompt() {
     frontend.prompt(3, "s", "Good");
     frontend.stop(3, "end_turn");
     assert_eq!((frontend.root().turns.len(), frontend.root().worked_ms), (3, Some(3000)));
+}
+
+#[test]
+fn the_reply_to_a_queued_prompt_starts_a_turn_at_once() {
+    let mut frontend = Frontend::prompted(1);
+    frontend.prompt(3, "s", "Then this");
+    frontend.stop(2, "end_turn");
+    frontend.say("s", "On it");
+    assert_eq!((frontend.root().status, frontend.root().turns.len()), (Status::Running, 2));
 }
