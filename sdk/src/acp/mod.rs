@@ -157,7 +157,7 @@ impl Normalizer {
     }
 
     fn emit_ranked(&mut self, agent: &AgentId, kind: EventKind, rank: Rank) {
-        let mut event = Event::new(agent, kind).source(Source::Acp).rank(rank).at(self.at);
+        let mut event = self.event(agent, kind).rank(rank);
         if self.replay.adjust(&mut event, self.has_own_time) {
             self.events.push(event);
         }
@@ -165,7 +165,12 @@ impl Normalizer {
 
     /// Emits an event with the given time. Unlike `emit`, this does not treat replayed history differently.
     fn emit_at(&mut self, agent: &AgentId, kind: impl Into<EventKind>, at: Option<Timestamp>) {
-        self.events.push(Event::new(agent, kind).source(Source::Acp).at(at));
+        self.events.push(Event { at, ..self.event(agent, kind) });
+    }
+
+    /// Creates an event with the time of the current message.
+    fn event(&self, agent: &AgentId, kind: impl Into<EventKind>) -> Event {
+        Event::new(agent, kind).source(Source::Acp).at(self.at)
     }
 
     fn emit_diagnostic(&mut self, kind: DiagnosticKind, message: impl Into<String>) {

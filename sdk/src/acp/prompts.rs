@@ -108,8 +108,9 @@ impl Normalizer {
         }
     }
 
-    /// Emits a prompt. It starts a turn, unless one is running: the agent then queues it or adds it to that turn. A
-    /// turn that the agent began by itself is taken to have ended with its reply.
+    /// Emits a prompt. It starts a turn, unless one is running: the agent then queues it or adds it to that turn.
+    ///
+    /// A turn that began without a prompt gets no response. If its last activity was a reply, it counts as ended.
     fn start_prompt(&mut self, agent: &AgentId, request: String, content: Content) {
         let turn = self.turn(agent);
         turn.cancelling = false;

@@ -7,7 +7,7 @@ use super::rpc::id_key;
 use crate::decode::Lazy;
 use crate::event::{Event, EventKind, Rank};
 use crate::ids::AgentId;
-use crate::model::{Source, Status};
+use crate::model::Status;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Phase {
@@ -73,7 +73,7 @@ impl ReplayState {
         match (self.phase, &event.kind) {
             (Phase::Live, _) => return true,
             (Phase::Resuming, EventKind::Status(report)) if report.status.is_outcome() => event.rank = Rank::Weak,
-            // Opening a session is no activity of its agent.
+            // The request gives the working directory. That must not count as activity of the agent.
             (Phase::Resuming, EventKind::Agent(_)) => {}
             (Phase::Resuming, _) => return true,
             (Phase::Replaying, EventKind::TurnStarted) => return false,
@@ -198,13 +198,12 @@ impl Normalizer {
         self.start_deferred_prompts();
     }
 
-    /// Reports agents whose history breaks off in mid-turn as lost. An open connection would otherwise vouch for them
-    /// for ever. An outcome from the files still wins, and so does any later activity.
+    /// Reports agents as lost whose replayed history stops in the middle of a turn. They would otherwise stay `running`
+    /// for as long as the connection is open. An outcome in the files replaces this status, and so does new activity.
     fn mark_lost(&mut self, mut agents: Vec<AgentId>) {
         agents.sort();
         for agent in agents {
-            let event = Event::new(agent, Status::Lost).source(Source::Acp).rank(Rank::Weak).at(self.at);
-            self.events.push(event.copied(true));
+            self.events.push(self.event(&agent, Status::Lost).rank(Rank::Weak).copied(true));
         }
     }
 

@@ -271,7 +271,7 @@ impl Normalizer {
     }
 }
 
-/// Whether the text of a failed call is a short message, and not the terminal's output with something around it.
+/// Whether the text of a failed call is a short message that does not contain the terminal's output.
 fn is_failure_reason(text: &str, output: Digest) -> bool {
     const MAX_REASON_BYTES: usize = 1024;
     let repeats_output = || text.char_indices().any(|(start, _)| output.addition(&text[start..]).is_some());

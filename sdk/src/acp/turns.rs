@@ -14,8 +14,7 @@ use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Status, ToolStatus};
 use crate::time::Timestamp;
 
-/// How long after the response to a prompt more text still belongs to that turn. Some agents flush their last chunks
-/// late.
+/// An agent may send its last chunks after its response to the prompt. Text within this time belongs to that turn.
 const MAX_TEXT_DELAY: Duration = Duration::from_secs(1);
 
 /// What is known about the current turn of one agent.
@@ -55,7 +54,7 @@ pub(super) struct TurnState {
 impl TurnState {
     /// Whether the turn ended in a way that cancels its open calls.
     pub fn was_cut_short(&self) -> bool {
-        matches!(self.status, Some(Status::Cancelled | Status::Failed))
+        self.status.is_some_and(Status::is_cut_short)
     }
 
     /// Forgets what held only for a connection that has ended. The next prompt then starts a new turn.

@@ -6,9 +6,9 @@ use super::content::Content;
 use super::dialect::{self, UpdateReader};
 use super::wire::{Meta, Update, WireState};
 use crate::decode::Lazy;
-use crate::event::{AgentState, Event, Role, SessionInfo, TextUpdate};
+use crate::event::{AgentState, Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
-use crate::model::{DiagnosticKind, Source};
+use crate::model::DiagnosticKind;
 
 /// The kinds of update that are skipped without a diagnostic, because they say nothing about agents or their
 /// conversations.
@@ -118,17 +118,18 @@ impl Normalizer {
                 return;
             }
         }
-        if role != Role::User && !text.is_empty() && self.is_text_outside_turn(agent) {
-            // As a copy, the text is shown but counts for no turn's time.
-            let update = TextUpdate::new(role, text).attachments(attachments).key(key).chunk(chunk);
-            return self.events.push(Event::new(agent, update).source(Source::Acp).at(self.at).copied(true));
+        let has_text = !text.is_empty();
+        let update = TextUpdate::new(role, text).attachments(attachments).key(key).chunk(chunk);
+        if has_text && role != Role::User && self.is_text_outside_turn(agent) {
+            // The reducer shows a `copied` text, but does not count it as work.
+            return self.events.push(self.event(agent, update).copied(true));
         }
-        if !text.is_empty() {
+        if has_text {
             self.mark_active(agent);
             self.turn(agent).ended_with_reply = role == Role::Assistant;
         }
-        if !text.is_empty() || (!chunk && content.is_some()) {
-            self.emit(agent, TextUpdate::new(role, text).attachments(attachments).key(key).chunk(chunk));
+        if has_text || (!chunk && content.is_some()) {
+            self.emit(agent, update);
         }
     }
 }

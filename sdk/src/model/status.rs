@@ -41,6 +41,11 @@ impl Status {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
     }
 
+    /// Whether the status is `Failed` or `Cancelled`, which end a turn before its work is done.
+    pub(crate) fn is_cut_short(self) -> bool {
+        matches!(self, Self::Failed | Self::Cancelled)
+    }
+
     /// The status as it is written in JSON.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::list_edit::{self, fit};
 use super::{Change, KeptField, ListEdit, Patch, PatchError};
 use crate::ids::AgentId;
-use crate::model::{Block, Body, Preview, Session, Tool};
+use crate::model::{Block, Body, Diff, Preview, Session, Tool};
 
 impl Session {
     /// Applies a patch to this session.
@@ -85,11 +85,7 @@ impl Session {
             Change::ToolUpdate { agent_id, index, block, keep, retract, append, attachments, diffs, .. } => {
                 if let Some(blocks) = self.blocks_mut(&agent_id)? {
                     let known = blocks.get_mut(index)?;
-                    let old = known.tool()?;
-                    let has_diffs =
-                        keep.contains(&KeptField::Preview) && matches!(old.preview, Some(Preview::Diff { .. }));
-                    let kept_output = old.output.as_deref().filter(|_| keep.contains(&KeptField::Output));
-                    if !(diffs.is_empty() || has_diffs) || !kept_output.unwrap_or_default().ends_with(&retract) {
+                    if !can_extend(known.tool()?, &keep, &retract, &diffs) {
                         return None;
                     }
                     let tool = replace_tool(known, block, &keep)?;
@@ -149,6 +145,13 @@ impl Session {
 fn edited<T>(list: &mut Vec<T>, edits: Vec<ListEdit<T>>) -> Vec<T> {
     list_edit::apply(edits, list);
     take(list)
+}
+
+/// Whether the fields that a patch keeps have an output that ends with `retract`, and a preview that can take `diffs`.
+fn can_extend(tool: &Tool, keep: &[KeptField], retract: &str, diffs: &[Diff]) -> bool {
+    let kept_output = if keep.contains(&KeptField::Output) { tool.output.as_deref() } else { None };
+    let keeps_diffs = keep.contains(&KeptField::Preview) && matches!(tool.preview, Some(Preview::Diff { .. }));
+    kept_output.unwrap_or_default().ends_with(retract) && (diffs.is_empty() || keeps_diffs)
 }
 
 /// Replaces a tool call's block, except for the fields in `keep`, and returns the new call. Returns `None` if either

@@ -122,16 +122,12 @@ impl Encoder {
 
     /// Applies a patch to the copy of the session, and marks the agent or block that it changes.
     fn apply_patch(&mut self, patch: Patch) -> Result<(), PatchError> {
+        if let Some((agent_id, index)) = patch.change.changed_block() {
+            self.sent.agent(agent_id).changed_blocks.insert(index);
+        }
         match &patch.change {
             Change::Agent { agent, .. } | Change::AgentUpdate { agent, .. } => {
                 self.sent.agent(&agent.id).changed = true
-            }
-            Change::Block { agent_id, index, .. }
-            | Change::Text { agent_id, index, .. }
-            | Change::TextUpdate { agent_id, index, .. }
-            | Change::Output { agent_id, index, .. }
-            | Change::ToolUpdate { agent_id, index, .. } => {
-                self.sent.agent(agent_id).changed_blocks.insert(*index);
             }
             Change::Session { .. } | Change::SessionUpdate { .. } => {
                 if let Some(session) = &self.session {

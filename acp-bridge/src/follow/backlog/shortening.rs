@@ -49,10 +49,12 @@ impl ShortenedCalls {
         let Some((agent, index)) = change.changed_block() else { return Shortened::Change };
         let key = (agent.clone(), index);
         let before = self.hashes.remove(&key).unwrap_or_default();
-        // `edited` is the length of the end of the output that the change touches, before or after it.
+        let mut adds_items = false;
+        // `edited` is the number of bytes that the change removes or adds at `offset`, whichever is larger.
         let (mut hashes, offset, edited) = match change {
             Change::Block { block, .. } if block.tool().is_some() => (self.hash(block, &[], before), 0, 0),
             Change::ToolUpdate { block, keep, retract, append, offset, attachments, diffs, .. } => {
+                adds_items = !attachments.is_empty() || !diffs.is_empty();
                 let mut hashes = self.hash(block, keep, before);
                 hashes.attachments = self.extend_hash(hashes.attachments, attachments, Attachment::shorten);
                 hashes.preview = self.extend_hash(hashes.preview, diffs, Diff::shorten);
@@ -61,7 +63,6 @@ impl ShortenedCalls {
             Change::Output { append, offset, .. } => (before, *offset, append.len()),
             _ => return Shortened::Change,
         };
-        let adds_items = matches!(change, Change::ToolUpdate { attachments, diffs, .. } if !attachments.is_empty() || !diffs.is_empty());
         let mut shortened = if hashes == before && !adds_items { Shortened::Nothing } else { Shortened::Change };
         if edited > 0 && offset <= MAX_WHOLE_OUTPUT_BYTES {
             hashes.output = None;

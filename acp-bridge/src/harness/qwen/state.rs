@@ -16,7 +16,7 @@ pub(super) struct QwenDecoder {
     pub is_root: bool,
     /// The turn was cancelled. The remaining results of the same batch of calls must not make it running again.
     pub cancelled: bool,
-    /// Whether the last message was a tool result, apart from notifications. The turn then goes on.
+    /// Whether the last message, not counting notifications, was a tool result.
     pub follows_tool_result: bool,
     pub calls: QwenCalls,
     pub teammates: Teammates,

@@ -70,9 +70,11 @@ impl QwenDecoder {
     }
 
     fn on_prompt(&mut self, record: &Record<'_>, parts: &[Part<'_>], out: &mut Output<'_>) {
-        // A child's result that arrives while the agent works is handed over together with the next tool results.
-        let is_handed_over = record.subtype.is("notification") && self.follows_tool_result && !self.cancelled;
-        if !record.subtype.is("mid_turn_user_message") && !is_handed_over {
+        // If a child ends while the agent works, Qwen Code writes its notification after the next tool results. The
+        // turn then continues.
+        self.follows_tool_result &= record.subtype.is("notification");
+        let continues_turn = self.follows_tool_result && !self.cancelled;
+        if !record.subtype.is("mid_turn_user_message") && !continues_turn {
             self.cancelled = false;
             self.calls.clear_open();
             out.emit(self.context.event(EventKind::TurnStarted));
@@ -180,13 +182,14 @@ impl Decoder for QwenDecoder {
                 out.report(DiagnosticKind::Damaged, format!("a record of type `{kind}` has no parts"));
             }
             let parts: Vec<Part<'_>> = parts.items().into_iter().map(Lazy::object).collect();
+            if kind != "user" {
+                self.follows_tool_result = kind == "tool_result";
+            }
             match &*kind {
                 "user" => self.on_prompt(&record, &parts, out),
                 "assistant" => self.on_reply(&record, &parts, out),
                 _ => self.on_results(&record, &parts, out),
             }
-            self.follows_tool_result = kind == "tool_result"
-                || (kind == "user" && self.follows_tool_result && record.subtype.is("notification"));
         }
         Ok(())
     }

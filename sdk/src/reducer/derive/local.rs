@@ -7,14 +7,14 @@
 use std::collections::BTreeSet;
 
 use super::status::Clock;
-use super::view::FromChildren;
+use super::view::Totals;
 use crate::event::EventKind;
 use crate::present::Catalog;
 use crate::reducer::graph::Graph;
 use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
-/// The facts about a node that an otherwise local event can change, and that launches or diagnostics depend on.
+/// The facts about a node that launches and diagnostics depend on. An event that changes one of them is not local.
 #[derive(PartialEq, Eq)]
 pub(in crate::reducer) struct SharedFacts {
     has_content: bool,
@@ -26,7 +26,7 @@ pub(in crate::reducer) struct SharedFacts {
 }
 
 impl Node {
-    /// Whether an event is local, provided that it leaves the node's [`SharedFacts`] and its place in the tree alone.
+    /// Whether an event can be local. The caller must also check that it changes neither [`SharedFacts`] nor the tree.
     pub(in crate::reducer) fn may_be_local(&self, kind: &EventKind) -> bool {
         let conversation = &self.input.conversation;
         let has_local_kind = match kind {
@@ -53,10 +53,11 @@ impl Node {
 }
 
 impl Graph {
-    /// Rebuilds the views of nodes that have had only local events, and brings `deadline` forward if they need that.
+    /// Rebuilds the views of nodes that have had only local events. `deadline` is the next time at which an agent can
+    /// become `lost`, and may be moved earlier.
     ///
-    /// Returns false, with no view rebuilt, if an agent's status has changed after all. For example, new text brings a
-    /// `lost` agent and its ancestors back.
+    /// If an agent's status has changed, this rebuilds nothing and returns false. For example, new text makes a `lost`
+    /// agent and its ancestors `running` again.
     pub fn refresh_locally(
         &mut self,
         nodes: &BTreeSet<usize>,
@@ -69,9 +70,13 @@ impl Graph {
         }
         for &index in nodes {
             let Some(view) = &self[index].derived.view else { continue };
-            let from_children = FromChildren { total_usage: view.total_usage.clone(), launches: view.launches.clone() };
+            let totals = Totals {
+                usage: view.usage.clone(),
+                total_usage: view.total_usage.clone(),
+                launches: view.launches.clone(),
+            };
             self[index].refresh_open_calls();
-            self.rebuild_view(index, from_children, catalog);
+            self.rebuild_view(index, totals, catalog);
             self[index].dirty = false;
         }
         true
@@ -83,14 +88,18 @@ impl Graph {
         let mut next = Some(index);
         while let Some(index) = next {
             let derived = &mut self[index].derived;
-            let is_news = active_at > derived.alive_at;
+            let is_later = active_at > derived.alive_at;
             derived.alive_at = derived.alive_at.max(active_at);
             let node = &self[index];
             if self.derive_status(node, clock) != node.derived.state {
                 return false;
             }
             *deadline = deadline.iter().copied().chain(clock.deadline(node)).min();
-            next = node.derived.tree_position.as_ref().and_then(|position| position.parent).filter(|_| is_news);
+            if !is_later {
+                // The ancestors already have an activity that is at least as late.
+                break;
+            }
+            next = node.derived.tree_position.as_ref().and_then(|position| position.parent);
         }
         true
     }

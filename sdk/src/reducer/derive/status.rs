@@ -86,7 +86,7 @@ impl Graph {
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
     pub(super) fn derive_status(&self, node: &Node, clock: Clock) -> EffectiveState {
-        // In the middle of a replay every agent looks unfinished and old. Only its transcript can say that it is.
+        // During a replay every agent looks old and unfinished. So only an agent with a transcript can time out then.
         let alive_at = if clock.is_replaying && !node.input.has_transcript { None } else { node.derived.alive_at };
         let awaits_answer = node.derived.awaits_answer;
         let parent = self.parent_of(node).map(|parent| &parent.derived.state);
@@ -112,12 +112,12 @@ impl Graph {
         let launch_abandoned = foreground
             && launch.is_some_and(|call| call.abandoned)
             && !active_after_parent_turn_started(node, self.parent_of(node));
-        let is_unprompted = parent.is_none()
+        let is_before_first_turn = parent.is_none()
             && process.is_some_and(|(process, _)| process.id.is_some())
             && node.derived.children.is_empty()
             && node.input.turn_logs.iter().all(|log| log.turns.is_empty());
-        let unreported = if is_unprompted { Status::Completed } else { Status::Running };
-        let mut status = evidence.as_ref().map_or(unreported, |report| report.status);
+        let default_status = if is_before_first_turn { Status::Completed } else { Status::Running };
+        let mut status = evidence.as_ref().map_or(default_status, |report| report.status);
         if status.is_active() && (gone || launch_abandoned) {
             status = Status::Lost;
             evidence = dead.map(|(_, at)| {

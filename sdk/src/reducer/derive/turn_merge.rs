@@ -17,8 +17,9 @@ pub(super) fn merge_turns<'a>(mut files: &'a [Turn], mut live: &'a [Turn]) -> Op
         let (in_files, in_live) = take_overlapping(&mut files, &mut live);
         overlaps |= !in_files.is_empty() && !in_live.is_empty();
         match (in_files, in_live) {
-            // A turn that completes reaches the files, although perhaps at a slightly different time.
-            ([], [only]) => merged.extend(Some(only).filter(|turn| was_cut_short(turn))),
+            ([], [seen]) if was_cut_short(seen) => merged.push(*seen),
+            // The files get every other turn, perhaps with a slightly different time. Adding it could show it twice.
+            ([], [_]) => {}
             ([stored], [seen]) if !was_cut_short(stored) && was_cut_short(seen) => {
                 merged.push(Turn { started_at: stored.started_at, ..*seen });
             }
@@ -49,7 +50,8 @@ fn take_overlapping<'a>(files: &mut &'a [Turn], live: &mut &'a [Turn]) -> (&'a [
     (&lists[0][..taken[0]], &lists[1][..taken[1]])
 }
 
-/// A turn lasts at least a millisecond here, so that one with only a prompt overlaps its copy.
+/// The end of a turn, for finding overlaps. It is at least a millisecond after the start, so that a turn with no
+/// duration still overlaps the other list's turn that starts at the same time.
 fn end_of(turn: &Turn) -> Timestamp {
     if turn.status.is_none() {
         return Timestamp::from_millis(i64::MAX);
@@ -59,5 +61,5 @@ fn end_of(turn: &Turn) -> Timestamp {
 }
 
 fn was_cut_short(turn: &Turn) -> bool {
-    matches!(turn.status, Some(Status::Failed | Status::Cancelled))
+    turn.status.is_some_and(Status::is_cut_short)
 }

@@ -1,8 +1,8 @@
 //! Builds an agent's list of turns, and adds up how long it has worked.
 //!
-//! The turns come from the best lane that has any, and `turn_merge` corrects the root's by a live source. The last turn
-//! is then made to agree with the agent's status, which may come from elsewhere: a parent's transcript often has a
-//! child's outcome, and a live source is ahead of the files.
+//! The turns come from the best lane that has any. For the root, `turn_merge` adds what only a live source saw. The
+//! last turn is then made to agree with the agent's status, which may come from elsewhere: a parent's transcript often
+//! has a child's outcome, and a live source is ahead of the files.
 
 use std::time::Duration;
 
@@ -62,7 +62,7 @@ impl Node {
         let log = &self.input.turn_logs[lane.unwrap_or_default()];
         let merged = self.derived.turns.merged.take();
         let all = merged.as_ref().unwrap_or(&log.turns);
-        let live_at = self.input.turn_logs[LIVE_LANE].last_at.filter(|_| merged.is_some());
+        let live_at = if merged.is_some() { self.input.turn_logs[LIVE_LANE].last_at } else { None };
         let last_turns = self.last_turns(all.last(), log, live_at, launched_at);
         let settled = &all[..all.len().saturating_sub(1)];
         let turns = &mut self.derived.turns;

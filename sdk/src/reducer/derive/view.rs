@@ -7,8 +7,10 @@ use crate::reducer::input::conversation::Retention;
 use crate::reducer::input::node_input::NodeInput;
 use crate::reducer::node::Node;
 
-/// The fields of a view that are computed from all of the agent's children or launches.
-pub(super) struct FromChildren {
+/// The fields of a view that no local event changes. A local refresh copies them from the previous view, because
+/// computing them visits all of the agent's children and launches.
+pub(super) struct Totals {
+    pub usage: Usage,
     pub total_usage: Usage,
     pub launches: Vec<ChildlessLaunch>,
 }
@@ -31,14 +33,15 @@ impl Graph {
             if !(node.dirty || self.launch_of(node).is_some_and(|call| call.changed)) {
                 continue;
             }
-            let mut total_usage = own_usage(node);
+            let usage = own_usage(node);
+            let mut total_usage = usage.clone();
             for &child in &node.derived.children {
                 if let Some(child) = &self[child].derived.view {
                     total_usage += &child.total_usage;
                 }
             }
-            let from_children = FromChildren { total_usage, launches: self.childless_launches(node, catalog) };
-            self.rebuild_view(index, from_children, catalog);
+            let totals = Totals { usage, total_usage, launches: self.childless_launches(node, catalog) };
+            self.rebuild_view(index, totals, catalog);
             let node = &mut self[index];
             if node.dirty {
                 node.dirty = false;
@@ -50,7 +53,7 @@ impl Graph {
     }
 
     /// Brings a node's turns and blocks up to date, and replaces its view.
-    pub(super) fn rebuild_view(&mut self, index: usize, from_children: FromChildren, catalog: &Catalog) {
+    pub(super) fn rebuild_view(&mut self, index: usize, totals: Totals, catalog: &Catalog) {
         let launched_at = self.launch_of(&self[index]).and_then(|call| call.at);
         let node = &mut self[index];
         node.refresh_turns(launched_at);
@@ -58,7 +61,7 @@ impl Graph {
         if node.input.retention >= Retention::Blocks {
             node.derived.shown.update(&mut node.input.conversation);
         }
-        let view = Box::new(self.view(&self[index], from_children, catalog));
+        let view = Box::new(self.view(&self[index], totals, catalog));
         let node = &mut self[index];
         let replaced = node.derived.view.replace(view);
         if node.sent.is_known && node.sent.outdated_view.is_none() {
@@ -70,7 +73,7 @@ impl Graph {
     ///
     /// The title is the first line of the first of these that has text: the description, a teammate's name, the prompt,
     /// a nickname, the agent type. If none has, the title is the badge.
-    fn view(&self, node: &Node, from_children: FromChildren, catalog: &Catalog) -> Agent {
+    fn view(&self, node: &Node, totals: Totals, catalog: &Catalog) -> Agent {
         let NodeInput { attributes, conversation, .. } = &node.input;
         let state = &node.derived.state;
         let kind = node.kind();
@@ -135,10 +138,10 @@ impl Graph {
             reported_cost: values.and_then(|values| values.reported_cost.get().cloned()),
             message_count: conversation.count(|lane| lane.messages),
             tool_call_count: conversation.count(|lane| lane.own_calls),
-            usage: own_usage(node),
-            total_usage: from_children.total_usage,
+            usage: totals.usage,
+            total_usage: totals.total_usage,
             files_modified: Vec::new(),
-            launches: from_children.launches,
+            launches: totals.launches,
             subtree: node.derived.subtree.clone(),
             blocks: None,
         }

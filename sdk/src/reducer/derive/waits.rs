@@ -99,7 +99,7 @@ impl Node {
         let asked_at = wait.origin.at;
         let is_later = |at| asked_at.is_some() && at >= asked_at;
         let turn_has_ended = reported.is_some_and(|reported| {
-            // A hook has the time of its delivery, so it may be about the turn before a connection's request.
+            // A hook's time is the time of its delivery. A late hook about the previous turn must not end this request.
             let may_be_late = reported.origin.source == Source::Hook && wait.block.is_some();
             let is_certain = reported.origin.rank > Rank::Weak && !may_be_late;
             reported.status.is_outcome() && is_certain && is_later(reported.origin.at)

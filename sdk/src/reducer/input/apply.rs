@@ -72,7 +72,7 @@ impl Extend<Event> for Reducer {
 }
 
 impl ReducerState {
-    /// Returns the event's node and its shared facts, if the event may turn out to need no full refresh.
+    /// If the event can be local (see `derive/local.rs`), returns its node and that node's facts before the event.
     fn local_candidate(&self, event: &Event) -> Option<(usize, SharedFacts)> {
         if self.stale.is_all() {
             return None;

@@ -33,7 +33,7 @@ impl ReportedStatus {
         Evidence { source: self.origin.source, at: self.origin.at, message: self.message.as_deref().map(str::to_owned) }
     }
 
-    /// Whether an ACP agent gave the status while it replayed history. Only those of its statuses have a weak rank.
+    /// Whether an ACP agent gave the status while it replayed history. No other status from ACP has a weak rank.
     fn is_replayed(&self) -> bool {
         self.origin.source == Source::Acp && self.origin.rank == Rank::Weak
     }

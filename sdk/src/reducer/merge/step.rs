@@ -173,8 +173,8 @@ impl Search<'_, '_> {
     /// matching the previous turn's. The rule is not needed if a shared call shows that both lists are in the same
     /// turn.
     ///
-    /// Nor is a block matched past a prompt of the base that the overlay has only later. This keeps a reply that was
-    /// cancelled from matching the next turn's, which often begins with the same words.
+    /// If both lists have a prompt, a block before it in the overlay cannot match a block after it in the base. This
+    /// keeps a cancelled reply from matching the next turn's reply, which often begins with the same words.
     fn nearest_match(&self, end: Position, is_same_turn: bool) -> Option<Position> {
         let lists = self.lists;
         let mut nearest: Option<Position> = None;

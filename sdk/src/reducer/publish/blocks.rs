@@ -106,7 +106,7 @@ impl Node {
         let output = call.tool().output.as_deref();
         let kept = kept_output(&sent.output, output);
         let (offset, retract) = kept.unwrap_or_default();
-        let append = output.filter(|_| kept.is_some()).map_or("", |output| &output[offset..]).to_owned();
+        let append = kept.and(output).map_or("", |output| &output[offset..]).to_owned();
         if kept.is_some() && retract.is_empty() && block == sent.block_without_output {
             return (!append.is_empty()).then_some(Change::Output { agent_id, index, append, offset });
         }
@@ -168,12 +168,14 @@ impl Conversation {
     }
 }
 
-/// Returns how many bytes of the client's output are the start of the current one, and the rest of the client's output.
+/// Returns the length of the start that the sent and the current output share, and the sent text after that start.
 /// Returns `None` if it is cheaper to send the whole output.
 fn kept_output<'a>(sent: &'a SentOutput, current: Option<&str>) -> Option<(usize, &'a str)> {
     match (sent, current) {
         (SentOutput::Length(length), _) => Some((*length, "")),
         (SentOutput::Whole(None), None) => Some((0, "")),
+        // This is the usual case, and is much faster to check than comparing character by character.
+        (SentOutput::Whole(Some(sent)), Some(current)) if current.starts_with(sent) => Some((sent.len(), "")),
         (SentOutput::Whole(Some(sent)), Some(current)) => {
             let common = sent.chars().zip(current.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
             let rest = &sent[common..];

@@ -43,7 +43,7 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
     })
 }
 
-/// Events of a root, two children and a grandchild. Each comes with the number of seconds that pass before it.
+/// Events of four agents with random links between them. Each comes with the number of seconds that pass before it.
 fn events_of_a_tree() -> impl Strategy<Value = Vec<(u64, Event)>> {
     let agent = || select(&["root", "a", "b", "c"][..]);
     let tree_kind = prop_oneof![
@@ -79,7 +79,7 @@ proptest! {
     #[test]
     fn refreshing_only_the_agent_that_streams_gives_the_session_of_refreshing_all(steps in events_of_a_tree()) {
         let new_reducer = || Reducer::new().lost_after(Duration::from_secs(20));
-        let mut chat = Chat::of(new_reducer());
+        let mut chat = Chat::with_reducer(new_reducer());
         let mut reference = new_reducer();
         let mut second = 0;
         for (pause, event) in steps {

@@ -74,10 +74,10 @@ impl Chat {
     }
 
     fn with_scope(scope: Scope) -> Self {
-        Self::of(Reducer::with_scope(scope))
+        Self::with_reducer(Reducer::with_scope(scope))
     }
 
-    fn of(reducer: Reducer) -> Self {
+    fn with_reducer(reducer: Reducer) -> Self {
         let mut reducer = reducer.patch_version(PatchVersion::V2);
         reducer.drain();
         Self { clients: [reducer.session(), reducer.session()], reducer }
