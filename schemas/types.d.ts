@@ -4,9 +4,33 @@
 // In a tagged union the "unknown" variant stands for every tag that is not listed, so handle it in a `default` branch.
 
 /**
+ * How much a fact is trusted when another fact disagrees with it. The higher rank wins.
+ */
+export type Rank = "weak" | "normal" | "strong" | "unknown" | (string & {});
+/**
+ * The kind of source that a fact about an agent comes from. If two facts of equal rank disagree, the source that is
+ * listed later here wins.
+ */
+export type Source =
+  "process" | "hook" | "stream" | "acp" | "parent" | "sidecar" | "transcript" | "unknown" | (string & {});
+/**
  * One item of an agent's conversation.
  */
-export type Block = {
+export type Block =
+  | UserBlock
+  | AssistantBlock
+  | ThoughtBlock
+  | ToolBlock
+  | PlanBlock
+  | PermissionBlock
+  | QuestionBlock
+  | NoticeBlock
+  | ErrorBlock
+  | UnknownBlock;
+/**
+ * A prompt.
+ */
+export type UserBlock = Text & {
   /**
    * When the block started.
    */
@@ -16,47 +40,77 @@ export type Block = {
    * forked. Such a block adds no tokens, files or children.
    */
   inherited?: boolean;
+  kind: "user";
   /**
    * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
    * point.
    */
   rewound?: boolean;
-} & Block1;
-export type Block1 =
-  | (Text & {
-      kind: "user";
-    })
-  | (Text & {
-      kind: "assistant";
-    })
-  | (Text & {
-      kind: "thought";
-    })
-  | (Tool & {
-      kind: "tool";
-    })
-  | (Plan & {
-      kind: "plan";
-    })
-  | (Permission & {
-      kind: "permission";
-    })
-  | (Question & {
-      kind: "question";
-    })
-  | (Notice & {
-      kind: "notice";
-    })
-  | (Notice & {
-      kind: "error";
-    })
-  | {
-      kind: "unknown";
-    };
+};
 /**
  * The kinds of attachment.
  */
 export type AttachmentKind = "image" | "audio" | "link" | "resource" | "unknown" | (string & {});
+/**
+ * A reply.
+ */
+export type AssistantBlock = Text & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "assistant";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
+/**
+ * The agent's reasoning.
+ */
+export type ThoughtBlock = Text & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "thought";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
+/**
+ * A tool call, which may launch children.
+ */
+export type ToolBlock = Tool & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "tool";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
 /**
  * Why a child cannot be opened.
  */
@@ -69,31 +123,7 @@ export type Status = "running" | "waiting" | "completed" | "failed" | "cancelled
  * The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
  * can contain a whole command or a whole file.
  */
-export type Preview =
-  | {
-      /**
-       * The command line or script.
-       */
-      command: string;
-      type: "command";
-    }
-  | {
-      /**
-       * The path as the agent gave it.
-       */
-      path: string;
-      type: "path";
-    }
-  | {
-      /**
-       * One entry for each change.
-       */
-      diffs: Diff[];
-      type: "diff";
-    }
-  | {
-      type: "unknown";
-    };
+export type Preview = CommandPreview | PathPreview | DiffPreview | UnknownPreview;
 /**
  * What a change does to a file.
  */
@@ -108,11 +138,105 @@ export type QuestionKind =
  */
 export type ToolStatus = "pending" | "in_progress" | "completed" | "failed" | "cancelled" | (string & {});
 /**
- * The kind of source that a fact about an agent comes from. If two facts of equal rank disagree, the source that is
- * listed later here wins.
+ * The agent's list of steps.
  */
-export type Source =
-  "process" | "hook" | "stream" | "acp" | "parent" | "sidecar" | "transcript" | "unknown" | (string & {});
+export type PlanBlock = Plan & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "plan";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
+/**
+ * A request for the user's permission to run a tool call.
+ */
+export type PermissionBlock = Permission & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "permission";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
+/**
+ * A question to the user that arrived as a request of its own. A call of a question tool has `questions` instead.
+ */
+export type QuestionBlock = Question & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "question";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
+/**
+ * A message from the harness.
+ */
+export type NoticeBlock = Notice & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "notice";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
+/**
+ * An error that the harness reports.
+ */
+export type ErrorBlock = Notice & {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "error";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
+};
 /**
  * The kind of an agent, which says why the agent was started.
  */
@@ -122,23 +246,9 @@ export type AgentKind = "root" | "subagent" | "teammate" | "housekeeping" | "unk
  */
 export type Certainty = "exact" | "lowerBound" | "unknown" | (string & {});
 /**
- * The kind of problem that a diagnostic describes.
+ * Describes the agent.
  */
-export type DiagnosticKind = "limit" | "missing" | "damaged" | "orphaned" | "newer" | "unknown" | (string & {});
-/**
- * One fact about one agent.
- *
- * ```
- * use offshoot_sdk::event::{Event, Link, TextUpdate};
- * use offshoot_sdk::{AgentId, Reducer};
- *
- * let mut reducer = Reducer::new();
- * reducer.apply(Event::new("scout", Link::new(AgentId::root())));
- * reducer.apply(Event::new("scout", TextUpdate::assistant("Found it.")));
- * assert_eq!(reducer.session().agents[1].blocks()[0].text(), Some("Found it."));
- * ```
- */
-export type Event = {
+export type AgentEvent = AgentInfo & {
   /**
    * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
    * builds the tree, but its tokens and modified files are not counted again.
@@ -165,132 +275,645 @@ export type Event = {
    * The kind of source that the event comes from.
    */
   source: Source;
-} & Event1;
+  type: "agent";
+};
 /**
- * How much a fact is trusted when another fact disagrees with it. The higher rank wins.
+ * A field that a patch leaves out because it has not changed. In JSON, this is the field's key.
  */
-export type Rank = "weak" | "normal" | "strong" | "unknown" | (string & {});
-export type Event1 =
-  | (SessionInfo & {
-      type: "session";
-    })
-  | (AgentInfo & {
-      type: "agent";
-    })
-  | (Link & {
-      type: "link";
-    })
-  | {
-      /**
-       * The other id.
-       */
-      alias: string;
-      type: "alias";
-    }
-  | {
-      type: "ready";
-    }
-  | {
-      type: "turnStarted";
-    }
-  | (StatusReport & {
-      type: "status";
-    })
-  | {
-      type: "activity";
-    }
-  | (ProcessInfo & {
-      type: "process";
-    })
-  | (TextUpdate & {
-      type: "text";
-    })
-  | (ToolUpdate & {
-      type: "tool";
-    })
-  | (Plan & {
-      type: "plan";
-    })
-  | (Permission & {
-      type: "permission";
-    })
-  | (Question & {
-      type: "question";
-    })
-  | (AgentState & {
-      type: "state";
-    })
-  | (TurnInfo & {
-      type: "turn";
-    })
-  | {
-      type: "replayStarted";
-    }
-  | {
-      type: "resumed";
-    }
-  | {
-      /**
-       * The answer.
-       */
-      text: string;
-      type: "report";
-    }
-  | {
-      /**
-       * Blocks later than this time are marked as `rewound`.
-       */
-      to: number;
-      type: "rewind";
-    }
-  | (RequestUsage & {
-      type: "usage";
-    })
-  | {
-      type: "usageGap";
-    }
-  | {
-      /**
-       * The file's path, which is absolute or relative to the agent's working directory.
-       */
-      path: string;
-      type: "fileModified";
-    }
-  | (TeamInfo & {
-      type: "team";
-    })
-  | (MemberInfo & {
-      type: "member";
-    })
-  | (TaskInfo & {
-      type: "task";
-    })
-  | (MessageInfo & {
-      type: "message";
-    })
-  | (Diagnostic & {
-      type: "diagnostic";
-    })
-  | {
-      type: "reset";
-    }
-  | {
-      type: "unknown";
-    };
+export type KeptField =
+  | "report"
+  | "modes"
+  | "description"
+  | "evidence"
+  | "pendingPermissions"
+  | "pendingQuestions"
+  | "launch"
+  | "preview"
+  | "attachments"
+  | "output"
+  | "rawInput"
+  | "rawOutput"
+  | "unknown"
+  | (string & {});
+/**
+ * The kind of problem that a diagnostic describes.
+ */
+export type DiagnosticKind = "limit" | "missing" | "damaged" | "orphaned" | "newer" | "unknown" | (string & {});
+/**
+ * Describes a problem with the input, such as a line that could not be parsed.
+ */
+export type DiagnosticEvent = Diagnostic & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "diagnostic";
+};
+/**
+ * One fact about one agent.
+ *
+ * ```
+ * use offshoot_sdk::event::{Event, Link, TextUpdate};
+ * use offshoot_sdk::{AgentId, Reducer};
+ *
+ * let mut reducer = Reducer::new();
+ * reducer.apply(Event::new("scout", Link::new(AgentId::root())));
+ * reducer.apply(Event::new("scout", TextUpdate::assistant("Found it.")));
+ * assert_eq!(reducer.session().agents[1].blocks()[0].text(), Some("Found it."));
+ * ```
+ */
+export type Event =
+  | SessionEvent
+  | AgentEvent
+  | LinkEvent
+  | AliasEvent
+  | ReadyEvent
+  | TurnStartedEvent
+  | StatusEvent
+  | ActivityEvent
+  | ProcessEvent
+  | TextEvent
+  | ToolEvent
+  | PlanEvent
+  | PermissionEvent
+  | QuestionEvent
+  | StateEvent
+  | TurnEvent
+  | ReplayStartedEvent
+  | ResumedEvent
+  | ReportEvent
+  | RewindEvent
+  | UsageEvent
+  | UsageGapEvent
+  | FileModifiedEvent
+  | TeamEvent
+  | MemberEvent
+  | TaskEvent
+  | MessageEvent
+  | DiagnosticEvent
+  | ResetEvent
+  | UnknownEvent;
+/**
+ * Describes the session. The session's id also becomes the root agent's id.
+ */
+export type SessionEvent = SessionInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "session";
+};
+/**
+ * Names the agent's parent, and the tool call that launched the agent.
+ */
+export type LinkEvent = Link & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "link";
+};
+/**
+ * Reports the status of the agent's turn.
+ *
+ * A `cancelled` from a hook, a stream, ACP or the agent's own transcript also cancels the agent's open tool calls,
+ * except those that a better source has described. Files are better than streams and ACP, which are better than
+ * hooks. A `cancelled` from any other source, such as the parent's transcript, cancels no call.
+ */
+export type StatusEvent = StatusReport & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "status";
+};
+/**
+ * States whether the process that runs this agent and its descendants is alive.
+ */
+export type ProcessEvent = ProcessInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "process";
+};
+/**
+ * Adds a prompt, reply, thought, notice or error, or a chunk of one.
+ */
+export type TextEvent = TextUpdate & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "text";
+};
 /**
  * The author or purpose of a text block.
  */
 export type Role = "user" | "assistant" | "thought" | "notice" | "error" | "unknown" | (string & {});
 /**
+ * Creates or updates a tool call.
+ */
+export type ToolEvent = ToolUpdate & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "tool";
+};
+/**
+ * Replaces the plan of the current turn.
+ */
+export type PlanEvent = Plan & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "plan";
+};
+/**
+ * Adds a permission request, or records the answer to the earlier request that has the same request id.
+ *
+ * The agent is `waiting` until the request is answered, or its call, turn or process ends. A request whose id is
+ * null, as from a hook, is listed in the agent's `pendingPermissions` but gets no block. If it names no call, its
+ * title should be the call's title.
+ */
+export type PermissionEvent = Permission & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "permission";
+};
+/**
+ * Adds a question to the user, or records the answer to the earlier question that has the same request id. It
+ * makes the agent wait as a permission request does.
+ */
+export type QuestionEvent = Question & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "question";
+};
+/**
+ * Gives the agent's context window, mode or cost.
+ */
+export type StateEvent = AgentState & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "state";
+};
+/**
+ * States one of the agent's turns exactly.
+ */
+export type TurnEvent = TurnInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "turn";
+};
+/**
+ * Gives the token counts of one request to a model.
+ */
+export type UsageEvent = RequestUsage & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "usage";
+};
+/**
+ * Describes a team.
+ */
+export type TeamEvent = TeamInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "team";
+};
+/**
+ * Describes a member of a team.
+ */
+export type MemberEvent = MemberInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "member";
+};
+/**
+ * Adds or replaces a team's task.
+ */
+export type TaskEvent = TaskInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "task";
+};
+/**
+ * Adds a message from one team member to another.
+ */
+export type MessageEvent = MessageInfo & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "message";
+};
+/**
+ * Shows that the stream is still connected. The session does not change.
+ */
+export type HeartbeatPatch = Heartbeat & {
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "heartbeat";
+};
+/**
  * An event of `/api/events`.
  */
-export type HomeEvent =
-  | {
-      type: "changed";
-    }
-  | {
-      type: "heartbeat";
-    };
+export type HomeEvent = ChangedHomeEvent | HeartbeatHomeEvent;
 /**
  * The state of an application's hooks in one harness's settings.
  */
@@ -312,259 +935,59 @@ export type HostErrorKind =
   | "unreadable"
   | (string & {});
 /**
- * A field that a patch leaves out because it has not changed. In JSON, this is the field's key.
- */
-export type KeptField =
-  | "report"
-  | "modes"
-  | "description"
-  | "evidence"
-  | "pendingPermissions"
-  | "pendingQuestions"
-  | "launch"
-  | "preview"
-  | "attachments"
-  | "output"
-  | "rawInput"
-  | "rawOutput"
-  | "unknown"
-  | (string & {});
-/**
  * One numbered change to a session. Applying the patches that follow a snapshot gives the same session as a later
  * snapshot.
  */
-export type Patch = {
-  /**
-   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
-   */
-  seq: number;
-} & Patch1;
-export type Patch1 =
-  | {
-      /**
-       * The new session.
-       */
-      session: Session;
-      type: "snapshot";
-    }
-  | {
-      /**
-       * The agent. Its `blocks` is an empty list if its blocks are sent in later patches, and absent if they are not
-       * sent.
-       */
-      agent: Agent;
-      type: "agent";
-    }
-  | {
-      /**
-       * The agent that has the block.
-       */
-      agentId: string;
-      /**
-       * The block.
-       */
-      block: Block;
-      /**
-       * The index of the block in the agent's `blocks`.
-       */
-      index: number;
-      type: "block";
-    }
-  | {
-      /**
-       * The agent that has the block.
-       */
-      agentId: string;
-      /**
-       * The text to append.
-       */
-      append: string;
-      /**
-       * The index of the block in the agent's `blocks`.
-       */
-      index: number;
-      type: "text";
-    }
-  | {
-      /**
-       * The root agent's working directory.
-       */
-      cwd?: string | null;
-      /**
-       * The files that any agent changed.
-       */
-      files: ModifiedFile[];
-      /**
-       * The harness's name.
-       */
-      harness: string;
-      /**
-       * The session's title.
-       */
-      title?: string | null;
-      type: "session";
-    }
-  | {
-      /**
-       * The whole team.
-       */
-      team: Team;
-      type: "team";
-    }
-  | {
-      /**
-       * The complete list of diagnostics.
-       */
-      diagnostics: Diagnostic[];
-      type: "diagnostic";
-    }
-  | {
-      /**
-       * The agent. Its `filesModified`, `turns` and `launches` are empty here, and change only by the edits below.
-       * Its blocks stay.
-       */
-      agent: Agent;
-      /**
-       * The edits to the agent's `filesModified`.
-       */
-      filesModified?: ListEditOfstring[];
-      /**
-       * The fields that are left out of `agent` because they keep their values.
-       */
-      keep?: KeptField[];
-      /**
-       * The edits to the agent's `launches`.
-       */
-      launches?: ListEditOfChildlessLaunch[];
-      /**
-       * The edits to the agent's `turns`.
-       */
-      turns?: ListEditOfTurn[];
-      type: "agentUpdate";
-    }
-  | {
-      /**
-       * The agent that has the block.
-       */
-      agentId: string;
-      /**
-       * The text to append.
-       */
-      append: string;
-      /**
-       * The index of the tool call in the agent's `blocks`.
-       */
-      index: number;
-      /**
-       * The length of the output before this patch, in bytes of UTF-8. It is not needed to apply the patch.
-       */
-      offset: number;
-      type: "output";
-    }
-  | {
-      /**
-       * The agent that has the block.
-       */
-      agentId: string;
-      /**
-       * Text to append to the output that was kept.
-       */
-      append?: string;
-      /**
-       * Attachments to append to those that were kept.
-       */
-      attachments?: Attachment[];
-      /**
-       * The block.
-       */
-      block: Block;
-      /**
-       * Diffs to append to those of the preview that was kept.
-       */
-      diffs?: Diff[];
-      /**
-       * The index of the tool call in the agent's `blocks`.
-       */
-      index: number;
-      /**
-       * The fields that are left out of `block` because they keep their values.
-       */
-      keep: KeptField[];
-      /**
-       * The position in the output at which `append` goes, in bytes of UTF-8. It is not needed to apply the patch.
-       */
-      offset?: number;
-      /**
-       * The end of the kept output, which is removed before `append` is added. For example, an output that grows
-       * inside a code fence loses the closing fence, and gets it back at the end of `append`.
-       */
-      retract?: string;
-      type: "toolUpdate";
-    }
-  | {
-      /**
-       * The agent that has the block.
-       */
-      agentId: string;
-      /**
-       * The text to append.
-       */
-      append: string;
-      /**
-       * The attachments to append.
-       */
-      attachments: Attachment[];
-      /**
-       * The index of the block in the agent's `blocks`.
-       */
-      index: number;
-      type: "textUpdate";
-    }
-  | {
-      /**
-       * The root agent's working directory.
-       */
-      cwd?: string | null;
-      /**
-       * The edits to the session's `files`.
-       */
-      files?: ListEditOfModifiedFile[];
-      /**
-       * The harness's name.
-       */
-      harness: string;
-      /**
-       * The session's title.
-       */
-      title?: string | null;
-      type: "sessionUpdate";
-    }
-  | {
-      /**
-       * The edits to the team's `members`.
-       */
-      members?: ListEditOfMember[];
-      /**
-       * The edits to the team's `messages`.
-       */
-      messages?: ListEditOfTeamMessage[];
-      /**
-       * The edits to the team's `tasks`.
-       */
-      tasks?: ListEditOfTask[];
-      /**
-       * The team. Its `members`, `tasks` and `messages` are empty here, and change only by the edits below.
-       */
-      team: Team;
-      type: "teamUpdate";
-    }
-  | (Heartbeat & {
-      type: "heartbeat";
-    })
-  | {
-      type: "unknown";
-    };
+export type Patch =
+  | SnapshotPatch
+  | AgentPatch
+  | BlockPatch
+  | TextPatch
+  | SessionPatch
+  | TeamPatch
+  | DiagnosticPatch
+  | AgentUpdatePatch
+  | OutputPatch
+  | ToolUpdatePatch
+  | TextUpdatePatch
+  | SessionUpdatePatch
+  | TeamUpdatePatch
+  | HeartbeatPatch
+  | UnknownPatch;
 
+/**
+ * Shows that the agent is alive, and has no other effect. Any event from the agent itself that has a time also
+ * shows this.
+ */
+export interface ActivityEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "activity";
+}
 /**
  * One agent in a session's tree. Times are milliseconds since the Unix epoch, and are absent if the source gives none.
  */
@@ -947,6 +1370,36 @@ export interface Location {
   path: string;
 }
 /**
+ * The call runs a command.
+ */
+export interface CommandPreview {
+  /**
+   * The command line or script.
+   */
+  command: string;
+  type: "command";
+}
+/**
+ * The call works on one file or directory.
+ */
+export interface PathPreview {
+  /**
+   * The path as the agent gave it.
+   */
+  path: string;
+  type: "path";
+}
+/**
+ * The call changes files.
+ */
+export interface DiffPreview {
+  /**
+   * One entry for each change.
+   */
+  diffs: Diff[];
+  type: "diff";
+}
+/**
  * A change to one file, as old and new text or as a patch.
  */
 export interface Diff {
@@ -974,6 +1427,12 @@ export interface Diff {
    * The path of the file. For a move or a copy, this is the new path.
    */
   path: string;
+}
+/**
+ * A type of preview that a later release added.
+ */
+export interface UnknownPreview {
+  type: "unknown";
 }
 /**
  * One thing that a question asks for.
@@ -1174,6 +1633,26 @@ export interface Notice {
    * Untrusted plain text.
    */
   text: string;
+}
+/**
+ * A kind of block that a later release added.
+ */
+export interface UnknownBlock {
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * Whether the block was copied from another conversation: the parent's, or the one from which this session was
+   * forked. Such a block adds no tokens, files or children.
+   */
+  inherited?: boolean;
+  kind: "unknown";
+  /**
+   * Whether the block is on an abandoned branch: it happened, but the conversation later continued from an earlier
+   * point.
+   */
+  rewound?: boolean;
 }
 /**
  * How full an agent's context window is. These are not tokens spent: the number falls after a compaction.
@@ -1407,6 +1886,21 @@ export interface AgentInfo {
   provisional?: boolean | null;
 }
 /**
+ * Adds an agent, or replaces the fields of a known agent. A known agent keeps its blocks.
+ */
+export interface AgentPatch {
+  /**
+   * The agent. Its `blocks` is an empty list if its blocks are sent in later patches, and absent if they are not
+   * sent.
+   */
+  agent: Agent;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "agent";
+}
+/**
  * The values of an agent that change while it works. An absent field leaves the known value unchanged.
  */
 export interface AgentState {
@@ -1426,6 +1920,130 @@ export interface AgentState {
    * The cost so far, as the agent states it.
    */
   reportedCost?: ReportedCost | null;
+}
+/**
+ * Version 2: replaces the fields of a known agent, without repeating its long lists and texts.
+ */
+export interface AgentUpdatePatch {
+  /**
+   * The agent. Its `filesModified`, `turns` and `launches` are empty here, and change only by the edits below.
+   * Its blocks stay.
+   */
+  agent: Agent;
+  /**
+   * The edits to the agent's `filesModified`.
+   */
+  filesModified?: ListEditOfstring[];
+  /**
+   * The fields that are left out of `agent` because they keep their values.
+   */
+  keep?: KeptField[];
+  /**
+   * The edits to the agent's `launches`.
+   */
+  launches?: ListEditOfChildlessLaunch[];
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The edits to the agent's `turns`.
+   */
+  turns?: ListEditOfTurn[];
+  type: "agentUpdate";
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfstring {
+  /**
+   * The items to insert.
+   */
+  insert: string[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfChildlessLaunch {
+  /**
+   * The items to insert.
+   */
+  insert: ChildlessLaunch[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
+ *
+ * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
+ */
+export interface ListEditOfTurn {
+  /**
+   * The items to insert.
+   */
+  insert: Turn[];
+  /**
+   * The number of items to remove.
+   */
+  remove: number;
+  /**
+   * The index of the first item to remove, and of the first item to insert.
+   */
+  start: number;
+}
+/**
+ * Gives the agent another id. If both ids already belong to agents, the two are merged into one.
+ */
+export interface AliasEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * The other id.
+   */
+  alias: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "alias";
 }
 /**
  * A range of an agent's blocks. Apply the patches with a higher `seq` to keep the page current.
@@ -1453,6 +2071,28 @@ export interface BlockPage {
   total: number;
 }
 /**
+ * Replaces the block at `index`, or appends a block if `index` equals the number of blocks.
+ */
+export interface BlockPatch {
+  /**
+   * The agent that has the block.
+   */
+  agentId: string;
+  /**
+   * The block.
+   */
+  block: Block;
+  /**
+   * The index of the block in the agent's `blocks`.
+   */
+  index: number;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "block";
+}
+/**
  * The user interface strings of one language. English and Simplified Chinese are built in.
  *
  * ```
@@ -1475,6 +2115,12 @@ export interface Catalog {
   strings: {
     [k: string]: string;
   };
+}
+/**
+ * The list of sessions or teams may have changed.
+ */
+export interface ChangedHomeEvent {
+  type: "changed";
 }
 /**
  * What `tree --cursor --json` prints: a session, and a cursor that marks how far it was read.
@@ -1682,6 +2328,20 @@ export interface Task {
   subject: string;
 }
 /**
+ * Replaces the diagnostics.
+ */
+export interface DiagnosticPatch {
+  /**
+   * The complete list of diagnostics.
+   */
+  diagnostics: Diagnostic[];
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "diagnostic";
+}
+/**
  * Facts about the session. An absent field leaves the known value unchanged.
  */
 export interface SessionInfo {
@@ -1713,6 +2373,71 @@ export interface Link {
    * The parent's id. Until that agent is known, the child is shown under the root.
    */
   parent: string;
+}
+/**
+ * States that the agent's conversation can be opened. This also sets `subagentSessionReady` on its launch.
+ */
+export interface ReadyEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "ready";
+}
+/**
+ * Starts a new turn. The outcomes of earlier turns stop counting, and their unfinished tool calls stop being
+ * active.
+ */
+export interface TurnStartedEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "turnStarted";
 }
 /**
  * The status of an agent's turn, as one source reports it.
@@ -1886,6 +2611,144 @@ export interface TurnInfo {
   turn: Turn;
 }
 /**
+ * States that a live source starts to send the history of the whole session again, as for ACP's `session/load`.
+ * What it repeats is shown once. The replay ends with [`Resumed`](Self::Resumed).
+ */
+export interface ReplayStartedEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "replayStarted";
+}
+/**
+ * States that a live source continues a session that already has a history. What it sends from now on is new, even
+ * if it has the same words as something in that history.
+ */
+export interface ResumedEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "resumed";
+}
+/**
+ * Gives the agent's final answer, for cases where the answer is not the agent's last reply.
+ */
+export interface ReportEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  /**
+   * The answer.
+   */
+  text: string;
+  type: "report";
+}
+/**
+ * States that the conversation continues from an earlier point.
+ */
+export interface RewindEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  /**
+   * Blocks later than this time are marked as `rewound`.
+   */
+  to: number;
+  type: "rewind";
+}
+/**
  * The token counts of one request to a model.
  *
  * Events with the same `requestId` describe one request, and the largest value of each count is used. If two agents
@@ -1911,6 +2774,74 @@ export interface RequestUsage {
    * The token counts.
    */
   tokens: Tokens;
+}
+/**
+ * States that the harness did not record some of the agent's token usage.
+ */
+export interface UsageGapEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "usageGap";
+}
+/**
+ * States that one of the agent's edits changed a file.
+ */
+export interface FileModifiedEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * The file's path, which is absolute or relative to the agent's working directory.
+   */
+  path: string;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "fileModified";
 }
 /**
  * Facts about a team. An absent field leaves the known value unchanged.
@@ -2007,6 +2938,71 @@ export interface MessageInfo {
   to: string;
 }
 /**
+ * Discards all earlier events, because a file was replaced. The events that follow describe the session again from
+ * its start.
+ */
+export interface ResetEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "reset";
+}
+/**
+ * A kind of event that a later release added. The reducer ignores it.
+ */
+export interface UnknownEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "unknown";
+}
+/**
  * A periodic message that shows that the stream is still connected.
  */
 export interface Heartbeat {
@@ -2026,6 +3022,12 @@ export interface Heartbeat {
    * The number of children that are working.
    */
   working: number;
+}
+/**
+ * Nothing has changed, and the connection is still open.
+ */
+export interface HeartbeatHomeEvent {
+  type: "heartbeat";
 }
 /**
  * The state of one harness's hooks after an operation. For a dry run, the state that would result.
@@ -2110,25 +3112,6 @@ export interface HostError {
  *
  * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
  */
-export interface ListEditOfChildlessLaunch {
-  /**
-   * The items to insert.
-   */
-  insert: ChildlessLaunch[];
-  /**
-   * The number of items to remove.
-   */
-  remove: number;
-  /**
-   * The index of the first item to remove, and of the first item to insert.
-   */
-  start: number;
-}
-/**
- * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
- *
- * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
- */
 export interface ListEditOfMember {
   /**
    * The items to insert.
@@ -2201,44 +3184,6 @@ export interface ListEditOfTeamMessage {
   start: number;
 }
 /**
- * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
- *
- * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
- */
-export interface ListEditOfTurn {
-  /**
-   * The items to insert.
-   */
-  insert: Turn[];
-  /**
-   * The number of items to remove.
-   */
-  remove: number;
-  /**
-   * The index of the first item to remove, and of the first item to insert.
-   */
-  start: number;
-}
-/**
- * Replaces `remove` items of a list, from the index `start`, with the items of `insert`.
- *
- * Apply the edits of a patch in order. Each index refers to the list as the earlier edits have left it.
- */
-export interface ListEditOfstring {
-  /**
-   * The items to insert.
-   */
-  insert: string[];
-  /**
-   * The number of items to remove.
-   */
-  remove: number;
-  /**
-   * The index of the first item to remove, and of the first item to insert.
-   */
-  start: number;
-}
-/**
  * What `ls --json` prints.
  */
 export interface Listing {
@@ -2297,6 +3242,46 @@ export interface SessionSummary {
   updatedAt: number;
 }
 /**
+ * Version 2: appends to the output of a tool call.
+ */
+export interface OutputPatch {
+  /**
+   * The agent that has the block.
+   */
+  agentId: string;
+  /**
+   * The text to append.
+   */
+  append: string;
+  /**
+   * The index of the tool call in the agent's `blocks`.
+   */
+  index: number;
+  /**
+   * The length of the output before this patch, in bytes of UTF-8. It is not needed to apply the patch.
+   */
+  offset: number;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "output";
+}
+/**
+ * Replaces the whole session.
+ */
+export interface SnapshotPatch {
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The new session.
+   */
+  session: Session;
+  type: "snapshot";
+}
+/**
  * One conversation with a harness, and every agent that worked for it.
  */
 export interface Session {
@@ -2339,6 +3324,203 @@ export interface Session {
    * The title that the harness gave the session or, if there is none, the start of the first prompt.
    */
   title?: string | null;
+}
+/**
+ * Appends to the text of a block.
+ */
+export interface TextPatch {
+  /**
+   * The agent that has the block.
+   */
+  agentId: string;
+  /**
+   * The text to append.
+   */
+  append: string;
+  /**
+   * The index of the block in the agent's `blocks`.
+   */
+  index: number;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "text";
+}
+/**
+ * Replaces the session's own fields.
+ */
+export interface SessionPatch {
+  /**
+   * The root agent's working directory.
+   */
+  cwd?: string | null;
+  /**
+   * The files that any agent changed.
+   */
+  files: ModifiedFile[];
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The session's title.
+   */
+  title?: string | null;
+  type: "session";
+}
+/**
+ * Adds a team, or replaces the team that has the same name.
+ */
+export interface TeamPatch {
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The whole team.
+   */
+  team: Team;
+  type: "team";
+}
+/**
+ * Version 2: replaces a tool call's block, without repeating its long fields.
+ */
+export interface ToolUpdatePatch {
+  /**
+   * The agent that has the block.
+   */
+  agentId: string;
+  /**
+   * Text to append to the output that was kept.
+   */
+  append?: string;
+  /**
+   * Attachments to append to those that were kept.
+   */
+  attachments?: Attachment[];
+  /**
+   * The block.
+   */
+  block: Block;
+  /**
+   * Diffs to append to those of the preview that was kept.
+   */
+  diffs?: Diff[];
+  /**
+   * The index of the tool call in the agent's `blocks`.
+   */
+  index: number;
+  /**
+   * The fields that are left out of `block` because they keep their values.
+   */
+  keep: KeptField[];
+  /**
+   * The position in the output at which `append` goes, in bytes of UTF-8. It is not needed to apply the patch.
+   */
+  offset?: number;
+  /**
+   * The end of the kept output, which is removed before `append` is added. For example, an output that grows
+   * inside a code fence loses the closing fence, and gets it back at the end of `append`.
+   */
+  retract?: string;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "toolUpdate";
+}
+/**
+ * Version 2: appends to the text and to the attachments of a prompt, reply or thought.
+ */
+export interface TextUpdatePatch {
+  /**
+   * The agent that has the block.
+   */
+  agentId: string;
+  /**
+   * The text to append.
+   */
+  append: string;
+  /**
+   * The attachments to append.
+   */
+  attachments: Attachment[];
+  /**
+   * The index of the block in the agent's `blocks`.
+   */
+  index: number;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "textUpdate";
+}
+/**
+ * Version 2: replaces the session's own fields, without repeating its files.
+ */
+export interface SessionUpdatePatch {
+  /**
+   * The root agent's working directory.
+   */
+  cwd?: string | null;
+  /**
+   * The edits to the session's `files`.
+   */
+  files?: ListEditOfModifiedFile[];
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The session's title.
+   */
+  title?: string | null;
+  type: "sessionUpdate";
+}
+/**
+ * Version 2: replaces the fields of a known team, without repeating its lists.
+ */
+export interface TeamUpdatePatch {
+  /**
+   * The edits to the team's `members`.
+   */
+  members?: ListEditOfMember[];
+  /**
+   * The edits to the team's `messages`.
+   */
+  messages?: ListEditOfTeamMessage[];
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The edits to the team's `tasks`.
+   */
+  tasks?: ListEditOfTask[];
+  /**
+   * The team. Its `members`, `tasks` and `messages` are empty here, and change only by the edits below.
+   */
+  team: Team;
+  type: "teamUpdate";
+}
+/**
+ * A type of change that a later release added. The session does not change.
+ */
+export interface UnknownPatch {
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  type: "unknown";
 }
 /**
  * The children that a launch opens, or the reason why it cannot be opened.
@@ -2550,3 +3732,12 @@ export interface UsageReport {
    */
   total: Usage;
 }
+/** @deprecated Use `Block`, or a variant such as `ToolBlock`. */
+export type Block1 = OmitFromEach<Block, Exclude<keyof UnknownBlock, "kind">>;
+/** @deprecated Use `Event`, or a variant such as `LinkEvent`. */
+export type Event1 = OmitFromEach<Event, Exclude<keyof UnknownEvent, "type">>;
+/** @deprecated Use `Patch`, or a variant such as `SnapshotPatch`. */
+export type Patch1 = OmitFromEach<Patch, Exclude<keyof UnknownPatch, "type">>;
+type OmitFromEach<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
+// Without this line, a declaration file would also export the type above.
+export {};

@@ -144,6 +144,38 @@ mod tests {
     }
 
     #[test]
+    fn variants_may_move_into_definitions_if_each_keeps_the_common_fields() {
+        let seq = json!({"type": "integer"});
+        let inline = |tag| json!({"properties": {"kind": {"const": tag}}});
+        let released = json!({"properties": {"seq": seq}, "required": ["seq"], "oneOf": [inline("a"), inline("b")]});
+        let named = |tag| json!({"properties": {"kind": {"const": tag}, "seq": seq}, "required": ["seq"]});
+        let current = json!({
+            "oneOf": [{"$ref": "#/definitions/A"}, {"$ref": "#/definitions/B"}],
+            "definitions": {"A": named("a"), "B": named("b")},
+        });
+        assert_eq!(count_breaking_changes(released.clone(), current.clone()), 0);
+        for (pointer, value) in [
+            ("/definitions/B/required", json!([])),
+            ("/definitions/B/properties/seq/type", json!("string")),
+            ("/definitions/B/properties/kind/const", json!("c")),
+            ("/oneOf/1/$ref", json!("#/definitions/Missing")),
+        ] {
+            let mut broken = current.clone();
+            *broken.pointer_mut(pointer).unwrap() = value;
+            assert!(count_breaking_changes(released.clone(), broken) > 0, "{pointer}");
+        }
+    }
+
+    #[test]
+    fn a_reference_may_repeat_the_type_of_its_target_but_not_state_another() {
+        let of = |field| json!({"properties": {"a": field}, "definitions": {"E": {"oneOf": [{"type": "string"}]}}});
+        let released = || of(json!({"description": "A", "allOf": [{"$ref": "#/definitions/E"}]}));
+        let with_type = |name| of(json!({"description": "A", "$ref": "#/definitions/E", "type": name}));
+        assert_eq!(count_breaking_changes(released(), with_type("string")), 0);
+        assert!(count_breaking_changes(released(), with_type("integer")) > 0);
+    }
+
+    #[test]
     fn a_required_method_may_be_added_only_to_a_new_trait() {
         let of = |lines: &[&str]| lines.iter().map(|line| format!("{REQUIREMENT_PREFIX}{line}")).collect();
         assert_eq!(breaking_changes(&of(&["Old\t"]), &of(&["Old\t", "Old\tmore", "New\t", "New\tany"])).len(), 1);

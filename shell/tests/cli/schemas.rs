@@ -1,5 +1,7 @@
 //! Tests that the JSON Schemas in `schemas/` are up to date, and that real output is valid against them.
 
+mod released;
+
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -65,4 +67,53 @@ fn later_values_are_allowed_and_malformed_known_ones_are_not() {
     assert_matches_schema("session", &session);
     session["agents"][0]["blocks"][0] = json!({"kind": "tool"});
     assert!(!jsonschema::is_valid(&committed_schema("session"), &session));
+}
+
+#[test]
+fn every_variant_has_a_name_and_the_fields_of_its_union() {
+    let patch = committed_schema("patch");
+    assert_eq!(patch["oneOf"][0], json!({"$ref": "#/definitions/SnapshotPatch"}));
+    for (union, name, common_field) in [(&patch, "Patch", "seq"), (&patch["definitions"]["Block"], "Block", "at")] {
+        assert!(union.get("properties").is_none());
+        for choice in union["oneOf"].as_array().unwrap() {
+            let reference = choice["$ref"].as_str().unwrap();
+            assert!(reference.ends_with(name), "{reference}");
+            assert!(patch.pointer(&reference[1..]).unwrap()["properties"][common_field].is_object(), "{reference}");
+        }
+    }
+}
+
+#[test]
+fn naming_variants_keeps_the_meaning_of_a_callers_own_types() {
+    /// This type has the name that the variant `Circle` of `Shape` would get.
+    #[derive(serde::Serialize, schemars::JsonSchema)]
+    struct CircleShape {
+        radius: u8,
+    }
+
+    #[derive(serde::Serialize, schemars::JsonSchema)]
+    #[serde(tag = "type", rename_all = "kebab-case")]
+    enum Outline {
+        Circle(CircleShape),
+        /// The name of this variant is also the one for the variants of later releases.
+        Other {
+            corners: u8,
+        },
+    }
+
+    #[derive(serde::Serialize, schemars::JsonSchema)]
+    struct Shape {
+        id: u8,
+        #[serde(flatten)]
+        outline: Outline,
+    }
+
+    let validator = jsonschema::validator_for(&offshoot_sdk::schema::of::<Shape>()).unwrap();
+    for outline in [Outline::Circle(CircleShape { radius: 1 }), Outline::Other { corners: 3 }] {
+        assert!(validator.is_valid(&json!(Shape { id: 1, outline })));
+    }
+    assert!(validator.is_valid(&json!({"id": 1, "type": "star"})));
+    assert!(!validator.is_valid(&json!({"type": "star"})));
+    assert!(!validator.is_valid(&json!({"id": 1, "type": "circle"})));
+    assert!(!validator.is_valid(&json!({"id": 1, "type": "other"})));
 }

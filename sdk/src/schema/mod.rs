@@ -1,6 +1,11 @@
 //! Generates JSON Schemas (draft 7) for the SDK's JSON from the Rust types.
 //!
 //! Later releases add fields, values and variants, so every schema also accepts those that it does not list.
+//!
+//! The schemas are written for code generators as well as for validators. Each variant of a tagged union is a
+//! definition of its own, named after its tag and its union, such as `SnapshotPatch`.
+
+mod generators;
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -23,7 +28,10 @@ pub fn all() -> Vec<(&'static str, Value)> {
 /// that contain the SDK's types.
 pub fn of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(allow_unknown_variants));
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    generators::add_types_to_references(&mut schema);
+    generators::name_variants(&mut schema);
+    schema.to_value()
 }
 
 /// Adds a final `oneOf` choice to an enum's schema, which accepts every value or tag that the other choices do not
@@ -33,11 +41,7 @@ pub fn of<T: JsonSchema>() -> Value {
 /// a later release.
 fn allow_unknown_variants(schema: &mut Schema) {
     let Some(Value::Array(choices)) = schema.get_mut("oneOf") else { return };
-    let tag_of = |choice: &Value| {
-        let mut properties = choice.get("properties")?.as_object()?.iter();
-        properties.find(|(_, property)| property.get("const").is_some()).map(|(name, _)| name.clone())
-    };
-    let tag = choices.first().and_then(tag_of);
+    let tag = choices.first().and_then(tag_field);
     let value_of = |choice: &Value| match &tag {
         Some(tag) => choice["properties"][tag].get("const").cloned(),
         None => choice.get("const").cloned(),
@@ -50,4 +54,10 @@ fn allow_unknown_variants(schema: &mut Schema) {
     };
     choice["description"] = "Any other, from a later release.".into();
     choices.push(choice);
+}
+
+/// Returns the name of the field that identifies a variant of a tagged union, such as `type` or `kind`.
+fn tag_field(variant: &Value) -> Option<String> {
+    let mut properties = variant.get("properties")?.as_object()?.iter();
+    properties.find(|(_, property)| property.get("const").is_some()).map(|(name, _)| name.clone())
 }
