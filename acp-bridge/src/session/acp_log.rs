@@ -118,17 +118,13 @@ impl AcpLog {
         out.received_at = received_at;
     }
 
-    /// Corrects the choice if a session has turned out to be a child that was announced late. The connection closes
-    /// such a session while it returns events for the parent's.
+    /// Corrects the choice if a session has turned out to be a child that was announced late.
     fn retract_children(&mut self, sessions: &[SessionEvents], out: &mut Output<'_>) {
-        let [parent, children @ ..] = sessions else { return };
-        if parent.closed || !parent.events.iter().any(|event| matches!(event.kind, EventKind::Link(_))) {
-            return;
-        }
-        for child in children.iter().filter(|child| child.closed) {
+        for child in sessions {
+            let Some(parent_id) = &child.moved_to else { continue };
             self.unreported_others.retain(|id| *id != child.session_id);
             if self.wanted.is_none() && self.shown.as_ref() == Some(&child.session_id) {
-                self.show(parent.session_id.clone(), out);
+                self.show(parent_id.clone(), out);
             }
         }
     }

@@ -46,7 +46,7 @@ pub(super) fn fields(schema: Lazy<'_>) -> Vec<QuestionField> {
     schema.properties.object::<Entries<'_>>().0.into_iter().map(field).collect()
 }
 
-/// Gives each field its value in the `content` of the client's response.
+/// Gives each field its value in `content`, which is the object of answers in the client's response.
 pub(super) fn add_answers(fields: &mut [QuestionField], content: Lazy<'_>) {
     let answers: HashMap<_, _> = content.object::<Entries<'_>>().0.into_iter().collect();
     for field in fields {

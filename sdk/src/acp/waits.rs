@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::Normalizer;
+use super::dialect::UpdateReader;
 use super::forms;
 use super::rpc::id_key;
 use super::updates::ParsedUpdate;
@@ -80,7 +81,8 @@ impl Normalizer {
             (Some(text), Some(command)) if !text.contains(&*command) => Some(format!("{text}\n{command}").into()),
             (text, command) => text.or(command),
         };
-        let request = Permission::new(request_id(id), &agent, options).tool_call_id(call).description(description);
+        let mut request = Permission::new(request_id(id), &agent, options).tool_call_id(call).description(description);
+        request.fields = parsed.meta.dialects.permission_fields().unwrap_or_default();
         self.start_wait(id, UserRequest::Permission(request.title(title.clone())), title);
     }
 
@@ -166,6 +168,7 @@ impl Normalizer {
                 permission.pending = false;
                 permission.selected_option_id =
                     answer.outcome.object::<WireOption<'_>>().option_id.str().map(Into::into);
+                forms::add_answers(&mut permission.fields, answer.answers);
             }
             UserRequest::Question(question) => {
                 question.pending = false;

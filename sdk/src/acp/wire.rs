@@ -4,46 +4,74 @@
 //!
 //! The names `Message`, `Params` and `Update` can appear in diagnostics, as in "expected struct Params".
 
-use serde::{Deserialize, Deserializer};
-
 use super::content::Content;
 use super::dialect::{Readers, UPDATE_FIELD_COUNT, UpdateReader, update_field_index};
-use super::fields::{self, Fields};
+use super::fields::{Fields, deserialize_by_fields};
 use crate::decode::Lazy;
 
-/// Declares structs whose keys are camelCase and optional. A field with no type is a [`Lazy`].
+/// Declares structs of optional [`Lazy`] fields. A field's key is its name in camelCase, unless it is written as
+/// `name: "key"`.
 macro_rules! wire {
+    ($($(#[$meta:meta])* $name:ident { $($field:ident $(: $key:literal)?),* $(,)? })*) => {$(
+        $(#[$meta])*
+        #[derive(Default)]
+        pub(super) struct $name<'a> {
+            $(pub $field: $crate::decode::Lazy<'a>,)*
+        }
+
+        impl<'a> $crate::acp::fields::Fields<'a> for $name<'a> {
+            fn field(&mut self, key: &str) -> Option<&mut $crate::decode::Lazy<'a>> {
+                $(if key == wire!(@key $field $($key)?) {
+                    return Some(&mut self.$field);
+                })*
+                None
+            }
+        }
+
+        $crate::acp::fields::deserialize_by_fields!($name);
+    )*};
+    (@key $field:ident $key:literal) => { $key };
+    (@key $field:ident) => {
+        const_str::convert_ascii_case!(lower_camel, const_str::replace!(stringify!($field), "r#", ""))
+    };
+}
+pub(super) use wire;
+
+/// Like [`wire`], but a field can have another type. Such a nested struct is parsed in the same pass as its parent.
+macro_rules! nested_wire {
     ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident $(: $type:ty)?),* $(,)? })*) => {$(
         $(#[$meta])*
         #[derive(Default, serde::Deserialize)]
         #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
         pub(super) struct $name<'a> {
-            $($(#[$field_meta])* pub $field: wire!(@type 'a $($type)?),)*
+            $($(#[$field_meta])* pub $field: nested_wire!(@type 'a $($type)?),)*
         }
     )*};
-    (@type $life:lifetime) => { $crate::decode::Lazy<$life> };
+    (@type $life:lifetime) => { Lazy<$life> };
     (@type $life:lifetime $type:ty) => { $type };
 }
-pub(super) use wire;
 
-wire! {
+nested_wire! {
     /// Any top-level input: a JSON-RPC message, the parameters of one, a bare update, or an envelope with a `type`
     /// and `data`.
     Message {
         id, method, params: Option<Params<'a>>, result, error, update, session_update, r#type, data,
         #[serde(rename = "_meta")] meta,
     }
-    /// Only the id and the method of a message, for a message whose parameters do not fit `Params`.
-    MethodOnly { id, method }
     /// The parameters of any method that is read.
     Params {
         session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd, title, description, subject, message,
         requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from,
     }
+}
+
+wire! {
+    /// Only the id and the method of a message, for a message whose parameters do not fit `Params`.
+    MethodOnly { id, method }
     /// The `result` of any JSON-RPC response that is read.
     RpcResult {
         protocol_version, agent_info, info, session_id, stop_reason, usage, message_id, outcome, action, content, modes,
-        config_options, output, exit_status, exit_code, signal,
+        config_options, output, exit_status, exit_code, signal, answers,
     }
     /// `_meta.offshoot`, Offshoot's own extension. `docs/acp.md` describes its keys.
     ExtMeta { agent_id, agent, call, plan, block, appends, notice, error, state, turns }
@@ -58,8 +86,7 @@ wire! {
     WireUsage { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens }
     /// An item of a tool call's content, or the `patch` of one.
     ContentItem {
-        r#type, text, content, path, old_text, new_text, changes, patch, session_id, terminal_id,
-        #[serde(rename = "_meta")] meta,
+        r#type, text, content, path, old_text, new_text, changes, patch, session_id, terminal_id, meta: "_meta",
     }
     /// The state of a session: `running`, `requires_action`, or `idle` with a stop reason.
     WireState { state, stop_reason, error }
@@ -81,9 +108,6 @@ macro_rules! update {
         }
 
         impl<'a> Fields<'a> for Update<'a> {
-            const NAME: &'static str = "Update";
-
-            #[inline]
             fn field(&mut self, key: &str) -> Option<&mut Lazy<'a>> {
                 match key {
                     $($key => Some(&mut self.$field),)*
@@ -141,11 +165,7 @@ impl<'a> Update<'a> {
     }
 }
 
-impl<'a, 'de: 'a> Deserialize<'de> for Update<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        fields::deserialize(deserializer)
-    }
-}
+deserialize_by_fields!(Update);
 
 /// The `_meta` of an update. Offshoot's encoder sends the first two fields. All other keys are offered to the dialects.
 #[derive(Default)]
@@ -156,9 +176,6 @@ pub(super) struct Meta<'a> {
 }
 
 impl<'a> Fields<'a> for Meta<'a> {
-    const NAME: &'static str = "Meta";
-
-    #[inline]
     fn field(&mut self, key: &str) -> Option<&mut Lazy<'a>> {
         match key {
             "timestamp" => Some(&mut self.timestamp),
@@ -168,11 +185,7 @@ impl<'a> Fields<'a> for Meta<'a> {
     }
 }
 
-impl<'a, 'de: 'a> Deserialize<'de> for Meta<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        fields::deserialize(deserializer)
-    }
-}
+deserialize_by_fields!(Meta);
 
 /// Returns the text of a content block or of a list of blocks, without their attachments.
 pub(super) fn text_of(content: Lazy<'_>) -> String {

@@ -4,6 +4,8 @@
 //! Most bytes of a transcript are tool output that is never read. `serde_json` is slow on those bytes, because it stops
 //! at each escape and checks each value again as UTF-8. This deserializer handles only the common cases: after any
 //! error, the record is parsed again with `serde_json`.
+//!
+//! Here and in `skip`, inlining is not forced for WebAssembly, where the size of the download matters more.
 
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Visitor};
@@ -55,7 +57,7 @@ struct FastDeserializer<'a> {
 
 impl<'a> FastDeserializer<'a> {
     /// Skips whitespace, and returns the next byte without consuming it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn peek(&mut self) -> Option<u8> {
         match self.rest.as_bytes() {
             [first, ..] if *first > b' ' => Some(*first),
@@ -70,12 +72,12 @@ impl<'a> FastDeserializer<'a> {
     }
 
     /// Consumes the next byte after any whitespace if it is `byte`, and returns whether it was.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn eat(&mut self, byte: u8) -> bool {
         self.peek() == Some(byte) && self.take(1).is_some()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take(&mut self, length: usize) -> Option<&'a str> {
         let taken;
         (taken, self.rest) = self.rest.split_at_checked(length)?;
@@ -83,14 +85,14 @@ impl<'a> FastDeserializer<'a> {
     }
 
     /// Consumes the next value, and returns its JSON text.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn value(&mut self) -> Result<&'a str> {
         self.peek();
         length_of_value(self.rest.as_bytes()).and_then(|length| self.take(length)).ok_or_else(fallback_error)
     }
 
     /// Consumes the next value if it is a string with no escapes, and returns the text between its quotes.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn plain_string(&mut self) -> Option<&'a str> {
         let inside = self.rest.strip_prefix('"')?;
         let (text, rest) = inside.split_at_checked(end_of_plain_text(inside.as_bytes())?)?;
@@ -131,6 +133,20 @@ impl<'a> de::Deserializer<'a> for &mut FastDeserializer<'a> {
         }
     }
 
+    /// Leaves a struct that is no object to `serde_json`, so that no code for that case is generated here.
+    #[inline]
+    fn deserialize_struct<V: Visitor<'a>>(self, _name: &str, _fields: &[&str], visitor: V) -> Result<V::Value> {
+        self.deserialize_map(visitor)
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        match self.peek() {
+            Some(b'{') => visitor.visit_map(self.enter::<b'}'>()?),
+            _ => Err(fallback_error()),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
             Some(b'n') if self.value()? == "null" => visitor.visit_none(),
@@ -158,7 +174,7 @@ impl<'a> de::Deserializer<'a> for &mut FastDeserializer<'a> {
     serde::forward_to_deserialize_any! {
         <V: Visitor<'a>>
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string byte_buf unit unit_struct newtype_struct seq
-        tuple tuple_struct map struct enum identifier
+        tuple tuple_struct enum identifier
     }
 }
 
@@ -171,7 +187,7 @@ struct ContainerAccess<'o, 'a, const CLOSE: u8> {
 
 impl<const CLOSE: u8> ContainerAccess<'_, '_, CLOSE> {
     /// Consumes the comma before the next item, or the closing bracket. Returns whether an item follows.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn has_next(&mut self) -> Result<bool> {
         if self.closed {
             Ok(false)
@@ -199,7 +215,7 @@ impl<'a> de::SeqAccess<'a> for ContainerAccess<'_, 'a, b']'> {
 impl<'a> de::MapAccess<'a> for ContainerAccess<'_, 'a, b'}'> {
     type Error = Error;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
         if !self.has_next()? {
             return Ok(None);

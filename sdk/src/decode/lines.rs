@@ -112,8 +112,7 @@ impl LineSplitter {
     }
 
     fn line<'a>(&self, bytes: &'a [u8]) -> Option<Line<'a>> {
-        let record = bytes.strip_prefix(BOM).unwrap_or(bytes).trim_ascii();
-        (!record.is_empty()).then_some(Line { number: self.newlines + 1, offset: self.start, record: Ok(record) })
+        Some(Line { number: self.newlines + 1, offset: self.start, record: Ok(trim_record(bytes)?) })
     }
 
     fn too_long_line(&self) -> Line<'static> {
@@ -124,4 +123,10 @@ impl LineSplitter {
         let number = self.newlines + 1;
         Line { number, offset: self.start, record: Err(Diagnostic::new(kind, message).line(number)) }
     }
+}
+
+/// Removes a byte order mark and the whitespace around a record. Returns `None` if nothing is left.
+pub(crate) fn trim_record(line: &[u8]) -> Option<&[u8]> {
+    let record = line.strip_prefix(BOM).unwrap_or(line).trim_ascii();
+    (!record.is_empty()).then_some(record)
 }

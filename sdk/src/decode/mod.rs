@@ -13,6 +13,8 @@ mod tool_input;
 
 pub use fast_deserializer::parse;
 pub use lazy::Lazy;
+pub(crate) use lines::trim_record;
 pub use lines::{Line, LineSplitter};
 pub use repair::{explain, repair};
 pub use tool_input::ToolInput;
+pub(crate) use tool_input::question_field;

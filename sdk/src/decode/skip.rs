@@ -9,7 +9,7 @@ use wide::u8x16;
 const STRIDE: usize = 32;
 
 /// Returns the length of the JSON value at the start of `bytes`, or `None` if no whole value is there.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
     match bytes.first()? {
         b'"' => end_of_string(bytes, 1),
@@ -22,7 +22,7 @@ pub(super) fn length_of_value(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Returns the offset of the first quote or backslash.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
     let (chunks, rest) = bytes.as_chunks::<16>();
     for (number, chunk) in chunks.iter().enumerate() {
@@ -35,7 +35,7 @@ pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Returns the offset just after the closing quote of the string whose content starts at `at`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
     let closes = |quote: usize| bytes[quote - 1] != b'\\' || !is_escaped(&bytes[..quote]);
     while let Some(([low, high], _)) = bytes.get(at..at + STRIDE).map(<[u8]>::as_chunks::<16>) {
@@ -74,7 +74,7 @@ fn length_of_container(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Returns a mask in which bit `i` is set if `chunk[i]` equals `byte`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn match_mask(byte: u8, chunk: &[u8; 16]) -> u32 {
     u8x16::from(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
 }

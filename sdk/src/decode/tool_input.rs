@@ -75,6 +75,11 @@ struct QuestionArguments<'a> {
     description: Lazy<'a>,
 }
 
+/// Reads one item of a question tool's `questions`.
+pub(crate) fn question_field(item: Lazy<'_>) -> Option<QuestionField> {
+    item.object::<QuestionArguments<'_>>().field()
+}
+
 impl QuestionArguments<'_> {
     fn field(&self) -> Option<QuestionField> {
         let text = self.question.filled()?;
@@ -161,7 +166,7 @@ impl<'a> ToolInput<'a> {
     /// # Ok::<(), serde_json::Error>(())
     /// ```
     pub fn questions(&self) -> Vec<QuestionField> {
-        self.questions.items().into_iter().filter_map(|item| item.object::<QuestionArguments<'_>>().field()).collect()
+        self.questions.items().into_iter().filter_map(question_field).collect()
     }
 
     /// Returns a short form of the input: the command if there is one, otherwise the changes to a file, otherwise the

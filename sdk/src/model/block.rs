@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Attachment, Question, Tool};
+use super::{Attachment, Question, QuestionField, Tool};
 use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
@@ -184,6 +184,10 @@ pub struct Permission {
     pub description: Option<String>,
     /// The possible answers.
     pub options: Vec<PermissionOption>,
+    /// Questions to answer together with the request, which is how Qwen Code asks them. Send the answers beside
+    /// `outcome`, as `answers`: an object with a string for each field's id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<QuestionField>,
     /// Whether the request still waits for an answer.
     pub pending: bool,
     /// The id of the chosen option, if the source contains the answer.
@@ -201,6 +205,7 @@ impl Permission {
             title: None,
             description: None,
             options,
+            fields: Vec::new(),
             pending: true,
             selected_option_id: None,
         }

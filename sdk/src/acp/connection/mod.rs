@@ -14,7 +14,10 @@ use super::message::{AcpMessage, Serialized, Side};
 use super::requests::PendingRequests;
 use super::rpc;
 use crate::builder::Optional;
+use crate::decode::trim_record;
 use crate::event::Event;
+use crate::limits::MAX_LINE_BYTES;
+use crate::model::{Diagnostic, DiagnosticKind};
 use crate::scope::Scope;
 use crate::time::Timestamp;
 
@@ -79,6 +82,9 @@ pub struct SessionEvents {
     pub events: Vec<Event>,
     /// Whether the connection has now let go of the session. No more events follow, unless it is opened again.
     pub closed: bool,
+    /// The id of another session, if this one was taken for a root and has turned out to be a child in that one. It is
+    /// then closed, and its events are returned again for the other session. Discard what you have built from them.
+    pub moved_to: Option<String>,
 }
 
 impl Connection {
@@ -104,8 +110,9 @@ impl Connection {
     /// Reads a message or a batch, and returns one entry for each session that it belongs to.
     ///
     /// `from` is the sender. If you pass `None`, it is inferred from the method, or from the fields of a result. `at`
-    /// is the time of arrival, or `None`. A message that cannot be read gives a diagnostic in the session that was used
-    /// last. A second `initialize` closes all sessions and starts a new connection.
+    /// is the time of arrival, or `None`. A message that cannot be read, or that is longer than [`MAX_LINE_BYTES`],
+    /// gives a diagnostic in the session that was used last. A blank one is ignored. A second `initialize` closes all
+    /// sessions and starts a new connection.
     pub fn push(
         &mut self,
         from: impl Optional<Side>,
@@ -114,7 +121,13 @@ impl Connection {
     ) -> Vec<SessionEvents> {
         let from = from.into_option();
         let at = at.into_option();
-        rpc::read(&message.to_json(), &mut |message| self.route(from, message, at));
+        let json = message.to_json();
+        if json.len() > MAX_LINE_BYTES {
+            let text = format!("a message of more than {} MiB was skipped", MAX_LINE_BYTES >> 20);
+            self.report(Diagnostic::new(DiagnosticKind::Limit, text), at);
+        } else if let Some(json) = trim_record(&json) {
+            rpc::read(json, &mut |message| self.route(from, message, at));
+        }
         self.take_output()
     }
 

@@ -212,7 +212,7 @@ impl Connection {
     }
 
     /// Emits a diagnostic about a message whose session is unknown.
-    fn report(&mut self, diagnostic: Diagnostic, at: Option<Timestamp>) {
+    pub(super) fn report(&mut self, diagnostic: Diagnostic, at: Option<Timestamp>) {
         let event = Event::new(AgentId::root(), diagnostic).source(Source::Acp).at(at);
         match self.sessions.latest.clone() {
             _ if self.is_log => self.add_output(UNNAMED, vec![event], false),

@@ -178,7 +178,9 @@ impl Connection {
                 known.events.append(&mut events);
                 known.closed = closed;
             }
-            None => self.output.push(SessionEvents { session_id: session_id.to_owned(), events, closed }),
+            None => {
+                self.output.push(SessionEvents { session_id: session_id.to_owned(), events, closed, moved_to: None });
+            }
         }
     }
 
@@ -195,6 +197,9 @@ impl Connection {
             let Some(messages) = self.sessions.take_kept(child) else { return Vec::new() };
             kept = messages;
             self.close_one(child, !self.is_log, at);
+            if let Some(closed) = self.output.iter_mut().rfind(|session| session.session_id == child) {
+                closed.moved_to = Some(root.to_string());
+            }
             if may_be_incomplete {
                 let message = "a child sent too much before it was announced, so some of it may be missing";
                 self.with_session(root, |session| session.normalizer.emit_diagnostic(DiagnosticKind::Limit, message));

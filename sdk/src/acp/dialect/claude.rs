@@ -24,7 +24,7 @@ wire! {
     /// `_meta.claudeCode`.
     ClaudeMeta { tool_name, parent_tool_use_id, tool_response, non_execution_kind }
     /// `_meta.claudeCode.toolResponse`: the structured result of a tool call.
-    ToolResponse { r#type, status, agent_id, agent_type, resolved_model, #[serde(rename = "task_id")] task_id }
+    ToolResponse { r#type, status, agent_id, agent_type, resolved_model, task_id: "task_id" }
 }
 
 #[derive(Default)]

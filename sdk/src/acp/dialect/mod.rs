@@ -23,7 +23,7 @@ use super::updates::ParsedUpdate;
 use super::wire::Update;
 use crate::decode::Lazy;
 use crate::ids::AgentId;
-use crate::model::{DiffOperation, Tokens, ToolStatus};
+use crate::model::{DiffOperation, QuestionField, Tokens, ToolStatus};
 use crate::time::Timestamp;
 
 /// Defines `DIALECTS` and `Readers` from a list of modules. `Readers` is a struct and not a list of boxes, so that
@@ -60,6 +60,10 @@ macro_rules! dialects {
 
             fn call_facts(&self, update: &Update<'a>) -> CallFacts<'a> {
                 CallFacts::default()$(.or(self.$name.call_facts(update)))*
+            }
+
+            fn permission_fields(&self) -> Option<Vec<QuestionField>> {
+                None$(.or_else(|| self.$name.permission_fields()))*
             }
 
             fn launch_facts(&self, call: &CallView<'_, 'a>) -> Option<LaunchFacts<'a>> {
@@ -166,6 +170,11 @@ pub(super) trait UpdateReader<'a> {
     /// Says what the vendor's fields add to an update of any tool call.
     fn call_facts(&self, _update: &Update<'a>) -> CallFacts<'a> {
         CallFacts::default()
+    }
+
+    /// Returns the questions that a request for permission asks, if the update is the call in such a request.
+    fn permission_fields(&self) -> Option<Vec<QuestionField>> {
+        None
     }
 
     /// Says what an update of a tool call tells about children.

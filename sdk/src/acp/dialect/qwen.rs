@@ -11,10 +11,10 @@ use crate::acp::rpc::id_key;
 use crate::acp::tools::outcome_of;
 use crate::acp::updates::ParsedUpdate;
 use crate::acp::wire::{Params, RpcResult, Update, text_of, wire};
-use crate::decode::Lazy;
+use crate::decode::{Lazy, question_field};
 use crate::event::{EventKind, Role, TextUpdate};
 use crate::ids::AgentId;
-use crate::model::{Status, Tokens, ToolStatus};
+use crate::model::{QuestionField, Status, Tokens, ToolStatus};
 
 pub(super) const DIALECT: Dialect = Dialect {
     harness: Some(("qwen", &["qwen"])),
@@ -55,6 +55,7 @@ pub(super) struct Reader<'a> {
     subagent_progress: Lazy<'a>,
     source: Lazy<'a>,
     background_task: Lazy<'a>,
+    questions: Lazy<'a>,
 }
 
 impl<'a> UpdateReader<'a> for Reader<'a> {
@@ -69,6 +70,7 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
             "subagentProgress" => &mut self.subagent_progress,
             "source" => &mut self.source,
             "backgroundTask" => &mut self.background_task,
+            "qwenQuestions" => &mut self.questions,
             _ => return None,
         })
     }
@@ -95,6 +97,12 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
             is_progress: has_progress && update.status.is("in_progress") && update.kind.json().is_empty(),
             ..CallFacts::default()
         }
+    }
+
+    /// Qwen Code expects each answer under the index of its question.
+    fn permission_fields(&self) -> Option<Vec<QuestionField>> {
+        let field = |(index, item): (usize, _)| Some(QuestionField { id: index.to_string(), ..question_field(item)? });
+        self.questions.is_some().then(|| self.questions.items().into_iter().enumerate().filter_map(field).collect())
     }
 
     /// The readiness flag says whether the child exists. Without a flag, the child exists if it has a summary or runs

@@ -4,18 +4,14 @@
 use super::facts::{CallFacts, TerminalFacts, first_present};
 use super::{Dialect, UpdateReader};
 use crate::acp::wire::Update;
+use crate::acp::wire::wire;
 use crate::decode::Lazy;
 
 pub(super) const DIALECT: Dialect = Dialect::EMPTY;
 
-/// The value of any of this dialect's keys. Unlike ACP's own keys, these are in snake case.
-#[derive(Default, serde::Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct TerminalMeta<'a> {
-    terminal_id: Lazy<'a>,
-    data: Lazy<'a>,
-    exit_code: Lazy<'a>,
-    signal: Lazy<'a>,
+wire! {
+    /// The value of any of this dialect's keys. Unlike ACP's own keys, these are in snake case.
+    TerminalMeta { terminal_id: "terminal_id", data, exit_code: "exit_code", signal }
 }
 
 #[derive(Default)]

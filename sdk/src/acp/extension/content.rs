@@ -7,7 +7,7 @@ use crate::model::Attachment;
 
 wire! {
     /// A content block, an item of a tool call's content, or an embedded resource.
-    EncodedBlock { r#type, content, text, data, blob, resource, #[serde(rename = "_meta")] meta }
+    EncodedBlock { r#type, content, text, data, blob, resource, meta: "_meta" }
     /// A block's `_meta`, or the `offshoot` object in it.
     BlockMeta { offshoot, attachment }
 }

@@ -1544,6 +1544,11 @@ export interface Permission {
    */
   description?: string | null;
   /**
+   * Questions to answer together with the request, which is how Qwen Code asks them. Send the answers beside
+   * `outcome`, as `answers`: an object with a string for each field's id.
+   */
+  fields?: QuestionField[];
+  /**
    * The possible answers.
    */
   options: PermissionOption[];
