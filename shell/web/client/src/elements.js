@@ -1,12 +1,9 @@
 // The entry point of `offshoot-client/elements`. Importing this module registers the custom elements <offshoot-tree>
-// and <offshoot-conversation>.
+// and <offshoot-conversation>. Where there is no DOM, as during server rendering, importing it does nothing.
 
-import { ConversationElement } from './ui/conversation.js';
-import { TreeElement } from './ui/tree.js';
+import { defineElements } from './ui/define.js';
 
-if (!customElements.get('offshoot-tree')) {
-  customElements.define('offshoot-tree', TreeElement);
-  customElements.define('offshoot-conversation', ConversationElement);
-}
+export { ConversationElement } from './ui/conversation.js';
+export { TreeElement } from './ui/tree.js';
 
-export { ConversationElement, TreeElement };
+defineElements();

@@ -36,7 +36,7 @@ export class SessionStore extends EventTarget {
    */
   error;
 
-  /** @param {Catalog} [catalog] The strings that the elements need. */
+  /** @param {Catalog} [catalog] The strings for the elements. Without it, they use built-in ones in the page's language. */
   constructor(catalog) {
     super();
     this.catalog = catalog;
@@ -48,6 +48,17 @@ export class SessionStore extends EventTarget {
    */
   apply(patch) {
     this.session = applyPatch(this.session, patch);
+    this.changed();
+  }
+
+  /**
+   * Says whether the source of the patches is there, and emits `change`. The elements show when it is not.
+   * @param {ConnectionState} state
+   * @param {Error} [error]
+   */
+  setState(state, error) {
+    this.state = state;
+    this.error = error;
     this.changed();
   }
 

@@ -5,8 +5,9 @@
 import { HostError } from './http.js';
 
 /**
- * The state of the connection to the host. `failed` is final: the host rejected the request, and a retry cannot help.
- * @typedef {'connecting' | 'live' | 'reconnecting' | 'failed'} ConnectionState
+ * The state of the connection to a source. After `failed` a retry cannot help, for example because the host rejected
+ * the request. `closed` means that the app or the agent has ended the connection.
+ * @typedef {'connecting' | 'live' | 'reconnecting' | 'failed' | 'closed'} ConnectionState
  */
 
 /**

@@ -35,10 +35,8 @@ export class Subscription extends SessionStore {
       {
         onEvent: (patch) => this.apply(patch),
         onState: (state, error) => {
-          this.state = state;
-          this.error = error;
           if (state === 'live' && !this.catalog) this.#loadCatalog();
-          this.changed();
+          this.setState(state, error);
         },
       },
     );
@@ -102,6 +100,8 @@ export class Subscription extends SessionStore {
   /** Closes the event stream and stops loading blocks. */
   close() {
     this.#stream.close();
+    // No `change` follows `close`. The elements notice the state within a second, when they next draw their timers.
+    if (this.state !== 'failed') this.state = 'closed';
     for (const cache of this.#agentIdByCache.keys()) cache.close();
   }
 }

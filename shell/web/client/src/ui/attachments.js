@@ -74,16 +74,32 @@ function dataUrl(blob) {
 }
 
 /**
+ * Removes the words that stand for attachments in a text, such as `[image]`, because the attachments are drawn too.
+ * @param {string} text
+ * @param {Attachment[]} [attachments]
+ */
+export function textBesideAttachments(text, attachments = []) {
+  if (!attachments.length) return text;
+  const placeholders = new Set(attachments.map((attachment) => attachment.placeholder));
+  return text
+    .split('\n')
+    .filter((line) => !placeholders.has(line))
+    .join('\n');
+}
+
+/**
  * @param {Attachment[]} attachments
  * @param {(string | undefined)[]} urls The URL of each attachment that is drawn as an image.
  * @param {Formatter} words
  */
 export function attachmentList(attachments, urls, words) {
-  const items = attachments.map(({ kind, name, uri, description }, index) => {
+  const items = attachments.map(({ kind, name, uri, description, text }, index) => {
     const kindName = words.named('attachment', kind);
     if (urls[index]) return h('li', null, h('img', { src: urls[index], alt: description ?? name ?? kindName }));
     const address = uri && !uri.startsWith('data:') && link(uri, uri);
-    return h('li', null, h('span.badge', null, kindName), name !== uri && name && h('span', null, name), address);
+    const label = [h('span.badge', null, kindName), name !== uri && name && h('span', null, name), address];
+    const content = text && h('pre.output', { tabindex: 0 }, text);
+    return h('li', null, label, content && h('details', null, h('summary', null, words.get('web.more')), content));
   });
   return items.length > 0 && h('ul.attachments', null, items);
 }

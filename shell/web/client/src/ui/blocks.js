@@ -1,10 +1,12 @@
 // Renders the blocks of a conversation: prompts, replies, thoughts, tool calls and plans. Tool calls that launch
 // subagents are rendered by `launch.js`, and what an agent asks of the user by `requests.js`.
 
-/** @import { Block } from '../../types/model.js' */
+/** @import { Attachment, Block, Diff } from '../../types/model.js' */
+/** @import { Draft } from './answer.js' */
 /** @import { Child } from './dom.js' */
 /** @import { ToolBlock } from './launch.js' */
 /** @import { Formatter } from './formatter.js' */
+import { textBesideAttachments } from './attachments.js';
 import { diffCounts, diffView } from './diff.js';
 import { h } from './dom.js';
 import { icon, statusIcon } from './icons.js';
@@ -13,7 +15,8 @@ import { fieldViews, permissionView, questionView } from './requests.js';
 
 /**
  * Each block is either collapsed or expanded by default. `toggled` is true if the user has chosen the other state.
- * @typedef {{ words: Formatter, cwd?: string | null, toggled: boolean, toggle: () => void }} BlockOptions
+ * `draft` is given if the block is a request that the user can answer here.
+ * @typedef {{ words: Formatter, cwd?: string | null, toggled: boolean, toggle: () => void, draft?: Draft }} BlockOptions
  */
 
 /** How many characters of each kind of block are shown until the user expands it. */
@@ -50,9 +53,9 @@ export function blockView(block, options) {
     case 'plan':
       return planView(block, words);
     case 'permission':
-      return permissionView(block, words);
+      return permissionView(block, words, options.draft);
     case 'question':
-      return questionView(block, words);
+      return questionView(block, words, options.draft);
     default:
       return h('p.plain.muted', null, words.get('web.block.unknown'));
   }
@@ -60,11 +63,13 @@ export function blockView(block, options) {
 
 /**
  * Renders text, cut short with a button to expand it. Text that is only a little over the limit is shown in full.
- * @param {{ kind: keyof TRUNCATE_AT, text: string }} block
+ * @param {{ kind: keyof TRUNCATE_AT, text: string, attachments?: Attachment[] }} block
  * @param {BlockOptions} options
  * @param {(text: string) => Child} view
  */
-function truncatedText({ kind, text }, { words, toggled, toggle }, view) {
+function truncatedText(block, { words, toggled, toggle }, view) {
+  const { kind } = block;
+  const text = textBesideAttachments(block.text, block.attachments);
   if (text.length <= TRUNCATE_AT[kind] * 1.25) return view(text);
   const button = h('button.more', { type: 'button', onclick: toggle }, words.get(toggled ? 'web.less' : 'web.more'));
   return [view(toggled ? text : `${text.slice(0, TRUNCATE_AT[kind]).toWellFormed()}…`), button];
@@ -91,11 +96,12 @@ function collapsible(line, open, { toggle }, body) {
  * @param {BlockOptions} options
  */
 function toolView(call, options) {
-  const { name, title, preview, output, status } = call;
+  const { name, title, preview, status } = call;
+  const output = textBesideAttachments(call.output ?? '', call.attachments);
   const { words, cwd } = options;
   const diffs = preview?.type === 'diff' ? preview.diffs : [];
   const size = diffs.reduce((sum, diff) => sum + [diff.patch, diff.oldText, diff.newText].join('').length, 0);
-  const openByDefault = size > 0 && size <= AUTO_EXPAND_DIFF_CHARS && status !== 'failed';
+  const openByDefault = diffs.length > 0 && size <= AUTO_EXPAND_DIFF_CHARS && status !== 'failed';
   const unfinished = status === 'pending' || status === 'in_progress';
   const line = [
     call.active ? statusIcon('running') : icon(call.toolKind ?? 'other'),
@@ -116,11 +122,39 @@ function toolView(call, options) {
   else if (preview.type === 'command') input = preview.command;
   else if (preview.type === 'path') input = preview.path;
   const result = output && (options.toggled || !openByDefault) && h('pre.output', { tabindex: 0 }, output);
+  const isSilent = !diffs.length && !unfinished && !call.attachments?.length;
   return collapsible(line, openByDefault !== options.toggled, options, () => [
     input && h('pre.input', null, input),
-    diffs.map((diff) => diffView(diff, relativePath(diff.path, cwd))),
-    result || (!diffs.length && !unfinished && h('p.plain.muted', null, words.get('web.tool.silent'))),
+    locationList(call, cwd),
+    diffs.map((diff) => diffView(diff, diffHeading(diff, options))),
+    result || (isSilent && h('p.plain.muted', null, words.get('web.tool.silent'))),
   ]);
+}
+
+/**
+ * Lists the places that a call touches, as `path:line`, except those that its preview already shows.
+ * @param {ToolBlock} call
+ * @param {BlockOptions['cwd']} cwd
+ */
+function locationList({ locations = [], preview }, cwd) {
+  const shown = new Set(preview?.type === 'diff' ? preview.diffs.flatMap((diff) => [diff.path, diff.oldPath]) : []);
+  if (preview?.type === 'path') shown.add(preview.path);
+  const items = locations
+    .filter(({ path, line }) => line != null || !shown.has(path))
+    .map(({ path, line }) => h('div', null, relativePath(path, cwd), line != null && `:${line}`));
+  return items.length > 0 && h('div.file', null, items);
+}
+
+/**
+ * Names a diff's file, and says what happens to it if that is more than a change of its content.
+ * @param {Diff} diff
+ * @param {BlockOptions} options
+ */
+function diffHeading({ path, oldPath, operation }, { words, cwd }) {
+  const name = relativePath(path, cwd);
+  if (operation === 'add' || operation === 'delete') return `${name} · ${words.get(`web.diff.${operation}`)}`;
+  if (!oldPath || (operation !== 'move' && operation !== 'copy')) return name;
+  return `${name} · ${words.get(`web.diff.${operation}`, { path: relativePath(oldPath, cwd) })}`;
 }
 
 /**

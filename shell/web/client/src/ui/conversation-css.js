@@ -3,7 +3,7 @@
 /** @type {string} */
 export const CONVERSATION_CSS = `
 :host { display: flex; flex-direction: column; min-height: 0; background: var(--background); container-type: inline-size; }
-.rows, .footer, .missing { padding-inline: max(20px, 50% - 390px); }
+.rows, .footer, .missing, .requests { padding-inline: max(20px, 50% - 390px); }
 .row[data-index="0"] .block { margin-top: 18px; }
 .rows { margin-bottom: 16px; }
 .absent::after { content: ''; display: block; width: 45%; height: 10px; margin-top: 12px; border-radius: 5px; background: var(--hover); }
@@ -34,6 +34,20 @@ export const CONVERSATION_CSS = `
 .attachments li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; }
 .attachments img { max-width: 100%; max-height: 320px; border: 1px solid var(--line); border-radius: 8px; }
 :is(.attachments, [data-kind=question]) a { color: var(--accent); text-decoration: underline; }
+.attachments details { flex-basis: 100%; min-width: 0; }
+.attachments summary { cursor: pointer; font-size: 12px; color: var(--accent); }
+.answer { display: grid; gap: 10px; }
+fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }
+legend { margin-bottom: 6px; padding: 0; }
+.choice { display: flex; align-items: baseline; gap: 8px; overflow-wrap: anywhere; }
+.choice input { flex: none; margin: 0; translate: 0 2px; accent-color: var(--accent); }
+.field > input { padding: 5px 8px; border: 1px solid var(--guide); border-radius: 6px; font: inherit; color: inherit; background: none; }
+.actions { display: flex; flex-wrap: wrap; gap: 8px; margin-top: 2px; }
+.action { padding: 4px 12px; border: 1px solid var(--guide); border-radius: 6px; font-weight: 500; overflow-wrap: anywhere; }
+.action:hover { border-color: var(--text); }
+.action:focus-visible { outline-offset: 2px; }
+.action.primary { border-color: var(--accent); color: light-dark(#ffffff, #161917); background: var(--accent); }
+.action[aria-disabled] { opacity: 0.55; cursor: progress; }
 .more { margin-top: 2px; padding-block: 3px; font-size: 12px; font-weight: 500; color: var(--accent); }
 
 .fold { display: flex; align-items: center; gap: 8px; width: calc(100% + 12px); height: 26px; margin-inline: -6px; padding-inline: 6px; border-radius: 6px; color: var(--muted); }
@@ -75,9 +89,10 @@ export const CONVERSATION_CSS = `
 .note { flex: 1; }
 @container (width < 480px) { .about .figure { display: none; } }
 
+.requests { flex: none; max-height: 50%; overflow: auto; }
 .bottom { position: relative; }
 .footer { display: flex; align-items: center; gap: 8px; height: 36px; border-top: 1px solid var(--line); font-size: 12px; }
-.footer .figure { margin-left: auto; }
+.footer .figure { flex: 0 1 auto; margin-left: auto; }
 .latest {
   position: absolute; right: 20px; bottom: 48px; display: flex; align-items: center; gap: 4px; padding: 4px 12px 4px 8px;
   border: 1px solid var(--line); border-radius: 14px; font-size: 12px; background: var(--background); box-shadow: 0 2px 8px #0002;

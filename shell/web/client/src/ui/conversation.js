@@ -1,11 +1,13 @@
 // The <offshoot-conversation> element: a scrolling list of one agent's blocks, with a status line below it.
 
-/** @import { Agent, Block } from '../../types/model.js' */
+/** @import { Agent, Block, Permission, Question } from '../../types/model.js' */
 /** @import { Conversation, SessionStore } from '../store.js' */
 /** @import { DrawContext } from './element.js' */
 import { findAgent, resolveTarget } from '../lookup.js';
+import { Draft } from './answer.js';
 import { attachmentList, ImageUrls } from './attachments.js';
 import { blockView } from './blocks.js';
+import { missingSession } from './connection.js';
 import { CONVERSATION_CSS } from './conversation-css.js';
 import { h, memo, render } from './dom.js';
 import { StoreElement } from './element.js';
@@ -13,6 +15,7 @@ import { isActive } from './entries.js';
 import { footer, missingTranscript } from './footer.js';
 import { icon } from './icons.js';
 import { launchCard } from './launch.js';
+import { permissionView, questionView } from './requests.js';
 import { attachStyledShadow } from './theme.js';
 import { VirtualList } from './virtual-list.js';
 
@@ -22,6 +25,7 @@ import { VirtualList } from './virtual-list.js';
  * @property {string} agentId
  * @property {Conversation} blocks
  * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
+ * @property {Map<string, Draft>} drafts What the user has entered for each open request.
  * @property {ImageUrls} images
  * @property {VirtualList} [list]
  */
@@ -30,14 +34,27 @@ import { VirtualList } from './virtual-list.js';
  * `<offshoot-conversation agent="AGENT" selected="CHILD">` shows one agent's conversation, by default the root's. It
  * keeps the newest block in view until the user scrolls away. Choosing a launch emits `offshoot-open`. The element
  * scrolls its own content, so give it a height.
+ *
+ * With the attribute `answerable`, open requests have buttons, which emit `offshoot-answer`.
  */
 export class ConversationElement extends StoreElement {
-  static observedAttributes = ['agent', 'selected'];
+  static observedAttributes = ['agent', 'selected', 'answerable'];
   #root = attachStyledShadow(this, CONVERSATION_CSS);
   /** @type {OpenConversation | undefined} */
   #current;
   /** @type {{ call: string, agent: string | null, lookupStarted?: boolean, index?: number } | undefined} */
   #revealRequest;
+
+  /** Whether the app can send the user's answers. Some frameworks write a false attribute as the text "false". */
+  get answerable() {
+    return (this.getAttribute('answerable') ?? 'false') !== 'false';
+  }
+
+  set answerable(answerable) {
+    // Frameworks pass an attribute without a value as an empty string.
+    if (answerable || Object.is(answerable, '')) this.setAttribute('answerable', '');
+    else this.removeAttribute('answerable');
+  }
 
   /**
    * Scrolls to one of the current agent's launches and focuses it, as soon as its block is loaded.
@@ -46,6 +63,11 @@ export class ConversationElement extends StoreElement {
   revealLaunch(toolCallId) {
     this.#revealRequest = { call: toolCallId, agent: this.getAttribute('agent') };
     this.redraw();
+  }
+
+  connectedCallback() {
+    super.connectedCallback();
+    this.adoptProperty('answerable');
   }
 
   disconnectedCallback() {
@@ -61,8 +83,9 @@ export class ConversationElement extends StoreElement {
     const agentId = this.getAttribute('agent') ?? context?.session.agents[0].id ?? '';
     const { agent, detail } = context ? resolveTarget(context.session, { agentId }) : {};
     const current = this.#switchTo(agent);
-    if (!context || !agent || !current) {
-      const reason = context ? (detail?.label ?? context.words.get('web.agent.unknown')) : this.store?.error?.message;
+    if (!context) return render(this.#root, missingSession(this.store, this.words));
+    if (!agent || !current) {
+      const reason = detail?.label ?? context.words.get('web.agent.unknown');
       return render(this.#root, h('p.empty', { role: 'status' }, reason));
     }
     this.#drawFrame(current, agent, context);
@@ -96,6 +119,7 @@ export class ConversationElement extends StoreElement {
         agentId: agent.id,
         blocks: store.conversation(agent.id),
         toggled: new Set(),
+        drafts: new Map(),
         images: new ImageUrls(store, this.redraw),
       };
     return this.#current;
@@ -115,17 +139,20 @@ export class ConversationElement extends StoreElement {
    * @param {Agent} agent
    * @param {DrawContext} context
    */
-  #drawFrame({ blocks, list, store }, agent, context) {
+  #drawFrame(current, agent, context) {
+    const { blocks, list, store } = current;
     const { words } = context;
     const count = blocks.count();
     const label = words.get('web.conversation.of', { title: agent.title });
+    const scroller = { tabindex: 0, role: 'group', 'aria-label': label, class: context.offline && 'offline' };
     let empty;
     if (count === undefined) empty = 'web.loading';
     else if (count === 0 && !agent.transcriptMissing) empty = 'web.conversation.empty';
     render(this.#root, [
       agent.transcriptMissing && missingTranscript(agent, count === 0, words),
       empty && h('p.empty', null, words.get(empty)),
-      h('div.scroller', { tabindex: 0, role: 'group', 'aria-label': label }, h('div.rows')),
+      h('div.scroller', scroller, h('div.rows')),
+      this.#requestsWithoutBlock(current, agent, context),
       h(
         'div.bottom',
         null,
@@ -135,6 +162,49 @@ export class ConversationElement extends StoreElement {
         footer(agent, store.state, context),
       ),
     ]);
+  }
+
+  /**
+   * Renders the open requests that the user could not reach in any conversation, and that would block the agent for
+   * good: those of children that cannot be opened yet, and this agent's own if the store has no blocks for it.
+   * @param {OpenConversation} current
+   * @param {Agent} agent
+   * @param {DrawContext} context
+   */
+  #requestsWithoutBlock(current, agent, context) {
+    const waiting = agent.subtree.needsInput.flatMap((id) => findAgent(context.session, id) ?? []);
+    const askers = waiting.filter((child) => child !== agent && child.detail?.enabled === false);
+    if (current.blocks.count() === 0) askers.push(agent);
+    const views = askers.flatMap(({ pendingPermissions = [], pendingQuestions = [] }) =>
+      [...pendingPermissions, ...pendingQuestions].map((request) => {
+        const draft = this.#draftFor(request, current, context);
+        const isPermission = 'options' in request;
+        const view = isPermission
+          ? permissionView(request, context.words, draft)
+          : questionView(request, context.words, draft);
+        return h(
+          'div.block',
+          { key: requestKey(request), 'data-kind': isPermission ? 'permission' : 'question' },
+          view,
+        );
+      }),
+    );
+    return views.length > 0 && h('div.requests', null, views);
+  }
+
+  /**
+   * Returns the draft of the answer to a request, or nothing if the user cannot answer it now.
+   * @param {Permission | Question} request
+   * @param {OpenConversation} current
+   * @param {DrawContext} context
+   */
+  #draftFor(request, { drafts }, { session, offline }) {
+    // A request without an id is known only from files or hooks, so it must be answered where the agent runs.
+    if (!request.pending || request.requestId == null || !this.answerable || offline) return undefined;
+    const key = requestKey(request);
+    const draft = drafts.get(key) ?? new Draft(request, session.id, this.redraw);
+    drafts.set(key, draft);
+    return draft;
   }
 
   #scrollToEnd = () => {
@@ -161,10 +231,13 @@ export class ConversationElement extends StoreElement {
       if (list) list.atEnd = false;
       this.redraw();
     };
-    const launchInputs = launch ? [context.session.agents, context.now, options.selected] : [];
+    const launchInputs = launch ? [context.session.agents, context.now, context.offline, options.selected] : [];
     const attachments = ('attachments' in block && block.attachments) || [];
     const imageUrls = attachments.map((attachment) => images.of(attachment));
-    return memo('block', [block, toggled.has(index), words, ...launchInputs, ...imageUrls], () => {
+    const isRequest = block.kind === 'permission' || block.kind === 'question';
+    const draft = isRequest ? this.#draftFor(block, options.current, context) : undefined;
+    const inputs = [block, toggled.has(index), words, draft?.values, draft?.isSent, ...launchInputs, ...imageUrls];
+    return memo('block', inputs, () => {
       const badgeKey = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
       return h(
         'div.block',
@@ -172,7 +245,7 @@ export class ConversationElement extends StoreElement {
         badgeKey && h('span.badge', null, words.get(badgeKey)),
         launch
           ? launchCard(launch, options, context)
-          : blockView(block, { words, cwd, toggled: toggled.has(index), toggle }),
+          : blockView(block, { words, cwd, toggled: toggled.has(index), toggle, draft }),
         !launch && attachmentList(attachments, imageUrls, words),
       );
     });
@@ -201,4 +274,13 @@ export class ConversationElement extends StoreElement {
       { duration: 1800, easing: 'ease-in' },
     );
   }
+}
+
+/**
+ * Identifies a request. Its id alone is not enough, because an agent that is restarted uses the same ids again.
+ * @param {Permission | Question} request
+ */
+function requestKey(request) {
+  const content = 'options' in request ? request.title : request.message;
+  return JSON.stringify([request.requestId, request.agentId, request.toolCallId, content]);
 }

@@ -84,11 +84,11 @@ export function diffCounts(diffs) {
 
 /**
  * @param {Diff} diff
- * @param {string} path
+ * @param {string} heading
  */
-export function diffView(diff, path) {
+export function diffView(diff, heading) {
   const lines = linesOf(diff).map(({ sign, text }) =>
     h(sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span', { 'data-sign': sign }, text),
   );
-  return h('div.diff', null, h('div.file', null, path), lines.length > 0 && h('pre', null, lines));
+  return h('div.diff', null, h('div.file', null, heading), lines.length > 0 && h('pre', null, lines));
 }

@@ -2,13 +2,27 @@
 
 /** @import { Session } from '../../types/model.js' */
 /** @import { SessionStore } from '../store.js' */
+import { builtInCatalog } from '../catalog.js';
+import { isOffline } from './connection.js';
 import { oncePerFrame } from './dom.js';
 import { Formatter } from './formatter.js';
 
-/** @typedef {{ session: Session, words: Formatter, now: number }} DrawContext */
+/**
+ * @typedef {object} DrawContext
+ * @property {Session} session
+ * @property {Formatter} words
+ * @property {number} now
+ * @property {boolean} offline Whether the store has lost its source, so that the session may be out of date.
+ */
+
+/**
+ * A server has no `HTMLElement`. It creates no element either, so any class lets it import this module.
+ * @type {typeof HTMLElement}
+ */
+const BaseElement = globalThis.HTMLElement ?? class {};
 
 /** An element that renders a store after each change, and also once a second to update the elapsed times. */
-export class StoreElement extends HTMLElement {
+export class StoreElement extends BaseElement {
   /** @type {SessionStore | undefined} */
   #store;
   /** @type {ReturnType<typeof setInterval> | undefined} */
@@ -19,12 +33,21 @@ export class StoreElement extends HTMLElement {
    * @protected
    */
   redraw = oncePerFrame(() => {
-    const { session, catalog } = this.#store ?? {};
+    if (!this.isConnected) return;
+    const { session, state } = this.#store ?? {};
     const now = Math.floor(Date.now() / 1000) * 1000;
-    if (this.isConnected) this.draw(session && catalog && { session, words: Formatter.of(catalog), now });
+    this.draw(session && { session, words: this.words, now, offline: isOffline(state) });
   });
 
-  /** The store to render: a `Subscription`, or a `SessionStore` to which you apply patches yourself. */
+  /**
+   * The store's strings, or else the built-in ones in the language of the page.
+   * @protected
+   */
+  get words() {
+    return Formatter.of(this.#store?.catalog ?? builtInCatalog(this.closest('[lang]')?.getAttribute('lang')));
+  }
+
+  /** The store to render: an `AcpStore`, a `Subscription`, or a `SessionStore` to which you apply patches yourself. */
   get store() {
     return this.#store;
   }
@@ -37,12 +60,20 @@ export class StoreElement extends HTMLElement {
   }
 
   connectedCallback() {
-    // If `store` was assigned before the element was defined, it is a plain property that hides the setter. Delete that
-    // property and assign it again.
-    const { store } = this;
-    Reflect.deleteProperty(this, 'store');
-    this.store = store;
+    this.adoptProperty('store');
     this.#timer = setInterval(this.redraw, 1000);
+  }
+
+  /**
+   * A property that was assigned before the element was defined is a plain one, which hides the setter. This deletes it
+   * and assigns it again.
+   * @protected
+   * @param {string} name
+   */
+  adoptProperty(name) {
+    const value = Reflect.get(this, name);
+    Reflect.deleteProperty(this, name);
+    Reflect.set(this, name, value);
   }
 
   disconnectedCallback() {
@@ -56,7 +87,7 @@ export class StoreElement extends HTMLElement {
 
   /**
    * @protected
-   * @param {DrawContext | undefined} _context Absent until the store has both a session and a catalog.
+   * @param {DrawContext | undefined} _context Absent until the store has a session.
    */
   draw(_context) {}
 }

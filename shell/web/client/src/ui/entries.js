@@ -3,6 +3,7 @@
 
 /** @import { Agent, ChildlessLaunch, Detail, Session } from '../../types/model.js' */
 /** @import { Target } from '../lookup.js' */
+/** @import { DrawContext } from './element.js' */
 /** @import { Formatter } from './formatter.js' */
 
 /**
@@ -103,6 +104,19 @@ export function elapsed(agent, words, now) {
   if (workingSince == null) return workedMs == null ? '' : words.duration(workedMs);
   const milliseconds = (workedMs ?? 0) + Math.max(0, now - workingSince);
   return words.duration(milliseconds - (milliseconds % 1000));
+}
+
+/**
+ * Returns the status and the duration to show for an entry. While the source is lost, nobody knows whether an agent
+ * that was at work still is, so it gets neither its last status nor a timer.
+ * @param {ListEntry} entry
+ * @param {DrawContext} context
+ * @returns {{ state: string, label: string, time: string }}
+ */
+export function shownStatus({ agent, state, label }, { words, now, offline }) {
+  if (offline && (isActive(agent) || state === 'creating'))
+    return { state: 'lost', label: words.get('status.unknown'), time: '' };
+  return { state, label, time: elapsed(agent, words, now) };
 }
 
 /**

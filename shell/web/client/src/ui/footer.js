@@ -5,7 +5,7 @@
 /** @import { DrawContext } from './element.js' */
 /** @import { Formatter } from './formatter.js' */
 import { h } from './dom.js';
-import { elapsed, isActive } from './entries.js';
+import { agentEntry, isActive, shownStatus } from './entries.js';
 import { statusIcon } from './icons.js';
 import { agentSummary } from './launch.js';
 import { markdown } from './markdown.js';
@@ -15,20 +15,22 @@ const MIN_IDLE_MS = 20_000;
 
 /**
  * Renders the status line. It depends on the agent's status and not on recent output, so a running child keeps its
- * indicator during a long silence. If the connection is lost, the line shows that instead of the status.
+ * indicator during a long silence. If the connection is lost, the line shows that instead of the status. The
+ * line ends with the context window's use, the mode and the reported cost, as far as they are known.
  * @param {Agent} agent
  * @param {ConnectionState} connection
  * @param {DrawContext} context
  */
-export function footer(agent, connection, { words, now }) {
+export function footer(agent, connection, context) {
+  const { words, now, offline } = context;
   const { working } = agent.subtree;
-  const offline = connection === 'reconnecting' || connection === 'failed';
   const idleMs = now - (agent.lastActivityAt ?? now);
   const notes = [
     agent.status !== 'completed' && agentSummary(agent, words),
     working > 0 && words.count('web.working', working),
     isActive(agent) && !working && idleMs >= MIN_IDLE_MS && words.get('web.quiet', { time: words.duration(idleMs) }),
   ];
+  const figures = [...words.agentState(agent), agent.parentId && shownStatus(agentEntry(agent), context).time];
   const state = offline ? 'lost' : agent.status;
   return h(
     'div.footer',
@@ -40,7 +42,7 @@ export function footer(agent, connection, { words, now }) {
       offline ? words.get(`web.connection.${connection}`) : agent.statusLabel,
     ),
     h('span.clip.muted', null, !offline && notes.filter(Boolean).join(' · ')),
-    agent.parentId && h('span.figure', null, elapsed(agent, words, now)),
+    h('span.figure.clip', null, figures.filter(Boolean).join(' · ')),
   );
 }
 

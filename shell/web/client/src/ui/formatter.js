@@ -1,6 +1,7 @@
 // Looks up translated strings in the SDK's catalog, and formats numbers, token counts and times for its language.
 
 /** @import { Agent, Catalog, Usage } from '../../types/model.js' */
+import { builtInCatalog } from '../catalog.js';
 
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
@@ -30,7 +31,8 @@ export class Formatter {
 
   /** @param {Catalog} catalog */
   constructor({ language, strings }) {
-    this.#strings = new Map(Object.entries(strings));
+    // A catalog from an older host, or one that an app has written, may lack some strings.
+    this.#strings = new Map(Object.entries({ ...builtInCatalog(language).strings, ...strings }));
     this.#exact = new Intl.NumberFormat(language);
     this.#compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 3 });
     this.#relative = new Intl.RelativeTimeFormat(language, { style: 'narrow' });

@@ -7,7 +7,7 @@
 /** @typedef {Extract<Block, { kind: 'tool' }>} ToolBlock */
 import { findAgent } from '../lookup.js';
 import { h } from './dom.js';
-import { agentEntry, elapsed, isActive, launchEntry } from './entries.js';
+import { agentEntry, isActive, launchEntry, shownStatus } from './entries.js';
 import { icon, statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
 import { waitingFor } from './requests.js';
@@ -86,8 +86,10 @@ export function agentSummary(agent, words) {
  * @param {boolean} selected
  * @param {DrawContext} context
  */
-function childButton(entry, line, selected, { words, now }) {
-  const { agent, source, state, label } = entry;
+function childButton(entry, line, selected, context) {
+  const { words } = context;
+  const { agent, source } = entry;
+  const { state, label, time } = shownStatus(entry, context);
   const tokenText =
     agent && agent.totalUsage.apiCalls > 0 && words.get('web.tokens', { count: words.tokens(agent.totalUsage) });
   const subagentText = agent && agent.subtree.agents > 0 && words.count('subagents', agent.subtree.agents);
@@ -96,12 +98,7 @@ function childButton(entry, line, selected, { words, now }) {
     { 'aria-current': selected && 'true', 'data-state': state },
     statusIcon(state),
     h('span.title.clip', null, source.title),
-    h(
-      'span.outcome',
-      null,
-      h('span.status', { 'data-state': state }, label),
-      h('span.figure', null, elapsed(agent, words, now)),
-    ),
+    h('span.outcome', null, h('span.status', { 'data-state': state }, label), h('span.figure', null, time)),
     icon('right'),
     h(
       'span.about',

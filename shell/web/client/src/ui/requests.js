@@ -1,56 +1,71 @@
 // Renders what an agent asks of the user: requests for permission, and questions with their options and answers.
 
-/** @import { Agent, Block, QuestionField } from '../../types/model.js' */
+/** @import { Agent, Permission, Question, QuestionField } from '../../types/model.js' */
+/** @import { Draft } from './answer.js' */
 /** @import { Formatter } from './formatter.js' */
+import { fieldLabel, optionLabel, permissionForm, questionForm } from './answer.js';
 import { h } from './dom.js';
 import { statusIcon } from './icons.js';
 import { link } from './inline.js';
 
 /**
- * @param {Extract<Block, { kind: 'permission' }>} block
+ * @param {Permission} permission
  * @param {Formatter} words
+ * @param {Draft} [draft] Given if the user can answer here.
  */
-export function permissionView({ title, description, options, pending, selectedOptionId }, words) {
+export function permissionView(permission, words, draft) {
+  const { title, description, options, fields = [], pending, selectedOptionId } = permission;
   const chosen = options.find((option) => option.optionId === selectedOptionId)?.name;
   return [
-    heading(words.get('web.permission'), pending, chosen, words),
+    heading(words.get('web.permission'), pending, pending ? pendingText(draft, words) : chosen, words),
     title && h('p.plain', null, title),
     description !== title && description && h('p.plain.muted', null, description),
+    draft ? permissionForm(permission, draft, words) : fieldViews(fields, words),
   ];
 }
 
 /**
- * @param {Extract<Block, { kind: 'question' }>} block
+ * @param {Question} question
  * @param {Formatter} words
+ * @param {Draft} [draft] Given if the user can answer here.
  */
-export function questionView({ message, url, fields, pending, action }, words) {
+export function questionView(question, words, draft) {
+  const { message, url, fields, pending, action } = question;
   const outcomeKeys = new Map([
     ['accept', 'web.question.answered'],
     ['decline', 'question.declined'],
     ['cancel', 'status.cancelled'],
   ]);
   const outcomeKey = outcomeKeys.get(action ?? '');
+  const state = pending ? pendingText(draft, words) : outcomeKey && words.get(outcomeKey);
   return [
-    heading(words.get('question'), pending, outcomeKey && words.get(outcomeKey), words),
+    heading(words.get('question'), pending, state, words),
     message && !fields.some((field) => field.text === message) && h('p.plain', null, message),
     url && h('p.plain', null, link(url, url)),
-    fieldViews(fields, words),
+    draft ? questionForm(question, draft, words) : fieldViews(fields, words),
   ];
+}
+
+/**
+ * @param {Draft | undefined} draft
+ * @param {Formatter} words
+ */
+function pendingText(draft, words) {
+  return words.get(draft ? 'web.answer.pending' : 'web.permission.pending');
 }
 
 /**
  * @param {string} name
  * @param {boolean} pending
- * @param {string | undefined} outcome
+ * @param {string | undefined} state
  * @param {Formatter} words
  */
-function heading(name, pending, outcome, words) {
-  const state = pending ? words.get('web.permission.pending') : (outcome ?? words.get('web.permission.closed'));
+function heading(name, pending, state, words) {
   return h(
     'div.heading',
     null,
     h('span.lead', null, pending && statusIcon('waiting'), name),
-    h('span.muted', null, state),
+    h('span.muted', null, state ?? words.get('web.permission.closed')),
   );
 }
 
@@ -82,13 +97,8 @@ function optionView({ label, description }, chosen, words) {
     { 'data-chosen': chosen },
     statusIcon(chosen ? 'completed' : 'pending'),
     chosen && h('span.visually-hidden', null, words.get('web.question.answer')),
-    h('span', null, label, description && h('span.muted', null, ` · ${description}`)),
+    optionLabel(label, description),
   );
-}
-
-/** @param {QuestionField} field */
-function fieldLabel({ text, title, id }) {
-  return text ?? title ?? id;
 }
 
 /**

@@ -57,6 +57,7 @@ button { font: inherit; color: inherit; background: none; border: 0; padding: 0;
 .mark { display: block; }
 .mark[data-state=running] { animation: turn 1.1s linear infinite; }
 .mark[data-state=creating] { animation: turn 4s linear infinite; stroke-dasharray: 1.5 3; }
+.offline .mark[data-state] { animation: none; color: var(--muted); }
 @keyframes turn { to { rotate: 1turn; } }
 @media (prefers-reduced-motion) { .mark[data-state] { animation: none; } }
 .tooltip {
@@ -99,8 +100,13 @@ function createSheet(css) {
   return styleSheet;
 }
 
-/** The style sheet that every view shares: colours, typography and small components. */
-export const BASE_SHEET = createSheet(`@layer offshoot { ${BASE_CSS} }`);
+/** @type {CSSStyleSheet | undefined} */
+let sharedSheet;
+
+/** Returns the style sheet that every view shares. It is created on first use, because a server has no such class. */
+export function baseSheet() {
+  return (sharedSheet ??= createSheet(`@layer offshoot { ${BASE_CSS} }`));
+}
 
 /**
  * Attaches a shadow root that uses the base styles and `css`.
@@ -109,6 +115,6 @@ export const BASE_SHEET = createSheet(`@layer offshoot { ${BASE_CSS} }`);
  */
 export function attachStyledShadow(element, css) {
   const root = element.attachShadow({ mode: 'open' });
-  root.adoptedStyleSheets = [BASE_SHEET, createSheet(css)];
+  root.adoptedStyleSheets = [baseSheet(), createSheet(css)];
   return root;
 }

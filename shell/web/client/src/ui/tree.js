@@ -1,11 +1,13 @@
 // The <offshoot-tree> element: an indented list of a session's agents, with keyboard navigation.
 
+/** @import { SessionStore } from '../store.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { TreeRow } from './entries.js' */
 import { findAgent } from '../lookup.js';
+import { missingSession } from './connection.js';
 import { h, memo, moveFocus, render } from './dom.js';
 import { StoreElement } from './element.js';
-import { elapsed, isActive, kindLabel, treeRows } from './entries.js';
+import { isActive, kindLabel, shownStatus, treeRows } from './entries.js';
 import { statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
 import { waitingFor } from './requests.js';
@@ -13,6 +15,9 @@ import { attachStyledShadow } from './theme.js';
 
 const CSS = `
 :host { display: block; overflow: auto; background: var(--background); container-type: inline-size; }
+.empty { padding: 12px; color: var(--muted); }
+.notice { position: sticky; top: 0; z-index: 1; background: var(--background); }
+.notice .callout { margin: 4px 4px 0; background: var(--attention); }
 [role=tree] { padding: 4px; }
 .opener {
   display: flex; align-items: center; gap: 8px; width: 100%; height: 30px; border-radius: 6px; position: relative;
@@ -46,7 +51,7 @@ export class TreeElement extends StoreElement {
    * @param {DrawContext | undefined} context
    */
   draw(context) {
-    if (!context) return render(this.#root, null);
+    if (!context) return render(this.#root, missingSession(this.store, this.words));
     const rows = treeRows(context.session);
     const selected = findAgent(context.session, this.getAttribute('selected'));
     const tabStopRow =
@@ -59,12 +64,12 @@ export class TreeElement extends StoreElement {
         row === tabStopRow,
         isActive(row.agent) && context.now,
       ];
-      return memo(row.key, [...inputs, context.words], () =>
+      return memo(row.key, [...inputs, context.words, context.offline], () =>
         item(row, context, row.source === selected, row === tabStopRow),
       );
     });
     const props = { role: 'tree', 'aria-label': context.words.get('web.tree'), onkeydown, onfocusin: this.#onFocusIn };
-    render(this.#root, h('div', props, items));
+    render(this.#root, [offlineNotice(this.store, context), h('div', props, items)]);
   }
 
   /** @param {FocusEvent} event */
@@ -72,6 +77,17 @@ export class TreeElement extends StoreElement {
     this.#lastFocusedId = /** @type {HTMLElement} */ (event.target).dataset.id;
     this.redraw();
   };
+}
+
+/**
+ * The container is always there, because a screen reader announces only changes within a region that it knows.
+ * @param {SessionStore | undefined} store
+ * @param {DrawContext} context
+ */
+function offlineNotice(store, { words, offline }) {
+  const text = [h('strong', null, words.get(`web.connection.${store?.state}`)), ' ', words.get('web.connection.stale')];
+  const notice = h('p.callout', { title: store?.error?.message }, statusIcon('lost'), h('span', null, text));
+  return h('div.notice', { role: 'status' }, offline && notice);
 }
 
 /** @param {TreeRow} row */
@@ -85,20 +101,22 @@ function idOf(row) {
  * @param {boolean} selected
  * @param {boolean} tabStop
  */
-function item(row, { words, now }, selected, tabStop) {
+function item(row, context, selected, tabStop) {
+  const { words } = context;
+  const { state, label, time } = shownStatus(row, context);
   const position = { 'aria-level': row.depth + 1, 'data-id': idOf(row), style: { '--depth': Math.min(row.depth, 8) } };
   return openButton(
     row,
     { role: 'treeitem', 'aria-selected': String(selected), tabindex: tabStop ? 0 : -1, ...position },
-    statusIcon(row.state),
+    statusIcon(state),
     h('span.title.clip', null, row.depth ? row.source.title : row.agent?.badge),
     h(
       'span.kind.clip.muted',
       null,
       (row.agent && waitingFor(row.agent, words)) || (row.depth > 0 && kindLabel(row, words)),
     ),
-    h('span.status', { 'data-state': row.state }, row.label),
-    h('span.figure', null, elapsed(row.agent, words, now)),
+    h('span.status', { 'data-state': state }, label),
+    h('span.figure', null, time),
     h('span.figure.tokens', null, row.agent && words.tokens(row.agent.usage)),
   );
 }

@@ -1,0 +1,145 @@
+// `SessionFeed` connects the reducer of one session, in WebAssembly, to the stores of that session.
+
+/** @import { Catalog, Patch, Session } from '../../types/model.js' */
+/** @import { Sessions } from '../../wasm/reducer.js' */
+/** @import { ConnectionState } from '../stream.js' */
+import { applyPatch } from '../patch.js';
+import { AcpStore } from './store.js';
+
+/**
+ * What a store leaves out. These are the SDK's `Session::safe` and `Session::compact`.
+ * @typedef {object} Projection
+ * @property {boolean} [safe] Leaves out the raw input, the output and the attachments of tool calls. It does not
+ *   redact secrets.
+ * @property {boolean} [compact] Leaves out the blocks of every agent but the root.
+ */
+
+/**
+ * Calls the WebAssembly module, and parses the JSON that it returns. Gives `undefined` if the module has stopped.
+ * @typedef {(use: (sessions: Sessions) => string | void) => any} Call
+ */
+
+/**
+ * One projection of a session.
+ * @typedef {object} View
+ * @property {number} bits
+ * @property {Session} [session]
+ * @property {number} seq The number of the last patch.
+ * @property {Set<(patches: Patch[]) => void>} patchListeners
+ */
+
+/**
+ * The bits are those of `Projection` in `packages/wasm`.
+ * @param {Projection} projection
+ */
+function projectionBits({ safe, compact }) {
+  return (safe ? 1 : 0) | (compact ? 2 : 0);
+}
+
+/**
+ * Brings the stores of one session up to date. That happens only when one of them is read, so a burst of messages,
+ * such as a replay, costs one set of patches and not one for each message.
+ */
+export class SessionFeed {
+  /** Whether the connection has let go of the session. */
+  closed = false;
+  #id;
+  #catalog;
+  /** @type {Call | undefined} */
+  #call;
+  #stale = true;
+  /** @type {Map<View, AcpStore>} */
+  #stores = new Map();
+
+  /**
+   * @param {string} id
+   * @param {Catalog} catalog
+   * @param {Call} call
+   */
+  constructor(id, catalog, call) {
+    this.#id = id;
+    this.#catalog = catalog;
+    this.#call = call;
+  }
+
+  /**
+   * @param {Projection} projection
+   * @param {ConnectionState} state
+   * @param {Error | undefined} error
+   */
+  store(projection, state, error) {
+    const bits = projectionBits(projection);
+    for (const [view, store] of this.#stores) if (view.bits === bits) return store;
+    const view = { bits, seq: 0, patchListeners: new Set() };
+    const store = new AcpStore(this, view, this.#catalog);
+    store.setState(this.closed ? 'closed' : state, error);
+    this.#stores.set(view, store);
+    this.#stale = true;
+    return store;
+  }
+
+  /** Records that the reducer has new events. */
+  markStale() {
+    this.#stale = true;
+  }
+
+  /**
+   * Makes every store emit `change`.
+   * @param {ConnectionState} state The state of the connection.
+   * @param {Error | undefined} error
+   */
+  notify(state, error) {
+    for (const [view, store] of this.#stores) {
+      if (view.patchListeners.size) this.refresh();
+      store.setState(this.closed ? 'closed' : state, error);
+    }
+  }
+
+  /** Cuts the stores off from a reducer that is dropped. They keep the session that they have. */
+  detach() {
+    this.closed = true;
+    this.#call = undefined;
+  }
+
+  refresh() {
+    const call = this.#call;
+    if (!this.#stale || !call || !this.#stores.size) return;
+    this.#stale = false;
+    const views = [...this.#stores.keys()];
+    const started = views.filter((view) => view.session);
+    const rootId = started[0]?.session?.id ?? '';
+    const bits = new Uint8Array(started.map((view) => view.bits));
+    /** @type {Patch[][]} */
+    const drained = call((sessions) => sessions.drain(this.#id, rootId, bits)) ?? [];
+    const updates = views.map((view) => {
+      const patches = view.session ? (drained[started.indexOf(view)] ?? []) : this.#firstPatches(view, call);
+      for (const patch of patches) {
+        view.session = applyPatch(view.session, patch);
+        view.seq = patch.seq;
+      }
+      return patches;
+    });
+    // Listeners run last, because they may read any store of the session.
+    views.forEach((view, index) => {
+      if (updates[index].length) for (const listener of view.patchListeners) listener(updates[index]);
+    });
+  }
+
+  /**
+   * @param {View} view
+   * @param {Call} call
+   * @returns {Patch[]}
+   */
+  #firstPatches({ bits }, call) {
+    const session = call((sessions) => sessions.snapshot(this.#id, bits));
+    return session ? [{ seq: 0, type: 'snapshot', session }] : [];
+  }
+
+  /**
+   * @param {string} dataId
+   * @returns {{ mimeType?: string, data: string } | undefined}
+   */
+  attachment(dataId) {
+    return this.#call?.((sessions) => sessions.attachment(this.#id, dataId)) ?? undefined;
+  }
+}
