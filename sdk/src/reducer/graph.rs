@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::input::conversation::Retention;
 use super::node::Node;
@@ -16,10 +16,12 @@ use crate::scope::Scope;
 /// The index of the root's node.
 pub(super) const ROOT: usize = 0;
 
-/// How much of a session has changed.
+/// If more nodes than this have moved, laying out the whole tree is faster than placing them one by one.
+const MAX_MOVED: usize = 256;
+
+/// Which nodes of a session have changed.
 #[derive(Debug)]
 pub(super) enum Extent {
-    /// Only the blocks and the views of these nodes.
     Nodes(BTreeSet<usize>),
     All,
 }
@@ -31,10 +33,6 @@ impl Default for Extent {
 }
 
 impl Extent {
-    pub fn is_all(&self) -> bool {
-        matches!(self, Self::All)
-    }
-
     pub fn add(&mut self, more: impl IntoIterator<Item = usize>) {
         if let Self::Nodes(nodes) = self {
             nodes.extend(more);
@@ -47,10 +45,12 @@ impl Extent {
 pub(super) struct Graph {
     #[expect(clippy::vec_box, reason = "a node is large, and growing the list would copy them all")]
     pub nodes: Vec<Box<Node>>,
-    /// The visible nodes in drawing order: depth first, with each parent before its children.
-    pub order: Vec<usize>,
-    /// Whether parents or the order of siblings may have changed since the last layout.
+    /// Whether the whole tree must be laid out again.
     pub tree_dirty: bool,
+    /// The nodes whose parent, launch or place among their siblings may have changed since the last refresh.
+    pub moved: Vec<usize>,
+    /// The ids that links name as a parent, but that are not in the tree. When one appears, other agents move under it.
+    pub missing_parents: HashSet<AgentId>,
     /// Whether the next drain must be a snapshot, because the client has nothing yet or has data that no patch can
     /// remove.
     pub needs_snapshot: bool,
@@ -66,8 +66,9 @@ impl Graph {
     pub fn new(scope: Scope) -> Self {
         let mut graph = Self {
             nodes: Vec::new(),
-            order: Vec::new(),
             tree_dirty: true,
+            moved: Vec::new(),
+            missing_parents: HashSet::default(),
             needs_snapshot: true,
             waiting_events: 0,
             scope,
@@ -116,11 +117,31 @@ impl Graph {
     /// Marks an agent as announced, so that it can appear in the tree.
     pub fn declare(&mut self, index: usize) {
         let node = &mut self.nodes[index];
+        self.waiting_events -= std::mem::take(&mut node.input.waiting_events);
         if !node.input.declared {
             node.input.declared = true;
-            self.tree_dirty = true;
+            self.tree_dirty |= node.input.aliases.iter().chain([&node.id]).any(|id| self.missing_parents.contains(id));
+            self.mark_moved(index);
         }
-        self.waiting_events -= std::mem::take(&mut node.input.waiting_events);
+    }
+
+    /// Records that a node's parent, launch or place among its siblings may have changed.
+    pub fn mark_moved(&mut self, index: usize) {
+        self.tree_dirty |= self.moved.len() == MAX_MOVED;
+        if !self.tree_dirty && self.moved.last() != Some(&index) {
+            self.moved.push(index);
+        }
+    }
+
+    /// The nodes in the tree, in drawing order: depth first, with each parent before its children.
+    pub fn drawing_order(&self) -> Vec<usize> {
+        let mut order = Vec::with_capacity(self.nodes.len());
+        let mut stack = vec![ROOT];
+        while let Some(index) = stack.pop() {
+            order.push(index);
+            stack.extend(self[index].derived.children.iter().rev());
+        }
+        order
     }
 
     /// Gives a node another id. If a different node already has that id, the two are merged.
@@ -131,8 +152,8 @@ impl Graph {
             None => {
                 self.by_id.insert(alias.clone(), index);
                 self.nodes[index].input.retention = self.nodes[index].input.retention.max(self.retention_for(&alias));
+                self.tree_dirty |= self.missing_parents.contains(&alias);
                 self.nodes[index].input.aliases.insert(alias);
-                self.tree_dirty = true;
             }
         }
     }
@@ -151,6 +172,7 @@ impl Graph {
                 node.dirty = true;
             }
             self.needs_snapshot = true;
+            self.tree_dirty = true;
         }
     }
 

@@ -20,13 +20,13 @@ mod merge;
 mod node;
 mod publish;
 mod synced_list;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use derive::request_owners::Request;
-
-use foldhash::HashSet;
 
 use self::derive::refresh::SessionFields;
 use self::derive::request_owners::RequestOwners;
@@ -39,7 +39,7 @@ use self::input::replay::ReplayState;
 use self::input::teams::Teams;
 use self::synced_list::SyncedList;
 use crate::event::Rank;
-use crate::ids::{AgentId, ToolCallId};
+use crate::ids::AgentId;
 use crate::model::ModifiedFile;
 use crate::patch::PatchVersion;
 use crate::present::Catalog;
@@ -100,8 +100,6 @@ struct ReducerState {
     title: Ranked<String>,
     /// The rank of the event that set the session's id. Only an event of a higher rank can change the id.
     id_rank: Option<Rank>,
-    /// The calls that a link names as a launch. When one of them arrives, a child may move in the tree.
-    linked_calls: HashSet<ToolCallId>,
     /// The agents that were moved under the root to break a cycle of parent links.
     in_cycles: Vec<AgentId>,
     /// The number of events so far. It gives an order to nodes and calls that have no timestamp.
@@ -115,8 +113,10 @@ struct ReducerState {
     fields: SessionFields,
     /// The value of `fields` at the last drain.
     sent_fields: SessionFields,
-    /// What events or the clock have changed since the views were built.
+    /// The nodes that events or the clock have changed since the views were built.
     stale: Extent,
+    /// Whether the session's own fields, its teams or its diagnostics may have changed since they were built.
+    fields_stale: bool,
     /// What was rebuilt after the last drain, and may therefore need patches.
     unsent: Extent,
 }
@@ -131,7 +131,6 @@ impl ReducerState {
             harness: Ranked::default(),
             title: Ranked::default(),
             id_rank: None,
-            linked_calls: HashSet::default(),
             in_cycles: Vec::new(),
             events: 0,
             deadline: None,
@@ -142,6 +141,7 @@ impl ReducerState {
             fields: SessionFields::default(),
             sent_fields: SessionFields::default(),
             stale: Extent::All,
+            fields_stale: true,
             unsent: Extent::All,
         }
     }
@@ -234,7 +234,7 @@ impl Reducer {
     pub fn requests(&mut self) -> impl Iterator<Item = Request<'_>> {
         self.refresh();
         let graph = &self.state.graph;
-        graph.order.iter().map(|&index| &graph[index]).flat_map(|node| {
+        graph.drawing_order().into_iter().map(|index| &graph[index]).flat_map(|node| {
             node.input.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
                 let model = request.model.as_deref().or(node.input.attributes.model.get().map(String::as_str));
                 let tokens = request.countable()?;

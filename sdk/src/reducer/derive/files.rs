@@ -20,22 +20,24 @@ pub(in crate::reducer) struct FileList {
 }
 
 impl Graph {
-    /// Adds the files that are new to their agents' lists and to the session's.
-    pub fn refresh_files(&mut self, session_files: &mut SyncedList<ModifiedFile>, tree_changed: bool) {
-        let mut must_rebuild = tree_changed;
+    /// Adds the files that are new in `nodes` to their lists and to the session's. `is_reordered` says whether the order
+    /// of agents has changed, and with it the order of each file's editors.
+    pub fn refresh_files(&mut self, nodes: &[usize], session_files: &mut SyncedList<ModifiedFile>, is_reordered: bool) {
+        let mut must_rebuild = is_reordered;
         let mut added = Vec::new();
-        for &index in &self.order {
+        for &index in nodes {
             let node = &mut *self.nodes[index];
             let new_files = std::mem::take(&mut node.input.new_files);
             let cwd = &node.derived.state.cwd;
             let files = &mut node.derived.files;
-            if files.cwd != *cwd || new_files.len() > MAX_INSERTS {
+            let has_new_cwd = std::mem::replace(&mut files.cwd, cwd.clone()) != *cwd;
+            let has_listed_files = index == ROOT || !files.list.items().is_empty();
+            if (has_new_cwd && has_listed_files) || new_files.len() > MAX_INSERTS {
                 let mut all: Vec<_> =
                     node.input.files.iter().map(|path| paths::relative(path, cwd.as_deref())).collect();
                 all.sort();
                 all.dedup();
                 files.list.replace(all);
-                files.cwd.clone_from(cwd);
                 must_rebuild = true;
                 continue;
             }
@@ -64,16 +66,29 @@ impl Graph {
             }
             Ok(position) => {
                 let editors = &mut files.edit_from(position)[position].agent_ids;
-                let in_tree_order = self.order.iter().map(|&index| &self[index].id);
-                *editors = in_tree_order.filter(|id| *id == editor || editors.contains(id)).cloned().collect();
+                let own_path = Some(self.tree_path(index));
+                if let Err(position) =
+                    editors.binary_search_by(|id| self.find(id).map(|other| self.tree_path(other)).cmp(&own_path))
+                {
+                    editors.insert(position, editor.clone());
+                }
             }
         }
+    }
+
+    /// The index among its siblings of each node from the root down to this one. These lists sort in drawing order.
+    fn tree_path(&self, index: usize) -> Vec<usize> {
+        let step = |index: usize| self[index].derived.parent_and_order();
+        let mut path =
+            Vec::from_iter(std::iter::successors(step(index), |&(parent, _)| step(parent)).map(|(_, order)| order));
+        path.reverse();
+        path
     }
 
     /// Lists every modified file with the agents that changed it.
     fn modified_files(&self) -> Vec<ModifiedFile> {
         let mut files: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        for &index in &self.order {
+        for index in self.drawing_order() {
             let node = &self[index];
             for path in &node.input.files {
                 let editors = files.entry(self.session_path(index, path)).or_default();

@@ -2,18 +2,28 @@
 //!
 //! The result is the `Detail` on each launch and child, from which a frontend draws an enabled or a disabled control.
 
-use foldhash::HashMap;
+use std::mem::take;
 
+use super::TreePosition;
 use super::layout::{call_key, child_key};
 use crate::model::{AgentKind, ChildlessLaunch, Detail, DisabledReason, Readiness, Source, Status, ToolStatus};
 use crate::present::{Catalog, headline, launch_disabled_reason};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::call::Call;
+use crate::reducer::input::node_input::NodeInput;
 use crate::reducer::node::Node;
+
+/// What a launch depends on in each of its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ChildFacts {
+    ready: bool,
+    known_to_exist: bool,
+    status: Status,
+}
 
 impl Node {
     /// Marks the open calls as active if the agent is, and as inactive otherwise.
-    pub(super) fn refresh_open_calls(&mut self) {
+    fn refresh_open_calls(&mut self) {
         let is_active = self.derived.state.status.is_active();
         let conversation = &mut self.input.conversation;
         for call in conversation.open.clone() {
@@ -25,19 +35,67 @@ impl Node {
 }
 
 impl Graph {
-    /// Updates the derived fields of a node's calls. Each launch gets its children, readiness and detail.
-    pub fn refresh_calls(&mut self, index: usize, catalog: &Catalog) {
-        let mut launched: HashMap<usize, Vec<usize>> = HashMap::default();
-        for &child in &self[index].derived.children {
-            if let Some(call) = self[child].derived.tree_position.as_ref().and_then(|position| position.call) {
-                launched.entry(call).or_default().push(child);
+    /// Adds the children that depend on something that may have changed in one of `nodes`: those of its changed and its
+    /// unsettled launches.
+    pub(super) fn add_children_of_launches(&mut self, nodes: &mut Vec<usize>) {
+        for position in 0..nodes.len() {
+            let owner = nodes[position];
+            for call in self[owner].input.conversation.changed_launches.clone() {
+                for child in self.children_of_launch(owner, call) {
+                    self[child].dirty = true;
+                    nodes.push(child);
+                }
+            }
+            for &call in &self[owner].derived.unsettled_launches {
+                nodes.extend(self.children_of_launch(owner, call));
             }
         }
-        self[index].refresh_open_calls();
-        let conversation = &mut self[index].input.conversation;
-        conversation.launches.extend(launched.keys());
-        for call in conversation.launches.clone() {
-            self.refresh_launch(index, call, launched.get(&call).map_or(&[], Vec::as_slice), catalog);
+    }
+
+    /// The children of the call at `index` in the node `owner`, in order.
+    fn children_of_launch(&self, owner: usize, index: usize) -> Vec<usize> {
+        let node = &self[owner];
+        let mut children = node.derived.launched_by(&node.input.conversation.calls[index].id).to_vec();
+        children.retain(|&child| self[child].derived.tree_position.as_ref().is_some_and(|at| at.call == Some(index)));
+        self.sort_parents_first(&mut children);
+        children
+    }
+
+    /// Updates the derived fields of the calls that may depend on `nodes`, whose statuses must be up to date. If a
+    /// launch changes, its agent and its children are marked dirty and added to `nodes`.
+    pub(super) fn refresh_calls(&mut self, nodes: &mut Vec<usize>, catalog: &Catalog) {
+        let mut owners = nodes.clone();
+        for &index in nodes.iter() {
+            let node = &mut self[index];
+            if node.dirty {
+                node.refresh_open_calls();
+            }
+            let NodeInput { ready, known_to_exist, .. } = node.input;
+            let facts = ChildFacts { ready, known_to_exist, status: node.derived.state.status };
+            if node.derived.seen_by_launch.replace(facts) != Some(facts)
+                && let Some(TreePosition { parent: Some(parent), call: Some(call), .. }) = node.derived.tree_position
+            {
+                self[parent].input.conversation.launches.insert(call);
+                self[parent].derived.unsettled_launches.insert(call);
+                owners.push(parent);
+            }
+        }
+        self.sort_parents_first(&mut owners);
+        owners.dedup();
+        for owner in owners {
+            let node = &mut self[owner];
+            let mut launches = take(&mut node.derived.unsettled_launches);
+            launches.extend(take(&mut node.input.conversation.changed_launches));
+            for call in launches {
+                let children = self.children_of_launch(owner, call);
+                self.refresh_launch(owner, call, &children, catalog);
+                if !take(&mut self[owner].input.conversation.changed_launches).is_empty() {
+                    for index in children.into_iter().chain([owner]) {
+                        self[index].dirty = true;
+                        nodes.push(index);
+                    }
+                }
+            }
         }
     }
 
@@ -54,7 +112,16 @@ impl Graph {
     ///
     /// A launch that a live source shows without a flag can be opened from the start. It must not go back to "creating"
     /// when the transcript catches up and says false.
+    ///
+    /// Two kinds of launch stay *unsettled*, so that each refresh of their agent looks at them again. One without a
+    /// child depends on the agent's status. The active children of an abandoned one depend on the agent's latest turn.
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
+        let is_abandoned = self[owner].input.conversation.calls[index].abandoned;
+        if children.is_empty()
+            || (is_abandoned && children.iter().any(|&child| self[child].derived.state.status.is_active()))
+        {
+            self[owner].derived.unsettled_launches.insert(index);
+        }
         let call = &self[owner].input.conversation.calls[index];
         let flag = call.tool().subagent_session_ready;
         let can_open = |&child: &usize| {
@@ -142,7 +209,7 @@ impl Graph {
             let title = title.unwrap_or_else(|| catalog.badge(AgentKind::Subagent).to_owned());
             Some(ChildlessLaunch { tool_call_id: call.id.clone(), order, title, agent_type, description, detail })
         };
-        node.input.conversation.launches.iter().filter_map(childless).collect()
+        node.derived.unsettled_launches.iter().filter_map(childless).collect()
     }
 }
 

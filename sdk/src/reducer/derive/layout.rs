@@ -3,9 +3,12 @@
 //!
 //! Nothing here is recursive, so a very deep tree cannot overflow the stack.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 
 use super::TreePosition;
+use super::child_sum::ChildSum;
 use crate::event::Link;
 use crate::ids::{AgentId, ToolCallId};
 use crate::reducer::graph::{Graph, ROOT};
@@ -31,9 +34,23 @@ pub(super) fn child_key(parent: &Node, child: &Node, call: Option<usize>) -> Lau
     }
 }
 
+/// Sorts the indexes of nodes. The comparison is not generic, because each copy of the sorting code would add kilobytes
+/// to the WebAssembly.
+fn sort_nodes(nodes: &mut [usize], compare: &dyn Fn(usize, usize) -> Ordering) {
+    nodes.sort_by(|&a, &b| compare(a, b));
+}
+
+impl Node {
+    pub(super) fn move_to(&mut self, position: Option<TreePosition>) {
+        self.derived.tree_position = position;
+        self.derived.seen_by_launch = None;
+        self.dirty = true;
+    }
+}
+
 impl Graph {
-    /// Recomputes the position and children of every node, and the drawing order. Returns the agents that were moved
-    /// under the root to break a cycle.
+    /// Recomputes the position and children of every node. Returns the agents that were moved under the root to break a
+    /// cycle.
     pub fn lay_out(&mut self) -> Vec<AgentId> {
         let mut positions = self.linked_positions();
         while self.merge_placeholders(&positions) {
@@ -41,43 +58,75 @@ impl Graph {
         }
         let in_cycles = self.break_cycles(&mut positions);
         let mut children = vec![Vec::new(); positions.len()];
-        for (index, position) in positions.iter().enumerate() {
+        let mut old_positions = Vec::with_capacity(positions.len());
+        for (index, position) in positions.into_iter().enumerate() {
             if let Some(parent) = position.as_ref().and_then(|position| position.parent) {
                 children[parent].push(index);
             }
+            let derived = &mut self[index].derived;
+            derived.launched.clear();
+            old_positions.push(std::mem::replace(&mut derived.tree_position, position));
         }
-        self.order.clear();
+        self.missing_parents.clear();
         let mut stack = vec![(ROOT, 0, 0)];
         while let Some((index, order, depth)) = stack.pop() {
-            self.order.push(index);
-            if let Some(position) = &mut positions[index] {
-                position.order = order;
-                position.depth = depth;
+            if let Some(position) = self[index].derived.tree_position.take() {
+                self.add_to_launch(index, &position);
+                self[index].derived.tree_position = Some(TreePosition { order, depth, ..position });
             }
-            children[index].sort_by_key(|&child| {
-                let call = positions[child].as_ref().and_then(|position| position.call);
-                let node = &self[child];
-                (
-                    child_key(&self[index], node, call),
-                    node.input.attributes.position.get(),
-                    node.input.started_at(),
-                    &node.id,
-                )
-            });
-            stack.extend(children[index].iter().enumerate().rev().map(|(order, &child)| (child, order, depth + 1)));
+            self.record_missing_parents(index);
+            self.sort_siblings(index, &mut children[index]);
+            stack.extend(children[index].iter().enumerate().map(|(order, &child)| (child, order, depth + 1)));
         }
-        for ((node, position), children) in self.nodes.iter_mut().zip(positions).zip(children) {
-            node.dirty |= node.derived.tree_position != position || node.derived.children != children;
+        for ((node, old_position), children) in self.nodes.iter_mut().zip(old_positions).zip(children) {
+            node.dirty |= node.derived.tree_position != old_position || node.derived.children != children;
             // No patch removes an agent, so a snapshot is needed when an agent that was sent leaves the tree.
-            if position.is_none() && node.sent.is_known {
+            if node.derived.tree_position.is_none() && node.sent.is_known {
                 node.sent.is_known = false;
                 self.needs_snapshot = true;
             }
-            node.derived.tree_position = position;
-            node.derived.children = children;
+            let derived = &mut node.derived;
+            derived.children = children;
+            derived.child_activity = ChildSum::default();
+            derived.child_totals = ChildSum::default();
+            // Any launch may have gained or lost a child.
+            derived.seen_by_launch = None;
+            derived.unsettled_launches.clone_from(&node.input.conversation.launches);
         }
         self.tree_dirty = false;
         in_cycles
+    }
+
+    pub(super) fn sibling_key(&self, parent: usize, child: usize) -> impl Ord + '_ {
+        let node = &self[child];
+        let call = node.derived.tree_position.as_ref().and_then(|position| position.call);
+        (child_key(&self[parent], node, call), node.input.attributes.position.get(), node.input.started_at(), &node.id)
+    }
+
+    pub(super) fn sort_siblings(&self, parent: usize, children: &mut [usize]) {
+        sort_nodes(children, &|a, b| self.sibling_key(parent, a).cmp(&self.sibling_key(parent, b)));
+    }
+
+    /// Sorts nodes by depth, and siblings by their order. Repeats of a node end up next to each other.
+    pub fn sort_parents_first(&self, nodes: &mut [usize]) {
+        let key =
+            |index: usize| self[index].derived.tree_position.as_ref().map(|position| (position.depth, position.order));
+        sort_nodes(nodes, &|a, b| (key(a), a).cmp(&(key(b), b)));
+    }
+
+    /// Lists a node among the children of the launch that `position` names.
+    pub(super) fn add_to_launch(&mut self, index: usize, position: &TreePosition) {
+        if let (Some(parent), Some(call_id), false) = (position.parent, &position.call_id, position.parent_unknown) {
+            self[parent].derived.launched.entry(call_id.clone()).or_default().push(index);
+        }
+    }
+
+    pub(super) fn record_missing_parents(&mut self, index: usize) {
+        for (.., link) in &self.nodes[index].input.links {
+            if !self.find(&link.parent).is_some_and(|parent| self[parent].is_visible()) {
+                self.missing_parents.insert(link.parent.clone());
+            }
+        }
     }
 
     /// Merges placeholders at once if a new link shows that a placeholder and another node share a launch.
@@ -93,42 +142,43 @@ impl Graph {
         }
     }
 
-    /// Finds each visible node's parent and launch from its links. Cycles, order and depth are handled later.
+    fn linked_positions(&self) -> Vec<Option<TreePosition>> {
+        (0..self.nodes.len())
+            .map(|index| (index == ROOT || self[index].is_visible()).then(|| self.linked_position(index)))
+            .collect()
+    }
+
+    /// Finds a visible node's parent and launch from its links. Cycles, order and depth are handled later.
     ///
     /// The best link names the parent, ignoring links from a node to itself. The launch is the first call that any link
     /// to that same parent names. A node whose parent is missing or not visible goes under the root for the time being.
     ///
     /// For example, a weak link names the root, and a normal link names agent `a` and call `c1`. The node goes under
     /// `a` with the launch `c1`. Until `a` is declared, it is shown under the root.
-    fn linked_positions(&self) -> Vec<Option<TreePosition>> {
-        let position = |index: usize| {
-            if index == ROOT {
-                return TreePosition::default();
-            }
-            let links = || self[index].input.links.iter().map(|(.., link)| (self.find(&link.parent), link));
-            let mut usable = links().filter(|(parent, _)| *parent != Some(index));
-            let named = usable.next().map(|(parent, _)| parent);
-            let call_id = links().filter(|(parent, _)| Some(*parent) == named).find_map(|(_, link)| link.call.clone());
-            let parent = named.flatten().filter(|&parent| self[parent].is_visible());
-            let mut call = None;
-            if let Some(parent) = parent
-                && let Some(call_id) = &call_id
-            {
-                let conversation = &self[parent].input.conversation;
-                call = conversation.find(call_id).filter(|&call| !conversation.calls[call].inherited);
-            }
-            TreePosition {
-                parent: parent.or(Some(ROOT)),
-                call_id,
-                call,
-                parent_unknown: parent.is_none(),
-                order: 0,
-                depth: 0,
-            }
-        };
-        (0..self.nodes.len())
-            .map(|index| (index == ROOT || self[index].is_visible()).then(|| position(index)))
-            .collect()
+    pub(super) fn linked_position(&self, index: usize) -> TreePosition {
+        if index == ROOT {
+            return TreePosition::default();
+        }
+        let links = || self[index].input.links.iter().map(|(.., link)| (self.find(&link.parent), link));
+        let mut usable = links().filter(|(parent, _)| *parent != Some(index));
+        let named = usable.next().map(|(parent, _)| parent);
+        let call_id = links().filter(|(parent, _)| Some(*parent) == named).find_map(|(_, link)| link.call.clone());
+        let parent = named.flatten().filter(|&parent| self[parent].is_visible());
+        let mut call = None;
+        if let Some(parent) = parent
+            && let Some(call_id) = &call_id
+        {
+            let conversation = &self[parent].input.conversation;
+            call = conversation.find(call_id).filter(|&call| !conversation.calls[call].inherited);
+        }
+        TreePosition {
+            parent: parent.or(Some(ROOT)),
+            call_id,
+            call,
+            parent_unknown: parent.is_none(),
+            order: 0,
+            depth: 0,
+        }
     }
 
     /// Merges each placeholder into another child of the same launch. Returns whether anything was merged.

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use crate::ids::AgentId;
 use crate::model::Tokens;
 use crate::reducer::graph::Graph;
+use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
 /// One request to a model that counts toward a session's usage. See [`Reducer::requests`](crate::Reducer::requests).
@@ -40,7 +41,7 @@ pub(in crate::reducer) struct RequestOwners {
     first_holder: HashMap<RequestKey, usize>,
     /// All holders of each request that was seen in more than one node.
     duplicates: HashMap<RequestKey, Vec<usize>>,
-    /// The duplicated requests that were registered since owners were last assigned.
+    /// The duplicated requests whose owner must be chosen again.
     pending: HashSet<RequestKey>,
     models: HashSet<Arc<str>>,
 }
@@ -73,6 +74,22 @@ impl RequestOwners {
         }
     }
 
+    /// Has every request assigned again, because any node's depth or start time may have changed.
+    pub fn mark_all(&mut self) {
+        self.pending.extend(self.duplicates.keys().cloned());
+    }
+
+    /// Has a node's requests assigned again, because its depth or start time may have changed.
+    pub fn mark_requests_of(&mut self, node: &Node) {
+        if self.duplicates.is_empty() {
+            return;
+        }
+        for (lane, usage) in node.input.usage_by_lane.iter().enumerate() {
+            let keys = usage.requests.keys().map(|request| (lane, request.clone()));
+            self.pending.extend(keys.filter(|key| self.duplicates.contains_key(key)));
+        }
+    }
+
     /// Chooses one owner for each request that several agents hold, and marks the other copies as duplicates.
     ///
     /// The holder nearest the root owns the request, because conversations are copied from parent to child. At equal
@@ -83,13 +100,10 @@ impl RequestOwners {
     /// the root counts its tokens. If a child's file is read first, that child counts them until the root's record
     /// arrives.
     ///
-    /// A change to the tree can change depths, so then all duplicates are assigned again. Otherwise only the pending
-    /// ones are.
-    pub fn assign_owners(&mut self, graph: &mut Graph, tree_changed: bool) {
-        let pending = std::mem::take(&mut self.pending);
-        let keys: Vec<&RequestKey> =
-            if tree_changed { self.duplicates.keys().collect() } else { pending.iter().collect() };
-        for key @ (lane, request) in keys {
+    /// Only the requests that were registered or [marked](Self::mark_all) since the last call are assigned. Nodes whose
+    /// usage changes are marked dirty and added to `changed`.
+    pub fn assign_owners(&mut self, graph: &mut Graph, changed: &mut Vec<usize>) {
+        for key @ (lane, request) in &std::mem::take(&mut self.pending) {
             let holders: Vec<usize> = self.duplicates[key].iter().map(|&node| graph.canonical(node)).collect();
             let precedence = |&index: &usize| {
                 let node = &graph[index];
@@ -99,8 +113,10 @@ impl RequestOwners {
             let owner = holders.iter().copied().min_by_key(precedence);
             for index in holders {
                 let node = &mut graph[index];
-                let changed = node.input.usage_by_lane[*lane].set_duplicate(request, Some(index) != owner);
-                node.dirty |= changed;
+                if node.input.usage_by_lane[*lane].set_duplicate(request, Some(index) != owner) {
+                    node.dirty = true;
+                    changed.push(index);
+                }
             }
         }
     }

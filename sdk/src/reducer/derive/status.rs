@@ -1,4 +1,4 @@
-//! Derives each agent's final status, and the totals over its descendants.
+//! Derives each agent's final status.
 //!
 //! `status_reports` chooses among the statuses that sources reported. This file adds what no source reports: an agent
 //! that was cancelled together with its parent, and an agent that is `lost`.
@@ -6,11 +6,12 @@
 use std::time::Duration;
 
 use super::EffectiveState;
+use super::activity::Activity;
+use super::worklist::{Direction, Worklist};
 use crate::event::{ProcessInfo, Rank};
-use crate::limits::MAX_NEEDS_INPUT;
-use crate::model::{AgentKind, Source, Status, Subtree};
+use crate::model::{AgentKind, Source, Status};
 use crate::reducer::graph::Graph;
-use crate::reducer::input::ranked::EventOrigin;
+use crate::reducer::input::ranked::{EventOrigin, earliest};
 use crate::reducer::input::status_reports::{MAX_WRITE_DELAY, ReportedStatus};
 use crate::reducer::node::Node;
 use crate::time::Timestamp;
@@ -27,46 +28,49 @@ pub(in crate::reducer) struct Clock {
 
 impl Clock {
     /// The time at which a node's timeout passes, if that is still to come.
-    pub(super) fn deadline(self, node: &Node) -> Option<Timestamp> {
-        Some(node.derived.alive_at?.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now)
+    fn deadline(self, node: &Node) -> Option<Timestamp> {
+        Some(node.derived.activity.alive_at?.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now)
+    }
+}
+
+impl EffectiveState {
+    /// The parts of the state that `derive_status` reads from a parent.
+    fn inherited(&self) -> impl PartialEq + '_ {
+        let cancellation = self.evidence.as_ref().filter(|evidence| evidence.status == Status::Cancelled);
+        (cancellation, self.process, &self.cwd)
     }
 }
 
 impl Graph {
-    /// Recomputes the status and the subtree totals of every node in the tree, and marks the changed nodes dirty.
+    /// Updates the statuses of `nodes`, and of their descendants as far as they inherit a change. Marks the changed
+    /// nodes dirty, and returns all that were visited.
     ///
-    /// Returns the next time at which an agent's timeout passes. No status can change before then without an event.
-    pub fn update_statuses(&mut self, clock: Clock) -> Option<Timestamp> {
-        // Find each agent's latest activity, children first. A descendant's activity counts for its ancestors, because
-        // an agent that waits for a busy child writes nothing but is still alive.
-        for position in (0..self.order.len()).rev() {
-            let index = self.order[position];
+    /// `deadline` is lowered to the next time at which one of their timeouts passes.
+    pub(super) fn update_statuses(
+        &mut self,
+        nodes: &[usize],
+        clock: Clock,
+        deadline: &mut Option<Timestamp>,
+    ) -> Vec<usize> {
+        let mut worklist = Worklist::new(Direction::ParentsFirst, self, nodes);
+        let mut visited = Vec::new();
+        while let Some(index) = worklist.pop() {
+            visited.push(index);
             let node = &self[index];
-            let children = || node.derived.children.iter().map(|&child| &self[child].derived);
-            let awaits_answer = node.awaits_answer() || children().any(|child| child.awaits_answer);
-            let launched_at = self.launch_of(node).and_then(|call| call.at);
-            let own = node
-                .input
-                .last_at
-                .max(node.input.mentioned_at)
-                .max(launched_at)
-                .max(node.input.status_reports.last_reported_at());
-            self[index].derived.alive_at = children().map(|child| child.alive_at).fold(own, Option::max);
-            self[index].derived.awaits_answer = awaits_answer;
-        }
-        for position in 0..self.order.len() {
-            let index = self.order[position];
-            let state = self.derive_status(&self[index], clock);
-            self[index].dirty |= state != self[index].derived.state;
+            *deadline = earliest(*deadline, clock.deadline(node));
+            let state = self.derive_status(node, clock);
+            if state == node.derived.state {
+                continue;
+            }
+            if state.inherited() != node.derived.state.inherited() {
+                for &child in &node.derived.children {
+                    worklist.push(self, child);
+                }
+            }
+            self[index].dirty = true;
             self[index].derived.state = state;
         }
-        for position in (0..self.order.len()).rev() {
-            let index = self.order[position];
-            let subtree = self.subtree(&self[index]);
-            self[index].dirty |= subtree != self[index].derived.subtree;
-            self[index].derived.subtree = subtree;
-        }
-        self.order.iter().filter_map(|&index| clock.deadline(&self[index])).min()
+        visited
     }
 
     /// Decides one agent's status. The parent's status and the agent's latest activity must be up to date.
@@ -85,10 +89,10 @@ impl Graph {
     /// the status is derived from the start each time. An outcome never turns into `lost`.
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
-    pub(super) fn derive_status(&self, node: &Node, clock: Clock) -> EffectiveState {
+    fn derive_status(&self, node: &Node, clock: Clock) -> EffectiveState {
+        let Activity { alive_at, awaits_answer } = node.derived.activity;
         // During a replay every agent looks old and unfinished. So only an agent with a transcript can time out then.
-        let alive_at = if clock.is_replaying && !node.input.has_transcript { None } else { node.derived.alive_at };
-        let awaits_answer = node.derived.awaits_answer;
+        let alive_at = if clock.is_replaying && !node.input.has_transcript { None } else { alive_at };
         let parent = self.parent_of(node).map(|parent| &parent.derived.state);
         let launch = self.launch_of(node);
         let process = node.input.process().or(parent.and_then(|parent| parent.process));
@@ -127,24 +131,6 @@ impl Graph {
         let cwd = node.input.attributes.cwd.get().or(parent.and_then(|parent| parent.cwd.as_ref())).cloned();
         EffectiveState { status, evidence, gone, process, cwd }
     }
-
-    /// Computes a node's totals from those of its children. Housekeeping agents are not counted. The list of agents
-    /// that need input also includes the node itself.
-    fn subtree(&self, node: &Node) -> Subtree {
-        let mut subtree = Subtree::default();
-        if node.derived.state.status == Status::Waiting {
-            subtree.needs_input.push(node.id.clone());
-        }
-        for child in node.derived.children.iter().map(|&child| &self[child]) {
-            let below = &child.derived.subtree;
-            let counts = child.kind() != AgentKind::Housekeeping;
-            subtree.agents += below.agents + usize::from(counts);
-            subtree.working += below.working + usize::from(counts && child.derived.state.status.is_active());
-            let room = MAX_NEEDS_INPUT - subtree.needs_input.len();
-            subtree.needs_input.extend(below.needs_input.iter().take(room).cloned());
-        }
-        subtree
-    }
 }
 
 /// Whether a foreground child was stopped by the cancellation of its parent. `own` is the child's reported status.
@@ -152,8 +138,9 @@ impl Graph {
 /// Cancelling a parent also stops its foreground children, but they rarely record that. They either write nothing more,
 /// or record the interruption as a failure. So, if the parent is cancelled:
 ///
-/// - A child that failed within [`MAX_WRITE_DELAY`] of the cancellation counts as cancelled. A failure of strong rank
-///   is the exception, because its source knows that it is a real failure.
+/// - A child that failed within [`MAX_WRITE_DELAY`] of the cancellation counts as cancelled. There are two
+///   exceptions. The source of a failure of strong rank knows that it is a real failure. And an ACP stream has both
+///   events in their order, so its reader has already told a failure from an interruption.
 /// - A child that has stopped in any other way keeps its status.
 /// - A child that is still active counts as cancelled, unless it has events more than [`MAX_WRITE_DELAY`] after the
 ///   cancellation.
@@ -168,6 +155,7 @@ fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, 
     if let Some(own) = own {
         if own.status == Status::Failed
             && own.origin.rank < Rank::Strong
+            && (own.origin.source, parent.origin.source) != (Source::Acp, Source::Acp)
             && let Some(failed_at) = own.origin.at
         {
             let Some(cancelled_at) = cancelled_at else { return false };

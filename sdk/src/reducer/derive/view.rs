@@ -1,59 +1,54 @@
 //! Builds the public [`Agent`] (the view) of each node that changed.
 
-use crate::model::{Agent, AgentKind, Certainty, ChildlessLaunch, Detail, Status, Usage};
+use super::totals::{Totals, contribute_the_same, own_usage};
+use super::worklist::{Direction, Worklist};
+use crate::model::{Agent, AgentKind, Detail, Status, Usage};
 use crate::present::{Catalog, headline};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::conversation::Retention;
 use crate::reducer::input::node_input::NodeInput;
 use crate::reducer::node::Node;
 
-/// The fields of a view that no local event changes. A local refresh copies them from the previous view, because
-/// computing them visits all of the agent's children and launches.
-pub(super) struct Totals {
-    pub usage: Usage,
-    pub total_usage: Usage,
-    pub launches: Vec<ChildlessLaunch>,
+/// What [`Graph::refresh_views`] has changed.
+#[derive(Default)]
+pub(super) struct Rebuilt {
+    pub nodes: Vec<usize>,
+    /// Whether an agent is new, or has changed in a field that a team shows for its members.
+    pub affects_teams: bool,
 }
 
 impl Graph {
-    /// Rebuilds the views of the dirty nodes, their ancestors, and the children of changed launches. Children are built
-    /// before their parents, because a parent's view includes their usage.
-    pub fn refresh_views(&mut self, catalog: &Catalog) {
-        for position in (0..self.order.len()).rev() {
-            let index = self.order[position];
-            let changed = |&child: &usize| self[child].dirty;
-            self[index].dirty = self[index].dirty || self[index].derived.children.iter().any(changed);
-            if self[index].dirty {
-                self.refresh_calls(index, catalog);
-            }
-        }
-        for position in (0..self.order.len()).rev() {
-            let index = self.order[position];
-            let node = &self[index];
-            if !(node.dirty || self.launch_of(node).is_some_and(|call| call.changed)) {
+    /// Rebuilds the views of those `nodes` that are dirty, and of their ancestors as far as their totals change.
+    pub(super) fn refresh_views(&mut self, nodes: &[usize], catalog: &Catalog) -> Rebuilt {
+        let mut worklist = Worklist::new(Direction::ChildrenFirst, self, nodes);
+        let mut rebuilt = Rebuilt::default();
+        while let Some(index) = worklist.pop() {
+            if !std::mem::take(&mut self[index].dirty) {
                 continue;
             }
-            let usage = own_usage(node);
-            let mut total_usage = usage.clone();
-            for &child in &node.derived.children {
-                if let Some(child) = &self[child].derived.view {
-                    total_usage += &child.total_usage;
-                }
-            }
-            let totals = Totals { usage, total_usage, launches: self.childless_launches(node, catalog) };
-            self.rebuild_view(index, totals, catalog);
+            rebuilt.nodes.push(index);
+            let view = self.rebuild_view(index, catalog);
             let node = &mut self[index];
-            if node.dirty {
-                node.dirty = false;
-                for &call in &node.input.conversation.launches {
-                    node.input.conversation.calls[call].changed = false;
-                }
+            let old = node.derived.view.as_deref();
+            let affects_parent = !old.is_some_and(|old| contribute_the_same(old, &view));
+            rebuilt.affects_teams |= old.is_none_or(|old| {
+                (old.status, &old.model, &old.agent_type) != (view.status, &view.model, &view.agent_type)
+            });
+            let replaced = node.derived.view.replace(view);
+            if node.sent.is_known && node.sent.outdated_view.is_none() {
+                node.sent.outdated_view = replaced;
+            }
+            if affects_parent && let Some((parent, order)) = node.derived.parent_and_order() {
+                self[parent].derived.child_totals.invalidate(order);
+                self[parent].dirty = true;
+                worklist.push(self, parent);
             }
         }
+        rebuilt
     }
 
-    /// Brings a node's turns and blocks up to date, and replaces its view.
-    pub(super) fn rebuild_view(&mut self, index: usize, totals: Totals, catalog: &Catalog) {
+    /// Brings a node's turns and blocks up to date, and returns its new view.
+    fn rebuild_view(&mut self, index: usize, catalog: &Catalog) -> Box<Agent> {
         let launched_at = self.launch_of(&self[index]).and_then(|call| call.at);
         let node = &mut self[index];
         node.refresh_turns(launched_at);
@@ -61,19 +56,16 @@ impl Graph {
         if node.input.retention >= Retention::Blocks {
             node.derived.shown.update(&mut node.input.conversation);
         }
-        let view = Box::new(self.view(&self[index], totals, catalog));
-        let node = &mut self[index];
-        let replaced = node.derived.view.replace(view);
-        if node.sent.is_known && node.sent.outdated_view.is_none() {
-            node.sent.outdated_view = replaced;
-        }
+        let usage = own_usage(node);
+        let totals = self.totals(index, &usage);
+        Box::new(self.view(&self[index], usage, totals, catalog))
     }
 
     /// Builds a node's public agent, without blocks. The launch supplies the type, description and prompt where it can.
     ///
     /// The title is the first line of the first of these that has text: the description, a teammate's name, the prompt,
     /// a nickname, the agent type. If none has, the title is the badge.
-    fn view(&self, node: &Node, totals: Totals, catalog: &Catalog) -> Agent {
+    fn view(&self, node: &Node, usage: Usage, totals: Totals, catalog: &Catalog) -> Agent {
         let NodeInput { attributes, conversation, .. } = &node.input;
         let state = &node.derived.state;
         let kind = node.kind();
@@ -138,22 +130,12 @@ impl Graph {
             reported_cost: values.and_then(|values| values.reported_cost.get().cloned()),
             message_count: conversation.count(|lane| lane.messages),
             tool_call_count: conversation.count(|lane| lane.own_calls),
-            usage: totals.usage,
-            total_usage: totals.total_usage,
+            usage,
+            total_usage: totals.usage.unwrap_or_default(),
             files_modified: Vec::new(),
-            launches: totals.launches,
-            subtree: node.derived.subtree.clone(),
+            launches: self.childless_launches(node, catalog),
+            subtree: totals.subtree,
             blocks: None,
         }
     }
-}
-
-/// An agent's usage without its descendants. With no usage events, the usage is exactly zero if the agent has a
-/// transcript, because a transcript records every request. Without a transcript it is unknown.
-fn own_usage(node: &Node) -> Usage {
-    if let Some(usage) = node.input.usage() {
-        return usage.total(node.input.attributes.model.get().map(String::as_str));
-    }
-    let certainty = if node.input.has_transcript { Certainty::Exact } else { Certainty::Unknown };
-    Usage { certainty, ..Usage::default() }
 }

@@ -11,7 +11,6 @@ use crate::event::{Event, EventKind, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
-use crate::reducer::derive::local::SharedFacts;
 use crate::reducer::graph::Extent;
 use crate::reducer::{Reducer, ReducerState};
 
@@ -26,14 +25,16 @@ impl Reducer {
     /// Adds one event to the session.
     pub fn apply(&mut self, event: Event) {
         let state = &mut self.state;
-        let local = state.local_candidate(&event);
-        if local.is_none() {
-            state.stale = Extent::All;
-        }
         state.events += 1;
         if self.as_of.zip(event.at).is_some_and(|(as_of, at)| at > as_of) {
             state.stale = Extent::All;
             return state.skip_later_event(&event.agent);
+        }
+        let is_frequent =
+            matches!(event.kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Usage(_) | EventKind::State(_));
+        state.fields_stale |= !is_frequent;
+        if matches!(event.kind, EventKind::ReplayStarted | EventKind::Resumed) {
+            state.stale = Extent::All;
         }
         let origin = EventOrigin { rank: event.rank, source: event.source, at: event.at };
         match event.kind {
@@ -51,14 +52,11 @@ impl Reducer {
                 Ok(index) => {
                     state.apply_to(index, kind, origin, EventFlags { accounted: event.accounted, copied: event.copied })
                 }
-                Err(message) => state.diagnostics.add(Diagnostic::new(DiagnosticKind::Limit, message)),
+                Err(message) => {
+                    state.diagnostics.add(Diagnostic::new(DiagnosticKind::Limit, message));
+                    state.fields_stale = true;
+                }
             },
-        }
-        if let Some((index, facts_before)) = local {
-            if state.graph.tree_dirty || state.graph[index].shared_facts() != facts_before {
-                state.stale = Extent::All;
-            }
-            state.stale.add([index]);
         }
     }
 }
@@ -72,16 +70,6 @@ impl Extend<Event> for Reducer {
 }
 
 impl ReducerState {
-    /// If the event can be local (see `derive/local.rs`), returns its node and that node's facts before the event.
-    fn local_candidate(&self, event: &Event) -> Option<(usize, SharedFacts)> {
-        if self.stale.is_all() {
-            return None;
-        }
-        let index = self.graph.find(&event.agent)?;
-        let node = &self.graph[index];
-        node.may_be_local(&event.kind).then(|| (index, node.shared_facts()))
-    }
-
     /// Handles an event after the `as_of` time. Only the fact that the agent has such events is stored, so that
     /// [`Node::is_visible`](crate::reducer::node::Node::is_visible) can hide an agent that had not started yet.
     fn skip_later_event(&mut self, agent: &AgentId) {
@@ -125,6 +113,8 @@ impl ReducerState {
             }
             graph.waiting_events += 1;
             graph[index].input.waiting_events += 1;
+            // An undeclared agent with content is a diagnostic.
+            self.fields_stale |= !graph[index].input.has_content;
         }
         Ok(index)
     }
@@ -157,23 +147,24 @@ impl ReducerState {
             EventKind::Tool(update) => update.inherited,
             _ => false,
         };
-        let mut tree_changed = false;
+        let mut has_moved = false;
         // A mode or a process says nothing about work: both are also reported when an old session is merely opened.
         if !copied && !matches!(kind, EventKind::Process(_) | EventKind::State(_)) {
-            tree_changed = node.input.record_time(origin);
+            has_moved = node.input.record_time(origin);
             let is_untimed_history = lane == LIVE_LANE && self.replay.is_replaying && origin.at.is_none();
             if origin.is_first_hand() && !is_untimed_history {
                 node.input.turn_logs[lane].observe(&kind, origin);
             }
         }
         node.dirty = true;
+        self.stale.add([index]);
         if matches!(kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Plan(_) | EventKind::Usage(_)) {
             node.input.mark_has_content(origin);
             node.input.has_transcript |= origin.source == Source::Transcript;
         }
         match kind {
             EventKind::Agent(info) => {
-                tree_changed |= info.position.is_some() || info.provisional.is_some();
+                has_moved |= info.position.is_some() || info.provisional.is_some();
                 let became_placeholder = info.provisional == Some(true);
                 node.input.describe(*info, origin);
                 if became_placeholder && let Some((.., link)) = node.input.links.first() {
@@ -182,10 +173,7 @@ impl ReducerState {
                 }
             }
             EventKind::Link(link) => {
-                if let Some(call) = &link.call {
-                    self.linked_calls.insert(call.clone());
-                }
-                tree_changed |= node.input.add_link(link.clone(), origin.rank, origin.at);
+                has_moved |= node.input.add_link(link.clone(), origin.rank, origin.at);
                 self.graph.merge_with_placeholder(index, link);
             }
             EventKind::Alias { alias } => self.graph.alias(index, alias),
@@ -221,14 +209,14 @@ impl ReducerState {
                 conversation.lanes[lane].apply_text(&mut conversation.blocks, update, origin.at, keep_text);
             }
             EventKind::Tool(update) => {
-                // A child's position depends on its launch and on the launch's time. So the tree must be laid out again
-                // when a linked call first appears in a lane.
-                let call = node.input.conversation.find(&update.tool_call_id);
-                let position = call.and_then(|call| node.input.conversation.calls[call].lane_positions[lane]);
-                let linked_call_arrived = position.is_none() && self.linked_calls.contains(&update.tool_call_id);
-                let is_new_launch =
-                    node.input.conversation.apply_tool(*update, origin, self.events, node.input.retention);
-                tree_changed |= is_new_launch || linked_call_arrived;
+                let id = (!node.derived.launched.is_empty()).then(|| update.tool_call_id.clone());
+                let is_new = node.input.conversation.apply_tool(*update, origin, self.events, node.input.retention);
+                // A child's position depends on its launch and on the launch's time, which each new lane can change.
+                if is_new && let Some(id) = id {
+                    for child in node.derived.launched_by(&id).to_vec() {
+                        self.graph.mark_moved(child);
+                    }
+                }
             }
             EventKind::Plan(plan) => {
                 let conversation = &mut node.input.conversation;
@@ -257,6 +245,8 @@ impl ReducerState {
             EventKind::FileModified { path } if !accounted && !path.is_empty() => node.input.add_file(path),
             _ => {}
         }
-        self.graph.tree_dirty |= tree_changed;
+        if has_moved {
+            self.graph.mark_moved(index);
+        }
     }
 }

@@ -37,8 +37,6 @@ pub(in crate::reducer) struct Call {
     pub outcome_origin: Option<EventOrigin>,
     /// Whether the agent started a later turn while this call was still open.
     pub abandoned: bool,
-    /// Whether the call has changed since its children's views were built. Those views copy fields from the call.
-    pub changed: bool,
     /// Whether the call is a copy from another conversation, as in a fork. A copied call launches no children.
     pub inherited: bool,
     pub rewound: bool,
@@ -126,7 +124,6 @@ impl Call {
             field_lanes: FieldLanes::default(),
             outcome_origin: None,
             abandoned: false,
-            changed: true,
             inherited: update.inherited,
             rewound: false,
             is_answered: false,

@@ -44,6 +44,8 @@ pub(in crate::reducer) struct Conversation {
     pub open: BTreeSet<usize>,
     /// The indexes of the calls that launch children.
     pub launches: BTreeSet<usize>,
+    /// The launches that have changed since the last refresh. Their children's statuses and views depend on them.
+    pub changed_launches: BTreeSet<usize>,
     /// The calls that have a `sent_form`.
     pub edited_calls: Vec<u32>,
     /// The session's replays and resumes that the live lane has taken into account.
@@ -56,8 +58,8 @@ impl Conversation {
         self.by_id.get(id).copied()
     }
 
-    /// Applies a tool update, and adds the call to the update's lane if it is not there yet. Returns true if this
-    /// update is the first to show that the call is a launch.
+    /// Applies a tool update, and adds the call to the update's lane if it is not there yet. Returns whether it did the
+    /// latter.
     pub fn apply_tool(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> bool {
         let lane = origin.lane();
         let describes =
@@ -90,7 +92,10 @@ impl Conversation {
                 }
             }
         }
-        call.tool().is_launch() && self.launches.insert(index)
+        if call.tool().is_launch() && self.launches.insert(index) {
+            self.changed_launches.insert(index);
+        }
+        is_new
     }
 
     fn find_or_add(&mut self, update: &ToolUpdate, arrival: u64) -> usize {
@@ -151,8 +156,10 @@ impl Conversation {
 
     /// Returns a call in order to change it. The change is then sent, and the views of the call's children are rebuilt.
     pub fn edit_call(&mut self, index: usize) -> &mut Call {
+        if self.launches.contains(&index) {
+            self.changed_launches.insert(index);
+        }
         let call = &mut self.calls[index];
-        call.changed = true;
         if call.save_sent_form() {
             self.edited_calls.push(index as u32);
         }
@@ -217,7 +224,6 @@ impl Conversation {
                     call.lane_positions = [None; LANES];
                     call.sent_index = None;
                     call.sent_form = None;
-                    call.changed = true;
                     self.by_id.insert(call.id.clone(), self.calls.len());
                     self.calls.push(call);
                     self.index_call(self.calls.len() - 1);
@@ -228,6 +234,7 @@ impl Conversation {
             call.described_in = std::array::from_fn(|lane| call.described_in[lane] || described_in[lane]);
             if call.tool().is_launch() {
                 self.launches.insert(index);
+                self.changed_launches.insert(index);
             }
             moved.push(index);
         }

@@ -142,7 +142,7 @@ impl NodeInput {
 
     /// Records the time of an event. Returns whether the agent's start time changed, which can reorder siblings.
     pub fn record_time(&mut self, origin: EventOrigin) -> bool {
-        let before = self.started_at();
+        let before = (self.first_at, self.started_at());
         match origin.source {
             Source::Process => {}
             Source::Parent => self.mentioned_at = earliest(self.mentioned_at, origin.at),
@@ -151,7 +151,7 @@ impl NodeInput {
                 self.last_at = self.last_at.max(origin.at);
             }
         }
-        before != self.started_at()
+        before != (self.first_at, self.started_at())
     }
 
     pub fn mark_has_content(&mut self, origin: EventOrigin) {

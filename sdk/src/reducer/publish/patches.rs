@@ -37,8 +37,12 @@ impl Reducer {
         let graph = &mut self.state.graph;
         let nodes = match take(&mut self.state.unsent) {
             Extent::Nodes(nodes) if nodes.is_empty() => return Vec::new(),
-            Extent::Nodes(nodes) => Vec::from_iter(nodes),
-            Extent::All => graph.order.clone(),
+            Extent::Nodes(nodes) => {
+                let mut nodes = Vec::from_iter(nodes);
+                graph.sort_parents_first(&mut nodes);
+                nodes
+            }
+            Extent::All => graph.drawing_order(),
         };
         let needs_snapshot =
             take(&mut graph.needs_snapshot) || nodes.iter().any(|&index| graph[index].blocks_need_snapshot());

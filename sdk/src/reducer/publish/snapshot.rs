@@ -24,8 +24,9 @@ impl Reducer {
         self.refresh();
         let mut session = self.state.session_without_agents();
         let graph = self.state.graph;
+        let order = graph.drawing_order();
         let mut nodes = Vec::from_iter(graph.nodes.into_iter().map(Some));
-        session.agents = graph.order.iter().filter_map(|&index| nodes[index].take()?.into_agent()).collect();
+        session.agents = order.into_iter().filter_map(|index| nodes[index].take()?.into_agent()).collect();
         session
     }
 
@@ -33,14 +34,15 @@ impl Reducer {
     pub fn session_in(&mut self, scope: &Scope) -> Session {
         self.refresh();
         let graph = &self.state.graph;
-        let agent = |&index: &usize| {
+        let agent = |index: usize| {
             let node = &graph[index];
             let root = (index == ROOT).then(AgentId::root);
             let wanted = node.input.aliases.iter().chain([&node.id]).chain(&root).find(|id| scope.wants_blocks(id));
             let blocks = wanted.and_then(|id| node.blocks(0..usize::MAX, scope.wants_raw(id)));
             Some(Agent { blocks, ..node.agent()? })
         };
-        Session { agents: graph.order.iter().filter_map(agent).collect(), ..self.state.session_without_agents() }
+        let agents = graph.drawing_order().into_iter().filter_map(agent).collect();
+        Session { agents, ..self.state.session_without_agents() }
     }
 
     /// Returns the agent's blocks in `range`, and the total number of its blocks.
