@@ -1,3 +1,2 @@
-import { ConversationElement } from './ui/conversation.js';
-import { TreeElement } from './ui/tree.js';
-export { ConversationElement, TreeElement };
+export { ConversationElement } from "./ui/conversation.js";
+export { TreeElement } from "./ui/tree.js";

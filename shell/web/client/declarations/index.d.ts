@@ -1,3 +1,4 @@
+export { builtInCatalog } from "./catalog.js";
 export { HostError } from "./http.js";
 export { SessionStore } from "./store.js";
 export { Subscription } from "./subscription.js";

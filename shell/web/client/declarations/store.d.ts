@@ -11,7 +11,7 @@
  * Holds a session that patches keep up to date, for the custom elements to render. Emits `change` after each change.
  */
 export class SessionStore extends EventTarget {
-    /** @param {Catalog} [catalog] The strings that the elements need. */
+    /** @param {Catalog} [catalog] The strings for the elements. Without it, they use built-in ones in the page's language. */
     constructor(catalog?: Catalog);
     /**
      * Absent until the first snapshot.
@@ -32,6 +32,12 @@ export class SessionStore extends EventTarget {
      * @param {Patch} patch
      */
     apply(patch: Patch): void;
+    /**
+     * Says whether the source of the patches is there, and emits `change`. The elements show when it is not.
+     * @param {ConnectionState} state
+     * @param {Error} [error]
+     */
+    setState(state: ConnectionState, error?: Error): void;
     /**
      * Opens an agent's conversation. Close the result when it is no longer shown.
      * @param {string} agentId

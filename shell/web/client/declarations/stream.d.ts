@@ -21,9 +21,10 @@ export class EventStream {
     #private;
 }
 /**
- * The state of the connection to the host. `failed` is final: the host rejected the request, and a retry cannot help.
+ * The state of the connection to a source. After `failed` a retry cannot help, for example because the host rejected
+ * the request. `closed` means that the app or the agent has ended the connection.
  */
-export type ConnectionState = "connecting" | "live" | "reconnecting" | "failed";
+export type ConnectionState = "connecting" | "live" | "reconnecting" | "failed" | "closed";
 export type StreamListener = {
     /**
      * If this callback throws, the stream reconnects without resuming.

@@ -1,4 +1,10 @@
 /**
+ * Removes the words that stand for attachments in a text, such as `[image]`, because the attachments are drawn too.
+ * @param {string} text
+ * @param {Attachment[]} [attachments]
+ */
+export function textBesideAttachments(text: string, attachments?: Attachment[]): string;
+/**
  * @param {Attachment[]} attachments
  * @param {(string | undefined)[]} urls The URL of each attachment that is drawn as an image.
  * @param {Formatter} words

@@ -7,13 +7,16 @@
 export function blockView(block: Block, options: BlockOptions): Child;
 /**
  * Each block is either collapsed or expanded by default. `toggled` is true if the user has chosen the other state.
+ * `draft` is given if the block is a request that the user can answer here.
  */
 export type BlockOptions = {
     words: Formatter;
     cwd?: string | null;
     toggled: boolean;
     toggle: () => void;
+    draft?: Draft;
 };
 import type { Block } from '../../types/model.js';
 import type { Child } from './dom.js';
 import type { Formatter } from './formatter.js';
+import type { Draft } from './answer.js';

@@ -5,9 +5,9 @@
 export function diffCounts(diffs: Diff[]): (false | import("./dom.js").View)[];
 /**
  * @param {Diff} diff
- * @param {string} path
+ * @param {string} heading
  */
-export function diffView(diff: Diff, path: string): import("./dom.js").View;
+export function diffView(diff: Diff, heading: string): import("./dom.js").View;
 export type DiffLine = {
     sign: string;
     text: string;

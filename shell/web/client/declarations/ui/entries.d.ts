@@ -33,6 +33,18 @@ export function endTime(agent: Agent, now: number): number;
  */
 export function elapsed(agent: Agent | undefined, words: Formatter, now: number): string;
 /**
+ * Returns the status and the duration to show for an entry. While the source is lost, nobody knows whether an agent
+ * that was at work still is, so it gets neither its last status nor a timer.
+ * @param {ListEntry} entry
+ * @param {DrawContext} context
+ * @returns {{ state: string, label: string, time: string }}
+ */
+export function shownStatus({ agent, state, label }: ListEntry, { words, now, offline }: DrawContext): {
+    state: string;
+    label: string;
+    time: string;
+};
+/**
  * Formats an entry's kind and agent type, such as "Subagent · Explore".
  * @param {ListEntry} entry
  * @param {Formatter} words
@@ -67,5 +79,6 @@ import type { Agent } from '../../types/model.js';
 import type { ChildlessLaunch } from '../../types/model.js';
 import type { Session } from '../../types/model.js';
 import type { Formatter } from './formatter.js';
+import type { DrawContext } from './element.js';
 import type { Target } from '../lookup.js';
 import type { Detail } from '../../types/model.js';

@@ -1,11 +1,12 @@
 /**
  * Renders the status line. It depends on the agent's status and not on recent output, so a running child keeps its
- * indicator during a long silence. If the connection is lost, the line shows that instead of the status.
+ * indicator during a long silence. If the connection is lost, the line shows that instead of the status. The
+ * line ends with the context window's use, the mode and the reported cost, as far as they are known.
  * @param {Agent} agent
  * @param {ConnectionState} connection
  * @param {DrawContext} context
  */
-export function footer(agent: Agent, connection: ConnectionState, { words, now }: DrawContext): import("./dom.js").View;
+export function footer(agent: Agent, connection: ConnectionState, context: DrawContext): import("./dom.js").View;
 /**
  * @param {Agent} agent
  * @param {boolean} withReport

@@ -1,17 +1,15 @@
 /**
- * @param {Extract<Block, { kind: 'permission' }>} block
+ * @param {Permission} permission
  * @param {Formatter} words
+ * @param {Draft} [draft] Given if the user can answer here.
  */
-export function permissionView({ title, description, options, pending, selectedOptionId }: Extract<Block, {
-    kind: "permission";
-}>, words: Formatter): (false | "" | import("./dom.js").View | null | undefined)[];
+export function permissionView(permission: Permission, words: Formatter, draft?: Draft): (false | "" | import("./dom.js").View | import("./dom.js").View[] | null | undefined)[];
 /**
- * @param {Extract<Block, { kind: 'question' }>} block
+ * @param {Question} question
  * @param {Formatter} words
+ * @param {Draft} [draft] Given if the user can answer here.
  */
-export function questionView({ message, url, fields, pending, action }: Extract<Block, {
-    kind: "question";
-}>, words: Formatter): (false | "" | import("./dom.js").View | import("./dom.js").View[] | null | undefined)[];
+export function questionView(question: Question, words: Formatter, draft?: Draft): (false | "" | import("./dom.js").View | import("./dom.js").View[] | null | undefined)[];
 /**
  * Renders each field with its options. The chosen options are marked, and an answer that is no option follows them.
  * @param {QuestionField[]} fields
@@ -24,7 +22,9 @@ export function fieldViews(fields: QuestionField[], words: Formatter): import(".
  * @param {Formatter} words
  */
 export function waitingFor({ pendingPermissions, pendingQuestions, activity }: Agent, words: Formatter): string;
-import type { Block } from '../../types/model.js';
+import type { Permission } from '../../types/model.js';
 import type { Formatter } from './formatter.js';
+import type { Draft } from './answer.js';
+import type { Question } from '../../types/model.js';
 import type { QuestionField } from '../../types/model.js';
 import type { Agent } from '../../types/model.js';
