@@ -20,6 +20,11 @@ const RUST_FLAGS = [
   '-Cpanic=immediate-abort',
   '-Zfmt-debug=none',
   '-Zlocation-detail=none',
+  // LLVM would merge all functions that have one caller into a few huge ones, which a JavaScript engine is slow to
+  // optimize. With these costs it merges only small functions. They gave the best speed and size of those we measured.
+  '-Cllvm-args=-inline-instr-cost=250',
+  '-Cllvm-args=-inline-call-penalty=1250',
+  '-Cllvm-args=-inline-threshold=1000',
 ];
 /** Inlining makes the module smaller, but larger after gzip. Sorting puts similar functions within gzip's reach. */
 const WASM_OPT_FLAGS = ['--no-inline=*', '-O2', '--reorder-functions-by-name', '--strip-debug', '--strip-producers'];

@@ -14,6 +14,11 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::projection::Projection;
 
+/// This allocator is smaller and faster than the standard library's.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// The id that the SDK gives to the session of updates that name none.
 const UNNAMED: &str = "";
 

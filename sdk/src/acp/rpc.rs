@@ -3,12 +3,11 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::dialect;
 use super::wire::{Message, MethodOnly, Params, RpcResult, StatusInfo, Update};
-use crate::decode::{Lazy, explain, parse, repair};
+use crate::decode::{Lazy, explain, parse_text, repair};
 use crate::model::{Diagnostic, DiagnosticKind};
 use crate::time::Timestamp;
 
@@ -47,50 +46,52 @@ pub(super) struct Response<'a> {
 
 /// Calls `each` for the message in `json`, or for every message of a batch. A message that cannot be read is passed as
 /// [`Body::Unreadable`], and does not affect the rest of its batch.
-pub(super) fn read(json: &[u8], each: &mut impl FnMut(&Incoming<'_>)) {
-    if json.trim_ascii_start().starts_with(b"[") {
-        let repaired = repair(json);
-        if let Ok(batch) = parse::<Vec<Lazy<'_>>>(repaired.as_ref().map_or(json, String::as_bytes)) {
-            return batch.into_iter().for_each(|message| read_one(message.json().as_bytes(), each));
+pub(super) fn read(bytes: &[u8], each: &mut impl FnMut(&Incoming<'_>)) {
+    // The first check is much faster than the lossy conversion, which few messages need.
+    let json = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    if json.trim_ascii_start().starts_with('[') {
+        let repaired = repair(json.as_bytes());
+        if let Ok(batch) = parse_text::<Vec<Lazy<'_>>>(repaired.as_deref().unwrap_or(&json)) {
+            return batch.into_iter().for_each(|message| read_one(message.json(), each));
         }
     }
-    read_one(json, each);
+    read_one(&json, each);
 }
 
-fn read_one(json: &[u8], each: &mut impl FnMut(&Incoming<'_>)) {
+fn read_one(json: &str, each: &mut impl FnMut(&Incoming<'_>)) {
     let Err(error) = try_read(json, each) else { return };
-    if repair(json).is_some_and(|repaired| try_read(repaired.as_bytes(), each).is_ok()) {
+    if repair(json.as_bytes()).is_some_and(|repaired| try_read(&repaired, each).is_ok()) {
         return;
     }
     // The parameters of a method outside `session/` can have any shape, so a failure to parse them is not reported.
-    let MethodOnly { id, method } = serde_json::from_slice(json).unwrap_or_default();
+    let MethodOnly { id, method } = serde_json::from_str(json).unwrap_or_default();
     let params = &Params::default();
     let body = match method.str() {
         Some(method) if !method.starts_with("session/") => Body::Call { method, id, params },
         _ => Body::Unreadable(explain(&error)),
     };
-    each(&Incoming { json, own_time: None, body });
+    each(&Incoming { json: json.as_bytes(), own_time: None, body });
 }
 
 /// Calls `each` once, unless it returns an error.
-fn try_read(json: &[u8], each: &mut impl FnMut(&Incoming<'_>)) -> serde_json::Result<()> {
-    if !json.trim_ascii_start().starts_with(b"{") {
+fn try_read(json: &str, each: &mut impl FnMut(&Incoming<'_>)) -> serde_json::Result<()> {
+    if !json.trim_ascii_start().starts_with('{') {
         // Only an object can be a message. Let `serde_json` produce the error that describes this input.
-        return serde_json::from_slice::<HashMap<String, Value>>(json).map(drop);
+        return serde_json::from_str::<Map<String, Value>>(json).map(drop);
     }
-    let message: Message<'_> = parse(json)?;
+    let message: Message<'_> = parse_text(json)?;
     let own_time = dialect::message_time(message.meta);
     let id = message.id;
-    let mut pass = |body: Body<'_>| each(&Incoming { json, own_time, body });
+    let mut pass = |body: Body<'_>| each(&Incoming { json: json.as_bytes(), own_time, body });
     if let Some(method) = message.method.str() {
         match &message.params {
             Some(params) => pass(Body::Call { method, id, params }),
             None => pass(Body::Call { method, id, params: &Params::default() }),
         }
     } else if message.session_update.is_some() {
-        pass(Body::BareUpdate(&parse(json)?));
+        pass(Body::BareUpdate(&parse_text(json)?));
     } else if message.update.is_some() {
-        pass(Body::Call { method: "session/update".into(), id: Lazy::default(), params: &parse(json)? });
+        pass(Body::Call { method: "session/update".into(), id: Lazy::default(), params: &parse_text(json)? });
     } else if let Some(kind) = message.r#type.str()
         && message.data.is_some()
     {

@@ -32,7 +32,7 @@ pub fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Result<T> {
 
 /// Like [`parse`], for input that is known to be UTF-8.
 #[inline]
-pub(super) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+pub(crate) fn parse_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     let mut deserializer = FastDeserializer { rest: text, depth: 0 };
     let mut parsed = T::deserialize(&mut deserializer);
     if parsed.is_err() || deserializer.depth > 0 || deserializer.peek().is_some() {

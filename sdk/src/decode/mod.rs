@@ -12,6 +12,7 @@ mod skip;
 mod tool_input;
 
 pub use fast_deserializer::parse;
+pub(crate) use fast_deserializer::parse_text;
 pub use lazy::Lazy;
 pub(crate) use lines::trim_record;
 pub use lines::{Line, LineSplitter};

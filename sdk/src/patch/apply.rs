@@ -76,6 +76,27 @@ impl Session {
                 }
                 self.upsert_agent(*agent);
             }
+            Change::AgentProgress {
+                agent_id,
+                activity,
+                last_activity_at,
+                message_count,
+                tool_call_count,
+                usage,
+                total_usage,
+            } => {
+                let agent = self.agent_mut(&agent_id)?;
+                agent.activity = activity;
+                agent.last_activity_at = last_activity_at;
+                agent.message_count = message_count;
+                agent.tool_call_count = tool_call_count;
+                if let Some(usage) = usage {
+                    agent.usage = *usage;
+                }
+                if let Some(total_usage) = total_usage {
+                    agent.total_usage = *total_usage;
+                }
+            }
             Change::Output { agent_id, index, append, .. } => {
                 if let Some(blocks) = self.blocks_mut(&agent_id)? {
                     let Body::Tool(tool) = &mut blocks.get_mut(index)?.body else { return None };

@@ -11,7 +11,7 @@ pub use self::list_edit::ListEdit;
 use crate::ids::AgentId;
 use crate::model::{
     Agent, Attachment, Block, ChildlessLaunch, Diagnostic, Diff, Member, ModifiedFile, Session, Task, Team,
-    TeamMessage, Turn,
+    TeamMessage, Turn, Usage,
 };
 use crate::time::Timestamp;
 
@@ -115,6 +115,28 @@ pub enum Change {
         /// The edits to the agent's `launches`.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         launches: Vec<ListEdit<ChildlessLaunch>>,
+    },
+    /// Version 2: replaces the few fields of a known agent that change with almost every step of its work.
+    #[non_exhaustive]
+    AgentProgress {
+        /// The agent.
+        agent_id: AgentId,
+        /// The agent's `activity`. If this is absent, the agent has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        activity: Option<String>,
+        /// The agent's `lastActivityAt`. If this is absent, the agent has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        last_activity_at: Option<Timestamp>,
+        /// The agent's `messageCount`.
+        message_count: usize,
+        /// The agent's `toolCallCount`.
+        tool_call_count: usize,
+        /// The agent's `usage`, if it has changed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        usage: Option<Box<Usage>>,
+        /// The agent's `totalUsage`, if it has changed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        total_usage: Option<Box<Usage>>,
     },
     /// Version 2: appends to the output of a tool call.
     #[non_exhaustive]

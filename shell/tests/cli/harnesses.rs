@@ -41,8 +41,10 @@ fn only_the_demo_names_a_harness() {
     let shell = Path::new(env!("CARGO_MANIFEST_DIR"));
     let folders = ["src", "web", "../sdk/locales/en", "../sdk/locales/zh-CN"];
     let mut files = folders.map(|folder| files_under(&shell.join(folder))).concat();
-    // The demo plays sample sessions of particular harnesses. The model's types are generated from other crates.
-    files.retain(|file| !file.starts_with(shell.join("src/demo")) && !file.ends_with("types/model.d.ts"));
+    // The demo plays sample sessions of particular harnesses. The model's types are generated from other crates, and so
+    // is the WebAssembly.
+    let exempt = ["src/demo", "web/client/types/model.d.ts", "web/client/wasm"].map(|path| shell.join(path));
+    files.retain(|file| !exempt.iter().any(|path| file.starts_with(path)));
     assert!(files.len() > 100);
     let mut found = Vec::new();
     for file in files {

@@ -129,6 +129,7 @@ impl Encoder {
             Change::Agent { agent, .. } | Change::AgentUpdate { agent, .. } => {
                 self.sent.agent(&agent.id).changed = true
             }
+            Change::AgentProgress { agent_id, .. } => self.sent.agent(agent_id).changed = true,
             Change::Session { .. } | Change::SessionUpdate { .. } => {
                 if let Some(session) = &self.session {
                     self.sent.agent(&session.root().id).changed = true;

@@ -70,6 +70,7 @@ pub(in crate::follow) fn is_new_in_v2(change: &Change) -> bool {
     matches!(
         change,
         Change::AgentUpdate { .. }
+            | Change::AgentProgress { .. }
             | Change::Output { .. }
             | Change::ToolUpdate { .. }
             | Change::TextUpdate { .. }
@@ -131,6 +132,8 @@ impl EntryMaker {
         if let Change::Agent { agent, .. } | Change::AgentUpdate { agent, .. } = &change {
             names = names_of(agent);
             former_names = self.names.insert(agent.id.clone(), names.clone()).filter(|former| *former != names);
+        } else if let Change::AgentProgress { agent_id, .. } = &change {
+            names = self.names.get(agent_id).cloned().unwrap_or_default();
         } else if let Some((agent, _)) = change.changed_block() {
             names = self.names.get(agent).cloned().unwrap_or_default();
         }

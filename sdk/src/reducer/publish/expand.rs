@@ -14,6 +14,7 @@ impl Reducer {
         let node = |id: &str| state.graph.find(id).map(|index| &state.graph[index]);
         match change {
             Change::AgentUpdate { agent, .. } => node(&agent.id)?.whole_agent_change(),
+            Change::AgentProgress { agent_id, .. } => node(agent_id)?.whole_agent_change(),
             Change::Output { agent_id, index, .. }
             | Change::ToolUpdate { agent_id, index, .. }
             | Change::TextUpdate { agent_id, index, .. } => {

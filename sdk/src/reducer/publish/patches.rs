@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use crate::model::{Agent, Team};
+use crate::model::{Agent, Team, Usage};
 use crate::patch::{Change, KeptField, Patch, PatchVersion};
 use crate::reducer::derive::team_view::TeamView;
 use crate::reducer::graph::Extent;
@@ -100,7 +100,7 @@ impl Node {
     fn take_agent_change(&mut self, is_snapshot: bool) -> Option<Change> {
         let files_modified = self.derived.files.list.take_edits(Ord::cmp);
         let turns = self.derived.turns.list.take_edits(unsorted);
-        let outdated_view = self.sent.outdated_view.take();
+        let mut outdated_view = self.sent.outdated_view.take();
         let was_known = std::mem::replace(&mut self.sent.is_known, true);
         if is_snapshot {
             return None;
@@ -109,10 +109,14 @@ impl Node {
             return self.whole_agent_change();
         }
         let view = self.derived.view.as_deref()?;
-        let sent = outdated_view.as_deref().unwrap_or(view);
-        if (outdated_view.is_none() || sent == view) && files_modified.is_empty() && turns.is_empty() {
-            return None;
+        if files_modified.is_empty() && turns.is_empty() {
+            let sent = outdated_view.as_deref_mut().filter(|sent| *sent != view)?;
+            let progress = take_progress(sent, view);
+            if sent == view {
+                return Some(progress);
+            }
         }
+        let sent = outdated_view.as_deref().unwrap_or(view);
         let launches = difference(&sent.launches, &view.launches, 0, unsorted);
         let mut agent = Box::new(Agent { launches: Vec::new(), ..view.clone() });
         let mut keep = Vec::new();
@@ -128,6 +132,30 @@ impl Node {
     pub(super) fn whole_agent_change(&self) -> Option<Change> {
         let blocks = (self.input.retention >= Retention::Blocks).then(Vec::new);
         Some(Change::Agent { agent: Box::new(Agent { blocks, ..self.agent()? }) })
+    }
+}
+
+/// Returns the `AgentProgress` that leads from `sent` towards `view`, and applies it to `sent`. If the two are then
+/// equal, that small patch is enough.
+fn take_progress(sent: &mut Agent, view: &Agent) -> Change {
+    let take_if_changed = |sent: &mut Usage, now: &Usage| {
+        (sent != now).then(|| {
+            sent.clone_from(now);
+            Box::new(now.clone())
+        })
+    };
+    sent.activity.clone_from(&view.activity);
+    sent.last_activity_at = view.last_activity_at;
+    sent.message_count = view.message_count;
+    sent.tool_call_count = view.tool_call_count;
+    Change::AgentProgress {
+        agent_id: view.id.clone(),
+        activity: view.activity.clone(),
+        last_activity_at: view.last_activity_at,
+        message_count: view.message_count,
+        tool_call_count: view.tool_call_count,
+        usage: take_if_changed(&mut sent.usage, &view.usage),
+        total_usage: take_if_changed(&mut sent.total_usage, &view.total_usage),
     }
 }
 

@@ -49,5 +49,8 @@ export function patchedBlock(block, patch) {
  * @returns {{}}
  */
 export function keptFields(known, keys = []) {
-  return Object.fromEntries(keys.filter((key) => Object.hasOwn(known, key)).map((key) => [key, known[key]]));
+  /** @type {Record<string, unknown>} */
+  const kept = {};
+  for (const key of keys) if (key !== '__proto__' && Object.hasOwn(known, key)) kept[key] = known[key];
+  return kept;
 }

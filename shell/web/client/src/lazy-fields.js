@@ -40,10 +40,17 @@ export function peek(owner, key) {
  * @returns {T}
  */
 export function withFields(owner, fields) {
+  const replaced = Object.keys(fields);
+  // Spreading is several times faster than the loop below, but it would build lazy lists and cannot leave a field out.
+  if (!(LISTS in owner) && !replaced.some((key) => fields[key] === undefined && key in owner)) {
+    const copy = { ...owner };
+    for (const key of replaced) store(copy, key, fields[key]);
+    return copy;
+  }
   /** @type {any} */
   const copy = {};
   for (const key of Object.keys(owner)) store(copy, key, Object.hasOwn(fields, key) ? fields[key] : peek(owner, key));
-  for (const key of Object.keys(fields)) if (!(key in owner)) store(copy, key, fields[key]);
+  for (const key of replaced) if (!(key in owner)) store(copy, key, fields[key]);
   return copy;
 }
 

@@ -43,6 +43,8 @@ export function applyPatch(session, patch) {
     }
     case 'agentUpdate':
       return withAgent(session, updatedAgent(session, patch));
+    case 'agentProgress':
+      return withAgent(session, progressedAgent(session, patch));
     case 'session':
     case 'sessionUpdate': {
       const files = patch.type === 'session' ? patch.files : editedList(session, 'files', patch);
@@ -101,6 +103,19 @@ function updatedAgent(session, patch) {
     turns: turns?.length ? turns : undefined,
     blocks: peek(known, 'blocks'),
   });
+}
+
+/**
+ * @param {Session} session
+ * @param {Extract<Patch, { type: 'agentProgress' }>} patch
+ */
+function progressedAgent(session, patch) {
+  const known = AgentTable.of(session).get(patch.agentId);
+  if (!known) throw new PatchError(patch.seq);
+  const { activity, lastActivityAt, messageCount, toolCallCount } = patch;
+  const usage = patch.usage ?? known.usage;
+  const totalUsage = patch.totalUsage ?? known.totalUsage;
+  return withFields(known, { activity, lastActivityAt, messageCount, toolCallCount, usage, totalUsage });
 }
 
 /**

@@ -7,9 +7,10 @@ import { Lazy, peek } from './lazy-fields.js';
 const MAX_WIDTH = 32;
 
 /**
- * A node of a B-tree: a leaf with `items`, or a branch with `children`. `length` counts all items below it.
+ * A node of a B-tree: a leaf with `items`, or a branch with `children`. `length` counts all items below it. Every node
+ * has all three fields, because the JavaScript engine is faster when objects have one layout.
  * @template T
- * @typedef {{ length: number, items?: T[], children?: ListNode<T>[] }} ListNode
+ * @typedef {{ length: number, items: T[] | undefined, children: ListNode<T>[] | undefined }} ListNode
  */
 
 /** @type {WeakMap<unknown[], PersistentList<any>>} */
@@ -50,7 +51,7 @@ export class PersistentList extends Lazy {
     super();
     while (nodes.length > 1) nodes = branches(nodes);
     /** @type {ListNode<T>} */
-    this.root = nodes[0] ?? { length: 0, items: [] };
+    this.root = nodes[0] ?? { length: 0, items: [], children: undefined };
     this.length = this.root.length;
     this.array = array;
   }
@@ -78,6 +79,7 @@ export class PersistentList extends Lazy {
    * @returns {PersistentList<T>}
    */
   spliced(start, remove, insert) {
+    if (remove === 1 && insert.length === 1) return new PersistentList([replace(this.root, start, insert[0])]);
     return new PersistentList(splice(this.root, start, start + remove, insert));
   }
 
@@ -87,16 +89,31 @@ export class PersistentList extends Lazy {
    */
   toArray() {
     if (this.array) return this.array;
-    const array = new Array(this.length);
-    let filled = 0;
+    /** @type {T[]} */
+    const array = [];
     const collect = (/** @type {ListNode<T>} */ { items, children }) => {
-      if (items) for (const item of items) array[filled++] = item;
+      if (items) array.push(...items);
       else children?.forEach(collect);
     };
     collect(this.root);
     this.array = array;
     return array;
   }
+}
+
+/**
+ * Replaces one item. Most patches do only this, and it is cheaper than `splice` because no node changes its length.
+ * @template T
+ * @param {ListNode<T>} node
+ * @param {number} index
+ * @param {T} item
+ * @returns {ListNode<T>}
+ */
+function replace({ length, items = [], children }, index, item) {
+  if (!children) return { length, items: items.with(index, item), children };
+  let position = 0;
+  while (index >= children[position].length) index -= children[position++].length;
+  return { length, items: undefined, children: children.with(position, replace(children[position], index, item)) };
 }
 
 /**
@@ -129,7 +146,7 @@ function splice({ items = [], children }, start, end, insert) {
  * @returns {ListNode<T>[]}
  */
 function leaves(items) {
-  return split(items).map((part) => ({ length: part.length, items: part }));
+  return split(items, (part) => ({ length: part.length, items: part, children: undefined }));
 }
 
 /**
@@ -138,18 +155,19 @@ function leaves(items) {
  * @returns {ListNode<T>[]}
  */
 function branches(nodes) {
-  return split(nodes).map((part) => ({ length: part.reduce((sum, node) => sum + node.length, 0), children: part }));
+  return split(nodes, (part) => ({ length: part.reduce((sum, node) => sum + node.length, 0), items: undefined, children: part }));
 }
 
 /**
- * Splits an array evenly into as few parts as `MAX_WIDTH` allows.
- * @template T
- * @param {T[]} array
+ * Splits an array evenly into as few nodes as `MAX_WIDTH` allows.
+ * @template Part, T
+ * @param {Part[]} array
+ * @param {(part: Part[]) => ListNode<T>} toNode
  */
-function split(array) {
-  if (array.length <= MAX_WIDTH) return array.length ? [array] : [];
+function split(array, toNode) {
   const width = Math.ceil(array.length / Math.ceil(array.length / MAX_WIDTH));
-  const parts = [];
-  for (let start = 0; start < array.length; start += width) parts.push(array.slice(start, start + width));
-  return parts;
+  // This avoids `map`. V8 changes the layout of its results once it is optimized, and then compiles all callers again.
+  const nodes = [];
+  for (let start = 0; start < array.length; start += width) nodes.push(toNode(array.slice(start, start + width)));
+  return nodes;
 }

@@ -947,6 +947,7 @@ export type Patch =
   | TeamPatch
   | DiagnosticPatch
   | AgentUpdatePatch
+  | AgentProgressPatch
   | OutputPatch
   | ToolUpdatePatch
   | TextUpdatePatch
@@ -1904,6 +1905,44 @@ export interface AgentPatch {
    */
   seq: number;
   type: "agent";
+}
+/**
+ * Version 2: replaces the few fields of a known agent that change with almost every step of its work.
+ */
+export interface AgentProgressPatch {
+  /**
+   * The agent's `activity`. If this is absent, the agent has none.
+   */
+  activity?: string | null;
+  /**
+   * The agent.
+   */
+  agentId: string;
+  /**
+   * The agent's `lastActivityAt`. If this is absent, the agent has none.
+   */
+  lastActivityAt?: number | null;
+  /**
+   * The agent's `messageCount`.
+   */
+  messageCount: number;
+  /**
+   * The sequence number, which increases with each change. A heartbeat repeats the number of the patch before it.
+   */
+  seq: number;
+  /**
+   * The agent's `toolCallCount`.
+   */
+  toolCallCount: number;
+  /**
+   * The agent's `totalUsage`, if it has changed.
+   */
+  totalUsage?: Usage | null;
+  type: "agentProgress";
+  /**
+   * The agent's `usage`, if it has changed.
+   */
+  usage?: Usage | null;
 }
 /**
  * The values of an agent that change while it works. An absent field leaves the known value unchanged.

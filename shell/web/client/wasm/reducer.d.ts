@@ -11,7 +11,7 @@ export interface Sessions {
 }
 
 export interface Bindings {
-  (options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  initSync(options: { module: WebAssembly.Module }): unknown;
   Sessions: new (language: string, strings: string, scope: string) => Sessions;
   maxMessageBytes(): number;
 }

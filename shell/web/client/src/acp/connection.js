@@ -32,7 +32,7 @@ const SCOPES = ['full', 'conversation', 'tree'];
 export async function openAcp({ lang, catalog = builtInCatalog(lang), scope = 'full', wasm } = {}) {
   if (!SCOPES.includes(scope)) throw new TypeError(`the scope must be one of ${SCOPES.join(', ')}`);
   const bindings = createBindings();
-  await bindings({ module_or_path: await loadModule(wasm) });
+  bindings.initSync({ module: await loadModule(wasm) });
   const strings = JSON.stringify({ ...builtInCatalog(catalog.language).strings, ...catalog.strings });
   const sessions = new bindings.Sessions(catalog.language, strings, scope);
   return new AcpConnection(sessions, catalog, bindings.maxMessageBytes());
@@ -150,8 +150,10 @@ export class AcpConnection extends EventTarget {
   /** @param {[sessionId: string, outcome: 'changed' | 'closed' | 'removed'][]} outcomes */
   #update(outcomes) {
     let listChanged = false;
-    const feeds = outcomes.map(([id, outcome]) => {
+    const feeds = [];
+    for (const [id, outcome] of outcomes) {
       const feed = this.#feed(id);
+      feeds.push(feed);
       if (outcome === 'removed') {
         feed.detach();
         this.#feeds.delete(id);
@@ -162,8 +164,7 @@ export class AcpConnection extends EventTarget {
         listChanged ||= !this.#ids.has(id);
         this.#ids.add(id);
       }
-      return feed;
-    });
+    }
     // Listeners run last, because they may read any session or push a message.
     if (listChanged) this.#idList = undefined;
     for (const feed of feeds) feed.notify(this.#state, this.#error);

@@ -108,21 +108,20 @@ export class SessionFeed {
     const views = [...this.#stores.keys()];
     const started = views.filter((view) => view.session);
     const rootId = started[0]?.session?.id ?? '';
-    const bits = new Uint8Array(started.map((view) => view.bits));
+    const bits = Uint8Array.from(started, (view) => view.bits);
     /** @type {Patch[][]} */
     const drained = call((sessions) => sessions.drain(this.#id, rootId, bits)) ?? [];
-    const updates = views.map((view) => {
+    const updates = [];
+    for (const view of views) {
       const patches = view.session ? (drained[started.indexOf(view)] ?? []) : this.#firstPatches(view, call);
       for (const patch of patches) {
         view.session = applyPatch(view.session, patch);
         view.seq = patch.seq;
       }
-      return patches;
-    });
+      if (patches.length) for (const listener of view.patchListeners) updates.push({ listener, patches });
+    }
     // Listeners run last, because they may read any store of the session.
-    views.forEach((view, index) => {
-      if (updates[index].length) for (const listener of view.patchListeners) listener(updates[index]);
-    });
+    for (const { listener, patches } of updates) listener(patches);
   }
 
   /**
