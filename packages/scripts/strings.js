@@ -10,7 +10,9 @@ const FILES = ['core.json', 'web.json'];
  * @param {string} language
  */
 function declaration(name, language) {
-  const texts = FILES.map((file) => readFileSync(new URL(`../../sdk/locales/${language}/${file}`, import.meta.url), 'utf8'));
+  const texts = FILES.map((file) =>
+    readFileSync(new URL(`../../sdk/locales/${language}/${file}`, import.meta.url), 'utf8'),
+  );
   const strings = Object.assign({}, ...texts.map((text) => JSON.parse(text)));
   return `\n/** @type {Catalog} */\nexport const ${name} = ${JSON.stringify({ language, strings }, null, 2)};\n`;
 }

@@ -7,6 +7,7 @@ import globals from 'globals';
 const parsesHtml = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'srcdoc'];
 
 export default [
+  { ignores: ['shell/web/client/wasm', 'packages/wasm'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -22,7 +23,7 @@ export default [
     },
   },
   {
-    files: ['bench/**', 'tests/**', 'schemas/*.js', 'examples/web/serve.js'],
+    files: ['bench/**', 'tests/**', 'schemas/*.js', 'examples/web/serve.js', 'packages/**', 'packages/build'],
     languageOptions: { globals: globals.node },
   },
 ];

@@ -82,7 +82,9 @@ async function playTurn(root) {
 /** @param {Speaker} child */
 async function checkTests(child) {
   const { client, sessionId } = child.turn;
-  await child.say('The project has one test script, and it needs no network. I will run it once, and count the results.');
+  await child.say(
+    'The project has one test script, and it needs no network. I will run it once, and count the results.',
+  );
   const call = /** @type {const} */ ({ title: 'npm test', kind: 'execute', rawInput: { command: 'npm test' } });
   const toolCallId = await child.startCall({ ...call, status: 'pending' });
   const { outcome } = await client.request(methods.client.session.requestPermission, {

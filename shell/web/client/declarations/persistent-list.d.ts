@@ -43,11 +43,12 @@ export class PersistentList<T> extends Lazy {
     toArray(): T[];
 }
 /**
- * A node of a B-tree: a leaf with `items`, or a branch with `children`. `length` counts all items below it.
+ * A node of a B-tree: a leaf with `items`, or a branch with `children`. `length` counts all items below it. Every node
+ * has all three fields, because the JavaScript engine is faster when objects have one layout.
  */
 export type ListNode<T> = {
     length: number;
-    items?: T[];
-    children?: ListNode<T>[];
+    items: T[] | undefined;
+    children: ListNode<T>[] | undefined;
 };
 import { Lazy } from './lazy-fields.js';

@@ -155,7 +155,11 @@ function leaves(items) {
  * @returns {ListNode<T>[]}
  */
 function branches(nodes) {
-  return split(nodes, (part) => ({ length: part.reduce((sum, node) => sum + node.length, 0), items: undefined, children: part }));
+  return split(nodes, (part) => ({
+    length: part.reduce((sum, node) => sum + node.length, 0),
+    items: undefined,
+    children: part,
+  }));
 }
 
 /**
