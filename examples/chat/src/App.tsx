@@ -43,13 +43,13 @@ export function App({ chat, problem }: { chat: Chat; problem?: string }): ReactN
         />
       </main>
       {child && (
-        <aside aria-label={`Subagent · ${child.title}`}>
+        <section aria-label={`Subagent · ${child.title}`}>
           <header>
             <h2>{child.title}</h2>
             <button onClick={() => showChild(null)}>Close</button>
           </header>
           <AgentConversation {...shared} agent={child.id} />
-        </aside>
+        </section>
       )}
     </>
   );

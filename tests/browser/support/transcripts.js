@@ -5,10 +5,11 @@ import { appendFileSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+const SCRATCH = mkdtempSync(join(tmpdir(), 'offshoot-web-'));
+process.once('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
+
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'offshoot-web-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  return mkdtempSync(join(SCRATCH, 'x'));
 }
 
 export function writeJson(path, value) {
