@@ -83,8 +83,11 @@ pageTest('a question is a form that keeps what was entered, and sends typed valu
 pageTest('a question inside a request for permission is answered with it', async ({ t, page }) => {
   const { receive, answers, button } = await openChat(t, page);
   const qwenQuestions = [{ question: 'Which tree?', header: 'Tree', options: [{ label: 'Oak' }, { label: 'Elm' }] }];
+  await receive(chat.call('ask', { rawInput: { questions: qwenQuestions }, _meta: { toolName: 'ask_user_question' } }));
+  await waitForText(page.locator('.questions'), 'Elm');
   await receive(chat.permission(1, { toolCallId: 'ask', title: 'Ask', _meta: { qwenQuestions } }));
   await page.getByLabel('Elm').check();
+  assert.equal(await page.getByText('Elm').count(), 1);
   await button('Allow').click();
   const [{ result }] = await answers();
   assert.deepEqual(result, { outcome: { outcome: 'selected', optionId: 'yes' }, answers: { 0: 'Elm' } });

@@ -23,6 +23,22 @@ fn after_the_clients_cancel_only_an_end_changes_a_call() {
 }
 
 #[test]
+fn a_child_that_failed_just_before_a_cancel_stays_failed() {
+    let mut frontend = Frontend::prompted(1);
+    frontend.call("c", json!({"title": "Agent", "_meta": {"subagentSessionReady": true}}));
+    // Setting the clock back makes all that follows happen in the same second.
+    frontend.call("c", json!({"status": "failed"}));
+    frontend.seconds -= 1;
+    frontend.say("s", "It failed.");
+    frontend.seconds -= 1;
+    frontend.cancel();
+    frontend.seconds -= 1;
+    frontend.stop(2, "cancelled");
+    let statuses: Vec<_> = frontend.session("s").agents.iter().map(|agent| agent.status).collect();
+    assert_eq!(statuses, [Status::Cancelled, Status::Failed]);
+}
+
+#[test]
 fn an_agent_can_reopen_a_call_that_it_cancelled_itself() {
     let mut frontend = Frontend::prompted(2);
     frontend.call("c", json!({"status": "cancelled", "_meta": {"subagentSessionReady": false}}));

@@ -11,10 +11,14 @@ export function blockView(block: Block, options: BlockOptions): Child;
  */
 export type BlockOptions = {
     words: Formatter;
-    cwd?: string | null;
+    cwd?: string | null | undefined;
     toggled: boolean;
     toggle: () => void;
-    draft?: Draft;
+    draft?: Draft | undefined;
+    /**
+     * Whether the next block is a request that shows this tool call's questions.
+     */
+    isAskedBelow?: boolean | undefined;
 };
 import type { Block } from '../../types/model.js';
 import type { Child } from './dom.js';

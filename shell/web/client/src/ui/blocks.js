@@ -16,7 +16,13 @@ import { fieldViews, permissionView, questionView } from './requests.js';
 /**
  * Each block is either collapsed or expanded by default. `toggled` is true if the user has chosen the other state.
  * `draft` is given if the block is a request that the user can answer here.
- * @typedef {{ words: Formatter, cwd?: string | null, toggled: boolean, toggle: () => void, draft?: Draft }} BlockOptions
+ * @typedef {object} BlockOptions
+ * @property {Formatter} words
+ * @property {string | null} [cwd]
+ * @property {boolean} toggled
+ * @property {() => void} toggle
+ * @property {Draft} [draft]
+ * @property {boolean} [isAskedBelow] Whether the next block is a request that shows this tool call's questions.
  */
 
 /** How many characters of each kind of block are shown until the user expands it. */
@@ -48,7 +54,7 @@ export function blockView(block, options) {
     case 'tool':
       return [
         toolView(block, options),
-        block.questions && h('div.questions', null, fieldViews(block.questions, words)),
+        block.questions && !options.isAskedBelow && h('div.questions', null, fieldViews(block.questions, words)),
       ];
     case 'plan':
       return planView(block, words);

@@ -236,7 +236,9 @@ export class ConversationElement extends StoreElement {
     const imageUrls = attachments.map((attachment) => images.of(attachment));
     const isRequest = block.kind === 'permission' || block.kind === 'question';
     const draft = isRequest ? this.#draftFor(block, options.current, context) : undefined;
-    const inputs = [block, toggled.has(index), words, draft?.values, draft?.isSent, ...launchInputs, ...imageUrls];
+    const isAskedBelow = asksQuestionsOf(options.current.blocks.at(index + 1), block);
+    const requestInputs = [draft?.values, draft?.isSent, isAskedBelow];
+    const inputs = [block, toggled.has(index), words, ...requestInputs, ...launchInputs, ...imageUrls];
     return memo('block', inputs, () => {
       const badgeKey = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
       return h(
@@ -245,7 +247,7 @@ export class ConversationElement extends StoreElement {
         badgeKey && h('span.badge', null, words.get(badgeKey)),
         launch
           ? launchCard(launch, options, context)
-          : blockView(block, { words, cwd, toggled: toggled.has(index), toggle, draft }),
+          : blockView(block, { words, cwd, toggled: toggled.has(index), toggle, draft, isAskedBelow }),
         !launch && attachmentList(attachments, imageUrls, words),
       );
     });
@@ -283,4 +285,14 @@ export class ConversationElement extends StoreElement {
 function requestKey(request) {
   const content = 'options' in request ? request.title : request.message;
   return JSON.stringify([request.requestId, request.agentId, request.toolCallId, content]);
+}
+
+/**
+ * Whether `request` has the questions of the tool call `call`. Shown twice, they would look like two forms.
+ * @param {Block | undefined} request
+ * @param {Block} call
+ */
+function asksQuestionsOf(request, call) {
+  if (call.kind !== 'tool' || (request?.kind !== 'question' && request?.kind !== 'permission')) return false;
+  return request.toolCallId === call.toolCallId && Boolean(request.fields?.length);
 }
