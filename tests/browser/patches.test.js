@@ -119,6 +119,7 @@ test('a session and a block cache append output and keep fields alike', async ()
   const misfits = [
     ...patches,
     { type: 'agentUpdate', agent: { id: 'other' } },
+    { type: 'agentProgress', agentId: 'other' },
     { type: 'agentUpdate', agent: { id: 'root' }, filesModified: [{ start: 0, remove: 1, insert: [] }] },
     { type: 'teamUpdate', team: { name: 'crew' } },
   ];

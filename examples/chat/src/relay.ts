@@ -1,7 +1,7 @@
 // The page's end of the socket. It gives every message to Offshoot, and gives the ACP SDK a stream of the live ones.
 //
-// The relay sends the page's own messages back to it, with the agent's, in one order and with their times. Offshoot gets
-// only that log. So it sees the same before and after a reload, and nothing is lost or shown twice.
+// The relay sends the page's own messages back to it, with the agent's, in one order and with their times. Offshoot
+// gets only that log. So it sees the same before and after a reload, and nothing is lost or shown twice.
 
 import { methods, type AnyMessage, type JsonRpcId, type Stream } from '@agentclientprotocol/sdk/unstable';
 import type { AcpConnection } from 'offshoot-client/acp';

@@ -1,7 +1,8 @@
 //! `ChildSum`: a sum over a node's children that is cheap to compute again after one of them has changed.
 //!
-//! A root can have thousands of children, and adding them all up after each event would take quadratic time. So the sums
-//! of groups of children are kept, and the sums of groups of groups, and so on. A change discards one sum at each level.
+//! A root can have thousands of children, and adding them all up after each event would take quadratic time. So the
+//! sums of groups of children are kept, and the sums of groups of groups, and so on. A change discards one sum at each
+//! level.
 
 /// A group has up to 2 to the power of this many members.
 const GROUP_BITS: usize = 3;

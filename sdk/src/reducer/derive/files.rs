@@ -20,8 +20,8 @@ pub(in crate::reducer) struct FileList {
 }
 
 impl Graph {
-    /// Adds the files that are new in `nodes` to their lists and to the session's. `is_reordered` says whether the order
-    /// of agents has changed, and with it the order of each file's editors.
+    /// Adds the files that are new in `nodes` to their lists and to the session's. `is_reordered` says whether the
+    /// order of agents has changed, and with it the order of each file's editors.
     pub fn refresh_files(&mut self, nodes: &[usize], session_files: &mut SyncedList<ModifiedFile>, is_reordered: bool) {
         let mut must_rebuild = is_reordered;
         let mut added = Vec::new();

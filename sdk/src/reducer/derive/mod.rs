@@ -2,13 +2,13 @@
 //! runs only when a caller asks for a result and something has changed.
 //!
 //! `refresh` runs the steps in order. `placement` or `layout` builds the tree, `request_owners` assigns tokens,
-//! `activity` finds signs of life, and `status` derives statuses with the help of `waits`. `launches` connects calls with
-//! their children, `view` builds the public agents with `totals` and `turns` and has the lanes merged, and `files` and
-//! `team_view` build the remaining lists.
+//! `activity` finds signs of life, and `status` derives statuses with the help of `waits`. `launches` connects calls
+//! with their children, `view` builds the public agents with `totals` and `turns` and has the lanes merged, and `files`
+//! and `team_view` build the remaining lists.
 //!
 //! A frontend asks for a result after every message, so a refresh must not visit every agent. Each step starts at the
-//! nodes that have had events, and goes on to a relative only if something that the relative depends on has changed. The
-//! first refresh runs the same steps, starting at every node.
+//! nodes that have had events, and goes on to a relative only if something that the relative depends on has changed.
+//! The first refresh runs the same steps, starting at every node.
 //!
 //! This stage writes `Node::derived` and the session's fields. It writes outside them in these cases only:
 //!

@@ -46,7 +46,7 @@ impl Reducer {
             EventKind::Diagnostic(diagnostic) => state.diagnostics.add(diagnostic),
             EventKind::ReplayStarted => state.replay.start_replay(),
             EventKind::Resumed => state.replay.resume(origin.at),
-            EventKind::Reset => return self.reset(),
+            EventKind::Reset => self.reset(),
             EventKind::Unknown => {}
             kind => match state.node_for_event(&event.agent, &kind, origin) {
                 Ok(index) => {

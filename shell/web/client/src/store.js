@@ -36,7 +36,7 @@ export class SessionStore extends EventTarget {
    */
   error;
 
-  /** @param {Catalog} [catalog] The strings for the elements. Without it, they use built-in ones in the page's language. */
+  /** @param {Catalog} [catalog] The elements' strings. The default is the built-in ones in the page's language. */
   constructor(catalog) {
     super();
     this.catalog = catalog;

@@ -30,8 +30,8 @@ declare global {
   }
 }
 
-// TypeScript ignores this addition in a project without React. The two empty interfaces merge with React's own, and keep
-// this file valid where those are missing.
+// TypeScript ignores this addition in a project without React. The two empty interfaces merge with React's own, and
+// keep this file valid where those are missing.
 declare module 'react' {
   interface HTMLAttributes<T> {}
   interface RefAttributes<T> {}

@@ -66,6 +66,15 @@ fn a_chunk_repeats_neither_the_agents_description_nor_its_open_request() {
 }
 
 #[test]
+fn a_step_of_work_sends_only_the_agents_progress() {
+    let mut chat = Chat::new();
+    chat.send([live(1, chunk("One"))]);
+    let patch = json!(chat.send([live(2, chunk(" two"))])[0].change);
+    let keys: Vec<_> = patch.as_object().unwrap().keys().collect();
+    assert_eq!(keys, ["agentId", "lastActivityAt", "messageCount", "toolCallCount", "type"]);
+}
+
+#[test]
 fn a_new_file_turn_task_or_message_does_not_repeat_the_earlier_ones() {
     check_constant_cost(|step| {
         vec![file(1, EventKind::FileModified { path: format!("src/{}.rs", step * 7919 % 1000) })]

@@ -26,8 +26,8 @@ fn after_the_clients_cancel_only_an_end_changes_a_call() {
 fn a_child_that_failed_just_before_a_cancel_stays_failed() {
     let mut frontend = Frontend::prompted(1);
     frontend.call("c", json!({"title": "Agent", "_meta": {"subagentSessionReady": true}}));
-    // Setting the clock back makes all that follows happen in the same second.
     frontend.call("c", json!({"status": "failed"}));
+    // Setting the clock back makes the following messages arrive in the same second.
     frontend.seconds -= 1;
     frontend.say("s", "It failed.");
     frontend.seconds -= 1;

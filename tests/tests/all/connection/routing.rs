@@ -1,6 +1,6 @@
 //! Which session, and which request, each message belongs to.
 
-use offshoot_sdk::limits::{MAX_OPEN_REQUESTS, MAX_ROUTED_SESSIONS};
+use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_OPEN_REQUESTS, MAX_ROUTED_SESSIONS};
 use offshoot_sdk::{Connection, DiagnosticKind, EventKind, Scope, Serialized, Side, Status};
 use serde_json::json;
 
@@ -99,6 +99,27 @@ fn a_batch_may_mix_sessions_and_a_bad_message_costs_only_itself() {
     frontend.apply(|connection, now| connection.push(Side::Agent, &batch, now));
     assert_eq!((frontend.texts("s").pop(), frontend.texts("b").pop()), (Some("abc".into()), Some("x".into())));
     assert_eq!(frontend.session("s").diagnostics[0].kind, DiagnosticKind::Damaged);
+}
+
+#[test]
+fn a_blank_message_is_ignored_and_one_over_the_limit_is_reported() {
+    let mut frontend = Frontend::prompted(1);
+    for message in ["".to_owned(), "\u{feff} \r\n".to_owned(), " ".repeat(MAX_LINE_BYTES + 1)] {
+        frontend.apply(|connection, now| connection.push(Side::Agent, message, now));
+    }
+    let kinds: Vec<_> = frontend.session("s").diagnostics.iter().map(|diagnostic| diagnostic.kind).collect();
+    assert_eq!(kinds, [DiagnosticKind::Limit]);
+}
+
+#[test]
+fn a_session_that_turns_out_to_be_a_child_says_where_it_has_moved() {
+    let mut frontend = Frontend::prompted(1);
+    frontend.say("kid", "Early");
+    let params = json!({"sessionId": "s", "update": {"sessionUpdate": "subagent_update", "sessionId": "kid"}});
+    let sessions = frontend.connection.push_notification(Side::Agent, "session/update", params, at(9));
+    let moves: Vec<_> =
+        sessions.iter().filter_map(|session| Some((&*session.session_id, session.moved_to.as_deref()?))).collect();
+    assert_eq!(moves, [("kid", "s")]);
 }
 
 #[test]

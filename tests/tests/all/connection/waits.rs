@@ -37,6 +37,19 @@ fn a_version_2_request_has_its_own_title_and_a_subject() {
 }
 
 #[test]
+fn a_request_for_permission_can_hold_questions_and_then_their_answers() {
+    let mut frontend = Frontend::prompted(1);
+    let questions = json!([{"question": "Which?", "options": [{"label": "Oak"}, {"label": "Elm"}]}]);
+    frontend.ask_permission(0, json!({"toolCallId": "c", "_meta": {"qwenQuestions": questions}}));
+    let field = frontend.root().pending_permissions.remove(0).fields.remove(0);
+    assert_eq!((&*field.id, field.kind, field.options.len()), ("0", QuestionKind::Choice, 2));
+    let outcome = json!({"outcome": "selected", "optionId": "yes"});
+    frontend.answer(Side::Client, 0, json!({"outcome": outcome, "answers": {"0": "Elm"}}));
+    let blocks = json!(frontend.root().blocks());
+    assert_eq!(blocks.as_array().unwrap().last().unwrap()["fields"][0]["answer"], "Elm");
+}
+
+#[test]
 fn a_wait_lasts_through_silence_progress_and_other_calls() {
     let mut frontend = Frontend::prompted(1);
     frontend.ask_permission(0, json!({"toolCallId": "c", "title": "Shell"}));

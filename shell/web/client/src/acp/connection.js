@@ -86,7 +86,7 @@ export class AcpConnection extends EventTarget {
    *
    * @param {'agent' | 'client'} from The sender.
    * @param {AcpMessage} message JSON text, its bytes, or an object.
-   * @param {number | null} [at] When it was sent, in milliseconds since 1970. The default is now, and `null` is unknown.
+   * @param {number | null} [at] When it was sent, in milliseconds since 1970. The default is now; `null` is unknown.
    */
   push(from, message, at = Date.now()) {
     if (from !== 'agent' && from !== 'client') throw new TypeError("the sender must be 'agent' or 'client'");

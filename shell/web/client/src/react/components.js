@@ -1,5 +1,5 @@
-// React components for the custom elements. React 18 cannot give a custom element a property or a listener, and React 19
-// does not do so when it hydrates a page from the server. These components do both themselves.
+// React components for the custom elements. React 18 cannot give a custom element a property or a listener, and React
+// 19 does not do so when it hydrates a page from the server. These components do both themselves.
 
 /** @import { CSSProperties, ForwardedRef } from 'react' */
 /** @import { Target } from '../lookup.js' */
