@@ -28,6 +28,8 @@ function install(pattern) {
   writeFileSync(join(options.cwd, 'package.json'), '{ "type": "module" }');
   const files = readdirSync(PACKED).filter((name) => pattern.test(name));
   execFileSync('npm', ['install', '--silent', '--offline', ...files.map((name) => join(PACKED, name))], options);
+  // A project's own CI does this, and it checks the lock file more strictly.
+  if (files.length > 1) execFileSync('npm', ['ci', '--silent', '--offline'], options);
   return options;
 }
 
@@ -64,7 +66,7 @@ test('the launcher passes on the arguments, the error output and the exit status
 test('the client starts the binary as a sidecar, and stops it', () => {
   const source = `
     import { startSidecar } from 'offshoot-client/sidecar';
-    const { client, url, close } = await startSidecar({ allowOrigins: ['app://main'] });
+    const { client, url, close } = await startSidecar({ allowOrigins: ['app://main'], lang: 'de' });
     const { sessions } = await client.sessions();
     const { status } = await fetch(url, { headers: { origin: 'app://main' } });
     await close();

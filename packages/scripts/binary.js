@@ -1,6 +1,6 @@
 // Packs the `offshoot` binary for npm: the launcher, and the package with the binary for this machine's platform.
 
-import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BINARY_NAME, PLATFORM, PLATFORMS, packageOf } from '../launcher/platforms.cjs';
 import { pack, ROOT, run, TARGET } from './project.js';
@@ -17,13 +17,8 @@ export function packBinary(destination) {
   const manifest = { ...JSON.parse(readFileSync(join(LAUNCHER, 'package.json'), 'utf8')), version };
   rmSync(STAGING, { recursive: true, force: true });
 
-  const launcher = join(STAGING, 'launcher');
-  cpSync(LAUNCHER, launcher, { recursive: true });
-  const optionalDependencies = Object.fromEntries(PLATFORMS.map((platform) => [packageOf(platform), version]));
-  packWithManifest(launcher, { ...manifest, optionalDependencies }, destination);
-
   const platform = join(STAGING, PLATFORM);
-  mkdirSync(platform);
+  mkdirSync(platform, { recursive: true });
   copyFileSync(binary, join(platform, BINARY_NAME));
   const platformManifest = {
     name: packageOf(PLATFORM),
@@ -37,6 +32,13 @@ export function packBinary(destination) {
     preferUnplugged: true,
   };
   packWithManifest(platform, platformManifest, destination);
+
+  const launcher = join(STAGING, 'launcher');
+  cpSync(LAUNCHER, launcher, { recursive: true });
+  // `npm ci` fails if an optional package exists nowhere, so only those that have been packed are listed.
+  const packed = PLATFORMS.filter((name) => existsSync(join(destination, `offshoot-${name}-${version}.tgz`)));
+  const optionalDependencies = Object.fromEntries(packed.map((name) => [packageOf(name), version]));
+  packWithManifest(launcher, { ...manifest, optionalDependencies }, destination);
 }
 
 /**

@@ -213,6 +213,32 @@ test('patches keep a store elsewhere equal, from whenever it starts to listen', 
   assert.equal(copy.session, session);
 });
 
+test('a listener that pushes or throws does not disturb another', async (t) => {
+  const report = t.mock.method(globalThis, 'queueMicrotask', () => {});
+  const acp = await connectionWith([chat.text('0')]);
+  const store = acp.store('chat');
+  const actions = [() => {}, () => acp.push('agent', chat.text('2')), () => assert.fail('on purpose')];
+  store.onPatches(() => actions.shift()?.());
+  const copy = new SessionStore();
+  store.onPatches((patches) => patches.forEach((patch) => copy.apply(patch)));
+  for (const text of ['1', '3']) acp.push('agent', chat.text(text));
+  assert.deepEqual(texts(copy.session.agents[0]), ['0123']);
+  assert.throws(report.mock.calls[0].arguments[0], /on purpose/);
+});
+
+test('after the exit of the agent, only the sessions that a new one loads are live', async () => {
+  const acp = await connectionWith([chat.text('One'), messagesOf('other').text('Two')]);
+  const stores = ['chat', 'other', 'unborn'].map((id) => acp.store(id));
+  const states = () => stores.map((store) => store.state);
+  acp.setState('reconnecting');
+  acp.close();
+  assert.deepEqual(states(), ['closed', 'closed', 'closed']);
+  acp.push('client', chat.request(1, 'session/load', { cwd: '/' }));
+  acp.push('agent', chat.text('One'));
+  acp.push('agent', { id: 1, result: {} });
+  assert.deepEqual([states().slice(0, 2), texts(stores[0].session.agents[0])], [['live', 'closed'], ['One']]);
+});
+
 test('a large image is kept out of the session, and the store gives it', async () => {
   const bytes = Buffer.alloc(100_000, 7);
   const content = { type: 'image', mimeType: 'image/png', data: bytes.toString('base64') };
@@ -225,6 +251,7 @@ test('a large image is kept out of the session, and the store gives it', async (
 
 test('a mistake of the app is an error that says what to do', async () => {
   const acp = await openAcp({ wasm: readFileSync(inCheckout('shell/web/client/wasm/reducer.wasm')) });
+  await openAcp({ wasm: inCheckout('shell/web/client/wasm/reducer.wasm') });
   assert.throws(() => acp.push(chat.text('No sender')), /'agent' or 'client'/);
   assert.throws(() => acp.store(acp.sessionIds[0]), /sessionIds still empty/);
   await assert.rejects(openAcp({ scope: 'all' }), /full, conversation, tree/);

@@ -109,6 +109,32 @@ pageTest('a second tab takes the chat over', async ({ t, page }) => {
   await rootRow(second, 'Cancelled').waitFor();
 });
 
+/** Prints a banner, and is slow to start. It answers a prompt with the methods that it has been sent. */
+const SLOW_AGENT = `
+  console.log('Welcome!');
+  const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+  const methods = [];
+  require('readline').createInterface(process.stdin).on('line', (line) => {
+    const { id, method } = JSON.parse(line);
+    const content = { type: 'text', text: [...methods, 'a\\u2028b'].join() };
+    const update = { sessionUpdate: 'agent_message_chunk', content };
+    if (method === 'session/prompt') send({ method: 'session/update', params: { sessionId: 's', update } });
+    else setTimeout(() => send({ id, result: { protocolVersion: 1, sessionId: 's' } }), 3000);
+    methods.push(method);
+  });`;
+
+pageTest('reloads during the start do not start a second session', async ({ t, page }) => {
+  const url = await startRelay(t, process.execPath, '-e', SLOW_AGENT);
+  for (const method of ['initialize', 'session/new']) {
+    const sent = page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framesent'));
+    await page.goto(url);
+    assert.equal(JSON.parse((await sent).payload).method, method);
+  }
+  await page.reload();
+  await sendPrompt(page, 'What did you get?');
+  await waitForText(page.locator('[data-kind=assistant]'), /^initialize,session\/new,a\sb$/);
+});
+
 pageTest('an agent that cannot start is reported', async ({ t, page }) => {
   await page.goto(await startRelay(t, 'no-such-agent'));
   await waitForText(page.getByRole('alert'), /Cannot start the agent.*no-such-agent/);

@@ -3,25 +3,33 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, createServer } from 'vite';
+import * as vite8 from 'vite';
+import * as vite6 from 'vite6';
 import { messagesOf } from './support/messages.js';
 import { inCheckout, newProject, pageWith, serveFiles } from './support/project.js';
 import { assertAccessible, card, pageTest, waitForText } from './support/shell.js';
 
 const [, README_PAGE] = /```html\n(.*?)```/s.exec(readFileSync(inCheckout('shell/web/client/README.md'), 'utf8'));
 
-async function serveWithVite(t, root) {
-  const server = await createServer({ root, logLevel: 'warn', server: { host: '127.0.0.1', port: 0 } });
+const serveWith = (vite) => async (t, root) => {
+  const server = await vite.createServer({ root, logLevel: 'warn', server: { host: '127.0.0.1', port: 0 } });
   t.after(() => server.close());
   return (await server.listen()).resolvedUrls.local[0];
-}
+};
 
-async function buildWithVite(t, root) {
-  await build({ root, logLevel: 'warn' });
+const buildWith = (vite) => async (t, root) => {
+  await vite.build({ root, logLevel: 'warn' });
   return serveFiles(t, join(root, 'dist'));
-}
+};
 
-const SERVERS = { 'with no bundler': serveFiles, "with Vite's server": serveWithVite, 'built by Vite': buildWithVite };
+// Vite 8 has other bundlers inside than the releases before it.
+const SERVERS = {
+  'with no bundler': serveFiles,
+  "with Vite 6's server": serveWith(vite6),
+  "with Vite 8's server": serveWith(vite8),
+  'built by Vite 6': buildWith(vite6),
+  'built by Vite 8': buildWith(vite8),
+};
 const VITE_MESSAGES = { expectedInConsole: /^\[vite\] connect/ };
 
 for (const [name, serve] of Object.entries(SERVERS)) {

@@ -2,8 +2,8 @@
 
 /** @import { LogEntry } from '../src/protocol.js' */
 import { EventEmitter } from 'node:events';
-import { createInterface } from 'node:readline';
 import spawn from 'cross-spawn';
+import split from 'split2';
 
 /** Emits `entry` for each new entry of its log. */
 export class AgentProcess extends EventEmitter {
@@ -28,7 +28,8 @@ export class AgentProcess extends EventEmitter {
     });
     // A write fails only if the agent has gone, and `close` reports that.
     child.stdin?.on('error', () => {});
-    if (child.stdout) createInterface(child.stdout).on('line', (line) => this.#appendMessage('agent', line));
+    // `readline` would not do, because newer releases of Node also end a line at U+2028, which JSON text may contain.
+    child.stdout?.pipe(split()).on('data', (line) => this.#appendMessage('agent', line));
   }
 
   /** @param {string} message JSON text. Line breaks in it can only be white space, and ACP allows none. */

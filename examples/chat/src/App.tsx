@@ -35,6 +35,7 @@ export function App({ chat, problem }: { chat: Chat; problem?: string }): ReactN
       <main>
         <AgentConversation {...shared} selected={child?.id} />
         {problem && <p role="alert">{problem}</p>}
+        {state === 'reconnecting' && <p role="alert">If you have restarted the relay, open its new address.</p>}
         <PromptBox
           isConnected={Boolean(session) && state === 'live'}
           isWorking={status === 'running' || status === 'waiting'}

@@ -8,6 +8,7 @@ import type { AcpConnection } from 'offshoot-client/acp';
 import type { RelayEvent } from './protocol';
 
 const RETRY_MS = 1000;
+const SETUP_METHODS: string[] = [methods.agent.initialize, methods.agent.session.new];
 
 export interface RelayListener {
   /** Called for each new socket, once the log has been read. */
@@ -24,6 +25,8 @@ export class Relay {
   #hasEnded = false;
   /** The agent's requests that have no response yet. After a reload, the SDK must get them again. */
   #openRequests = new Map<JsonRpcId, AnyMessage>();
+  /** The requests with which a page is starting the session. After a reload, the new page must not repeat them. */
+  #openSetupRequests = new Set<JsonRpcId>();
 
   constructor(acp: AcpConnection, listener: RelayListener) {
     this.#acp = acp;
@@ -34,6 +37,7 @@ export class Relay {
     const query = new URLSearchParams({ token, seen: String(this.#seen) });
     const socket = new WebSocket(`ws://${location.host}/acp?${query}`);
     let sdk: SdkStream | undefined;
+    let cwd: string | undefined;
     socket.onmessage = ({ data }) => {
       const event: RelayEvent = JSON.parse(data);
       if (event.type === 'message') {
@@ -46,13 +50,16 @@ export class Relay {
         this.#acp.close(event.at);
         this.#end(event.reason);
       } else if (event.type === 'replaced') {
+        this.#acp.setState('failed');
         this.#end('This chat is now open in another tab. Reload to go on here.');
-      } else if (!this.#hasEnded) {
-        this.#acp.setState('live');
-        sdk = sdkStream(socket);
-        this.#openRequests.forEach(sdk.receive);
-        this.#listener.onReady(sdk, { cwd: event.cwd, isInitialized: this.#isInitialized });
+      } else {
+        cwd = event.cwd;
       }
+      if (sdk || cwd === undefined || this.#hasEnded || this.#openSetupRequests.size) return;
+      this.#acp.setState('live');
+      sdk = sdkStream(socket);
+      this.#openRequests.forEach(sdk.receive);
+      this.#listener.onReady(sdk, { cwd, isInitialized: this.#isInitialized });
     };
     socket.onclose = () => {
       sdk?.close();
@@ -65,17 +72,17 @@ export class Relay {
   #track(from: 'agent' | 'client', message: AnyMessage): void {
     if (!('id' in message)) return;
     if (!('method' in message)) {
-      if (from === 'client') this.#openRequests.delete(message.id);
+      (from === 'client' ? this.#openRequests : this.#openSetupRequests).delete(message.id);
     } else if (from === 'agent') {
       this.#openRequests.set(message.id, message);
-    } else if (message.method === methods.agent.initialize) {
+    } else if (SETUP_METHODS.includes(message.method)) {
+      this.#openSetupRequests.add(message.id);
       this.#isInitialized = true;
     }
   }
 
   #end(reason: string): void {
     this.#hasEnded = true;
-    this.#acp.setState('closed');
     this.#listener.onEnd(reason);
   }
 }

@@ -15,7 +15,7 @@ export type SidecarOptions = {
      */
     allowOrigins?: string[] | undefined;
     /**
-     * The language of labels, such as `zh-CN`.
+     * The language of labels, such as `zh-CN`. One that is not built in gets English.
      */
     lang?: string | undefined;
     /**

@@ -11,7 +11,7 @@
  * Holds a session that patches keep up to date, for the custom elements to render. Emits `change` after each change.
  */
 export class SessionStore extends EventTarget {
-    /** @param {Catalog} [catalog] The strings for the elements. Without it, they use built-in ones in the page's language. */
+    /** @param {Catalog} [catalog] The elements' strings. The default is the built-in ones in the page's language. */
     constructor(catalog?: Catalog);
     /**
      * Absent until the first snapshot.

@@ -6,13 +6,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
+import { builtInCatalog } from './catalog.js';
 import { connect } from './client.js';
 
 /**
  * @typedef {object} SidecarOptions
  * @property {string} [binary] The program to run. The default is the one that the `offshoot` package has installed.
  * @property {string[]} [allowOrigins] The origins of the pages that will use `url`, such as `app://main`.
- * @property {string} [lang] The language of labels, such as `zh-CN`.
+ * @property {string} [lang] The language of labels, such as `zh-CN`. One that is not built in gets English.
  * @property {Record<string, string | undefined>} [env] The environment. The default is that of this process.
  * @property {boolean} [demo] Serves sample sessions instead of the user's.
  */
@@ -35,7 +36,7 @@ const MAX_ERROR_LENGTH = 4000;
  */
 export async function startSidecar({ binary = installedBinary(), allowOrigins = [], lang, env, demo } = {}) {
   const flags = ['--port=0', '--exit-with-stdin', ...allowOrigins.map((origin) => `--allow-origin=${origin}`)];
-  if (lang) flags.push(`--lang=${lang}`);
+  if (lang) flags.push(`--lang=${builtInCatalog(lang).language}`);
   const child = spawn(binary, [demo ? 'demo' : 'serve', ...flags], { env, windowsHide: true });
   await once(child, 'spawn');
   let errors = '';
@@ -52,11 +53,13 @@ export async function startSidecar({ binary = installedBinary(), allowOrigins = 
 
 /** @returns {string} */
 function installedBinary() {
-  const require = createRequire(import.meta.url);
+  let require;
   try {
+    require = createRequire(import.meta.url);
     require.resolve('offshoot');
   } catch (cause) {
-    throw new Error("Install the package 'offshoot', or give startSidecar the option 'binary'.", { cause });
+    const advice = "Install the package 'offshoot'. In a bundled app, give startSidecar the option 'binary'.";
+    throw new Error(`Cannot find the binary. ${advice}`, { cause });
   }
   return require('offshoot').binaryPath();
 }

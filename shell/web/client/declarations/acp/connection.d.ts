@@ -25,7 +25,7 @@ export class AcpConnection extends EventTarget {
      *
      * @param {'agent' | 'client'} from The sender.
      * @param {AcpMessage} message JSON text, its bytes, or an object.
-     * @param {number | null} [at] When it was sent, in milliseconds since 1970. The default is now, and `null` is unknown.
+     * @param {number | null} [at] When it was sent, in milliseconds since 1970. The default is now; `null` is unknown.
      */
     push(from: "agent" | "client", message: AcpMessage, at?: number | null): void;
     /**
@@ -71,7 +71,7 @@ export type AcpOptions = {
      */
     scope?: "full" | "conversation" | "tree" | undefined;
     /**
-     * The address or the content of `offshoot-client/reducer.wasm`, if you serve it yourself.
+     * The address, path or content of `offshoot-client/reducer.wasm`, if it has been moved.
      */
     wasm?: WasmSource | undefined;
 };

@@ -29,6 +29,12 @@ export class SessionFeed {
     detach(): void;
     refresh(): void;
     /**
+     * Calls `listener` with a snapshot of the view, if it has a session, and then with its patches.
+     * @param {View} view
+     * @param {PatchListener} listener
+     */
+    listen(view: View, listener: PatchListener): void;
+    /**
      * @param {string} dataId
      * @returns {{ mimeType?: string, data: string } | undefined}
      */
@@ -56,6 +62,7 @@ export type Projection = {
  * Calls the WebAssembly module, and parses the JSON that it returns. Gives `undefined` if the module has stopped.
  */
 export type Call = (use: (sessions: Sessions) => string | void) => any;
+export type PatchListener = (patches: Patch[]) => void;
 /**
  * One projection of a session.
  */
@@ -66,11 +73,11 @@ export type View = {
      * The number of the last patch.
      */
     seq: number;
-    patchListeners: Set<(patches: Patch[]) => void>;
+    patchListeners: Set<PatchListener>;
 };
 import type { ConnectionState } from '../stream.js';
 import { AcpStore } from './store.js';
 import type { Catalog } from '../../types/model.js';
 import type { Sessions } from '../../wasm/reducer.js';
-import type { Session } from '../../types/model.js';
 import type { Patch } from '../../types/model.js';
+import type { Session } from '../../types/model.js';

@@ -1,6 +1,6 @@
 /**
  * Returns the compiled module. Each address is loaded only once, unless that fails.
- * @param {WasmSource} [source] By default, the file in this package. Bundlers recognize this way of naming it.
+ * @param {WasmSource} [source]
  * @returns {Promise<WebAssembly.Module>}
  */
 export function loadModule(source?: WasmSource): Promise<WebAssembly.Module>;

@@ -19,7 +19,7 @@ import { messageBytes } from './message.js';
  * @property {Catalog} [catalog] Strings of your own, in place of `lang`. Missing ones keep their built-in text.
  * @property {'full' | 'conversation' | 'tree'} [scope] How much to keep. The default, `full`, keeps everything.
  *   `conversation` drops raw JSON and cuts long tool output. `tree` keeps no blocks.
- * @property {WasmSource} [wasm] The address or the content of `offshoot-client/reducer.wasm`, if you serve it yourself.
+ * @property {WasmSource} [wasm] The address, path or content of `offshoot-client/reducer.wasm`, if it has been moved.
  */
 
 const SCOPES = ['full', 'conversation', 'tree'];
@@ -92,6 +92,7 @@ export class AcpConnection extends EventTarget {
     if (from !== 'agent' && from !== 'client') throw new TypeError("the sender must be 'agent' or 'client'");
     const bytes = messageBytes(message, this.#maxMessageBytes);
     const time = validTime(at);
+    if (this.#state === 'closed') this.setState('live');
     this.#update(this.#call((sessions) => sessions.push(from === 'agent', bytes, time)) ?? []);
   }
 
@@ -127,6 +128,7 @@ export class AcpConnection extends EventTarget {
   close(at = Date.now()) {
     const time = validTime(at);
     this.#update(this.#call((sessions) => sessions.close(time)) ?? []);
+    this.setState('closed');
   }
 
   /**

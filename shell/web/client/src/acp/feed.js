@@ -19,13 +19,15 @@ import { AcpStore } from './store.js';
  * @typedef {(use: (sessions: Sessions) => string | void) => any} Call
  */
 
+/** @typedef {(patches: Patch[]) => void} PatchListener */
+
 /**
  * One projection of a session.
  * @typedef {object} View
  * @property {number} bits
  * @property {Session} [session]
  * @property {number} seq The number of the last patch.
- * @property {Set<(patches: Patch[]) => void>} patchListeners
+ * @property {Set<PatchListener>} patchListeners
  */
 
 /**
@@ -50,6 +52,9 @@ export class SessionFeed {
   #stale = true;
   /** @type {Map<View, AcpStore>} */
   #stores = new Map();
+  /** @type {{ view: View, listener: PatchListener, patches: Patch[] }[]} */
+  #deliveries = [];
+  #isDelivering = false;
 
   /**
    * @param {string} id
@@ -111,17 +116,48 @@ export class SessionFeed {
     const bits = Uint8Array.from(started, (view) => view.bits);
     /** @type {Patch[][]} */
     const drained = call((sessions) => sessions.drain(this.#id, rootId, bits)) ?? [];
-    const updates = [];
     for (const view of views) {
       const patches = view.session ? (drained[started.indexOf(view)] ?? []) : this.#firstPatches(view, call);
       for (const patch of patches) {
         view.session = applyPatch(view.session, patch);
         view.seq = patch.seq;
       }
-      if (patches.length) for (const listener of view.patchListeners) updates.push({ listener, patches });
+      if (patches.length)
+        for (const listener of view.patchListeners) this.#deliveries.push({ view, listener, patches });
     }
     // Listeners run last, because they may read any store of the session.
-    for (const { listener, patches } of updates) listener(patches);
+    this.#deliver();
+  }
+
+  /**
+   * Calls `listener` with a snapshot of the view, if it has a session, and then with its patches.
+   * @param {View} view
+   * @param {PatchListener} listener
+   */
+  listen(view, listener) {
+    this.refresh();
+    const { seq, session } = view;
+    view.patchListeners.add(listener);
+    if (session) this.#deliveries.push({ view, listener, patches: [{ seq, type: 'snapshot', session }] });
+    this.#deliver();
+  }
+
+  /** A listener may push a message. The patches of that message then wait, so that every listener gets all in order. */
+  #deliver() {
+    if (this.#isDelivering || !this.#deliveries.length) return;
+    this.#isDelivering = true;
+    for (const { view, listener, patches } of this.#deliveries) {
+      try {
+        if (view.patchListeners.has(listener)) listener(patches);
+      } catch (error) {
+        // As with an event's listener, the error is reported as uncaught and does not affect the other listeners.
+        queueMicrotask(() => {
+          throw error;
+        });
+      }
+    }
+    this.#deliveries = [];
+    this.#isDelivering = false;
   }
 
   /**

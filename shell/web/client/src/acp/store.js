@@ -34,11 +34,8 @@ export class AcpStore extends SessionStore {
    * @returns {() => void} A function that stops the calls.
    */
   onPatches(listener) {
-    const { session } = this;
-    const { seq, patchListeners } = this.#view;
-    patchListeners.add(listener);
-    if (session) listener([{ seq, type: 'snapshot', session }]);
-    return () => void patchListeners.delete(listener);
+    this.#feed.listen(this.#view, listener);
+    return () => void this.#view.patchListeners.delete(listener);
   }
 
   /**
