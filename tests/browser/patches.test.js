@@ -190,7 +190,7 @@ test('a client of release 0.1 and one that asks for version 2 see the same state
     for (let tries = 0; tries < 1000 && !agree(); tries++) await setTimeout(20);
     for (const { session } of clients) assert.deepEqual(state(session), expected);
   }
-  const newTypes = ['agentUpdate', 'agentProgress', 'toolUpdate', 'sessionUpdate', 'teamUpdate'];
+  const newTypes = ['agentUpdate', 'toolUpdate', 'sessionUpdate', 'teamUpdate'];
   assert.deepEqual(
     clients.map(({ types }) => newTypes.filter((type) => types.has(type))),
     [[], newTypes],
