@@ -8,8 +8,7 @@ import { compile } from "json-schema-to-typescript";
 const BANNER = `// Generated from the JSON Schemas by schemas/generate. Do not edit.
 //
 // Later releases add fields, values and variants. Ignore fields that you do not know. A string enum takes any string.
-// In a tagged union the "unknown" variant stands for every tag that is not listed, so handle it in a \`default\`
-// branch.`;
+// In a tagged union the "unknown" variant stands for every tag that is not listed, so handle it in a \`default\` branch.`;
 
 // Release 0.1 exported these names for the variants of a union without the fields that they all have.
 const RELEASED_ALIASES = `/** @deprecated Use \`Block\`, or a variant such as \`ToolBlock\`. */
