@@ -13,6 +13,14 @@
  * @throws {PatchError}
  */
 export function applyPatch(session: Session | null | undefined, patch: Patch): Session;
+/**
+ * Applies several patches, and copies the session only once for a run of them that change agents or blocks.
+ * @param {Session | null | undefined} session
+ * @param {Patch[]} patches At least one.
+ * @returns {Session}
+ */
+export function applyPatches(session: Session | null | undefined, patches: Patch[]): Session;
+/** @typedef {Extract<Patch, { type: 'agent' | 'agentUpdate' | 'agentProgress' }>} AgentPatch */
 /** A patch does not fit the session, because an earlier patch was missed. To recover, start again from a snapshot. */
 export class PatchError extends Error {
     /** @param {number} seq */
@@ -20,5 +28,8 @@ export class PatchError extends Error {
     /** The sequence number of the patch. */
     seq: number;
 }
+export type AgentPatch = Extract<Patch, {
+    type: "agent" | "agentUpdate" | "agentProgress";
+}>;
 import type { Session } from '../types/model.js';
 import type { Patch } from '../types/model.js';

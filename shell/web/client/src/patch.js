@@ -7,6 +7,8 @@ import { isBlockPatch, keptFields, patchedBlock } from './block-patch.js';
 import { peek, withFields } from './lazy-fields.js';
 import { PersistentList } from './persistent-list.js';
 
+/** @typedef {Extract<Patch, { type: 'agent' | 'agentUpdate' | 'agentProgress' }>} AgentPatch */
+
 /** A patch does not fit the session, because an earlier patch was missed. To recover, start again from a snapshot. */
 export class PatchError extends Error {
   /** @param {number} seq */
@@ -33,18 +35,54 @@ export class PatchError extends Error {
  * @throws {PatchError}
  */
 export function applyPatch(session, patch) {
-  if (patch.type === 'snapshot') return patch.session;
-  if (!session) throw new PatchError(patch.seq);
-  if (isBlockPatch(patch)) return withBlock(session, patch);
-  switch (patch.type) {
-    case 'agent': {
-      const known = AgentTable.of(session).get(patch.agent.id);
-      return withAgent(session, known ? withFields(patch.agent, { blocks: peek(known, 'blocks') }) : patch.agent);
+  return applyPatches(session, [patch]);
+}
+
+/**
+ * Applies several patches, and copies the session only once for a run of them that change agents or blocks.
+ * @param {Session | null | undefined} session
+ * @param {Patch[]} patches At least one.
+ * @returns {Session}
+ */
+export function applyPatches(session, patches) {
+  /**
+   * The agents, if they have changed since `session` was made.
+   * @type {AgentTable | undefined}
+   */
+  let agents;
+  for (const patch of patches) {
+    if (patch.type === 'snapshot') {
+      session = patch.session;
+      agents = undefined;
+    } else if (!session) {
+      throw new PatchError(patch.seq);
+    } else if (isBlockPatch(patch) || isAgentPatch(patch)) {
+      const before = agents ?? AgentTable.of(session);
+      const agent = patchedAgent(before, patch);
+      if (agent) agents = before.with(agent);
+    } else {
+      session = patchedSession(session, patch);
     }
-    case 'agentUpdate':
-      return withAgent(session, updatedAgent(session, patch));
-    case 'agentProgress':
-      return withAgent(session, progressedAgent(session, patch));
+  }
+  const patched = /** @type {Session} */ (session);
+  return agents ? withFields(patched, { agents }) : patched;
+}
+
+/**
+ * @param {Patch} patch
+ * @returns {patch is AgentPatch}
+ */
+function isAgentPatch(patch) {
+  return patch.type === 'agent' || patch.type === 'agentUpdate' || patch.type === 'agentProgress';
+}
+
+/**
+ * Applies a patch that changes no agent.
+ * @param {Session} session
+ * @param {Patch} patch
+ */
+function patchedSession(session, patch) {
+  switch (patch.type) {
     case 'session':
     case 'sessionUpdate': {
       const files = patch.type === 'session' ? patch.files : editedList(session, 'files', patch);
@@ -63,37 +101,38 @@ export function applyPatch(session, patch) {
 }
 
 /**
- * @param {Session} session
- * @param {Agent} agent
+ * Returns the agent that a patch adds or changes, or `undefined` if it changes nothing.
+ * @param {AgentTable} agents
+ * @param {AgentPatch | BlockPatch} patch
  */
-function withAgent(session, agent) {
-  return withFields(session, { agents: AgentTable.of(session).with(agent) });
+function patchedAgent(agents, patch) {
+  const known = agents.get(patch.type === 'agent' || patch.type === 'agentUpdate' ? patch.agent.id : patch.agentId);
+  if (patch.type === 'agent') return known ? withFields(patch.agent, { blocks: peek(known, 'blocks') }) : patch.agent;
+  if (!known) throw new PatchError(patch.seq);
+  if (patch.type === 'agentUpdate') return updatedAgent(known, patch);
+  return patch.type === 'agentProgress' ? progressedAgent(known, patch) : withBlock(known, patch);
 }
 
 /**
  * Applies a patch to one block. The patch is ignored if the session does not hold that agent's blocks.
- * @param {Session} session
+ * @param {Agent} agent
  * @param {BlockPatch} patch
  */
-function withBlock(session, patch) {
-  const { agentId, index, seq } = patch;
-  const agent = AgentTable.of(session).get(agentId);
-  if (!agent) throw new PatchError(seq);
+function withBlock(agent, patch) {
+  const { index, seq } = patch;
   const blocks = PersistentList.in(agent, 'blocks');
-  if (!blocks) return session;
+  if (!blocks) return undefined;
   const block = patchedBlock(blocks.at(index), patch);
   if (!block || !(index >= 0 && index <= blocks.length)) throw new PatchError(seq);
   const next = blocks.spliced(index, index < blocks.length ? 1 : 0, [block]);
-  return withAgent(session, withFields(agent, { blocks: next }));
+  return withFields(agent, { blocks: next });
 }
 
 /**
- * @param {Session} session
+ * @param {Agent} known
  * @param {Extract<Patch, { type: 'agentUpdate' }>} patch
  */
-function updatedAgent(session, patch) {
-  const known = AgentTable.of(session).get(patch.agent.id);
-  if (!known) throw new PatchError(patch.seq);
+function updatedAgent(known, patch) {
   const turns = editedList(known, 'turns', patch);
   return withFields(patch.agent, {
     ...keptFields(known, patch.keep),
@@ -106,12 +145,10 @@ function updatedAgent(session, patch) {
 }
 
 /**
- * @param {Session} session
+ * @param {Agent} known
  * @param {Extract<Patch, { type: 'agentProgress' }>} patch
  */
-function progressedAgent(session, patch) {
-  const known = AgentTable.of(session).get(patch.agentId);
-  if (!known) throw new PatchError(patch.seq);
+function progressedAgent(known, patch) {
   const { activity, lastActivityAt, messageCount, toolCallCount } = patch;
   const usage = patch.usage ?? known.usage;
   const totalUsage = patch.totalUsage ?? known.totalUsage;

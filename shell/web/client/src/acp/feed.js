@@ -3,7 +3,7 @@
 /** @import { Catalog, Patch, Session } from '../../types/model.js' */
 /** @import { Sessions } from '../../wasm/reducer.js' */
 /** @import { ConnectionState } from '../stream.js' */
-import { applyPatch } from '../patch.js';
+import { applyPatches } from '../patch.js';
 import { AcpStore } from './store.js';
 
 /**
@@ -118,12 +118,10 @@ export class SessionFeed {
     const drained = call((sessions) => sessions.drain(this.#id, rootId, bits)) ?? [];
     for (const view of views) {
       const patches = view.session ? (drained[started.indexOf(view)] ?? []) : this.#firstPatches(view, call);
-      for (const patch of patches) {
-        view.session = applyPatch(view.session, patch);
-        view.seq = patch.seq;
-      }
-      if (patches.length)
-        for (const listener of view.patchListeners) this.#deliveries.push({ view, listener, patches });
+      if (!patches.length) continue;
+      view.session = applyPatches(view.session, patches);
+      view.seq = patches[patches.length - 1].seq;
+      for (const listener of view.patchListeners) this.#deliveries.push({ view, listener, patches });
     }
     // Listeners run last, because they may read any store of the session.
     this.#deliver();
