@@ -21,7 +21,7 @@ const RUST_FLAGS = [
   '-Zfmt-debug=none',
   '-Zlocation-detail=none',
   // LLVM would merge all functions that have one caller into a few huge ones, which a JavaScript engine is slow to
-  // optimize. With these costs it merges only small functions. They gave the best speed and size of those we measured.
+  // optimize. With these costs it merges only small functions. The values were found by measuring speed and size.
   '-Cllvm-args=-inline-instr-cost=250',
   '-Cllvm-args=-inline-call-penalty=1250',
   '-Cllvm-args=-inline-threshold=1000',

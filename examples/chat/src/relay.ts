@@ -37,7 +37,8 @@ export class Relay {
     const query = new URLSearchParams({ token, seen: String(this.#seen) });
     const socket = new WebSocket(`ws://${location.host}/acp?${query}`);
     let sdk: SdkStream | undefined;
-    let cwd: string | undefined;
+    // The relay's `ready` event, which follows the log.
+    let ready: { cwd: string } | undefined;
     socket.onmessage = ({ data }) => {
       const event: RelayEvent = JSON.parse(data);
       if (event.type === 'message') {
@@ -53,13 +54,14 @@ export class Relay {
         this.#acp.setState('failed');
         this.#end('This chat is now open in another tab. Reload to go on here.');
       } else {
-        cwd = event.cwd;
+        ready = event;
       }
-      if (sdk || cwd === undefined || this.#hasEnded || this.#openSetupRequests.size) return;
+      // The SDK starts once for each socket: after the log, and after the responses to an earlier page's setup.
+      if (sdk || !ready || this.#hasEnded || this.#openSetupRequests.size) return;
       this.#acp.setState('live');
       sdk = sdkStream(socket);
       this.#openRequests.forEach(sdk.receive);
-      this.#listener.onReady(sdk, { cwd, isInitialized: this.#isInitialized });
+      this.#listener.onReady(sdk, { cwd: ready.cwd, isInitialized: this.#isInitialized });
     };
     socket.onclose = () => {
       sdk?.close();
@@ -72,7 +74,9 @@ export class Relay {
   #track(from: 'agent' | 'client', message: AnyMessage): void {
     if (!('id' in message)) return;
     if (!('method' in message)) {
-      (from === 'client' ? this.#openRequests : this.#openSetupRequests).delete(message.id);
+      // This is a response, so it ends a request of the other side.
+      if (from === 'client') this.#openRequests.delete(message.id);
+      else this.#openSetupRequests.delete(message.id);
     } else if (from === 'agent') {
       this.#openRequests.set(message.id, message);
     } else if (SETUP_METHODS.includes(message.method)) {

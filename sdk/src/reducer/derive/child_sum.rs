@@ -4,7 +4,7 @@
 //! sums of groups of children are kept, and the sums of groups of groups, and so on. A change discards one sum at each
 //! level.
 
-/// A group has up to 2 to the power of this many members.
+/// A group has up to `1 << GROUP_BITS` members.
 const GROUP_BITS: usize = 3;
 
 /// A value that can be added up. `Default` is the sum of nothing. How the terms are grouped must not matter.

@@ -23,7 +23,7 @@ impl Graph {
         // Each parent with the first index among its children from which they may be out of order.
         let mut unsorted: Vec<(usize, usize)> = Vec::new();
         for &index in moved {
-            // The first event of such an agent makes it visible, and others may be waiting for it as their parent.
+            // An agent with events after the `as_of` time may have just become visible. Others may then move under it.
             if self[index].input.has_later_events {
                 return None;
             }

@@ -74,12 +74,12 @@ impl RequestOwners {
         }
     }
 
-    /// Has every request assigned again, because any node's depth or start time may have changed.
+    /// Marks every request for a new choice of owner, because any node's depth or start time may have changed.
     pub fn mark_all(&mut self) {
         self.pending.extend(self.duplicates.keys().cloned());
     }
 
-    /// Has a node's requests assigned again, because its depth or start time may have changed.
+    /// Marks a node's requests for a new choice of owner, because its depth or start time may have changed.
     pub fn mark_requests_of(&mut self, node: &Node) {
         if self.duplicates.is_empty() {
             return;

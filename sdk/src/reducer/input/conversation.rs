@@ -58,8 +58,8 @@ impl Conversation {
         self.by_id.get(id).copied()
     }
 
-    /// Applies a tool update, and adds the call to the update's lane if it is not there yet. Returns whether it did the
-    /// latter.
+    /// Applies a tool update, and adds the call to the update's lane if it is not there yet. Returns whether the
+    /// call was added.
     pub fn apply_tool(&mut self, update: ToolUpdate, origin: EventOrigin, arrival: u64, retention: Retention) -> bool {
         let lane = origin.lane();
         let describes =

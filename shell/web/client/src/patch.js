@@ -39,7 +39,7 @@ export function applyPatch(session, patch) {
 }
 
 /**
- * Applies several patches, and copies the session only once for a run of them that change agents or blocks.
+ * Applies several patches. All changes to agents and blocks share one copy of the session.
  * @param {Session | null | undefined} session
  * @param {Patch[]} patches At least one.
  * @returns {Session}

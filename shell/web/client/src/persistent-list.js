@@ -170,7 +170,7 @@ function branches(nodes) {
  */
 function split(array, toNode) {
   const width = Math.ceil(array.length / Math.ceil(array.length / MAX_WIDTH));
-  // This avoids `map`. V8 changes the layout of its results once it is optimized, and then compiles all callers again.
+  // `map` is slower here. In optimized code it returns another kind of array, so V8 must compile its users again.
   const nodes = [];
   for (let start = 0; start < array.length; start += width) nodes.push(toNode(array.slice(start, start + width)));
   return nodes;

@@ -45,7 +45,7 @@ function packagedUrl() {
  */
 async function read(url) {
   const isFileUrl = url.startsWith('file:');
-  // A page in Electron may have Node too, but a relative address there is still one of the page's server.
+  // A page in Electron may also have Node. There, a relative address is a URL and not a path.
   const isPath = !globalThis.location && !/^(https?|data|blob):/.test(url);
   if (globalThis.process?.versions?.node && (isFileUrl || isPath)) {
     // Node cannot fetch a file. The module's name is in a variable, so that bundlers for browsers leave it alone.
