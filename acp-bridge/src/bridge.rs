@@ -69,7 +69,7 @@ impl Bridge {
 
     /// The folders that sessions are looked for in.
     pub fn folders(&self) -> Vec<PathBuf> {
-        self.harnesses.iter().filter_map(|harness| harness.folder(&self.home)).collect()
+        self.harnesses.iter().flat_map(|harness| harness.folders(&self.home)).collect()
     }
 
     pub(crate) fn harnesses(&self) -> &[Arc<dyn Harness>] {

@@ -1,10 +1,12 @@
 //! Safe access to the files that harnesses write. It refuses what would block or exhaust memory: a file that is not
 //! regular, such as a FIFO, and a compressed file that expands without limit.
 
+mod backwards;
 mod open;
 mod records;
 mod stamp;
 
+pub use backwards::last_record;
 pub(crate) use open::{is_compressed, open};
 pub use records::{each_record, first_record};
 pub(crate) use stamp::{FileStamp, is_absence};

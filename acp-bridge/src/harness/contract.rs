@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use offshoot_sdk::DiagnosticKind;
 
-use super::{HookEnvelope, HookSettings, Output, Store, transcripts_under};
+use super::{HookEnvelope, HookSettings, Output, SessionDate, Store, transcripts_under};
 use crate::Home;
 use crate::disk::first_record;
 
@@ -92,11 +92,17 @@ pub trait Harness: Debug + Send + Sync {
         None
     }
 
+    /// All folders that may hold the harness's sessions, if a setting or another app of the same vendor puts some
+    /// outside [`folder`](Self::folder). By default, only that one. Each is searched and watched in the same way.
+    fn folders(&self, home: &Home) -> Vec<PathBuf> {
+        self.folder(home).into_iter().collect()
+    }
+
     /// The harness's own way to list and read its sessions.
     ///
     /// The default, `None`, selects the store of JSON Lines files. That store is made of [`decoder`](Self::decoder),
     /// [`transcripts`](Self::transcripts), [`sessions`](Self::sessions), [`session_id`](Self::session_id),
-    /// [`root_of`](Self::root_of) and [`project_of`](Self::project_of).
+    /// [`root_of`](Self::root_of), [`project_of`](Self::project_of) and [`date_of`](Self::date_of).
     fn store(&self) -> Option<&dyn Store> {
         None
     }
@@ -143,6 +149,17 @@ pub trait Harness: Debug + Send + Sync {
     /// records, at their top level or one level below.
     fn project_of(&self, transcript: &Path) -> Option<String> {
         first_cwd(transcript)
+    }
+
+    /// When the conversation of a root transcript last went on. See [`Store::date`].
+    fn date_of(&self, _transcript: &Path) -> SessionDate {
+        SessionDate::Unknown
+    }
+
+    /// The release of the harness that a transcript's record names. A [`Checkup`](crate::Checkup) reports it beside
+    /// the unknown record types that follow.
+    fn release_of(&self, _record: &[u8]) -> Option<String> {
+        None
     }
 
     /// A decoder for the harness's headless output, if it has any.

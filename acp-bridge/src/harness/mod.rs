@@ -9,8 +9,11 @@ pub mod kit;
 mod claude;
 mod codex;
 mod contract;
+mod copilot;
+mod gemini;
 mod hook_envelope;
 mod hook_settings;
+mod opencode;
 mod output;
 mod panic;
 pub(crate) mod qwen;
@@ -27,13 +30,13 @@ pub use contract::{Decoder, Format, Harness};
 pub use hook_envelope::HookEnvelope;
 #[cfg(feature = "hooks")]
 pub(crate) use hook_envelope::SessionMoment;
-pub use hook_settings::HookSettings;
+pub use hook_settings::{HookInvocation, HookSettings};
 pub use kit::is_safe_name;
 pub(crate) use kit::transcripts_under;
 pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask, Sequence};
 pub use output::{Output, RecordPosition};
 pub(crate) use panic::catch_panic;
-pub use store::{ChangeTracker, Contents, Feed, Store, StoredSession};
+pub use store::{ChangeTracker, Contents, Feed, SessionDate, Store, StoredSession};
 pub(crate) use store::{ContentsKind, with_store};
 
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
@@ -41,6 +44,9 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
         // They are asked to recognize a record in this order.
         Arc::new(codex::Codex::default()),
         Arc::new(qwen::Qwen),
+        Arc::new(opencode::OpenCode::default()),
+        Arc::new(gemini::Gemini::default()),
+        Arc::new(copilot::Copilot::default()),
         Arc::new(claude::Claude::default()),
     ]
 }

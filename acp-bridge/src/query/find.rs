@@ -178,8 +178,9 @@ impl Bridge {
 
     /// The harness in whose folder a path lies.
     pub(crate) fn harness_around(&self, path: &Path) -> Option<&Arc<dyn Harness>> {
-        let contains_path = |folder: std::path::PathBuf| path.starts_with(folder);
-        self.harnesses().iter().find(|harness| harness.folder(self.home()).is_some_and(contains_path))
+        self.harnesses()
+            .iter()
+            .find(|harness| harness.folders(self.home()).iter().any(|folder| path.starts_with(folder)))
     }
 
     /// The session or child that has this file to itself in a harness's store.

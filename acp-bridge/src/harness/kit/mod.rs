@@ -8,7 +8,9 @@
 //! | describe a call's result | [`raw_output`], [`with_answers`] |
 //! | find the call for which a hook asks permission | [`HookCalls`] |
 //! | find files | [`transcripts_under`], [`files_under`] |
-//! | look into a file while listing sessions | [`first_record`], [`each_record`] |
+//! | look into a file while listing sessions | [`first_record`], [`last_record`], [`each_record`], [`conversation_date`] |
+//! | ask whether a harness's process is alive | [`process`] |
+//! | read a harness's settings | [`read_settings`] |
 //! | check an id before it becomes part of a path | [`is_safe_name`] |
 //! | remember a text without keeping it | [`fast_hash`], [`stable_hash`] |
 //!
@@ -79,17 +81,22 @@
 mod record_structs;
 mod answers;
 mod context;
+mod date;
 mod files;
 mod hash;
 mod hook_calls;
+pub mod process;
+mod settings;
 mod tools;
 
-pub use crate::disk::{each_record, first_record};
+pub use crate::disk::{each_record, first_record, last_record};
 pub use answers::with_answers;
 pub use context::EventContext;
+pub use date::conversation_date;
 pub use files::{files_under, is_safe_name, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
 pub use hook_calls::HookCalls;
+pub use settings::read_settings;
 pub use tools::{call_update, raw_output, tagged};
 
 #[doc(inline)]

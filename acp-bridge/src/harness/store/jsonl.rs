@@ -4,7 +4,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Contents, ContentsKind, Store, StoredSession};
+use super::{Contents, ContentsKind, SessionDate, Store, StoredSession};
 use crate::Home;
 use crate::harness::Harness;
 
@@ -21,9 +21,8 @@ impl JsonlStore<'_> {
         StoredSession::new(self.0.session_id(&path), path)
     }
 
-    fn sessions(&self, home: &Home, paths_in: impl FnOnce(&Path) -> Vec<PathBuf>) -> Vec<StoredSession> {
-        let Some(folder) = self.0.folder(home) else { return Vec::new() };
-        paths_in(&folder).into_iter().map(|path| self.session(path)).collect()
+    fn sessions(&self, home: &Home, paths_in: impl Fn(&Path) -> Vec<PathBuf>) -> Vec<StoredSession> {
+        self.0.folders(home).iter().flat_map(|folder| paths_in(folder)).map(|path| self.session(path)).collect()
     }
 }
 
@@ -46,6 +45,10 @@ impl Store for JsonlStore<'_> {
 
     fn project(&self, session: &StoredSession) -> Option<String> {
         self.0.project_of(session.path())
+    }
+
+    fn date(&self, session: &StoredSession) -> SessionDate {
+        self.0.date_of(session.path())
     }
 
     fn is_storage(&self, path: &Path) -> bool {

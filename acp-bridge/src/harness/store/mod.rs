@@ -1,6 +1,7 @@
 //! The `Store` trait, through which a harness lists and reads its sessions, however it keeps them on disk.
 
 mod change_tracker;
+mod date;
 mod jsonl;
 
 use std::fmt::{self, Debug};
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use offshoot_sdk::Timestamp;
 
 pub use self::change_tracker::ChangeTracker;
+pub use self::date::SessionDate;
 pub(crate) use self::jsonl::with_store;
 use super::{Decoder, Output};
 use crate::Home;
@@ -121,6 +123,19 @@ pub trait Store: Debug + Send + Sync {
 
     /// The session's working folder. Finding it should cost much less than reading the session.
     fn project(&self, _session: &StoredSession) -> Option<String> {
+        None
+    }
+
+    /// When the session's conversation last went on. Lists are sorted by this, because a file's own time changes when
+    /// it is restored from a backup, or when the harness adds a title. Finding it should cost much less than reading
+    /// the session: see [`kit::conversation_date`](super::kit::conversation_date).
+    fn date(&self, _session: &StoredSession) -> SessionDate {
+        SessionDate::Unknown
+    }
+
+    /// The release of the harness that wrote the session, for a store whose records are not lines that
+    /// [`Harness::release_of`](super::Harness::release_of) can read.
+    fn release(&self, _session: &StoredSession) -> Option<String> {
         None
     }
 

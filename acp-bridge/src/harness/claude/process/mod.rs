@@ -1,8 +1,6 @@
 //! Watches the process that runs a Claude Code session, through the file `sessions/<pid>.json` that each process keeps.
 //! It emits whether the process is alive, and which agent is waiting for a person.
 
-mod os;
-
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,6 +9,7 @@ use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
 
 use super::session_state::SharedSessionState;
 use crate::harness::Output;
+use crate::harness::kit::process;
 
 /// Larger files are ignored. A real process file is smaller than one kilobyte.
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -144,12 +143,12 @@ fn read_small_file(path: &Path) -> Option<Vec<u8>> {
 /// describes a process that cannot be checked from here, such as one in a container.
 fn observe_process(bytes: &[u8], session: &str) -> Option<ProcessObservation> {
     let file = serde_json::from_slice::<ProcessFile<'_>>(bytes).ok().filter(|file| file.session_id.is(session))?;
-    if file.pid_domain.filled().is_some_and(|domain| !os::is_own_domain(&domain)) {
+    if file.pid_domain.filled().is_some_and(|domain| !process::is_own_domain(&domain)) {
         return None;
     }
     let pid = file.pid.u64()?.try_into().ok()?;
     let started_at = file.started_at.time();
-    let alive = os::is_running(pid, file.proc_start.filled().as_deref(), started_at)?;
+    let alive = process::is_running(pid, file.proc_start.filled().as_deref(), started_at)?;
     if !alive {
         return Some(ProcessObservation { process: ProcessInfo::new(false), waiting: None });
     }

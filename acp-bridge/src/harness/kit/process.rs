@@ -1,9 +1,12 @@
-//! Asks the operating system whether the process that wrote a `sessions/<pid>.json` file is still running. A pid can be
+//! Asks the operating system whether the process that a harness named in a file is still running. A pid can be
 //! reused, so the start time of the process is compared too.
+
+use std::time::Duration;
 
 use offshoot_sdk::Timestamp;
 
-use crate::harness::claude::session_state::CLOCK_TOLERANCE;
+/// The system gives the start of a process less exactly than the process records it.
+const CLOCK_TOLERANCE: Duration = Duration::from_secs(5);
 
 /// Whether a process that began at `began_seconds` (Unix time) can be the one that recorded `started_at`. A process
 /// that reused the pid must have begun after that time.
@@ -14,7 +17,7 @@ fn started_no_later_than(began_seconds: u64, started_at: Option<Timestamp>) -> O
 /// Whether a pid from this domain, `linux:<machine>:pid:[<namespace>]`, refers to the same process here. That requires
 /// the same machine and the same pid namespace.
 #[cfg(target_os = "linux")]
-pub(super) fn is_own_domain(domain: &str) -> bool {
+pub fn is_own_domain(domain: &str) -> bool {
     let Some((machine, namespace)) = domain.strip_prefix("linux:").and_then(|rest| rest.split_once(':')) else {
         return false;
     };
@@ -26,8 +29,8 @@ pub(super) fn is_own_domain(domain: &str) -> bool {
 /// Whether the process is still running, or `None` if that cannot be determined. `start_ticks` is the recorded start of
 /// the process, in clock ticks since boot. Without it, the less exact `started_at` is compared.
 #[cfg(target_os = "linux")]
-pub(super) fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
-    /// The kernel uses this tick rate on every architecture that Claude Code runs on.
+pub fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
+    /// The kernel uses this tick rate on every architecture that the harnesses run on.
     const TICKS_PER_SECOND: u64 = 100;
     let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) else {
         return std::path::Path::new("/proc/self").exists().then_some(false);
@@ -49,12 +52,14 @@ pub(super) fn is_running(pid: u32, start_ticks: Option<&str>, started_at: Option
 /// Whether a pid from this domain refers to the same process here. A Linux domain does not: it comes from a container
 /// or from WSL, which may share the configuration directory.
 #[cfg(not(target_os = "linux"))]
-pub(super) fn is_own_domain(domain: &str) -> bool {
+pub fn is_own_domain(domain: &str) -> bool {
     !domain.starts_with("linux:")
 }
 
+/// Whether the process is still running, or `None` if that cannot be determined. A process that began after
+/// `started_at` has only reused the pid.
 #[cfg(not(target_os = "linux"))]
-pub(super) fn is_running(pid: u32, _: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
+pub fn is_running(pid: u32, _: Option<&str>, started_at: Option<Timestamp>) -> Option<bool> {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
     let mut system = System::new();
     let pid = Pid::from_u32(pid);

@@ -1,0 +1,30 @@
+//! Finds the date of a session from the last records of its JSON Lines file.
+
+use std::path::Path;
+
+use offshoot_sdk::decode::repair;
+
+use crate::disk::last_record;
+use crate::harness::SessionDate;
+
+/// The date of a JSON Lines transcript, which is read backwards from its end.
+///
+/// `date_of` is asked about each record until it gives [`SessionDate::At`] or [`SessionDate::Unknown`]. For a record
+/// that is only bookkeeping, such as a title, it gives [`SessionDate::NoConversation`]. If a file has only damaged
+/// records, its date is unknown, so that it stays in the list and the user can see what is wrong with it.
+pub fn conversation_date(
+    transcript: &Path,
+    mut date_of: impl FnMut(&[u8]) -> serde_json::Result<SessionDate>,
+) -> SessionDate {
+    let mut has_damage = false;
+    let found = last_record(transcript, |record| {
+        let date = date_of(record).ok().or_else(|| date_of(repair(record)?.as_bytes()).ok());
+        has_damage |= date.is_none() && record.starts_with(b"{");
+        date.filter(|date| *date != SessionDate::NoConversation)
+    });
+    match found {
+        Ok(Some(date)) => date,
+        Ok(None) if !has_damage => SessionDate::NoConversation,
+        _ => SessionDate::Unknown,
+    }
+}

@@ -1,0 +1,1 @@
+//! Tests of sessions whose clock jumps.

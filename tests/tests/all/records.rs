@@ -1,0 +1,1 @@
+//! Tests of records as they really arrive, for every harness.
