@@ -374,6 +374,9 @@ export type Event =
   | MessageEvent
   | DiagnosticEvent
   | ResetEvent
+  | StatedUsageEvent
+  | MarkEvent
+  | RewindToMarkEvent
   | UnknownEvent;
 /**
  * Describes the session. The session's id also becomes the root agent's id.
@@ -901,6 +904,38 @@ export type MessageEvent = MessageInfo & {
   type: "message";
 };
 /**
+ * Gives the harness's own total of the session's tokens. The event's agent is ignored.
+ */
+export type StatedUsageEvent = StatedUsage & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "statedUsage";
+};
+/**
  * Shows that the stream is still connected. The session does not change.
  */
 export type HeartbeatPatch = Heartbeat & {
@@ -1152,6 +1187,11 @@ export interface Agent {
    * The agent's turns, oldest first. History that the agent inherited has none.
    */
   turns?: Turn[];
+  /**
+   * The tokens that the harness's own total includes, but that are in no transcript, such as those for compaction.
+   * Only the root can have this. They are not part of `totalUsage`, which is then a lower bound.
+   */
+  unrecordedUsage?: Tokens | null;
   /**
    * The tokens that the agent itself used.
    */
@@ -2757,7 +2797,8 @@ export interface ReportEvent {
   type: "report";
 }
 /**
- * States that the conversation continues from an earlier point.
+ * States that the conversation continues from an earlier time. Prefer `RewindToMark`, which does not depend on the
+ * clock.
  */
 export interface RewindEvent {
   /**
@@ -2795,9 +2836,11 @@ export interface RewindEvent {
 /**
  * The token counts of one request to a model.
  *
- * Events with the same `requestId` describe one request, and the largest value of each count is used. If two agents
- * have the same request, it belongs to the agent nearer the root. For example, a forked child's transcript repeats its
- * parent's requests, and those count only for the parent.
+ * Events with the same `requestId` describe one request, and the largest value of each count is used. If they name
+ * different models, the request fell back to another model, and only the counts of the last model are used.
+ *
+ * If two agents have the same request, it belongs to the agent nearer the root. For example, a forked child's
+ * transcript repeats its parent's requests, and those count only for the parent.
  */
 export interface RequestUsage {
   /**
@@ -3013,6 +3056,98 @@ export interface ResetEvent {
    */
   source: Source;
   type: "reset";
+}
+/**
+ * The total that the harness itself states for a session: all agents, all models, and its own side calls.
+ *
+ * The reducer compares the total with the requests from `since` up to the root's next turn. What the requests do not
+ * explain becomes the root's `unrecordedUsage`. A later total replaces the earlier ones that start at the same time or
+ * later, and is added to those that start earlier.
+ *
+ * Do not give a total that includes another session's tokens, as that of a fork may.
+ */
+export interface StatedUsage {
+  /**
+   * When the harness began to count, such as the start of its process. Absent for a total of the whole session.
+   */
+  since?: number | null;
+  /**
+   * The token counts. `apiCalls` is 0 if the harness does not state it.
+   */
+  tokens: Tokens;
+}
+/**
+ * Names the current end of the agent's conversation, so that `RewindToMark` can return to it.
+ */
+export interface MarkEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * Any number that the source has not used for another place, such as the hash of a record's id.
+   */
+  mark: number;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "mark";
+}
+/**
+ * States that the conversation continues from an earlier `Mark` of the same source. The blocks that were added
+ * since then are marked as `rewound`. An unknown mark changes nothing.
+ */
+export interface RewindToMarkEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * The number of that mark.
+   */
+  mark: number;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "rewindToMark";
 }
 /**
  * A kind of event that a later release added. The reducer ignores it.
@@ -3685,6 +3820,11 @@ export interface SessionShare {
    */
   total: Usage;
   /**
+   * The tokens that the harness's own total includes, but that are in no transcript. They are not part of `total`.
+   * Their time is not known, so they are left out if a time filter leaves out any of the session's requests.
+   */
+  unrecorded?: Tokens | null;
+  /**
    * When the session's transcript was last written.
    */
   updatedAt: number;
@@ -3775,6 +3915,10 @@ export interface UsageReport {
    * The tokens of all agents, including housekeeping agents.
    */
   total: Usage;
+  /**
+   * The sum of the sessions' `unrecorded` tokens.
+   */
+  unrecorded?: Tokens | null;
 }
 /** @deprecated Use `Block`, or a variant such as `ToolBlock`. */
 export type Block1 = OmitFromEach<Block, Exclude<keyof UnknownBlock, "kind">>;

@@ -33,6 +33,8 @@ pub struct Spending {
     pub requests: Vec<Spent>,
     /// False if some of the session's tokens are known to be missing.
     pub complete: bool,
+    /// The tokens that the harness's own total includes, but that are in none of the session's requests.
+    pub unrecorded: Option<Tokens>,
     /// What could not be read.
     pub diagnostics: Vec<Diagnostic>,
     /// How many transcripts the scan has read so far.
@@ -135,7 +137,12 @@ impl Iterator for UsageScan {
         }
         let (mut spending, transcripts) = self.read.next()?;
         self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path)).count().max(1);
+        let had_requests = !spending.requests.is_empty();
         spending.requests.retain(|request| self.counted.insert(request.id));
+        if had_requests && spending.requests.is_empty() {
+            // This is a copy of a session that has been counted.
+            spending.unrecorded = None;
+        }
         spending.files_read = self.files_read.min(self.files_in_all);
         spending.files_in_all = self.files_in_all;
         Some(spending)
@@ -200,6 +207,7 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
         project: session.cwd.clone(),
         requests: sink.reducer.requests().filter_map(spent).collect(),
         complete: failure.is_none() && root.total_usage.certainty == Certainty::Exact,
+        unrecorded: root.unrecorded_usage,
         diagnostics: session.diagnostics.iter().cloned().chain(failure).collect(),
         files_read: 0,
         files_in_all: 0,

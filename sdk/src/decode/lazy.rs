@@ -113,18 +113,45 @@ impl<'a> Lazy<'a> {
         self.json().parse().ok()
     }
 
-    /// Returns the value if it is an integer that fits in a `u64`.
+    /// Returns the value if it is a whole number that fits in a `u64`.
+    ///
+    /// Gateways and converters spell numbers in different ways, so `5`, `5.0`, `5e0` and `"5"` all give 5.
     #[inline]
     pub fn u64(self) -> Option<u64> {
-        self.json().parse().ok()
+        if self.0.is_empty() {
+            return None;
+        }
+        self.json().parse().ok().or_else(|| self.i64()?.try_into().ok())
     }
 
-    /// Returns the value as a time, if it is an RFC 3339 string or a whole number of milliseconds since the Unix epoch.
+    /// Returns the value if it is a whole number that fits in an `i64`, in any spelling that [`u64`](Self::u64) takes.
+    pub fn i64(self) -> Option<i64> {
+        /// Up to here, an `f64` holds every whole number exactly.
+        const MAX_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+        self.unquoted().parse().ok().or_else(|| {
+            let number = self.f64()?;
+            let whole = number as i64;
+            (whole as f64 == number && whole.unsigned_abs() <= MAX_EXACT).then_some(whole)
+        })
+    }
+
+    /// Returns the value if it is a number, or a string that holds one.
+    pub fn f64(self) -> Option<f64> {
+        let text = self.unquoted();
+        // Checking the first byte saves building an error for the many values that are null.
+        if matches!(text.bytes().next()?, b'-' | b'0'..=b'9') { Lazy(text).parse() } else { None }
+    }
+
+    fn unquoted(self) -> &'a str {
+        self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(self.0).trim_ascii()
+    }
+
+    /// Returns the value as a time, if it is an RFC 3339 string or a number of milliseconds since the Unix epoch.
     #[doc(alias = "timestamp")]
     pub fn time(self) -> Option<Timestamp> {
         match self.str() {
             Some(text) => text.parse().ok(),
-            None => self.json().parse().ok().map(Timestamp::from_millis),
+            None => self.f64().map(|millis| Timestamp::from_millis(millis as i64)),
         }
     }
 
@@ -178,4 +205,21 @@ fn too_deep(json: &[u8]) -> bool {
         }
     }
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_number_is_the_same_in_every_spelling() {
+        for json in ["50", "50.0", "5e1", "5.0E+1", "500e-1", r#""50""#, r#""50.00""#, r#"" 50 ""#] {
+            assert_eq!((Lazy(json).u64(), Lazy(json).i64()), (Some(50), Some(50)), "{json}");
+        }
+        for json in ["", "null", "true", "5.5", "-5", "1e30", r#""""#, r#""5 tokens""#, r#""NaN""#, "[5]"] {
+            assert_eq!(Lazy(json).u64(), None, "{json}");
+        }
+        assert_eq!([Lazy("-1.0").i64(), Lazy(r#""-1""#).i64()], [Some(-1); 2]);
+        assert_eq!(Lazy("18446744073709551615").u64(), Some(u64::MAX));
+    }
 }

@@ -4,6 +4,7 @@
 //! fields of the wrong type. [`repair()`] and [`explain`] deal with a record that cannot be parsed, and [`ToolInput`]
 //! reads the common arguments of tool calls.
 
+mod escapes;
 mod fast_deserializer;
 mod lazy;
 mod lines;
@@ -11,6 +12,8 @@ mod repair;
 mod skip;
 mod tool_input;
 
+pub(crate) use escapes::EscapeFilter;
+pub use escapes::remove_escapes;
 pub use fast_deserializer::parse;
 pub(crate) use fast_deserializer::parse_text;
 pub use lazy::Lazy;

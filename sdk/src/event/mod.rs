@@ -25,7 +25,7 @@ pub use conversation::{Field, Role, TextUpdate, ToolUpdate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use team::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
-pub use usage::RequestUsage;
+pub use usage::{RequestUsage, StatedUsage};
 
 use crate::builder::is_false;
 use crate::ids::AgentId;
@@ -192,7 +192,8 @@ pub enum EventKind {
         /// The answer.
         text: String,
     },
-    /// States that the conversation continues from an earlier point.
+    /// States that the conversation continues from an earlier time. Prefer `RewindToMark`, which does not depend on the
+    /// clock.
     Rewind {
         /// Blocks later than this time are marked as `rewound`.
         to: Timestamp,
@@ -219,6 +220,19 @@ pub enum EventKind {
     /// Discards all earlier events, because a file was replaced. The events that follow describe the session again from
     /// its start.
     Reset,
+    /// Gives the harness's own total of the session's tokens. The event's agent is ignored.
+    StatedUsage(StatedUsage),
+    /// Names the current end of the agent's conversation, so that `RewindToMark` can return to it.
+    Mark {
+        /// Any number that the source has not used for another place, such as the hash of a record's id.
+        mark: u64,
+    },
+    /// States that the conversation continues from an earlier `Mark` of the same source. The blocks that were added
+    /// since then are marked as `rewound`. An unknown mark changes nothing.
+    RewindToMark {
+        /// The number of that mark.
+        mark: u64,
+    },
     /// A kind of event that a later release added. The reducer ignores it.
     #[serde(other)]
     Unknown,
@@ -237,6 +251,6 @@ macro_rules! kind_from {
 kind_from! {
     Session(SessionInfo), Agent(AgentInfo), Link(Link), Status(StatusReport), Status(Status), Process(ProcessInfo),
     Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Question(Question), State(AgentState),
-    Turn(TurnInfo), Usage(RequestUsage), Team(TeamInfo),
+    Turn(TurnInfo), Usage(RequestUsage), StatedUsage(StatedUsage), Team(TeamInfo),
     Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic),
 }

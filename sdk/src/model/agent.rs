@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Block, ContextWindow, Detail, Evidence, Mode, Permission, Question, ReportedCost, Status, Tool, Turn, Usage,
+    Block, ContextWindow, Detail, Evidence, Mode, Permission, Question, ReportedCost, Status, Tokens, Tool, Turn, Usage,
 };
 use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
@@ -124,6 +124,10 @@ pub struct Agent {
     pub usage: Usage,
     /// The tokens that the agent and all its descendants used.
     pub total_usage: Usage,
+    /// The tokens that the harness's own total includes, but that are in no transcript, such as those for compaction.
+    /// Only the root can have this. They are not part of `totalUsage`, which is then a lower bound.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unrecorded_usage: Option<Tokens>,
     /// The sorted paths of the files that the agent's own edits changed. A path inside the agent's working directory is
     /// relative to that directory.
     pub files_modified: Vec<String>,

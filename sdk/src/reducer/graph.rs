@@ -8,6 +8,7 @@ use std::ops::{Index, IndexMut};
 use foldhash::{HashMap, HashSet};
 
 use super::input::conversation::Retention;
+use super::input::stated_totals::StatedTotals;
 use super::node::Node;
 use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_AGENTS;
@@ -59,6 +60,7 @@ pub(super) struct Graph {
     pub scope: Scope,
     /// The first node that was linked to each launch. The key is the parent's index and the call's id.
     pub first_child: HashMap<(usize, ToolCallId), usize>,
+    pub stated_totals: StatedTotals,
     by_id: HashMap<AgentId, usize>,
 }
 
@@ -73,6 +75,7 @@ impl Graph {
             waiting_events: 0,
             scope,
             first_child: HashMap::default(),
+            stated_totals: StatedTotals::default(),
             by_id: HashMap::default(),
         };
         graph.find_or_add(&AgentId::root(), 0);
@@ -193,6 +196,7 @@ impl Graph {
             self.nodes[child].dirty = true;
         }
         self.nodes[kept].absorb(absorbed);
+        self.stated_totals.is_stale = true;
         self.tree_dirty = true;
     }
 }

@@ -1,6 +1,6 @@
 //! Renders the sections around a session's tree: the heading, the totals, the changed files and the teams.
 
-use offshoot_sdk::{Agent, AgentKind, Certainty, Session, Status, Task, Team};
+use offshoot_sdk::{Agent, AgentKind, Certainty, Session, Status, Task, Team, Tokens};
 
 use super::line::{Line, Tone, status_mark};
 use super::table::{Column, table};
@@ -27,11 +27,17 @@ pub fn totals(session: &Session, options: RenderOptions<'_>) -> Line {
         counted("cli.working", root.subtree.working),
         counted("cli.needInput", root.subtree.needs_input.len()),
         (root.total_usage.certainty != Certainty::Unknown).then(tokens),
+        root.unrecorded_usage.map(|tokens| unrecorded(tokens, options)),
         counted("cli.filesChanged", session.files.len()),
         counted("cli.housekeeping", housekeeping),
     ];
     let parts: Vec<_> = parts.into_iter().flatten().chain(agent_state(root, options)).collect();
     Line::of(Tone::Dim, &parts.join(" · ")).fit(options.width)
+}
+
+/// Describes the tokens that a harness has counted, but has written into no transcript.
+pub fn unrecorded(tokens: Tokens, options: RenderOptions<'_>) -> String {
+    options.catalog.format("state.unrecorded", &[("count", &text::count(tokens.total()))])
 }
 
 /// Describes an agent's context window, mode and reported cost, as far as they are known.

@@ -143,6 +143,10 @@ impl<'a> LaterEvents<'a> {
             EventKind::Process(process) => latest_only("process", process.id, Importance::Essential),
             EventKind::Activity => latest_only("activity", None, Importance::Structure),
             EventKind::Turn(turn) => latest_only("turn", Some(turn.index as u64), Importance::Structure),
+            EventKind::StatedUsage(usage) => {
+                latest_only("stated usage", usage.since.map(|since| since.millis() as u64), Importance::Structure)
+            }
+            EventKind::Mark { .. } => Importance::Conversation,
             EventKind::State(state) => {
                 let present = [
                     state.context_window.is_some(),

@@ -47,6 +47,7 @@ impl ReducerState {
             }
         };
         self.request_owners.assign_owners(graph, &mut nodes);
+        graph.compare_stated_totals(&mut nodes);
         graph.add_children_of_launches(&mut nodes);
         let nodes = graph.update_activity(&nodes);
         let was_gone = graph[ROOT].derived.state.gone;

@@ -112,11 +112,15 @@ impl RequestOwners {
             };
             let owner = holders.iter().copied().min_by_key(precedence);
             for index in holders {
-                let node = &mut graph[index];
-                if node.input.usage_by_lane[*lane].set_duplicate(request, Some(index) != owner) {
+                let node = &mut graph.nodes[index];
+                let is_counted = node.input.usage_lane() == Some(*lane);
+                let usage = &mut node.input.usage_by_lane[*lane];
+                graph.stated_totals.count(usage.requests.get(request).filter(|_| is_counted), u64::saturating_sub);
+                if usage.set_duplicate(request, Some(index) != owner) {
                     node.dirty = true;
                     changed.push(index);
                 }
+                graph.stated_totals.count(usage.requests.get(request).filter(|_| is_counted), u64::saturating_add);
             }
         }
     }

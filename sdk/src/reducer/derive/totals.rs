@@ -3,7 +3,7 @@
 use super::child_sum::Summand;
 use crate::limits::MAX_NEEDS_INPUT;
 use crate::model::{Agent, AgentKind, Certainty, Status, Subtree, Usage};
-use crate::reducer::graph::Graph;
+use crate::reducer::graph::{Graph, ROOT};
 use crate::reducer::node::Node;
 
 #[derive(Debug, Default)]
@@ -48,6 +48,18 @@ pub(super) fn contribute_the_same(old: &Agent, new: &Agent) -> bool {
 }
 
 impl Graph {
+    /// Brings the comparison with the harness's own totals up to date. Adds the root to `changed` if its view differs.
+    pub(super) fn compare_stated_totals(&mut self, changed: &mut Vec<usize>) {
+        if self.stated_totals.is_stale && !self.stated_totals.is_empty() {
+            self.stated_totals.recount(self.nodes.iter().filter_map(|node| node.input.usage()));
+        }
+        let unrecorded = self.stated_totals.unrecorded();
+        if self[ROOT].derived.view.as_ref().is_some_and(|view| view.unrecorded_usage != unrecorded) {
+            self[ROOT].dirty = true;
+            changed.push(ROOT);
+        }
+    }
+
     /// Computes a node's totals from the views of its children. The usage and the list of agents that need input
     /// include the node itself.
     pub(super) fn totals(&mut self, index: usize, own_usage: &Usage) -> Totals {

@@ -2,7 +2,7 @@
 
 use super::totals::{Totals, contribute_the_same, own_usage};
 use super::worklist::{Direction, Worklist};
-use crate::model::{Agent, AgentKind, Detail, Status, Usage};
+use crate::model::{Agent, AgentKind, Certainty, Detail, Status, Usage};
 use crate::present::{Catalog, headline};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::conversation::Retention;
@@ -92,6 +92,11 @@ impl Graph {
         let outcome = state.evidence.as_ref().filter(|evidence| evidence.status.is_outcome() && !evidence.copied);
         let (pending_permissions, pending_questions) = node.pending_requests();
         let values = node.input.state.as_deref();
+        let unrecorded_usage = if parent.is_none() { self.stated_totals.unrecorded() } else { None };
+        let mut total_usage = totals.usage.unwrap_or_default();
+        if unrecorded_usage.is_some() && total_usage.certainty == Certainty::Exact {
+            total_usage.certainty = Certainty::LowerBound;
+        }
         Agent {
             id: node.id.clone(),
             aliases: node.input.aliases.iter().cloned().collect(),
@@ -131,7 +136,8 @@ impl Graph {
             message_count: conversation.count(|lane| lane.messages),
             tool_call_count: conversation.count(|lane| lane.own_calls),
             usage,
-            total_usage: totals.usage.unwrap_or_default(),
+            total_usage,
+            unrecorded_usage,
             files_modified: Vec::new(),
             launches: self.childless_launches(node, catalog),
             subtree: totals.subtree,

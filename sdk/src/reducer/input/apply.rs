@@ -3,15 +3,16 @@
 //! This step only marks what changed. The tree, the statuses and the views are computed later, in `derive`.
 
 use super::conversation::Retention;
+use super::labels::clean_labels;
 use super::ranked::{EventOrigin, LIVE_LANE};
 use super::status_reports::ReportedStatus;
 use super::usage::RequestTokens;
 use super::waits::UserRequest;
-use crate::event::{Event, EventKind, SessionInfo};
+use crate::event::{Event, EventKind, RequestUsage, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
-use crate::reducer::graph::Extent;
+use crate::reducer::graph::{Extent, ROOT};
 use crate::reducer::{Reducer, ReducerState};
 
 /// The flags of an [`Event`].
@@ -23,20 +24,27 @@ struct EventFlags {
 
 impl Reducer {
     /// Adds one event to the session.
-    pub fn apply(&mut self, event: Event) {
+    pub fn apply(&mut self, mut event: Event) {
         let state = &mut self.state;
         state.events += 1;
         if self.as_of.zip(event.at).is_some_and(|(as_of, at)| at > as_of) {
             state.stale = Extent::All;
             return state.skip_later_event(&event.agent);
         }
-        let is_frequent =
-            matches!(event.kind, EventKind::Text(_) | EventKind::Tool(_) | EventKind::Usage(_) | EventKind::State(_));
+        let is_frequent = matches!(
+            event.kind,
+            EventKind::Text(_)
+                | EventKind::Tool(_)
+                | EventKind::Usage(_)
+                | EventKind::State(_)
+                | EventKind::Mark { .. }
+        );
         state.fields_stale |= !is_frequent;
         if matches!(event.kind, EventKind::ReplayStarted | EventKind::Resumed) {
             state.stale = Extent::All;
         }
         let origin = EventOrigin { rank: event.rank, source: event.source, at: event.at };
+        clean_labels(&mut event.kind);
         match event.kind {
             EventKind::Session(info) => state.describe_session(info, origin),
             EventKind::Team(info) => state.teams.describe(info, origin),
@@ -46,6 +54,8 @@ impl Reducer {
             EventKind::Diagnostic(diagnostic) => state.diagnostics.add(diagnostic),
             EventKind::ReplayStarted => state.replay.start_replay(),
             EventKind::Resumed => state.replay.resume(origin.at),
+            EventKind::StatedUsage(usage) => state.graph.stated_totals.state(usage, origin, event.accounted),
+            EventKind::Mark { mark } => state.add_mark(&event.agent, mark, origin),
             EventKind::Reset => self.reset(),
             EventKind::Unknown => {}
             kind => match state.node_for_event(&event.agent, &kind, origin) {
@@ -79,6 +89,35 @@ impl ReducerState {
             self.graph[index].input.has_later_events = true;
             self.graph.tree_dirty = true;
         }
+    }
+
+    /// Stores a mark. It changes nothing that is shown, so the node stays as it is.
+    fn add_mark(&mut self, agent: &AgentId, mark: u64, origin: EventOrigin) {
+        if let Some(index) = self.graph.find_or_add(agent, self.events)
+            && self.graph[index].input.retention >= Retention::Blocks
+        {
+            self.graph[index].input.conversation.lanes[origin.lane()].add_mark(mark);
+        }
+    }
+
+    fn record_usage(&mut self, index: usize, usage: RequestUsage, origin: EventOrigin, accounted: bool) {
+        let lane = origin.lane();
+        let input = &mut self.graph.nodes[index].input;
+        let totals = &mut self.graph.stated_totals;
+        let model = usage.model.map(|model| self.request_owners.intern_model(&model));
+        let id = self.request_owners.register(lane, usage.request_id, index);
+        let request = RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted);
+        input.usage_by_lane[lane].has_live_usage |= !self.replay.is_replaying;
+        let counted_lane = input.usage_lane();
+        let requests = &mut input.usage_by_lane[lane];
+        if totals.is_empty() || counted_lane > Some(lane) {
+            return requests.record(id, request);
+        }
+        // The first request of a better lane replaces all those of the lane that counted so far.
+        totals.is_stale |= counted_lane.is_some_and(|counted_lane| counted_lane < lane);
+        totals.count(requests.requests.get(&id), u64::saturating_sub);
+        requests.record(id.clone(), request);
+        totals.count(requests.requests.get(&id), u64::saturating_add);
     }
 
     fn describe_session(&mut self, info: SessionInfo, origin: EventOrigin) {
@@ -183,6 +222,9 @@ impl ReducerState {
                 if origin.is_first_hand() {
                     node.input.conversation.start_turn(origin);
                 }
+                if index == ROOT && !copied {
+                    self.graph.stated_totals.start_turn(origin, accounted);
+                }
             }
             EventKind::Status(report) => {
                 node.input.known_to_exist |= report.status == Status::Completed && origin.source != Source::Acp;
@@ -229,19 +271,18 @@ impl ReducerState {
                 node.input.conversation.apply_request(UserRequest::Question(request), origin)
             }
             EventKind::Report { text } => node.input.attributes.report.offer(origin, Some(text)),
-            EventKind::Rewind { to } => node.input.conversation.rewind(lane, to),
+            EventKind::Rewind { to } => node.input.conversation.rewind_to_time(lane, to),
+            EventKind::RewindToMark { mark } => node.input.conversation.rewind_to_mark(lane, mark),
             EventKind::Usage(_)
                 if self.replay.is_replaying
                     && origin.source == Source::Acp
                     && node.input.usage_by_lane[lane].has_live_usage => {}
-            EventKind::Usage(usage) => {
-                node.input.usage_by_lane[lane].has_live_usage |= !self.replay.is_replaying;
-                let model = usage.model.map(|model| self.request_owners.intern_model(&model));
-                let request = self.request_owners.register(lane, usage.request_id, index);
-                node.input.usage_by_lane[lane]
-                    .record(request, RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted));
+            EventKind::Usage(usage) => self.record_usage(index, usage, origin, accounted),
+            EventKind::UsageGap => {
+                let counted_lane = node.input.usage_lane();
+                node.input.usage_by_lane[lane].has_gap = true;
+                self.graph.stated_totals.is_stale |= counted_lane.is_some_and(|counted_lane| counted_lane < lane);
             }
-            EventKind::UsageGap => node.input.usage_by_lane[lane].has_gap = true,
             EventKind::FileModified { path } if !accounted && !path.is_empty() => node.input.add_file(path),
             _ => {}
         }

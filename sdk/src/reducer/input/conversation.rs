@@ -193,13 +193,22 @@ impl Conversation {
         self.open.iter().copied().filter(may_close).collect()
     }
 
-    /// Marks the blocks at the end of a lane that are later than `to` as rewound. They stay in the list.
-    pub fn rewind(&mut self, lane: usize, to: Timestamp) {
-        for position in (0..self.lanes[lane].entries.len()).rev() {
+    /// Marks the blocks at the end of a lane that are later than `to` as rewound.
+    pub fn rewind_to_time(&mut self, lane: usize, to: Timestamp) {
+        let last_kept = self.lanes[lane].entries.iter().rposition(|&entry| self.time_of(entry) <= Some(to));
+        self.rewind_from(lane, last_kept.map_or(0, |position| position + 1));
+    }
+
+    pub fn rewind_to_mark(&mut self, lane: usize, mark: u64) {
+        if let Some(first) = self.lanes[lane].position_after(mark) {
+            self.rewind_from(lane, first);
+        }
+    }
+
+    /// Marks the blocks of a lane from the position `first` on as rewound. They stay in the list.
+    fn rewind_from(&mut self, lane: usize, first: usize) {
+        for position in first..self.lanes[lane].entries.len() {
             let entry = self.lanes[lane].entries[position];
-            if self.time_of(entry) <= Some(to) {
-                break;
-            }
             match entry {
                 Entry::Call(index) if self.calls[index as usize].rewound => {}
                 Entry::Call(index) => self.edit_call(index as usize).rewound = true,

@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::HashMap;
 
 use super::blocks::{Blocks, Entry};
+use crate::decode::{EscapeFilter, remove_escapes};
 use crate::event::{Role, TextUpdate};
 use crate::model::{Attachment, Block, Body, Notice, Plan, Text};
 use crate::present::headline;
@@ -37,6 +38,10 @@ pub(in crate::reducer) struct Lane {
     streaming: Option<(Role, usize)>,
     /// The index among the agent's blocks of the current turn's plan.
     plan: Option<u32>,
+    /// Each mark, with the number of entries that the lane had then.
+    marks: Vec<(u64, usize)>,
+    /// Where the latest chunk of a prompt or notice ended, in case that was within an escape sequence.
+    escapes: EscapeFilter,
 }
 
 impl Lane {
@@ -64,6 +69,7 @@ impl Lane {
     /// If `keep_text` is false, only the last reply keeps its text, because the tree shows no other text.
     pub fn apply_text(&mut self, blocks: &mut Blocks, update: TextUpdate, at: Option<Timestamp>, keep_text: bool) {
         let TextUpdate { role, mut text, mut attachments, key, chunk, inherited } = update;
+        self.remove_escapes(role, &mut text, chunk);
         let is_empty = text.is_empty() && attachments.is_empty();
         if !keep_text {
             attachments = Vec::new();
@@ -120,6 +126,28 @@ impl Lane {
         }
     }
 
+    /// Removes terminal escape sequences from a prompt, a notice or an error.
+    fn remove_escapes(&mut self, role: Role, text: &mut String, is_chunk: bool) {
+        let unfinished = std::mem::take(&mut self.escapes);
+        match role {
+            Role::Assistant | Role::Thought => {}
+            _ if is_chunk => {
+                self.escapes = unfinished;
+                self.escapes.apply(text);
+            }
+            _ => remove_escapes(text),
+        }
+    }
+
+    pub fn add_mark(&mut self, mark: u64) {
+        self.marks.push((mark, self.entries.len()));
+    }
+
+    /// The position of the first entry that was added after `mark`.
+    pub fn position_after(&self, mark: u64) -> Option<usize> {
+        self.marks.iter().rfind(|(known, _)| *known == mark).map(|(_, position)| *position)
+    }
+
     /// Replaces the plan of the current turn, or adds a block for it if the turn has none.
     pub fn apply_plan(&mut self, blocks: &mut Blocks, plan: Plan, at: Option<Timestamp>) {
         match self.plan {
@@ -135,6 +163,7 @@ impl Lane {
 
     pub fn end_message(&mut self) {
         self.streaming = None;
+        self.escapes = EscapeFilter::default();
     }
 
     /// Records that the blocks from here on are new, and are no copies of the history from before `at`.
@@ -171,6 +200,7 @@ impl Lane {
         }
         moved.push(self.entries.len());
         self.resumes.extend(other.resumes.into_iter().map(|(old, at)| (moved[old], at)));
+        self.marks.extend(other.marks.into_iter().map(|(mark, old)| (mark, moved[old])));
         self.by_key.extend(other.by_key.into_iter().map(|(key, old)| (key, moved[old])));
         self.last_reply = other.last_reply.map(|old| first_block + old).or(self.last_reply);
         self.plan = other.plan.map(|old| first_block + old).or(self.plan);

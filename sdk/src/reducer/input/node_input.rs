@@ -137,7 +137,11 @@ impl NodeInput {
     /// The usage from the best lane that has any. Lanes are never added together, because they describe the same
     /// requests.
     pub fn usage(&self) -> Option<&AgentUsage> {
-        self.usage_by_lane.iter().rfind(|usage| !usage.requests.is_empty() || usage.has_gap)
+        Some(&self.usage_by_lane[self.usage_lane()?])
+    }
+
+    pub fn usage_lane(&self) -> Option<usize> {
+        self.usage_by_lane.iter().rposition(|usage| !usage.requests.is_empty() || usage.has_gap)
     }
 
     /// Records the time of an event. Returns whether the agent's start time changed, which can reorder siblings.

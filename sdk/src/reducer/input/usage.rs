@@ -68,8 +68,17 @@ impl AgentUsage {
     /// A harness can write one request several times while the reply streams, each time with the counts so far. So the
     /// merge takes the maximum of each count, not the sum. For example, records with 10 and then 250 output tokens
     /// count as 250. The request is exact as soon as one of its records is.
+    ///
+    /// Records that name different models are not merged, because each model counts for itself. That happens when a
+    /// reply falls back to another model. The later record is used, unless only the earlier one is exact.
     pub fn record(&mut self, request_id: Arc<str>, mut request: RequestTokens) {
-        if let Some(known) = self.remove(&request_id) {
+        if let Some(mut known) = self.remove(&request_id) {
+            if known.model.is_some() && request.model.is_some() && known.model != request.model {
+                if request.partial && !known.partial {
+                    return self.insert(request_id, known);
+                }
+                known = RequestTokens { at: known.at, duplicate: known.duplicate, ..request.clone() };
+            }
             let accounted = match (known.accounted, request.accounted) {
                 (Some(old), Some(new)) => Some(Box::new(old.zip(*new, u64::max))),
                 (old, new) => old.or(new),

@@ -17,7 +17,7 @@ use crate::context::{Context, clock, print_json};
 use crate::filter::SessionFilter;
 use crate::render::line::{Line, Tone};
 use crate::render::table::{Column, table};
-use crate::render::{self, RenderOptions, text};
+use crate::render::{self, RenderOptions, summary, text};
 use crate::short_target::short_targets;
 
 /// The progress bar appears only if the scan takes longer than this.
@@ -118,11 +118,15 @@ fn lines(report: &UsageReport, bridge: &Bridge, args: &Args, options: RenderOpti
     }
     cells.push(row(Line::of(Tone::Strong, options.catalog.get("cli.total")), &report.all, Tone::Strong));
     let number = |importance| Column::optional(importance).right();
-    table(
+    let mut lines = table(
         [Column::FLEXIBLE, number(4), number(2), number(3), number(5), number(1), Column::FIXED.right(), number(6)],
         cells,
         options.width,
-    )
+    );
+    if let Some(tokens) = report.unrecorded {
+        lines.push(Line::of(Tone::Dim, &summary::unrecorded(tokens, options)).fit(options.width));
+    }
+    lines
 }
 
 /// Names the `limit` sessions with the most tokens. The others are left out, because naming one may list directories.

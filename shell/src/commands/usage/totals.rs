@@ -19,6 +19,9 @@ use crate::filter::SessionFilter;
 pub struct UsageReport {
     #[serde(flatten)]
     pub all: Share,
+    /// The sum of the sessions' `unrecorded` tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrecorded: Option<Tokens>,
     /// The sessions that made at least one counted request, newest first.
     pub sessions: Vec<SessionShare>,
     /// Usage by agent type. Main agents are under `root`.
@@ -56,6 +59,10 @@ pub struct SessionShare {
     pub updated_at: Timestamp,
     #[serde(flatten)]
     pub share: Share,
+    /// The tokens that the harness's own total includes, but that are in no transcript. They are not part of `total`.
+    /// Their time is not known, so they are left out if a time filter leaves out any of the session's requests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrecorded: Option<Tokens>,
 }
 
 /// The properties that decide which totals a request belongs to. Most requests of a session have the same key, so they
@@ -107,10 +114,13 @@ impl UsageReport {
         let file = &scanned.file;
         let mut share = Share::default();
         let mut by_key = HashMap::<_, Tokens>::default();
+        let mut unrecorded = scanned.unrecorded;
         for request in &scanned.requests {
             let at = request.at.unwrap_or(file.modified());
             if filter.matches_time(at) {
                 *by_key.entry(UsageKey::of(request, at, zone)).or_default() += request.tokens;
+            } else {
+                unrecorded = None;
             }
         }
         for (key, tokens) in by_key {
@@ -126,6 +136,9 @@ impl UsageReport {
                 share.total.certainty = Certainty::LowerBound;
                 self.all.total.certainty = Certainty::LowerBound;
             }
+            if let Some(tokens) = unrecorded {
+                *self.unrecorded.get_or_insert_default() += tokens;
+            }
             let id = file.id().to_owned();
             let harness = file.harness().to_owned();
             self.sessions.push(SessionShare {
@@ -135,6 +148,7 @@ impl UsageReport {
                 project: scanned.project,
                 updated_at: file.modified(),
                 share,
+                unrecorded,
             });
         }
     }

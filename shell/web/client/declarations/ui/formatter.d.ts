@@ -40,11 +40,11 @@ export class Formatter {
      */
     tokenKinds({ input, cacheWrite, cacheRead, output, certainty }: Usage): string;
     /**
-     * Describes an agent's context window, mode and reported cost, as far as they are known.
+     * Describes an agent's context window, mode, reported cost and unrecorded tokens, as far as they are known.
      * @param {Agent} agent
      * @returns {string[]}
      */
-    agentState({ contextWindow, mode, modes, reportedCost }: Agent): string[];
+    agentState({ contextWindow, mode, modes, reportedCost, unrecordedUsage }: Agent): string[];
     /** @param {number} milliseconds */
     duration(milliseconds: number): string;
     /**

@@ -94,11 +94,11 @@ export class Formatter {
   }
 
   /**
-   * Describes an agent's context window, mode and reported cost, as far as they are known.
+   * Describes an agent's context window, mode, reported cost and unrecorded tokens, as far as they are known.
    * @param {Agent} agent
    * @returns {string[]}
    */
-  agentState({ contextWindow, mode, modes, reportedCost }) {
+  agentState({ contextWindow, mode, modes, reportedCost, unrecordedUsage }) {
     const texts = [];
     if (contextWindow) {
       const [used, size] = [contextWindow.used, contextWindow.size].map((count) => this.#compact.format(count));
@@ -109,6 +109,11 @@ export class Formatter {
       const { amount, currency } = reportedCost;
       const cost = `${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)} ${currency}`;
       texts.push(this.get('state.reportedCost', { cost }));
+    }
+    if (unrecordedUsage) {
+      const { input, cacheWrite, cacheRead, output } = unrecordedUsage;
+      const count = this.#compact.format(input + cacheWrite + cacheRead + output);
+      texts.push(this.get('state.unrecorded', { count }));
     }
     return texts;
   }
