@@ -52,7 +52,8 @@ pub struct HookInvocation {
     pub posix_line: String,
     /// The same as a line for PowerShell, with the marker as a comment at its end.
     pub powershell_line: String,
-    /// The marker, such as `my-editor:v1`. The file must contain it, or the installer takes the file for the user's.
+    /// The marker, such as `my-editor:v1`. The file must contain it after a space, or the installer takes the file for
+    /// the user's.
     pub marker: String,
     /// Each event's name, and the seconds that its hook may take.
     pub events: Vec<(String, u32)>,

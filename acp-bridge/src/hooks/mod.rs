@@ -18,6 +18,8 @@ mod tap;
 pub use channel::{Listener, Sender};
 pub use delivery::{Delivery, TERMINAL_VARIABLE};
 pub use feed::RosterFeed;
-pub use install::{EditedSettings, HookCommand, HookReport, HookState, InstallError, Installer, SettingsEditor};
+pub use install::{
+    DisablingSetting, EditedSettings, HookCommand, HookReport, HookState, InstallError, Installer, SettingsEditor,
+};
 pub use router::{Boundary, Routed, Router};
 pub use tap::AcpTap;

@@ -194,3 +194,64 @@ proptest! {
         }
     }
 }
+
+fn editor_with_comments() -> SettingsEditor {
+    let settings = HookSettings::new("/h/s.json").events(["Stop"], 10).timeouts_in_milliseconds().allows_comments();
+    SettingsEditor::new("mine", settings, HookCommand::new("app", "/bin/app"))
+}
+
+#[test]
+fn comments_survive_installing_and_uninstalling() {
+    let editor = editor_with_comments();
+    for before in [
+        "// Mine, \"all\" {mine}\n{\n  // Dark, é\n  \"theme\": \"a//b\" // last, really\n}\n/* end */\n",
+        "{\r\n  \"a\" /* k */ : 1 /* , */,\r\n  \"hooks\": {\r\n    // none yet\r\n  }\r\n}\r\n",
+        "{\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": []} // mine\n    ]\n  }\n}",
+        "\u{feff}{ // nothing\n}",
+    ] {
+        let installed = editor.install(before, "").unwrap().settings;
+        assert!(installed.replace(' ', "").contains("\"timeout\":10000"), "{installed}");
+        assert_eq!(editor.state(&installed, "").unwrap(), HookState::Installed, "{installed}");
+        assert_eq!(editor.uninstall(&installed, "").unwrap().settings, before, "{installed}");
+    }
+    let installed = editor.install("{\n  \"a\": 1 // about a\n}\n", "").unwrap().settings;
+    assert!(installed.starts_with("{\n  \"a\": 1, // about a\n  \"hooks\": {\n"), "{installed}");
+    assert!(editor.install("// only this", "").unwrap().settings.starts_with("// only this\n{\n"));
+}
+
+#[test]
+fn a_comment_beside_a_removed_hook_stays() {
+    let text = "{\"hooks\": {\"Stop\": [\n// theirs\n{\"hooks\": [{\"command\": \"x # app:v1\"}]}, {\"hooks\": []}]}}";
+    let removed = editor_with_comments().uninstall(text, "").unwrap().settings;
+    assert_eq!(removed, "{\"hooks\": {\"Stop\": [\n// theirs\n {\"hooks\": []}]}}");
+}
+
+#[test]
+fn what_the_harness_would_not_read_is_refused() {
+    assert!(editor().install("{} // Codex allows no comment", "").is_err());
+    assert!(editor_with_comments().install("{\"a\": 1,}", "").is_err());
+}
+
+#[test]
+fn an_own_file_is_written_whole_and_another_programs_is_left_alone() {
+    let editor_for = |program| {
+        let settings = HookSettings::own_file("/h/hooks", "sh", |hook| format!("{}\n", hook.posix_line));
+        SettingsEditor::new("mine", settings, HookCommand::new("app", program))
+    };
+    let editor = editor_for("/bin/app");
+    let installed = editor.install("", "").unwrap().settings;
+    assert_eq!(installed, "/bin/app mine # app:v1\n");
+    assert_eq!(editor.state(&installed.replace('\n', "\r\n"), "").unwrap(), HookState::Installed);
+    assert_eq!(editor_for("/opt/app").state(&installed, "").unwrap(), HookState::Outdated);
+    assert_eq!(editor.uninstall(&installed, "").unwrap().settings, "");
+    assert!(editor.install("echo theirs", "").is_err());
+    assert_eq!(editor.uninstall("echo theirs", "").unwrap().settings, "echo theirs");
+    assert_eq!(editor.state("echo theirs", "").unwrap(), HookState::NotInstalled);
+}
+
+#[test]
+fn a_policy_in_another_file_disables_installed_hooks() {
+    let settings = HookSettings::new("/h/s.json").events(["Stop"], 10).disabled_by("/etc/policy.json", "onlyOurs");
+    let editor = SettingsEditor::new("mine", settings, HookCommand::new("app", "/bin/app"));
+    assert_eq!(editor.state(&editor.install("", "").unwrap().settings, "").unwrap(), HookState::Disabled);
+}

@@ -1,6 +1,8 @@
 //! Builds the shell command line that is installed as a hook. The line ends in a marker comment, by which it is
 //! recognised later.
 
+use crate::harness::HookInvocation;
+
 /// The version written in the marker. A marker with any version is recognised.
 const MARKER_VERSION: u32 = 1;
 
@@ -43,11 +45,39 @@ impl HookCommand {
     /// Returns the command line for this harness, quoted for PowerShell if `powershell` is set, and otherwise for a
     /// POSIX shell.
     pub fn line(&self, harness: &str, powershell: bool) -> String {
-        let words = [&*self.program].into_iter().chain(self.args.iter().map(String::as_str)).chain([harness]);
-        let line = words.map(|word| quote(word, powershell)).collect::<Vec<_>>().join(" ");
+        let line = self.words(harness).map(|word| quote(word, powershell)).collect::<Vec<_>>().join(" ");
         // PowerShell treats a quoted word as a string to print, unless the call operator `&` comes before it.
         let call_operator = if powershell && line.starts_with('\'') { "& " } else { "" };
-        format!("{call_operator}{line} # {}:v{MARKER_VERSION}", self.owner)
+        format!("{call_operator}{line} # {}", self.marker())
+    }
+
+    fn words<'a>(&'a self, harness: &'a str) -> impl Iterator<Item = &'a str> {
+        [&*self.program].into_iter().chain(self.args.iter().map(String::as_str)).chain([harness])
+    }
+
+    fn marker(&self) -> String {
+        format!("{}:v{MARKER_VERSION}", self.owner)
+    }
+
+    /// The name of the application's own file of hooks.
+    pub(super) fn file_name(&self, extension: &str) -> String {
+        format!("{}.{extension}", self.owner)
+    }
+
+    /// What the application's own file of hooks has to run.
+    pub(super) fn invocation(&self, harness: &str, events: &[(String, u32)]) -> HookInvocation {
+        HookInvocation {
+            words: self.words(harness).map(str::to_owned).collect(),
+            posix_line: self.line(harness, false),
+            powershell_line: self.line(harness, true),
+            marker: self.marker(),
+            events: events.to_vec(),
+        }
+    }
+
+    /// Whether a file's text has this owner's marker anywhere.
+    pub(super) fn owns_file(&self, text: &str) -> bool {
+        text.split(&format!(" {}:v", self.owner)).skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     }
 
     /// Whether a command line ends in this owner's marker, such as `# my-editor:v1`.

@@ -22,7 +22,7 @@ pub enum HookState {
     Outdated,
     /// All hooks are present, but the harness does not trust all of them. Installing again fixes this.
     Untrusted,
-    /// All hooks are present, but the user has disabled some or all of them.
+    /// All hooks are present, but the user or a policy has disabled some or all of them.
     Disabled,
     /// A state from a later release.
     #[serde(other)]
@@ -50,6 +50,8 @@ pub struct SettingsEditor {
     settings: HookSettings,
     command: HookCommand,
     line: String,
+    /// The whole text of the file, if the application has a file of its own.
+    own_text: Option<String>,
 }
 
 /// The new text of both files. A text that needs no change is returned byte for byte.
@@ -64,10 +66,20 @@ pub struct EditedSettings {
     disabled: bool,
 }
 
+impl EditedSettings {
+    fn of_own_file(text: &str, had_own_hooks: bool) -> Self {
+        Self { settings: text.to_owned(), trust: String::new(), had_own_hooks, disabled: false }
+    }
+}
+
 impl SettingsEditor {
     /// Creates an editor that installs `command` for the named harness.
-    pub fn new(harness: &str, settings: HookSettings, command: HookCommand) -> Self {
-        Self { line: command.line(harness, settings.powershell), settings, command }
+    pub fn new(harness: &str, mut settings: HookSettings, command: HookCommand) -> Self {
+        let own_text = settings.own_file.as_ref().map(|own| {
+            settings.file.push(command.file_name(&own.extension));
+            (own.text)(&command.invocation(harness, &settings.events))
+        });
+        Self { line: command.line(harness, settings.powershell), settings, command, own_text }
     }
 
     /// The harness's files, and the events to install hooks for.
@@ -82,13 +94,20 @@ impl SettingsEditor {
 
     /// Adds the application's missing hooks after the user's, updates its existing ones, and marks them all as trusted.
     pub fn install(&self, settings: &str, trust: &str) -> Result<EditedSettings, InstallError> {
-        self.edit(settings, trust, &self.settings.events)
+        match &self.own_text {
+            Some(text) => self.replace_own_file(settings, text),
+            None => self.edit(settings, trust, &self.settings.events),
+        }
     }
 
     /// Removes the application's hooks, their trust entries, and any list that becomes empty. A user's hook that moves
-    /// to an earlier position stays trusted.
+    /// to an earlier position stays trusted. The text of the application's own file becomes empty.
     pub fn uninstall(&self, settings: &str, trust: &str) -> Result<EditedSettings, InstallError> {
-        self.edit(settings, trust, &[])
+        match self.own_text {
+            Some(_) if self.command.owns_file(settings) => self.replace_own_file(settings, ""),
+            Some(_) => Ok(EditedSettings::of_own_file(settings, false)),
+            None => self.edit(settings, trust, &[]),
+        }
     }
 
     /// Returns the state of the application's hooks.
@@ -96,19 +115,32 @@ impl SettingsEditor {
     /// The state follows from what [`install`](Self::install) would change. For example, if it would change only the
     /// trust file, the state is [`HookState::Untrusted`].
     pub fn state(&self, settings: &str, trust: &str) -> Result<HookState, InstallError> {
+        if self.own_text.is_some() && !self.command.owns_file(settings) {
+            return Ok(HookState::NotInstalled);
+        }
         Ok(match self.install(settings, trust)? {
             edited if !edited.had_own_hooks => HookState::NotInstalled,
             edited if edited.settings != settings => HookState::Outdated,
             edited if edited.trust != trust => HookState::Untrusted,
-            edited if edited.disabled => HookState::Disabled,
+            edited if edited.disabled || self.settings.disabled_by.is_some() => HookState::Disabled,
             _ => HookState::Installed,
         })
+    }
+
+    fn replace_own_file(&self, text: &str, new_text: &str) -> Result<EditedSettings, InstallError> {
+        let had_own_hooks = self.command.owns_file(text);
+        if !had_own_hooks && !text.trim_ascii().is_empty() {
+            return Err(InstallError::refused(&self.settings.file, "exists and was written by someone else"));
+        }
+        // An editor or git may have added a byte order mark or changed the line endings, which changes no hook.
+        let is_same = text.trim_start_matches('\u{feff}').lines().eq(new_text.lines());
+        Ok(EditedSettings::of_own_file(if is_same { text } else { new_text }, had_own_hooks))
     }
 
     fn edit(&self, settings: &str, trust: &str, events: &[(String, u32)]) -> Result<EditedSettings, InstallError> {
         let HookSettings { file, trust_file, .. } = &self.settings;
         let rewritten = check_size(settings)
-            .and_then(|text| rewrite(text, &self.command, &self.line, events))
+            .and_then(|text| rewrite(text, &self.command, &self.line, events, &self.settings))
             .map_err(|problem| InstallError::refused(file, problem))?;
         let had_own_hooks = rewritten.hook_changes.iter().any(|change| change.is_own && change.from.is_some());
         let mut edited = EditedSettings {

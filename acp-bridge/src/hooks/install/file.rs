@@ -33,6 +33,14 @@ pub fn read(path: &Path) -> Result<String, InstallError> {
     }
 }
 
+/// Removes an application's own file, and the folder of hooks if nothing else is in it.
+pub fn remove(path: &Path) -> Result<(), InstallError> {
+    fs::remove_file(path).map_err(InstallError::io(path))?;
+    // This fails for a folder that is not empty, which is then meant to stay.
+    let _ = path.parent().map(fs::remove_dir);
+    Ok(())
+}
+
 /// A file's new text in a temporary file beside it. [`commit`](Self::commit) renames it over the target.
 pub struct StagedFile {
     file: NamedTempFile,

@@ -54,6 +54,19 @@ pub struct HookReport {
     pub trust_file: Option<PathBuf>,
     /// The files that were written or, for a dry run, would be written.
     pub changed: Vec<PathBuf>,
+    /// A setting that keeps the hooks from running, also when they are installed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disabled_by: Option<DisablingSetting>,
+}
+
+/// A setting of the user's, or a company's policy, that keeps hooks from running.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DisablingSetting {
+    /// The file that has the setting.
+    pub file: PathBuf,
+    /// The setting's name.
+    pub setting: String,
 }
 
 type EditFn = fn(&SettingsEditor, &str, &str) -> Result<EditedSettings, InstallError>;
@@ -77,7 +90,12 @@ impl Installer {
     /// These are the harnesses that support hooks and whose settings directory exists. If none has such a directory,
     /// all harnesses that support hooks are returned.
     pub fn harnesses(&self) -> Vec<String> {
-        let folder_exists = |name| Some((name, self.editor(name).ok()?.settings().file.parent()?.is_dir()));
+        let folder_exists = |name| {
+            let editor = self.editor(name).ok()?;
+            // An application's own file is in a folder of hooks, which the harness does not make by itself.
+            let levels = if editor.settings().own_file.is_some() { 2 } else { 1 };
+            Some((name, editor.settings().file.ancestors().nth(levels)?.is_dir()))
+        };
         let all: Vec<_> = self.bridge.harness_names().filter_map(folder_exists).collect();
         let any_used = all.iter().any(|(_, used)| *used);
         all.into_iter().filter(|(_, used)| *used == any_used).map(|(name, _)| name.to_owned()).collect()
@@ -125,7 +143,10 @@ impl Installer {
         }
         changes.push(SettingsChange { path: settings_file, before: &settings, after: new_settings });
         changes.retain(|change| change.before != change.after);
-        if !self.dry_run {
+        let removes_own_file = editor.settings().own_file.is_some() && new_settings.is_empty() && !changes.is_empty();
+        if !self.dry_run && removes_own_file {
+            file::remove(settings_file)?;
+        } else if !self.dry_run {
             write_all_or_none(&changes)?;
         }
         Ok(HookReport {
@@ -136,6 +157,11 @@ impl Installer {
             settings_file: settings_file.clone(),
             trust_file: trust_file.map(Path::to_owned),
             changed: changes.iter().rev().map(|change| change.path.to_owned()).collect(),
+            disabled_by: editor
+                .settings()
+                .disabled_by
+                .clone()
+                .map(|(file, setting)| DisablingSetting { file, setting }),
         })
     }
 }

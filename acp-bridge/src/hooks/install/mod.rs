@@ -14,4 +14,4 @@ mod rewrite;
 pub use command::HookCommand;
 pub use editor::{EditedSettings, HookState, SettingsEditor};
 pub use error::InstallError;
-pub use installer::{HookReport, Installer};
+pub use installer::{DisablingSetting, HookReport, Installer};

@@ -9,8 +9,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::HookCommand;
-use super::json::{JsonContainer, JsonStyle};
-use crate::harness::{HookChange, HookPosition};
+use super::json::{JsonContainer, JsonStyle, blank_comments};
+use crate::harness::{HookChange, HookPosition, HookSettings};
 
 pub struct RewrittenSettings {
     pub text: String,
@@ -28,12 +28,26 @@ pub fn rewrite(
     command: &HookCommand,
     line: &str,
     events: &[(String, u32)],
+    settings: &HookSettings,
 ) -> Result<RewrittenSettings, String> {
     let body = text.trim_start_matches('\u{feff}');
-    let json = if body.trim_ascii().is_empty() { "{}" } else { body };
-    let document: &RawValue = serde_json::from_str(json).map_err(|error| format!("is not valid JSON: {error}"))?;
-    let mut root = JsonContainer::object(document.get(), 0).ok_or("does not hold a JSON object")?;
-    let mut rewriter = HookRewriter { command, line, style: JsonStyle::of(body), hook_changes: Vec::new() };
+    let json = if settings.allows_comments { blank_comments(body) } else { body.to_owned() };
+    // The text before and after the object may hold a byte order mark and comments.
+    let (before_root, document, after_root) = if json.trim_ascii().is_empty() {
+        let newline = if body.contains('\r') { "\r\n" } else { "\n" };
+        let has_comments = !body.trim_ascii().is_empty();
+        let start = if has_comments { [text.trim_ascii_end(), newline].concat() } else { text.replace(body, "") };
+        (start, "{}", newline)
+    } else {
+        let _: &RawValue = serde_json::from_str(&json).map_err(|error| format!("is not valid JSON: {error}"))?;
+        let start = text.len() - json.trim_ascii_start().len();
+        let end = start + json.trim_ascii().len();
+        (text[..start].to_owned(), &text[start..end], &text[end..])
+    };
+    let mut root = JsonContainer::object(document, 0).ok_or("does not hold a JSON object")?;
+    let timeout_unit = if settings.timeouts_in_milliseconds { 1000 } else { 1 };
+    let mut rewriter =
+        HookRewriter { command, line, timeout_unit, style: JsonStyle::of(&json), hook_changes: Vec::new() };
     let all_disabled = root.get("disableAllHooks") == Some("true");
     let before = root.get("hooks").filter(|hooks| *hooks != "null").unwrap_or("{}");
     let mut hooks = JsonContainer::object(before, 1).ok_or("has a `hooks` that is not an object")?;
@@ -50,23 +64,20 @@ pub fn rewrite(
     if !rewriter.rewrite_events(&mut hooks, events)? {
         return Ok(RewrittenSettings { text: text.to_owned(), hook_changes: rewriter.hook_changes, all_disabled });
     }
-    if hooks.items.is_empty() {
-        root.items.retain(|item| item.key() != "hooks");
+    if hooks.is_empty() {
+        root.retain(|item| item.key() != "hooks");
     } else {
         root.set("hooks", hooks, rewriter.style);
     }
-    let text = match text.split_once(document.get()) {
-        Some((start, end)) => format!("{start}{root}{end}"),
-        None => {
-            format!("{}{root}{}", &text[..text.len() - body.len()], if body.contains('\r') { "\r\n" } else { "\n" })
-        }
-    };
+    let text = format!("{before_root}{root}{after_root}");
     Ok(RewrittenSettings { text, hook_changes: rewriter.hook_changes, all_disabled })
 }
 
 struct HookRewriter<'a> {
     command: &'a HookCommand,
     line: &'a str,
+    /// What one second is in the file's `timeout`.
+    timeout_unit: u32,
     style: JsonStyle<'a>,
     hook_changes: Vec<HookChange>,
 }
@@ -82,7 +93,7 @@ impl HookRewriter<'_> {
             }
         }
         let mut changed = false;
-        hooks.items.retain_mut(|item| {
+        hooks.retain(|item| {
             let event = item.key();
             let Some(mut groups) = JsonContainer::list(&item.value, 2) else { return true };
             let timeout = wanted.iter().find(|(name, _)| *name == event).map(|(_, timeout)| *timeout);
@@ -91,7 +102,7 @@ impl HookRewriter<'_> {
             }
             changed = true;
             item.value = groups.to_string();
-            !groups.items.is_empty()
+            !groups.is_empty()
         });
         Ok(changed)
     }
@@ -105,7 +116,7 @@ impl HookRewriter<'_> {
         let mut changed = false;
         let mut indices = 0..;
         let mut removed = 0;
-        groups.items.retain_mut(|item| {
+        groups.retain(|item| {
             let index = indices.next().unwrap_or_default();
             let Some(mut group) = JsonContainer::object(&item.value, 3) else { return true };
             let Some(mut hooks) = group.get("hooks").and_then(|hooks| JsonContainer::list(hooks, 4)) else {
@@ -139,7 +150,7 @@ impl HookRewriter<'_> {
         let mut changed = false;
         let mut index = 0;
         let mut kept = 0;
-        hooks.items.retain_mut(|item| {
+        hooks.retain(|item| {
             let hook = JsonContainer::object(&item.value, 5);
             let line = hook.as_ref().and_then(|hook| hook.string("command")).filter(|line| self.command.owns(line));
             let stays = if line.is_some() { wanted.take().is_some() } else { true };
@@ -166,7 +177,8 @@ impl HookRewriter<'_> {
         changed
     }
 
-    fn append_own_hook(&mut self, event: &str, groups: &mut JsonContainer, timeout: u32) -> Option<()> {
+    fn append_own_hook(&mut self, event: &str, groups: &mut JsonContainer, seconds: u32) -> Option<()> {
+        let timeout = seconds.saturating_mul(self.timeout_unit);
         let mut hook = JsonContainer::object("{}", 5)?;
         for (key, value) in
             [("type", Value::from("command")), ("command", self.line.into()), ("timeout", timeout.into())]
