@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use jiff::{Span, Zoned, civil, tz::TimeZone};
 use offshoot_acp_bridge::Bridge;
 use offshoot_sdk::Timestamp;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::harnesses::{names, registry};
 
@@ -52,11 +53,18 @@ impl SessionFilter {
     pub fn matches_project(&self, project: impl FnOnce() -> Option<String>) -> bool {
         let Some(wanted) = &self.project else { return true };
         let Some(project) = project() else { return false };
-        let directories = [wanted.canonicalize().ok(), std::path::absolute(wanted).ok()];
-        let is_inside = directories.into_iter().flatten().any(|directory| Path::new(&project).starts_with(directory));
+        let project = composed(&project);
+        let directories = [wanted.canonicalize().ok(), std::path::absolute(wanted).ok()].into_iter().flatten();
+        let mut directories = directories.map(|directory| composed(&directory.to_string_lossy()));
+        let is_inside = directories.any(|directory| Path::new(&project).starts_with(directory));
         let is_name = wanted.file_name().is_some_and(|name| name == wanted.as_os_str());
-        is_inside || (is_name && project.contains(&*wanted.to_string_lossy()))
+        is_inside || (is_name && project.contains(&composed(&wanted.to_string_lossy())))
     }
+}
+
+/// macOS often spells `é` in a folder's name as `e` and an accent, while a harness records it as one character.
+fn composed(path: &str) -> String {
+    path.nfc().collect()
 }
 
 /// Parses a timestamp, a date or time in the local time zone, or an age such as `3d`, trying them in that order.

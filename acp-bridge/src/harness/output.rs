@@ -1,12 +1,14 @@
 //! `Output`: what a decoder is given with each record. Through it, the decoder emits events and asks the reader for
 //! further files.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use offshoot_sdk::{AgentId, Diagnostic, DiagnosticKind, Event, EventKind, Scope, Timestamp};
 
 use super::Decoder;
+use super::kit::stable_hash;
 use crate::Home;
 
 pub(crate) type EntryHandler = Box<dyn FnMut(&Path, &mut Output<'_>) + Send>;
@@ -50,11 +52,14 @@ pub struct Output<'a> {
 }
 
 /// The numbers that a document's decoder or a feed gives to its records, which take the place of a byte offset.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Sequence {
     /// The number that the cursor holds. Records up to it have been counted before.
     pub counted: Option<u64>,
     pub highest: Option<u64>,
+    /// The hashes of the ids that the cursor holds, and of those for the next cursor.
+    pub counted_ids: BTreeSet<u64>,
+    pub next_ids: BTreeSet<u64>,
 }
 
 /// Where a record is in its file. See [`Output::record_position`].
@@ -89,7 +94,7 @@ impl<'a> Output<'a> {
 
     /// Runs `decode` with [`set_sequence`](Self::set_sequence) enabled, and updates `sequence` from it.
     pub(crate) fn with_sequence<T>(&mut self, sequence: &mut Sequence, decode: impl FnOnce(&mut Self) -> T) -> T {
-        self.sequence = Some(*sequence);
+        self.sequence = Some(std::mem::take(sequence));
         let result = decode(self);
         *sequence = self.sequence.take().unwrap_or_default();
         self.accounted = false;
@@ -175,6 +180,21 @@ impl Output<'_> {
         }
     }
 
+    /// Puts a record's id in the next [`Cursor`](crate::Cursor), for a feed whose records have no order that a number
+    /// could stand for. Each id makes the cursor 11 characters longer, so let one id stand for a finished group of
+    /// records. Outside the session's own feed or document this does nothing.
+    pub fn mark_counted(&mut self, id: &str) {
+        if let Some(sequence) = &mut self.sequence {
+            sequence.next_ids.insert(stable_hash(id.as_bytes()));
+        }
+    }
+
+    /// Whether the cursor from which this read counts has the id. If so, set [`Event::accounted`] on the record's
+    /// events, and [mark](Self::mark_counted) the id again.
+    pub fn was_counted(&self, id: &str) -> bool {
+        self.sequence.as_ref().is_some_and(|sequence| sequence.counted_ids.contains(&stable_hash(id.as_bytes())))
+    }
+
     /// Whether the session will be read again as it grows, so that a file which is absent may still come.
     pub fn is_following(&self) -> bool {
         self.following
@@ -209,8 +229,9 @@ impl Output<'_> {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::Restart });
     }
 
-    /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown. A decoder that holds
-    /// records back for a short time uses this to release them when the time is over.
+    /// Asks for [`Decoder::caught_up`] on the next read too, even if the file has not grown, or for a feed's
+    /// next poll to come soon. A decoder that holds records back for a short time uses this to release them when the
+    /// time is over.
     pub fn poll_again(&mut self) {
         self.requests.push(ReadRequest { path: self.path.to_owned(), task: ReadTask::PollAgain });
     }

@@ -152,8 +152,8 @@ impl RosterFeed {
     fn scan_home(&mut self, now: Timestamp) {
         self.scanned_at = Some(now);
         let bridge = &self.bridge;
-        for file in bridge.transcript_files().filter(|file| now.since(file.modified()) <= IDLE_TIMEOUT) {
-            let written_at = file.modified();
+        for file in bridge.transcript_files() {
+            let Some(written_at) = file.written_within(IDLE_TIMEOUT, now) else { continue };
             let root = file.root().unwrap_or(file);
             let session = FeedSession::get_or_add(&mut self.sessions, bridge, root.harness(), root.id(), written_at);
             if let Some(files) = session.live.files() {

@@ -1,6 +1,6 @@
 //! Lists the sessions of a home, as `offshoot ls` does. Only the sessions that are shown are read.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::path::Path;
 
@@ -9,6 +9,8 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::newest_first::NewestFirst;
+use crate::session::composed;
 use crate::{Bridge, Error, SessionFile};
 
 /// One row of a list of sessions.
@@ -33,7 +35,7 @@ pub struct SessionSummary {
     pub status: Status,
     /// The root's status as text in the reader's language.
     pub status_label: String,
-    /// When the session's transcript was last written. Lists are sorted by this time.
+    /// When the session's conversation last went on. Lists are sorted by this time.
     pub updated_at: Timestamp,
     /// How many subagents the session has, how many of them are working, and which agents need input.
     pub subtree: Subtree,
@@ -45,7 +47,7 @@ impl SessionSummary {
     /// The row for a session that was read from this file.
     pub fn new(file: &SessionFile, session: &Session) -> Self {
         let path = Some(file.path().display().to_string());
-        Self { path, ..Self::without_file(file.id(), file.modified(), session) }
+        Self { path, ..Self::without_file(file.id(), file.updated_at(), session) }
     }
 
     pub(crate) fn without_file(id: &str, updated_at: Timestamp, session: &Session) -> Self {
@@ -66,7 +68,8 @@ impl SessionSummary {
 }
 
 impl Bridge {
-    /// The sessions of all harnesses, newest first. Files are opened only as the iterator reaches them.
+    /// The sessions of all harnesses, newest first by [`SessionFile::updated_at`]. Files that have no conversation are
+    /// left out. A file is opened only when the iterator reaches the time at which the file was written.
     ///
     /// ```no_run
     /// let bridge = offshoot_acp_bridge::Bridge::from_env();
@@ -75,11 +78,7 @@ impl Bridge {
     /// }
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
-        let files = self.list_sessions().take_files(self.home(), |_| true).into_iter();
-        let roots = files.filter(|file| !file.is_empty() && file.root().is_none());
-        // A session can be stored twice, for example after it was copied to another project. The newer copy counts.
-        let mut listed = HashSet::new();
-        roots.filter(move |file| listed.insert(file.key()))
+        NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true))
     }
 
     /// Reads these sessions' trees on all cores, and returns their rows in the same order.
@@ -114,11 +113,11 @@ impl Bridge {
 
     /// The latest session that worked in this folder. If there is none, the latest one of the nearest folder above it.
     pub fn latest_in(&self, folder: &Path) -> Result<SessionFile, Error> {
+        let wanted = composed(folder);
         let mut above: Option<(usize, SessionFile)> = None;
         for file in self.sessions() {
-            let Some(steps) =
-                file.project().and_then(|project| folder.ancestors().position(|up| up == Path::new(&project)))
-            else {
+            let project = file.project().map(|project| composed(Path::new(&project)));
+            let Some(steps) = project.and_then(|project| wanted.ancestors().position(|up| up == project)) else {
                 continue;
             };
             if steps == 0 {

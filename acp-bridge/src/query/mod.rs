@@ -3,6 +3,7 @@
 
 mod find;
 mod listing;
+mod newest_first;
 mod usage;
 
 pub use listing::SessionSummary;

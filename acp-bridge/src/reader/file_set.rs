@@ -1,7 +1,7 @@
 //! `FileSet`: the files, folders and probes of one session, and the loop that reads them. Decoders add to the set as
 //! they discover files, such as a child's transcript.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -14,7 +14,7 @@ use super::folder::FolderListing;
 use super::lines::LinesFile;
 use crate::harness::{ContentsKind, Output, Probe, ReadRequest, ReadTask, Sequence};
 use crate::session::cursor::{FilePosition, file_key};
-use crate::{Error, Home};
+use crate::{Cursor, Error, Home};
 
 /// Selects the files and folders to read. Probes always run, and files that are discovered on the way are always read.
 pub(super) type PathFilter<'a> = &'a dyn Fn(&Path, &Tracked) -> bool;
@@ -60,19 +60,24 @@ impl From<ContentsKind> for Tracked {
 impl Tracked {
     /// How far the file has been read, for a cursor.
     pub fn position(&self) -> Option<FilePosition> {
-        let sequence = match self {
-            Self::Lines(lines) => return lines.position(),
-            Self::Document(document) => document.sequence,
-            Self::Feed(feed) => feed.sequence,
-            Self::Folder(_) | Self::Probe(_) => return None,
-        };
-        Some(FilePosition { offset: sequence.highest?, first_record: 0 })
+        match self {
+            Self::Lines(lines) => lines.position(),
+            _ => Some(FilePosition { offset: self.sequence()?.highest?, first_record: 0 }),
+        }
+    }
+
+    pub fn sequence(&self) -> Option<&Sequence> {
+        match self {
+            Self::Document(document) => Some(&document.sequence),
+            Self::Feed(feed) => Some(&feed.sequence),
+            Self::Lines(_) | Self::Folder(_) | Self::Probe(_) => None,
+        }
     }
 }
 
 fn sequence_since(position: Option<FilePosition>) -> Sequence {
     let counted = position.map(|position| position.offset);
-    Sequence { counted, highest: counted }
+    Sequence { counted, highest: counted, ..Sequence::default() }
 }
 
 impl FileSet {
@@ -91,15 +96,28 @@ impl FileSet {
     }
 
     /// Sets the positions from which tokens and files are counted. Call it before reading.
-    pub fn count_from(&mut self, positions: BTreeMap<u64, FilePosition>) {
+    pub fn count_from(&mut self, cursor: Cursor) {
+        let Cursor { mut positions, ids, .. } = cursor;
+        // Release 0.1 always knew the session's own file by its name.
+        if let Some(position) = positions.remove(&file_key(&self.tracked[0].0)) {
+            positions.entry(self.own_key).or_insert(position);
+        }
         let own_position = positions.get(&self.own_key).copied();
+        let sequence = Sequence { counted_ids: ids, ..sequence_since(own_position) };
         match &mut self.tracked[0].1 {
             Tracked::Lines(lines) => lines.count_from(own_position),
-            Tracked::Document(document) => document.sequence = sequence_since(own_position),
-            Tracked::Feed(feed) => feed.sequence = sequence_since(own_position),
+            Tracked::Document(document) => document.sequence = sequence,
+            Tracked::Feed(feed) => feed.sequence = sequence,
             Tracked::Folder(_) | Tracked::Probe(_) => {}
         }
         self.since = positions;
+    }
+
+    /// The ids that the session's own feed or document has marked as counted.
+    pub fn counted_ids(&self) -> BTreeSet<u64> {
+        let Some(sequence) = self.tracked[0].1.sequence() else { return BTreeSet::new() };
+        // Before the first read, the earlier cursor still holds.
+        if sequence.next_ids.is_empty() { &sequence.counted_ids } else { &sequence.next_ids }.clone()
     }
 
     /// The positions after all that has been read. A file that has not been read keeps its earlier position.

@@ -26,6 +26,7 @@ pub(crate) use self::lines::decode;
 pub use self::log::Log;
 #[cfg(feature = "follow")]
 pub(crate) use self::partial_poll::read_requested;
+use crate::harness::Sequence;
 use crate::{Cursor, Error, SessionFile};
 
 /// Large enough that reading costs few system calls, and small enough to stay in the processor's cache.
@@ -73,17 +74,17 @@ impl Reader {
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
     pub fn since(mut self, cursor: Cursor) -> Result<Self, Error> {
-        if cursor.session != self.file.cursor_key() {
+        if cursor.session != self.file.cursor_key() && !self.file.has_file_with_key(cursor.session) {
             return Err(Error::Cursor { problem: "belongs to another session" });
         }
-        self.files.count_from(cursor.positions);
+        self.files.count_from(cursor);
         self.has_cursor = true;
         Ok(self)
     }
 
     /// The position after all that has been read.
     pub fn cursor(&self) -> Cursor {
-        Cursor { session: self.file.cursor_key(), positions: self.files.positions() }
+        Cursor { session: self.file.cursor_key(), positions: self.files.positions(), ids: self.files.counted_ids() }
     }
 
     /// Reads everything, taking the files to be complete: a last line needs no newline, and an absent file is reported.
@@ -128,7 +129,8 @@ impl Reader {
             sink(Event::new(AgentId::root(), EventKind::Activity).source(Source::Parent).at(self.file.modified()));
         }
         let (_, own) = &self.files.tracked[0];
-        if self.has_cursor && !matches!(own, Tracked::Lines(_)) && own.position().is_none() {
+        let is_unnumbered = |sequence: &Sequence| sequence.highest.is_none() && sequence.next_ids.is_empty();
+        if self.has_cursor && own.sequence().is_some_and(is_unnumbered) {
             let message = "the store does not number its records, so all of the session is counted";
             sink(Event::new(AgentId::root(), Diagnostic::new(DiagnosticKind::Limit, message)));
         }

@@ -66,7 +66,7 @@ impl Reader {
     pub(crate) fn wants_poll_again(&self) -> bool {
         self.files.tracked.iter().any(|(_, tracked)| match tracked {
             Tracked::Lines(lines) => lines.wants_poll_again,
-            Tracked::Feed(feed) => feed.is_blocked,
+            Tracked::Feed(feed) => feed.wants_poll_again,
             _ => false,
         })
     }

@@ -1,7 +1,7 @@
 //! `Cursor`: a stored position in all of a session's files, for tools that report what happened since their last run.
 //! This file also defines the cursor's text form, which every later release must be able to read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
@@ -12,7 +12,11 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::harness::kit::stable_hash;
 
-const VERSION: &str = "v1";
+/// The body is the session's key, three words for each file, and a checksum.
+const WITH_POSITIONS: &str = "v1";
+/// After the session's key, the body also has the number of ids, and the ids. Only a cursor that has ids is written in
+/// this version, so that release 0.1 can read all others.
+const WITH_IDS: &str = "v2";
 
 /// How far a session's tokens and files have been counted. Store the cursor's text, `parse` it later, and give it to
 /// [`SessionFile::checkpoint`](crate::SessionFile::checkpoint) or [`Reader::since`](crate::Reader::since).
@@ -26,6 +30,8 @@ pub struct Cursor {
     pub(crate) session: u64,
     /// The position in each file, by its [`file_key`].
     pub(crate) positions: BTreeMap<u64, FilePosition>,
+    /// The hashes of the records that were counted, in a store that has no positions.
+    pub(crate) ids: BTreeSet<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,9 +50,12 @@ impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let positions =
             self.positions.iter().flat_map(|(file, position)| [*file, position.offset, position.first_record]);
-        let mut bytes: Vec<u8> = [self.session].into_iter().chain(positions).flat_map(u64::to_le_bytes).collect();
+        let (version, id_count) =
+            if self.ids.is_empty() { (WITH_POSITIONS, None) } else { (WITH_IDS, Some(self.ids.len() as u64)) };
+        let words = [self.session].into_iter().chain(id_count).chain(self.ids.iter().copied()).chain(positions);
+        let mut bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();
         bytes.extend(stable_hash(&bytes).to_le_bytes());
-        write!(f, "{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
+        write!(f, "{version}.{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
     }
 }
 
@@ -56,7 +65,7 @@ impl FromStr for Cursor {
     fn from_str(text: &str) -> Result<Self, Error> {
         let malformed = || Error::Cursor { problem: "is not one that Offshoot gave out, or it was cut short" };
         let (version, body) = text.trim_start_matches('\u{feff}').trim().split_once('.').ok_or_else(malformed)?;
-        if version != VERSION {
+        if ![WITH_POSITIONS, WITH_IDS].contains(&version) {
             let later = version.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
             return Err(if later {
                 Error::Cursor { problem: "comes from a later release of Offshoot" }
@@ -70,13 +79,16 @@ impl FromStr for Cursor {
             .filter(|(bytes, sum)| stable_hash(bytes).to_le_bytes() == **sum)
             .ok_or_else(malformed)?;
         let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let (&session, positions) = words.split_first().ok_or_else(malformed)?;
+        let (&session, rest) = words.split_first().ok_or_else(malformed)?;
+        let split_ids =
+            || rest.split_first().and_then(|(count, rest)| rest.split_at_checked((*count).try_into().ok()?));
+        let (ids, positions) = if version == WITH_IDS { split_ids().ok_or_else(malformed)? } else { (&[][..], rest) };
         let positions = positions
             .as_chunks()
             .0
             .iter()
             .map(|&[file, offset, first_record]| (file, FilePosition { offset, first_record }));
-        Ok(Self { session, positions: positions.collect() })
+        Ok(Self { session, positions: positions.collect(), ids: ids.iter().copied().collect() })
     }
 }
 

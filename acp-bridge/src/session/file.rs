@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use offshoot_sdk::{Scope, Timestamp};
 
@@ -12,7 +12,7 @@ use super::detect::FileFormat;
 use super::key::SessionKey;
 use crate::Home;
 use crate::harness::kit::stable_hash;
-use crate::harness::{ContentsKind, Format, Harness, StoredSession, catch_panic, first_cwd, with_store};
+use crate::harness::{ContentsKind, Format, Harness, SessionDate, StoredSession, catch_panic, first_cwd, with_store};
 
 /// Where a session is read from: its root's transcript, a log, or its place in a harness's database.
 #[derive(Clone, Debug)]
@@ -21,6 +21,10 @@ pub struct SessionFile {
     pub(crate) home: Home,
     stored: StoredSession,
     modified: Timestamp,
+    /// See [`latest_possible_write`](Self::latest_possible_write).
+    write_bound: Timestamp,
+    /// What the store says about the conversation's date. It is asked once, when the date is first needed.
+    date: OnceLock<SessionDate>,
     /// The file's length, or the revision that the store gave.
     revision: u64,
     /// The session that was chosen among those of an ACP log.
@@ -46,14 +50,16 @@ impl SessionFile {
     }
 
     fn new(format: FileFormat, stored: StoredSession, home: &Home) -> io::Result<Self> {
-        let (modified, revision) = match stored.version {
-            Some(version) => version,
+        let (modified, write_bound, revision) = match stored.version {
+            Some((modified, revision)) => (modified, modified, revision),
             None => {
                 let metadata = stored.path().metadata()?;
-                (metadata.modified()?.into(), metadata.len())
+                let modified = metadata.modified()?.into();
+                (modified, write_bound(stored.path(), &metadata, home).max(modified), metadata.len())
             }
         };
-        Ok(Self { format, home: home.clone(), stored, modified, revision, wanted: None })
+        let date = OnceLock::new();
+        Ok(Self { format, home: home.clone(), stored, modified, write_bound, date, revision, wanted: None })
     }
 
     /// The session's id as its store lists it. For a log, the file's name without its extension, unless a session
@@ -75,6 +81,46 @@ impl SessionFile {
     /// When the session was last written, as of when it was found.
     pub fn modified(&self) -> Timestamp {
         self.modified
+    }
+
+    /// When the session's conversation last went on. Lists show this time, and are sorted by it.
+    ///
+    /// Unlike [`modified`](Self::modified), it stays the same when a file is restored from a backup or gets a title.
+    /// The first call reads the end of the file. If the records give no time, or one in the future, this is `modified`.
+    pub fn updated_at(&self) -> Timestamp {
+        match self.date() {
+            SessionDate::At(at) => at,
+            SessionDate::NoConversation | SessionDate::Unknown => self.modified,
+        }
+    }
+
+    /// False for a file that is not worth listing, because it has only bookkeeping.
+    pub(crate) fn has_conversation(&self) -> bool {
+        !self.is_empty() && self.date() != SessionDate::NoConversation
+    }
+
+    /// A time after which the file has surely not been written, found without opening it.
+    pub(crate) fn latest_possible_write(&self) -> Timestamp {
+        self.write_bound
+    }
+
+    /// When the file was last written, if that was at most `age` ago. The file is opened only if its own time may be
+    /// too old.
+    #[cfg(any(feature = "follow", feature = "hooks"))]
+    pub(crate) fn written_within(&self, age: std::time::Duration, now: Timestamp) -> Option<Timestamp> {
+        let is_recent = |at: &Timestamp| now.since(*at) <= age;
+        let from_records = || is_recent(&self.write_bound).then(|| self.updated_at()).filter(is_recent);
+        Some(self.modified).filter(is_recent).or_else(from_records)
+    }
+
+    fn date(&self) -> SessionDate {
+        *self.date.get_or_init(|| {
+            let Some(harness) = self.stored_by() else { return SessionDate::Unknown };
+            match catch_panic(|| with_store(harness.as_ref(), |store| store.date(&self.stored))) {
+                Ok(SessionDate::At(at)) if at > self.home.now().max(self.write_bound) => SessionDate::Unknown,
+                date => date.unwrap_or(SessionDate::Unknown),
+            }
+        })
     }
 
     /// The session's working folder, found without reading the whole session.
@@ -133,13 +179,23 @@ impl SessionFile {
         self.has_own_file() && self.revision == 0
     }
 
-    /// The number by which a cursor knows this session.
+    /// The number by which a cursor knows this session. It comes from the file's name if that has the session's id.
     pub(crate) fn cursor_key(&self) -> u64 {
-        if self.has_own_file() && self.wanted.is_none() {
+        let is_named_by_id = self.path().file_name().is_some_and(|name| name.to_string_lossy().contains(self.id()));
+        if self.has_own_file() && self.wanted.is_none() && is_named_by_id {
             file_key(self.path())
         } else {
             stable_hash(self.id().as_bytes())
         }
+    }
+
+    /// Whether a cursor with this key was made for one of this session's files, when that file was a session by itself.
+    pub(crate) fn has_file_with_key(&self, key: u64) -> bool {
+        let Some(harness) = self.stored_by().filter(|_| self.has_own_file()) else { return false };
+        let listed = with_store(harness.as_ref(), |store| store.list(&self.home)).unwrap_or_default();
+        let files = listed.into_iter().filter(|stored| file_key(stored.path()) == key);
+        let mut files = files.filter_map(|stored| Self::of_stored(harness, stored, &self.home).ok());
+        file_key(self.path()) == key || files.any(|file| file.root().unwrap_or(file).id() == self.id())
     }
 
     /// Differs once the session has been written to.
@@ -161,4 +217,16 @@ impl SessionFile {
         };
         Some(Self { wanted: self.wanted.clone(), ..Self::new(self.format.clone(), stored, &self.home).ok()? })
     }
+}
+
+/// A file's time can be set to the past, but the time at which its inode changed cannot.
+#[cfg(unix)]
+fn write_bound(_: &Path, metadata: &std::fs::Metadata, _: &Home) -> Timestamp {
+    Timestamp::from_millis(std::os::unix::fs::MetadataExt::ctime(metadata).saturating_add(1).saturating_mul(1000))
+}
+
+/// On Windows, a file that its writer keeps open can grow while its time stands still. A compressed file is finished.
+#[cfg(not(unix))]
+fn write_bound(path: &Path, _: &std::fs::Metadata, home: &Home) -> Timestamp {
+    if crate::disk::is_compressed(path) { Timestamp::from_millis(0) } else { home.now() }
 }

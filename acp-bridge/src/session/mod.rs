@@ -5,10 +5,12 @@ pub(crate) mod acp_log;
 pub(crate) mod cursor;
 pub(crate) mod detect;
 mod file;
+mod folder_name;
 mod key;
 pub(crate) mod recording;
 
 pub use cursor::Cursor;
 pub use file::SessionFile;
+pub(crate) use folder_name::composed;
 #[cfg(feature = "follow")]
 pub(crate) use key::SessionKey;

@@ -45,7 +45,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let limit = args.limit.map_or(default_limit, |limit| limit as usize);
     let files = bridge
         .sessions()
-        .filter(|file| args.filter.matches_time(file.modified()) && args.filter.matches_project(|| file.project()));
+        .filter(|file| args.filter.matches_time(file.updated_at()) && args.filter.matches_project(|| file.project()));
     let mut files = files.skip(limit.saturating_mul(args.page as usize - 1));
     let sessions = bridge.summarize(files.by_ref().take(limit), &context.catalog);
     let listing = Listing { sessions, more: files.next().is_some() };

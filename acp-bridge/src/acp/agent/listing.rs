@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::rpc::{INVALID_PARAMS, RpcError, optional_string};
 use crate::acp::json::without_nulls;
+use crate::session::composed;
 use crate::{Bridge, SessionFile, SessionSummary};
 
 /// Pages are small, because each row's title requires reading its session. Fifty rows fill about two screens.
@@ -16,15 +17,18 @@ const PAGE_SIZE: usize = 50;
 pub(super) fn list(bridge: &Bridge, catalog: &Catalog, params: &Value) -> Result<Value, RpcError> {
     let folder = optional_string(params, "cwd")?.map(Path::new);
     let after = optional_string(params, "cursor")?.map(parse_cursor).transpose()?;
-    let is_after_cursor = |file: &SessionFile| after.is_none_or(|after| (Reverse(file.modified()), file.id()) > after);
+    let is_after_cursor =
+        |file: &SessionFile| after.is_none_or(|after| (Reverse(file.updated_at()), file.id()) > after);
     let is_in_folder = |file: &SessionFile| {
-        folder.is_none_or(|folder| file.project().is_some_and(|project| Path::new(&project) == folder))
+        folder.is_none_or(|folder| {
+            file.project().is_some_and(|project| composed(Path::new(&project)) == composed(folder))
+        })
     };
     let mut files: Vec<_> =
         bridge.sessions().filter(is_after_cursor).filter(is_in_folder).take(PAGE_SIZE + 1).collect();
     // The cursor identifies the last row and is not an offset, so sessions that start in between do not shift pages.
     let next = (files.len() > PAGE_SIZE)
-        .then(|| format!("{}:{}", files[PAGE_SIZE - 1].modified().millis(), files[PAGE_SIZE - 1].id()));
+        .then(|| format!("{}:{}", files[PAGE_SIZE - 1].updated_at().millis(), files[PAGE_SIZE - 1].id()));
     files.truncate(PAGE_SIZE);
     let rows: Vec<_> = bridge.summarize(files, catalog).iter().map(|summary| row(summary, folder)).collect();
     Ok(without_nulls(json!({"sessions": rows, "nextCursor": next})))

@@ -36,7 +36,8 @@ impl SessionIndex {
         self.entries.get(key).map(|entry| &entry.file)
     }
 
-    /// Adds a session, or records that one of its files has changed.
+    /// Adds a session, or records that one of its files has changed. Its date must have been read already, since
+    /// the index is used under a lock.
     pub fn put(&mut self, file: SessionFile) {
         let key = file.key();
         self.rows.remove(&key);
@@ -70,7 +71,7 @@ impl SessionIndex {
         let sorted = || {
             let mut files: Vec<_> = self.entries.values().map(|entry| entry.file.clone()).collect();
             files.sort_unstable_by(|a, b| {
-                (Reverse(a.modified()), a.id(), a.path()).cmp(&(Reverse(b.modified()), b.id(), b.path()))
+                (Reverse(a.updated_at()), a.id(), a.path()).cmp(&(Reverse(b.updated_at()), b.id(), b.path()))
             });
             files.into()
         };

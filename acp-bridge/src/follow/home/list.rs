@@ -30,7 +30,7 @@ struct ListItem {
 
 impl ListItem {
     fn of_file(file: &SessionFile) -> Self {
-        Self { key: file.key(), updated_at: file.modified() }
+        Self { key: file.key(), updated_at: file.updated_at() }
     }
 }
 

@@ -22,8 +22,8 @@ impl SharedHome {
 
     /// Whether this file is the one that its key stands for in this home, and not a log or a copy.
     pub fn is_own_file(&self, file: &SessionFile) -> bool {
-        let folder = file.stored_by().and_then(|harness| harness.folder(self.bridge.home()));
-        folder.is_some_and(|folder| file.path().starts_with(folder))
+        let folders = file.stored_by().map(|harness| harness.folders(self.bridge.home())).unwrap_or_default();
+        folders.iter().any(|folder| file.path().starts_with(folder))
             && self.table().index.file(&file.key()).is_none_or(|listed| listed.path() == file.path())
     }
 
@@ -110,7 +110,7 @@ impl SessionTable {
     /// The session with exactly this id, if it can be found without searching the home.
     fn listed_or_open_key(&self, harness: Option<&str>, id: &str) -> Option<SessionKey> {
         let keys = || self.possible_keys(id).filter(|key| harness.is_none_or(|name| name == key.harness));
-        let listed = keys().filter_map(|key| self.index.file(&key)).max_by_key(|file| file.modified());
+        let listed = keys().filter_map(|key| self.index.file(&key)).max_by_key(|file| file.updated_at());
         let is_open = |key: &SessionKey| {
             let session = self.held.get(key).map(Arc::as_ref);
             session.is_some_and(|session| session.info().poll_thread.is_some()) && !self.is_child(key)

@@ -34,7 +34,7 @@ pub(super) struct HomeScanner {
 #[derive(Clone, Copy)]
 struct ScannedFile {
     stamp: (Timestamp, u64),
-    /// `None` for an old file that has not been opened.
+    /// `None` for an old file that has not been opened. A root that has no conversation yet is not listed, and so is `Some(false)` like a child.
     is_root: Option<bool>,
 }
 
@@ -69,7 +69,7 @@ impl HomeScanner {
                 Some(is_root) => is_root,
                 None => self.classify(&file, true),
             };
-            if is_root && !file.is_empty() && keys.insert(file.key()) {
+            if is_root && keys.insert(file.key()) {
                 has_changed |= self.update_root(file);
             }
         }
@@ -129,23 +129,24 @@ impl HomeScanner {
         }
         let was_root = before.is_some_and(|scanned| scanned.is_root == Some(true));
         let has_no_parent = self.classify(&file, was_root);
-        if was_root && has_no_parent && !file.is_empty() {
+        if was_root && has_no_parent {
             self.update_root(file);
         }
         has_no_parent != was_root
     }
 
-    /// Finds out whose child a new or changed transcript is, and returns true if it is nobody's. A write to a child
-    /// counts as a write to its root's session.
+    /// Finds out whose child a new or changed transcript is, and returns true if it is nobody's and has a
+    /// conversation. A write to a child counts as a write to its root's session.
     ///
     /// `is_listed` says whether the harness lists the file as a session. A file that is neither listed nor a child is
     /// not remembered, so that the next listing decides what it is.
     fn classify(&mut self, file: &SessionFile, is_listed: bool) -> bool {
         let Some(root) = file.root() else {
-            if is_listed {
-                self.remember(file, Some(true));
+            if !is_listed {
+                return true;
             }
-            return true;
+            self.remember(file, Some(file.has_conversation()));
+            return file.has_conversation();
         };
         self.remember(file, Some(false));
         let mut table = self.home.table();
@@ -174,6 +175,8 @@ impl HomeScanner {
     }
 
     fn record_write(&mut self, root: SessionFile, written_at: Timestamp) {
+        // This reads the file's date, which must not happen under the table's lock.
+        let written_at = written_at.max(root.updated_at());
         let mut table = self.home.table();
         let follow = self.home.now().since(written_at) < RECENT && self.newly_followed < MAX_RESTING_SESSIONS;
         if follow && !table.held.contains_key(&root.key()) {
