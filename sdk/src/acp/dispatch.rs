@@ -1,6 +1,7 @@
 //! Passes each request, notification and response of a session to the file that reads it, and handles the start and the
 //! end of the connection.
 
+use super::dialect::facts::first_present;
 use super::requests::{Context, Method, Request};
 use super::rpc::{Body, Incoming, Response, id_key};
 use super::wire::{Params, RpcResult, StatusInfo};
@@ -16,6 +17,8 @@ use crate::time::Timestamp;
 pub(super) struct Handshake {
     version: u64,
     pub harness: Option<&'static str>,
+    /// The major and minor version of the agent program.
+    pub release: Option<(u64, u64)>,
 }
 
 impl Handshake {
@@ -26,9 +29,12 @@ impl Handshake {
             return None;
         }
         let version = result.protocol_version.u64()?;
-        let name =
-            [result.agent_info, result.info].into_iter().find_map(|info| info.object::<StatusInfo<'_>>().name.str());
-        Some(Self { version, harness: name.and_then(|name| dialect::harness_of(&name)) })
+        let info: StatusInfo<'_> = first_present(result.agent_info, result.info).object();
+        let release = info.version.str().and_then(|release| {
+            let (major, rest) = release.split_once('.')?;
+            Some((major.parse().ok()?, rest.split_once('.')?.0.parse().ok()?))
+        });
+        Some(Self { version, harness: info.name.str().and_then(|name| dialect::harness_of(&name)), release })
     }
 }
 
@@ -88,17 +94,18 @@ impl Normalizer {
             "session/cancel" => self.on_cancel(&agent),
             "session/request_permission" => self.on_permission_request(&agent, id, params),
             "elicitation/create" => self.on_question(&agent, id, params),
-            _ => dialect::on_method(self, &agent, method),
+            _ => dialect::on_method(self, &agent, method, params),
         }
     }
 
     fn on_response(&mut self, response: &Response<'_>, context: &Context) {
         if let Some(handshake) = Handshake::of(response, context) {
-            if self.initialized {
+            let is_restart = self.handshake.is_some();
+            if is_restart {
                 self.requests.restart();
                 self.on_disconnect();
             }
-            self.replay.expect_unseen_load(context.request.is_none(), self.initialized && self.root_session.is_some());
+            self.replay.expect_unseen_load(context.request.is_none(), is_restart && self.root_session.is_some());
             return self.on_handshake(handshake);
         }
         match &context.request {
@@ -176,9 +183,22 @@ impl Normalizer {
     }
 
     pub(super) fn on_handshake(&mut self, handshake: Handshake) {
-        self.initialized = true;
+        self.handshake = Some(handshake);
+        self.harness = handshake.harness;
         self.null_clears = handshake.version >= 2;
         self.emit(&AgentId::root(), SessionInfo::new().harness(handshake.harness));
+    }
+
+    pub(super) fn is_harness(&self, name: &str) -> bool {
+        self.harness == Some(name)
+    }
+
+    /// Takes a vendor's own mark as a sign of the session's harness, unless the harness is known.
+    pub(super) fn assume_harness(&mut self, name: &'static str) {
+        if self.harness.is_none() {
+            self.harness = Some(name);
+            self.emit(&AgentId::root(), SessionInfo::new().harness(name));
+        }
     }
 
     /// Handles the response to `session/new` or `session/fork`. Updates of the session may have come before it.
@@ -189,6 +209,7 @@ impl Normalizer {
             return;
         }
         self.on_created(is_fork);
+        self.is_seen_from_start = !is_fork;
         self.turn(&root).is_new_session = true;
         if cwd.is_some() {
             self.emit(&root, AgentInfo::new().cwd(cwd));

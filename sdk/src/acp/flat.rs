@@ -20,6 +20,8 @@ pub(super) struct LaunchState {
     /// Whether the child can keep running after the call ends.
     pub background: bool,
     pub child: Option<AgentId>,
+    /// Whether the harness has given its own id for the child.
+    pub has_child_id: bool,
     /// Whether the normalizer made this call up for a native child. Such a call ends when its child's turn ends.
     pub native: bool,
     /// Whether the call's outcome is `Cancelled` only because its status is.
@@ -40,6 +42,15 @@ pub(super) struct LaunchIndex {
 impl LaunchIndex {
     pub fn get(&self, agent: &AgentId, call: &ToolCallId) -> Option<&LaunchState> {
         self.states.get(&(agent.clone(), call.clone()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.states.is_empty()
+    }
+
+    /// Returns the agent that made the launch with this id, or the root if the launch was not seen.
+    pub fn owner(&self, call: &ToolCallId) -> AgentId {
+        self.owners.get(call).cloned().unwrap_or_else(AgentId::root)
     }
 
     pub fn entry(&mut self, agent: &AgentId, call: &ToolCallId) -> &mut LaunchState {

@@ -94,7 +94,7 @@ impl Normalizer {
         {
             self.emit_message_usage(&child, tokens);
         }
-        if let Some(text) = facts.report.filled() {
+        if let Some(text) = facts.report.as_deref() {
             self.emit(&child, EventKind::Report { text: text.into() });
         }
         let cause = if outcome == Status::Failed { facts.stop_cause.filled() } else { None };
@@ -104,12 +104,21 @@ impl Normalizer {
     /// Cancels the child that a tool call has stopped. Does nothing if the task is not a child (it may be a shell
     /// command), if the child has already ended, or if it is a native child, which reports its own state.
     fn stop_child(&mut self, task: AgentId) {
-        let Some((parent, call)) = self.launches.parents.get(&task) else { return };
-        let child = call.as_ref().and_then(|call| self.launches.child(parent, call)).unwrap_or(task);
+        if !self.launches.parents.contains_key(&task) {
+            return;
+        }
+        let child = self.known_child(task);
         let turn = self.turn(&child);
         if !turn.has_explicit_state && turn.status.is_none_or(Status::is_active) {
             self.finish_turn(&child, Status::Cancelled, None);
         }
+    }
+
+    /// Returns the id under which the normalizer knows the child that the harness calls `id`. The two differ if the
+    /// child began as a placeholder.
+    pub(super) fn known_child(&self, id: AgentId) -> AgentId {
+        let launch = self.launches.parents.get(&id);
+        launch.and_then(|(parent, call)| self.launches.child(parent, call.as_ref()?)).unwrap_or(id)
     }
 
     /// Gives the child of a launch the id that the harness reports in the launch's result.
@@ -117,7 +126,14 @@ impl Normalizer {
     /// The child's updates often arrive before that result, under a placeholder id such as `agent-<call id>`. The
     /// placeholder then becomes an alias of the real id, so that the reducer merges the two. If there were no such
     /// updates, the child is created here.
-    fn assign_child_id(&mut self, parent: &AgentId, call: &ToolCallId, id: AgentId, model: Option<Cow<'_, str>>) {
+    pub(super) fn assign_child_id(
+        &mut self,
+        parent: &AgentId,
+        call: &ToolCallId,
+        id: AgentId,
+        model: Option<Cow<'_, str>>,
+    ) {
+        self.launches.entry(parent, call).has_child_id = true;
         // A follow-up call to an existing child reports the same id again. The child stays with its first launch.
         let launched_before =
             self.launches.parents.get(&id).is_some_and(|(known, launch)| known != parent || launch.is_some());

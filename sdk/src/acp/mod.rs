@@ -40,6 +40,7 @@ use foldhash::HashMap;
 
 use self::calls::CallIndex;
 pub use self::connection::{Connection, SessionEvents};
+use self::dispatch::Handshake;
 use self::extension::ExtState;
 use self::flat::LaunchIndex;
 pub use self::message::{AcpMessage, Serialized, Side};
@@ -60,8 +61,8 @@ use crate::time::Timestamp;
 /// also takes the sender and the time of each message, which a normalizer has to infer or do without.
 ///
 /// The normalizer reads protocol versions 1 and 2, and subagents that have sessions of their own. It also reads the
-/// vendor-specific forms (dialects) in which Qwen Code, Claude Code, Codex and JetBrains report subagents, and
-/// Offshoot's own extension, `_meta.offshoot`.
+/// vendor-specific forms (dialects) in which Qwen Code, Claude Code, Codex, OpenCode, Gemini CLI, Copilot CLI and
+/// JetBrains report subagents, and Offshoot's own extension, `_meta.offshoot`.
 ///
 /// A message can be a whole JSON-RPC message, a batch of them, the `params` of one, a bare session update, or an event
 /// of the Qwen Code daemon. The messages that the agent sends are enough. If you also push the client's messages, the
@@ -85,8 +86,12 @@ pub struct Normalizer {
     scope: Scope,
     /// The requests that `push` has seen. It stays empty inside a `Connection`, which has one table for all sessions.
     requests: PendingRequests,
-    /// Whether `initialize` has been answered.
-    initialized: bool,
+    /// What the agent has answered to `initialize`.
+    handshake: Option<Handshake>,
+    /// The harness that the handshake or a vendor's own mark has named.
+    harness: Option<&'static str>,
+    /// Whether the session was created on this connection, with no history.
+    is_seen_from_start: bool,
     /// Whether a null clears a field, as in protocol version 2. In version 1 a null leaves the field unchanged.
     null_clears: bool,
     /// Whether the client's messages are seen, so that the answers to the agent's requests will be.
@@ -104,6 +109,7 @@ pub struct Normalizer {
     /// The permission requests and questions that have no answer yet, oldest first.
     waits: Vec<Wait>,
     replay: ReplayState,
+    copilot: dialect::copilot::State,
     /// Tells the ids of this normalizer's usage events from those of other connections to the same session.
     request_prefix: String,
     /// A counter that gives each usage event a unique request id, because ACP does not supply one.

@@ -132,6 +132,7 @@ impl Normalizer {
         sent.retain(|prompt| prompt.request != request);
         sent.push(SentPrompt { request, text: content.text.clone(), echoed: 0, message_id: None, is_unanswered: true });
         if starts_turn {
+            self.copilot.start_turn();
             self.emit(agent, EventKind::TurnStarted);
         }
         self.emit(agent, TextUpdate::user(content.text).attachments(content.attachments));

@@ -3,7 +3,7 @@
 use super::Normalizer;
 use super::calls::{CallState, PreviewSource};
 use super::dialect::facts::first_present;
-use super::dialect::{CallView, UpdateReader, is_question_tool};
+use super::dialect::{self, CallView, UpdateReader, is_question_tool};
 use super::tool_fields::CallDetails;
 use super::updates::ParsedUpdate;
 use super::wire::Update;
@@ -26,7 +26,8 @@ impl Normalizer {
         let Some(call) = sent.tool_call_id.filled().map(ToolCallId::from) else {
             return self.emit_diagnostic(DiagnosticKind::Damaged, "a tool call has no toolCallId");
         };
-        let facts = parsed.meta.dialects.call_facts(sent);
+        let mut facts = parsed.meta.dialects.call_facts(sent);
+        facts.empty_old_text_is_new |= dialect::sends_empty_old_text(self);
         if facts.is_progress {
             // A progress update that arrives late would reopen a finished call.
             return;
@@ -58,7 +59,13 @@ impl Normalizer {
 
         let status = update.status.value().cloned();
         let raw_output = first_present(sent.raw_output, facts.raw_output);
-        let view = CallView { update: sent, title: state.title.as_deref(), status: status.as_ref(), raw_output };
+        let view = CallView {
+            update: sent,
+            harness: self.harness,
+            title: state.title.as_deref(),
+            status: status.as_ref(),
+            raw_output,
+        };
         let launch_facts = parsed.meta.dialects.launch_facts(&view).unwrap_or_default();
         if raw_output.is_some() || self.clears(raw_output) {
             state.stated_outcome = launch_facts.outcome;

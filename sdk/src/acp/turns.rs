@@ -43,6 +43,8 @@ pub(super) struct TurnState {
     pub has_turn_usage: bool,
     /// Whether the agent's latest activity is a reply, and not a prompt, a thought or a tool call.
     pub ended_with_reply: bool,
+    /// An error that the agent sent as text, with no work after it. Some agents then end the turn as if it had succeeded.
+    pub last_error: Option<String>,
     /// When the last turn ended.
     pub ended_at: Option<Timestamp>,
     /// Whether the session was created on this connection, and has had no prompt yet.
@@ -101,6 +103,7 @@ impl Normalizer {
     pub(super) fn mark_active(&mut self, agent: &AgentId) {
         let turn = self.turn(agent);
         turn.trailing_failures.clear();
+        turn.last_error = None;
         turn.ended_with_reply = false;
         let may_resume = !turn.has_explicit_state && !turn.status.is_some_and(Status::is_active);
         if turn.status.is_none() || (may_resume && !self.is_cancelling(agent)) {
@@ -144,9 +147,11 @@ impl Normalizer {
         let turn = self.turn(agent);
         let cancelling = std::mem::take(&mut turn.cancelling);
         let earlier = turn.status.filter(|status| status.is_outcome());
+        let last_error = turn.last_error.take();
         let status = match reason {
             Some("cancelled") => Status::Cancelled,
             Some("error" | "refusal") => Status::Failed,
+            Some(_) if !cancelling && last_error.is_some() => Status::Failed,
             Some(_) if !cancelling => Status::Completed,
             _ => earlier.unwrap_or(Status::Completed),
         };
@@ -155,7 +160,7 @@ impl Normalizer {
         {
             self.emit(agent, TextUpdate::new(Role::Error, &**error));
         }
-        self.finish_turn(agent, status, error);
+        self.finish_turn(agent, status, error.or(last_error.map(Cow::Owned)));
     }
 
     /// Ends an agent's turn with `status`, and resolves the agent's requests to the user.

@@ -98,7 +98,7 @@ impl Normalizer {
 
     /// Emits a prompt, a reply or a thought, or a chunk of one. The agent's echo of the client's prompt is skipped,
     /// because `on_prompt` has already emitted that text.
-    fn on_text(&mut self, agent: &AgentId, role: Role, tag: &str, parsed: &ParsedUpdate<'_>) {
+    pub(super) fn on_text(&mut self, agent: &AgentId, role: Role, tag: &str, parsed: &ParsedUpdate<'_>) {
         let chunk = tag.ends_with("chunk");
         let content = parsed.update.content;
         if chunk && !content.json().starts_with('{') {

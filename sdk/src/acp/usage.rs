@@ -2,7 +2,7 @@
 //! up ids that differ for different work, also between connections, and are equal when the same history is replayed.
 
 use super::Normalizer;
-use super::wire::WireUsage;
+use super::dialect::{self, facts::TurnUsage};
 use crate::decode::Lazy;
 use crate::event::RequestUsage;
 use crate::ids::AgentId;
@@ -29,11 +29,10 @@ impl Normalizer {
     /// Emits the token usage of a whole turn, unless the agent reports usage for single requests. The usage is marked
     /// as partial: it does not give the number of requests, and it misses what children use after the turn has ended.
     pub(super) fn read_turn_usage(&mut self, agent: &AgentId, usage: Lazy<'_>) {
-        if usage.json().starts_with('{') && !self.turn(agent).has_message_usage {
-            let usage: WireUsage<'_> = usage.object();
-            let counts = [usage.input_tokens, usage.cached_write_tokens, usage.cached_read_tokens, usage.output_tokens];
-            let [input, cache_write, cache_read, output] = counts.map(|count| count.u64().unwrap_or(0));
-            let tokens = Tokens::new(input, cache_write, cache_read, output);
+        if usage.json().starts_with('{')
+            && !self.turn(agent).has_message_usage
+            && let Some(tokens) = dialect::turn_tokens(self, TurnUsage::read(&usage.object()))
+        {
             let request = self.unique_request_id();
             self.emit(agent, RequestUsage::new(request, tokens).partial(true));
         }
@@ -47,12 +46,12 @@ impl Normalizer {
         }
     }
 
-    fn unique_request_id(&mut self) -> String {
+    pub(super) fn unique_request_id(&mut self) -> String {
         self.request_count += 1;
         format!("{}#{}{}", self.session_name(), self.request_prefix, self.request_count)
     }
 
-    fn session_name(&self) -> &str {
+    pub(super) fn session_name(&self) -> &str {
         self.root_session.as_deref().unwrap_or("acp")
     }
 }

@@ -61,7 +61,8 @@ nested_wire! {
     /// The parameters of any method that is read.
     Params {
         session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd, title, description, subject, message,
-        requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from,
+        requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from, r#type,
+        data, agent_id,
     }
 }
 
@@ -83,7 +84,7 @@ wire! {
     /// `_meta.offshoot.call`: the facts about a tool call that ACP has no fields for.
     ExtCall { id, launch, preview, status, outcome, ended_at, abandoned, tool_kind, locations, questions, terminal }
     /// The token counts of a turn.
-    WireUsage { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens }
+    WireUsage { input_tokens, output_tokens, cached_read_tokens, cached_write_tokens, thought_tokens }
     /// An item of a tool call's content, or the `patch` of one.
     ContentItem {
         r#type, text, content, path, old_text, new_text, changes, patch, session_id, terminal_id, meta: "_meta",
@@ -93,7 +94,7 @@ wire! {
     /// An option of a permission request, or the outcome that names the selected option.
     WireOption { option_id, name, kind }
     /// A JSON-RPC error, or an agent program's description of itself.
-    StatusInfo { code, message, name }
+    StatusInfo { code, message, name, version }
 }
 
 /// Declares `Update` from its standard fields and their keys.

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 
+use crate::acp::wire::WireUsage;
 use crate::decode::Lazy;
 use crate::ids::AgentId;
 use crate::model::{DiffOperation, Status, Tokens};
@@ -110,7 +111,7 @@ pub(in crate::acp) struct LaunchFacts<'a> {
     /// The child's outcome, if it can differ from the call's status.
     pub outcome: Option<Status>,
     /// The child's final answer.
-    pub report: Lazy<'a>,
+    pub report: Option<Cow<'a, str>>,
     /// The reason why the child stopped early.
     pub stop_cause: Lazy<'a>,
     /// All the tokens that the child used.
@@ -134,7 +135,7 @@ impl LaunchFacts<'_> {
             model: self.model.or(later.model),
             unnamed_child: self.unnamed_child.or(later.unnamed_child),
             outcome: self.outcome.or(later.outcome),
-            report: first_present(self.report, later.report),
+            report: self.report.or(later.report),
             stop_cause: first_present(self.stop_cause, later.stop_cause),
             total_tokens: self.total_tokens.or(later.total_tokens),
             stopped_task: self.stopped_task.or(later.stopped_task),
@@ -175,6 +176,39 @@ pub(in crate::acp) struct SubagentFacts<'a> {
     pub stop_reason: Option<&'static str>,
     /// Whether the agent has lost its connection to the child.
     pub disconnected: bool,
+}
+
+/// The counts of a `usage` as they were sent. Harnesses differ in which of the counts include others.
+#[derive(Clone, Copy)]
+pub(in crate::acp) struct TurnUsage {
+    pub tokens: Tokens,
+    thoughts: u64,
+}
+
+impl TurnUsage {
+    pub fn read(usage: &WireUsage<'_>) -> Self {
+        let count = |count: Lazy<'_>| count.u64().unwrap_or(0);
+        let tokens = Tokens::new(
+            count(usage.input_tokens),
+            count(usage.cached_write_tokens),
+            count(usage.cached_read_tokens),
+            count(usage.output_tokens),
+        );
+        Self { tokens, thoughts: count(usage.thought_tokens) }
+    }
+
+    /// For a harness whose input includes the tokens that were read from the cache or written to it.
+    pub(super) fn without_cached_input(mut self) -> Self {
+        let Tokens { input, cache_write, cache_read, .. } = self.tokens;
+        self.tokens.input = input.saturating_sub(cache_read).saturating_sub(cache_write);
+        self
+    }
+
+    /// For a harness whose output lacks the thoughts.
+    pub(super) fn with_thoughts(mut self) -> Self {
+        self.tokens.output = self.tokens.output.saturating_add(self.thoughts);
+        self
+    }
 }
 
 /// Returns `first`, unless it is absent or null and `second` is neither.

@@ -8,19 +8,23 @@
 //! - `Reader`, an [`UpdateReader`], which holds the vendor's `_meta` fields of one update and says what they mean.
 //!
 //! Every dialect is asked about every message, because a log may lack the `initialize` response that names the agent.
-//! So a dialect must react only to marks that no other vendor uses with another meaning.
+//! So a dialect must react only to marks that no other vendor uses with another meaning. If its marks are too plain for
+//! that, it first checks that the session's harness is its own.
 
 mod claude;
 mod codex;
+pub(super) mod copilot;
 pub(super) mod facts;
+mod gemini;
 mod jetbrains;
+mod opencode;
 mod qwen;
 mod zed;
 
-use self::facts::{CallFacts, LaunchFacts, SubagentFacts, TagFacts};
+use self::facts::{CallFacts, LaunchFacts, SubagentFacts, TagFacts, TurnUsage};
 use super::Normalizer;
 use super::updates::ParsedUpdate;
-use super::wire::Update;
+use super::wire::{Params, Update};
 use crate::decode::Lazy;
 use crate::ids::AgentId;
 use crate::model::{DiffOperation, QuestionField, Tokens, ToolStatus};
@@ -90,6 +94,9 @@ dialects! {
     qwen,
     claude,
     codex,
+    opencode,
+    gemini,
+    copilot,
     jetbrains,
     zed,
 }
@@ -120,8 +127,12 @@ struct Dialect {
     diff_operation: fn(Lazy<'_>) -> Option<DiffOperation>,
     /// Returns the time in the `_meta` of a whole message.
     message_time: fn(Lazy<'_>) -> Option<Timestamp>,
+    /// Whether the harness sends an empty `oldText`, and not null, for a new file.
+    sends_empty_old_text: bool,
+    /// Returns the root's own tokens in the usage of a turn, if the harness counts in another way than ACP describes.
+    turn_tokens: Option<fn(&mut Normalizer, TurnUsage) -> Option<Tokens>>,
     /// Handles a method that the normalizer does not know, given the agent whose session it names.
-    on_method: fn(&mut Normalizer, &AgentId, &str),
+    on_method: fn(&mut Normalizer, &AgentId, &str, &Params<'_>),
     /// Handles an envelope, which is a message of the form `{"type": kind, "data": data}`.
     on_envelope: fn(&mut Normalizer, &str, Lazy<'_>),
 }
@@ -141,7 +152,9 @@ impl Dialect {
         launch_of_reply: |_| None,
         diff_operation: |_| None,
         message_time: |_| None,
-        on_method: |_, _, _| {},
+        sends_empty_old_text: false,
+        turn_tokens: None,
+        on_method: |_, _, _, _| {},
         on_envelope: |_, _, _| {},
     };
 }
@@ -203,6 +216,8 @@ pub(super) trait UpdateReader<'a> {
 /// An update of a tool call, as a dialect sees it when it looks for children.
 pub(super) struct CallView<'v, 'a> {
     pub update: &'v Update<'a>,
+    /// The session's harness, if it is known.
+    pub harness: Option<&'static str>,
     /// The latest title of the call, which may come from an earlier update.
     pub title: Option<&'v str>,
     /// The status that this update sets.
@@ -213,6 +228,7 @@ pub(super) struct CallView<'v, 'a> {
 
 /// Returns the harness that an agent's name identifies. If several match, the first in alphabetical order is taken.
 pub(super) fn harness_of(agent_name: &str) -> Option<&'static str> {
+    let agent_name = agent_name.to_ascii_lowercase();
     let harnesses = DIALECTS.iter().filter_map(|dialect| dialect.harness);
     harnesses.filter(|(_, words)| words.iter().any(|word| agent_name.contains(word))).map(|(harness, _)| harness).min()
 }
@@ -268,9 +284,26 @@ pub(super) fn message_time(meta: Lazy<'_>) -> Option<Timestamp> {
     DIALECTS.iter().find_map(|dialect| (dialect.message_time)(meta))
 }
 
-pub(super) fn on_method(normalizer: &mut Normalizer, agent: &AgentId, method: &str) {
+/// Returns the dialect of the session's harness.
+fn of_session(normalizer: &Normalizer) -> Option<&'static Dialect> {
+    DIALECTS.iter().find(|dialect| dialect.harness.is_some_and(|(name, _)| normalizer.is_harness(name)))
+}
+
+pub(super) fn sends_empty_old_text(normalizer: &Normalizer) -> bool {
+    of_session(normalizer).is_some_and(|dialect| dialect.sends_empty_old_text)
+}
+
+/// Returns the root's own tokens in the usage of a turn, or `None` if the usage does not tell them.
+pub(super) fn turn_tokens(normalizer: &mut Normalizer, usage: TurnUsage) -> Option<Tokens> {
+    match of_session(normalizer).and_then(|dialect| dialect.turn_tokens) {
+        Some(turn_tokens) => turn_tokens(normalizer, usage),
+        None => Some(usage.tokens),
+    }
+}
+
+pub(super) fn on_method(normalizer: &mut Normalizer, agent: &AgentId, method: &str, params: &Params<'_>) {
     for dialect in DIALECTS {
-        (dialect.on_method)(normalizer, agent, method);
+        (dialect.on_method)(normalizer, agent, method, params);
     }
 }
 

@@ -124,7 +124,7 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
             ready,
             unnamed_child: child_exists.then_some(ChildNaming::ByAgentType),
             outcome: outcome(&output, call.status),
-            report: output.result,
+            report: output.result.filled(),
             stop_cause: stop_cause(&output),
             total_tokens: tokens(output.execution_summary),
             ..LaunchFacts::default()
@@ -144,7 +144,7 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
     }
 }
 
-fn on_method(normalizer: &mut Normalizer, agent: &AgentId, method: &str) {
+fn on_method(normalizer: &mut Normalizer, agent: &AgentId, method: &str, _: &Params<'_>) {
     if method == "_qwencode/end_turn" {
         normalizer.on_stop_reason(agent, None, None);
     }

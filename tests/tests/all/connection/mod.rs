@@ -2,7 +2,10 @@
 
 mod call_status;
 mod content;
+mod copilot;
 mod files;
+mod gemini;
+mod opencode;
 mod replay;
 mod routing;
 mod turns;
@@ -10,7 +13,9 @@ mod waits;
 
 use std::collections::BTreeMap;
 
-use offshoot_sdk::{Agent, Block, Connection, Event, Reducer, Session, SessionEvents, Side, Timestamp, Tool};
+use offshoot_sdk::{
+    Agent, Block, Certainty, Connection, Event, Reducer, Session, SessionEvents, Side, Timestamp, Tool,
+};
 use serde_json::{Value, json};
 
 use crate::support::at;
@@ -37,6 +42,28 @@ impl Frontend {
     fn prompted(version: u64) -> Self {
         let mut frontend = Self::new(version);
         frontend.prompt(2, "s", "Go");
+        frontend
+    }
+
+    /// Like `prompted`, with an agent that gives this name and version.
+    fn of_agent(name: &str, version: &str) -> Self {
+        let mut frontend = Self::connected_to(name, version);
+        frontend.create(1, "s");
+        frontend.prompt(2, "s", "Go");
+        frontend
+    }
+
+    /// Connects to an agent that gives this name and version, and asks it to load the session `s`, with the id 1.
+    fn loading(name: &str, version: &str) -> Self {
+        let mut frontend = Self::connected_to(name, version);
+        frontend.request(Side::Client, 1, "session/load", json!({"sessionId": "s"}));
+        frontend
+    }
+
+    fn connected_to(name: &str, version: &str) -> Self {
+        let mut frontend = Self::default();
+        frontend.request(Side::Client, 0, "initialize", json!({"protocolVersion": 1}));
+        frontend.answer(Side::Agent, 0, json!({"protocolVersion": 1, "agentInfo": {"name": name, "version": version}}));
         frontend
     }
 
@@ -134,6 +161,22 @@ impl Frontend {
 
     fn texts(&mut self, session: &str) -> Vec<String> {
         self.session(session).root().blocks().iter().filter_map(Block::text).map(String::from).collect()
+    }
+
+    /// The children of the session `s`, each as its launch (or a dash), its status and its texts.
+    fn children(&mut self) -> Vec<String> {
+        let describe = |agent: &Agent| {
+            let texts: Vec<_> = agent.blocks().iter().filter_map(Block::text).collect();
+            format!("{} {:?} {texts:?}", agent.tool_call_id.as_deref().unwrap_or("-"), agent.status)
+        };
+        self.session("s").agents[1..].iter().map(|agent| describe(agent)).collect()
+    }
+
+    /// Ends the turn of the prompt `id` with this usage. Returns the root's input, cache read and output.
+    fn stop_with_usage(&mut self, id: u64, usage: Value) -> ([u64; 3], Certainty) {
+        self.answer(Side::Agent, id, json!({"stopReason": "end_turn", "usage": usage}));
+        let usage = self.root().usage;
+        ([usage.tokens.input, usage.tokens.cache_read, usage.tokens.output], usage.certainty)
     }
 
     fn session_ids(&self) -> Vec<&str> {
