@@ -23,7 +23,7 @@ impl Normalizer {
     pub(super) fn on_usage_update(&mut self, agent: &AgentId, update: &Update<'_>) {
         let window = update.used.u64().zip(update.size.u64()).map(|(used, size)| ContextWindow::new(used, size));
         let cost: Cost<'_> = update.cost.object();
-        let cost = cost.amount.parse::<f64>().zip(cost.currency.filled());
+        let cost = cost.amount.f64().zip(cost.currency.filled());
         let cost = cost.map(|(amount, currency)| ReportedCost::new(amount, currency));
         self.emit_state(agent, AgentState::new().context_window(window).reported_cost(cost));
     }

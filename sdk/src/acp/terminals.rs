@@ -284,7 +284,7 @@ fn read_exit(status: Lazy<'_>) -> Option<(Option<i64>, Option<String>)> {
 }
 
 fn exit_status(code: Lazy<'_>, signal: Lazy<'_>) -> (Option<i64>, Option<String>) {
-    (code.parse(), signal.filled().map(Into::into))
+    (code.i64(), signal.filled().map(Into::into))
 }
 
 /// Decodes the next bytes of a UTF-8 stream. An unfinished character at their end stays in `partial`, unless these are

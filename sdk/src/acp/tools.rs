@@ -62,6 +62,7 @@ impl Normalizer {
         let view = CallView {
             update: sent,
             harness: self.harness,
+            is_known_launch: self.launches.get(agent, &call).is_some(),
             title: state.title.as_deref(),
             status: status.as_ref(),
             raw_output,

@@ -45,6 +45,7 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
         let has_run = matches!(call.status, Some(ToolStatus::InProgress | ToolStatus::Completed));
         Some(LaunchFacts {
             is_launch: true,
+            ready: Some(has_run),
             agent_type: agent_type(),
             unnamed_child: has_run.then_some(ChildNaming::Generic),
             ..LaunchFacts::default()

@@ -218,6 +218,8 @@ pub(super) struct CallView<'v, 'a> {
     pub update: &'v Update<'a>,
     /// The session's harness, if it is known.
     pub harness: Option<&'static str>,
+    /// Whether an earlier update has shown that the call is a launch.
+    pub is_known_launch: bool,
     /// The latest title of the call, which may come from an earlier update.
     pub title: Option<&'v str>,
     /// The status that this update sets.

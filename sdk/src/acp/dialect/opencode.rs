@@ -53,14 +53,19 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
             return None;
         }
         let input: TaskFields<'a> = call.update.raw_input.object();
+        let has_tool_name = call.title == Some("task") && call.status != Some(&ToolStatus::Completed);
+        if !call.is_known_launch && !has_tool_name && !input.subagent_type.is_some() {
+            return None;
+        }
         let result: TaskFields<'a> = call.raw_output.object();
         let metadata: TaskFields<'a> = result.metadata.object();
-        let has_tool_name = call.title == Some("task");
         // A call with a `task_id` continues an earlier child.
         let has_new_child = call.status == Some(&ToolStatus::InProgress) && !has_tool_name && !input.task_id.is_some();
         let output = result.output.str().unwrap_or_default();
+        let has_child = has_new_child || input.task_id.is_some() || metadata.session_id.is_some();
         Some(LaunchFacts {
-            is_launch: has_tool_name || input.subagent_type.is_some(),
+            is_launch: true,
+            ready: Some(has_child),
             background: [input.background, metadata.background].iter().any(|flag| flag.bool() == Some(true)),
             child_id: metadata.session_id.filled(),
             model: metadata.model.object::<TaskFields<'a>>().model_id.filled(),

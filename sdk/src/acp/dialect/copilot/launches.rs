@@ -8,7 +8,7 @@ use crate::acp::Normalizer;
 use crate::acp::dialect::facts::ChildNaming;
 use crate::acp::tools::outcome_of;
 use crate::acp::updates::ParsedUpdate;
-use crate::event::{Link, Rank};
+use crate::event::{Link, Rank, ToolUpdate};
 use crate::ids::{AgentId, ToolCallId};
 use crate::model::{Status, ToolStatus};
 
@@ -128,7 +128,7 @@ pub(super) fn on_call(normalizer: &mut Normalizer, agent: &AgentId, parsed: &Par
 }
 
 /// Handles a launch whose result is about to be read. A launch that completes had a child, even if the child made no
-/// call and so never gave its id.
+/// call and so never gave its id. One that fails without any sign of a child was refused.
 fn on_launch_ending(normalizer: &mut Normalizer, agent: &AgentId, call: &ToolCallId, outcome: Status) {
     if normalizer.launches.get(agent, call).is_none_or(|launch| launch.has_child_id || launch.background) {
         return;
@@ -138,6 +138,8 @@ fn on_launch_ending(normalizer: &mut Normalizer, agent: &AgentId, call: &ToolCal
         launches.ended.push((agent.clone(), call.clone(), outcome));
     } else if outcome == Status::Completed {
         normalizer.ensure_flat_child(agent, call, ChildNaming::Generic);
+    } else if normalizer.launches.child(agent, call).is_none() {
+        normalizer.emit(agent, ToolUpdate::new(call).ready(false));
     }
 }
 
