@@ -1,9 +1,32 @@
-//! The [`Harness`] for Gemini CLI.
+//! Support for Gemini CLI: recognizes its formats, and creates its store and its decoders.
+//!
+//! In a project's folder, the root's transcript is `chats/session-<minute>-<start of id>.jsonl`, and each child's is
+//! `chats/<session>/<child>.jsonl`. Older releases write one `.json` document in place of each of these.
 
-use super::Harness;
+mod hook_settings;
+mod hooks;
+mod launch;
+mod layout;
+mod project;
+mod recognize;
+mod records;
+mod store;
+mod stream;
+mod tools;
+mod transcript;
+mod user_text;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use self::store::GeminiStore;
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store};
+use crate::Home;
 
 #[derive(Debug, Default)]
-pub(crate) struct Gemini {}
+pub(crate) struct Gemini {
+    store: GeminiStore,
+}
 
 impl Harness for Gemini {
     fn name(&self) -> &str {
@@ -13,4 +36,45 @@ impl Harness for Gemini {
     fn title(&self) -> &str {
         "Gemini CLI"
     }
+
+    fn folder(&self, home: &Home) -> Option<PathBuf> {
+        layout::settings_folder(home)
+    }
+
+    fn folders(&self, home: &Home) -> Vec<PathBuf> {
+        layout::session_folders(home)
+    }
+
+    fn store(&self) -> Option<&dyn Store> {
+        Some(&self.store)
+    }
+
+    fn recognize(&self, record: &[u8]) -> Option<Format> {
+        recognize::format_of(record)
+    }
+
+    fn decoder(&self, transcript: &Path) -> Box<dyn Decoder> {
+        Box::new(self.store.decoder(transcript))
+    }
+
+    fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(stream::StreamDecoder::new()))
+    }
+
+    fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(hooks::HookDecoder::new()))
+    }
+
+    fn hook_envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
+        recognize::hook_envelope(payload)
+    }
+
+    fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
+        self.folder(home).map(|folder| hook_settings::hook_settings(&folder, home))
+    }
+}
+
+/// Locks state that several decoders or sessions share. A panic in one session must not stop the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,272 @@
+//! `Conversation`: the state of one agent's transcript. This file tells the kinds of record apart, and decodes headers
+//! and changes. Prompts, replies, calls and the end of a turn are handled in the sibling modules.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use offshoot_sdk::decode::{Lazy, parse};
+use offshoot_sdk::event::{AgentInfo, Rank, SessionInfo};
+use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, Event, EventKind, Source, Status, Timestamp};
+
+use super::calls::KnownCalls;
+use super::links::SharedLinks;
+use super::prompts::Prompt;
+use super::turn::TurnState;
+use crate::harness::Output;
+use crate::harness::gemini::launch::report_text;
+use crate::harness::gemini::records::{Call, Patch, Record, parts_of};
+use crate::harness::kit::{EventContext, fast_hash};
+
+/// The mark before the first message.
+const START_MARK: u64 = 0;
+
+pub(super) struct Conversation {
+    pub context: EventContext,
+    pub links: SharedLinks,
+    /// Whether the transcript is a child's. A child whose session is gone is read as the root, and is still a child.
+    pub is_child: bool,
+    pub session_id: Option<String>,
+    pub started_at: Option<Timestamp>,
+    /// The messages so far, by the hashes of their ids. A message is written again at each change.
+    pub messages: HashMap<u64, KnownMessage>,
+    /// The hash of each `user` message's text, with the mark of the latest original that has this text.
+    pub user_texts: HashMap<u64, u64>,
+    /// Whether the harness is writing copies of the history under new ids, as it does after a compaction.
+    pub is_restating: bool,
+    /// Prompts that repeat earlier ones. The next record shows whether they are copies or were typed again.
+    pub held_prompts: Vec<Prompt>,
+    pub calls: KnownCalls,
+    pub turn: TurnState,
+    /// The reply that has no token counts so far.
+    pub reply_without_tokens: Option<u64>,
+    pub has_report: bool,
+    has_summary: bool,
+    sequence: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct KnownMessage {
+    /// The time of the first copy. Later copies may have the time of a resume.
+    pub at: Option<Timestamp>,
+    /// Where a rewind to this message leads. For a copy, that is the place of its original.
+    pub mark: u64,
+    pub text_hash: u64,
+    /// The number of the turn that the message belongs to.
+    pub turn: u64,
+    /// Whether the message was imported from another session.
+    pub is_imported: bool,
+}
+
+impl Conversation {
+    pub fn new(agent: AgentId, links: SharedLinks) -> Self {
+        Self {
+            is_child: agent != AgentId::root(),
+            context: EventContext::new(agent, Source::Transcript),
+            links,
+            session_id: None,
+            started_at: None,
+            messages: HashMap::default(),
+            user_texts: HashMap::default(),
+            is_restating: false,
+            held_prompts: Vec::new(),
+            calls: KnownCalls::default(),
+            turn: TurnState::default(),
+            reply_without_tokens: None,
+            has_report: false,
+            has_summary: false,
+            sequence: 0,
+        }
+    }
+
+    pub fn emit(&self, kind: impl Into<EventKind>, out: &mut Output<'_>) {
+        out.emit(self.context.event(kind));
+    }
+
+    /// An event for a fact that has no time of its own, and that does not show the agent at work.
+    pub fn untimed(&self, kind: impl Into<EventKind>) -> Event {
+        Event::new(&self.context.agent, kind)
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.context.agent == AgentId::root()
+    }
+
+    /// Decodes one line. The kinds are tried in the same order as the harness tries them.
+    pub fn on_record(&mut self, json: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+        let record: Record<'_> = parse(json)?;
+        if let Some(id) = record.rewind_to.str() {
+            self.on_rewind(fast_hash(id.as_bytes()), out);
+        } else if record.patch.is_some() {
+            self.on_patch(record.patch, out);
+        } else if record.id.filled().is_some() {
+            self.on_message(&record, out);
+        } else if record.set.is_some() {
+            self.on_set(&record.set.object(), out);
+        } else if record.session_id.is_some() && !record.r#type.is_some() {
+            self.on_header(&record, out);
+        } else if ["user", "gemini"].iter().any(|kind| record.r#type.is(kind)) {
+            out.report(DiagnosticKind::Damaged, "a message has no id");
+            if record.tokens.is_some() {
+                out.emit(self.untimed(EventKind::UsageGap));
+            }
+        } else {
+            report_unknown(&record, json, out);
+        }
+        Ok(())
+    }
+
+    /// Decodes a header, or a whole document. Only the first header counts: a resume may write another.
+    pub fn on_header(&mut self, header: &Record<'_>, out: &mut Output<'_>) {
+        if self.session_id.is_none() && self.messages.is_empty() {
+            self.is_child |= header.kind.is("subagent");
+            self.started_at = header.start_time.time();
+            self.context.at = self.started_at;
+            if !self.is_child {
+                // Until it gets a prompt, the session is idle.
+                out.emit(self.context.event(Status::Completed).rank(Rank::Weak));
+            } else if self.is_root() {
+                let folder = header.directories.items().first().and_then(|folder| folder.filled());
+                out.emit(self.untimed(AgentInfo::new().kind(AgentKind::Subagent).cwd(folder)).rank(Rank::Weak));
+            }
+        }
+        if self.session_id.is_none() {
+            self.session_id = header.session_id.filled().map(String::from);
+            if self.is_root() {
+                out.emit(self.untimed(SessionInfo::new().id(self.session_id.clone())));
+            }
+        }
+        for message in header.messages.items() {
+            self.on_message(&message.object(), out);
+        }
+        self.on_summary(header.summary, out);
+    }
+
+    fn on_set(&mut self, fields: &Record<'_>, out: &mut Output<'_>) {
+        // The id is set again at a resume and at a compaction.
+        if fields.session_id.is_some() {
+            self.release_prompts(out);
+            self.turn.forget_prompt();
+            self.context.copied = false;
+        }
+        if fields.messages.is_some() {
+            self.release_prompts(out);
+            for message in fields.messages.items() {
+                let message: Record<'_> = message.object();
+                let is_known = message.id.str().is_some_and(|id| self.messages.contains_key(&fast_hash(id.as_bytes())));
+                if !is_known || message.tool_calls.is_some() {
+                    self.is_restating = true;
+                    self.on_message(&message, out);
+                }
+            }
+            self.is_restating = false;
+        }
+        self.on_summary(fields.summary, out);
+    }
+
+    /// In the root's file, the summary is the session's title. In a child's, it is the start of the report, and the
+    /// only sign that the child has finished its task.
+    fn on_summary(&mut self, summary: Lazy<'_>, out: &mut Output<'_>) {
+        if !summary.is_some() {
+            return;
+        }
+        if !self.is_child {
+            out.emit(self.untimed(SessionInfo::new().title(summary.filled())));
+        } else if !std::mem::replace(&mut self.has_summary, true) {
+            if !self.has_report
+                && let Some(text) = report_text(summary)
+            {
+                self.emit(EventKind::Report { text }, out);
+            }
+            // Use Strong, because a cancelled batch may mark the launch of a finished child as cancelled too.
+            out.emit(self.context.event(Status::Completed).rank(Rank::Strong));
+        }
+    }
+
+    /// Decodes a `$patch`. Its new contents are ignored: they are the old messages in the form in which the model is
+    /// sent them, with long outputs cut. Removed messages stay too.
+    fn on_patch(&mut self, value: Lazy<'_>, out: &mut Output<'_>) {
+        let patch: Patch<'_> = value.object();
+        self.release_prompts(out);
+        for update in patch.updates.items().into_iter().chain([value]) {
+            for call in update.object::<Patch<'_>>().tool_calls.items() {
+                self.on_responses(&parts_of(call.object::<Call<'_>>().result), out);
+            }
+        }
+        if !std::mem::take(&mut self.is_restating) {
+            let mut removed = patch.remove_ids.items().into_iter().filter_map(Lazy::str);
+            if removed.any(|id| self.turn.is_open_prompt(fast_hash(id.as_bytes()))) {
+                self.on_rollback(out);
+            }
+        }
+    }
+
+    fn on_rewind(&mut self, message: u64, out: &mut Output<'_>) {
+        self.release_prompts(out);
+        if self.turn.is_open_prompt(message) {
+            self.on_rollback(out);
+        } else if !self.is_child && !std::mem::take(&mut self.is_restating) {
+            let mark = self.messages.get(&message).map_or(START_MARK, |known| known.mark);
+            out.emit(self.untimed(EventKind::RewindToMark { mark }));
+        }
+    }
+
+    fn on_message(&mut self, message: &Record<'_>, out: &mut Output<'_>) {
+        let Some(id) = message.id.filled() else {
+            return out.report(DiagnosticKind::Damaged, "a message has no id");
+        };
+        if self.messages.is_empty() {
+            self.mark(START_MARK, out);
+        }
+        let key = fast_hash(id.as_bytes());
+        match &*message.r#type.str().unwrap_or_default() {
+            "user" => self.on_user_message(key, &id, message, out),
+            "gemini" => self.on_gemini_message(key, &id, message, out),
+            "info" | "warning" | "error" => self.on_harness_message(key, &id, message, out),
+            kind => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
+        }
+    }
+
+    /// Remembers a new message, and makes its time the current one.
+    pub fn remember(&mut self, key: u64, message: &Record<'_>, text_hash: u64) -> KnownMessage {
+        self.context.at = message.timestamp.time().or(self.context.at);
+        let (at, is_imported) = (self.context.at, self.context.copied);
+        let known = KnownMessage { at, mark: key, text_hash, turn: self.turn.number, is_imported };
+        self.messages.insert(key, known);
+        known
+    }
+
+    /// Names the current end of the conversation, so that a rewind can return to it. Only the root can be rewound.
+    pub fn mark(&self, mark: u64, out: &mut Output<'_>) {
+        if !self.is_child && out.scope().wants_tree() {
+            out.emit(self.untimed(EventKind::Mark { mark }));
+        }
+    }
+
+    pub fn restart_sequence(&mut self, out: &mut Output<'_>) {
+        self.sequence = 0;
+        out.set_sequence(0);
+    }
+
+    /// Numbers the tokens or the edit that follows, for a cursor in a document.
+    ///
+    /// The number comes from the time, so that it keeps rising after a rewind has shortened the document. It is also
+    /// always above the previous number, so that a clock which steps back loses nothing.
+    pub fn advance_sequence(&mut self, at: Option<Timestamp>, out: &mut Output<'_>) {
+        const NUMBERS_PER_MILLISECOND: u64 = 1000;
+        let millis = at.and_then(|at| u64::try_from(at.millis()).ok()).unwrap_or(0);
+        self.sequence = self.sequence.saturating_add(1).max(millis.saturating_mul(NUMBERS_PER_MILLISECOND));
+        out.set_sequence(self.sequence);
+    }
+}
+
+/// Reports a record by its `type`, or else by the name of its change, such as `$set`.
+fn report_unknown(record: &Record<'_>, json: &[u8], out: &mut Output<'_>) {
+    let change = || {
+        let fields: BTreeMap<String, Lazy<'_>> = serde_json::from_slice(json).ok()?;
+        fields.into_keys().find(|key| key.starts_with('$'))
+    };
+    match record.r#type.filled().map(String::from).or_else(change) {
+        Some(kind) => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
+        None => out.report(DiagnosticKind::Damaged, "a record is neither a header, a message nor a change"),
+    }
+}
