@@ -1,0 +1,58 @@
+//! Installs the plugin that stands in for hooks, which OpenCode does not have, and finds the session of what it sends.
+
+use std::path::Path;
+
+use offshoot_sdk::decode::parse;
+use serde_json::json;
+
+use super::records::{BusEvent, Delivery, Properties, SessionObject};
+use crate::harness::{HookEnvelope, HookInvocation, HookSettings};
+
+const EVENTS: [&str; 8] = [
+    "session.created",
+    "session.updated",
+    "session.status",
+    "message.updated",
+    "message.part.updated",
+    "message.part.delta",
+    "permission.asked",
+    "permission.replied",
+];
+
+pub(super) fn hook_settings(config_folder: &Path) -> HookSettings {
+    HookSettings::own_file(config_folder.join("plugin"), "js", plugin_text).events(EVENTS, 10)
+}
+
+fn plugin_text(hook: &HookInvocation) -> String {
+    let events: Vec<_> = hook.events.iter().map(|(name, _)| name).collect();
+    format!(
+        "// {}\n// This file is replaced when the hooks are installed again, and removed with them.\n\n\
+         const COMMAND = {};\nconst EVENTS = {};\n\n{}",
+        hook.marker,
+        json!(hook.words),
+        json!(events),
+        include_str!("plugin.js").replace("\r\n", "\n"),
+    )
+}
+
+pub(super) fn envelope(payload: &[u8]) -> Option<HookEnvelope> {
+    let delivery: Delivery<'_> = parse(payload).ok()?;
+    let root = delivery.opencode_session.filled()?;
+    let events = delivery.events();
+    let properties = |kind: &'static str| {
+        let of_kind = events.iter().filter(move |event| event.r#type.is(kind));
+        of_kind.map(|event: &BusEvent<'_>| event.properties.object::<Properties<'_>>())
+    };
+    let is_busy =
+        |event: Properties<'_>| event.session_id.is(&root) && event.status.object::<Properties<'_>>().r#type.is("busy");
+    let envelope = HookEnvelope::new(&*root);
+    Some(if delivery.exited.bool() == Some(true) {
+        envelope.ends_session()
+    } else if properties("session.created").any(|event| event.info.object::<SessionObject<'_>>().id.is(&root)) {
+        envelope.starts_session()
+    } else if properties("session.status").any(is_busy) {
+        envelope.prompts_session()
+    } else {
+        envelope
+    })
+}

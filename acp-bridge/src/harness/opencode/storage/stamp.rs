@@ -1,0 +1,34 @@
+//! `Stamp`: shows whether a file or folder has changed, without opening it.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// A file system's clock moves in steps, so a second write just after the first may leave the time as it was.
+const SETTLING_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in super::super) struct Stamp {
+    /// `None` if there is no such file.
+    length_and_time: Option<(u64, SystemTime)>,
+    /// The write was so recent that the stamp may not show the next one.
+    pub is_fresh: bool,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let length_and_time = path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
+        // This compares with the system's clock, also in a test that has its own, because files get the system's time.
+        let distance = |time: SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
+        Self { length_and_time, is_fresh: length_and_time.is_some_and(|(_, time)| distance(time) < SETTLING_TIME) }
+    }
+
+    #[cfg(feature = "sqlite")]
+    pub fn length(self) -> u64 {
+        self.length_and_time.map_or(0, |(length, _)| length)
+    }
+
+    /// Whether the file is surely as it was at the `earlier` stamp.
+    pub fn is_unchanged_since(self, earlier: Self) -> bool {
+        self == earlier && !self.is_fresh
+    }
+}
