@@ -11,13 +11,15 @@ use crate::harness::kit::EventContext;
 pub(super) struct RecordEmitter<'v, 'o> {
     pub context: EventContext,
     pub out: &'v mut Output<'o>,
+    /// A number that no other record of the agent has, in any of its files.
+    pub record_number: Option<u64>,
 }
 
 impl<'v, 'o> RecordEmitter<'v, 'o> {
     pub fn new(agent: AgentId, at: Option<Timestamp>, source: Source, out: &'v mut Output<'o>) -> Self {
         let mut context = EventContext::new(agent, source);
         context.at = at;
-        Self { context, out }
+        Self { context, record_number: out.line(), out }
     }
 
     pub fn emit(&mut self, kind: impl Into<EventKind>) {
@@ -40,14 +42,14 @@ impl<'v, 'o> RecordEmitter<'v, 'o> {
         self.emit_about(child, rank, AgentInfo::new().background(true));
     }
 
-    /// Emits a text block. A line holds at most one text, so the line number is the block's key.
+    /// Emits a text block. A record holds at most one text, so the record's number is the block's key.
     pub fn emit_text(&mut self, role: Role, text: impl Into<String>) {
         self.emit_keyed(TextUpdate::new(role, text));
     }
 
     /// Like [`emit_text`](Self::emit_text), for an update that is already built.
     pub fn emit_keyed(&mut self, update: TextUpdate) {
-        self.emit(update.key(self.out.line().map(|line| line.to_string())));
+        self.emit(update.key(self.record_number.map(|number| number.to_string())));
     }
 
     pub fn emit_failure(&mut self, rank: Rank, message: Option<String>) {

@@ -17,7 +17,23 @@ pub(super) fn in_prompt(prompt: &Payload<'_>) -> Vec<Attachment> {
 /// The images in a list of parts.
 pub(super) fn in_parts(content: Lazy<'_>) -> Vec<Attachment> {
     let parts = content.items().into_iter().map(Lazy::object::<ContentPart<'_>>).filter(ContentPart::is_image);
-    parts.map(|part| if part.path.is_some() { from_path(part.path) } else { from_url(part.image_url) }).collect()
+    parts.map(from_part).collect()
+}
+
+/// The image that the model generated, from its Base64 text.
+pub(super) fn generated(data: Lazy<'_>) -> Option<Attachment> {
+    Some(Attachment::new(AttachmentKind::Image).mime_type("image/png").data(data.filled()?))
+}
+
+fn from_part(part: ContentPart<'_>) -> Attachment {
+    if part.path.is_some() {
+        from_path(part.path)
+    } else if part.data.is_some() {
+        // This is the form of an MCP tool's result.
+        empty_image().mime_type(part.mime_type.filled()).data(part.data.filled())
+    } else {
+        from_url(part.image_url)
+    }
 }
 
 fn empty_image() -> Attachment {

@@ -1,20 +1,26 @@
 //! Support for the Codex harness: recognizes its three formats (rollouts, hook payloads and `codex exec --json`) and
 //! creates their decoders.
 //!
-//! Codex calls an agent a thread, and its transcript a rollout. Each thread, root or child, has one rollout in
-//! `sessions/YYYY/MM/DD/` or `archived_sessions/`. Codex has two versions of its agent tools: v1 names a child by its
-//! thread id, and v2 by a path such as `/root/review`.
+//! Codex calls an agent a thread, and its transcript a rollout. Each thread, root or child, has a rollout in
+//! `sessions/YYYY/MM/DD/` or `archived_sessions/`, and one more for each time that the user went back to an earlier
+//! prompt. Codex has two versions of its agent tools: v1 names a child by its thread id, and v2 by a path such as
+//! `/root/review`.
 
 mod child_state;
+mod date;
 mod emitter;
 mod file_names;
+mod history;
 mod hook_settings;
 #[cfg(feature = "hooks")]
 pub(super) mod hook_trust;
 mod hooks;
 mod images;
+mod index;
+mod items;
 mod layout;
 mod patch;
+mod prompt;
 mod records;
 mod rollout;
 mod root_cache;
@@ -24,16 +30,18 @@ mod tools;
 
 use std::path::{Path, PathBuf};
 
-use self::records::{FormatProbe, SessionMeta};
-use self::rollout::RolloutDecoder;
+use self::index::RolloutIndex;
+use self::records::{FormatProbe, SessionMeta, SessionMetaRecord};
+use self::rollout::RolloutFile;
 use self::root_cache::RootCache;
 use self::titles::TitleCache;
-use super::{Decoder, Format, Harness, HookSettings};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate};
 use crate::Home;
 use crate::harness::kit::first_record;
 
 #[derive(Debug, Default)]
 pub(crate) struct Codex {
+    index: RolloutIndex,
     root_cache: RootCache,
     titles: TitleCache,
 }
@@ -48,11 +56,21 @@ impl Harness for Codex {
     }
 
     fn decoder(&self, transcript: &Path) -> Box<dyn Decoder> {
-        Box::new(RolloutDecoder::of_root(file_names::thread_id_of(transcript), self.titles.clone()))
+        Box::new(RolloutFile::of_root(transcript, self.index.clone(), self.titles.clone()))
     }
 
     fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
         Some(Box::<hooks::CodexHookDecoder>::default())
+    }
+
+    fn hook_envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
+        // Gemini CLI and Qwen Code give every payload a time, and Cursor gives its release. Codex does neither.
+        records! { "snake_case"; ForeignFields { timestamp, cursor_version } }
+        let fields: ForeignFields<'_> = serde_json::from_slice(payload).ok()?;
+        if fields.timestamp.is_some() || fields.cursor_version.is_some() {
+            return None;
+        }
+        HookEnvelope::of_common_form(payload)
     }
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
@@ -68,6 +86,7 @@ impl Harness for Codex {
         if shape.hook_event_name.is_some() {
             // Other harnesses send the same keys. Only Codex sends a `turn_id`, a null path or the name of a rollout.
             records! { "snake_case"; TurnField { turn_id } }
+            self.hook_envelope(record)?;
             let has_turn = serde_json::from_slice::<TurnField<'_>>(record).is_ok_and(|fields| fields.turn_id.is_some());
             let path = shape.transcript_path.str().unwrap_or_default();
             let is_rollout = path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
@@ -96,7 +115,7 @@ impl Harness for Codex {
     }
 
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
-        layout::rollouts(folder)
+        self.index.list(&layout::rollout_folders(folder))
     }
 
     fn session_id(&self, transcript: &Path) -> String {
@@ -105,6 +124,20 @@ impl Harness for Codex {
     }
 
     fn root_of(&self, transcript: &Path, home: &Home) -> Option<PathBuf> {
-        self.root_cache.root_of(transcript, home)
+        self.root_cache.root_of(transcript, &self.index, home)
+    }
+
+    fn date_of(&self, transcript: &Path) -> SessionDate {
+        let folders = layout::rollout_folders_near(transcript, None);
+        let rollouts = file_names::thread_id_of(transcript).map(|thread| self.index.rollouts_of(thread, &folders));
+        match rollouts.filter(|rollouts| rollouts.len() > 1) {
+            Some(rollouts) => date::date_of_thread(&history::in_order(rollouts)),
+            None => date::date_of_thread(&[transcript.to_owned()]),
+        }
+    }
+
+    fn release_of(&self, record: &[u8]) -> Option<String> {
+        let record: SessionMetaRecord<'_> = serde_json::from_slice(record).ok()?;
+        record.payload.cli_version.filled().filter(|_| record.r#type.is("session_meta")).map(String::from)
     }
 }

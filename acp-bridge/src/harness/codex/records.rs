@@ -3,9 +3,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use offshoot_sdk::Tokens;
-use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::decode::{self, Lazy, repair};
+
+use crate::harness::kit::first_record;
 
 /// The text that stands for an image in a prompt or in a call's output.
 pub(super) const IMAGE_PLACEHOLDER: &str = "[image]";
@@ -14,7 +17,7 @@ records! {
     "snake_case";
     /// The keys that show which format a line has.
     FormatProbe { r#type, payload, item, hook_event_name, transcript_path }
-    RolloutRecord { timestamp, r#type, payload: Payload<'a> }
+    RolloutRecord { timestamp, ordinal, r#type, payload: Payload<'a> }
     /// The keys of every type of payload, and of the items inside payloads. One struct for all lets a line be parsed in
     /// one pass.
     Payload {
@@ -22,14 +25,22 @@ records! {
         local_images, author, trigger_turn, last_agent_message, num_turns, thread_name,
         call_id, name, arguments, input, action, output, command, aggregated_output, exit_code, changes, success,
         tool, kind, event_id, agent_thread_id, agent_path, new_thread_id, sender_thread_id, receiver_thread_ids,
-        agents_states, prompt, items, query,
-        info, usage, response_id, collaboration_mode, collaboration_mode_kind,
+        agents_states, prompt, items, query, invocation, result, content_items, path, failure,
+        #[serde(alias = "revisedPrompt")] revised_prompt,
+        info, usage, thread_id, thread_token_usage, response_id, collaboration_mode, collaboration_mode_kind,
     }
     SessionMetaRecord { r#type, payload: SessionMeta<'a> }
-    SessionMeta { id, cwd, source, parent_thread_id, forked_from_id, thread_source, history_mode, history_base }
+    SessionMeta {
+        id, cwd, cli_version, source, parent_thread_id, forked_from_id, thread_source, history_mode, history_base,
+        subagent_history_start_ordinal,
+    }
+    HistoryBase { thread_id, end_ordinal_exclusive }
     ThreadSource { subagent, thread_spawn, other }
     ThreadSpawn { parent_thread_id, agent_nickname, agent_role, agent_type, agent_path }
-    ContentPart { r#type, text, completed, image_url, path }
+    ContentPart {
+        r#type, text, completed, path, data, #[serde(alias = "imageUrl")] image_url,
+        #[serde(rename = "mimeType")] mime_type,
+    }
     CollaborationMode { mode }
     /// The result of `request_user_input`, or the entry for one question in it.
     Answers { answers }
@@ -69,6 +80,15 @@ impl<'a> SessionMeta<'a> {
     pub fn parent(&self) -> Option<Cow<'a, str>> {
         self.spawn().parent_thread_id.filled().or_else(|| self.parent_thread_id.filled())
     }
+}
+
+/// Passes the `session_meta` record at the start of a rollout to `read`.
+pub(super) fn read_meta<T>(rollout: &Path, read: impl Fn(&SessionMeta<'_>) -> Option<T>) -> Option<T> {
+    let parse = |record: &[u8]| {
+        let record: SessionMetaRecord<'_> = decode::parse(record).ok()?;
+        record.r#type.is("session_meta").then(|| read(&record.payload))
+    };
+    first_record(rollout, |record| parse(record).or_else(|| parse(repair(record)?.as_bytes()))).ok()??
 }
 
 /// Converts Codex's token counts. Codex's input count includes cache reads and cache writes, so both are subtracted.

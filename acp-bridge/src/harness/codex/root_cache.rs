@@ -5,14 +5,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use offshoot_sdk::decode;
-use offshoot_sdk::decode::repair;
-
 use super::file_names::thread_id_of;
-use super::layout::RolloutFinder;
-use super::records::SessionMetaRecord;
+use super::history::{first_of, is_continuation};
+use super::index::RolloutIndex;
+use super::layout::rollout_folders_near;
+use super::records::read_meta;
 use crate::Home;
-use crate::harness::kit::first_record;
 
 /// An ancestor's thread id, and the folder of the rollout from which the search started.
 type RootCacheKey = (String, PathBuf);
@@ -23,13 +21,28 @@ type RootCacheKey = (String, PathBuf);
 pub(super) struct RootCache(Mutex<HashMap<RootCacheKey, PathBuf>>);
 
 impl RootCache {
-    /// Returns the highest ancestor that can be reached through rollouts that exist, or `None` if there is none.
+    /// Returns the first rollout of the highest thread that can be reached through rollouts that exist, or `None` if
+    /// that is `rollout` itself.
     ///
     /// For example, if A launched B and B launched C, the root of C is A. If A's file was deleted, it is B.
-    pub fn root_of(&self, rollout: &Path, home: &Home) -> Option<PathBuf> {
+    pub fn root_of(&self, rollout: &Path, index: &RolloutIndex, home: &Home) -> Option<PathBuf> {
+        let find = |thread: &str| {
+            let folders = rollout_folders_near(rollout, Some(home));
+            first_of(index.rollouts_of(thread, &folders)).or_else(|| {
+                index.update(&folders);
+                first_of(index.rollouts_of(thread, &folders))
+            })
+        };
+        let first = if is_continuation(rollout) { thread_id_of(rollout).and_then(find) } else { None };
+        match first.filter(|first| first != rollout) {
+            Some(first) => self.highest_ancestor(&first, find).or(Some(first)),
+            None => self.highest_ancestor(rollout, find),
+        }
+    }
+
+    fn highest_ancestor(&self, rollout: &Path, find: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
         let key = |thread: &str| (thread.to_owned(), rollout.parent().unwrap_or(rollout).to_owned());
         let mut parent = Some(parent_of(rollout)?);
-        let mut finder = RolloutFinder::near(rollout, home);
         let mut chain = vec![rollout.to_owned()];
         let mut visited = HashSet::new();
         if let Some(thread) = thread_id_of(rollout) {
@@ -44,7 +57,7 @@ impl RootCache {
                 // that the result is the same from every starting point.
                 let cycle = chain.iter().skip_while(|path| thread_id_of(path) != Some(&thread));
                 chain.extend(cycle.min_by_key(|path| thread_id_of(path)).cloned());
-            } else if let Some(path) = finder.find(&thread).filter(|path| path.is_file()) {
+            } else if let Some(path) = find(&thread) {
                 parent = parent_of(&path);
                 chain.push(path);
             }
@@ -62,9 +75,5 @@ impl RootCache {
 
 /// The parent's thread id, from the `session_meta` record at the start of the file.
 fn parent_of(rollout: &Path) -> Option<String> {
-    let parse_parent = |record: &[u8]| {
-        let record: SessionMetaRecord<'_> = decode::parse(record).ok()?;
-        record.r#type.is("session_meta").then(|| record.payload.parent().map(String::from))
-    };
-    first_record(rollout, |record| parse_parent(record).or_else(|| parse_parent(repair(record)?.as_bytes()))).ok()??
+    read_meta(rollout, |meta| meta.parent().map(String::from))
 }

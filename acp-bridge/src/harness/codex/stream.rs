@@ -9,6 +9,7 @@ use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Launch, Plan, PlanEntry, 
 
 use super::child_state::{ChildState, error_message};
 use super::emitter::RecordEmitter;
+use super::items;
 use super::records::{ContentPart, Payload, StateFields, StreamLine, object_entries, tokens};
 use super::tools::{self, SPAWN};
 use crate::harness::{Decoder, Output};
@@ -59,7 +60,6 @@ impl ExecStreamDecoder {
         let id = item.id.str().unwrap_or_default();
         let id = ToolCallId::from(if self.runs > 1 { format!("{id}:{}", self.runs).into() } else { id });
         let text = |role, text: Lazy<'_>| TextUpdate::new(role, text.str().unwrap_or_default()).key(&*id);
-        let call = |name: &str| tools::item_update(&id, name, item, Source::Stream);
         match &*item.r#type.str().unwrap_or_default() {
             "collab_tool_call" => self.on_agent_tool(&id, item, emitter),
             _ if !self.is_root_output() => emitter.emit(EventKind::Activity),
@@ -68,10 +68,11 @@ impl ExecStreamDecoder {
             "error" => emitter.emit(text(Role::Notice, item.message)),
             "command_execution" => emitter.emit(tools::command_update(&id, item, emitter)),
             "file_change" => tools::emit_edit(&id, item, None, emitter),
-            "mcp_tool_call" => emitter.emit(call(&item.tool.str().unwrap_or_default())),
-            "web_search" => emitter.emit(call("web_search").title(item.query.filled())),
             "todo_list" => emitter.emit(Plan::new(item.items.items().into_iter().filter_map(plan_entry))),
-            other => emitter.report_unknown("item", other),
+            other => match items::tool_of(other, item) {
+                Some(tool) => emitter.emit(items::update_of(&id, &tool, item, emitter)),
+                None => emitter.report_unknown("item", other),
+            },
         }
     }
 

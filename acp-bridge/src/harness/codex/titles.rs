@@ -12,6 +12,7 @@ use offshoot_sdk::event::SessionInfo;
 use offshoot_sdk::{AgentId, Event, Source};
 
 use super::layout::folder_containing;
+use super::prompt::typed_text;
 use super::records::Payload;
 use crate::harness::Output;
 
@@ -64,7 +65,10 @@ fn read_index(path: &Path) -> std::io::Result<HashMap<String, String>> {
         let entry: Payload<'_> =
             line.record.ok().and_then(|line| serde_json::from_slice(line).ok()).unwrap_or_default();
         if let (Some(id), Some(name)) = (entry.id.filled(), entry.thread_name.filled()) {
-            titles.insert(id.into_owned(), name.into_owned());
+            match typed_text(&name) {
+                "" => titles.remove(&*id),
+                name => titles.insert(id.into_owned(), name.to_owned()),
+            };
         }
     };
     while let count @ 1.. = file.read(&mut buffer)? {

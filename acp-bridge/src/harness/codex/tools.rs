@@ -18,6 +18,7 @@ pub(super) const SPAWN: &str = "spawn_agent";
 pub(super) const PATCH: &str = "apply_patch";
 /// The only tool in Codex's code mode. Its input is a script that calls the other tools.
 pub(super) const SCRIPT: &str = "exec";
+pub(super) const WEB_SEARCH: &str = "web_search";
 const COMMAND: &str = "exec_command";
 const QUESTION: &str = "request_user_input";
 
@@ -27,14 +28,14 @@ fn tool_kind(name: &str) -> &'static str {
         SCRIPT | COMMAND | "Bash" | "shell" | "shell_command" | "local_shell" | "write_stdin" => "execute",
         "read_file" | "view_image" => "read",
         "tool_search" | "grep_files" | "list_dir" => "search",
-        "web_search" => "fetch",
+        WEB_SEARCH => "fetch",
         "update_plan" => "think",
         _ => "other",
     }
 }
 
 /// Sets a title such as `apply_patch: src/lib.rs`, from the first line of `subject` that is not blank.
-fn with_title(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
+pub(super) fn with_title(update: ToolUpdate, name: &str, subject: Option<&str>) -> ToolUpdate {
     const SUBJECT_CHARS: usize = 80;
     let Some(line) = subject.and_then(|subject| subject.lines().find(|line| !line.trim().is_empty())) else {
         return update;
@@ -48,9 +49,19 @@ pub(super) fn mark_as_launch(update: ToolUpdate, launch: Launch) -> ToolUpdate {
     update.launch(launch.background(true)).ready(false)
 }
 
+/// The update for a call of any tool, with nothing that is special to Codex's own tools.
+pub(super) fn describe_call(
+    id: &ToolCallId,
+    name: &str,
+    input: Lazy<'_>,
+    emitter: &RecordEmitter<'_, '_>,
+) -> ToolUpdate {
+    call_update(id, name, tool_kind(name), input, &emitter.context.agent, emitter.out.scope())
+}
+
 /// The update for a call that has just been made. `input` is an object, or the text of a patch or a script.
 pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: &RecordEmitter<'_, '_>) -> ToolUpdate {
-    let update = call_update(id, name, tool_kind(name), input, &emitter.context.agent, emitter.out.scope());
+    let update = describe_call(id, name, input, emitter);
     match name {
         PATCH => {
             let text = patch_text(input);
@@ -168,14 +179,15 @@ pub(super) fn parse_output(name: &str, output: &str) -> (String, ToolStatus) {
     (wrapped.output.str().unwrap_or(body.into()).into(), status)
 }
 
-/// The status of a call, from the fields of its item or end event. `success: false` or a positive exit code overrides
-/// the `status` field.
+/// The status of a call, from the fields of its item or end event. `success: false` or an exit code other than 0
+/// overrides the `status` field.
 pub(super) fn item_status(item: &Payload<'_>) -> ToolStatus {
     match item.status.str().as_deref() {
-        _ if item.success.bool() == Some(false) || item.exit_code.u64().is_some_and(|code| code > 0) => {
+        _ if item.success.bool() == Some(false) || item.exit_code.i64().is_some_and(|code| code != 0) => {
             ToolStatus::Failed
         }
         Some("failed" | "declined") => ToolStatus::Failed,
+        Some("interrupted" | "cancelled") => ToolStatus::Cancelled,
         Some("in_progress") => ToolStatus::InProgress,
         _ => ToolStatus::Completed,
     }

@@ -1,6 +1,10 @@
 //! Asks the operating system whether the process that a harness named in a file is still running. A pid can be
-//! reused, so the start time of the process is compared too.
+//! reused, so the start time of the process is compared too. It can also be asked whether a process holds the lock on a
+//! file.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::fs::Metadata;
 use std::time::Duration;
 
 use offshoot_sdk::Timestamp;
@@ -68,4 +72,46 @@ pub fn is_running(pid: u32, _: Option<&str>, started_at: Option<Timestamp>) -> O
         Some(process) => started_no_later_than(process.start_time(), started_at),
         None => sysinfo::IS_SUPPORTED_SYSTEM.then_some(false),
     }
+}
+
+/// The files that any process has locked for writing with `flock`. The system is asked once, at the first question.
+///
+/// No lock is taken, so the harness that uses the lock is not disturbed. Only Linux lists its locks, and inside a
+/// container it leaves out those of processes outside.
+#[derive(Debug, Default)]
+pub struct FileLocks {
+    /// The inodes of the locked files, or `None` if the system does not list them.
+    inodes: OnceCell<Option<HashSet<u64>>>,
+}
+
+impl FileLocks {
+    /// Creates a value that has not asked the system yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether the file with this metadata is locked, or `None` if that cannot be determined.
+    pub fn is_locked(&self, file: &Metadata) -> Option<bool> {
+        Some(self.inodes.get_or_init(locked_inodes).as_ref()?.contains(&inode_of(file)?))
+    }
+}
+
+/// Reads lines such as `1: FLOCK  ADVISORY  WRITE 26 fe:00:10625121 0 EOF`, whose sixth field ends with the inode. The
+/// device before it is ignored, because on Btrfs and overlay file systems it is not the one that a file's metadata has.
+fn locked_inodes() -> Option<HashSet<u64>> {
+    let inode = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, "FLOCK", _, "WRITE", _, file, ..] => file.rsplit(':').next()?.parse().ok(),
+        _ => None,
+    };
+    Some(std::fs::read_to_string("/proc/locks").ok()?.lines().filter_map(inode).collect())
+}
+
+#[cfg(target_os = "linux")]
+fn inode_of(file: &Metadata) -> Option<u64> {
+    Some(std::os::unix::fs::MetadataExt::ino(file))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn inode_of(_: &Metadata) -> Option<u64> {
+    None
 }

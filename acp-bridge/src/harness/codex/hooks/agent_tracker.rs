@@ -18,6 +18,8 @@ const ROOT_PATH: &str = "/root";
 /// The most launches that can wait for their child at once. Codex allows only a few, so an older launch than these is
 /// one whose start payload was missed.
 const MAX_PENDING_LAUNCHES: usize = 64;
+/// More MCP calls than fail in one turn. The limit keeps the search for a result's call short.
+const MAX_OPEN_MCP_CALLS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct AgentTracker {
@@ -42,6 +44,9 @@ struct TrackedAgent {
     turn_over: bool,
     /// A patch or a launch that has no result yet. If such a call fails, no hook fires.
     unconfirmed: Option<ToolCallId>,
+    /// The MCP calls that have no result yet. A failed one fires no hook either, but they can run in parallel, so only
+    /// the end of the turn shows that one has failed.
+    open_mcp_calls: Vec<ToolCallId>,
     /// The number of children's stops and of messages that could each explain the end of one of this agent's waits.
     wakeups: usize,
 }
@@ -156,6 +161,9 @@ impl AgentTracker {
         emitter: &mut RecordEmitter<'_, '_>,
     ) {
         let Some(tracked) = self.track(&emitter.context.agent) else { return };
+        if name.starts_with("mcp__") && tracked.open_mcp_calls.len() < MAX_OPEN_MCP_CALLS {
+            tracked.open_mcp_calls.push(call.clone());
+        }
         let earlier = tracked.unconfirmed.take();
         if matches!(name, PATCH | SPAWN) {
             tracked.unconfirmed = Some(call.clone());
@@ -184,9 +192,9 @@ impl AgentTracker {
     }
 
     pub fn on_result(&mut self, call: &ToolCallId, agent: &AgentId) {
-        if let Some(tracked) = self.track(agent)
-            && tracked.unconfirmed.as_ref() == Some(call)
-        {
+        let Some(tracked) = self.track(agent) else { return };
+        tracked.open_mcp_calls.retain(|open| open != call);
+        if tracked.unconfirmed.as_ref() == Some(call) {
             tracked.unconfirmed = None;
         }
     }
@@ -283,14 +291,17 @@ impl AgentTracker {
         self.on_message_sent(&parent.unwrap_or_else(AgentId::root));
     }
 
-    /// Emits the agent's final status. A patch or launch with no result is marked as failed, unless the turn was
-    /// cancelled.
+    /// Emits the agent's final status. A patch, launch or MCP call with no result is marked as failed, unless the turn
+    /// was cancelled.
     fn end_turn(&mut self, agent: &AgentId, report: StatusReport, rank: Rank, emitter: &mut RecordEmitter<'_, '_>) {
         if let Some(tracked) = self.agents.get_mut(agent) {
             tracked.running = false;
             let unconfirmed = tracked.unconfirmed.take();
+            let mcp_calls = std::mem::take(&mut tracked.open_mcp_calls);
             if report.status != Status::Cancelled {
-                self.fail_unconfirmed(unconfirmed, agent, emitter);
+                for call in unconfirmed.into_iter().chain(mcp_calls) {
+                    self.fail_unconfirmed(Some(call), agent, emitter);
+                }
             }
         }
         emitter.emit_about(agent, rank, report);

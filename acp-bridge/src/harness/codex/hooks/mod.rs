@@ -10,7 +10,9 @@ use self::agent_tracker::AgentTracker;
 use super::child_state::ChildState;
 use super::emitter::RecordEmitter;
 use super::file_names::thread_id_in;
+use super::items::mcp_output;
 use super::patch::paths_in_patch;
+use super::prompt::typed_text;
 use super::records::{AgentToolResult, HookPayload, ToolArguments, object_entries, parse_embedded};
 use super::tools::{self, PATCH, SPAWN};
 use crate::harness::kit::HookCalls;
@@ -80,7 +82,11 @@ impl CodexHookDecoder {
         let Some(id) = hook.tool_use_id.filled().map(ToolCallId::from) else { return };
         let name = tool_name(hook);
         let response = hook.tool_response.str().unwrap_or(hook.tool_response.json().into());
-        let (output, status) = tools::parse_output(&name, &response);
+        let (output, status) = match mcp_output(hook.tool_response) {
+            Some((text, true)) => (text, ToolStatus::Failed),
+            Some((text, false)) => (text, ToolStatus::Completed),
+            None => tools::parse_output(&name, &response),
+        };
         if name == PATCH && status == ToolStatus::Completed {
             let patch = tools::patch_text(hook.tool_input);
             for path in paths_in_patch(&patch) {
@@ -164,7 +170,7 @@ impl Decoder for CodexHookDecoder {
                 self.mark_running(&hook, emitter);
                 let prompt = hook.prompt.str().unwrap_or_default();
                 let key = hook.turn_id.filled().map(|turn| format!("{turn}:{}", prompt.len()));
-                emitter.emit(TextUpdate::new(Role::User, prompt).key(key));
+                emitter.emit(TextUpdate::new(Role::User, typed_text(&prompt)).key(key));
             }
             "PreToolUse" => {
                 if self.mark_running(&hook, emitter) {

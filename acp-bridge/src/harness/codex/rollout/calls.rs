@@ -9,10 +9,10 @@ use offshoot_sdk::{EventKind, Launch, QuestionField, Status, ToolCallId, ToolSta
 
 use super::scripts::ScriptTracker;
 use crate::harness::codex::emitter::RecordEmitter;
-use crate::harness::codex::images;
 use crate::harness::codex::patch::paths_in_patch;
 use crate::harness::codex::records::{Payload, ToolArguments, parse_embedded, text_of};
 use crate::harness::codex::tools::{self, PATCH, SCRIPT, SPAWN};
+use crate::harness::codex::{images, items};
 use crate::harness::kit::raw_output;
 
 #[derive(Default)]
@@ -21,6 +21,16 @@ pub(super) struct RolloutCalls {
     open_launches: usize,
     pub scripts: ScriptTracker,
     cwd: Option<String>,
+    /// The latest call that the API ran, until the second of its two records is read.
+    unpaired: Option<ApiCall>,
+}
+
+/// A call that the API ran itself, such as a web search. Codex writes both a response item and an event for it.
+struct ApiCall {
+    id: ToolCallId,
+    is_from_response: bool,
+    /// Older releases leave the id out of the response item.
+    has_own_id: bool,
 }
 
 #[derive(Default)]
@@ -51,6 +61,10 @@ fn call_id_of(payload: &Payload<'_>) -> Option<ToolCallId> {
     [payload.call_id, payload.event_id, payload.id].into_iter().find_map(Lazy::filled).map(ToolCallId::from)
 }
 
+fn made_up_id(emitter: &RecordEmitter<'_, '_>) -> ToolCallId {
+    format!("line-{}", emitter.record_number.unwrap_or(0)).into()
+}
+
 impl RolloutCalls {
     pub fn set_cwd(&mut self, cwd: Lazy<'_>) {
         if let Some(cwd) = cwd.filled() {
@@ -63,16 +77,12 @@ impl RolloutCalls {
     }
 
     pub fn begin(&mut self, kind: &str, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        let id = call_id_of(item).unwrap_or_else(|| format!("line-{}", emitter.out.line().unwrap_or(0)).into());
+        let id = call_id_of(item).unwrap_or_else(|| made_up_id(emitter));
         let name = item.name.filled().unwrap_or(kind.trim_end_matches("_call").into());
         let text = item.arguments.str();
         let written = [item.arguments, item.input, item.action].into_iter().find(|input| input.is_some());
         let input = text.as_deref().map(parse_embedded).or(written).unwrap_or_default();
         let update = tools::begin_call(&id, &name, input, emitter);
-        if kind == "web_search_call" {
-            // The API runs a web search itself, so no output record follows.
-            return emitter.emit(update.status(tools::item_status(item)));
-        }
         let mut call = OpenRolloutCall {
             name: name.to_string(),
             is_launch: update.launch.is_some(),
@@ -120,7 +130,7 @@ impl RolloutCalls {
         self.scripts.end(&id, still_running);
         let concerns_child = matches!(&*call.name, SPAWN | "wait" | "wait_agent") || call.target.is_some();
         if !(emitter.wants_blocks() || concerns_child || call.is_launch || !call.paths.is_empty()) {
-            emitter.emit(ToolUpdate::new(id).status(ToolStatus::Completed));
+            emitter.emit(ToolUpdate::new(id).status(call.status.unwrap_or(ToolStatus::Completed)));
             return None;
         }
         let written = text_of(item.output);
@@ -188,6 +198,46 @@ impl RolloutCalls {
         match self.open.get_mut(&id) {
             Some(call) => call.status = Some(tools::item_status(item)),
             None => emitter.emit(tools::command_update(&id, item, emitter)),
+        }
+    }
+
+    /// Handles a record that has both a call's input and its outcome. If the model made the call directly and it is
+    /// still open, only the status is taken, because the output record that follows has none.
+    pub fn on_whole_call(&mut self, kind: &str, tool: &str, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        let has_own_id = call_id_of(item).is_some();
+        let mut id = call_id_of(item).unwrap_or_else(|| made_up_id(emitter));
+        if let Some(call) = self.open.get_mut(&id) {
+            let status = call.status.insert(items::status_of(item));
+            return emitter.emit(ToolUpdate::new(id).status(status.clone()));
+        }
+        let mut is_repeat = false;
+        if items::is_run_by_api(tool) && !tools::is_inside_script(&id) {
+            let is_from_response = kind.ends_with("_call");
+            let is_same_call = |first: &ApiCall| {
+                first.is_from_response != is_from_response && (first.id == id || !first.has_own_id || !has_own_id)
+            };
+            match self.unpaired.take().filter(is_same_call) {
+                Some(first) => {
+                    id = first.id;
+                    is_repeat = true;
+                }
+                None => self.unpaired = Some(ApiCall { id: id.clone(), is_from_response, has_own_id }),
+            }
+        }
+        let mut update = items::update_of(&id, tool, item, emitter);
+        if is_repeat && !item.status.is_some() {
+            update = update.status(None);
+        }
+        emitter.emit(update);
+    }
+
+    /// Shows a call to an agent tool that a script made. The item is its only record.
+    pub fn on_agent_tool_in_script(&self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+        if let Some(id) = call_id_of(item).filter(tools::is_inside_script)
+            && let Some(tool) = item.tool.filled()
+        {
+            let name = if tool == "wait" { "wait_agent" } else { &tool };
+            emitter.emit(tools::describe_call(&id, name, Lazy::default(), emitter).status(tools::item_status(item)));
         }
     }
 

@@ -95,6 +95,10 @@ impl KnownChildren {
             let call = calls.find_launch_call(item, emitter);
             self.register_child(id, call, emitter);
         }
+        // A launch that made a child is shown as its script. One that was refused is shown by itself.
+        if !item.tool.is(SPAWN) || item.status.is("failed") {
+            calls.on_agent_tool_in_script(item, emitter);
+        }
         if item.tool.is("wait") {
             self.apply_child_states(item.agents_states, emitter);
         }

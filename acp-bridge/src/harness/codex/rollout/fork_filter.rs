@@ -2,7 +2,8 @@
 //! with such a copy.
 //!
 //! The copy has new timestamps, and in some files the markers for its end are missing or wrong. But ids contain their
-//! creation time, so a turn whose id is older than the thread's id is known to be copied.
+//! creation time, so a turn whose id is older than the thread's id is known to be copied. The markers are
+//! used where they can be trusted, because the ids mislead if the clock has jumped.
 
 use crate::harness::codex::file_names::id_created_at;
 use crate::harness::codex::records::{Payload, SessionMeta};
@@ -25,6 +26,11 @@ pub(super) struct ForkFilter {
     /// The thread is a fork, written by a release that gives ids to turns. All records before the first turn with an id
     /// are then copied.
     begins_with_copy: bool,
+    /// The ordinal of the thread's first own record, if its `session_meta` states one.
+    start_ordinal: Option<u64>,
+    /// The copy still has the parent's `session_meta`. A migration removes that record, and sets `start_ordinal` past
+    /// the end of the file.
+    has_copied_meta: bool,
     /// The thread's running token totals continue from a history that is stored in another file.
     pub continues_totals: bool,
 }
@@ -37,6 +43,8 @@ impl ForkFilter {
             owner: RecordOwner::Undecided,
             has_meta: false,
             begins_with_copy: false,
+            start_ordinal: None,
+            has_copied_meta: false,
             continues_totals: false,
         }
     }
@@ -45,6 +53,7 @@ impl ForkFilter {
     pub fn begin(&mut self, meta: &SessionMeta<'_>, line: Option<u64>) -> bool {
         let id = meta.id.filled().map(String::from);
         if self.has_meta || (self.thread.is_some() && self.thread != id && line != Some(1)) {
+            self.has_copied_meta |= self.thread != id;
             return false;
         }
         self.has_meta = true;
@@ -55,27 +64,58 @@ impl ForkFilter {
         self.begins_with_copy =
             meta.forked_from_id.is_some() && (meta.thread_source.is_some() || meta.history_mode.is_some());
         self.continues_totals = meta.history_base.is_some();
-        if self.copied_from.is_none() {
-            self.owner = RecordOwner::Own;
+        self.start_ordinal = meta.subagent_history_start_ordinal.u64();
+        // A thread that points to its earlier history has no copy of it.
+        if self.copied_from.is_none() || self.continues_totals {
+            self.end_copy();
         }
         true
     }
 
+    /// Takes all further records for the thread's own.
+    pub fn end_copy(&mut self) {
+        self.owner = RecordOwner::Own;
+    }
+
+    /// Whether the thread's running totals must have begun at zero.
+    pub fn starts_from_zero(&self) -> bool {
+        self.has_meta && self.copied_from.is_none() && !self.continues_totals
+    }
+
     /// Updates the state with the next record, and returns whether the record is the thread's own.
     ///
-    /// A record with a turn id decides for itself and for the records after it. For example, in a thread created at
-    /// 10:05, a turn created at 10:00 is copied and one created at 10:06 is its own. After the thread's first own turn,
-    /// every record is its own.
-    pub fn accept(&mut self, payload: &Payload<'_>) -> bool {
-        if self.owner != RecordOwner::Own
-            && let Some(turn) = payload.turn_id.filled()
+    /// The thread's own records begin at the stated ordinal, or where its own settings are applied. A record that names
+    /// another thread is copied. Failing these, a record with a turn id decides for itself and for the records after
+    /// it. For example, in a thread created at 10:05, a turn created at 10:00 is copied and one created at 10:06 is its
+    /// own. After the thread's first own record, every record is its own.
+    pub fn accept(&mut self, payload: &Payload<'_>, ordinal: Option<u64>) -> bool {
+        if self.owner == RecordOwner::Own {
+            return true;
+        }
+        let is_past_start = self.start_ordinal.zip(ordinal).map(|(start, ordinal)| ordinal >= start);
+        let thread = payload.thread_id.filled();
+        let names_own_thread = thread.as_deref().map(|thread| Some(thread) == self.thread.as_deref());
+        if is_past_start == Some(true)
+            || (payload.r#type.is("thread_settings_applied") && names_own_thread == Some(true))
         {
+            self.owner = RecordOwner::Own;
+        } else if (is_past_start == Some(false) && self.has_copied_meta) || names_own_thread == Some(false) {
+            self.owner = RecordOwner::Copied;
+        } else if let Some(turn) = payload.turn_id.filled() {
             match id_created_at(&turn).zip(self.thread.as_deref().and_then(id_created_at)) {
                 Some((turn, thread)) => self.owner = if turn < thread { RecordOwner::Copied } else { RecordOwner::Own },
-                None => self.begins_with_copy = false,
+                None if is_past_start == Some(false) && names_own_thread.is_none() => self.owner = RecordOwner::Copied,
+                None => {
+                    self.owner = RecordOwner::Undecided;
+                    self.begins_with_copy = false;
+                }
             }
         }
         self.is_own()
+    }
+
+    pub fn is_surely_own(&self) -> bool {
+        self.owner == RecordOwner::Own
     }
 
     pub fn is_own(&self) -> bool {

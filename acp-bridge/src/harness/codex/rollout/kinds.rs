@@ -7,10 +7,14 @@ use memchr::memmem::Finder;
 
 pub(super) fn is_known_record(kind: &str) -> bool {
     matches!(kind, "session_meta" | "turn_context" | "response_item" | "event_msg" | "token_usage_record")
-        || matches!(
-            kind,
-            "compacted" | "world_state" | "inter_agent_communication" | "inter_agent_communication_metadata"
-        )
+        || matches!(kind, "compacted" | "inter_agent_communication")
+}
+
+/// Whether a record is internal to Codex. Its payload may have any shape.
+pub(super) fn is_ignored_record(kind: &str) -> bool {
+    const IGNORED: &str = "world_state inter_agent_communication_metadata security_risk_score realtime_item \
+        dynamic_tools_updated retained_context";
+    IGNORED.split(' ').any(|ignored| ignored == kind)
 }
 
 pub(super) fn is_model_output(item: &str) -> bool {
@@ -19,7 +23,7 @@ pub(super) fn is_model_output(item: &str) -> bool {
 
 /// Whether a response item is ignored, because an event repeats it or because it is internal to Codex.
 pub(super) fn is_ignored_item(item: &str) -> bool {
-    const IGNORED: &str = "message reasoning additional_tools configuration_update image_generation_call ghost_snapshot \
+    const IGNORED: &str = "message reasoning additional_tools configuration_update ghost_snapshot \
         compaction compaction_summary compaction_trigger context_compaction other";
     IGNORED.split(' ').any(|ignored| ignored == item)
 }
@@ -27,11 +31,9 @@ pub(super) fn is_ignored_item(item: &str) -> bool {
 /// Whether an event or its item is ignored, because a response item repeats it or because it is internal to Codex.
 pub(super) fn is_ignored_event(event: &str) -> bool {
     const IGNORED: &str = "thread_settings_applied thread_name_updated thread_goal_updated context_compacted \
-        entered_review_mode exited_review_mode undo_completed guardian_assessment view_image_tool_call \
-        mcp_tool_call_end web_search_end image_generation_end dynamic_tool_call_request dynamic_tool_call_response \
+        entered_review_mode exited_review_mode undo_completed guardian_assessment dynamic_tool_call_request \
         collab_waiting_end collab_close_end collab_resume_end collab_agent_interaction_end \
-        ContextCompaction EnteredReviewMode ExitedReviewMode HookPrompt McpToolCall DynamicToolCall WebSearch ImageView \
-        ImageGeneration";
+        ContextCompaction EnteredReviewMode ExitedReviewMode HookPrompt FunctionCallOutput";
     IGNORED.split(' ').any(|ignored| ignored == event)
 }
 
@@ -71,7 +73,7 @@ pub(super) fn classify_line(line: &[u8], has_open_launch: bool) -> LineClass {
         | (b"event_msg", b"agent_message" | b"agent_reasoning" | b"exec_command_end" | b"patch_apply_end")
         | (b"compacted" | b"world_state", _) => LineClass::Irrelevant,
         (b"event_msg", b"item_completed") => {
-            let bulky = ["Reasoning", "CommandExecution", "AgentMessage", "FileChange"];
+            let bulky = ["Reasoning", "CommandExecution", "AgentMessage", "FileChange", "McpToolCall"];
             let item =
                 memchr::memmem::find(rest, br#""item":{"type":""#).map(|at| &rest[at + 16..]).unwrap_or_default();
             if bulky.iter().any(|kind| item.starts_with(kind.as_bytes())) {

@@ -5,17 +5,13 @@ use offshoot_sdk::event::{Role, TextUpdate};
 
 use crate::harness::codex::emitter::RecordEmitter;
 use crate::harness::codex::images;
+use crate::harness::codex::prompt::typed_text;
 use crate::harness::codex::records::{IMAGE_PLACEHOLDER, Payload, text_of};
-
-/// An editor puts its open files and selection before this heading. Only the text after it was typed by the user.
-const REQUEST_HEADING: &str = "## My request for Codex:";
 
 pub(super) fn emit_prompt(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
     let text = event.message.str().unwrap_or_else(|| text_of(event.content));
-    let typed = text.split_once(REQUEST_HEADING).filter(|(context, _)| context.trim_start().starts_with('#'));
     let image_count = event.images.items().len() + event.local_images.items().len();
-    let text =
-        typed.map_or(&*text, |(_, typed)| typed).to_owned() + &format!("\n{IMAGE_PLACEHOLDER}").repeat(image_count);
+    let text = typed_text(&text).to_owned() + &format!("\n{IMAGE_PLACEHOLDER}").repeat(image_count);
     let attachments = if emitter.wants_blocks() { images::in_prompt(event) } else { Vec::new() };
     emitter.emit_keyed(TextUpdate::new(Role::User, text.trim()).attachments(attachments));
 }

@@ -1,38 +1,48 @@
-//! The decoder for one Codex rollout, of the root or of a child. This file parses each record and passes it to the
-//! submodule for its subject: turns, token usage, tool calls, messages or children.
+//! The decoder for the rollouts of one Codex thread, root or child. This file parses each record, and decides whether
+//! it is the thread's own and whether it begins another rollout.
 
 mod calls;
-mod child_files;
 mod children;
 mod fork_filter;
 mod kinds;
 mod messages;
+mod own_records;
+mod rewinds;
 mod scripts;
 mod state;
+mod thread_files;
 mod turns;
 mod usage;
+mod writer_lock;
 
 use offshoot_sdk::decode;
-use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, Link, Rank, Role, SessionInfo};
+use offshoot_sdk::event::{AgentInfo, Link, Rank, SessionInfo};
 use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, EventKind, Source, Timestamp};
 
 use self::calls::RolloutCalls;
-use self::child_files::ChildFiles;
 use self::children::KnownChildren;
 use self::fork_filter::ForkFilter;
 use self::kinds::LineClass;
+use self::rewinds::RewindPoints;
 use self::state::StateTracker;
+pub(super) use self::thread_files::RolloutFile;
 use self::turns::TurnTracker;
 use self::usage::UsageTracker;
 use super::emitter::RecordEmitter;
-use super::records::{FormatProbe, Payload, RolloutRecord, SessionMeta, SessionMetaRecord, ThreadSource, text_of};
+use super::history::{is_continuation, rollout_id};
+use super::records::{FormatProbe, HistoryBase, RolloutRecord, SessionMeta, SessionMetaRecord, ThreadSource};
 use super::titles::TitleCache;
-use crate::harness::{Decoder, Output};
+use crate::harness::Output;
 
-pub(super) struct RolloutDecoder {
+struct RolloutDecoder {
     agent: AgentId,
-    child_files: ChildFiles<Self>,
+    /// Which of the thread's rollouts is being read, counted from 0.
+    rollout_position: usize,
+    /// The ordinal of the latest record. Records without one are counted.
+    ordinal: u64,
+    /// How many records have been read, in all of the thread's rollouts.
+    record_count: u64,
+    rewinds: RewindPoints,
     /// Set only for the root, and taken when its `session_meta` is read.
     titles: Option<TitleCache>,
     fork_filter: ForkFilter,
@@ -46,15 +56,22 @@ pub(super) struct RolloutDecoder {
 }
 
 impl RolloutDecoder {
-    pub fn of_root(thread: Option<&str>, titles: TitleCache) -> Self {
-        let root = Self::new(AgentId::root(), ForkFilter::new(thread, None), ChildFiles::new(thread));
-        Self { titles: Some(titles), ..root }
+    fn of_root(thread: Option<&str>, titles: TitleCache) -> Self {
+        Self { titles: Some(titles), ..Self::new(AgentId::root(), ForkFilter::new(thread, None)) }
     }
 
-    fn new(agent: AgentId, fork_filter: ForkFilter, child_files: ChildFiles<Self>) -> Self {
+    fn of_child(&self, child: AgentId) -> Self {
+        let fork_filter = ForkFilter::new(Some(&child), self.fork_filter.oldest_known_thread());
+        Self { usage: self.usage.of_child(), ..Self::new(child, fork_filter) }
+    }
+
+    fn new(agent: AgentId, fork_filter: ForkFilter) -> Self {
         Self {
             agent,
-            child_files,
+            rollout_position: 0,
+            ordinal: 0,
+            record_count: 0,
+            rewinds: RewindPoints::default(),
             titles: None,
             fork_filter,
             turns: TurnTracker::default(),
@@ -83,6 +100,9 @@ impl RolloutDecoder {
         }
         emitter.emit(info);
         self.calls.set_cwd(meta.cwd);
+        if meta.history_base.is_some() && is_continuation(emitter.out.path()) {
+            emitter.out.report(DiagnosticKind::Missing, "the rollout that this one continues is gone");
+        }
         if self.agent == AgentId::root() {
             emitter.emit(SessionInfo::new().id(meta.id.filled()));
         } else {
@@ -96,125 +116,22 @@ impl RolloutDecoder {
         }
     }
 
-    fn on_own_record(&mut self, kind: &str, payload: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        match kind {
-            "response_item" => self.on_response_item(payload, emitter),
-            "event_msg" => self.on_event(payload, emitter),
-            "turn_context" => {
-                self.usage.set_model(payload.model, emitter);
-                self.calls.set_cwd(payload.cwd);
-                self.state.read_mode(payload, emitter);
-            }
-            "token_usage_record" => self.usage.on_usage_record(payload, emitter),
-            "inter_agent_communication" => self.on_agent_message(payload, emitter),
-            "compacted" => emitter.emit_text(Role::Notice, "The conversation was compacted."),
-            _ => {}
-        }
+    /// Goes on in a later rollout, whose first record has the ordinal `start`. What the thread wrote from that ordinal
+    /// on is rewound, but its tokens, files and children still count.
+    fn continue_at(&mut self, start: Option<u64>, emitter: &mut RecordEmitter<'_, '_>) {
+        self.fork_filter.end_copy();
+        self.usage.end_turn(emitter);
+        let totals = start.and_then(|start| self.rewinds.revert(start, emitter)).unwrap_or(self.usage.totals());
+        self.usage.continue_in(rollout_id(emitter.out.path()), totals);
+        self.ordinal = start.unwrap_or(self.ordinal);
     }
 
-    /// Handles an item of the model's input or output. Prompts and replies are taken from events instead, because
-    /// events leave out the context that Codex injects.
-    fn on_response_item(&mut self, item: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        let kind = item.r#type.str().unwrap_or_default();
-        if kinds::is_model_output(&kind) || item.role.is("assistant") {
-            self.usage.expect_usage();
-            self.turns.on_model_output();
-        }
-        match &*kind {
-            "function_call" | "custom_tool_call" | "tool_search_call" | "local_shell_call" | "web_search_call" => {
-                self.turns.emit_running(emitter);
-                self.calls.begin(&kind, item, emitter);
-            }
-            "function_call_output" | "custom_tool_call_output" | "tool_search_output" => {
-                self.turns.on_tool_output(emitter);
-                if let Some(ended) = self.calls.end(item, emitter) {
-                    self.children.on_call_result(&ended, emitter);
-                }
-            }
-            "message" if item.role.is("user") && item.content.json().contains("<subagent_notification>") => {
-                self.children.apply_notification(&text_of(item.content), emitter);
-            }
-            "agent_message" => self.on_agent_message(item, emitter),
-            other if kinds::is_ignored_item(other) => {}
-            other => emitter.report_unknown("response item", other),
-        }
-    }
-
-    /// Handles an `event_msg`. Codex's paginated history mode writes `item_completed` with an item where the legacy
-    /// mode writes an event. Both have the same keys, so one branch handles both, as in `user_message` and
-    /// `UserMessage`.
-    fn on_event(&mut self, event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        match &*event.r#type.str().unwrap_or_default() {
-            "item_completed" if event.item.is_some() => {
-                self.on_event(&Payload { item: Lazy::default(), ..event.item.object() }, emitter);
-            }
-            "task_started" | "turn_started" => {
-                self.usage.end_turn(emitter);
-                self.calls.scripts.start_turn();
-                self.turns.start(emitter);
-                self.state.read_mode(event, emitter);
-            }
-            "task_complete" | "turn_complete" => {
-                self.turns.complete(event, self.usage.has_records(), emitter);
-                self.usage.end_turn(emitter);
-            }
-            "turn_aborted" => {
-                self.turns.abort(emitter);
-                self.usage.end_turn(emitter);
-            }
-            "thread_rolled_back" => self.turns.roll_back(event.num_turns, emitter),
-            "error" => self.turns.error(event.message, emitter),
-            "token_count" => {
-                self.usage.on_token_count(event.info, &self.fork_filter, emitter);
-                self.state.read_context_window(event.info, emitter);
-            }
-            "user_message" | "UserMessage" => {
-                self.turns.on_prompt(emitter);
-                messages::emit_prompt(event, emitter);
-            }
-            "agent_message" | "AgentMessage" => {
-                self.turns.on_reply(emitter);
-                messages::emit_reply(event, emitter);
-            }
-            "agent_reasoning" | "agent_reasoning_raw_content" | "Reasoning" => messages::emit_thought(event, emitter),
-            "Plan" => messages::emit_proposed_plan(event, emitter),
-            "exec_command_end" | "CommandExecution" => self.calls.on_command_end(event, emitter),
-            "patch_apply_end" | "FileChange" => self.calls.on_edit_end(event, emitter),
-            "sub_agent_activity" | "SubAgentActivity" => self.children.on_activity(event, &mut self.calls, emitter),
-            "collab_agent_spawn_end" | "CollabAgentToolCall" => {
-                self.children.on_agent_tool(event, &mut self.calls, emitter)
-            }
-            other if kinds::is_ignored_event(other) => {}
-            other => emitter.report_unknown("event", other),
-        }
-    }
-
-    fn on_agent_message(&mut self, message: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        // Some releases interrupt a response when a message arrives, and never write its token usage.
-        self.usage.emit_gap_if_pending(emitter);
-        let text = text_of(message.content);
-        if !self.children.apply_notification(&text, emitter) {
-            let final_answer = messages::emit_agent_message(message, &text, emitter);
-            self.children.apply_final_answer(message.author, final_answer, emitter);
-        }
-    }
-
-    /// Asks for the rollouts of the children that the last record launched.
-    fn read_children(&mut self, out: &mut Output<'_>) {
-        for child in self.children.take_new() {
-            let fork_filter = ForkFilter::new(Some(&child), self.fork_filter.oldest_known_thread());
-            self.child_files.read(child.clone(), |child_files| Self::new(child, fork_filter, child_files), out);
-        }
-    }
-}
-
-impl Decoder for RolloutDecoder {
-    fn start(&mut self, out: &mut Output<'_>) {
-        self.child_files.set_search_start(out);
-    }
-
-    fn record(&mut self, line: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        if !out.scope().wants_tree() {
+    /// Decodes a record of the rollout that has this position among the thread's.
+    fn decode(&mut self, line: &[u8], rollout_position: usize, out: &mut Output<'_>) -> serde_json::Result<()> {
+        self.ordinal = if self.record_count == 0 { 0 } else { self.ordinal.saturating_add(1) };
+        self.record_count += 1;
+        let begins_rollout = rollout_position > self.rollout_position;
+        if !out.scope().wants_tree() && !begins_rollout {
             match kinds::classify_line(line, self.calls.has_open_launch()) {
                 LineClass::Needed => {}
                 LineClass::ModelOutput if self.fork_filter.is_own() => {
@@ -233,32 +150,50 @@ impl Decoder for RolloutDecoder {
         let kind = record.r#type.str().unwrap_or_default();
         let at = record.timestamp.time();
         let emitter = &mut RecordEmitter::new(self.agent.clone(), at, Source::Transcript, out);
-        if !kinds::is_known_record(&kind) {
-            emitter.report_unknown("record type", &kind);
-        } else if kind == "session_meta" {
-            let meta = decode::parse::<SessionMetaRecord<'_>>(line)?.payload;
+        emitter.record_number = Some(self.record_count);
+        let ordinal = record.ordinal.u64();
+        self.ordinal = ordinal.unwrap_or(self.ordinal);
+        let meta =
+            if kind == "session_meta" { Some(decode::parse::<SessionMetaRecord<'_>>(line)?.payload) } else { None };
+        if begins_rollout {
+            self.rollout_position = rollout_position;
+            self.continue_at(first_ordinal(meta.as_ref(), ordinal), emitter);
+        }
+        if let Some(meta) = meta {
             if self.fork_filter.begin(&meta, emitter.out.line()) {
                 self.on_session_meta(&meta, emitter);
             }
-        } else if self.fork_filter.accept(&record.payload) {
+        } else if !kinds::is_known_record(&kind) {
+            if !kinds::is_ignored_record(&kind) {
+                emitter.report_unknown("record type", &kind);
+            }
+        } else if self.fork_filter.accept(&record.payload, ordinal) {
             self.on_own_record(&kind, &record.payload, emitter);
-            self.last_at = self.last_at.max(at);
-            self.read_children(out);
+            self.last_at = at.or(self.last_at);
         } else if record.payload.r#type.is("token_count") {
             self.usage.on_token_count(record.payload.info, &self.fork_filter, emitter);
         }
         Ok(())
     }
 
-    fn caught_up(&mut self, out: &mut Output<'_>) {
+    fn caught_up(&mut self, rollout_position: usize, out: &mut Output<'_>) {
+        let is_first_of_child = rollout_position == 0 && self.agent != AgentId::root();
         if let at @ Some(_) = self.last_at.take() {
             RecordEmitter::new(self.agent.clone(), at, Source::Transcript, out).emit(EventKind::Activity);
-        } else if !out.is_following() && out.line().is_none() && self.agent != AgentId::root() {
+        } else if is_first_of_child && !out.is_following() && out.line().is_none() {
             out.report(DiagnosticKind::Missing, "a subagent's rollout is empty");
         }
     }
+}
 
-    fn missing(&mut self, out: &mut Output<'_>) {
-        out.report(DiagnosticKind::Missing, child_files::MISSING_ROLLOUT);
+/// The ordinal at which a thread's later rollout begins, from its first record. That is its `session_meta`, unless the
+/// file is damaged. A rollout without a base begins the conversation anew.
+fn first_ordinal(meta: Option<&SessionMeta<'_>>, ordinal: Option<u64>) -> Option<u64> {
+    match meta {
+        Some(meta) if meta.history_base.is_some() => {
+            meta.history_base.object::<HistoryBase<'_>>().end_ordinal_exclusive.u64().or(ordinal)
+        }
+        Some(_) => ordinal.or(Some(0)),
+        None => ordinal,
     }
 }

@@ -1,8 +1,8 @@
-//! Derives a thread's status from the turns in its own rollout: their start, end, errors and rollback.
+//! Derives a thread's status from the turns in its own rollout: their start, end and errors.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, Role};
-use offshoot_sdk::{EventKind, Status, Timestamp};
+use offshoot_sdk::{EventKind, Status};
 
 use crate::harness::codex::child_state::error_message;
 use crate::harness::codex::emitter::RecordEmitter;
@@ -10,8 +10,6 @@ use crate::harness::codex::records::{Payload, StateFields};
 
 #[derive(Default)]
 pub(super) struct TurnTracker {
-    /// The start time of each turn that has not been rolled back.
-    starts: Vec<Option<Timestamp>>,
     /// The rollout has events for the start of a turn. The oldest rollouts do not, so in them a prompt starts a turn
     /// and a reply ends it.
     has_turn_events: bool,
@@ -22,6 +20,14 @@ pub(super) struct TurnTracker {
 }
 
 impl TurnTracker {
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
+    pub fn prompt_starts_turn(&self) -> bool {
+        !self.has_turn_events
+    }
+
     pub fn start(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.has_turn_events = true;
         self.open_turn(emitter);
@@ -31,7 +37,6 @@ impl TurnTracker {
         self.open = true;
         self.unanswered = false;
         self.error = None;
-        self.starts.push(emitter.context.at);
         emitter.emit(EventKind::TurnStarted);
     }
 
@@ -97,13 +102,5 @@ impl TurnTracker {
     pub fn abort(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.open = false;
         emitter.emit_ranked(Rank::Strong, Status::Cancelled);
-    }
-
-    /// Undoes the last `turns` turns, by rewinding to just before the start of the first of them.
-    pub fn roll_back(&mut self, turns: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        let turns = usize::try_from(turns.u64().unwrap_or(0)).unwrap_or(usize::MAX);
-        if let Some(Some(start)) = self.starts.drain(self.starts.len().saturating_sub(turns)..).next() {
-            emitter.emit(EventKind::Rewind { to: Timestamp::from_millis(start.millis().saturating_sub(1)) });
-        }
     }
 }

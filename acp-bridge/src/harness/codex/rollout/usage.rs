@@ -1,19 +1,40 @@
 //! Emits the token usage of a thread's requests. A turn that has `token_usage_record` records uses those. In any other
 //! turn, each change of the running total in `token_count` events is one request.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, RequestUsage};
+use offshoot_sdk::event::{AgentInfo, RequestUsage, StatedUsage};
 use offshoot_sdk::{EventKind, Tokens};
 
 use super::fork_filter::ForkFilter;
 use crate::harness::codex::emitter::RecordEmitter;
 use crate::harness::codex::records::{Payload, TokenInfo, tokens};
 
+/// A thread's latest running totals. Codex keeps two, and each includes requests that the other may lack.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RunningTotals {
+    of_events: Option<Tokens>,
+    of_records: Option<Tokens>,
+}
+
+/// What the running totals of all threads of a session add up to. Codex itself states no total for a session.
+#[derive(Default)]
+struct SessionTotal {
+    tokens: Tokens,
+    /// Whether a running total has risen by more than the request that was recorded with it.
+    has_unrecorded: bool,
+}
+
 #[derive(Default)]
 pub(super) struct UsageTracker {
     model: Option<String>,
-    /// The running total in the latest `token_count` event.
-    total: Option<Tokens>,
+    totals: RunningTotals,
+    session_total: Arc<Mutex<SessionTotal>>,
+    /// The id of the current rollout, if it is not the thread's first, and how often the running total has begun again
+    /// from zero. These tell apart requests that lead to the same total.
+    rollout: String,
+    restarts: usize,
     has_records: bool,
     /// The current turn has usage records. A session that began on an old release has them only in its later turns.
     turn_has_records: bool,
@@ -22,6 +43,20 @@ pub(super) struct UsageTracker {
 }
 
 impl UsageTracker {
+    pub fn of_child(&self) -> Self {
+        Self { session_total: self.session_total.clone(), ..Self::default() }
+    }
+
+    pub fn totals(&self) -> RunningTotals {
+        self.totals
+    }
+
+    /// Goes on in a later rollout of the thread, whose running totals continue from `totals`.
+    pub fn continue_in(&mut self, rollout: &str, totals: RunningTotals) {
+        self.totals = totals;
+        self.rollout = rollout.to_owned();
+    }
+
     pub fn has_records(&self) -> bool {
         self.has_records
     }
@@ -50,13 +85,21 @@ impl UsageTracker {
     }
 
     pub fn on_usage_record(&mut self, record: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
-        if record.usage.json().starts_with('{') {
-            self.has_records = true;
-            self.turn_has_records = true;
-            // Some providers use one id for all responses, so the request id also has the turn and the token count.
-            let [turn, response] = [record.turn_id, record.response_id].map(|id| id.str().unwrap_or_default());
-            let used = tokens(record.usage);
-            self.emit_usage(format!("{turn}:{response}:{}", used.total()), used, record.model, emitter);
+        if !record.usage.json().starts_with('{') {
+            return;
+        }
+        self.has_records = true;
+        self.turn_has_records = true;
+        let used = tokens(record.usage);
+        let total = record.thread_token_usage.is_some().then(|| tokens(record.thread_token_usage));
+        let before = std::mem::replace(&mut self.totals.of_records, total);
+        // Some providers use one id for all responses, so the request id also has the turn and the counts.
+        let [turn, response] = [record.turn_id, record.response_id].map(|id| id.str().unwrap_or_default());
+        let request =
+            format!("{turn}:{response}:{}:{}:{}", used.total(), used.output, total.unwrap_or_default().total());
+        self.emit_usage(request, used, record.model, emitter);
+        if total.is_none() || total != before {
+            self.compare(used, before.zip(total), emitter);
         }
     }
 
@@ -74,7 +117,7 @@ impl UsageTracker {
             return;
         }
         let total = tokens(info.total_token_usage);
-        let before = self.total.replace(total);
+        let before = self.totals.of_events.replace(total);
         let is_inherited_total = before.is_none() && fork_filter.continues_totals && !self.usage_pending;
         if before == Some(total) || self.turn_has_records || is_inherited_total {
             return;
@@ -82,9 +125,35 @@ impl UsageTracker {
         let Some(owner) = fork_filter.request_owner() else { return };
         let step =
             if info.last_token_usage.is_some() { tokens(info.last_token_usage) } else { increase(before, total) };
-        if step.total() > 0 {
-            let Tokens { input, cache_read, output, .. } = total;
-            self.emit_usage(format!("{owner}:{input}:{cache_read}:{output}"), step, Lazy::default(), emitter);
+        if step.total() == 0 {
+            return;
+        }
+        if step == total && before.is_some_and(|before| before.total() > total.total()) {
+            self.restarts += 1;
+        }
+        let Tokens { input, cache_read, output, .. } = total;
+        let request = format!("{owner}:{}:{}:{input}:{cache_read}:{output}", self.rollout, self.restarts);
+        self.emit_usage(request, step, Lazy::default(), emitter);
+        if fork_filter.is_surely_own() {
+            let start = fork_filter.starts_from_zero().then(Tokens::default);
+            self.compare(step, before.or(start).map(|before| (before, total)), emitter);
+        }
+    }
+
+    /// Compares a request with the running total before and after it. If the total has risen by more, the records of
+    /// other requests are missing. From then on the session's total is stated, so that the reducer shows how much.
+    fn compare(&self, used: Tokens, totals: Option<(Tokens, Tokens)>, emitter: &mut RecordEmitter<'_, '_>) {
+        let has_risen = |(before, total): &(Tokens, Tokens)| before.total() <= total.total();
+        let rise = totals.filter(has_risen).map(|(before, total)| increase(Some(before), total));
+        let larger_rise = rise.filter(|rise| rise.total() > used.total());
+        let mut session = self.session_total.lock().unwrap_or_else(PoisonError::into_inner);
+        session.tokens += larger_rise.unwrap_or(used);
+        if larger_rise.is_some() {
+            session.has_unrecorded = true;
+            emitter.emit(EventKind::UsageGap);
+        }
+        if session.has_unrecorded {
+            emitter.emit(StatedUsage::new(session.tokens));
         }
     }
 
