@@ -6,11 +6,8 @@ use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, EventKind, Status, ToolCallId, ToolStatus};
 
 use super::open_calls::OpenQwenCall;
-use super::records::{
-    CallResult, Function, LaunchArguments, Part, Record, Response, ResultDisplay, parse_status, result_status,
-    tool_kind,
-};
-use super::results::Incomplete;
+use super::records::{CallResult, Function, LaunchArguments, Part, Record, ResultDisplay, parse_status, tool_kind};
+use super::results::{FinishedCall, Incomplete, LaunchResult};
 use super::state::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::kit::call_update;
@@ -66,40 +63,41 @@ impl QwenDecoder {
         // The parts that follow a response, such as an image that was read, belong to that response.
         for run in parts.chunk_by(|_, next| !next.function_response.is_some()) {
             if run[0].function_response.is_some() {
-                self.on_result(run[0].function_response.object(), &run[1..], &result, out);
+                let function: Function<'_> = run[0].function_response.object();
+                let response = function.response.object();
+                self.on_result(
+                    FinishedCall { following: &run[1..], ..FinishedCall::new(function, response, &result) },
+                    out,
+                );
             }
         }
         self.cancelled |= result.status.is("cancelled");
         out.emit(self.context.event(if self.cancelled { Status::Cancelled } else { Status::Running }));
     }
 
-    fn on_result(
-        &mut self,
-        function: Function<'_>,
-        following: &[Part<'_>],
-        result: &CallResult<'_>,
-        out: &mut Output<'_>,
-    ) {
-        let written_id = function.id.filled().or_else(|| result.call_id.filled());
-        let name = function.name.str().unwrap_or_default();
-        let mut call = self.calls.take_open(written_id.as_deref(), &name);
-        let Some(id) = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from)) else { return };
-        let response: Response<'_> = function.response.object();
-        let display: ResultDisplay<'_> = result.result_display.object();
-        let status = result_status(result, &response);
+    /// Emits a call's result. If the call launched a child that has now ended, returns that child.
+    pub(super) fn on_result(&mut self, finished: FinishedCall<'_>, out: &mut Output<'_>) -> Option<AgentId> {
+        let FinishedCall { function, response, following, status, display: written_display, launch } = finished;
+        let written_id = function.id.filled();
+        let name = function.name.filled();
+        let mut call = self.calls.take_open(written_id.as_deref(), name.as_deref().unwrap_or_default());
+        let id = call.as_ref().map(|call| call.id.clone()).or(written_id.map(ToolCallId::from))?;
+        let display: ResultDisplay<'_> = written_display.object();
         let mut update = ToolUpdate::new(id).name(name).status(status.clone()).inherited(self.context.copied);
         if out.scope().wants_blocks(&self.context.agent) {
-            let raw = if out.scope().wants_raw(&self.context.agent) { result.result_display.raw() } else { None };
+            let raw = if out.scope().wants_raw(&self.context.agent) { written_display.raw() } else { None };
             update = update.output([response.output, response.error].into_iter().find_map(Lazy::str)).raw_output(raw);
             let nested: Vec<Part<'_>> = function.parts.items().into_iter().map(Lazy::object).collect();
             let attachments: Vec<_> = nested.iter().chain(following).filter_map(Part::attachment).collect();
             update = update.attachments(Some(attachments).filter(|attachments| !attachments.is_empty()));
             if let Some(incomplete) = call.as_mut().and_then(|call| call.incomplete.take()) {
-                update = incomplete.complete(update, result.result_display);
+                update = incomplete.complete(update, written_display);
             }
         }
         match call {
-            Some(call) if call.child_type.is_some() => return self.on_launch_result(&call, update, &display, out),
+            Some(call) if call.child_type.is_some() => {
+                return self.on_launch_result(&call, update, &display, &launch, out);
+            }
             Some(OpenQwenCall { edited_path: Some(path), .. }) if status == ToolStatus::Completed => {
                 out.emit(self.context.event(EventKind::FileModified { path }))
             }
@@ -112,6 +110,7 @@ impl QwenDecoder {
         {
             self.teammates.team_changed(&team, display.action.is("deleted"), &self.context, out);
         }
+        None
     }
 
     /// Emits the result of a launch, and links its child if the result shows that the child exists.
@@ -124,37 +123,39 @@ impl QwenDecoder {
         call: &OpenQwenCall,
         mut update: ToolUpdate,
         display: &ResultDisplay<'_>,
+        launch: &LaunchResult,
         out: &mut Output<'_>,
-    ) {
+    ) -> Option<AgentId> {
         let status = update.status.value().and_then(|status| parse_status(status.as_str()));
         if let Some(name) = &call.teammate
             && status == Some(Status::Completed)
             && !display.r#type.is_some()
         {
             out.emit(self.context.event(update));
-            return self.teammates.teammate_launched(name, &self.context, out);
+            self.teammates.teammate_launched(name, &self.context, out);
+            return None;
         }
-        let background = display.status.is("background");
-        let displayed =
-            display.status.str().and_then(|status| parse_status(&status)).filter(|displayed| displayed.is_outcome());
+        let background = launch.background;
         let outcome = if status == Some(Status::Cancelled) {
             status
         } else if background {
             None
         } else {
-            displayed.or(status)
+            launch.status.or(status)
         };
         let ready = display.subagent_session_ready.bool();
         update = update.outcome(outcome).ready(ready).launch(offshoot_sdk::Launch::new().background(background));
         // In a child's transcript, a launch shows success even if the grandchild failed, so it gets a lower rank.
         out.emit(self.context.event(update).rank(if self.is_root { Rank::Normal } else { Rank::Weak }));
-        if ready.unwrap_or(background || display.execution_summary.is_some()) {
-            let child = self.link_provisional_child(call, display.subagent_name.filled().as_deref(), out);
-            if outcome == Some(Status::Failed) {
-                let report = StatusReport::new(Status::Failed).message(display.terminate_reason.filled());
-                out.emit(self.context.event_about(child, report).rank(Rank::Strong));
-            }
+        if !ready.unwrap_or(background || display.execution_summary.is_some()) {
+            return None;
         }
+        let child = self.link_provisional_child(call, display.subagent_name.filled().as_deref(), out);
+        if outcome == Some(Status::Failed) {
+            let report = StatusReport::new(Status::Failed).message(display.terminate_reason.filled());
+            out.emit(self.context.event_about(&child, report).rank(Rank::Strong));
+        }
+        outcome.map(|_| child)
     }
 
     /// Links the child of a launch, so that the child appears even if its sidecar is missing.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::settings::{home_folder, session_folders};
 use crate::harness::Output;
 
 fn has_file_name(path: &Path, name: &str) -> bool {
@@ -25,16 +26,21 @@ pub(super) fn root_of(child: &Path) -> Option<PathBuf> {
     Some(project.join("chats").join(format!("{}.jsonl", session.file_name()?.to_str()?)))
 }
 
+/// Where a root transcript is moved when its session is archived. Its children's files stay where they are.
+pub(super) fn archived(chat: &Path) -> Option<PathBuf> {
+    Some(chat.with_file_name("archive").join(chat.file_name()?))
+}
+
 pub(crate) fn children_folder(chat: &Path) -> Option<PathBuf> {
     Some(project_of(chat)?.join("subagents").join(chat.file_stem()?))
 }
 
-/// The folder that contains `teams` and `tasks`. These stay in Qwen Code's home folder even if `QWEN_RUNTIME_DIR` moves
-/// the projects elsewhere.
+/// The folder that contains `teams` and `tasks`. These stay in Qwen Code's home folder even if `QWEN_RUNTIME_DIR` or
+/// a setting moves the projects elsewhere.
 pub(super) fn teams_folder(out: &Output<'_>) -> Option<PathBuf> {
     let base = project_of(out.path())?.parent()?.parent()?;
-    let moved = out.home().variable("QWEN_RUNTIME_DIR").is_some_and(|runtime| runtime == base);
-    if moved { out.home().folder("QWEN_HOME", ".qwen") } else { Some(base.to_owned()) }
+    let is_own = session_folders(out.home()).iter().any(|folder| folder == base);
+    if is_own { home_folder(out.home()) } else { Some(base.to_owned()) }
 }
 
 /// The path of a child's transcript or sidecar. Any id is safe, because each character other than an ASCII letter, a

@@ -1,17 +1,26 @@
-//! Support for the Qwen Code harness: recognizes its transcripts, lists them and creates their decoder.
+//! Support for the Qwen Code harness: finds its sessions, and creates the decoders for its three formats: transcripts,
+//! hook payloads and headless output.
 //!
 //! In a project's folder, the root's transcript is `chats/<session>.jsonl`. The transcripts and sidecars of all its
 //! descendants are in `subagents/<session>/`.
 
+mod agents;
 mod calls;
+mod hook_payload;
+mod hooks;
 mod layout;
 mod open_calls;
+mod process;
 pub mod produce;
+mod prompt;
+mod recognize;
 mod records;
 mod results;
 mod root;
+mod settings;
 mod sidecar;
 mod state;
+mod stream;
 mod system;
 mod team;
 mod telemetry;
@@ -19,12 +28,12 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use self::records::QwenFormatProbe;
+use offshoot_sdk::decode;
+
 use self::root::RootDecoder;
-use super::kit::transcripts_under;
-use super::{Decoder, Format, Harness};
+use super::kit::{conversation_date, first_record, transcripts_under};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate};
 use crate::Home;
-use crate::harness::kit::first_record;
 
 #[derive(Debug)]
 pub(crate) struct Qwen;
@@ -42,14 +51,51 @@ impl Harness for Qwen {
         Box::new(RootDecoder::new())
     }
 
+    fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(stream::QwenStreamDecoder::new()))
+    }
+
+    fn hook_decoder(&self) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(hooks::QwenHookDecoder::new()))
+    }
+
+    fn hook_envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
+        if recognize::is_foreign_hook(payload) { None } else { hook_payload::envelope_of(payload) }
+    }
+
+    fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
+        settings::hook_settings(home)
+    }
+
     fn recognize(&self, record: &[u8]) -> Option<Format> {
-        let shape: QwenFormatProbe<'_> = serde_json::from_slice(record).ok()?;
-        let has_body = shape.message.object::<records::Message<'_>>().parts.is_some() || shape.system_payload.is_some();
-        (shape.uuid.is_some() && has_body).then_some(Format::Transcript)
+        recognize::format_of(record)
     }
 
     fn folder(&self, home: &Home) -> Option<PathBuf> {
-        home.variable("QWEN_RUNTIME_DIR").or_else(|| home.folder("QWEN_HOME", ".qwen"))
+        settings::runtime_folder(home).or_else(|| settings::home_folder(home))
+    }
+
+    fn folders(&self, home: &Home) -> Vec<PathBuf> {
+        settings::session_folders(home)
+    }
+
+    fn date_of(&self, transcript: &Path) -> SessionDate {
+        records! { Dated { r#type, timestamp } }
+        conversation_date(transcript, |record| {
+            let record: Dated<'_> = decode::parse(record)?;
+            Ok(match record.r#type.str().as_deref() {
+                Some("user" | "assistant" | "tool_result") => {
+                    record.timestamp.time().map_or(SessionDate::Unknown, SessionDate::At)
+                }
+                _ => SessionDate::NoConversation,
+            })
+        })
+    }
+
+    fn release_of(&self, record: &[u8]) -> Option<String> {
+        records! { "snake_case"; Versioned { version, qwen_code_version } }
+        let record: Versioned<'_> = serde_json::from_slice(record).ok()?;
+        record.version.filled().or_else(|| record.qwen_code_version.filled()).map(String::from)
     }
 
     fn project_of(&self, transcript: &Path) -> Option<String> {
@@ -59,8 +105,8 @@ impl Harness for Qwen {
     }
 
     fn team_folder(&self, home: &Home) -> Option<PathBuf> {
-        // Teams stay here when `QWEN_RUNTIME_DIR` moves the sessions.
-        home.folder("QWEN_HOME", ".qwen")
+        // Teams stay here when `QWEN_RUNTIME_DIR` or a setting moves the sessions.
+        settings::home_folder(home)
     }
 
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
@@ -78,6 +124,8 @@ impl Harness for Qwen {
     }
 
     fn root_of(&self, transcript: &Path, _: &Home) -> Option<PathBuf> {
-        layout::root_of(transcript).filter(|root| root.is_file())
+        let active = layout::root_of(transcript)?;
+        let archived = layout::archived(&active)?;
+        [active, archived].into_iter().find(|root| root.is_file())
     }
 }

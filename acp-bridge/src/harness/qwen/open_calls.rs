@@ -29,6 +29,10 @@ impl QwenCalls {
         self.open.get(id)
     }
 
+    pub fn has_open_launch(&self) -> bool {
+        self.open.values().any(|call| call.child_type.is_some())
+    }
+
     pub fn insert_open(&mut self, written_id: String, call: OpenQwenCall) {
         self.open.insert(written_id, call);
     }

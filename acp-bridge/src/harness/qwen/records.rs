@@ -5,10 +5,9 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{Attachment, AttachmentKind, Status, Tokens, ToolStatus};
 
 records! {
-    QwenFormatProbe { uuid, message, system_payload }
     Record {
-        uuid, parent_uuid, session_id, timestamp, cwd, r#type, subtype, agent_id, agent_name, model, message, usage_metadata,
-        tool_call_result, system_payload, forked_from, context_window_size,
+        uuid, parent_uuid, session_id, timestamp, cwd, r#type, subtype, provenance, agent_id, agent_name, model,
+        message, usage_metadata, tool_call_result, system_payload, forked_from, context_window_size,
     }
     Message { role, parts }
     Part { text, thought, function_call, function_response, inline_data, file_data }
@@ -20,8 +19,14 @@ records! {
     LaunchArguments { name, #[serde(rename = "run_in_background")] run_in_background }
     CallResult { call_id, status, error, result_display }
     ResultDisplay { r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action }
-    UsageMetadata { prompt_token_count, candidates_token_count, cached_content_token_count, cache_creation_token_count }
-    Payload { call_id, subagent_session_ready, background_task, display_text, ui_event, state, custom_title, history, compressed_history }
+    UsageMetadata {
+        prompt_token_count, candidates_token_count, cached_content_token_count, cache_creation_token_count,
+        thoughts_token_count, tool_use_prompt_token_count, total_token_count,
+    }
+    Payload {
+        call_id, subagent_session_ready, background_task, display_text, hook_context, ui_event, state, custom_title,
+        history, compressed_history,
+    }
     BackgroundTask { task_id, status, kind }
     AgentMeta {
         agent_id, agent_type, description, tool_use_id, parent_agent_id, status, is_backgrounded, created_at,
@@ -80,9 +85,37 @@ pub(super) fn tool_kind(name: &str) -> &'static str {
     }
 }
 
-/// Converts Qwen Code's token counts. Its input count includes cache reads, so they are subtracted. Its output count
-/// already includes the thoughts.
-pub(super) fn tokens(input: Lazy<'_>, cached: Lazy<'_>, output: Lazy<'_>) -> Tokens {
-    let [input, cached, output] = [input, cached, output].map(|count| count.u64().unwrap_or(0));
-    Tokens::new(input.saturating_sub(cached), 0, cached, output)
+/// The token counts of a request, which transcripts, telemetry and headless output each name differently.
+#[derive(Default)]
+pub(super) struct TokenCounts<'a> {
+    /// This includes `cached`.
+    pub input: Lazy<'a>,
+    pub cached: Lazy<'a>,
+    pub output: Lazy<'a>,
+    pub thoughts: Lazy<'a>,
+    /// The input for tools that the provider runs itself.
+    pub tool_input: Lazy<'a>,
+    pub total: Lazy<'a>,
+}
+
+impl TokenCounts<'_> {
+    /// Qwen Code stores the counts as the provider gives them. Most providers include the thoughts in the output, but
+    /// Gemini does not, and only the total shows which. For example, input 1,000, output 10 and thoughts 4,000 with the
+    /// total 5,010 give the output 4,010.
+    pub fn tokens(&self) -> Tokens {
+        let [input, cached, output, tool_input] =
+            [self.input, self.cached, self.output, self.tool_input].map(|count| count.u64().unwrap_or(0));
+        let thoughts = self.thoughts.u64();
+        let (tool_input, thoughts_apart) = match self.total.u64().filter(|total| *total > 0) {
+            Some(total) => {
+                let rest = total.saturating_sub(input).saturating_sub(output);
+                let tool_input = tool_input.min(rest);
+                (tool_input, thoughts.unwrap_or(u64::MAX).min(rest - tool_input))
+            }
+            // The output cannot include more thoughts than it has tokens.
+            None => (tool_input, thoughts.filter(|thoughts| *thoughts > output).unwrap_or(0)),
+        };
+        let uncached = input.saturating_sub(cached).saturating_add(tool_input);
+        Tokens::new(uncached, 0, cached, output.saturating_add(thoughts_apart))
+    }
 }

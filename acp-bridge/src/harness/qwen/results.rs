@@ -1,18 +1,53 @@
-//! Decodes what a tool's result adds to its call's block: the user's answers, and whether a write created its file or
-//! replaced one.
+//! Decodes a tool's result: its outcome, and what it adds to its call's block, such as the user's answers or whether a
+//! write created its file.
 
 use std::collections::HashMap;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::ToolUpdate;
-use offshoot_sdk::{Diff, DiffOperation, Preview, QuestionField};
+use offshoot_sdk::{Diff, DiffOperation, Preview, QuestionField, Status, ToolStatus};
 
+use super::records::{CallResult, Function, Part, Response, ResultDisplay, parse_status, result_status};
 use crate::harness::kit::with_answers;
 
 records! {
     /// The `resultDisplay` of an edit or of a question.
     DisplayDetails { original_content, original_content_truncated, answers }
     Answer { question, answer }
+}
+
+/// A call's result, from a transcript, a hook or headless output.
+pub(super) struct FinishedCall<'a> {
+    pub function: Function<'a>,
+    pub response: Response<'a>,
+    /// The parts that follow the response, such as an image that was read.
+    pub following: &'a [Part<'a>],
+    pub status: ToolStatus,
+    /// What Qwen Code shows the user for the result.
+    pub display: Lazy<'a>,
+    pub launch: LaunchResult,
+}
+
+/// What a launch's result says about its child.
+pub(super) struct LaunchResult {
+    pub background: bool,
+    /// The child's outcome, which can differ from the call's.
+    pub status: Option<Status>,
+}
+
+impl<'a> FinishedCall<'a> {
+    pub fn new(mut function: Function<'a>, response: Response<'a>, result: &CallResult<'a>) -> Self {
+        if function.id.filled().is_none() {
+            function.id = result.call_id;
+        }
+        let displayed = result.result_display.object::<ResultDisplay<'_>>().status;
+        let launch = LaunchResult {
+            background: displayed.is("background"),
+            status: displayed.str().and_then(|status| parse_status(&status)).filter(|status| status.is_outcome()),
+        };
+        let status = result_status(result, &response);
+        Self { function, response, following: &[], status, display: result.result_display, launch }
+    }
 }
 
 /// The part of a call's input that its result completes.

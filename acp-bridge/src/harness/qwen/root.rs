@@ -1,7 +1,8 @@
 //! The decoder for the root transcript of a Qwen Code session. It asks for the children's transcripts and sidecars to
-//! be read, and decodes its own records like those of any other transcript.
+//! be read, watches the session's process, and decodes its own records like those of any other transcript.
 
-use super::layout::children_folder;
+use super::layout::{children_folder, is_chat};
+use super::process::ProcessWatcher;
 use super::sidecar::MetaFileDecoder;
 use super::state::QwenDecoder;
 use crate::harness::{Decoder, Output};
@@ -17,6 +18,9 @@ impl RootDecoder {
 impl Decoder for RootDecoder {
     fn start(&mut self, out: &mut Output<'_>) {
         read_children(out);
+        if out.scope().wants_tree() && is_chat(out.path()) {
+            ProcessWatcher::start(out);
+        }
     }
 
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {

@@ -1,9 +1,9 @@
 //! What the decoder of one Qwen Code transcript remembers between records. Its methods are in `transcript`, `system`,
 //! `calls` and `telemetry`. Each of these modules calls only those that come after it in this list.
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 use offshoot_sdk::event::RequestUsage;
-use offshoot_sdk::{AgentId, ContextWindow, Source, Timestamp};
+use offshoot_sdk::{AgentId, ContextWindow, Source};
 
 use super::open_calls::QwenCalls;
 use super::team::Teammates;
@@ -25,8 +25,8 @@ pub(super) struct QwenDecoder {
     /// The use of the context window that was last emitted.
     pub context_window: Option<ContextWindow>,
     pub has_first_record: bool,
-    /// Each record's time, by the hash of its uuid. Used to find the time to which a later record rewinds.
-    pub times: HashMap<u64, Option<Timestamp>>,
+    /// The hash of each record's uuid, which is also the mark of the place after that record.
+    pub seen: HashSet<u64>,
     /// The hash of the uuid of the latest new record.
     pub last: Option<u64>,
 }
@@ -34,6 +34,12 @@ pub(super) struct QwenDecoder {
 impl QwenDecoder {
     pub fn of_root() -> Self {
         Self { is_root: true, ..Self::of_child(AgentId::root()) }
+    }
+
+    /// A decoder for the calls of an agent that hooks or headless output describe.
+    pub fn of_live_agent(agent: AgentId, source: Source) -> Self {
+        let is_root = agent == AgentId::root();
+        Self { is_root, context: EventContext::new(&agent, source), ..Self::of_child(agent) }
     }
 
     pub fn of_child(agent: AgentId) -> Self {
@@ -47,7 +53,7 @@ impl QwenDecoder {
             pending_usage: None,
             context_window: None,
             has_first_record: false,
-            times: HashMap::default(),
+            seen: HashSet::default(),
             last: None,
         }
     }

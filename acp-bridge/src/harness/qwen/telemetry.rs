@@ -8,7 +8,7 @@ use offshoot_sdk::event::{AgentInfo, RequestUsage, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, AgentKind, Event, EventKind, Status, ToolCallId, ToolStatus};
 use serde::Deserialize;
 
-use super::records::{Record, tokens, tool_kind};
+use super::records::{Record, TokenCounts, tool_kind};
 use super::state::QwenDecoder;
 use crate::harness::Output;
 use crate::harness::kit::call_update;
@@ -25,6 +25,9 @@ struct Telemetry<'a> {
     input_token_count: Lazy<'a>,
     cached_content_token_count: Lazy<'a>,
     output_token_count: Lazy<'a>,
+    thoughts_token_count: Lazy<'a>,
+    tool_token_count: Lazy<'a>,
+    total_token_count: Lazy<'a>,
     call_id: Lazy<'a>,
     function_name: Lazy<'a>,
     function_args: Lazy<'a>,
@@ -34,8 +37,15 @@ struct Telemetry<'a> {
 
 impl Telemetry<'_> {
     fn usage(&self, request: &str) -> RequestUsage {
-        let tokens = tokens(self.input_token_count, self.cached_content_token_count, self.output_token_count);
-        RequestUsage::new(request, tokens).model(self.model.filled())
+        let counts = TokenCounts {
+            input: self.input_token_count,
+            cached: self.cached_content_token_count,
+            output: self.output_token_count,
+            thoughts: self.thoughts_token_count,
+            tool_input: self.tool_token_count,
+            total: self.total_token_count,
+        };
+        RequestUsage::new(request, counts.tokens()).model(self.model.filled())
     }
 }
 

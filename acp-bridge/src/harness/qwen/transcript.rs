@@ -7,13 +7,17 @@ use offshoot_sdk::event::{AgentInfo, AgentState, RequestUsage, Role, SessionInfo
 use offshoot_sdk::{AgentKind, ContextWindow, DiagnosticKind, EventKind, Status};
 
 use super::layout;
-use super::records::{INLINE_PLACEHOLDER, Message, Part, Record, UsageMetadata, tokens};
+use super::prompt::{ends_with_hook_context, typed_text};
+use super::records::{INLINE_PLACEHOLDER, Message, Part, Payload, Record, TokenCounts, UsageMetadata};
 use super::state::QwenDecoder;
 use crate::harness::kit::{fast_hash, stable_hash};
 use crate::harness::{Decoder, Output};
 
 /// Qwen Code names a child's files only by its agent type and its launch's call id, so two children can share a file.
 const SHARED_FILE: &str = "subagents of one type had the same call id and share this file, so they are shown as one";
+
+/// The mark of the place before the first record.
+const START_MARK: u64 = 0;
 
 impl QwenDecoder {
     fn on_first_record(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
@@ -36,25 +40,28 @@ impl QwenDecoder {
     /// Whether the record starts another chain in the file: it has no parent, and it is neither the first record nor a
     /// repeat.
     fn starts_new_chain(&self, record: &Record<'_>) -> bool {
-        let is_new = |uuid: &str| !self.times.is_empty() && !self.times.contains_key(&fast_hash(uuid.as_bytes()));
+        let is_new = |uuid: &str| !self.seen.is_empty() && !self.seen.contains(&fast_hash(uuid.as_bytes()));
         record.parent_uuid.is_null() && record.uuid.filled().is_some_and(|uuid| is_new(&uuid))
     }
 
     /// Emits a rewind if a new record continues from an earlier record than the last.
     ///
     /// Each record names the record before it in `parentUuid`. For example, after A, B and C, a record whose parent is
-    /// A rewinds the conversation to the time of A.
+    /// A rewinds B and C. A `rewind` record without a parent goes back to before the first prompt.
     fn follow_chain(&mut self, record: &Record<'_>, out: &mut Output<'_>) {
         let [own, parent] =
             [record.uuid, record.parent_uuid].map(|uuid| uuid.filled().map(|uuid| fast_hash(uuid.as_bytes())));
-        let Some(own) = own.filter(|own| !self.times.contains_key(own)) else { return };
-        if parent != self.last
-            && let Some(parent) = parent
-            && let Some(&Some(to)) = self.times.get(&parent)
-        {
-            out.emit(self.context.event(EventKind::Rewind { to }));
+        let Some(own) = own.filter(|own| !self.seen.contains(own)) else { return };
+        // Several records can share a uuid, so the place after one is known only when the next uuid appears.
+        out.emit(self.context.event(EventKind::Mark { mark: self.last.unwrap_or(START_MARK) }));
+        let target = match parent {
+            Some(parent) => Some(parent).filter(|parent| Some(*parent) != self.last && self.seen.contains(parent)),
+            None => record.subtype.is("rewind").then_some(START_MARK),
+        };
+        if let Some(mark) = target {
+            out.emit(self.context.event(EventKind::RewindToMark { mark }));
         }
-        self.times.insert(own, self.context.at);
+        self.seen.insert(own);
         self.last = Some(own);
     }
 
@@ -83,10 +90,16 @@ impl QwenDecoder {
             part.text.str().map(String::from).or_else(|| part.inline_data.is_some().then(|| INLINE_PLACEHOLDER.into()))
         };
         let text = parts.iter().filter_map(part_text).collect::<Vec<_>>().join("\n");
-        if record.subtype.is("notification") {
-            let notice = self.notification(record.system_payload.object(), &text, out);
+        let payload: Payload<'_> = record.system_payload.object();
+        let is_from_harness = record.provenance.is("system")
+            || matches!(record.subtype.str().as_deref(), Some("notification" | "cron" | "goal_runtime"));
+        if is_from_harness {
+            let notice = self.notification(payload, &text, out);
             self.emit_text(Role::Notice, record, &notice, out);
         } else {
+            // Without a hook's context, the text for display is only a short label.
+            let has_hook_context = payload.hook_context.is_some() || ends_with_hook_context(&text);
+            let text = typed_text(&text, if has_hook_context { payload.display_text } else { Lazy::default() });
             let mut update = self.text_update(Role::User, record, &text);
             if out.scope().wants_blocks(&self.context.agent) {
                 let placeholder = |part: &Part<'_>| part.inline_data.is_some().then_some(INLINE_PLACEHOLDER);
@@ -129,8 +142,15 @@ impl QwenDecoder {
         };
         self.pending_usage = None;
         if usage.prompt_token_count.is_some() || usage.candidates_token_count.is_some() {
-            let mut tokens =
-                tokens(usage.prompt_token_count, usage.cached_content_token_count, usage.candidates_token_count);
+            let counts = TokenCounts {
+                input: usage.prompt_token_count,
+                cached: usage.cached_content_token_count,
+                output: usage.candidates_token_count,
+                thoughts: usage.thoughts_token_count,
+                tool_input: usage.tool_use_prompt_token_count,
+                total: usage.total_token_count,
+            };
+            let mut tokens = counts.tokens();
             // Qwen Code does not write this count. Only Offshoot's `TranscriptWriter` does.
             tokens.cache_write = usage.cache_creation_token_count.u64().unwrap_or(0).min(tokens.input);
             tokens.input -= tokens.cache_write;
