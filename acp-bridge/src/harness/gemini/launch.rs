@@ -49,10 +49,11 @@ pub(super) fn child_ending(display: &ResultDisplay<'_>, output: &str) -> StatusR
     }
 }
 
-/// The message inside an error of the API, which the harness passes on as JSON text.
-fn error_message(error: &str) -> String {
-    let json: serde_json::Value = serde_json::from_str(error).unwrap_or_default();
-    json["error"]["message"].as_str().unwrap_or(error).to_owned()
+/// The message inside an error of the API, which the harness passes on as JSON text, sometimes as `[API Error: …]`.
+pub(super) fn error_message(error: &str) -> String {
+    let inner = error.strip_prefix("[API Error: ").and_then(|rest| rest.strip_suffix(']')).unwrap_or(error);
+    let json: serde_json::Value = serde_json::from_str(inner).unwrap_or_default();
+    json["error"]["message"].as_str().unwrap_or(inner).to_owned()
 }
 
 /// A child's report as text. It is a string, or JSON in the form that the agent's definition asks for.

@@ -14,7 +14,7 @@ use offshoot_sdk::{
     AgentId, DiagnosticKind, EventKind, Plan, Source, Status, Timestamp, Tokens, ToolCallId, ToolStatus,
 };
 
-use super::launch::launch_of;
+use super::launch::{error_message, launch_of};
 use super::records::ResultDisplay;
 use super::tools::{ToolCall, is_cancellation};
 use super::user_text::own_words;
@@ -133,8 +133,9 @@ impl StreamDecoder {
         if error.r#type.is("FatalCancellationError") {
             self.emit(Status::Cancelled, out);
         } else if line.error.is_some() || line.status.is("error") {
-            self.emit(TextUpdate::new(Role::Error, error.message.str().unwrap_or_default()), out);
-            self.emit(StatusReport::new(Status::Failed).message(error.message.filled()), out);
+            let message = error.message.filled().map(|message| error_message(&message));
+            self.emit(TextUpdate::new(Role::Error, message.clone().unwrap_or_default()), out);
+            self.emit(StatusReport::new(Status::Failed).message(message), out);
         } else {
             self.emit(Status::Completed, out);
         }

@@ -26,6 +26,8 @@ records! {
 pub(super) struct AnnouncedCalls {
     open: Vec<OpenCall>,
     count: u64,
+    /// Whether the root's own calls are known to fire no hooks.
+    pub omits_root: bool,
 }
 
 struct OpenCall {
@@ -48,7 +50,7 @@ impl AnnouncedCalls {
     pub fn start(&mut self, payload: &Payload<'_>, context: &EventContext, out: &mut Output<'_>) {
         let name = payload.tool_name.str().unwrap_or_default();
         let launch = launch_of(&name, payload.tool_input, &ResultDisplay::default());
-        if launch.is_none() && self.open.iter().any(|call| call.child.is_some()) {
+        if launch.is_none() && (self.omits_root || self.open.iter().any(|call| call.child.is_some())) {
             return;
         }
         self.count += 1;

@@ -50,6 +50,8 @@ impl HookDecoder {
     fn is_own_session(&mut self, payload: &Payload<'_>, out: &mut Output<'_>) -> bool {
         let Some(session) = payload.session_id.filled() else { return true };
         if self.session.is_none() {
+            // Over ACP there is no `SessionStart`, and only the children's calls fire hooks.
+            self.calls.omits_root = payload.hook_event_name.is("BeforeAgent");
             self.emit(SessionInfo::new().id(&*session), out);
             out.emit(self.context.event(AgentInfo::new().cwd(payload.cwd.filled())).rank(Rank::Weak));
         }

@@ -32,6 +32,7 @@ pub(super) struct ChildLinks {
     /// The start of the latest child that has no launch.
     latest_unmatched_start: Option<Timestamp>,
     has_changed: bool,
+    /// False during the first read, which has no reason to wait for a file.
     has_matched: bool,
 }
 
@@ -121,6 +122,7 @@ impl ChildLinks {
         if !out.is_following() && !is_pipe(out) && self.named.iter().any(|child| !self.with_file.contains(child)) {
             out.report(DiagnosticKind::Missing, "a subagent's transcript is gone");
         }
+        let may_wait = std::mem::replace(&mut self.has_matched, true) && out.is_following() && !is_pipe(out);
         if !std::mem::take(&mut self.has_changed) {
             return self.latest_unmatched_start;
         }
@@ -129,8 +131,6 @@ impl ChildLinks {
         let unmatched = self.children.iter().filter(|(id, _)| !matched.contains(id));
         self.latest_unmatched_start = unmatched.filter_map(|(_, child)| child.started_at).max();
 
-        let may_wait = out.is_following() && self.has_matched && !is_pipe(out);
-        self.has_matched = true;
         for (number, launch) in &mut self.launches {
             let mut child = matches.remove(number);
             if child.is_none() && launch.has_run_child() {

@@ -73,7 +73,12 @@ impl Rule {
     /// The position of the child's launch in a group that is sorted by time.
     fn choose(self, group: &[Candidate<'_>], child: &UnlinkedChild) -> Option<usize> {
         if self == Self::SamePrompt {
-            let may_have_child = |launch: &UnlinkedLaunch| launch.end.is_none() || launch.has_run_child();
+            let may_have_child = |launch: &UnlinkedLaunch| match launch.end.as_ref().map(|end| &end.ending) {
+                None | Some(LaunchEnding::Ran(_)) => true,
+                // A child that starts after the cancellation belongs to a second try.
+                Some(LaunchEnding::Cancelled) => child.started_at < launch.at,
+                Some(LaunchEnding::Failed) => false,
+            };
             return group.iter().take(MAX_CANDIDATES).position(|(_, launch)| may_have_child(launch));
         }
         let before = group.partition_point(|(_, launch)| launch.at <= child.started_at);

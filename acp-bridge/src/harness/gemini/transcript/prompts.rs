@@ -5,6 +5,7 @@ use offshoot_sdk::{AgentId, AgentKind, EventKind, Timestamp};
 
 use super::conversation::{Conversation, KnownMessage};
 use crate::harness::Output;
+use crate::harness::gemini::launch::error_message;
 use crate::harness::gemini::records::{Part, Record, parts_of, text_of};
 use crate::harness::gemini::user_text::{UserText, classify, joined_text, task_of};
 use crate::harness::gemini::{lock, project};
@@ -161,8 +162,9 @@ impl Conversation {
         let is_first = self.messages.is_empty();
         self.remember(key, message, 0);
         self.mark(key, out);
-        let text = text_of(message.content);
         let is_error = message.r#type.is("error");
+        let text = text_of(message.content);
+        let text = if is_error { error_message(&text).into() } else { text };
         if !text.is_empty() {
             self.emit(self.text(if is_error { Role::Error } else { Role::Notice }, id, &*text), out);
         }
