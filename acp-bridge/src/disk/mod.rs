@@ -4,9 +4,11 @@
 mod backwards;
 mod open;
 mod records;
+mod splitter;
 mod stamp;
 
 pub use backwards::last_record;
 pub(crate) use open::{is_compressed, open};
 pub use records::{each_record, first_record};
+pub(crate) use splitter::{Record, RecordSplitter};
 pub(crate) use stamp::{FileStamp, is_absence};

@@ -3,14 +3,13 @@
 
 use std::io::{self, Read};
 
-use offshoot_sdk::decode::{Line, LineSplitter, explain, repair};
+use offshoot_sdk::decode::{explain, repair};
 use offshoot_sdk::{AgentId, DiagnosticKind, Event};
-use serde::de::IgnoredAny;
 
 use super::{CHUNK_BYTES, Progress};
-use crate::disk::{FileStamp, is_absence, is_compressed, open};
+use crate::disk::{FileStamp, Record, RecordSplitter, is_absence, is_compressed, open};
 use crate::harness::kit::stable_hash;
-use crate::harness::{Decoder, Output, ReadTask};
+use crate::harness::{Decoder, Output, ReadTask, Sequence};
 use crate::session::cursor::FilePosition;
 
 /// How much of the first record, and of the last bytes read, is compared to see whether a file was rewritten or has
@@ -19,15 +18,11 @@ const SAMPLE_BYTES: usize = 256;
 
 pub(crate) struct LinesFile {
     records: RecordDecoder,
-    splitter: LineSplitter,
+    splitter: RecordSplitter,
     /// The file as it was last read to its end.
     stamp: Option<FileStamp>,
     /// The last bytes that were read.
     tail: Vec<u8>,
-    /// The offset after the last record that was decoded. A cursor stores this offset.
-    done: u64,
-    /// The offset of a last line that was complete JSON, and so was decoded before its newline arrived.
-    decoded_early: Option<u64>,
     /// The decoder is holding records back, and must be called again even if the file does not grow.
     pub wants_poll_again: bool,
     reported: bool,
@@ -37,18 +32,19 @@ struct RecordDecoder {
     decoder: Box<dyn Decoder>,
     since: Option<FilePosition>,
     first: Option<u64>,
+    /// The highest number that the decoder has given to a record with `Output::set_sequence`. A cursor then stores such
+    /// a number in place of the offset, which lets it outlast a harness that cuts its file and writes on.
+    highest_sequence: Option<u64>,
 }
 
 impl LinesFile {
     pub fn new(decoder: Box<dyn Decoder>, since: Option<FilePosition>) -> Self {
-        let records = RecordDecoder { decoder, since, first: None };
+        let records = RecordDecoder { decoder, since, first: None, highest_sequence: None };
         Self {
             records,
-            splitter: LineSplitter::new(),
+            splitter: RecordSplitter::default(),
             stamp: None,
             tail: Vec::new(),
-            done: 0,
-            decoded_early: None,
             wants_poll_again: false,
             reported: false,
         }
@@ -60,7 +56,9 @@ impl LinesFile {
     }
 
     pub fn position(&self) -> Option<FilePosition> {
-        Some(FilePosition { offset: self.done, first_record: self.records.first? })
+        let counted = self.records.since.map_or(0, |position| position.offset);
+        let offset = self.records.highest_sequence.map_or(self.splitter.offset(), |highest| highest.max(counted));
+        Some(FilePosition { offset, first_record: self.records.first? })
     }
 
     /// Reads what is new. An error is returned only the first time; later reads try the file again without reporting.
@@ -131,13 +129,7 @@ impl LinesFile {
     }
 
     pub fn feed(&mut self, bytes: &[u8], out: &mut Output<'_>) {
-        let Self { splitter, records, decoded_early, .. } = self;
-        splitter.feed(bytes, |line| {
-            if line.record.is_err() || *decoded_early != Some(line.offset) {
-                records.decode(line, out);
-            }
-        });
-        self.done = self.done.max(self.splitter.offset());
+        self.splitter.feed(bytes, &mut |record| self.records.decode(record, out));
         self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(SAMPLE_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(SAMPLE_BYTES));
     }
@@ -147,21 +139,9 @@ impl LinesFile {
     /// While following, such a line is decoded only if it is a complete JSON object: `{"a":1}` is decoded at once, and
     /// `{"a":` waits for the rest. A final read decodes the line in either case.
     pub fn reach_end(&mut self, grew: bool, out: &mut Output<'_>) -> Progress {
-        let offset = self.splitter.offset();
-        let held = self.splitter.held_line();
         let mut decoded = grew;
-        if self.decoded_early != Some(offset) && (grew || !out.following) {
-            // An object that is closed cannot be the first half of a longer line.
-            let whole = |record: &&[u8]| record.ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(record).is_ok();
-            let is_whole = held.as_ref().is_some_and(|line| line.record.as_ref().is_ok_and(whole));
-            if let Some(line) = held
-                && (is_whole || !out.following)
-            {
-                self.records.decode(line, out);
-                self.decoded_early = Some(offset);
-                self.done = offset + u64::from(is_whole);
-                decoded = true;
-            }
+        if grew || !out.following {
+            decoded |= self.splitter.flush(!out.following, &mut |record| self.records.decode(record, out));
         }
         if decoded || self.wants_poll_again {
             self.records.decoder.caught_up(out);
@@ -172,11 +152,15 @@ impl LinesFile {
 }
 
 impl RecordDecoder {
-    fn decode(&mut self, line: Line<'_>, out: &mut Output<'_>) {
-        out.line = Some(line.number);
-        let record = match line.record {
+    fn decode(&mut self, found: Record<'_>, out: &mut Output<'_>) -> serde_json::Result<()> {
+        out.line = Some(found.number);
+        let record = match found.content {
             Ok(record) => record,
-            Err(problem) => return out.emit(Event::new(AgentId::root(), problem)),
+            Err(problem) => {
+                out.line = Some(found.line);
+                out.emit(Event::new(AgentId::root(), problem));
+                return Ok(());
+            }
         };
         if self.first.is_none() {
             self.first = Some(stable_hash(&record[..record.len().min(SAMPLE_BYTES)]));
@@ -185,18 +169,26 @@ impl RecordDecoder {
                 out.report(DiagnosticKind::Damaged, "the file was replaced after the cursor, so all of it is counted");
             }
         }
-        out.accounted = self.since.is_some_and(|position| line.offset < position.offset);
-        decode(self.decoder.as_mut(), record, out);
+        let counted = self.since.map(|position| position.offset);
+        out.accounted = Some(found.offset) < counted;
+        let mut sequence = Sequence { counted, highest: self.highest_sequence, ..Sequence::default() };
+        let outcome;
+        (outcome, out.accounted) =
+            out.with_sequence(&mut sequence, |out| (try_decode(self.decoder.as_mut(), record, out), out.accounted));
+        self.highest_sequence = sequence.highest;
+        outcome
     }
 }
 
 /// Passes a record to a decoder. If that fails, the record's text is repaired and tried once more. A record that still
 /// fails becomes a diagnostic.
 pub(crate) fn decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) {
-    let outcome = decoder.record(record, out);
-    let outcome =
-        outcome.or_else(|error| repair(record).map_or(Err(error), |repaired| decoder.record(repaired.as_bytes(), out)));
-    if let Err(error) = outcome {
+    if let Err(error) = try_decode(decoder, record, out) {
         out.emit(Event::new(AgentId::root(), explain(&error)));
     }
+}
+
+fn try_decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
+    let outcome = decoder.record(record, out);
+    outcome.or_else(|error| repair(record).map_or(Err(error), |repaired| decoder.record(repaired.as_bytes(), out)))
 }

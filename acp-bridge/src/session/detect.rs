@@ -110,9 +110,6 @@ pub(crate) fn describe(start: &[u8]) -> &'static str {
     match start {
         [] => "is empty",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => "is UTF-16 and must be saved as UTF-8",
-        [b'[', b'{' | b'\n' | b'\r', ..] => "is one JSON array, not one record a line",
-        [b'{', b'\n' | b'\r', ..] => "is indented JSON, not one record a line",
-        _ if memchr::memmem::find(start, b"}\r{").is_some() => "ends its lines with CR alone, and needs LF or CRLF",
         _ => "has no known record",
     }
 }

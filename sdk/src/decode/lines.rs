@@ -51,28 +51,36 @@ impl LineSplitter {
 
     /// Takes the next chunk of input, and calls `each` for every line that the chunk completes.
     pub fn feed(&mut self, mut bytes: &[u8], mut each: impl FnMut(Line<'_>)) {
-        while let Some(end) = memchr::memchr2(b'\n', 0, bytes) {
-            self.complete_line(&bytes[..end], &mut each);
-            let mut separator = 1;
-            if bytes[end] == b'\n' {
-                self.newlines += 1;
-                self.nul_reported = false;
-            } else {
-                separator = bytes[end..].iter().take_while(|&&byte| byte == 0).count();
-                if !std::mem::replace(&mut self.nul_reported, true) {
-                    each(self.error_line(DiagnosticKind::Damaged, "NUL bytes stand where records should be".into()));
-                }
-            }
-            self.bytes_fed += (end + separator) as u64;
-            self.start = self.bytes_fed;
-            bytes = &bytes[end + separator..];
+        while !bytes.is_empty() {
+            bytes = &bytes[self.feed_line(bytes, &mut each)..];
         }
-        self.buffer(bytes);
-        self.bytes_fed += bytes.len() as u64;
+    }
+
+    /// Like [`feed`](Self::feed), but stops after the first newline or run of NUL bytes. Returns how many bytes it took.
+    pub fn feed_line(&mut self, bytes: &[u8], mut each: impl FnMut(Line<'_>)) -> usize {
+        let Some(end) = memchr::memchr2(b'\n', 0, bytes) else {
+            self.buffer(bytes);
+            self.bytes_fed += bytes.len() as u64;
+            return bytes.len();
+        };
+        self.complete_line(&bytes[..end], &mut each);
+        let mut used = end + 1;
+        if bytes[end] == b'\n' {
+            self.newlines += 1;
+            self.nul_reported = false;
+        } else {
+            used = end + bytes[end..].iter().take_while(|&&byte| byte == 0).count();
+            if !std::mem::replace(&mut self.nul_reported, true) {
+                each(self.error_line(DiagnosticKind::Damaged, "NUL bytes stand where records should be".into()));
+            }
+        }
+        self.bytes_fed += used as u64;
+        self.start = self.bytes_fed;
         // Free the buffer while no line is unfinished.
-        if self.partial.is_empty() {
+        if used == bytes.len() {
             self.partial = Vec::new();
         }
+        used
     }
 
     /// Calls `each` for the last line, if that line has no newline. Do not call this while the input may still grow.

@@ -111,8 +111,6 @@ fn escape_sequences_never_reach_the_terminal() {
 fn a_missing_or_foreign_file_gets_one_line_that_says_what_was_expected() {
     let sandbox = Sandbox::new();
     sandbox.write("notes.txt", "Buy milk\n");
-    sandbox.write("mac.jsonl", std::fs::read_to_string(SAMPLE).unwrap().replace('\n', "\r"));
-    assert!(run_failing(&sandbox, &["tree", "mac.jsonl"]).1.contains("CR alone"));
     sandbox.write("wide.jsonl", b"\xff\xfe{\0}\0");
     for (target, cause) in [
         ("gone.jsonl", "does not exist"),
