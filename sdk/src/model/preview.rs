@@ -1,11 +1,11 @@
 //! Defines `Preview`, the main part of a tool call's input, and `Diff`, a change to one file.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
 /// can contain a whole command or a whole file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Preview {
@@ -27,6 +27,27 @@ pub enum Preview {
     /// A type of preview that a later release added.
     #[serde(other)]
     Unknown,
+}
+
+// The derived code for a tagged enum first copies the whole value, which makes the WebAssembly several kB larger.
+impl<'de> Deserialize<'de> for Preview {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Fields {
+            r#type: String,
+            command: Option<String>,
+            path: Option<String>,
+            diffs: Option<Vec<Diff>>,
+        }
+        let fields = Fields::deserialize(deserializer)?;
+        let missing = serde::de::Error::missing_field;
+        Ok(match fields.r#type.as_str() {
+            "command" => Self::Command { command: fields.command.ok_or_else(|| missing("command"))? },
+            "path" => Self::Path { path: fields.path.ok_or_else(|| missing("path"))? },
+            "diff" => Self::Diff { diffs: fields.diffs.ok_or_else(|| missing("diffs"))? },
+            _ => Self::Unknown,
+        })
+    }
 }
 
 /// A change to one file, as old and new text or as a patch.

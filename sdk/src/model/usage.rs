@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// Token counts, with the same meaning for every harness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -69,7 +69,7 @@ pub enum Certainty {
 }
 
 /// The tokens used by a set of requests, with each request counted once. The default is exactly zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Usage {
@@ -81,6 +81,27 @@ pub struct Usage {
     /// The counts for each model. Requests that name no model are under the key `unknown`.
     #[serde(default)]
     pub by_model: BTreeMap<String, Tokens>,
+}
+
+// The derived code for a flattened field first copies the whole value, which makes the WebAssembly several kB larger.
+impl<'de> Deserialize<'de> for Usage {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Fields {
+            input: u64,
+            cache_write: u64,
+            cache_read: u64,
+            output: u64,
+            api_calls: u64,
+            certainty: Certainty,
+            #[serde(default)]
+            by_model: BTreeMap<String, Tokens>,
+        }
+        let Fields { input, cache_write, cache_read, output, api_calls, certainty, by_model } =
+            Fields::deserialize(deserializer)?;
+        Ok(Self { tokens: Tokens { input, cache_write, cache_read, output, api_calls }, certainty, by_model })
+    }
 }
 
 impl Usage {
