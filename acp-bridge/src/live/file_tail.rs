@@ -230,7 +230,9 @@ impl FileTail {
     /// Finds the session's file, trying the cheapest way first.
     fn locate(&mut self) -> Option<SessionFile> {
         let known = [&self.file, &self.listed_file].into_iter().flatten().find_map(SessionFile::refreshed);
-        let found = known.or_else(|| self.at_announced_path()).or_else(|| self.search());
+        // A session can go on in a later file that has the same id, and must be read from its first one.
+        let first_file = |file: SessionFile| file.root().filter(|root| root.id() == file.id()).unwrap_or(file);
+        let found = known.or_else(|| self.at_announced_path().or_else(|| self.search()).map(first_file));
         found.filter(|file| !file.has_own_file() || std::fs::File::open(file.path()).is_ok())
     }
 

@@ -55,7 +55,7 @@ pub struct SessionShare {
     pub path: String,
     /// The session's working directory.
     pub project: Option<String>,
-    /// When the session's transcript was last written.
+    /// When the session's conversation last went on.
     pub updated_at: Timestamp,
     #[serde(flatten)]
     pub share: Share,
@@ -105,8 +105,8 @@ impl UsageReport {
     /// Adds one session's requests to the totals.
     ///
     /// The project filter applies to the whole session, and the time filter to each request. For example, `--since 1d`
-    /// counts only the last day's requests of a week-long session. A request without a time uses the transcript's
-    /// modification time.
+    /// counts only the last day's requests of a week-long session. A request without a time uses the session's
+    /// date.
     pub fn add(&mut self, scanned: Spending, filter: &SessionFilter, zone: &TimeZone) {
         if !filter.matches_project(|| scanned.project.clone()) {
             return;
@@ -116,7 +116,7 @@ impl UsageReport {
         let mut by_key = HashMap::<_, Tokens>::default();
         let mut unrecorded = scanned.unrecorded;
         for request in &scanned.requests {
-            let at = request.at.unwrap_or(file.modified());
+            let at = request.at.unwrap_or_else(|| file.updated_at());
             if filter.matches_time(at) {
                 *by_key.entry(UsageKey::of(request, at, zone)).or_default() += request.tokens;
             } else {
@@ -146,7 +146,7 @@ impl UsageReport {
                 harness,
                 path: file.path().display().to_string(),
                 project: scanned.project,
-                updated_at: file.modified(),
+                updated_at: file.updated_at(),
                 share,
                 unrecorded,
             });
