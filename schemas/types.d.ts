@@ -512,6 +512,9 @@ export type ProcessEvent = ProcessInfo & {
 };
 /**
  * Adds a prompt, reply, thought, notice or error, or a chunk of one.
+ *
+ * A reply or a thought from ACP with a weak rank may be another agent's. It is shown only while the agent has no
+ * transcript.
  */
 export type TextEvent = TextUpdate & {
   /**
@@ -2426,6 +2429,19 @@ export interface DiagnosticPatch {
   type: "diagnostic";
 }
 /**
+ * A setting of the user's, or a company's policy, that keeps hooks from running.
+ */
+export interface DisablingSetting {
+  /**
+   * The file that has the setting.
+   */
+  file: string;
+  /**
+   * The setting's name.
+   */
+  setting: string;
+}
+/**
  * Facts about the session. An absent field leaves the known value unchanged.
  */
 export interface SessionInfo {
@@ -2529,7 +2545,7 @@ export interface TurnStartedEvent {
  * Only the latest report of each source is used. An outcome (`completed`, `failed` or `cancelled`) is out of date if
  * it is older than the start of the latest turn, or older than activity that another source reported. Among the
  * remaining outcomes, the highest rank wins. At equal rank, `cancelled` wins over `failed`, and `failed` wins over
- * `completed`.
+ * `completed`. A clock that jumps does not change the result, as far as the order of the agent's own events shows it.
  *
  * For example, if a hook reports `completed` and the transcript reports `failed` for the same turn, both at normal
  * rank, the agent's status is `failed`.
@@ -3221,6 +3237,10 @@ export interface HookReport {
    */
   command: string;
   /**
+   * A setting that keeps the hooks from running, also when they are installed.
+   */
+  disabledBy?: DisablingSetting | null;
+  /**
    * The hook events that the command is installed for.
    */
   events: string[];
@@ -3416,7 +3436,7 @@ export interface SessionSummary {
    */
   totalUsage: Usage;
   /**
-   * When the session's transcript was last written. Lists are sorted by this time.
+   * When the session's conversation last went on. Lists are sorted by this time.
    */
   updatedAt: number;
 }
@@ -3787,7 +3807,7 @@ export interface SessionRow {
    */
   totalUsage: Usage;
   /**
-   * When the session's transcript was last written. Lists are sorted by this time.
+   * When the session's conversation last went on. Lists are sorted by this time.
    */
   updatedAt: number;
 }
@@ -3825,7 +3845,7 @@ export interface SessionShare {
    */
   unrecorded?: Tokens | null;
   /**
-   * When the session's transcript was last written.
+   * When the session's conversation last went on.
    */
   updatedAt: number;
 }

@@ -107,7 +107,7 @@ setters!(Link { call: ToolCallId });
 /// Only the latest report of each source is used. An outcome (`completed`, `failed` or `cancelled`) is out of date if
 /// it is older than the start of the latest turn, or older than activity that another source reported. Among the
 /// remaining outcomes, the highest rank wins. At equal rank, `cancelled` wins over `failed`, and `failed` wins over
-/// `completed`.
+/// `completed`. A clock that jumps does not change the result, as far as the order of the agent's own events shows it.
 ///
 /// For example, if a hook reports `completed` and the transcript reports `failed` for the same turn, both at normal
 /// rank, the agent's status is `failed`.

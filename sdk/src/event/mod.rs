@@ -163,6 +163,9 @@ pub enum EventKind {
     /// States whether the process that runs this agent and its descendants is alive.
     Process(ProcessInfo),
     /// Adds a prompt, reply, thought, notice or error, or a chunk of one.
+    ///
+    /// A reply or a thought from ACP with a weak rank may be another agent's. It is shown only while the agent has no
+    /// transcript.
     Text(TextUpdate),
     /// Creates or updates a tool call.
     Tool(Box<ToolUpdate>),

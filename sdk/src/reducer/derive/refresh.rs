@@ -49,7 +49,7 @@ impl ReducerState {
         self.request_owners.assign_owners(graph, &mut nodes);
         graph.compare_stated_totals(&mut nodes);
         graph.add_children_of_launches(&mut nodes);
-        let nodes = graph.update_activity(&nodes);
+        let nodes = graph.update_activity(&nodes, clock.horizon());
         let was_gone = graph[ROOT].derived.state.gone;
         let mut nodes = graph.update_statuses(&nodes, clock, &mut self.deadline);
         graph.refresh_calls(&mut nodes, catalog);

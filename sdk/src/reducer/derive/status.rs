@@ -13,6 +13,7 @@ use crate::model::{AgentKind, Source, Status};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::ranked::{EventOrigin, earliest};
 use crate::reducer::input::status_reports::{MAX_WRITE_DELAY, ReportedStatus};
+use crate::reducer::input::timeline::{MAX_CLOCK_SKEW, later_by};
 use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
@@ -27,9 +28,17 @@ pub(in crate::reducer) struct Clock {
 }
 
 impl Clock {
-    /// The time at which a node's timeout passes, if that is still to come.
+    /// The latest time that is believed. A later one comes from a clock that was ahead.
+    pub fn horizon(self) -> Timestamp {
+        self.now.map_or(Timestamp::from_millis(i64::MAX), |now| now.plus(MAX_CLOCK_SKEW))
+    }
+
+    /// The next time at which a node's status can change without an event: when its timeout passes, or when it is
+    /// checked whether its times are still in the future.
     fn deadline(self, node: &Node) -> Option<Timestamp> {
-        Some(node.derived.activity.alive_at?.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now)
+        let Activity { alive_at, is_ahead, .. } = node.derived.activity;
+        let timeout = alive_at.map(|at| at.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now);
+        if is_ahead { earliest(timeout, Some(self.horizon())) } else { timeout }
     }
 }
 
@@ -37,7 +46,7 @@ impl EffectiveState {
     /// The parts of the state that `derive_status` reads from a parent.
     fn inherited(&self) -> impl PartialEq + '_ {
         let cancellation = self.evidence.as_ref().filter(|evidence| evidence.status == Status::Cancelled);
-        (cancellation, self.process, &self.cwd)
+        (cancellation, self.process, &self.cwd, self.gone)
     }
 }
 
@@ -90,13 +99,14 @@ impl Graph {
     ///
     /// An agent with no process or working directory of its own inherits its parent's.
     fn derive_status(&self, node: &Node, clock: Clock) -> EffectiveState {
-        let Activity { alive_at, awaits_answer } = node.derived.activity;
+        let Activity { alive_at, awaits_answer, is_ahead } = node.derived.activity;
         // During a replay every agent looks old and unfinished. So only an agent with a transcript can time out then.
         let alive_at = if clock.is_replaying && !node.input.has_transcript { None } else { alive_at };
         let parent = self.parent_of(node).map(|parent| &parent.derived.state);
         let launch = self.launch_of(node);
+        let horizon = clock.horizon();
         let process = node.input.process().or(parent.and_then(|parent| parent.process));
-        let mut evidence = node.input.status_reports.resolve(launch.and_then(|call| call.reported_status()));
+        let mut evidence = node.input.status_reports.resolve(launch.and_then(|call| call.reported_status()), horizon);
         if let Some(waiting) = node.waiting_status(evidence.as_ref())
             && evidence.as_ref().is_none_or(|reported| reported.status != Status::Waiting)
         {
@@ -105,17 +115,23 @@ impl Graph {
         let foreground = node.kind() == AgentKind::Subagent && !self.is_background(node);
         if let Some(cancel) = parent.and_then(|parent| parent.evidence.as_ref())
             && foreground
-            && cancelled_with_parent(cancel, evidence.as_ref(), node)
+            && cancelled_with_parent(cancel, evidence.as_ref(), node, horizon)
         {
             evidence =
                 Some(ReportedStatus::new(Status::Cancelled, EventOrigin { source: Source::Parent, ..cancel.origin }));
         }
-        let dead = process.filter(|&process| process_has_ended(process, alive_at));
-        let silent = clock.now.zip(alive_at).is_some_and(|(now, at)| now.since(at) >= clock.lost_after);
+        // The clock was set back after this process began, so its start cannot be compared with the latest activity.
+        let began_ahead = |process: ProcessInfo| is_ahead && process.alive && process.since > Some(horizon);
+        let dead = process.filter(|&process| !began_ahead(process.0) && process_has_ended(process, alive_at));
+        let silent = match clock.now.zip(alive_at) {
+            Some((now, at)) => now.since(at) >= clock.lost_after,
+            // All of the agent's times are in the future, so only its parent can show how long ago they were.
+            None => is_ahead && parent.is_some_and(|parent| parent.gone),
+        };
         let gone = dead.is_some() || (silent && !awaits_answer && !process.is_some_and(|(process, _)| process.alive));
         let launch_abandoned = foreground
             && launch.is_some_and(|call| call.abandoned)
-            && !active_after_parent_turn_started(node, self.parent_of(node));
+            && !active_after_parent_turn_started(node, self.parent_of(node), horizon);
         let is_before_first_turn = parent.is_none()
             && process.is_some_and(|(process, _)| process.id.is_some())
             && node.derived.children.is_empty()
@@ -147,7 +163,12 @@ impl Graph {
 ///
 /// For example, the user cancels the parent at 10:00:00. A child that failed at 10:00:01 is `cancelled`, and a child
 /// that failed at 09:58:00 stays `failed`.
-fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, node: &Node) -> bool {
+fn cancelled_with_parent(
+    parent: &ReportedStatus,
+    own: Option<&ReportedStatus>,
+    node: &Node,
+    horizon: Timestamp,
+) -> bool {
     if parent.status != Status::Cancelled {
         return false;
     }
@@ -166,13 +187,26 @@ fn cancelled_with_parent(parent: &ReportedStatus, own: Option<&ReportedStatus>, 
             return false;
         }
     }
-    cancelled_at.is_none_or(|cancelled_at| node.input.last_at <= Some(cancelled_at.plus(MAX_WRITE_DELAY)))
+    cancelled_at.is_none() || !is_active_after(node, cancelled_at, MAX_WRITE_DELAY, horizon)
 }
 
 /// Whether a child has events after the start of its parent's latest turn. Such a child is still working, even though
 /// the parent has abandoned the launch.
-fn active_after_parent_turn_started(node: &Node, parent: Option<&Node>) -> bool {
-    node.input.last_at > parent.and_then(|parent| parent.input.status_reports.turn_started_at())
+fn active_after_parent_turn_started(node: &Node, parent: Option<&Node>, horizon: Timestamp) -> bool {
+    let turn_start = parent.and_then(|parent| parent.input.status_reports.turn_start());
+    is_active_after(node, turn_start.map(|(_, at)| at), Duration::ZERO, horizon)
+}
+
+/// Whether a child has events more than `delay` after something that its parent did.
+fn is_active_after(node: &Node, at: Option<Timestamp>, delay: Duration, horizon: Timestamp) -> bool {
+    let reports = &node.input.status_reports;
+    let timeline = reports.timeline();
+    // The timeline is that of one lane. Another lane, or a sidecar, may have a later event.
+    let mut latest = timeline.end().max(timeline.moment(node.input.last_at));
+    if at <= Some(horizon) && latest.is_some_and(|(_, latest)| latest > horizon) {
+        latest = timeline.moment(timeline.latest(horizon));
+    }
+    latest > later_by(reports.moment_after_launch(at), delay)
 }
 
 /// Whether the process that ran an agent has ended. `alive_at` is the agent's latest activity.

@@ -114,8 +114,9 @@ impl Node {
         };
         let outcome = state.evidence.as_ref().filter(|evidence| evidence.status.is_outcome() && !evidence.copied);
         let reported_end = outcome.and_then(|outcome| outcome.origin.at);
-        let later_start =
-            self.input.status_reports.turn_started_at().filter(|&at| last.status.is_some() && Some(at) > last.ended_at);
+        let reports = &self.input.status_reports;
+        let is_later = last.status.is_some() && reports.turn_start() > reports.timeline().moment(last.ended_at);
+        let later_start = reports.turn_start().filter(|_| is_later).map(|(_, at)| at);
         if state.status.is_active() {
             return match later_start {
                 Some(at) => [Some(last), Some(Turn::new().started_at(at))],

@@ -126,7 +126,7 @@ impl Node {
         let dialog_has_closed = reports
             .of_source(Source::Process)
             .is_some_and(|report| report.status == Status::Running && is_about_then(report.origin, HOOK_DELAY));
-        if is_duplicate || dialog_has_closed || reports.turn_started_at() > asked_at {
+        if is_duplicate || dialog_has_closed || reports.turn_start() > reports.timeline().moment(asked_at) {
             return false;
         }
         let is_asking = |call: &Call| !call.tool().status.is_terminal() && call.tool().questions.is_empty();

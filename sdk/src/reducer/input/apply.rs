@@ -8,7 +8,7 @@ use super::ranked::{EventOrigin, LIVE_LANE};
 use super::status_reports::ReportedStatus;
 use super::usage::RequestTokens;
 use super::waits::UserRequest;
-use crate::event::{Event, EventKind, RequestUsage, SessionInfo};
+use crate::event::{Event, EventKind, Rank, RequestUsage, Role, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
@@ -248,6 +248,9 @@ impl ReducerState {
             EventKind::Text(update) => {
                 let keep_text = node.input.retention >= Retention::Blocks;
                 let conversation = &mut node.input.conversation;
+                let is_reply = matches!(update.role, Role::Assistant | Role::Thought);
+                let is_guess = is_reply && origin.source == Source::Acp && origin.rank == Rank::Weak;
+                conversation.lanes[lane].set_guessing(is_guess);
                 conversation.lanes[lane].apply_text(&mut conversation.blocks, update, origin.at, keep_text);
             }
             EventKind::Tool(update) => {

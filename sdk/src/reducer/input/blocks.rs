@@ -18,6 +18,8 @@ pub(in crate::reducer) struct StoredBlock {
     pub block: Block,
     /// Whether a live source sent the block as part of a replay of history.
     pub replayed: bool,
+    /// Whether the source could only guess that the text is this agent's.
+    pub is_guess: bool,
     /// The index at which the client has the block.
     pub sent_index: Option<u32>,
     /// What the client has, if the block has changed since it was sent.
@@ -39,8 +41,8 @@ pub(in crate::reducer) struct Blocks {
 }
 
 impl Blocks {
-    pub fn add(&mut self, block: Block, replayed: bool) -> u32 {
-        self.items.push(StoredBlock { block, replayed, sent_index: None, sent_form: None });
+    pub fn add(&mut self, block: Block, replayed: bool, is_guess: bool) -> u32 {
+        self.items.push(StoredBlock { block, replayed, is_guess, sent_index: None, sent_form: None });
         self.items.len() as u32 - 1
     }
 

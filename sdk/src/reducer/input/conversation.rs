@@ -249,7 +249,7 @@ impl Conversation {
         }
         let first_block = self.blocks.items.len() as u32;
         for stored in other.blocks.items {
-            self.blocks.add(stored.block, stored.replayed);
+            self.blocks.add(stored.block, stored.replayed, stored.is_guess);
         }
         self.waits.absorb(other.waits, first_block);
         for (lane, theirs) in other.lanes.into_iter().enumerate() {

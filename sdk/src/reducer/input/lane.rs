@@ -22,6 +22,8 @@ pub(in crate::reducer) struct Lane {
     pub resumes: Vec<(usize, Option<Timestamp>)>,
     /// Whether new blocks are part of a replay of history.
     pub is_replaying: bool,
+    /// Whether the source can only guess that the current text is this agent's.
+    is_guessing: bool,
     /// The number of user and assistant messages, not counting inherited ones.
     pub messages: usize,
     /// The number of tool calls, not counting inherited ones.
@@ -51,7 +53,7 @@ impl Lane {
     }
 
     pub fn add_block(&mut self, blocks: &mut Blocks, block: Block) -> u32 {
-        let index = blocks.add(block, self.is_replaying);
+        let index = blocks.add(block, self.is_replaying, self.is_guessing);
         self.push(Entry::Block(index));
         index
     }
@@ -123,6 +125,13 @@ impl Lane {
             && let Some(earlier) = blocks.edit(previous_reply).text_mut()
         {
             *earlier = String::new();
+        }
+    }
+
+    /// Sets whether the text that follows may be another agent's. Such text is never joined with text that is certain.
+    pub fn set_guessing(&mut self, is_guessing: bool) {
+        if std::mem::replace(&mut self.is_guessing, is_guessing) != is_guessing {
+            self.end_message();
         }
     }
 

@@ -18,6 +18,7 @@ pub(super) mod replay;
 pub(super) mod stated_totals;
 pub(super) mod status_reports;
 pub(super) mod teams;
+pub(super) mod timeline;
 pub(super) mod turns;
 pub(super) mod usage;
 pub(super) mod waits;

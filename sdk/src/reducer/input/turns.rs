@@ -37,11 +37,10 @@ impl TurnLog {
     /// Takes an event from the agent's own output.
     pub fn observe(&mut self, kind: &EventKind, origin: EventOrigin) {
         let at = origin.at;
-        let started_at = self.turns.last().and_then(|turn| turn.started_at);
-        // A record that is written again, after later turns, must not add or end a turn.
-        if !is_within(at, started_at, Duration::ZERO) && self.turns.len() > 1 {
+        if self.is_repeat(kind, at) {
             return;
         }
+        let started_at = self.turns.last().and_then(|turn| turn.started_at);
         match kind {
             EventKind::TurnStarted if at.is_some() && at == started_at => self.continue_turn(at, Duration::ZERO),
             EventKind::TurnStarted => self.start(at),
@@ -68,7 +67,44 @@ impl TurnLog {
         }
     }
 
+    /// Whether an event belongs to a turn before the last. A record that is written again, after later turns, must not add
+    /// or end a turn. An early time that fits no such turn comes from a clock that was set back.
+    fn is_repeat(&self, kind: &EventKind, at: Option<Timestamp>) -> bool {
+        let Some((last, earlier)) = self.turns.split_last() else { return false };
+        if earlier.is_empty() || is_within(at, last.started_at, Duration::ZERO) {
+            return false;
+        }
+        let is_in_turn = |turn: &Turn| match kind {
+            EventKind::TurnStarted => at == turn.started_at,
+            _ => at <= turn.ended_at,
+        };
+        let begun = earlier.partition_point(|turn| turn.started_at <= at);
+        is_within(at, last.started_at, MAX_WRITE_DELAY) || earlier[..begun].last().is_some_and(is_in_turn)
+    }
+
+    /// Moves the times of the open turn if the clock was set back, so that the turn keeps its duration. If `at` is
+    /// still after the turn's start, the latest activity was wrongly ahead instead.
+    fn follow_clock(&mut self, at: Option<Timestamp>) {
+        let Some(open) = self.turns.last_mut().filter(|turn| turn.status.is_none()) else { return };
+        let Some((at, last_at)) = at.zip(self.last_at) else { return };
+        if last_at.since(at) > MAX_WRITE_DELAY {
+            if let Some(started_at) = open.started_at.filter(|&started_at| started_at > at) {
+                let worked = last_at.millis().saturating_sub(started_at.millis());
+                open.started_at = Some(Timestamp::from_millis(at.millis().saturating_sub(worked)));
+            }
+            self.last_at = Some(at);
+        }
+    }
+
     fn start(&mut self, at: Option<Timestamp>) {
+        self.follow_clock(at);
+        // A turn cannot have ended after the next one began, so its end came from a clock that was ahead.
+        if let Some(last) = self.turns.last_mut()
+            && last.started_at < at
+            && !is_within(at, last.ended_at, MAX_WRITE_DELAY)
+        {
+            last.ended_at = self.last_at.min(at);
+        }
         if let Some(open) = self.turns.last_mut().filter(|turn| turn.status.is_none()) {
             // Several prompts in a row, or a prompt and the mark of its turn, start one turn.
             if self.last_work.is_none() && is_within(open.started_at, at, MAX_WRITE_DELAY) {
@@ -93,6 +129,7 @@ impl TurnLog {
     }
 
     fn work(&mut self, work: Work, at: Option<Timestamp>) {
+        self.follow_clock(at);
         if let Some(open) = self.turns.last_mut().filter(|turn| turn.status.is_none()) {
             open.started_at = open.started_at.or(at);
             self.last_at = self.last_at.max(at);
@@ -101,6 +138,7 @@ impl TurnLog {
     }
 
     fn end(&mut self, status: Status, origin: EventOrigin) {
+        self.follow_clock(origin.at);
         let Some(turn) = self.turns.last_mut() else { return };
         if turn.status.is_none() {
             turn.ended_at = if status.is_outcome() { self.last_at.max(origin.at) } else { self.last_at };

@@ -194,6 +194,10 @@ impl Lists<'_> {
         Some(Position { overlay: self.in_overlay(entry)?, base: self.in_base(entry)? })
     }
 
+    fn is_guess(&self, entry: Entry) -> bool {
+        matches!(entry, Entry::Block(index) if self.conversation.blocks[index].is_guess)
+    }
+
     fn has_transcript(&self) -> bool {
         !self.conversation.lanes[FILE_LANE].entries.is_empty()
     }

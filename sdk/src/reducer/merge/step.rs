@@ -316,7 +316,9 @@ impl Search<'_, '_> {
         let follows_error =
             |step: &Step| matches!(step.taken, Taken::Both(_)) && is_error(lists.base[step.next.base - 1]);
         let repeats_error = is_error(overlay) && self.steps.last().is_some_and(follows_error);
-        if is_shown || is_reworded || repeats_error {
+        // Text whose speaker is a guess may be a child's. The transcript shows which of it is really this agent's.
+        let is_guess = is_reply && lists.is_guess(overlay) && lists.has_transcript();
+        if is_shown || is_reworded || repeats_error || is_guess {
             return None;
         }
         if lists.is_prompt(overlay) && !lists.is_replayed(overlay) {
