@@ -19,6 +19,14 @@ wire! {
     }
 }
 
+impl QuestionField {
+    /// Returns the fields of a form, which is a flat JSON Schema like the `requestedSchema` of ACP and MCP. They keep the
+    /// order of the schema's text.
+    pub fn of_form(schema: Lazy<'_>) -> Vec<Self> {
+        fields(schema)
+    }
+}
+
 /// Returns the fields of a form, in the order of the schema's text.
 pub(super) fn fields(schema: Lazy<'_>) -> Vec<QuestionField> {
     let schema: Schema<'_> = schema.object();

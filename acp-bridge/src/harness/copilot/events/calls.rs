@@ -1,0 +1,236 @@
+//! Handles tool calls: their start, their requests to the user, and their results.
+
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::{AgentInfo, ToolUpdate};
+use offshoot_sdk::{EventKind, Permission, QuestionField, Status, ToolCallId, ToolStatus};
+use serde_json::Value;
+
+use super::agent::{Agent, Turn};
+use super::attachments::read_list;
+use super::children::LaunchRecord;
+use super::todos::TodoChange;
+use super::tools::Tool;
+use super::{Entry, EventDecoder};
+use crate::harness::Output;
+use crate::harness::copilot::records::{Data, RecordKind};
+use crate::harness::kit::{fast_hash, raw_output};
+
+records! {
+    /// An item of a reply's `toolRequests`.
+    ToolRequest { tool_call_id, name, arguments }
+    /// The `result` or the `error` of a call, or its `shellExecution`.
+    Outcome { content, binary_results_for_llm, message, code, exit_code }
+    /// An item of a result's `fileEdits`.
+    FileEdit { path }
+    /// The `permissionRequest` of a request for permission, or the `result` of its answer.
+    PermissionFields { kind, tool_call_id, intention, full_command_text, file_name, path, url, tool_name }
+    /// The `response` to a question.
+    Answer { answer, content }
+}
+
+/// A call that has no result yet.
+pub(super) struct OpenCall {
+    /// The id under which the call is shown. It has a suffix if the agent has used Copilot's id before.
+    pub id: ToolCallId,
+    /// For a launch, the position of its child among the agents.
+    pub child: Option<usize>,
+    pub is_background: bool,
+    /// For a launch, the child's prompt.
+    pub prompt: Option<String>,
+    is_launch: bool,
+    is_shell: bool,
+    /// The files that the arguments say the call will change.
+    paths: Vec<String>,
+    questions: Vec<QuestionField>,
+    todo_change: Option<TodoChange>,
+    /// The request for permission that has no answer yet.
+    permission: Option<Box<Permission>>,
+    is_rejected: bool,
+}
+
+impl EventDecoder {
+    /// Starts the calls in a reply. Children need not start in this order, but they are shown in it.
+    pub(super) fn on_requested_calls(&mut self, index: usize, entry: &Entry<'_>, out: &mut Output<'_>) {
+        for request in entry.data.tool_requests.items().into_iter().map(Lazy::object::<ToolRequest<'_>>) {
+            self.agents[index].has_calls_in_request = true;
+            if let Some(id) = request.tool_call_id.filled() {
+                self.start_call(index, &id, &Tool::new(request.name, request.arguments), out);
+            }
+        }
+    }
+
+    /// Handles a call that begins to run. It is new if the user made it, as with `!ls`, or if its reply is damaged.
+    pub(super) fn on_call_start(&mut self, index: usize, entry: &Entry<'_>, out: &mut Output<'_>) {
+        let data = &entry.data;
+        let Some(id) = data.tool_call_id.filled() else { return };
+        let agent = &mut self.agents[index];
+        if agent.open_calls.contains_key(&*id) {
+            return;
+        }
+        if entry.kind == RecordKind::UserCall && agent.turn == Turn::NotStarted {
+            agent.end_turn(Status::Completed.into(), out);
+        }
+        self.start_call(index, &id, &Tool::new(data.tool_name, data.arguments), out);
+    }
+
+    fn start_call(&mut self, index: usize, id: &str, tool: &Tool<'_>, out: &mut Output<'_>) {
+        let agent = &mut self.agents[index];
+        let is_inherited = agent.context.copied;
+        let count = agent.call_counts.entry(fast_hash(id.as_bytes())).or_default();
+        *count += 1;
+        let shown_id = ToolCallId::from(if *count == 1 { id.to_owned() } else { format!("{id}:{count}") });
+        let launch = tool.launch().filter(|_| !is_inherited);
+        let diffs = tool.diffs(out.scope().wants_blocks(&agent.context.agent));
+        let call = OpenCall {
+            id: shown_id,
+            child: None,
+            is_background: launch.as_ref().is_some_and(|launch| launch.background),
+            prompt: launch.as_ref().and_then(|launch| launch.prompt.clone()),
+            is_launch: launch.is_some(),
+            is_shell: matches!(&*tool.name, "bash" | "powershell" | "local_shell"),
+            paths: diffs.iter().flat_map(|diff| diff.old_path.iter().chain([&diff.path])).cloned().collect(),
+            questions: tool.questions(),
+            todo_change: TodoChange::of(tool),
+            permission: None,
+            is_rejected: false,
+        };
+        if call.is_launch {
+            self.launches.insert(id.to_owned(), LaunchRecord { parent: index, child: None });
+        }
+        if out.scope().wants_tree() || call.is_launch {
+            let mut update = tool.update(&call.id, diffs, &agent.context.agent, out.scope()).inherited(is_inherited);
+            if call.is_launch {
+                update = update.launch(launch).ready(false);
+            } else if !call.questions.is_empty() {
+                update = update.questions(call.questions.clone());
+            }
+            agent.emit(update, out);
+        }
+        agent.open_calls.insert(id.to_owned(), call);
+    }
+
+    pub(super) fn on_call_end(&mut self, index: usize, entry: &Entry<'_>, out: &mut Output<'_>) {
+        let agent = &mut self.agents[index];
+        let data = &entry.data;
+        let is_inherited = agent.context.copied;
+        agent.usage.start_request();
+        let call = data.tool_call_id.filled().and_then(|id| agent.open_calls.remove(&*id));
+        let has_succeeded = data.success.bool().unwrap_or(!data.error.is_some());
+        if !is_inherited {
+            self.usage.on_tool_usage(&agent.context, entry, out);
+            agent.emit_changed_files(data, call.as_ref().filter(|_| has_succeeded), out);
+        }
+        let Some(call) = call else { return };
+        if out.scope().wants_tree() {
+            agent.emit_result(&call, data, has_succeeded, out);
+        }
+        if has_succeeded
+            && let Some(plan) = call.todo_change.and_then(|change| self.todos.apply(change))
+            && !is_inherited
+        {
+            agent.emit(plan, out);
+        }
+        // The user can move a child to the background. Its launch then returns while it works.
+        if let Some(child) = call.child.map(|child| &self.agents[child])
+            && child.turn == Turn::Working
+            && has_succeeded
+        {
+            child.emit_setting(AgentInfo::new().background(true), out);
+        }
+    }
+}
+
+impl Agent {
+    /// Emits the files that a result lists, which it also does for a call that failed halfway. Older releases list
+    /// none, so there the arguments of a call that has `succeeded` count.
+    fn emit_changed_files(&self, data: &Data<'_>, succeeded: Option<&OpenCall>, out: &mut Output<'_>) {
+        let listed = data.file_edits.items().into_iter().filter_map(|edit| edit.object::<FileEdit<'_>>().path.filled());
+        let named = succeeded.filter(|_| !data.file_edits.is_some()).into_iter().flat_map(|call| call.paths.clone());
+        for path in listed.map(String::from).chain(named) {
+            self.emit(EventKind::FileModified { path }, out);
+        }
+    }
+
+    fn emit_result(&self, call: &OpenCall, data: &Data<'_>, has_succeeded: bool, out: &mut Output<'_>) {
+        let raw = if data.result.is_some() { data.result } else { data.error };
+        let result: Outcome<'_> = data.result.object();
+        let error: Outcome<'_> = data.error.object();
+        let text = error.message.filled().or(data.error.filled()).or(result.content.str());
+        let exit_code =
+            || data.shell_execution.object::<Outcome<'_>>().exit_code.i64().or_else(|| exit_code_in(text.as_ref()?));
+        let status = if has_succeeded && !(call.is_shell && exit_code().is_some_and(|code| code != 0)) {
+            ToolStatus::Completed
+        } else if call.is_rejected || error.code.is("rejected") || self.turn == Turn::Ended(Status::Cancelled) {
+            ToolStatus::Cancelled
+        } else {
+            ToolStatus::Failed
+        };
+        let mut update = ToolUpdate::new(&call.id).status(status).inherited(self.context.copied);
+        if let [question] = &call.questions[..]
+            && let Some(answer) = text.as_deref().and_then(answer_in).filter(|_| question.answer.is_none())
+        {
+            update = update.questions(vec![question.clone().answer(Value::from(answer))]);
+        }
+        if out.scope().wants_blocks(&self.context.agent) {
+            let attachments: Vec<_> = read_list(result.binary_results_for_llm).collect();
+            if out.scope().wants_raw(&self.context.agent) {
+                update = update.raw_output(raw_output(raw, &attachments));
+            }
+            update = update.output(text).attachments(Some(attachments).filter(|list| !list.is_empty()));
+        }
+        // A resume writes this result for each call that died with the earlier process. That is not work.
+        let is_written_later = error.code.is("interrupted");
+        out.emit(self.context.event(update).copied(self.context.copied || is_written_later));
+    }
+
+    /// Makes the agent wait. The request gets no id, because only Copilot's own interface can answer it.
+    pub fn on_permission_asked(&mut self, data: &Data<'_>, out: &mut Output<'_>) {
+        let request: PermissionFields<'_> = data.permission_request.object();
+        let Some(call) = request.tool_call_id.filled().and_then(|id| self.open_calls.get_mut(&*id)) else { return };
+        if data.resolved_by_hook.bool() == Some(true) {
+            return;
+        }
+        let subject = [request.full_command_text, request.file_name, request.path, request.url, request.tool_name];
+        let subject = subject.into_iter().find_map(Lazy::filled);
+        let permission = Permission::new(Value::Null, &self.context.agent, Vec::new())
+            .tool_call_id(call.id.clone())
+            .title(request.intention.filled().or(subject.clone()))
+            .description(subject);
+        call.permission = Some(Box::new(permission.clone()));
+        self.permission_calls
+            .insert(data.request_id.json().to_owned(), request.tool_call_id.str().unwrap_or_default().into());
+        self.emit(permission, out);
+    }
+
+    pub fn on_permission_answered(&mut self, data: &Data<'_>, out: &mut Output<'_>) {
+        let id = self.permission_calls.remove(data.request_id.json());
+        let Some(call) = id.and_then(|id| self.open_calls.get_mut(&id)) else { return };
+        let answer = data.result.object::<PermissionFields<'_>>().kind;
+        call.is_rejected = answer.is("denied-interactively-by-user") || answer.is("cancelled");
+        if let Some(mut permission) = call.permission.take() {
+            permission.pending = false;
+            self.emit(*permission, out);
+        }
+    }
+
+    pub fn on_question_answered(&mut self, data: &Data<'_>, out: &mut Output<'_>) {
+        let call = data.tool_call_id.filled().and_then(|id| self.open_calls.get_mut(&*id));
+        let Some(call) = call.filter(|call| !call.questions.is_empty()) else { return };
+        let response: Answer<'_> = data.response.object();
+        let form: Value = response.content.parse().unwrap_or_default();
+        for question in &mut call.questions {
+            question.answer = form.get(&question.id).cloned().or_else(|| response.answer.filled().map(Value::from));
+        }
+        out.emit(self.context.event(ToolUpdate::new(&call.id).questions(call.questions.clone())));
+    }
+}
+
+/// Reads the end of a command's output, such as `<shellId: 0 completed with exit code 3>`. Copilot calls the call a
+/// success whatever the code is.
+fn exit_code_in(output: &str) -> Option<i64> {
+    output.trim_end().strip_suffix('>')?.rsplit_once(" with exit code ")?.1.parse().ok()
+}
+
+fn answer_in(result: &str) -> Option<&str> {
+    result.strip_prefix("User selected: ").or(result.strip_prefix("User responded: "))
+}
