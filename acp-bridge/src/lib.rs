@@ -6,6 +6,8 @@
 //! | one stored session, once | [`Bridge::read`], or a [`Reader`] for your own reducer | |
 //! | what changed since the last run | [`SessionFile::checkpoint`] | |
 //! | a list of sessions, or their tokens | [`Bridge::sessions`], [`Bridge::scan_usage`] | |
+//! | why something is missing | [`Bridge::checkup`] | |
+//! | OpenCode's database, in all of these | | `sqlite` |
 //! | a log from a pipe | [`Log`] | |
 //! | one session, live from its files | `follow::Follower` | `follow` |
 //! | all sessions, live from files, hooks and proxies | `follow::Monitor` | `follow` and `hooks` |
@@ -43,6 +45,6 @@ pub use bridge::Bridge;
 pub use error::Error;
 pub use harness::qwen::produce;
 pub use home::{Home, ManualClock};
-pub use query::{SessionSummary, Spending, Spent};
+pub use query::{Checkup, ReadProblem, SearchedFolder, SessionSummary, Spending, Spent};
 pub use reader::{Log, Progress, Reader};
 pub use session::{Cursor, SessionFile};

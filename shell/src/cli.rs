@@ -43,6 +43,9 @@ pub enum Command {
     /// Install, remove or check the hooks that make live views faster and more accurate
     Hooks(commands::hooks::Args),
 
+    /// Explain why something is missing: folders, sessions, hooks and unknown records
+    Doctor(commands::doctor::Args),
+
     /// Send a hook's payload to every running listener, such as serve or watch (the installed hooks call this)
     Hook(commands::hook::Args),
 
@@ -86,6 +89,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Usage(args) => commands::usage::run(&context, args)?,
         Command::Watch(args) => commands::watch::run(&context, args)?,
         Command::Hooks(args) => return commands::hooks::run(&context, args),
+        Command::Doctor(args) => commands::doctor::run(&context, args)?,
         Command::Hook(args) => commands::hook::run(args),
         Command::Acp => commands::acp::run(&context)?,
         Command::Proxy(args) => commands::proxy::run(&context, args)?,

@@ -31,6 +31,11 @@ impl Target {
     pub fn is_stdin(&self) -> bool {
         self.target.as_deref() == Some(Path::new("-"))
     }
+
+    /// What names the same session in another command: the target as it was given, or else the session's id.
+    pub fn name(&self, session_id: &str) -> String {
+        self.target.as_ref().map_or_else(|| session_id.to_owned(), |target| target.display().to_string())
+    }
 }
 
 impl Context {

@@ -1,10 +1,12 @@
 //! The methods of `Bridge` that answer one question about a whole home: which session is meant, which sessions there
 //! are, and how many tokens they used. Nothing here follows a file or keeps state between calls.
 
+mod checkup;
 mod find;
 mod listing;
 mod newest_first;
 mod usage;
 
+pub use checkup::{Checkup, ReadProblem, SearchedFolder};
 pub use listing::SessionSummary;
 pub use usage::{Spending, Spent};

@@ -133,6 +133,11 @@ impl SessionFile {
         }
     }
 
+    /// The release of the harness that wrote the session, if its store knows that without reading the records.
+    pub(crate) fn release(&self) -> Option<String> {
+        with_store(self.stored_by()?.as_ref(), |store| store.release(&self.stored))
+    }
+
     /// Whether the file is a log of ACP messages or a proxy's recording, and so may hold several sessions.
     pub(crate) fn is_acp_log(&self) -> bool {
         self.format.is_acp_log()

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
 use clap::builder::PossibleValuesParser;
+use offshoot_acp_bridge::Bridge;
 use offshoot_acp_bridge::hooks::{HookCommand, HookReport, HookState, InstallError, Installer, Sender};
 use offshoot_sdk::Catalog;
 
@@ -65,9 +66,12 @@ struct HooksFailure {
     message: String,
 }
 
+pub fn installer(bridge: &Bridge) -> Result<Installer> {
+    Ok(Installer::new(bridge, HookCommand::new("offshoot", &executable_path()?).arg("hook")))
+}
+
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
-    let command = HookCommand::new("offshoot", &executable_path()?).arg("hook");
-    let installer = Installer::new(&context.bridge, command).dry_run(args.dry_run);
+    let installer = installer(&context.bridge)?.dry_run(args.dry_run);
     let harnesses = args.harness.clone().map_or_else(|| installer.harnesses(), |harness| vec![harness]);
     if harnesses.is_empty() {
         bail!("there is no home folder to keep hooks in");
@@ -118,6 +122,27 @@ fn executable_path() -> Result<String> {
     link.as_ref().unwrap_or(&executable).to_str().map(str::to_owned).context("the path of this program is not UTF-8")
 }
 
+/// Describes the state of one harness's hooks, and what keeps them from running.
+pub fn state_sentences(report: &HookReport, catalog: &Catalog) -> Vec<(Tone, String)> {
+    let (tone, key) = match report.state {
+        HookState::Installed => (Tone::Good, "hooks.state.installed"),
+        HookState::Outdated => (Tone::Warn, "hooks.state.outdated"),
+        HookState::Untrusted => (Tone::Warn, "hooks.state.untrusted"),
+        HookState::Disabled if report.disabled_by.is_some() => (Tone::Warn, "hooks.state.blocked"),
+        HookState::Disabled => (Tone::Warn, "hooks.state.disabled"),
+        _ => (Tone::Plain, "hooks.state.notInstalled"),
+    };
+    let mut sentences = vec![(tone, catalog.format(key, &[("file", &report.settings_file.display())]))];
+    if let Some(by) = &report.disabled_by {
+        let text = catalog.format("hooks.disabledBy", &[("setting", &by.setting), ("file", &by.file.display())]);
+        sentences.push((Tone::Warn, text));
+    }
+    if let Some(program) = &report.missing_program {
+        sentences.push((Tone::Bad, catalog.format("hooks.missingProgram", &[("program", &program.display())])));
+    }
+    sentences
+}
+
 /// Describes the result for one harness: a line for each changed file, and the hooks' state if nothing changed or if
 /// they are disabled.
 fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
@@ -130,13 +155,6 @@ fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
     };
     let format_message =
         |key, file: &Path| catalog.format(key, &[("count", &report.events.len()), ("file", &file.display())]);
-    let (tone, state) = match report.state {
-        HookState::Installed => (Tone::Good, "hooks.state.installed"),
-        HookState::Outdated => (Tone::Warn, "hooks.state.outdated"),
-        HookState::Untrusted => (Tone::Warn, "hooks.state.untrusted"),
-        HookState::Disabled => (Tone::Warn, "hooks.state.disabled"),
-        _ => (Tone::Plain, "hooks.state.notInstalled"),
-    };
     let files = [Some(&*report.settings_file), report.trust_file.as_deref()];
     let mut sentences = Vec::new();
     for (file, key) in files.into_iter().zip(change_keys) {
@@ -145,7 +163,7 @@ fn describe(report: &HookReport, args: &Args, catalog: &Catalog) -> Vec<Line> {
         }
     }
     if sentences.is_empty() || report.state == HookState::Disabled {
-        sentences.push((tone, format_message(state, &report.settings_file)));
+        sentences.extend(state_sentences(report, catalog));
     }
     if args.action == HooksAction::Install && !report.changed.is_empty() {
         sentences.push((Tone::Dim, catalog.format("hooks.command", &[("command", &report.command)])));

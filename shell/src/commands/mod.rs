@@ -2,6 +2,7 @@
 
 pub mod acp;
 pub mod demo;
+pub mod doctor;
 pub mod hook;
 pub mod hooks;
 pub mod ls;

@@ -28,6 +28,7 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("patch", of::<offshoot_sdk::Patch>),
         // The output of commands.
         ("checkpoint", of::<super::tree::Checkpoint>),
+        ("doctor-report", of::<super::doctor::DoctorReport>),
         ("hooks-outcome", of::<super::hooks::HooksOutcome>),
         ("listing", of::<super::ls::Listing>),
         ("usage-report", of::<super::usage::UsageReport>),

@@ -83,7 +83,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         sections.extend(session.teams.iter().map(|team| summary::team(team, options)));
     }
     render::print(sections.join(&Line::new()))?;
-    render::warn(&session.diagnostics, options);
+    render::warn(&session.diagnostics, Some(&args.target.name(&session.id)), options.catalog);
     Ok(())
 }
 

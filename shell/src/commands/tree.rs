@@ -99,6 +99,6 @@ fn print(session: &Session, cursor: Option<String>, args: &Args, options: Render
     }
     sections.retain(|section| !section.is_empty());
     render::print(sections.join(&Line::new()))?;
-    render::warn(&session.diagnostics, options);
+    render::warn(&session.diagnostics, Some(&args.target.name(&session.id)), options.catalog);
     Ok(())
 }

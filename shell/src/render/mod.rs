@@ -8,12 +8,14 @@ pub mod summary;
 pub mod table;
 pub mod text;
 pub mod tree;
+mod warnings;
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 
-use offshoot_sdk::{Catalog, Diagnostic, DiagnosticKind, Session, Timestamp};
+use offshoot_sdk::{Catalog, Timestamp};
 
-use self::line::{Line, Tone};
+use self::line::Line;
+pub use self::warnings::{warn, warn_if_too_early};
 
 /// The language, width and time to render with.
 #[derive(Clone, Copy)]
@@ -43,31 +45,4 @@ pub fn print(lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
         line.write(&mut out, coloured)?;
     }
     out.flush()
-}
-
-/// Prints the first few diagnostics as warnings on standard error, followed by the number of remaining ones.
-pub fn warn(diagnostics: &[Diagnostic], options: RenderOptions<'_>) {
-    const MAX_WARNINGS: usize = 10;
-    let listed = diagnostics.iter().take(MAX_WARNINGS).map(ToString::to_string);
-    let rest = diagnostics.len().checked_sub(MAX_WARNINGS).filter(|rest| *rest > 0);
-    let mut out = anstream::stderr().lock();
-    for problem in listed.chain(rest.map(|rest| options.catalog.count("cli.moreProblems", rest))) {
-        let line =
-            Line::new().with(Tone::Warn, options.catalog.get("cli.warning")).with(Tone::Plain, &format!(": {problem}"));
-        // Ignore write errors: a closed standard error must not fail the command.
-        line.write(&mut out, io::stderr().is_terminal()).ok();
-    }
-}
-
-/// Warns if `--now` is earlier than the session's first record. Without the warning, a wrong time zone would show an
-/// empty session with no explanation.
-pub fn warn_if_too_early(session: &Session, now: Option<Timestamp>, catalog: &Catalog) {
-    let root = session.root();
-    let Some(now) = now else { return };
-    if root.started_at.is_none() && root.message_count + root.tool_call_count == 0 {
-        warn(
-            &[Diagnostic::new(DiagnosticKind::Missing, catalog.get("cli.notBegun"))],
-            RenderOptions::for_stdout(catalog, now),
-        );
-    }
 }

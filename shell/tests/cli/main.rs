@@ -4,6 +4,7 @@
 mod acp;
 mod chat;
 mod demo;
+mod doctor;
 mod harnesses;
 mod hooks;
 mod host;

@@ -10,6 +10,7 @@ mod clocks;
 mod codex;
 mod connection;
 mod copilot;
+mod dates;
 mod fast_paths;
 mod fixtures;
 mod follow;

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, Role, SessionInfo, StatusReport, TextUpdate};
+use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport, TextUpdate};
 use offshoot_sdk::{
     AgentId, AgentKind, Attachment, AttachmentKind, Diagnostic, DiagnosticKind, EventKind, Source, Status, Timestamp,
     ToolCallId,
@@ -83,6 +83,11 @@ impl AgentDecoder {
         }
         if self.is_root {
             out.emit(context.event(SessionInfo::new().id(&*row.id).title(title)));
+            if earlier.id.is_empty() && context.source == Source::Transcript {
+                // A session is idle until its first prompt.
+                out.emit(context.event(Status::Completed).rank(Rank::Weak));
+                out.emit(context.event(EventKind::Activity).at(row.created));
+            }
             // A child is read as a root if its parent is gone.
             info = info.kind(row.parent.as_ref().map(|_| AgentKind::Subagent));
         } else if earlier.id.is_empty() {

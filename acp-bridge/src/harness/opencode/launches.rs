@@ -3,11 +3,12 @@
 //! A child names only its parent. The call names the child, in `metadata.sessionId`, but only once the child exists. A
 //! reader may see either first, so the link is emitted when it has both.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use offshoot_sdk::event::{Link, Rank, ToolUpdate};
 use offshoot_sdk::{Event, EventKind, Source, Status, Timestamp, ToolCallId, ToolStatus};
 
+use super::agent::AgentDecoder;
 use super::records::Times;
 use super::storage::SessionRow;
 use super::tools::Call;
@@ -20,14 +21,16 @@ type Task = (String, String);
 #[derive(Default)]
 pub(super) struct Launches {
     children: HashMap<String, Child>,
-    /// The parent and the call that first named each child.
-    calls: HashMap<String, (String, ToolCallId)>,
+    /// The parent and the call that first named each child. The rank is lower if the call was only matched to it.
+    calls: HashMap<String, (String, ToolCallId, Rank)>,
     /// The sessions that have launched a child, and so may continue one.
     parents: HashSet<String>,
     /// The children that no call has named, by the time at which they were made.
     unnamed: HashMap<Task, BTreeSet<(Option<Timestamp>, String)>>,
-    /// The calls that failed and name no child.
-    failed: Vec<FailedCall>,
+    /// The calls that name no child but may have made one, by their time, their parent and their id.
+    unlinked: BTreeMap<(Option<Timestamp>, String, ToolCallId), UnlinkedCall>,
+    /// The parents and calls that have been matched to a child.
+    matched: HashSet<(String, ToolCallId)>,
 }
 
 struct Child {
@@ -36,10 +39,11 @@ struct Child {
     source: Source,
 }
 
-struct FailedCall {
+struct UnlinkedCall {
     task: Task,
-    call: ToolCallId,
-    started: Option<Timestamp>,
+    /// When the call's reply began. A child can be made before its call is stored.
+    earliest: Option<Timestamp>,
+    /// `None` while the call runs.
     ended: Option<Timestamp>,
 }
 
@@ -65,10 +69,11 @@ impl Launches {
 
     /// Emits a child's link if both sides are known. A call may name another session's child, and then it is none.
     fn link(&mut self, id: &str, out: &mut Output<'_>) {
-        let Some((child, (parent, call))) = self.children.get(id).zip(self.calls.get(id)) else { return };
+        let Some((child, (parent, call, rank))) = self.children.get(id).zip(self.calls.get(id)) else { return };
         if child.task.0 == *parent {
             self.unnamed.get_mut(&child.task).map(|unnamed| unnamed.remove(&(child.created, id.to_owned())));
-            out.emit(Event::new(id, Link::new(&**parent).call(call.clone())).source(child.source).at(child.created));
+            let link = Event::new(id, Link::new(&**parent).call(call.clone())).rank(*rank);
+            out.emit(link.source(child.source).at(child.created));
         }
     }
 
@@ -79,11 +84,12 @@ impl Launches {
     pub fn on_task(
         &mut self,
         call: &Call<'_>,
-        parent: &str,
-        context: &EventContext,
+        agent: &AgentDecoder,
         (update, result): (ToolUpdate, ToolUpdate),
         out: &mut Output<'_>,
     ) -> (ToolUpdate, ToolUpdate) {
+        let (parent, context) = (&*agent.session_id, &agent.context);
+        self.unlinked.remove(&(context.at, parent.to_owned(), call.id.clone()));
         let child = call.metadata.session_id.filled();
         let continued = call.arguments.task_id.filled().or_else(|| call.arguments.session_id.filled());
         let is_follow_up = continued.is_some() && (child.is_none() || child == continued);
@@ -100,32 +106,37 @@ impl Launches {
         };
         if let Some(child) = child {
             self.parents.insert(parent.to_owned());
-            if !self.calls.contains_key(&*child) {
-                self.calls.insert(child.to_string(), (parent.to_owned(), call.id.clone()));
+            if self.calls.get(&*child).is_none_or(|(_, _, rank)| *rank != Rank::Strong) {
+                self.calls.insert(child.to_string(), (parent.to_owned(), call.id.clone(), Rank::Strong));
                 self.link(&child, out);
             }
             if context.source == Source::Stream {
                 describe_unseen_child(&child, call, context, outcome, out);
             }
-        } else if outcome.is_some() {
-            let times: Times<'_> = call.state.time.object();
+        } else if context.source == Source::Transcript && (outcome.is_some() || agent.session.stated_tokens.is_none()) {
+            // A release whose rows have sums of tokens names the child at once, so a running call needs no guess.
+            let ended = call.state.time.object::<Times<'_>>().end.time().or(outcome.and(context.at));
             let task = (parent.to_owned(), launch.description.clone().unwrap_or_default());
-            self.failed.push(FailedCall { task, call: call.id.clone(), started: context.at, ended: times.end.time() });
+            let key = (context.at, parent.to_owned(), call.id.clone());
+            self.unlinked.insert(key, UnlinkedCall { task, earliest: agent.message.created, ended });
         }
         (update.launch(launch).ready(false), result.outcome(outcome))
     }
 
-    /// Gives each failed call the first child with its description that was made while it ran and that no call names.
-    /// Older releases drop a call's metadata when it fails, although its child ran.
+    /// Gives each call that names no child the first unnamed child that has its description and was made while it ran.
+    /// Older releases drop a call's metadata when it fails, and do not store it if the child was made first.
     pub fn match_lost_links(&mut self, out: &mut Output<'_>) {
-        for FailedCall { task, call, started, ended } in std::mem::take(&mut self.failed) {
-            let next = self.unnamed.get(&task).and_then(|unnamed| unnamed.range((started, String::new())..).next());
-            let Some((_, child)) = next.filter(|(created, _)| ended.is_none() || *created <= ended) else {
-                continue;
-            };
-            let child = child.clone();
-            self.calls.insert(child.clone(), (task.0, call));
-            self.link(&child, out);
+        for (key, unlinked) in std::mem::take(&mut self.unlinked) {
+            let (UnlinkedCall { task, earliest, ended }, (_, _, call)) = (&unlinked, &key);
+            let next = self.unnamed.get(task).and_then(|unnamed| unnamed.range((*earliest, String::new())..).next());
+            match next.filter(|(created, _)| ended.is_none() || created <= ended).cloned() {
+                Some((_, child)) if self.matched.insert((task.0.clone(), call.clone())) => {
+                    self.calls.insert(child.clone(), (task.0.clone(), call.clone(), Rank::Normal));
+                    self.link(&child, out);
+                }
+                None if ended.is_none() => _ = self.unlinked.insert(key, unlinked),
+                _ => {}
+            }
         }
     }
 }

@@ -26,9 +26,9 @@ pub(super) fn hook_settings(config_folder: &Path) -> HookSettings {
 fn plugin_text(hook: &HookInvocation) -> String {
     let events: Vec<_> = hook.events.iter().map(|(name, _)| name).collect();
     format!(
-        "// {}\n// This file is replaced when the hooks are installed again, and removed with them.\n\n\
+        "// Runs {}\n// This file is replaced when the hooks are installed again, and removed with them.\n\n\
          const COMMAND = {};\nconst EVENTS = {};\n\n{}",
-        hook.marker,
+        json!(hook.posix_line).to_string().replace(['\u{2028}', '\u{2029}'], " "),
         json!(hook.words),
         json!(events),
         include_str!("plugin.js").replace("\r\n", "\n"),

@@ -136,7 +136,7 @@ impl AgentDecoder {
         }
         let mut result = ToolUpdate::new(&call.id).status(call.status.clone()).inherited(inherited);
         if name == "task" && !inherited {
-            (update, result) = launches.on_task(&call, &self.session_id, &self.context, (update, result), out);
+            (update, result) = launches.on_task(&call, self, (update, result), out);
         }
         // The call and its result are separate events, so that each has its own time.
         self.emit(update, out);

@@ -75,6 +75,18 @@ impl HookCommand {
         }
     }
 
+    /// The program that the first of this owner's command lines in a file runs. Such a line is always a JSON string.
+    pub(super) fn installed_program(&self, text: &str) -> Option<String> {
+        let end = text.find(&format!(" # {}:v", self.owner))?;
+        let start = text[..end].rmatch_indices('"').find(|(at, _)| !text[..*at].ends_with('\\'))?.0;
+        let line: String = serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()?;
+        let program = match line.trim_start_matches("& ").strip_prefix('\'') {
+            Some(quoted) => quoted.split_once("' ")?.0.replace(r"'\''", "'").replace("''", "'"),
+            None => line.split(' ').next()?.to_owned(),
+        };
+        Some(program)
+    }
+
     /// Whether a file's text has this owner's marker anywhere.
     pub(super) fn owns_file(&self, text: &str) -> bool {
         text.split(&format!(" {}:v", self.owner)).skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

@@ -57,6 +57,9 @@ pub struct HookReport {
     /// A setting that keeps the hooks from running, also when they are installed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub disabled_by: Option<DisablingSetting>,
+    /// The program that the installed hooks run, if it is no longer there. They then fail at every event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing_program: Option<PathBuf>,
 }
 
 /// A setting of the user's, or a company's policy, that keeps hooks from running.
@@ -149,7 +152,9 @@ impl Installer {
         } else if !self.dry_run {
             write_all_or_none(&changes)?;
         }
+        let program = self.command.installed_program(new_settings).map(PathBuf::from);
         Ok(HookReport {
+            missing_program: program.filter(|program| program.is_absolute() && !program.is_file()),
             harness: harness.to_owned(),
             state,
             command: editor.line().to_owned(),

@@ -66,6 +66,8 @@ impl Treatment {
             "elicitation/complete" | "$/cancel_request" | "terminal/output" | "terminal/wait_for_exit" => {
                 Some(Self::Unchanged)
             }
+            // Copilot CLI tells of its children only in these, and does not mark them as an extension.
+            "github.com/copilot/sessionEvent" => Some(Self::Unchanged),
             _ => (method.starts_with("session/") || method.starts_with('_')).then_some(Self::Unchanged),
         }
     }

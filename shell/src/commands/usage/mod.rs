@@ -62,7 +62,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     } else {
         render::print(lines(&report, &context.bridge, &args, options))?;
     }
-    render::warn(&report.diagnostics, options);
+    render::warn(&report.diagnostics, None, options.catalog);
     Ok(())
 }
 

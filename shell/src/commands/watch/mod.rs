@@ -50,9 +50,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         }
         input.finish()
     } else if can_draw && can_read_keys && !args.plain {
-        terminal::run(context, WatchInput::open(context, &args.target, Scope::conversation())?)
+        terminal::run(context, &args.target, WatchInput::open(context, &args.target, Scope::conversation())?)
     } else {
-        plain::run(context, WatchInput::open(context, &args.target, Scope::tree())?)
+        plain::run(context, &args.target, WatchInput::open(context, &args.target, Scope::tree())?)
     }
 }
 

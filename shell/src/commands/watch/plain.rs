@@ -12,20 +12,20 @@ use offshoot_sdk::{PatchVersion, Scope, Session};
 use super::input::WatchInput;
 use super::view::RowKey;
 use super::{MAX_BATCH_PATCHES, apply_patches};
-use crate::context::{Context, clock};
+use crate::context::{Context, Target, clock};
 use crate::render::line::{Line, Tone};
 use crate::render::{self, RenderOptions, request, summary, tree};
 
 /// A heartbeat is printed only if nothing else was printed for this long.
 const HEARTBEAT_AFTER: Duration = Duration::from_secs(30);
 
-pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
+pub fn run(context: &Context, target: &Target, mut input: WatchInput) -> Result<()> {
     let options = || RenderOptions::for_stdout(&context.catalog, clock());
     let mut session = input.follower.session(&Scope::tree());
     let mut last_printed = HashMap::new();
     let mut printed_at = Instant::now();
     if !input.is_pipe() {
-        print_tree(&session, options())?;
+        print_tree(&session, target, options())?;
         // Record the rows just printed, so that they are not repeated as changes.
         changed_rows(&session, &mut last_printed, options());
     }
@@ -45,15 +45,15 @@ pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
     }
     input.finish()?;
     render::print([Line::new()])?;
-    print_tree(&session, options())
+    print_tree(&session, target, options())
 }
 
-pub fn print_tree(session: &Session, options: RenderOptions<'_>) -> Result<()> {
+pub fn print_tree(session: &Session, target: &Target, options: RenderOptions<'_>) -> Result<()> {
     let tree = tree::lines(&tree::rows(session, false), options);
     render::print(
         [summary::heading(session, options), tree, vec![summary::totals(session, options)]].join(&Line::new()),
     )?;
-    render::warn(&session.diagnostics, options);
+    render::warn(&session.diagnostics, Some(&target.name(&session.id)), options.catalog);
     Ok(())
 }
 

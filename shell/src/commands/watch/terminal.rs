@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::input::WatchInput;
 use super::view::{KeyAction, WatchState};
 use super::{MAX_BATCH_PATCHES, apply_patches, draw, plain};
-use crate::context::{Context, clock};
+use crate::context::{Context, Target, clock};
 use crate::render::RenderOptions;
 
 /// How often the screen is redrawn when no spinner is shown, to keep the elapsed times current.
@@ -22,7 +22,7 @@ const IDLE_REDRAW_INTERVAL: Duration = Duration::from_secs(1);
 /// The minimum time between batches of patches, which limits redraws when many patches arrive.
 const MIN_BATCH_INTERVAL: Duration = Duration::from_millis(30);
 
-pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
+pub fn run(context: &Context, target: &Target, mut input: WatchInput) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let mut view = WatchState::new(input.follower.clone());
     let outcome = ratatui::try_init()
@@ -31,7 +31,7 @@ pub fn run(context: &Context, mut input: WatchInput) -> Result<()> {
     // Ignore errors: restoring fails if the terminal has closed, and then it is not needed.
     ratatui::try_restore().ok();
     outcome?;
-    plain::print_tree(&view.session, RenderOptions::for_stdout(&context.catalog, clock()))
+    plain::print_tree(&view.session, target, RenderOptions::for_stdout(&context.catalog, clock()))
 }
 
 async fn event_loop(
