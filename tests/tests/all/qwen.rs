@@ -1,5 +1,11 @@
 //! Tests of the Qwen Code harness, with transcripts and metadata files in the formats that Qwen Code writes.
 
+mod finding;
+mod hooks;
+mod process;
+mod prompts;
+mod stream;
+
 use offshoot_acp_bridge::produce::{Entry, History, TranscriptWriter};
 use offshoot_sdk::{
     AgentKind, ContextWindow, DiagnosticKind, Diff, DiffOperation, Preview, Scope, Session, Status, Tokens, ToolStatus,
@@ -65,6 +71,19 @@ fn child(
     let sidecar = json!({"agentId": format!("x-{call}"), "toolUseId": call, "parentAgentId": parent, "status": status, "createdAt": at(2).to_string(), "lastUpdatedAt": at(second).to_string()});
     home.write(&format!("{stem}.meta.json"), format!("{sidecar:#}"));
     home.write(&format!("{stem}.jsonl"), chained(call, 2, records))
+}
+
+/// Reads a log of hook payloads or of headless output, whose format must be recognized from its first record.
+fn log(records: &[Value]) -> Session {
+    let home = Scratch::new();
+    let session = home.read(home.write("log.jsonl", jsonl(records)));
+    assert_eq!((session.harness.as_str(), &session.diagnostics[..]), ("qwen", &[][..]));
+    session
+}
+
+/// The texts of an agent that are not rewound.
+fn texts(agent: &offshoot_sdk::Agent) -> Vec<&str> {
+    agent.blocks().iter().filter(|block| !block.rewound).filter_map(|block| block.text()).collect()
 }
 
 fn root(home: &Scratch, records: &[Value]) -> Session {

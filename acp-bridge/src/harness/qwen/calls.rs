@@ -30,6 +30,7 @@ impl QwenDecoder {
             id,
             name: name.to_string(),
             edited_path: None,
+            plan: None,
             child_type: None,
             teammate: None,
             incomplete,
@@ -47,14 +48,10 @@ impl QwenDecoder {
             update = update.launch(launch).ready(false);
         } else if kind == "edit" && !self.context.copied {
             open.edited_path = input.path().map(String::from);
+        } else if name == "todo_write" && !self.context.copied {
+            open.plan = input.plan();
         }
         out.emit(self.context.event(update));
-        if let Some(plan) = input.plan()
-            && name == "todo_write"
-            && !self.context.copied
-        {
-            out.emit(self.context.event(plan));
-        }
         self.calls.insert_open(written_id, open);
     }
 
@@ -94,6 +91,7 @@ impl QwenDecoder {
                 update = incomplete.complete(update, written_display);
             }
         }
+        let plan = call.as_mut().and_then(|call| call.plan.take()).filter(|_| status == ToolStatus::Completed);
         match call {
             Some(call) if call.child_type.is_some() => {
                 return self.on_launch_result(&call, update, &display, &launch, out);
@@ -104,6 +102,9 @@ impl QwenDecoder {
             _ => {}
         }
         out.emit(self.context.event(update));
+        if let Some(plan) = plan {
+            out.emit(self.context.event(plan));
+        }
         if let Some(team) = display.team_name.filled()
             && display.r#type.is("team_result")
             && !self.context.copied

@@ -10,7 +10,7 @@ records! {
     HookPayload {
         hook_event_name, session_id, cwd, model, source, agent_id, agent_type, prompt, submitted_prompt,
         tool_name, tool_input, tool_use_id, tool_call_id, tool_response, tool_calls, status, error, error_details,
-        is_interrupt, last_assistant_message, background_tasks, context_limit, input_tokens,
+        is_interrupt, last_assistant_message, background_tasks, context_limit, input_tokens, notification_type,
     }
     /// The `tool_response` of `PostToolUse`, or of a call in a batch.
     ToolResponse { #[serde(rename = "llmContent")] llm_content, #[serde(rename = "returnDisplay")] return_display, error }

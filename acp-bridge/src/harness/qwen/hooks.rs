@@ -15,7 +15,7 @@ use crate::harness::kit::{HookCalls, call_update};
 use crate::harness::{Decoder, Output};
 
 /// The events that say nothing about the work of agents.
-const IGNORED_EVENTS: &str = "Notification UserPromptExpansion SessionDelete InstructionsLoaded PermissionDenied \
+const IGNORED_EVENTS: &str = "UserPromptExpansion SessionDelete InstructionsLoaded PermissionDenied \
     TodoCreated TodoCompleted PreCompact PostCompact MessageDisplay";
 
 pub(super) struct QwenHookDecoder {
@@ -207,7 +207,11 @@ impl Decoder for QwenHookDecoder {
                 let message = hook.error_details.filled().or_else(|| hook.error.filled());
                 self.end_turn(agent, Rank::Normal, StatusReport::new(Status::Failed).message(message), out);
             }
-            "SessionStart" | "SessionEnd" | "SubagentStart" | "SubagentStop" => {}
+            // When the user interrupts a model's reply, this is the only sign of it in any source.
+            "Notification" if hook.notification_type.is("idle_prompt") && self.working.contains(agent) => {
+                self.end_turn(agent, Rank::Weak, Status::Cancelled, out);
+            }
+            "Notification" | "SessionStart" | "SessionEnd" | "SubagentStart" | "SubagentStop" => {}
             other if IGNORED_EVENTS.split(' ').any(|ignored| ignored == other) => {}
             other => out.report(DiagnosticKind::Newer, format!("unknown hook event `{other}`")),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use offshoot_sdk::ToolCallId;
+use offshoot_sdk::{Plan, ToolCallId};
 
 use super::results::Incomplete;
 
@@ -18,6 +18,8 @@ pub(super) struct OpenQwenCall {
     pub id: ToolCallId,
     pub name: String,
     pub edited_path: Option<String>,
+    /// The plan that takes effect if the call succeeds.
+    pub plan: Option<Plan>,
     /// For a launch, the agent type of its child.
     pub child_type: Option<String>,
     pub teammate: Option<String>,

@@ -94,7 +94,7 @@ pub(super) fn hook_settings(home: &Home) -> Option<HookSettings> {
     let settings = HookSettings::new(home_folder(home)?.join("settings.json"))
         .events(["SessionStart", "UserPromptSubmit", "PermissionRequest", "PreToolUse", "PostToolUse"], 10)
         .events(["PostToolUseFailure", "PostToolBatch", "SubagentStart", "SubagentStop"], 10)
-        .events(["Stop", "StopFailure", "SessionEnd"], 10)
+        .events(["Stop", "StopFailure", "Notification", "SessionEnd"], 10)
         .allows_comments();
     let decision =
         settings_files(home).into_iter().find_map(|file| Some((read_settings(&file)[DISABLE].as_bool()?, file)));

@@ -151,7 +151,7 @@ impl QwenStreamDecoder {
             } else if text.starts_with("Subagent execution failed") || text.starts_with("Failed to run subagent") {
                 finished.launch.status = Some(Status::Failed);
                 let report = StatusReport::new(Status::Failed).message(self.child_error.take());
-                self.agents.emit(&child, Rank::Normal, report, out);
+                self.agents.emit(&child, Rank::Strong, report, out);
             } else if text.starts_with("Agent was cancelled") {
                 finished.launch.status = Some(Status::Cancelled);
             } else {

@@ -1,13 +1,18 @@
 //! Tests of the Codex harness. This file has the helpers that read sessions from rollouts (Codex's transcript files)
 //! and from logs.
 
+mod calls;
 mod content;
 mod conversation;
 mod finding;
 mod hooks;
+mod listing;
+mod process;
+mod reverts;
 mod status;
 mod stream;
 mod tokens;
+mod totals;
 
 use offshoot_acp_bridge::{Log, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Status};
@@ -62,4 +67,10 @@ fn statuses(session: &Session) -> Vec<Status> {
 
 fn own_tokens(session: &Session) -> Vec<u64> {
     session.agents.iter().map(|agent| agent.usage.tokens.total()).collect()
+}
+
+/// The id and the date of each row of the home's list.
+fn listed(home: &Scratch) -> Vec<(String, offshoot_sdk::Timestamp)> {
+    let bridge = home.bridge();
+    bridge.summarize(bridge.sessions(), &Default::default()).into_iter().map(|row| (row.id, row.updated_at)).collect()
 }
