@@ -44,7 +44,8 @@ struct Listings {
 struct Listing {
     /// The folder's modification time. `None` if the folder must be listed again whatever its time is.
     modified: Option<SystemTime>,
-    subfolders: Vec<PathBuf>,
+    entry_count: usize,
+    subfolders: BTreeSet<PathBuf>,
     files: Vec<Arc<Path>>,
 }
 
@@ -116,7 +117,7 @@ impl Listings {
         });
         if !is_current || all_files.is_some() {
             let listing = Listing::read(folder, modified);
-            calls += u32::try_from(listing.files.len() / ENTRIES_PER_CALL).unwrap_or(CALLS_PER_SECOND);
+            calls += u32::try_from(listing.entry_count / ENTRIES_PER_CALL).unwrap_or(CALLS_PER_SECOND);
             self.replace(folder, listing);
         }
         let listing = &self.folders[folder];
@@ -144,7 +145,7 @@ impl Listings {
             self.by_thread.extend(new.files.iter().filter_map(key));
             self.version += 1;
         }
-        for removed in old.subfolders.iter().filter(|subfolder| !new.subfolders.contains(subfolder)) {
+        for removed in old.subfolders.difference(&new.subfolders) {
             self.replace(removed, Listing::default());
             self.folders.remove(removed);
         }
@@ -158,6 +159,7 @@ impl Listing {
         let is_settled = |time: &SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) > TIME_RESOLUTION;
         let mut listing = Self { modified: modified.filter(is_settled), ..Self::default() };
         for entry in folder.read_dir().into_iter().flatten().flatten() {
+            listing.entry_count += 1;
             let path = entry.path();
             let kind = match entry.file_type() {
                 Ok(kind) if kind.is_symlink() => path.metadata().map(|metadata| metadata.file_type()),
@@ -166,7 +168,9 @@ impl Listing {
             let name = path.as_os_str().as_encoded_bytes();
             let is_transcript = name.ends_with(b".jsonl") || name.ends_with(b".jsonl.zst");
             match kind {
-                Ok(kind) if kind.is_dir() => listing.subfolders.push(path),
+                Ok(kind) if kind.is_dir() => {
+                    listing.subfolders.insert(path);
+                }
                 Ok(kind) if kind.is_file() && is_transcript => listing.files.push(path.into()),
                 _ => {}
             }

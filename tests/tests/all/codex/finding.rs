@@ -73,7 +73,7 @@ fn rollouts_that_were_moved_out_are_known_by_their_shape() {
 #[test]
 fn codex_home_is_one_literal_path_and_empty_means_unset() {
     let home = Scratch::new();
-    let root = Rollout::root(0, 1);
+    let root = Rollout::root(0, 1).turn("Go");
     let moved = home.path().join(if cfg!(windows) { "a;b" } else { "a:b" });
     root.save(&moved);
     let sessions = |value| Bridge::new(Home::at(home.path()).with_variable("CODEX_HOME", value)).sessions().count();

@@ -62,3 +62,11 @@ fn the_markers_of_a_copy_win_over_ids_from_a_clock_that_jumped() {
     assert_eq!(own_tokens(&session), [100, 30]);
     assert_eq!(session.agents[1].blocks()[0].text(), Some("Look"));
 }
+
+#[test]
+fn a_copy_that_only_a_second_session_meta_marks_counts_once() {
+    let origin = Rollout::root(0, 1).turn("Go").total(100, 100).answer("Done.");
+    let fork = Rollout::root(60, 2).copy(&origin).turn("On").total(130, 30).answer("Done.");
+    let session = read(&[&fork, &origin]);
+    assert_eq!((own_tokens(&session), session.title.as_deref()), (vec![30], Some("On")));
+}

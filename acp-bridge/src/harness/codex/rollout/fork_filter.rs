@@ -23,6 +23,8 @@ pub(super) struct ForkFilter {
     copied_from: Option<String>,
     owner: RecordOwner,
     has_meta: bool,
+    /// A record other than a `session_meta` has been read.
+    has_other_records: bool,
     /// The thread is a fork, written by a release that gives ids to turns. All records before the first turn with an id
     /// are then copied.
     begins_with_copy: bool,
@@ -42,6 +44,7 @@ impl ForkFilter {
             copied_from: copied_from.map(str::to_owned),
             owner: RecordOwner::Undecided,
             has_meta: false,
+            has_other_records: false,
             begins_with_copy: false,
             start_ordinal: None,
             has_copied_meta: false,
@@ -53,7 +56,9 @@ impl ForkFilter {
     pub fn begin(&mut self, meta: &SessionMeta<'_>, line: Option<u64>) -> bool {
         let id = meta.id.filled().map(String::from);
         if self.has_meta || (self.thread.is_some() && self.thread != id && line != Some(1)) {
-            self.has_copied_meta |= self.thread != id;
+            if self.thread != id && !self.has_other_records {
+                self.begin_copy(id);
+            }
             return false;
         }
         self.has_meta = true;
@@ -70,6 +75,14 @@ impl ForkFilter {
             self.end_copy();
         }
         true
+    }
+
+    /// Handles the `session_meta` with which a copy begins. In early releases it is the only sign of a fork.
+    fn begin_copy(&mut self, origin: Option<String>) {
+        self.has_copied_meta = true;
+        self.owner = RecordOwner::Undecided;
+        // The copy of a fork has several such records, and the last one names the oldest thread.
+        self.copied_from = origin.or(self.copied_from.take());
     }
 
     /// Takes all further records for the thread's own.
@@ -89,6 +102,7 @@ impl ForkFilter {
     /// it. For example, in a thread created at 10:05, a turn created at 10:00 is copied and one created at 10:06 is its
     /// own. After the thread's first own record, every record is its own.
     pub fn accept(&mut self, payload: &Payload<'_>, ordinal: Option<u64>) -> bool {
+        self.has_other_records = true;
         if self.owner == RecordOwner::Own {
             return true;
         }
