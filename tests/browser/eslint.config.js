@@ -23,7 +23,7 @@ export default [
     },
   },
   {
-    files: ['bench/**', 'tests/**', 'schemas/*.js', 'examples/web/serve.js', 'packages/**', 'packages/build'],
+    files: ['acp-bridge/**', 'bench/**', 'tests/**', 'schemas/*.js', 'examples/web/serve.js', 'packages/**', 'packages/build'],
     languageOptions: { globals: globals.node },
   },
 ];

@@ -3,12 +3,13 @@
 //! An assistant message is one request to a model. No row holds a status, so the way in which a message ends gives it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport, TextUpdate};
 use offshoot_sdk::{
-    AgentId, AgentKind, Attachment, AttachmentKind, Diagnostic, DiagnosticKind, EventKind, Source, Status, Timestamp,
-    ToolCallId,
+    AgentId, AgentKind, Attachment, AttachmentKind, Diagnostic, DiagnosticKind, Event, EventKind, Source, Status,
+    Timestamp, ToolCallId,
 };
 
 use super::launches::{Launches, split_child_title};
@@ -20,6 +21,10 @@ use crate::harness::kit::{EventContext, tagged};
 
 /// The mark before the first message that the user has undone. An agent has at most one.
 const UNDO_MARK: u64 = 0;
+
+/// A session without a prompt is idle. One that is followed from its start gets this long for its first prompt, so that
+/// it does not flash as finished.
+const PROMPT_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) struct AgentDecoder {
     pub context: EventContext,
@@ -33,6 +38,8 @@ pub(super) struct AgentDecoder {
     /// Whether the last compaction was automatic, so that the turn goes on after its summary.
     is_compacting_by_itself: bool,
     must_rewind: bool,
+    /// Whether this is a stored root that has no status yet.
+    pub may_be_unprompted: bool,
 }
 
 #[derive(Default)]
@@ -61,6 +68,7 @@ impl AgentDecoder {
             is_root,
             is_compacting_by_itself: false,
             must_rewind: false,
+            may_be_unprompted: false,
         }
     }
 
@@ -84,8 +92,7 @@ impl AgentDecoder {
         if self.is_root {
             out.emit(context.event(SessionInfo::new().id(&*row.id).title(title)));
             if earlier.id.is_empty() && context.source == Source::Transcript {
-                // A session is idle until its first prompt.
-                out.emit(context.event(Status::Completed).rank(Rank::Weak));
+                self.may_be_unprompted = true;
                 out.emit(context.event(EventKind::Activity).at(row.created));
             }
             // A child is read as a root if its parent is gone.
@@ -120,7 +127,10 @@ impl AgentDecoder {
         }
         self.requests.on_message(&self.message, out);
         match message.role.str().as_deref() {
-            Some("assistant") => self.emit(Status::Running, out),
+            Some("assistant") => {
+                self.may_be_unprompted = false;
+                self.emit(Status::Running, out);
+            }
             Some("user") | None => {}
             Some(role) => out.report(DiagnosticKind::Newer, format!("unknown message role `{role}`")),
         }
@@ -184,6 +194,11 @@ impl AgentDecoder {
         self.emit(TextUpdate::new(role, text).key(key).inherited(self.context.copied), out);
     }
 
+    fn start_turn(&mut self, out: &mut Output<'_>) {
+        self.may_be_unprompted = false;
+        self.emit(EventKind::TurnStarted, out);
+    }
+
     /// Adds a part to the one block of the current prompt. Its first part starts the turn.
     fn add_to_prompt(&mut self, id: &str, mut update: TextUpdate, out: &mut Output<'_>) {
         let is_first = self.message.prompt_parts.is_empty();
@@ -192,7 +207,7 @@ impl AgentDecoder {
         }
         self.context.at = self.message.created;
         if is_first {
-            self.emit(EventKind::TurnStarted, out);
+            self.start_turn(out);
         } else if !update.text.is_empty() {
             update.text.insert(0, '\n');
         }
@@ -204,7 +219,7 @@ impl AgentDecoder {
     fn on_notification(&mut self, id: &str, part: &Part<'_>, out: &mut Output<'_>) {
         let text = part.text.str().unwrap_or_default();
         if text.starts_with("<task id=") && self.message.prompt_parts.insert(id.to_owned()) {
-            self.emit(EventKind::TurnStarted, out);
+            self.start_turn(out);
             self.emit_text(Role::Notice, id, tagged(&text, "summary").unwrap_or("A background task ended"), out);
         }
     }
@@ -257,6 +272,13 @@ impl AgentDecoder {
     pub fn on_caught_up(&mut self, out: &mut Output<'_>) {
         if std::mem::take(&mut self.must_rewind) {
             self.emit(EventKind::RewindToMark { mark: UNDO_MARK }, out);
+        }
+        let is_starting = self.session.created.is_some_and(|created| {
+            let now = out.home().now();
+            created <= now && now.since(created) < PROMPT_WAIT
+        });
+        if !(is_starting && out.is_following()) && std::mem::take(&mut self.may_be_unprompted) {
+            out.emit(Event::new(&self.context.agent, Status::Completed).rank(Rank::Weak));
         }
         self.requests.mark_open_turn(out);
     }

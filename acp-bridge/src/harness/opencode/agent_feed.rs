@@ -84,7 +84,7 @@ impl AgentFeed {
     }
 
     pub fn is_holding_back(&self) -> bool {
-        self.open.as_ref().is_some_and(|open| open.waiting_since.is_some())
+        self.decoder.may_be_unprompted || self.open.as_ref().is_some_and(|open| open.waiting_since.is_some())
     }
 
     pub fn read(
@@ -125,7 +125,6 @@ impl AgentFeed {
         if is_whole {
             self.emit_pending(launches, out);
         }
-        self.decoder.on_caught_up(out);
         self.is_first_read = false;
         Ok(())
     }
@@ -175,6 +174,7 @@ impl AgentFeed {
     pub fn emit_pending(&mut self, launches: &mut Launches, out: &mut Output<'_>) {
         self.emit_closable(launches, out);
         self.emit_first(false, launches, out);
+        self.decoder.on_caught_up(out);
     }
 
     /// Decodes and closes each message that a later one has taken over from.

@@ -1,10 +1,16 @@
 // An OpenCode plugin that passes the events of each session and its subagents to a command, as a hook would. OpenCode
-// never waits for the command, except for a moment when it exits. The installer defines COMMAND and EVENTS above.
+// never waits for the command, except for a moment when it exits.
 
 import { spawn, spawnSync } from 'node:child_process';
 
 /** @typedef {{ id: string, parentID?: string }} SessionInfo */
 /** @typedef {{ type: string, properties: Record<string, any> }} BusEvent */
+
+// The installer fills in these two lists.
+/** @type {string[]} */
+const COMMAND = [];
+/** @type {string[]} */
+const EVENTS = [];
 
 /** Events are collected for this long, so that streaming text does not start a process for each word. */
 const BATCH_MILLISECONDS = 100;

@@ -25,13 +25,14 @@ pub(super) fn hook_settings(config_folder: &Path) -> HookSettings {
 
 fn plugin_text(hook: &HookInvocation) -> String {
     let events: Vec<_> = hook.events.iter().map(|(name, _)| name).collect();
+    let source = include_str!("plugin.js")
+        .replace("\r\n", "\n")
+        .replace("const EVENTS = [];", &format!("const EVENTS = {};", json!(events)))
+        .replace("const COMMAND = [];", &format!("const COMMAND = {};", json!(hook.words)));
+    // As a JSON string, the command line cannot end the comment. Only these two line breaks are not escaped in one.
+    let line = json!(hook.posix_line).to_string().replace(['\u{2028}', '\u{2029}'], " ");
     format!(
-        "// Runs {}\n// This file is replaced when the hooks are installed again, and removed with them.\n\n\
-         const COMMAND = {};\nconst EVENTS = {};\n\n{}",
-        json!(hook.posix_line).to_string().replace(['\u{2028}', '\u{2029}'], " "),
-        json!(hook.words),
-        json!(events),
-        include_str!("plugin.js").replace("\r\n", "\n"),
+        "// Runs {line}\n// This file is replaced when the hooks are installed again, and removed with them.\n\n{source}"
     )
 }
 
