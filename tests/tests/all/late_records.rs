@@ -69,8 +69,6 @@ fn a_followed_session_with_no_turn_is_idle_as_when_it_is_read_once() {
         assert_eq!(reader.poll(&mut reducer).unwrap(), Progress::CaughtUp);
         reducer.session().root().status
     };
-    assert_eq!(status_after_poll(), Status::Running, "the first prompt may be about to be written");
-    clock.advance(Duration::from_millis(400));
     assert_eq!(status_after_poll(), Status::Completed);
     assert_eq!(bridge.read("s").unwrap().root().status, Status::Completed);
     home.append(ROOT, record("user", "r1", None, "Go"));

@@ -23,10 +23,10 @@ const RESCAN_PERIOD: Duration = Duration::from_secs(3600);
 
 /// The cached index of each project, by the project's directory. Clones share the cache.
 #[derive(Clone, Default)]
-pub(super) struct ContinuationIndex(Arc<Mutex<HashMap<PathBuf, ProjectIndex>>>);
+pub(super) struct ContinuationIndex(Arc<Mutex<HashMap<PathBuf, ProjectChildren>>>);
 
 #[derive(Default)]
-struct ProjectIndex {
+struct ProjectChildren {
     /// When the project was last listed, and the earliest mtime that scans have covered since then.
     last_scan: Option<(Instant, Timestamp)>,
     listed_mtime: Option<SystemTime>,
@@ -49,7 +49,7 @@ impl ContinuationIndex {
     }
 }
 
-impl ProjectIndex {
+impl ProjectChildren {
     /// Indexes the children of the session directories whose mtime is `since` or later. Within [`RESCAN_INTERVAL`] of
     /// the last listing, only directories older than those already covered are opened.
     fn scan(&mut self, folder: &Path, since: Timestamp) {

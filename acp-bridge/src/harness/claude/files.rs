@@ -37,11 +37,6 @@ pub(super) struct SessionFiles {
 }
 
 impl SessionFiles {
-    /// The session's directory, whose path is that of the transcript without the extension.
-    fn folder(&self) -> PathBuf {
-        self.transcript.with_file_name(layout::stem(&self.transcript).unwrap_or_default())
-    }
-
     fn read(&self, agent: AgentId, path: PathBuf, out: &mut Output<'_>) {
         (self.read_agent)(self.clone(), agent, path, out);
     }
@@ -50,15 +45,13 @@ impl SessionFiles {
         SidecarDecoder { agent, owner: self.owner.clone(), shared: self.shared.clone() }
     }
 
-    /// Requests every transcript and sidecar under `subagents`, even those that no record mentions.
-    pub fn read_children(&self, out: &mut Output<'_>) {
-        self.read_agents_in(self.folder().join("subagents"), out);
-    }
-
-    fn read_agents_in(&self, folder: PathBuf, out: &mut Output<'_>) {
+    pub fn read_agents_in(&self, folder: PathBuf, out: &mut Output<'_>) {
         let files = self.clone();
         let found = Arc::new(Mutex::new(Vec::new()));
         out.read_folder(folder, move |path, out| {
+            if files.is_link_to_origin(path) {
+                return;
+            }
             if let Some(agent) = layout::agent_of_sidecar(path) {
                 out.read_document(path, files.sidecar(agent.into()));
             } else if layout::agent_of(path).is_some() {
@@ -170,18 +163,30 @@ impl SessionFiles {
 
     /// Requests a child's transcript by its expected path, so that a missing file causes a diagnostic.
     fn read_child(&self, agent: AgentId, out: &mut Output<'_>) {
-        let nested = layout::agent_file(&self.folder().join("subagents"), &agent);
         let beside = layout::agent_file(self.transcript.parent().unwrap_or(Path::new("")), &agent);
-        let is_beside = !nested.exists() && (self.flat || beside.exists());
-        self.read(agent, if is_beside { beside } else { nested }, out);
+        let nested = |folder: &Path| layout::agent_file(&folder.join("subagents"), &agent);
+        let own = nested(&layout::session_folder(&self.transcript));
+        // The sidecar of a background child is written before its transcript.
+        let has_child = |folder: &Path| nested(folder).exists() || nested(folder).with_extension("meta.json").exists();
+        let is_nested = own.symlink_metadata().is_ok_and(|file| file.is_file());
+        let path = if is_nested {
+            own
+        } else if !own.exists() && (self.flat || beside.exists()) {
+            beside
+        } else {
+            self.folder_with(has_child, out).map_or(own, |folder| nested(&folder))
+        };
+        self.read(agent, path, out);
     }
 
     /// Links each agent of a workflow run to the call that started the run. The agents are found both in the run's
     /// directory and in the run's JSON file.
     fn read_workflow(&self, run: &str, link: Link, at: Option<Timestamp>, out: &mut Output<'_>) {
-        let folder = self.folder();
+        let agents = Path::new("subagents").join("workflows").join(run);
+        let folder = self.folder_with(|folder| folder.join(&agents).exists(), out);
+        let folder = folder.unwrap_or_else(|| layout::session_folder(&self.transcript));
         let record = WorkflowRunDecoder { link: link.clone(), at };
-        out.read_folder(folder.join("subagents").join("workflows").join(run), move |path, out| {
+        out.read_folder(folder.join(agents), move |path, out| {
             if let Some(agent) = layout::agent_of(path).or_else(|| layout::agent_of_sidecar(path)) {
                 out.emit(Event::new(agent, link.clone()).source(Source::Parent).at(at));
             }

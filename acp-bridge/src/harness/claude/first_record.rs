@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use offshoot_sdk::{Timestamp, decode};
 
+use super::layout;
 use super::session_state::TeammateName;
 use crate::harness::kit::first_record;
 
@@ -19,16 +20,20 @@ const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
 pub(super) const MAX_TIMESTAMP: Timestamp = Timestamp::from_millis(i64::MAX);
 
 records! {
-    FirstRecordFields { uuid, session_id, timestamp, team_name, agent_name }
+    FirstRecordFields { uuid, session_id, timestamp, team_name, agent_name, session_kind, version, cwd }
 }
 
-/// The session, time and teammate name in the first record of a transcript that has a `uuid`.
+/// What the first record of a transcript that has a `uuid` says about its session.
 #[derive(Clone)]
 pub(super) struct FirstRecord {
     pub path: PathBuf,
     pub session: Option<String>,
     pub at: Option<Timestamp>,
     pub member: Option<TeammateName>,
+    pub is_background: bool,
+    pub release: Option<layout::Release>,
+    /// The name of the project in which the conversation began.
+    pub project: Option<String>,
 }
 
 impl FirstRecord {
@@ -38,7 +43,15 @@ impl FirstRecord {
             let member = record.team_name.filled().zip(record.agent_name.filled());
             let member = member.map(|(team, name)| TeammateName { team: team.into(), name: name.into() });
             let session = record.session_id.filled().map(String::from);
-            Some(Self { path: path.to_owned(), session, at: record.timestamp.time(), member })
+            Some(Self {
+                path: path.to_owned(),
+                session,
+                at: record.timestamp.time(),
+                member,
+                is_background: record.session_kind.is("bg"),
+                release: record.version.str().as_deref().and_then(layout::parse_release),
+                project: record.cwd.filled().as_deref().map(layout::project_name),
+            })
         };
         first_record(path, parse_first).ok().flatten()
     }

@@ -27,6 +27,22 @@ pub(super) fn session_of(path: &Path) -> Option<&str> {
     stem(path).filter(|name| name.len() == 36 && uuid::Uuid::try_parse(name).is_ok())
 }
 
+/// The directory of a session's other files, whose path is that of its transcript without the extension.
+pub(super) fn session_folder(transcript: &Path) -> PathBuf {
+    transcript.with_file_name(stem(transcript).unwrap_or_default())
+}
+
+/// The name of the project for a working directory. Claude Code shortens very long names, which then do not match.
+pub(super) fn project_name(cwd: &str) -> String {
+    let letter = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    cwd.encode_utf16().map(letter).collect()
+}
+
+/// The project of the repository in which Claude Code made this project's worktree, or else the project itself.
+pub(super) fn repository_of(project: &str) -> &str {
+    project.split_once("--claude-worktrees-").map_or(project, |(repository, _)| repository)
+}
+
 pub(super) fn agent_file(folder: &Path, agent: &str) -> PathBuf {
     folder.join(format!("agent-{agent}.jsonl"))
 }
@@ -41,6 +57,14 @@ pub(super) fn root_above(child: &Path) -> Option<PathBuf> {
 /// transcript was moved out of `projects/<project>`.
 pub(super) fn config_folder(transcript: &Path) -> Option<&Path> {
     transcript.parent()?.parent().filter(|folder| has_file_name(folder, "projects"))?.parent()
+}
+
+/// A version's major, minor and patch numbers.
+pub(super) type Release = [u32; 3];
+
+pub(super) fn parse_release(version: &str) -> Option<Release> {
+    let mut numbers = version.split(['.', '-']).map(|number| number.parse().ok());
+    Some([numbers.next()??, numbers.next()??, numbers.next()??])
 }
 
 /// Whether this release uses the flat layout, in which children's files are in the project's directory, beside the

@@ -7,6 +7,7 @@ use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{AgentId, Attachment, AttachmentKind, Status, Tokens};
 
 use super::any_shape::AnyShape;
+use super::request_ids::ReplyLine;
 use crate::harness::kit::{fast_hash, is_safe_name};
 
 records! {
@@ -15,7 +16,7 @@ records! {
         r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
         message: AnyShape<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
         is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
-        team_name, agent_name, content, operation, attachment, data, permission_mode,
+        team_name, agent_name, content, operation, attachment, data, permission_mode, plan_content,
         #[serde(rename = "parentToolUseID")] parent_tool_use_id,
     }
     /// A prompt, a batch of tool results, or one block of a reply.
@@ -25,13 +26,14 @@ records! {
     }
     /// One item of a message's content, such as text, a tool call or a tool result.
     Block {
-        r#type, text, thinking, id, name, input, content, source, title,
+        r#type, text, thinking, id, name, input, content, source, title, to,
         #[serde(rename = "tool_use_id")] tool_use_id, #[serde(rename = "is_error")] is_error,
     }
     /// Where the content of an image or a document is.
     AttachmentSource { r#type, data, url, #[serde(rename = "media_type")] media_type }
-    /// The token counts of one API request.
+    /// The token counts of one API request, or of one of its `iterations`, which has a type and a model.
     Usage {
+        r#type, model, iterations,
         #[serde(rename = "input_tokens")] input, #[serde(rename = "output_tokens")] output,
         #[serde(rename = "cache_creation_input_tokens")] cache_write,
         #[serde(rename = "cache_read_input_tokens")] cache_read,
@@ -50,7 +52,16 @@ records! {
         #[serde(rename = "tool_use_id")] tool_use_id,
     }
     /// The small objects inside a record: `origin`, `attachment` and `data`.
-    NestedFields { kind, r#type, prompt, agent_id }
+    NestedFields { kind, r#type, prompt, agent_id, origin, is_meta }
+    /// The fields that name a release: one in a transcript, and one in the `init` line of headless output.
+    Versioned { version, #[serde(rename = "claude_code_version")] claude_code_version }
+}
+
+impl<'a> TranscriptRecord<'a> {
+    pub fn reply_line(&self) -> Option<ReplyLine<'_, 'a>> {
+        let message = self.message.object().filter(|_| self.r#type.is("assistant"))?;
+        Some(ReplyLine { message, http_id: self.request_id, timestamp: self.timestamp, uuid: self.uuid })
+    }
 }
 
 impl Message<'_> {
@@ -107,6 +118,12 @@ impl Usage<'_> {
     }
 }
 
+/// The release of Claude Code that a record names.
+pub(super) fn release_of(record: &[u8]) -> Option<String> {
+    let fields: Versioned<'_> = offshoot_sdk::decode::parse(record).ok()?;
+    fields.version.filled().or_else(|| fields.claude_code_version.filled()).map(String::from)
+}
+
 /// The texts of a field that is a string or a list of blocks.
 pub(super) fn texts_of(content: Lazy<'_>) -> Vec<Cow<'_, str>> {
     let blocks = content.items().into_iter().filter_map(|block| block.object::<Block<'_>>().text_or_placeholder());
@@ -136,5 +153,17 @@ pub(super) fn parse_outcome(name: &str) -> Option<Status> {
         "failed" | "error" => Some(Status::Failed),
         "killed" | "stopped" | "cancelled" => Some(Status::Cancelled),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_transcript_and_headless_output_each_name_their_release() {
+        for record in [r#"{"version":"2.1.358"}"#, r#"{"claude_code_version":"2.1.358"}"#] {
+            assert_eq!(release_of(record.as_bytes()).as_deref(), Some("2.1.358"));
+        }
     }
 }

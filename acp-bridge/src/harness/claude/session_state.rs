@@ -1,12 +1,14 @@
 //! The state that the decoders of one Claude Code session share. Some facts are in no single record, such as which
 //! launch started a child, and can be found only by combining several files.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentId, Timestamp, ToolCallId};
 
+use super::request_ids::RootReplies;
 use super::tasks::TaskLists;
 use crate::harness::kit::fast_hash;
 
@@ -28,8 +30,13 @@ pub(super) struct SessionFacts {
     pub unfinished: HashSet<AgentId>,
     /// The team and name of each agent that is a teammate.
     pub members: HashMap<AgentId, TeammateName>,
-    /// The hashed ids of the main agent's replies. A reply with such an id in a child's file is a copy.
-    pub root_replies: HashSet<u64>,
+    pub root_replies: RootReplies,
+    /// The directories that hold the children of the root, and those of each teammate with a session of its own.
+    pub folders: HashMap<AgentId, Vec<PathBuf>>,
+    /// Whether one of the main agent's transcripts begins with a copy of another.
+    pub has_copied_history: bool,
+    /// The id under which the session runs since it was sent to the background.
+    pub continued_as: Option<String>,
     /// The teammate that wrote each record, by hashed uuid. It covers only teammates that get a new file for each turn.
     pub teammate_by_record: HashMap<u64, AgentId>,
     /// Whether the session may have teammates that get a new file for each turn.

@@ -19,6 +19,8 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 use super::continuations::ContinuationIndex;
 use super::first_record::{FirstRecord, MAX_TIMESTAMP, MTIME_MARGIN, earliest_mtime, entries_if_changed, modified};
 use super::layout;
+use super::origin_index::OriginIndex;
+use super::project_index::ProjectIndex;
 use super::session_state::{CLOCK_TOLERANCE, TeammateName};
 
 /// The longest expected delay between a launch and the start of its pane's session. It is long because a person may
@@ -30,6 +32,8 @@ const PANE_START_TIMEOUT: Duration = Duration::from_secs(3600);
 pub(super) struct SiblingIndex {
     indexes: Arc<Mutex<HashMap<(PathBuf, SiblingKind), DirectoryIndex>>>,
     pub continuations: ContinuationIndex,
+    pub origins: OriginIndex,
+    pub projects: ProjectIndex,
 }
 
 /// Which files an index covers: those named `agent-<id>.jsonl`, or the transcripts of sessions.

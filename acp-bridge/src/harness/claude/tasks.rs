@@ -1,11 +1,13 @@
-//! Rebuilds a team's task list from its members' `TaskCreate` and `TaskUpdate` calls. The task files are not enough,
-//! because Claude Code deletes them when all tasks are done.
+//! Rebuilds a task list from `TaskCreate` and `TaskUpdate` calls. It is a team's list, or the plan of an agent that has
+//! no team. The task files are not enough, because Claude Code deletes them when all tasks are done.
 
 use std::collections::BTreeMap;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, TaskInfo};
-use offshoot_sdk::{AgentId, Event, Source, Task, Timestamp};
+use offshoot_sdk::{AgentId, Event, Plan, PlanEntry, Source, Task, Timestamp};
+
+use super::records::texts_of;
 
 records! {
     TaskCall { id, task_id, subject, description, status, owner, add_blocked_by, add_blocks }
@@ -27,9 +29,9 @@ impl TaskChange {
     pub fn new(input: Lazy<'_>) -> Self {
         let call: TaskCall<'_> = input.object();
         let text = |field: Lazy<'_>| field.str().map(String::from);
-        let ids = |field: Lazy<'_>| field.items().into_iter().filter_map(text).collect();
+        let ids = |field: Lazy<'_>| field.items().into_iter().filter_map(task_id).collect();
         Self {
-            id: text(call.task_id),
+            id: task_id(call.task_id),
             subject: text(call.subject),
             description: text(call.description),
             status: text(call.status),
@@ -37,6 +39,42 @@ impl TaskChange {
             blocked_by: ids(call.add_blocked_by),
             blocks: ids(call.add_blocks),
         }
+    }
+
+    /// Takes the id of a new task from the call's result: from its `task` object or, in a child's file that has none,
+    /// from its text, `Task #3 created successfully`.
+    pub fn with_created_id(mut self, task: Lazy<'_>, content: Lazy<'_>) -> Self {
+        let from_text =
+            || Some(texts_of(content).first()?.strip_prefix("Task #")?.split_once(" created")?.0.to_owned());
+        self.id = self.id.or_else(|| task_id(task.object::<TaskCall<'_>>().id)).or_else(from_text);
+        self
+    }
+}
+
+fn task_id(field: Lazy<'_>) -> Option<String> {
+    field.filled().map(String::from).or_else(|| Some(field.u64()?.to_string()))
+}
+
+/// The tasks that one agent has created while it had no team, in the order of their creation.
+#[derive(Default)]
+pub(super) struct TodoList(Vec<(String, PlanEntry)>);
+
+impl TodoList {
+    /// Applies a successful call, and returns the whole plan if the call has changed it.
+    pub fn apply(&mut self, change: &TaskChange) -> Option<Plan> {
+        let id = change.id.as_ref()?;
+        let known = self.0.iter().position(|(known, _)| known == id);
+        let old = known.map(|index| &self.0[index].1);
+        let content = change.subject.as_ref().or(old.map(|entry| &entry.content))?;
+        let status = change.status.as_deref().or(old.map(|entry| &*entry.status)).unwrap_or("pending");
+        let entry = PlanEntry::new(content, status);
+        match known {
+            _ if old == Some(&entry) => return None,
+            _ if entry.status == "deleted" => _ = self.0.remove(known?),
+            Some(index) => self.0[index].1 = entry,
+            None => self.0.push((id.clone(), entry)),
+        }
+        Some(Plan::new(self.0.iter().map(|(_, entry)| entry.clone())))
     }
 }
 
@@ -57,20 +95,12 @@ struct TaskState {
 pub(super) struct TaskLists(BTreeMap<Option<String>, BTreeMap<String, TaskState>>);
 
 impl TaskLists {
-    /// Applies a successful call, and returns an event for each task that it changed. `created` is the task in the
-    /// call's result, which gives the id of a new task.
+    /// Applies a successful call, and returns an event for each task that it changed.
     ///
     /// One call can change several tasks: if task 1 gets `addBlocks: ["2"]`, task 2 becomes blocked by task 1. Without
     /// a team, the change is stored and no event is returned.
-    pub fn apply(
-        &mut self,
-        team: Option<&str>,
-        mut change: TaskChange,
-        created: Lazy<'_>,
-        at: Option<Timestamp>,
-    ) -> Vec<Event> {
-        let created = created.object::<TaskCall<'_>>().id.filled().map(String::from);
-        let Some(id) = change.id.take().or(created) else { return Vec::new() };
+    pub fn apply(&mut self, team: Option<&str>, mut change: TaskChange, at: Option<Timestamp>) -> Vec<Event> {
+        let Some(id) = change.id.take() else { return Vec::new() };
         let blocked = std::mem::take(&mut change.blocks).into_iter();
         let changes =
             blocked.map(|other| (other, TaskChange { blocked_by: vec![id.clone()], ..TaskChange::default() }));

@@ -2,11 +2,18 @@
 
 mod accounting;
 mod content;
+mod continued;
 mod damage;
+mod endings;
 mod hooks;
 mod interleaving;
 mod linking;
+mod own_words;
+mod places;
 mod process;
+mod recognition;
+mod requests;
+mod results;
 mod status;
 mod stream;
 mod teams;
@@ -14,7 +21,7 @@ mod turns;
 
 use std::path::PathBuf;
 
-use offshoot_acp_bridge::Log;
+use offshoot_acp_bridge::{Bridge, Log};
 use offshoot_sdk::{Agent, Reducer, Scope, Session};
 use serde_json::{Value, json};
 
@@ -118,6 +125,32 @@ fn write_child(home: &Scratch, agent: &str, records: &[Value]) -> PathBuf {
 
 fn write_sidecar(home: &Scratch, agent: &str, fields: Value) {
     home.write(&format!("{PROJECT}/{SESSION}/subagents/agent-{agent}.meta.json"), fields.to_string());
+}
+
+/// The ids that a list of the home's sessions has, newest first.
+fn listed(home: &Scratch) -> Vec<String> {
+    home.bridge().sessions().map(|file| file.id().to_owned()).collect()
+}
+
+/// The output tokens and the number of requests that the usage scan finds in the whole home.
+fn scanned(home: &Scratch) -> (u64, usize) {
+    let requests: Vec<_> = home.bridge().scan_usage().flat_map(|spending| spending.requests).collect();
+    (requests.iter().map(|request| request.tokens.output).sum(), requests.len())
+}
+
+/// Writes the transcript of [`OTHER`] in this project.
+fn write_other(home: &Scratch, project: &str, records: &[Value]) -> PathBuf {
+    home.append(&format!("{project}/{OTHER}.jsonl"), jsonl(&all_with(records, json!({"sessionId": OTHER}))))
+}
+
+/// The record that Claude Code writes at exit, with the total of this many replies.
+fn exit(replies: u64) -> Value {
+    json!({"type": "cost-state", "sessionId": SESSION, "modelUsage": model_usage(replies)})
+}
+
+fn model_usage(replies: u64) -> Value {
+    json!({"opus": {"inputTokens": replies, "cacheCreationInputTokens": 2 * replies,
+        "cacheReadInputTokens": 3 * replies, "outputTokens": 10 * replies}})
 }
 
 fn agent<'a>(session: &'a Session, id: &str) -> &'a Agent {

@@ -11,7 +11,7 @@ use crate::harness::Output;
 use crate::harness::claude::records::{
     AgentToolArguments, Message, StructuredResult, agent_id, parse_outcome, texts_of,
 };
-use crate::harness::claude::tasks::TaskChange;
+use crate::harness::claude::tasks::{TaskCall, TaskChange};
 use crate::harness::kit::call_update;
 
 /// A tool call that has no result yet.
@@ -108,6 +108,11 @@ pub(in crate::harness::claude) fn title_of(tool: &str, input: Lazy<'_>) -> Optio
         let skill = input.object::<AgentToolArguments<'_>>().skill.filled();
         return Some(format!("{tool}: {}", skill.unwrap_or_default()));
     }
+    if tool == "TaskCreate"
+        && let Some(subject) = input.object::<TaskCall<'_>>().subject.filled()
+    {
+        return Some(format!("{tool}: {}", subject.lines().next().unwrap_or_default()));
+    }
     input.object::<ToolInput<'_>>().describe(tool, ToolUpdate::new("")).title.value().cloned()
 }
 
@@ -117,8 +122,8 @@ pub(in crate::harness::claude) fn tool_kind(tool: &str) -> &'static str {
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => "edit",
         "Bash" | "PowerShell" => "execute",
         "Glob" | "Grep" | "LS" | "ToolSearch" => "search",
-        "WebFetch" | "WebSearch" => "fetch",
-        "TodoWrite" => "think",
+        "WebFetch" | "WebSearch" | "web_fetch" | "web_search" => "fetch",
+        "TodoWrite" | "TaskCreate" | "TaskUpdate" | "advisor" => "think",
         "EnterPlanMode" | "ExitPlanMode" => "switch_mode",
         _ => "other",
     }
@@ -158,7 +163,9 @@ impl AgentDecoder {
         if !self.context.copied {
             (update, purpose) = self.classify_launch(tool, input, update, purpose);
         }
-        if is_question(tool) {
+        if tool == "TaskCreate" {
+            update = update.title(title_of(tool, input));
+        } else if is_question(tool) {
             update = update.questions(input.object::<ToolInput<'_>>().questions());
         }
         let incomplete = Incomplete::of_call(&update);
@@ -204,6 +211,10 @@ impl AgentDecoder {
         !self.open.is_empty()
     }
 
+    pub fn has_open_launches(&self) -> bool {
+        self.open.values().any(|call| matches!(call.purpose, CallPurpose::Launch { .. }))
+    }
+
     pub fn open_call_times(&self) -> Vec<Timestamp> {
         self.open.values().filter_map(|call| call.at).collect()
     }
@@ -242,7 +253,7 @@ impl AgentDecoder {
             _ if result.is_error => {}
             CallPurpose::Plain | CallPurpose::Inherited => {}
             CallPurpose::Edit(path) => out.emit(self.context.event(EventKind::FileModified { path })),
-            purpose => self.on_success(purpose, &result.structured.object(), out),
+            purpose => self.on_success(purpose, result, out),
         }
     }
 
@@ -265,7 +276,8 @@ impl AgentDecoder {
     }
 
     /// Applies the effects of a successful call that manages tasks or teams, or sends a message.
-    fn on_success(&mut self, purpose: CallPurpose, structured: &StructuredResult<'_>, out: &mut Output<'_>) {
+    fn on_success(&mut self, purpose: CallPurpose, result: &CallResult<'_>, out: &mut Output<'_>) {
+        let structured: &StructuredResult<'_> = &result.structured.object();
         match purpose {
             _ if structured.success.bool() == Some(false) => {}
             CallPurpose::Stop => {
@@ -282,7 +294,9 @@ impl AgentDecoder {
                 }
             }
             CallPurpose::Send { to, text } => self.on_message_sent(&to, &text, structured, out),
-            CallPurpose::Task(change) => self.on_task_changed(*change, structured.task, out),
+            CallPurpose::Task(change) => {
+                self.on_task_changed(change.with_created_id(structured.task, result.content), out)
+            }
             CallPurpose::CreateTeam(description) => self.on_team_created(structured, description, out),
             CallPurpose::DeleteTeam => self.on_team_deleted(out),
             _ => {}

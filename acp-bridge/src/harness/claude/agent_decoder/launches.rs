@@ -215,6 +215,15 @@ impl AgentDecoder {
         summaries.join("\n")
     }
 
+    /// Handles an automatic compaction. It happens between two requests, so every open call has had a result, which up
+    /// to release 2.1.50 may never be written. A child whose launch is still open has therefore ended.
+    pub fn on_automatic_compaction(&mut self, out: &mut Output<'_>) {
+        let is_launch = |call: &OpenCall| matches!(call.purpose, CallPurpose::Launch { resumes: false, .. });
+        for (id, _) in self.open.iter().filter(|(_, call)| is_launch(call)) {
+            out.emit(self.context.event(ToolUpdate::new(id).outcome(Status::Completed)).rank(Rank::Weak));
+        }
+    }
+
     /// Forgets all open calls, and gives each launch among them the status that `status` returns. Call this when the
     /// open calls can get no result any more.
     pub fn close_launches(&mut self, status: impl Fn(&ToolCallId) -> ToolStatus, out: &mut Output<'_>) {

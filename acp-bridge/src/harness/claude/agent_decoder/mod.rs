@@ -5,11 +5,12 @@ mod calls;
 mod launches;
 mod prompts;
 mod results;
+mod server_tools;
 mod team;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentState, Rank, RequestUsage, Role, StatusReport, TextUpdate};
+use offshoot_sdk::event::{AgentState, Rank, Role, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, EventKind, Source, Status, Timestamp, ToolCallId};
 
 pub(super) use self::calls::{CallResult, is_launch, is_question, title_of, tool_kind};
@@ -18,7 +19,9 @@ pub(super) use self::results::answered;
 pub(super) use self::team::LEAD;
 use super::any_shape::AnyShape;
 use super::records::Message;
+use super::request_ids::RequestIds;
 use super::session_state::{SharedSessionState, TeammateName};
+use super::tasks::TodoList;
 use crate::harness::Output;
 use crate::harness::kit::{EventContext, fast_hash};
 
@@ -30,6 +33,8 @@ pub(super) struct AgentDecoder {
     /// What the records have shown about other agents. The owner of this decoder takes the items out.
     pub discoveries: Vec<Discovery>,
     pub shared: SharedSessionState,
+    pub request_ids: RequestIds,
+    todo_list: TodoList,
     /// The calls that have no result yet.
     open: HashMap<ToolCallId, OpenCall>,
     /// The results that were read before their calls.
@@ -84,6 +89,8 @@ impl AgentDecoder {
             turn: TurnPhase::NotStarted,
             discoveries: Vec::new(),
             shared: shared.clone(),
+            request_ids: RequestIds::default(),
+            todo_list: TodoList::default(),
             open: HashMap::default(),
             early_results: HashMap::default(),
             workflows: HashSet::default(),
@@ -97,6 +104,7 @@ impl AgentDecoder {
     pub fn start_turn(&mut self, out: &mut Output<'_>) {
         self.open.clear();
         self.turn = TurnPhase::Prompted;
+        self.request_ids.on_turn();
         out.emit(self.context.event(EventKind::TurnStarted));
     }
 
@@ -159,7 +167,7 @@ impl AgentDecoder {
             emit_text(self, Role::Assistant, text, out);
         }
         for block in message.content.list() {
-            if block.r#type.is("tool_use") {
+            if ["tool_use", "server_tool_use", "mcp_tool_use"].into_iter().any(|kind| block.r#type.is(kind)) {
                 if let Some(id) = block.id.filled() {
                     self.call(id.into(), &block.name.str().unwrap_or_default(), block.input, out);
                 }
@@ -167,6 +175,8 @@ impl AgentDecoder {
                 emit_text(self, Role::Assistant, &block.text.str().unwrap_or_default(), out);
             } else if block.thinking.is_some() && out.scope().wants_blocks(&self.context.agent) {
                 emit_text(self, Role::Thought, &block.thinking.str().unwrap_or_default(), out);
+            } else if wants_tree {
+                self.on_server_block(record, block, out);
             }
         }
     }
@@ -177,16 +187,4 @@ impl AgentDecoder {
         self.emit_text(Role::Error, record, &error, out);
         self.set_status(StatusReport::new(Status::Failed).message(error), Rank::Strong, out);
     }
-}
-
-/// The tokens that a reply used, or `None` if it has no counts or needed no request. The usage is partial until the
-/// reply has a `stop_reason`, because until then its output count is the one from the start of the API's stream.
-pub(super) fn usage_of(message: &Message<'_>, fallback_id: impl FnOnce() -> String) -> Option<RequestUsage> {
-    let usage = message.usage.object()?;
-    if message.is_synthetic() {
-        return None;
-    }
-    let tokens = usage.tokens();
-    let id = message.id.filled().map_or_else(fallback_id, String::from);
-    Some(RequestUsage::new(id, tokens).model(message.model.filled()).partial(!message.stop_reason.is_some()))
 }

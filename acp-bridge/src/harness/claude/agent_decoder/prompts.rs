@@ -15,7 +15,8 @@ use crate::harness::claude::user_text::{UserText, classify};
 use crate::harness::team_files::protocol_kind;
 
 impl AgentDecoder {
-    /// Handles the texts of one record. The images and documents among its `blocks` are attached to the prompt.
+    /// Handles the texts of one record that a person or a parent agent may have written. The images and documents among
+    /// its `blocks` are attached to the prompt.
     ///
     /// If `may_start_turn` is true, a text that the model will reply to starts a turn.
     /// Prompts, notifications and teammates' messages are such texts. A local command such as `/clear` is not.
@@ -27,12 +28,36 @@ impl AgentDecoder {
         may_start_turn: bool,
         out: &mut Output<'_>,
     ) {
-        let classified: Vec<_> = texts.iter().map(|text| classify(text)).collect();
-        if may_start_turn
-            && classified.iter().any(|classified| {
-                matches!(classified, UserText::Prompt(_) | UserText::Notification(_) | UserText::TeammateMessages(_))
-            })
-        {
+        // Claude Code adds this text beside the result of a search for tools.
+        let has_results = blocks.iter().any(|block| block.tool_use_id.is_some());
+        let texts = texts.iter().filter(|text| !(has_results && text.starts_with("Tool loaded.")));
+        self.on_classified(record, texts.map(|text| classify(text)).collect(), blocks, may_start_turn, out);
+    }
+
+    /// Handles the texts of a record that Claude Code has marked as its own. What would be a prompt is a notice.
+    pub fn on_automatic_texts(
+        &mut self,
+        record: Lazy<'_>,
+        texts: &[Cow<'_, str>],
+        may_start_turn: bool,
+        out: &mut Output<'_>,
+    ) {
+        let classified = texts.iter().map(|text| match classify(text) {
+            UserText::Prompt(text) => UserText::Automatic(text),
+            other => other,
+        });
+        self.on_classified(record, classified.collect(), &[], may_start_turn, out);
+    }
+
+    fn on_classified(
+        &mut self,
+        record: Lazy<'_>,
+        classified: Vec<UserText<'_>>,
+        blocks: &[Block<'_>],
+        may_start_turn: bool,
+        out: &mut Output<'_>,
+    ) {
+        if may_start_turn && classified.iter().any(UserText::gets_reply) {
             self.start_turn(out);
         }
         let mut prompt = Vec::new();
@@ -57,6 +82,7 @@ impl AgentDecoder {
                         self.on_teammate_message(record, from, text, out);
                     }
                 }
+                UserText::Automatic(text) => self.emit_text(Role::Notice, record, &text, out),
                 UserText::Context => {}
             }
         }

@@ -1,7 +1,6 @@
 //! Decodes what an agent's own records show about its team: the team's creation and deletion, new teammates, messages
 //! between members, and changes to tasks.
 
-use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, MessageInfo, Rank, TeamInfo};
 use offshoot_sdk::{AgentKind, EventKind, Timestamp, ToolCallId};
 
@@ -135,9 +134,15 @@ impl AgentDecoder {
         }
     }
 
-    pub(super) fn on_task_changed(&mut self, change: TaskChange, created: Lazy<'_>, out: &mut Output<'_>) {
+    pub(super) fn on_task_changed(&mut self, change: TaskChange, out: &mut Output<'_>) {
         let team = self.membership().map(|member| member.team);
-        let events = self.shared.lock().tasks.apply(team.as_deref(), change, created, self.context.at);
+        if team.is_none()
+            && out.scope().wants_blocks(&self.context.agent)
+            && let Some(plan) = self.todo_list.apply(&change)
+        {
+            out.emit(self.context.event(plan));
+        }
+        let events = self.shared.lock().tasks.apply(team.as_deref(), change, self.context.at);
         for event in events {
             out.emit(event);
         }

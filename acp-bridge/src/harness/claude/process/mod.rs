@@ -60,6 +60,9 @@ impl ProcessWatcher {
 
     /// Checks the process, and emits what has changed since the last poll.
     fn poll(&mut self, out: &mut Output<'_>) {
+        if let Some(session) = self.shared.lock().continued_as.take() {
+            self.session = session;
+        }
         let known = self.file.as_deref().and_then(read_small_file);
         if self.is_being_rewritten(known.as_deref(), out.home().now()) {
             return;
@@ -128,6 +131,17 @@ impl ProcessWatcher {
         }
         best
     }
+}
+
+/// Whether a live process that began before `at` runs a session other than this one.
+pub(super) fn other_session_runs_since(config: &Path, session: &str, at: Timestamp) -> bool {
+    let is_other = |bytes: Vec<u8>| {
+        let other = serde_json::from_slice::<ProcessFile<'_>>(&bytes).ok()?.session_id.filled()?;
+        let process = observe_process(&bytes, &other)?.process;
+        Some(other != session && process.alive && process.since <= Some(at))
+    };
+    let files = config.join("sessions").read_dir().into_iter().flatten().flatten();
+    files.filter_map(|entry| is_other(read_small_file(&entry.path())?)).any(|is_other| is_other)
 }
 
 fn emit(agent: &AgentId, kind: impl Into<EventKind>, at: Timestamp, out: &mut Output<'_>) {

@@ -3,22 +3,25 @@
 
 mod control;
 mod partial;
+mod result;
+mod tasks;
 
 use std::collections::HashMap;
 
 use offshoot_sdk::decode::{self, Lazy};
-use offshoot_sdk::event::{AgentInfo, AgentState, Link, Rank, RequestUsage, Role, SessionInfo, StatusReport};
-use offshoot_sdk::{
-    AgentId, ContextWindow, DiagnosticKind, EventKind, ReportedCost, Source, Status, Timestamp, Tokens, ToolCallId,
-};
+use offshoot_sdk::event::{AgentInfo, Link, RequestUsage, Role, SessionInfo};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Timestamp, ToolCallId};
 
 use self::control::{ControlRequest, ControlRequests, ControlResponse};
 use self::partial::PartialReply;
-use super::agent_decoder::{AgentDecoder, is_launch, usage_of};
+use self::result::RunningTotal;
+use super::agent_decoder::{AgentDecoder, is_launch};
 use super::any_shape::AnyShape;
-use super::records::{AgentToolArguments, Block, Message, Usage, agent_id, parse_outcome};
+use super::records::{AgentToolArguments, Block, Message, agent_id};
+use super::request_ids::ReplyLine;
 use super::session_state::SharedSessionState;
-use super::sidecar::emit_workflow_steps;
+use super::usage::ReplyUsage;
+use super::user_text::is_automatic;
 use crate::harness::{Decoder, Output};
 
 records! {
@@ -29,9 +32,9 @@ records! {
         task_type, tool_use_id, parent_task_id, subagent_type, description, is_backgrounded, workflow_progress, patch,
         status, summary, content, is_error, result, terminal_reason, stop_reason, usage, event, request_id, request,
         response, total_cost_usd, #[serde(rename = "permissionMode")] permission_mode,
-        #[serde(rename = "modelUsage")] model_usage,
+        #[serde(rename = "modelUsage")] model_usage, errors, startup_failure_reason, structured_output, hook_name,
+        origin,
     }
-    ModelUsage { #[serde(rename = "contextWindow")] context_window }
 }
 
 #[derive(Default)]
@@ -46,6 +49,11 @@ pub(super) struct StreamDecoder {
     partial_requests: Vec<RequestUsage>,
     partial_replies: HashMap<AgentId, PartialReply>,
     requests: ControlRequests,
+    has_root_reply: bool,
+    total: RunningTotal,
+    /// The id that the last `init` or `result` line had, unless the conversation was cleared since.
+    session: Option<String>,
+    has_session: bool,
     /// The time of the current line or, if it has none, of the last line that had one.
     at: Option<Timestamp>,
 }
@@ -57,7 +65,17 @@ impl Decoder for StreamDecoder {
         match line.r#type.str().unwrap_or_default().as_ref() {
             "assistant" | "user" => self.message(&line, out),
             "system" => self.system(&line, out),
-            "result" => self.result(&line, out),
+            "result" => {
+                if self.session.is_none() || !self.has_root_reply {
+                    self.on_session_id(&line, out);
+                }
+                self.result(&line, out);
+            }
+            "conversation_reset" => {
+                self.session = None;
+                self.total.on_clear();
+                self.decoder(&AgentId::root()).emit_text(Role::Notice, line.uuid, "/clear", out);
+            }
             "stream_event" => {
                 let agent = self.resolve_agent(&line, out);
                 let context = self.decoder(&agent).context.clone();
@@ -79,6 +97,7 @@ impl Decoder for StreamDecoder {
                 self.emit_answer(answer, out);
             }
             "tool_use_summary" | "rate_limit_event" | "auth_status" | "prompt_suggestion" | "keep_alive" => {}
+            "active_goal" | "command_lifecycle" | "transcript_mirror" => {}
             kind if kind.starts_with("control_") => {}
             kind => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
         }
@@ -152,18 +171,28 @@ impl StreamDecoder {
         partial: &mut PartialReply,
         out: &mut Output<'_>,
     ) {
+        self.has_root_reply |= *agent == AgentId::root() && line.r#type.is("assistant");
         let decoder = self.decoder(agent);
         if line.r#type.is("user") {
+            decoder.request_ids.on_user_record();
             decoder.results(message, line.tool_use_result, false, out);
-            if line.is_synthetic.bool() != Some(true) {
+            if line.is_synthetic.bool() == Some(true) {
+                return;
+            }
+            if is_automatic(line.origin) {
+                decoder.on_automatic_texts(line.uuid, &message.texts(), false, out);
+            } else {
                 decoder.on_user_texts(line.uuid, &message.texts(), message.content.list(), false, out);
             }
         } else if message.is_synthetic() && line.error.is_some() {
             decoder.fail(line.uuid, message, out);
         } else {
             decoder.reply(line.uuid, message, |role, text| partial.confirm_text(role, text), out);
-            let Some(usage) = usage_of(message, || line.uuid.json().to_owned()) else { return };
-            out.emit(decoder.context.event(usage.clone()));
+            let reply = ReplyLine { message, http_id: line.request_id, timestamp: line.timestamp, uuid: line.uuid };
+            let suffix = decoder.request_ids.suffix(&reply, false);
+            let Some(all) = ReplyUsage::of(message, suffix, || line.uuid.json().to_owned()) else { return };
+            let usage = all.own.clone();
+            all.into_requests().for_each(|request| out.emit(decoder.context.event(request)));
             if *agent == AgentId::root()
                 && self.partial_requests.last().is_none_or(|last| last.request_id != usage.request_id)
             {
@@ -212,19 +241,34 @@ impl StreamDecoder {
         }
     }
 
+    /// Emits the session's id. A log stays one session: the id that it gets after `/clear` becomes an alias.
+    fn on_session_id(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
+        let Some(id) = line.session_id.filled().filter(|id| self.session.as_deref() != Some(id)) else { return };
+        // An id that changes without a `conversation_reset` belongs to another run, which may be a fork.
+        self.total.includes_other_run |= self.session.replace(id.to_string()).is_some();
+        let event =
+            if self.has_session { EventKind::Alias { alias: id.into() } } else { SessionInfo::new().id(id).into() };
+        self.has_session = true;
+        out.emit(self.decoder(&AgentId::root()).context.event(event));
+    }
+
     fn system(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
         let task = agent_id(line.task_id);
         let call = line.tool_use_id.filled().map(ToolCallId::from);
         match (line.subtype.str().unwrap_or_default().as_ref(), task) {
             ("init", _) => {
+                self.on_session_id(line, out);
                 let root = self.decoder(&AgentId::root());
-                out.emit(root.context.event(SessionInfo::new().id(line.session_id.filled())));
                 out.emit(root.context.event(AgentInfo::new().cwd(line.cwd.filled()).model(line.model.filled())));
                 root.start_turn(out);
                 root.set_mode(line.permission_mode, out);
             }
             ("status", _) => self.decoder(&AgentId::root()).set_mode(line.permission_mode, out),
-            ("informational", _) => {
+            ("hook_started" | "hook_response", _) => {
+                self.total.includes_other_run |=
+                    line.hook_name.is("SessionStart:resume") || line.hook_name.is("SessionStart:fork");
+            }
+            ("informational" | "model_fallback" | "model_refusal_fallback", _) => {
                 self.decoder(&AgentId::root()).emit_text(
                     Role::Notice,
                     line.uuid,
@@ -235,133 +279,9 @@ impl StreamDecoder {
             ("task_started", Some(agent)) if line.task_type.is("local_agent") => {
                 self.on_task_started(agent, call, line, out)
             }
-            ("task_progress", Some(task)) => {
-                let link = self.link(call, None);
-                for agent in emit_workflow_steps(line.workflow_progress, Source::Stream, out) {
-                    out.emit(self.decoder(&agent).context.event(link.clone()).at(None));
-                }
-                if self.decoders.contains_key(&task) {
-                    out.emit(self.decoder(&task).context.event(EventKind::Activity));
-                }
-            }
+            ("task_progress", Some(task)) => self.on_task_progress(task, call, line, out),
             ("task_updated" | "task_notification", Some(task)) => self.on_task_ended(&task, call, line, out),
             _ => {}
         }
     }
-
-    fn on_task_started(
-        &mut self,
-        agent: AgentId,
-        call: Option<ToolCallId>,
-        line: &StreamLine<'_>,
-        out: &mut Output<'_>,
-    ) {
-        // Release 2.1.50 may write `task_started` for a foreground child after the launch's result. The child has then
-        // already ended, and must not start a new turn.
-        let is_answered = |call: &ToolCallId| {
-            self.callers
-                .get(call)
-                .and_then(|caller| self.decoders.get(caller))
-                .is_some_and(|caller| !caller.is_open(call))
-        };
-        let has_ended = call.as_ref().is_some_and(is_answered) && !line.is_backgrounded.is_some();
-        if let Some(call) = &call {
-            self.children.insert(call.clone(), agent.clone());
-        }
-        let link = self.link(call, agent_id(line.parent_task_id));
-        let is_new = !self.decoders.contains_key(&agent);
-        let info = AgentInfo::new().agent_type(line.subagent_type.filled()).description(line.description.filled());
-        let decoder = self.decoder(&agent);
-        if is_new {
-            out.emit(decoder.context.event(link));
-            let background = line.is_backgrounded.bool().filter(|background| *background);
-            out.emit(decoder.context.event(info.background(background)));
-            // The stream leaves out some of a child's requests.
-            out.emit(decoder.context.event(EventKind::UsageGap));
-        }
-        if !has_ended {
-            decoder.start_turn(out);
-        }
-    }
-
-    /// Handles a status update of a task, if the status is an outcome. A task that is not a known child may be a
-    /// workflow, and then the outcome goes to the workflow's call.
-    fn on_task_ended(&mut self, task: &AgentId, call: Option<ToolCallId>, line: &StreamLine<'_>, out: &mut Output<'_>) {
-        let status = line.status.str().or_else(|| line.patch.object::<StreamLine<'_>>().status.str());
-        let Some(status) = status.as_deref().and_then(parse_outcome) else { return };
-        if self.decoders.contains_key(task) {
-            let summary = |wanted| if status == wanted { line.summary.filled() } else { None };
-            let decoder = self.decoder(task);
-            decoder.set_status(StatusReport::new(status).message(summary(Status::Failed)), Rank::Normal, out);
-            // A foreground child's text is not streamed, so its summary serves as its report. A background child's
-            // summary starts with `Agent "` and is not its report.
-            if let Some(text) = summary(Status::Completed).filter(|text| !text.starts_with("Agent \"")) {
-                out.emit(decoder.context.event(EventKind::Report { text: text.into() }).rank(Rank::Weak));
-            }
-        } else if let Some(call) = call {
-            let caller = self.link(Some(call.clone()), None).parent;
-            self.decoder(&caller).workflow_ended(&call, status, out);
-        }
-    }
-
-    /// Ends the main agent's turn. The turn is cancelled if it was aborted. It has failed if the subtype is not
-    /// `success`, or if `is_error` is set and the model did not end the turn itself. Otherwise it is completed.
-    fn result(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
-        let finalized = self.finalize_usage(line.usage.object::<Usage<'_>>().tokens());
-        let state = AgentState::new()
-            .reported_cost(line.total_cost_usd.parse().map(|amount| ReportedCost::new(amount, "USD")))
-            .context_window(finalized.last().and_then(|request| context_window(request, line.model_usage)));
-        let partial = self.partial_replies.remove(&AgentId::root());
-        let aborted = line
-            .terminal_reason
-            .str()
-            .map_or(line.subtype.is("error_during_execution"), |why| why.starts_with("aborted"));
-        let report = if aborted {
-            Status::Cancelled.into()
-        } else if !line.subtype.is("success")
-            || (line.is_error.bool() == Some(true) && !line.stop_reason.is("end_turn"))
-        {
-            StatusReport::new(Status::Failed).message(line.result.filled().or_else(|| line.subtype.filled()))
-        } else {
-            Status::Completed.into()
-        };
-        let root = self.decoder(&AgentId::root());
-        for usage in finalized {
-            out.emit(root.context.event(usage));
-        }
-        if let Some(mut partial) = partial {
-            partial.cancel_calls(&root.context, out);
-        }
-        if state != AgentState::new() {
-            out.emit(root.context.event(state));
-        }
-        root.set_status(report, Rank::Normal, out);
-    }
-
-    /// Returns the final token counts of the requests that a turn's `result` line covers.
-    ///
-    /// Streamed messages have correct input counts, but only the `result` has the true output count. The turn covers
-    /// the first requests whose input counts add up to its own, and the last of them gets the missing output. For
-    /// example, with requests of (input 10, output 1) and (20, 1) and a result of (30, 50), the second request gets an
-    /// output of 49. If no sum matches, all requests stay partial.
-    fn finalize_usage(&mut self, turn: Tokens) -> Vec<RequestUsage> {
-        let input = |tokens: &Tokens| (tokens.input, tokens.cache_write, tokens.cache_read);
-        let mut sum = Tokens::default();
-        for (index, usage) in self.partial_requests.iter_mut().enumerate() {
-            sum += usage.tokens;
-            if input(&sum) == input(&turn) {
-                usage.tokens.output += turn.output.saturating_sub(sum.output);
-                return self.partial_requests.drain(..=index).map(|usage| usage.partial(false)).collect();
-            }
-        }
-        Vec::new()
-    }
-}
-
-/// How full the context window was for a turn's last request. Its output is left out, because only the output of the
-/// whole turn is known.
-fn context_window(request: &RequestUsage, by_model: Lazy<'_>) -> Option<ContextWindow> {
-    let by_model: HashMap<String, ModelUsage<'_>> = by_model.object();
-    let size = by_model.get(request.model.as_ref()?)?.context_window.u64()?;
-    Some(ContextWindow::new(request.tokens.total().saturating_sub(request.tokens.output), size))
 }

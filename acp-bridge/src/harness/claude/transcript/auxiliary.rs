@@ -1,36 +1,48 @@
 //! Decodes the transcript records that are neither prompts nor replies: system notices, attachments, progress updates,
 //! queue operations and titles. It also lists the record types that are ignored.
 
-use offshoot_sdk::event::{Rank, Role, SessionInfo, StatusReport};
+use offshoot_sdk::decode::parse;
+use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
 
 use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::Output;
 use crate::harness::claude::agent_decoder::TurnPhase;
+use crate::harness::claude::last_records::LastRecordFields;
+use crate::harness::claude::prompt_markup::plain_title;
 use crate::harness::claude::records::{
     NestedFields, StructuredResult, TranscriptRecord, agent_id, blocks_of, id_hash, texts_of,
 };
-use crate::harness::claude::user_text::{UserText, classify};
+use crate::harness::claude::user_text::{UserText, classify, is_automatic};
 
 /// Known types that say nothing about agents.
-const IGNORED: [&str; 22] = [
+const IGNORED: &[&str] = &[
     "agent-color",
     "agent-name",
     "agent-setting",
+    "artifact-autoreact-ledger",
+    "artifact-comment-monitor",
     "atis-latch",
     "attribution-snapshot",
     "bridge-session",
     "call-started",
     "content-replacement",
-    "cost-state",
+    "dev-mods",
+    "ended-by-model",
     "file-history-delta",
     "file-history-snapshot",
+    "frame-link",
+    "history-suppression",
+    "isolation-latch",
     "last-prompt",
     "marble-origami-commit",
     "marble-origami-snapshot",
+    "memory-mode",
     "mode",
+    "observer-ref",
     "pr-link",
-    "relocated",
+    "repl-mode",
+    "session-owner",
     "speculation-accept",
     "tag",
     "task-summary",
@@ -38,8 +50,12 @@ const IGNORED: [&str; 22] = [
     "worktree-state",
 ];
 
+/// The types of bookkeeping that matter even when only tokens are wanted.
+pub(super) const SESSION_RECORDS: [&str; 3] = ["cost-state", "continued-in", "relocated"];
+
 records! {
     TitleRecord { custom_title, ai_title, summary, leaf_uuid }
+    CompactBoundary { compact_metadata, trigger }
 }
 
 pub(super) fn is_ignored(kind: &str) -> bool {
@@ -54,7 +70,7 @@ pub(super) fn is_relevant_attachment(attachment: &str) -> bool {
 impl TranscriptDecoder {
     pub(super) fn decode_auxiliary(&mut self, line: &[u8], record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         match record.r#type.str().as_deref() {
-            Some("system") => self.system(record, out),
+            Some("system") => self.system(line, record, out),
             Some("attachment") => self.attachment(record, out),
             Some("progress") => self.progress(record, out),
             Some("queue-operation") if record.operation.is("enqueue") => self.enqueued(record, out),
@@ -63,6 +79,15 @@ impl TranscriptDecoder {
                 self.title(&serde_json::from_slice(line).unwrap_or_default(), out)
             }
             Some("permission-mode") => self.messages.decoder.set_mode(record.permission_mode, out),
+            Some("cost-state") => self.on_exit(line, out),
+            Some("continued-in") => {
+                self.continuation.next = parse::<LastRecordFields<'_>>(line).unwrap_or_default().next_session();
+            }
+            Some("relocated") => {
+                let cwd = parse::<LastRecordFields<'_>>(line).unwrap_or_default().relocated_cwd.filled();
+                // Use `Strong`, so that this wins over the directory in the first record.
+                out.emit(self.messages.decoder.context.event(AgentInfo::new().cwd(cwd)).rank(Rank::Strong));
+            }
             Some("fork-context-ref") => self.prefix.fork_follows = true,
             Some(kind) if is_ignored(kind) => {}
             Some(kind) => out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`")),
@@ -70,14 +95,20 @@ impl TranscriptDecoder {
         }
     }
 
-    fn system(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
+    fn system(&mut self, line: &[u8], record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
+        if record.subtype.is("compact_boundary")
+            && let Ok(boundary) = parse::<CompactBoundary<'_>>(line)
+            && boundary.compact_metadata.object::<CompactBoundary<'_>>().trigger.is("auto")
+        {
+            decoder.on_automatic_compaction(out);
+        }
         match record.subtype.str().as_deref() {
             Some("local_command") => decoder.on_user_texts(record.uuid, &texts_of(record.content), &[], false, out),
-            Some("compact_boundary" | "informational") => {
+            Some("compact_boundary" | "informational" | "model_fallback" | "model_refusal_fallback") => {
                 decoder.emit_text(Role::Notice, record.uuid, &record.content.str().unwrap_or_default(), out);
             }
-            Some("turn_duration") if decoder.turn == TurnPhase::Working => {
+            Some("turn_duration" | "stop_hook_summary") if decoder.turn == TurnPhase::Working => {
                 decoder.set_status(Status::Completed, Rank::Weak, out)
             }
             // Claude Code is retrying the request, so the agent is still active.
@@ -91,6 +122,12 @@ impl TranscriptDecoder {
         let attachment = record.attachment.object::<NestedFields<'_>>();
         match attachment.r#type.str().as_deref() {
             // A busy agent gets prompts and notifications in the middle of its turn.
+            Some("queued_command") if is_automatic(attachment.origin) => {
+                decoder.on_automatic_texts(record.uuid, &texts_of(attachment.prompt), false, out)
+            }
+            Some("queued_command") if attachment.is_meta.bool() == Some(true) && !attachment.origin.is_some() => {
+                decoder.on_automatic_texts(record.uuid, &texts_of(attachment.prompt), false, out)
+            }
             Some("queued_command") => decoder.on_user_texts(
                 record.uuid,
                 &texts_of(attachment.prompt),
@@ -151,12 +188,12 @@ impl TranscriptDecoder {
             return;
         }
         for (text, rank) in [(title.custom_title, Rank::Strong), (title.ai_title, Rank::Normal)] {
-            if let Some(text) = text.filled() {
+            if let Some(text) = text.str().map(|text| plain_title(&text)).filter(|text| !text.is_empty()) {
                 out.emit(decoder.context.event(SessionInfo::new().title(text)).rank(rank));
             }
         }
         if let Some((leaf, summary)) = id_hash(title.leaf_uuid).zip(title.summary.filled()) {
-            self.chain.summarize(leaf, summary.into(), out);
+            self.chain.summarize(leaf, plain_title(&summary), out);
         }
     }
 }

@@ -1,20 +1,27 @@
 //! Follows the `parentUuid` links between a session's records. The links show when a person rewinds the conversation.
 //! The uuids also show which `summary` records describe this session, and so can be its title.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
+use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{Rank, SessionInfo};
-use offshoot_sdk::{AgentId, Event, EventKind, Timestamp};
+use offshoot_sdk::{AgentId, Event, EventKind};
 
 use crate::harness::Output;
 use crate::harness::claude::agent_decoder::AgentDecoder;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
 
+/// The number of a record's transcript, and its line there.
+type Position = (u32, Option<u64>);
+
 #[derive(Default)]
 pub(super) struct RecordChain {
-    /// The line number and time of each record, by hashed uuid.
-    records: HashMap<u64, (Option<u64>, Option<Timestamp>)>,
-    /// The line number of the latest prompt.
-    last_prompt: Option<u64>,
+    /// The position of each record, and whether a prompt that continues from it can be a rewind, by hashed uuid.
+    records: HashMap<u64, (Position, bool)>,
+    last_prompt: Option<Position>,
+    /// How many transcripts of the session came before the current one.
+    file: u32,
     /// The summaries whose last record has not been seen, by that record's hashed uuid. Most of them describe other
     /// sessions.
     summaries: HashMap<u64, String>,
@@ -23,17 +30,24 @@ pub(super) struct RecordChain {
 impl RecordChain {
     /// Adds a record to the chain, and emits a rewind if the record is a prompt whose parent comes before the previous
     /// prompt. For example, after prompt A, reply A, prompt B and reply B, a prompt whose parent is reply A rewinds the
-    /// session to the time of reply A.
-    pub fn follow(&mut self, record: &TranscriptRecord<'_>, decoder: &AgentDecoder, out: &mut Output<'_>) {
-        let Some(own) = id_hash(record.uuid) else { return };
-        // Release 1.0 reuses one meta record, a caveat, as the parent of each local command. A meta record is stored
-        // without a time, so that continuing from it does not count as a rewind.
+    /// session to the end of reply A. Times play no part, because the clock may jump.
+    ///
+    /// Returns the mark to emit after the record's blocks, so that a later rewind can return to it.
+    pub fn follow(
+        &mut self,
+        record: &TranscriptRecord<'_>,
+        decoder: &AgentDecoder,
+        out: &mut Output<'_>,
+    ) -> Option<u64> {
+        let own = id_hash(record.uuid)?;
+        // Release 1.0 reuses one meta record, a caveat, as the parent of each local command. Continuing from a
+        // meta record therefore does not count as a rewind.
         let is_meta = record.is_meta.bool() == Some(true);
-        let at = if is_meta { None } else { decoder.context.at };
-        let is_repeat = self.records.insert(own, (out.line(), at)).is_some();
-        if is_repeat {
-            return;
-        }
+        let position = (self.file, out.line());
+        match self.records.entry(own) {
+            Entry::Occupied(_) => return None,
+            Entry::Vacant(entry) => entry.insert((position, !is_meta)),
+        };
         if !self.summaries.is_empty()
             && let Some(summary) = self.summaries.remove(&own)
         {
@@ -42,18 +56,29 @@ impl RecordChain {
         let is_prompt =
             record.r#type.is("user") && record.message.object().is_some_and(|message| !message.has("tool_result"));
         if !is_prompt {
-            return;
+            return Some(own);
         }
         // The results of parallel calls also branch the chain, so a branch is a rewind only if it skips a prompt.
-        if let Some(&(line, Some(to))) = id_hash(record.parent_uuid).and_then(|parent| self.records.get(&parent))
-            && line < self.last_prompt
+        if let Some(parent) = id_hash(record.parent_uuid)
+            && let Some(&(parent_position, true)) = self.records.get(&parent)
+            && Some(parent_position) < self.last_prompt
         {
-            out.emit(decoder.context.event(EventKind::Rewind { to }));
+            out.emit(decoder.context.event(EventKind::RewindToMark { mark: parent }));
             self.last_prompt = None;
         }
         if !is_meta {
-            self.last_prompt = out.line();
+            self.last_prompt = Some(position);
         }
+        Some(own)
+    }
+
+    /// The same chain, for the transcript in which the session continues.
+    pub fn in_next_file(self) -> Self {
+        Self { file: self.file + 1, ..self }
+    }
+
+    pub fn is_in_earlier_file(&self, uuid: Lazy<'_>) -> bool {
+        id_hash(uuid).and_then(|uuid| self.records.get(&uuid)).is_some_and(|((file, _), _)| *file < self.file)
     }
 
     /// Uses a summary as the title if `leaf`, the last record that it covers, is in this file. Otherwise the summary is

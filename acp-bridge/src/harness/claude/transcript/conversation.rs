@@ -2,12 +2,15 @@
 //! decides from them whether the agent's turn is running or has ended.
 
 use offshoot_sdk::event::{Rank, Role};
-use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status, Tokens};
 
 use crate::harness::Output;
-use crate::harness::claude::agent_decoder::{AgentDecoder, TurnPhase, usage_of};
+use crate::harness::claude::agent_decoder::{AgentDecoder, TurnPhase};
 use crate::harness::claude::any_shape::AnyShape;
 use crate::harness::claude::records::{Message, NestedFields, TranscriptRecord, id_hash};
+use crate::harness::claude::request_ids::ReplyLine;
+use crate::harness::claude::usage::ReplyUsage;
+use crate::harness::claude::user_text::is_automatic;
 
 pub(super) struct MessageDecoder {
     pub decoder: AgentDecoder,
@@ -15,14 +18,28 @@ pub(super) struct MessageDecoder {
     /// file states. Up to release 2.1.50 the agent's own file does not state it either, so a reply without a tool call
     /// is the only sign.
     pub infers_turn_end: bool,
-    /// The reply id, the output count and the presence of a `stop_reason` in the last usage that was emitted. Each
-    /// block of a reply has its own line, and those lines usually repeat the same usage.
-    last_usage_key: Option<(u64, Option<u64>, bool)>,
+    /// The hashed id of the latest reply, and the suffix that makes it unique.
+    request: (Option<u64>, Option<u64>),
+    /// Whether the latest reply has made a call. Calls of earlier replies have had their results, even if compaction
+    /// kept those from being written.
+    has_called: bool,
+    /// The latest reply's counts as they were last emitted. Each block of a reply has its own line, and those lines
+    /// usually repeat the same usage.
+    emitted_usage: Option<UsageKey>,
+}
+
+/// What can differ between the lines of one reply.
+#[derive(Clone, Copy, PartialEq)]
+struct UsageKey {
+    tokens: Option<Tokens>,
+    model: Option<u64>,
+    iterations_length: Option<usize>,
+    is_final: bool,
 }
 
 impl MessageDecoder {
     pub fn new(decoder: AgentDecoder, infers_turn_end: bool) -> Self {
-        Self { decoder, infers_turn_end, last_usage_key: None }
+        Self { decoder, infers_turn_end, request: (None, None), has_called: false, emitted_usage: None }
     }
 
     /// Decodes a prompt or a reply. `late` marks a prompt that was written after its reply, and so must not start a
@@ -30,11 +47,13 @@ impl MessageDecoder {
     pub fn decode(&mut self, record: &TranscriptRecord<'_>, late: bool, out: &mut Output<'_>) {
         let message = record.message.object();
         let is_reply = record.r#type.is("assistant");
-        if is_reply
-            && !self.decoder.context.copied
-            && let Some(message) = message
-        {
-            self.emit_usage(record, message, out);
+        if let Some(line) = record.reply_line() {
+            let is_copy = self.identify_request(&line, out);
+            if !is_copy && !self.decoder.context.copied {
+                self.emit_usage(&line, out);
+            }
+        } else {
+            self.decoder.request_ids.on_user_record();
         }
         match message.filter(|message| matches!(message.content, AnyShape::Text(_) | AnyShape::List(_))) {
             Some(message) if is_reply => self.reply(record, message, out),
@@ -43,28 +62,48 @@ impl MessageDecoder {
         }
     }
 
+    /// Finds the request that a line belongs to. Returns whether the line is a child's copy of the main agent's reply.
+    fn identify_request(&mut self, line: &ReplyLine<'_, '_>, out: &mut Output<'_>) -> bool {
+        let decoder = &mut self.decoder;
+        let replies = &mut decoder.shared.lock().root_replies;
+        let request = (id_hash(line.message.id), decoder.request_ids.suffix(line, replies.has_reuse));
+        if request != self.request || request.0.is_none() {
+            self.has_called &= request.0.is_none();
+            self.request = request;
+            self.emitted_usage = None;
+        }
+        if decoder.context.agent != AgentId::root() {
+            return replies.has_original_of(line);
+        }
+        replies.insert(line);
+        if decoder.request_ids.has_reuse && !replies.has_reuse {
+            replies.has_reuse = true;
+            if replies.has_assumed_copy {
+                out.read_again();
+            }
+        }
+        false
+    }
+
     /// Emits a reply's token usage, unless the previous line had the same. A real reply that has no counts emits a
     /// `UsageGap`. The request's id is the first that exists of: the message id, `requestId`, the uuid, and the
     /// position in the file.
-    fn emit_usage(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, out: &mut Output<'_>) {
-        let output = message.usage.object().and_then(|usage| usage.output.u64());
-        let usage_key = id_hash(message.id).map(|id| (id, output, message.stop_reason.is_some()));
-        if usage_key.is_some() {
-            if self.last_usage_key == usage_key {
-                return;
-            }
-            self.last_usage_key = usage_key;
-        }
-        if self.decoder.context.agent == AgentId::root()
-            && let Some((id, ..)) = usage_key
-        {
-            self.decoder.shared.lock().root_replies.insert(id);
+    fn emit_usage(&mut self, line: &ReplyLine<'_, '_>, out: &mut Output<'_>) {
+        let message = line.message;
+        let counts = message.usage.object();
+        let key = UsageKey {
+            tokens: counts.map(|counts| counts.tokens()),
+            model: id_hash(message.model),
+            iterations_length: counts.map(|counts| counts.iterations.json().len()),
+            is_final: message.stop_reason.is_some(),
+        };
+        if self.emitted_usage.replace(key) == Some(key) {
+            return;
         }
         let position = || format!("{}:{:?}", out.path().display(), out.line());
-        let fallback =
-            || record.request_id.filled().or_else(|| record.uuid.filled()).map_or_else(position, String::from);
-        match usage_of(message, fallback) {
-            Some(usage) => out.emit(self.decoder.context.event(usage)),
+        let fallback = || line.http_id.filled().or_else(|| line.uuid.filled()).map_or_else(position, String::from);
+        match ReplyUsage::of(message, self.request.1, fallback) {
+            Some(usage) => usage.into_requests().for_each(|request| out.emit(self.decoder.context.event(request))),
             None if message.is_synthetic() => {}
             None => out.emit(self.decoder.context.event(EventKind::UsageGap)),
         }
@@ -73,8 +112,8 @@ impl MessageDecoder {
     /// Emits a reply's blocks and the agent's status.
     ///
     /// A reply with a tool call leaves the agent running. Otherwise a final `stop_reason`, such as `end_turn`,
-    /// completes the turn. If `infers_turn_end` is set, so does a text with no `stop_reason` while no call is open.
-    /// That guess has `Weak` rank, because a tool call may still follow on the next line.
+    /// completes the turn. If `infers_turn_end` is set, so does a text with no `stop_reason` while none of its reply's
+    /// calls is open. That guess has `Weak` rank, because a tool call may still follow on the next line.
     fn reply(&mut self, record: &TranscriptRecord<'_>, message: &Message<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.decoder;
         if record.is_api_error_message.bool() == Some(true) {
@@ -86,11 +125,13 @@ impl MessageDecoder {
         if !out.scope().wants_tree() {
             return;
         }
+        self.has_called |= message.has("tool_use");
+        let awaits_result = self.has_called && decoder.has_open_calls();
         let has_text = message.has("text") || matches!(message.content, AnyShape::Text(_));
         let (status, rank) = match message.stop_reason.str().as_deref() {
             _ if message.has("tool_use") => (Status::Running, Rank::Normal),
             Some("end_turn" | "stop_sequence" | "refusal") => (Status::Completed, Rank::Normal),
-            None if self.infers_turn_end && has_text && !decoder.has_open_calls() => (Status::Completed, Rank::Weak),
+            None if self.infers_turn_end && has_text && !awaits_result => (Status::Completed, Rank::Weak),
             _ => (Status::Running, Rank::Normal),
         };
         decoder.set_status(status, rank, out);
@@ -118,7 +159,13 @@ impl MessageDecoder {
         // that runs the skill. A follow-up message that was sent to the agent has an `origin`.
         let begins_child = decoder.turn == TurnPhase::NotStarted && record.is_sidechain.bool() == Some(true);
         let is_sent = || record.origin.object::<NestedFields<'_>>().kind.is_some();
-        if !texts.is_empty() && (record.is_meta.bool() != Some(true) || begins_child || is_sent()) {
+        if texts.is_empty() || (record.is_meta.bool() == Some(true) && !begins_child && !is_sent()) {
+            return;
+        }
+        // Claude Code hands a plan over by itself, but the plan is what the user has asked for.
+        if is_automatic(record.origin) && !record.plan_content.is_some() && !begins_child {
+            decoder.on_automatic_texts(record.uuid, &texts, !has_results && !late, out);
+        } else {
             decoder.on_user_texts(record.uuid, &texts, message.content.list(), !has_results && !late, out);
         }
     }

@@ -11,7 +11,7 @@ use memchr::memmem::Finder;
 use offshoot_sdk::decode;
 
 use super::TranscriptDecoder;
-use super::auxiliary::{is_ignored, is_relevant_attachment};
+use super::auxiliary::{SESSION_RECORDS, is_ignored, is_relevant_attachment};
 use crate::harness::Output;
 use crate::harness::claude::records::TranscriptRecord;
 
@@ -51,9 +51,11 @@ macro_rules! needles {
 
 needles! {
     ASSISTANT = br#""assistant""#;
+    USER = br#""user""#;
     HOOK_PROGRESS = br#""type":"progress","data":{"type":"hook_progress""#;
     ATTACHMENT = br#","attachment":{"type":""#;
     RESULT = br#""type":"user","message":{"role":"user","content":[{"tool_use_id":""#;
+    ERROR_RESULT = br#""type":"user","message":{"role":"user","content":[{"type":"tool_result""#;
     END_OF_MESSAGE = br#"}]},"uuid":""#;
     ENDS_TURN = br#","toolEndsTurn":"#;
     NEXT_BLOCK = br#"},{""#;
@@ -62,10 +64,10 @@ needles! {
 impl TranscriptDecoder {
     /// Handles the line without a full parse if possible, and returns whether it did.
     ///
-    /// When only tokens are wanted and no call is open, every line that cannot be a reply is skipped. Otherwise,
-    /// records that cannot produce an event are skipped, and the successful result of an ordinary call is shortened.
-    /// For example, of the result of a `Read`, only the call's id, the uuid and the time are parsed, and not the file's
-    /// content.
+    /// When only tokens are wanted and no call is open, nearly every line but the replies is skipped.
+    /// Otherwise, records that cannot produce an event are skipped, and the successful result of an ordinary call is
+    /// shortened. For example, of the result of a `Read`, only the call's id, the uuid and the time are parsed, and not
+    /// the file's content.
     pub(super) fn try_fast_path(&mut self, line: &[u8], out: &mut Output<'_>) -> bool {
         let is_whole = line.starts_with(b"{") && line.ends_with(b"}");
         if !is_whole || self.is_turn_file || out.scope().wants_blocks(&self.messages.decoder.context.agent) {
@@ -75,12 +77,27 @@ impl TranscriptDecoder {
         // When only tokens are wanted, only launches are kept as open calls. The lines after a launch must be parsed,
         // because they give the type of its child.
         if !out.scope().wants_tree() && !self.messages.decoder.has_open_calls() {
-            return ASSISTANT.find(if RESULT.find(head).is_some() { head } else { line }).is_none();
+            return self.has_no_tokens(line, head);
         }
         match RESULT.find(head) {
             Some(start) => self.decode_plain_result(line, start, out).is_some(),
             None => is_irrelevant(head),
         }
+    }
+
+    /// Whether a line can be skipped when only tokens are wanted.
+    ///
+    /// Prompts matter in two cases: they tell apart requests that share an id, and after an exit they show where the
+    /// stated total ends.
+    fn has_no_tokens(&mut self, line: &[u8], head: &[u8]) -> bool {
+        let request_ids = &mut self.messages.decoder.request_ids;
+        if RESULT.find(head).or_else(|| ERROR_RESULT.find(head)).is_some() && ASSISTANT.find(head).is_none() {
+            request_ids.on_user_record();
+            return true;
+        }
+        let needs_prompts =
+            request_ids.needs_user_records() || self.exit.has_exited || self.continuation.next.is_some();
+        !(ASSISTANT.find(line).is_some() || is_session_record(line) || (needs_prompts && USER.find(line).is_some()))
     }
 
     /// Decodes the successful result of an ordinary call from a minimal record, built from the line's call id, uuid and
@@ -106,6 +123,16 @@ impl TranscriptDecoder {
         self.decode(&minimal, &decode::parse::<TranscriptRecord<'_>>(&minimal).ok()?, false, out);
         Some(())
     }
+}
+
+/// Whether the line may have one of the types in [`SESSION_RECORDS`]. Claude Code begins such a record with its type,
+/// and a record of the conversation with its parent. Only a line in another form has to be searched.
+fn is_session_record(line: &[u8]) -> bool {
+    if let Some(rest) = line.strip_prefix(br#"{"type":""#) {
+        return split_string(rest).is_some_and(|(kind, _)| SESSION_RECORDS.contains(&kind));
+    }
+    let has_type = |kind: &&str| memchr::memmem::find(line, kind.as_bytes()).is_some();
+    !line.starts_with(br#"{"parentUuid""#) && SESSION_RECORDS.iter().any(has_type)
 }
 
 /// Whether the start of a line shows that the record says nothing about any agent.

@@ -5,30 +5,25 @@
 use offshoot_sdk::Status;
 use offshoot_sdk::event::Rank;
 
-use super::prompt_wait::PromptWait;
 use crate::harness::Output;
 use crate::harness::kit::EventContext;
 
 #[derive(Default)]
 pub(super) struct IdleSession {
-    wait: PromptWait,
     is_marked: bool,
     /// Whether the status had a time, which then also became the time at which the session started.
     was_timed: bool,
 }
 
 impl IdleSession {
-    /// Call this at the end of the file.
-    ///
-    /// A followed file that was just written is given a moment for its first prompt, so that a session which is
-    /// starting does not flash as finished. A turn that starts later replaces the status.
+    /// Call this at the end of the file. A turn that starts later replaces the status.
     pub fn update(&mut self, has_no_turn: bool, context: &EventContext, out: &mut Output<'_>) {
         if !has_no_turn {
             if self.was_timed {
                 self.was_timed = false;
                 out.read_again();
             }
-        } else if !self.is_marked && !self.wait.is_waiting(out) {
+        } else if !self.is_marked {
             self.is_marked = true;
             self.was_timed = context.at.is_some();
             out.emit(context.event(Status::Completed).rank(Rank::Weak));

@@ -22,6 +22,10 @@ pub(super) struct Sidechains {
 }
 
 impl Sidechains {
+    pub fn is_empty(&self) -> bool {
+        self.children.is_empty()
+    }
+
     /// Passes a sidechain record to its child. That is the child that has the record's uuid or its parent's uuid. A
     /// prompt or reply that continues no chain starts a new child. Inherited records are skipped.
     pub fn decode(

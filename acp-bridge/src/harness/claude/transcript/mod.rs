@@ -6,7 +6,9 @@
 
 mod auxiliary;
 mod chain;
+mod continued;
 mod conversation;
+mod exit;
 mod fast_path;
 mod identity;
 mod idle;
@@ -17,10 +19,12 @@ mod prompt_wait;
 use std::path::{Path, PathBuf};
 
 use offshoot_sdk::decode;
-use offshoot_sdk::{AgentId, DiagnosticKind, Source};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source};
 
 use self::chain::RecordChain;
+use self::continued::Continuation;
 use self::conversation::MessageDecoder;
+use self::exit::ExitState;
 use self::idle::IdleSession;
 use self::inline::Sidechains;
 use self::prefix_buffer::PrefixBuffer;
@@ -44,6 +48,8 @@ pub(super) struct TranscriptDecoder {
     idle: IdleSession,
     chain: RecordChain,
     sidechains: Sidechains,
+    exit: ExitState,
+    continuation: Continuation,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,6 +89,8 @@ impl TranscriptDecoder {
             idle: IdleSession::default(),
             chain: RecordChain::default(),
             sidechains: Sidechains::default(),
+            exit: ExitState::default(),
+            continuation: Continuation::default(),
         }
     }
 
@@ -108,9 +116,23 @@ impl TranscriptDecoder {
         }
     }
 
+    /// Notes what a prompt, reply or result in a session's own file says about the session as a whole.
+    fn on_session_message(&mut self, record: &TranscriptRecord<'_>, inherited: bool, out: &mut Output<'_>) {
+        if inherited && !self.exit.is_fork {
+            self.exit.is_fork = true;
+            self.files.shared.lock().has_copied_history = true;
+        }
+        if record.is_meta.bool() != Some(true) {
+            self.cancel_continuation(out);
+        }
+    }
+
     /// Decodes one parsed record, and requests the files that it points to. `inherited` says that the record was copied
     /// from a parent or from an earlier session.
     fn decode(&mut self, line: &[u8], record: &TranscriptRecord<'_>, inherited: bool, out: &mut Output<'_>) {
+        if self.is_from_origin(record, inherited) {
+            return;
+        }
         let at = record.timestamp.time();
         let is_message = record.r#type.is("user") || record.r#type.is("assistant");
         self.messages.decoder.context.copied = inherited;
@@ -121,11 +143,14 @@ impl TranscriptDecoder {
         if self.is_inline(record) {
             return self.sidechains.decode(record, inherited, &self.messages.decoder, out);
         }
+        if is_message && self.kind == TranscriptKind::Session {
+            self.exit.last_message_at = at.or(self.exit.last_message_at);
+            self.on_session_message(record, inherited, out);
+        }
         let decoder = &mut self.messages.decoder;
         decoder.context.at = at;
-        if self.kind == TranscriptKind::Session && out.scope().wants_tree() {
-            self.chain.follow(record, decoder, out);
-        }
+        let has_chain = self.kind == TranscriptKind::Session && out.scope().wants_tree();
+        let mark = if has_chain { self.chain.follow(record, decoder, out) } else { None };
         if self.is_turn_file
             && let Some(uuid) = id_hash(record.uuid)
         {
@@ -138,7 +163,13 @@ impl TranscriptDecoder {
             self.decode_auxiliary(line, record, out);
         }
         let decoder = &mut self.messages.decoder;
+        if let Some(mark) = mark
+            && out.scope().wants_blocks(&decoder.context.agent)
+        {
+            out.emit(decoder.context.event(EventKind::Mark { mark }).at(None));
+        }
         for discovery in decoder.discoveries.drain(..) {
+            self.exit.on_discovery(&discovery);
             if self.kind != TranscriptKind::Orphan {
                 self.files.read_discovered(discovery, &decoder.context.agent, at, out);
             }
@@ -154,6 +185,9 @@ fn read_agent(files: SessionFiles, agent: AgentId, path: PathBuf, out: &mut Outp
 impl Decoder for TranscriptDecoder {
     fn start(&mut self, out: &mut Output<'_>) {
         let path = out.path().to_owned();
+        if self.continuation.has_origin {
+            self.start_continuation(layout::stem(&path).unwrap_or_default(), out);
+        }
         match self.kind {
             TranscriptKind::Session if layout::stem(&path).is_some() => self.files.read_children(out),
             TranscriptKind::Orphan => {
@@ -173,6 +207,9 @@ impl Decoder for TranscriptDecoder {
     }
 
     fn caught_up(&mut self, out: &mut Output<'_>) {
+        if self.continuation.is_handed_over {
+            return;
+        }
         self.on_end_of_file(out);
         if self.kind == TranscriptKind::Child && out.scope().wants_tree() {
             self.watch_for_continuation(out);
@@ -182,12 +219,20 @@ impl Decoder for TranscriptDecoder {
         let has_no_turn = decoder.turn == TurnPhase::NotStarted;
         if self.kind == TranscriptKind::Session {
             self.idle.update(has_no_turn, &decoder.context, out);
+            if decoder.has_open_launches() && self.sidechains.is_empty() && !self.files.flat && !out.is_following() {
+                // No result names the child of an open launch, so only its directory can show where it is.
+                self.files.folder_with(|folder| folder.join("subagents").exists(), out);
+            }
+            self.hand_over(out);
         } else if self.kind == TranscriptKind::Child && has_no_turn && !self.identified && !out.is_following() {
             out.report(DiagnosticKind::Missing, "a subagent's transcript has no conversation");
         }
     }
 
     fn missing(&mut self, out: &mut Output<'_>) {
-        out.report(DiagnosticKind::Missing, "a subagent's transcript is gone");
+        // A session that is sent to the background writes its new transcript only when it has something to add.
+        if !self.continuation.has_origin {
+            out.report(DiagnosticKind::Missing, "a subagent's transcript is gone");
+        }
     }
 }

@@ -48,6 +48,10 @@ impl PrefixBuffer {
         self.finished
     }
 
+    pub fn finish(&mut self) {
+        self.finished = true;
+    }
+
     fn is_older_than_fork(&self, record: &TranscriptRecord<'_>) -> bool {
         let is_older = || record.timestamp.time().zip(self.queued_at).is_some_and(|(at, queued_at)| at < queued_at);
         !self.finished && self.has_copied_reply && is_older()
@@ -77,6 +81,12 @@ impl TranscriptDecoder {
         if self.prefix.finished || !(is_reply || record.r#type.is("user") || record.r#type.is("system")) {
             if !self.identified && self.prefix.buffered.is_empty() && record.r#type.is("queue-operation") {
                 self.prefix.queued_at = self.prefix.queued_at.or(record.timestamp.time());
+            }
+            // No reply follows a prompt that was the last before an exit, so that prompt is the agent's own.
+            if (record.r#type.is("cost-state") || record.r#type.is("continued-in"))
+                && self.prefix.awaited_prompt.is_none()
+            {
+                self.flush_buffered(false, out);
             }
             let inherited = (is_reply || !self.prefix.finished) && self.is_copy(record, out);
             return self.decode(line, record, inherited, out);
@@ -149,7 +159,7 @@ impl TranscriptDecoder {
     /// Whether the record was copied from a parent or from an earlier session. Any of these signs is enough:
     ///
     /// The record has `forkedFrom`, or a `requestSessionId` that differs from its `sessionId`. In a child's file, it is
-    /// a reply with the id of one of the main agent's replies. At the start of the root's file, it names another
+    /// a reply that repeats one of the main agent's replies. At the start of the root's file, it names another
     /// session whose transcript exists: for example, a record with `sessionId` A in `B.jsonl`, next to `A.jsonl`.
     ///
     /// A fork's copy can also end with records that have no such sign, such as an interruption. They are recognized
@@ -163,8 +173,9 @@ impl TranscriptDecoder {
             return true;
         }
         if self.messages.decoder.context.agent != AgentId::root() {
-            let reply = record.message.object().and_then(|message| id_hash(message.id));
-            return reply.is_some_and(|id| self.files.shared.lock().root_replies.contains(&id));
+            return record
+                .reply_line()
+                .is_some_and(|line| self.files.shared.lock().root_replies.has_original_of(&line));
         }
         // Early releases resume a session in a new file, which starts with unchanged copies of the old file's records.
         let is_foreign = |id: &str| layout::session_of(out.path()).is_some_and(|own| own != id);

@@ -1,0 +1,96 @@
+//! Finds the transcript that a session continues. `/background` copies the conversation into a new session, and ends the
+//! old transcript with a `continued-in` record. The new transcript does not say that it is a continuation, so the ends
+//! of its neighbours must be read. They are cached for all sessions.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Instant, SystemTime};
+
+use offshoot_sdk::Timestamp;
+
+use super::first_record::{FirstRecord, earliest_mtime, modified};
+use super::last_records::conversation_end;
+use super::layout;
+use super::project_index::RESCAN_INTERVAL;
+
+/// A continuation is normally marked as a background session. The origin of a session without that mark is looked for
+/// only if its release can continue sessions and its project has at most this many entries, which keeps lists fast.
+const MAX_ENTRIES_WITHOUT_MARK: usize = 256;
+const FIRST_KNOWN_RELEASE: layout::Release = [2, 1, 300];
+
+/// The cached index of each project's directory. Clones share the cache.
+#[derive(Clone, Default)]
+pub(super) struct OriginIndex(Arc<Mutex<HashMap<PathBuf, Project>>>);
+
+#[derive(Default)]
+struct Project {
+    listed_at: Option<Instant>,
+    is_large: bool,
+    /// Each transcript's mtime, and whether its end has been read since then.
+    transcripts: HashMap<PathBuf, (SystemTime, bool)>,
+    /// The transcript that continues in each session.
+    origins: HashMap<String, PathBuf>,
+}
+
+impl OriginIndex {
+    /// The transcript whose conversation continues in the one that has this first record.
+    pub fn origin_of(&self, first: &FirstRecord) -> Option<PathBuf> {
+        if !first.is_background && first.release < Some(FIRST_KNOWN_RELEASE) {
+            return None;
+        }
+        let own = first.path.parent()?;
+        // A background session often moves into a worktree, and leaves its origin in the project where it began.
+        let first_project = first.project.as_ref().map(|name| own.with_file_name(name));
+        let first_project = first_project.filter(|folder| first.is_background && folder != own);
+        self.search(own, first).or_else(|| self.search(&first_project?, first))
+    }
+
+    fn search(&self, folder: &Path, first: &FirstRecord) -> Option<PathBuf> {
+        let session = layout::stem(&first.path)?;
+        let mut projects = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let project = projects.entry(folder.to_owned()).or_default();
+        if !project.origins.contains_key(session) {
+            project.scan(folder, first);
+        }
+        let origin = project.origins.get(session).filter(|origin| **origin != first.path)?;
+        // If the old session has been resumed since, the two have gone separate ways.
+        (conversation_end(origin).1.as_deref() == Some(session)).then(|| origin.clone())
+    }
+}
+
+impl Project {
+    /// Reads the ends of the transcripts that may have been written since the session of `first` began.
+    fn scan(&mut self, folder: &Path, first: &FirstRecord) {
+        if !first.is_background && self.is_large {
+            return;
+        }
+        let is_new = first.path.parent() == Some(folder) && !self.transcripts.contains_key(&first.path);
+        if is_new || self.listed_at.is_none_or(|at| first.is_background && at.elapsed() >= RESCAN_INTERVAL) {
+            self.list(folder, if first.is_background { usize::MAX } else { MAX_ENTRIES_WITHOUT_MARK });
+        }
+        let since = earliest_mtime(first.at);
+        for (path, (written, is_read)) in &mut self.transcripts {
+            if !*is_read && *path != first.path && Timestamp::from(*written) >= since {
+                *is_read = true;
+                self.origins.extend(conversation_end(path).1.map(|next| (next, path.clone())));
+            }
+        }
+    }
+
+    fn list(&mut self, folder: &Path, max_entries: usize) {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let paths: Vec<_> = entries.take(max_entries.saturating_add(1)).map(|entry| entry.path()).collect();
+        self.is_large = paths.len() > MAX_ENTRIES_WITHOUT_MARK;
+        if paths.len() > max_entries {
+            return;
+        }
+        for path in paths.into_iter().filter(|path| layout::stem(path).is_some() && layout::agent_of(path).is_none()) {
+            let Some(written) = modified(&path) else { continue };
+            if self.transcripts.get(&path).is_none_or(|(known, _)| *known != written) {
+                self.transcripts.insert(path, (written, false));
+            }
+        }
+        self.listed_at = Some(Instant::now());
+    }
+}

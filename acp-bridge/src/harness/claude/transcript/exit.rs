@@ -1,0 +1,84 @@
+//! Decodes `cost-state`, the record that Claude Code writes when it leaves a session. It states the session's total of
+//! tokens, and shows that unfinished work was stopped, as by `--max-budget-usd`.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use offshoot_sdk::event::{Rank, StatedUsage};
+use offshoot_sdk::{AgentId, Status, Timestamp, decode};
+
+use super::TranscriptDecoder;
+use crate::harness::Output;
+use crate::harness::claude::agent_decoder::{Discovery, TurnPhase};
+use crate::harness::claude::usage::stated_total;
+use crate::harness::claude::{layout, process};
+
+records! {
+    CostState { model_usage, start_time, total_duration }
+}
+
+/// What the records of a session's main agent have shown, as far as an exit needs it.
+#[derive(Default)]
+pub(super) struct ExitState {
+    pub has_exited: bool,
+    /// Whether the session began as a copy of another. Its total then includes that session's tokens.
+    pub is_fork: bool,
+    /// The time of the last prompt, reply or result. `cost-state` has no time of its own.
+    pub last_message_at: Option<Timestamp>,
+    /// The background children whose end the transcript has not stated.
+    running: BTreeSet<AgentId>,
+}
+
+impl ExitState {
+    pub fn on_discovery(&mut self, discovery: &Discovery) {
+        match discovery {
+            Discovery::Child { id, background: true } => self.running.extend([id.clone()]),
+            Discovery::Ended(id) => _ = self.running.remove(id),
+            _ => {}
+        }
+    }
+}
+
+impl TranscriptDecoder {
+    pub(super) fn on_exit(&mut self, line: &[u8], out: &mut Output<'_>) {
+        let state: CostState<'_> = decode::parse(line).unwrap_or_default();
+        let decoder = &self.messages.decoder;
+        let since = state.start_time.time();
+        self.exit.has_exited = true;
+        if decoder.context.agent == AgentId::root()
+            && !self.exit.is_fork
+            && let Some(total) = stated_total(state.model_usage)
+        {
+            out.emit(decoder.context.event(StatedUsage::new(total).since(since)));
+        }
+        // Use `Weak`, so that a source which knows why the turn ended wins. The turn's phase and its open calls are
+        // kept, so that any later records of the turn are still understood.
+        if matches!(decoder.turn, TurnPhase::Prompted | TurnPhase::Working) {
+            out.emit(decoder.context.event(Status::Cancelled).at(self.exit.last_message_at).rank(Rank::Weak));
+        }
+        let stated_end = since.zip(state.total_duration.u64()).map(|(at, ms)| at.plus(Duration::from_millis(ms)));
+        if let Some(at) = stated_end.max(self.exit.last_message_at) {
+            self.cancel_background_children(at, out);
+        }
+    }
+
+    /// Cancels the children that ended with the process. A child's own outcome, or a later record of it, wins.
+    ///
+    /// `/clear` leaves a session too, but its process and its children go on under a new session's id. So nothing is
+    /// cancelled while a process that could be that one is alive.
+    fn cancel_background_children(&mut self, at: Timestamp, out: &mut Output<'_>) {
+        let running = std::mem::take(&mut self.exit.running);
+        if running.is_empty() || !out.scope().wants_tree() {
+            return;
+        }
+        let transcript = &self.files.transcript;
+        if let Some((config, session)) = layout::config_folder(transcript).zip(layout::stem(transcript))
+            && process::other_session_runs_since(config, session, at)
+        {
+            return;
+        }
+        for child in running {
+            out.emit(self.messages.decoder.context.event_about(child, Status::Cancelled).at(at).rank(Rank::Weak));
+        }
+    }
+}

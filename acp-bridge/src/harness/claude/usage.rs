@@ -1,0 +1,101 @@
+//! Reads token counts: those of a reply, with the further model calls that the API made for it, and Claude Code's own
+//! totals.
+
+use std::collections::HashMap;
+
+use offshoot_sdk::Tokens;
+use offshoot_sdk::decode::Lazy;
+use offshoot_sdk::event::RequestUsage;
+
+use super::records::{Message, Usage};
+
+records! {
+    /// One model's entry in `modelUsage`, which a `cost-state` record and a headless `result` have.
+    ModelUsage { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens, context_window }
+}
+
+/// The tokens that one reply used.
+pub(super) struct ReplyUsage {
+    /// The request that wrote the reply. It is partial until the reply has a `stop_reason`, because until then its
+    /// output count is the one from the start of the API's stream.
+    pub own: RequestUsage,
+    /// The model calls that the reply's own counts leave out.
+    pub further: Vec<RequestUsage>,
+}
+
+impl ReplyUsage {
+    /// Returns `None` if the reply has no counts or needed no request. `suffix` comes from
+    /// [`RequestIds`](super::request_ids::RequestIds), and `fallback_id` names a reply that has no id.
+    pub fn of(message: &Message<'_>, suffix: Option<u64>, fallback_id: impl FnOnce() -> String) -> Option<Self> {
+        let usage = message.usage.object().filter(|_| !message.is_synthetic())?;
+        let id = match (message.id.filled(), suffix) {
+            (Some(id), Some(suffix)) => format!("{id}#{suffix:x}"),
+            (Some(id), None) => id.into(),
+            (None, _) => fallback_id(),
+        };
+        let own = RequestUsage::new(id, usage.tokens()).model(message.model.filled());
+        let mut reply = Self { own: own.partial(!message.stop_reason.is_some()), further: Vec::new() };
+        // Nearly every reply has one iteration of the type `message`, which repeats its counts and need not be parsed.
+        let iterations = usage.iterations.json();
+        if iterations.contains("_message\"") || iterations.contains("\"compaction\"") {
+            reply.add_iterations(usage.iterations);
+        }
+        Some(reply)
+    }
+
+    /// Adds the entries of `usage.iterations`, each of which is one model call.
+    ///
+    /// The calls of an advisor and those for compaction are outside the reply's own counts. A `fallback_message` shows
+    /// that another model took over. The reply's counts are then those of that model's calls, and a model that declined
+    /// counts apart. A model that declined before it wrote anything is not billed, and is left out.
+    fn add_iterations(&mut self, iterations: Lazy<'_>) {
+        let iterations: Vec<Usage<'_>> = iterations.items().into_iter().map(Lazy::object).collect();
+        let requested_model = self.own.model.clone();
+        let fallback = iterations.iter().rfind(|iteration| iteration.r#type.is("fallback_message"));
+        if let Some(fallback) = fallback {
+            self.own.model = fallback.model.filled().map(String::from).or(requested_model.clone());
+            self.own.tokens = Tokens::default();
+        }
+        for (index, iteration) in iterations.iter().enumerate() {
+            let tokens = iteration.tokens();
+            let model = iteration.model.filled().map(String::from).or_else(|| requested_model.clone());
+            let is_further = match iteration.r#type.str().as_deref() {
+                Some("advisor_message" | "compaction") => true,
+                Some("message" | "fallback_message") if fallback.is_some() => {
+                    let has_served = model == self.own.model || fallback.is_some_and(|f| std::ptr::eq(f, iteration));
+                    if has_served {
+                        self.own.tokens += tokens;
+                        self.own.tokens.api_calls = 1;
+                    }
+                    !has_served && tokens.output > 0
+                }
+                _ => false,
+            };
+            if is_further {
+                self.further.push(RequestUsage::new(format!("{}/{index}", self.own.request_id), tokens).model(model));
+            }
+        }
+    }
+
+    /// All requests. The reply's own comes last, because the last model that is named becomes the agent's.
+    pub fn into_requests(self) -> impl Iterator<Item = RequestUsage> {
+        self.further.into_iter().chain([self.own])
+    }
+}
+
+/// The entries of a `modelUsage` object, by model.
+pub(super) fn by_model(model_usage: Lazy<'_>) -> HashMap<String, ModelUsage<'_>> {
+    model_usage.object()
+}
+
+/// The sum over all models of a `modelUsage` object, or `None` if it names none.
+pub(super) fn stated_total(model_usage: Lazy<'_>) -> Option<Tokens> {
+    let mut total: Option<Tokens> = None;
+    for usage in by_model(model_usage).values() {
+        let counts =
+            [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens, usage.output_tokens];
+        let [input, cache_write, cache_read, output] = counts.map(|count| count.u64().unwrap_or(0));
+        *total.get_or_insert_default() += Tokens::new(input, cache_write, cache_read, output);
+    }
+    total
+}
