@@ -16,16 +16,23 @@ records! {
 
 const BUILT_IN_AGENTS: [&str; 4] = ["generalist", "codebase_investigator", "cli_help", "browser_agent"];
 
+/// The tools that take the kind of agent as an argument.
+const DELEGATING_TOOLS: [&str; 2] = ["invoke_agent", "delegate_to_agent"];
+
+/// Whether the tool's name alone shows that it launches a child.
+pub(super) fn is_launch_tool(tool: &str) -> bool {
+    DELEGATING_TOOLS.contains(&tool) || BUILT_IN_AGENTS.contains(&tool)
+}
+
 /// The launch that a call makes, if it is one. A user's own agent that is called by its name can only be recognized by
 /// the `display` of its result.
 pub(super) fn launch_of(tool: &str, args: Lazy<'_>, display: &ResultDisplay<'_>) -> Option<Launch> {
-    let names_agent = matches!(tool, "invoke_agent" | "delegate_to_agent");
-    if !names_agent && !BUILT_IN_AGENTS.contains(&tool) && display.is_subagent_progress.bool() != Some(true) {
+    if !is_launch_tool(tool) && display.is_subagent_progress.bool() != Some(true) {
         return None;
     }
     let LaunchArguments { agent_name, prompt, request, objective, question, task, query } = args.object();
     let prompt = [prompt, request, objective, question, task, query].into_iter().find_map(Lazy::filled);
-    let agent_type = if names_agent { agent_name.filled() } else { Some(tool.into()) };
+    let agent_type = if DELEGATING_TOOLS.contains(&tool) { agent_name.filled() } else { Some(tool.into()) };
     Some(Launch::new().agent_type(agent_type).prompt(prompt))
 }
 

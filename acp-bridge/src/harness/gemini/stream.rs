@@ -14,7 +14,7 @@ use offshoot_sdk::{
     AgentId, DiagnosticKind, EventKind, Plan, Source, Status, Timestamp, Tokens, ToolCallId, ToolStatus,
 };
 
-use super::launch::{error_message, launch_of};
+use super::launch::{error_message, is_launch_tool, launch_of};
 use super::records::ResultDisplay;
 use super::tools::{ToolCall, is_cancellation};
 use super::user_text::own_words;
@@ -174,8 +174,7 @@ impl StreamDecoder {
         }
         let tools = line.stats.object::<Stats<'_>>().tools.object::<ToolStats<'_>>().by_name;
         let tools: BTreeMap<String, Lazy<'_>> = tools.parse().unwrap_or_default();
-        let is_launch = |name: &String| launch_of(name, Lazy::default(), &ResultDisplay::default()).is_some();
-        self.has_launch = tools.contains_key("complete_task") || tools.keys().any(is_launch);
+        self.has_launch = tools.keys().any(|name| name == "complete_task" || is_launch_tool(name));
         self.emit(TextUpdate::assistant(line.response.str().unwrap_or_default()), out);
         self.end_run(line, out);
     }

@@ -128,7 +128,7 @@ impl<'a> CallResult<'a> {
         Self { response: function.response.object(), parts: parts_of(function.parts) }
     }
 
-    /// Reads the `result` of a call. After a resume it may also hold the responses to the other calls of the same reply.
+    /// Reads the `result` of a call. After a resume it may also hold the responses to the reply's other calls.
     pub fn of_call(written_id: &str, result: Lazy<'a>) -> Self {
         let parts = parts_of(result);
         let functions = parts.iter().filter(|part| part.function_response.is_some());

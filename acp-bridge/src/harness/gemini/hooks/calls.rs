@@ -4,7 +4,7 @@
 //! a launch is open, any other call may be a child's, and nothing says whose. Such calls are left out.
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, Link, ToolUpdate};
+use offshoot_sdk::event::{AgentInfo, Link, Rank, ToolUpdate};
 use offshoot_sdk::{AgentId, EventKind, Status, ToolCallId, ToolStatus};
 
 use super::Payload;
@@ -97,7 +97,8 @@ impl AnnouncedCalls {
                 out.emit(context.event_about(child, EventKind::Report { text }));
             }
             update = update.outcome(ending.status);
-            out.emit(context.event_about(child, ending));
+            // Use Strong, so that the reducer does not blame a failure on a cancellation that follows it.
+            out.emit(context.event_about(child, ending).rank(Rank::Strong));
         } else if status == ToolStatus::Completed {
             update = tool.update(&call.id, None, &context.agent, out.scope());
             complete_input(&mut update, &display, &output);

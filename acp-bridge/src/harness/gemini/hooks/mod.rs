@@ -5,13 +5,14 @@
 //! Where there is no transcript, as in a log of payloads, `calls` also shows the launches and the root's calls.
 
 mod calls;
+mod permissions;
 
-use offshoot_sdk::decode::{Lazy, ToolInput, parse};
-use offshoot_sdk::event::{AgentInfo, ProcessInfo, Rank, SessionInfo, TextUpdate, ToolUpdate};
-use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Permission, Source, Status};
-use serde_json::Value;
+use offshoot_sdk::decode::parse;
+use offshoot_sdk::event::{AgentInfo, ProcessInfo, Rank, SessionInfo, TextUpdate};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status};
 
 use self::calls::AnnouncedCalls;
+use self::permissions::PermissionRequests;
 use super::user_text::own_words;
 use crate::harness::kit::EventContext;
 use crate::harness::{Decoder, Output};
@@ -22,8 +23,6 @@ records! {
         session_id, transcript_path, cwd, hook_event_name, timestamp, source, prompt, prompt_response, tool_name,
         tool_input, tool_response, notification_type, message, details,
     }
-    /// What a request for permission is about.
-    Details { r#type, title }
 }
 
 pub(super) struct HookDecoder {
@@ -31,14 +30,19 @@ pub(super) struct HookDecoder {
     session: Option<String>,
     is_in_turn: bool,
     calls: AnnouncedCalls,
-    /// The request for permission that has no answer yet. The terminal asks one at a time.
-    request: Option<Permission>,
+    requests: PermissionRequests,
 }
 
 impl HookDecoder {
     pub fn new() -> Self {
         let context = EventContext::new(AgentId::root(), Source::Hook);
-        Self { context, session: None, is_in_turn: false, calls: AnnouncedCalls::default(), request: None }
+        Self {
+            context,
+            session: None,
+            is_in_turn: false,
+            calls: AnnouncedCalls::default(),
+            requests: PermissionRequests::default(),
+        }
     }
 
     fn emit(&self, kind: impl Into<EventKind>, out: &mut Output<'_>) {
@@ -57,34 +61,6 @@ impl HookDecoder {
         }
         *self.session.get_or_insert_with(|| session.to_string()) == session
     }
-
-    /// Handles a request for permission. The payload does not say which agent asks, so the root is shown as waiting.
-    fn on_request(&mut self, payload: &Payload<'_>, out: &mut Output<'_>) {
-        let details: Details<'_> = payload.details.object();
-        // The transcript has a question with its options, and its call already makes the agent wait.
-        if !payload.notification_type.is("ToolPermission") || details.r#type.is("ask_user") {
-            return;
-        }
-        self.end_request(out);
-        let title = if details.r#type.is("exec") {
-            // With the title of its call, the wait ends when that call does.
-            let call = payload.details.object::<ToolInput<'_>>().describe("run_shell_command", ToolUpdate::new(""));
-            call.title.value().cloned()
-        } else {
-            [details.title, payload.message].into_iter().find_map(Lazy::filled).map(String::from)
-        };
-        let request = Permission::new(Value::Null, AgentId::root(), Vec::new()).title(title);
-        self.emit(request.clone(), out);
-        self.request = Some(request);
-    }
-
-    /// No hook reports the answer to a request. It is known to be answered when a call or the turn ends.
-    fn end_request(&mut self, out: &mut Output<'_>) {
-        if let Some(mut request) = self.request.take() {
-            request.pending = false;
-            self.emit(request, out);
-        }
-    }
 }
 
 impl Decoder for HookDecoder {
@@ -100,9 +76,7 @@ impl Decoder for HookDecoder {
         }
         // Only a payload in a log has a line number, and no transcript is read beside a log.
         let is_only_source = out.line().is_some() || payload.transcript_path.filled().is_none();
-        if matches!(&*name, "BeforeAgent" | "AfterTool" | "AfterAgent" | "SessionStart" | "SessionEnd") {
-            self.end_request(out);
-        }
+        self.requests.on_event(&name, &payload, &self.context, out);
         match &*name {
             // A resumed session keeps the status of its last turn.
             "SessionStart" if !self.is_in_turn && !payload.source.is("resume") => {
@@ -125,7 +99,6 @@ impl Decoder for HookDecoder {
                 }
             }
             "AfterTool" if is_only_source => self.calls.end(&payload, &self.context, out),
-            "Notification" => self.on_request(&payload, out),
             "AfterAgent" => {
                 self.is_in_turn = false;
                 self.calls.end_all(Status::Lost, &self.context, out);
@@ -137,7 +110,7 @@ impl Decoder for HookDecoder {
                 out.emit(self.context.event(Status::Completed).rank(Rank::Weak));
             }
             "SessionEnd" => {
-                // A process that ends in the middle of a call was interrupted. Between calls, its model may have failed.
+                // A process that ends during a call was interrupted. Between calls, its model may have failed.
                 if self.calls.has_open() {
                     self.calls.end_all(Status::Cancelled, &self.context, out);
                     out.emit(self.context.event(Status::Cancelled).rank(Rank::Weak));

@@ -1,7 +1,7 @@
 //! `RootFiles`: finds the id of a root file, and all root files of one session.
 //!
 //! A file's name has only the start of the id, so the whole id has to be read from its header. Both the ids and the
-//! listings of folders are cached. Without that, reading every session of a project would list its folder once for each.
+//! listings of folders are cached. Without that, reading every session of a project would list its folder each time.
 
 use std::collections::HashMap;
 use std::fs::File;

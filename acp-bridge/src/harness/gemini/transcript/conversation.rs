@@ -1,5 +1,5 @@
-//! `Conversation`: the state of one agent's transcript. This file tells the kinds of record apart, and decodes headers
-//! and changes. Prompts, replies, calls and the end of a turn are handled in the sibling modules.
+//! `Conversation`: the state of one agent's transcript. This file tells the kinds of record apart, and decodes headers.
+//! Changes, prompts, replies, calls and the end of a turn are handled in the sibling modules.
 
 use std::collections::BTreeMap;
 
@@ -11,14 +11,14 @@ use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, Event, EventKind, Source,
 use super::calls::KnownCalls;
 use super::links::SharedLinks;
 use super::prompts::Prompt;
-use super::turn::TurnState;
+use super::turn::{Guesses, TurnState};
 use crate::harness::Output;
 use crate::harness::gemini::launch::report_text;
-use crate::harness::gemini::records::{Call, Patch, Record, parts_of};
+use crate::harness::gemini::records::Record;
 use crate::harness::kit::{EventContext, fast_hash};
 
 /// The mark before the first message.
-const START_MARK: u64 = 0;
+pub(super) const START_MARK: u64 = 0;
 
 pub(super) struct Conversation {
     pub context: EventContext,
@@ -39,6 +39,7 @@ pub(super) struct Conversation {
     pub turn: TurnState,
     /// The reply that has no token counts so far.
     pub reply_without_tokens: Option<u64>,
+    pub guesses: Guesses,
     pub has_report: bool,
     has_summary: bool,
     sequence: u64,
@@ -72,6 +73,7 @@ impl Conversation {
             calls: KnownCalls::default(),
             turn: TurnState::default(),
             reply_without_tokens: None,
+            guesses: Guesses::default(),
             has_report: false,
             has_summary: false,
             sequence: 0,
@@ -141,31 +143,9 @@ impl Conversation {
         self.on_summary(header.summary, out);
     }
 
-    fn on_set(&mut self, fields: &Record<'_>, out: &mut Output<'_>) {
-        // The id is set again at a resume and at a compaction.
-        if fields.session_id.is_some() {
-            self.release_prompts(out);
-            self.turn.forget_prompt();
-            self.context.copied = false;
-        }
-        if fields.messages.is_some() {
-            self.release_prompts(out);
-            for message in fields.messages.items() {
-                let message: Record<'_> = message.object();
-                let is_known = message.id.str().is_some_and(|id| self.messages.contains_key(&fast_hash(id.as_bytes())));
-                if !is_known || message.tool_calls.is_some() {
-                    self.is_restating = true;
-                    self.on_message(&message, out);
-                }
-            }
-            self.is_restating = false;
-        }
-        self.on_summary(fields.summary, out);
-    }
-
     /// In the root's file, the summary is the session's title. In a child's, it is the start of the report, and the
     /// only sign that the child has finished its task.
-    fn on_summary(&mut self, summary: Lazy<'_>, out: &mut Output<'_>) {
+    pub fn on_summary(&mut self, summary: Lazy<'_>, out: &mut Output<'_>) {
         if !summary.is_some() {
             return;
         }
@@ -182,35 +162,7 @@ impl Conversation {
         }
     }
 
-    /// Decodes a `$patch`. Its new contents are ignored: they are the old messages in the form in which the model is
-    /// sent them, with long outputs cut. Removed messages stay too.
-    fn on_patch(&mut self, value: Lazy<'_>, out: &mut Output<'_>) {
-        let patch: Patch<'_> = value.object();
-        self.release_prompts(out);
-        for update in patch.updates.items().into_iter().chain([value]) {
-            for call in update.object::<Patch<'_>>().tool_calls.items() {
-                self.on_responses(&parts_of(call.object::<Call<'_>>().result), out);
-            }
-        }
-        if !std::mem::take(&mut self.is_restating) {
-            let mut removed = patch.remove_ids.items().into_iter().filter_map(Lazy::str);
-            if removed.any(|id| self.turn.is_open_prompt(fast_hash(id.as_bytes()))) {
-                self.on_rollback(out);
-            }
-        }
-    }
-
-    fn on_rewind(&mut self, message: u64, out: &mut Output<'_>) {
-        self.release_prompts(out);
-        if self.turn.is_open_prompt(message) {
-            self.on_rollback(out);
-        } else if !self.is_child && !std::mem::take(&mut self.is_restating) {
-            let mark = self.messages.get(&message).map_or(START_MARK, |known| known.mark);
-            out.emit(self.untimed(EventKind::RewindToMark { mark }));
-        }
-    }
-
-    fn on_message(&mut self, message: &Record<'_>, out: &mut Output<'_>) {
+    pub fn on_message(&mut self, message: &Record<'_>, out: &mut Output<'_>) {
         let Some(id) = message.id.filled() else {
             return out.report(DiagnosticKind::Damaged, "a message has no id");
         };

@@ -62,23 +62,29 @@ impl TranscriptFile {
     }
 }
 
-/// Decodes a `.json` file that is not a whole document: a log that was saved under that extension, as lines or as one
-/// array, or a document that breaks off.
+/// Decodes a `.json` file that is not just one whole document. It may be a log that was saved under that extension, as
+/// lines or as one array. It may have other text around it, or it may break off.
 fn decode_other_form(json: &[u8], conversation: &mut Conversation, out: &mut Output<'_>) -> serde_json::Result<()> {
-    let values: serde_json::Result<Vec<Lazy<'_>>> = serde_json::Deserializer::from_slice(json).into_iter().collect();
-    if let Ok(values) = values {
-        for value in values {
-            for record in if value.json().starts_with('[') { value.items() } else { vec![value] } {
-                conversation.on_record(record.json().as_bytes(), out)?;
-            }
+    let has_banner = !json.starts_with(b"{") && !json.starts_with(b"[");
+    let start = if has_banner { memchr::memmem::find(json, b"\n{").unwrap_or(0) } else { 0 };
+    let mut values = serde_json::Deserializer::from_slice(&json[start..]).into_iter::<Lazy<'_>>();
+    let Some(Ok(first)) = values.next() else {
+        out.report(DiagnosticKind::Damaged, "the file breaks off, so only the messages before the damage were read");
+        if let Some(whole) = close_after_last_message(&json[start..]) {
+            conversation.on_record(&whole, out)?;
         }
+        conversation.emit(EventKind::UsageGap, out);
         return Ok(());
+    };
+    let records = if first.json().starts_with('[') { first.items() } else { vec![first] };
+    let lines = json[start + values.byte_offset()..].split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut has_damage = has_banner;
+    for record in records.iter().map(|record| record.json().as_bytes()).chain(lines.filter(|line| !line.is_empty())) {
+        has_damage |= conversation.on_record(record, out).is_err();
     }
-    out.report(DiagnosticKind::Damaged, "the file breaks off, so only the messages before the damage were read");
-    if let Some(whole) = close_after_last_message(json) {
-        conversation.on_record(&whole, out)?;
+    if has_damage {
+        out.report(DiagnosticKind::Damaged, "some text in the file is not a record");
     }
-    conversation.emit(EventKind::UsageGap, out);
     Ok(())
 }
 

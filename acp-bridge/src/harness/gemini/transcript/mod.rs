@@ -1,9 +1,10 @@
 //! The decoders for the files of one session: its root files, and one file for each child.
 //!
-//! A transcript is a log of changes to a list of messages. Gemini CLI replays it to get the history that the model still
-//! sees. These decoders keep everything that happened instead, including the turns that were compacted or rewound.
+//! A transcript is a log of changes to a list of messages. Gemini CLI replays it to get the history that the model
+//! still sees. These decoders keep everything that happened, including the turns that were compacted or rewound.
 
 mod calls;
+mod changes;
 mod conversation;
 mod document;
 mod links;

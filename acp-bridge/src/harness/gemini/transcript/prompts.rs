@@ -129,6 +129,7 @@ impl Conversation {
 
     /// Emits the prompts that were held back, because what followed them shows that they are no copies.
     pub(super) fn release_prompts(&mut self, out: &mut Output<'_>) {
+        self.guesses.has_repeated_prompts = false;
         let current_time = self.context.at;
         for prompt in std::mem::take(&mut self.held_prompts) {
             self.is_restating = false;
@@ -142,7 +143,10 @@ impl Conversation {
     }
 
     /// Drops the prompts that were held back, because a copy of a reply follows them.
-    pub(super) fn drop_copied_prompts(&mut self) {
+    pub(super) fn drop_copied_prompts(&mut self, out: &mut Output<'_>) {
+        if std::mem::take(&mut self.guesses.has_repeated_prompts) {
+            out.read_again();
+        }
         for prompt in self.held_prompts.drain(..) {
             if let (Some(known), Some(mark)) =
                 (self.messages.get_mut(&prompt.key), self.user_texts.get(&prompt.text_hash))

@@ -86,7 +86,7 @@ impl Conversation {
         if text_of(message.content) == INTERRUPTED_REPLY {
             self.release_prompts(out);
         } else {
-            self.drop_copied_prompts();
+            self.drop_copied_prompts(out);
             self.is_restating = true;
         }
         let previous_time = self.context.at;
@@ -97,6 +97,9 @@ impl Conversation {
 
     fn emit_usage(&mut self, key: u64, id: &str, message: &Record<'_>, known: KnownMessage, out: &mut Output<'_>) {
         self.reply_without_tokens.take_if(|reply| *reply == key);
+        if self.guesses.reply_without_tokens.take_if(|reply| *reply == key).is_some() {
+            out.read_again();
+        }
         self.advance_sequence(known.at, out);
         if known.is_imported {
             return;

@@ -1,7 +1,7 @@
 //! Works out the status of a turn. No record states it.
 //!
-//! The root's turn ends with a reply that has no calls. But the calls are added to a reply later, in older releases only
-//! when they have ended. So the end is emitted when nothing more can be read, and is taken back if calls do follow.
+//! The root's turn ends with a reply that has no calls. But the calls are added to a reply later, in older releases
+//! only when they have ended. So the end is emitted when nothing more can be read, and is taken back if calls follow.
 //!
 //! A child's own file shows only that it runs, and that it has reported. Its other endings come from its launch.
 
@@ -36,6 +36,16 @@ enum Phase {
     /// The harness has removed the prompt, because the first request failed or was cancelled.
     RolledBack,
     Stopped,
+}
+
+/// What was emitted at the end of a growing file without waiting for the next record. If that record shows it to be
+/// wrong, the session is read again.
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// Prompts that repeat earlier ones were taken to be typed again.
+    pub has_repeated_prompts: bool,
+    /// This reply was taken to have no token counts.
+    pub reply_without_tokens: Option<u64>,
 }
 
 impl TurnState {
@@ -98,7 +108,7 @@ impl Conversation {
         }
     }
 
-    /// Handles the removal of the current turn's prompt. This is no rewind by the user, but the only trace of some endings.
+    /// Handles the removal of the current turn's prompt. The user did not rewind: this is how some turns end.
     ///
     /// The harness removes the turn when a request is cancelled. It does the same when the turn's first request fails.
     /// So a turn that has had a reply was cancelled, and one that has had none has probably failed. In the terminal, a
@@ -124,8 +134,11 @@ impl Conversation {
     /// `unmatched_start` is the start of the latest child that has no launch. If that child started after the last
     /// reply, the reply has a launch that is not written yet, and the turn goes on.
     pub(super) fn settle(&mut self, unmatched_start: Option<Timestamp>, out: &mut Output<'_>) {
+        let has_repeated_prompts = self.guesses.has_repeated_prompts || !self.held_prompts.is_empty();
+        let reply_without_tokens = self.reply_without_tokens.or(self.guesses.reply_without_tokens);
         self.release_prompts(out);
         self.report_missing_tokens(out);
+        self.guesses = Guesses { has_repeated_prompts, reply_without_tokens };
         let has_running_launch = unmatched_start.is_some() && unmatched_start >= self.turn.latest_at;
         self.set_end_emitted(!has_running_launch, out);
     }
