@@ -9,6 +9,7 @@ mod stamp;
 
 pub use backwards::last_record;
 pub(crate) use open::{is_compressed, open};
+pub(crate) use records::walk_records;
 pub use records::{each_record, first_record};
 pub(crate) use splitter::{Record, RecordSplitter};
 pub(crate) use stamp::{FileStamp, is_absence};

@@ -22,7 +22,7 @@ pub fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) ->
     let mut picked = None;
     let mut seen = 0;
     let stop = Cell::new(false);
-    walk(path, 4 * MAX_LINE_BYTES as u64, &stop, |record| {
+    walk_records(path, 4 * MAX_LINE_BYTES as u64, &stop, |record| {
         if !stop.get() {
             picked = record.content.ok().and_then(&mut pick);
             seen += 1;
@@ -41,14 +41,14 @@ pub fn first_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) ->
 /// The file is read once and is not followed. A decoder asks for its session's files with
 /// [`Output::read_lines`](crate::harness::Output::read_lines) instead.
 pub fn each_record(path: &Path, mut read: impl FnMut(&[u8]) -> serde_json::Result<()>) -> io::Result<()> {
-    walk(path, u64::MAX, &Cell::new(false), |record| {
+    walk_records(path, u64::MAX, &Cell::new(false), |record| {
         let Ok(record) = record.content else { return Ok(()) };
         read(record).or_else(|error| repair(record).map_or(Err(error), |repaired| read(repaired.as_bytes())))
     })
 }
 
 /// Visits the records in the first `most_bytes` of a file. No further chunk is read once `stop` is set.
-fn walk(
+pub(crate) fn walk_records(
     path: &Path,
     most_bytes: u64,
     stop: &Cell<bool>,

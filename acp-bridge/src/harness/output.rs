@@ -43,11 +43,13 @@ pub struct Output<'a> {
     pub(crate) home: &'a Home,
     pub(crate) path: &'a Path,
     pub(crate) line: Option<u64>,
+    /// How far the record's number is above `line`, because lines have held several records.
+    pub(crate) records_ahead: u64,
     /// The time of events that have none of their own, for input that arrives live.
     pub(crate) received_at: Option<Timestamp>,
     pub(crate) accounted: bool,
     pub(crate) following: bool,
-    /// Present while a document or a feed is being decoded.
+    /// Present while a record, a document or a feed is being decoded.
     sequence: Option<Sequence>,
 }
 
@@ -66,6 +68,7 @@ pub(crate) struct Sequence {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RecordPosition {
     line: Option<u64>,
+    records_ahead: u64,
     accounted: bool,
 }
 
@@ -85,6 +88,7 @@ impl<'a> Output<'a> {
             home,
             path,
             line: None,
+            records_ahead: 0,
             received_at: None,
             accounted: false,
             following: true,
@@ -138,9 +142,10 @@ impl Output<'_> {
         self.path
     }
 
-    /// The number of the line that is being decoded.
+    /// The number of the line that is being decoded. It can serve as the record's key: where lines hold several records,
+    /// the number still rises with each record.
     pub fn line(&self) -> Option<u64> {
-        self.line
+        Some(self.line? + self.records_ahead)
     }
 
     /// When the record arrived, if it comes from live input such as a hook or a pipe. [`emit`](Self::emit) gives this
@@ -152,23 +157,28 @@ impl Output<'_> {
     /// The position of the record that is being decoded. A decoder that holds a record back keeps its position too, and
     /// later decodes the record with [`at_position`](Self::at_position).
     pub fn record_position(&self) -> RecordPosition {
-        RecordPosition { line: self.line, accounted: self.accounted }
+        RecordPosition { line: self.line, records_ahead: self.records_ahead, accounted: self.accounted }
     }
 
     /// Runs `decode` as if the reader were at an earlier record. Diagnostics then get that record's line, and a cursor
     /// counts its tokens only if the record is new.
     pub fn at_position<T>(&mut self, position: RecordPosition, decode: impl FnOnce(&mut Self) -> T) -> T {
         let current = self.record_position();
-        self.line = position.line;
-        self.accounted = position.accounted;
+        self.move_to(position);
         let result = decode(self);
-        self.line = current.line;
-        self.accounted = current.accounted;
+        self.move_to(current);
         result
     }
 
+    fn move_to(&mut self, position: RecordPosition) {
+        self.line = position.line;
+        self.records_ahead = position.records_ahead;
+        self.accounted = position.accounted;
+    }
+
     /// Numbers the events that follow, so that a [`Cursor`](crate::Cursor) works for a document or a feed. A JSON Lines
-    /// file has byte offsets instead, and there this does nothing.
+    /// file has byte offsets, and needs this only if its harness cuts the file and writes on. Then call it for every
+    /// record.
     ///
     /// A cursor remembers the highest number. The next checkpoint counts only the tokens and files of events with a
     /// higher one. So number a request by the moment at which its tokens were written, for example by its place in a

@@ -153,11 +153,11 @@ impl LinesFile {
 
 impl RecordDecoder {
     fn decode(&mut self, found: Record<'_>, out: &mut Output<'_>) -> serde_json::Result<()> {
-        out.line = Some(found.number);
+        out.line = Some(found.line);
+        out.records_ahead = found.number - found.line;
         let record = match found.content {
             Ok(record) => record,
             Err(problem) => {
-                out.line = Some(found.line);
                 out.emit(Event::new(AgentId::root(), problem));
                 return Ok(());
             }

@@ -132,6 +132,17 @@ fn turns_keep_their_number_their_outcomes_and_about_their_length() {
 }
 
 #[test]
+fn a_result_that_is_stored_with_its_call_is_no_jump() {
+    let result = Event::new("child", ToolUpdate::new("build").status(ToolStatus::Completed));
+    let said_meanwhile = Event::new("child", TextUpdate::assistant("Building"));
+    let events = [launch(), vec![result, said_meanwhile, work("child"), outcome(Status::Failed)]].concat();
+    let late = [events.len() - 4, events.len() - 1];
+    let session = reduce(&events, |position| if late.contains(&position) { HOUR } else { 0 }, HOUR + 200);
+    assert_eq!(session.agents[1].status, Status::Failed);
+    assert_eq!(session.agents[1].turns[0].ended_at, Some(time(HOUR + STEP * late[0] as i64)));
+}
+
+#[test]
 fn a_rewind_goes_by_order() {
     let say = |text: &str| Event::new("root", TextUpdate::user(text));
     let events = [

@@ -301,3 +301,17 @@ fn a_first_hand_cancellation_cancels_the_open_calls_that_no_better_source_has() 
         assert_eq!(session.agents[0].blocks()[0].tool().unwrap().status, expected, "{cancel_source:?}");
     }
 }
+
+#[test]
+fn a_reply_whose_speaker_is_a_guess_is_shown_only_without_a_transcript() {
+    let chunk =
+        |text: &str, rank| Event::new("root", TextUpdate::assistant(text).chunk(true)).source(Source::Acp).rank(rank);
+    let texts = |reducer: &mut Reducer| {
+        reducer.session().root().blocks().iter().filter_map(|block| block.text()).collect::<Vec<_>>().join("|")
+    };
+    let mut reducer = Reducer::new();
+    reducer.extend([chunk("Mine", Rank::Normal), chunk("Whose", Rank::Weak), chunk("?", Rank::Weak)]);
+    assert_eq!(texts(&mut reducer), "Mine|Whose?");
+    reducer.apply(Event::new("root", TextUpdate::assistant("Mine")));
+    assert_eq!(texts(&mut reducer), "Mine");
+}

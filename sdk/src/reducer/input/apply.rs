@@ -190,6 +190,10 @@ impl ReducerState {
         // A mode or a process says nothing about work: both are also reported when an old session is merely opened.
         if !copied && !matches!(kind, EventKind::Process(_) | EventKind::State(_)) {
             has_moved = node.input.record_time(origin);
+            // Other events need not be in order. For example, a call's result may be stored with the call.
+            if matches!(kind, EventKind::TurnStarted | EventKind::Status(_) | EventKind::Text(_)) {
+                node.input.status_reports.record_time(origin);
+            }
             let is_untimed_history = lane == LIVE_LANE && self.replay.is_replaying && origin.at.is_none();
             if origin.is_first_hand() && !is_untimed_history {
                 node.input.turn_logs[lane].observe(&kind, origin);

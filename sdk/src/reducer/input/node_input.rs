@@ -153,7 +153,6 @@ impl NodeInput {
             _ => {
                 self.first_at = earliest(self.first_at, origin.at);
                 self.last_at = self.last_at.max(origin.at);
-                self.status_reports.record_time(origin);
             }
         }
         before != (self.first_at, self.started_at())

@@ -61,7 +61,7 @@ pub(in crate::reducer) struct StatusReports {
     turn_starts: Vec<(Source, Timestamp)>,
     /// Whether the agent's transcript has more than one turn.
     has_later_turn: bool,
-    /// The times of the agent's own events, for each lane.
+    /// The times of the agent's own messages and statuses, for each lane.
     timelines: [Timeline; SOURCE_LANES],
     /// Whether a source reported that the agent became active again after an outcome. If the result of the agent's
     /// launch has no timestamp, this is the only way to know that the result is out of date.

@@ -23,6 +23,9 @@ pub(in crate::reducer) struct TurnLog {
     pub last_at: Option<Timestamp>,
     /// The latest thing that the agent did in the last turn.
     pub last_work: Option<Work>,
+    /// Whether `last_at` is the time of a tool call. A harness may store a call's result with the call, before things
+    /// that happened earlier, so an earlier time after it is no sign of a jump.
+    last_at_is_of_call: bool,
     /// Whether the end of the last turn was only a guess.
     end_is_guess: bool,
 }
@@ -53,7 +56,7 @@ impl TurnLog {
                 if self.turns.last().is_none_or(|turn| matches!(turn.status, None | Some(Status::Completed))) {
                     self.continue_turn(at, MAX_REPLY_GAP);
                 }
-                self.work(if update.role == Role::Assistant { Work::Reply } else { Work::Other }, at);
+                self.work(if update.role == Role::Assistant { Work::Reply } else { Work::Other }, at, false);
             }
             EventKind::Text(update) if update.role == Role::User && self.turns.is_empty() => self.start(at),
             // A harness may cancel the calls of a process that died only when the session is resumed, hours later.
@@ -61,7 +64,7 @@ impl TurnLog {
                 if self.turns.is_empty() {
                     self.start(at);
                 }
-                self.work(Work::Other, at);
+                self.work(Work::Other, at, true);
             }
             _ => {}
         }
@@ -128,10 +131,15 @@ impl TurnLog {
         }
     }
 
-    fn work(&mut self, work: Work, at: Option<Timestamp>) {
-        self.follow_clock(at);
+    fn work(&mut self, work: Work, at: Option<Timestamp>, is_call: bool) {
+        if !self.last_at_is_of_call || self.turns.last().is_some_and(|turn| at < turn.started_at) {
+            self.follow_clock(at);
+        }
         if let Some(open) = self.turns.last_mut().filter(|turn| turn.status.is_none()) {
             open.started_at = open.started_at.or(at);
+            if at >= self.last_at {
+                self.last_at_is_of_call = is_call;
+            }
             self.last_at = self.last_at.max(at);
             self.last_work = Some(work);
         }
