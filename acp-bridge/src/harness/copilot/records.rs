@@ -15,7 +15,7 @@ records! {
         delta_content, tool_requests,
         tool_call_id, tool_name, arguments, success, result, error, file_edits, shell_execution, tool_usage,
         request_id, permission_request, resolved_by_hook, response,
-        agent_name, agent_display_name, agent_description, execution_mode, parent_id, cancelled,
+        agent_name, agent_display_name, agent_description, execution_mode, parent_id, cancelled, duration_ms,
         usage, compaction_tokens_used, agent_metrics, model_metrics, shutdown_type, error_reason,
         info_type, new_model, new_mode, summary, outcome, kind,
     }

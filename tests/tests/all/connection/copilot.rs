@@ -143,4 +143,5 @@ fn the_running_total_counts_once_and_only_without_children() {
     frontend.launch("", "a", "sync");
     frontend.finish("", "a", "completed", "Found.");
     assert_eq!(frontend.stop_with_usage(4, total(900)), ([240, 10, 5], Certainty::LowerBound));
+    assert_eq!(frontend.root().unrecorded_usage.map(|tokens| tokens.input), Some(650));
 }

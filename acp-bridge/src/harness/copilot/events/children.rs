@@ -104,7 +104,15 @@ impl EventDecoder {
             _ if entry.data.cancelled.bool() == Some(true) => Status::Cancelled.into(),
             _ => Status::Completed.into(),
         };
-        let applies = match self.agents[index].turn {
+        let child = &mut self.agents[index];
+        if child.turn == Turn::NotStarted {
+            // The headless output of a resumed session has only the end of such a child.
+            child.emit(AgentInfo::new().agent_type(entry.data.agent_name.filled()), out);
+            if report.status == Status::Cancelled && !entry.data.duration_ms.is_some() {
+                return child.lose(out);
+            }
+        }
+        let applies = match child.turn {
             Turn::NotStarted | Turn::Working => true,
             Turn::Ended(Status::Completed | Status::Lost) => report.status != Status::Cancelled,
             Turn::Ended(_) => false,

@@ -34,6 +34,8 @@ pub(super) struct HookDecoder {
     session: Option<String>,
     agents: BTreeMap<AgentId, Phase>,
     launches: VecDeque<PendingLaunch>,
+    /// The children that are known only by the `session_id` of their own hooks, oldest first.
+    unnamed_children: Vec<AgentId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,12 +76,22 @@ impl Decoder for HookDecoder {
             HookEvent::Stop => self.end(&context, Status::Completed.into(), Rank::Normal, out),
             HookEvent::ChildStop if !is_root => {
                 let report = payload.last_assistant_message.str().unwrap_or_default();
+                out.emit(context.event(AgentInfo::new().agent_type(payload.agent_type.filled())));
                 out.emit(context.event(TextUpdate::assistant(report)));
                 self.end(&context, Status::Completed.into(), Rank::Normal, out);
             }
+            // The earliest releases do not say which child has stopped. A child outlasts those that it started.
+            HookEvent::ChildStop => {
+                while let Some(child) = self.unnamed_children.pop() {
+                    if self.agents.insert(child.clone(), Phase::Idle) != Some(Phase::Idle) {
+                        out.emit(context.event_about(child, Status::Completed).rank(Rank::Weak));
+                        break;
+                    }
+                }
+            }
             // Copilot may try the request again, and does not say so.
             HookEvent::Error if payload.error_context.is("model_call") => {
-                let message = payload.error.object::<Fields<'_>>().message.filled();
+                let message = error_message(payload.error);
                 self.end(&context, StatusReport::new(Status::Failed).message(message), Rank::Weak, out);
             }
             HookEvent::BeforeTool | HookEvent::AfterTool => self.on_tool(&context, &payload, event, out),
@@ -108,6 +120,9 @@ impl HookDecoder {
 
     fn add_child(&mut self, context: &EventContext, payload: &Payload<'_>, out: &mut Output<'_>) {
         self.agents.insert(context.agent.clone(), Phase::Started);
+        if !payload.agent_id.is_some() {
+            self.unnamed_children.push(context.agent.clone());
+        }
         let parent = match payload.parent_agent_id.filled() {
             Some(parent) if self.session.as_deref() == Some(&parent) => AgentId::root(),
             Some(parent) => parent.into(),
@@ -171,4 +186,11 @@ impl HookDecoder {
         }
         out.emit(context.event(ProcessInfo::new(false)));
     }
+}
+
+/// The message of an error is often the provider's whole response, which has a message of its own.
+fn error_message(error: Lazy<'_>) -> Option<String> {
+    let message = error.object::<Fields<'_>>().message.filled()?;
+    let inner = parse::<Fields<'_>>(message.as_bytes()).ok().and_then(|response| response.message.filled());
+    Some(inner.as_deref().unwrap_or(&message).to_owned())
 }

@@ -12,7 +12,7 @@ use crate::acp::Normalizer;
 use crate::acp::updates::ParsedUpdate;
 use crate::acp::wire::{Params, WireUsage, text_of, wire};
 use crate::decode::Lazy;
-use crate::event::{AgentInfo, EventKind, Rank, RequestUsage, Role, TextUpdate};
+use crate::event::{AgentInfo, EventKind, Rank, RequestUsage, Role, StatedUsage, TextUpdate};
 use crate::ids::AgentId;
 use crate::model::{Status, Tokens};
 
@@ -195,10 +195,14 @@ fn on_method(normalizer: &mut Normalizer, session: &AgentId, method: &str, param
 /// The usage is not the turn's. It is the running total of the whole session, over all agents. So it is the root's only
 /// in a session without children, and each total replaces the one before.
 fn turn_tokens(normalizer: &mut Normalizer, usage: TurnUsage) -> Option<Tokens> {
+    let root = AgentId::root();
+    let tokens = usage.without_cached_input().tokens;
     if normalizer.launches.is_empty() {
         let request = format!("{}#total", normalizer.session_name());
-        normalizer
-            .emit(&AgentId::root(), RequestUsage::new(request, usage.without_cached_input().tokens).partial(true));
+        normalizer.emit(&root, RequestUsage::new(request, tokens).partial(true));
+    } else if normalizer.is_seen_from_start {
+        // The total of a session that was loaded may include the origin of a fork.
+        normalizer.emit(&root, StatedUsage::new(tokens));
     }
     None
 }
