@@ -71,5 +71,5 @@ fn odd_events_are_reported_and_cost_nothing_else() {
     let session = home.read(path);
     assert_eq!((session.harness.as_str(), outline(&session).as_str()), ("copilot", "root completed\n"));
     let kinds: Vec<_> = session.diagnostics.iter().map(|diagnostic| diagnostic.kind).collect();
-    assert_eq!(kinds, [DiagnosticKind::Newer, DiagnosticKind::Damaged]);
+    assert_eq!(kinds, [DiagnosticKind::Damaged, DiagnosticKind::Newer]);
 }

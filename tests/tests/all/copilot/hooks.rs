@@ -57,7 +57,7 @@ fn hooks_give_the_tree_and_only_the_process_s_end_cancels() {
     assert_eq!(outline(&session), "root completed\n  a running\n    b failed\n");
     assert_eq!(texts(session.root()), ["user: Go"]);
     assert_eq!(session.agents[2].evidence.as_ref().unwrap().message.as_deref(), Some("No"));
-    payloads.push(named("SessionEnd", "s1", json!({"reason": "user_exit"})));
+    payloads.push(named("SessionEnd", "s1", json!({"reason": "user_exit", "timestamp": at(60)})));
     assert_eq!(outline(&read_log(&payloads)), "root completed\n  a cancelled\n    b failed\n");
 
     let (sessions, boundaries): (Vec<_>, Vec<_>) = route(&payloads).into_iter().unzip();

@@ -33,6 +33,7 @@ fn an_error_fails_its_own_agent() {
     let events = events.add("a", "subagent.failed", json!({"toolCallId": "to-a", "error": "No"}));
     let events = events.failure(ROOT, "to-a", "failure");
     assert_eq!(outline(&events.read()), "root running\n  a failed\n");
+    assert_eq!(outline(&events.clone().add(ROOT, "abort", json!({})).read()), "root cancelled\n  a failed\n");
     let session = events.add(ROOT, "session.error", json!({"message": "Quota"})).read();
     assert_eq!(outline(&session), "root failed\n  a failed\n");
 }
@@ -97,6 +98,19 @@ fn a_request_for_permission_makes_its_agent_wait() {
     assert_eq!(outline(&answer("approved").read()), "root running\n  a running\n");
     let refused = answer("denied-interactively-by-user").failure("a", "c", "denied").read();
     assert_eq!(refused.agents[1].tool("c").unwrap().status, ToolStatus::Cancelled);
+}
+
+#[test]
+fn a_child_s_events_can_be_written_late() {
+    let call = [("c", "bash", json!({"command": "ls"}))];
+    let request = json!({"requestId": "r", "permissionRequest": {"toolCallId": "c", "intention": "List"}});
+    let launched = Events::prompted().launch(ROOT, "a", "sync");
+    let session = launched.clone().add("a", "permission.requested", request).reply("a", "", &call).read();
+    assert_eq!(outline(&session), "root running\n  a waiting\n");
+
+    let session = launched.add(ROOT, "abort", json!({})).reply("a", "", &call).read();
+    assert_eq!(outline(&session), "root cancelled\n  a cancelled\n");
+    assert_eq!(session.agents[1].tool("c").unwrap().status, ToolStatus::Cancelled);
 }
 
 /// The status of an unfinished session an hour after its last event, which is now, and with a lock file of this pid.

@@ -4,11 +4,12 @@
 //! has no calls, with an error, or with an `abort`.
 
 use foldhash::HashMap;
-use offshoot_sdk::event::StatusReport;
+use offshoot_sdk::event::{Rank, StatusReport};
 use offshoot_sdk::{AgentId, EventKind, Source, Status};
 
 use super::calls::OpenCall;
 use super::messages::ThoughtState;
+use super::permissions::OpenRequest;
 use super::usage::AgentUsage;
 use crate::harness::Output;
 use crate::harness::kit::EventContext;
@@ -31,8 +32,8 @@ pub(super) struct Agent {
     pub open_calls: HashMap<String, OpenCall>,
     /// How many calls have had each id, by the id's hash. Some providers use the same ids in every reply.
     pub call_counts: HashMap<u64, u32>,
-    /// The call of each request for permission that has no answer, by the request's id.
-    pub permission_calls: HashMap<String, String>,
+    /// The requests for permission that have no answer, by their ids.
+    pub open_requests: HashMap<String, OpenRequest>,
     /// Whether any part of the current reply has had calls.
     pub has_calls_in_request: bool,
     /// The id of the message whose deltas came last.
@@ -50,7 +51,7 @@ impl Agent {
             is_linked: false,
             open_calls: HashMap::default(),
             call_counts: HashMap::default(),
-            permission_calls: HashMap::default(),
+            open_requests: HashMap::default(),
             has_calls_in_request: false,
             streamed_reply: None,
             thoughts: ThoughtState::default(),
@@ -65,6 +66,12 @@ impl Agent {
     /// Emits a fact that is also written when a session is merely opened, and so is no sign of work.
     pub fn emit_setting(&self, kind: impl Into<EventKind>, out: &mut Output<'_>) {
         out.emit(self.context.event(kind).copied(true));
+    }
+
+    /// Whether the agent's last turn was cancelled. What it did just before can still be written, a child's events
+    /// even some time later. Those must not start another turn.
+    pub fn is_cancelled(&self) -> bool {
+        self.turn == Turn::Ended(Status::Cancelled)
     }
 
     /// Starts a turn, unless one is running.
@@ -83,14 +90,16 @@ impl Agent {
         self.usage.start_request();
         if self.turn == Turn::Working {
             self.emit(Status::Running, out);
+        } else if self.context.agent == AgentId::root() || !self.is_cancelled() {
+            self.ensure_working(out);
         }
-        self.ensure_working(out);
     }
 
     pub fn end_turn(&mut self, report: StatusReport, out: &mut Output<'_>) {
         self.turn = Turn::Ended(report.status);
-        self.awaits_prompt = false;
-        self.emit(report, out);
+        // Copilot never writes a cancellation as an error, so a failure just before an `abort` stays a failure.
+        let rank = if report.status == Status::Failed { Rank::Strong } else { Rank::Normal };
+        out.emit(self.context.event(report).rank(rank));
     }
 
     /// Reports that the agent died with its process. That is found out only at a resume, whose time is not the agent's.

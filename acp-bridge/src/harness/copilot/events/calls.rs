@@ -1,8 +1,8 @@
-//! Handles tool calls: their start, their requests to the user, and their results.
+//! Handles tool calls: their start, the answers to their questions, and their results.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, ToolUpdate};
-use offshoot_sdk::{EventKind, Permission, QuestionField, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{EventKind, QuestionField, Status, ToolCallId, ToolStatus};
 use serde_json::Value;
 
 use super::agent::{Agent, Turn};
@@ -22,8 +22,6 @@ records! {
     Outcome { content, binary_results_for_llm, message, code, exit_code }
     /// An item of a result's `fileEdits`.
     FileEdit { path }
-    /// The `permissionRequest` of a request for permission, or the `result` of its answer.
-    PermissionFields { kind, tool_call_id, intention, full_command_text, file_name, path, url, tool_name }
     /// The `response` to a question.
     Answer { answer, content }
 }
@@ -43,9 +41,8 @@ pub(super) struct OpenCall {
     paths: Vec<String>,
     questions: Vec<QuestionField>,
     todo_change: Option<TodoChange>,
-    /// The request for permission that has no answer yet.
-    permission: Option<Box<Permission>>,
-    is_rejected: bool,
+    /// Whether the user has refused to allow the call.
+    pub is_rejected: bool,
 }
 
 impl EventDecoder {
@@ -76,9 +73,8 @@ impl EventDecoder {
     fn start_call(&mut self, index: usize, id: &str, tool: &Tool<'_>, out: &mut Output<'_>) {
         let agent = &mut self.agents[index];
         let is_inherited = agent.context.copied;
-        let count = agent.call_counts.entry(fast_hash(id.as_bytes())).or_default();
-        *count += 1;
-        let shown_id = ToolCallId::from(if *count == 1 { id.to_owned() } else { format!("{id}:{count}") });
+        let shown_id = agent.next_call_id(id);
+        *agent.call_counts.entry(fast_hash(id.as_bytes())).or_default() += 1;
         let launch = tool.launch().filter(|_| !is_inherited);
         let diffs = tool.diffs(out.scope().wants_blocks(&agent.context.agent));
         let call = OpenCall {
@@ -91,7 +87,6 @@ impl EventDecoder {
             paths: diffs.iter().flat_map(|diff| diff.old_path.iter().chain([&diff.path])).cloned().collect(),
             questions: tool.questions(),
             todo_change: TodoChange::of(tool),
-            permission: None,
             is_rejected: false,
         };
         if call.is_launch {
@@ -141,6 +136,14 @@ impl EventDecoder {
 }
 
 impl Agent {
+    /// The id under which the agent's next call with Copilot's id `id` is shown.
+    pub fn next_call_id(&self, id: &str) -> ToolCallId {
+        match self.call_counts.get(&fast_hash(id.as_bytes())) {
+            Some(count) => format!("{id}:{}", count + 1).into(),
+            None => id.into(),
+        }
+    }
+
     /// Emits the files that a result lists, which it also does for a call that failed halfway. Older releases list
     /// none, so there the arguments of a call that has `succeeded` count.
     fn emit_changed_files(&self, data: &Data<'_>, succeeded: Option<&OpenCall>, out: &mut Output<'_>) {
@@ -160,7 +163,7 @@ impl Agent {
             || data.shell_execution.object::<Outcome<'_>>().exit_code.i64().or_else(|| exit_code_in(text.as_ref()?));
         let status = if has_succeeded && !(call.is_shell && exit_code().is_some_and(|code| code != 0)) {
             ToolStatus::Completed
-        } else if call.is_rejected || error.code.is("rejected") || self.turn == Turn::Ended(Status::Cancelled) {
+        } else if call.is_rejected || error.code.is("rejected") || self.is_cancelled() {
             ToolStatus::Cancelled
         } else {
             ToolStatus::Failed
@@ -181,36 +184,6 @@ impl Agent {
         // A resume writes this result for each call that died with the earlier process. That is not work.
         let is_written_later = error.code.is("interrupted");
         out.emit(self.context.event(update).copied(self.context.copied || is_written_later));
-    }
-
-    /// Makes the agent wait. The request gets no id, because only Copilot's own interface can answer it.
-    pub fn on_permission_asked(&mut self, data: &Data<'_>, out: &mut Output<'_>) {
-        let request: PermissionFields<'_> = data.permission_request.object();
-        let Some(call) = request.tool_call_id.filled().and_then(|id| self.open_calls.get_mut(&*id)) else { return };
-        if data.resolved_by_hook.bool() == Some(true) {
-            return;
-        }
-        let subject = [request.full_command_text, request.file_name, request.path, request.url, request.tool_name];
-        let subject = subject.into_iter().find_map(Lazy::filled);
-        let permission = Permission::new(Value::Null, &self.context.agent, Vec::new())
-            .tool_call_id(call.id.clone())
-            .title(request.intention.filled().or(subject.clone()))
-            .description(subject);
-        call.permission = Some(Box::new(permission.clone()));
-        self.permission_calls
-            .insert(data.request_id.json().to_owned(), request.tool_call_id.str().unwrap_or_default().into());
-        self.emit(permission, out);
-    }
-
-    pub fn on_permission_answered(&mut self, data: &Data<'_>, out: &mut Output<'_>) {
-        let id = self.permission_calls.remove(data.request_id.json());
-        let Some(call) = id.and_then(|id| self.open_calls.get_mut(&id)) else { return };
-        let answer = data.result.object::<PermissionFields<'_>>().kind;
-        call.is_rejected = answer.is("denied-interactively-by-user") || answer.is("cancelled");
-        if let Some(mut permission) = call.permission.take() {
-            permission.pending = false;
-            self.emit(*permission, out);
-        }
     }
 
     pub fn on_question_answered(&mut self, data: &Data<'_>, out: &mut Output<'_>) {

@@ -32,7 +32,9 @@ impl Agent {
             self.turn = Turn::NotStarted;
         }
         self.usage.start_request();
-        self.ensure_working(out);
+        if !is_first {
+            self.ensure_working(out);
+        }
         self.emit_prompt(entry, out);
     }
 
@@ -138,16 +140,20 @@ impl EventDecoder {
             || data.api_call_id.is_some()
             || data.output_tokens.is_some()
             || data.content.filled().is_some();
-        // What the model had written before an `abort` can follow it.
-        if !is_from_model || agent.turn != Turn::Ended(Status::Cancelled) {
+        if !is_from_model || !agent.is_cancelled() {
             agent.ensure_working(out);
         }
         if is_from_model {
+            agent.awaits_prompt = false;
             agent.count_reply(entry, out);
         }
         agent.emit_reply(entry, out);
         self.on_requested_calls(index, entry, out);
         let agent = &mut self.agents[index];
+        if agent.is_cancelled() {
+            // This cancels the calls of a reply that was written late.
+            agent.emit_setting(Status::Cancelled, out);
+        }
         let has_later_part =
             data.chunk_index.u64().unwrap_or(0).saturating_add(1) < data.chunk_count.u64().unwrap_or(1);
         let is_last = !has_later_part && !data.phase.is("commentary") && !agent.has_calls_in_request;

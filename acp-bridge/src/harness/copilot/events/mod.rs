@@ -7,6 +7,7 @@ mod calls;
 mod children;
 mod fork;
 mod messages;
+mod permissions;
 mod todos;
 mod tools;
 mod usage;
