@@ -20,8 +20,8 @@ wire! {
 }
 
 impl QuestionField {
-    /// Returns the fields of a form, which is a flat JSON Schema like the `requestedSchema` of ACP and MCP. They keep the
-    /// order of the schema's text.
+    /// Returns the fields of a form, which is a flat JSON Schema like the `requestedSchema` of ACP and MCP. They keep
+    /// the order of the schema's text.
     pub fn of_form(schema: Lazy<'_>) -> Vec<Self> {
         fields(schema)
     }

@@ -43,7 +43,8 @@ pub(super) struct TurnState {
     pub has_turn_usage: bool,
     /// Whether the agent's latest activity is a reply, and not a prompt, a thought or a tool call.
     pub ended_with_reply: bool,
-    /// An error that the agent sent as text, with no work after it. Some agents then end the turn as if it had succeeded.
+    /// An error that the agent sent as text, with no work after it. Some agents then end the turn as if it had
+    /// succeeded.
     pub last_error: Option<String>,
     /// When the last turn ended.
     pub ended_at: Option<Timestamp>,

@@ -1,7 +1,7 @@
 //! Watches the process that has a session open, through the lock files in the session's folder.
 //!
-//! A process writes `inuse.<pid>.lock` and removes it when it exits. A killed process leaves the file behind, even after
-//! the session is resumed. Newer releases also hold a lock on `inuse.<pid>.hold`, which ends with the process.
+//! A process writes `inuse.<pid>.lock` and removes it when it exits. A killed process leaves the file behind, even
+//! after the session is resumed. Newer releases also hold a lock on `inuse.<pid>.hold`, which ends with the process.
 
 use std::path::{Path, PathBuf};
 

@@ -76,8 +76,8 @@ impl<'a> UpdateReader<'a> for Reader<'a> {
         })
     }
 
-    /// A replay has, as messages of the user that are addressed to the model alone, what OpenCode itself told the model.
-    /// Among them is the end of a background child.
+    /// A replay has, as messages of the user that are addressed to the model alone, what OpenCode itself told the
+    /// model. Among them is the end of a background child.
     fn on_update(&self, normalizer: &mut Normalizer, agent: &AgentId, tag: &str, parsed: &ParsedUpdate<'a>) -> bool {
         wire! { Annotated { annotations, audience } }
         if tag != "user_message_chunk" || !normalizer.is_harness("opencode") {

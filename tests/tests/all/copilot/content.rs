@@ -8,7 +8,8 @@ use super::{Events, ROOT, texts};
 #[test]
 fn only_what_the_user_typed_is_a_prompt() {
     let typed = json!({"content": "Read <pasted_content file=\"/t/paste.txt\" size=\"31 KB\" lines=\"9\" />",
-        "transformedContent": "<current_datetime>…", "attachments": [{"type": "blob", "mimeType": "image/png", "data": "AA=="}]});
+        "transformedContent": "<current_datetime>…",
+        "attachments": [{"type": "blob", "mimeType": "image/png", "data": "AA=="}]});
     let events = Events::started("s1", 0)
         .add(ROOT, "user.message", typed)
         .add(ROOT, "user.message", json!({"content": "How to use PDFs", "source": "skill-pdf"}))
@@ -84,8 +85,10 @@ fn plan_after(calls: &[(&str, Value)]) -> Vec<String> {
 #[test]
 fn the_table_of_todos_is_the_plan() {
     let queries = [
-        "INSERT INTO todos (id, title, description) VALUES ('a', 'One', 'x; (y)'), ('b', 'Bob''s', ''), (3, 'Three', NULL);
-         insert into todo_deps values ('b', 'a'); INSERT OR IGNORE INTO todos (id, title) VALUES ('a', 'Again'), ('d', 'Four')",
+        "INSERT INTO todos (id, title, description) VALUES ('a', 'One', 'x; (y)'), ('b', 'Bob''s', ''),
+         (3, 'Three', NULL);
+         insert into todo_deps values ('b', 'a');
+         INSERT OR IGNORE INTO todos (id, title) VALUES ('a', 'Again'), ('d', 'Four')",
         "UPDATE todos SET status = 'done', updated_at = datetime('now') WHERE id IN ('a', 3) -- it's done",
         "UPDATE todos SET status='in_progress' WHERE status != 'done' AND id = 'b'; DELETE FROM todos WHERE id = 'd'",
         "UPDATE todos SET status = 'blocked' WHERE id IN (SELECT todo_id FROM todo_deps); SELECT * FROM todos",

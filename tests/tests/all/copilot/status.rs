@@ -14,7 +14,7 @@ fn cancelled(child: &str) -> Value {
 
 #[test]
 fn only_the_last_part_of_a_reply_without_calls_ends_a_turn() {
-    let part = |index, calls| json!({"model": "m", "content": "x", "chunkIndex": index, "chunkCount": 2, "toolRequests": calls});
+    let part = |index, calls| json!({"content": "x", "chunkIndex": index, "chunkCount": 2, "toolRequests": calls});
     let status = |first_calls: Value, parts: usize| {
         let mut events = Events::prompted().usage(ROOT).add(ROOT, "assistant.message", part(0, first_calls));
         if parts == 2 {

@@ -122,8 +122,8 @@ impl EventDecoder {
         }
     }
 
-    /// Ends an agent's turn. If the turn did not complete, the children that the agent was waiting for are cancelled, at
-    /// every depth, because they may get no event of their own.
+    /// Ends an agent's turn. If the turn did not complete, the children that the agent was waiting for are cancelled,
+    /// at every depth, because they may get no event of their own.
     pub(super) fn stop(&mut self, index: usize, report: StatusReport, out: &mut Output<'_>) {
         let at = self.agents[ROOT].context.at;
         let mut stopping = vec![(index, report)];

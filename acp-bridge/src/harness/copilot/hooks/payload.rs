@@ -47,8 +47,8 @@ pub(super) enum HookEvent {
 impl<'a> Payload<'a> {
     /// Whether the payload has the signs of Copilot CLI, whose payloads otherwise look like Claude Code's.
     ///
-    /// Each has a time, which Claude Code's and Codex's lack. Gemini CLI's and Qwen Code's have one too, but they always
-    /// name a transcript, and Copilot's name none or its own.
+    /// Each has a time, which Claude Code's and Codex's lack. Gemini CLI's and Qwen Code's have one too, but they
+    /// always name a transcript, and Copilot's name none or its own.
     pub fn is_copilot_s(&self) -> bool {
         let has_other_transcript = !self.transcript_path.json().is_empty() && self.session_in_path().is_none();
         self.timestamp.time().is_some() && self.session_id.is_some() && self.cwd.is_some() && !has_other_transcript

@@ -25,8 +25,8 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 wire! {
-    /// This dialect's object in `_meta`, or the `rawInput` or `rawOutput` of a launch. They share one struct to keep the
-    /// WebAssembly build small.
+    /// This dialect's object in `_meta`, or the `rawInput` or `rawOutput` of a launch. They share one struct to keep
+    /// the WebAssembly build small.
     CallFields { agent_id, agent_type: "agent_type", mode, content, message }
     /// The `data` of a subscribed event.
     EventData {
