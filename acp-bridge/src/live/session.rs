@@ -100,12 +100,20 @@ impl LiveSession {
             return false;
         }
         let mut was_reset = false;
+        let pushed_before = self.pushed.bytes();
         let found = self.read_files(|files, sink| {
             files.poll(request, &mut |event| {
                 was_reset |= matches!(event.kind, EventKind::Reset);
                 sink(event);
             })
         });
+        if !was_reset && self.pushed.bytes() < pushed_before {
+            // The files have erased pushed events that the reducer still holds.
+            self.reducer.reset();
+            // If the file has just disappeared, a later poll looks for it.
+            drop(self.read_files(|files, sink| files.start(sink)));
+            was_reset = true;
+        }
         if was_reset {
             self.replay_pushed();
         }
@@ -116,7 +124,13 @@ impl LiveSession {
     /// a panic the session keeps what was read, gains a diagnostic, and still takes pushed events.
     fn read_files<T>(&mut self, read: impl FnOnce(&mut FileTail, &mut dyn FnMut(Event)) -> T) -> Option<T> {
         let files = self.files.as_mut()?;
-        match catch_panic(|| read(files, &mut |event| self.reducer.apply(event))) {
+        let mut sink = |event: Event| {
+            if let (EventKind::Erased { after }, Some(until)) = (&event.kind, event.at) {
+                self.pushed.erase(*after, until);
+            }
+            self.reducer.apply(event);
+        };
+        match catch_panic(|| read(files, &mut sink)) {
             Ok(result) => Some(result),
             Err(panic) => {
                 files.abandon();

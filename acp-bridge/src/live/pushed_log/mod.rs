@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 use offshoot_sdk::event::Field;
 use offshoot_sdk::limits::MAX_INBOX_BYTES;
-use offshoot_sdk::{AgentId, Diagnostic, DiagnosticKind, Event, EventKind, Source};
+use offshoot_sdk::{AgentId, Diagnostic, DiagnosticKind, Event, EventKind, Source, Timestamp};
 
 use self::importance::{Importance, Rating};
 use super::json_size;
@@ -42,6 +42,25 @@ impl PushedLog {
             // Trimming walks the whole log, so it makes room for many further events at once.
             self.trim_to(MAX_INBOX_BYTES / 4 * 3);
         }
+    }
+
+    /// Drops what happened after `after` and up to `until`, except what is about the session or its connection as a whole.
+    pub fn erase(&mut self, after: Timestamp, until: Timestamp) {
+        self.events.retain(|(event, size)| {
+            let outlasts_turn = matches!(
+                event.kind,
+                EventKind::Session(_)
+                    | EventKind::Process(_)
+                    | EventKind::State(_)
+                    | EventKind::ReplayStarted
+                    | EventKind::Resumed
+            );
+            let is_kept = outlasts_turn || !event.at.is_some_and(|at| after < at && at <= until);
+            if !is_kept {
+                self.bytes -= size;
+            }
+            is_kept
+        });
     }
 
     pub fn bytes(&self) -> usize {

@@ -57,7 +57,7 @@ impl Reducer {
             EventKind::StatedUsage(usage) => state.graph.stated_totals.state(usage, origin, event.accounted),
             EventKind::Mark { mark } => state.add_mark(&event.agent, mark, origin),
             EventKind::Reset => self.reset(),
-            EventKind::Unknown => {}
+            EventKind::Erased { .. } | EventKind::Unknown => {}
             kind => match state.node_for_event(&event.agent, &kind, origin) {
                 Ok(index) => {
                     state.apply_to(index, kind, origin, EventFlags { accounted: event.accounted, copied: event.copied })

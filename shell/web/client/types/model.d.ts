@@ -332,6 +332,11 @@ export type DiagnosticEvent = Diagnostic & {
   type: "diagnostic";
 };
 /**
+ * The state of an application's hooks in one harness's settings.
+ */
+export type HookState =
+  "notInstalled" | "installed" | "outdated" | "untrusted" | "disabled" | "unknown" | (string & {});
+/**
  * One fact about one agent.
  *
  * ```
@@ -377,6 +382,7 @@ export type Event =
   | StatedUsageEvent
   | MarkEvent
   | RewindToMarkEvent
+  | ErasedEvent
   | UnknownEvent;
 /**
  * Describes the session. The session's id also becomes the root agent's id.
@@ -952,11 +958,6 @@ export type HeartbeatPatch = Heartbeat & {
  * An event of `/api/events`.
  */
 export type HomeEvent = ChangedHomeEvent | HeartbeatHomeEvent;
-/**
- * The state of an application's hooks in one harness's settings.
- */
-export type HookState =
-  "notInstalled" | "installed" | "outdated" | "untrusted" | "disabled" | "unknown" | (string & {});
 /**
  * The kind of an error response.
  */
@@ -2442,6 +2443,200 @@ export interface DisablingSetting {
   setting: string;
 }
 /**
+ * What `doctor --json` prints.
+ */
+export interface DoctorReport {
+  /**
+   * The findings for each harness. Empty if one session was named.
+   */
+  harnesses: HarnessFindings[];
+  /**
+   * How many listeners are running, such as `serve` and `watch`. Hooks reach nobody while there is none.
+   */
+  listeners: number;
+  /**
+   * The operating system and the processor.
+   */
+  platform: string;
+  /**
+   * What could not be read in the session that was named.
+   */
+  sessionProblems?: ReadProblem[] | null;
+  /**
+   * Offshoot's release.
+   */
+  version: string;
+}
+/**
+ * The state of one harness's sessions in a home.
+ */
+export interface HarnessFindings {
+  /**
+   * Why the sessions could not be listed.
+   */
+  error?: string | null;
+  /**
+   * The folders in which sessions are looked for.
+   */
+  folders: SearchedFolder[];
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The state of Offshoot's hooks.
+   */
+  hooks?: HookReport | null;
+  /**
+   * Why the harness's hook settings could not be read.
+   */
+  hooksError?: string | null;
+  /**
+   * What could not be read, with each kind of problem once. Unknown record types have the kind `newer`.
+   */
+  problems: ReadProblem[];
+  /**
+   * How many sessions are listed.
+   */
+  sessions: number;
+  /**
+   * How many are not listed, because they have no conversation.
+   */
+  withoutConversation: number;
+}
+/**
+ * A folder in which a harness's sessions are looked for.
+ */
+export interface SearchedFolder {
+  /**
+   * Why it cannot be read, if it exists.
+   */
+  error?: string | null;
+  /**
+   * Whether it exists.
+   */
+  exists: boolean;
+  /**
+   * The folder.
+   */
+  path: string;
+}
+/**
+ * The state of one harness's hooks after an operation. For a dry run, the state that would result.
+ */
+export interface HookReport {
+  /**
+   * The files that were written or, for a dry run, would be written.
+   */
+  changed: string[];
+  /**
+   * The command line that is installed.
+   */
+  command: string;
+  /**
+   * A setting that keeps the hooks from running, also when they are installed.
+   */
+  disabledBy?: DisablingSetting | null;
+  /**
+   * The hook events that the command is installed for.
+   */
+  events: string[];
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The program that the installed hooks run, if it is no longer there. They then fail at every event.
+   */
+  missingProgram?: string | null;
+  /**
+   * The settings file that holds the hooks.
+   */
+  settingsFile: string;
+  /**
+   * The state of the hooks.
+   */
+  state: HookState;
+  /**
+   * The file that marks the hooks as trusted, for a harness that needs one.
+   */
+  trustFile?: string | null;
+}
+/**
+ * One kind of problem, summed over sessions.
+ */
+export interface ReadProblem {
+  /**
+   * How many times the problem occurs.
+   */
+  count: number;
+  /**
+   * The name of the first file with the problem in that session.
+   */
+  fileName?: string | null;
+  /**
+   * The kind of problem.
+   */
+  kind: DiagnosticKind;
+  /**
+   * The first line with the problem in that file.
+   */
+  line?: number | null;
+  /**
+   * A description in English. It may name a record's type, and quotes nothing else.
+   */
+  message: string;
+  /**
+   * The releases of the harness that wrote the records, for a type that Offshoot does not know.
+   */
+  releases: string[];
+  /**
+   * The id of the newest session that has the problem.
+   */
+  sessionId: string;
+  /**
+   * In how many sessions.
+   */
+  sessions: number;
+}
+/**
+ * States that the harness has removed a part of the session from its files, as some do for a rewind. A follower then
+ * drops what hooks and proxies said about that time. The reducer ignores this event.
+ */
+export interface ErasedEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * What happened after this time, and up to the time of this event, is gone.
+   */
+  after: number;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "erased";
+}
+/**
  * Facts about the session. An absent field leaves the known value unchanged.
  */
 export interface SessionInfo {
@@ -3223,43 +3418,6 @@ export interface Heartbeat {
  */
 export interface HeartbeatHomeEvent {
   type: "heartbeat";
-}
-/**
- * The state of one harness's hooks after an operation. For a dry run, the state that would result.
- */
-export interface HookReport {
-  /**
-   * The files that were written or, for a dry run, would be written.
-   */
-  changed: string[];
-  /**
-   * The command line that is installed.
-   */
-  command: string;
-  /**
-   * A setting that keeps the hooks from running, also when they are installed.
-   */
-  disabledBy?: DisablingSetting | null;
-  /**
-   * The hook events that the command is installed for.
-   */
-  events: string[];
-  /**
-   * The harness's name.
-   */
-  harness: string;
-  /**
-   * The settings file that holds the hooks.
-   */
-  settingsFile: string;
-  /**
-   * The state of the hooks.
-   */
-  state: HookState;
-  /**
-   * The file that marks the hooks as trusted, for a harness that needs one.
-   */
-  trustFile?: string | null;
 }
 export interface HooksFailure {
   harness: string;

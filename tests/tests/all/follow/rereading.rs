@@ -1,7 +1,7 @@
 //! Tests of what a monitor keeps and drops when a session's files are replaced, read again or deleted.
 
 use offshoot_acp_bridge::follow::Monitor;
-use offshoot_sdk::{Event, Scope, Status};
+use offshoot_sdk::{Event, EventKind, Scope, Status};
 
 use super::eventually;
 use super::scripted::*;
@@ -47,6 +47,22 @@ fn what_hooks_said_is_kept_when_a_decoder_asks_to_read_again() {
         home.append("s1", &[READ_AGAIN.into(), child("old", Status::Completed)]);
         until_row(&monitor, "s1", |row| working(row) == "a waiting");
         assert_eq!(home.script.records_read() - before, 2 + 5, "the new records, and then the whole file");
+    }
+}
+
+#[test]
+fn what_hooks_said_about_a_time_that_the_harness_has_erased_is_dropped() {
+    for is_open in [false, true] {
+        let home = ScriptedHome::new();
+        let monitor = with_waiting_child(&home);
+        let _follower = is_open.then(|| monitor.open("s1").unwrap());
+        let after = home.now();
+        home.advance(1);
+        monitor.deliver(&home.hook("s1", &[child("erased", Status::Running)]));
+        until_row(&monitor, "s1", |row| working(row).contains("erased"));
+        home.advance(1);
+        home.append("s1", &[events([Event::new("root", EventKind::Erased { after })])]);
+        until_row(&monitor, "s1", |row| working(row) == "a waiting, old running");
     }
 }
 
