@@ -2,6 +2,7 @@
 //!
 //! A checkup is meant for bug reports, so it holds no text of any transcript.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::harness::kit::each_record;
+use crate::disk::{Record, walk_records};
 use crate::harness::{Harness, catch_panic};
 use crate::{Bridge, SessionFile};
 
@@ -166,15 +167,13 @@ fn searched_folder(path: &Path) -> SearchedFolder {
 /// Each line at which a transcript begins to name another release. A session can be resumed by a later release.
 fn releases_in(harness: &Arc<dyn Harness>, path: &Path) -> Vec<(u64, String)> {
     let mut changes: Vec<(u64, String)> = Vec::new();
-    let mut line = 0;
-    let read = |record: &[u8]| {
-        line += 1;
-        let release =
-            harness.release_of(record).filter(|release| changes.last().is_none_or(|(_, last)| last != release));
-        changes.extend(release.map(|release| (line, release)));
+    let read = |record: Record<'_>| {
+        let release = record.content.ok().and_then(|content| harness.release_of(content));
+        let release = release.filter(|release| changes.last().is_none_or(|(_, last)| last != release));
+        changes.extend(release.map(|release| (record.line, release)));
         Ok(())
     };
-    catch_panic(|| each_record(path, read)).ok();
+    catch_panic(|| walk_records(path, u64::MAX, &Cell::new(false), read)).ok();
     changes
 }
 

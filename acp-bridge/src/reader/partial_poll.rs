@@ -78,9 +78,13 @@ impl Reader {
 
     /// The folders in which a change concerns this reader, with repeats. Some may not exist yet.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.files.tracked.iter().filter_map(|(path, tracked)| match tracked {
+        let folders = self.files.tracked.iter().filter_map(|(path, tracked)| match tracked {
             Tracked::Folder(_) => Some(path.as_path()),
             _ => path.parent(),
-        })
+        });
+        // Windows refuses to rename a folder above a watched one, and a harness renames the folder that is named after
+        // the session when the session moves. So that folder is only polled there.
+        let movable = self.file.path().with_file_name(self.file.id());
+        folders.filter(move |folder| !(cfg!(windows) && folder.starts_with(&movable)))
     }
 }

@@ -17,7 +17,7 @@ use super::records::{ErrorObject, Message, Part, Times, time_of_id};
 use super::storage::SessionRow;
 use super::usage::Requests;
 use crate::harness::Output;
-use crate::harness::kit::{EventContext, tagged};
+use crate::harness::kit::EventContext;
 
 /// The mark before the first message that the user has undone. An agent has at most one.
 const UNDO_MARK: u64 = 0;
@@ -34,7 +34,7 @@ pub(super) struct AgentDecoder {
     pub requests: Requests,
     /// The first and the latest part that have had each call id.
     pub call_parts: HashMap<ToolCallId, [String; 2]>,
-    is_root: bool,
+    pub is_root: bool,
     /// Whether the last compaction was automatic, so that the turn goes on after its summary.
     is_compacting_by_itself: bool,
     must_rewind: bool,
@@ -53,7 +53,7 @@ pub(super) struct CurrentMessage {
     pub was_refused: bool,
     is_summary: bool,
     /// The parts of a prompt that have been added to its block.
-    prompt_parts: HashSet<String>,
+    pub prompt_parts: HashSet<String>,
 }
 
 impl AgentDecoder {
@@ -158,28 +158,14 @@ impl AgentDecoder {
                 self.is_compacting_by_itself = part.auto.bool() == Some(true);
                 self.emit_text(Role::Notice, id, "Context compacted", out);
             }
-            "text" if self.message.is_prompt && part.synthetic.bool() == Some(true) => {
-                self.on_notification(id, part, out)
-            }
-            "text" if self.message.is_prompt => {
-                let text = part.text.str().unwrap_or_default();
-                let typed = if self.is_root && self.session.is_headless { unquoted(&text) } else { None };
-                self.add_to_prompt(id, TextUpdate::user(typed.unwrap_or(text.into_owned())), out);
-            }
-            "subtask" => {
-                let text = part.command.filled().map(|name| format!("/{name}")).or(part.prompt.str().map(String::from));
-                self.add_to_prompt(id, TextUpdate::user(text.unwrap_or_default()), out);
-            }
-            "file" if self.message.is_prompt => {
-                self.add_to_prompt(id, TextUpdate::user("").attachments(vec![attachment(part)]), out);
-            }
+            "text" | "file" | "subtask" if self.message.is_prompt => self.on_prompt_part(id, part, out),
             "text" | "reasoning" => {
                 if let Some(role) = self.role_of(part).filter(|_| out.scope().wants_tree()) {
                     self.emit_text(role, id, &part.text.str().unwrap_or_default(), out);
                 }
             }
             // A `patch` compares the whole work tree, so it cannot say which agent changed a file.
-            "patch" | "snapshot" | "agent" | "retry" | "file" => {}
+            "patch" | "snapshot" | "agent" | "retry" | "file" | "subtask" => {}
             _ => out.report(DiagnosticKind::Newer, format!("unknown part type `{kind}`")),
         }
     }
@@ -190,38 +176,8 @@ impl AgentDecoder {
         (!self.message.is_summary).then_some(role)
     }
 
-    fn emit_text(&self, role: Role, key: &str, text: &str, out: &mut Output<'_>) {
+    pub fn emit_text(&self, role: Role, key: &str, text: &str, out: &mut Output<'_>) {
         self.emit(TextUpdate::new(role, text).key(key).inherited(self.context.copied), out);
-    }
-
-    fn start_turn(&mut self, out: &mut Output<'_>) {
-        self.may_be_unprompted = false;
-        self.emit(EventKind::TurnStarted, out);
-    }
-
-    /// Adds a part to the one block of the current prompt. Its first part starts the turn.
-    fn add_to_prompt(&mut self, id: &str, mut update: TextUpdate, out: &mut Output<'_>) {
-        let is_first = self.message.prompt_parts.is_empty();
-        if !self.message.prompt_parts.insert(id.to_owned()) {
-            return;
-        }
-        self.context.at = self.message.created;
-        if is_first {
-            self.start_turn(out);
-        } else if !update.text.is_empty() {
-            update.text.insert(0, '\n');
-        }
-        self.emit(update.key(&*self.message.id).chunk(!is_first).inherited(self.context.copied), out);
-    }
-
-    /// Shows the end of a background child, which starts a turn. Any other text that OpenCode writes in the user's
-    /// name, such as a reminder or an attached file's content, is only for the model.
-    fn on_notification(&mut self, id: &str, part: &Part<'_>, out: &mut Output<'_>) {
-        let text = part.text.str().unwrap_or_default();
-        if text.starts_with("<task id=") && self.message.prompt_parts.insert(id.to_owned()) {
-            self.start_turn(out);
-            self.emit_text(Role::Notice, id, tagged(&text, "summary").unwrap_or("A background task ended"), out);
-        }
     }
 
     pub fn on_message_end(&mut self, message: &Message<'_>, out: &mut Output<'_>) {
@@ -300,11 +256,4 @@ pub(super) fn attachment(part: &Part<'_>) -> Attachment {
 fn is_default_title(title: &str) -> bool {
     let time = ["New session - ", "Child session - "].into_iter().find_map(|prefix| title.strip_prefix(prefix));
     time.is_some_and(|time| time.parse::<Timestamp>().is_ok())
-}
-
-/// The argument that was given to `opencode run`, which stores one that has a space inside quotes.
-fn unquoted(text: &str) -> Option<String> {
-    let inner = text.trim_end_matches('\n').strip_prefix('"')?.strip_suffix('"')?;
-    let is_one_argument = inner.contains(' ') && !inner.replace("\\\"", "").contains('"');
-    is_one_argument.then(|| inner.replace("\\\"", "\""))
 }

@@ -2,7 +2,7 @@
 //!
 //! OpenCode stores three kinds of object: sessions, messages and their parts. A child is a session that names its
 //! parent. The objects are the same in the database, in the older JSON files, in headless output and in what a plugin
-//! is told. So `agent` and `tools` decode them for every source, and `feed`, `stream` and `hooks` supply them.
+//! is told. So one `AgentDecoder` decodes them for every source, and `feed`, `stream` and `hooks` supply them.
 
 mod agent;
 mod agent_feed;
@@ -11,6 +11,7 @@ mod hooks;
 mod launches;
 mod layout;
 mod plugin;
+mod prompts;
 mod records;
 mod storage;
 mod store;
