@@ -28,7 +28,10 @@ records! {
         error, severity, message, stats, response,
     }
     Failure { r#type, message }
-    Stats { models, tools, total_tokens, input_tokens, cached, output_tokens, tokens }
+    #[derive(Clone)]
+    Stats { models, tools, total_tokens, input_tokens, cached, output_tokens, tokens, roles }
+    /// A model's counts by who made the requests. `main` is the root.
+    Roles { main }
     /// A model's `tokens` in the output that is one object.
     ModelTokens { prompt, cached, candidates, total }
 }
@@ -142,24 +145,34 @@ impl StreamDecoder {
     }
 
     /// Emits the totals of one process. They cover the root, its children and the harness's side calls together, for an
-    /// unknown number of requests. So they are given to the root only if it launched nobody.
+    /// unknown number of requests. So they are given to the root only if it launched nobody. But the output that is
+    /// one object may have the root's share, and then only that share is given to it.
     fn emit_usage(&self, stats: &Stats<'_>, out: &mut Output<'_>) {
         let by_model: BTreeMap<String, Lazy<'_>> = stats.models.parse().unwrap_or_default();
-        let mut totals: Vec<_> =
-            by_model.iter().map(|(model, stats)| (Some(&**model), tokens(&stats.object()))).collect();
-        if totals.is_empty() && stats.total_tokens.is_some() {
-            totals.push((None, tokens(stats)));
+        let mut models: Vec<(Option<&str>, Stats<'_>)> =
+            by_model.iter().map(|(model, stats)| (Some(&**model), stats.object())).collect();
+        if models.is_empty() {
+            models.push((None, stats.clone()));
         }
         let mut sum = Tokens::default();
-        for (model, tokens) in totals {
-            sum += tokens;
-            if !self.has_launch {
+        let mut has_own_tokens = false;
+        for (model, stats) in models {
+            sum += tokens(&stats);
+            let own = if stats.roles.is_some() {
+                tokens(&stats.roles.object::<Roles<'_>>().main.object())
+            } else if self.has_launch {
+                continue;
+            } else {
+                tokens(&stats)
+            };
+            if own != Tokens::default() {
+                has_own_tokens = true;
                 let session = self.session.as_deref().unwrap_or_default();
                 let request = format!("{session}:{}:{}", self.runs, model.unwrap_or_default());
-                self.emit(RequestUsage::new(request, tokens).model(model).partial(true), out);
+                self.emit(RequestUsage::new(request, own).model(model).partial(true), out);
             }
         }
-        if self.has_launch || sum == Tokens::default() {
+        if !has_own_tokens {
             self.emit(EventKind::UsageGap, out);
         }
         if sum != Tokens::default() {
@@ -189,6 +202,9 @@ fn tokens(stats: &Stats<'_>) -> Tokens {
         [stats.input_tokens, stats.cached, stats.output_tokens, stats.total_tokens]
     };
     let [prompt, cached, output, total] = counts.map(|count| count.u64().unwrap_or(0));
+    if prompt == 0 && output == 0 {
+        return Tokens::default();
+    }
     Tokens::new(prompt.saturating_sub(cached), 0, cached, output.max(total.saturating_sub(prompt)))
 }
 

@@ -78,6 +78,13 @@ fn the_output_that_is_one_object_is_read() {
     assert_eq!((session.harness.as_str(), blocks(session.root())), ("gemini", vec!["reply: Done.".to_owned()]));
     assert_eq!((session.root().status, counts(session.root().usage.tokens)), (Status::Completed, [60, 40, 30]));
 
+    let main = json!({"tokens": {"prompt": 30, "candidates": 4, "total": 34, "cached": 0}});
+    let model = json!({"tokens": tokens, "roles": {"main": main}});
+    let stats = json!({"models": {"gemini-pro": model}, "tools": {"byName": {"invoke_agent": {}}}});
+    let session = decode(&format!("{:#}", json!({"session_id": SESSION, "stats": stats})));
+    let root = session.root();
+    assert_eq!((counts(root.usage.tokens), root.unrecorded_usage.map(counts)), ([30, 0, 4], Some([30, 40, 26])));
+
     let failed = json!({"session_id": SESSION, "error": {"type": "Error", "message": "No quota.", "code": 1}});
     assert_eq!(decode(&format!("{failed:#}")).root().status, Status::Failed);
 }

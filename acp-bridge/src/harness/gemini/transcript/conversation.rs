@@ -42,7 +42,8 @@ pub(super) struct Conversation {
     pub guesses: Guesses,
     pub has_report: bool,
     has_summary: bool,
-    sequence: u64,
+    /// The latest number for a cursor while a document is decoded. A log is counted by its byte offsets instead.
+    sequence: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,7 +77,7 @@ impl Conversation {
             guesses: Guesses::default(),
             has_report: false,
             has_summary: false,
-            sequence: 0,
+            sequence: None,
         }
     }
 
@@ -194,9 +195,17 @@ impl Conversation {
         }
     }
 
-    pub fn restart_sequence(&mut self, out: &mut Output<'_>) {
-        self.sequence = 0;
+    /// Runs `decode` on one version of a document, with its tokens and edits numbered from the start.
+    pub fn with_sequence<T>(
+        &mut self,
+        out: &mut Output<'_>,
+        decode: impl FnOnce(&mut Self, &mut Output<'_>) -> T,
+    ) -> T {
+        self.sequence = Some(0);
         out.set_sequence(0);
+        let result = decode(self, out);
+        self.sequence = None;
+        result
     }
 
     /// Numbers the tokens or the edit that follows, for a cursor in a document.
@@ -205,9 +214,10 @@ impl Conversation {
     /// always above the previous number, so that a clock which steps back loses nothing.
     pub fn advance_sequence(&mut self, at: Option<Timestamp>, out: &mut Output<'_>) {
         const NUMBERS_PER_MILLISECOND: u64 = 1000;
+        let Some(sequence) = &mut self.sequence else { return };
         let millis = at.and_then(|at| u64::try_from(at.millis()).ok()).unwrap_or(0);
-        self.sequence = self.sequence.saturating_add(1).max(millis.saturating_mul(NUMBERS_PER_MILLISECOND));
-        out.set_sequence(self.sequence);
+        *sequence = sequence.saturating_add(1).max(millis.saturating_mul(NUMBERS_PER_MILLISECOND));
+        out.set_sequence(*sequence);
     }
 }
 

@@ -41,25 +41,35 @@ impl TranscriptFile {
         conversation: &mut Conversation,
         out: &mut Output<'_>,
     ) -> serde_json::Result<()> {
-        let Self::Document(tracker) = self else {
-            return conversation.on_record(json, out);
-        };
-        conversation.restart_sequence(out);
-        let document = match parse::<Record<'_>>(json) {
-            Ok(document) if document.messages.is_some() => document,
-            // The reader offers the document again with its text repaired.
-            Err(error) if repair(json).is_some() => return Err(error),
-            _ => return decode_other_form(json, conversation, out),
-        };
-        for message in document.messages.items() {
-            if let Some(id) = message.object::<Record<'_>>().id.filled() {
-                tracker.is_new_or_changed(&id, b"", out);
+        match self {
+            Self::Log => conversation.on_record(json, out),
+            Self::Document(tracker) => {
+                conversation.with_sequence(out, |conversation, out| decode_document(json, tracker, conversation, out))
             }
         }
-        tracker.finish_pass(out);
-        conversation.on_header(&document, out);
-        Ok(())
     }
+}
+
+fn decode_document(
+    json: &[u8],
+    tracker: &mut ChangeTracker,
+    conversation: &mut Conversation,
+    out: &mut Output<'_>,
+) -> serde_json::Result<()> {
+    let document = match parse::<Record<'_>>(json) {
+        Ok(document) if document.messages.is_some() => document,
+        // The reader offers the document again with its text repaired.
+        Err(error) if repair(json).is_some() => return Err(error),
+        _ => return decode_other_form(json, conversation, out),
+    };
+    for message in document.messages.items() {
+        if let Some(id) = message.object::<Record<'_>>().id.filled() {
+            tracker.is_new_or_changed(&id, b"", out);
+        }
+    }
+    tracker.finish_pass(out);
+    conversation.on_header(&document, out);
+    Ok(())
 }
 
 /// Decodes a `.json` file that is not just one whole document. It may be a log that was saved under that extension, as
