@@ -121,12 +121,19 @@ fn each_recent_session_has_a_decoder_of_its_own() {
 
 #[test]
 fn a_payload_needs_a_session_and_a_harness_with_hooks() {
-    let mut router = Router::new(&Scratch::new().bridge().with_harness(CountingHarness(0)));
+    #[derive(Debug)]
+    struct WithoutHooks;
+    impl offshoot_acp_bridge::harness::Harness for WithoutHooks {
+        fn name(&self) -> &str {
+            "plain"
+        }
+    }
+    let mut router = Router::new(&Scratch::new().bridge().with_harness(CountingHarness(0)).with_harness(WithoutHooks));
     let overlong = json!({"session_id": "x".repeat(600)}).to_string();
     for payload in ["", "{", "[]", "null", r#"{"session_id": 7}"#, r#"{"session_id": ""}"#, &overlong] {
         assert!(route(&mut router, payload).is_none(), "{payload}");
     }
-    for harness in ["qwen", "nobody"] {
+    for harness in ["plain", "nobody"] {
         assert!(router.route(&Delivery::hook(harness, r#"{"session_id": "s"}"#), at(1)).is_none());
     }
     let end = route(&mut router, "\u{feff}{\r\n\"session_id\": \"s\", \"hook_event_name\": \"SessionEnd\"}\r\n");

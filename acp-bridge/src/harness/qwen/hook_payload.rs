@@ -13,7 +13,9 @@ records! {
         is_interrupt, last_assistant_message, background_tasks, context_limit, input_tokens, notification_type,
     }
     /// The `tool_response` of `PostToolUse`, or of a call in a batch.
-    ToolResponse { #[serde(rename = "llmContent")] llm_content, #[serde(rename = "returnDisplay")] return_display, error }
+    ToolResponse {
+        #[serde(rename = "llmContent")] llm_content, #[serde(rename = "returnDisplay")] return_display, error,
+    }
     ListedTask { id, status }
 }
 

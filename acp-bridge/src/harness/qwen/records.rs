@@ -18,7 +18,9 @@ records! {
     /// The arguments of a launch that `ToolInput` does not have. `name` is a teammate's name.
     LaunchArguments { name, #[serde(rename = "run_in_background")] run_in_background }
     CallResult { call_id, status, error, result_display }
-    ResultDisplay { r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action }
+    ResultDisplay {
+        r#type, status, subagent_name, subagent_session_ready, execution_summary, terminate_reason, team_name, action,
+    }
     UsageMetadata {
         prompt_token_count, candidates_token_count, cached_content_token_count, cache_creation_token_count,
         thoughts_token_count, tool_use_prompt_token_count, total_token_count,

@@ -55,7 +55,6 @@ fn a_bad_hook_is_refused_with_its_reason() {
         );
     }
     assert_eq!(host.get("/api/hooks/claude", &[]).status_and_error(), "405 wrongMethod");
-    assert_eq!(host.send("POST", "/api/hooks/qwen", &[], hook("Stop").as_bytes()).status_and_error(), "404 notFound");
     assert_eq!(host.send("POST", "/api/hooks/other", &[], hook("Stop").as_bytes()).status_and_error(), "404 notFound");
     assert_eq!(host.json("/api/sessions")["sessions"], json!([]));
 }
