@@ -1,8 +1,6 @@
 //! Remembers tool calls. An ACP update holds only the fields that changed, so later updates need facts from earlier
 //! ones. Updates also arrive after a call has ended, for example an edit that completes after a cancel.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::edits::EditState;
@@ -40,7 +38,7 @@ pub(super) enum PreviewSource {
 /// All open calls, and the calls that ended most recently.
 #[derive(Debug, Default)]
 pub(super) struct CallIndex {
-    open: HashMap<AgentId, BTreeMap<ToolCallId, Box<CallState>>>,
+    open: HashMap<AgentId, HashMap<ToolCallId, Box<CallState>>>,
     /// For each id of an open call, the agent that most recently updated it. Two agents can use the same id.
     latest_owner: HashMap<ToolCallId, AgentId>,
     ended: RecentMap<(AgentId, ToolCallId), Box<CallState>>,
@@ -56,7 +54,7 @@ impl CallIndex {
     }
 
     pub fn open_ids(&self, agent: &AgentId) -> Vec<ToolCallId> {
-        self.open.get(agent).into_iter().flat_map(BTreeMap::keys).cloned().collect()
+        self.open.get(agent).map(sorted_ids).unwrap_or_default()
     }
 
     /// Removes a call, so that the caller can change its state and `put` it back.
@@ -94,9 +92,16 @@ impl CallIndex {
     /// Prepares for a replay, which sends every call again from its start.
     pub fn forget_history(&mut self) {
         self.ended = RecentMap::default();
-        for state in self.open.values_mut().flat_map(BTreeMap::values_mut) {
+        for state in self.open.values_mut().flat_map(HashMap::values_mut) {
             state.output = OutputState::default();
             state.edits.drop_diffs();
         }
     }
+}
+
+/// The keys of a map in a fixed order. A sorted map would make the WebAssembly build larger by some kilobytes.
+pub(super) fn sorted_ids<V>(calls: &HashMap<ToolCallId, V>) -> Vec<ToolCallId> {
+    let mut ids: Vec<_> = calls.keys().cloned().collect();
+    ids.sort_unstable();
+    ids
 }

@@ -85,7 +85,7 @@ fn value(field: Lazy<'_>) -> Option<Value> {
 
 /// The entries of a JSON object, in the order of its text. The map types of `serde_json` would sort them.
 #[derive(Default)]
-struct Entries<'a>(Vec<(String, Lazy<'a>)>);
+pub(super) struct Entries<'a>(pub Vec<(String, Lazy<'a>)>);
 
 impl<'a, 'de: 'a> Deserialize<'de> for Entries<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

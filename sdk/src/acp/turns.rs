@@ -2,8 +2,9 @@
 //! this file infers it from prompts, responses and other activity.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::time::Duration;
+
+use foldhash::HashSet;
 
 use super::Normalizer;
 use super::plans::Plans;
@@ -34,7 +35,7 @@ pub(super) struct TurnState {
     /// calls become cancelled if the turn ends as cancelled.
     pub trailing_failures: Vec<ToolCallId>,
     /// The notices that have been emitted, and that the agent will send again when it gives them to the model.
-    pub undelivered_notices: BTreeSet<String>,
+    pub undelivered_notices: HashSet<String>,
     /// Whether the agent has reported usage for single requests. If so, totals are ignored, to avoid counting twice.
     pub has_message_usage: bool,
     /// The number of single requests whose usage the agent has sent in the latest replay.

@@ -4,11 +4,11 @@
 //! states in `rawInput`. A launch completes as soon as its child has started, so every child runs in the background.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::facts::{ChildState, LaunchFacts, ListedChildren};
 use super::{CallView, Dialect, UpdateReader, is_launch_tool};
+use crate::acp::forms::Entries;
 use crate::acp::wire::wire;
 use crate::decode::Lazy;
 use crate::ids::AgentId;
@@ -78,7 +78,7 @@ fn threads(input: &AgentToolInput<'_>) -> Vec<AgentId> {
 /// Returns the states that a call reports. `closes` is true if the call is a completed `closeAgent`.
 fn states<'a>(input: &AgentToolInput<'a>, closes: bool) -> Vec<(AgentId, ChildState<'a>)> {
     let mut states = Vec::new();
-    for (thread, state) in input.agents_states.object::<BTreeMap<String, Lazy<'a>>>() {
+    for (thread, state) in input.agents_states.object::<Entries<'a>>().0 {
         states.extend(child_state(state.object(), closes).map(|state| (thread.into(), state)));
     }
     if let Some(thread) = input.agent_thread_id.filled() {

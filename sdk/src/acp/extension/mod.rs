@@ -6,8 +6,11 @@ mod content;
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use self::content::Content;
 use super::Normalizer;
+use super::calls::sorted_ids;
 use super::dialect::UpdateReader;
 use super::updates::ParsedUpdate;
 use super::wire::{ExtAgent, ExtCall, ExtMeta};
@@ -26,7 +29,7 @@ pub(super) struct ExtState {
     /// The latest status, and its time.
     status: Option<(StatusReport, Option<Timestamp>)>,
     /// The calls that have not ended, with their latest status.
-    open_calls: BTreeMap<ToolCallId, ToolStatus>,
+    open_calls: HashMap<ToolCallId, ToolStatus>,
     /// For each model, the sum of the tokens that have been emitted as usage events.
     emitted_tokens: BTreeMap<String, Tokens>,
     /// The requests that were emitted as partial, because the agent's usage was a lower bound at the time.
@@ -173,8 +176,11 @@ impl Normalizer {
             let rank = if report.status == Status::Failed { Rank::Strong } else { Rank::Normal };
             event(report.into()).rank(rank).at(at)
         }));
-        for (call, status) in with_calls.then_some(&ext.open_calls).into_iter().flatten() {
-            self.events.push(event(ToolUpdate::new(call).status(status.clone()).into()));
+        if with_calls {
+            for call in sorted_ids(&ext.open_calls) {
+                let status = ext.open_calls.get(&call).cloned();
+                self.events.push(event(ToolUpdate::new(call).status(status).into()));
+            }
         }
     }
 
