@@ -1,12 +1,12 @@
 //! Tests of how sessions are listed and named, and of files that change or are damaged.
 
 use offshoot_acp_bridge::testing::Fixture;
-use offshoot_acp_bridge::{Bridge, Home};
-use offshoot_sdk::DiagnosticKind;
+use offshoot_acp_bridge::{Bridge, Home, Reader};
+use offshoot_sdk::{DiagnosticKind, Event, EventKind, Scope};
 use serde_json::json;
 
 use super::{Events, ROOT, file_of};
-use crate::support::{Scratch, jsonl, outline};
+use crate::support::{Scratch, at, jsonl, outline};
 
 #[test]
 fn sessions_are_listed_by_the_date_of_their_conversation() {
@@ -61,6 +61,16 @@ fn a_follower_drops_what_a_rewind_has_cut() {
     let fixture = Fixture::from_files([(file_of("s1"), jsonl(&long.records))]);
     let session = fixture.then_write(file_of("s1"), jsonl(&rewound.records)).check("s1").unwrap();
     assert_eq!(outline(&session), "root running\n  b completed\n");
+}
+
+#[test]
+fn a_rewind_says_which_time_it_has_erased() {
+    let kept = Events::prompted().add(ROOT, "hook.start", json!({}));
+    let home = Scratch::new();
+    Events { seconds: 98, ..kept }.add(ROOT, "session.info", json!({"infoType": "rewind"})).save(&home);
+    let mut events: Vec<Event> = Vec::new();
+    Reader::new(&home.bridge().find("s1").unwrap(), Scope::usage()).read_to_end(&mut events).unwrap();
+    assert!(events.iter().any(|event| event.kind == EventKind::Erased { after: at(2) } && event.at == Some(at(99))));
 }
 
 #[test]

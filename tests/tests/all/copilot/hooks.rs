@@ -98,7 +98,8 @@ fn a_child_of_an_older_release_is_no_session_of_its_own() {
 fn payloads_of_other_programs_and_of_unknown_children_are_refused() {
     let without_time = json!({"hook_event_name": "Stop", "session_id": "s1", "cwd": "/p/app"});
     let other_transcript = named("Stop", "s1", json!({"transcript_path": "/h/chats/s1.jsonl"}));
-    assert_eq!(route(&[without_time, other_transcript, nested().remove(4)]), []);
+    let teammate_s_record = unnamed("s1", json!({"type": "user", "agentName": "ana"}));
+    assert_eq!(route(&[without_time, other_transcript, teammate_s_record, nested().remove(4)]), []);
 }
 
 #[test]

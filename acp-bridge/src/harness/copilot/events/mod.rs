@@ -15,7 +15,7 @@ mod usage;
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::parse;
 use offshoot_sdk::event::{AgentInfo, AgentState, Role, SessionInfo, StatusReport, TextUpdate};
-use offshoot_sdk::{AgentId, DiagnosticKind, Source, Status, Timestamp};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, Timestamp};
 
 use self::agent::{Agent, Turn};
 use self::children::LaunchRecord;
@@ -45,6 +45,8 @@ pub(super) struct EventDecoder {
     todos: TodoList,
     /// The number by which a cursor knows the latest event.
     sequence: u64,
+    /// The time of the latest event that was not ignored.
+    last_at: Option<Timestamp>,
 }
 
 /// One parsed event.
@@ -67,6 +69,7 @@ impl EventDecoder {
             usage: SessionUsage::default(),
             todos: TodoList::default(),
             sequence: 0,
+            last_at: None,
         }
     }
 
@@ -206,6 +209,12 @@ impl Decoder for EventDecoder {
         self.agents[ROOT].context.at = at;
         if self.on_copied(&record, &entry, out) {
             return Ok(());
+        }
+        if let Some(after) = std::mem::replace(&mut self.last_at, at)
+            && entry.data.info_type.is("rewind")
+        {
+            // The file has lost the turns since the event before, but a follower still has their hooks.
+            self.agents[ROOT].emit_setting(EventKind::Erased { after }, out);
         }
         match kind {
             RecordKind::Start => self.on_start(&record.data.object(), out),

@@ -26,7 +26,7 @@ records! {
         #[serde(alias = "stopReason")] stop_reason,
         #[serde(alias = "response")] last_assistant_message,
         #[serde(alias = "errorContext")] error_context,
-        prompt, source, reason, error,
+        prompt, source, reason, error, r#type,
     }
 }
 
@@ -49,7 +49,11 @@ impl<'a> Payload<'a> {
     ///
     /// Each has a time, which Claude Code's and Codex's lack. Gemini CLI's and Qwen Code's have one too, but they
     /// always name a transcript, and Copilot's name none or its own.
+    /// A record of another harness's transcript can have the same fields, but it also has a `type`.
     pub fn is_copilot_s(&self) -> bool {
+        if self.r#type.is_some() {
+            return false;
+        }
         let has_other_transcript = !self.transcript_path.json().is_empty() && self.session_in_path().is_none();
         self.timestamp.time().is_some() && self.session_id.is_some() && self.cwd.is_some() && !has_other_transcript
     }
