@@ -1,5 +1,5 @@
-//! Finds the sessions of the Claude desktop app's agent mode (Cowork). The app gives each task a configuration directory
-//! of its own: `local-agent-mode-sessions/<organization>/<account>/local_<id>/.claude`.
+//! Finds the sessions of the Claude desktop app's agent mode (Cowork). The app gives each task a configuration
+//! directory of its own: `local-agent-mode-sessions/<organization>/<account>/local_<id>/.claude`.
 
 use std::path::{Path, PathBuf};
 

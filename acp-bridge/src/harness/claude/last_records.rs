@@ -20,8 +20,8 @@ records! {
 }
 
 impl LastRecordFields<'_> {
-    fn is_message(&self) -> bool {
-        self.r#type.is("user") || self.r#type.is("assistant")
+    fn is_conversation(&self) -> bool {
+        (self.r#type.is("user") || self.r#type.is("assistant")) && self.is_meta.bool() != Some(true)
     }
 
     /// The session that a `continued-in` record names.
@@ -35,19 +35,26 @@ impl LastRecordFields<'_> {
 ///
 /// Other records do not count, even if they have a time: Claude Code writes some when a session is only opened.
 pub(super) fn conversation_end(transcript: &Path) -> (SessionDate, Option<String>) {
-    let mut next_session = None;
+    let mut names_next = false;
     let mut has_message = false;
     let date = conversation_date(transcript, |record| {
         let record: LastRecordFields<'_> = parse(record)?;
-        if !has_message && next_session.is_none() {
-            next_session = record.next_session();
-        }
-        let counts = record.is_message() && record.is_meta.bool() != Some(true);
-        has_message |= counts;
-        Ok(record.timestamp.time().filter(|_| counts).map_or(SessionDate::NoConversation, SessionDate::At))
+        names_next |= record.next_session().is_some();
+        has_message |= record.is_conversation();
+        let at = if record.is_conversation() { record.timestamp.time() } else { None };
+        Ok(at.map_or(SessionDate::NoConversation, SessionDate::At))
     });
     let has_no_times = has_message && date == SessionDate::NoConversation;
-    (if has_no_times { SessionDate::Unknown } else { date }, next_session)
+    (if has_no_times { SessionDate::Unknown } else { date }, if names_next { next_session(transcript) } else { None })
+}
+
+/// The session that the last `continued-in` record names, unless the conversation went on in this file after it.
+fn next_session(transcript: &Path) -> Option<String> {
+    let decisive = |record: &[u8]| {
+        let record: LastRecordFields<'_> = parse(record).ok()?;
+        if record.is_conversation() { Some(None) } else { record.next_session().map(Some) }
+    };
+    last_record(transcript, decisive).ok()??
 }
 
 /// The session's working directory: the last one that it moved to with `/cd` or a worktree, or else its first.

@@ -1,6 +1,6 @@
-//! Finds the transcript that a session continues. `/background` copies the conversation into a new session, and ends the
-//! old transcript with a `continued-in` record. The new transcript does not say that it is a continuation, so the ends
-//! of its neighbours must be read. They are cached for all sessions.
+//! Finds the transcript that a session continues. `/background` copies the conversation into a new session, and ends
+//! the old transcript with a `continued-in` record. The new transcript does not say that it is a continuation, so the
+//! ends of its neighbours must be read. They are cached for all sessions.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -1,8 +1,8 @@
 //! Decides which request to a model each line of a reply belongs to.
 //!
-//! Claude Code writes one line for each block of a reply, and all of them have the reply's `message.id`. Anthropic never
-//! uses an id twice, but a relay or gateway may give the same one to many replies. So an id that does not look random
-//! gets a suffix, which is the same in every copy of the reply and differs between requests.
+//! Claude Code writes one line for each block of a reply, and all of them have the reply's `message.id`. Anthropic
+//! never uses an id twice, but a relay or gateway may give the same one to many replies. So an id that does not look
+//! random gets a suffix, which is the same in every copy of the reply and differs between requests.
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::Lazy;

@@ -38,7 +38,7 @@ impl SessionFiles {
         }
     }
 
-    /// The first of the session's directories for which `has_file` is true. If there is none, all projects are searched.
+    /// The first of the session's directories for which `has_file` is true. If none is, all projects are searched.
     pub fn folder_with(&self, has_file: impl Fn(&Path) -> bool, out: &mut Output<'_>) -> Option<PathBuf> {
         let find = || {
             let known = self.shared.lock().folders.get(&self.owner).cloned().unwrap_or_default();

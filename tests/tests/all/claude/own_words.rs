@@ -17,7 +17,8 @@ fn markup_and_fixed_lines_are_taken_off_a_prompt() {
     for (text, words) in [
         ("\n\n<pasted_content id=\"f34a\">\nLog\n</pasted_content id=\"f34a\">\n\nWhy?", "Log\n\nWhy?"),
         (
-            "See <pasted_content id=\"0001\">\nA\n</pasted_content id=\"0001\"> and <pasted_content id=\"0002\">\nB\n</pasted_content id=\"0002\">",
+            "See <pasted_content id=\"0001\">\nA\n</pasted_content id=\"0001\"> and \
+             <pasted_content id=\"0002\">\nB\n</pasted_content id=\"0002\">",
             "See A and B",
         ),
         (

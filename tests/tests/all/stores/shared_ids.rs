@@ -14,16 +14,18 @@ use crate::support::{Scratch, at, jsonl};
 /// A Claude Code session `s1`, and a newer Qwen Code session `s1`.
 fn home() -> Scratch {
     let home = Scratch::new();
-    let prompt =
-        |message| jsonl(&[json!({"type": "user", "uuid": "u1", "timestamp": at(0).to_string(), "message": message})]);
-    let older = home.write(".claude/projects/-app/s1.jsonl", prompt(json!({"role": "user", "content": "In Claude"})));
+    let prompt = |second, message| {
+        jsonl(&[json!({"type": "user", "uuid": "u1", "timestamp": at(second).to_string(), "message": message})])
+    };
+    let older =
+        home.write(".claude/projects/-app/s1.jsonl", prompt(0, json!({"role": "user", "content": "In Claude"})));
     File::options()
         .append(true)
         .open(older)
         .unwrap()
         .set_modified(SystemTime::now() - Duration::from_secs(60))
         .unwrap();
-    home.write(".qwen/projects/-app/chats/s1.jsonl", prompt(json!({"parts": [{"text": "In Qwen"}]})));
+    home.write(".qwen/projects/-app/chats/s1.jsonl", prompt(1, json!({"parts": [{"text": "In Qwen"}]})));
     home
 }
 

@@ -7,11 +7,10 @@ use offshoot_sdk::{EventKind, Preview, Status, Timestamp, ToolCallId, ToolStatus
 
 use super::AgentDecoder;
 use super::results::{Incomplete, WriteResult, with_output};
+use super::tools::{is_launch, is_question, purpose, title_of, tool_kind};
 use crate::harness::Output;
-use crate::harness::claude::records::{
-    AgentToolArguments, Message, StructuredResult, agent_id, parse_outcome, texts_of,
-};
-use crate::harness::claude::tasks::{TaskCall, TaskChange};
+use crate::harness::claude::records::{Message, StructuredResult, agent_id, parse_outcome, texts_of};
+use crate::harness::claude::tasks::TaskChange;
 use crate::harness::kit::call_update;
 
 /// A tool call that has no result yet.
@@ -91,62 +90,6 @@ impl CallResult<'_> {
         } else {
             ToolStatus::Failed
         }
-    }
-}
-
-pub(in crate::harness::claude) fn is_launch(tool: &str) -> bool {
-    matches!(tool, "Task" | "Agent")
-}
-
-pub(in crate::harness::claude) fn is_question(tool: &str) -> bool {
-    tool == "AskUserQuestion"
-}
-
-/// The title of a call of this tool with this input.
-pub(in crate::harness::claude) fn title_of(tool: &str, input: Lazy<'_>) -> Option<String> {
-    if tool == "Skill" {
-        let skill = input.object::<AgentToolArguments<'_>>().skill.filled();
-        return Some(format!("{tool}: {}", skill.unwrap_or_default()));
-    }
-    if tool == "TaskCreate"
-        && let Some(subject) = input.object::<TaskCall<'_>>().subject.filled()
-    {
-        return Some(format!("{tool}: {}", subject.lines().next().unwrap_or_default()));
-    }
-    input.object::<ToolInput<'_>>().describe(tool, ToolUpdate::new("")).title.value().cloned()
-}
-
-pub(in crate::harness::claude) fn tool_kind(tool: &str) -> &'static str {
-    match tool {
-        "Read" | "NotebookRead" => "read",
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => "edit",
-        "Bash" | "PowerShell" => "execute",
-        "Glob" | "Grep" | "LS" | "ToolSearch" => "search",
-        "WebFetch" | "WebSearch" | "web_fetch" | "web_search" => "fetch",
-        "TodoWrite" | "TaskCreate" | "TaskUpdate" | "advisor" => "think",
-        "EnterPlanMode" | "ExitPlanMode" => "switch_mode",
-        _ => "other",
-    }
-}
-
-fn purpose(tool: &str, input: Lazy<'_>) -> CallPurpose {
-    let edited = || input.object::<ToolInput<'_>>().path().map(|path| CallPurpose::Edit(path.into()));
-    match tool {
-        _ if tool_kind(tool) == "edit" => edited().unwrap_or(CallPurpose::Plain),
-        "Skill" => CallPurpose::Skill,
-        "Workflow" => CallPurpose::Workflow,
-        "TaskStop" | "KillShell" => CallPurpose::Stop,
-        "TaskOutput" | "AgentOutputTool" => CallPurpose::TaskQuery,
-        "TaskCreate" | "TaskUpdate" => CallPurpose::Task(Box::new(TaskChange::new(input))),
-        "TeamCreate" => CallPurpose::CreateTeam(input.object::<ToolInput<'_>>().launch().description),
-        "TeamDelete" => CallPurpose::DeleteTeam,
-        "SendMessage" => {
-            let arguments: AgentToolArguments<'_> = input.object();
-            let to = arguments.to.filled().or_else(|| arguments.recipient.filled());
-            let text = arguments.message.filled().or_else(|| arguments.content.filled());
-            to.zip(text).map_or(CallPurpose::Plain, |(to, text)| CallPurpose::Send { to: to.into(), text: text.into() })
-        }
-        _ => CallPurpose::Plain,
     }
 }
 

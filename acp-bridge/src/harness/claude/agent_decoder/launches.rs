@@ -5,7 +5,8 @@ use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
 use offshoot_sdk::{AgentId, AgentKind, Launch, Source, Status, ToolCallId, ToolStatus};
 
-use super::calls::{CallPurpose, CallResult, OpenCall, is_launch, title_of};
+use super::calls::{CallPurpose, CallResult, OpenCall};
+use super::tools::{is_launch, title_of};
 use super::{AgentDecoder, Discovery};
 use crate::harness::Output;
 use crate::harness::claude::records::{AgentToolArguments, StructuredResult, agent_id, parse_outcome, texts_of};

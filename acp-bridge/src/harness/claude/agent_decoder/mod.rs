@@ -7,16 +7,18 @@ mod prompts;
 mod results;
 mod server_tools;
 mod team;
+mod tools;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentState, Rank, Role, StatusReport, TextUpdate};
 use offshoot_sdk::{AgentId, EventKind, Source, Status, Timestamp, ToolCallId};
 
-pub(super) use self::calls::{CallResult, is_launch, is_question, title_of, tool_kind};
+pub(super) use self::calls::CallResult;
 use self::calls::{EarlyResult, OpenCall};
 pub(super) use self::results::answered;
 pub(super) use self::team::LEAD;
+pub(super) use self::tools::{is_launch, is_question, title_of, tool_kind};
 use super::any_shape::AnyShape;
 use super::records::Message;
 use super::request_ids::RequestIds;

@@ -4,12 +4,12 @@
 mod control;
 mod partial;
 mod result;
-mod tasks;
+mod system;
 
 use std::collections::HashMap;
 
 use offshoot_sdk::decode::{self, Lazy};
-use offshoot_sdk::event::{AgentInfo, Link, RequestUsage, Role, SessionInfo};
+use offshoot_sdk::event::{AgentInfo, Link, RequestUsage, Role};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Timestamp, ToolCallId};
 
 use self::control::{ControlRequest, ControlRequests, ControlResponse};
@@ -238,50 +238,6 @@ impl StreamDecoder {
     fn emit_answer(&mut self, answer: Option<(AgentId, EventKind)>, out: &mut Output<'_>) {
         if let Some((agent, event)) = answer {
             out.emit(self.decoder(&agent).context.event(event));
-        }
-    }
-
-    /// Emits the session's id. A log stays one session: the id that it gets after `/clear` becomes an alias.
-    fn on_session_id(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
-        let Some(id) = line.session_id.filled().filter(|id| self.session.as_deref() != Some(id)) else { return };
-        // An id that changes without a `conversation_reset` belongs to another run, which may be a fork.
-        self.total.includes_other_run |= self.session.replace(id.to_string()).is_some();
-        let event =
-            if self.has_session { EventKind::Alias { alias: id.into() } } else { SessionInfo::new().id(id).into() };
-        self.has_session = true;
-        out.emit(self.decoder(&AgentId::root()).context.event(event));
-    }
-
-    fn system(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
-        let task = agent_id(line.task_id);
-        let call = line.tool_use_id.filled().map(ToolCallId::from);
-        match (line.subtype.str().unwrap_or_default().as_ref(), task) {
-            ("init", _) => {
-                self.on_session_id(line, out);
-                let root = self.decoder(&AgentId::root());
-                out.emit(root.context.event(AgentInfo::new().cwd(line.cwd.filled()).model(line.model.filled())));
-                root.start_turn(out);
-                root.set_mode(line.permission_mode, out);
-            }
-            ("status", _) => self.decoder(&AgentId::root()).set_mode(line.permission_mode, out),
-            ("hook_started" | "hook_response", _) => {
-                self.total.includes_other_run |=
-                    line.hook_name.is("SessionStart:resume") || line.hook_name.is("SessionStart:fork");
-            }
-            ("informational" | "model_fallback" | "model_refusal_fallback", _) => {
-                self.decoder(&AgentId::root()).emit_text(
-                    Role::Notice,
-                    line.uuid,
-                    &line.content.str().unwrap_or_default(),
-                    out,
-                );
-            }
-            ("task_started", Some(agent)) if line.task_type.is("local_agent") => {
-                self.on_task_started(agent, call, line, out)
-            }
-            ("task_progress", Some(task)) => self.on_task_progress(task, call, line, out),
-            ("task_updated" | "task_notification", Some(task)) => self.on_task_ended(&task, call, line, out),
-            _ => {}
         }
     }
 }

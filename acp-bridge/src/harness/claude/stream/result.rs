@@ -111,7 +111,7 @@ impl StreamDecoder {
 /// The turn is cancelled if it was aborted. It has failed if the subtype is not `success`, or if `is_error` is set and
 /// the model did not end the turn itself. Otherwise it is completed.
 ///
-/// Without a `terminal_reason`, an interrupt and a failure have the same subtype, and only their errors tell them apart.
+/// Without a `terminal_reason`, an interrupt and a failure have the same subtype. Only their errors tell them apart.
 fn outcome(line: &StreamLine<'_>) -> StatusReport {
     let errors = errors(line);
     let is_aborted = match line.terminal_reason.str() {

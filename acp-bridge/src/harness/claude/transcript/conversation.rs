@@ -143,6 +143,10 @@ impl MessageDecoder {
         let decoder = &mut self.decoder;
         decoder.set_mode(record.permission_mode, out);
         let has_results = message.has("tool_result");
+        // The fast path skips such a line, and the session must not depend on whether it could.
+        if has_results && !out.scope().wants_tree() && !decoder.has_open_calls() {
+            return;
+        }
         if has_results {
             decoder.results(message, record.tool_use_result, record.tool_denial_kind.is("user-rejected"), out);
             // The remaining results of a batch must not restart a turn that was interrupted.

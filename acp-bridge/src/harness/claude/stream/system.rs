@@ -1,6 +1,7 @@
-//! Decodes the `system` lines of headless output that report the start, progress and end of a child or a workflow.
+//! Decodes the `system` lines of headless output, which report the start of a turn, and the start, progress and end
+//! of a child or a workflow.
 
-use offshoot_sdk::event::{AgentInfo, Rank, StatusReport};
+use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport};
 use offshoot_sdk::{AgentId, EventKind, Source, Status, ToolCallId};
 
 use super::{StreamDecoder, StreamLine};
@@ -9,7 +10,51 @@ use crate::harness::claude::records::{agent_id, parse_outcome};
 use crate::harness::claude::sidecar::emit_workflow_steps;
 
 impl StreamDecoder {
-    pub(super) fn on_task_started(
+    /// Emits the session's id. A log stays one session: the id that it gets after `/clear` becomes an alias.
+    pub(super) fn on_session_id(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
+        let Some(id) = line.session_id.filled().filter(|id| self.session.as_deref() != Some(id)) else { return };
+        // An id that changes without a `conversation_reset` belongs to another run, which may be a fork.
+        self.total.includes_other_run |= self.session.replace(id.to_string()).is_some();
+        let event =
+            if self.has_session { EventKind::Alias { alias: id.into() } } else { SessionInfo::new().id(id).into() };
+        self.has_session = true;
+        out.emit(self.decoder(&AgentId::root()).context.event(event));
+    }
+
+    pub(super) fn system(&mut self, line: &StreamLine<'_>, out: &mut Output<'_>) {
+        let task = agent_id(line.task_id);
+        let call = line.tool_use_id.filled().map(ToolCallId::from);
+        match (line.subtype.str().unwrap_or_default().as_ref(), task) {
+            ("init", _) => {
+                self.on_session_id(line, out);
+                let root = self.decoder(&AgentId::root());
+                out.emit(root.context.event(AgentInfo::new().cwd(line.cwd.filled()).model(line.model.filled())));
+                root.start_turn(out);
+                root.set_mode(line.permission_mode, out);
+            }
+            ("status", _) => self.decoder(&AgentId::root()).set_mode(line.permission_mode, out),
+            ("hook_started" | "hook_response", _) => {
+                self.total.includes_other_run |=
+                    line.hook_name.is("SessionStart:resume") || line.hook_name.is("SessionStart:fork");
+            }
+            ("informational" | "model_fallback" | "model_refusal_fallback", _) => {
+                self.decoder(&AgentId::root()).emit_text(
+                    Role::Notice,
+                    line.uuid,
+                    &line.content.str().unwrap_or_default(),
+                    out,
+                );
+            }
+            ("task_started", Some(agent)) if line.task_type.is("local_agent") => {
+                self.on_task_started(agent, call, line, out)
+            }
+            ("task_progress", Some(task)) => self.on_task_progress(task, call, line, out),
+            ("task_updated" | "task_notification", Some(task)) => self.on_task_ended(&task, call, line, out),
+            _ => {}
+        }
+    }
+
+    fn on_task_started(
         &mut self,
         agent: AgentId,
         call: Option<ToolCallId>,
@@ -44,7 +89,7 @@ impl StreamDecoder {
         }
     }
 
-    pub(super) fn on_task_progress(
+    fn on_task_progress(
         &mut self,
         task: AgentId,
         call: Option<ToolCallId>,
@@ -62,13 +107,7 @@ impl StreamDecoder {
 
     /// Handles a status update of a task, if the status is an outcome. A task that is not a known child may be a
     /// workflow, and then the outcome goes to the workflow's call.
-    pub(super) fn on_task_ended(
-        &mut self,
-        task: &AgentId,
-        call: Option<ToolCallId>,
-        line: &StreamLine<'_>,
-        out: &mut Output<'_>,
-    ) {
+    fn on_task_ended(&mut self, task: &AgentId, call: Option<ToolCallId>, line: &StreamLine<'_>, out: &mut Output<'_>) {
         let status = line.status.str().or_else(|| line.patch.object::<StreamLine<'_>>().status.str());
         let Some(status) = status.as_deref().and_then(parse_outcome) else { return };
         if self.decoders.contains_key(task) {
