@@ -39,7 +39,7 @@ pub(super) struct FileSet {
 }
 
 pub(super) enum Tracked {
-    Lines(LinesFile),
+    Lines(Box<LinesFile>),
     Document(DocumentFile),
     Feed(PolledFeed),
     Folder(FolderListing),
@@ -50,7 +50,7 @@ pub(super) enum Tracked {
 impl From<ContentsKind> for Tracked {
     fn from(contents: ContentsKind) -> Self {
         match contents {
-            ContentsKind::Lines(decoder) => Self::Lines(LinesFile::new(decoder, None)),
+            ContentsKind::Lines(decoder) => Self::Lines(LinesFile::new(decoder, None).into()),
             ContentsKind::Document(decoder) => Self::Document(DocumentFile::new(decoder, Sequence::default())),
             ContentsKind::Feed(feed) => Self::Feed(PolledFeed::new(feed)),
         }
@@ -213,7 +213,7 @@ impl FileSet {
             }
         }
         let tracked = match task {
-            ReadTask::Lines(decoder) => Tracked::Lines(LinesFile::new(decoder, self.assign_position_key(&path))),
+            ReadTask::Lines(decoder) => Tracked::Lines(LinesFile::new(decoder, self.assign_position_key(&path)).into()),
             ReadTask::Document(decoder) => {
                 let position = self.since.get(&file_key(&path)).copied();
                 Tracked::Document(DocumentFile::new(decoder, sequence_since(position)))
