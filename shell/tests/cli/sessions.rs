@@ -74,7 +74,7 @@ fn usage_names_what_it_could_not_read_and_each_of_its_rows_opens() {
     write_session(&sandbox, "torn", 4, &format!("{{\"usageMetadata\": \n{}", reply_record("r6", "/work", 4, 1)));
     let printed = sandbox.run(&["usage"], "");
     let report = sandbox.json(&["usage"], "");
-    assert!(String::from_utf8(printed.stderr).unwrap().contains("torn.jsonl:1: a record is cut short"));
+    assert!(String::from_utf8(printed.stderr).unwrap().contains("a record is cut short; see `offshoot doctor`"));
     assert_eq!(report["diagnostics"][0]["line"], 1);
     assert_eq!(ids(&report).len(), 5);
     for row in report["sessions"].as_array().unwrap() {
