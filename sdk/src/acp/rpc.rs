@@ -46,7 +46,7 @@ pub(super) struct Response<'a> {
 
 /// Calls `each` for the message in `json`, or for every message of a batch. A message that cannot be read is passed as
 /// [`Body::Unreadable`], and does not affect the rest of its batch.
-pub(super) fn read(bytes: &[u8], each: &mut impl FnMut(&Incoming<'_>)) {
+pub(super) fn read(bytes: &[u8], each: &mut dyn FnMut(&Incoming<'_>)) {
     // The first check is much faster than the lossy conversion, which few messages need.
     let json = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     if json.trim_ascii_start().starts_with('[') {
@@ -58,7 +58,7 @@ pub(super) fn read(bytes: &[u8], each: &mut impl FnMut(&Incoming<'_>)) {
     read_one(&json, each);
 }
 
-fn read_one(json: &str, each: &mut impl FnMut(&Incoming<'_>)) {
+fn read_one(json: &str, each: &mut dyn FnMut(&Incoming<'_>)) {
     let Err(error) = try_read(json, each) else { return };
     if repair(json.as_bytes()).is_some_and(|repaired| try_read(&repaired, each).is_ok()) {
         return;
@@ -74,7 +74,7 @@ fn read_one(json: &str, each: &mut impl FnMut(&Incoming<'_>)) {
 }
 
 /// Calls `each` once, unless it returns an error.
-fn try_read(json: &str, each: &mut impl FnMut(&Incoming<'_>)) -> serde_json::Result<()> {
+fn try_read(json: &str, each: &mut dyn FnMut(&Incoming<'_>)) -> serde_json::Result<()> {
     if !json.trim_ascii_start().starts_with('{') {
         // Only an object can be a message. Let `serde_json` produce the error that describes this input.
         return serde_json::from_str::<Map<String, Value>>(json).map(drop);

@@ -54,9 +54,10 @@ impl EventDecoder {
     /// the event names, or else the root if it has such a launch, or else the agent that made the latest.
     fn link(&mut self, index: usize, call: &str, entry: &Entry<'_>, out: &mut Output<'_>) {
         let named = entry.data.parent_id.filled().and_then(|parent| self.children.get(&*parent).copied());
-        let is_root_s = self.agents[ROOT].open_calls.get(call).is_some_and(|launch| launch.child.is_none());
+        let root_has_launch = self.agents[ROOT].open_calls.get(call).is_some_and(|launch| launch.child.is_none());
         let latest = self.launches.get(call).map(|launch| launch.parent);
-        let parent = named.or(is_root_s.then_some(ROOT)).or(latest).filter(|&parent| parent != index).unwrap_or(ROOT);
+        let parent =
+            named.or(root_has_launch.then_some(ROOT)).or(latest).filter(|&parent| parent != index).unwrap_or(ROOT);
         self.launches.insert(call.to_owned(), LaunchRecord { parent, child: Some(index) });
         let mut link = Link::new(&self.agents[parent].context.agent).call(call);
         let mut prompt = None;

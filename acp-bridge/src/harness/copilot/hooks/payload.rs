@@ -50,7 +50,7 @@ impl<'a> Payload<'a> {
     /// Each has a time, which Claude Code's and Codex's lack. Gemini CLI's and Qwen Code's have one too, but they
     /// always name a transcript, and Copilot's name none or its own.
     /// A record of another harness's transcript can have the same fields, but it also has a `type`.
-    pub fn is_copilot_s(&self) -> bool {
+    pub fn is_from_copilot(&self) -> bool {
         if self.r#type.is_some() {
             return false;
         }
@@ -119,5 +119,5 @@ impl<'a> Payload<'a> {
 }
 
 pub(in crate::harness::copilot) fn is_payload(record: &[u8]) -> bool {
-    parse::<Payload<'_>>(record).is_ok_and(|payload| payload.is_copilot_s() && payload.event() != HookEvent::Other)
+    parse::<Payload<'_>>(record).is_ok_and(|payload| payload.is_from_copilot() && payload.event() != HookEvent::Other)
 }

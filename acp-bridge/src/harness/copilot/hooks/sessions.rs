@@ -36,7 +36,7 @@ struct UnnamedStart {
 
 impl SessionTable {
     pub fn envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
-        let payload = parse::<Payload<'_>>(payload).ok().filter(Payload::is_copilot_s)?;
+        let payload = parse::<Payload<'_>>(payload).ok().filter(Payload::is_from_copilot)?;
         let event = payload.event();
         let mut sessions = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let session = sessions.find(&payload, event)?;
