@@ -142,8 +142,8 @@ impl Output<'_> {
         self.path
     }
 
-    /// The number of the line that is being decoded. It can serve as the record's key: where lines hold several records,
-    /// the number still rises with each record.
+    /// The number of the line that is being decoded. It can serve as the record's key: where lines hold several
+    /// records, the number still rises with each record.
     pub fn line(&self) -> Option<u64> {
         Some(self.line? + self.records_ahead)
     }

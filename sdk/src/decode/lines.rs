@@ -56,7 +56,8 @@ impl LineSplitter {
         }
     }
 
-    /// Like [`feed`](Self::feed), but stops after the first newline or run of NUL bytes. Returns how many bytes it took.
+    /// Like [`feed`](Self::feed), but stops after the first newline or run of NUL bytes. Returns how many bytes it
+    /// took.
     pub fn feed_line(&mut self, bytes: &[u8], mut each: impl FnMut(Line<'_>)) -> usize {
         let Some(end) = memchr::memchr2(b'\n', 0, bytes) else {
             self.buffer(bytes);

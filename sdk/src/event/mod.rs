@@ -236,8 +236,8 @@ pub enum EventKind {
         /// The number of that mark.
         mark: u64,
     },
-    /// States that the harness has removed a part of the session from its files, as some do for a rewind. A follower then
-    /// drops what hooks and proxies said about that time. The reducer ignores this event.
+    /// States that the harness has removed a part of the session from its files, as some do for a rewind. A follower
+    /// then drops what hooks and proxies said about that time. The reducer ignores this event.
     Erased {
         /// What happened after this time, and up to the time of this event, is gone.
         after: Timestamp,

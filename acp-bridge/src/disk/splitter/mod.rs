@@ -64,8 +64,8 @@ impl RecordSplitter {
 
     /// Visits what has arrived of a last record that is not ended yet. Returns whether anything was visited.
     ///
-    /// While the input may still grow, only complete objects are visited: `{"a":1}` at once, while `{"a":` waits for the
-    /// rest. If `is_final`, the unfinished rest is visited too. Nothing is visited again when more input arrives.
+    /// While the input may still grow, only complete objects are visited: `{"a":1}` at once, while `{"a":` waits for
+    /// the rest. If `is_final`, the unfinished rest is visited too. Nothing is visited again when more input arrives.
     pub fn flush(&mut self, is_final: bool, visit: RecordVisitor<'_>) -> bool {
         let mut position = Position { line: self.newlines + 1, offset: self.boundary };
         let held = match &self.state {

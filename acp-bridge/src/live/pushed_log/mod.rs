@@ -44,7 +44,8 @@ impl PushedLog {
         }
     }
 
-    /// Drops what happened after `after` and up to `until`, except what is about the session or its connection as a whole.
+    /// Drops what happened after `after` and up to `until`, except what is about the session or its connection as a
+    /// whole.
     pub fn erase(&mut self, after: Timestamp, until: Timestamp) {
         self.events.retain(|(event, size)| {
             let outlasts_turn = matches!(

@@ -6,9 +6,8 @@ use super::conversation::Retention;
 use super::labels::clean_labels;
 use super::ranked::{EventOrigin, LIVE_LANE};
 use super::status_reports::ReportedStatus;
-use super::usage::RequestTokens;
 use super::waits::UserRequest;
-use crate::event::{Event, EventKind, Rank, RequestUsage, Role, SessionInfo};
+use crate::event::{Event, EventKind, Rank, Role, SessionInfo};
 use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
@@ -98,26 +97,6 @@ impl ReducerState {
         {
             self.graph[index].input.conversation.lanes[origin.lane()].add_mark(mark);
         }
-    }
-
-    fn record_usage(&mut self, index: usize, usage: RequestUsage, origin: EventOrigin, accounted: bool) {
-        let lane = origin.lane();
-        let input = &mut self.graph.nodes[index].input;
-        let totals = &mut self.graph.stated_totals;
-        let model = usage.model.map(|model| self.request_owners.intern_model(&model));
-        let id = self.request_owners.register(lane, usage.request_id, index);
-        let request = RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted);
-        input.usage_by_lane[lane].has_live_usage |= !self.replay.is_replaying;
-        let counted_lane = input.usage_lane();
-        let requests = &mut input.usage_by_lane[lane];
-        if totals.is_empty() || counted_lane > Some(lane) {
-            return requests.record(id, request);
-        }
-        // The first request of a better lane replaces all those of the lane that counted so far.
-        totals.is_stale |= counted_lane.is_some_and(|counted_lane| counted_lane < lane);
-        totals.count(requests.requests.get(&id), u64::saturating_sub);
-        requests.record(id.clone(), request);
-        totals.count(requests.requests.get(&id), u64::saturating_add);
     }
 
     fn describe_session(&mut self, info: SessionInfo, origin: EventOrigin) {

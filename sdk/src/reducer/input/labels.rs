@@ -1,8 +1,8 @@
 //! Removes terminal escape sequences from the fields of an event that become titles, labels and status messages.
 //!
 //! `lane` does the same for prompts and notices, which can arrive in chunks. Replies and tool output are left as they
-//! are, because a frontend may want to show their colours. So is the title of a tool call, because a sequence could hide a
-//! part of a command from the person who must approve it.
+//! are, because a frontend may want to show their colours. So is the title of a tool call, because a sequence could
+//! hide a part of a command from the person who must approve it.
 
 use crate::decode::remove_escapes;
 use crate::event::EventKind;

@@ -70,8 +70,8 @@ impl TurnLog {
         }
     }
 
-    /// Whether an event belongs to a turn before the last. A record that is written again, after later turns, must not add
-    /// or end a turn. An early time that fits no such turn comes from a clock that was set back.
+    /// Whether an event belongs to a turn before the last. A record that is written again, after later turns, must not
+    /// add or end a turn. An early time that fits no such turn comes from a clock that was set back.
     fn is_repeat(&self, kind: &EventKind, at: Option<Timestamp>) -> bool {
         let Some((last, earlier)) = self.turns.split_last() else { return false };
         if earlier.is_empty() || is_within(at, last.started_at, Duration::ZERO) {

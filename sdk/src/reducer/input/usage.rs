@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::ranked::earliest;
+use super::ranked::{EventOrigin, earliest};
+use crate::event::RequestUsage;
 use crate::model::{Certainty, Tokens, Usage};
+use crate::reducer::ReducerState;
 use crate::time::Timestamp;
 
 /// The cap on each token count of a request. It is far above any real count. It is also low enough that sums do not
@@ -137,5 +139,28 @@ impl AgentUsage {
             usage.certainty = Certainty::LowerBound;
         }
         usage
+    }
+}
+
+impl ReducerState {
+    /// Stores a request on the node at `index`, and keeps the comparison with the stated totals up to date.
+    pub(super) fn record_usage(&mut self, index: usize, usage: RequestUsage, origin: EventOrigin, accounted: bool) {
+        let lane = origin.lane();
+        let input = &mut self.graph.nodes[index].input;
+        let totals = &mut self.graph.stated_totals;
+        let model = usage.model.map(|model| self.request_owners.intern_model(&model));
+        let id = self.request_owners.register(lane, usage.request_id, index);
+        let request = RequestTokens::new(model, origin.at, usage.tokens, usage.partial, accounted);
+        input.usage_by_lane[lane].has_live_usage |= !self.replay.is_replaying;
+        let counted_lane = input.usage_lane();
+        let requests = &mut input.usage_by_lane[lane];
+        if totals.is_empty() || counted_lane > Some(lane) {
+            return requests.record(id, request);
+        }
+        // The first request of a better lane replaces all those of the lane that counted so far.
+        totals.is_stale |= counted_lane.is_some_and(|counted_lane| counted_lane < lane);
+        totals.count(requests.requests.get(&id), u64::saturating_sub);
+        requests.record(id.clone(), request);
+        totals.count(requests.requests.get(&id), u64::saturating_add);
     }
 }
