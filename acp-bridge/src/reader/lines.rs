@@ -18,7 +18,7 @@ const SAMPLE_BYTES: usize = 256;
 
 pub(crate) struct LinesFile {
     records: RecordDecoder,
-    splitter: RecordSplitter,
+    splitter: Box<RecordSplitter>,
     /// The file as it was last read to its end.
     stamp: Option<FileStamp>,
     /// The last bytes that were read.
@@ -42,7 +42,7 @@ impl LinesFile {
         let records = RecordDecoder { decoder, since, first: None, highest_sequence: None };
         Self {
             records,
-            splitter: RecordSplitter::default(),
+            splitter: Box::default(),
             stamp: None,
             tail: Vec::new(),
             wants_poll_again: false,

@@ -37,6 +37,7 @@ use self::input::diagnostics::Diagnostics;
 use self::input::ranked::Ranked;
 use self::input::replay::ReplayState;
 use self::input::teams::Teams;
+use self::input::timeline::horizon_at;
 use self::synced_list::SyncedList;
 use crate::event::Rank;
 use crate::ids::AgentId;
@@ -106,6 +107,8 @@ struct ReducerState {
     events: u64,
     /// The next time at which an agent can become `lost` without any new event.
     deadline: Option<Timestamp>,
+    /// The latest time of any event.
+    latest_at: Option<Timestamp>,
     replay: ReplayState,
     attachments: AttachmentStore,
     files: SyncedList<ModifiedFile>,
@@ -134,6 +137,7 @@ impl ReducerState {
             in_cycles: Vec::new(),
             events: 0,
             deadline: None,
+            latest_at: None,
             replay: ReplayState::default(),
             attachments: AttachmentStore::default(),
             files: SyncedList::default(),
@@ -211,12 +215,15 @@ impl Reducer {
 
     /// Sets the current time. Before the first call, no agent becomes `lost` for lack of activity.
     ///
-    /// You can call this often. It causes new work only when an agent's timeout has passed or the clock went back.
+    /// You can call this often. It causes new work only when an agent's timeout has passed or the clock went back, and
+    /// once a minute if an event's time is in the future.
     pub fn set_now(&mut self, now: Timestamp) {
         if self.as_of.is_none() {
             let deadline_passed = self.state.deadline.is_some_and(|deadline| now >= deadline);
             let is_first_or_earlier = self.now.is_none_or(|before| now < before);
-            if deadline_passed || is_first_or_earlier {
+            let horizon = horizon_at(self.now);
+            let believes_more = self.state.latest_at > Some(horizon) && horizon_at(Some(now)) != horizon;
+            if deadline_passed || is_first_or_earlier || believes_more {
                 self.state.stale = Extent::All;
             }
             self.now = Some(now);

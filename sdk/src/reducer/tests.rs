@@ -7,7 +7,8 @@ use proptest::test_runner::RngSeed;
 
 use super::Reducer;
 use crate::event::{
-    AgentInfo, Event, EventKind, Link, MemberInfo, ProcessInfo, Rank, RequestUsage, SessionInfo, TextUpdate, ToolUpdate,
+    AgentInfo, Event, EventKind, Link, MemberInfo, ProcessInfo, Rank, RequestUsage, SessionInfo, StatedUsage,
+    TextUpdate, ToolUpdate,
 };
 use crate::ids::AgentId;
 use crate::model::{AgentKind, Launch, Permission, Session, Source, Status, Tokens, ToolStatus};
@@ -48,6 +49,9 @@ fn kind(own_number: usize) -> impl Strategy<Value = EventKind> {
         6 => select(&["x", "/a/x", "/a/b/x"][..]).prop_map(|path| EventKind::FileModified { path: path.into() }),
         6 => Just(EventKind::TurnStarted),
         2 => Just(EventKind::Ready),
+        2 => (0..20_u64, option::of(time())).prop_map(|(output, since)| {
+            StatedUsage::new(Tokens::new(9, 0, 0, output)).since(since).into()
+        }),
         2 => any::<bool>().prop_map(|alive| ProcessInfo::new(alive).into()),
         2 => Just(Permission::new(1, agent(own_number), Vec::new()).into()),
         2 => Just(MemberInfo::new("team", own_number.to_string()).agent_id(agent(own_number)).into()),
@@ -71,6 +75,7 @@ fn event() -> impl Strategy<Value = Event> {
 fn rebuild_everything(reducer: &mut Reducer) -> Session {
     reducer.state.fields_stale = true;
     reducer.state.graph.tree_dirty = true;
+    reducer.state.graph.stated_totals.is_stale = true;
     for node in &mut reducer.state.graph.nodes {
         node.dirty = true;
     }

@@ -114,11 +114,12 @@ impl Graph {
     /// when the transcript catches up and says false.
     ///
     /// Two kinds of launch stay *unsettled*, so that each refresh of their agent looks at them again. One without a
-    /// child depends on the agent's status. The active children of an abandoned one depend on the agent's latest turn.
+    /// child depends on the agent's status. The unfinished children of an abandoned one depend on the agent's latest
+    /// turn.
     fn refresh_launch(&mut self, owner: usize, index: usize, children: &[usize], catalog: &Catalog) {
         let is_abandoned = self[owner].input.conversation.calls[index].abandoned;
         if children.is_empty()
-            || (is_abandoned && children.iter().any(|&child| self[child].derived.state.status.is_active()))
+            || (is_abandoned && children.iter().any(|&child| !self[child].derived.state.status.is_outcome()))
         {
             self[owner].derived.unsettled_launches.insert(index);
         }

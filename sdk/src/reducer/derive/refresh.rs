@@ -8,6 +8,7 @@ use crate::ids::AgentId;
 use crate::model::{Diagnostic, DiagnosticKind};
 use crate::present::Catalog;
 use crate::reducer::graph::{Extent, ROOT};
+use crate::reducer::input::timeline::horizon_at;
 use crate::reducer::{Reducer, ReducerState};
 
 /// The fields of a session other than its id, its agents, its files and its teams.
@@ -49,7 +50,7 @@ impl ReducerState {
         self.request_owners.assign_owners(graph, &mut nodes);
         graph.compare_stated_totals(&mut nodes);
         graph.add_children_of_launches(&mut nodes);
-        let nodes = graph.update_activity(&nodes, clock.horizon());
+        let nodes = graph.update_activity(&nodes, horizon_at(clock.now));
         let was_gone = graph[ROOT].derived.state.gone;
         let mut nodes = graph.update_statuses(&nodes, clock, &mut self.deadline);
         graph.refresh_calls(&mut nodes, catalog);
@@ -61,6 +62,8 @@ impl ReducerState {
 
     fn refresh_tree(&mut self) -> Placement {
         let moved = take(&mut self.graph.moved);
+        // A new link can end a cycle, which only a full layout notices.
+        self.graph.tree_dirty |= !moved.is_empty() && !self.in_cycles.is_empty();
         if !self.graph.tree_dirty
             && let Some(placement) = self.graph.place_moved(&moved)
         {

@@ -13,7 +13,7 @@ use crate::model::{AgentKind, Source, Status};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::ranked::{EventOrigin, earliest};
 use crate::reducer::input::status_reports::{MAX_WRITE_DELAY, ReportedStatus};
-use crate::reducer::input::timeline::{MAX_CLOCK_SKEW, later_by};
+use crate::reducer::input::timeline::{horizon_at, later_by};
 use crate::reducer::node::Node;
 use crate::time::Timestamp;
 
@@ -28,17 +28,9 @@ pub(in crate::reducer) struct Clock {
 }
 
 impl Clock {
-    /// The latest time that is believed. A later one comes from a clock that was ahead.
-    pub fn horizon(self) -> Timestamp {
-        self.now.map_or(Timestamp::from_millis(i64::MAX), |now| now.plus(MAX_CLOCK_SKEW))
-    }
-
-    /// The next time at which a node's status can change without an event: when its timeout passes, or when it is
-    /// checked whether its times are still in the future.
+    /// The time at which a node's timeout passes, if that is still to come.
     fn deadline(self, node: &Node) -> Option<Timestamp> {
-        let Activity { alive_at, is_ahead, .. } = node.derived.activity;
-        let timeout = alive_at.map(|at| at.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now);
-        if is_ahead { earliest(timeout, Some(self.horizon())) } else { timeout }
+        Some(node.derived.activity.alive_at?.plus(self.lost_after)).filter(|&deadline| Some(deadline) > self.now)
     }
 }
 
@@ -104,7 +96,7 @@ impl Graph {
         let alive_at = if clock.is_replaying && !node.input.has_transcript { None } else { alive_at };
         let parent = self.parent_of(node).map(|parent| &parent.derived.state);
         let launch = self.launch_of(node);
-        let horizon = clock.horizon();
+        let horizon = horizon_at(clock.now);
         let process = node.input.process().or(parent.and_then(|parent| parent.process));
         let mut evidence = node.input.status_reports.resolve(launch.and_then(|call| call.reported_status()), horizon);
         if let Some(waiting) = node.waiting_status(evidence.as_ref())

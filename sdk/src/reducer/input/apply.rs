@@ -30,6 +30,7 @@ impl Reducer {
             state.stale = Extent::All;
             return state.skip_later_event(&event.agent);
         }
+        state.latest_at = state.latest_at.max(event.at);
         let is_frequent = matches!(
             event.kind,
             EventKind::Text(_)

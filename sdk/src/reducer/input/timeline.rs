@@ -14,7 +14,7 @@ use crate::time::Timestamp;
 
 /// How far two clocks may differ. A time that is further ahead of the current time comes from a wrong clock. A longer
 /// pause between two events may be a jump forward.
-pub(in crate::reducer) const MAX_CLOCK_SKEW: Duration = Duration::from_secs(300);
+const MAX_CLOCK_SKEW: Duration = Duration::from_secs(300);
 
 /// The first span and the latest ones are kept. Only the latest turn decides a status, so a few are enough.
 const MAX_SPANS: usize = 16;
@@ -84,6 +84,15 @@ impl Timeline {
         let last = self.spans.last().filter(|(first, _)| *first <= horizon).map(|(_, latest)| *latest);
         self.spans.iter().map(|(_, latest)| *latest).filter(|&latest| latest <= horizon).max().max(last)
     }
+}
+
+/// The latest time that is believed at `now`. A later one comes from a clock that was ahead.
+///
+/// The result moves in steps of a minute, so that a session with such times is derived again only that often.
+pub(in crate::reducer) fn horizon_at(now: Option<Timestamp>) -> Timestamp {
+    const STEP_MILLIS: i64 = 60_000;
+    let millis = now.map_or(i64::MAX, |now| now.plus(MAX_CLOCK_SKEW).millis());
+    Timestamp::from_millis(millis.saturating_add(STEP_MILLIS - millis.rem_euclid(STEP_MILLIS)))
 }
 
 /// The moment that is `duration` later, in the same span.
