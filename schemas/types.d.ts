@@ -2600,8 +2600,8 @@ export interface ReadProblem {
   sessions: number;
 }
 /**
- * States that the harness has removed a part of the session from its files, as some do for a rewind. A follower then
- * drops what hooks and proxies said about that time. The reducer ignores this event.
+ * States that the harness has removed a part of the session from its files, as some do for a rewind. A follower
+ * then drops what hooks and proxies said about that time. The reducer ignores this event.
  */
 export interface ErasedEvent {
   /**
