@@ -314,4 +314,6 @@ fn a_reply_whose_speaker_is_a_guess_is_shown_only_without_a_transcript() {
     assert_eq!(texts(&mut reducer), "Mine|Whose?");
     reducer.apply(Event::new("root", TextUpdate::assistant("Mine")));
     assert_eq!(texts(&mut reducer), "Mine");
+    reducer.apply(Event::new("root", TextUpdate::assistant("Whose")));
+    assert_eq!(texts(&mut reducer), "Mine|Whose");
 }

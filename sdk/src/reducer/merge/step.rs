@@ -251,7 +251,10 @@ impl Search<'_, '_> {
 
     fn take_both(&mut self, base: Entry, overlay: Entry, mut found: Match) -> Option<Entry> {
         let lists = self.lists;
-        if found == Match::Longer {
+        if found == Match::Longer && lists.is_guess(overlay) && lists.has_transcript() {
+            // The rest of the text may be a child's.
+            found = Match::Same;
+        } else if found == Match::Longer {
             let end = self.base_window_end();
             self.look_at(Position { base: end, ..self.at });
             if lists.has_in_pieces(&lists.base[self.at.base..end], overlay) {
