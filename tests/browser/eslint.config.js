@@ -23,7 +23,15 @@ export default [
     },
   },
   {
-    files: ['acp-bridge/**', 'bench/**', 'tests/**', 'schemas/*.js', 'examples/web/serve.js', 'packages/**', 'packages/build'],
+    files: [
+      'acp-bridge/**',
+      'bench/**',
+      'tests/**',
+      'schemas/*.js',
+      'examples/web/serve.js',
+      'packages/**',
+      'packages/build',
+    ],
     languageOptions: { globals: globals.node },
   },
 ];

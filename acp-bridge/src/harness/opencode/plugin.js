@@ -30,7 +30,7 @@ let isSending = false;
  */
 function lineage(id) {
   const ids = [id];
-  for (let parent; (parent = sessions.get(ids[0])?.parentID) && !ids.includes(parent); ) ids.unshift(parent);
+  for (let parent; (parent = sessions.get(ids[0])?.parentID) && !ids.includes(parent);) ids.unshift(parent);
   return ids;
 }
 
