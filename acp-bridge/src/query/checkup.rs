@@ -3,7 +3,7 @@
 //! A checkup is meant for bug reports, so it holds no text of any transcript.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use offshoot_sdk::{Diagnostic, DiagnosticKind, Reducer, Scope};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use crate::disk::{Record, walk_records};
 use crate::harness::{Harness, catch_panic};
@@ -30,7 +31,7 @@ pub struct Checkup {
     pub sessions: usize,
     /// How many are not listed, because they have no conversation.
     pub without_conversation: usize,
-    /// Why the sessions could not be listed.
+    /// Why some or all sessions could not be listed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// What could not be read, with each kind of problem once. Unknown record types have the kind `newer`.
@@ -45,7 +46,7 @@ pub struct SearchedFolder {
     pub path: String,
     /// Whether it exists.
     pub exists: bool,
-    /// Why it cannot be read, if it exists.
+    /// Why it, or a folder near its top, cannot be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
@@ -82,19 +83,21 @@ impl Bridge {
     }
 
     fn checkup_of(&self, harness: &Arc<dyn Harness>) -> Checkup {
-        let mut listing = self.list_sessions();
-        let files = listing.take_files(self.home(), |_| true);
         let sessions: Vec<_> = self.sessions().collect();
-        let problems: Vec<_> = sessions.par_iter().map(|file| self.problems_of(file)).collect();
+        let listed: HashSet<_> = sessions.iter().map(SessionFile::key).collect();
+        // What is neither listed nor part of a listed session has no conversation, or is a child whose session is gone.
+        let files = self.list_with_children().take_files(self.home(), |_| true);
+        let is_left_out = |file: &&SessionFile| !listed.contains(&file.key()) && file.root().is_none();
+        let left_out: Vec<_> = files.par_iter().filter(is_left_out).collect();
+        let all = sessions.par_iter().chain(left_out.par_iter().copied());
+        let problems: Vec<_> = all.map(|file| self.problems_of(file)).collect();
+        let errors: Vec<_> = self.listing_problems().into_iter().map(|problem| problem.message).collect();
         Checkup {
             harness: harness.name().to_owned(),
             folders: self.folders().iter().map(|folder| searched_folder(folder)).collect(),
             sessions: sessions.len(),
-            without_conversation: files
-                .par_iter()
-                .filter(|file| !file.has_conversation() && file.root().is_none())
-                .count(),
-            error: listing.failures.pop().map(|(_, error)| error.to_string()),
+            without_conversation: left_out.iter().filter(|file| !file.has_conversation()).count(),
+            error: (!errors.is_empty()).then(|| errors.join("; ")),
             problems: sum(problems.into_iter().flatten(), 1),
         }
     }
@@ -160,7 +163,13 @@ fn sum(problems: impl Iterator<Item = ReadProblem>, sessions_each: usize) -> Vec
 
 fn searched_folder(path: &Path) -> SearchedFolder {
     let exists = path.exists();
-    let error = path.read_dir().err().filter(|_| exists).map(|error| error.to_string());
+    // Sessions are in folders below, which a run with `sudo` may have given to another user.
+    let mut entries = WalkDir::new(path).min_depth(1).max_depth(3).into_iter().filter(|_| exists);
+    let error = entries.find_map(|entry| {
+        let error = entry.err()?;
+        let below = error.path()?.strip_prefix(path).ok()?.display().to_string();
+        Some(if below.is_empty() { error.io_error()?.to_string() } else { format!("{below}: {}", error.io_error()?) })
+    });
     SearchedFolder { path: path.display().to_string(), exists, error }
 }
 

@@ -1,15 +1,17 @@
 //! Lists the sessions of a home, as `offshoot ls` does. Only the sessions that are shown are read.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::ops::Bound;
 use std::path::Path;
 
-use offshoot_sdk::{Reducer, Scope, Session, Status, Subtree, Timestamp, Usage};
+use offshoot_sdk::{Diagnostic, DiagnosticKind, Reducer, Scope, Session, Status, Subtree, Timestamp, Usage};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::newest_first::NewestFirst;
+use crate::harness::catch_panic;
 use crate::session::composed;
 use crate::{Bridge, Error, SessionFile};
 
@@ -79,6 +81,20 @@ impl Bridge {
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
         NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true))
+    }
+
+    /// Says why sessions may be missing from [`sessions`](Self::sessions), such as a database that is damaged.
+    pub fn listing_problems(&self) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        for harness in self.harnesses() {
+            let Some(store) = harness.store() else { continue };
+            let problems = catch_panic(|| store.problems(self.home()));
+            for error in problems.unwrap_or_else(|_| vec![io::Error::other("the store panicked")]) {
+                let message = format!("sessions of {} cannot be listed: {error}", harness.title());
+                diagnostics.push(Diagnostic::new(DiagnosticKind::Missing, message));
+            }
+        }
+        diagnostics
     }
 
     /// Reads these sessions' trees on all cores, and returns their rows in the same order.

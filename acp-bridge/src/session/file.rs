@@ -106,7 +106,7 @@ impl SessionFile {
 
     /// When the file was last written, if that was at most `age` ago. The file is opened only if its own time may be
     /// too old.
-    #[cfg(any(feature = "follow", feature = "hooks"))]
+    #[cfg(feature = "hooks")]
     pub(crate) fn written_within(&self, age: std::time::Duration, now: Timestamp) -> Option<Timestamp> {
         let is_recent = |at: &Timestamp| now.since(*at) <= age;
         let from_records = || is_recent(&self.write_bound).then(|| self.updated_at()).filter(is_recent);

@@ -12,5 +12,4 @@ pub(crate) mod recording;
 pub use cursor::Cursor;
 pub use file::SessionFile;
 pub(crate) use folder_name::composed;
-#[cfg(feature = "follow")]
 pub(crate) use key::SessionKey;

@@ -118,7 +118,13 @@ impl HarnessFindings {
     fn abbreviate(&mut self, home: &Path) {
         let prefix = home.join("").display().to_string();
         let shorten = |text: &mut String| *text = text.replace(&prefix, &format!("~{}", std::path::MAIN_SEPARATOR));
-        self.checkup.folders.iter_mut().map(|folder| &mut folder.path).chain(&mut self.hooks_error).for_each(shorten);
+        self.checkup
+            .folders
+            .iter_mut()
+            .map(|folder| &mut folder.path)
+            .chain(&mut self.hooks_error)
+            .chain(&mut self.checkup.error)
+            .for_each(shorten);
         let Some(hooks) = &mut self.hooks else { return };
         shorten(&mut hooks.command);
         let others = hooks.trust_file.iter_mut().chain(&mut hooks.missing_program);

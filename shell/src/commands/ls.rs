@@ -49,6 +49,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut files = files.skip(limit.saturating_mul(args.page as usize - 1));
     let sessions = bridge.summarize(files.by_ref().take(limit), &context.catalog);
     let listing = Listing { sessions, more: files.next().is_some() };
+    render::warn(&bridge.listing_problems(), None, &context.catalog);
     if args.json {
         return print_json(&listing);
     }

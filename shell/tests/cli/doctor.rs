@@ -75,3 +75,14 @@ fn other_commands_sum_up_their_warnings_in_one_line() {
     let text = warnings(&["usage"]);
     assert!(text.lines().count() == 1 && text.ends_with("; see `offshoot doctor`\n"), "{text}");
 }
+
+#[test]
+fn what_is_not_listed_is_explained_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/projects/p/gone/subagents/agent-a1.jsonl", prompt("1") + "\n{\"type\": \"hologram\"}");
+    sandbox.write(".local/share/opencode/opencode.db", "not a database ".repeat(100));
+    let text = sandbox.text(&["doctor"], "");
+    assert!(text.contains("`hologram`") && text.contains("opencode.db: file is not a database"), "{text}");
+    assert!(String::from_utf8(sandbox.run(&["ls"], "").stderr).unwrap().contains("OpenCode cannot be listed"));
+    assert_eq!(sandbox.json(&["usage"], "")["total"]["certainty"], "lowerBound");
+}

@@ -49,7 +49,7 @@ fn restored_and_stalled_file_times_change_neither_order_nor_date() {
 fn a_record_from_the_future_does_not_pin_its_session_to_the_top() {
     let home = Scratch::new();
     set_time(&write(&home, "ahead", &[prompt("ahead", at(100 * 365 * 86400), "/w")]), 5);
-    write(&home, "later", &[prompt("later", at(9), "/w")]);
+    write(&home, "later", &[prompt("later", at(9), "/w"), prompt("more", at(100 * 365 * 86400), "/w")]);
     assert_eq!(home.bridge().sessions().map(|file| file.updated_at()).collect::<Vec<_>>(), [at(9), at(5)]);
 }
 
@@ -83,4 +83,18 @@ fn the_last_record_is_found_behind_lines_of_any_length() {
         assert_eq!(last_record(&home.write("a.jsonl.zst", compressed), number).unwrap(), Some(2), "{length}");
     }
     assert_eq!(last_record(&home.write("a.jsonl", "\u{feff}{\"n\":1}"), number).unwrap(), Some(1));
+}
+
+#[test]
+fn a_teammate_stays_with_its_lead_when_their_files_are_older_than_their_records() {
+    let home = Scratch::new();
+    let mut result = prompt("lead", at(9001), "/w");
+    result["uuid"] = json!("result");
+    result["message"]["content"] = json!([{"type": "tool_result", "tool_use_id": "call", "content": "Spawned"}]);
+    result["toolUseResult"] = json!({"status": "teammate_spawned", "teammate_id": "ann@crew", "name": "ann", "team_name": "crew", "tmux_pane_id": "%1"});
+    let mut first = prompt("pane", at(9002), "/w");
+    (first["teamName"], first["agentName"]) = (json!("crew"), json!("ann"));
+    set_time(&write(&home, "lead", &[prompt("lead", at(9000), "/w"), result]), 0);
+    set_time(&write(&home, "pane", &[first]), 0);
+    assert_eq!(home.bridge().sessions().map(|file| file.id().to_owned()).collect::<Vec<_>>(), ["lead"]);
 }

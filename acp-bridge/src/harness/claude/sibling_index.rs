@@ -54,6 +54,12 @@ struct DirectoryIndex {
     first_records: HashMap<String, Vec<FirstRecord>>,
 }
 
+/// The earliest mtime of a sibling of `transcript` that has a record with time `at`. A restore can give files a time
+/// before that of their records, and the transcript's own time shows that.
+fn earliest_mtime_beside(transcript: &Path, at: Option<Timestamp>) -> Timestamp {
+    earliest_mtime(at.min(Some(modified(transcript).map_or(MAX_TIMESTAMP, Timestamp::from))))
+}
+
 impl SiblingIndex {
     /// Finds the children's files beside the transcript of a session that started at `since`. If the session is
     /// `growing`, there is no upper limit on their mtimes.
@@ -86,8 +92,12 @@ impl SiblingIndex {
                 .zip(launched_at)
                 .is_none_or(|(at, launch)| launch <= at.plus(CLOCK_TOLERANCE) && at <= launch.plus(PANE_START_TIMEOUT))
         };
-        let first_records =
-            self.first_records(lead, SiblingKind::Sessions, earliest_mtime(launched_at)..=MAX_TIMESTAMP, &member.id());
+        let first_records = self.first_records(
+            lead,
+            SiblingKind::Sessions,
+            earliest_mtime_beside(lead, launched_at)..=MAX_TIMESTAMP,
+            &member.id(),
+        );
         first_records.into_iter().filter(follows_launch).min_by_key(|first| first.at)
     }
 
@@ -99,8 +109,12 @@ impl SiblingIndex {
     /// starts with `1f3a`.
     pub fn lead_transcript(&self, teammate: &FirstRecord) -> Option<PathBuf> {
         let member = teammate.member.as_ref()?;
-        let mut sessions =
-            self.first_records(&teammate.path, SiblingKind::Sessions, earliest_mtime(teammate.at)..=MAX_TIMESTAMP, "");
+        let mut sessions = self.first_records(
+            &teammate.path,
+            SiblingKind::Sessions,
+            earliest_mtime_beside(&teammate.path, teammate.at)..=MAX_TIMESTAMP,
+            "",
+        );
         sessions.retain(|session| session.at <= teammate.at);
         // A team that was created without `TeamCreate` is usually named after its lead's session.
         let prefix = member.team.strip_prefix("session-");

@@ -1,11 +1,16 @@
 //! Finds the date of a session from the last records of its JSON Lines file.
 
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
+use offshoot_sdk::Timestamp;
 use offshoot_sdk::decode::repair;
 
 use crate::disk::last_record;
 use crate::harness::SessionDate;
+
+/// A record that is further in the future comes from a clock that was ahead, and is passed over.
+const MAX_CLOCK_SKEW: Duration = Duration::from_secs(300);
 
 /// The date of a JSON Lines transcript, which is read backwards from its end.
 ///
@@ -16,15 +21,17 @@ pub fn conversation_date(
     transcript: &Path,
     mut date_of: impl FnMut(&[u8]) -> serde_json::Result<SessionDate>,
 ) -> SessionDate {
-    let mut has_damage = false;
+    let now = Timestamp::from(SystemTime::now());
+    let mut has_doubt = false;
     let found = last_record(transcript, |record| {
         let date = date_of(record).ok().or_else(|| date_of(repair(record)?.as_bytes()).ok());
-        has_damage |= date.is_none() && record.starts_with(b"{");
-        date.filter(|date| *date != SessionDate::NoConversation)
+        let is_future = matches!(date, Some(SessionDate::At(at)) if at.since(now) > MAX_CLOCK_SKEW);
+        has_doubt |= is_future || (date.is_none() && record.starts_with(b"{"));
+        date.filter(|date| !is_future && *date != SessionDate::NoConversation)
     });
     match found {
         Ok(Some(date)) => date,
-        Ok(None) if !has_damage => SessionDate::NoConversation,
+        Ok(None) if !has_doubt => SessionDate::NoConversation,
         _ => SessionDate::Unknown,
     }
 }

@@ -48,6 +48,8 @@ pub(super) struct CurrentMessage {
     pub created: Option<Timestamp>,
     pub model: Option<String>,
     pub is_prompt: bool,
+    /// For a reply, the id of its user message.
+    pub answers: Option<String>,
     pub has_calls: bool,
     /// Whether the user has refused one of the calls, which stops the turn.
     pub was_refused: bool,
@@ -110,6 +112,7 @@ impl AgentDecoder {
             created,
             model: message.model_id.filled().map(String::from),
             is_prompt: message.role.is("user"),
+            answers: message.parent_id.filled().map(String::from),
             is_summary: message.summary.bool() == Some(true),
             ..CurrentMessage::default()
         };

@@ -4,7 +4,7 @@
 //! messages are *closed*. Events cannot be taken back, so a change that matters in a closed message, like a deletion,
 //! makes the follower read the session again.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, VecDeque};
 use std::io;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use offshoot_sdk::{Diagnostic, Source, Timestamp};
 use super::agent::AgentDecoder;
 use super::launches::Launches;
 use super::records::{Message, Part, ToolState, time_of_id};
-use super::storage::{Changes, MessageRows, SessionRow, Storage};
+use super::storage::{Changes, LogPosition, MessageRows, SessionRow, Storage};
 use crate::harness::Output;
 use crate::harness::kit::fast_hash;
 
@@ -25,15 +25,13 @@ const TEXT_WAIT: Duration = Duration::from_secs(2);
 /// The version of a message that could not be parsed, and is to be read once more.
 const UNREADABLE: u64 = u64::MAX;
 
-/// A message's place in its session. Ids alone do not give it, because their digits wrap around.
-type Place = (Option<Timestamp>, String);
-
 pub(super) struct AgentFeed {
     pub decoder: AgentDecoder,
-    log_position: Option<i64>,
+    log_position: Option<LogPosition>,
+    /// The version at which each message was last loaded.
     versions: HashMap<String, u64>,
     /// The open message, and the messages that wait behind it.
-    pending: BTreeMap<Place, LoadedMessage>,
+    pending: VecDeque<LoadedMessage>,
     open: Option<OpenMessage>,
     /// The [`LoadedMessage::signature`] of each closed message.
     closed: HashMap<String, u64>,
@@ -47,7 +45,6 @@ struct LoadedMessage {
 }
 
 struct OpenMessage {
-    place: Place,
     /// The hash of each part as it was last decoded. `None` for a text that was passed while it was being written.
     parts: HashMap<String, Option<u64>>,
     waiting_since: Option<Timestamp>,
@@ -76,7 +73,7 @@ impl AgentFeed {
             decoder: AgentDecoder::new(id, is_root, Source::Transcript),
             log_position: None,
             versions: HashMap::new(),
-            pending: BTreeMap::new(),
+            pending: VecDeque::new(),
             open: None,
             closed: HashMap::new(),
             is_first_read: true,
@@ -135,10 +132,11 @@ impl AgentFeed {
             Changes::Only(ids) => return ids.into_iter().map(|id| (id, 0)).collect(),
             Changes::All(all) => all,
         };
-        if all.iter().filter(|(id, _)| self.versions.contains_key(id)).count() < self.versions.len() {
+        // The known messages must still be there, and before all new ones.
+        if all.iter().take_while(|(id, _)| self.versions.contains_key(id)).count() < self.versions.len() {
             out.read_again();
         }
-        let may_grow = |id: &String| self.pending.values().any(|open| open.rows.id == *id && !open.has_ended);
+        let may_grow = |id: &String| self.pending.iter().any(|open| open.rows.id == *id && !open.has_ended);
         all.retain(|(id, version)| self.versions.get(id) != Some(version) || (reload_open && may_grow(id)));
         all
     }
@@ -153,19 +151,24 @@ impl AgentFeed {
         }
         self.decoder.on_damage(problems, out);
         let Some(message) = parse::<Message<'_>>(&rows.data).ok().filter(|_| is_readable) else { return true };
-        let place = (message.times().created.time(), rows.id.clone());
+        let created = message.times().created.time();
         let (is_reply, has_ended) = (message.role.is("assistant"), message.has_ended());
-        // Only a wrap of the digits makes the ids' own order wrong.
-        let made_at = |id: &str| time_of_id(id, Timestamp::from_millis(place.0?.millis().saturating_sub(60_000)));
-        rows.parts.sort_by_cached_key(|(id, _)| (made_at(id), id.clone()));
+        // The ids' own order is wrong if their digits wrap, or if the clock is set back during the message.
+        rows.parts.sort_by_cached_key(|(id, _)| {
+            let made_at = created.and_then(|created| time_of_id(id, created));
+            (is_reply && made_at.is_none(), made_at, id.clone())
+        });
         let loaded = LoadedMessage { rows, is_reply, has_ended };
-        match self.closed.get(&place.1) {
+        match self.closed.get(&loaded.rows.id) {
             Some(signature) if *signature != loaded.signature() => out.read_again(),
             Some(_) => {}
-            None if !self.is_first_read && self.open.as_ref().is_some_and(|open| place < open.place) => {
-                out.read_again()
+            None => {
+                match self.pending.iter_mut().rfind(|pending| !self.is_first_read && pending.rows.id == loaded.rows.id)
+                {
+                    Some(pending) => *pending = loaded,
+                    None => self.pending.push_back(loaded),
+                }
             }
-            None => _ = self.pending.insert(place, loaded),
         }
         true
     }
@@ -183,25 +186,25 @@ impl AgentFeed {
     /// another reply shows that it never will.
     fn emit_closable(&mut self, launches: &mut Launches, out: &mut Output<'_>) {
         loop {
-            let mut messages = self.pending.values();
+            let mut messages = self.pending.iter();
             let Some(first) = messages.next().filter(|_| self.pending.len() > 1) else { return };
             if first.is_reply && !first.has_ended && !messages.any(|later| later.is_reply) {
                 return;
             }
             self.emit_first(true, launches, out);
             self.open = None;
-            if let Some(((_, id), message)) = self.pending.pop_first() {
-                self.closed.insert(id, if out.is_following() { message.signature() } else { 0 });
+            if let Some(message) = self.pending.pop_front() {
+                self.closed.insert(message.rows.id.clone(), if out.is_following() { message.signature() } else { 0 });
             }
         }
     }
 
     fn emit_first(&mut self, is_closing: bool, launches: &mut Launches, out: &mut Output<'_>) {
-        let Some((place, loaded)) = self.pending.first_key_value() else { return };
+        let Some(loaded) = self.pending.front() else { return };
         let message: Message<'_> = parse(&loaded.rows.data).unwrap_or_default();
         let open = self.open.get_or_insert_with(|| {
-            self.decoder.on_message(&place.1, &message, out);
-            OpenMessage { place: place.clone(), parts: HashMap::new(), waiting_since: None, ended_as: None }
+            self.decoder.on_message(&loaded.rows.id, &message, out);
+            OpenMessage { parts: HashMap::new(), waiting_since: None, ended_as: None }
         });
         let may_wait = !is_closing && !loaded.has_ended && !self.is_first_read && out.is_following();
         let waiting_since = open.waiting_since.take();

@@ -16,20 +16,30 @@ pub(super) struct SessionFeed {
     root: String,
     /// `None` for a database in a build that has no SQLite.
     storage: Option<Box<dyn Storage>>,
+    /// The database into which OpenCode imports the session, if that is in JSON files.
+    successor: Option<Box<dyn Storage>>,
     agents: HashMap<String, AgentFeed>,
     launches: Launches,
     has_stated_total: bool,
 }
 
 impl SessionFeed {
-    pub fn new(root: &str, storage: Option<Box<dyn Storage>>) -> Self {
+    pub fn new(root: &str, storage: Option<Box<dyn Storage>>, successor: Option<Box<dyn Storage>>) -> Self {
         Self {
             root: root.to_owned(),
             storage,
+            successor,
             agents: HashMap::new(),
             launches: Launches::default(),
             has_stated_total: false,
         }
+    }
+
+    fn has_been_imported(&mut self) -> bool {
+        let Some(database) = &mut self.successor else { return false };
+        let found = database.begin().and_then(|has_changed| Ok(has_changed && database.session(&self.root)?.is_some()));
+        database.end(found.is_ok());
+        found.unwrap_or(false)
     }
 
     /// Reads each session before its children.
@@ -78,6 +88,9 @@ impl SessionFeed {
 
 impl Feed for SessionFeed {
     fn poll(&mut self, out: &mut Output<'_>) -> io::Result<()> {
+        if out.is_following() && !self.agents.is_empty() && self.has_been_imported() {
+            out.read_again();
+        }
         let mut storage = self.storage.take().ok_or(io::ErrorKind::Unsupported)?;
         let is_holding_back = self.agents.values().any(AgentFeed::is_holding_back);
         let outcome = storage.begin().and_then(|has_changed| {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::Home;
 
+pub(super) const DATABASE: &str = "opencode.db";
+
 pub(super) fn data_folder(home: &Home) -> Option<PathBuf> {
     Some(home.folder("XDG_DATA_HOME", ".local/share")?.join("opencode"))
 }
@@ -21,7 +23,7 @@ pub(super) fn named_database(home: &Home) -> Option<PathBuf> {
 /// The databases that exist: the named one, the usual one, and that of each other release channel.
 pub(super) fn databases(home: &Home) -> Vec<PathBuf> {
     let entries = data_folder(home).and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    let is_database = |name: &str| name == "opencode.db" || (name.starts_with("opencode-") && name.ends_with(".db"));
+    let is_database = |name: &str| name == DATABASE || (name.starts_with("opencode-") && name.ends_with(".db"));
     let entries = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_database));
     let mut databases: Vec<_> = entries.map(|entry| entry.path()).chain(named_database(home)).collect();
     databases.retain(|path| path.is_file());

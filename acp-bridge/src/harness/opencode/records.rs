@@ -13,7 +13,7 @@ records! {
 
     Message {
         id, #[serde(rename = "sessionID")] session_id, role, time, #[serde(rename = "modelID")] model_id, agent, tokens,
-        finish, error, summary
+        finish, error, summary, #[serde(rename = "parentID")] parent_id
     }
     ErrorObject { name, data, message }
     Counts { total, input, output, reasoning, cache, read, write }

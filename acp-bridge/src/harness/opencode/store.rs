@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use offshoot_sdk::Timestamp;
 
@@ -117,7 +118,7 @@ impl OpenCodeStore {
             match self.list_database(&database) {
                 Ok(listing) => listings.push(listing),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Err(error),
-                Err(error) => failure = Some(io::Error::new(error.kind(), format!("{}: {error}", name_of(&database)))),
+                Err(error) => failure = Some(naming(&database, &error)),
             }
         }
         let database_count = listings.len();
@@ -151,6 +152,10 @@ impl OpenCodeStore {
     }
 }
 
+fn naming(database: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{}: {error}", name_of(database)))
+}
+
 fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
@@ -165,7 +170,9 @@ impl Store for OpenCodeStore {
     }
 
     fn open(&self, session: &StoredSession) -> Contents {
-        Contents::feed(SessionFeed::new(session.id(), self.storage_at(session.path())))
+        let database = layout::storage_above(session.path()).map(|storage| storage.with_file_name(layout::DATABASE));
+        let successor = database.and_then(|database| self.storage_at(&database));
+        Contents::feed(SessionFeed::new(session.id(), self.storage_at(session.path()), successor))
     }
 
     fn root(&self, session: &StoredSession, _: &Home) -> Option<StoredSession> {
@@ -177,9 +184,18 @@ impl Store for OpenCodeStore {
     }
 
     fn date(&self, session: &StoredSession) -> SessionDate {
-        // The listed time is already that of the conversation.
-        let has_no_message = self.with_entry(session, |entry, _| Some(entry.row.last_message_at.is_none()));
-        if has_no_message == Some(true) { SessionDate::NoConversation } else { SessionDate::Unknown }
+        let date = |entry: &Entry, _: &Listing| match entry.row.last_message_at {
+            None => Some(SessionDate::NoConversation),
+            // A time from a clock that was ahead would keep the session at the top of every list.
+            Some(at) if at > Timestamp::from(SystemTime::now()) => entry.row.session.created.map(SessionDate::At),
+            // The listed time is already that of the conversation.
+            Some(_) => None,
+        };
+        self.with_entry(session, date).unwrap_or(SessionDate::Unknown)
+    }
+
+    fn problems(&self, home: &Home) -> Vec<io::Error> {
+        layout::databases(home).iter().filter_map(|path| Some(naming(path, &self.list_database(path).err()?))).collect()
     }
 
     fn release(&self, session: &StoredSession) -> Option<String> {

@@ -17,8 +17,9 @@ use crate::harness::kit::EventContext;
 
 #[derive(Default)]
 pub(super) struct Requests {
-    /// The id of the latest user message.
+    /// The id of the user message that the current message is, or answers.
     turn: Option<String>,
+    is_turn_misplaced: bool,
     /// The parts with tokens or files since that message.
     parts_of_turn: Vec<String>,
     /// The latest `step-start` of the current message.
@@ -37,11 +38,14 @@ pub(super) struct Requests {
 impl Requests {
     pub fn on_message(&mut self, message: &CurrentMessage, out: &mut Output<'_>) {
         self.step = None;
-        if message.is_prompt {
-            self.is_turn_over = true;
+        // In a release with no log of changes, a clock that was set back puts a reply among another turn's messages.
+        let is_misplaced = message.answers.is_some() && message.answers != self.turn;
+        if message.is_prompt || is_misplaced {
+            self.is_turn_over |= message.is_prompt && !self.is_turn_misplaced;
             self.mark_open_turn(out);
             self.parts_of_turn.clear();
-            self.turn = Some(message.id.clone());
+            self.turn = message.answers.clone().filter(|_| !message.is_prompt).or_else(|| Some(message.id.clone()));
+            self.is_turn_misplaced = !message.is_prompt;
         }
         self.is_turn_over = false;
     }
@@ -79,7 +83,10 @@ impl Requests {
 
     /// Counts a request that was answered, but whose tokens are not known yet.
     pub fn on_step_start(&mut self, id: &str, message: &CurrentMessage, context: &EventContext, out: &mut Output<'_>) {
-        self.step = Some(id.to_owned());
+        // If the clock is set back during a request, its end can sort before its start, and has counted it already.
+        if self.step.replace(id.to_owned()).is_some_and(|step| step == self.summed) {
+            return;
+        }
         if !context.copied {
             let usage = RequestUsage::new(id, Tokens::new(0, 0, 0, 0)).partial(true).model(message.model.clone());
             self.emit_counted(id, context.event(usage), out);

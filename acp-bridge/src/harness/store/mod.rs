@@ -116,6 +116,12 @@ pub trait Store: Debug + Send + Sync {
         self.list(home)
     }
 
+    /// Why sessions may be missing from the list. By default, the error of [`list`](Self::list). Implement this if the
+    /// store has several parts, and lists the sessions of the readable ones.
+    fn problems(&self, home: &Home) -> Vec<io::Error> {
+        self.list(home).err().filter(|error| error.kind() != io::ErrorKind::NotFound).into_iter().collect()
+    }
+
     /// The root session, if this one is a child and its root still exists.
     fn root(&self, _session: &StoredSession, _home: &Home) -> Option<StoredSession> {
         None

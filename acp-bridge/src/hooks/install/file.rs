@@ -35,10 +35,16 @@ pub fn read(path: &Path) -> Result<String, InstallError> {
 
 /// Removes an application's own file, and the folder of hooks if nothing else is in it.
 pub fn remove(path: &Path) -> Result<(), InstallError> {
+    refuse_read_only(path)?;
     fs::remove_file(path).map_err(InstallError::io(path))?;
     // This fails for a folder that is not empty, which is then meant to stay.
     let _ = path.parent().map(fs::remove_dir);
     Ok(())
+}
+
+fn refuse_read_only(path: &Path) -> Result<(), InstallError> {
+    let is_read_only = path.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
+    if is_read_only { Err(InstallError::refused(path, "is read-only")) } else { Ok(()) }
 }
 
 /// A file's new text in a temporary file beside it. [`commit`](Self::commit) renames it over the target.
@@ -49,9 +55,7 @@ pub struct StagedFile {
 
 impl StagedFile {
     pub fn write(path: &Path, text: &str) -> Result<Self, InstallError> {
-        if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
-            return Err(InstallError::refused(path, "is read-only"));
-        }
+        refuse_read_only(path)?;
         // Replace a symbolic link's target and not the link itself, even if the target does not exist yet.
         let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
         let target = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();

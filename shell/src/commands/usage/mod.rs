@@ -86,6 +86,7 @@ fn scan(bridge: &Bridge, filter: &SessionFilter, catalog: &Catalog) -> Result<Us
     if let Some(bar) = bar {
         bar.finish_and_clear();
     }
+    report.add_unlisted(bridge.listing_problems());
     report.sessions.sort_by_key(|session| Reverse(session.updated_at));
     Ok(report)
 }

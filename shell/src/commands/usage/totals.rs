@@ -102,6 +102,14 @@ impl Share {
 }
 
 impl UsageReport {
+    /// Adds the reasons for which some sessions could not be listed. Their tokens are missing from the total.
+    pub fn add_unlisted(&mut self, problems: Vec<Diagnostic>) {
+        if !problems.is_empty() {
+            self.all.total.certainty = Certainty::LowerBound;
+        }
+        self.diagnostics.extend(problems);
+    }
+
     /// Adds one session's requests to the totals.
     ///
     /// The project filter applies to the whole session, and the time filter to each request. For example, `--since 1d`

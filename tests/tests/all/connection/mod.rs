@@ -169,7 +169,7 @@ impl Frontend {
             let texts: Vec<_> = agent.blocks().iter().filter_map(Block::text).collect();
             format!("{} {:?} {texts:?}", agent.tool_call_id.as_deref().unwrap_or("-"), agent.status)
         };
-        self.session("s").agents[1..].iter().map(|agent| describe(agent)).collect()
+        self.session("s").agents[1..].iter().map(describe).collect()
     }
 
     /// Ends the turn of the prompt `id` with this usage. Returns the root's input, cache read and output.

@@ -5,7 +5,7 @@ use std::fs;
 
 use offshoot_acp_bridge::follow::Monitor;
 use offshoot_acp_bridge::{Bridge, Error, Home};
-use offshoot_sdk::{Certainty, DiagnosticKind};
+use offshoot_sdk::{Certainty, DiagnosticKind, Event};
 use serde_json::json;
 
 use super::script::Write;
@@ -146,4 +146,61 @@ fn a_half_written_file_leaves_no_trace_once_it_is_whole() {
     }
     reducer.set_now(at(300));
     assert_eq!(reducer.session(), storage.home.read(ROOT));
+}
+
+#[test]
+fn a_writer_that_starts_and_exits_during_a_read_does_no_harm() {
+    /// Rewrites the whole database when the child's first event arrives, as a writer's last checkpoint may.
+    struct Interrupting<'a>(Reducer, Option<&'a Storage>);
+    impl Extend<Event> for Interrupting<'_> {
+        fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
+            for event in events {
+                if let Some(storage) = self.1.take_if(|_| event.agent == "ses_count") {
+                    let writer = rusqlite::Connection::open(storage.folder().join("opencode.db")).unwrap();
+                    let grow = "UPDATE part SET data = replace(data, 'Seven', hex(zeroblob(20000))); VACUUM";
+                    writer.execute_batch(grow).unwrap();
+                }
+                self.0.apply(event);
+            }
+        }
+    }
+    let mut storage = Storage::of(&delegation(), Form::Database);
+    storage.connection = None;
+    let mut sink = Interrupting(Reducer::new(), Some(&storage));
+    Reader::new(&storage.home.bridge().find(ROOT).unwrap(), Scope::full()).read_to_end(&mut sink).unwrap();
+    assert_eq!(texts(&sink.0.session(), "ses_count")[1].len(), 40_000);
+}
+
+#[test]
+fn a_log_that_has_begun_again_loses_nothing() {
+    let script = delegation();
+    let mut storage = Storage::new(Form::Database);
+    script.writes[..2].iter().for_each(|write| storage.apply(write));
+    let mut reader = Reader::new(&storage.home.bridge().find(ROOT).unwrap(), Scope::full());
+    let mut reducer = Reducer::new();
+    reader.poll(&mut reducer).unwrap();
+    storage.sql("DELETE FROM event; DELETE FROM event_sequence");
+    script.writes[2..].iter().for_each(|write| storage.apply(write));
+    reader.poll(&mut reducer).unwrap();
+    assert_eq!(texts(&reducer.session(), ROOT), ["Count the stock", "Delegating", "There are seven"]);
+}
+
+#[test]
+fn a_follower_goes_on_in_the_database_after_an_import() {
+    let mut script = delegation();
+    let mut storage = Storage::of(&script, Form::Files);
+    let follower = storage.home.bridge().follow(ROOT, Scope::full()).unwrap();
+    storage.change_form(Form::DatabaseWithoutLog);
+    script.prompt(ROOT, "More").writes.iter().for_each(|write| storage.apply(write));
+    eventually(|| texts(&follower.session(&Scope::full()), ROOT).last().is_some_and(|text| text == "More"));
+}
+
+#[test]
+fn a_damaged_database_is_reported_beside_the_other_sessions() {
+    let storage = Storage::of(&delegation(), Form::Files);
+    fs::write(storage.folder().join("opencode.db"), "not a database ".repeat(100)).unwrap();
+    let bridge = storage.home.bridge();
+    let problems: Vec<_> = bridge.listing_problems().into_iter().map(|problem| problem.message).collect();
+    assert_eq!(problems, ["sessions of OpenCode cannot be listed: opencode.db: file is not a database"]);
+    assert_eq!(bridge.sessions().count(), 1);
 }

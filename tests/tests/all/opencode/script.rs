@@ -84,7 +84,9 @@ impl Script {
     }
 
     pub fn reply(&mut self, session: &str) -> &mut Self {
-        self.message(session, json!({"role": "assistant", "modelID": "coder"}))
+        let latest = &self.messages[session];
+        let prompt = latest.get("parentID").unwrap_or(&latest["id"]).clone();
+        self.message(session, json!({"role": "assistant", "modelID": "coder", "parentID": prompt}))
             .part(session, json!({"type": "step-start"}));
         self
     }

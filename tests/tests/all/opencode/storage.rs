@@ -16,7 +16,7 @@ const TABLES: &str = "
     CREATE TABLE part (id PRIMARY KEY, message_id, session_id, time_updated, data);
     CREATE TABLE credential (secret);";
 const LATER_TABLES: &str = "
-    CREATE TABLE event (aggregate_id, seq, type, data);
+    CREATE TABLE event (id, aggregate_id, seq, type, data);
     CREATE TABLE event_sequence (aggregate_id PRIMARY KEY, seq);
     ALTER TABLE session ADD tokens_input DEFAULT 0; ALTER TABLE session ADD tokens_output DEFAULT 0;
     ALTER TABLE session ADD tokens_reasoning DEFAULT 0;
@@ -114,7 +114,10 @@ impl Storage {
             let next = "INSERT INTO event_sequence VALUES (?, 0) ON CONFLICT DO UPDATE SET seq = seq + 1 RETURNING seq";
             let seq: i64 = connection.query_row(next, [session], |row| row.get(0)).unwrap();
             connection
-                .execute("INSERT INTO event VALUES (?, ?, ?, ?)", (session, seq, kind, data.to_string()))
+                .execute(
+                    "INSERT INTO event VALUES (hex(randomblob(8)), ?, ?, ?, ?)",
+                    (session, seq, kind, data.to_string()),
+                )
                 .unwrap();
         }
     }

@@ -104,3 +104,14 @@ fn the_text_of_a_cursor_stays_as_it_is() {
     let other = storage.home.bridge().find("ses_other").unwrap();
     assert!(matches!(other.checkpoint(Some(cursor)), Err(Error::Cursor { .. })));
 }
+
+#[test]
+fn a_reply_from_a_clock_that_was_set_back_is_not_taken_for_a_counted_one() {
+    for form in [Form::Database, Form::DatabaseWithoutLog, Form::Files] {
+        let mut script = delegation();
+        let (_, cursor) = checkpoint(&Storage::of(&script, form), None);
+        script.prompt(ROOT, "More").now -= 1550;
+        let storage = Storage::of(script.reply(ROOT).finish(ROOT, "stop", 16), form);
+        assert_eq!(checkpoint(&storage, Some(&cursor)).0.root().total_usage.tokens.output, 16, "{form:?}");
+    }
+}

@@ -119,3 +119,22 @@ fn a_silent_session_is_lost_and_a_child_without_its_parent_is_listed() {
     assert_eq!(ids, ["ses_x", "ses_orphan", ROOT]);
     assert_eq!(storage.home.read("ses_x").agents.len(), 2);
 }
+
+#[test]
+fn a_clock_that_is_set_back_changes_neither_order_nor_status() {
+    let mut script = asked();
+    script.say(ROOT, "First").now -= 100_000;
+    script.finish(ROOT, "tool-calls", 1).reply(ROOT).say(ROOT, "Second").finish(ROOT, "stop", 2);
+    let (session, restarts) = follow(&script, Form::Database);
+    assert_eq!((texts(&session, ROOT).join(" "), restarts), ("Go First Second".to_owned(), 0));
+    let root = session.root();
+    assert_eq!((root.status, root.usage.tokens.output, root.usage.tokens.api_calls), (Status::Completed, 3, 2));
+}
+
+#[test]
+fn a_message_from_the_future_does_not_date_its_session() {
+    let mut script = Script::new();
+    script.now += 100 * 365 * 86_400_000;
+    let storage = Storage::of(script.prompt(ROOT, "Go"), Form::Database);
+    assert_eq!(storage.home.bridge().find(ROOT).unwrap().updated_at().since(at(0)).as_secs(), 0);
+}

@@ -16,7 +16,7 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 
 use super::super::layout::storage_above;
 use super::super::records::{Message, SessionObject, Times};
-use super::{Changes, ListedRow, MessageRows, SessionRow, Stamp, Storage};
+use super::{Changes, ListedRow, LogPosition, MessageRows, SessionRow, Stamp, Storage};
 use crate::harness::is_safe_name;
 use crate::harness::kit::{fast_hash, files_under};
 
@@ -157,7 +157,7 @@ impl Storage for JsonFiles {
         Ok(ids.iter().filter_map(|id| self.session(id).ok()?).collect())
     }
 
-    fn changes(&mut self, session: &str, _: &mut Option<i64>) -> io::Result<Changes> {
+    fn changes(&mut self, session: &str, _: &mut Option<LogPosition>) -> io::Result<Changes> {
         let mut messages = Vec::new();
         for path in json_files(&self.storage.join("message").join(session)) {
             let id = id_of(&path);
@@ -169,7 +169,8 @@ impl Storage for JsonFiles {
             let version = self.hasher.hash_one((stamp, stamp.is_fresh.then_some(self.rounds)));
             messages.push((id, version));
         }
-        messages.sort_by_key(|(id, _)| self.created.get(id).copied());
+        // A message that cannot be parsed is most likely a new one that is being written.
+        messages.sort_by_key(|(id, _)| (!self.created.contains_key(id), self.created.get(id).copied()));
         Ok(Changes::All(messages))
     }
 

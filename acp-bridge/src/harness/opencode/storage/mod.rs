@@ -68,11 +68,20 @@ pub(super) struct MessageRows {
     pub parts: Vec<(String, Vec<u8>)>,
 }
 
+/// A place in a session's log of changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "sqlite"), allow(dead_code))]
+pub(super) struct LogPosition {
+    pub number: i64,
+    /// A hash of that event's id. It differs if the log was emptied and has grown again.
+    pub event: u64,
+}
+
 /// What may have changed among one session's messages.
 pub(super) enum Changes {
     /// Every message's id, oldest first, with a number that changes when the message does.
     All(Vec<(String, u64)>),
-    /// The ids of the messages that were written to.
+    /// The ids of the messages that were written to, with new ones in the order in which they were made.
     #[cfg_attr(not(feature = "sqlite"), allow(dead_code))]
     Only(Vec<String>),
 }
@@ -91,7 +100,7 @@ pub(super) trait Storage: Send {
     fn children(&mut self, parent: &str) -> io::Result<Vec<SessionRow>>;
 
     /// `log_position` is where the last call stopped in the session's log of changes, and is moved to its end.
-    fn changes(&mut self, session: &str, log_position: &mut Option<i64>) -> io::Result<Changes>;
+    fn changes(&mut self, session: &str, log_position: &mut Option<LogPosition>) -> io::Result<Changes>;
 
     /// Whether [`changes`](Self::changes) can miss a change to the parts of a message that has not ended.
     fn hides_changed_parts(&self) -> bool {

@@ -27,6 +27,12 @@ impl Stamp {
         self.length_and_time.map_or(0, |(length, _)| length)
     }
 
+    /// Whether the length and the time are the same. That may hide a change if either stamp is fresh.
+    #[cfg(feature = "sqlite")]
+    pub fn looks_like(self, other: Self) -> bool {
+        self.length_and_time == other.length_and_time
+    }
+
     /// Whether the file is surely as it was at the `earlier` stamp.
     pub fn is_unchanged_since(self, earlier: Self) -> bool {
         self == earlier && !self.is_fresh
