@@ -6,6 +6,7 @@
 
 mod agents;
 mod calls;
+mod env_files;
 mod hook_payload;
 mod hooks;
 mod layout;

@@ -10,13 +10,14 @@ use std::time::Duration;
 use offshoot_sdk::event::ProcessInfo;
 use offshoot_sdk::{AgentId, Event, Source, Timestamp};
 
+use super::layout::children_folder;
 use super::settings::home_folder;
 use crate::harness::Output;
 use crate::harness::kit::process;
 
 /// Larger files are ignored. A real process file is smaller than one kilobyte.
 const MAX_FILE_BYTES: u64 = 64 << 10;
-/// In a transcript that has been silent for this long, unfinished agents are lost whatever became of the process.
+/// In a session that has been silent for this long, unfinished agents are lost whatever became of the process.
 const SILENCE: Duration = Duration::from_secs(600);
 
 records! {
@@ -34,7 +35,9 @@ pub(super) struct ProcessWatcher {
     runtime_file: PathBuf,
     /// The state that was last emitted.
     emitted: Option<ProcessInfo>,
-    is_first_check: bool,
+    /// How many files named a process at the last check. The costly search for a headless run is repeated only when
+    /// there are more.
+    process_count: usize,
 }
 
 impl ProcessWatcher {
@@ -46,7 +49,7 @@ impl ProcessWatcher {
             registry: home_folder(out.home()).map(|folder| folder.join("sessions")),
             runtime_file: out.path().with_extension("runtime.json"),
             emitted: None,
-            is_first_check: true,
+            process_count: 0,
         };
         out.after_files(move |out| {
             watcher.check(out);
@@ -58,11 +61,11 @@ impl ProcessWatcher {
         let runtime = read_small_file(&self.runtime_file).unwrap_or_default();
         let runtime: RuntimeFile<'_> = serde_json::from_slice(&runtime).unwrap_or_default();
         let processes: Vec<_> = self.registered().into_iter().chain(self.of_runtime_file(&runtime)).collect();
-        let is_first_check = std::mem::take(&mut self.is_first_check);
+        let has_new_file = std::mem::replace(&mut self.process_count, processes.len()) < processes.len();
         let current = match processes.iter().find(|process| process.alive) {
             Some(alive) => *alive,
             None if self.emitted.is_some() => ProcessInfo::new(false),
-            None if is_first_check && !processes.is_empty() && is_abandoned(&runtime, out) => ProcessInfo::new(false),
+            None if has_new_file && is_abandoned(&runtime, out) => ProcessInfo::new(false),
             None => return,
         };
         if self.emitted.replace(current) != Some(current) {
@@ -108,12 +111,21 @@ fn observe(pid: u64, start_ticks: Option<&str>, started_at: Option<Timestamp>) -
 }
 
 /// Whether the end of the process that wrote the files shows that nothing runs the session. It does not if a headless
-/// run may have resumed the session since. The search for such a run is made only for a recent transcript, because it
+/// run may have resumed the session since. The search for such a run is made only for a recent session, because it
 /// looks at every process.
 fn is_abandoned(runtime: &RuntimeFile<'_>, out: &Output<'_>) -> bool {
-    let modified = out.path().metadata().and_then(|metadata| metadata.modified());
-    let is_recent = modified.is_ok_and(|modified| out.home().now().since(modified.into()) < SILENCE);
-    is_recent && runtime.work_dir.filled().is_none_or(|folder| is_qwen_running_in(Path::new(&*folder)) == Some(false))
+    has_recent_file(out)
+        && runtime.work_dir.filled().is_none_or(|folder| is_qwen_running_in(Path::new(&*folder)) == Some(false))
+}
+
+/// Whether any agent has written lately. The root writes nothing while it waits for a child.
+fn has_recent_file(out: &Output<'_>) -> bool {
+    let is_recent = |path: &Path| {
+        let modified = path.metadata().and_then(|metadata| metadata.modified());
+        modified.is_ok_and(|modified| out.home().now().since(modified.into()) < SILENCE)
+    };
+    let children = || children_folder(out.path()).and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
+    is_recent(out.path()) || children().flatten().any(|entry| is_recent(&entry.path()))
 }
 
 /// `None` on a system that does not show its processes in `/proc`.

@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::env_files::variable_in;
 use crate::Home;
 use crate::harness::HookSettings;
 use crate::harness::kit::read_settings;
 
+const RUNTIME_VARIABLE: &str = "QWEN_RUNTIME_DIR";
+
 /// The folder of Qwen Code's settings, teams and process files.
 pub(super) fn home_folder(home: &Home) -> Option<PathBuf> {
-    match home.variable("QWEN_HOME") {
+    match home.variable("QWEN_HOME").or_else(|| from_default_env_files("QWEN_HOME", home)) {
         Some(folder) => expand_tilde(&folder, home),
         None => Some(home.dir()?.join(".qwen")),
     }
@@ -16,16 +19,28 @@ pub(super) fn home_folder(home: &Home) -> Option<PathBuf> {
 
 /// The folder that `QWEN_RUNTIME_DIR` names. It overrides all settings.
 pub(super) fn runtime_folder(home: &Home) -> Option<PathBuf> {
-    expand_tilde(&home.variable("QWEN_RUNTIME_DIR")?, home)
+    let folder = home
+        .variable(RUNTIME_VARIABLE)
+        .or_else(|| from_default_env_files(RUNTIME_VARIABLE, home))
+        .or_else(|| variable_in(&home_folder(home)?, RUNTIME_VARIABLE))?;
+    expand_tilde(&folder, home)
 }
 
-/// All folders that may contain `projects`. The home folder is among them even if a setting names another, because the
-/// sessions from before that setting stay there.
+/// A variable from `~/.qwen/.env` or `~/.env`. Qwen Code reads these only if the environment has no `QWEN_HOME`.
+fn from_default_env_files(name: &str, home: &Home) -> Option<PathBuf> {
+    let folder = home.dir().filter(|_| home.variable("QWEN_HOME").is_none())?;
+    variable_in(&folder.join(".qwen"), name).or_else(|| variable_in(folder, name))
+}
+
+/// All folders that may contain `projects`. The home folder is among them even if a setting or a `.env` file names
+/// another, because the sessions from before that stay there.
 pub(super) fn session_folders(home: &Home) -> Vec<PathBuf> {
-    if let Some(folder) = runtime_folder(home) {
-        return vec![folder];
+    let mut folders: Vec<_> = runtime_folder(home).into_iter().collect();
+    if home.variable(RUNTIME_VARIABLE).is_some() {
+        return folders;
     }
-    let mut folders: Vec<_> = home_folder(home).into_iter().collect();
+    folders.extend(home_folder(home));
+    folders.dedup();
     for file in settings_files(home) {
         if let Some(setting) = read_settings(&file)["advanced"]["runtimeOutputDir"].as_str()
             && let Some(folder) = resolve(setting, home)

@@ -49,3 +49,18 @@ fn bookkeeping_neither_moves_the_date_nor_makes_a_session() {
     let rows = bridge.summarize(bridge.sessions(), &Default::default());
     assert_eq!(rows.iter().map(|row| (row.id.as_str(), row.updated_at)).collect::<Vec<_>>(), [("s1", at(1))]);
 }
+
+#[test]
+fn sessions_are_found_where_an_env_file_puts_them() {
+    let cases = [
+        (".qwen/.env", "QWEN_RUNTIME_DIR=~/moved # Mine", 1),
+        (".env", "\u{feff}export QWEN_HOME = \"~/moved\"\r\nOTHER=1\r\n", 1),
+        (".env", "# QWEN_HOME=~/moved\nQWEN_HOME_OLD=~/moved", 0),
+    ];
+    for (file, text, count) in cases {
+        let home = Scratch::new();
+        home.write(file, text);
+        home.write(&CHAT.replace(".qwen", "moved"), chained("r", 0, &[prompt()]));
+        assert_eq!(home.bridge().sessions().count(), count, "{text}");
+    }
+}
