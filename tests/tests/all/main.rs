@@ -36,3 +36,4 @@ mod stores;
 mod support;
 mod test_helper;
 mod test_helper_stores;
+mod unprompted;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use offshoot_sdk::decode;
+use offshoot_sdk::decode::{self, Lazy};
 
 use super::prompt::typed_text;
 use super::records::{Payload, text_of};
@@ -18,16 +18,22 @@ pub(super) fn date_of_thread(rollouts: &[PathBuf]) -> SessionDate {
 fn date_of_record(record: &[u8]) -> serde_json::Result<SessionDate> {
     records! { DatedRecord { timestamp, r#type, payload } }
     let record: DatedRecord<'_> = decode::parse(record)?;
-    let is_conversation = match &*record.r#type.str().unwrap_or_default() {
-        "response_item" => is_conversation_item(&record.payload.object()),
-        "event_msg" => is_conversation_event(&record.payload.object()),
-        "token_usage_record" | "inter_agent_communication" => true,
-        _ => false,
-    };
-    if !is_conversation {
+    let kind = record.r#type.str().unwrap_or_default();
+    let payload = if matches!(&*kind, "response_item" | "event_msg") { record.payload } else { Lazy::default() };
+    if !is_conversation(&kind, &payload.object()) {
         return Ok(SessionDate::NoConversation);
     }
     Ok(record.timestamp.time().map_or(SessionDate::Unknown, SessionDate::At))
+}
+
+/// Whether a record is part of the conversation, and not bookkeeping.
+pub(super) fn is_conversation(kind: &str, payload: &Payload<'_>) -> bool {
+    match kind {
+        "response_item" => is_conversation_item(payload),
+        "event_msg" => is_conversation_event(payload),
+        "token_usage_record" | "inter_agent_communication" => true,
+        _ => false,
+    }
 }
 
 /// Codex writes instructions and settings when it opens a thread, even if the user then says nothing.

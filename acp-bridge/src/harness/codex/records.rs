@@ -45,7 +45,10 @@ records! {
     /// The result of `request_user_input`, or the entry for one question in it.
     Answers { answers }
     TokenInfo { total_token_usage, last_token_usage, model_context_window }
-    TokenCounts { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens, total_tokens }
+    TokenCounts {
+        input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens, reasoning_output_tokens,
+        total_tokens,
+    }
     ToolArguments { message, task_name, agent_type, target, id, input, command, plan }
     PlanStep { step, status }
     /// The result of an agent tool such as `spawn_agent` or `wait`, or the body of a notification about a child.
@@ -92,13 +95,17 @@ pub(super) fn read_meta<T>(rollout: &Path, read: impl Fn(&SessionMeta<'_>) -> Op
 }
 
 /// Converts Codex's token counts. Codex's input count includes cache reads and cache writes, so both are subtracted.
-/// Its output count already includes the reasoning.
+///
+/// The output count normally includes the reasoning. Some providers count the reasoning apart, and their total then
+/// exceeds input and output by that much. An excess that the reasoning cannot explain is an estimate, and is ignored.
 pub(super) fn tokens(counts: Lazy<'_>) -> Tokens {
     let counts: TokenCounts<'_> = counts.object();
     let [input, written, read, output] =
         [counts.input_tokens, counts.cache_write_input_tokens, counts.cached_input_tokens, counts.output_tokens]
             .map(|count| count.u64().unwrap_or(0));
-    Tokens::new(input.saturating_sub(written).saturating_sub(read), written, read, output)
+    let excess = counts.total_tokens.u64().unwrap_or(0).saturating_sub(input).saturating_sub(output);
+    let reasoning_apart = if Some(excess) <= counts.reasoning_output_tokens.u64() { excess } else { 0 };
+    Tokens::new(input.saturating_sub(written).saturating_sub(read), written, read, output + reasoning_apart)
 }
 
 /// The entries of an object whose keys are ids or paths.

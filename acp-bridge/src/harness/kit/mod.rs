@@ -7,6 +7,7 @@
 //! | describe a tool call, or read a notification | [`call_update`], [`tagged`] |
 //! | describe a call's result | [`raw_output`], [`with_answers`] |
 //! | find the call for which a hook asks permission | [`HookCalls`] |
+//! | show a session that was never prompted as completed | [`PromptWatch`] |
 //! | find files | [`transcripts_under`], [`files_under`] |
 //! | look into a file while listing sessions | [`first_record`], [`last_record`], [`each_record`], [`conversation_date`] |
 //! | ask whether a harness's process is alive | [`process`] |
@@ -86,6 +87,7 @@ mod files;
 mod hash;
 mod hook_calls;
 pub mod process;
+mod prompt_watch;
 mod settings;
 mod tools;
 
@@ -96,6 +98,7 @@ pub use date::conversation_date;
 pub use files::{files_under, is_safe_name, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
 pub use hook_calls::HookCalls;
+pub use prompt_watch::PromptWatch;
 pub use settings::read_settings;
 pub use tools::{call_update, raw_output, tagged};
 

@@ -28,6 +28,11 @@ pub(super) fn ends_with_hook_context(sent: &str) -> bool {
     sent.trim_end().ends_with(HOOK_CONTEXT_END)
 }
 
+/// The text of a notice without what a hook added, since hooks also run for scheduled prompts and notifications.
+pub(super) fn without_hook_context(sent: &str) -> String {
+    without_passages(sent, HOOK_CONTEXT_START, HOOK_CONTEXT_END).trim().to_owned()
+}
+
 /// Removes the passages of context that begin a line and are complete. The user's own mention of a tag stays.
 fn without_context(sent: &str) -> String {
     let mut text = sent.to_owned();

@@ -27,6 +27,10 @@ impl Decoder for RootDecoder {
         self.0.record(record, out)
     }
 
+    fn caught_up(&mut self, out: &mut Output<'_>) {
+        self.0.first_prompt.caught_up(out);
+    }
+
     fn missing(&mut self, out: &mut Output<'_>) {
         self.0.missing(out);
     }

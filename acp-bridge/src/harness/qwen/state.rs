@@ -7,7 +7,7 @@ use offshoot_sdk::{AgentId, ContextWindow, Source};
 
 use super::open_calls::QwenCalls;
 use super::team::Teammates;
-use crate::harness::kit::EventContext;
+use crate::harness::kit::{EventContext, PromptWatch};
 
 pub(super) struct QwenDecoder {
     /// The agent, the time of the record that is being decoded, and whether that record was copied from the session
@@ -25,6 +25,7 @@ pub(super) struct QwenDecoder {
     /// The use of the context window that was last emitted.
     pub context_window: Option<ContextWindow>,
     pub has_first_record: bool,
+    pub first_prompt: PromptWatch,
     /// The hash of each record's uuid, which is also the mark of the place after that record.
     pub seen: HashSet<u64>,
     /// The hash of the uuid of the latest new record.
@@ -53,6 +54,7 @@ impl QwenDecoder {
             pending_usage: None,
             context_window: None,
             has_first_record: false,
+            first_prompt: PromptWatch::default(),
             seen: HashSet::default(),
             last: None,
         }

@@ -7,7 +7,7 @@ use offshoot_sdk::event::{AgentInfo, AgentState, RequestUsage, Role, SessionInfo
 use offshoot_sdk::{AgentKind, ContextWindow, DiagnosticKind, EventKind, Status};
 
 use super::layout;
-use super::prompt::{ends_with_hook_context, typed_text};
+use super::prompt::{ends_with_hook_context, typed_text, without_hook_context};
 use super::records::{INLINE_PLACEHOLDER, Message, Part, Payload, Record, TokenCounts, UsageMetadata};
 use super::state::QwenDecoder;
 use crate::harness::kit::{fast_hash, stable_hash};
@@ -27,6 +27,7 @@ impl QwenDecoder {
             out.emit(self.context.event(info));
         } else if self.is_root {
             out.emit(self.context.event(SessionInfo::new().id(record.session_id.filled())));
+            self.first_prompt.begin(self.context.at);
         } else {
             if let Some(id) = record.agent_id.filled().filter(|id| self.context.agent != &**id) {
                 let alias = std::mem::replace(&mut self.context.agent, id.into());
@@ -94,7 +95,7 @@ impl QwenDecoder {
         let is_from_harness = record.provenance.is("system")
             || matches!(record.subtype.str().as_deref(), Some("notification" | "cron" | "goal_runtime"));
         if is_from_harness {
-            let notice = self.notification(payload, &text, out);
+            let notice = self.notification(payload, &without_hook_context(&text), out);
             self.emit_text(Role::Notice, record, &notice, out);
         } else {
             // Without a hook's context, the text for display is only a short label.
@@ -197,6 +198,7 @@ impl Decoder for QwenDecoder {
         if kind == "system" {
             self.on_system_record(&record, out);
         } else if out.scope().wants_tree() || self.is_root {
+            self.first_prompt.end();
             let parts = record.message.object::<Message<'_>>().parts;
             if !parts.json().starts_with('[') {
                 out.report(DiagnosticKind::Damaged, format!("a record of type `{kind}` has no parts"));

@@ -171,3 +171,12 @@ fn a_legacy_rollback_does_not_depend_on_the_clock() {
     let rollout = rollout.event(json!({"type": "thread_rolled_back", "num_turns": 1})).turn("again").answer("Done.");
     assert_eq!(prompts(read(&[&rollout]).root(), false), ["first", "again"]);
 }
+
+#[test]
+fn the_title_follows_an_edit_of_the_first_prompt_only() {
+    let first = two_turns();
+    let anew = continuation(&first, 30, None).turn("anew\nand more").answer("Done.").turn("next").answer("Done.");
+    for (later, title) in [(anew, "anew"), (retry(&first, 30), "first")] {
+        assert_eq!(home_with(&[&first, &later]).read(&first.id).title.as_deref(), Some(title));
+    }
+}

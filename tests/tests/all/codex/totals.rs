@@ -70,3 +70,47 @@ fn a_copy_that_only_a_second_session_meta_marks_counts_once() {
     let session = read(&[&fork, &origin]);
     assert_eq!((own_tokens(&session), session.title.as_deref()), (vec![30], Some("On")));
 }
+
+#[test]
+fn a_childs_own_turns_are_told_from_its_parents_whatever_the_clock_says() {
+    let parent = Rollout::root(0, 1).at(200).turn("One").total(100, 100).answer("Done.").turn("Two");
+    // The clock is set back before the child's first turn, or already before its launch.
+    for (launched, prompted) in [(300, 50), (100, 110), (100, 50)] {
+        let meta = json!({"source": Rollout::spawned_by(&parent.id), "forked_from_id": parent.id});
+        let fork = Rollout::with_meta(launched, 2, meta).copy(&parent).at(prompted).turn("Look").total(130, 30);
+        let plain = Rollout::child(&parent.id, launched, 2).at(prompted).turn("Look").total(30, 30);
+        for child in [fork, plain].map(|child| child.answer("Done.")) {
+            let session = read(&[&parent.clone().spawn("a", &child.id).answer("Done."), &child]);
+            assert_eq!(own_tokens(&session), [100, 30]);
+            assert_eq!(session.agents[1].blocks()[0].text(), Some("Look"));
+        }
+    }
+}
+
+#[test]
+fn a_copied_turn_that_the_parents_rollout_has_lost_is_still_a_copy() {
+    let whole = Rollout::root(0, 1).turn("One").total(100, 100).answer("Done.").at(20).turn("Two");
+    let child = Rollout::child(&whole.id, 50, 2).copy(&whole).turn("Look").total(130, 30).answer("Done.");
+    let damaged = Rollout::root(0, 1).at(20).turn("Two").spawn("a", &child.id).answer("Done.");
+    assert_eq!(own_tokens(&read(&[&damaged, &child])), [0, 30]);
+}
+
+#[test]
+fn reasoning_is_added_only_where_the_total_shows_that_it_was_counted_apart() {
+    for (total, output) in [(1900, 900), (1500, 500), (200_000, 500)] {
+        let usage = json!({"input_tokens": 1000, "output_tokens": 500, "reasoning_output_tokens": 400,
+            "total_tokens": total});
+        let info = json!({"total_token_usage": usage, "last_token_usage": usage});
+        let rollout = Rollout::root(0, 1).turn("Go").event(json!({"type": "token_count", "info": info}));
+        assert_eq!(read(&[&rollout.answer("Done.")]).root().usage.tokens.output, output);
+    }
+}
+
+#[test]
+fn without_a_running_total_the_models_output_tells_requests_with_one_id_apart() {
+    let used = json!({"response_id": "same", "usage": counts(10, 0)});
+    let respond =
+        |rollout: Rollout| rollout.response(json!({"type": "reasoning"})).record("token_usage_record", used.clone());
+    let rollout = respond(respond(Rollout::root(0, 1).turn("Go"))).record("token_usage_record", used.clone());
+    assert_eq!(own_tokens(&read(&[&rollout.answer("Done.")])), [20]);
+}

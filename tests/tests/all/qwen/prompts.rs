@@ -83,3 +83,11 @@ fn a_refused_to_do_list_is_no_plan() {
         );
     }
 }
+
+#[test]
+fn a_notice_has_no_hook_context() {
+    for subtype in ["cron", "notification"] {
+        let notice = said(&["Check the build", CONTEXT], json!({"subtype": subtype}));
+        assert_eq!(texts(root(&Scratch::new(), &[notice]).root()), ["Check the build"]);
+    }
+}

@@ -2,9 +2,10 @@
 //! with such a copy.
 //!
 //! The copy has new timestamps, and in some files the markers for its end are missing or wrong. But ids contain their
-//! creation time, so a turn whose id is older than the thread's id is known to be copied. The markers are
-//! used where they can be trusted, because the ids mislead if the clock has jumped.
+//! creation time, so a turn whose id is older than the thread's id is known to be copied. That misleads if
+//! the clock has jumped, so the markers and the parent's own turns are used first, where they can be trusted.
 
+use super::parent_turns::{ParentTurns, TurnIds};
 use crate::harness::codex::file_names::id_created_at;
 use crate::harness::codex::records::{Payload, SessionMeta};
 
@@ -22,7 +23,14 @@ pub(super) struct ForkFilter {
     /// The oldest known thread from which this thread may have copied records.
     copied_from: Option<String>,
     owner: RecordOwner,
+    turns: TurnIds,
+    /// `None` for a thread that is not read through its parent.
+    parent_turns: Option<ParentTurns>,
+    /// The copy has reached the turn in which the parent launched this thread.
+    has_copied_launch: bool,
     has_meta: bool,
+    /// The thread's `session_meta` names a thread from which it was forked.
+    is_fork: bool,
     /// A record other than a `session_meta` has been read.
     has_other_records: bool,
     /// The thread is a fork, written by a release that gives ids to turns. All records before the first turn with an id
@@ -38,17 +46,30 @@ pub(super) struct ForkFilter {
 }
 
 impl ForkFilter {
-    pub fn new(thread: Option<&str>, copied_from: Option<&str>) -> Self {
+    pub fn new(thread: Option<&str>) -> Self {
         Self {
             thread: thread.map(str::to_owned),
-            copied_from: copied_from.map(str::to_owned),
+            copied_from: None,
             owner: RecordOwner::Undecided,
+            turns: TurnIds::default(),
+            parent_turns: None,
+            has_copied_launch: false,
             has_meta: false,
+            is_fork: false,
             has_other_records: false,
             begins_with_copy: false,
             start_ordinal: None,
             has_copied_meta: false,
             continues_totals: false,
+        }
+    }
+
+    /// The filter for a child that this thread has just launched.
+    pub fn of_child(&self, child: &str) -> Self {
+        Self {
+            copied_from: self.oldest_known_thread().map(str::to_owned),
+            parent_turns: self.turns.at_launch(self.has_meta && !self.continues_totals),
+            ..Self::new(Some(child))
         }
     }
 
@@ -66,8 +87,8 @@ impl ForkFilter {
             self.thread = id;
         }
         self.copied_from = self.copied_from.take().or(meta.forked_from_id.filled().or(meta.parent()).map(String::from));
-        self.begins_with_copy =
-            meta.forked_from_id.is_some() && (meta.thread_source.is_some() || meta.history_mode.is_some());
+        self.is_fork = meta.forked_from_id.is_some();
+        self.begins_with_copy = self.is_fork && (meta.thread_source.is_some() || meta.history_mode.is_some());
         self.continues_totals = meta.history_base.is_some();
         self.start_ordinal = meta.subagent_history_start_ordinal.u64();
         // A thread that points to its earlier history has no copy of it.
@@ -103,6 +124,10 @@ impl ForkFilter {
     /// own. After the thread's first own record, every record is its own.
     pub fn accept(&mut self, payload: &Payload<'_>, ordinal: Option<u64>) -> bool {
         self.has_other_records = true;
+        let turn = payload.turn_id.filled();
+        if let Some(turn) = &turn {
+            self.turns.add(turn);
+        }
         if self.owner == RecordOwner::Own {
             return true;
         }
@@ -115,9 +140,9 @@ impl ForkFilter {
             self.owner = RecordOwner::Own;
         } else if (is_past_start == Some(false) && self.has_copied_meta) || names_own_thread == Some(false) {
             self.owner = RecordOwner::Copied;
-        } else if let Some(turn) = payload.turn_id.filled() {
-            match id_created_at(&turn).zip(self.thread.as_deref().and_then(id_created_at)) {
-                Some((turn, thread)) => self.owner = if turn < thread { RecordOwner::Copied } else { RecordOwner::Own },
+        } else if let Some(turn) = &turn {
+            match id_created_at(turn).zip(self.thread.as_deref().and_then(id_created_at)) {
+                Some((turn_time, thread_time)) => self.owner = self.owner_of_turn(turn, turn_time < thread_time),
                 None if is_past_start == Some(false) && names_own_thread.is_none() => self.owner = RecordOwner::Copied,
                 None => {
                     self.owner = RecordOwner::Undecided;
@@ -125,7 +150,23 @@ impl ForkFilter {
                 }
             }
         }
+        self.has_copied_launch |=
+            turn.zip(self.parent_turns.as_ref()).is_some_and(|(turn, parent)| parent.is_launch(&turn));
         self.is_own()
+    }
+
+    /// `is_older` says whether the turn's id is older than the thread's. The parent's turns overrule it. But a turn
+    /// in the middle of a copy may be unknown only because the parent's rollout is damaged.
+    fn owner_of_turn(&self, turn: &str, is_older: bool) -> RecordOwner {
+        let is_copied = match &self.parent_turns {
+            Some(parent) if parent.contains(turn) => is_older || self.is_fork || self.has_copied_meta,
+            Some(parent) => {
+                let may_be_in_copy = self.has_copied_meta || self.owner == RecordOwner::Copied || !parent.is_complete;
+                is_older && may_be_in_copy && !self.has_copied_launch
+            }
+            None => is_older,
+        };
+        if is_copied { RecordOwner::Copied } else { RecordOwner::Own }
     }
 
     pub fn is_surely_own(&self) -> bool {
@@ -137,7 +178,7 @@ impl ForkFilter {
     }
 
     /// The first known thread in this thread's chain of forks, which may be the thread itself.
-    pub fn oldest_known_thread(&self) -> Option<&str> {
+    fn oldest_known_thread(&self) -> Option<&str> {
         self.copied_from.as_deref().or(self.thread.as_deref())
     }
 

@@ -1,19 +1,34 @@
 //! Emits the text in a rollout: prompts, replies, thoughts, proposed plans and messages between agents.
 
 use offshoot_sdk::Plan;
-use offshoot_sdk::event::{Role, TextUpdate};
+use offshoot_sdk::event::{Rank, Role, SessionInfo, TextUpdate};
 
 use crate::harness::codex::emitter::RecordEmitter;
 use crate::harness::codex::images;
 use crate::harness::codex::prompt::typed_text;
 use crate::harness::codex::records::{IMAGE_PLACEHOLDER, Payload, text_of};
 
-pub(super) fn emit_prompt(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
+/// The length to which a title is cut, as it is for a session's first prompt.
+const TITLE_CHARS: usize = 80;
+
+/// Emits a prompt. If it `gives_title`, it becomes the session's title, unless the thread has a name.
+pub(super) fn emit_prompt(event: &Payload<'_>, gives_title: bool, emitter: &mut RecordEmitter<'_, '_>) {
     let text = event.message.str().unwrap_or_else(|| text_of(event.content));
     let image_count = event.images.items().len() + event.local_images.items().len();
     let text = typed_text(&text).to_owned() + &format!("\n{IMAGE_PLACEHOLDER}").repeat(image_count);
     let attachments = if emitter.wants_blocks() { images::in_prompt(event) } else { Vec::new() };
     emitter.emit_keyed(TextUpdate::new(Role::User, text.trim()).attachments(attachments));
+    if gives_title {
+        emitter.emit_ranked(Rank::Weak, SessionInfo::new().title(title_of(&text)));
+    }
+}
+
+fn title_of(prompt: &str) -> Option<String> {
+    let line = prompt.trim_start().lines().next()?.trim_end();
+    Some(match line.char_indices().nth(TITLE_CHARS) {
+        Some((end, _)) => format!("{}…", line[..end].trim_end()),
+        None => line.to_owned(),
+    })
 }
 
 pub(super) fn emit_reply(event: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {

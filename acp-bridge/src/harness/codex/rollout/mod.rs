@@ -7,6 +7,7 @@ mod fork_filter;
 mod kinds;
 mod messages;
 mod own_records;
+mod parent_turns;
 mod rewinds;
 mod scripts;
 mod state;
@@ -28,11 +29,13 @@ use self::state::StateTracker;
 pub(super) use self::thread_files::RolloutFile;
 use self::turns::TurnTracker;
 use self::usage::UsageTracker;
+use super::date::is_conversation;
 use super::emitter::RecordEmitter;
 use super::history::{is_continuation, rollout_id};
 use super::records::{FormatProbe, HistoryBase, RolloutRecord, SessionMeta, SessionMetaRecord, ThreadSource};
 use super::titles::TitleCache;
 use crate::harness::Output;
+use crate::harness::kit::PromptWatch;
 
 struct RolloutDecoder {
     agent: AgentId,
@@ -46,6 +49,7 @@ struct RolloutDecoder {
     /// Set only for the root, and taken when its `session_meta` is read.
     titles: Option<TitleCache>,
     fork_filter: ForkFilter,
+    first_prompt: PromptWatch,
     turns: TurnTracker,
     usage: UsageTracker,
     state: StateTracker,
@@ -57,11 +61,11 @@ struct RolloutDecoder {
 
 impl RolloutDecoder {
     fn of_root(thread: Option<&str>, titles: TitleCache) -> Self {
-        Self { titles: Some(titles), ..Self::new(AgentId::root(), ForkFilter::new(thread, None)) }
+        Self { titles: Some(titles), ..Self::new(AgentId::root(), ForkFilter::new(thread)) }
     }
 
     fn of_child(&self, child: AgentId) -> Self {
-        let fork_filter = ForkFilter::new(Some(&child), self.fork_filter.oldest_known_thread());
+        let fork_filter = self.fork_filter.of_child(&child);
         Self { usage: self.usage.of_child(), ..Self::new(child, fork_filter) }
     }
 
@@ -74,6 +78,7 @@ impl RolloutDecoder {
             rewinds: RewindPoints::default(),
             titles: None,
             fork_filter,
+            first_prompt: PromptWatch::default(),
             turns: TurnTracker::default(),
             usage: UsageTracker::default(),
             state: StateTracker::default(),
@@ -105,6 +110,9 @@ impl RolloutDecoder {
         }
         if self.agent == AgentId::root() {
             emitter.emit(SessionInfo::new().id(meta.id.filled()));
+            if !subagent.is_some() {
+                self.first_prompt.begin(emitter.context.at);
+            }
         } else {
             emitter.emit(EventKind::Ready);
             if let Some(parent) = meta.parent() {
@@ -169,6 +177,13 @@ impl RolloutDecoder {
             }
         } else if self.fork_filter.accept(&record.payload, ordinal) {
             self.on_own_record(&kind, &record.payload, emitter);
+            if self.first_prompt.is_unprompted() && is_conversation(&kind, &record.payload) {
+                if self.first_prompt.is_reported() && !self.turns.is_open() {
+                    // The work began without the start of a turn, so nothing has replaced the status.
+                    emitter.out.read_again();
+                }
+                self.first_prompt.end();
+            }
             self.last_at = at.or(self.last_at);
         } else if record.payload.r#type.is("token_count") {
             self.usage.on_token_count(record.payload.info, &self.fork_filter, emitter);
@@ -177,6 +192,7 @@ impl RolloutDecoder {
     }
 
     fn caught_up(&mut self, rollout_position: usize, out: &mut Output<'_>) {
+        self.first_prompt.caught_up(out);
         let is_first_of_child = rollout_position == 0 && self.agent != AgentId::root();
         if let at @ Some(_) = self.last_at.take() {
             RecordEmitter::new(self.agent.clone(), at, Source::Transcript, out).emit(EventKind::Activity);

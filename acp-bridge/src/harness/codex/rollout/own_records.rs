@@ -1,6 +1,7 @@
 //! Passes each of a thread's own records to the module for its subject: turns, token usage, tool calls, messages or
 //! children.
 
+use offshoot_sdk::AgentId;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::Role;
 
@@ -86,7 +87,8 @@ impl RolloutDecoder {
             "user_message" | "UserMessage" => {
                 self.rewinds.add(self.ordinal, self.turns.prompt_starts_turn(), self.usage.totals(), emitter);
                 self.turns.on_prompt(emitter);
-                messages::emit_prompt(event, emitter);
+                let gives_title = self.rewinds.note_prompt() && self.agent == AgentId::root();
+                messages::emit_prompt(event, gives_title, emitter);
             }
             "agent_message" | "AgentMessage" => {
                 self.turns.on_reply(emitter);

@@ -12,6 +12,9 @@ pub(super) struct RewindPoints {
     /// The places in the part of the conversation that has not been rewound, oldest first.
     points: Vec<RewindPoint>,
     next_mark: u64,
+    /// The position in `points` of the first prompt, which gives the session its title.
+    first_prompt: Option<usize>,
+    has_lost_first_prompt: bool,
 }
 
 /// The place just before the start of a turn, or before a prompt.
@@ -30,6 +33,12 @@ impl RewindPoints {
         emitter.emit(EventKind::Mark { mark });
     }
 
+    /// Notes that the latest place is that of a prompt. Returns whether it replaces a first prompt that was undone.
+    pub fn note_prompt(&mut self) -> bool {
+        self.first_prompt = self.first_prompt.or(self.points.len().checked_sub(1));
+        std::mem::take(&mut self.has_lost_first_prompt)
+    }
+
     /// Undoes the last `turns` turns, as the legacy history mode records it.
     pub fn roll_back(&mut self, turns: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         let turns = usize::try_from(turns.u64().unwrap_or(0)).unwrap_or(usize::MAX);
@@ -46,6 +55,7 @@ impl RewindPoints {
     }
 
     fn rewind(&mut self, kept: usize, emitter: &mut RecordEmitter<'_, '_>) -> Option<RunningTotals> {
+        self.has_lost_first_prompt |= self.first_prompt.take_if(|position| *position >= kept).is_some();
         let point = self.points.drain(kept..).next()?;
         emitter.emit(EventKind::RewindToMark { mark: point.mark });
         Some(point.totals)

@@ -38,6 +38,8 @@ pub(super) struct UsageTracker {
     has_records: bool,
     /// The current turn has usage records. A session that began on an old release has them only in its later turns.
     turn_has_records: bool,
+    /// How many responses of the current turn have had a usage record.
+    responses: u64,
     /// The model has responded, and the response's token usage has not been read yet.
     usage_pending: bool,
 }
@@ -82,6 +84,7 @@ impl UsageTracker {
     pub fn end_turn(&mut self, emitter: &mut RecordEmitter<'_, '_>) {
         self.emit_gap_if_pending(emitter);
         self.turn_has_records = false;
+        self.responses = 0;
     }
 
     pub fn on_usage_record(&mut self, record: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
@@ -93,10 +96,12 @@ impl UsageTracker {
         let used = tokens(record.usage);
         let total = record.thread_token_usage.is_some().then(|| tokens(record.thread_token_usage));
         let before = std::mem::replace(&mut self.totals.of_records, total);
-        // Some providers use one id for all responses, so the request id also has the turn and the counts.
+        // Some providers use one id for all responses, so the request id also has the turn, the counts and the running
+        // total. Where that total is absent, the model's output between two records shows that they are two requests.
+        self.responses += u64::from(self.usage_pending);
+        let position = total.map_or(self.responses, |total| total.total());
         let [turn, response] = [record.turn_id, record.response_id].map(|id| id.str().unwrap_or_default());
-        let request =
-            format!("{turn}:{response}:{}:{}:{}", used.total(), used.output, total.unwrap_or_default().total());
+        let request = format!("{turn}:{response}:{}:{}:{position}", used.total(), used.output);
         self.emit_usage(request, used, record.model, emitter);
         if total.is_none() || total != before {
             self.compare(used, before.zip(total), emitter);

@@ -24,7 +24,7 @@ use self::todos::TodoList;
 use self::usage::SessionUsage;
 use super::records::{Data, Record, RecordKind, SessionStart};
 use super::{process, session_folder, workspace};
-use crate::harness::kit::{fast_hash, stable_hash};
+use crate::harness::kit::{PromptWatch, fast_hash, stable_hash};
 use crate::harness::{Decoder, Output};
 
 /// The position of the root in `EventDecoder::agents`.
@@ -41,6 +41,7 @@ pub(super) struct EventDecoder {
     /// Hashes of the events so far, to skip one that was written twice.
     seen: HashSet<u64>,
     fork: ForkState,
+    first_prompt: PromptWatch,
     usage: SessionUsage,
     todos: TodoList,
     /// The number by which a cursor knows the latest event.
@@ -66,6 +67,7 @@ impl EventDecoder {
             launches: HashMap::default(),
             seen: HashSet::default(),
             fork: ForkState::default(),
+            first_prompt: PromptWatch::default(),
             usage: SessionUsage::default(),
             todos: TodoList::default(),
             sequence: 0,
@@ -114,11 +116,15 @@ impl EventDecoder {
         }
         if self.agents[index].turn == Turn::Working {
             self.active.insert(index);
+            self.first_prompt.end();
         }
     }
 
     fn on_start(&mut self, start: &SessionStart<'_>, out: &mut Output<'_>) {
         let root = &self.agents[ROOT];
+        if root.context.source == Source::Transcript {
+            self.first_prompt.begin(root.context.at);
+        }
         self.fork.on_start(start.session_id.filled().as_deref(), root.context.at);
         out.emit(root.context.event(SessionInfo::new().id(start.session_id.filled())));
         out.emit(root.context.event(AgentInfo::new().cwd(start.cwd()).model(start.selected_model.filled())));
@@ -229,5 +235,9 @@ impl Decoder for EventDecoder {
             }
         }
         Ok(())
+    }
+
+    fn caught_up(&mut self, out: &mut Output<'_>) {
+        self.first_prompt.caught_up(out);
     }
 }

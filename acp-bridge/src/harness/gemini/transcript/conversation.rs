@@ -14,6 +14,7 @@ use super::prompts::Prompt;
 use super::turn::{Guesses, TurnState};
 use crate::harness::Output;
 use crate::harness::gemini::launch::report_text;
+use crate::harness::gemini::layout::is_document;
 use crate::harness::gemini::records::Record;
 use crate::harness::kit::{EventContext, fast_hash};
 
@@ -125,8 +126,9 @@ impl Conversation {
             self.started_at = header.start_time.time();
             self.context.at = self.started_at;
             if !self.is_child {
-                // Until it gets a prompt, the session is idle.
-                out.emit(self.context.event(Status::Completed).rank(Rank::Weak));
+                self.emit(EventKind::Activity, out);
+                // A document is decoded again only when it changes, so there the prompt cannot be waited for.
+                self.turn.first_prompt.begin(self.started_at.filter(|_| !is_document(out.path())));
             } else if self.is_root() {
                 let folder = header.directories.items().first().and_then(|folder| folder.filled());
                 out.emit(self.untimed(AgentInfo::new().kind(AgentKind::Subagent).cwd(folder)).rank(Rank::Weak));

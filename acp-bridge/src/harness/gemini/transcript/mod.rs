@@ -135,6 +135,7 @@ impl Decoder for RootDecoder {
     /// A reply and its calls are written as two lines, one right after the other, and the first alone looks like the
     /// end of the turn. So when a followed log has grown, the turn is not ended until the next poll finds nothing new.
     fn caught_up(&mut self, out: &mut Output<'_>) {
+        lock(&self.state).conversation.turn.first_prompt.caught_up(out);
         if is_pipe(out) {
             return lock(&self.state).settle(out);
         }

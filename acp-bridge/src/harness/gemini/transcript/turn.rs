@@ -10,12 +10,14 @@ use offshoot_sdk::{EventKind, Status, Timestamp};
 
 use super::conversation::Conversation;
 use crate::harness::Output;
+use crate::harness::kit::PromptWatch;
 
 #[derive(Default)]
 pub(super) struct TurnState {
     /// How many turns have begun.
     pub number: u64,
     phase: Phase,
+    pub first_prompt: PromptWatch,
     /// The message that began the turn, as long as the process that got it is known to run the turn.
     prompt: Option<u64>,
     /// The latest time of any prompt or reply. It is later than the last reply if the clock has stepped back.
@@ -69,6 +71,7 @@ impl Conversation {
         self.turn = TurnState {
             number: self.turn.number + 1,
             phase: Phase::Prompted,
+            first_prompt: PromptWatch::default(),
             prompt: Some(prompt),
             latest_at: self.turn.latest_at.max(self.context.at),
         };
@@ -89,6 +92,7 @@ impl Conversation {
     pub(super) fn continue_turn(&mut self, out: &mut Output<'_>) {
         self.set_end_emitted(false, out);
         self.turn.phase = Phase::Working;
+        self.turn.first_prompt.end();
         self.emit(Status::Running, out);
     }
 
