@@ -174,7 +174,9 @@ impl SessionFiles {
         } else if !own.exists() && (self.flat || beside.exists()) {
             beside
         } else {
-            self.folder_with(has_child, out).map_or(own, |folder| nested(&folder))
+            let folder = self.folder_with(has_child, out);
+            self.shared.lock().missing_children += usize::from(folder.is_none());
+            folder.map_or(own, |folder| nested(&folder))
         };
         self.read(agent, path, out);
     }

@@ -20,7 +20,7 @@ const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
 pub(super) const MAX_TIMESTAMP: Timestamp = Timestamp::from_millis(i64::MAX);
 
 records! {
-    FirstRecordFields { uuid, session_id, timestamp, team_name, agent_name, session_kind, version, cwd }
+    FirstRecordFields { uuid, parent_uuid, session_id, timestamp, team_name, agent_name, session_kind, version, cwd }
 }
 
 /// What the first record of a transcript that has a `uuid` says about its session.
@@ -31,6 +31,8 @@ pub(super) struct FirstRecord {
     pub at: Option<Timestamp>,
     pub member: Option<TeammateName>,
     pub is_background: bool,
+    /// Whether the conversation began before this record, in another file.
+    pub has_parent: bool,
     pub release: Option<layout::Release>,
     /// The name of the project in which the conversation began.
     pub project: Option<String>,
@@ -49,6 +51,7 @@ impl FirstRecord {
                 at: record.timestamp.time(),
                 member,
                 is_background: record.session_kind.is("bg"),
+                has_parent: record.parent_uuid.filled().is_some(),
                 release: record.version.str().as_deref().and_then(layout::parse_release),
                 project: record.cwd.filled().as_deref().map(layout::project_name),
             })

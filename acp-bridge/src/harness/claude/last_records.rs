@@ -7,6 +7,7 @@ use memchr::memmem;
 use offshoot_sdk::decode::parse;
 
 use super::layout;
+use super::user_text::is_local_command;
 use crate::harness::SessionDate;
 use crate::harness::kit::{conversation_date, first_record, is_safe_name, last_record};
 
@@ -16,12 +17,15 @@ const NEAR_END_BYTES: usize = 4 << 10;
 const MOVED_SEARCH_BYTES: usize = 256 << 10;
 
 records! {
-    LastRecordFields { r#type, timestamp, is_meta, cwd, relocated_cwd, continued_in_session_id }
+    LastRecordFields { r#type, timestamp, is_meta, message, cwd, relocated_cwd, continued_in_session_id }
 }
 
 impl LastRecordFields<'_> {
     fn is_conversation(&self) -> bool {
-        (self.r#type.is("user") || self.r#type.is("assistant")) && self.is_meta.bool() != Some(true)
+        // The search spares a tool's result, which can be large, from being parsed.
+        let may_be_command = || ["command-", "Caveat: "].into_iter().any(|part| self.message.json().contains(part));
+        let is_command = || may_be_command() && is_local_command(&self.message.object());
+        self.is_meta.bool() != Some(true) && (self.r#type.is("assistant") || (self.r#type.is("user") && !is_command()))
     }
 
     /// The session that a `continued-in` record names.
@@ -34,6 +38,7 @@ impl LastRecordFields<'_> {
 /// The time of the last prompt, reply or result, and the session in which the conversation continues after it.
 ///
 /// Other records do not count, even if they have a time: Claude Code writes some when a session is only opened.
+/// Nor do local commands, such as the `/exit` with which a user leaves it again.
 pub(super) fn conversation_end(transcript: &Path) -> (SessionDate, Option<String>) {
     let mut names_next = false;
     let mut has_message = false;

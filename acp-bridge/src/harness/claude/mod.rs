@@ -22,11 +22,13 @@ mod prompt_markup;
 mod recognition;
 mod records;
 mod request_ids;
+mod root_replies;
 mod roots;
 mod session_folders;
 mod session_state;
 mod sibling_index;
 mod sidecar;
+mod split_sessions;
 mod stream;
 mod tasks;
 mod transcript;
@@ -118,7 +120,9 @@ impl Harness for Claude {
         let configs = desktop::config_folders(folder).into_iter();
         let projects = configs.flat_map(|config| config.join("projects").read_dir().into_iter().flatten().flatten());
         let transcripts = projects.flat_map(|project| transcripts_under(&project.path(), 1));
-        transcripts.filter(|path| layout::agent_of(path).is_none()).collect()
+        let transcripts: Vec<_> = transcripts.filter(|path| layout::agent_of(path).is_none()).collect();
+        self.siblings.projects.split.on_listing(&transcripts);
+        transcripts
     }
 
     fn root_of(&self, transcript: &Path, _: &Home) -> Option<PathBuf> {

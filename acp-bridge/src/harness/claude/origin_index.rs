@@ -42,7 +42,7 @@ impl OriginIndex {
         let own = first.path.parent()?;
         // A background session often moves into a worktree, and leaves its origin in the project where it began.
         let first_project = first.project.as_ref().map(|name| own.with_file_name(name));
-        let first_project = first_project.filter(|folder| first.is_background && folder != own);
+        let first_project = first_project.filter(|folder| folder != own);
         self.search(own, first).or_else(|| self.search(&first_project?, first))
     }
 
@@ -69,7 +69,8 @@ impl Project {
         if is_new || self.listed_at.is_none_or(|at| first.is_background && at.elapsed() >= RESCAN_INTERVAL) {
             self.list(folder, if first.is_background { usize::MAX } else { MAX_ENTRIES_WITHOUT_MARK });
         }
-        let since = earliest_mtime(first.at);
+        // A background session that copied nothing can begin long after its origin was last written.
+        let since = earliest_mtime(first.at.filter(|_| !first.is_background));
         for (path, (written, is_read)) in &mut self.transcripts {
             if !*is_read && *path != first.path && Timestamp::from(*written) >= since {
                 *is_read = true;

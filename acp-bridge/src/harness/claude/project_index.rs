@@ -11,6 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::first_record::entries_if_changed;
 use super::layout;
+use super::split_sessions::SplitSessions;
 use crate::harness::kit::fast_hash;
 
 /// The shortest time between two checks of the same directories. Without it, each session would check them again.
@@ -27,7 +28,10 @@ pub(super) enum Reach {
 
 /// The cached index of each `projects` directory. Clones share the cache.
 #[derive(Clone, Default)]
-pub(super) struct ProjectIndex(Arc<Mutex<HashMap<PathBuf, Projects>>>);
+pub(super) struct ProjectIndex {
+    by_folder: Arc<Mutex<HashMap<PathBuf, Projects>>>,
+    pub split: SplitSessions,
+}
 
 #[derive(Default)]
 struct Projects {
@@ -69,7 +73,7 @@ impl ProjectIndex {
         let own = transcript.parent()?;
         let repository = layout::repository_of(own.file_name()?.to_str()?);
         let session = layout::stem(transcript)?;
-        let mut indexes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut indexes = self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
         let projects = indexes.entry(folder.clone()).or_default();
         projects.list(&folder);
         if reach == Reach::Everywhere {

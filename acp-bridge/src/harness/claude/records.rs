@@ -16,7 +16,7 @@ records! {
         r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
         message: AnyShape<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
         is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
-        team_name, agent_name, content, operation, attachment, data, permission_mode, plan_content,
+        team_name, agent_name, content, operation, attachment, data, permission_mode, plan_content, advisor_model,
         #[serde(rename = "parentToolUseID")] parent_tool_use_id,
     }
     /// A prompt, a batch of tool results, or one block of a reply.
@@ -45,7 +45,7 @@ records! {
     }
     /// The structured result of a tool that manages agents, teams or tasks. A transcript has it in `toolUseResult`.
     StructuredResult {
-        status, success, agent_id, agent_type, resolved_model, resumed_agent_id, run_id, summary, name, task,
+        status, success, agent_id, agent_type, resolved_model, resumed_agent_id, run_id, summary, name, task, tasks,
         #[serde(rename = "team_name")] team_name, #[serde(rename = "teammate_id")] teammate_id,
         #[serde(rename = "agent_type")] teammate_type, #[serde(rename = "tmux_pane_id")] pane,
         #[serde(rename = "task_id")] task_id, #[serde(rename = "task_type")] task_type,
@@ -60,7 +60,13 @@ records! {
 impl<'a> TranscriptRecord<'a> {
     pub fn reply_line(&self) -> Option<ReplyLine<'_, 'a>> {
         let message = self.message.object().filter(|_| self.r#type.is("assistant"))?;
-        Some(ReplyLine { message, http_id: self.request_id, timestamp: self.timestamp, uuid: self.uuid })
+        Some(ReplyLine {
+            message,
+            http_id: self.request_id,
+            timestamp: self.timestamp,
+            uuid: self.uuid,
+            advisor_model: self.advisor_model,
+        })
     }
 }
 

@@ -41,10 +41,13 @@ fn parent_transcript(transcript: &Path, index: &SiblingIndex) -> Option<PathBuf>
         return root.metadata().is_ok_and(|root| root.is_file() && root.len() > 0).then_some(root);
     }
     match FirstRecord::of(transcript) {
-        Some(first) => index.lead_transcript(&first).or_else(|| index.origins.origin_of(&first)),
+        Some(first) => {
+            let first_part = || index.projects.split.first_part(transcript);
+            index.lead_transcript(&first).or_else(first_part).or_else(|| index.origins.origin_of(&first))
+        }
         // Bookkeeping, such as a title, can be written to the old place after the conversation has moved.
         None => {
-            let mut places = index.projects.other_places(transcript, Reach::Repository).into_iter();
+            let mut places = index.projects.other_places(transcript, Reach::Everywhere).into_iter();
             places.find(|place| FirstRecord::of(place).is_some())
         }
     }
@@ -52,7 +55,9 @@ fn parent_transcript(transcript: &Path, index: &SiblingIndex) -> Option<PathBuf>
 
 /// The date of the conversation that begins in this transcript.
 pub(super) fn date_of(transcript: &Path, index: &SiblingIndex) -> SessionDate {
-    let (mut date, mut next) = conversation_end(transcript);
+    let last_part = index.projects.split.later_parts(transcript).pop();
+    let part_end = last_part.map(|part| conversation_end(&part)).filter(|(date, _)| matches!(date, SessionDate::At(_)));
+    let (mut date, mut next) = part_end.unwrap_or_else(|| conversation_end(transcript));
     for _ in 0..MAX_CONTINUATIONS {
         let beside = next.map(|session| transcript.with_file_name(format!("{session}.jsonl")));
         let Some(continuation) = beside.and_then(|beside| index.projects.locate(beside)) else { break };

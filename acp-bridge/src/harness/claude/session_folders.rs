@@ -1,12 +1,17 @@
 //! Finds the directories that hold a session's children. There is usually one, beside the transcript. A session that
 //! has worked in a worktree can have others under other projects, and each continuation has its own.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::files::SessionFiles;
 use super::layout;
 use super::project_index::Reach;
 use crate::harness::Output;
+
+/// How long a followed session's child must have been missing before all projects are searched, and when that stops.
+const SEARCH_PERIOD: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(30);
 
 impl SessionFiles {
     /// Requests every transcript and sidecar under `subagents`, even those that no record mentions.
@@ -20,6 +25,37 @@ impl SessionFiles {
                 true
             });
         }
+        self.search_for_missing_children(out);
+    }
+
+    /// Searches all projects if a launch still has no child after the known directories have been read.
+    ///
+    /// A followed child's files normally appear a moment after its launch. So a follower searches only during
+    /// [`SEARCH_PERIOD`], which keeps a launch that never gets a child from causing searches without end.
+    fn search_for_missing_children(&self, out: &mut Output<'_>) {
+        let files = self.clone();
+        let mut missing_since = (0, Instant::now());
+        out.after_files(move |out| {
+            let facts = files.shared.lock();
+            // The owner's open launches are searched for at the end of its file, where its release is known.
+            let launches = facts.launches_without_files();
+            let launches = launches.filter(|launch| out.is_following() || launch.parent != files.owner).count();
+            let children = if out.is_following() { facts.missing_children } else { 0 };
+            drop(facts);
+            if launches + children != missing_since.0 {
+                missing_since = (launches + children, Instant::now());
+            }
+            if missing_since.0 > 0 && (!out.is_following() || SEARCH_PERIOD.contains(&missing_since.1.elapsed())) {
+                let folder_count = || files.shared.lock().folders.get(&files.owner).map_or(0, Vec::len);
+                let known = folder_count();
+                files.add_other_folders(Reach::Everywhere, out);
+                // The missing children have been requested, and reported as gone, under another path.
+                if children > 0 && folder_count() > known {
+                    out.read_again();
+                }
+            }
+            out.is_following()
+        });
     }
 
     /// Requests the children in the session's directories under other projects.

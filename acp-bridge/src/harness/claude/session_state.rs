@@ -1,14 +1,14 @@
 //! The state that the decoders of one Claude Code session share. Some facts are in no single record, such as which
 //! launch started a child, and can be found only by combining several files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentId, Timestamp, ToolCallId};
 
-use super::request_ids::RootReplies;
+use super::root_replies::RootReplies;
 use super::tasks::TaskLists;
 use crate::harness::kit::fast_hash;
 
@@ -28,6 +28,18 @@ pub(super) struct SessionFacts {
     pub background: HashSet<AgentId>,
     /// The background children whose transcript ends in the middle of a turn.
     pub unfinished: HashSet<AgentId>,
+    /// The children whose end a parent's transcript has stated, and that have not been resumed since.
+    pub ended: HashSet<AgentId>,
+    /// For each child in `unfinished`, the time of its last record and the session's transcript that it was written for.
+    pub last_records: HashMap<AgentId, (Timestamp, Arc<Path>)>,
+    /// The time as of which an exit has cancelled each child.
+    pub stopped_at: HashMap<AgentId, Timestamp>,
+    /// Grows with each exit and with each message of the main agent, so it stays the same while an exit is the last.
+    pub session_changes: u64,
+    /// The launches that a sidecar names, which shows that their child's directory has been found.
+    pub sidecar_calls: HashSet<ToolCallId>,
+    /// How many children were named by a result, but were in none of the session's directories.
+    pub missing_children: usize,
     /// The team and name of each agent that is a teammate.
     pub members: HashMap<AgentId, TeammateName>,
     pub root_replies: RootReplies,
@@ -115,6 +127,12 @@ impl SessionFacts {
     pub fn take_matching_launch(&mut self, prompt: u64, at: Option<Timestamp>) -> Option<PendingLaunch> {
         let call = self.pending_launches.get(&prompt)?.iter().find(|launch| launch.could_start(at))?.call.clone();
         self.remove_pending_launch(prompt, &call)
+    }
+
+    /// The launches of subagents for which no file has been found.
+    pub fn launches_without_files(&self) -> impl Iterator<Item = &PendingLaunch> {
+        let launches = self.pending_launches.values().flatten();
+        launches.filter(|launch| launch.member.is_none() && !self.sidecar_calls.contains(&launch.call))
     }
 
     /// Returns at most two of the pending launches that were open at time `at`. Two are enough to know whether exactly

@@ -66,8 +66,10 @@ impl Decoder for SidecarDecoder {
             if is_certain || call.is_some() {
                 out.emit(event(link.into()).rank(if is_certain { Rank::Normal } else { Rank::Weak }));
             }
-            if call.is_some() {
-                self.shared.lock().linked.insert(self.agent.clone());
+            if let Some(call) = call {
+                let mut facts = self.shared.lock();
+                facts.linked.insert(self.agent.clone());
+                facts.sidecar_calls.insert(call.into());
             }
         }
         Ok(())

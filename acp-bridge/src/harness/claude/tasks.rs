@@ -31,7 +31,7 @@ impl TaskChange {
         let text = |field: Lazy<'_>| field.str().map(String::from);
         let ids = |field: Lazy<'_>| field.items().into_iter().filter_map(task_id).collect();
         Self {
-            id: task_id(call.task_id),
+            id: task_id(call.task_id).or_else(|| task_id(call.id)),
             subject: text(call.subject),
             description: text(call.description),
             status: text(call.status),
@@ -55,7 +55,7 @@ fn task_id(field: Lazy<'_>) -> Option<String> {
     field.filled().map(String::from).or_else(|| Some(field.u64()?.to_string()))
 }
 
-/// The tasks that one agent has created while it had no team, in the order of their creation.
+/// The tasks that one agent has created or listed while it had no team, in the order of their creation.
 #[derive(Default)]
 pub(super) struct TodoList(Vec<(String, PlanEntry)>);
 

@@ -7,7 +7,8 @@ use offshoot_sdk::Tokens;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::RequestUsage;
 
-use super::records::{Message, Usage};
+use super::records::Usage;
+use super::request_ids::ReplyLine;
 
 records! {
     /// One model's entry in `modelUsage`, which a `cost-state` record and a headless `result` have.
@@ -26,7 +27,8 @@ pub(super) struct ReplyUsage {
 impl ReplyUsage {
     /// Returns `None` if the reply has no counts or needed no request. `suffix` comes from
     /// [`RequestIds`](super::request_ids::RequestIds), and `fallback_id` names a reply that has no id.
-    pub fn of(message: &Message<'_>, suffix: Option<u64>, fallback_id: impl FnOnce() -> String) -> Option<Self> {
+    pub fn of(line: &ReplyLine<'_, '_>, suffix: Option<u64>, fallback_id: impl FnOnce() -> String) -> Option<Self> {
+        let message = line.message;
         let usage = message.usage.object().filter(|_| !message.is_synthetic())?;
         let id = match (message.id.filled(), suffix) {
             (Some(id), Some(suffix)) => format!("{id}#{suffix:x}"),
@@ -38,7 +40,7 @@ impl ReplyUsage {
         // Nearly every reply has one iteration of the type `message`, which repeats its counts and need not be parsed.
         let iterations = usage.iterations.json();
         if iterations.contains("_message\"") || iterations.contains("\"compaction\"") {
-            reply.add_iterations(usage.iterations);
+            reply.add_iterations(usage.iterations, line.advisor_model);
         }
         Some(reply)
     }
@@ -48,7 +50,7 @@ impl ReplyUsage {
     /// The calls of an advisor and those for compaction are outside the reply's own counts. A `fallback_message` shows
     /// that another model took over. The reply's counts are then those of that model's calls, and a model that declined
     /// counts apart. A model that declined before it wrote anything is not billed, and is left out.
-    fn add_iterations(&mut self, iterations: Lazy<'_>) {
+    fn add_iterations(&mut self, iterations: Lazy<'_>, advisor_model: Lazy<'_>) {
         let iterations: Vec<Usage<'_>> = iterations.items().into_iter().map(Lazy::object).collect();
         let requested_model = self.own.model.clone();
         let fallback = iterations.iter().rfind(|iteration| iteration.r#type.is("fallback_message"));
@@ -56,9 +58,14 @@ impl ReplyUsage {
             self.own.model = fallback.model.filled().map(String::from).or(requested_model.clone());
             self.own.tokens = Tokens::default();
         }
-        for (index, iteration) in iterations.iter().enumerate() {
+        // A later line of the reply can list more iterations before a known one, so each type is numbered by itself.
+        let mut numbers: HashMap<&str, usize> = HashMap::new();
+        for iteration in &iterations {
+            let number = numbers.entry(iteration.r#type.json()).or_default();
+            *number += 1;
             let tokens = iteration.tokens();
-            let model = iteration.model.filled().map(String::from).or_else(|| requested_model.clone());
+            let advisor = advisor_model.filled().filter(|_| iteration.r#type.is("advisor_message"));
+            let model = iteration.model.filled().or(advisor).map(String::from).or_else(|| requested_model.clone());
             let is_further = match iteration.r#type.str().as_deref() {
                 Some("advisor_message" | "compaction") => true,
                 Some("message" | "fallback_message") if fallback.is_some() => {
@@ -72,7 +79,8 @@ impl ReplyUsage {
                 _ => false,
             };
             if is_further {
-                self.further.push(RequestUsage::new(format!("{}/{index}", self.own.request_id), tokens).model(model));
+                let id = format!("{}/{}{number}", self.own.request_id, iteration.r#type.str().unwrap_or_default());
+                self.further.push(RequestUsage::new(id, tokens).model(model));
             }
         }
     }

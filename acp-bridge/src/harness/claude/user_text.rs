@@ -6,8 +6,8 @@ use std::borrow::Cow;
 
 use offshoot_sdk::decode::Lazy;
 
-use super::prompt_markup::{leading_tag, own_words, without_context};
-use super::records::NestedFields;
+use super::prompt_markup::{leading_tag, own_words, without_context, without_paste_markers};
+use super::records::{Message, NestedFields};
 use crate::harness::kit::{is_safe_name, tagged};
 
 /// The kinds of text in a `user` record.
@@ -46,6 +46,16 @@ impl UserText<'_> {
 pub(super) fn is_automatic(origin: Lazy<'_>) -> bool {
     let kind = origin.object::<NestedFields<'_>>().kind;
     ["task-notification", "auto-continuation", "observer", "observer-activity"].into_iter().any(|name| kind.is(name))
+}
+
+/// Whether a message is only a command such as `/exit`, its output, or the caveat that comes before both.
+pub(super) fn is_local_command(message: &Message<'_>) -> bool {
+    let starts = ["<command-name>", "<local-command-", CONTEXT_STARTS[0]];
+    let is_local = |text: &Cow<'_, str>| {
+        starts.into_iter().any(|start| text.trim_start().starts_with(start)) && !classify(text).gets_reply()
+    };
+    let texts = message.texts();
+    !texts.is_empty() && texts.iter().all(is_local)
 }
 
 const SUMMARY_START: &str = "This session is being continued from a previous conversation";
@@ -97,7 +107,7 @@ pub(super) fn classify(text: &str) -> UserText<'_> {
         UserText::Command(format!("! {}", own_words(tagged(text, "bash-input").unwrap_or_default())))
     } else if OUTPUT_TAGS.into_iter().any(starts_with_tag) {
         let streams: Vec<_> = OUTPUT_TAGS.into_iter().filter_map(|tag| tagged(text, tag)).collect();
-        UserText::CommandOutput(streams.join("\n").trim().to_owned())
+        UserText::CommandOutput(without_paste_markers(&streams.join("\n")))
     } else {
         UserText::Prompt(own_words(text))
     }

@@ -32,7 +32,9 @@ fn write_continuation(home: &Scratch, project: &str, marks: Value) {
 fn both_files_are_one_session_under_either_id() {
     let marked = json!({"sessionKind": "bg", "requestSessionId": SESSION});
     let in_worktree = format!("{PROJECT}--claude-worktrees-w");
-    for (project, marks) in [(PROJECT, marked.clone()), (PROJECT, json!({})), (&in_worktree, marked)] {
+    for (project, marks) in
+        [(PROJECT, marked.clone()), (PROJECT, json!({})), (&in_worktree, marked), (&in_worktree, json!({}))]
+    {
         let home = Scratch::new();
         write_origin(&home);
         write_continuation(&home, project, marks);
@@ -89,4 +91,23 @@ fn sessions_that_name_each_other_are_still_listed() {
     write_root(&home, &[user(0, "Go"), continued_in(OTHER)]);
     write_other(&home, PROJECT, &[user(1, "Go on"), continued_in(SESSION)]);
     assert_eq!((listed(&home).len(), texts(home.read(SESSION).root()).len()), (2, 2));
+}
+
+#[test]
+fn a_local_command_in_the_old_file_does_not_resume_it() {
+    let home = Scratch::new();
+    write_origin(&home);
+    write_root(&home, &[user(6, "<local-command-stdout>Backgrounded</local-command-stdout>")]);
+    write_continuation(&home, PROJECT, json!({"sessionKind": "bg"}));
+    assert_eq!((listed(&home), home.read(OTHER).agents.len()), (vec![SESSION.to_owned()], 3));
+}
+
+#[test]
+fn a_background_session_may_begin_long_after_its_origin_ended() {
+    let home = Scratch::new();
+    let origin = write_root(&home, &[user(0, "Go"), reply(1, "Done"), continued_in(OTHER)]);
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(86_400);
+    std::fs::File::options().append(true).open(origin).unwrap().set_modified(long_ago).unwrap();
+    write_other(&home, PROJECT, &[user(2, "Go on").with(json!({"sessionKind": "bg"}))]);
+    assert_eq!(listed(&home), [SESSION]);
 }

@@ -48,3 +48,36 @@ fn a_rewind_does_not_depend_on_the_clock() {
         assert_eq!((rewound.collect::<Vec<_>>(), outline(&session)), (vec!["B", "b"], "root completed\n".into()));
     }
 }
+
+#[test]
+fn an_exit_stops_background_agents_at_any_depth() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), launch(1, "c1")]);
+    write_child(
+        &home,
+        "a1",
+        &[user(2, "Do c1"), launch(3, "c2"), launched(4, "c2", "a2", "async_launched"), reply(7, "Begun")],
+    );
+    write_child(&home, "a2", &[user(5, "Do c2"), call(6, "c3", "Bash", json!({}))]);
+    write_root(
+        &home,
+        &[launched(8, "c1", "a1", "completed"), launch(9, "c4"), launched(10, "c4", "a3", "async_launched")],
+    );
+    // This child writes after the main agent's last record.
+    write_child(&home, "a3", &[user(11, "Do c4"), call(12, "c5", "Bash", json!({}))]);
+    write_root(&home, &[exit(6)]);
+    assert_eq!(outline(&home.read(SESSION)), "root cancelled\n  a1 completed\n    a2 cancelled\n  a3 cancelled\n");
+}
+
+#[test]
+fn a_question_whose_answer_compaction_swallowed_is_not_waited_for() {
+    let boundary = json!({"subtype": "compact_boundary", "compactMetadata": {"trigger": "auto"}});
+    let home = Scratch::new();
+    write_root(
+        &home,
+        &[user(0, "Go"), call(1, "c1", "AskUserQuestion", json!({"questions": [{"question": "Which?"}]}))],
+    );
+    assert_eq!(outline(&home.read(SESSION)), "root waiting\n");
+    write_root(&home, &[record("system", 2).with(boundary), call(3, "c2", "Bash", json!({}))]);
+    assert_eq!(outline(&home.check(SESSION)), "root running\n");
+}

@@ -28,6 +28,9 @@ fn markup_and_fixed_lines_are_taken_off_a_prompt() {
         ("<session-start-hook>x</session-start-hook><ide_diagnostics>y</ide_diagnostics>Fix it", "Fix it"),
         ("The user sent a new message while you were working:\nStop\n\nIMPORTANT: Address it.", "Stop"),
         (hand_over, "# Retry\n\nBe quick"),
+        (&hand_over.replace('\n', "\r\n"), "# Retry\n\nBe quick"),
+        ("Implement the following plan: \n\n# Retry", "# Retry"),
+        ("Fix it\n<system-reminder>\nBe brief\n</system-reminder>\nand test it", "Fix it\nand test it"),
     ] {
         assert_eq!(blocks_of(text), [format!("user: {words}")]);
     }
@@ -35,8 +38,12 @@ fn markup_and_fixed_lines_are_taken_off_a_prompt() {
 
 #[test]
 fn markup_that_the_user_quotes_stays() {
-    for text in ["What is <system-reminder>x</system-reminder>", "Why <pasted_content id=\"f34a\">?", "Fix\n<b>it</b>"]
-    {
+    for text in [
+        "What is <system-reminder>x</system-reminder>",
+        "Why <pasted_content id=\"f34a\">?",
+        "Fix\n<b>it</b>",
+        "See\n```\n<system-reminder>x</system-reminder>\n```",
+    ] {
         assert_eq!(blocks_of(text), [format!("user: {text}")]);
     }
 }
@@ -95,4 +102,30 @@ fn the_task_list_is_a_plan_without_a_team() {
         [&json!([{"content": "Parse", "status": "completed"}, {"content": "Test", "status": "pending"}])]
     );
     assert_eq!((&blocks[1]["title"], session.teams.len()), (&json!("TaskCreate: Parse"), 0));
+}
+
+#[test]
+fn a_notice_and_a_cut_title_have_no_paste_marker() {
+    let output = "<local-command-stdout>Goal: <pasted_content id=\"f34a\">\nLog\n</pasted_content id=\"f34a\">\
+        </local-command-stdout>";
+    let title = json!({"type": "custom-title", "customTitle": "See <pasted_content id=\"f34a\"> Log"});
+    let session = decode(&[user(0, "Go"), reply(1, "Done"), user(2, output), title]);
+    assert_eq!((&*texts(session.root())[2], session.title.as_deref()), ("notice: Goal: Log", Some("See Log")));
+}
+
+#[test]
+fn a_plan_includes_tasks_that_were_copied_or_only_listed() {
+    let copied =
+        [call(1, "c1", "TaskCreate", json!({"subject": "Parse"})), answer(2, "c1", json!({"task": {"id": "1"}}))];
+    let listed = [
+        call(1, "c1", "TaskList", json!({})),
+        answer(2, "c1", json!({"tasks": [{"id": "1", "subject": "Parse", "status": "pending"}]})),
+    ];
+    for start in [all_with(&copied, json!({"forkedFrom": {"sessionId": OTHER}})), listed.to_vec()] {
+        let update = call(4, "c2", "TaskUpdate", json!({"taskId": "1", "status": "completed"}));
+        let session = decode(&[start, vec![user(3, "Go"), update, answer(5, "c2", json!({"success": true}))]].concat());
+        let blocks = serde_json::to_value(session.root().blocks()).unwrap();
+        let plan = blocks.as_array().unwrap().iter().rev().find_map(|block| block.get("entries"));
+        assert_eq!(plan, Some(&json!([{"content": "Parse", "status": "completed"}])));
+    }
 }

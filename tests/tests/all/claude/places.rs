@@ -44,11 +44,13 @@ fn a_follower_finds_a_worktree_that_is_made_later() {
 
 #[test]
 fn a_title_in_the_old_place_does_not_hide_the_moved_session() {
-    let home = Scratch::new();
-    let moved = write_session(&home, WORKTREE, &[user(0, "Go"), reply(1, "Done")]);
-    let left = write_root(&home, &[json!({"type": "ai-title", "aiTitle": "Old", "sessionId": SESSION})]);
-    assert_eq!(home.bridge().find(left).unwrap().path(), moved);
-    assert_eq!(listed(&home), [SESSION]);
+    for project in [WORKTREE, ELSEWHERE] {
+        let home = Scratch::new();
+        let moved = write_session(&home, project, &[user(0, "Go"), reply(1, "Done")]);
+        let left = write_root(&home, &[json!({"type": "ai-title", "aiTitle": "Old", "sessionId": SESSION})]);
+        assert_eq!(home.bridge().find(left).unwrap().path(), moved);
+        assert_eq!(listed(&home), [SESSION]);
+    }
 }
 
 #[test]
@@ -95,6 +97,8 @@ fn only_the_conversation_gives_a_session_its_date() {
         record("attachment", 90).with(json!({"attachment": {"type": "hook_success"}})),
         record("system", 91).with(json!({"subtype": "away_summary"})),
         user(92, "<system-reminder>x</system-reminder>").with(json!({"isMeta": true})),
+        user(93, "<command-name>/exit</command-name>"),
+        user(94, "<local-command-stdout>Bye</local-command-stdout>"),
     ];
     assert_eq!(date_after(&bookkeeping), None);
     let without_time = date_after(&[user(0, "Go").with(json!({"timestamp": null}))]);
@@ -104,4 +108,34 @@ fn only_the_conversation_gives_a_session_its_date() {
     write_other(&home, PROJECT, &[user(50, "Go on")]);
     let continued = json!({"type": "continued-in", "continuedInSessionId": OTHER});
     assert_eq!(date_after(&[continued]), Some(at(50)));
+}
+
+#[test]
+fn a_transcript_that_goes_on_in_another_project_is_one_session() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), reply(1, "Done")]);
+    write_session(&home, ELSEWHERE, &[user(2, "More").with(json!({"parentUuid": "u1"})), reply(3, "Also done")]);
+    assert_eq!(texts(home.read(SESSION).root()), ["user: Go", "assistant: Done", "user: More", "assistant: Also done"]);
+    let dates: Vec<_> = home.bridge().sessions().map(|file| file.updated_at()).collect();
+    assert_eq!((dates, home.bridge().scan_usage().count()), (vec![at(3)], 1));
+}
+
+#[test]
+fn a_grandchild_that_no_result_names_is_found_under_another_project() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go")]);
+    write_child(&home, "a0", &[user(0, "Look"), launch(1, "c1"), result(4, "c1", "Found")]);
+    write_child_in(&home, ELSEWHERE);
+    assert_eq!(call_of(&home.read(SESSION), "a1"), Some("c1"));
+}
+
+#[test]
+fn a_follower_finds_a_child_under_an_unrelated_project() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), launch(1, "c1")]);
+    let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree());
+    let mut reducer = Reducer::with_scope(Scope::tree());
+    reader.poll(&mut reducer).unwrap();
+    write_child_in(&home, ELSEWHERE);
+    eventually(|| reader.poll(&mut reducer).is_ok() && reducer.session().agent("a1").is_some());
 }

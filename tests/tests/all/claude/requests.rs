@@ -159,3 +159,65 @@ fn a_fork_s_total_includes_its_origin_and_is_not_compared() {
     write_root(&home, &[user(0, "Go"), copy, user(2, "More"), reply(3, "Done"), exit(2)]);
     assert_eq!(home.check(SESSION).root().unrecorded_usage, None);
 }
+
+#[test]
+fn a_reply_after_a_prompt_is_a_new_request_unless_it_is_a_copy() {
+    let home = Scratch::new();
+    let line = |second, text| with_usage(reply(second, text), RANDOM_ID, 5, 10);
+    write_root(&home, &[user(0, "Go"), line(1, "Done"), user(2, "Go"), line(3, "Done")]);
+    assert_eq!(scanned(&home), (10, 1));
+    write_root(&home, &[user(4, "More"), line(5, "Also done")]);
+    assert_eq!((scanned(&home), home.read(SESSION).root().usage.tokens.output), ((20, 2), 20));
+}
+
+#[test]
+fn another_input_count_is_another_request_in_any_agent_or_session() {
+    for id in ["msg_1", RANDOM_ID] {
+        let home = Scratch::new();
+        write_root(&home, &[user(0, "Go"), launch(1, "c1"), launched(4, "c1", "a1", "completed")]);
+        write_child(&home, "a1", &[user(2, "Do c1"), with_usage(reply(3, "Done"), id, 100, 10)]);
+        write_root(&home, &[with_usage(reply(5, "Done"), id, 200, 10)]);
+        write_child(&home, "a2", &[user(6, "Do c2"), with_usage(reply(7, "Found"), id, 300, 10)]);
+        write_other(&home, PROJECT, &[user(8, "Go"), with_usage(reply(9, "Done"), id, 400, 10)]);
+        assert_eq!(scanned(&home), (50, 5), "{id}");
+        assert_eq!(texts(agent(&home.read(SESSION), "a1")), ["user: Do c1", "assistant: Done"]);
+    }
+}
+
+#[test]
+fn the_same_answer_to_another_prompt_is_another_request() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), with_usage(reply(1, "Done"), "msg_1", 5, 10)]);
+    write_other(&home, PROJECT, &[user(2, "Stop"), with_usage(reply(3, "Done"), "msg_1", 5, 10)]);
+    assert_eq!(scanned(&home), (20, 2));
+}
+
+#[test]
+fn requests_that_cannot_be_told_apart_make_a_lower_bound() {
+    let usage_of = |input, outputs: [u64; 3]| {
+        let line = |record, index: usize| with_usage(record, "msg_1", input, outputs[index]);
+        let calls = [0, 1].map(|n| line(call(2 * n + 1, &format!("c{n}"), "Read", json!({})), n as usize));
+        let [first, second] = calls;
+        let records =
+            [user(0, "Go"), first, result(2, "c0", "ok"), second, result(4, "c1", "ok"), line(reply(5, "Done"), 2)];
+        let usage = decode(&records).root().usage.clone();
+        (usage.tokens.output, usage.certainty)
+    };
+    assert_eq!(usage_of(5, [10; 3]), (20, Certainty::LowerBound));
+    assert_eq!(usage_of(0, [1, 10, 100]), (111, Certainty::Exact));
+}
+
+#[test]
+fn an_advisor_counts_once_under_its_own_model_while_the_iterations_grow() {
+    let home = Scratch::new();
+    let advisor = iteration("advisor_message", None, 7000);
+    let line = |second, iterations: Value| {
+        let usage = tokens(10).with(json!({"iterations": iterations}));
+        reply(second, "x").with(json!({"advisorModel": "sage"})).with_message(json!({"id": "m", "usage": usage}))
+    };
+    write_root(
+        &home,
+        &[user(0, "Go"), line(1, json!([advisor])), line(2, json!([iteration("message", None, 10), advisor]))],
+    );
+    assert_eq!(output_by_model(&home), ["opus 10", "sage 7000"]);
+}

@@ -7,7 +7,7 @@ use offshoot_sdk::{EventKind, Preview, Status, Timestamp, ToolCallId, ToolStatus
 
 use super::AgentDecoder;
 use super::results::{Incomplete, WriteResult, with_output};
-use super::tools::{is_launch, is_question, purpose, title_of, tool_kind};
+use super::tools::{inherited_purpose, is_launch, is_question, purpose, title_of, tool_kind};
 use crate::harness::Output;
 use crate::harness::claude::records::{Message, StructuredResult, agent_id, parse_outcome, texts_of};
 use crate::harness::claude::tasks::TaskChange;
@@ -18,6 +18,12 @@ pub(super) struct OpenCall {
     pub at: Option<Timestamp>,
     pub purpose: CallPurpose,
     incomplete: Option<Box<Incomplete>>,
+}
+
+impl OpenCall {
+    pub fn is_question(&self) -> bool {
+        matches!(self.incomplete.as_deref(), Some(Incomplete::Questions(_)))
+    }
 }
 
 /// A result that was read before its call.
@@ -32,6 +38,8 @@ pub(super) enum CallPurpose {
     Plain,
     /// The call was copied from a parent or from an earlier session, so its result has no further effect.
     Inherited,
+    /// The call was copied in the same way. Its change to the task list is still part of later plans.
+    InheritedTask(Box<TaskChange>),
     /// The call modifies the file at this path.
     Edit(String),
     /// The call launches or resumes a child. `prompt` is the hash under which the pending launch is stored.
@@ -50,6 +58,7 @@ pub(super) enum CallPurpose {
         text: String,
     },
     Task(Box<TaskChange>),
+    ListTasks,
     CreateTeam(Option<String>),
     DeleteTeam,
 }
@@ -102,7 +111,7 @@ impl AgentDecoder {
         }
         let mut update = call_update(&id, tool, tool_kind(tool), input, &self.context.agent, out.scope())
             .inherited(self.context.copied);
-        let mut purpose = if self.context.copied { CallPurpose::Inherited } else { purpose(tool, input) };
+        let mut purpose = if self.context.copied { inherited_purpose(tool, input) } else { purpose(tool, input) };
         if !self.context.copied {
             (update, purpose) = self.classify_launch(tool, input, update, purpose);
         }
@@ -180,7 +189,7 @@ impl AgentDecoder {
 
     pub fn result(&mut self, result: &CallResult<'_>, out: &mut Output<'_>) {
         let mut call = self.open.remove(&result.id).unwrap_or_else(|| self.placeholder_call(result, out));
-        let inherited = matches!(call.purpose, CallPurpose::Inherited);
+        let inherited = matches!(call.purpose, CallPurpose::Inherited | CallPurpose::InheritedTask(_));
         let mut update = ToolUpdate::new(&result.id).status(result.status()).inherited(inherited);
         if out.scope().wants_blocks(&self.context.agent) {
             update = with_output(update, result, out.scope().wants_raw(&self.context.agent));
@@ -240,6 +249,10 @@ impl AgentDecoder {
             CallPurpose::Task(change) => {
                 self.on_task_changed(change.with_created_id(structured.task, result.content), out)
             }
+            CallPurpose::InheritedTask(change) => {
+                self.todo_list.apply(&change.with_created_id(structured.task, result.content));
+            }
+            CallPurpose::ListTasks => self.on_tasks_listed(structured.tasks, out),
             CallPurpose::CreateTeam(description) => self.on_team_created(structured, description, out),
             CallPurpose::DeleteTeam => self.on_team_deleted(out),
             _ => {}

@@ -217,11 +217,15 @@ impl AgentDecoder {
     }
 
     /// Handles an automatic compaction. It happens between two requests, so every open call has had a result, which up
-    /// to release 2.1.50 may never be written. A child whose launch is still open has therefore ended.
+    /// to release 2.1.50 may never be written. A child whose launch is still open has therefore ended, and a
+    /// question has been answered.
     pub fn on_automatic_compaction(&mut self, out: &mut Output<'_>) {
         let is_launch = |call: &OpenCall| matches!(call.purpose, CallPurpose::Launch { resumes: false, .. });
         for (id, _) in self.open.iter().filter(|(_, call)| is_launch(call)) {
             out.emit(self.context.event(ToolUpdate::new(id).outcome(Status::Completed)).rank(Rank::Weak));
+        }
+        for (id, _) in self.open.iter().filter(|(_, call)| call.is_question()) {
+            out.emit(self.context.event(ToolUpdate::new(id).status(ToolStatus::Completed)).rank(Rank::Weak));
         }
     }
 

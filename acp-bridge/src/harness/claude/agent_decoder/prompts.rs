@@ -63,7 +63,10 @@ impl AgentDecoder {
         let mut prompt = Vec::new();
         for classified in classified {
             match classified {
-                UserText::Prompt(text) => prompt.push(text),
+                UserText::Prompt(text) => {
+                    self.request_ids.on_prompt(&text);
+                    prompt.push(text);
+                }
                 UserText::Command(text) | UserText::CommandOutput(text) if self.turn == TurnPhase::NotStarted => {
                     self.on_command_output(record, &text, out)
                 }

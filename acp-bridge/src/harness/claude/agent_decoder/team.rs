@@ -1,6 +1,7 @@
 //! Decodes what an agent's own records show about its team: the team's creation and deletion, new teammates, messages
 //! between members, and changes to tasks.
 
+use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, MessageInfo, Rank, TeamInfo};
 use offshoot_sdk::{AgentKind, EventKind, Timestamp, ToolCallId};
 
@@ -145,6 +146,16 @@ impl AgentDecoder {
         let events = self.shared.lock().tasks.apply(team.as_deref(), change, self.context.at);
         for event in events {
             out.emit(event);
+        }
+    }
+
+    /// Takes over the result of `TaskList`, which includes the tasks that other agents or sessions created or changed.
+    pub(super) fn on_tasks_listed(&mut self, tasks: Lazy<'_>, out: &mut Output<'_>) {
+        if self.membership().is_none() && out.scope().wants_blocks(&self.context.agent) {
+            let changes = tasks.items().into_iter().map(TaskChange::new);
+            if let Some(plan) = changes.fold(None, |plan, change| self.todo_list.apply(&change).or(plan)) {
+                out.emit(self.context.event(plan));
+            }
         }
     }
 }

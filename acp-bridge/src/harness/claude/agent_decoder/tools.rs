@@ -42,6 +42,14 @@ pub(in crate::harness::claude) fn tool_kind(tool: &str) -> &'static str {
     }
 }
 
+/// The purpose of a call that was copied from a parent or from an earlier session.
+pub(super) fn inherited_purpose(tool: &str, input: Lazy<'_>) -> CallPurpose {
+    match tool {
+        "TaskCreate" | "TaskUpdate" => CallPurpose::InheritedTask(Box::new(TaskChange::new(input))),
+        _ => CallPurpose::Inherited,
+    }
+}
+
 pub(super) fn purpose(tool: &str, input: Lazy<'_>) -> CallPurpose {
     let edited = || input.object::<ToolInput<'_>>().path().map(|path| CallPurpose::Edit(path.into()));
     match tool {
@@ -51,6 +59,7 @@ pub(super) fn purpose(tool: &str, input: Lazy<'_>) -> CallPurpose {
         "TaskStop" | "KillShell" => CallPurpose::Stop,
         "TaskOutput" | "AgentOutputTool" => CallPurpose::TaskQuery,
         "TaskCreate" | "TaskUpdate" => CallPurpose::Task(Box::new(TaskChange::new(input))),
+        "TaskList" => CallPurpose::ListTasks,
         "TeamCreate" => CallPurpose::CreateTeam(input.object::<ToolInput<'_>>().launch().description),
         "TeamDelete" => CallPurpose::DeleteTeam,
         "SendMessage" => {

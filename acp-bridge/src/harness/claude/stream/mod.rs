@@ -188,9 +188,15 @@ impl StreamDecoder {
             decoder.fail(line.uuid, message, out);
         } else {
             decoder.reply(line.uuid, message, |role, text| partial.confirm_text(role, text), out);
-            let reply = ReplyLine { message, http_id: line.request_id, timestamp: line.timestamp, uuid: line.uuid };
+            let reply = ReplyLine {
+                message,
+                http_id: line.request_id,
+                timestamp: line.timestamp,
+                uuid: line.uuid,
+                advisor_model: Lazy::default(),
+            };
             let suffix = decoder.request_ids.suffix(&reply, false);
-            let Some(all) = ReplyUsage::of(message, suffix, || line.uuid.json().to_owned()) else { return };
+            let Some(all) = ReplyUsage::of(&reply, suffix, || line.uuid.json().to_owned()) else { return };
             let usage = all.own.clone();
             all.into_requests().for_each(|request| out.emit(decoder.context.event(request)));
             if *agent == AgentId::root()

@@ -4,6 +4,7 @@
 //! the records that it has seen, so the two files read like one.
 
 use std::mem::{replace, take};
+use std::path::PathBuf;
 
 use offshoot_sdk::{AgentId, EventKind};
 
@@ -20,6 +21,8 @@ pub(super) struct Continuation {
     pub is_handed_over: bool,
     /// Whether this transcript continues an earlier one.
     pub has_origin: bool,
+    /// Whether it does so under another session id.
+    pub has_new_id: bool,
 }
 
 impl TranscriptDecoder {
@@ -39,14 +42,12 @@ impl TranscriptDecoder {
 
     /// Call this at the end of the file. Requests the next transcript as soon as it exists.
     pub(super) fn hand_over(&mut self, out: &mut Output<'_>) {
-        let Some(session) = self.continuation.next.take() else { return };
-        let beside = self.files.transcript.with_file_name(format!("{session}.jsonl"));
         let is_root = self.kind == TranscriptKind::Session && self.files.owner == AgentId::root();
-        if !is_root || self.continuation.is_handed_over || *beside == *self.files.transcript {
+        if !is_root || self.continuation.is_handed_over {
             return;
         }
+        let Some(path) = self.next_transcript() else { return };
         self.continuation.is_handed_over = true;
-        let path = self.files.siblings.projects.locate(beside.clone()).unwrap_or(beside);
         let files = SessionFiles { transcript: path.as_path().into(), ..self.files.clone() };
         let mut next = Self::new(files, AgentId::root(), TranscriptKind::Session);
         next.messages = replace(&mut self.messages, next.messages);
@@ -54,8 +55,19 @@ impl TranscriptDecoder {
         next.exit.is_fork = self.exit.is_fork;
         next.identified = self.identified;
         next.continuation.has_origin = true;
+        next.continuation.has_new_id = path.file_name() != self.files.transcript.file_name();
         next.prefix.finish();
         out.read_lines(path, next);
+    }
+
+    /// The transcript of the session that this one continues in, or else this session's next part in another project.
+    fn next_transcript(&mut self) -> Option<PathBuf> {
+        let (own, projects) = (&*self.files.transcript, &self.files.siblings.projects);
+        let Some(session) = self.continuation.next.take() else {
+            return projects.split.later_parts(own).into_iter().next();
+        };
+        let beside = own.with_file_name(format!("{session}.jsonl"));
+        (beside != own).then(|| projects.locate(beside.clone()).unwrap_or(beside))
     }
 
     /// Call this when the next transcript is first found. Its process and its hooks know the session by the new id.

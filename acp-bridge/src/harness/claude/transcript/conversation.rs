@@ -9,6 +9,7 @@ use crate::harness::claude::agent_decoder::{AgentDecoder, TurnPhase};
 use crate::harness::claude::any_shape::AnyShape;
 use crate::harness::claude::records::{Message, NestedFields, TranscriptRecord, id_hash};
 use crate::harness::claude::request_ids::ReplyLine;
+use crate::harness::claude::root_replies::CopyEvidence;
 use crate::harness::claude::usage::ReplyUsage;
 use crate::harness::claude::user_text::is_automatic;
 
@@ -63,6 +64,7 @@ impl MessageDecoder {
     }
 
     /// Finds the request that a line belongs to. Returns whether the line is a child's copy of the main agent's reply.
+    /// If that is a guess which may leave a request out, the agent's usage becomes a lower bound.
     fn identify_request(&mut self, line: &ReplyLine<'_, '_>, out: &mut Output<'_>) -> bool {
         let decoder = &mut self.decoder;
         let replies = &mut decoder.shared.lock().root_replies;
@@ -72,8 +74,15 @@ impl MessageDecoder {
             self.request = request;
             self.emitted_usage = None;
         }
-        if decoder.context.agent != AgentId::root() {
-            return replies.has_original_of(line);
+        let is_root = decoder.context.agent == AgentId::root();
+        let copy = if is_root { None } else { replies.original_of(line) };
+        let is_guess =
+            copy == Some(CopyEvidence::Likely) || (decoder.request_ids.may_hide_requests() && !decoder.context.copied);
+        if is_guess {
+            out.emit(decoder.context.event(EventKind::UsageGap));
+        }
+        if !is_root {
+            return copy.is_some();
         }
         replies.insert(line);
         if decoder.request_ids.has_reuse && !replies.has_reuse {
@@ -102,7 +111,7 @@ impl MessageDecoder {
         }
         let position = || format!("{}:{:?}", out.path().display(), out.line());
         let fallback = || line.http_id.filled().or_else(|| line.uuid.filled()).map_or_else(position, String::from);
-        match ReplyUsage::of(message, self.request.1, fallback) {
+        match ReplyUsage::of(line, self.request.1, fallback) {
             Some(usage) => usage.into_requests().for_each(|request| out.emit(self.decoder.context.event(request))),
             None if message.is_synthetic() => {}
             None => out.emit(self.decoder.context.event(EventKind::UsageGap)),

@@ -2,6 +2,7 @@
 //! tokens, and shows that unfinished work was stopped, as by `--max-budget-usd`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use offshoot_sdk::event::{Rank, StatedUsage};
@@ -20,7 +21,6 @@ records! {
 /// What the records of a session's main agent have shown, as far as an exit needs it.
 #[derive(Default)]
 pub(super) struct ExitState {
-    pub has_exited: bool,
     /// Whether the session began as a copy of another. Its total then includes that session's tokens.
     pub is_fork: bool,
     /// The time of the last prompt, reply or result. `cost-state` has no time of its own.
@@ -44,7 +44,6 @@ impl TranscriptDecoder {
         let state: CostState<'_> = decode::parse(line).unwrap_or_default();
         let decoder = &self.messages.decoder;
         let since = state.start_time.time();
-        self.exit.has_exited = true;
         if decoder.context.agent == AgentId::root()
             && !self.exit.is_fork
             && let Some(total) = stated_total(state.model_usage)
@@ -59,26 +58,62 @@ impl TranscriptDecoder {
         let stated_end = since.zip(state.total_duration.u64()).map(|(at, ms)| at.plus(Duration::from_millis(ms)));
         if let Some(at) = stated_end.max(self.exit.last_message_at) {
             self.cancel_background_children(at, out);
+            self.cancel_unfinished_agents(at, stated_end.is_some(), out);
         }
     }
 
     /// Cancels the children that ended with the process. A child's own outcome, or a later record of it, wins.
-    ///
-    /// `/clear` leaves a session too, but its process and its children go on under a new session's id. So nothing is
-    /// cancelled while a process that could be that one is alive.
     fn cancel_background_children(&mut self, at: Timestamp, out: &mut Output<'_>) {
         let running = std::mem::take(&mut self.exit.running);
         if running.is_empty() || !out.scope().wants_tree() {
             return;
         }
-        let transcript = &self.files.transcript;
-        if let Some((config, session)) = layout::config_folder(transcript).zip(layout::stem(transcript))
-            && process::other_session_runs_since(config, session, at)
-        {
+        if process_may_live_on(&self.files.transcript, at) {
             return;
         }
+        let mut facts = self.files.shared.lock();
         for child in running {
+            facts.stopped_at.insert(child.clone(), at);
             out.emit(self.messages.decoder.context.event_about(child, Status::Cancelled).at(at).rank(Rank::Weak));
         }
     }
+
+    /// Cancels the background agents of any depth whose own transcripts end in the middle of a turn.
+    ///
+    /// If the exit states no time, `at` is only that of the main agent's last message. What a child wrote after it was
+    /// then still written before the exit, unless the session has been resumed.
+    fn cancel_unfinished_agents(&self, at: Timestamp, is_stated: bool, out: &mut Output<'_>) {
+        let context = self.messages.decoder.context.clone();
+        if context.agent != AgentId::root() || !out.scope().wants_tree() {
+            return;
+        }
+        let (shared, transcript) = (self.files.shared.clone(), self.files.transcript.clone());
+        shared.lock().session_changes += 1;
+        let changes = shared.lock().session_changes;
+        let mut lives_on = None;
+        out.after_files(move |out| {
+            let facts = &mut *shared.lock();
+            let is_last = facts.session_changes == changes;
+            for (child, (last, written_for)) in &facts.last_records {
+                let was_before_exit = *last <= at || (is_last && !is_stated && *written_for == transcript);
+                let is_stopped = facts.ended.contains(child) || facts.stopped_at.get(child) >= Some(last);
+                if was_before_exit
+                    && !is_stopped
+                    && !*lives_on.get_or_insert_with(|| process_may_live_on(&transcript, at))
+                {
+                    let stopped_at = at.max(*last);
+                    facts.stopped_at.insert(child.clone(), stopped_at);
+                    out.emit(context.event_about(child, Status::Cancelled).at(stopped_at).rank(Rank::Weak));
+                }
+            }
+            is_last && lives_on != Some(true)
+        });
+    }
+}
+
+/// `/clear` leaves a session too, but its process and its children go on under a new session's id. So nothing is
+/// cancelled while a process that could be that one is alive.
+fn process_may_live_on(transcript: &Path, at: Timestamp) -> bool {
+    let place = layout::config_folder(transcript).zip(layout::stem(transcript));
+    place.is_some_and(|(config, session)| process::other_session_runs_since(config, session, at))
 }

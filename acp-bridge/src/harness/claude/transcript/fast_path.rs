@@ -87,17 +87,17 @@ impl TranscriptDecoder {
 
     /// Whether a line can be skipped when only tokens are wanted.
     ///
-    /// Prompts matter in two cases: they tell apart requests that share an id, and after an exit they show where the
-    /// stated total ends.
+    /// Prompts are not skipped: they tell apart requests that share an id, and after an exit they show where the stated
+    /// total ends.
     fn has_no_tokens(&mut self, line: &[u8], head: &[u8]) -> bool {
         let request_ids = &mut self.messages.decoder.request_ids;
         if RESULT.find(head).or_else(|| ERROR_RESULT.find(head)).is_some() && ASSISTANT.find(head).is_none() {
             request_ids.on_user_record();
             return true;
         }
-        let needs_prompts =
-            request_ids.needs_user_records() || self.exit.has_exited || self.continuation.next.is_some();
-        !(ASSISTANT.find(line).is_some() || is_session_record(line) || (needs_prompts && USER.find(line).is_some()))
+        // A line in Claude Code's own form names its role near its start.
+        let role_part = if line.starts_with(br#"{"parentUuid""#) { head } else { line };
+        !(ASSISTANT.find(line).is_some() || is_session_record(line) || USER.find(role_part).is_some())
     }
 
     /// Decodes the successful result of an ordinary call from a minimal record, built from the line's call id, uuid and

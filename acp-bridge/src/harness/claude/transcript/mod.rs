@@ -28,12 +28,13 @@ use self::exit::ExitState;
 use self::idle::IdleSession;
 use self::inline::Sidechains;
 use self::prefix_buffer::PrefixBuffer;
-use super::agent_decoder::{AgentDecoder, TurnPhase};
+use super::agent_decoder::{AgentDecoder, Discovery, TurnPhase};
 use super::files::SessionFiles;
 use super::layout;
 use super::records::{TranscriptRecord, id_hash};
 use super::session_state::SharedSessionState;
 use super::sibling_index::SiblingIndex;
+use super::user_text::is_local_command;
 use crate::harness::{Decoder, Output};
 
 pub(super) struct TranscriptDecoder {
@@ -107,7 +108,11 @@ impl TranscriptDecoder {
         let mut facts = self.files.shared.lock();
         if decoder.turn == TurnPhase::Ended {
             facts.unfinished.remove(&decoder.context.agent);
+            facts.last_records.remove(&decoder.context.agent);
         } else if facts.background.contains(&decoder.context.agent) {
+            if let Some(at) = decoder.context.at {
+                facts.last_records.insert(decoder.context.agent.clone(), (at, self.files.transcript.clone()));
+            }
             let is_new = facts.unfinished.insert(decoder.context.agent.clone());
             drop(facts);
             if is_new {
@@ -122,7 +127,11 @@ impl TranscriptDecoder {
             self.exit.is_fork = true;
             self.files.shared.lock().has_copied_history = true;
         }
-        if record.is_meta.bool() != Some(true) {
+        if self.files.owner == AgentId::root() {
+            self.files.shared.lock().session_changes += 1;
+        }
+        let has_next = self.continuation.next.is_some() || self.continuation.is_handed_over;
+        if has_next && record.is_meta.bool() != Some(true) && !record.message.object().is_some_and(is_local_command) {
             self.cancel_continuation(out);
         }
     }
@@ -170,6 +179,11 @@ impl TranscriptDecoder {
         }
         for discovery in decoder.discoveries.drain(..) {
             self.exit.on_discovery(&discovery);
+            match &discovery {
+                Discovery::Child { id, .. } => _ = self.files.shared.lock().ended.remove(id),
+                Discovery::Ended(id) => _ = self.files.shared.lock().ended.insert(id.clone()),
+                _ => {}
+            }
             if self.kind != TranscriptKind::Orphan {
                 self.files.read_discovered(discovery, &decoder.context.agent, at, out);
             }
@@ -185,7 +199,7 @@ fn read_agent(files: SessionFiles, agent: AgentId, path: PathBuf, out: &mut Outp
 impl Decoder for TranscriptDecoder {
     fn start(&mut self, out: &mut Output<'_>) {
         let path = out.path().to_owned();
-        if self.continuation.has_origin {
+        if self.continuation.has_new_id {
             self.start_continuation(layout::stem(&path).unwrap_or_default(), out);
         }
         match self.kind {

@@ -175,7 +175,7 @@ impl TranscriptDecoder {
         if self.messages.decoder.context.agent != AgentId::root() {
             return record
                 .reply_line()
-                .is_some_and(|line| self.files.shared.lock().root_replies.has_original_of(&line));
+                .is_some_and(|line| self.files.shared.lock().root_replies.original_of(&line).is_some());
         }
         // Early releases resume a session in a new file, which starts with unchanged copies of the old file's records.
         let is_foreign = |id: &str| layout::session_of(out.path()).is_some_and(|own| own != id);

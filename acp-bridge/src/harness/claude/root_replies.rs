@@ -1,0 +1,79 @@
+//! Remembers the main agent's replies, so that a copy of one is recognized among a child's records.
+
+use foldhash::HashMap;
+use offshoot_sdk::Timestamp;
+
+use super::request_ids::ReplyLine;
+
+/// How sure it is that a line copies one of the main agent's.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CopyEvidence {
+    Certain,
+    /// Only the counts and an id that may be reused agree.
+    Likely,
+}
+
+#[derive(Default)]
+pub(super) struct RootReplies {
+    /// The time of the first line with each hash. A hash covers a line's id and some of its other properties.
+    times: HashMap<u64, Option<Timestamp>>,
+    /// Whether two of the main agent's requests had the same id.
+    pub has_reuse: bool,
+    /// Whether a line was taken for a copy on the assumption that ids are not reused.
+    pub has_assumed_copy: bool,
+}
+
+/// The hashes of a line, each of which includes its id.
+struct LineHashes {
+    /// What a true copy keeps: the input count and, unless the id is random, the content.
+    identity: u64,
+    content: u64,
+    /// It is `None` for a random id, whose `identity` already covers the input count.
+    counts: Option<u64>,
+}
+
+impl LineHashes {
+    fn of(line: &ReplyLine<'_, '_>) -> Self {
+        let (input, output) = line.counts();
+        let content = line.hash_with(line.first_block().as_bytes());
+        let by_input = line.hash_with(&input.to_le_bytes());
+        let is_random = line.has_random_id();
+        let identity = if is_random && input > 0 { by_input } else { by_input.rotate_left(1) ^ content };
+        let counts = (!is_random && input > 0).then(|| by_input.rotate_left(2) ^ output);
+        Self { identity, content, counts }
+    }
+}
+
+impl RootReplies {
+    pub fn insert(&mut self, line: &ReplyLine<'_, '_>) {
+        let at = line.timestamp.time();
+        let hashes = LineHashes::of(line);
+        let by_stamp = line.hash_with(line.stamp().as_bytes());
+        for hash in [by_stamp, hashes.identity, hashes.content].into_iter().chain(hashes.counts) {
+            self.times.entry(hash).or_insert(at);
+        }
+    }
+
+    /// Whether the line copies one of the replies. Its `requestId` plays no part, because a copy may get a new one.
+    ///
+    /// A side question's copy can even get a new time and new counts. A line that agrees only in part is a copy only if
+    /// it is not older than the original.
+    pub fn original_of(&mut self, line: &ReplyLine<'_, '_>) -> Option<CopyEvidence> {
+        if !line.message.id.is_some() {
+            return None;
+        } else if self.times.contains_key(&line.hash_with(line.stamp().as_bytes())) {
+            return Some(CopyEvidence::Certain);
+        } else if self.has_reuse {
+            return None;
+        }
+        let hashes = LineHashes::of(line);
+        let follows = |hash: u64| self.times.get(&hash).is_some_and(|original| *original <= line.timestamp.time());
+        let evidence = if self.times.contains_key(&hashes.identity) || follows(hashes.content) {
+            Some(CopyEvidence::Certain)
+        } else {
+            hashes.counts.is_some_and(follows).then_some(CopyEvidence::Likely)
+        };
+        self.has_assumed_copy |= evidence.is_some();
+        evidence
+    }
+}
