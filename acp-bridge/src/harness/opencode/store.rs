@@ -118,6 +118,8 @@ impl OpenCodeStore {
             match self.list_database(&database) {
                 Ok(listing) => listings.push(listing),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Err(error),
+                // A program that was built without SQLite must still hear that an id is unknown, and not of an error.
+                Err(error) if error.kind() == io::ErrorKind::Unsupported => {}
                 Err(error) => failure = Some(naming(&database, &error)),
             }
         }
