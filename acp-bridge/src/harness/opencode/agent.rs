@@ -3,13 +3,12 @@
 //! An assistant message is one request to a model. No row holds a status, so the way in which a message ends gives it.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport, TextUpdate};
+use offshoot_sdk::event::{AgentInfo, Role, SessionInfo, StatusReport, TextUpdate};
 use offshoot_sdk::{
-    AgentId, AgentKind, Attachment, AttachmentKind, Diagnostic, DiagnosticKind, Event, EventKind, Source, Status,
-    Timestamp, ToolCallId,
+    AgentId, AgentKind, Attachment, AttachmentKind, Diagnostic, DiagnosticKind, EventKind, Source, Status, Timestamp,
+    ToolCallId,
 };
 
 use super::launches::{Launches, split_child_title};
@@ -17,14 +16,10 @@ use super::records::{ErrorObject, Message, Part, Times, time_of_id};
 use super::storage::SessionRow;
 use super::usage::Requests;
 use crate::harness::Output;
-use crate::harness::kit::EventContext;
+use crate::harness::kit::{EventContext, PromptWatch};
 
 /// The mark before the first message that the user has undone. An agent has at most one.
 const UNDO_MARK: u64 = 0;
-
-/// A session without a prompt is idle. One that is followed from its start gets this long for its first prompt, so that
-/// it does not flash as finished.
-const PROMPT_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) struct AgentDecoder {
     pub context: EventContext,
@@ -38,8 +33,7 @@ pub(super) struct AgentDecoder {
     /// Whether the last compaction was automatic, so that the turn goes on after its summary.
     is_compacting_by_itself: bool,
     must_rewind: bool,
-    /// Whether this is a stored root that has no status yet.
-    pub may_be_unprompted: bool,
+    pub prompt_watch: PromptWatch,
 }
 
 #[derive(Default)]
@@ -70,7 +64,7 @@ impl AgentDecoder {
             is_root,
             is_compacting_by_itself: false,
             must_rewind: false,
-            may_be_unprompted: false,
+            prompt_watch: PromptWatch::default(),
         }
     }
 
@@ -94,7 +88,7 @@ impl AgentDecoder {
         if self.is_root {
             out.emit(context.event(SessionInfo::new().id(&*row.id).title(title)));
             if earlier.id.is_empty() && context.source == Source::Transcript {
-                self.may_be_unprompted = true;
+                self.prompt_watch.begin(row.created);
                 out.emit(context.event(EventKind::Activity).at(row.created));
             }
             // A child is read as a root if its parent is gone.
@@ -131,7 +125,7 @@ impl AgentDecoder {
         self.requests.on_message(&self.message, out);
         match message.role.str().as_deref() {
             Some("assistant") => {
-                self.may_be_unprompted = false;
+                self.prompt_watch.end();
                 self.emit(Status::Running, out);
             }
             Some("user") | None => {}
@@ -232,13 +226,7 @@ impl AgentDecoder {
         if std::mem::take(&mut self.must_rewind) {
             self.emit(EventKind::RewindToMark { mark: UNDO_MARK }, out);
         }
-        let is_starting = self.session.created.is_some_and(|created| {
-            let now = out.home().now();
-            created <= now && now.since(created) < PROMPT_WAIT
-        });
-        if !(is_starting && out.is_following()) && std::mem::take(&mut self.may_be_unprompted) {
-            out.emit(Event::new(&self.context.agent, Status::Completed).rank(Rank::Weak));
-        }
+        self.prompt_watch.caught_up(out);
         self.requests.mark_open_turn(out);
     }
 }

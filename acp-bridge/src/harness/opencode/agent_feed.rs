@@ -81,7 +81,9 @@ impl AgentFeed {
     }
 
     pub fn is_holding_back(&self) -> bool {
-        self.decoder.may_be_unprompted || self.open.as_ref().is_some_and(|open| open.waiting_since.is_some())
+        let prompt = &self.decoder.prompt_watch;
+        (prompt.is_unprompted() && !prompt.is_reported())
+            || self.open.as_ref().is_some_and(|open| open.waiting_since.is_some())
     }
 
     pub fn read(

@@ -26,7 +26,7 @@ impl AgentDecoder {
     }
 
     fn start_turn(&mut self, out: &mut Output<'_>) {
-        self.may_be_unprompted = false;
+        self.prompt_watch.end();
         self.emit(EventKind::TurnStarted, out);
     }
 

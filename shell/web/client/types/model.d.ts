@@ -2472,7 +2472,7 @@ export interface DoctorReport {
  */
 export interface HarnessFindings {
   /**
-   * Why the sessions could not be listed.
+   * Why some or all sessions could not be listed.
    */
   error?: string | null;
   /**
@@ -2509,7 +2509,7 @@ export interface HarnessFindings {
  */
 export interface SearchedFolder {
   /**
-   * Why it cannot be read, if it exists.
+   * Why it, or a folder near its top, cannot be read.
    */
   error?: string | null;
   /**
