@@ -90,14 +90,16 @@ impl Installer {
 
     /// Returns the names of the harnesses to install hooks for.
     ///
-    /// These are the harnesses that support hooks and whose settings directory exists. If none has such a directory,
-    /// all harnesses that support hooks are returned.
+    /// These are the harnesses that support hooks and whose directory of settings or of sessions exists. If none has
+    /// such a directory, all harnesses that support hooks are returned.
     pub fn harnesses(&self) -> Vec<String> {
         let folder_exists = |name| {
             let editor = self.editor(name).ok()?;
             // An application's own file is in a folder of hooks, which the harness does not make by itself.
             let levels = if editor.settings().own_file.is_some() { 2 } else { 1 };
-            Some((name, editor.settings().file.ancestors().nth(levels)?.is_dir()))
+            let has_sessions =
+                self.bridge.harness(name)?.folder(self.bridge.home()).is_some_and(|folder| folder.is_dir());
+            Some((name, has_sessions || editor.settings().file.ancestors().nth(levels)?.is_dir()))
         };
         let all: Vec<_> = self.bridge.harness_names().filter_map(folder_exists).collect();
         let any_used = all.iter().any(|(_, used)| *used);

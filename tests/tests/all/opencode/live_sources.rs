@@ -113,7 +113,7 @@ fn a_delivery_starts_or_prompts_only_its_root() {
 #[test]
 fn the_plugin_is_a_file_of_its_own_that_uninstalling_removes() {
     let home = Scratch::new();
-    home.write(".config/opencode/opencode.json", "{}");
+    home.write(".local/share/opencode/opencode.db", "");
     let installer = Installer::new(&home.bridge(), HookCommand::new("app", "/gone/it's \"app\"").arg("hook"));
     assert_eq!(installer.harnesses(), ["opencode"]);
     let report = installer.install("opencode").unwrap();
@@ -125,5 +125,5 @@ fn the_plugin_is_a_file_of_its_own_that_uninstalling_removes() {
     assert!(text.contains(r#"const COMMAND = ["/gone/it's \"app\"","hook","opencode"];"#), "{text}");
     assert_eq!(report.missing_program, cfg!(unix).then(|| "/gone/it's \"app\"".into()));
     assert_eq!(installer.uninstall("opencode").unwrap().state, HookState::NotInstalled);
-    assert_eq!(home.path().join(".config/opencode").read_dir().unwrap().count(), 1);
+    assert_eq!(home.path().join(".config/opencode").read_dir().unwrap().count(), 0);
 }
