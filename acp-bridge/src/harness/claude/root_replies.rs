@@ -25,10 +25,10 @@ pub(super) struct RootReplies {
 
 /// The hashes of a line, each of which includes its id.
 struct LineHashes {
-    /// What a true copy keeps: the input count and, unless the id is random, the content.
-    identity: u64,
     content: u64,
-    /// It is `None` for a random id, whose `identity` already covers the input count.
+    /// For a random id, the hash with the input count. Lines that share it are one request whatever their times.
+    identity: Option<u64>,
+    /// For any other id, the hash with the input and output counts.
     counts: Option<u64>,
 }
 
@@ -38,9 +38,9 @@ impl LineHashes {
         let content = line.hash_with(line.first_block().as_bytes());
         let by_input = line.hash_with(&input.to_le_bytes());
         let is_random = line.has_random_id();
-        let identity = if is_random && input > 0 { by_input } else { by_input.rotate_left(1) ^ content };
+        let identity = (is_random && input > 0).then_some(by_input);
         let counts = (!is_random && input > 0).then(|| by_input.rotate_left(2) ^ output);
-        Self { identity, content, counts }
+        Self { content, identity, counts }
     }
 }
 
@@ -49,15 +49,15 @@ impl RootReplies {
         let at = line.timestamp.time();
         let hashes = LineHashes::of(line);
         let by_stamp = line.hash_with(line.stamp().as_bytes());
-        for hash in [by_stamp, hashes.identity, hashes.content].into_iter().chain(hashes.counts) {
+        for hash in [by_stamp, hashes.content].into_iter().chain(hashes.identity).chain(hashes.counts) {
             self.times.entry(hash).or_insert(at);
         }
     }
 
     /// Whether the line copies one of the replies. Its `requestId` plays no part, because a copy may get a new one.
     ///
-    /// A side question's copy can even get a new time and new counts. A line that agrees only in part is a copy only if
-    /// it is not older than the original.
+    /// A side question's copy can even get a new time and new counts, so the same content is enough. But a line that is
+    /// older than the reply is no copy of it.
     pub fn original_of(&mut self, line: &ReplyLine<'_, '_>) -> Option<CopyEvidence> {
         if !line.message.id.is_some() {
             return None;
@@ -68,7 +68,8 @@ impl RootReplies {
         }
         let hashes = LineHashes::of(line);
         let follows = |hash: u64| self.times.get(&hash).is_some_and(|original| *original <= line.timestamp.time());
-        let evidence = if self.times.contains_key(&hashes.identity) || follows(hashes.content) {
+        let evidence = if hashes.identity.is_some_and(|hash| self.times.contains_key(&hash)) || follows(hashes.content)
+        {
             Some(CopyEvidence::Certain)
         } else {
             hashes.counts.is_some_and(follows).then_some(CopyEvidence::Likely)

@@ -30,7 +30,7 @@ pub(super) struct SessionFacts {
     pub unfinished: HashSet<AgentId>,
     /// The children whose end a parent's transcript has stated, and that have not been resumed since.
     pub ended: HashSet<AgentId>,
-    /// For each child in `unfinished`, the time of its last record and the session's transcript that it was written for.
+    /// For each child in `unfinished`, the time of its last record and the transcript of the session that holds it.
     pub last_records: HashMap<AgentId, (Timestamp, Arc<Path>)>,
     /// The time as of which an exit has cancelled each child.
     pub stopped_at: HashMap<AgentId, Timestamp>,

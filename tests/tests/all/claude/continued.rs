@@ -4,7 +4,7 @@ use offshoot_acp_bridge::{Progress, Reader};
 use offshoot_sdk::Status;
 
 use super::*;
-use crate::support::outline;
+use crate::support::{eventually, outline};
 
 fn history() -> Vec<Value> {
     vec![user(0, "Go"), launch(1, "c1"), launched(4, "c1", "a1", "completed"), reply(5, "Done")]
@@ -110,4 +110,15 @@ fn a_background_session_may_begin_long_after_its_origin_ended() {
     std::fs::File::options().append(true).open(origin).unwrap().set_modified(long_ago).unwrap();
     write_other(&home, PROJECT, &[user(2, "Go on").with(json!({"sessionKind": "bg"}))]);
     assert_eq!(listed(&home), [SESSION]);
+}
+
+#[test]
+fn a_follower_notices_a_continuation_in_a_worktree() {
+    let home = Scratch::new();
+    write_origin(&home);
+    let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree());
+    let mut reducer = Reducer::with_scope(Scope::tree());
+    assert_eq!(reader.poll(&mut reducer).unwrap(), Progress::CaughtUp);
+    write_continuation(&home, &format!("{PROJECT}--claude-worktrees-w"), json!({"sessionKind": "bg"}));
+    eventually(|| reader.poll(&mut reducer).unwrap() == Progress::Stale);
 }

@@ -221,3 +221,12 @@ fn an_advisor_counts_once_under_its_own_model_while_the_iterations_grow() {
     );
     assert_eq!(output_by_model(&home), ["opus 10", "sage 7000"]);
 }
+
+#[test]
+fn a_child_s_reply_is_no_copy_of_a_later_one() {
+    let home = Scratch::new();
+    let done = |second| with_usage(reply(second, "Done"), "msg_1", 5, 10);
+    write_root(&home, &[user(0, "Go"), launch(1, "c1"), launched(4, "c1", "a1", "completed"), done(5)]);
+    write_child(&home, "a1", &[user(2, "Do c1"), done(3)]);
+    assert_eq!(scanned(&home), (30, 3));
+}

@@ -11,6 +11,7 @@ use offshoot_sdk::{AgentId, EventKind};
 use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::Output;
 use crate::harness::claude::files::SessionFiles;
+use crate::harness::claude::project_index::Reach;
 use crate::harness::claude::records::TranscriptRecord;
 
 #[derive(Default)]
@@ -48,6 +49,9 @@ impl TranscriptDecoder {
         }
         let Some(path) = self.next_transcript() else { return };
         self.continuation.is_handed_over = true;
+        if out.is_following() && !path.exists() {
+            self.watch_worktrees_for(path.clone(), out);
+        }
         let files = SessionFiles { transcript: path.as_path().into(), ..self.files.clone() };
         let mut next = Self::new(files, AgentId::root(), TranscriptKind::Session);
         next.messages = replace(&mut self.messages, next.messages);
@@ -68,6 +72,19 @@ impl TranscriptDecoder {
         };
         let beside = own.with_file_name(format!("{session}.jsonl"));
         (beside != own).then(|| projects.locate(beside.clone()).unwrap_or(beside))
+    }
+
+    /// Reads the session again if the next transcript appears in a worktree's project, and not at the `expected` path.
+    fn watch_worktrees_for(&self, expected: PathBuf, out: &mut Output<'_>) {
+        let projects = self.files.siblings.projects.clone();
+        out.probe(move |out| {
+            let is_awaited = !expected.exists();
+            let has_records = |place: &PathBuf| place.metadata().is_ok_and(|file| file.len() > 0);
+            if is_awaited && projects.other_places(&expected, Reach::Repository).iter().any(has_records) {
+                out.read_again();
+            }
+            is_awaited
+        });
     }
 
     /// Call this when the next transcript is first found. Its process and its hooks know the session by the new id.

@@ -91,9 +91,14 @@ impl TranscriptDecoder {
         shared.lock().session_changes += 1;
         let changes = shared.lock().session_changes;
         let mut lives_on = None;
+        let mut has_assumed_order = false;
         out.after_files(move |out| {
             let facts = &mut *shared.lock();
             let is_last = facts.session_changes == changes;
+            // The session has been resumed, so a later record of a child may be from after the exit.
+            if has_assumed_order && !is_last {
+                out.read_again();
+            }
             for (child, (last, written_for)) in &facts.last_records {
                 let was_before_exit = *last <= at || (is_last && !is_stated && *written_for == transcript);
                 let is_stopped = facts.ended.contains(child) || facts.stopped_at.get(child) >= Some(last);
@@ -101,6 +106,7 @@ impl TranscriptDecoder {
                     && !is_stopped
                     && !*lives_on.get_or_insert_with(|| process_may_live_on(&transcript, at))
                 {
+                    has_assumed_order |= *last > at;
                     let stopped_at = at.max(*last);
                     facts.stopped_at.insert(child.clone(), stopped_at);
                     out.emit(context.event_about(child, Status::Cancelled).at(stopped_at).rank(Rank::Weak));
