@@ -137,10 +137,10 @@ impl Iterator for UsageScan {
         }
         let (mut spending, transcripts) = self.read.next()?;
         self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path)).count().max(1);
-        let had_requests = !spending.requests.is_empty();
+        let request_count = spending.requests.len();
         spending.requests.retain(|request| self.counted.insert(request.id));
-        if had_requests && spending.requests.is_empty() {
-            // This is a copy of a session that has been counted.
+        if spending.requests.len() < request_count {
+            // The session is a copy or a fork of one that has been counted, and its own total includes that one's.
             spending.unrecorded = None;
         }
         spending.files_read = self.files_read.min(self.files_in_all);
