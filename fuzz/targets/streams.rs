@@ -1,7 +1,18 @@
-//! Fuzzes the decoders of headless output. Each input is decoded once for Claude Code and once for Codex.
+//! Fuzzes the decoders of headless output. Each input is decoded once for each harness.
 #![no_main]
 
+/// The first record selects the harness.
+const FIRST_RECORDS: [&str; 6] = [
+    r#"{"type":"system","subtype":"init","session_id":"s"}"#,
+    r#"{"type":"turn.started"}"#,
+    r#"{"type":"system","subtype":"init","session_id":"s","qwen_code_version":"1"}"#,
+    r#"{"type":"error","timestamp":1,"sessionID":"s","error":{}}"#,
+    r#"{"type":"init","timestamp":"2026-01-01T00:00:00Z","session_id":"s","model":"m"}"#,
+    r#"{"type":"model.call_start","data":{},"id":"e","timestamp":"","ephemeral":true}"#,
+];
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    offshoot_fuzz::decode_after(r#"{"type":"system","subtype":"init","session_id":"s"}"#, data);
-    offshoot_fuzz::decode_after(r#"{"type":"turn.started"}"#, data);
+    for first_record in FIRST_RECORDS {
+        offshoot_fuzz::decode_after(first_record, data);
+    }
 });

@@ -1,0 +1,6 @@
+//! Fuzzes the decoder of Gemini CLI transcripts.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    offshoot_fuzz::decode_after(r#"{"sessionId":"s","projectHash":"p","startTime":""}"#, data);
+});
