@@ -4,7 +4,7 @@
 /// The first record selects the harness.
 const FIRST_RECORDS: [&str; 6] = [
     r#"{"hook_event_name":"SessionStart","transcript_path":"/s.jsonl"}"#,
-    r#"{"hook_event_name":"SessionStart","transcript_path":null}"#,
+    r#"{"hook_event_name":"Stop","session_id":"s","transcript_path":null}"#,
     r#"{"hook_event_name":"Stop","session_id":"s","timestamp":"","transcript_path":"/.qwen/projects/w/chats/s.jsonl"}"#,
     r#"{"opencodeSession":"s"}"#,
     r#"{"hook_event_name":"BeforeAgent","session_id":"s","timestamp":"","transcript_path":"/chats/session-1.jsonl"}"#,
