@@ -34,7 +34,11 @@ pub fn last_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> 
         open(path, FileStamp { length: end, ..stamp }, start)?.read_to_end(&mut piece)?;
         // Unless the piece begins the file, its first line may lack its start, and is left for the next piece.
         let first_whole = if start == 0 { 0 } else { memchr::memchr(b'\n', &piece).map_or(piece.len(), |at| at + 1) };
-        for line in piece[first_whole..].rsplit(|byte| *byte == b'\n') {
+        let lines = &piece[first_whole..];
+        let mut line_end = lines.len();
+        for line_start in memchr::memrchr_iter(b'\n', lines).map(|at| at + 1).chain([0]) {
+            let line = &lines[line_start..line_end];
+            line_end = line_start.saturating_sub(1);
             if is_inside_record(line) {
                 return last_from_start(path, pick);
             }

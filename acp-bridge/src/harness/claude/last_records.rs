@@ -16,6 +16,9 @@ use crate::harness::kit::{conversation_date, first_record, is_safe_name, last_re
 const NEAR_END_BYTES: usize = 4 << 10;
 const MOVED_SEARCH_BYTES: usize = 256 << 10;
 
+/// If this many of the last messages have no time, the transcript probably has none, and is not read to its start.
+const MAX_UNDATED_MESSAGES: usize = 4;
+
 records! {
     LastRecordFields { r#type, timestamp, is_meta, message, cwd, relocated_cwd, continued_in_session_id }
 }
@@ -41,15 +44,19 @@ impl LastRecordFields<'_> {
 /// Nor do local commands, such as the `/exit` with which a user leaves it again.
 pub(super) fn conversation_end(transcript: &Path) -> (SessionDate, Option<String>) {
     let mut names_next = false;
-    let mut has_message = false;
+    let mut message_count = 0;
     let date = conversation_date(transcript, |record| {
         let record: LastRecordFields<'_> = parse(record)?;
         names_next |= record.next_session().is_some();
-        has_message |= record.is_conversation();
-        let at = if record.is_conversation() { record.timestamp.time() } else { None };
-        Ok(at.map_or(SessionDate::NoConversation, SessionDate::At))
+        if !record.is_conversation() {
+            return Ok(SessionDate::NoConversation);
+        }
+        message_count += 1;
+        let undated =
+            if message_count < MAX_UNDATED_MESSAGES { SessionDate::NoConversation } else { SessionDate::Unknown };
+        Ok(record.timestamp.time().map_or(undated, SessionDate::At))
     });
-    let has_no_times = has_message && date == SessionDate::NoConversation;
+    let has_no_times = message_count > 0 && date == SessionDate::NoConversation;
     (if has_no_times { SessionDate::Unknown } else { date }, if names_next { next_session(transcript) } else { None })
 }
 
