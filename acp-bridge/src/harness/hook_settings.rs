@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 /// Where a harness keeps its hooks, and which of them to install.
 ///
-/// Unless it is an [`own_file`](Self::own_file), the file has Claude Code's form: `{"hooks": {"Event": [{"hooks": [{"type": "command", "command": "…"}]}]}}`.
+/// Unless it is an [`own_file`](Self::own_file), the file has Claude Code's form:
+/// `{"hooks": {"Event": [{"hooks": [{"type": "command", "command": "…"}]}]}}`.
 ///
 /// ```
 /// use offshoot_acp_bridge::harness::HookSettings;
@@ -74,8 +75,8 @@ impl HookSettings {
         }
     }
 
-    /// Settings for a harness that loads every file in a folder. Each application gets a file of its own there, which is
-    /// named after the application and has this extension. `text` makes the whole of it.
+    /// Settings for a harness that loads every file in a folder. Each application gets its own file there. The file is
+    /// named after the application and has this extension. The function `text` returns the file's whole content.
     pub fn own_file(folder: impl Into<PathBuf>, extension: &str, text: fn(&HookInvocation) -> String) -> Self {
         Self { own_file: Some(OwnFile { extension: extension.to_owned(), text }), ..Self::new(folder) }
     }

@@ -1,4 +1,4 @@
-//! Prints warnings on standard error. A command sums up its diagnostics in one line, and `offshoot doctor` has the rest.
+//! Prints warnings on standard error. A command sums up its diagnostics in one line that points to `offshoot doctor`.
 
 use std::io::{self, IsTerminal};
 

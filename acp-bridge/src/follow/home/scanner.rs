@@ -34,7 +34,8 @@ pub(super) struct HomeScanner {
 #[derive(Clone, Copy)]
 struct ScannedFile {
     stamp: (Timestamp, u64),
-    /// `None` for an old file that has not been opened. A root that has no conversation yet is not listed, and so is `Some(false)` like a child.
+    /// `None` for an old file that has not been opened. It is `Some(false)` for a child, and also for a root that has
+    /// no conversation yet, because neither is listed.
     is_root: Option<bool>,
 }
 

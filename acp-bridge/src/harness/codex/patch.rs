@@ -1,49 +1,10 @@
-//! Extracts paths and diffs from Codex's file edits. An edit has two forms: the patch text that the model passes to
-//! `apply_patch`, and the `changes` field that Codex writes for it.
+//! Extracts paths and diffs from the `changes` field that Codex writes for a file edit.
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{Diff, DiffOperation};
 
 use super::records::{FileChange, object_entries};
-
-const FILE_HEADERS: [(&str, DiffOperation); 4] = [
-    ("*** Add File: ", DiffOperation::Add),
-    ("*** Update File: ", DiffOperation::Modify),
-    ("*** Delete File: ", DiffOperation::Delete),
-    // This header follows the one that names the old path.
-    ("*** Move to: ", DiffOperation::Move),
-];
-
-fn parse_header(line: &str) -> Option<(&str, DiffOperation)> {
-    FILE_HEADERS.iter().find_map(|(header, operation)| Some((line.strip_prefix(header)?.trim(), *operation)))
-}
-
-/// The files that a patch would change. A rename gives both the old and the new path.
-pub(super) fn paths_in_patch(patch: &str) -> impl Iterator<Item = &str> {
-    patch.lines().filter_map(parse_header).map(|(path, _)| path)
-}
-
-fn move_to(diff: &mut Diff, new_path: &str) {
-    if diff.path != new_path {
-        diff.old_path = Some(std::mem::replace(&mut diff.path, new_path.to_owned()));
-        diff.operation = Some(DiffOperation::Move);
-    }
-}
-
-/// Splits a patch into one diff for each file.
-pub(super) fn diffs_in_patch(patch: &str) -> Vec<Diff> {
-    let mut diffs: Vec<Diff> = Vec::new();
-    for line in patch.split_inclusive('\n') {
-        match (parse_header(line), diffs.last_mut()) {
-            (Some((path, DiffOperation::Move)), Some(diff)) => move_to(diff, path),
-            (Some((_, DiffOperation::Move)), None) => {}
-            (Some((path, operation)), _) => diffs.push(Diff::new(path).operation(operation)),
-            (None, Some(diff)) if !line.starts_with("*** ") => diff.patch.get_or_insert_default().push_str(line),
-            (None, _) => {}
-        }
-    }
-    diffs
-}
+use crate::harness::kit::move_diff;
 
 /// Each change with its path. In a rollout, `changes` is an object keyed by path. In the output of `codex exec --json`,
 /// it is a list.
@@ -69,7 +30,7 @@ pub(super) fn diffs_in_changes(changes: Lazy<'_>) -> Vec<Diff> {
             _ => diff.new_text(change.content.str()),
         };
         if let Some(new_path) = change.move_path.filled() {
-            move_to(&mut diff, &new_path);
+            move_diff(&mut diff, &new_path);
         }
         diff
     };

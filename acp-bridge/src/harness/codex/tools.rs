@@ -13,6 +13,7 @@ use super::records::{
     Answers, Payload, PlanStep, ToolArguments, WrappedOutput, object_entries, parse_embedded, text_of,
 };
 use crate::harness::kit::{call_update, with_answers};
+use crate::harness::kit::{diffs_in_patch, paths_in_patch};
 
 pub(super) const SPAWN: &str = "spawn_agent";
 pub(super) const PATCH: &str = "apply_patch";
@@ -65,8 +66,8 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
     match name {
         PATCH => {
             let text = patch_text(input);
-            let update = with_title(update, name, patch::paths_in_patch(&text).next());
-            if emitter.wants_blocks() { with_diffs(update, patch::diffs_in_patch(&text)) } else { update }
+            let update = with_title(update, name, paths_in_patch(&text).next());
+            if emitter.wants_blocks() { with_diffs(update, diffs_in_patch(&text, true)) } else { update }
         }
         QUESTION => update.questions(input.object::<ToolInput<'_>>().questions()),
         SCRIPT => describe_script(update, &input.str().unwrap_or_default(), emitter),

@@ -27,3 +27,10 @@ pub fn files_under(folder: &Path, depth: usize, suffixes: &[&str]) -> Vec<PathBu
     let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter().flatten();
     entries.filter(is_wanted).map(walkdir::DirEntry::into_path).collect()
 }
+
+/// The bytes of a file. `None` if it cannot be read, is larger than `max_bytes`, or is not a regular file: opening a
+/// FIFO could block for ever.
+pub fn read_small_file(path: &Path, max_bytes: u64) -> Option<Vec<u8>> {
+    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= max_bytes)?;
+    std::fs::read(path).ok()
+}

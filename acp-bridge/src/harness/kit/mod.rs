@@ -9,9 +9,11 @@
 //! | find the call for which a hook asks permission | [`HookCalls`] |
 //! | show a session that was never prompted as completed | [`PromptWatch`] |
 //! | find files | [`transcripts_under`], [`files_under`] |
-//! | look into a file while listing sessions | [`first_record`], [`last_record`], [`each_record`], [`conversation_date`] |
+//! | look into a file while listing sessions | [`first_record`], [`last_record`], [`each_record`] |
+//! | find the date of a conversation | [`conversation_date`] |
+//! | read the text of `apply_patch` | [`diffs_in_patch`], [`paths_in_patch`] |
 //! | ask whether a harness's process is alive | [`process`] |
-//! | read a harness's settings | [`read_settings`] |
+//! | read a harness's settings, or another small file | [`read_settings`], [`read_small_file`] |
 //! | check an id before it becomes part of a path | [`is_safe_name`] |
 //! | remember a text without keeping it | [`fast_hash`], [`stable_hash`] |
 //!
@@ -86,6 +88,7 @@ mod date;
 mod files;
 mod hash;
 mod hook_calls;
+mod patch;
 pub mod process;
 mod prompt_watch;
 mod settings;
@@ -95,9 +98,10 @@ pub use crate::disk::{each_record, first_record, last_record};
 pub use answers::with_answers;
 pub use context::EventContext;
 pub use date::conversation_date;
-pub use files::{files_under, is_safe_name, transcripts_under};
+pub use files::{files_under, is_safe_name, read_small_file, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
 pub use hook_calls::HookCalls;
+pub use patch::{diffs_in_patch, move_diff, paths_in_patch};
 pub use prompt_watch::PromptWatch;
 pub use settings::read_settings;
 pub use tools::{call_update, raw_output, tagged};

@@ -110,8 +110,8 @@ impl AgentDecoder {
             is_summary: message.summary.bool() == Some(true),
             ..CurrentMessage::default()
         };
-        // A fork copies messages with their times, but gives them new ids. After a clock was set back, a message is also
-        // older than its session, but then its id is as old as it is.
+        // A copied message in a fork is older than its session, but has a new id. A message from a clock that was set
+        // back is also older than its session, but its id is old too.
         self.context.copied = self.session.created.zip(created).is_some_and(|(session, created)| {
             created < session
                 && time_of_id(id, Timestamp::from_millis(created.millis().saturating_sub(1)))

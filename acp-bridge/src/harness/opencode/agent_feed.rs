@@ -53,8 +53,8 @@ struct OpenMessage {
 }
 
 impl LoadedMessage {
-    /// A hash of what a change to a closed message would invalidate. It leaves out what OpenCode rewrites as a matter of
-    /// course: a prompt's summary of changes, reminders for the model, and the marks on old outputs.
+    /// A hash of the content that was shown. It leaves out what OpenCode routinely rewrites later: a prompt's summary
+    /// of changes, reminders for the model, and the marks on old outputs.
     fn signature(&self) -> u64 {
         let mut text = format!("{}", self.has_ended);
         for (id, data) in &self.rows.parts {

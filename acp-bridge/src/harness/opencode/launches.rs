@@ -79,8 +79,8 @@ impl Launches {
 
     /// Adds what a `task` call says about its child to the updates for the call and for its result.
     ///
-    /// A call with the `task_id` of an existing child only gives that child another turn, and is no launch. The input
-    /// of a pending call is still empty. So it counts as a launch only if its agent has no child that it could continue.
+    /// A call with the `task_id` of an existing child is no launch: it gives that child another turn. A pending call has
+    /// no input yet, so it could be either. It counts as a launch only if its agent has no earlier child.
     pub fn on_task(
         &mut self,
         call: &Call<'_>,

@@ -3,14 +3,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::harness::kit::read_small_file;
+
 /// Larger files are ignored.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The value that the `.env` file in this folder gives to a variable. An empty value counts as unset.
 pub(super) fn variable_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    let path = folder.join(".env");
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
-    let bytes = std::fs::read(path).ok()?;
+    let bytes = read_small_file(&folder.join(".env"), MAX_FILE_BYTES)?;
     let text = String::from_utf8_lossy(&bytes);
     let value = text.trim_start_matches('\u{feff}').lines().rev().find_map(|line| value_of(line, name))?;
     (!value.is_empty()).then(|| value.into())

@@ -13,7 +13,7 @@ use offshoot_sdk::{AgentId, Event, Source, Timestamp};
 use super::layout::children_folder;
 use super::settings::home_folder;
 use crate::harness::Output;
-use crate::harness::kit::process;
+use crate::harness::kit::{process, read_small_file};
 
 /// Larger files are ignored. A real process file is smaller than one kilobyte.
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -58,7 +58,7 @@ impl ProcessWatcher {
     }
 
     fn check(&mut self, out: &mut Output<'_>) {
-        let runtime = read_small_file(&self.runtime_file).unwrap_or_default();
+        let runtime = read_small_file(&self.runtime_file, MAX_FILE_BYTES).unwrap_or_default();
         let runtime: RuntimeFile<'_> = serde_json::from_slice(&runtime).unwrap_or_default();
         let processes: Vec<_> = self.registered().into_iter().chain(self.of_runtime_file(&runtime)).collect();
         let has_new_file = std::mem::replace(&mut self.process_count, processes.len()) < processes.len();
@@ -75,7 +75,7 @@ impl ProcessWatcher {
 
     fn registered(&self) -> Vec<ProcessInfo> {
         let entries = self.registry.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-        let files = entries.filter_map(|entry| read_small_file(&entry.path()));
+        let files = entries.filter_map(|entry| read_small_file(&entry.path(), MAX_FILE_BYTES));
         files.filter_map(|bytes| self.of_registry_file(&serde_json::from_slice(&bytes).ok()?)).collect()
     }
 
@@ -141,9 +141,4 @@ fn is_qwen_running_in(folder: &Path) -> Option<bool> {
 
 fn differs_from_system_file(value: &str, path: &str) -> bool {
     std::fs::read_to_string(path).is_ok_and(|own| own.trim() != value)
-}
-
-fn read_small_file(path: &Path) -> Option<Vec<u8>> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
-    std::fs::read(path).ok()
 }

@@ -31,15 +31,19 @@ fn children_are_found_under_another_project() {
     }
 }
 
-#[test]
-fn a_follower_finds_a_worktree_that_is_made_later() {
+fn assert_follower_finds_later_child_in(project: &str) {
     let home = Scratch::new();
     write_root(&home, &[user(0, "Go"), launch(1, "c1")]);
     let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree());
     let mut reducer = Reducer::with_scope(Scope::tree());
     reader.poll(&mut reducer).unwrap();
-    write_child_in(&home, WORKTREE);
+    write_child_in(&home, project);
     eventually(|| reader.poll(&mut reducer).is_ok() && reducer.session().agent("a1").is_some());
+}
+
+#[test]
+fn a_follower_finds_a_worktree_that_is_made_later() {
+    assert_follower_finds_later_child_in(WORKTREE);
 }
 
 #[test]
@@ -131,11 +135,5 @@ fn a_grandchild_that_no_result_names_is_found_under_another_project() {
 
 #[test]
 fn a_follower_finds_a_child_under_an_unrelated_project() {
-    let home = Scratch::new();
-    write_root(&home, &[user(0, "Go"), launch(1, "c1")]);
-    let mut reader = Reader::new(&home.bridge().find(SESSION).unwrap(), Scope::tree());
-    let mut reducer = Reducer::with_scope(Scope::tree());
-    reader.poll(&mut reducer).unwrap();
-    write_child_in(&home, ELSEWHERE);
-    eventually(|| reader.poll(&mut reducer).is_ok() && reducer.session().agent("a1").is_some());
+    assert_follower_finds_later_child_in(ELSEWHERE);
 }

@@ -9,7 +9,7 @@ use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
 
 use super::session_state::SharedSessionState;
 use crate::harness::Output;
-use crate::harness::kit::process;
+use crate::harness::kit::{process, read_small_file};
 
 /// Larger files are ignored. A real process file is smaller than one kilobyte.
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -63,7 +63,7 @@ impl ProcessWatcher {
         if let Some(session) = self.shared.lock().continued_as.take() {
             self.session = session;
         }
-        let known = self.file.as_deref().and_then(read_small_file);
+        let known = self.file.as_deref().and_then(|path| read_small_file(path, MAX_FILE_BYTES));
         if self.is_being_rewritten(known.as_deref(), out.home().now()) {
             return;
         }
@@ -123,7 +123,9 @@ impl ProcessWatcher {
         }
         self.file = None;
         for path in self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-            best = read_small_file(&path).and_then(|bytes| observe_process(&bytes, &self.session)).or(best);
+            best = read_small_file(&path, MAX_FILE_BYTES)
+                .and_then(|bytes| observe_process(&bytes, &self.session))
+                .or(best);
             if best.as_ref().is_some_and(|observed| observed.process.alive) {
                 self.file = Some(path);
                 break;
@@ -141,16 +143,11 @@ pub(super) fn other_session_runs_since(config: &Path, session: &str, at: Timesta
         Some(other != session && process.alive && process.since <= Some(at))
     };
     let files = config.join("sessions").read_dir().into_iter().flatten().flatten();
-    files.filter_map(|entry| is_other(read_small_file(&entry.path())?)).any(|is_other| is_other)
+    files.filter_map(|entry| is_other(read_small_file(&entry.path(), MAX_FILE_BYTES)?)).any(|is_other| is_other)
 }
 
 fn emit(agent: &AgentId, kind: impl Into<EventKind>, at: Timestamp, out: &mut Output<'_>) {
     out.emit(Event::new(agent, kind).source(Source::Process).at(at));
-}
-
-fn read_small_file(path: &Path) -> Option<Vec<u8>> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
-    std::fs::read(path).ok()
 }
 
 /// Parses one process file and checks its pid. Returns `None` if the file is malformed, belongs to another session, or

@@ -11,11 +11,11 @@ use super::child_state::ChildState;
 use super::emitter::RecordEmitter;
 use super::file_names::thread_id_in;
 use super::items::mcp_output;
-use super::patch::paths_in_patch;
 use super::prompt::typed_text;
 use super::records::{AgentToolResult, HookPayload, ToolArguments, object_entries, parse_embedded};
 use super::tools::{self, PATCH, SPAWN};
 use crate::harness::kit::HookCalls;
+use crate::harness::kit::paths_in_patch;
 use crate::harness::{Decoder, Output};
 
 #[derive(Default)]

@@ -9,10 +9,10 @@ use offshoot_sdk::{EventKind, Launch, QuestionField, Status, ToolCallId, ToolSta
 
 use super::scripts::ScriptTracker;
 use crate::harness::codex::emitter::RecordEmitter;
-use crate::harness::codex::patch::paths_in_patch;
 use crate::harness::codex::records::{Payload, ToolArguments, parse_embedded, text_of};
 use crate::harness::codex::tools::{self, PATCH, SCRIPT, SPAWN};
 use crate::harness::codex::{images, items};
+use crate::harness::kit::paths_in_patch;
 use crate::harness::kit::raw_output;
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use offshoot_sdk::{
     AgentId, Diff, DiffOperation, Launch, Preview, QuestionField, QuestionKind, QuestionOption, Scope, ToolCallId,
 };
 
-use crate::harness::kit::call_update;
+use crate::harness::kit::{call_update, diffs_in_patch};
 
 records! {
     "snake_case";
@@ -18,13 +18,6 @@ records! {
         todos, #[serde(rename = "requestedSchema")] requested_schema,
     }
 }
-
-const PATCH_HEADERS: [(&str, DiffOperation); 4] = [
-    ("*** Add File: ", DiffOperation::Add),
-    ("*** Update File: ", DiffOperation::Modify),
-    ("*** Delete File: ", DiffOperation::Delete),
-    ("*** Move to: ", DiffOperation::Move),
-];
 
 /// One call of a tool.
 pub(super) struct Tool<'a> {
@@ -106,24 +99,4 @@ impl<'a> Tool<'a> {
         }
         update
     }
-}
-
-/// Splits the text of `apply_patch` into one diff for each file.
-fn diffs_in_patch(patch: &str, with_text: bool) -> Vec<Diff> {
-    let mut diffs: Vec<Diff> = Vec::new();
-    for line in patch.split_inclusive('\n') {
-        let header = PATCH_HEADERS.iter().find_map(|(start, operation)| Some((line.strip_prefix(start)?, *operation)));
-        match (header, diffs.last_mut()) {
-            (Some((path, DiffOperation::Move)), Some(diff)) => {
-                diff.old_path = Some(std::mem::replace(&mut diff.path, path.trim().to_owned()));
-                diff.operation = Some(DiffOperation::Move);
-            }
-            (Some((path, operation)), _) => diffs.push(Diff::new(path.trim()).operation(operation)),
-            (None, Some(diff)) if with_text && !line.starts_with("*** ") => {
-                diff.patch.get_or_insert_default().push_str(line);
-            }
-            (None, _) => {}
-        }
-    }
-    diffs
 }

@@ -52,8 +52,8 @@ pub(super) fn changed_messages(
 
 /// The ids of a session's messages, in the order in which they were made.
 ///
-/// That is the order of their times, unless the clock was set back. It is also the order of their rows, unless they were
-/// imported. If the two differ, the log decides, and the messages from before it come first.
+/// Usually the times and the row numbers give the same order. They differ after the clock was set back, or after an
+/// import. Then the log gives the order, and messages that are older than the log come first.
 pub(super) fn messages_in_order(connection: &mut ReadOnlyConnection, session: &str) -> io::Result<Vec<String>> {
     let query = "SELECT id, rowid FROM message WHERE session_id = ? ORDER BY time_created, id";
     let mut messages = connection.rows(query, [session], |row| Some((text(row, "id")?, row.get::<_, i64>(1).ok()?)))?;

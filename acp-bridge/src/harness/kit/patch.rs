@@ -1,0 +1,45 @@
+//! Reads the patch text that a model passes to the tool `apply_patch`, which several harnesses have.
+
+use offshoot_sdk::{Diff, DiffOperation};
+
+const FILE_HEADERS: [(&str, DiffOperation); 4] = [
+    ("*** Add File: ", DiffOperation::Add),
+    ("*** Update File: ", DiffOperation::Modify),
+    ("*** Delete File: ", DiffOperation::Delete),
+    // This header follows the one that names the old path.
+    ("*** Move to: ", DiffOperation::Move),
+];
+
+fn parse_header(line: &str) -> Option<(&str, DiffOperation)> {
+    FILE_HEADERS.iter().find_map(|(header, operation)| Some((line.strip_prefix(header)?.trim(), *operation)))
+}
+
+/// The files that a patch would change. A rename gives both the old and the new path.
+pub fn paths_in_patch(patch: &str) -> impl Iterator<Item = &str> {
+    patch.lines().filter_map(parse_header).map(|(path, _)| path)
+}
+
+/// Turns a diff into a rename, unless the new path is the same as the old one.
+pub fn move_diff(diff: &mut Diff, new_path: &str) {
+    if diff.path != new_path {
+        diff.old_path = Some(std::mem::replace(&mut diff.path, new_path.to_owned()));
+        diff.operation = Some(DiffOperation::Move);
+    }
+}
+
+/// Splits a patch into one diff for each file. Without `with_text`, the diffs have only paths and operations.
+pub fn diffs_in_patch(patch: &str, with_text: bool) -> Vec<Diff> {
+    let mut diffs: Vec<Diff> = Vec::new();
+    for line in patch.split_inclusive('\n') {
+        match (parse_header(line), diffs.last_mut()) {
+            (Some((path, DiffOperation::Move)), Some(diff)) => move_diff(diff, path),
+            (Some((_, DiffOperation::Move)), None) => {}
+            (Some((path, operation)), _) => diffs.push(Diff::new(path).operation(operation)),
+            (None, Some(diff)) if with_text && !line.starts_with("*** ") => {
+                diff.patch.get_or_insert_default().push_str(line)
+            }
+            (None, _) => {}
+        }
+    }
+    diffs
+}
