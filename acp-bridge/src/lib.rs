@@ -37,6 +37,8 @@ pub mod hooks;
 mod live;
 mod query;
 mod reader;
+#[cfg(feature = "search")]
+pub mod search;
 mod session;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -45,6 +47,6 @@ pub use bridge::Bridge;
 pub use error::Error;
 pub use harness::qwen::produce;
 pub use home::{Home, ManualClock};
-pub use query::{Checkup, ReadProblem, SearchedFolder, SessionSummary, Spending, Spent};
+pub use query::{Checkup, ReadProblem, SearchedFolder, SessionFilter, SessionSummary, Spending, Spent};
 pub use reader::{Log, Progress, Reader};
 pub use session::{Cursor, SessionFile};

@@ -34,11 +34,20 @@ pub enum Command {
     /// List sessions, newest first
     Ls(commands::ls::Args),
 
-    /// Show the token usage of all sessions
+    /// Find text in any agent's conversation, in all sessions
+    Search(commands::search::Args),
+
+    /// Show the tokens and the cost of all sessions
     Usage(commands::usage::Args),
 
-    /// Follow a session's agents as they work
+    /// Follow a session's agents as they work, or all sessions at work
     Watch(commands::watch::Args),
+
+    /// Wait until no agent of a session works, and exit with a status that says how it ended
+    Wait(commands::wait::Args),
+
+    /// Write a session as HTML, Markdown or JSON, or as an OpenTelemetry trace
+    Export(commands::export::Args),
 
     /// Install, remove or check the hooks that make live views faster and more accurate
     Hooks(commands::hooks::Args),
@@ -88,6 +97,9 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Ls(args) => commands::ls::run(&context, args)?,
         Command::Usage(args) => commands::usage::run(&context, args)?,
         Command::Watch(args) => commands::watch::run(&context, args)?,
+        Command::Search(args) => commands::search::run(&context, args)?,
+        Command::Wait(args) => return commands::wait::run(&context, args),
+        Command::Export(args) => commands::export::run(&context, args)?,
         Command::Hooks(args) => return commands::hooks::run(&context, args),
         Command::Doctor(args) => commands::doctor::run(&context, args)?,
         Command::Hook(args) => commands::hook::run(args),

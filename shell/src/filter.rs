@@ -1,4 +1,4 @@
-//! The flags with which `ls` and `usage` filter sessions by harness, project and time.
+//! The flags with which commands filter sessions by harness, project and time. The host takes them as query parameters.
 
 use std::path::{Path, PathBuf};
 
@@ -11,10 +11,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::harnesses::{names, registry};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct SessionFilter {
     /// Include only the sessions of this harness
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(names(&registry())))]
+    #[serde(default, deserialize_with = "deserialize_harness")]
     harness: Option<String>,
 
     /// Include only sessions that ran in this directory or below it, or whose directory path contains this name
@@ -23,10 +24,12 @@ pub struct SessionFilter {
 
     /// Include only activity from this time on: 2026-01-31, 2026-01-31T09:30:00Z, or an age such as 3d
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    #[serde(default, deserialize_with = "deserialize_time")]
     since: Option<Timestamp>,
 
     /// Include only activity before this time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    #[serde(default, deserialize_with = "deserialize_time")]
     until: Option<Timestamp>,
 }
 
@@ -39,6 +42,21 @@ impl SessionFilter {
     /// Whether a project or time filter is set. `--harness` does not count.
     pub fn is_set(&self) -> bool {
         self.project.is_some() || self.since.is_some() || self.until.is_some()
+    }
+
+    /// The project and time filters, as the library takes them.
+    pub fn sessions(&self) -> offshoot_acp_bridge::SessionFilter {
+        let mut filter = offshoot_acp_bridge::SessionFilter::new();
+        if let Some(project) = &self.project {
+            filter = filter.project(project);
+        }
+        if let Some(since) = self.since {
+            filter = filter.since(since);
+        }
+        if let Some(until) = self.until {
+            filter = filter.until(until);
+        }
+        filter
     }
 
     pub fn matches_time(&self, time: Timestamp) -> bool {
@@ -78,4 +96,17 @@ fn parse_time(text: &str) -> Result<Timestamp> {
     time.ok_or_else(|| {
         anyhow!("expected a date such as 2026-01-31, a time such as 2026-01-31T09:30:00Z, or an age such as 3d")
     })
+}
+
+fn deserialize_time<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    let text: String = serde::Deserialize::deserialize(deserializer)?;
+    parse_time(&text).map(Some).map_err(serde::de::Error::custom)
+}
+
+fn deserialize_harness<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let name: String = serde::Deserialize::deserialize(deserializer)?;
+    match registry().only(&name) {
+        Some(_) => Ok(Some(name)),
+        None => Err(serde::de::Error::custom(format!("there is no harness `{name}`"))),
+    }
 }

@@ -2,11 +2,13 @@
 //! are, and how many tokens they used. Nothing here follows a file or keeps state between calls.
 
 mod checkup;
+mod filter;
 mod find;
 mod listing;
 mod newest_first;
 mod usage;
 
 pub use checkup::{Checkup, ReadProblem, SearchedFolder};
+pub use filter::SessionFilter;
 pub use listing::SessionSummary;
 pub use usage::{Spending, Spent};

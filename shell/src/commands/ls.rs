@@ -43,9 +43,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let bridge = args.filter.bridge(&context.bridge);
     let default_limit = if args.json && args.page == 1 { usize::MAX } else { DEFAULT_PAGE_SIZE };
     let limit = args.limit.map_or(default_limit, |limit| limit as usize);
-    let files = bridge
-        .sessions()
-        .filter(|file| args.filter.matches_time(file.updated_at()) && args.filter.matches_project(|| file.project()));
+    let filter = args.filter.sessions();
+    let files = bridge.sessions().filter(|file| filter.matches(file));
     let mut files = files.skip(limit.saturating_mul(args.page as usize - 1));
     let sessions = bridge.summarize(files.by_ref().take(limit), &context.catalog);
     let listing = Listing { sessions, more: files.next().is_some() };

@@ -3,13 +3,16 @@
 pub mod acp;
 pub mod demo;
 pub mod doctor;
+pub mod export;
 pub mod hook;
 pub mod hooks;
 pub mod ls;
 pub mod proxy;
 pub mod schema;
+pub mod search;
 pub mod serve;
 pub mod show;
 pub mod tree;
 pub mod usage;
+pub mod wait;
 pub mod watch;

@@ -2,16 +2,22 @@
 //! to be linked separately.
 
 mod acp;
+mod attention;
 mod chat;
+mod cost;
 mod demo;
 mod doctor;
+mod export;
 mod harnesses;
 mod hooks;
 mod host;
+mod otlp;
 #[cfg(unix)]
 mod proxy;
 mod reading;
 mod schemas;
+mod search;
 mod sessions;
 mod support;
+mod usage;
 mod watch;

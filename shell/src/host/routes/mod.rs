@@ -2,13 +2,17 @@
 
 mod assets;
 mod attachment;
+mod attention;
 mod catalog;
 mod events;
+mod export;
 mod hooks;
 mod language;
 mod listing;
+mod search;
 mod session;
 mod teams;
+mod usage;
 
 use std::sync::Arc;
 
@@ -46,6 +50,10 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         .route("/api/teams", get(teams::all))
         .route("/api/teams/{id}/{name}", get(teams::one))
         .route("/api/teams/{id}/{name}/tasks", get(teams::tasks))
+        .merge(search::routes())
+        .merge(attention::routes())
+        .merge(export::routes())
+        .merge(usage::routes())
         .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))
         .route_layer(map_request(notify_request))
         .route_layer(from_fn_with_state(guard.clone(), guard::check_token))

@@ -1,0 +1,1 @@
+//! Finds text in the conversations of all sessions.

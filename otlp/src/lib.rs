@@ -1,0 +1,1 @@
+//! Turns a session into an OpenTelemetry trace.

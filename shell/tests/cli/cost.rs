@@ -1,0 +1,1 @@
+//! Tests of the cost that commands show, and the user's prices.

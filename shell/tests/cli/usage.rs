@@ -1,0 +1,1 @@
+//! Tests of `usage`, its groupings and its CSV.

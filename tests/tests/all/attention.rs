@@ -1,0 +1,1 @@
+//! Tests of when a session needs input or is done.
