@@ -9,7 +9,8 @@ use std::vec;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{
-    AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, Scope, Source, Timestamp, Tokens,
+    AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, RequestCost, Scope, Source, Timestamp,
+    Tokens,
 };
 use rayon::prelude::*;
 
@@ -60,6 +61,8 @@ pub struct Spent {
     pub tokens: Tokens,
     /// False if the true counts may be higher.
     pub exact: bool,
+    /// What the request cost.
+    pub cost: RequestCost,
     id: u64,
 }
 
@@ -199,6 +202,7 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
             at: request.at,
             tokens: request.tokens,
             exact: request.exact,
+            cost: request.cost,
             id: hasher.hash_one((file.harness(), request.id)),
         })
     };

@@ -6,6 +6,12 @@ use std::ops::AddAssign;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::cost::{Cost, RequestCost};
+use super::usd::Usd;
+
+/// The name under which requests are counted if they name no model.
+pub(super) const UNKNOWN_MODEL: &str = "unknown";
+
 /// Token counts, with the same meaning for every harness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +58,7 @@ impl AddAssign for Tokens {
     }
 }
 
-/// Whether a token count is exact, a lower bound or unknown.
+/// Whether a token count or a cost is exact, a lower bound or unknown.
 #[doc(alias = "accuracy")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -81,6 +87,9 @@ pub struct Usage {
     /// The counts for each model. Requests that name no model are under the key `unknown`.
     #[serde(default)]
     pub by_model: BTreeMap<String, Tokens>,
+    /// What the requests cost. Release 0.1 did not write this field.
+    #[serde(default)]
+    pub cost: Cost,
 }
 
 // The derived code for a flattened field first copies the whole value, which makes the WebAssembly several kB larger.
@@ -97,22 +106,53 @@ impl<'de> Deserialize<'de> for Usage {
             certainty: Certainty,
             #[serde(default)]
             by_model: BTreeMap<String, Tokens>,
+            cost: Option<Cost>,
         }
-        let Fields { input, cache_write, cache_read, output, api_calls, certainty, by_model } =
+        let Fields { input, cache_write, cache_read, output, api_calls, certainty, by_model, cost } =
             Fields::deserialize(deserializer)?;
-        Ok(Self { tokens: Tokens { input, cache_write, cache_read, output, api_calls }, certainty, by_model })
+        let tokens = Tokens { input, cache_write, cache_read, output, api_calls };
+        // Usage that was written without a cost was not free, unless it is exactly nothing.
+        let cost = cost.unwrap_or_else(|| {
+            let mut cost = Cost::default();
+            cost.add_amount(Usd::ZERO, certainty == Certainty::Exact && tokens == Tokens::default());
+            cost
+        });
+        Ok(Self { tokens, certainty, by_model, cost })
     }
 }
 
 impl Usage {
-    /// Adds the counts of one request.
+    /// The usage of an agent whose source gives none.
+    pub(crate) fn unknown() -> Self {
+        let cost = Cost { certainty: Certainty::Unknown, ..Cost::default() };
+        Self { certainty: Certainty::Unknown, cost, ..Self::default() }
+    }
+
+    /// Adds the counts of one request whose cost is not known, so its model is listed as unpriced.
     ///
     /// The sum becomes a lower bound if `exact` is false, or if the usage was unknown before.
     pub fn add_request(&mut self, model: Option<&str>, tokens: Tokens, exact: bool) {
-        self.add_tokens(model.unwrap_or("unknown"), tokens);
+        self.add_priced_request(model, tokens, exact, RequestCost::Unpriced);
+    }
+
+    /// Adds the counts and the cost of one request. This allocates only for the first request of each model.
+    ///
+    /// The counts and the cost become lower bounds if `exact` is false, or if the usage was unknown before.
+    pub fn add_priced_request(&mut self, model: Option<&str>, tokens: Tokens, exact: bool, cost: RequestCost) {
+        self.add_tokens(model.unwrap_or(UNKNOWN_MODEL), tokens);
+        self.cost.add_request(model, cost);
         if !exact || self.certainty == Certainty::Unknown {
             self.certainty = Certainty::LowerBound;
+            self.mark_incomplete();
         }
+    }
+
+    /// Records that some requests are missing, so that neither the counts nor the cost are exact.
+    pub fn mark_incomplete(&mut self) {
+        if self.certainty == Certainty::Exact {
+            self.certainty = Certainty::LowerBound;
+        }
+        self.cost.add_amount(Usd::ZERO, false);
     }
 
     fn add_tokens(&mut self, model: &str, tokens: Tokens) {
@@ -133,6 +173,7 @@ impl AddAssign<&Usage> for Usage {
         for (model, tokens) in &other.by_model {
             self.add_tokens(model, *tokens);
         }
+        self.cost += &other.cost;
         if self.certainty != other.certainty {
             self.certainty = Certainty::LowerBound;
         }

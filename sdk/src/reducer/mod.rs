@@ -245,7 +245,8 @@ impl Reducer {
             node.input.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
                 let model = request.model.as_deref().or(node.input.attributes.model.get().map(String::as_str));
                 let tokens = request.countable()?;
-                Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial })
+                let cost = crate::RequestCost::Unpriced.exact_if(!request.partial);
+                Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial, cost })
             })
         })
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::ids::AgentId;
-use crate::model::Tokens;
+use crate::model::{RequestCost, Tokens};
 use crate::reducer::graph::Graph;
 use crate::reducer::node::Node;
 use crate::time::Timestamp;
@@ -29,6 +29,8 @@ pub struct Request<'a> {
     pub tokens: Tokens,
     /// False if the token counts may be too low.
     pub exact: bool,
+    /// What the request cost.
+    pub cost: RequestCost,
 }
 
 /// A lane and a request id. Each lane has its own owners, because usage from different lanes is never combined.

@@ -2,7 +2,7 @@
 
 use super::child_sum::Summand;
 use crate::limits::MAX_NEEDS_INPUT;
-use crate::model::{Agent, AgentKind, Certainty, Status, Subtree, Usage};
+use crate::model::{Agent, AgentKind, Status, Subtree, Usage};
 use crate::reducer::graph::{Graph, ROOT};
 use crate::reducer::node::Node;
 
@@ -85,6 +85,5 @@ pub(super) fn own_usage(node: &Node) -> Usage {
     if let Some(usage) = node.input.usage() {
         return usage.total(node.input.attributes.model.get().map(String::as_str));
     }
-    let certainty = if node.input.has_transcript { Certainty::Exact } else { Certainty::Unknown };
-    Usage { certainty, ..Usage::default() }
+    if node.input.has_transcript { Usage::default() } else { Usage::unknown() }
 }

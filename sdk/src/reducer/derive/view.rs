@@ -2,7 +2,7 @@
 
 use super::totals::{Totals, contribute_the_same, own_usage};
 use super::worklist::{Direction, Worklist};
-use crate::model::{Agent, AgentKind, Certainty, Detail, Status, Usage};
+use crate::model::{Agent, AgentKind, Detail, Status, Usage};
 use crate::present::{Catalog, headline};
 use crate::reducer::graph::Graph;
 use crate::reducer::input::conversation::Retention;
@@ -94,8 +94,8 @@ impl Graph {
         let values = node.input.state.as_deref();
         let unrecorded_usage = if parent.is_none() { self.stated_totals.unrecorded() } else { None };
         let mut total_usage = totals.usage.unwrap_or_default();
-        if unrecorded_usage.is_some() && total_usage.certainty == Certainty::Exact {
-            total_usage.certainty = Certainty::LowerBound;
+        if unrecorded_usage.is_some() {
+            total_usage.mark_incomplete();
         }
         Agent {
             id: node.id.clone(),

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::ranked::{EventOrigin, earliest};
 use crate::event::RequestUsage;
-use crate::model::{Certainty, Tokens, Usage};
+use crate::model::{Tokens, Usage};
 use crate::reducer::ReducerState;
 use crate::time::Timestamp;
 
@@ -134,9 +134,9 @@ impl AgentUsage {
             usage.add_request(named.as_deref().or(model), *sum, true);
         }
         if self.has_gap && self.requests.is_empty() {
-            usage.certainty = Certainty::Unknown;
+            usage = Usage::unknown();
         } else if self.has_gap || self.partial_requests > 0 {
-            usage.certainty = Certainty::LowerBound;
+            usage.mark_incomplete();
         }
         usage
     }

@@ -1,0 +1,100 @@
+//! Defines the cost of one request (`RequestCost`) and of a set of requests (`Cost`).
+
+use std::ops::AddAssign;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::usage::{Certainty, UNKNOWN_MODEL};
+use super::usd::Usd;
+
+/// What one request cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum RequestCost {
+    /// The request cost this amount.
+    Exact(Usd),
+    /// The request cost at least this amount. Some of its tokens were not recorded, or have no known price.
+    LowerBound(Usd),
+    /// No price is known for the request's model.
+    Unpriced,
+}
+
+impl RequestCost {
+    /// The amount, which is 0 if the request has no price.
+    pub fn usd(self) -> Usd {
+        match self {
+            Self::Exact(usd) | Self::LowerBound(usd) => usd,
+            Self::Unpriced => Usd::ZERO,
+        }
+    }
+
+    /// Whether the amount is exact. A lower bound of 0 says nothing, so it is unknown.
+    pub fn certainty(self) -> Certainty {
+        certainty_of(self.usd(), matches!(self, Self::Exact(_)))
+    }
+
+    /// The same amount, as a lower bound unless `exact` is true.
+    #[must_use]
+    pub(crate) fn exact_if(self, exact: bool) -> Self {
+        match self {
+            Self::Exact(usd) if !exact => Self::LowerBound(usd),
+            cost => cost,
+        }
+    }
+}
+
+/// What a set of requests cost at list prices, which is not what a subscription bills. The default is exactly zero.
+#[doc(alias = "price")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Cost {
+    /// The amount in US dollars. It is 0 if nothing could be priced.
+    pub usd: Usd,
+    /// Whether the amount is exact. It is a lower bound if some of the usage is missing or has no price. It is unknown
+    /// if that leaves nothing, and a frontend should then show a dash.
+    pub certainty: Certainty,
+    /// The models that have requests without a price, in sorted order.
+    pub unpriced: Vec<String>,
+}
+
+impl Cost {
+    /// Adds the cost of one request. This allocates only for the first request of each model that has no price.
+    pub fn add_request(&mut self, model: Option<&str>, cost: RequestCost) {
+        self.add_amount(cost.usd(), matches!(cost, RequestCost::Exact(_)));
+        if cost == RequestCost::Unpriced {
+            self.add_unpriced(model.unwrap_or(UNKNOWN_MODEL));
+        }
+    }
+
+    pub(crate) fn add_amount(&mut self, usd: Usd, exact: bool) {
+        self.usd += usd;
+        self.certainty = certainty_of(self.usd, exact && self.certainty == Certainty::Exact);
+    }
+
+    fn add_unpriced(&mut self, model: &str) {
+        if let Err(position) = self.unpriced.binary_search_by(|known| known.as_str().cmp(model)) {
+            self.unpriced.insert(position, model.to_owned());
+        }
+    }
+}
+
+/// The sum is exact if both parts are. Neither the order nor the grouping of the parts changes it.
+impl AddAssign<&Cost> for Cost {
+    fn add_assign(&mut self, other: &Cost) {
+        self.add_amount(other.usd, other.certainty == Certainty::Exact);
+        for model in &other.unpriced {
+            self.add_unpriced(model);
+        }
+    }
+}
+
+fn certainty_of(usd: Usd, exact: bool) -> Certainty {
+    match (exact, usd) {
+        (true, _) => Certainty::Exact,
+        (false, Usd::ZERO) => Certainty::Unknown,
+        (false, _) => Certainty::LowerBound,
+    }
+}
