@@ -15,7 +15,7 @@ use std::io::{self, BufWriter, Write};
 use offshoot_sdk::{Catalog, Timestamp};
 
 use self::line::Line;
-pub use self::warnings::{warn, warn_if_too_early};
+pub use self::warnings::{quoted, warn, warn_if_too_early, warn_that};
 
 /// The language, width and time to render with.
 #[derive(Clone, Copy)]

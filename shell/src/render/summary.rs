@@ -1,6 +1,6 @@
 //! Renders the sections around a session's tree: the heading, the totals, the changed files and the teams.
 
-use offshoot_sdk::{Agent, AgentKind, Certainty, Session, Status, Task, Team, Tokens};
+use offshoot_sdk::{Agent, AgentKind, Certainty, Session, Status, Task, Team, Tokens, Usage};
 
 use super::line::{Line, Tone, status_mark};
 use super::table::{Column, table};
@@ -27,12 +27,26 @@ pub fn totals(session: &Session, options: RenderOptions<'_>) -> Line {
         counted("cli.working", root.subtree.working),
         counted("cli.needInput", root.subtree.needs_input.len()),
         (root.total_usage.certainty != Certainty::Unknown).then(tokens),
+        total_cost(&root.total_usage, options),
         root.unrecorded_usage.map(|tokens| unrecorded(tokens, options)),
         counted("cli.filesChanged", session.files.len()),
         counted("cli.housekeeping", housekeeping),
     ];
     let parts: Vec<_> = parts.into_iter().flatten().chain(agent_state(root, options)).collect();
     Line::of(Tone::Dim, &parts.join(" · ")).fit(options.width)
+}
+
+/// Describes a cost, and names the models that it leaves out. `None` if there is nothing to say.
+pub fn total_cost(usage: &Usage, options: RenderOptions<'_>) -> Option<String> {
+    let cost = &usage.cost;
+    let mut parts = Vec::new();
+    if cost.certainty != Certainty::Unknown && usage.tokens != Tokens::default() {
+        parts.push(options.catalog.format("cli.costAtListPrices", &[("cost", &text::cost(cost))]));
+    }
+    if !cost.unpriced.is_empty() {
+        parts.push(options.catalog.format("cli.unpriced", &[("models", &cost.unpriced.join(", "))]));
+    }
+    (!parts.is_empty()).then(|| parts.join(" · "))
 }
 
 /// Describes the tokens that a harness has counted, but has written into no transcript.

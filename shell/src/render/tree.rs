@@ -1,5 +1,5 @@
-//! Renders a session's agents as the rows of a tree, with guide lines such as `├─` and columns for status, time and
-//! tokens.
+//! Renders a session's agents as the rows of a tree, with guide lines such as `├─` and columns for status, time,
+//! tokens and cost.
 
 use offshoot_sdk::{Agent, AgentKind, ChildlessLaunch, Session, Status};
 
@@ -48,17 +48,19 @@ pub fn lines(rows: &[TreeRow<'_>], options: RenderOptions<'_>) -> Vec<Line> {
     let columns = [
         Column::FLEXIBLE,
         Column::FIXED,
-        Column::optional(4).right(),
         Column::optional(5).right(),
-        Column::optional(2),
+        Column::optional(7).right(),
+        Column::optional(6).right(),
+        Column::optional(2).right(),
         Column::optional(3),
+        Column::optional(4),
         Column::optional(1),
     ];
     let fitted = |row: &TreeRow<'_>| {
         let [name, status, time, tokens, files, activity_cell, id] = cells(row.item, &row.guide, options);
         let activity_cell =
             activity_cell.fit(if options.width == usize::MAX { 60 } else { (options.width / 4).max(16) });
-        [name, status, time, tokens, files, activity_cell, id]
+        [name, status, time, tokens, cost_cell(row.item), subtree_cost_cell(row.item), files, activity_cell, id]
     };
     table(columns, rows.iter().map(fitted).collect(), options.width)
 }
@@ -69,10 +71,11 @@ pub fn live_lines(rows: &[TreeRow<'_>], options: RenderOptions<'_>) -> Vec<Line>
     const MIN_WIDTH_FOR_ACTIVITY: usize = 72;
     let split = |row: &TreeRow<'_>| {
         let [name, status, time, tokens, _, activity_cell, _] = cells(row.item, &row.guide, options);
-        ([name, status, time, tokens], activity_cell)
+        ([name, status, time, tokens, cost_cell(row.item)], activity_cell)
     };
     let (cells, activity_cells): (Vec<_>, Vec<_>) = rows.iter().map(split).unzip();
-    let columns = [Column::FLEXIBLE, Column::FIXED, Column::optional(1).right(), Column::optional(2).right()];
+    let number = |importance| Column::optional(importance).right();
+    let columns = [Column::FLEXIBLE, Column::FIXED, number(1), number(3), number(2)];
     let lines = table(
         columns,
         cells,
@@ -124,6 +127,24 @@ pub fn cells(item: RowItem<'_>, guide: &str, options: RenderOptions<'_>) -> [Lin
         }
     }
     cells
+}
+
+/// What an agent's own requests cost.
+pub fn cost_cell(item: RowItem<'_>) -> Line {
+    match item {
+        RowItem::Agent(agent) => Line::of(Tone::Plain, &text::cost(&agent.usage.cost)),
+        RowItem::Launch(_) => Line::new(),
+    }
+}
+
+/// What an agent cost together with its descendants, if they add to its own cost.
+fn subtree_cost_cell(item: RowItem<'_>) -> Line {
+    match item {
+        RowItem::Agent(agent) if agent.total_usage.cost.usd != agent.usage.cost.usd => {
+            Line::of(Tone::Dim, &format!("Σ {}", text::cost(&agent.total_usage.cost)))
+        }
+        _ => Line::new(),
+    }
 }
 
 /// Returns the symbol, colour and label of an agent's status. If the agent cannot be opened, they give the reason

@@ -25,12 +25,17 @@ pub fn warn(diagnostics: &[Diagnostic], target: Option<&str>, catalog: &Catalog)
 pub fn warn_if_too_early(session: &Session, now: Option<Timestamp>, catalog: &Catalog) {
     let root = session.root();
     if now.is_some() && root.started_at.is_none() && root.message_count + root.tool_call_count == 0 {
-        print(Line::of(Tone::Plain, catalog.get("cli.notBegun")), catalog);
+        warn_that(catalog.get("cli.notBegun"), catalog);
     }
 }
 
+/// Prints one warning.
+pub fn warn_that(message: &str, catalog: &Catalog) {
+    print(Line::of(Tone::Plain, message), catalog);
+}
+
 /// The word as it must be typed in a POSIX shell. A session's id comes from its file, and may have any characters.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c) || (cfg!(windows) && c == '\\'));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
