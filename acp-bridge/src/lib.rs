@@ -47,6 +47,9 @@ pub use bridge::Bridge;
 pub use error::Error;
 pub use harness::qwen::produce;
 pub use home::{Home, ManualClock};
-pub use query::{Checkup, ReadProblem, SearchedFolder, SessionFilter, SessionSummary, Spending, Spent};
+pub use query::{
+    Checkup, ReadProblem, SearchedFolder, SessionFilter, SessionShare, SessionSummary, Share, Spending, Spent,
+    UsageQuery, UsageReport,
+};
 pub use reader::{Log, Progress, Reader};
 pub use session::{Cursor, SessionFile};

@@ -1,13 +1,12 @@
 //! The flags with which commands filter sessions by harness, project and time. The host takes them as query parameters.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::builder::PossibleValuesParser;
 use jiff::{Span, Zoned, civil, tz::TimeZone};
 use offshoot_acp_bridge::Bridge;
 use offshoot_sdk::Timestamp;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::harnesses::{names, registry};
 
@@ -58,31 +57,6 @@ impl SessionFilter {
         }
         filter
     }
-
-    pub fn matches_time(&self, time: Timestamp) -> bool {
-        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
-    }
-
-    /// Whether a session's working directory matches `--project`.
-    ///
-    /// The flag matches that directory and everything below it. A bare name with no separator also matches any path
-    /// that contains it: `shop` matches `/work/shop-api`, but `./shop` does not. `project` is called only when the flag
-    /// is set, because it may open a file.
-    pub fn matches_project(&self, project: impl FnOnce() -> Option<String>) -> bool {
-        let Some(wanted) = &self.project else { return true };
-        let Some(project) = project() else { return false };
-        let project = composed(&project);
-        let directories = [wanted.canonicalize().ok(), std::path::absolute(wanted).ok()].into_iter().flatten();
-        let mut directories = directories.map(|directory| composed(&directory.to_string_lossy()));
-        let is_inside = directories.any(|directory| Path::new(&project).starts_with(directory));
-        let is_name = wanted.file_name().is_some_and(|name| name == wanted.as_os_str());
-        is_inside || (is_name && project.contains(&composed(&wanted.to_string_lossy())))
-    }
-}
-
-/// macOS often spells `é` in a folder's name as `e` and an accent, while a harness records it as one character.
-fn composed(path: &str) -> String {
-    path.nfc().collect()
 }
 
 /// Parses a timestamp, a date or time in the local time zone, or an age such as `3d`, trying them in that order.

@@ -2,13 +2,16 @@
 //! are, and how many tokens they used. Nothing here follows a file or keeps state between calls.
 
 mod checkup;
+mod cursor_file;
 mod filter;
 mod find;
 mod listing;
 mod newest_first;
+mod report;
 mod usage;
 
 pub use checkup::{Checkup, ReadProblem, SearchedFolder};
 pub use filter::SessionFilter;
 pub use listing::SessionSummary;
+pub use report::{SessionShare, Share, UsageQuery, UsageReport};
 pub use usage::{Spending, Spent};

@@ -31,7 +31,7 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("doctor-report", of::<super::doctor::DoctorReport>),
         ("hooks-outcome", of::<super::hooks::HooksOutcome>),
         ("listing", of::<super::ls::Listing>),
-        ("usage-report", of::<super::usage::UsageReport>),
+        ("usage-report", of::<offshoot_acp_bridge::UsageReport>),
         // Responses of the HTTP API.
         ("block-page", of::<offshoot_acp_bridge::follow::BlockPage>),
         ("catalog", of::<offshoot_sdk::Catalog>),

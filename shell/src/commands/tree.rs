@@ -1,6 +1,9 @@
 //! `offshoot tree`: prints a session's agents as a tree or as JSON. With a cursor, it counts only the tokens and files
 //! since an earlier call.
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, anyhow, bail};
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
@@ -23,16 +26,21 @@ pub struct Args {
     all: bool,
 
     /// Show the session as it was at this time, such as 2026-01-31T09:30:00Z
-    #[arg(long, value_name = "TIME", conflicts_with_all = ["cursor", "since"])]
+    #[arg(long, value_name = "TIME", conflicts_with_all = ["cursor", "since", "cursor_file"])]
     now: Option<Timestamp>,
 
     /// Also print a cursor to pass to --since in a later call
     #[arg(long)]
     cursor: bool,
 
-    /// Count only the tokens and files after this cursor, and print a new cursor; @FILE reads the cursor from a file
-    #[arg(long, value_name = "CURSOR", value_parser = parse_cursor)]
-    since: Option<Cursor>,
+    /// Count only the tokens, cost and files after this cursor, and print a new cursor; @FILE reads the cursor from a
+    /// file. An empty cursor or a missing file counts everything
+    #[arg(long, value_name = "CURSOR", value_parser = parse_since)]
+    since: Option<Since>,
+
+    /// Like --since @FILE, and then store the new cursor in that file
+    #[arg(long, value_name = "FILE", conflicts_with = "since")]
+    cursor_file: Option<PathBuf>,
 
     /// Print a Session without blocks, as JSON
     #[arg(long)]
@@ -48,16 +56,33 @@ pub struct Checkpoint {
     cursor: String,
 }
 
-fn parse_cursor(text: &str) -> Result<Cursor> {
+/// Where counting begins.
+#[derive(Clone, Debug)]
+enum Since {
+    /// At the start of the session, because an empty cursor was given.
+    Start,
+    /// At the start of the session, because this file is missing or blank.
+    NoCursorIn(String),
+    Cursor(Cursor),
+}
+
+fn parse_since(text: &str) -> Result<Since> {
     Ok(match text.strip_prefix('@') {
-        Some(file) => std::fs::read_to_string(file).map_err(|error| anyhow!("{file}: {error}"))?.parse()?,
-        None => text.parse()?,
+        Some(file) => Cursor::load(file)?.map_or_else(|| Since::NoCursorIn(file.to_owned()), Since::Cursor),
+        None if text.trim().is_empty() => Since::Start,
+        None => Since::Cursor(text.parse()?),
     })
+}
+
+impl Args {
+    fn is_checkpoint(&self) -> bool {
+        self.since.is_some() || self.cursor_file.is_some()
+    }
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut reducer = context.reducer(Scope::tree(), args.now);
-    let cursor = if args.cursor || args.since.is_some() {
+    let cursor = if args.cursor || args.is_checkpoint() {
         Some(read_since(context, &args, &mut reducer)?.to_string())
     } else {
         context.read(&args.target, &mut reducer)?;
@@ -66,13 +91,35 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let session = reducer.session();
     skip_drop(reducer);
     render::warn_if_too_early(&session, args.now, &context.catalog);
+
+    // The new cursor is written before the output, and takes the old one's place after it. So if either step fails,
+    // the next run neither skips nor repeats what was printed.
+    let mut pending = None;
+    if let (Some(path), Some(cursor)) = (&args.cursor_file, &cursor) {
+        pending = Some((write_beside(path, cursor).map_err(|error| anyhow!("{}: {error}", path.display()))?, path));
+    }
     match cursor {
-        Some(cursor) if args.json => print_json(&Checkpoint { session, cursor }),
-        None if args.json => print_json(&session),
+        Some(cursor) if args.json => print_json(&Checkpoint { session, cursor })?,
+        None if args.json => print_json(&session)?,
         cursor => {
-            print(&session, cursor, &args, RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock)))
+            let options = RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock));
+            print(&session, cursor.filter(|_| args.cursor || args.cursor_file.is_none()), &args, options)?;
         }
     }
+    if let Some((file, path)) = pending {
+        file.persist(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// Writes the cursor to a temporary file in the folder of `path`, which is created if this is the first run.
+fn write_beside(path: &Path, cursor: &str) -> Result<tempfile::NamedTempFile> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(file, "{cursor}")?;
+    Ok(file)
 }
 
 fn read_since(context: &Context, args: &Args, reducer: &mut Reducer) -> Result<Cursor> {
@@ -80,8 +127,18 @@ fn read_since(context: &Context, args: &Args, reducer: &mut Reducer) -> Result<C
         bail!("a cursor is a position in files, so it cannot be used with standard input");
     }
     let mut reader = Reader::new(&context.find(&args.target)?, Scope::tree());
-    if let Some(since) = &args.since {
-        reader = reader.since(since.clone())?;
+    let since = match (&args.cursor_file, &args.since) {
+        (Some(path), _) => Cursor::load(path)?,
+        (None, Some(Since::Cursor(cursor))) => Some(cursor.clone()),
+        // The name may be mistyped, or a shell may have emptied the file for the output, so this is said.
+        (None, Some(Since::NoCursorIn(file))) => {
+            render::warn_that(&context.catalog.format("cli.noCursorYet", &[("file", file)]), &context.catalog);
+            None
+        }
+        (None, Some(Since::Start) | None) => None,
+    };
+    if let Some(since) = since {
+        reader = reader.since(since)?;
     }
     reader.read_to_end(reducer)?;
     Ok(reader.cursor())
@@ -89,7 +146,7 @@ fn read_since(context: &Context, args: &Args, reducer: &mut Reducer) -> Result<C
 
 fn print(session: &Session, cursor: Option<String>, args: &Args, options: RenderOptions<'_>) -> Result<()> {
     let mut sections = vec![summary::heading(session, options), tree::lines(&tree::rows(session, args.all), options)];
-    if args.files || args.since.is_some() {
+    if args.files || args.is_checkpoint() {
         sections.push(summary::files(session, options));
     }
     sections.extend(session.teams.iter().map(|team| summary::team(team, options)));
