@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod context;
 mod demo;
+mod export;
 mod filter;
 mod harnesses;
 mod host;
