@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use offshoot_sdk::{AttachmentData, Catalog, Event, Reducer, Scope, Session, Translation};
+use offshoot_sdk::{AttachmentData, Catalog, Event, Export, Reducer, Scope, Session, Translation};
 
 use super::page::BlockPage;
 use super::poll_thread;
@@ -163,6 +163,14 @@ impl Follower {
     /// session has no such attachment, or no longer keeps its content.
     pub fn attachment(&self, data_id: &str) -> Option<AttachmentData> {
         self.shared.with(|state| state.live.reducer().attachment(data_id))
+    }
+
+    /// The session as it is now, with all the detail that this follower keeps. [`SessionFile::export`] has more if the
+    /// follower's scope shortens the output of tools.
+    pub fn export(&self) -> Export {
+        let mut export = self.shared.with(|state| state.live.reducer().export());
+        self.translation.session(&mut export.session);
+        export
     }
 
     /// Stops following. Each subscription of this follower and its clones ends after it has given all changes so far.

@@ -11,9 +11,10 @@ use super::lines::LinesFile;
 use crate::harness::{Decoder, Output};
 use crate::session::acp_log::WantedSession;
 use crate::session::detect::{FileFormat, describe, refusal};
+use crate::session::export::ExportCollector;
 use crate::{Bridge, Error};
 
-/// Decodes a log of ACP messages, hook payloads, headless output or transcript records.
+/// Decodes a log of ACP messages, hook payloads, headless output or transcript records, or an export's JSON.
 /// The format is detected from the first record that any harness recognizes.
 ///
 /// No other file is read. The end of a log does not mean that its agent has ended, so open calls stay open.
@@ -31,6 +32,7 @@ use crate::{Bridge, Error};
 /// ```
 #[doc(alias("stdin", "pipe", "stream"))]
 pub struct Log {
+    export: ExportCollector,
     lines: LinesFile,
     scope: Scope,
     bridge: Bridge,
@@ -60,6 +62,7 @@ impl Log {
             wanted: wanted.clone(),
         };
         Self {
+            export: ExportCollector::default(),
             lines: LinesFile::new(Box::new(sniffer), None),
             scope,
             bridge: bridge.clone(),
@@ -74,6 +77,7 @@ impl Log {
     /// For live input, pass the current time as `now`. It becomes the time of events that have none of their own.
     pub fn feed(&mut self, bytes: &[u8], now: Option<Timestamp>, events: &mut impl Extend<Event>) {
         self.start.extend(bytes.iter().take(2_usize.saturating_sub(self.start.len())));
+        let bytes = &*self.export.pass(bytes);
         self.with_output(now, true, events, |lines, out| {
             lines.feed(bytes, out);
             if bytes.ends_with(b"\n") {
@@ -84,6 +88,10 @@ impl Log {
 
     /// Decodes a last line that has no newline. It is an error if no record was of a known format.
     pub fn finish(&mut self, events: &mut impl Extend<Event>) -> Result<(), Error> {
+        if let Some(export) = self.export.finish() {
+            events.extend([Event::new(AgentId::root(), export.map_err(Error::io("the input"))?)]);
+            return Ok(());
+        }
         self.with_output(None, false, events, |lines, out| {
             lines.reach_end(true, out);
         });

@@ -74,6 +74,9 @@ impl Reader {
 
     /// Counts only the tokens and files that come after `cursor`. The tree is still whole. Call it before reading.
     pub fn since(mut self, cursor: Cursor) -> Result<Self, Error> {
+        if self.file.is_export() {
+            return Err(Error::Cursor { problem: "cannot be used with an export, which has only the totals" });
+        }
         if cursor.session != self.file.cursor_key() && !self.file.has_file_with_key(cursor.session) {
             return Err(Error::Cursor { problem: "belongs to another session" });
         }

@@ -1,6 +1,6 @@
 //! The methods of `SessionFile` that read a session once, from its start to its end.
 
-use offshoot_sdk::{Reducer, Scope, Session, Source};
+use offshoot_sdk::{Export, Reducer, Scope, Session, Source};
 
 use super::Reader;
 use crate::harness::catch_panic;
@@ -10,6 +10,18 @@ impl SessionFile {
     /// Reads the session as it is now, with English labels. Use a [`Reader`] for more control.
     pub fn read(&self, scope: Scope) -> Result<Session, Error> {
         Reader::new(self, scope).read_session()
+    }
+
+    /// Reads the whole session as it is now, with its requests and attachments, to store it or to send it to someone.
+    ///
+    /// ```no_run
+    /// let bridge = offshoot_acp_bridge::Bridge::from_env();
+    /// std::fs::write("run.json", serde_json::to_vec(&bridge.find("6cad96d5")?.export()?)?)?;
+    /// assert_eq!(bridge.read("run.json")?, bridge.read("6cad96d5")?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn export(&self) -> Result<Export, Error> {
+        Ok(Reader::new(self, Scope::full()).read_into_reducer()?.into_export())
     }
 
     /// Reads the whole tree, with only the tokens and files that come after `since`, and gives the next cursor.
@@ -44,9 +56,13 @@ impl SessionFile {
 
 impl Reader {
     fn read_session(&mut self) -> Result<Session, Error> {
+        Ok(self.read_into_reducer()?.into_session())
+    }
+
+    fn read_into_reducer(&mut self) -> Result<Reducer, Error> {
         let mut reducer = Reducer::with_scope(self.files.scope.clone());
         self.read_to_end(&mut reducer)?;
         reducer.set_now(self.file.home.now());
-        Ok(reducer.into_session())
+        Ok(reducer)
     }
 }

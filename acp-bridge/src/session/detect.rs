@@ -1,5 +1,5 @@
 //! Detects the format of a file from its first records: a harness's transcript, hook payloads, headless output, ACP
-//! messages or a proxy recording. It also explains why a file of no known format was refused.
+//! messages, a proxy recording or an export. It also explains why a file of no known format was refused.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -9,6 +9,7 @@ use offshoot_sdk::Scope;
 use offshoot_sdk::decode::{Lazy, parse, repair};
 
 use super::acp_log::{AcpLog, WantedSession};
+use super::export::is_export;
 use super::recording::{Playback, version_of};
 use crate::Error;
 use crate::disk::first_record;
@@ -20,6 +21,8 @@ pub(crate) enum FileFormat {
     Harness(Arc<dyn Harness>, Format),
     Acp,
     Recording,
+    /// The JSON of `offshoot export`, which is one document and has no records.
+    Export,
 }
 
 impl FileFormat {
@@ -43,6 +46,7 @@ impl FileFormat {
         match self {
             Self::Harness(harness, _) => harness.name(),
             Self::Acp | Self::Recording => "acp",
+            Self::Export => "export",
         }
     }
 
@@ -54,7 +58,8 @@ impl FileFormat {
     pub fn decoder(&self, path: &Path, scope: &Scope, wanted: Option<WantedSession>) -> Box<dyn Decoder> {
         match self {
             Self::Recording => Box::new(Playback(AcpLog::new(scope.clone(), wanted))),
-            Self::Acp => Box::new(AcpLog::new(scope.clone(), wanted)),
+            // An export is read by a feed, so this is never called for one.
+            Self::Acp | Self::Export => Box::new(AcpLog::new(scope.clone(), wanted)),
             Self::Harness(harness, format) => match format {
                 Format::Hooks => harness.hook_decoder(),
                 Format::Stream => harness.stream_decoder(),
@@ -82,6 +87,9 @@ fn is_acp_batch(record: &[u8]) -> bool {
 }
 
 pub(crate) fn detect_format(harnesses: &[Arc<dyn Harness>], path: &Path) -> Result<FileFormat, Error> {
+    if is_export(path) {
+        return Ok(FileFormat::Export);
+    }
     let unrecognized = |problem| refusal(harnesses, path, problem);
     match first_record(path, |record| FileFormat::of(harnesses, record)) {
         Ok(Some(kind)) => Ok(kind),

@@ -9,6 +9,7 @@ use offshoot_sdk::{Scope, Timestamp};
 use super::acp_log::WantedSession;
 use super::cursor::file_key;
 use super::detect::FileFormat;
+use super::export::ExportFeed;
 use super::key::SessionKey;
 use crate::Home;
 use crate::harness::kit::stable_hash;
@@ -42,7 +43,7 @@ impl SessionFile {
         let stored = match &format {
             FileFormat::Harness(harness, _) => with_store(harness.as_ref(), |store| store.session_at(&path, home))
                 .unwrap_or_else(|| StoredSession::new(harness.session_id(&path), path)),
-            FileFormat::Acp | FileFormat::Recording => {
+            FileFormat::Acp | FileFormat::Recording | FileFormat::Export => {
                 StoredSession::new(path.file_stem().unwrap_or_default().to_string_lossy(), &path)
             }
         };
@@ -68,9 +69,14 @@ impl SessionFile {
         self.stored.id()
     }
 
-    /// The harness's name, or `acp` for a log of ACP messages.
+    /// The harness's name, or `acp` for a log of ACP messages, or `export` for an export.
     pub fn harness(&self) -> &str {
         self.format.name()
+    }
+
+    /// Whether the file is the JSON of an [`Export`](offshoot_sdk::Export), whose session never changes.
+    pub fn is_export(&self) -> bool {
+        matches!(self.format, FileFormat::Export)
     }
 
     /// The file. If it is a database, other sessions have the same path.
@@ -159,6 +165,7 @@ impl SessionFile {
     pub(crate) fn contents(&self, scope: &Scope) -> ContentsKind {
         match self.stored_by() {
             Some(harness) => with_store(harness.as_ref(), |store| store.open(&self.stored)).0,
+            None if self.is_export() => ContentsKind::Feed(Box::new(ExportFeed::default())),
             None => ContentsKind::Lines(self.format.decoder(self.path(), scope, self.wanted.clone())),
         }
     }

@@ -4,6 +4,7 @@
 pub(crate) mod acp_log;
 pub(crate) mod cursor;
 pub(crate) mod detect;
+pub(crate) mod export;
 mod file;
 mod folder_name;
 mod key;

@@ -29,7 +29,7 @@ pub use usage::{RequestUsage, StatedUsage};
 
 use crate::builder::is_false;
 use crate::ids::AgentId;
-use crate::model::{Diagnostic, Permission, Plan, Question, Source, Status};
+use crate::model::{Diagnostic, Export, Permission, Plan, Question, Source, Status};
 use crate::time::Timestamp;
 
 /// One fact about one agent.
@@ -242,6 +242,10 @@ pub enum EventKind {
         /// What happened after this time, and up to the time of this event, is gone.
         after: Timestamp,
     },
+    /// Replaces the session with a finished one. The reducer then ignores every event but `Reset`. This kind of event
+    /// cannot be written as JSON, because the export itself is the stored form.
+    #[serde(skip)]
+    Export(Box<Export>),
     /// A kind of event that a later release added. The reducer ignores it.
     #[serde(other)]
     Unknown,
@@ -261,5 +265,5 @@ kind_from! {
     Session(SessionInfo), Agent(AgentInfo), Link(Link), Status(StatusReport), Status(Status), Process(ProcessInfo),
     Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Question(Question), State(AgentState),
     Turn(TurnInfo), Usage(RequestUsage), StatedUsage(StatedUsage), Team(TeamInfo),
-    Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic),
+    Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic), Export(Export),
 }

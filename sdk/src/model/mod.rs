@@ -9,6 +9,7 @@ mod block;
 mod cost;
 mod detail;
 mod diagnostic;
+mod export;
 mod preview;
 mod question;
 mod raw;
@@ -28,6 +29,7 @@ pub use block::{Block, Body, Notice, Permission, PermissionOption, Plan, PlanEnt
 pub use cost::{Cost, RequestCost};
 pub use detail::{Detail, DisabledReason};
 pub use diagnostic::{Diagnostic, DiagnosticKind};
+pub use export::{Export, ExportedRequest};
 pub use preview::{Diff, DiffOperation, Preview};
 pub use question::{Question, QuestionField, QuestionKind, QuestionOption};
 pub use raw::RawJson;

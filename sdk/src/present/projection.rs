@@ -11,7 +11,7 @@ impl Session {
     ///
     /// **This method does not redact secrets.** Each call keeps its title, its launch prompt and its [`Preview`], which
     /// can contain a whole command or the whole text of a written file. Prompts, replies, final answers and paths are
-    /// also kept. Do not assume that the result is safe to publish.
+    /// also kept. To publish a session, use [`without_content`](Self::without_content).
     #[doc(alias("without_tool_output", "strip_tool_output"))]
     #[must_use]
     pub fn safe(mut self) -> Self {

@@ -31,6 +31,18 @@ impl Translation {
         Self { source: source.clone(), target: target.clone(), is_identity: source == target }
     }
 
+    /// A translation for a session that was stored, and so does not come with its catalog.
+    pub(crate) fn of_stored(session: &Session, target: &Catalog) -> Self {
+        // The labels may be in a language that is not built in, so they are always made again.
+        Self { source: Self::language_of(session), target: target.clone(), is_identity: false }
+    }
+
+    /// The built-in catalog that a session's labels come from, or else English.
+    pub(crate) fn language_of(session: &Session) -> Catalog {
+        let root = session.root();
+        Some(Catalog::chinese()).filter(|catalog| catalog.badge(root.kind) == root.badge).unwrap_or_default()
+    }
+
     /// The catalog that labels are translated into.
     pub fn target(&self) -> &Catalog {
         &self.target

@@ -14,6 +14,7 @@
 //! - A *placeholder* is a node with a provisional id, for a child whose real id is not known yet.
 
 mod derive;
+mod export;
 mod graph;
 mod input;
 mod merge;
@@ -41,7 +42,7 @@ use self::input::timeline::horizon_at;
 use self::synced_list::SyncedList;
 use crate::event::Rank;
 use crate::ids::AgentId;
-use crate::model::ModifiedFile;
+use crate::model::{Export, ExportedRequest, ModifiedFile};
 use crate::patch::PatchVersion;
 use crate::present::Catalog;
 use crate::scope::Scope;
@@ -122,6 +123,8 @@ struct ReducerState {
     fields_stale: bool,
     /// What was rebuilt after the last drain, and may therefore need patches.
     unsent: Extent,
+    /// A finished session that is shown instead of the graph, which then stays empty.
+    export: Option<Box<Export>>,
 }
 
 impl ReducerState {
@@ -147,6 +150,7 @@ impl ReducerState {
             stale: Extent::All,
             fields_stale: true,
             unsent: Extent::All,
+            export: None,
         }
     }
 }
@@ -241,14 +245,15 @@ impl Reducer {
     pub fn requests(&mut self) -> impl Iterator<Item = Request<'_>> {
         self.refresh();
         let graph = &self.state.graph;
-        graph.drawing_order().into_iter().map(|index| &graph[index]).flat_map(|node| {
+        let exported = self.state.export.iter().flat_map(|export| &export.requests).map(ExportedRequest::as_request);
+        exported.chain(graph.drawing_order().into_iter().map(|index| &graph[index]).flat_map(|node| {
             node.input.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
                 let model = request.model.as_deref().or(node.input.attributes.model.get().map(String::as_str));
                 let tokens = request.countable()?;
                 let cost = crate::RequestCost::Unpriced.exact_if(!request.partial);
                 Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial, cost })
             })
-        })
+        }))
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Context as _, Result, bail};
 use offshoot_sdk::{Agent, AgentId, AgentKind, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, clock, print_json, skip_drop};
+use crate::context::{Context, Target, print_json, skip_drop};
 use crate::render::conversation::Conversation;
 use crate::render::line::Line;
 use crate::render::{self, RenderOptions, summary};
@@ -51,6 +51,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let scope = if args.json || args.verbose { Scope::full() } else { Scope::conversation() };
     let mut reducer = context.reducer(scope.clone(), args.now);
     context.read(&args.target, &mut reducer)?;
+    let now = crate::export::time_shown(&reducer, args.now, &context.catalog)?;
     let mut session = if args.json && args.agent.is_none() {
         reducer.into_session()
     } else {
@@ -68,7 +69,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         skip_drop(session);
         return Ok(());
     }
-    let options = RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock));
+    let options = RenderOptions::for_stdout(&context.catalog, now);
     let conversation = Conversation { session: &session, options, verbose: args.verbose };
     let mut sections = Vec::new();
     for agent in session.agents.iter().filter(|agent| agent.blocks.is_some()) {

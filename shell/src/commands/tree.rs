@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use offshoot_acp_bridge::{Cursor, Reader};
 use offshoot_sdk::{Reducer, Scope, Session, Timestamp};
 
-use crate::context::{Context, Target, clock, print_json, skip_drop};
+use crate::context::{Context, Target, print_json, skip_drop};
 use crate::render::line::{Line, Tone};
 use crate::render::{self, RenderOptions, summary, tree};
 
@@ -88,6 +88,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         context.read(&args.target, &mut reducer)?;
         None
     };
+    let now = crate::export::time_shown(&reducer, args.now, &context.catalog)?;
     let session = reducer.session();
     skip_drop(reducer);
     render::warn_if_too_early(&session, args.now, &context.catalog);
@@ -102,7 +103,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         Some(cursor) if args.json => print_json(&Checkpoint { session, cursor })?,
         None if args.json => print_json(&session)?,
         cursor => {
-            let options = RenderOptions::for_stdout(&context.catalog, args.now.unwrap_or_else(clock));
+            let options = RenderOptions::for_stdout(&context.catalog, now);
             print(&session, cursor.filter(|_| args.cursor || args.cursor_file.is_none()), &args, options)?;
         }
     }

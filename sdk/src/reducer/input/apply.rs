@@ -25,6 +25,9 @@ impl Reducer {
     /// Adds one event to the session.
     pub fn apply(&mut self, mut event: Event) {
         let state = &mut self.state;
+        if state.export.is_some() && !matches!(event.kind, EventKind::Reset) {
+            return;
+        }
         state.events += 1;
         if self.as_of.zip(event.at).is_some_and(|(as_of, at)| at > as_of) {
             state.stale = Extent::All;
@@ -57,6 +60,7 @@ impl Reducer {
             EventKind::StatedUsage(usage) => state.graph.stated_totals.state(usage, origin, event.accounted),
             EventKind::Mark { mark } => state.add_mark(&event.agent, mark, origin),
             EventKind::Reset => self.reset(),
+            EventKind::Export(export) => self.open_export(export),
             EventKind::Erased { .. } | EventKind::Unknown => {}
             kind => match state.node_for_event(&event.agent, &kind, origin) {
                 Ok(index) => {

@@ -21,6 +21,9 @@ impl Reducer {
 
     /// Consumes the reducer and returns its session. This saves the time and memory that a copy would take.
     pub fn into_session(mut self) -> Session {
+        if let Some(export) = self.state.export {
+            return export.session;
+        }
         self.refresh();
         let mut session = self.state.session_without_agents();
         let graph = self.state.graph;
@@ -32,6 +35,9 @@ impl Reducer {
 
     /// Returns the current session with only the detail that `scope` asks for. The rest is not copied.
     pub fn session_in(&mut self, scope: &Scope) -> Session {
+        if let Some(export) = &self.state.export {
+            return export.session_in(scope);
+        }
         self.refresh();
         let graph = &self.state.graph;
         let agent = |index: usize| {
@@ -49,6 +55,9 @@ impl Reducer {
     ///
     /// Returns `None` if the agent is not in the tree, or if the reducer's scope does not keep its blocks.
     pub fn blocks(&mut self, agent: &str, range: Range<usize>) -> Option<(Vec<Block>, usize)> {
+        if let Some(export) = &self.state.export {
+            return export.blocks(agent, range);
+        }
         self.refresh();
         let graph = &self.state.graph;
         let node = graph.find(agent).map(|index| &graph[index]).filter(|node| node.derived.tree_position.is_some())?;
@@ -61,7 +70,10 @@ impl Reducer {
     /// [`MAX_ATTACHMENT_BYTES`](crate::limits::MAX_ATTACHMENT_BYTES).
     #[doc(alias = "image")]
     pub fn attachment(&self, data_id: &str) -> Option<AttachmentData> {
-        self.state.attachments.get(data_id).cloned()
+        match &self.state.export {
+            Some(export) => export.attachments.get(data_id).cloned(),
+            None => self.state.attachments.get(data_id).cloned(),
+        }
     }
 }
 

@@ -3,14 +3,17 @@
 mod otlp;
 mod output;
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::error::ErrorKind;
-use offshoot_sdk::{Catalog, Scope};
+use offshoot_sdk::{AgentId, Catalog, Event, Export, Reducer, Scope};
 
 use self::output::Output;
 use crate::context::{Context, Target};
+use crate::export::{self, Format};
+use crate::render;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -26,31 +29,21 @@ pub struct Args {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 
+    /// Leave out all content, such as prompts, replies, tools' input and output, titles and paths. The tree, the
+    /// statuses, times, tokens and costs stay
+    #[arg(long)]
+    no_content: bool,
+
     #[command(flatten)]
     trace: Option<otlp::Args>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    /// One web page that works offline
-    Html,
-    /// A document for GitHub and the like
-    #[value(alias = "md")]
-    Markdown,
-    /// Data that tree, show and export open again
-    Json,
-    /// An OpenTelemetry trace
-    Otlp,
-}
-
-impl Format {
-    fn of_extension(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "html" | "htm" => Some(Self::Html),
-            "md" | "markdown" => Some(Self::Markdown),
-            "json" => Some(Self::Json),
-            _ => None,
-        }
+fn format_of_extension(path: &Path) -> Option<Format> {
+    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "html" | "htm" => Some(Format::Html),
+        "md" | "markdown" => Some(Format::Markdown),
+        "json" => Some(Format::Json),
+        _ => None,
     }
 }
 
@@ -62,7 +55,7 @@ impl Args {
             (Some(_), Some(_), _) => Err("the options of a trace can only be used with --format otlp"),
             (Some(format), None, _) => Ok(format),
             (None, None, Some(file)) => {
-                Format::of_extension(file).ok_or("the output's name does not end in .html, .md or .json; add --format")
+                format_of_extension(file).ok_or("the output's name does not end in .html, .md or .json; add --format")
             }
             (None, None, None) => Ok(Format::Markdown),
         }
@@ -76,12 +69,31 @@ impl Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let wrong_call = |problem| clap::Error::raw(ErrorKind::ArgumentConflict, format!("{problem}\n")).exit();
     let format = args.format().unwrap_or_else(wrong_call);
+    match args.output_file() {
+        Some(path) => output::refuse_transcript(&context.bridge, path)?,
+        None if format == Format::Html && io::stdout().is_terminal() => {
+            bail!("a web page is not written to a terminal; add -o FILE.html");
+        }
+        None => {}
+    }
+    // A trace is read by programs, so it is the same in every language.
+    let catalog = if format == Format::Otlp { Catalog::english() } else { context.catalog.clone() };
+    let export = read(context, &args, &catalog)?;
     let mut out = Output::open(args.output_file())?;
-    let mut reducer = context.reducer(Scope::full(), None).catalog(Catalog::english());
-    context.read(&args.target, &mut reducer)?;
-    match format {
-        Format::Otlp => otlp::run(context, &mut reducer, &args.trace.unwrap_or_default(), out.writer())?,
-        Format::Html | Format::Markdown | Format::Json => bail!("not implemented"),
+    if format == Format::Otlp {
+        let mut reducer = Reducer::new();
+        reducer.apply(Event::new(AgentId::root(), export));
+        otlp::run(context, &mut reducer, &args.trace.unwrap_or_default(), out.writer())?;
+    } else {
+        export::write(export, format, &catalog, out.writer())?;
     }
     out.finish()
+}
+
+fn read(context: &Context, args: &Args, catalog: &Catalog) -> Result<Export> {
+    let mut reducer = context.reducer(Scope::full(), None).catalog(catalog.clone());
+    context.read(&args.target, &mut reducer)?;
+    let export = reducer.into_export();
+    render::warn(&export.session.diagnostics, Some(&args.target.name(&export.session.id)), &context.catalog);
+    Ok(if args.no_content { export.without_content() } else { export })
 }

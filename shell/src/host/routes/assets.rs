@@ -1,25 +1,16 @@
-//! Serves the static files of the web interface and of the JavaScript client. A release build embeds them. A debug
-//! build reads them from disk, so edits show without recompiling.
+//! Serves the static files of the web interface and of the JavaScript client.
 
 use axum::http::{Uri, header};
 use axum::response::IntoResponse;
-use rust_embed::Embed;
 
+use crate::export::web_files;
 use crate::host::error::{HostError, HostResult};
 
-#[derive(Embed)]
-#[folder = "web/app"]
-struct AppAssets;
-
-#[derive(Embed)]
-#[folder = "web/client/src"]
-struct ClientAssets;
-
 pub async fn file(uri: Uri) -> HostResult<impl IntoResponse> {
-    let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
-    let file = path.strip_prefix("client/").map_or_else(|| AppAssets::get(path), ClientAssets::get);
-    let file = file.ok_or_else(|| HostError::no_such("file", uri.path()))?;
-    Ok(([(header::CONTENT_TYPE, media_type(path))], file.data))
+    let path = if uri.path() == "/" { "/index.html" } else { uri.path() };
+    let folder = if path.starts_with("/client/") { "" } else { "/app" };
+    let file = web_files::get(&format!("{folder}{path}")).ok_or_else(|| HostError::no_such("file", uri.path()))?;
+    Ok(([(header::CONTENT_TYPE, media_type(path))], file))
 }
 
 fn media_type(path: &str) -> &'static str {

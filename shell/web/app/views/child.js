@@ -3,8 +3,8 @@
 /** @import { Agent, Session } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Route } from '../route.js' */
-/** @import { AppState } from './common.js' */
-import { findAgent, resolveTarget } from '/client/index.js';
+/** @import { SessionState } from './common.js' */
+import { findAgent, resolveTarget } from '/client/lookup.js';
 import { h } from '/client/ui/dom.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { href } from '../route.js';
@@ -23,7 +23,7 @@ export function shownChild(session, { child }) {
  * Renders the reason why the child in the route cannot be opened. The route stays the same, so the pane opens
  * automatically when the child is ready.
  * @param {Session} session
- * @param {AppState} state
+ * @param {SessionState} state
  */
 export function blockedLinkNotice(session, state) {
   const { route, words } = state;
@@ -41,7 +41,7 @@ export function blockedLinkNotice(session, state) {
 
 /**
  * @param {Session} session
- * @param {AppState} state
+ * @param {SessionState} state
  */
 export function childPane(session, state) {
   const { route, store, words } = state;
@@ -68,7 +68,7 @@ export function childPane(session, state) {
  * @param {string} title
  * @param {Child} lines
  * @param {Child} body
- * @param {AppState} state
+ * @param {SessionState} state
  */
 function pane(title, lines, body, state) {
   const bar = h(
@@ -80,7 +80,7 @@ function pane(title, lines, body, state) {
   return h('section.child', { 'aria-labelledby': 'child-title' }, h('header', null, bar, lines), body);
 }
 
-/** @param {AppState} state */
+/** @param {SessionState} state */
 function closeLink({ route, words }) {
   const to = href({ ...route, child: undefined, call: undefined });
   return h(
@@ -92,7 +92,7 @@ function closeLink({ route, words }) {
 
 /**
  * @param {Agent} agent
- * @param {AppState} state
+ * @param {SessionState} state
  */
 function agentFacts(agent, { words }) {
   return factList(
@@ -109,7 +109,7 @@ function agentFacts(agent, { words }) {
  * Renders the link to the launch of this child in its parent's conversation.
  * @param {Session} session
  * @param {{ parentId?: string | null, toolCallId?: string | null }} origin
- * @param {AppState} state
+ * @param {SessionState} state
  */
 function spawnedBy(session, { parentId, toolCallId }, { route, words }) {
   const parent = findAgent(session, parentId);

@@ -1,9 +1,10 @@
 // Small components that several views of the web shell share, and the type of the state that every view receives.
 
+/** @import { SessionStore } from '/client/store.js' */
 /** @import { Subscription } from '/client/subscription.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
-/** @import { Usage } from '/types/model.js' */
+/** @import { Session, Usage } from '/types/model.js' */
 /** @import { HomeStore } from '../home.js' */
 /** @import { Route } from '../route.js' */
 import { h } from '/client/ui/dom.js';
@@ -17,6 +18,11 @@ import { icon, statusIcon } from '/client/ui/icons.js';
  * @property {Subscription | undefined} store
  * @property {Formatter} words
  * @property {(name: 'lang' | 'theme', value: string) => void} changeSetting
+ */
+
+/**
+ * The part of the state that the views of one session need. An exported page uses these views too.
+ * @typedef {Pick<AppState, 'route' | 'words'> & { store: SessionStore | undefined }} SessionState
  */
 
 /**
@@ -68,11 +74,13 @@ export function factList(...items) {
 }
 
 /**
+ * Renders the tokens, and their cost if that is known.
  * @param {Usage} usage
  * @param {Formatter} words
  */
 export function tokenCount(usage, words) {
-  return h('span', { title: words.tokenKinds(usage) }, words.get('web.tokens', { count: words.tokens(usage) }));
+  const title = [words.tokenKinds(usage), words.costNote(usage)].join('\n');
+  return h('span', { title }, words.tokensAndCost(usage));
 }
 
 /**
@@ -86,4 +94,30 @@ export function fileCount(paths, words) {
 /** @param {string} path */
 export function baseName(path) {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
+
+/**
+ * @param {Pick<AppState, 'words' | 'changeSetting'>} state
+ * @param {'lang' | 'theme'} name
+ * @param {string | undefined} chosen
+ * @param {string[]} values
+ */
+export function settingSelect({ words, changeSetting }, name, chosen, values) {
+  const onchange = (/** @type {Event} */ event) =>
+    changeSetting(name, /** @type {HTMLSelectElement} */ (event.target).value);
+  const options = values.map((value) => h('option', { value }, words.get(`web.${name}.${value}`)));
+  return h('select', { 'aria-label': words.get(`web.${name}`), '.value': chosen, onchange }, options);
+}
+
+/**
+ * @param {Session} session
+ * @param {SessionState} state
+ */
+export function diagnosticList({ diagnostics }, { words }) {
+  const items = diagnostics.map(({ file, line, message, count }) => {
+    const source = [file && baseName(file), line].filter(Boolean).join(':');
+    return h('li', null, source && h('code', { title: file }, `${source} `), message, count > 1 && ` ×${count}`);
+  });
+  const summary = h('summary', null, words.count('web.problems', items.length));
+  return items.length > 0 && h('details.problems', null, summary, h('ul', { tabindex: 0 }, items));
 }

@@ -11,7 +11,7 @@ import { waitingFor } from '/client/ui/requests.js';
 import { href } from '../route.js';
 import { shownChild } from './child.js';
 import { subagentMenu } from './menu.js';
-import { baseName, emptyState, factList, fileCount, titleBar, tokenCount } from './common.js';
+import { baseName, diagnosticList, emptyState, factList, fileCount, titleBar, tokenCount } from './common.js';
 
 const TABS = new Map([
   ['conversation', 'offshoot-conversation'],
@@ -94,17 +94,4 @@ function waitingAgents(session, { words }) {
     ),
   );
   return h('div.needs-input', { 'aria-live': 'polite' }, controls);
-}
-
-/**
- * @param {Session} session
- * @param {AppState} state
- */
-function diagnosticList({ diagnostics }, { words }) {
-  const items = diagnostics.map(({ file, line, message, count }) => {
-    const source = [file && baseName(file), line].filter(Boolean).join(':');
-    return h('li', null, source && h('code', { title: file }, `${source} `), message, count > 1 && ` ×${count}`);
-  });
-  const summary = h('summary', null, words.count('web.problems', items.length));
-  return items.length > 0 && h('details.problems', null, summary, h('ul', { tabindex: 0 }, items));
 }

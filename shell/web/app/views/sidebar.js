@@ -9,7 +9,7 @@ import { icon, statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
 import { navigateTo, href, namesRow, sessionTarget } from '../route.js';
 import { readSetting } from '../settings.js';
-import { baseName } from './common.js';
+import { baseName, settingSelect } from './common.js';
 
 /** The most running children that are listed under a session. A child that needs input is listed even beyond this. */
 const MAX_LISTED_CHILDREN = 8;
@@ -63,19 +63,6 @@ function onkeydown(event) {
   const typing = event.target instanceof HTMLInputElement && event.key !== 'ArrowDown';
   if (!typing)
     moveFocus(event, /** @type {Element} */ (event.currentTarget).querySelectorAll('input, .projects :is(a, button)'));
-}
-
-/**
- * @param {AppState} state
- * @param {'lang' | 'theme'} name
- * @param {string | undefined} chosen
- * @param {string[]} values
- */
-function settingSelect({ words, changeSetting }, name, chosen, values) {
-  const onchange = (/** @type {Event} */ event) =>
-    changeSetting(name, /** @type {HTMLSelectElement} */ (event.target).value);
-  const options = values.map((value) => h('option', { value }, words.get(`web.${name}.${value}`)));
-  return h('select', { 'aria-label': words.get(`web.${name}`), '.value': chosen, onchange }, options);
 }
 
 /**

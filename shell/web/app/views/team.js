@@ -3,8 +3,8 @@
 /** @import { Member, Session, Task, Team } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
-/** @import { AppState } from './common.js' */
-import { findAgent } from '/client/index.js';
+/** @import { AppState, SessionState } from './common.js' */
+import { findAgent } from '/client/lookup.js';
 import { h, memo } from '/client/ui/dom.js';
 import { agentEntry } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
@@ -37,26 +37,34 @@ export function teamPage(session, state) {
     titleBar(words, team.name, [teamStatusBadge(team, words), session && toSession]),
     teamFacts(team, words),
   );
+  return [header, teamSheet(team, session, state)];
+}
+
+/**
+ * Renders a team's purpose, members, tasks and messages.
+ * @param {Team} team
+ * @param {Session | undefined} session
+ * @param {SessionState} state
+ */
+export function teamSheet(team, session, state) {
+  const { words } = state;
   const members = h(
     'ul.members',
     null,
     team.members.map((each) => member(each, session, state)),
   );
-  return [
-    header,
-    h(
-      'div.sheet',
-      { tabindex: 0, role: 'group', 'aria-label': team.name },
-      team.description && h('p.purpose', null, team.description),
-      section(words.get('web.members'), team.members.length, members),
-      memo('tasks', [team, words], () =>
-        section(words.get('web.tasks'), team.tasks.length, [progress(team, words), taskBoard(team, words)]),
-      ),
-      memo('messages', [team, words], () =>
-        section(words.get('web.team.messages'), team.messages.length, messages(team, words)),
-      ),
+  return h(
+    'div.sheet',
+    { tabindex: 0, role: 'group', 'aria-label': team.name },
+    team.description && h('p.purpose', null, team.description),
+    section(words.get('web.members'), team.members.length, members),
+    memo('tasks', [team, words], () =>
+      section(words.get('web.tasks'), team.tasks.length, [progress(team, words), taskBoard(team, words)]),
     ),
-  ];
+    memo('messages', [team, words], () =>
+      section(words.get('web.team.messages'), team.messages.length, messages(team, words)),
+    ),
+  );
 }
 
 /**
@@ -71,7 +79,7 @@ function section(title, count, body) {
 /**
  * @param {Member} member
  * @param {Session | undefined} session
- * @param {AppState} state
+ * @param {SessionState} state
  */
 function member({ name, agentId, agentType, model, status, left }, session, { route, words }) {
   const agent = session && findAgent(session, agentId);

@@ -28,6 +28,12 @@ export class SessionStore extends EventTarget {
      */
     error: Error | undefined;
     /**
+     * Set this for a session that was saved and no longer changes, to the time at which that happened. The elements'
+     * timers then stand still, and every conversation opens at its start.
+     * @type {number | undefined}
+     */
+    savedAt: number | undefined;
+    /**
      * Applies the next patch and emits `change`.
      * @param {Patch} patch
      */

@@ -35,6 +35,12 @@ export class SessionStore extends EventTarget {
    * @type {Error | undefined}
    */
   error;
+  /**
+   * Set this for a session that was saved and no longer changes, to the time at which that happened. The elements'
+   * timers then stand still, and every conversation opens at its start.
+   * @type {number | undefined}
+   */
+  savedAt;
 
   /** @param {Catalog} [catalog] The elements' strings. The default is the built-in ones in the page's language. */
   constructor(catalog) {

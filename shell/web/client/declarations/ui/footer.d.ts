@@ -1,7 +1,7 @@
 /**
  * Renders the status line. It depends on the agent's status and not on recent output, so a running child keeps its
  * indicator during a long silence. If the connection is lost, the line shows that instead of the status. The
- * line ends with the context window's use, the mode and the reported cost, as far as they are known.
+ * line ends with the agent's tokens and cost, its context window's use and its mode, as far as they are known.
  * @param {Agent} agent
  * @param {ConnectionState} connection
  * @param {DrawContext} context

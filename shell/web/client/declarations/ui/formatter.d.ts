@@ -1,5 +1,10 @@
 /** @param {Usage} usage */
 export function totalTokens(usage: Usage): number;
+/**
+ * Whether any of the usage could be priced. A host of release 0.1 sends no cost at all.
+ * @param {Usage} usage
+ */
+export function hasCost({ cost }: Usage): boolean;
 /** Produces user-facing text in the language of one catalog. */
 export class Formatter {
     /**
@@ -34,6 +39,26 @@ export class Formatter {
      * @param {Usage} usage
      */
     tokens(usage: Usage): string;
+    /**
+     * Formats a cost, such as "$1.23". A lower bound starts with "≥". An unknown cost is a dash.
+     * @param {Usage} usage
+     */
+    cost(usage: Usage): string;
+    /**
+     * Formats the tokens, and their cost if that is known, such as "12.3K tokens · $0.04".
+     * @param {Usage} usage
+     */
+    tokensAndCost(usage: Usage): string;
+    /**
+     * Says what a cost means, for a tooltip.
+     * @param {Usage} usage
+     */
+    costNote(usage: Usage): string;
+    /**
+     * Names the models that have no price. Empty if there are none.
+     * @param {Usage} usage
+     */
+    unpriced({ cost }: Usage): string;
     /**
      * Formats the input, cache write, cache read and output counts, for a tooltip.
      * @param {Usage} usage

@@ -124,7 +124,7 @@ function toolView(call, options) {
   ];
   /** @type {string | null | undefined} */
   let input;
-  if (!preview) input = title;
+  if (!preview) input = call.rawInput == null ? title : JSON.stringify(call.rawInput, null, 2);
   else if (preview.type === 'command') input = preview.command;
   else if (preview.type === 'path') input = preview.path;
   const result = output && (options.toggled || !openByDefault) && h('pre.output', { tabindex: 0 }, output);

@@ -130,7 +130,7 @@ export class ConversationElement extends StoreElement {
     const rows = /** @type {HTMLElement} */ (this.#root.querySelector('.rows'));
     const list = new VirtualList(rows, { estimate: 48, sticksToEnd: true, redraw: this.redraw });
     // A finished child opens at its prompt. The root and active agents open at the newest block.
-    list.atEnd = isActive(agent) || !agent.parentId;
+    list.atEnd = this.store?.savedAt === undefined && (isActive(agent) || !agent.parentId);
     return list;
   }
 

@@ -34,8 +34,8 @@ export class StoreElement extends BaseElement {
    */
   redraw = oncePerFrame(() => {
     if (!this.isConnected) return;
-    const { session, state } = this.#store ?? {};
-    const now = Math.floor(Date.now() / 1000) * 1000;
+    const { session, state, savedAt } = this.#store ?? {};
+    const now = savedAt ?? Math.floor(Date.now() / 1000) * 1000;
     this.draw(session && { session, words: this.words, now, offline: isOffline(state) });
   });
 

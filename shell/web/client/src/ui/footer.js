@@ -16,7 +16,7 @@ const MIN_IDLE_MS = 20_000;
 /**
  * Renders the status line. It depends on the agent's status and not on recent output, so a running child keeps its
  * indicator during a long silence. If the connection is lost, the line shows that instead of the status. The
- * line ends with the context window's use, the mode and the reported cost, as far as they are known.
+ * line ends with the agent's tokens and cost, its context window's use and its mode, as far as they are known.
  * @param {Agent} agent
  * @param {ConnectionState} connection
  * @param {DrawContext} context
@@ -30,7 +30,11 @@ export function footer(agent, connection, context) {
     working > 0 && words.count('web.working', working),
     isActive(agent) && !working && idleMs >= MIN_IDLE_MS && words.get('web.quiet', { time: words.duration(idleMs) }),
   ];
-  const figures = [...words.agentState(agent), agent.parentId && shownStatus(agentEntry(agent), context).time];
+  const figures = [
+    agent.usage.apiCalls > 0 && words.tokensAndCost(agent.usage),
+    ...words.agentState(agent),
+    agent.parentId && shownStatus(agentEntry(agent), context).time,
+  ];
   const state = offline ? 'lost' : agent.status;
   return h(
     'div.footer',

@@ -6,6 +6,8 @@ import { builtInCatalog } from '../catalog.js';
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
+/** An amount below a cent keeps its first two digits, so that it does not look free. */
+const TWO_DIGITS = { minimumSignificantDigits: 2, maximumSignificantDigits: 2 };
 
 /** @type {WeakMap<Catalog, Formatter>} */
 const formatterCache = new WeakMap();
@@ -15,6 +17,8 @@ export class Formatter {
   #strings;
   #exact;
   #compact;
+  #dollars;
+  #fractionOfCent;
   #relative;
   #date;
   #dateTime;
@@ -35,6 +39,10 @@ export class Formatter {
     this.#strings = new Map(Object.entries({ ...builtInCatalog(language).strings, ...strings }));
     this.#exact = new Intl.NumberFormat(language);
     this.#compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 3 });
+    /** @type {Intl.NumberFormatOptions} */
+    const dollars = { style: 'currency', currency: 'USD', currencyDisplay: 'narrowSymbol' };
+    this.#dollars = new Intl.NumberFormat(language, dollars);
+    this.#fractionOfCent = new Intl.NumberFormat(language, { ...dollars, ...TWO_DIGITS });
     this.#relative = new Intl.RelativeTimeFormat(language, { style: 'narrow' });
     this.#date = new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' });
     this.#dateTime = new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'medium' });
@@ -81,6 +89,43 @@ export class Formatter {
   tokens(usage) {
     if (usage.certainty === 'exact') return this.#compact.format(totalTokens(usage));
     return usage.certainty === 'lowerBound' ? `≥${this.#compact.format(totalTokens(usage))}` : '–';
+  }
+
+  /**
+   * Formats a cost, such as "$1.23". A lower bound starts with "≥". An unknown cost is a dash.
+   * @param {Usage} usage
+   */
+  cost(usage) {
+    if (!hasCost(usage)) return '–';
+    const { usd = 0, certainty } = usage.cost ?? {};
+    const amount = (usd > 0 && usd < 0.01 ? this.#fractionOfCent : this.#dollars).format(usd);
+    return certainty === 'exact' ? amount : `≥${amount}`;
+  }
+
+  /**
+   * Formats the tokens, and their cost if that is known, such as "12.3K tokens · $0.04".
+   * @param {Usage} usage
+   */
+  tokensAndCost(usage) {
+    const tokens = this.get('web.tokens', { count: this.tokens(usage) });
+    return hasCost(usage) ? `${tokens} · ${this.cost(usage)}` : tokens;
+  }
+
+  /**
+   * Says what a cost means, for a tooltip.
+   * @param {Usage} usage
+   */
+  costNote(usage) {
+    return `${this.get('web.cost.list')} ${this.unpriced(usage)}`.trim();
+  }
+
+  /**
+   * Names the models that have no price. Empty if there are none.
+   * @param {Usage} usage
+   */
+  unpriced({ cost }) {
+    const models = cost?.unpriced.join(this.get('list.separator'));
+    return models ? this.get('web.cost.unpriced', { models }) : '';
   }
 
   /**
@@ -160,4 +205,12 @@ function formatDate(format, at) {
 /** @param {Usage} usage */
 export function totalTokens(usage) {
   return usage.input + usage.cacheWrite + usage.cacheRead + usage.output;
+}
+
+/**
+ * Whether any of the usage could be priced. A host of release 0.1 sends no cost at all.
+ * @param {Usage} usage
+ */
+export function hasCost({ cost }) {
+  return cost?.certainty === 'exact' || cost?.certainty === 'lowerBound';
 }

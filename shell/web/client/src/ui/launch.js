@@ -90,8 +90,7 @@ function childButton(entry, line, selected, context) {
   const { words } = context;
   const { agent, source } = entry;
   const { state, label, time } = shownStatus(entry, context);
-  const tokenText =
-    agent && agent.totalUsage.apiCalls > 0 && words.get('web.tokens', { count: words.tokens(agent.totalUsage) });
+  const tokenText = agent && agent.totalUsage.apiCalls > 0 && words.tokensAndCost(agent.totalUsage);
   const subagentText = agent && agent.subtree.agents > 0 && words.count('subagents', agent.subtree.agents);
   return openButton(
     entry,

@@ -55,8 +55,8 @@ button { font: inherit; color: inherit; background: none; border: 0; padding: 0;
 .status[data-state=completed] { color: var(--muted); }
 .status[data-state=waiting] { font-weight: 600; }
 .mark { display: block; }
-.mark[data-state=running] { animation: turn 1.1s linear infinite; }
-.mark[data-state=creating] { animation: turn 4s linear infinite; stroke-dasharray: 1.5 3; }
+.mark[data-state=running] { animation: turn 1.1s linear infinite var(--offshoot-play-state, running); }
+.mark[data-state=creating] { animation: turn 4s linear infinite var(--offshoot-play-state, running); stroke-dasharray: 1.5 3; }
 .offline .mark[data-state] { animation: none; color: var(--muted); }
 @keyframes turn { to { rotate: 1turn; } }
 @media (prefers-reduced-motion) { .mark[data-state] { animation: none; } }

@@ -8,6 +8,7 @@ import { missingSession } from './connection.js';
 import { h, memo, moveFocus, render } from './dom.js';
 import { StoreElement } from './element.js';
 import { isActive, kindLabel, shownStatus, treeRows } from './entries.js';
+import { hasCost } from './formatter.js';
 import { statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
 import { waitingFor } from './requests.js';
@@ -28,6 +29,8 @@ const CSS = `
 .kind { flex: 1 1 0; }
 .status { margin-left: auto; }
 .figure { min-width: 44px; text-align: right; }
+.cost { min-width: 52px; }
+.without-cost .cost { display: none; }
 @container (width < 440px) { .kind, .tokens { display: none; } }
 `;
 
@@ -69,7 +72,9 @@ export class TreeElement extends StoreElement {
       );
     });
     const props = { role: 'tree', 'aria-label': context.words.get('web.tree'), onkeydown, onfocusin: this.#onFocusIn };
-    render(this.#root, [offlineNotice(this.store, context), h('div', props, items)]);
+    // A column of nothing but dashes would only take room from the titles.
+    const list = h('div', { ...props, class: !hasCost(context.session.agents[0].totalUsage) && 'without-cost' }, items);
+    render(this.#root, [offlineNotice(this.store, context), list]);
   }
 
   /** @param {FocusEvent} event */
@@ -118,6 +123,11 @@ function item(row, context, selected, tabStop) {
     h('span.status', { 'data-state': state }, label),
     h('span.figure', null, time),
     h('span.figure.tokens', null, row.agent && words.tokens(row.agent.usage)),
+    h(
+      'span.figure.cost',
+      { title: row.agent && words.costNote(row.agent.usage) },
+      row.agent && words.cost(row.agent.usage),
+    ),
   );
 }
 
