@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use offshoot_sdk::DiagnosticKind;
 
-use super::{HookEnvelope, HookSettings, Output, SessionDate, Store, transcripts_under};
+use super::{HookEnvelope, HookSettings, Output, SessionDate, Store, StoredText, transcripts_under};
 use crate::Home;
 use crate::disk::first_record;
 
@@ -159,6 +159,13 @@ pub trait Harness: Debug + Send + Sync {
     /// The release of the harness that a transcript's record names. A [`Checkup`](crate::Checkup) reports it beside
     /// the unknown record types that follow.
     fn release_of(&self, _record: &[u8]) -> Option<String> {
+        None
+    }
+
+    /// Lets a search skip the sessions whose stored bytes lack a word. With the default, `None`, every session is
+    /// decoded, which is slower but finds the same. Keep the default if blocks get text from a file that is not listed
+    /// as a transcript.
+    fn stored_text(&self) -> Option<StoredText> {
         None
     }
 

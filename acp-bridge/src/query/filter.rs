@@ -64,7 +64,22 @@ impl SessionFilter {
     pub fn matches(&self, file: &SessionFile) -> bool {
         let has_time = self.since.is_some() || self.until.is_some();
         (!has_time || self.matches_time(file.updated_at()))
-            && (self.project.is_none() || self.matches_project(file.project().as_deref()))
+            && self.matches_project_of(file)
+    }
+
+    pub(crate) fn matches_project_of(&self, file: &SessionFile) -> bool {
+        self.project.is_none() || self.matches_project(file.project().as_deref())
+    }
+
+    #[cfg(feature = "search")]
+    pub(crate) fn selects_all(&self) -> bool {
+        self.project.is_none() && self.since.is_none() && self.until.is_none()
+    }
+
+    /// False if nothing up to this time is selected.
+    #[cfg(feature = "search")]
+    pub(crate) fn may_match_until(&self, time: Timestamp) -> bool {
+        self.since.is_none_or(|since| time >= since)
     }
 
     pub(crate) fn matches_time(&self, time: Timestamp) -> bool {

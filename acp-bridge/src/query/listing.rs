@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Bound;
 use std::path::Path;
 
+use offshoot_sdk::liveness::SessionState;
 use offshoot_sdk::{Diagnostic, DiagnosticKind, Reducer, Scope, Session, Status, Subtree, Timestamp, Usage};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -37,6 +38,9 @@ pub struct SessionSummary {
     pub status: Status,
     /// The root's status as text in the reader's language.
     pub status_label: String,
+    /// The state of the whole session, with all its agents.
+    #[serde(default)]
+    pub state: SessionState,
     /// When the session's conversation last went on. Lists are sorted by this time.
     pub updated_at: Timestamp,
     /// How many subagents the session has, how many of them are working, and which agents need input.
@@ -62,6 +66,7 @@ impl SessionSummary {
             title: session.title.clone(),
             status: root.status,
             status_label: root.status_label.clone(),
+            state: session.state(),
             updated_at,
             subtree: root.subtree.clone(),
             total_usage: root.total_usage.clone(),

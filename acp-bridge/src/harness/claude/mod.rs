@@ -41,7 +41,7 @@ use std::path::{Path, PathBuf};
 use self::sibling_index::SiblingIndex;
 use self::transcript::TranscriptDecoder;
 use super::kit::transcripts_under;
-use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
 
 #[derive(Default)]
@@ -72,6 +72,10 @@ impl Harness for Claude {
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
         self.folder(home).map(|folder| hook_settings::hook_settings(home, &folder, self.sessions(&folder)))
+    }
+
+    fn stored_text(&self) -> Option<StoredText> {
+        Some(StoredText::new().own_phrase("→").joins_at("pasted_content"))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {

@@ -35,7 +35,7 @@ use self::records::{FormatProbe, SessionMeta, SessionMetaRecord};
 use self::rollout::RolloutFile;
 use self::root_cache::RootCache;
 use self::titles::TitleCache;
-use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
 use crate::harness::kit::first_record;
 
@@ -75,6 +75,15 @@ impl Harness for Codex {
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
         Some(hook_settings::hook_settings(self.folder(home)?, home))
+    }
+
+    fn stored_text(&self) -> Option<StoredText> {
+        let phrases = [
+            records::IMAGE_PLACEHOLDER,
+            "sent a task or a message, which Codex keeps encrypted.",
+            "The conversation was compacted.",
+        ];
+        Some(phrases.into_iter().fold(StoredText::new(), StoredText::own_phrase))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {

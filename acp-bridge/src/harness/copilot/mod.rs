@@ -18,7 +18,7 @@ use self::events::EventDecoder;
 use self::hooks::{HookDecoder, SessionTable};
 use self::records::{Record, RecordKind, SessionStart};
 use super::kit::{conversation_date, first_record};
-use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
 
 const EVENTS_FILE: &str = "events.jsonl";
@@ -92,6 +92,10 @@ impl Harness for Copilot {
     fn release_of(&self, record: &[u8]) -> Option<String> {
         let record = parse::<Record<'_>>(record).ok().filter(|record| record.r#type.is("session.start"))?;
         record.data.object::<SessionStart<'_>>().copilot_version.filled().map(String::from)
+    }
+
+    fn stored_text(&self) -> Option<StoredText> {
+        Some(StoredText::new().own_phrase("Context compacted").joins_at("deltaContent").joins_at("pasted_content"))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {

@@ -19,8 +19,10 @@ mod user_text;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use offshoot_sdk::decode::parse;
+
 use self::store::GeminiStore;
-use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store, StoredText};
 use crate::Home;
 
 #[derive(Debug, Default)]
@@ -57,6 +59,11 @@ impl Harness for Gemini {
         Box::new(self.store.decoder(transcript))
     }
 
+    fn stored_text(&self) -> Option<StoredText> {
+        let stored = StoredText::new().joins_at("hook_context");
+        Some(stored.joins_if("\"content\"", has_text_in_pieces).joins_if("\"displayContent\"", has_text_in_pieces))
+    }
+
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {
         Some(Box::new(stream::StreamDecoder::new()))
     }
@@ -72,6 +79,16 @@ impl Harness for Gemini {
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
         self.folder(home).map(|folder| hook_settings::hook_settings(&folder, home))
     }
+}
+
+/// Whether the decoder may join several parts of this record with nothing between them. A record without a type is a
+/// whole document or a change to the history, and may have any messages.
+fn has_text_in_pieces(record: &[u8]) -> bool {
+    let Ok(record) = parse::<records::Record<'_>>(record) else { return true };
+    let has_pieces = |content| records::parts_of(content).iter().filter(|part| part.text.is_some()).count() > 1;
+    !record.r#type.is_some()
+        || has_pieces(record.display_content)
+        || (!record.r#type.is("user") && has_pieces(record.content))
 }
 
 /// Locks state that several decoders or sessions share. A panic in one session must not stop the others.

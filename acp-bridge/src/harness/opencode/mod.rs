@@ -25,7 +25,7 @@ use offshoot_sdk::decode::parse;
 
 use self::records::{Delivery, StreamLine};
 use self::store::OpenCodeStore;
-use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store, StoredText};
 use crate::Home;
 
 #[derive(Debug, Default)]
@@ -62,6 +62,10 @@ impl Harness for OpenCode {
             return Some(Format::Hooks);
         }
         parse::<StreamLine<'_>>(record).ok()?.is_own().then_some(Format::Stream)
+    }
+
+    fn stored_text(&self) -> Option<StoredText> {
+        Some(StoredText::new().own_phrase("Context compacted").own_phrase("A background task ended"))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {

@@ -204,6 +204,12 @@ impl Store for OpenCodeStore {
         self.with_entry(session, |entry, _| entry.row.session.release.clone())
     }
 
+    fn any_record(&self, session: &StoredSession, is_wanted: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
+        let Some(mut storage) = self.storage_at(session.path()) else { return Ok(true) };
+        storage.begin()?;
+        storage.any_object(session.id(), is_wanted)
+    }
+
     fn is_storage(&self, path: &Path) -> bool {
         let name = name_of(path);
         name.ends_with(".db") || name.ends_with(".db-wal") || layout::storage_above(path).is_some()

@@ -33,7 +33,7 @@ use offshoot_sdk::decode;
 
 use self::root::RootDecoder;
 use super::kit::{conversation_date, first_record, transcripts_under};
-use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate};
+use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
 
 #[derive(Debug)]
@@ -50,6 +50,11 @@ impl Harness for Qwen {
 
     fn decoder(&self, _: &Path) -> Box<dyn Decoder> {
         Box::new(RootDecoder::new())
+    }
+
+    fn stored_text(&self) -> Option<StoredText> {
+        let stored = StoredText::new().own_phrase("Context compacted").own_phrase(records::INLINE_PLACEHOLDER);
+        Some(stored.joins_if("\"assistant\"", has_reply_in_pieces))
     }
 
     fn stream_decoder(&self) -> Option<Box<dyn Decoder>> {
@@ -129,4 +134,16 @@ impl Harness for Qwen {
         let archived = layout::archived(&active)?;
         [active, archived].into_iter().find(|root| root.is_file())
     }
+}
+
+/// Whether a reply or a thought in this record has several parts, which the decoder joins.
+fn has_reply_in_pieces(record: &[u8]) -> bool {
+    let Ok(record) = decode::parse::<records::Record<'_>>(record) else { return true };
+    let parts = record.message.object::<records::Message<'_>>().parts.items();
+    let parts: Vec<records::Part<'_>> = parts.into_iter().map(decode::Lazy::object).collect();
+    let is_joined = |pair: &[records::Part<'_>]| {
+        pair.iter().all(|part| part.text.is_some()) && pair[0].thought.bool() == pair[1].thought.bool()
+    };
+    // A line without a type holds records in a list, or is a part of an indented one.
+    !record.r#type.is_some() || parts.windows(2).any(is_joined)
 }

@@ -3,6 +3,7 @@
 mod change_tracker;
 mod date;
 mod jsonl;
+mod stored_text;
 
 use std::fmt::{self, Debug};
 use std::io;
@@ -13,6 +14,9 @@ use offshoot_sdk::Timestamp;
 pub use self::change_tracker::ChangeTracker;
 pub use self::date::SessionDate;
 pub(crate) use self::jsonl::with_store;
+#[cfg(feature = "search")]
+pub(crate) use self::stored_text::Join;
+pub use self::stored_text::StoredText;
 use super::{Decoder, Output};
 use crate::Home;
 
@@ -143,6 +147,13 @@ pub trait Store: Debug + Send + Sync {
     /// [`Harness::release_of`](super::Harness::release_of) can read.
     fn release(&self, _session: &StoredSession) -> Option<String> {
         None
+    }
+
+    /// Whether `is_wanted` is true for the JSON of any record of this session or child, without its descendants. A
+    /// search asks this about a session that has a [version](StoredSession::version), if the harness has a
+    /// [`stored_text`](super::Harness::stored_text). The default, `true`, makes the search decode the session.
+    fn any_record(&self, _session: &StoredSession, _is_wanted: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
+        Ok(true)
     }
 
     /// Whether a file with this name can hold the store's sessions. Decide from the path alone, without opening the

@@ -108,4 +108,16 @@ pub(super) trait Storage: Send {
     }
 
     fn message(&mut self, session: &str, id: &str) -> io::Result<Option<MessageRows>>;
+
+    /// Whether `is_wanted` is true for the JSON of any of the session's messages and parts.
+    fn any_object(&mut self, session: &str, is_wanted: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
+        let Changes::All(messages) = self.changes(session, &mut None)? else { return Ok(true) };
+        for (id, _) in messages {
+            let Some(message) = self.message(session, &id)? else { continue };
+            if is_wanted(&message.data) || message.parts.iter().any(|(_, part)| is_wanted(part)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }

@@ -166,6 +166,15 @@ impl Storage for Database {
         let parts = self.rows(query, (id, MAX_LINE_BYTES), |row| Some((text(row, "id")?, object(row))))?;
         Ok(Some(MessageRows { id: id.to_owned(), data, parts }))
     }
+
+    fn any_object(&mut self, session: &str, is_wanted: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
+        let query = "SELECT data FROM message WHERE session_id = ?1 AND octet_length(data) <= ?2
+                     UNION ALL
+                     SELECT p.data FROM message m JOIN part p ON p.message_id = m.id
+                     WHERE m.session_id = ?1 AND octet_length(p.data) <= ?2";
+        let wanted = |row: &Row<'_>| is_wanted(bytes(row, "data")?).then_some(());
+        Ok(!self.rows(query, (session, MAX_LINE_BYTES), wanted)?.is_empty())
+    }
 }
 
 /// Reads the columns that the row has. Older releases lack some.
