@@ -12,6 +12,7 @@ mod harnesses;
 mod host;
 mod patch_version;
 mod render;
+mod selection;
 mod short_target;
 mod signal;
 

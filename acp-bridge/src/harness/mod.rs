@@ -36,9 +36,9 @@ pub(crate) use kit::transcripts_under;
 pub(crate) use output::{EntryHandler, Probe, ReadRequest, ReadTask, Sequence};
 pub use output::{Output, RecordPosition};
 pub(crate) use panic::catch_panic;
-pub use store::{ChangeTracker, Contents, Feed, SessionDate, Store, StoredSession, StoredText};
 #[cfg(feature = "search")]
 pub(crate) use store::Join;
+pub use store::{ChangeTracker, Contents, Feed, SessionDate, Store, StoredSession, StoredText};
 pub(crate) use store::{ContentsKind, with_store};
 
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {

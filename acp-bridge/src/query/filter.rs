@@ -63,8 +63,7 @@ impl SessionFilter {
     /// Whether the session's project and date are selected. This may read the start and the end of its file.
     pub fn matches(&self, file: &SessionFile) -> bool {
         let has_time = self.since.is_some() || self.until.is_some();
-        (!has_time || self.matches_time(file.updated_at()))
-            && self.matches_project_of(file)
+        (!has_time || self.matches_time(file.updated_at())) && self.matches_project_of(file)
     }
 
     pub(crate) fn matches_project_of(&self, file: &SessionFile) -> bool {

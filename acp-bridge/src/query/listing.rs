@@ -84,7 +84,7 @@ impl Bridge {
     ///     println!("{} has {} subagents", row.id, row.subtree.agents);
     /// }
     /// ```
-    pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
+    pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + Sync + use<> {
         NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true))
     }
 

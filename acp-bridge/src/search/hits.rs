@@ -3,6 +3,8 @@
 use std::{fmt, vec};
 
 use offshoot_sdk::{Diagnostic, Scope};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::session_reads::SessionReads;
 use super::{Hit, Query, Selection};
@@ -23,6 +25,18 @@ pub struct Hits {
     ready: vec::IntoIter<Hit>,
 }
 
+/// One page of the hits of a search.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SearchResults {
+    /// The hits: those of the newest session first, and in a session agent by agent.
+    pub hits: Vec<Hit>,
+    /// Whether another page follows.
+    pub more: bool,
+    /// What could not be read, and so may hide hits.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
 impl Bridge {
     /// Looks for a text in the prompts, replies, thoughts and tool calls of every agent of the selected sessions. A
     /// child whose session is gone counts as a session of its own.
@@ -39,6 +53,15 @@ impl Hits {
     pub fn stops_early(mut self, stops_early: bool) -> Self {
         self.stops_early = stops_early;
         self
+    }
+
+    /// Up to `limit` hits after the first `offset`. The search stops once it knows whether more follow.
+    pub fn page(mut self, offset: usize, limit: usize) -> SearchResults {
+        self.stops_early = offset.saturating_add(limit) < usize::MAX;
+        let mut rest = self.by_ref().skip(offset);
+        let hits = rest.by_ref().take(limit).collect();
+        let more = rest.next().is_some();
+        SearchResults { hits, more, diagnostics: self.diagnostics() }
     }
 
     /// What could not be read so far, and so may hide hits.

@@ -32,7 +32,7 @@ mod texts;
 
 pub use changed_file::FileChange;
 pub use hit::{Hit, HitKind};
-pub use hits::Hits;
+pub use hits::{Hits, SearchResults};
 pub use listing::{ListedSession, Listing};
 pub use query::{MAX_QUERY_CHARS, Query, QueryError};
 pub use selection::Selection;

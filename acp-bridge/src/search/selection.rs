@@ -70,12 +70,11 @@ impl Selection {
     }
 
     /// The listed sessions whose project and time are selected, newest first.
-    pub(super) fn files(&self, bridge: &Bridge) -> impl Iterator<Item = SessionFile> + Send + use<> {
+    pub(super) fn files(&self, bridge: &Bridge) -> impl Iterator<Item = SessionFile> + Send + Sync + use<> {
         let selection = self.clone();
         let filter = self.filter.clone();
-        let may_go_on = move |file: &SessionFile| {
-            !selection.is_cancelled() && selection.filter.may_match_until(file.updated_at())
-        };
+        let may_go_on =
+            move |file: &SessionFile| !selection.is_cancelled() && selection.filter.may_match_until(file.updated_at());
         bridge.sessions().take_while(may_go_on).filter(move |file| filter.matches(file))
     }
 

@@ -3,8 +3,8 @@
 use offshoot_sdk::{Diagnostic, DiagnosticKind, Reducer, Scope, Session};
 use rayon::prelude::*;
 
-use super::candidates::Candidates;
 use super::Selection;
+use super::candidates::Candidates;
 use super::problems::Problems;
 use crate::{Bridge, SessionFile};
 
@@ -25,7 +25,7 @@ enum Source {
     /// The sessions that pass the raw filter.
     Candidates(Candidates),
     /// The sessions of the plain list.
-    Listed(Box<dyn Iterator<Item = SessionFile> + Send>),
+    Listed(Box<dyn Iterator<Item = SessionFile> + Send + Sync>),
 }
 
 impl SessionReads {

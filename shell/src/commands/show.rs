@@ -19,6 +19,14 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
 
+    /// Show the block at this position whole and marked, with the blocks around it. offshoot search gives the position
+    #[arg(long, value_name = "INDEX", conflicts_with_all = ["nested", "json", "attachment"])]
+    at: Option<usize>,
+
+    /// The number of blocks to show before and after that of --at
+    #[arg(long, short = 'C', value_name = "N", default_value_t = 2, requires = "at")]
+    context: usize,
+
     /// Also show the conversations of the agent's descendants
     #[arg(long)]
     nested: bool,
@@ -27,7 +35,8 @@ pub struct Args {
     #[arg(long, short)]
     verbose: bool,
 
-    /// Leave out the tools' input and output
+    /// Leave out the tools' output and raw input. Commands, edits and written files stay; to leave out all content, use
+    /// offshoot export --no-content
     #[arg(long)]
     safe: bool,
 
@@ -48,7 +57,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     if let Some(data_id) = &args.attachment {
         return write_attachment(context, &args, data_id);
     }
-    let scope = if args.json || args.verbose { Scope::full() } else { Scope::conversation() };
+    let scope = if args.json || args.verbose || args.at.is_some() { Scope::full() } else { Scope::conversation() };
     let mut reducer = context.reducer(scope.clone(), args.now);
     context.read(&args.target, &mut reducer)?;
     let now = crate::export::time_shown(&reducer, args.now, &context.catalog)?;
@@ -78,9 +87,15 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         } else {
             conversation.heading(agent)
         };
-        sections.push([heading, conversation.lines(agent)].concat());
+        let count = agent.blocks().len();
+        let lines = match args.at {
+            Some(index) if index < count => conversation.excerpt(agent, index, args.context),
+            Some(index) => bail!("there is no block {index}: the agent has {count}, which are counted from 0"),
+            None => conversation.lines(agent),
+        };
+        sections.push([heading, lines].concat());
     }
-    if args.agent.is_none() {
+    if args.agent.is_none() && args.at.is_none() {
         sections.extend(session.teams.iter().map(|team| summary::team(team, options)));
     }
     render::print(sections.join(&Line::new()))?;

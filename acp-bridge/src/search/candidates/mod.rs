@@ -102,9 +102,10 @@ fn sessions_of(
     // A store may learn from its list of sessions which files continue others.
     bridge.list_sessions();
     let home = bridge.home();
-    let files = agents.into_par_iter().filter(|_| !selection.is_cancelled()).flat_map_iter(|agent| {
-        agent.files(home).map(move |file| (agent, file.latest_possible_write(), root_of(file)))
-    });
+    let files = agents
+        .into_par_iter()
+        .filter(|_| !selection.is_cancelled())
+        .flat_map_iter(|agent| agent.files(home).map(move |file| (agent, file.latest_possible_write(), root_of(file))));
     let mut sessions: HashMap<SessionKey, UncheckedSession> = HashMap::default();
     for (agent, written, root) in files.collect::<Vec<_>>() {
         let session = sessions.entry(root.key()).or_insert_with_key(|key| {

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::search::problems::Problems;
 use crate::harness::{Harness, StoredSession, catch_panic};
+use crate::search::problems::Problems;
 use crate::search::raw::RawFilter;
 use crate::session::SessionKey;
 use crate::{Bridge, Home, SessionFile};

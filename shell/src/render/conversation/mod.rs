@@ -1,5 +1,7 @@
 //! Renders an agent's conversation (messages, tool calls, launches, plans, requests and attachments) as terminal lines.
 
+mod excerpt;
+
 use offshoot_sdk::{
     Agent, Attachment, AttachmentKind, Block, Body, Diff, Plan, Preview, Session, Status, Terminal, Tool, ToolStatus,
 };
