@@ -24,6 +24,7 @@ const SCHEMAS: &[(&str, Generate)] = {
     &[
         // Types of the SDK.
         ("event", of::<offshoot_sdk::Event>),
+        ("export", of::<offshoot_sdk::Export>),
         ("session", of::<offshoot_sdk::Session>),
         ("patch", of::<offshoot_sdk::Patch>),
         // The output of commands.

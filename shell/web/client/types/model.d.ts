@@ -242,7 +242,7 @@ export type ErrorBlock = Notice & {
  */
 export type AgentKind = "root" | "subagent" | "teammate" | "housekeeping" | "unknown" | (string & {});
 /**
- * Whether a token count is exact, a lower bound or unknown.
+ * Whether a token count or a cost is exact, a lower bound or unknown.
  */
 export type Certainty = "exact" | "lowerBound" | "unknown" | (string & {});
 /**
@@ -944,6 +944,17 @@ export type StatedUsageEvent = StatedUsage & {
   source: Source;
   type: "statedUsage";
 };
+/**
+ * What one request cost.
+ */
+export type RequestCost =
+  | {
+      exact: number;
+    }
+  | {
+      lowerBound: number;
+    }
+  | "unpriced";
 /**
  * Shows that the stream is still connected. The session does not change.
  */
@@ -1841,6 +1852,10 @@ export interface Usage {
    */
   certainty: Certainty;
   /**
+   * What the requests cost. Release 0.1 did not write this field.
+   */
+  cost?: Cost;
+  /**
    * Input tokens that were neither read from nor written to a cache.
    */
   input: number;
@@ -1873,6 +1888,24 @@ export interface Tokens {
    * Output tokens, including reasoning tokens.
    */
   output: number;
+}
+/**
+ * What a set of requests cost at list prices, which is not what a subscription bills. The default is exactly zero.
+ */
+export interface Cost {
+  /**
+   * Whether the amount is exact. It is a lower bound if some of the usage is missing or has no price. It is unknown
+   * if that leaves nothing, and a frontend should then show a dash.
+   */
+  certainty: Certainty;
+  /**
+   * The models that have requests without a price, in sorted order.
+   */
+  unpriced: string[];
+  /**
+   * The amount in US dollars. It is 0 if nothing could be priced.
+   */
+  usd: number;
 }
 /**
  * One period of an agent's work, from a prompt or a wake-up to its outcome.
@@ -2132,6 +2165,19 @@ export interface AliasEvent {
    */
   source: Source;
   type: "alias";
+}
+/**
+ * The content that an attachment's `dataId` stands for.
+ */
+export interface AttachmentData {
+  /**
+   * The content in base64.
+   */
+  data: string;
+  /**
+   * The media type, as the agent or the user stated it.
+   */
+  mimeType?: string | null;
 }
 /**
  * A range of an agent's blocks. Apply the patches with a higher `seq` to keep the page current.
@@ -3393,6 +3439,113 @@ export interface UnknownEvent {
   type: "unknown";
 }
 /**
+ * A whole session as it was at one moment, with its requests and the content of its attachments.
+ *
+ * Its JSON is that of a session with a few more fields, and every later release opens it. Nothing in it is computed
+ * again when it is opened, so statuses and costs stay as they were.
+ */
+export interface Export {
+  /**
+   * All agents in tree order: the root first, parents before their children, and siblings in launch order. The list
+   * is never empty.
+   *
+   * @minItems 1
+   */
+  agents: Agent[];
+  /**
+   * When the export was made. Present only if an agent was still at work. Use it as the current time for timers.
+   */
+  asOf?: number | null;
+  /**
+   * The content of the large attachments, by their `dataId`.
+   */
+  attachments: {
+    [k: string]: AttachmentData;
+  };
+  /**
+   * The root agent's working directory.
+   */
+  cwd?: string | null;
+  /**
+   * The problems that were found in the input.
+   */
+  diagnostics: Diagnostic[];
+  /**
+   * The files that any agent changed, sorted by path.
+   */
+  files?: ModifiedFile[];
+  /**
+   * Marks the document as an export.
+   */
+  format: "offshoot-export";
+  /**
+   * The name under which the harness is registered, or `acp` for a stream that does not name its harness.
+   */
+  harness: string;
+  /**
+   * False if all content was left out, so that only the structure and the numbers remain.
+   */
+  hasContent: boolean;
+  /**
+   * The harness's id of the session, which is also the root agent's id.
+   */
+  id: string;
+  /**
+   * Every request to a model that counts toward the session's usage, oldest first.
+   */
+  requests: ExportedRequest[];
+  /**
+   * The version of this format, which is always 1. Later releases add fields and values without increasing it.
+   */
+  schemaVersion: number;
+  /**
+   * The teams, sorted by name.
+   */
+  teams: Team[];
+  /**
+   * The title that the harness gave the session or, if there is none, the start of the first prompt.
+   */
+  title?: string | null;
+  /**
+   * The version of the export's format. A release refuses a version that is higher than its own. New fields and
+   * values do not increase it.
+   */
+  version: number;
+}
+/**
+ * One request to a model, as an export stores it.
+ */
+export interface ExportedRequest {
+  /**
+   * The agent that made the request.
+   */
+  agentId: string;
+  /**
+   * When the model answered.
+   */
+  at?: number | null;
+  /**
+   * What the request cost, at the prices that were known when the export was made.
+   */
+  cost: RequestCost;
+  /**
+   * False if the token counts may be too low.
+   */
+  exact: boolean;
+  /**
+   * The request's id.
+   */
+  id: string;
+  /**
+   * The model that answered.
+   */
+  model?: string | null;
+  /**
+   * The tokens that the request used.
+   */
+  tokens: Tokens;
+}
+/**
  * A periodic message that shows that the stream is still connected.
  */
 export interface Heartbeat {
@@ -3970,7 +4123,7 @@ export interface SessionRow {
   updatedAt: number;
 }
 /**
- * The token usage of one session.
+ * The tokens and the cost of one session.
  */
 export interface SessionShare {
   /**
@@ -3990,11 +4143,11 @@ export interface SessionShare {
    */
   project?: string | null;
   /**
-   * The tokens that subagents and teammates used.
+   * The usage of subagents and teammates.
    */
   subagents: Usage;
   /**
-   * The tokens of all agents, including housekeeping agents.
+   * The usage of all agents, including housekeeping agents.
    */
   total: Usage;
   /**
@@ -4025,15 +4178,15 @@ export interface SessionTeam {
   team: Team;
 }
 /**
- * A total of tokens, and the part of it that subagents and teammates used.
+ * A total of tokens and cost, and the part of it that subagents and teammates used.
  */
 export interface Share {
   /**
-   * The tokens that subagents and teammates used.
+   * The usage of subagents and teammates.
    */
   subagents: Usage;
   /**
-   * The tokens of all agents, including housekeeping agents.
+   * The usage of all agents, including housekeeping agents.
    */
   total: Usage;
 }
@@ -4056,7 +4209,7 @@ export interface TeamList {
   teams: SessionTeam[];
 }
 /**
- * What `usage --json` prints. Each API request is counted once.
+ * The tokens and the cost of many sessions. Each request is counted once in the total, and once in each grouping.
  */
 export interface UsageReport {
   /**
@@ -4072,9 +4225,33 @@ export interface UsageReport {
     [k: string]: Share;
   };
   /**
+   * Usage by the harness's name.
+   */
+  byHarness?: {
+    [k: string]: Share;
+  };
+  /**
    * Usage by model.
    */
   byModel: {
+    [k: string]: Share;
+  };
+  /**
+   * Usage by month, such as `2026-01`.
+   */
+  byMonth?: {
+    [k: string]: Share;
+  };
+  /**
+   * Usage by the session's working directory.
+   */
+  byProject?: {
+    [k: string]: Share;
+  };
+  /**
+   * Usage by ISO week, which begins on Monday, such as `2026-W05`.
+   */
+  byWeek?: {
     [k: string]: Share;
   };
   /**
@@ -4086,11 +4263,11 @@ export interface UsageReport {
    */
   sessions: SessionShare[];
   /**
-   * The tokens that subagents and teammates used.
+   * The usage of subagents and teammates.
    */
   subagents: Usage;
   /**
-   * The tokens of all agents, including housekeeping agents.
+   * The usage of all agents, including housekeeping agents.
    */
   total: Usage;
   /**
