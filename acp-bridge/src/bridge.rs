@@ -4,8 +4,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::Home;
+use offshoot_sdk::Prices;
+
 use crate::harness::{self, Harness};
+use crate::{Error, Home};
 
 /// The registered harnesses, and the home folder in which their sessions are searched. Cloning a bridge is cheap.
 ///
@@ -40,6 +42,18 @@ impl Bridge {
         self.harnesses.retain(|known| known.name() != harness.name());
         self.harnesses.insert(0, Arc::new(harness));
         self
+    }
+
+    /// Uses these prices for all sessions, in place of the built-in ones and the user's.
+    #[must_use]
+    pub fn with_prices(mut self, prices: Prices) -> Self {
+        self.home = self.home.with_prices(prices);
+        self
+    }
+
+    /// The prices with which sessions are read. It is an error if the user's file is bad; see [`Home::prices`].
+    pub fn prices(&self) -> Result<Prices, Error> {
+        self.home.prices()
     }
 
     /// A copy of this bridge that has only the named harness. `None` if there is no harness of that name.

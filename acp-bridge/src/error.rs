@@ -61,6 +61,15 @@ pub enum Error {
         /// The ids of the sessions that the log has.
         sessions: Vec<String>,
     },
+    /// The user's file of prices cannot be read, or is not valid.
+    #[error("cannot use the prices in {}: {problem}", path.display())]
+    #[non_exhaustive]
+    Prices {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with the file.
+        problem: String,
+    },
 }
 
 impl Error {

@@ -67,6 +67,7 @@ impl Context {
     /// Creates a reducer in the user's language. If `now` is given, the reducer ignores events after that time.
     pub fn reducer(&self, scope: Scope, now: Option<Timestamp>) -> Reducer {
         let mut reducer = Reducer::with_scope(scope).catalog(self.catalog.clone());
+        self.bridge.home().give_prices_to(&mut reducer);
         reducer.set_now(clock());
         match now {
             Some(now) => reducer.as_of(now),

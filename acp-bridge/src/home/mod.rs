@@ -1,16 +1,18 @@
 //! `Home`: the user's home folder and environment variables, from which each harness works out where its files are.
 
 mod clock;
+mod prices;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use offshoot_sdk::Timestamp;
 
 pub use self::clock::ManualClock;
+use self::prices::LoadedPrices;
 
 /// A user's home folder, and the environment variables that move a harness's folder out of it.
 #[derive(Clone)]
@@ -19,23 +21,32 @@ pub struct Home {
     variables: Arc<HashMap<OsString, OsString>>,
     /// `None` stands for the system's clock.
     clock: Option<ManualClock>,
+    /// The prices that the caller has set, and those that are read if it has set none. Clones share both.
+    given_prices: Option<Arc<LoadedPrices>>,
+    read_prices: Arc<OnceLock<LoadedPrices>>,
 }
 
 impl Home {
     /// The current user's home, with this process's environment.
     pub fn from_env() -> Self {
-        Self { dir: std::env::home_dir(), variables: Arc::new(std::env::vars_os().collect()), clock: None }
+        Self::new(std::env::home_dir(), std::env::vars_os().collect())
     }
 
     /// This folder as the home, with no variables set.
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: Some(dir.into()), variables: Arc::default(), clock: None }
+        Self::new(Some(dir.into()), HashMap::new())
+    }
+
+    fn new(dir: Option<PathBuf>, variables: HashMap<OsString, OsString>) -> Self {
+        Self { dir, variables: Arc::new(variables), clock: None, given_prices: None, read_prices: Arc::default() }
     }
 
     /// Sets a variable, such as `CODEX_HOME`.
     #[must_use]
     pub fn with_variable(mut self, name: &str, value: impl Into<OsString>) -> Self {
         Arc::make_mut(&mut self.variables).insert(name.into(), value.into());
+        // The variable may move the user's file of prices.
+        self.read_prices = Arc::default();
         self
     }
 

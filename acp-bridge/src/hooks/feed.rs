@@ -188,6 +188,7 @@ impl FeedSession {
     fn update<T>(&mut self, roster: &mut Roster, id: &str, work: impl FnOnce(&mut LiveSession) -> T) -> Option<T> {
         let reducer = roster.reducer(id)?;
         std::mem::swap(reducer, self.live.reducer());
+        self.live.use_prices_of_home();
         let result = work(&mut self.live);
         std::mem::swap(reducer, self.live.reducer());
         Some(result)

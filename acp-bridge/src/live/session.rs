@@ -43,6 +43,7 @@ impl LiveSession {
     /// It fails, and leaves the session unloaded, only if the session's file cannot be read and nothing was pushed.
     pub fn load(&mut self, reducer: Reducer) -> Result<(), Error> {
         self.reducer = reducer;
+        self.use_prices_of_home();
         self.has_panicked = false;
         let scope = self.reducer.scope().clone();
         let outcome = self.read_files(|files, sink| {
@@ -74,6 +75,14 @@ impl LiveSession {
     pub fn attach(&mut self, mut files: FileTail) {
         files.set_scope(self.reducer.scope().clone());
         self.files = Some(files);
+        self.use_prices_of_home();
+    }
+
+    /// Gives the reducer the prices of the home that the session's files are in, unless it has its own.
+    pub fn use_prices_of_home(&mut self) {
+        if let Some(files) = &self.files {
+            files.home().give_prices_to(&mut self.reducer);
+        }
     }
 
     pub fn push(&mut self, events: impl IntoIterator<Item = Event>) {

@@ -34,6 +34,8 @@ pub struct Spending {
     pub requests: Vec<Spent>,
     /// False if some of the session's tokens are known to be missing.
     pub complete: bool,
+    /// False if some of the tokens of a subagent or a teammate are known to be missing.
+    pub subagents_complete: bool,
     /// The tokens that the harness's own total includes, but that are in none of the session's requests.
     pub unrecorded: Option<Tokens>,
     /// What could not be read.
@@ -174,6 +176,7 @@ impl Extend<Event> for DeclaredKinds {
 
 fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathBuf>) {
     let mut sink = DeclaredKinds { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
+    file.home.give_prices_to(&mut sink.reducer);
     let mut transcripts = vec![file.path().to_owned()];
     let read = || {
         let mut reader = Reader::new(file, Scope::usage());
@@ -206,7 +209,13 @@ fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathB
             id: hasher.hash_one((file.harness(), request.id)),
         })
     };
+    let subagents_complete = failure.is_none()
+        && session.agents.iter().all(|agent| {
+            let kind = if agent.kind == AgentKind::Root { root_kind } else { agent.kind };
+            !matches!(kind, AgentKind::Subagent | AgentKind::Teammate) || agent.usage.certainty == Certainty::Exact
+        });
     let spending = Spending {
+        subagents_complete,
         file: file.clone(),
         project: session.cwd.clone(),
         requests: sink.reducer.requests().filter_map(spent).collect(),

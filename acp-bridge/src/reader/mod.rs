@@ -52,8 +52,9 @@ pub enum Progress {
 /// use offshoot_acp_bridge::{Bridge, Reader};
 /// use offshoot_sdk::{Catalog, Reducer, Scope};
 ///
-/// let mut reducer = Reducer::with_scope(Scope::tree()).catalog(Catalog::chinese());
-/// Reader::new(&Bridge::from_env().find("6cad96d5")?, Scope::tree()).read_to_end(&mut reducer)?;
+/// let bridge = Bridge::from_env();
+/// let mut reducer = Reducer::with_scope(Scope::tree()).catalog(Catalog::chinese()).prices(bridge.prices()?);
+/// Reader::new(&bridge.find("6cad96d5")?, Scope::tree()).read_to_end(&mut reducer)?;
 /// println!("{} agents", reducer.session().agents.len());
 /// # Ok::<(), offshoot_acp_bridge::Error>(())
 /// ```
@@ -111,6 +112,7 @@ impl Reader {
         self.has_started = true;
         if is_first_read {
             sink(Event::new(AgentId::root(), SessionInfo::new().harness(self.file.harness())).rank(Rank::Weak));
+            self.file.home.prices_diagnostic().into_iter().for_each(&mut *sink);
         }
         let mut has_times = false;
         let progress = self.files.read(following, is_due, &mut |event| {

@@ -45,6 +45,7 @@ impl SessionFile {
     /// Reads the session as one of many. A decoder's panic becomes a diagnostic, so that the others are still read.
     pub(crate) fn read_isolated(&self, reducer: &mut Reducer) -> Result<(), Error> {
         let scope = reducer.scope().clone();
+        self.home.give_prices_to(reducer);
         match catch_panic(|| Reader::new(self, scope).read_to_end(reducer)) {
             Ok(outcome) => outcome?,
             Err(panic) => reducer.extend(panic.events(Source::Transcript)),
@@ -61,6 +62,7 @@ impl Reader {
 
     fn read_into_reducer(&mut self) -> Result<Reducer, Error> {
         let mut reducer = Reducer::with_scope(self.files.scope.clone());
+        self.file.home.give_prices_to(&mut reducer);
         self.read_to_end(&mut reducer)?;
         reducer.set_now(self.file.home.now());
         Ok(reducer)

@@ -16,11 +16,13 @@
 //! [`Reset`](EventKind::Reset) first, and then the events of all sources.
 
 mod agent;
+mod billing;
 mod conversation;
 mod team;
 mod usage;
 
 pub use agent::{AgentInfo, AgentState, Link, ProcessInfo, SessionInfo, StatusReport, TurnInfo};
+pub use billing::Billing;
 pub use conversation::{Field, Role, TextUpdate, ToolUpdate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,7 +31,7 @@ pub use usage::{RequestUsage, StatedUsage};
 
 use crate::builder::is_false;
 use crate::ids::AgentId;
-use crate::model::{Diagnostic, Export, Permission, Plan, Question, Source, Status};
+use crate::model::{Cost, Diagnostic, Export, Permission, Plan, Question, Source, Status};
 use crate::time::Timestamp;
 
 /// One fact about one agent.
@@ -246,6 +248,9 @@ pub enum EventKind {
     /// cannot be written as JSON, because the export itself is the stored form.
     #[serde(skip)]
     Export(Box<Export>),
+    /// States what all of the agent's own requests from this source have cost so far. It replaces an earlier statement,
+    /// and is used in place of the sum of the requests' costs.
+    Cost(Cost),
     /// A kind of event that a later release added. The reducer ignores it.
     #[serde(other)]
     Unknown,
@@ -265,5 +270,5 @@ kind_from! {
     Session(SessionInfo), Agent(AgentInfo), Link(Link), Status(StatusReport), Status(Status), Process(ProcessInfo),
     Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Question(Question), State(AgentState),
     Turn(TurnInfo), Usage(RequestUsage), StatedUsage(StatedUsage), Team(TeamInfo),
-    Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic), Export(Export),
+    Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic), Export(Export), Cost(Cost),
 }

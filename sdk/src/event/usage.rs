@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::billing::Billing;
 use crate::builder::is_false;
 use crate::model::Tokens;
 use crate::time::Timestamp;
@@ -30,18 +31,35 @@ pub struct RequestUsage {
     /// request is not partial.
     #[serde(default, skip_serializing_if = "is_false")]
     pub partial: bool,
+    /// What else the request's cost depends on.
+    #[serde(default, skip_serializing_if = "Billing::is_ordinary")]
+    pub billing: Billing,
 }
 
 impl RequestUsage {
     /// Creates a value with a request's final counts.
     pub fn new(request_id: impl Into<String>, tokens: Tokens) -> Self {
-        Self { request_id: request_id.into(), model: None, tokens, partial: false }
+        Self { request_id: request_id.into(), model: None, tokens, partial: false, billing: Billing::new() }
     }
 
     /// Sets [`partial`](#structfield.partial).
     #[must_use]
     pub fn partial(mut self, partial: bool) -> Self {
         self.partial = partial;
+        self
+    }
+
+    /// Sets [`billing`](#structfield.billing).
+    #[must_use]
+    pub fn billing(mut self, billing: Billing) -> Self {
+        self.billing = billing;
+        self
+    }
+
+    /// Marks the counts as a sum over several requests. See [`Billing::summed`](Billing#structfield.summed).
+    #[must_use]
+    pub fn summed(mut self) -> Self {
+        self.billing.summed = true;
         self
     }
 }

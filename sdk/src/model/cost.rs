@@ -32,7 +32,19 @@ impl RequestCost {
 
     /// Whether the amount is exact. A lower bound of 0 says nothing, so it is unknown.
     pub fn certainty(self) -> Certainty {
-        certainty_of(self.usd(), matches!(self, Self::Exact(_)))
+        certainty_of(self.usd(), self.is_exact())
+    }
+
+    pub(crate) fn is_exact(self) -> bool {
+        matches!(self, Self::Exact(_))
+    }
+
+    /// What is left after `part` has been counted. If the part was more than the whole, the rest cannot be exact.
+    pub(crate) fn minus(self, part: Usd) -> Self {
+        match self {
+            Self::Unpriced => self,
+            _ => Self::Exact(self.usd().saturating_sub(part)).exact_if(self.is_exact() && part <= self.usd()),
+        }
     }
 
     /// The same amount, as a lower bound unless `exact` is true.
@@ -63,7 +75,7 @@ pub struct Cost {
 impl Cost {
     /// Adds the cost of one request. This allocates only for the first request of each model that has no price.
     pub fn add_request(&mut self, model: Option<&str>, cost: RequestCost) {
-        self.add_amount(cost.usd(), matches!(cost, RequestCost::Exact(_)));
+        self.add_amount(cost.usd(), cost.is_exact());
         if cost == RequestCost::Unpriced {
             self.add_unpriced(model.unwrap_or(UNKNOWN_MODEL));
         }

@@ -139,7 +139,7 @@ impl Usage {
     ///
     /// The counts and the cost become lower bounds if `exact` is false, or if the usage was unknown before.
     pub fn add_priced_request(&mut self, model: Option<&str>, tokens: Tokens, exact: bool, cost: RequestCost) {
-        self.add_tokens(model.unwrap_or(UNKNOWN_MODEL), tokens);
+        self.add_tokens(model, tokens);
         self.cost.add_request(model, cost);
         if !exact || self.certainty == Certainty::Unknown {
             self.certainty = Certainty::LowerBound;
@@ -155,7 +155,8 @@ impl Usage {
         self.cost.add_amount(Usd::ZERO, false);
     }
 
-    fn add_tokens(&mut self, model: &str, tokens: Tokens) {
+    pub(crate) fn add_tokens(&mut self, model: Option<&str>, tokens: Tokens) {
+        let model = model.unwrap_or(UNKNOWN_MODEL);
         self.tokens += tokens;
         match self.by_model.get_mut(model) {
             Some(sum) => *sum += tokens,
@@ -171,7 +172,7 @@ impl Usage {
 impl AddAssign<&Usage> for Usage {
     fn add_assign(&mut self, other: &Usage) {
         for (model, tokens) in &other.by_model {
-            self.add_tokens(model, *tokens);
+            self.add_tokens(Some(model), *tokens);
         }
         self.cost += &other.cost;
         if self.certainty != other.certainty {

@@ -74,6 +74,12 @@ impl Catalog {
         Self { language: language.into(), strings: all.into() }
     }
 
+    /// Creates a catalog that has only these strings. A program that makes its catalogs only in this way does not
+    /// contain the built-in ones, which matters for the size of WebAssembly.
+    pub fn without_fallback(language: &str, strings: BTreeMap<String, String>) -> Self {
+        Self { language: language.into(), strings: strings.into() }
+    }
+
     fn built_in(language: &str, files: &[&str]) -> Self {
         let parse = |file| serde_json::from_str::<BTreeMap<String, String>>(file).expect("a test parses each catalog");
         Self { language: language.into(), strings: Arc::new(files.iter().copied().flat_map(parse).collect()) }

@@ -8,10 +8,12 @@ use std::ops::{Index, IndexMut};
 use foldhash::{HashMap, HashSet};
 
 use super::input::conversation::Retention;
+use super::input::models::Models;
 use super::input::stated_totals::StatedTotals;
 use super::node::Node;
 use crate::ids::{AgentId, ToolCallId};
 use crate::limits::MAX_AGENTS;
+use crate::prices::Prices;
 use crate::scope::Scope;
 
 /// The index of the root's node.
@@ -61,11 +63,12 @@ pub(super) struct Graph {
     /// The first node that was linked to each launch. The key is the parent's index and the call's id.
     pub first_child: HashMap<(usize, ToolCallId), usize>,
     pub stated_totals: StatedTotals,
+    pub models: Models,
     by_id: HashMap<AgentId, usize>,
 }
 
 impl Graph {
-    pub fn new(scope: Scope) -> Self {
+    pub fn new(scope: Scope, prices: Prices) -> Self {
         let mut graph = Self {
             nodes: Vec::new(),
             tree_dirty: true,
@@ -75,6 +78,7 @@ impl Graph {
             waiting_events: 0,
             scope,
             first_child: HashMap::default(),
+            models: Models::new(prices),
             stated_totals: StatedTotals::default(),
             by_id: HashMap::default(),
         };

@@ -45,6 +45,7 @@ use crate::ids::AgentId;
 use crate::model::{Export, ExportedRequest, ModifiedFile};
 use crate::patch::PatchVersion;
 use crate::present::Catalog;
+use crate::prices::Prices;
 use crate::scope::Scope;
 use crate::time::Timestamp;
 
@@ -81,6 +82,8 @@ pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 pub struct Reducer {
     state: ReducerState,
     catalog: Catalog,
+    /// Whether the caller has chosen the prices, so that no default replaces them.
+    has_own_prices: bool,
     /// The current time, if the caller has given one.
     now: Option<Timestamp>,
     lost_after: Duration,
@@ -128,9 +131,9 @@ struct ReducerState {
 }
 
 impl ReducerState {
-    fn new(scope: Scope) -> Self {
+    fn new(scope: Scope, prices: Prices) -> Self {
         Self {
-            graph: Graph::new(scope),
+            graph: Graph::new(scope, prices),
             request_owners: RequestOwners::default(),
             teams: Teams::default(),
             diagnostics: Diagnostics::default(),
@@ -163,9 +166,16 @@ impl Reducer {
 
     /// Creates a reducer that keeps only the detail that `scope` asks for.
     pub fn with_scope(scope: Scope) -> Self {
+        Self { has_own_prices: false, ..Self::with_data(scope, Catalog::english(), Prices::built_in()) }
+    }
+
+    /// Creates a reducer with the given labels and prices. A program that makes its reducers only in this way does not
+    /// contain the built-in ones, which matters for the size of WebAssembly.
+    pub fn with_data(scope: Scope, catalog: Catalog, prices: Prices) -> Self {
         Self {
-            state: ReducerState::new(scope),
-            catalog: Catalog::english(),
+            state: ReducerState::new(scope, prices),
+            catalog,
+            has_own_prices: true,
             now: None,
             lost_after: LOST_AFTER,
             as_of: None,
@@ -238,7 +248,7 @@ impl Reducer {
     ///
     /// The next patch is a snapshot. Sequence numbers continue from the last patch.
     pub fn reset(&mut self) {
-        self.state = ReducerState::new(self.scope().clone());
+        self.state = ReducerState::new(self.scope().clone(), self.state.graph.models.prices.clone());
     }
 
     /// Returns every model request that counts toward the session's usage, in no particular order.
@@ -247,11 +257,14 @@ impl Reducer {
         let graph = &self.state.graph;
         let exported = self.state.export.iter().flat_map(|export| &export.requests).map(ExportedRequest::as_request);
         exported.chain(graph.drawing_order().into_iter().map(|index| &graph[index]).flat_map(|node| {
-            node.input.usage().into_iter().flat_map(|usage| &usage.requests).filter_map(|(id, request)| {
-                let model = request.model.as_deref().or(node.input.attributes.model.get().map(String::as_str));
-                let tokens = request.countable()?;
-                let cost = crate::RequestCost::Unpriced.exact_if(!request.partial);
-                Some(Request { id, agent_id: &node.id, model, at: request.at, tokens, exact: !request.partial, cost })
+            node.input.usage().into_iter().flat_map(move |usage| {
+                let agent_model = usage.agent_model.as_deref();
+                usage.requests.iter().filter_map(move |(id, request)| {
+                    let (tokens, cost) = request.countable(agent_model)?;
+                    let whole = &request.whole;
+                    let model = whole.model.as_deref().or(agent_model).map(|model| &*model.name);
+                    Some(Request { id, agent_id: &node.id, model, at: whole.at, tokens, exact: !whole.partial, cost })
+                })
             })
         }))
     }

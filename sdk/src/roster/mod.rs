@@ -12,6 +12,7 @@ use self::lru::LruMap;
 pub use self::view::RunningChildren;
 use crate::event::Event;
 use crate::present::Catalog;
+use crate::prices::Prices;
 use crate::reducer::{LOST_AFTER, Reducer};
 use crate::scope::Scope;
 use crate::time::Timestamp;
@@ -43,6 +44,7 @@ pub struct Roster {
     max_children: usize,
     lost_after: Duration,
     catalog: Catalog,
+    prices: Option<Prices>,
     sessions: LruMap<RosterSession>,
     /// The last session of each terminal, or `None` once the host has closed the terminal.
     terminals: LruMap<Option<TerminalSession>>,
@@ -83,6 +85,7 @@ impl Roster {
             max_children: MAX_CHILDREN,
             lost_after: LOST_AFTER,
             catalog: Catalog::english(),
+            prices: None,
             sessions: LruMap::new(),
             terminals: LruMap::new(),
         }
@@ -106,6 +109,13 @@ impl Roster {
     #[must_use]
     pub fn catalog(mut self, catalog: Catalog) -> Self {
         self.catalog = catalog;
+        self
+    }
+
+    /// Sets the prices from which the children's costs are computed.
+    #[must_use]
+    pub fn prices(mut self, prices: Prices) -> Self {
+        self.prices = Some(prices);
         self
     }
 
@@ -165,8 +175,13 @@ impl Roster {
         if self.has_ended(session) {
             return None;
         }
-        let new =
-            || Reducer::with_scope(Scope::tree()).catalog(self.catalog.clone()).lost_after(self.lost_after).into();
+        let new = || {
+            let reducer = Reducer::with_scope(Scope::tree()).catalog(self.catalog.clone()).lost_after(self.lost_after);
+            Box::new(match &self.prices {
+                Some(prices) => reducer.prices(prices.clone()),
+                None => reducer,
+            })
+        };
         Some(self.sessions.touch(session).reducer.get_or_insert_with(new))
     }
 

@@ -6,6 +6,7 @@
 
 mod agent_decoder;
 mod any_shape;
+mod billing;
 mod continuations;
 mod desktop;
 mod files;

@@ -37,6 +37,8 @@ records! {
         #[serde(rename = "input_tokens")] input, #[serde(rename = "output_tokens")] output,
         #[serde(rename = "cache_creation_input_tokens")] cache_write,
         #[serde(rename = "cache_read_input_tokens")] cache_read,
+        #[serde(rename = "cache_creation")] cache_creation, #[serde(rename = "server_tool_use")] server_tool_use,
+        #[serde(rename = "service_tier")] service_tier, #[serde(rename = "inference_geo")] inference_geo, speed,
     }
     /// The arguments of the tools that launch agents, stop them or send messages to them.
     AgentToolArguments {

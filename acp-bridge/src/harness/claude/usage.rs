@@ -2,13 +2,18 @@
 //! totals.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use offshoot_sdk::Tokens;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::RequestUsage;
 
 use super::records::Usage;
 use super::request_ids::ReplyLine;
+
+/// Each entry of `usage.iterations` has this key once.
+static OUTPUT_KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br#""output_tokens""#));
 
 records! {
     /// One model's entry in `modelUsage`, which a `cost-state` record and a headless `result` have.
@@ -35,12 +40,13 @@ impl ReplyUsage {
             (Some(id), None) => id.into(),
             (None, _) => fallback_id(),
         };
-        let own = RequestUsage::new(id, usage.tokens()).model(message.model.filled());
+        let own = RequestUsage::new(id, usage.tokens()).model(message.model.filled()).billing(usage.billing());
         let mut reply = Self { own: own.partial(!message.stop_reason.is_some()), further: Vec::new() };
         // Nearly every reply has one iteration of the type `message`, which repeats its counts and need not be parsed.
         let iterations = usage.iterations.json();
-        if iterations.contains("_message\"") || iterations.contains("\"compaction\"") {
-            reply.add_iterations(usage.iterations, line.advisor_model);
+        let has_several = OUTPUT_KEY.find_iter(iterations.as_bytes()).nth(1).is_some();
+        if has_several || iterations.contains("_message\"") || iterations.contains("\"compaction\"") {
+            reply.add_iterations(usage, line.advisor_model);
         }
         Some(reply)
     }
@@ -50,14 +56,15 @@ impl ReplyUsage {
     /// The calls of an advisor and those for compaction are outside the reply's own counts. A `fallback_message` shows
     /// that another model took over. The reply's counts are then those of that model's calls, and a model that declined
     /// counts apart. A model that declined before it wrote anything is not billed, and is left out.
-    fn add_iterations(&mut self, iterations: Lazy<'_>, advisor_model: Lazy<'_>) {
-        let iterations: Vec<Usage<'_>> = iterations.items().into_iter().map(Lazy::object).collect();
+    fn add_iterations(&mut self, usage: &Usage<'_>, advisor_model: Lazy<'_>) {
+        let iterations: Vec<Usage<'_>> = usage.iterations.items().into_iter().map(Lazy::object).collect();
         let requested_model = self.own.model.clone();
         let fallback = iterations.iter().rfind(|iteration| iteration.r#type.is("fallback_message"));
         if let Some(fallback) = fallback {
             self.own.model = fallback.model.filled().map(String::from).or(requested_model.clone());
             self.own.tokens = Tokens::default();
         }
+        let mut own_calls = Vec::new();
         // A later line of the reply can list more iterations before a known one, so each type is numbered by itself.
         let mut numbers: HashMap<&str, usize> = HashMap::new();
         for iteration in &iterations {
@@ -73,15 +80,36 @@ impl ReplyUsage {
                     if has_served {
                         self.own.tokens += tokens;
                         self.own.tokens.api_calls = 1;
+                        own_calls.push(iteration);
                     }
                     !has_served && tokens.output > 0
+                }
+                Some("message") => {
+                    own_calls.push(iteration);
+                    false
                 }
                 _ => false,
             };
             if is_further {
                 let id = format!("{}/{}{number}", self.own.request_id, iteration.r#type.str().unwrap_or_default());
-                self.further.push(RequestUsage::new(id, tokens).model(model));
+                self.further.push(RequestUsage::new(id, tokens).model(model).billing(usage.billing_of(iteration)));
             }
+        }
+        self.describe_own_calls(&own_calls, fallback.is_some());
+    }
+
+    /// Adds what the price depends on, of the calls that the reply's own counts are the sum of.
+    fn describe_own_calls(&mut self, calls: &[&Usage<'_>], has_fallback: bool) {
+        let billing = &mut self.own.billing;
+        // The reply's own `cache_creation` may describe only its first call, or that of a model that declined.
+        let written_for_hour = calls.iter().map(|call| call.cache_write_1h()).fold(0, u64::saturating_add);
+        if has_fallback && calls.iter().any(|call| call.cache_creation.is_some()) {
+            billing.cache_write_1h = written_for_hour;
+        }
+        billing.cache_write_1h = billing.cache_write_1h.max(written_for_hour);
+        if calls.len() > 1 {
+            billing.summed = true;
+            billing.largest_input = calls.iter().map(|call| call.tokens()).map(|t| t.total() - t.output).max();
         }
     }
 

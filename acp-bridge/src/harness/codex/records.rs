@@ -28,6 +28,7 @@ records! {
         agents_states, prompt, items, query, invocation, result, content_items, path, failure,
         #[serde(alias = "revisedPrompt")] revised_prompt,
         info, usage, thread_id, thread_token_usage, response_id, collaboration_mode, collaboration_mode_kind,
+        thread_settings, service_tier,
     }
     SessionMetaRecord { r#type, payload: SessionMeta<'a> }
     SessionMeta {
@@ -42,6 +43,7 @@ records! {
         #[serde(rename = "mimeType")] mime_type,
     }
     CollaborationMode { mode }
+    ThreadSettings { service_tier }
     /// The result of `request_user_input`, or the entry for one question in it.
     Answers { answers }
     TokenInfo { total_token_usage, last_token_usage, model_context_window }

@@ -151,8 +151,9 @@ impl Decoder for ExecStreamDecoder {
             "error" => {}
             "turn.completed" => {
                 // The counts are a running total over all runs, for an unknown number of requests.
-                let total =
-                    RequestUsage::new(self.thread.clone().unwrap_or_default(), tokens(line.usage)).partial(true);
+                let total = RequestUsage::new(self.thread.clone().unwrap_or_default(), tokens(line.usage))
+                    .partial(true)
+                    .summed();
                 if line.usage.is_some() {
                     emitter.emit(total);
                 }

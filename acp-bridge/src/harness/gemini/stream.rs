@@ -169,7 +169,7 @@ impl StreamDecoder {
                 has_own_tokens = true;
                 let session = self.session.as_deref().unwrap_or_default();
                 let request = format!("{session}:{}:{}", self.runs, model.unwrap_or_default());
-                self.emit(RequestUsage::new(request, own).model(model).partial(true), out);
+                self.emit(RequestUsage::new(request, own).model(model).partial(true).summed(), out);
             }
         }
         if !has_own_tokens {

@@ -149,7 +149,9 @@ impl AgentDecoder {
         let kind = part.r#type.str().unwrap_or_default();
         match &*kind {
             "step-start" => self.requests.on_step_start(id, &self.message, &self.context, out),
-            "step-finish" => self.requests.on_step_finish(id, part.tokens, &self.message, &self.context, out),
+            "step-finish" => {
+                self.requests.on_step_finish(id, part.tokens, part.cost, &self.message, &self.context, out)
+            }
             "tool" => self.on_tool(id, part, launches, out),
             "compaction" => {
                 self.is_compacting_by_itself = part.auto.bool() == Some(true);
@@ -179,7 +181,7 @@ impl AgentDecoder {
 
     pub fn on_message_end(&mut self, message: &Message<'_>, out: &mut Output<'_>) {
         self.context.at = message.times().completed.time().or(self.context.at);
-        self.requests.on_message_end(message.tokens, &self.message, &self.context, out);
+        self.requests.on_message_end(message.tokens, message.cost, &self.message, &self.context, out);
         if message.error.is_some() {
             self.on_error(message.error, out);
         } else {

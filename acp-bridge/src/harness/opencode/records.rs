@@ -13,7 +13,7 @@ records! {
 
     Message {
         id, #[serde(rename = "sessionID")] session_id, role, time, #[serde(rename = "modelID")] model_id, agent, tokens,
-        finish, error, summary, #[serde(rename = "parentID")] parent_id
+        cost, finish, error, summary, #[serde(rename = "parentID")] parent_id
     }
     ErrorObject { name, data, message }
     Counts { total, input, output, reasoning, cache, read, write }
@@ -21,7 +21,7 @@ records! {
     Part {
         id, #[serde(rename = "sessionID")] session_id, #[serde(rename = "messageID")] message_id, r#type, text, time,
         synthetic, tool, #[serde(rename = "callID")] call_id, state, tokens, reason, auto, prompt, command, mime,
-        filename, url
+        filename, url, cost
     }
     ToolState { status, input, output, error, metadata, time, attachments }
     ToolArguments {

@@ -7,8 +7,8 @@
 //! prompt for a turn that is over, and those of the single parts for a turn that is not.
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::RequestUsage;
-use offshoot_sdk::{Event, Tokens};
+use offshoot_sdk::event::{Billing, RequestUsage};
+use offshoot_sdk::{Event, RequestCost, Tokens, Usd};
 
 use super::agent::CurrentMessage;
 use super::records::Counts;
@@ -97,6 +97,7 @@ impl Requests {
         &mut self,
         id: &str,
         counts: Lazy<'_>,
+        cost: Lazy<'_>,
         message: &CurrentMessage,
         context: &EventContext,
         out: &mut Output<'_>,
@@ -120,19 +121,22 @@ impl Requests {
             tokens.api_calls = 0;
         }
         let usage = RequestUsage::new(request_id, tokens).partial(is_partial).model(message.model.clone());
-        self.emit_counted(id, context.event(usage), out);
+        // OpenCode writes 0 if it has no price for the model, or if a subscription pays. Neither means that it is free.
+        let stated = cost.f64().and_then(Usd::from_f64).filter(|usd| *usd > Usd::ZERO).map(RequestCost::Exact);
+        self.emit_counted(id, context.event(usage.billing(Billing::new().stated_cost(stated))), out);
     }
 
     /// Counts the tokens that a message repeats, if it has no parts that state them.
     pub fn on_message_end(
         &mut self,
         counts: Lazy<'_>,
+        cost: Lazy<'_>,
         message: &CurrentMessage,
         context: &EventContext,
         out: &mut Output<'_>,
     ) {
         if self.step.is_none() && tokens_of(counts).0.total() > 0 {
-            self.on_step_finish(&message.id, counts, message, context, out);
+            self.on_step_finish(&message.id, counts, cost, message, context, out);
         }
     }
 }

@@ -146,6 +146,7 @@ impl<'a> LaterEvents<'a> {
             EventKind::StatedUsage(usage) => {
                 latest_only("stated usage", usage.since.map(|since| since.millis() as u64), Importance::Structure)
             }
+            EventKind::Cost(_) => latest_only("cost", None, Importance::Structure),
             EventKind::Mark { .. } => Importance::Conversation,
             EventKind::State(state) => {
                 let present = [

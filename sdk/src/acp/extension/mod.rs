@@ -16,11 +16,13 @@ use super::updates::ParsedUpdate;
 use super::wire::{ExtAgent, ExtCall, ExtMeta};
 use crate::decode::Lazy;
 use crate::event::{
-    AgentInfo, AgentState, Event, EventKind, Field, Link, ProcessInfo, Rank, RequestUsage, Role, SessionInfo,
+    AgentInfo, AgentState, Billing, Event, EventKind, Field, Link, ProcessInfo, Rank, RequestUsage, Role, SessionInfo,
     StatusReport, TextUpdate, ToolUpdate, TurnInfo,
 };
 use crate::ids::{AgentId, ToolCallId};
-use crate::model::{AgentKind, Certainty, Launch, Plan, Preview, Source, Status, Tokens, ToolStatus, Usage};
+use crate::model::{
+    AgentKind, Certainty, Launch, Plan, Preview, RequestCost, Source, Status, Tokens, ToolStatus, Usage, Usd,
+};
 use crate::time::Timestamp;
 
 /// What `_meta.offshoot` has said about one agent so far.
@@ -32,6 +34,8 @@ pub(super) struct ExtState {
     open_calls: HashMap<ToolCallId, ToolStatus>,
     /// For each model, the sum of the tokens that have been emitted as usage events.
     emitted_tokens: BTreeMap<String, Tokens>,
+    /// The cost that was stated together with those tokens.
+    emitted_usd: Usd,
     /// The requests that were emitted as partial, because the agent's usage was a lower bound at the time.
     partial_requests: Vec<RequestUsage>,
 }
@@ -189,10 +193,13 @@ impl Normalizer {
     /// The extension sends one total for each model, but the reducer adds up requests. So each increase is emitted as
     /// one request: totals of 100 and then 130 tokens give requests of 100 and 30. While the totals are a lower bound,
     /// the requests are marked as partial. They are emitted again as complete when the totals become exact.
+    ///
+    /// Totals cannot be priced as their requests were, so the agent gets the cost that the extension states.
     fn read_ext_usage(&mut self, agent: &AgentId, usage: Usage, last_model: Option<&str>) {
         let partial = usage.certainty == Certainty::LowerBound;
         let session = self.root_session.as_deref().unwrap_or("acp");
-        let ExtState { emitted_tokens, partial_requests, .. } = self.ext_states.entry(agent.clone()).or_default();
+        let ExtState { emitted_tokens, emitted_usd, partial_requests, .. } =
+            self.ext_states.entry(agent.clone()).or_default();
         let mut requests = Vec::new();
         if !partial {
             requests.extend(partial_requests.drain(..).map(|request| request.partial(false)));
@@ -201,6 +208,9 @@ impl Normalizer {
         // twice, never emit more than the increase of the agent's overall total.
         let mut remaining =
             emitted_tokens.values().fold(usage.tokens, |remaining, sum| remaining.zip(*sum, u64::saturating_sub));
+        let whole_growth = remaining;
+        let added_usd = usage.cost.usd.saturating_sub(std::mem::replace(emitted_usd, usage.cost.usd));
+        let added_cost = RequestCost::Exact(added_usd).exact_if(usage.cost.certainty == Certainty::Exact);
         for (model, sum) in usage.by_model {
             let known = emitted_tokens.entry(model.clone()).or_default();
             let growth = sum.zip(*known, u64::saturating_sub).zip(remaining, u64::min);
@@ -209,6 +219,9 @@ impl Normalizer {
                 *known += growth;
                 self.request_count += 1;
                 let request = RequestUsage::new(format!("{session}#{}", self.request_count), growth).partial(partial);
+                // If several models have grown, the share of each in the cost is not known.
+                let cost = if growth == whole_growth { added_cost } else { RequestCost::LowerBound(Usd::ZERO) };
+                let request = request.billing(Billing::new().stated_cost(cost));
                 let request = request.model(Some(model).filter(|model| model != "unknown"));
                 if partial {
                     partial_requests.push(request.clone());
@@ -224,6 +237,7 @@ impl Normalizer {
         for request in requests {
             self.emit_at(agent, EventKind::from(request), None);
         }
+        self.emit_at(agent, EventKind::Cost(usage.cost), None);
         if has_gap {
             self.emit_at(agent, EventKind::UsageGap, None);
         }

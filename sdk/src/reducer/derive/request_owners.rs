@@ -45,20 +45,9 @@ pub(in crate::reducer) struct RequestOwners {
     duplicates: HashMap<RequestKey, Vec<usize>>,
     /// The duplicated requests whose owner must be chosen again.
     pending: HashSet<RequestKey>,
-    models: HashSet<Arc<str>>,
 }
 
 impl RequestOwners {
-    /// Returns a shared copy of a model's name, so that each request does not need its own.
-    pub fn intern_model(&mut self, name: &str) -> Arc<str> {
-        if let Some(model) = self.models.get(name) {
-            return model.clone();
-        }
-        let model: Arc<str> = name.into();
-        self.models.insert(model.clone());
-        model
-    }
-
     /// Records that `node` holds a request. Returns a shared copy of the request's id.
     pub fn register(&mut self, lane: usize, request: String, node: usize) -> Arc<str> {
         match self.first_holder.entry((lane, request.into())) {

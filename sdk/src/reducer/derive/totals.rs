@@ -4,6 +4,7 @@ use super::child_sum::Summand;
 use crate::limits::MAX_NEEDS_INPUT;
 use crate::model::{Agent, AgentKind, Status, Subtree, Usage};
 use crate::reducer::graph::{Graph, ROOT};
+use crate::reducer::input::models::Models;
 use crate::reducer::node::Node;
 
 #[derive(Debug, Default)]
@@ -81,9 +82,11 @@ impl Graph {
 
 /// An agent's usage without its descendants. With no usage events, the usage is exactly zero if the agent has a
 /// transcript, because a transcript records every request. Without a transcript it is unknown.
-pub(super) fn own_usage(node: &Node) -> Usage {
-    if let Some(usage) = node.input.usage() {
-        return usage.total(node.input.attributes.model.get().map(String::as_str));
+pub(super) fn own_usage(node: &mut Node, models: &mut Models) -> Usage {
+    if let Some(lane) = node.input.usage_lane() {
+        let usage = &mut node.input.usage_by_lane[lane];
+        usage.set_agent_model(node.input.attributes.model.get().map(String::as_str), models);
+        return usage.total();
     }
     if node.input.has_transcript { Usage::default() } else { Usage::unknown() }
 }

@@ -56,7 +56,7 @@ impl Graph {
         if node.input.retention >= Retention::Blocks {
             node.derived.shown.update(&mut node.input.conversation);
         }
-        let usage = own_usage(node);
+        let usage = own_usage(&mut self.nodes[index], &mut self.models);
         let totals = self.totals(index, &usage);
         Box::new(self.view(&self[index], usage, totals, catalog))
     }

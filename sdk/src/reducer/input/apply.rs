@@ -269,6 +269,7 @@ impl ReducerState {
                     && origin.source == Source::Acp
                     && node.input.usage_by_lane[lane].has_live_usage => {}
             EventKind::Usage(usage) => self.record_usage(index, usage, origin, accounted),
+            EventKind::Cost(cost) => node.input.usage_by_lane[lane].state_cost(cost, accounted),
             EventKind::UsageGap => {
                 let counted_lane = node.input.usage_lane();
                 node.input.usage_by_lane[lane].has_gap = true;

@@ -267,6 +267,7 @@ impl NodeInput {
             }
             usage.last_model = last_model;
             usage.has_gap |= theirs.has_gap;
+            usage.stated_cost = usage.stated_cost.take().or(theirs.stated_cost);
         }
         for path in other.files {
             self.add_file(path);

@@ -4,7 +4,8 @@
 //! session. Its own total includes them, so the difference shows how much is missing.
 
 use super::ranked::EventOrigin;
-use super::usage::{AgentUsage, RequestTokens};
+use super::request::StoredRequest;
+use super::usage::AgentUsage;
 use crate::event::StatedUsage;
 use crate::model::Tokens;
 use crate::time::Timestamp;
@@ -101,11 +102,11 @@ impl StatedTotals {
     }
 
     /// Adds a request to the sums, or subtracts it, depending on `combine`.
-    pub fn count(&mut self, request: Option<&RequestTokens>, combine: fn(u64, u64) -> u64) {
+    pub fn count(&mut self, request: Option<&StoredRequest>, combine: fn(u64, u64) -> u64) {
         let Some(request) = request.filter(|request| !request.duplicate) else { return };
-        let parts = [request.tokens, request.accounted.as_deref().copied().unwrap_or_default()];
+        let parts = [request.whole.tokens, request.accounted_tokens()];
         for (comparison, tokens) in self.comparisons.iter_mut().zip(parts) {
-            if comparison.includes(request.at) {
+            if comparison.includes(request.whole.at) {
                 comparison.recorded = comparison.recorded.zip(tokens, combine);
             }
         }

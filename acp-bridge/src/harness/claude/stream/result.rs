@@ -82,7 +82,8 @@ impl StreamDecoder {
             let mut models = by_model(line.model_usage);
             models.retain(|_, usage| usage.output_tokens.u64() >= Some(turn.output));
             let model = if models.len() == 1 { models.into_keys().next() } else { None };
-            out.emit(root.context.event(RequestUsage::new(id, turn).model(model)));
+            let billing = line.usage.object::<Usage<'_>>().billing().summed(true);
+            out.emit(root.context.event(RequestUsage::new(id, turn).model(model).billing(billing)));
         } else if line.total_cost_usd.f64() > Some(0.0) {
             out.emit(root.context.event(EventKind::UsageGap));
         }

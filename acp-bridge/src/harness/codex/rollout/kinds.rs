@@ -30,7 +30,7 @@ pub(super) fn is_ignored_item(item: &str) -> bool {
 
 /// Whether an event or its item is ignored, because a response item repeats it or because it is internal to Codex.
 pub(super) fn is_ignored_event(event: &str) -> bool {
-    const IGNORED: &str = "thread_settings_applied thread_name_updated thread_goal_updated context_compacted \
+    const IGNORED: &str = "thread_name_updated thread_goal_updated context_compacted \
         entered_review_mode exited_review_mode undo_completed guardian_assessment dynamic_tool_call_request \
         collab_waiting_end collab_close_end collab_resume_end collab_agent_interaction_end \
         ContextCompaction EnteredReviewMode ExitedReviewMode HookPrompt FunctionCallOutput";

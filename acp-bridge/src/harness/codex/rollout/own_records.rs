@@ -8,7 +8,7 @@ use offshoot_sdk::event::Role;
 use super::{RolloutDecoder, kinds, messages};
 use crate::harness::codex::emitter::RecordEmitter;
 use crate::harness::codex::items;
-use crate::harness::codex::records::{Payload, text_of};
+use crate::harness::codex::records::{Payload, ThreadSettings, text_of};
 
 impl RolloutDecoder {
     pub(super) fn on_own_record(&mut self, kind: &str, payload: &Payload<'_>, emitter: &mut RecordEmitter<'_, '_>) {
@@ -17,6 +17,9 @@ impl RolloutDecoder {
             "event_msg" => self.on_event(payload, emitter),
             "turn_context" => {
                 self.usage.set_model(payload.model, emitter);
+                if payload.service_tier.is_some() {
+                    self.usage.set_service_tier(payload.service_tier);
+                }
                 self.calls.set_cwd(payload.cwd);
                 self.state.read_mode(payload, emitter);
             }
@@ -35,6 +38,7 @@ impl RolloutDecoder {
             self.usage.expect_usage();
             self.turns.on_model_output();
         }
+        self.usage.count_server_tool(&kind, item);
         match &*kind {
             "function_call" | "custom_tool_call" | "tool_search_call" | "local_shell_call" => {
                 self.turns.emit_running(emitter);
@@ -77,6 +81,9 @@ impl RolloutDecoder {
             "turn_aborted" => {
                 self.turns.abort(emitter);
                 self.usage.end_turn(emitter);
+            }
+            "thread_settings_applied" => {
+                self.usage.set_service_tier(event.thread_settings.object::<ThreadSettings<'_>>().service_tier);
             }
             "thread_rolled_back" => self.rewinds.roll_back(event.num_turns, emitter),
             "error" => self.turns.error(event.message, emitter),

@@ -4,7 +4,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, RequestUsage, StatedUsage};
+use offshoot_sdk::event::{AgentInfo, Billing, RequestUsage, StatedUsage};
 use offshoot_sdk::{EventKind, Tokens};
 
 use super::fork_filter::ForkFilter;
@@ -29,6 +29,9 @@ struct SessionTotal {
 #[derive(Default)]
 pub(super) struct UsageTracker {
     model: Option<String>,
+    service_tier: Option<String>,
+    /// The tools that OpenAI has run on its servers for the current response.
+    server_tools: Billing,
     totals: RunningTotals,
     session_total: Arc<Mutex<SessionTotal>>,
     /// The id of the current rollout, if it is not the thread's first, and how often the running total has begun again
@@ -67,6 +70,23 @@ impl UsageTracker {
         if let Some(model) = model.filled().filter(|model| self.model.as_deref() != Some(model)) {
             emitter.emit(AgentInfo::new().model(&*model));
             self.model = Some(model.into());
+        }
+    }
+
+    pub fn set_service_tier(&mut self, tier: Lazy<'_>) {
+        self.service_tier = tier.filled().map(String::from);
+    }
+
+    /// Adds a response item to the cost of its request, if it is the call of a tool that OpenAI charges for.
+    pub fn count_server_tool(&mut self, kind: &str, item: &Payload<'_>) {
+        match kind {
+            "web_search_call" => {
+                // Opening a page and looking in it are free.
+                let action = item.action.object::<Payload<'_>>().r#type;
+                self.server_tools.web_searches += u64::from(!action.is("open_page") && !action.is("find_in_page"));
+            }
+            "image_generation_call" => self.server_tools.other_charges = true,
+            _ => {}
         }
     }
 
@@ -165,7 +185,8 @@ impl UsageTracker {
     fn emit_usage(&mut self, request: String, used: Tokens, model: Lazy<'_>, emitter: &mut RecordEmitter<'_, '_>) {
         self.usage_pending = false;
         let model = model.filled().map(String::from).or_else(|| self.model.clone());
-        emitter.emit(RequestUsage::new(request, used).model(model));
+        let billing = std::mem::take(&mut self.server_tools).tier(self.service_tier.as_deref());
+        emitter.emit(RequestUsage::new(request, used).model(model).billing(billing));
     }
 }
 

@@ -9,8 +9,8 @@
 use std::collections::BTreeMap;
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, AgentState, Link, RequestUsage, StatedUsage};
-use offshoot_sdk::{AgentKind, ContextWindow, EventKind, Source, Status, Tokens};
+use offshoot_sdk::event::{AgentInfo, AgentState, Billing, Link, RequestUsage, StatedUsage};
+use offshoot_sdk::{AgentKind, ContextWindow, EventKind, RequestCost, Source, Status, Tokens, Usd};
 
 use super::agent::Agent;
 use super::{Entry, EventDecoder, ROOT};
@@ -25,7 +25,10 @@ records! {
     /// The token counts of one request or of many. The input includes the cached tokens, and the output the thoughts.
     Counts {
         model, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, max_prompt_tokens, request_count,
+        copilot_usage,
     }
+    /// What GitHub charges for a request, in billionths of an AI credit.
+    Credits { total_nano_aiu }
     /// The totals of an agent, the totals of one model, or the `requests` in those.
     Metrics { model_metrics, usage, requests, count }
 }
@@ -45,7 +48,15 @@ impl Counts<'_> {
     fn request(&self, id: &str) -> RequestUsage {
         let is_whole = self.input_tokens.u64().is_some() && self.output_tokens.u64().is_some();
         let tokens = self.tokens(self.request_count.u64().unwrap_or(1));
-        RequestUsage::new(id, tokens).model(self.model.filled()).partial(!is_whole)
+        let billing = Billing::new().stated_cost(self.stated_cost());
+        RequestUsage::new(id, tokens).model(self.model.filled()).partial(!is_whole).billing(billing)
+    }
+
+    /// The price of the request's AI credits, each of which is a cent. A request to the user's own provider has none.
+    /// The record's `cost` is no amount of money: it is the model's multiplier for premium requests.
+    fn stated_cost(&self) -> Option<RequestCost> {
+        let nano_credits = self.copilot_usage.object::<Credits<'_>>().total_nano_aiu.f64()?;
+        Usd::from_f64(nano_credits / 1e11).filter(|usd| *usd > Usd::ZERO).map(RequestCost::Exact)
     }
 }
 

@@ -12,9 +12,9 @@ use crate::acp::Normalizer;
 use crate::acp::updates::ParsedUpdate;
 use crate::acp::wire::{Params, WireUsage, text_of, wire};
 use crate::decode::Lazy;
-use crate::event::{AgentInfo, EventKind, Rank, RequestUsage, Role, StatedUsage, TextUpdate};
+use crate::event::{AgentInfo, Billing, EventKind, Rank, RequestUsage, Role, StatedUsage, TextUpdate};
 use crate::ids::AgentId;
-use crate::model::{Status, Tokens};
+use crate::model::{RequestCost, Status, Tokens, Usd};
 
 pub(super) const DIALECT: Dialect = Dialect {
     harness: Some(("copilot", &["copilot"])),
@@ -31,6 +31,7 @@ wire! {
     /// The `data` of a subscribed event.
     EventData {
         tool_call_id, parent_tool_call_id, cancelled, error, model, cache_read_tokens, cache_write_tokens,
+        copilot_usage, total_nano_aiu,
     }
 }
 
@@ -186,7 +187,11 @@ fn on_method(normalizer: &mut Normalizer, session: &AgentId, method: &str, param
             }
             normalizer.turn(&agent).has_message_usage = true;
             let request = normalizer.unique_request_id();
-            normalizer.emit(&agent, RequestUsage::new(request, tokens).model(data.model.filled()));
+            // GitHub charges in billionths of an AI credit, which is a cent. The user's own provider has no credits.
+            let nano_credits = data.copilot_usage.object::<EventData<'_>>().total_nano_aiu.f64().unwrap_or(0.0);
+            let stated = Usd::from_f64(nano_credits / 1e11).filter(|usd| *usd > Usd::ZERO).map(RequestCost::Exact);
+            let usage = RequestUsage::new(request, tokens).model(data.model.filled());
+            normalizer.emit(&agent, usage.billing(Billing::new().stated_cost(stated)));
         }
         _ => {}
     }
@@ -199,7 +204,7 @@ fn turn_tokens(normalizer: &mut Normalizer, usage: TurnUsage) -> Option<Tokens> 
     let tokens = usage.without_cached_input().tokens;
     if normalizer.launches.is_empty() {
         let request = format!("{}#total", normalizer.session_name());
-        normalizer.emit(&root, RequestUsage::new(request, tokens).partial(true));
+        normalizer.emit(&root, RequestUsage::new(request, tokens).partial(true).summed());
     } else if normalizer.is_seen_from_start {
         // The total of a session that was loaded may include the origin of a fork.
         normalizer.emit(&root, StatedUsage::new(tokens));
