@@ -20,6 +20,7 @@ mod billing;
 mod conversation;
 mod team;
 mod usage;
+mod wake;
 
 pub use agent::{AgentInfo, AgentState, Link, ProcessInfo, SessionInfo, StatusReport, TurnInfo};
 pub use billing::Billing;
@@ -28,6 +29,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use team::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
 pub use usage::{RequestUsage, StatedUsage};
+pub use wake::WakeFact;
 
 use crate::builder::is_false;
 use crate::ids::AgentId;
@@ -251,6 +253,8 @@ pub enum EventKind {
     /// States what all of the agent's own requests from this source have cost so far. It replaces an earlier statement,
     /// and is used in place of the sum of the requests' costs.
     Cost(Cost),
+    /// Helps to tell whether an idle agent is about to be woken.
+    Wake(WakeFact),
     /// A kind of event that a later release added. The reducer ignores it.
     #[serde(other)]
     Unknown,
@@ -271,4 +275,5 @@ kind_from! {
     Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Question(Question), State(AgentState),
     Turn(TurnInfo), Usage(RequestUsage), StatedUsage(StatedUsage), Team(TeamInfo),
     Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic), Export(Export), Cost(Cost),
+    Wake(WakeFact),
 }

@@ -41,7 +41,7 @@ impl SessionState {
         match root_status {
             _ if !subtree.needs_input.is_empty() => Self::NeedsInput,
             Status::Waiting => Self::NeedsInput,
-            _ if subtree.working > 0 => Self::Working,
+            _ if subtree.working > 0 || subtree.wake_pending => Self::Working,
             Status::Running => Self::Working,
             Status::Completed => Self::Done,
             Status::Failed => Self::Failed,

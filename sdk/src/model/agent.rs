@@ -219,4 +219,8 @@ pub struct Subtree {
     pub working: usize,
     /// The ids of the agents that wait for input from a person, including this agent itself.
     pub needs_input: Vec<AgentId>,
+    /// Whether no agent works, but one is about to start a turn by itself, for example with a background child's
+    /// result. The session is then not done. Only the root can have this.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub wake_pending: bool,
 }

@@ -64,6 +64,8 @@ pub(super) struct Graph {
     pub first_child: HashMap<(usize, ToolCallId), usize>,
     pub stated_totals: StatedTotals,
     pub models: Models,
+    /// The value of the root's `subtree.wake_pending`.
+    pub wake_pending: bool,
     by_id: HashMap<AgentId, usize>,
 }
 
@@ -80,6 +82,7 @@ impl Graph {
             first_child: HashMap::default(),
             models: Models::new(prices),
             stated_totals: StatedTotals::default(),
+            wake_pending: false,
             by_id: HashMap::default(),
         };
         graph.find_or_add(&AgentId::root(), 0);

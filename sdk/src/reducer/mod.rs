@@ -39,6 +39,7 @@ use self::input::ranked::Ranked;
 use self::input::replay::ReplayState;
 use self::input::teams::Teams;
 use self::input::timeline::horizon_at;
+use self::input::wake::WakeFacts;
 use self::synced_list::SyncedList;
 use crate::event::Rank;
 use crate::ids::AgentId;
@@ -100,6 +101,7 @@ struct ReducerState {
     graph: Graph,
     request_owners: RequestOwners,
     teams: Teams,
+    wake: WakeFacts,
     diagnostics: Diagnostics,
     harness: Ranked<String>,
     title: Ranked<String>,
@@ -109,7 +111,7 @@ struct ReducerState {
     in_cycles: Vec<AgentId>,
     /// The number of events so far. It gives an order to nodes and calls that have no timestamp.
     events: u64,
-    /// The next time at which an agent can become `lost` without any new event.
+    /// The next time at which an agent can become `lost`, or a wake stops being expected, without any new event.
     deadline: Option<Timestamp>,
     /// The latest time of any event.
     latest_at: Option<Timestamp>,
@@ -136,6 +138,7 @@ impl ReducerState {
             graph: Graph::new(scope, prices),
             request_owners: RequestOwners::default(),
             teams: Teams::default(),
+            wake: WakeFacts::default(),
             diagnostics: Diagnostics::default(),
             harness: Ranked::default(),
             title: Ranked::default(),

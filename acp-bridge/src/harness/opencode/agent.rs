@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, Role, SessionInfo, StatusReport, TextUpdate};
+use offshoot_sdk::event::{AgentInfo, Role, SessionInfo, StatusReport, TextUpdate, WakeFact};
 use offshoot_sdk::{
     AgentId, AgentKind, Attachment, AttachmentKind, Diagnostic, DiagnosticKind, EventKind, Source, Status, Timestamp,
     ToolCallId,
@@ -89,6 +89,7 @@ impl AgentDecoder {
             out.emit(context.event(SessionInfo::new().id(&*row.id).title(title)));
             if earlier.id.is_empty() && context.source == Source::Transcript {
                 self.prompt_watch.begin(row.created);
+                out.emit(context.event(WakeFact::ResultsWakeParents));
                 out.emit(context.event(EventKind::Activity).at(row.created));
             }
             // A child is read as a root if its parent is gone.

@@ -1,7 +1,7 @@
 //! Decodes the parts of a user message. Only some are the user's words: OpenCode writes others for the model.
 
 use offshoot_sdk::EventKind;
-use offshoot_sdk::event::{Role, TextUpdate};
+use offshoot_sdk::event::{Role, TextUpdate, WakeFact};
 
 use super::agent::{AgentDecoder, attachment};
 use super::records::Part;
@@ -49,8 +49,13 @@ impl AgentDecoder {
     /// name, such as a reminder or an attached file's content, is only for the model.
     fn on_notification(&mut self, id: &str, part: &Part<'_>, out: &mut Output<'_>) {
         let text = part.text.str().unwrap_or_default();
-        if text.starts_with("<task id=") && self.message.prompt_parts.insert(id.to_owned()) {
+        if let Some(rest) = text.strip_prefix("<task id=")
+            && self.message.prompt_parts.insert(id.to_owned())
+        {
             self.start_turn(out);
+            if let Some(child) = rest.split('"').nth(1) {
+                self.emit(WakeFact::delivered(child), out);
+            }
             self.emit_text(Role::Notice, id, tagged(&text, "summary").unwrap_or("A background task ended"), out);
         }
     }

@@ -2,7 +2,7 @@
 //! titles and compaction. Telemetry records are passed on to the `telemetry` module.
 
 use offshoot_sdk::DiagnosticKind;
-use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate};
+use offshoot_sdk::event::{Role, SessionInfo, TextUpdate, ToolUpdate, WakeFact};
 
 use super::records::{BackgroundTask, Payload, Record, parse_status};
 use super::state::QwenDecoder;
@@ -63,6 +63,9 @@ impl QwenDecoder {
     /// Handles a notification that was sent to the model, and returns the text to show to the user for it.
     pub(super) fn notification(&self, payload: Payload<'_>, text: &str, out: &mut Output<'_>) -> String {
         self.background_task_ended(&payload, out);
+        if let Some(task) = payload.background_task.object::<BackgroundTask<'_>>().task_id.filled() {
+            out.emit(self.context.event(WakeFact::delivered(task)));
+        }
         payload.display_text.filled().map_or_else(|| tagged(text, "summary").unwrap_or(text).to_owned(), String::from)
     }
 }

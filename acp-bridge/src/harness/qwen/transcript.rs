@@ -3,7 +3,7 @@
 
 use offshoot_sdk::decode;
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, AgentState, RequestUsage, Role, SessionInfo, TextUpdate};
+use offshoot_sdk::event::{AgentInfo, AgentState, RequestUsage, Role, SessionInfo, TextUpdate, WakeFact};
 use offshoot_sdk::{AgentKind, ContextWindow, DiagnosticKind, EventKind, Status};
 
 use super::layout;
@@ -27,6 +27,7 @@ impl QwenDecoder {
             out.emit(self.context.event(info));
         } else if self.is_root {
             out.emit(self.context.event(SessionInfo::new().id(record.session_id.filled())));
+            out.emit(self.context.event(WakeFact::ResultsWakeParents).copied(false));
             self.first_prompt.begin(self.context.at);
         } else {
             if let Some(id) = record.agent_id.filled().filter(|id| self.context.agent != &**id) {

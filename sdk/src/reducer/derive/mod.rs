@@ -4,7 +4,7 @@
 //! `refresh` runs the steps in order. `placement` or `layout` builds the tree, `request_owners` assigns tokens,
 //! `activity` finds signs of life, and `status` derives statuses with the help of `waits`. `launches` connects calls
 //! with their children, `view` builds the public agents with `totals` and `turns` and has the lanes merged, and `files`
-//! and `team_view` build the remaining lists.
+//! and `team_view` build the remaining lists. `wake` tells whether a session at rest is about to go on.
 //!
 //! A frontend asks for a result after every message, so a refresh must not visit every agent. Each step starts at the
 //! nodes that have had events, and goes on to a relative only if something that the relative depends on has changed.
@@ -35,6 +35,7 @@ mod turn_merge;
 mod turns;
 mod view;
 mod waits;
+mod wake;
 mod worklist;
 
 use std::collections::BTreeSet;

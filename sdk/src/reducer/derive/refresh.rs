@@ -58,6 +58,11 @@ impl ReducerState {
         graph.refresh_files(&rebuilt.nodes, &mut self.files, is_reordered);
         self.fields_stale |= rebuilt.affects_teams || was_gone != graph[ROOT].derived.state.gone;
         self.unsent.add(rebuilt.nodes);
+        if self.expects_wake(clock) != self.graph.wake_pending {
+            self.graph.wake_pending = !self.graph.wake_pending;
+            self.graph[ROOT].dirty = true;
+            self.unsent.add(self.graph.refresh_views(&[ROOT], catalog).nodes);
+        }
     }
 
     fn refresh_tree(&mut self) -> Placement {

@@ -76,6 +76,7 @@ impl Graph {
             }
         }));
         self[index].derived.child_totals = child_sum;
+        totals.subtree.wake_pending = index == ROOT && self.wake_pending;
         totals
     }
 }

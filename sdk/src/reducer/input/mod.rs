@@ -24,3 +24,4 @@ pub(super) mod timeline;
 pub(super) mod turns;
 pub(super) mod usage;
 pub(super) mod waits;
+pub(super) mod wake;

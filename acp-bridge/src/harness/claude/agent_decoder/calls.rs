@@ -2,7 +2,7 @@
 //! as a modified file, a stopped child or a message to a teammate.
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
-use offshoot_sdk::event::{Field, Rank, ToolUpdate};
+use offshoot_sdk::event::{Field, Rank, ToolUpdate, WakeFact};
 use offshoot_sdk::{EventKind, Preview, Status, Timestamp, ToolCallId, ToolStatus};
 
 use super::AgentDecoder;
@@ -242,6 +242,7 @@ impl AgentDecoder {
                 if let Some(id) = agent_id(task.task_id)
                     && let Some(status) = task.status.str().as_deref().and_then(parse_outcome)
                 {
+                    out.emit(self.context.event(WakeFact::delivered(&*id)));
                     self.task_ended(id, status.into(), Rank::Weak, out);
                 }
             }

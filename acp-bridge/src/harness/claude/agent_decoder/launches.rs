@@ -2,7 +2,7 @@
 //! child's outcome from the launch's result or from a later notification.
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
-use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
+use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate, WakeFact};
 use offshoot_sdk::{AgentId, AgentKind, Launch, Source, Status, ToolCallId, ToolStatus};
 
 use super::calls::{CallPurpose, CallResult, OpenCall};
@@ -200,6 +200,12 @@ impl AgentDecoder {
             let (Some(id), Some(status)) = (tagged(head, "task-id").filter(|id| is_safe_name(id)), status) else {
                 continue;
             };
+            if !queued {
+                // A workflow's notification names none of its agents, but it names their launch.
+                for of in [id].into_iter().chain(tagged(head, "tool-use-id")) {
+                    out.emit(self.context.event(WakeFact::delivered(of)));
+                }
+            }
             let hash = fast_hash(head.trim().as_bytes());
             // Skip a copied notification, and the delivery of a queued one: the child may be running again by then.
             if self.context.copied || (!queued && self.queued.contains(&hash)) {

@@ -113,6 +113,9 @@ impl AgentDecoder {
     /// notice. For a message of the team's own protocol, such as a shutdown request, only the kind is shown.
     fn on_teammate_message(&mut self, record: Lazy<'_>, from: &str, text: &str, out: &mut Output<'_>) {
         if let Some(kind) = protocol_kind(text) {
+            if kind == "idle_notification" {
+                self.on_teammate_idle(from, text, out);
+            }
             return self.emit_text(Role::Notice, record, &format!("{from}: {}", kind.replace('_', " ")), out);
         }
         self.on_message_received(from, text, out);

@@ -2,7 +2,7 @@
 //! between members, and changes to tasks.
 
 use offshoot_sdk::decode::Lazy;
-use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, MessageInfo, Rank, TeamInfo};
+use offshoot_sdk::event::{AgentInfo, Link, MemberInfo, MessageInfo, Rank, TeamInfo, WakeFact};
 use offshoot_sdk::{AgentKind, EventKind, Timestamp, ToolCallId};
 
 use super::{AgentDecoder, Discovery};
@@ -13,6 +13,10 @@ use crate::harness::claude::tasks::TaskChange;
 
 /// The name that Claude Code gives to the lead of every team.
 pub(in crate::harness::claude) const LEAD: &str = "team-lead";
+
+records! {
+    IdleNotification { timestamp }
+}
 
 impl AgentDecoder {
     /// This agent's team and its name in that team, if it is a teammate or a lead.
@@ -132,6 +136,19 @@ impl AgentDecoder {
             && !self.context.copied
         {
             out.emit(self.context.event(MessageInfo::new(member.team, from, member.name, text)));
+        }
+    }
+
+    /// Handles the message with which a teammate reports the end of a turn. The time at which it was sent counts, since
+    /// the teammate may have had another turn before the message was delivered.
+    pub(super) fn on_teammate_idle(&self, from: &str, text: &str, out: &mut Output<'_>) {
+        let Some(TeammateName { team, .. }) = self.membership() else { return };
+        let sender = TeammateName { team, name: from.to_owned() };
+        let sent_at = serde_json::from_str::<IdleNotification<'_>>(text).unwrap_or_default().timestamp.time();
+        let facts = self.shared.lock();
+        let ids = facts.members.iter().filter(|(_, member)| **member == sender).map(|(id, _)| id.clone());
+        for id in ids.chain([sender.id()]) {
+            out.emit(self.context.event(WakeFact::delivered(&*id)).at(sent_at.or(self.context.at)));
         }
     }
 

@@ -2,7 +2,7 @@
 //! queue operations and titles. It also lists the record types that are ignored.
 
 use offshoot_sdk::decode::parse;
-use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport};
+use offshoot_sdk::event::{AgentInfo, Rank, Role, SessionInfo, StatusReport, WakeFact};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status};
 
 use super::{TranscriptDecoder, TranscriptKind};
@@ -74,6 +74,10 @@ impl TranscriptDecoder {
             Some("attachment") => self.attachment(record, out),
             Some("progress") => self.progress(record, out),
             Some("queue-operation") if record.operation.is("enqueue") => self.enqueued(record, out),
+            // A `dequeue` is followed by the turn that it starts. The other operations start none.
+            Some("queue-operation") if record.operation.is("remove") || record.operation.is("popAll") => {
+                out.emit(self.messages.decoder.context.event(WakeFact::Unqueued))
+            }
             Some("queue-operation") => {}
             Some("summary" | "ai-title" | "custom-title") => {
                 self.title(&serde_json::from_slice(line).unwrap_or_default(), out)
@@ -165,10 +169,11 @@ impl TranscriptDecoder {
         }
     }
 
-    /// Decodes a queued item. It matters if it is a notification that a task has ended, or a JSON object that names a
-    /// child and its launch.
+    /// Decodes a queued item. Its text matters if it is a notification that a task has ended, or a JSON object that
+    /// names a child and its launch.
     fn enqueued(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
+        out.emit(decoder.context.event(WakeFact::Queued));
         for text in texts_of(record.content) {
             if let UserText::Notification(text) = classify(&text) {
                 decoder.on_notifications(text, true, out);

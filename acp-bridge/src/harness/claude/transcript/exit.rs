@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use offshoot_sdk::event::{Rank, StatedUsage};
+use offshoot_sdk::event::{Rank, StatedUsage, WakeFact};
 use offshoot_sdk::{AgentId, Status, Timestamp, decode};
 
 use super::TranscriptDecoder;
@@ -57,6 +57,7 @@ impl TranscriptDecoder {
         }
         let stated_end = since.zip(state.total_duration.u64()).map(|(at, ms)| at.plus(Duration::from_millis(ms)));
         if let Some(at) = stated_end.max(self.exit.last_message_at) {
+            out.emit(decoder.context.event(WakeFact::Exited).at(at));
             self.cancel_background_children(at, out);
             self.cancel_unfinished_agents(at, stated_end.is_some(), out);
         }

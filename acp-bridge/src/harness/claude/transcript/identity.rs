@@ -1,7 +1,7 @@
 //! Decides which agent a transcript belongs to, from its first prompt or reply. For a session, that gives the session's
 //! id and its other files. For a child, it gives the kind of agent and, if still unknown, the launch that started it.
 
-use offshoot_sdk::event::{AgentInfo, Link, Rank, SessionInfo};
+use offshoot_sdk::event::{AgentInfo, Link, Rank, SessionInfo, WakeFact};
 use offshoot_sdk::{AgentId, AgentKind, EventKind};
 
 use super::conversation::MessageDecoder;
@@ -51,6 +51,7 @@ impl TranscriptDecoder {
             return;
         }
         out.emit(decoder.context.event(SessionInfo::new().id(&*session)));
+        out.emit(decoder.context.event(WakeFact::ResultsWakeParents).copied(false));
         // A teammate's session is read as a root when its lead's transcript is missing.
         if let Some((team, name)) =
             record.team_name.filled().zip(record.agent_name.filled().filter(|name| name != LEAD))

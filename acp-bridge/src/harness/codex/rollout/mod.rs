@@ -17,7 +17,7 @@ mod usage;
 mod writer_lock;
 
 use offshoot_sdk::decode;
-use offshoot_sdk::event::{AgentInfo, Link, Rank, SessionInfo};
+use offshoot_sdk::event::{AgentInfo, Link, Rank, SessionInfo, WakeFact};
 use offshoot_sdk::{AgentId, AgentKind, DiagnosticKind, EventKind, Source, Timestamp};
 
 use self::calls::RolloutCalls;
@@ -110,6 +110,8 @@ impl RolloutDecoder {
         }
         if self.agent == AgentId::root() {
             emitter.emit(SessionInfo::new().id(meta.id.filled()));
+            // A child's result waits in its parent's history until the parent's next turn.
+            emitter.emit(WakeFact::ResultsNeverWake);
             if !subagent.is_some() {
                 self.first_prompt.begin(emitter.context.at);
             }

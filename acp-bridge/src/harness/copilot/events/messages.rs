@@ -1,6 +1,6 @@
 //! Handles the events that carry text: prompts, replies, thoughts and notices.
 
-use offshoot_sdk::event::{Role, TextUpdate};
+use offshoot_sdk::event::{Role, TextUpdate, WakeFact};
 use offshoot_sdk::{AgentId, Status};
 
 use super::agent::{Agent, Turn};
@@ -17,6 +17,10 @@ pub(super) struct ThoughtState {
     key: Option<String>,
     /// The hash of the latest reply's thought.
     latest: Option<u64>,
+}
+
+records! {
+    NotificationKind { agent_id }
 }
 
 impl Agent {
@@ -108,6 +112,9 @@ impl Agent {
     pub fn on_notice(&self, entry: &Entry<'_>, out: &mut Output<'_>) {
         let data = &entry.data;
         if entry.kind == RecordKind::Notification {
+            if let Some(child) = data.kind.object::<NotificationKind<'_>>().agent_id.filled() {
+                out.emit(self.context.event(WakeFact::delivered(child)));
+            }
             self.emit(self.text(Role::Notice, without_tag(&data.content.str().unwrap_or_default()), entry.id), out);
         } else if data.info_type.is("rewind") || data.info_type.is("fork") {
             self.emit_setting(self.text(Role::Notice, data.message.str().unwrap_or_default(), entry.id), out);

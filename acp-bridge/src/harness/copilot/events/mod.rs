@@ -14,7 +14,7 @@ mod usage;
 
 use foldhash::{HashMap, HashSet};
 use offshoot_sdk::decode::parse;
-use offshoot_sdk::event::{AgentInfo, AgentState, Role, SessionInfo, StatusReport, TextUpdate};
+use offshoot_sdk::event::{AgentInfo, AgentState, Role, SessionInfo, StatusReport, TextUpdate, WakeFact};
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source, Status, Timestamp};
 
 use self::agent::{Agent, Turn};
@@ -127,6 +127,7 @@ impl EventDecoder {
         }
         self.fork.on_start(start.session_id.filled().as_deref(), root.context.at);
         out.emit(root.context.event(SessionInfo::new().id(start.session_id.filled())));
+        out.emit(root.context.event(WakeFact::ResultsWakeParents).copied(false));
         out.emit(root.context.event(AgentInfo::new().cwd(start.cwd()).model(start.selected_model.filled())));
     }
 
@@ -145,6 +146,7 @@ impl EventDecoder {
     /// Handles the orderly exit of the process, which stops every agent.
     fn on_shutdown(&mut self, entry: &Entry<'_>, out: &mut Output<'_>) {
         self.on_totals(entry, out);
+        out.emit(self.agents[ROOT].context.event(WakeFact::Exited));
         self.on_exit(entry.data.shutdown_type.is("error"), entry.data.error_reason.filled().as_deref(), out);
     }
 
