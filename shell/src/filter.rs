@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::builder::PossibleValuesParser;
 use jiff::{Span, Zoned, civil, tz::TimeZone};
-use offshoot_acp_bridge::Bridge;
+use offshoot_acp_bridge::{Bridge, SessionSummary};
 use offshoot_sdk::Timestamp;
 
 use crate::harnesses::{names, registry};
@@ -41,6 +41,13 @@ impl SessionFilter {
     /// Whether a project or time filter is set. `--harness` does not count.
     pub fn is_set(&self) -> bool {
         self.project.is_some() || self.since.is_some() || self.until.is_some()
+    }
+
+    /// Returns a test for the rows and events of a monitor, which may have sessions of any harness.
+    pub fn selector(&self) -> impl Fn(&SessionSummary) -> bool + Send + Sync + use<> {
+        let harness = self.harness.clone();
+        let sessions = self.sessions();
+        move |session| harness.as_ref().is_none_or(|name| *name == session.harness) && sessions.matches_summary(session)
     }
 
     /// The project and time filters, as the library takes them.

@@ -16,7 +16,7 @@ use offshoot_sdk::{Catalog, Event, Reducer, Scope};
 use super::home::SharedHome;
 use super::shared_session::SharedSession;
 use super::wake::WakeSignal;
-use super::{Follower, HomeChanges, HomeFollower, SessionPage, SessionTeam, lock, spawn};
+use super::{AttentionEvents, Follower, HomeChanges, HomeFollower, SessionPage, SessionTeam, lock, spawn};
 use crate::harness::catch_panic;
 use crate::hooks::{Delivery, Listener, Router};
 use crate::{Bridge, Error, SessionFile};
@@ -114,6 +114,17 @@ impl Monitor {
     /// One page of the home's sessions, newest first. See [`HomeFollower::sessions`].
     pub fn sessions(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
         self.home.sessions(query, offset, limit)
+    }
+
+    /// The sessions that need input, and then those that work. See [`HomeFollower::at_work`].
+    pub fn at_work(&self) -> SessionPage {
+        self.home.at_work()
+    }
+
+    /// Gives an event when a session needs input, is done or has failed. See [`HomeFollower::attention`].
+    #[doc(alias("notifications", "done"))]
+    pub fn attention(&self) -> AttentionEvents {
+        self.home.attention_keeping(self.clone())
     }
 
     /// The home's teams. See [`HomeFollower::teams`].

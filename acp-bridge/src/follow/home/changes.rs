@@ -9,6 +9,7 @@ use std::task::{Context, Poll};
 use futures::channel::mpsc;
 use futures::{Stream, StreamExt};
 
+use crate::follow::attention::AttentionFeed;
 use crate::follow::lock;
 use crate::follow::wake::WakeSignal;
 
@@ -32,6 +33,7 @@ impl Stream for HomeChanges {
 pub(in crate::follow) struct ChangeNotifier {
     /// Wakes the list thread.
     pub signal: Arc<WakeSignal>,
+    pub attention: AttentionFeed,
     has_changed: AtomicBool,
     readers: Mutex<Vec<mpsc::Sender<()>>>,
 }

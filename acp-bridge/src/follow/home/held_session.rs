@@ -32,6 +32,8 @@ pub(super) struct HeldInfo {
     pub row: Option<Arc<CachedRow>>,
     /// The `tree_version` of the session that `row` was made from.
     row_version: u64,
+    /// The tracker of attention events that has been given `row`.
+    tracker_id: u64,
     /// Whether the session should be loaded and polled. If not, it is held only for the events that were pushed to it.
     pub is_followed: bool,
     pub is_loaded: bool,
@@ -200,7 +202,9 @@ impl HeldSession {
         info.has_pushed_events |= has_pushed_events;
         let was_deleted = std::mem::replace(&mut info.is_deleted, is_deleted);
         let previous = info.row.clone();
-        let is_current = info.row_version == state.tree_version;
+        let tracker_id = self.notifier.attention.tracker_id();
+        let is_tracked = std::mem::replace(&mut info.tracker_id, tracker_id) == tracker_id;
+        let is_current = is_tracked && info.row_version == state.tree_version;
         drop(info);
         if was_deleted != is_deleted {
             self.notifier.mark_changed();
@@ -219,6 +223,9 @@ impl HeldSession {
         // A list leaves out a new session while it is being read, so its first row is a change too.
         let has_changed = previous.map_or(info.is_new, |previous| previous != row);
         drop(info);
+        if self.notifier.attention.offer(&row) {
+            self.notifier.signal.wake();
+        }
         if has_changed {
             self.notifier.mark_changed();
         }

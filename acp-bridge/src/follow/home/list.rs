@@ -55,16 +55,14 @@ pub(super) fn page(home: &SharedHome, query: &str, offset: usize, limit: usize) 
         if let Some(cached) = cached {
             let mut row = cached.row.clone();
             row.summary.updated_at = item.updated_at;
-            if home.table().listed_keys(&item.key.id).count() > 1 {
-                row.target = Some(format!("{}:{}", item.key.harness, item.key.id));
-            }
+            row.target = home.target_of(&item.key);
             sessions.push(row);
         }
     }
     SessionPage { sessions, more: items.next().is_some(), diagnostics: diagnostics(home) }
 }
 
-fn diagnostics(home: &SharedHome) -> Vec<Diagnostic> {
+pub(super) fn diagnostics(home: &SharedHome) -> Vec<Diagnostic> {
     let dropped = home.table().dropped;
     if dropped == 0 {
         return Vec::new();

@@ -5,11 +5,12 @@
 //! | `scanner`, `index` | find out which sessions the home has, and remember that |
 //! | `held_session`, `table` | the sessions that are in memory, and the rules for releasing them |
 //! | `shared_home`, `threads` | what the handles and the threads share, and the threads' loops |
-//! | `list`, `teams`, `open` | answer the requests for a page of sessions, for the teams, and to open a session |
+//! | `list`, `at_work`, `teams`, `open` | answer the requests for sessions and for teams, and open a session |
 
 // Without `hooks` there is no monitor, and so nothing opens a session.
 #![cfg_attr(not(feature = "hooks"), allow(dead_code))]
 
+mod at_work;
 mod changes;
 mod held_session;
 mod index;
@@ -28,11 +29,13 @@ use std::sync::Arc;
 use offshoot_sdk::{Catalog, Event, Translation};
 
 pub use self::changes::HomeChanges;
+pub(super) use self::rows::CachedRow;
 pub use self::rows::{SessionPage, SessionRow};
 pub(super) use self::shared_home::SharedHome;
-use self::table::UNKNOWN_HARNESS;
+pub(super) use self::table::UNKNOWN_HARNESS;
 pub use self::teams::SessionTeam;
 use self::threads::HomeThreads;
+use super::AttentionEvents;
 use crate::Bridge;
 
 /// Keeps the lists of a home's sessions and teams current. A `Monitor` does the same, and also opens sessions and
@@ -99,6 +102,38 @@ impl HomeFollower {
             row.translate(&self.translation);
         }
         page
+    }
+
+    /// The sessions that need input, and then those that work. Within each group, the one that began last is first.
+    ///
+    /// The first call reads the newest sessions of the last days, since one that waits for a person writes nothing.
+    pub fn at_work(&self) -> SessionPage {
+        self.threads.start_scanning();
+        self.shared.find_silent_sessions();
+        let mut sessions = self.shared.at_work();
+        for row in &mut sessions {
+            row.translate(&self.translation);
+        }
+        SessionPage { sessions, more: false, diagnostics: list::diagnostics(&self.shared) }
+    }
+
+    /// Gives one event for each request for input, and one whenever a session is done or has failed. The stream begins
+    /// with the requests that are open. Sessions that ended before this call give no event.
+    ///
+    /// This blocks as [`at_work`](Self::at_work) does.
+    pub fn attention(&self) -> AttentionEvents {
+        self.attention_keeping(self.clone())
+    }
+
+    /// The stream of events, which keeps `owner` alive.
+    pub(super) fn attention_keeping(&self, owner: impl Debug + Send + Sync + 'static) -> AttentionEvents {
+        let notifier = &self.shared.notifier;
+        // This comes first, so that a session which ends during the first scan is not taken for an old one.
+        let events = notifier.attention.subscribe(&self.shared, self.translation.clone(), Box::new(owner));
+        self.threads.start_scanning();
+        notifier.signal.wake();
+        self.shared.find_silent_sessions();
+        events
     }
 
     /// The teams that have files or belong to a recent session, those of the newest session first. This blocks while it

@@ -1,10 +1,11 @@
 //! The rows and pages of a live list of sessions, and what is cached of a session in order to list it.
 
-use offshoot_sdk::{Agent, AgentKind, Diagnostic, Session, Team, Translation};
+use offshoot_sdk::{Agent, AgentKind, Diagnostic, Session, Team, Timestamp, Translation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::SessionSummary;
+use crate::follow::attention::{InputRequest, Progress};
 
 /// A session in a live list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -15,6 +16,9 @@ pub struct SessionRow {
     pub summary: SessionSummary,
     /// The session's children that are running or waiting, at any depth, in tree order and without blocks.
     pub running: Vec<Agent>,
+    /// Who asks for input, and what for, in tree order. Absent if nobody does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<InputRequest>,
     /// What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session
     /// with the same id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -34,7 +38,7 @@ impl SessionRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SessionPage {
-    /// The sessions, newest first.
+    /// The sessions, newest first. In a list of the sessions at work, those that need input come first.
     pub sessions: Vec<SessionRow>,
     /// Whether there is a further page.
     pub more: bool,
@@ -45,22 +49,28 @@ pub struct SessionPage {
 
 /// All that the lists need of a session.
 #[derive(Debug, PartialEq)]
-pub(super) struct CachedRow {
+pub(in crate::follow) struct CachedRow {
     /// Its `updated_at` is not set. The list fills that in, because it changes far more often than the rest.
     pub row: SessionRow,
     pub teams: Vec<Team>,
+    pub progress: Progress,
+    /// When the root started.
+    pub began_at: Option<Timestamp>,
 }
 
 impl CachedRow {
     pub fn new(summary: SessionSummary, session: Session) -> Self {
+        let progress = Progress::of(&session);
+        let began_at = session.root().started_at;
         let is_working = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
         let running = session.agents.into_iter().skip(1).filter(is_working).collect();
-        Self { row: SessionRow { summary, running, target: None }, teams: session.teams }
+        let row = SessionRow { summary, running, requests: progress.requests(), target: None };
+        Self { row, teams: session.teams, progress, began_at }
     }
 
     /// Whether the row can change without any write, because time passes or a process ends.
     pub fn is_at_work(&self) -> bool {
-        self.row.summary.status.is_active() || !self.row.running.is_empty() || self.teams.iter().any(|team| team.active)
+        self.progress.state.is_at_work() || self.teams.iter().any(|team| team.active)
     }
 
     /// The text that a search looks in, in lower case.

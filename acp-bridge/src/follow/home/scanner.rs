@@ -24,8 +24,9 @@ pub(super) struct HomeScanner {
     seen: HashMap<u64, ScannedFile>,
     hasher: RandomState,
     team_folders: Vec<PathBuf>,
-    /// How many sessions this round has started to follow. A restored home can have thousands of files with a new time,
-    /// and they must not all be read at once. The others are read when they are shown or written to again.
+    /// How many sessions this round has started to follow only for the time of a file. A restored home can have
+    /// thousands of those, and they must not all be read at once. The others are read when they are shown or written to
+    /// again.
     newly_followed: usize,
     /// For sessions that are not in the index yet, when a child of theirs was last written.
     early_children: HashMap<SessionKey, Timestamp>,
@@ -177,10 +178,14 @@ impl HomeScanner {
 
     fn record_write(&mut self, root: SessionFile, written_at: Timestamp) {
         // This reads the file's date, which must not happen under the table's lock.
-        let written_at = written_at.max(root.updated_at());
+        let updated_at = root.updated_at();
+        let written_at = written_at.max(updated_at);
+        let now = self.home.now();
+        // Restoring a home changes the times of its files, but not the dates in them.
+        let has_gone_on = updated_at <= now && now.since(updated_at) < RECENT;
+        let follow = has_gone_on || (now.since(written_at) < RECENT && self.newly_followed < MAX_RESTING_SESSIONS);
         let mut table = self.home.table();
-        let follow = self.home.now().since(written_at) < RECENT && self.newly_followed < MAX_RESTING_SESSIONS;
-        if follow && !table.held.contains_key(&root.key()) {
+        if follow && !has_gone_on && !table.held.contains_key(&root.key()) {
             self.newly_followed += 1;
         }
         table.record_write(root, written_at, follow);

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock};
 use std::time::Instant;
 
 use offshoot_sdk::{Event, Timestamp};
@@ -30,6 +30,7 @@ pub(in crate::follow) struct SharedHome {
     /// Started when the first session is read.
     pool: OnceLock<ThreadPool>,
     pub(super) poll_results: Arc<PollResults>,
+    pub(super) has_read_silent_sessions: Once,
 }
 
 /// What the reading pool reports to the scan thread.
@@ -47,7 +48,14 @@ impl SharedHome {
     pub(super) fn new(bridge: Bridge) -> Self {
         let notifier = Arc::<ChangeNotifier>::default();
         let table = Mutex::new(SessionTable::new(bridge.clone(), notifier.clone()));
-        Self { bridge, notifier, table, pool: OnceLock::new(), poll_results: Arc::default() }
+        Self {
+            bridge,
+            notifier,
+            table,
+            pool: OnceLock::new(),
+            poll_results: Arc::default(),
+            has_read_silent_sessions: Once::new(),
+        }
     }
 
     pub fn now(&self) -> Timestamp {

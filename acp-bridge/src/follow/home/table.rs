@@ -27,7 +27,7 @@ use crate::session::SessionKey;
 use crate::{Bridge, SessionFile};
 
 /// The harness in the key of a session that was pushed to before anything said which harness it belongs to.
-pub(super) const UNKNOWN_HARNESS: &str = "";
+pub(in crate::follow) const UNKNOWN_HARNESS: &str = "";
 
 /// How long a session stays open after its last follower was dropped. This outlasts a reload or a reconnection.
 const OPEN_TIMEOUT: Duration = Duration::from_secs(30);

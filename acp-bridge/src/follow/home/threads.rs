@@ -62,13 +62,16 @@ impl HomeThreads {
 }
 
 fn run_list_thread(home: &SharedHome) {
-    while home.notifier.signal.wait(LIST_INTERVAL).is_some() {
+    let mut next_event_at = None::<Instant>;
+    let pause = |until: Option<Instant>| until.map_or(LIST_INTERVAL, |at| at.saturating_duration_since(Instant::now()));
+    while home.notifier.signal.wait(pause(next_event_at)).is_some() {
         let is_scanned = home.table().is_scanned;
         if is_scanned {
             for session in home.held_sessions() {
                 catch_panic(|| session.shared.try_with_or_wake_list(|state| drop(session.refresh_row(state)))).ok();
             }
         }
+        next_event_at = home.notifier.attention.send(home);
         let has_notified = home.notifier.send();
         catch_panic(|| home.release_idle()).ok();
         std::thread::sleep(if has_notified { NOTIFY_INTERVAL } else { LIST_DEBOUNCE });

@@ -18,7 +18,7 @@ pub const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
 /// On a screen with fewer rows than this, the heading and the footer are one line each.
 const MIN_FULL_LAYOUT_HEIGHT: usize = 12;
-const CURSOR: &str = "❯ ";
+pub const CURSOR: &str = "❯ ";
 
 pub fn draw(frame: &mut Frame<'_>, view: &mut WatchState, catalog: &Catalog, now: Timestamp) {
     let width = usize::from(frame.area().width);
@@ -38,8 +38,13 @@ pub fn draw(frame: &mut Frame<'_>, view: &mut WatchState, catalog: &Catalog, now
         footer[0] = Line::of(Tone::Dim, &format!("  {}", catalog.count("cli.moreRows", below)));
     }
     lines.extend(body.into_iter().chain(footer).chain([keys(view, options)]));
+    draw_lines(frame, lines);
+}
+
+/// Fills the screen with these lines, from its top.
+pub fn draw_lines(frame: &mut Frame<'_>, lines: Vec<Line>) {
     for (line, area) in lines.into_iter().zip(frame.area().rows()) {
-        let line = line.fit(width);
+        let line = line.fit(area.width.into());
         let spans = line.spans().map(|(tone, text)| Span::styled(text, style(tone)));
         frame.render_widget(ratatui::text::Line::from_iter(spans), area);
     }
@@ -99,14 +104,19 @@ fn keys(view: &WatchState, options: RenderOptions<'_>) -> Line {
         None => vec![
             ("↑↓", "move", true),
             ("enter", "open", matches!(view.rows()[view.selected.0].item, RowItem::Agent(agent) if agent.can_open())),
+            ("esc", "back", view.is_in_list),
             ("t", "teams", !session.teams.is_empty()),
             ("a", "all", session.agents.iter().any(|agent| agent.kind == AgentKind::Housekeeping)),
         ],
     };
-    let offered = keys.into_iter().chain([("q", "quit", true)]).filter(|(.., offered)| *offered);
+    key_help(&keys, options.catalog)
+}
+
+/// Renders a help line. Each key comes with the name of its label, and with whether it is offered.
+pub fn key_help(keys: &[(&str, &str, bool)], catalog: &Catalog) -> Line {
+    let offered = keys.iter().chain(&[("q", "quit", true)]).filter(|(.., offered)| *offered);
     offered.fold(Line::new(), |line, (key, name, _)| {
-        line.with(Tone::Strong, key)
-            .with(Tone::Dim, &format!(" {}  ", options.catalog.get(&format!("watch.key.{name}"))))
+        line.with(Tone::Strong, key).with(Tone::Dim, &format!(" {}  ", catalog.get(&format!("watch.key.{name}"))))
     })
 }
 

@@ -38,14 +38,19 @@ pub fn run(context: &Context, target: &Target, mut input: WatchInput) -> Result<
             lines.extend(heartbeat.map(|text| Line::of(Tone::Dim, &text)));
         }
         if !lines.is_empty() {
-            let time = Line::of(Tone::Dim, &jiff::Zoned::now().strftime("%H:%M:%S  ").to_string());
-            render::print(lines.into_iter().map(|line| time.clone().join(line)))?;
+            print_with_time(lines)?;
             printed_at = Instant::now();
         }
     }
     input.finish()?;
     render::print([Line::new()])?;
     print_tree(&session, target, options())
+}
+
+/// Prints each line after the time of day.
+pub fn print_with_time(lines: Vec<Line>) -> Result<()> {
+    let time = Line::of(Tone::Dim, &jiff::Zoned::now().strftime("%H:%M:%S  ").to_string());
+    Ok(render::print(lines.into_iter().map(|line| time.clone().join(line)))?)
 }
 
 pub fn print_tree(session: &Session, target: &Target, options: RenderOptions<'_>) -> Result<()> {
@@ -60,7 +65,7 @@ pub fn print_tree(session: &Session, target: &Target, options: RenderOptions<'_>
 /// Returns a line for each row that is new or has a new status or activity, and updates `last_printed`.
 ///
 /// A new child is compared with the row of its launch. For example, a launch that was printed as "Creating…" gets one
-/// more line when its child is "Running". A change of time or tokens alone prints nothing.
+/// more line when its child is "Running". A change of time, tokens or cost alone prints nothing.
 fn changed_rows(
     session: &Session,
     last_printed: &mut HashMap<RowKey, (Line, Option<String>)>,
@@ -87,7 +92,9 @@ fn changed_rows(
             old_status != status || (activity.is_some() && activity != old_activity)
         });
         if has_changed {
-            let cells = [status, time, tokens, activity_cell].into_iter().filter(|cell| cell.width() > 0);
+            let cells = [status, time, tokens, tree::cost_cell(row.item), activity_cell]
+                .into_iter()
+                .filter(|cell| cell.width() > 0);
             lines.push(cells.fold(name, |line, cell| line.with(Tone::Plain, "  ").join(cell)));
         }
     }

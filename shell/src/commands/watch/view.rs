@@ -87,6 +87,8 @@ pub struct WatchState {
     pub open_error: Option<String>,
     /// Whether the piped input has ended.
     pub ended: bool,
+    /// Whether the session was opened from the list of all sessions, to which the user can go back.
+    pub is_in_list: bool,
 }
 
 impl WatchState {
@@ -103,6 +105,7 @@ impl WatchState {
             show_housekeeping: false,
             open_error: None,
             ended: false,
+            is_in_list: false,
         }
     }
 

@@ -1,19 +1,21 @@
-//! The routes that stream server-sent events: the patches of one session, and notifications that the list of sessions
-//! or teams has changed.
+//! The routes that stream server-sent events: the patches of one session, and the events of the whole home.
 
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, Uri};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, stream};
+use offshoot_acp_bridge::follow::AttentionEvent;
 use offshoot_sdk::Scope;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::language::Language;
+use crate::filter::SessionFilter;
 use crate::host::error::{HostErrorKind, HostResult, blocking};
 use crate::host::guard::query_values;
 use crate::host::state::Host;
@@ -29,6 +31,11 @@ pub enum HomeEvent {
     Changed,
     /// Nothing has changed, and the connection is still open.
     Heartbeat,
+    /// A session needs input, is done or has failed. Only a client that asks with `attention=1` gets these.
+    Attention {
+        /// What has happened.
+        event: Box<AttentionEvent>,
+    },
 }
 
 /// Streams a session's patches.
@@ -63,15 +70,39 @@ pub async fn of_session(
 }
 
 /// Streams a [`HomeEvent`] whenever the sessions or teams may have changed, and heartbeats in between.
-pub async fn of_home(State(host): State<Arc<Host>>, Language(catalog): Language) -> HostResult<Response> {
+///
+/// Attention events share this stream, because a browser opens only six connections to one host. The filter applies to
+/// them alone.
+pub async fn of_home(
+    State(host): State<Arc<Host>>,
+    Query(filter): Query<SessionFilter>,
+    Language(catalog): Language,
+    uri: Uri,
+) -> HostResult<Response> {
+    let wants_attention = match query_values(&uri, "attention").last().as_deref() {
+        None | Some("0" | "false") => false,
+        Some("" | "1" | "true") => true,
+        Some(_) => return Err(HostErrorKind::BadRequest.because("`attention` must be 0 or 1")),
+    };
     let permit = host.acquire_stream_permit()?;
-    let changes = blocking(move || Ok(host.monitor.in_language(&catalog).changes())).await?;
-    let events = stream::unfold((changes, permit), |(mut changes, permit)| async {
-        let event = match tokio::time::timeout(HEARTBEAT_INTERVAL, changes.next()).await {
-            Ok(change) => change.map(|()| HomeEvent::Changed)?,
+    let events = blocking(move || {
+        let monitor = host.monitor.in_language(&catalog);
+        let attention = wants_attention.then(|| monitor.attention());
+        let changes = monitor.changes().map(|()| Some(HomeEvent::Changed));
+        let Some(attention) = attention else { return Ok(changes.boxed()) };
+        let selects = filter.selector();
+        let attention = attention.filter(move |event| ready(selects(&event.session)));
+        // If the client falls too far behind, `None` ends the response, so that the client connects again.
+        let attention = attention.map(|event| Some(HomeEvent::Attention { event: event.into() }));
+        Ok(stream::select(changes, attention.chain(stream::iter([None]))).boxed())
+    })
+    .await?;
+    let events = stream::unfold((events, permit), |(mut events, permit)| async {
+        let event = match tokio::time::timeout(HEARTBEAT_INTERVAL, events.next()).await {
+            Ok(event) => event.flatten()?,
             Err(_) => HomeEvent::Heartbeat,
         };
-        Some((Event::default().json_data(event), (changes, permit)))
+        Some((Event::default().json_data(event), (events, permit)))
     });
     Ok(Sse::new(events).into_response())
 }
