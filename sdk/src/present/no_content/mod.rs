@@ -144,6 +144,7 @@ impl Copier {
             subtree: Subtree {
                 agents: agent.subtree.agents,
                 working: agent.subtree.working,
+                wake_pending: agent.subtree.wake_pending,
                 needs_input: self.names.agents(&agent.subtree.needs_input),
             },
             blocks: agent.blocks.as_ref().map(|blocks| blocks.iter().map(|block| self.block(block)).collect()),
