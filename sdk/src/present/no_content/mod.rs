@@ -146,7 +146,6 @@ impl Copier {
                 working: agent.subtree.working,
                 wake_pending: agent.subtree.wake_pending,
                 needs_input: self.names.agents(&agent.subtree.needs_input),
-                wake_pending: agent.subtree.wake_pending,
             },
             blocks: agent.blocks.as_ref().map(|blocks| blocks.iter().map(|block| self.block(block)).collect()),
         }
