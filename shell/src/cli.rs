@@ -80,6 +80,12 @@ pub enum Command {
     },
 }
 
+impl Command {
+    fn shows_costs(&self) -> bool {
+        matches!(self, Self::Tree(_) | Self::Ls(_) | Self::Usage(_) | Self::Watch(_) | Self::Export(_) | Self::Serve(_))
+    }
+}
+
 fn about() -> String {
     let titles = harnesses::title_list(&harnesses::registry(), &Catalog::english(), "list.and");
     format!("Shows what the subagents of {titles} are doing")
@@ -91,6 +97,10 @@ fn parse_language(tag: &str) -> Result<Catalog, &'static str> {
 
 pub fn run(cli: Cli) -> Result<ExitCode> {
     let context = Context::new(cli.lang);
+    if cli.command.shows_costs() {
+        // One error about a bad file of prices is clearer than a diagnostic and a dash for every session.
+        context.bridge.prices()?;
+    }
     match cli.command {
         Command::Tree(args) => commands::tree::run(&context, args)?,
         Command::Show(args) => commands::show::run(&context, args)?,

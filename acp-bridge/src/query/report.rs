@@ -210,7 +210,7 @@ impl UsageReport {
         if !spending.complete {
             missing.total.mark_incomplete();
         }
-        if !spending.complete && by_key.keys().any(|key| key.is_delegated) {
+        if !spending.subagents_complete {
             missing.subagents.mark_incomplete();
         }
         let mut session = missing.clone();
@@ -227,6 +227,9 @@ impl UsageReport {
         }
         if !by_key.is_empty() {
             self.add_session(file, spending.project, session, unrecorded);
+        } else if spending.requests.is_empty() && query.filter.matches_time(file.updated_at()) {
+            // The session gets no row, but it may have made requests that could not be read.
+            self.all += &missing;
         }
         self.diagnostics.extend(spending.diagnostics);
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use offshoot_acp_bridge::hooks::{HookReport, InstallError, Sender};
-use offshoot_acp_bridge::{Checkup, ReadProblem};
-use offshoot_sdk::{Catalog, Scope};
+use offshoot_acp_bridge::{Checkup, Home, ReadProblem};
+use offshoot_sdk::{Catalog, Prices, Scope};
 
 use super::hooks;
 use crate::context::{Context, Target, print_json};
@@ -39,6 +39,14 @@ pub struct DoctorReport {
     /// What could not be read in the session that was named.
     #[serde(skip_serializing_if = "Option::is_none")]
     session_problems: Option<Vec<ReadProblem>>,
+    /// The day on which the built-in prices were collected.
+    prices_date: Option<String>,
+    /// The user's file of prices, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prices_file: Option<String>,
+    /// Why that file cannot be used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prices_error: Option<String>,
     /// How many listeners are running, such as `serve` and `watch`. Hooks reach nobody while there is none.
     listeners: usize,
 }
@@ -58,11 +66,20 @@ struct HarnessFindings {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let is_one_session = args.target.target.is_some();
+    let home = context.bridge.home();
+    let prices_file = home.prices_file().filter(|file| file.exists());
+    let prices_error = home.prices().err().map(|error| abbreviated(&error.to_string(), home));
+    // A bad file of prices is reported once, and not again as a problem of every session.
+    let bridge = context.bridge.clone().with_prices(Prices::built_in());
+    let context = &Context { bridge, catalog: context.catalog.clone() };
     let report = DoctorReport {
         version: env!("CARGO_PKG_VERSION"),
         platform: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         harnesses: if is_one_session { Vec::new() } else { check_harnesses(context)? },
         session_problems: is_one_session.then(|| check_session(context, &args.target)).transpose()?,
+        prices_date: Prices::built_in().date().map(str::to_owned),
+        prices_file: prices_file.map(|file| abbreviated(&file.display().to_string(), home)),
+        prices_error,
         listeners: Sender::new(context.bridge.home()).listeners(),
     };
     if args.json {
@@ -73,6 +90,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     for findings in &report.harnesses {
         let title = context.bridge.harness_title(&findings.checkup.harness).unwrap_or_default();
         sections.push(harness_lines(title, findings, catalog));
+    }
+    if !is_one_session || report.prices_error.is_some() {
+        sections.push(prices_lines(&report, catalog));
     }
     sections.push(match &report.session_problems {
         Some(problems) if problems.is_empty() => vec![Line::of(Tone::Good, catalog.get("doctor.allRead"))],
@@ -95,7 +115,6 @@ fn check_session(context: &Context, target: &Target) -> Result<Vec<ReadProblem>>
 
 fn check_harnesses(context: &Context) -> Result<Vec<HarnessFindings>> {
     let installer = hooks::installer(&context.bridge)?;
-    let home = context.bridge.home().dir().filter(|home| home.parent().is_some());
     let findings = |checkup: Checkup| {
         let (hooks, hooks_error) = match installer.status(&checkup.harness) {
             Ok(report) => (Some(report), None),
@@ -103,9 +122,7 @@ fn check_harnesses(context: &Context) -> Result<Vec<HarnessFindings>> {
             Err(error) => (None, Some(error.to_string())),
         };
         let mut findings = HarnessFindings { checkup, hooks, hooks_error };
-        if let Some(home) = home {
-            findings.abbreviate(home);
-        }
+        findings.abbreviate(context.bridge.home());
         findings
     };
     let mut harnesses: Vec<_> = context.bridge.checkup().into_iter().map(findings).collect();
@@ -113,11 +130,21 @@ fn check_harnesses(context: &Context) -> Result<Vec<HarnessFindings>> {
     Ok(harnesses)
 }
 
+/// The user's home folder. The root of the file system does not count, because every path begins with it.
+fn home_folder(home: &Home) -> Option<&Path> {
+    home.dir().filter(|folder| folder.parent().is_some())
+}
+
+/// Writes the home folder, which usually has the user's name, as `~`.
+fn abbreviated(text: &str, home: &Home) -> String {
+    let Some(folder) = home_folder(home) else { return text.to_owned() };
+    text.replace(&folder.join("").display().to_string(), &format!("~{}", std::path::MAIN_SEPARATOR))
+}
+
 impl HarnessFindings {
-    /// Writes the home folder, which usually has the user's name, as `~`.
-    fn abbreviate(&mut self, home: &Path) {
-        let prefix = home.join("").display().to_string();
-        let shorten = |text: &mut String| *text = text.replace(&prefix, &format!("~{}", std::path::MAIN_SEPARATOR));
+    fn abbreviate(&mut self, home: &Home) {
+        let Some(folder) = home_folder(home) else { return };
+        let shorten = |text: &mut String| *text = abbreviated(text, home);
         self.checkup
             .folders
             .iter_mut()
@@ -130,7 +157,7 @@ impl HarnessFindings {
         let others = hooks.trust_file.iter_mut().chain(&mut hooks.missing_program);
         for path in others.chain(hooks.disabled_by.iter_mut().map(|by| &mut by.file)).chain([&mut hooks.settings_file])
         {
-            if let Ok(rest) = path.strip_prefix(home) {
+            if let Ok(rest) = path.strip_prefix(folder) {
                 *path = PathBuf::from("~").join(rest);
             }
         }
@@ -160,6 +187,19 @@ fn harness_lines(title: &str, findings: &HarnessFindings, catalog: &Catalog) -> 
     let count = catalog.count("doctor.sessions", checkup.sessions);
     let heading = Line::of(Tone::Strong, title).with(Tone::Plain, &format!(": {count}"));
     [heading].into_iter().chain(details.into_iter().map(|line| Line::of(Tone::Plain, INDENT).join(line))).collect()
+}
+
+fn prices_lines(report: &DoctorReport, catalog: &Catalog) -> Vec<Line> {
+    let date = report.prices_date.as_deref().unwrap_or_default();
+    let mut lines = vec![Line::of(Tone::Plain, &catalog.format("cli.listPrices", &[("date", &date)]))];
+    if let Some(error) = &report.prices_error {
+        lines.push(Line::of(Tone::Plain, INDENT).with(Tone::Bad, error));
+    } else if let Some(file) = &report.prices_file {
+        lines.push(
+            Line::of(Tone::Plain, INDENT).with(Tone::Plain, &catalog.format("doctor.pricesFile", &[("file", file)])),
+        );
+    }
+    lines
 }
 
 fn problem_lines(problem: &ReadProblem, catalog: &Catalog) -> [Line; 2] {

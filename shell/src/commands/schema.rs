@@ -27,12 +27,16 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("export", of::<offshoot_sdk::Export>),
         ("session", of::<offshoot_sdk::Session>),
         ("patch", of::<offshoot_sdk::Patch>),
+        ("prices", of::<offshoot_sdk::Prices>),
         // The output of commands.
+        ("attention-event", of::<offshoot_acp_bridge::follow::AttentionEvent>),
         ("checkpoint", of::<super::tree::Checkpoint>),
         ("doctor-report", of::<super::doctor::DoctorReport>),
         ("hooks-outcome", of::<super::hooks::HooksOutcome>),
         ("listing", of::<super::ls::Listing>),
+        ("search-results", of::<offshoot_acp_bridge::search::SearchResults>),
         ("usage-report", of::<offshoot_acp_bridge::UsageReport>),
+        ("wait-outcome", of::<offshoot_acp_bridge::follow::WaitOutcome>),
         // Responses of the HTTP API.
         ("block-page", of::<offshoot_acp_bridge::follow::BlockPage>),
         ("catalog", of::<offshoot_sdk::Catalog>),

@@ -86,3 +86,14 @@ fn what_is_not_listed_is_explained_too() {
     assert!(String::from_utf8(sandbox.run(&["ls"], "").stderr).unwrap().contains("OpenCode cannot be listed"));
     assert_eq!(sandbox.json(&["usage"], "")["total"]["certainty"], "lowerBound");
 }
+
+#[test]
+fn a_bad_file_of_prices_is_reported_once_and_without_the_home_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".qwen/projects/p/chats/checkout.jsonl", std::fs::read(crate::reading::SAMPLE).unwrap());
+    let file = sandbox.write("prices.json", "{");
+    let output = sandbox.command(&["doctor"]).env("OFFSHOOT_PRICES", file).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(text.matches("prices.json").count(), 1, "{text}");
+    assert!(text.contains(&format!("~{}prices.json", std::path::MAIN_SEPARATOR)), "{text}");
+}

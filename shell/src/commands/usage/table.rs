@@ -1,7 +1,7 @@
 //! Renders a usage report as a table, with notes on what its figures leave out.
 
 use offshoot_acp_bridge::{Bridge, Share, UsageReport};
-use offshoot_sdk::Usage;
+use offshoot_sdk::{Prices, Usage};
 
 use super::grouping::{Grouping, Row};
 use crate::render::line::{Line, Tone};
@@ -98,11 +98,14 @@ fn row_cells(name: Line, share: &Share, tone: Tone) -> [Line; 10] {
     [name, input, cache_write, cache_read, output, calls, all_tokens, cost, subagent_cost, percent]
 }
 
-fn notes(report: &UsageReport, _bridge: &Bridge, options: RenderOptions<'_>) -> Vec<String> {
+fn notes(report: &UsageReport, bridge: &Bridge, options: RenderOptions<'_>) -> Vec<String> {
     let mut notes: Vec<_> = report.unrecorded.iter().map(|tokens| summary::unrecorded(*tokens, options)).collect();
     let unpriced = &report.all.total.cost.unpriced;
+    let catalog = options.catalog;
     if !unpriced.is_empty() {
-        notes.push(options.catalog.format("cli.unpriced", &[("models", &unpriced.join(", "))]));
+        let file = bridge.home().prices_file().map_or("OFFSHOOT_PRICES".to_owned(), |file| file.display().to_string());
+        notes.push(catalog.format("cli.unpricedHint", &[("models", &unpriced.join(", ")), ("file", &file)]));
     }
+    notes.push(catalog.format("cli.listPrices", &[("date", &Prices::built_in().date().unwrap_or_default())]));
     notes
 }
