@@ -296,9 +296,69 @@ export type KeptField =
   | "unknown"
   | (string & {});
 /**
+ * The kind of input that an agent waits for.
+ */
+export type InputKind = "permission" | "question" | "unknown" | (string & {});
+/**
+ * The state of a whole session. The root's [`Status`] is not enough for this, because children can work or ask for
+ * input after the root's turn has ended.
+ *
+ * The first variant that fits decides. Housekeeping agents and idle teammates do not count as working.
+ */
+export type SessionState =
+  "needsInput" | "working" | "idle" | "done" | "failed" | "cancelled" | "lost" | "unknown" | (string & {});
+/**
+ * The kinds of [`AttentionEvent`].
+ */
+export type AttentionKind = "needsInput" | "done" | "failed" | "unknown" | (string & {});
+/**
+ * What one request cost.
+ */
+export type RequestCost =
+  | {
+      exact: number;
+    }
+  | {
+      lowerBound: number;
+    }
+  | "unpriced";
+/**
  * The kind of problem that a diagnostic describes.
  */
 export type DiagnosticKind = "limit" | "missing" | "damaged" | "orphaned" | "newer" | "unknown" | (string & {});
+/**
+ * States what all of the agent's own requests from this source have cost so far. It replaces an earlier statement,
+ * and is used in place of the sum of the requests' costs.
+ */
+export type CostEvent = Cost & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "cost";
+};
 /**
  * Describes a problem with the input, such as a line that could not be parsed.
  */
@@ -383,6 +443,8 @@ export type Event =
   | MarkEvent
   | RewindToMarkEvent
   | ErasedEvent
+  | CostEvent
+  | WakeEvent
   | UnknownEvent;
 /**
  * Describes the session. The session's id also becomes the root agent's id.
@@ -945,16 +1007,51 @@ export type StatedUsageEvent = StatedUsage & {
   type: "statedUsage";
 };
 /**
- * What one request cost.
+ * Helps to tell whether an idle agent is about to be woken.
  */
-export type RequestCost =
-  | {
-      exact: number;
-    }
-  | {
-      lowerBound: number;
-    }
-  | "unpriced";
+export type WakeEvent = WakeFact & {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "wake";
+};
+/**
+ * A fact from which the reducer derives [`Subtree::wake_pending`](crate::Subtree::wake_pending).
+ *
+ * A source need not give any. The reducer then expects, for a few seconds, that a background child which ends after
+ * its parent's turn will wake that parent.
+ */
+export type WakeFact =
+  | ResultsWakeParentsWakeFact
+  | ResultsNeverWakeWakeFact
+  | ResultDeliveredWakeFact
+  | QueuedWakeFact
+  | UnqueuedWakeFact
+  | ExitedWakeFact
+  | UnknownWakeFact;
 /**
  * Shows that the stream is still connected. The session does not change.
  */
@@ -966,9 +1063,25 @@ export type HeartbeatPatch = Heartbeat & {
   type: "heartbeat";
 };
 /**
+ * The kind of text in which a search found its match.
+ */
+export type HitKind =
+  | "prompt"
+  | "reply"
+  | "thought"
+  | "toolInput"
+  | "toolOutput"
+  | "report"
+  | "plan"
+  | "question"
+  | "notice"
+  | "error"
+  | "unknown"
+  | (string & {});
+/**
  * An event of `/api/events`.
  */
-export type HomeEvent = ChangedHomeEvent | HeartbeatHomeEvent;
+export type HomeEvent = ChangedHomeEvent | HeartbeatHomeEvent | AttentionHomeEvent;
 /**
  * The kind of an error response.
  */
@@ -1005,6 +1118,10 @@ export type Patch =
   | TeamUpdatePatch
   | HeartbeatPatch
   | UnknownPatch;
+/**
+ * A model's prices, a list of them, or the name of another model whose prices it has.
+ */
+export type PriceEntry = ModelPrice | ModelPrice[] | string;
 
 /**
  * Shows that the agent is alive, and has no other effect. Any event from the agent itself that has a time also
@@ -1821,6 +1938,11 @@ export interface Subtree {
    */
   needsInput: string[];
   /**
+   * Whether no agent works, but one is about to start a turn by itself, for example with a background child's
+   * result. The session is then not done. Only the root can have this.
+   */
+  wakePending?: boolean;
+  /**
    * The number of descendants that are running or waiting.
    */
   working: number;
@@ -2180,6 +2302,175 @@ export interface AttachmentData {
   mimeType?: string | null;
 }
 /**
+ * A session needs input, is done or has failed. Its texts come from the conversation, and are untrusted.
+ */
+export interface AttentionEvent {
+  /**
+   * When it was noticed.
+   */
+  at: number;
+  /**
+   * The root's answer in a `done` event, or its error in a `failed` event. It is cut after 500 characters.
+   */
+  message?: string | null;
+  /**
+   * Who asks, and what for. Present in a `needsInput` event.
+   */
+  request?: InputRequest | null;
+  /**
+   * The session's row in a list.
+   */
+  session: SessionSummary;
+  /**
+   * The session's id.
+   */
+  sessionId: string;
+  /**
+   * The session's state. For a `failed` event it is `failed`, `cancelled` or `lost`.
+   */
+  state: SessionState;
+  /**
+   * What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session
+   * with the same id.
+   */
+  target?: string | null;
+  /**
+   * What has happened.
+   */
+  type: AttentionKind;
+}
+/**
+ * Who asks a person for input, and what for. The agent's `pendingPermissions` and `pendingQuestions` have the details.
+ */
+export interface InputRequest {
+  /**
+   * The agent that asks.
+   */
+  agentId: string;
+  /**
+   * That agent's title. Absent if the root asks.
+   */
+  agentTitle?: string | null;
+  /**
+   * What kind of input is needed.
+   */
+  kind: InputKind;
+  /**
+   * What needs permission, or the question. It is cut after 500 characters.
+   */
+  subject?: string | null;
+  /**
+   * The tool call that the request is about.
+   */
+  toolCallId?: string | null;
+}
+/**
+ * One row of a list of sessions.
+ */
+export interface SessionSummary {
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The session's id, by which it can be opened.
+   */
+  id: string;
+  /**
+   * The path of the root's transcript. A live list omits it for a session that is known only from hooks or a proxy.
+   */
+  path?: string | null;
+  /**
+   * The session's working folder.
+   */
+  project?: string | null;
+  /**
+   * The state of the whole session, with all its agents.
+   */
+  state?: SessionState & string;
+  /**
+   * The root's status.
+   */
+  status: Status;
+  /**
+   * The root's status as text in the reader's language.
+   */
+  statusLabel: string;
+  /**
+   * How many subagents the session has, how many of them are working, and which agents need input.
+   */
+  subtree: Subtree;
+  /**
+   * The title that the harness gave to the session, or else the start of the first prompt.
+   */
+  title?: string | null;
+  /**
+   * The tokens that all of the session's agents used.
+   */
+  totalUsage: Usage;
+  /**
+   * When the session's conversation last went on. Lists are sorted by this time.
+   */
+  updatedAt: number;
+}
+/**
+ * A session needs input, is done or has failed. Only a client that asks with `attention=1` gets these.
+ */
+export interface AttentionHomeEvent {
+  /**
+   * What has happened.
+   */
+  event: AttentionEvent;
+  type: "attention";
+}
+/**
+ * What the price of a request depends on, apart from its model, its time and its token counts. The default describes
+ * an ordinary request.
+ *
+ * ```
+ * use offshoot_sdk::Tokens;
+ * use offshoot_sdk::event::{Billing, RequestUsage};
+ *
+ * let billing = Billing::new().cache_write_1h(4_000).tier("batch");
+ * let usage = RequestUsage::new("r1", Tokens::new(10, 4_000, 0, 50)).model("claude-opus-5-5").billing(billing);
+ * ```
+ */
+export interface Billing {
+  /**
+   * How many of the tokens that were written to a cache stay there for an hour, and not for five minutes.
+   */
+  cacheWrite1h?: number;
+  /**
+   * For a sum, the input of its largest request, with cached tokens, if that is known.
+   */
+  largestInput?: number | null;
+  /**
+   * Whether the request used something else that the provider charges for. Its cost is then a lower bound.
+   */
+  otherCharges?: boolean;
+  /**
+   * Whether the request had to be served in one region, which can cost more.
+   */
+  regional?: boolean;
+  /**
+   * The cost that the harness states for the request. It is used in place of any price.
+   */
+  statedCost?: RequestCost | null;
+  /**
+   * Whether the counts are a sum over several requests. That is also assumed if `apiCalls` is above 1. A sum does not
+   * show which of its requests pay the price of a large one, so its cost can be a lower bound.
+   */
+  summed?: boolean;
+  /**
+   * The service tier or speed, such as `batch`, `flex`, `priority` or `fast`. Absent for the standard one.
+   */
+  tier?: string | null;
+  /**
+   * How many web searches the provider made for the request.
+   */
+  webSearches?: number;
+}
+/**
  * A range of an agent's blocks. Apply the patches with a higher `seq` to keep the page current.
  */
 export interface BlockPage {
@@ -2504,6 +2795,18 @@ export interface DoctorReport {
    * The operating system and the processor.
    */
   platform: string;
+  /**
+   * The day on which the built-in prices were collected.
+   */
+  pricesDate?: string | null;
+  /**
+   * Why that file cannot be used.
+   */
+  pricesError?: string | null;
+  /**
+   * The user's file of prices, if there is one.
+   */
+  pricesFile?: string | null;
   /**
    * What could not be read in the session that was named.
    */
@@ -3101,6 +3404,10 @@ export interface RewindEvent {
  */
 export interface RequestUsage {
   /**
+   * What else the request's cost depends on.
+   */
+  billing?: Billing;
+  /**
    * The model that answered.
    */
   model?: string | null;
@@ -3407,6 +3714,53 @@ export interface RewindToMarkEvent {
   type: "rewindToMark";
 }
 /**
+ * The harness wakes an idle parent with a background child's result, and this source reports each delivery with
+ * [`ResultDelivered`](Self::ResultDelivered).
+ */
+export interface ResultsWakeParentsWakeFact {
+  fact: "resultsWakeParents";
+}
+/**
+ * The harness never starts a turn for a child's result.
+ */
+export interface ResultsNeverWakeWakeFact {
+  fact: "resultsNeverWake";
+}
+/**
+ * A parent has been given the result of every turn that a child began before the time of this event.
+ */
+export interface ResultDeliveredWakeFact {
+  fact: "resultDelivered";
+  /**
+   * The child's id or alias, or the id of the tool call that launched it.
+   */
+  of: string;
+}
+/**
+ * A prompt or a notification was queued for the event's agent. The agent's next turn takes it.
+ */
+export interface QueuedWakeFact {
+  fact: "queued";
+}
+/**
+ * Something has left the queue of the event's agent without starting a turn.
+ */
+export interface UnqueuedWakeFact {
+  fact: "unqueued";
+}
+/**
+ * The harness has left the session, so nothing that happened before will wake an agent.
+ */
+export interface ExitedWakeFact {
+  fact: "exited";
+}
+/**
+ * A fact that a later release added. The reducer ignores it.
+ */
+export interface UnknownWakeFact {
+  fact: "unknown";
+}
+/**
  * A kind of event that a later release added. The reducer ignores it.
  */
 export interface UnknownEvent {
@@ -3546,6 +3900,27 @@ export interface ExportedRequest {
   tokens: Tokens;
 }
 /**
+ * One agent that changed one file.
+ */
+export interface FileChange {
+  /**
+   * The id of the agent that changed the file.
+   */
+  agentId: string;
+  /**
+   * That agent's kind.
+   */
+  agentKind: AgentKind;
+  /**
+   * The title of a child, or the localized word for the root.
+   */
+  agentTitle: string;
+  /**
+   * The file's path. A path inside the session's working folder is relative to that folder.
+   */
+  path: string;
+}
+/**
  * A periodic message that shows that the stream is still connected.
  */
 export interface Heartbeat {
@@ -3571,6 +3946,71 @@ export interface Heartbeat {
  */
 export interface HeartbeatHomeEvent {
   type: "heartbeat";
+}
+/**
+ * A block that has the text. A block that has it several times is one hit.
+ */
+export interface Hit {
+  /**
+   * The id of the agent whose conversation has the block.
+   */
+  agentId: string;
+  /**
+   * That agent's kind.
+   */
+  agentKind: AgentKind;
+  /**
+   * The title of a child, or the localized word for the root.
+   */
+  agentTitle: string;
+  /**
+   * When the block started.
+   */
+  at?: number | null;
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The block's position among the agent's blocks, starting at 0.
+   */
+  index: number;
+  /**
+   * Whether the block is a copy from another conversation, as in a fork.
+   */
+  inherited: boolean;
+  /**
+   * What kind of text matched.
+   */
+  kind: HitKind;
+  /**
+   * How many Unicode code points of the snippet come before the end of the match.
+   */
+  matchEnd: number;
+  /**
+   * How many Unicode code points of the snippet come before the match.
+   */
+  matchStart: number;
+  /**
+   * The session's working folder.
+   */
+  project?: string | null;
+  /**
+   * The id by which the session can be opened. `HARNESS:ID` is unique even if two harnesses use the id.
+   */
+  sessionId: string;
+  /**
+   * The session's title.
+   */
+  sessionTitle?: string | null;
+  /**
+   * Untrusted text around the block's first match, without colour codes. It has `…` where it was cut.
+   */
+  snippet: string;
+  /**
+   * The tool's name, if the block is a tool call.
+   */
+  toolName?: string | null;
 }
 export interface HooksFailure {
   harness: string;
@@ -3694,22 +4134,13 @@ export interface ListEditOfTeamMessage {
   start: number;
 }
 /**
- * What `ls --json` prints.
+ * One row of a `Listing`.
  */
-export interface Listing {
+export interface ListedSession {
   /**
-   * Whether another page follows.
+   * The agents that changed the file that was asked for. Absent if none was.
    */
-  more: boolean;
-  /**
-   * The sessions, newest first.
-   */
-  sessions: SessionSummary[];
-}
-/**
- * One row of a list of sessions.
- */
-export interface SessionSummary {
+  changes?: FileChange[];
   /**
    * The harness's name.
    */
@@ -3726,6 +4157,10 @@ export interface SessionSummary {
    * The session's working folder.
    */
   project?: string | null;
+  /**
+   * The state of the whole session, with all its agents.
+   */
+  state?: SessionState & string;
   /**
    * The root's status.
    */
@@ -3750,6 +4185,72 @@ export interface SessionSummary {
    * When the session's conversation last went on. Lists are sorted by this time.
    */
   updatedAt: number;
+}
+/**
+ * One page of a list of sessions.
+ */
+export interface Listing {
+  /**
+   * What could not be read, and so may hide sessions.
+   */
+  diagnostics?: Diagnostic[];
+  /**
+   * Whether another page follows.
+   */
+  more: boolean;
+  /**
+   * The sessions, newest first.
+   */
+  sessions: ListedSession[];
+}
+/**
+ * The prices of a model for one period, tier and size of request.
+ */
+export interface ModelPrice {
+  /**
+   * These prices apply to all tokens of a request whose input, with cached tokens, is above this many tokens.
+   */
+  above?: number;
+  /**
+   * Dollars for a million tokens that are read from a cache.
+   */
+  cacheRead?: number | null;
+  /**
+   * Dollars for a million tokens that are written to a cache for five minutes.
+   */
+  cacheWrite?: number | null;
+  /**
+   * Dollars for a million tokens that are written to a cache for an hour.
+   */
+  cacheWrite1h?: number | null;
+  /**
+   * The first day of these prices in UTC, such as `2026-03-13`. Without it, they have always applied.
+   */
+  from?: string | null;
+  /**
+   * Dollars for a million input tokens.
+   */
+  input: number;
+  /**
+   * Whether the real prices can be higher, for example at certain hours.
+   */
+  lowerBound?: boolean;
+  /**
+   * Dollars for a million output tokens.
+   */
+  output: number;
+  /**
+   * How many percent more the tokens cost if the request must be served in one region.
+   */
+  regionalPercent?: number | null;
+  /**
+   * The service tier or speed, such as `batch` or `fast`. Without it, these are the standard prices.
+   */
+  tier?: string | null;
+  /**
+   * Dollars for a thousand web searches.
+   */
+  webSearches?: number | null;
 }
 /**
  * Version 2: appends to the output of a tool call.
@@ -4033,6 +4534,29 @@ export interface UnknownPatch {
   type: "unknown";
 }
 /**
+ * The prices of models, in US dollars.
+ */
+export interface Prices {
+  /**
+   * The address of this schema, for an editor.
+   */
+  $schema?: string | null;
+  /**
+   * Where the prices come from.
+   */
+  credit?: string | null;
+  /**
+   * The day on which the prices were collected.
+   */
+  date?: string | null;
+  /**
+   * The prices of each model, by its name.
+   */
+  models: {
+    [k: string]: PriceEntry;
+  };
+}
+/**
  * The children that a launch opens, or the reason why it cannot be opened.
  */
 export interface Resolution {
@@ -4052,6 +4576,23 @@ export interface Resolution {
   index?: number | null;
 }
 /**
+ * One page of the hits of a search.
+ */
+export interface SearchResults {
+  /**
+   * What could not be read, and so may hide hits.
+   */
+  diagnostics: Diagnostic[];
+  /**
+   * The hits: those of the newest session first, and in a session agent by agent.
+   */
+  hits: Hit[];
+  /**
+   * Whether another page follows.
+   */
+  more: boolean;
+}
+/**
  * One page of a live list.
  */
 export interface SessionPage {
@@ -4064,7 +4605,7 @@ export interface SessionPage {
    */
   more: boolean;
   /**
-   * The sessions, newest first.
+   * The sessions, newest first. In a list of the sessions at work, those that need input come first.
    */
   sessions: SessionRow[];
 }
@@ -4089,9 +4630,17 @@ export interface SessionRow {
    */
   project?: string | null;
   /**
+   * Who asks for input, and what for, in tree order. Absent if nobody does.
+   */
+  requests?: InputRequest[];
+  /**
    * The session's children that are running or waiting, at any depth, in tree order and without blocks.
    */
   running: Agent[];
+  /**
+   * The state of the whole session, with all its agents.
+   */
+  state?: SessionState & string;
   /**
    * The root's status.
    */
@@ -4274,6 +4823,31 @@ export interface UsageReport {
    * The sum of the sessions' `unrecorded` tokens.
    */
   unrecorded?: Tokens | null;
+}
+/**
+ * How a session stood when the wait for it ended.
+ */
+export interface WaitOutcome {
+  /**
+   * The root's answer or error, if no agent works. It is cut after 500 characters.
+   */
+  message?: string | null;
+  /**
+   * Who asks for input, and what for. Absent if nobody does.
+   */
+  requests?: InputRequest[];
+  /**
+   * The session's row in a list.
+   */
+  session: SessionSummary;
+  /**
+   * The session's state. It is `lost` if the session's input ended while an agent was at work.
+   */
+  state: SessionState;
+  /**
+   * Whether the wait ended because its time was up.
+   */
+  timedOut: boolean;
 }
 /** @deprecated Use `Block`, or a variant such as `ToolBlock`. */
 export type Block1 = OmitFromEach<Block, Exclude<keyof UnknownBlock, "kind">>;
