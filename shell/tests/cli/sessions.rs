@@ -64,7 +64,8 @@ fn usage_counts_each_request_once_and_children_whose_session_is_gone() {
         (&report["subagents"]["output"], &report["byDay"]["1970-01-03"]["total"]["output"]),
         (&json!(54_000), &json!(20))
     );
-    assert!(sandbox.text(&["usage", "--by", "model"], "").lines().last().unwrap().ends_with("99.7%"));
+    let table = sandbox.text(&["usage", "--by", "model"], "");
+    assert!(table.lines().any(|line| line.starts_with("Total") && line.ends_with("99.7%")), "{table}");
     assert_eq!(Sandbox::new().json(&["usage"], "")["total"]["output"], 0);
 }
 
@@ -158,7 +159,7 @@ fn sessions_of_two_harnesses_with_one_id_are_listed_apart_and_each_opens() {
         let targets = |args: &[&str]| -> Vec<String> {
             let table = sandbox.text(args, "");
             let first_cells = table.lines().skip(1).filter_map(|line| line.split_whitespace().next());
-            first_cells.filter(|cell| *cell != "Total").map(str::to_owned).collect()
+            first_cells.take_while(|cell| *cell != "Total").map(str::to_owned).collect()
         };
         let prefix = id.get(..8).unwrap_or(id);
         let expected = [format!("claude:{prefix}"), format!("qwen:{prefix}"), "alone-in".to_owned()];
