@@ -48,7 +48,7 @@ impl Export {
     ///
     /// `now` is the time at which the session had this state. Without it, the time of the latest activity is used.
     pub fn new(session: Session, now: Option<Timestamp>) -> Self {
-        let is_at_work = session.agents.iter().any(|agent| agent.status.is_active());
+        let is_at_work = session.agents.iter().any(|agent| agent.status.is_active() || agent.subtree.wake_pending);
         let latest_activity = || session.agents.iter().filter_map(|agent| agent.last_activity_at).max();
         Self {
             format: Self::FORMAT,

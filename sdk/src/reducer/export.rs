@@ -86,10 +86,16 @@ fn complete(
 }
 
 impl Export {
-    pub(super) fn session_in(&self, scope: &Scope) -> Session {
+    /// The blocks are taken out while the rest is copied, so that those outside the scope are not copied for nothing.
+    pub(super) fn session_in(&mut self, scope: &Scope) -> Session {
+        let all_blocks: Vec<_> = self.session.agents.iter_mut().map(|agent| agent.blocks.take()).collect();
         let mut session = self.session.clone();
-        for agent in &mut session.agents {
-            reduce_to(scope, agent);
+        for ((copy, agent), blocks) in session.agents.iter_mut().zip(&mut self.session.agents).zip(all_blocks) {
+            if id_in_scope(scope, agent).is_some() {
+                copy.blocks.clone_from(&blocks);
+                reduce_to(scope, copy);
+            }
+            agent.blocks = blocks;
         }
         session
     }
@@ -100,13 +106,17 @@ impl Export {
     }
 }
 
+/// The id or alias under which `scope` asks for the agent's blocks, if it does.
+fn id_in_scope(scope: &Scope, agent: &Agent) -> Option<AgentId> {
+    let root = agent.parent_id.is_none().then(AgentId::root);
+    agent.aliases.iter().chain([&agent.id]).chain(&root).find(|id| scope.wants_blocks(id)).cloned()
+}
+
 /// Removes the detail that `scope` does not ask for.
 fn reduce_to(scope: &Scope, agent: &mut Agent) {
-    let root = agent.parent_id.is_none().then(AgentId::root);
-    let wanted = agent.aliases.iter().chain([&agent.id]).chain(&root).find(|id| scope.wants_blocks(id));
-    match wanted {
+    match id_in_scope(scope, agent) {
         None => agent.blocks = None,
-        Some(id) if scope.wants_raw(id) => {}
+        Some(id) if scope.wants_raw(&id) => {}
         Some(_) => {
             for block in agent.blocks.iter_mut().flatten() {
                 if let Body::Tool(tool) = &mut block.body {

@@ -7,7 +7,8 @@ pub mod web_files;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
-use offshoot_sdk::{Catalog, Export, Reducer, Timestamp};
+use offshoot_otlp::{Options, Trace};
+use offshoot_sdk::{Catalog, Export, ExportedRequest, Reducer, Timestamp};
 
 use crate::context::clock;
 use crate::render;
@@ -19,6 +20,7 @@ pub enum Format {
     Html,
     /// A document for GitHub and the like
     #[value(alias = "md")]
+    #[serde(alias = "md")]
     Markdown,
     /// Data that tree, show and export open again
     Json,
@@ -35,7 +37,10 @@ pub fn write(export: Export, format: Format, catalog: &Catalog, out: &mut dyn Wr
             serde_json::to_writer(&mut *out, &export)?;
             writeln!(out)
         }
-        Format::Otlp => Err(io::ErrorKind::Unsupported.into()),
+        Format::Otlp => {
+            let requests = export.requests.iter().map(ExportedRequest::as_request);
+            Trace::new(&export.session, requests, &Options::new()).write_json(out)
+        }
     }
 }
 

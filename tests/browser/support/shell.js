@@ -18,7 +18,7 @@ after(() => browser.close());
 
 /**
  * Defines a test that gets a browser page and a temporary home directory. The test fails on any unexpected console
- * message, any uncaught error, and any request to an address other than 127.0.0.1.
+ * message, any uncaught error, and any request to an address other than 127.0.0.1 that it has not allowed.
  */
 export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
   test(name, async (t) => {
@@ -30,8 +30,10 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
       if (!expectedInConsole?.test(message.text())) unexpected.push(`${message.text()} ${message.location().url}`);
     });
     context.on('weberror', (error) => unexpected.push(error.error().stack));
+    const allowedUrls = new Set();
     context.on('request', (request) => {
-      if (new URL(request.url()).hostname !== '127.0.0.1') unexpected.push(request.url());
+      const url = request.url();
+      if (new URL(url).hostname !== '127.0.0.1' && !allowedUrls.has(url)) unexpected.push(url);
     });
     const home = scratchFolder();
     const page = await context.newPage();
@@ -46,7 +48,7 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
       return host;
     };
     try {
-      await body({ t, home, page, serve, open });
+      await body({ t, home, page, serve, open, allowUrl: (url) => allowedUrls.add(url) });
     } finally {
       assert.deepEqual(unexpected, []);
     }

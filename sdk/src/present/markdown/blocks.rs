@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{Document, escape, figures, joined, reply};
 use crate::model::{
-    Agent, Attachment, AttachmentKind, Block, Body, Diff, Permission, Plan, Preview, Question, QuestionField, Tool,
-    ToolStatus,
+    Agent, Attachment, AttachmentKind, Block, Body, Diff, Permission, Plan, Preview, Question, QuestionField, RawJson,
+    Tool, ToolStatus,
 };
 
 impl Document<'_> {
@@ -203,11 +203,16 @@ fn input(tool: &Tool) -> Vec<String> {
         (Some(Preview::Diff { diffs }), _) => diffs.iter().flat_map(diff).collect(),
         (_, Some(prompt)) => vec![escape::quoted(prompt)],
         (preview, None) => match (&tool.raw_input, preview) {
-            (Some(raw), _) => vec![escape::fenced(&format!("{:#}", raw.to_value()), "json")],
-            (None, Some(Preview::Path { path })) => vec![escape::code(path)],
-            (None, _) => tool.title.iter().map(|title| escape::fenced(title, "")).collect(),
+            (Some(raw), None | Some(Preview::Unknown)) => vec![json(raw)],
+            (Some(raw), _) if raw.to_value().as_object().is_some_and(|fields| fields.len() > 1) => vec![json(raw)],
+            (_, Some(Preview::Path { path })) => vec![escape::code(path)],
+            _ => tool.title.iter().map(|title| escape::fenced(title, "")).collect(),
         },
     }
+}
+
+fn json(raw: &RawJson) -> String {
+    escape::fenced(&format!("{:#}", raw.to_value()), "json")
 }
 
 fn diff(diff: &Diff) -> [String; 2] {

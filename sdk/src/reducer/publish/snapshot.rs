@@ -35,7 +35,7 @@ impl Reducer {
 
     /// Returns the current session with only the detail that `scope` asks for. The rest is not copied.
     pub fn session_in(&mut self, scope: &Scope) -> Session {
-        if let Some(export) = &self.state.export {
+        if let Some(export) = &mut self.state.export {
             return export.session_in(scope);
         }
         self.refresh();

@@ -3,12 +3,12 @@
 mod otlp;
 mod output;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::error::ErrorKind;
-use offshoot_sdk::{AgentId, Catalog, Event, Export, Reducer, Scope};
+use offshoot_sdk::{AgentId, Catalog, Event, Reducer, Scope};
 
 use self::output::Output;
 use crate::context::{Context, Target};
@@ -26,12 +26,12 @@ pub struct Args {
     format: Option<Format>,
 
     /// Write to this file instead of standard output
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", conflicts_with_all = ["send", "endpoint"])]
     output: Option<PathBuf>,
 
     /// Leave out all content, such as prompts, replies, tools' input and output, titles and paths. The tree, the
     /// statuses, times, tokens and costs stay
-    #[arg(long)]
+    #[arg(long, conflicts_with = "content")]
     no_content: bool,
 
     #[command(flatten)]
@@ -76,24 +76,32 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         }
         None => {}
     }
-    // A trace is read by programs, so it is the same in every language.
-    let catalog = if format == Format::Otlp { Catalog::english() } else { context.catalog.clone() };
-    let export = read(context, &args, &catalog)?;
+    let mut reducer = context.reducer(Scope::full(), None);
+    if format == Format::Otlp {
+        // A trace is read by programs, so it is the same in every language.
+        reducer = reducer.catalog(Catalog::english());
+    }
+    context.read(&args.target, &mut reducer)?;
+    let tree = reducer.session_in(&Scope::tree());
+    render::warn(&tree.diagnostics, Some(&args.target.name(&tree.id)), &context.catalog);
+
     let mut out = Output::open(args.output_file())?;
     if format == Format::Otlp {
-        let mut reducer = Reducer::new();
-        reducer.apply(Event::new(AgentId::root(), export));
-        otlp::run(context, &mut reducer, &args.trace.unwrap_or_default(), out.writer())?;
+        write_trace(context, reducer, args, out.writer())?;
     } else {
-        export::write(export, format, &catalog, out.writer())?;
+        let export = reducer.into_export();
+        let export = if args.no_content { export.without_content() } else { export };
+        export::write(export, format, &context.catalog, out.writer())?;
     }
     out.finish()
 }
 
-fn read(context: &Context, args: &Args, catalog: &Catalog) -> Result<Export> {
-    let mut reducer = context.reducer(Scope::full(), None).catalog(catalog.clone());
-    context.read(&args.target, &mut reducer)?;
-    let export = reducer.into_export();
-    render::warn(&export.session.diagnostics, Some(&args.target.name(&export.session.id)), &context.catalog);
-    Ok(if args.no_content { export.without_content() } else { export })
+fn write_trace(context: &Context, mut reducer: Reducer, args: Args, out: &mut dyn Write) -> Result<()> {
+    let trace_args = args.trace.unwrap_or_default();
+    if args.no_content {
+        let export = reducer.export().without_content();
+        reducer.reset();
+        reducer.apply(Event::new(AgentId::root(), export));
+    }
+    otlp::run(context, &mut reducer, &trace_args, out)
 }

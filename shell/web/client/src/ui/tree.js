@@ -28,8 +28,8 @@ const CSS = `
 .title { font-weight: 500; }
 .kind { flex: 1 1 0; }
 .status { margin-left: auto; }
-.figure { min-width: 44px; text-align: right; }
-.cost { min-width: 52px; }
+.figure { text-align: right; }
+.time, .tokens, .cost { min-width: 52px; }
 .without-cost .cost { display: none; }
 @container (width < 440px) { .kind, .tokens { display: none; } }
 `;
@@ -117,11 +117,11 @@ function item(row, context, selected, tabStop) {
     h('span.title.clip', null, row.depth ? row.source.title : row.agent?.badge),
     h(
       'span.kind.clip.muted',
-      null,
+      { part: `kind ${state}` },
       (row.agent && waitingFor(row.agent, words)) || (row.depth > 0 && kindLabel(row, words)),
     ),
-    h('span.status', { 'data-state': state }, label),
-    h('span.figure', null, time),
+    h('span.status', { 'data-state': state, part: `status ${state}` }, label),
+    h('span.figure.time', null, time),
     h('span.figure.tokens', null, row.agent && words.tokens(row.agent.usage)),
     h(
       'span.figure.cost',
