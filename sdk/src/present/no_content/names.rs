@@ -12,7 +12,7 @@ const MAX_IDENTIFIER_BYTES: usize = 128;
 
 /// Returns `text` if it has the form of an id or of a name in a program. A sentence, a path or a URL does not.
 pub(super) fn identifier(text: &str) -> Option<String> {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:#".contains(&byte);
     (text.len() <= MAX_IDENTIFIER_BYTES && text.bytes().all(is_allowed)).then(|| text.to_owned())
 }
 
