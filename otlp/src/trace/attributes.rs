@@ -77,9 +77,10 @@ pub(super) fn of_tool(span: &mut Span, agent: &Agent, tool: &Tool, name: &str) {
     span.text("offshoot.tool.kind", tool.tool_kind.as_deref().filter(|kind| is_identifier(kind)));
 }
 
-/// The agent's type. Its title and its name are not used, because a model writes those.
+/// The agent's type. Its title and its name are not used, because a model writes those. A harness may give a
+/// teammate's name as its type too.
 pub(super) fn agent_name<'a>(session: &'a Session, agent: &'a Agent) -> &'a str {
-    match &agent.agent_type {
+    match agent.agent_type.as_ref().filter(|agent_type| agent.name.as_ref() != Some(agent_type)) {
         Some(agent_type) => agent_type,
         None if agent.kind == AgentKind::Root => &session.harness,
         None => kind_name(agent.kind),
@@ -88,7 +89,8 @@ pub(super) fn agent_name<'a>(session: &'a Session, agent: &'a Agent) -> &'a str 
 
 /// The tool's name, or its category if the source gives none. The title is not used, because it has the call's input.
 pub(super) fn tool_name(tool: &Tool) -> &str {
-    [&tool.name, &tool.tool_kind].into_iter().flatten().find(|name| is_identifier(name)).map_or("tool", String::as_str)
+    let names = [tool.name.as_deref(), tool.is_launch().then_some("subagent"), tool.tool_kind.as_deref()];
+    names.into_iter().flatten().find(|name| is_identifier(name)).unwrap_or("tool")
 }
 
 /// An agent may send any text as a tool's name. Text with spaces is a description or a command.

@@ -160,7 +160,9 @@ impl<'a> Builder<'a> {
 
     fn add_request(&mut self, turn_span: usize, agent: &Agent, timed: &TimedRequest<'_>, is_streaming: bool) {
         let request = &timed.request;
-        let id = self.ids.next("request", &agent.id, request.id);
+        // The time is the more stable key: for a record that has no id, a decoder makes one from the file's path.
+        let key = request.at.map_or_else(|| request.id.to_owned(), |at| at.millis().to_string());
+        let id = self.ids.next("request", &agent.id, &key);
         let mut span = self.new_span(id, "chat", request.model, timed.period);
         // Some harnesses complete a request's counts only when their process ends.
         span.is_open = is_streaming || (self.is_working && !request.exact);
@@ -191,12 +193,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Makes the session's span cover all others, and each unfinished span last as long as the work below it.
+    /// Makes the session's span cover all others, and each span without an end last as long as the work below it.
     fn finish(mut self) -> Vec<Span> {
         for index in (1..self.spans.len()).rev() {
             let period = self.spans[index].period;
             let parent = &mut self.spans[self.parents[index]];
-            if parent.outcome == Outcome::Unfinished {
+            if parent.outcome == Outcome::Unfinished || self.untimed_steps.is_some() {
                 parent.period.extend_to(period.end);
             }
             let whole = &mut self.spans[SESSION_SPAN].period;

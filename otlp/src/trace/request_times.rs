@@ -4,6 +4,8 @@
 //! moment after its tools have run. So the period is taken from the blocks around that time: a request starts when its
 //! input was complete, and ends with the last block of its response.
 
+use std::cmp::Ordering;
+
 use offshoot_sdk::{Body, Request, Timestamp};
 
 use super::timeline::{Period, TurnTimeline, turn_at};
@@ -86,24 +88,27 @@ fn responses(turn: &TurnTimeline<'_>) -> Vec<Response> {
 }
 
 fn estimate<'a>(turn_start: i64, responses: &[Response], requests: Vec<(i64, Request<'a>)>) -> Vec<TimedRequest<'a>> {
-    // The turn's first request shows whether this harness records a request before its response's blocks.
-    let is_recorded_first =
-        requests.first().zip(responses.first()).is_some_and(|((at, _), first)| *at < first.first_at);
+    // The turn's first request shows whether this harness records a request before its response, with it or after it.
+    let order = requests.first().zip(responses.first()).map(|((at, _), response)| at.cmp(&response.first_at));
     let mut timed = Vec::new();
     let mut previous_end = turn_start;
-    let mut previous_index = None;
+    let mut first_unused = 0;
     let mut requests = requests.into_iter().peekable();
     while let Some((at, request)) = requests.next() {
-        let index = if is_recorded_first {
-            Some(responses.partition_point(|response| response.first_at < at))
-        } else {
-            responses.partition_point(|response| response.first_at <= at).checked_sub(1)
-        };
         let next_at = requests.peek().map(|(at, _)| *at).filter(|next_at| *next_at > at).unwrap_or(i64::MAX);
-        let response = index.filter(|_| index != previous_index).and_then(|index| responses.get(index));
-        let period = match response.filter(|response| response.first_at < next_at) {
-            Some(response) => {
-                previous_index = index;
+        let coming = responses.partition_point(|response| response.first_at < at);
+        let begun = responses.partition_point(|response| response.first_at <= at).checked_sub(1);
+        let begun = begun.filter(|index| *index >= first_unused);
+        let index = match order {
+            Some(Ordering::Less) => Some(coming),
+            Some(Ordering::Equal) => begun.or(Some(coming)),
+            _ => begun,
+        };
+        let unused =
+            index.filter(|index| *index >= first_unused).and_then(|index| Some((index, responses.get(index)?)));
+        let period = match unused.filter(|(_, response)| response.first_at < next_at) {
+            Some((index, response)) => {
+                first_unused = index + 1;
                 Period::new(response.input_at.max(previous_end).min(at), response.last_at.min(next_at))
             }
             // A request that left no block, as for compaction, is known only by its own time.
