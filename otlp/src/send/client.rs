@@ -32,6 +32,14 @@ const MAX_ANSWER_BYTES: u64 = 64 << 10;
 /// The most characters of an endpoint's message that are shown.
 const MAX_MESSAGE_LENGTH: usize = 300;
 
+/// The names by which `rustls` reports common mistakes, and what to do about each.
+const TLS_ADVICE: &[(&str, &str)] = &[
+    ("UnknownIssuer", "; OTEL_EXPORTER_OTLP_CERTIFICATE names a certificate to trust"),
+    ("CaUsedAsEndEntity", "; a server's own certificate must not be an authority's, so create it with CA:FALSE"),
+    ("CertificateRequired", "; set OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and OTEL_EXPORTER_OTLP_CLIENT_KEY"),
+    ("InvalidContentType", "; the port may be for plain HTTP"),
+];
+
 #[derive(Debug)]
 pub(super) struct Client {
     pub protocol: Protocol,
@@ -162,11 +170,7 @@ impl Client {
             }
             other => self.printable(&other.to_string()),
         };
-        let advice = if reason.contains("UnknownIssuer") {
-            "; OTEL_EXPORTER_OTLP_CERTIFICATE names a certificate to trust"
-        } else {
-            ""
-        };
+        let advice = TLS_ADVICE.iter().find(|(cause, _)| reason.contains(cause)).map_or("", |(_, advice)| advice);
         Error::new(kind, format!("cannot send to {}: {reason}{advice}", self.shown_url()))
     }
 

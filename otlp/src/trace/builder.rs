@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use offshoot_sdk::liveness::SessionState;
 use offshoot_sdk::{Agent, Block, Request, Session, Timestamp, Tool};
 
 use super::ids::SpanIds;
@@ -17,7 +18,7 @@ const SESSION_SPAN: usize = 0;
 struct Builder<'a> {
     session: &'a Session,
     options: &'a Options,
-    /// Whether any agent of the session is at work.
+    /// Whether the session is at work, or about to be.
     is_working: bool,
     /// For a session with no times, the number of steps of each agent and its descendants.
     untimed_steps: Option<HashMap<&'a str, i64>>,
@@ -37,7 +38,7 @@ pub(super) fn spans(trace_id: u128, session: &Session, requests: Vec<Request<'_>
     let mut builder = Builder {
         session,
         options,
-        is_working: session.agents.iter().any(|agent| agent.status.is_active()),
+        is_working: expects_more(session),
         untimed_steps: start.is_none().then(|| count_steps(session)),
         ids: SpanIds::new(trace_id),
         spans: Vec::new(),
@@ -54,6 +55,12 @@ pub(super) fn spans(trace_id: u128, session: &Session, requests: Vec<Request<'_>
         builder.add_agent(agent, requests_by_agent.remove(agent.id.as_str()).unwrap_or_default());
     }
     builder.finish()
+}
+
+/// A session that has had no prompt counts too. If its span were sent then, it would stay empty for ever.
+fn expects_more(session: &Session) -> bool {
+    let state = session.state();
+    state.is_at_work() || state == SessionState::Idle || session.agents.iter().any(|agent| agent.status.is_active())
 }
 
 fn count_steps(session: &Session) -> HashMap<&str, i64> {
@@ -146,7 +153,7 @@ impl<'a> Builder<'a> {
         let id = self.ids.next("turn", &agent.id, &number.unwrap_or(0).to_string());
         let name = attributes::agent_name(self.session, agent);
         let mut span = self.new_span(id, "invoke_agent", Some(name), turn.period);
-        span.is_open = turn.is_open;
+        span.is_open = turn.is_open || (self.is_working && number.is_none());
         span.set_outcome(turn.outcome);
         // The agent's own model is its latest, which a later turn may change.
         let model = requests.iter().find_map(|timed| timed.request.model).or(agent.model.as_deref());

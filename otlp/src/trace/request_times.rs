@@ -45,7 +45,8 @@ pub(super) fn by_turn<'a>(turns: &[TurnTimeline<'_>], mut requests: Vec<Request<
 /// The turn and the time for the first request that has no time, for the second, and so on. Such a source states its
 /// usage either once for each turn, or once for each response.
 fn untimed_places(turns: &[TurnTimeline<'_>], responses: &[Vec<Response>], requests: usize) -> Vec<(usize, i64)> {
-    if requests == turns.len() || responses.iter().all(Vec::is_empty) {
+    let is_one_for_each_turn = requests == turns.len() && !responses.iter().any(Vec::is_empty);
+    if is_one_for_each_turn || responses.iter().all(Vec::is_empty) {
         return turns.iter().map(|turn| turn.period.end).enumerate().collect();
     }
     let of_turns = responses.iter().enumerate();

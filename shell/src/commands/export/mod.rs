@@ -97,7 +97,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 }
 
 fn write_trace(context: &Context, mut reducer: Reducer, args: Args, out: &mut dyn Write) -> Result<()> {
-    let trace_args = args.trace.unwrap_or_default();
+    let mut trace_args = args.trace.unwrap_or_default();
+    trace_args.no_content = args.no_content;
+    trace_args.set_clock(&mut reducer);
     if args.no_content {
         let export = reducer.export().without_content();
         reducer.reset();

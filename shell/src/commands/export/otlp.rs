@@ -1,6 +1,6 @@
 //! `offshoot export --format otlp`: prints a session as an OpenTelemetry trace, or sends it to a collector.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::{Result, bail};
 use offshoot_otlp::{Exporter, Options, Report, Trace, Variables};
@@ -36,15 +36,32 @@ pub struct Args {
     /// Also send the spans that this machine has already sent to the endpoint
     #[arg(long, requires = "sending")]
     resend: bool,
+
+    /// Whether `--no-content` was given, which outranks the variable that asks for content.
+    #[arg(skip)]
+    pub no_content: bool,
+}
+
+impl Args {
+    fn sends(&self) -> bool {
+        self.send || self.endpoint.is_some()
+    }
+
+    /// Whether a silent agent counts as lost depends on the clock, and a printed trace must not.
+    pub fn set_clock(&self, reducer: &mut Reducer) {
+        if !self.sends() {
+            reducer.set_now(FAR_FUTURE);
+        }
+    }
 }
 
 pub fn run(context: &Context, reducer: &mut Reducer, args: &Args, out: &mut dyn Write) -> Result<()> {
     let mut variables = Variables::from_env();
     let mut options = Options::from_variables(&mut variables);
-    if args.content {
-        options = options.content(true);
+    if args.content || args.no_content {
+        options = options.content(args.content);
     }
-    if args.send || args.endpoint.is_some() {
+    if args.sends() {
         return send(context, reducer, args, options, variables);
     }
     print_notes(variables.warnings());
@@ -52,8 +69,6 @@ pub fn run(context: &Context, reducer: &mut Reducer, args: &Args, out: &mut dyn 
     if let Some(variable) = variables.endpoint_variable() {
         print_notes([context.catalog.format("cli.trace.notSent", &[("variable", &variable)])]);
     }
-    // Whether a silent agent counts as lost depends on the clock, and the printed trace must not.
-    reducer.set_now(FAR_FUTURE);
     Ok(Trace::new(&reducer.session(), reducer.requests(), &options).write_json(out)?)
 }
 
@@ -99,6 +114,7 @@ fn summary(report: &Report, trace: &Trace, endpoint: &str, catalog: &Catalog) ->
 
 fn print_notes(notes: impl IntoIterator<Item = impl AsRef<str>>) {
     for note in notes {
-        eprintln!("offshoot: {}", one_line(note.as_ref()));
+        // Ignore write errors: a closed standard error must not fail the command.
+        writeln!(io::stderr(), "offshoot: {}", one_line(note.as_ref())).ok();
     }
 }

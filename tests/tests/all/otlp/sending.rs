@@ -54,6 +54,13 @@ fn open_spans_are_held_back_unless_they_are_asked_for() {
 }
 
 #[test]
+fn a_session_that_has_had_no_prompt_is_held_back() {
+    let collector = Collector::start(Vec::new());
+    let report = exporter(&collector).send(&trace([fact("root", 0, Status::Completed)])).unwrap();
+    assert_eq!((report.sent, report.held_back), (0, 2));
+}
+
+#[test]
 fn the_history_belongs_to_one_endpoint_and_can_be_overridden() {
     let [first, second] = [Vec::new(), Vec::new()].map(Collector::start);
     let history = Scratch::new();

@@ -153,7 +153,8 @@ fn ids_never_change() {
     let spans = spans(&trace);
     let ids = ["invoke_workflow acp", "invoke_agent Explore", "chat claude-sonnet-4-5", "execute_tool Bash"]
         .map(|name| named(&spans, name)["spanId"].as_str().unwrap());
-    assert_eq!((trace.id().as_str(), ids), ("TRACE", ["A", "B", "C", "D"]));
+    assert_eq!(trace.id(), "9da7abc312efb155456083f6f18fb409");
+    assert_eq!(ids, ["babd8b231c5c80ab", "05b2d0a2fd72450d", "98cce7e7eade8f8f", "c542141d205a30d1"]);
 }
 
 #[test]
