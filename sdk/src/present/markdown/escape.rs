@@ -48,7 +48,7 @@ pub(super) fn within_line(text: &str) -> String {
 
 /// Text that may begin a line, where it must not start a list, a quotation, a table or a heading's underline.
 pub(super) fn text(text: &str) -> String {
-    let mut escaped = within_line(text).trim_start().to_owned();
+    let mut escaped = within_line(one_line(text).trim_start());
     let digits = escaped.bytes().take_while(u8::is_ascii_digit).count();
     let markers: &[char] = if digits == 0 { &['-', '+', '>', '=', ':'] } else { &['.', ')'] };
     if escaped[digits..].starts_with(markers) {

@@ -58,8 +58,12 @@ impl Names {
         self.id("call", id).into()
     }
 
+    /// A request's id may end in `@` and its time. In any other id, that sign joins the names of a member and a team.
     pub fn request(&mut self, id: &str) -> String {
-        self.id("request", id)
+        match id.rsplit_once('@') {
+            Some((id, time)) if time.parse::<u64>().is_ok() => format!("{}@{time}", self.id("request", id)),
+            _ => self.id("request", id),
+        }
     }
 
     pub fn agent_type(&self, agent_type: Option<&str>) -> Option<String> {
