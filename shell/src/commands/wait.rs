@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use jiff::{Span, SpanRelativeTo};
 use offshoot_acp_bridge::follow::{WaitOptions, WaitOutcome};
 use offshoot_sdk::Scope;
@@ -44,6 +44,9 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let began = Instant::now();
     let mut input = WatchInput::open(context, &args.target, Scope::tree())?;
+    if input.follower.file().is_some_and(|file| file.is_export()) {
+        bail!("an export never changes, so there is nothing to wait for");
+    }
     let timeout = args.timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
     // Leaving a pipe at the end of a turn would stop the harness that writes to it.
     let options = WaitOptions::new().timeout(timeout).or_input(args.or_input).until_closed(input.is_pipe());

@@ -45,7 +45,7 @@ impl<'a> Entry<'a> {
 
     pub fn state(self) -> SessionState {
         match self {
-            Self::AtWork(row) => SessionState::of(row.summary.status, &row.summary.subtree),
+            Self::AtWork(row) => row.summary.state,
             Self::Ended(event) => event.state,
         }
     }
