@@ -1,1 +1,0 @@
-//! Tests of when a session needs input or is done.
