@@ -43,6 +43,12 @@ impl Progress {
         }
     }
 
+    /// Counts a turn that a hook or a proxy has reported. The root does not list it until its transcript has it.
+    pub fn add_turn_start(&mut self, at: Option<Timestamp>) {
+        self.started_at = self.started_at.max(at);
+        self.changed_at = self.changed_at.max(at);
+    }
+
     pub fn requests(&self) -> Vec<InputRequest> {
         self.open_requests.iter().map(|open| open.request.clone()).collect()
     }

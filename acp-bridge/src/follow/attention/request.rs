@@ -103,7 +103,8 @@ impl OpenRequest {
         if let (Some(id), Some(other_id)) = (&self.id, &other.id) {
             id == other_id
         } else if let (Some(at), Some(other_at)) = (self.dialog_at, other.dialog_at) {
-            at == other_at
+            // A process may state a new time for the dialog that is already open.
+            at == other_at || this.subject == that.subject
         } else if let (Some(call), Some(other_call)) = (&this.tool_call_id, &that.tool_call_id) {
             call == other_call
         } else if self.dialog_at.is_some() || other.dialog_at.is_some() {

@@ -52,6 +52,8 @@ pub(super) struct HeldInfo {
     pub needs_full_poll: bool,
     /// When the session was last written or pushed to.
     pub active_at: Option<Timestamp>,
+    /// When the root's latest turn started, according to pushed events.
+    pub pushed_turn_at: Option<Timestamp>,
     /// Present while the session is open. Each follower holds a clone of this `Arc`.
     pub poll_thread: Option<Arc<StopOnDrop>>,
     /// When a follower of the session was last seen to exist.
@@ -216,8 +218,10 @@ impl HeldSession {
         let session = state.live.reducer().session_in(&Scope::tree());
         let mut summary = SessionSummary::without_file(&self.id, Timestamp::from_millis(0), &session);
         summary.path = path;
-        let row = Arc::new(CachedRow::new(summary, session));
+        let mut row = CachedRow::new(summary, session);
         let mut info = self.info();
+        row.progress.add_turn_start(info.pushed_turn_at);
+        let row = Arc::new(row);
         info.row = Some(row.clone());
         info.row_version = state.tree_version;
         // A list leaves out a new session while it is being read, so its first row is a change too.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock};
 use std::time::Instant;
 
-use offshoot_sdk::{Event, Timestamp};
+use offshoot_sdk::{AgentId, Event, EventKind, Timestamp};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::changes::ChangeNotifier;
@@ -81,6 +81,9 @@ impl SharedHome {
         if id.is_empty() {
             return;
         }
+        let is_about_root = |event: &Event| event.agent == AgentId::root() || event.agent == id;
+        let starts_turn = |event: &&Event| matches!(event.kind, EventKind::TurnStarted) && !event.copied;
+        let turn_at = events.iter().filter(starts_turn).rfind(|event| is_about_root(event)).and_then(|event| event.at);
         let mut table = self.table();
         let key = table.key_for(harness, id);
         let session = table.follow(&key);
@@ -90,6 +93,7 @@ impl SharedHome {
         let mut info = session.info();
         let is_first = !std::mem::replace(&mut info.has_pushed_events, true);
         info.active_at = Some(self.now());
+        info.pushed_turn_at = turn_at.or(info.pushed_turn_at);
         info.needs_full_poll |= !info.is_loaded;
         info.is_unreadable = false;
         let must_load = is_scanned && !info.is_loaded;

@@ -108,6 +108,31 @@ fn a_whole_turn_between_two_looks_is_told_and_a_second_report_of_its_end_is_not(
 }
 
 #[test]
+fn a_short_turn_that_only_hooks_have_reported_is_told() {
+    let watched = Watched::new();
+    watched.write("s", 90, json!({"text": "Done"}));
+    let mut events = watched.monitor.attention();
+    assert_eq!(watched.drain(&mut events, 100), [""; 0]);
+    let hooks = turn("root", 101, 102, Status::Completed).into_iter().map(|event| event.source(Source::Hook));
+    watched.monitor.inject("qwen", "s", hooks.collect());
+    assert_eq!(describe(&next(&mut events)), "s done done");
+}
+
+#[test]
+fn a_dialog_that_a_process_restates_and_a_hook_describes_is_one_request() {
+    let watched = Watched::new();
+    let mut events = watched.monitor.attention();
+    let dialog = |second| vec![event("root", second, Status::Waiting).source(Source::Process)];
+    watched.push("s", [prompt("root", 101), dialog(102)].concat());
+    assert_eq!(describe(&next(&mut events)), "s needsInput needsInput");
+    watched.push("s", dialog(103));
+    assert_eq!(watched.drain(&mut events, 104), [""; 0]);
+    let request = Permission::new(Value::Null, "root", Vec::new()).title("make");
+    watched.push("s", vec![event("root", 105, request).source(Source::Hook)]);
+    assert_eq!(watched.drain(&mut events, 106), [""; 0]);
+}
+
+#[test]
 fn a_session_ends_when_its_root_is_no_longer_expected_to_wake_or_is_lost() {
     let watched = Watched::new();
     let mut events = watched.monitor.attention();

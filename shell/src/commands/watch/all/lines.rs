@@ -136,6 +136,7 @@ pub fn describe(request: &InputRequest, catalog: &Catalog) -> String {
         _ => "status.waiting",
     });
     let what = match &request.subject {
+        Some(subject) if request.kind == InputKind::Unknown => subject.clone(),
         Some(subject) => catalog.format("request.about", &[("kind", &kind), ("subject", subject)]),
         None => kind.to_owned(),
     };
