@@ -15,6 +15,8 @@ const CARGO_FLAGS = ['-Zbuild-std=std,panic_abort', '-Zbuild-std-features=optimi
 const RUST_FLAGS = [
   // The JSON reader searches text with SIMD. Node 20 has it, and so do all browsers that can draw the elements.
   '-Ctarget-feature=+simd128',
+  // The SDK then leaves out what no ACP message can reach.
+  '--cfg=offshoot_acp_only',
   // A panic's message could not be printed anyway, so leave out all code and text that would format it.
   '-Zunstable-options',
   '-Cpanic=immediate-abort',
@@ -52,7 +54,14 @@ export function buildWasm() {
     console.error('wasm-opt of Binaryen is not installed, so the module is a little larger.');
     copyFileSync(bound, module);
   }
-  writeFileSync(join(CLIENT, 'wasm/reducer.js'), asFactory(readFileSync(join(BINDINGS_FOLDER, 'reducer.js'), 'utf8')));
+  const script = asFactory(readFileSync(join(BINDINGS_FOLDER, 'reducer.js'), 'utf8'));
+  writeFileSync(join(CLIENT, 'wasm/reducer.js'), script + pricesExport());
+}
+
+/** The built-in prices are text in the script, so that a bundler has no further file to find. */
+function pricesExport() {
+  const table = JSON.parse(readFileSync(join(ROOT, 'sdk/prices/table.json'), 'utf8'));
+  return `export const BUILT_IN_PRICES = ${JSON.stringify(JSON.stringify(table))};\n`;
 }
 
 /**

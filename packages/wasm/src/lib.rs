@@ -8,7 +8,7 @@ mod projection;
 use std::collections::{BTreeMap, HashMap};
 
 use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS};
-use offshoot_sdk::{Catalog, Connection, PatchVersion, Reducer, Scope, SessionEvents, Side, Timestamp};
+use offshoot_sdk::{Catalog, Connection, PatchVersion, Prices, Reducer, Scope, SessionEvents, Side, Timestamp};
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -27,6 +27,7 @@ const UNNAMED: &str = "";
 pub struct Sessions {
     connection: Connection,
     catalog: Catalog,
+    prices: Prices,
     scope: Scope,
     reducers: HashMap<String, Reducer>,
     /// The ids of the sessions that the connection has closed and the caller has not freed, oldest first.
@@ -44,7 +45,7 @@ enum Outcome {
 
 #[wasm_bindgen]
 impl Sessions {
-    /// `strings` is the catalog's strings as a JSON object. `scope` is `tree`, `conversation` or `full`.
+    /// `strings` is all of the catalog's strings as a JSON object. `scope` is `tree`, `conversation` or `full`.
     #[wasm_bindgen(constructor)]
     pub fn new(language: &str, strings: &str, scope: &str) -> Self {
         let strings: BTreeMap<String, String> = serde_json::from_str(strings).unwrap_or_default();
@@ -55,10 +56,25 @@ impl Sessions {
         };
         Self {
             connection: Connection::with_scope(scope.clone()),
-            catalog: Catalog::new(language, strings),
+            catalog: Catalog::without_fallback(language, strings),
+            prices: Prices::empty(),
             scope,
             reducers: HashMap::new(),
             closed: Vec::new(),
+        }
+    }
+
+    /// Adds a table of prices for the sessions that begin later. Returns what is wrong with it, or an empty string.
+    ///
+    /// The built-in table also comes this way, because it would make the module too large.
+    #[wasm_bindgen(js_name = addPrices)]
+    pub fn add_prices(&mut self, json: &str) -> String {
+        match self.prices.with_json(json) {
+            Ok(prices) => {
+                self.prices = prices;
+                String::new()
+            }
+            Err(error) => error.to_string(),
         }
     }
 
@@ -144,7 +160,7 @@ impl Sessions {
             outcomes.push((UNNAMED.to_owned(), Outcome::Removed));
             return reducer;
         }
-        Reducer::with_scope(self.scope.clone()).catalog(self.catalog.clone()).patch_version(PatchVersion::V2)
+        Reducer::with_data(self.scope.clone(), self.catalog.clone(), self.prices.clone()).patch_version(PatchVersion::V2)
     }
 }
 

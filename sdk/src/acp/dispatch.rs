@@ -136,16 +136,17 @@ impl Normalizer {
             (Method::Prompt, _) => self.on_prompt_response(&agent, &request.id, response),
             (Method::Load, _) if agent == AgentId::root() => {
                 self.on_load_response(Some(&request.id), response.error.is_none());
-                self.read_modes(&agent, result.modes, result.config_options);
+                self.read_settings(&agent, result);
             }
             _ if response.error.is_some() => {}
             (Method::New | Method::Fork, cwd) => self.on_session_created(result, cwd, request.method == Method::Fork),
             (Method::Close, _) if agent == AgentId::root() => self.on_session_closed(),
             (Method::SetMode, Some(mode)) => self.emit(&agent, AgentState::new().mode(mode)),
+            (Method::SetModel, Some(model)) => self.select_model(&agent, model),
             (Method::TerminalOutput | Method::TerminalExit, Some(terminal)) => {
                 self.on_client_terminal(&agent, terminal, result, request.method == Method::TerminalExit);
             }
-            _ if request.session.is_some() => self.read_modes(&agent, result.modes, result.config_options),
+            _ if request.session.is_some() => self.read_settings(&agent, result),
             _ => {}
         }
     }
@@ -177,7 +178,7 @@ impl Normalizer {
             }
             None => {
                 self.on_load_response(None, true);
-                self.read_modes(&root, result.modes, result.config_options);
+                self.read_settings(&root, result);
             }
         }
     }
@@ -214,7 +215,7 @@ impl Normalizer {
         if cwd.is_some() {
             self.emit(&root, AgentInfo::new().cwd(cwd));
         }
-        self.read_modes(&root, result.modes, result.config_options);
+        self.read_settings(&root, result);
     }
 
     /// Handles the agent's confirmation that it has closed the session. The protocol has it cancel all work first.

@@ -92,7 +92,7 @@ impl Normalizer {
             && *agent != AgentId::root()
             && !self.turn(&child).has_message_usage
         {
-            self.emit_message_usage(&child, tokens);
+            self.emit_message_usage(&child, tokens, true);
         }
         if let Some(text) = facts.report.as_deref() {
             self.emit(&child, EventKind::Report { text: text.into() });

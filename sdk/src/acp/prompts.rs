@@ -146,7 +146,7 @@ impl Normalizer {
         }
         let sent = &mut self.turn(agent).prompts.sent;
         let Some(index) = sent.iter().position(|prompt| prompt.request == request) else {
-            return self.read_turn_usage(agent, response.result.usage);
+            return self.read_turn_usage(agent, response.result.usage, response.result.meta);
         };
         let is_current = std::mem::take(&mut sent[index].is_unanswered);
         if response.error.is_none() && !response.result.stop_reason.is_some() {
@@ -157,7 +157,7 @@ impl Normalizer {
         if is_current {
             self.end_turn_with(agent, response);
         } else {
-            self.read_turn_usage(agent, response.result.usage);
+            self.read_turn_usage(agent, response.result.usage, response.result.meta);
         }
     }
 
@@ -170,7 +170,7 @@ impl Normalizer {
             }
             (Some(error), _) => self.on_stop_reason(agent, Some("error"), error.message.str()),
             (None, Some(reason)) => {
-                self.read_turn_usage(agent, response.result.usage);
+                self.read_turn_usage(agent, response.result.usage, response.result.meta);
                 self.on_stop_reason(agent, Some(&reason), None);
             }
             (None, None) => {}

@@ -21,6 +21,7 @@ pub(super) enum Method {
     Close,
     Prompt,
     SetMode,
+    SetModel,
     Permission,
     Elicitation,
     TerminalOutput,
@@ -38,6 +39,7 @@ impl Method {
             "session/close" | "session/delete" => Self::Close,
             "session/prompt" => Self::Prompt,
             "session/set_mode" => Self::SetMode,
+            "session/set_model" => Self::SetModel,
             "session/request_permission" => Self::Permission,
             "elicitation/create" => Self::Elicitation,
             "terminal/output" => Self::TerminalOutput,
@@ -170,6 +172,7 @@ impl PendingRequests {
         let subject = match method {
             Method::New | Method::Fork => params.cwd,
             Method::SetMode => params.mode_id,
+            Method::SetModel => params.model_id,
             Method::Elicitation => params.elicitation_id,
             Method::TerminalOutput | Method::TerminalExit => params.terminal_id,
             _ => Lazy::default(),

@@ -1,7 +1,8 @@
-//! Reads the values that a chat shows beside its input box: the use of the context window, the cost and the mode.
+//! Reads the values that a chat shows beside its input box: the use of the context window, the cost, the mode and
+//! the model.
 
 use super::Normalizer;
-use super::wire::{Update, wire};
+use super::wire::{RpcResult, Update, wire};
 use crate::decode::Lazy;
 use crate::event::AgentState;
 use crate::ids::AgentId;
@@ -10,8 +11,8 @@ use crate::model::{ContextWindow, Mode, ReportedCost};
 wire! {
     /// The `cost` of a `usage_update`.
     Cost { amount, currency }
-    /// The `modes` of a response that opens a session.
-    ModeState { current_mode_id, available_modes }
+    /// The `modes` or the `models` of a response that opens a session.
+    ModeState { current_mode_id, available_modes, current_model_id }
     /// A configuration option.
     ConfigOption { category, current_value, options }
     /// A mode, a value of a configuration option, or a group of such values.
@@ -28,16 +29,22 @@ impl Normalizer {
         self.emit_state(agent, AgentState::new().context_window(window).reported_cost(cost));
     }
 
-    /// Emits the mode in `modes`, or else in the first configuration option whose category is `mode`.
-    pub(super) fn read_modes(&mut self, agent: &AgentId, modes: Lazy<'_>, config_options: Lazy<'_>) {
-        let ModeState { current_mode_id, available_modes } = modes.object();
-        let from_config = || {
-            let mut options = config_options.items().into_iter().map(Lazy::object::<ConfigOption<'_>>);
+    /// Emits the mode in `modes`, or else in the first configuration option whose category is `mode`. Also notes which
+    /// model is selected.
+    pub(super) fn read_settings(&mut self, agent: &AgentId, result: &RpcResult<'_>) {
+        let option_for = |category: &str| {
+            let mut options = result.config_options.items().into_iter().map(Lazy::object::<ConfigOption<'_>>);
             let option =
-                options.find(|option| option.category.is("mode") && option.current_value.filled().is_some())?;
+                options.find(|option| option.category.is(category) && option.current_value.filled().is_some())?;
             Some((option.current_value, option.options))
         };
-        let found = if current_mode_id.is_some() { Some((current_mode_id, available_modes)) } else { from_config() };
+        let listed_model = result.models.object::<ModeState<'_>>().current_model_id;
+        if let Some(model) = option_for("model").map_or(listed_model, |(current, _)| current).filled() {
+            self.select_model(agent, &model);
+        }
+        let ModeState { current_mode_id, available_modes, .. } = result.modes.object();
+        let found =
+            if current_mode_id.is_some() { Some((current_mode_id, available_modes)) } else { option_for("mode") };
         if let Some((current, available)) = found {
             let modes = available.is_some().then(|| modes_of(available));
             self.emit_state(agent, AgentState::new().mode(current.filled()).modes(modes));

@@ -38,6 +38,8 @@ pub(super) struct TurnState {
     pub undelivered_notices: HashSet<String>,
     /// Whether the agent has reported usage for single requests. If so, totals are ignored, to avoid counting twice.
     pub has_message_usage: bool,
+    /// The model that is selected for the session, if that names one.
+    pub selected_model: Option<String>,
     /// The number of single requests whose usage the agent has sent in the latest replay.
     pub replayed_requests: u64,
     /// Whether a state update has given the usage of the current turn.

@@ -4,7 +4,7 @@
 use super::Normalizer;
 use super::content::Content;
 use super::dialect::{self, UpdateReader};
-use super::wire::{Meta, Update, WireState};
+use super::wire::{Meta, RpcResult, Update, WireState};
 use crate::decode::Lazy;
 use crate::event::{AgentState, Role, SessionInfo, TextUpdate};
 use crate::ids::AgentId;
@@ -65,7 +65,9 @@ impl Normalizer {
             "plan_removed" => self.on_plan_removed(agent, update.plan_id),
             "usage_update" => self.on_usage_update(agent, update),
             "current_mode_update" => self.emit_state(agent, AgentState::new().mode(update.current_mode_id.filled())),
-            "config_option_update" => self.read_modes(agent, Lazy::default(), update.config_options),
+            "config_option_update" => {
+                self.read_settings(agent, &RpcResult { config_options: update.config_options, ..RpcResult::default() })
+            }
             "session_info_update" if *agent == AgentId::root() => {
                 self.emit(agent, SessionInfo::new().title(update.title.filled()))
             }
@@ -105,7 +107,7 @@ impl Normalizer {
             return self.emit_diagnostic(DiagnosticKind::Damaged, format!("`{tag}` has no content block"));
         }
         if let Some(tokens) = parsed.meta.dialects.request_tokens() {
-            self.emit_message_usage(agent, tokens);
+            self.emit_message_usage(agent, tokens, false);
         }
         let Content { text, attachments, .. } = Content::read(content);
         let key = parsed.update.message_id.filled();

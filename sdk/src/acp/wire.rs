@@ -62,7 +62,7 @@ nested_wire! {
     Params {
         session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd, title, description, subject, message,
         requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from, r#type,
-        data, agent_id,
+        data, agent_id, model_id,
     }
 }
 
@@ -72,7 +72,7 @@ wire! {
     /// The `result` of any JSON-RPC response that is read.
     RpcResult {
         protocol_version, agent_info, info, session_id, stop_reason, usage, message_id, outcome, action, content, modes,
-        config_options, output, exit_status, exit_code, signal, answers,
+        config_options, output, exit_status, exit_code, signal, answers, models, meta: "_meta",
     }
     /// `_meta.offshoot`, Offshoot's own extension. `docs/acp.md` describes its keys.
     ExtMeta { agent_id, agent, call, plan, block, appends, notice, error, state, turns }

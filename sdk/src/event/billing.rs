@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::builder::{Optional, is_false};
-use crate::model::RequestCost;
+use crate::model::{RequestCost, Tokens};
 
 /// What the price of a request depends on, apart from its model, its time and its token counts. The default describes
 /// an ordinary request.
@@ -39,9 +39,9 @@ pub struct Billing {
     /// show which of its requests pay the price of a large one, so its cost can be a lower bound.
     #[serde(skip_serializing_if = "is_false")]
     pub summed: bool,
-    /// For a sum, the input of its largest request, with cached tokens, if that is known.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub largest_input: Option<u64>,
+    /// For a sum, the counts of each of its requests, if they are known. They are used only if they add up to the sum.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Tokens>,
     /// The cost that the harness states for the request. It is used in place of any price.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stated_cost: Option<RequestCost>,
@@ -90,6 +90,17 @@ impl Billing {
         Self { summed, ..self }
     }
 
+    /// Sets [`parts`](#structfield.parts), and marks the counts as a sum.
+    #[must_use]
+    pub fn parts(self, parts: Vec<Tokens>) -> Self {
+        Self { parts, summed: true, ..self }
+    }
+
+    /// Whether the parts are known, and are all that these counts consist of.
+    pub(crate) fn has_parts_of(&self, tokens: Tokens) -> bool {
+        Tokens { api_calls: tokens.api_calls, ..sum_of(&self.parts) } == tokens
+    }
+
     pub(crate) fn is_ordinary(&self) -> bool {
         *self == Self::default()
     }
@@ -102,7 +113,9 @@ impl Billing {
         self.regional |= other.regional;
         self.other_charges |= other.other_charges;
         self.summed |= other.summed;
-        self.largest_input = self.largest_input.max(other.largest_input);
+        if sum_of(&other.parts).total() > sum_of(&self.parts).total() {
+            self.parts = other.parts;
+        }
         let order = |cost: Option<RequestCost>| cost.map(|cost| (cost.usd(), cost.is_exact()));
         if order(other.stated_cost) > order(self.stated_cost) {
             self.stated_cost = other.stated_cost;
@@ -110,7 +123,11 @@ impl Billing {
     }
 }
 
-setters!(Billing { largest_input: u64, stated_cost: RequestCost });
+setters!(Billing { stated_cost: RequestCost });
+
+fn sum_of(parts: &[Tokens]) -> Tokens {
+    parts.iter().fold(Tokens::default(), |sum, part| sum.zip(*part, u64::saturating_add))
+}
 
 fn is_zero(count: &u64) -> bool {
     *count == 0

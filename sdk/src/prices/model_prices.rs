@@ -66,45 +66,68 @@ impl ModelPrices {
     }
 
     fn cost_in(&self, period: Option<Timestamp>, tokens: Tokens, billing: &Billing) -> RequestCost {
-        let input = tokens.input + tokens.cache_write + tokens.cache_read;
-        let is_sum = billing.summed || tokens.api_calls > 1;
-        let largest_input = billing.largest_input.filter(|_| is_sum).unwrap_or(input);
-        let row_for = |tier: Option<&str>, input: u64| {
-            let applies = |row: &&Row| row.from == period && row.tier.as_deref() == tier && row.above < input.max(1);
+        let row_for = |tier: Option<&str>, tokens: Tokens| {
+            let input = (tokens.total() - tokens.output).max(1);
+            let applies = |row: &&Row| row.from == period && row.tier.as_deref() == tier && row.above < input;
             self.rows.iter().filter(applies).max_by_key(|row| row.above)
         };
         let wanted_tier = billing.tier.as_deref();
         let is_premium = wanted_tier.is_some_and(|tier| PREMIUM_TIERS.contains(&tier));
-        let tier = if is_premium && row_for(wanted_tier, 0).is_none() { None } else { wanted_tier };
-        let Some(mut row) = row_for(tier, largest_input) else { return RequestCost::Unpriced };
-        let mut is_exact = tier == wanted_tier && !billing.other_charges;
-        if is_sum && row.above > 0 {
+        let tier = if is_premium && row_for(wanted_tier, tokens).is_none() { None } else { wanted_tier };
+        let Some(row) = row_for(tier, tokens) else { return RequestCost::Unpriced };
+
+        let mut bill = Bill {
+            for_million: 0,
+            is_exact: tier == wanted_tier && !billing.other_charges,
+            is_regional: self.is_regional || billing.regional,
+        };
+        let written_for_hour = billing.cache_write_1h;
+        if row.above == 0 || !(billing.summed || tokens.api_calls > 1) {
+            bill.add_tokens(row, tokens, written_for_hour);
+        } else if billing.has_parts_of(tokens) && (written_for_hour == 0 || written_for_hour >= tokens.cache_write) {
+            for &part in &billing.parts {
+                bill.add_tokens(row_for(tier, part).unwrap_or(row), part, written_for_hour);
+            }
+        } else {
             // Some of the requests in the sum may have been large, but all that is sure is the price of small ones.
-            row = row_for(tier, 0).unwrap_or(row);
-            is_exact = false;
+            bill.add_tokens(row_for(tier, Tokens::default()).unwrap_or(row), tokens, written_for_hour);
+            bill.is_exact = false;
         }
-        cost_by_row(row, tokens, billing, self.is_regional || billing.regional).exact_if(is_exact)
+        bill.add(billing.web_searches * 1000, row.web_searches, 100);
+        RequestCost::Exact(Usd::from_picodollars(bill.for_million / 100_000_000)).exact_if(bill.is_exact)
     }
 }
 
-/// Multiplies each count by its price. What has no price adds nothing, and makes the result a lower bound.
-fn cost_by_row(row: &Row, tokens: Tokens, billing: &Billing, is_regional: bool) -> RequestCost {
-    let written_for_hour = billing.cache_write_1h.min(tokens.cache_write);
-    // A model whose input is free, such as a local one, has no price for its cache either.
-    let free = Some(Usd::ZERO).filter(|zero| row.input == *zero);
-    let mut is_exact = !row.lower_bound && (written_for_hour == 0 || row.cache_write_1h.or(free).is_some());
-    let mut times = |count: u64, price: Option<Usd>| {
-        is_exact &= count == 0 || price.is_some();
-        u128::from(count) * price.unwrap_or_default().picodollars()
-    };
-    let for_million = times(tokens.input, Some(row.input))
-        + times(tokens.cache_write - written_for_hour, row.cache_write.or(free))
-        + times(written_for_hour, row.cache_write_1h.or(row.cache_write).or(free))
-        + times(tokens.cache_read, row.cache_read.or(free))
-        + times(tokens.output, Some(row.output));
-    let searches_for_million = times(billing.web_searches, row.web_searches) * 1000;
-    is_exact &= !is_regional || row.regional_percent.is_some();
-    let percent = 100 + u128::from(row.regional_percent.filter(|_| is_regional).unwrap_or(0));
-    let picodollars = (for_million * percent + searches_for_million * 100) / 100_000_000;
-    RequestCost::Exact(Usd::from_picodollars(picodollars)).exact_if(is_exact)
+/// The cost of a request while it is added up.
+struct Bill {
+    /// The sum of each count times its price for a million, in hundredths of a picodollar. It is divided only once.
+    for_million: u128,
+    is_exact: bool,
+    is_regional: bool,
+}
+
+impl Bill {
+    /// Adds a count at this percentage of a price. Without a price it adds nothing, and the bill is a lower bound.
+    fn add(&mut self, count: u64, price: Option<Usd>, percent: u64) {
+        self.is_exact &= count == 0 || price.is_some();
+        self.for_million += u128::from(count * percent) * price.unwrap_or_default().picodollars();
+    }
+
+    fn add_tokens(&mut self, row: &Row, tokens: Tokens, written_for_hour: u64) {
+        let written_for_hour = written_for_hour.min(tokens.cache_write);
+        // A model whose input is free, such as a local one, has no price for its cache either.
+        let free = Some(Usd::ZERO).filter(|zero| row.input == *zero);
+        let surcharge = if self.is_regional { row.regional_percent } else { Some(0) };
+        self.is_exact &= !row.lower_bound && surcharge.is_some();
+        self.is_exact &= written_for_hour == 0 || row.cache_write_1h.or(free).is_some();
+        for (count, price) in [
+            (tokens.input, Some(row.input)),
+            (tokens.cache_write - written_for_hour, row.cache_write),
+            (written_for_hour, row.cache_write_1h.or(row.cache_write)),
+            (tokens.cache_read, row.cache_read),
+            (tokens.output, Some(row.output)),
+        ] {
+            self.add(count, price.or(free), 100 + surcharge.unwrap_or(0));
+        }
+    }
 }

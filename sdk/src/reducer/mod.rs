@@ -53,6 +53,11 @@ use crate::time::Timestamp;
 /// The default time without activity after which an agent is `lost`.
 pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 
+/// Whether this is the build for `offshoot-client/acp`, whose events all come from ACP. Those never describe a team or
+/// an export, and leaving out the code for both keeps the WebAssembly within its size. `packages/build` sets the flag.
+#[allow(unexpected_cfgs)]
+const ACP_ONLY: bool = cfg!(offshoot_acp_only);
+
 /// Builds a [`Session`](crate::Session) from [`Event`](crate::Event)s. A reducer does no I/O and reads no clock.
 ///
 /// Repeat these three steps as often as you like:

@@ -109,7 +109,7 @@ impl ReplyUsage {
         billing.cache_write_1h = billing.cache_write_1h.max(written_for_hour);
         if calls.len() > 1 {
             billing.summed = true;
-            billing.largest_input = calls.iter().map(|call| call.tokens()).map(|t| t.total() - t.output).max();
+            billing.parts = calls.iter().map(|call| call.tokens()).collect();
         }
     }
 

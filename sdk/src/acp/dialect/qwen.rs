@@ -226,10 +226,10 @@ fn stop_cause<'a>(output: &LaunchOutput<'a>) -> Lazy<'a> {
 /// Returns `Failed` or `Cancelled` if the output of a launch shows that outcome, even if the call itself completed. A
 /// stop cause that contains "cancel" also means `Cancelled`, unless the call failed.
 fn outcome(output: &LaunchOutput<'_>, status: Option<&ToolStatus>) -> Option<Status> {
-    match output.status.str().map(|shown| shown.to_lowercase()).as_deref() {
+    match output.status.str().map(|shown| shown.to_ascii_lowercase()).as_deref() {
         Some("cancelled" | "canceled") => Some(Status::Cancelled),
         Some("failed") => Some(Status::Failed),
         _ if status == Some(&ToolStatus::Failed) => None,
-        _ => stop_cause(output).str()?.to_lowercase().contains("cancel").then_some(Status::Cancelled),
+        _ => stop_cause(output).str()?.to_ascii_lowercase().contains("cancel").then_some(Status::Cancelled),
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{Diagnostic, DiagnosticKind};
 use crate::present::Catalog;
 use crate::reducer::graph::{Extent, ROOT};
 use crate::reducer::input::timeline::horizon_at;
-use crate::reducer::{Reducer, ReducerState};
+use crate::reducer::{ACP_ONLY, Reducer, ReducerState};
 
 /// The fields of a session other than its id, its agents, its files and its teams.
 #[derive(Clone, Debug, Default)]
@@ -89,7 +89,9 @@ impl ReducerState {
         if take(&mut self.fields_stale) {
             self.fields.harness = self.harness.get().map_or("acp", String::as_str).to_owned();
             self.fields.cwd = root.derived.state.cwd.as_deref().map(str::to_owned);
-            self.teams.refresh_views(&mut self.team_views, &self.graph);
+            if !ACP_ONLY {
+                self.teams.refresh_views(&mut self.team_views, &self.graph);
+            }
             self.fields.diagnostics = self.list_diagnostics();
             // A drain does nothing unless a node is listed.
             self.unsent.add([ROOT]);

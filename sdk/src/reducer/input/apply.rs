@@ -12,7 +12,7 @@ use crate::ids::AgentId;
 use crate::limits::{MAX_AGENTS, MAX_WAITING_EVENTS};
 use crate::model::{Diagnostic, DiagnosticKind, Source, Status};
 use crate::reducer::graph::{Extent, ROOT};
-use crate::reducer::{Reducer, ReducerState};
+use crate::reducer::{ACP_ONLY, Reducer, ReducerState};
 
 /// The flags of an [`Event`].
 #[derive(Clone, Copy)]
@@ -50,6 +50,8 @@ impl Reducer {
         clean_labels(&mut event.kind);
         match event.kind {
             EventKind::Session(info) => state.describe_session(info, origin),
+            EventKind::Team(_) | EventKind::Member(_) | EventKind::Task(_) | EventKind::Message(_) if ACP_ONLY => {}
+            EventKind::Export(_) if ACP_ONLY => {}
             EventKind::Team(info) => state.teams.describe(info, origin),
             EventKind::Member(info) => state.teams.update_member(*info, origin),
             EventKind::Task(info) => state.teams.update_task(*info, origin),

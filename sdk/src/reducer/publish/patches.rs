@@ -9,7 +9,7 @@ use crate::reducer::graph::Extent;
 use crate::reducer::input::conversation::Retention;
 use crate::reducer::node::Node;
 use crate::reducer::synced_list::{difference, unsorted};
-use crate::reducer::{Reducer, ReducerState};
+use crate::reducer::{ACP_ONLY, Reducer, ReducerState};
 use crate::scope::Scope;
 
 impl Reducer {
@@ -87,7 +87,9 @@ impl ReducerState {
             let (harness, title, cwd) = (now.harness.clone(), now.title.clone(), now.cwd.clone());
             changes.push(Change::SessionUpdate { harness, title, cwd, files });
         }
-        changes.extend(self.team_views.values_mut().filter_map(TeamView::take_change));
+        if !ACP_ONLY {
+            changes.extend(self.team_views.values_mut().filter_map(TeamView::take_change));
+        }
         if now.diagnostics != sent.diagnostics {
             changes.push(Change::Diagnostic { diagnostics: now.diagnostics.clone() });
         }

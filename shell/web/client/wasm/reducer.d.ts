@@ -2,6 +2,7 @@
 // each method.
 
 export interface Sessions {
+  addPrices(json: string): string;
   push(fromAgent: boolean, message: Uint8Array, at: number | null): string;
   close(at: number | null): string;
   remove(sessionId: string): void;
@@ -15,6 +16,9 @@ export interface Bindings {
   Sessions: new (language: string, strings: string, scope: string) => Sessions;
   maxMessageBytes(): number;
 }
+
+/** The JSON text of `sdk/prices/table.json`. */
+export const BUILT_IN_PRICES: string;
 
 /** Each call gives new bindings, for an instance with its own memory. */
 export default function createBindings(): Bindings;

@@ -204,7 +204,8 @@ fn turn_tokens(normalizer: &mut Normalizer, usage: TurnUsage) -> Option<Tokens> 
     let tokens = usage.without_cached_input().tokens;
     if normalizer.launches.is_empty() {
         let request = format!("{}#total", normalizer.session_name());
-        normalizer.emit(&root, RequestUsage::new(request, tokens).partial(true).summed());
+        let model = normalizer.turn(&root).selected_model.clone();
+        normalizer.emit(&root, RequestUsage::new(request, tokens).model(model).partial(true).summed());
     } else if normalizer.is_seen_from_start {
         // The total of a session that was loaded may include the origin of a fork.
         normalizer.emit(&root, StatedUsage::new(tokens));

@@ -7,7 +7,7 @@
 /** @import { Call, Projection } from './feed.js' */
 /** @import { WasmSource } from './load.js' */
 /** @import { AcpMessage } from './message.js' */
-import createBindings from '../../wasm/reducer.js';
+import createBindings, { BUILT_IN_PRICES } from '../../wasm/reducer.js';
 import { builtInCatalog } from '../catalog.js';
 import { SessionFeed } from './feed.js';
 import { loadModule } from './load.js';
@@ -19,6 +19,8 @@ import { messageBytes } from './message.js';
  * @property {Catalog} [catalog] Strings of your own, in place of `lang`. Missing ones keep their built-in text.
  * @property {'full' | 'conversation' | 'tree'} [scope] How much to keep. The default, `full`, keeps everything.
  *   `conversation` drops raw JSON and cuts long tool output. `tree` keeps no blocks.
+ * @property {string | object} [prices] Prices that are added to the built-in ones, as JSON text or an object in the
+ *   format of `prices.json`.
  * @property {WasmSource} [wasm] The address, path or content of `offshoot-client/reducer.wasm`, if it has been moved.
  */
 
@@ -29,12 +31,15 @@ const SCOPES = ['full', 'conversation', 'tree'];
  * @param {AcpOptions} [options]
  * @returns {Promise<AcpConnection>}
  */
-export async function openAcp({ lang, catalog = builtInCatalog(lang), scope = 'full', wasm } = {}) {
+export async function openAcp({ lang, catalog = builtInCatalog(lang), scope = 'full', prices, wasm } = {}) {
   if (!SCOPES.includes(scope)) throw new TypeError(`the scope must be one of ${SCOPES.join(', ')}`);
   const bindings = createBindings();
   bindings.initSync({ module: await loadModule(wasm) });
   const strings = JSON.stringify({ ...builtInCatalog(catalog.language).strings, ...catalog.strings });
   const sessions = new bindings.Sessions(catalog.language, strings, scope);
+  sessions.addPrices(BUILT_IN_PRICES);
+  const problem = prices && sessions.addPrices(typeof prices === 'string' ? prices : JSON.stringify(prices));
+  if (problem) throw new TypeError(`cannot use the prices: ${problem}`);
   return new AcpConnection(sessions, catalog, bindings.maxMessageBytes());
 }
 
