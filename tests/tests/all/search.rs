@@ -1,1 +1,0 @@
-//! Tests of searching and filtering sessions.
