@@ -29,6 +29,8 @@ pub mod event;
 mod ids;
 pub mod limits;
 pub mod liveness;
+#[cfg(feature = "markdown")]
+mod markdown;
 mod model;
 mod patch;
 mod present;

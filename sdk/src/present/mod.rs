@@ -1,13 +1,11 @@
-//! Computes what a frontend shows: localized labels, titles, the rows of the tree, whether a child can be opened,
-//! reduced copies of a session, and a session as Markdown.
+//! Computes what a frontend shows: localized labels, titles, the rows of the tree, whether a child can be opened, and
+//! reduced copies of a session.
 //!
 //! Labels, titles and whether a child can be opened are part of a session's JSON, so every client gets the same ones.
 //! Rows are not. The JavaScript client computes its own, so a change to those rules here does not reach it.
 
 mod catalog;
 mod detail;
-#[cfg(feature = "markdown")]
-mod markdown;
 mod no_content;
 mod projection;
 mod rows;

@@ -11,8 +11,8 @@ mod summary;
 
 use foldhash::HashMap;
 
-use super::{Catalog, Translation};
 use crate::model::{Agent, Export, Session};
+use crate::present::{Catalog, Translation};
 use crate::time::Timestamp;
 
 impl Export {

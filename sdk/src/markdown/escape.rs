@@ -63,11 +63,14 @@ pub(super) fn html(text: &str) -> String {
 }
 
 /// Code within a line. It can stand in a table's cell.
+///
+/// A bare URL in front of the code takes the opening backtick as its own, and the code is then read as Markdown. So
+/// backticks are used only for code that would be harmless as Markdown.
 pub(super) fn code(code: &str) -> String {
     let code = one_line(code);
     if code.trim().is_empty() {
         String::new()
-    } else if code.contains(['<', '`', '|']) || code.contains("![") || code.starts_with('[') {
+    } else if code.contains(['<', '`', '|']) || code.contains("![") || code.contains("](") || code.starts_with('[') {
         format!("<code>{}</code>", within_line(&code))
     } else {
         format!("`{code}`")
