@@ -3,7 +3,7 @@
  * @param {AcpOptions} [options]
  * @returns {Promise<AcpConnection>}
  */
-export function openAcp({ lang, catalog, scope, wasm }?: AcpOptions): Promise<AcpConnection>;
+export function openAcp({ lang, catalog, scope, prices, wasm }?: AcpOptions): Promise<AcpConnection>;
 /** Turns the traffic of one ACP connection into a store for each session. Emits `change` when `sessionIds` changes. */
 export class AcpConnection extends EventTarget {
     /**
@@ -70,6 +70,11 @@ export type AcpOptions = {
      * `conversation` drops raw JSON and cuts long tool output. `tree` keeps no blocks.
      */
     scope?: "full" | "conversation" | "tree" | undefined;
+    /**
+     * Prices that are added to the built-in ones, as JSON text or an object in the
+     * format of `prices.json`.
+     */
+    prices?: string | object | undefined;
     /**
      * The address, path or content of `offshoot-client/reducer.wasm`, if it has been moved.
      */
