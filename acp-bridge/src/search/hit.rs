@@ -104,8 +104,8 @@ struct BlockMatch {
 }
 
 impl Query {
-    /// The hits in a session that has been read, agent by agent. Read it with [`Scope::full`](offshoot_sdk::Scope::full),
-    /// or tools' input and long output are missed.
+    /// The hits in a session that has been read, agent by agent. Read it with
+    /// [`Scope::full`](offshoot_sdk::Scope::full), or tools' input and long output are missed.
     pub fn hits_in(&self, session: &Session) -> Vec<Hit> {
         let mut hits = Vec::new();
         for (_, agent) in session.walk() {

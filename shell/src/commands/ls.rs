@@ -101,12 +101,12 @@ fn lines(sessions: &[ListedSession], bridge: &Bridge, options: RenderOptions<'_>
     let columns = [
         Column::FIXED,
         Column::optional(2),
-        Column::optional(5),
+        Column::optional(4),
         Column::FLEXIBLE,
         Column::FIXED,
-        Column::optional(6).right(),
+        Column::optional(5).right(),
         Column::optional(1).right(),
-        Column::optional(4).right(),
+        Column::optional(6).right(),
         Column::optional(3).right(),
     ];
     let mut table = table(columns, [header].into_iter().chain(rows).collect(), options.width).into_iter();

@@ -32,7 +32,8 @@ impl WordPattern {
         if let Some(next) = word.next {
             pattern += &format!("(?: +(?i:{})|{WORD_END})", regex::escape(next));
         }
-        // Only these escapes can stand for a colour code or an ASCII letter. `ſ` is U+017F, and `K` also U+212A.
+        // Only these escapes can stand for a colour code or an ASCII letter. Without regard to case, `s` also matches
+        // U+017F, and `k` matches U+212A.
         let is_ascii = word.text.is_ascii() && word.next.is_none_or(str::is_ascii);
         let escape = if is_ascii { r"\\u(?:00|01|21)" } else { r"\\u[0-9a-fA-F]" };
         let markers = joins.iter().map(|join| regex::escape(join.marker));
