@@ -5,12 +5,16 @@
 //! | --- | --- | --- |
 //! | one stored session, once | [`Bridge::read`], or a [`Reader`] for your own reducer | |
 //! | what changed since the last run | [`SessionFile::checkpoint`] | |
-//! | a list of sessions, or their tokens | [`Bridge::sessions`], [`Bridge::scan_usage`] | |
+//! | a list of sessions | [`Bridge::sessions`] | |
+//! | their tokens and cost | [`Bridge::usage_report`], or [`Bridge::scan_usage`] for each request | |
+//! | where something was said, or who changed a file | `Bridge::search`, `Bridge::list` | `search` |
+//! | a session to share | [`SessionFile::export`] | |
 //! | why something is missing | [`Bridge::checkup`] | |
 //! | OpenCode's database, in all of these | | `sqlite` |
 //! | a log from a pipe | [`Log`] | |
 //! | one session, live from its files | `follow::Follower` | `follow` |
 //! | all sessions, live from files, hooks and proxies | `follow::Monitor` | `follow` and `hooks` |
+//! | who needs input, and when a session is done | `Monitor::attention`, `Follower::wait` | `follow` and `hooks` |
 //! | the running children of each terminal | `hooks::RosterFeed` | `hooks` |
 //!
 //! ```no_run

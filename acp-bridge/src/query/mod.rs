@@ -1,5 +1,5 @@
 //! The methods of `Bridge` that answer one question about a whole home: which session is meant, which sessions there
-//! are, and how many tokens they used. Nothing here follows a file or keeps state between calls.
+//! are, and what they cost. Nothing here follows a file or keeps state between calls.
 
 mod checkup;
 mod cursor_file;
