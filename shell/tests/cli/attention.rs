@@ -27,7 +27,8 @@ fn answer(model: &str) -> Value {
 }
 
 fn call(name: &str, input: Value) -> Value {
-    json!({"id": "m1", "stop_reason": "tool_use", "content": [{"type": "tool_use", "id": "c1", "name": name, "input": input}]})
+    let content = json!([{"type": "tool_use", "id": "c1", "name": name, "input": input}]);
+    json!({"id": "m1", "stop_reason": "tool_use", "content": content})
 }
 
 fn question() -> Value {

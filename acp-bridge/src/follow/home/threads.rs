@@ -26,6 +26,9 @@ const SCAN_CPU_DIVISOR: u32 = 500;
 const SCAN_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(300);
 /// When a file event suggests a new session, listing the home may use 1/20 of a core.
 const URGENT_SCAN_CPU_DIVISOR: u32 = 20;
+/// But that listing waits no longer than this, or than the last one took. A listing is slow when it opens many new
+/// files or the machine is busy, and the next new session must not stay unseen for minutes because of that.
+const MAX_URGENT_PAUSE: Duration = Duration::from_secs(2);
 
 /// How often the list thread runs when nothing wakes it, for the rules that depend on time alone.
 const LIST_INTERVAL: Duration = Duration::from_secs(1);
@@ -95,7 +98,7 @@ impl LastScan {
     fn is_due(self, urgent: bool) -> bool {
         let mut pause = (self.took * SCAN_CPU_DIVISOR).clamp(*SCAN_INTERVAL.start(), *SCAN_INTERVAL.end());
         if urgent {
-            pause = pause.min(self.took * URGENT_SCAN_CPU_DIVISOR);
+            pause = pause.min(self.took * URGENT_SCAN_CPU_DIVISOR).min(self.took.max(MAX_URGENT_PAUSE));
         }
         self.ended.elapsed() >= pause
     }

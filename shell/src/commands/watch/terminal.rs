@@ -86,7 +86,7 @@ pub async fn show_session(
                 view.refresh();
                 next_batch = tokio::time::Instant::now() + MIN_BATCH_INTERVAL;
             }
-            input = screen.inputs.recv() => match input.map(|input| input.as_key_press_event().and_then(KeyAction::of)) {
+            input = screen.inputs.recv() => match input.map(key_action) {
                 None | Some(Some(KeyAction::Quit)) => return Ok(Leave::Quit),
                 Some(Some(KeyAction::Back)) if view.is_in_list && view.pager.is_none() => return Ok(Leave::BackToList),
                 Some(Some(action)) => view.handle(action),
@@ -94,6 +94,11 @@ pub async fn show_session(
             },
         }
     }
+}
+
+/// What an input does. `None` for a resize and for a key that does nothing.
+pub fn key_action(input: Event) -> Option<KeyAction> {
+    input.as_key_press_event().and_then(KeyAction::of)
 }
 
 /// Reads key presses and resizes on a thread. They come from the terminal even when standard input is a pipe.

@@ -52,7 +52,10 @@ fn claude_code_queues_a_notification_and_then_delivers_it() {
     let home = Scratch::new();
     let (root, child) = claude_files("a1");
     let text = "<task-notification>\n<task-id>a1</task-id>\n<status>completed</status>\n</task-notification>";
-    let queue = |operation: &str, second| json!({"type": "queue-operation", "operation": operation, "timestamp": at(second).to_string(), "content": text});
+    let queue = |operation: &str, second| {
+        let time = at(second).to_string();
+        json!({"type": "queue-operation", "operation": operation, "timestamp": time, "content": text})
+    };
     assert_eq!(after(&home, &root, &claude_launch(json!({"status": "async_launched", "agentId": "a1"})), 4), Working);
     assert_eq!(after(&home, &child, &claude_child_turn("a1", 4, 20), 30), Working);
     assert_eq!(after(&home, &root, &[queue("enqueue", 30), queue("dequeue", 31)], 40), Working);
@@ -78,7 +81,10 @@ fn a_claude_code_teammate_reports_each_of_its_turns_to_the_lead() {
 #[test]
 fn copilot_notifies_the_root_unless_it_exits() {
     let file = format!(".copilot/session-state/{SESSION}/events.jsonl");
-    let record = |second: u64, kind: &str, data: Value| json!({"type": kind, "id": format!("e{second}"), "timestamp": at(second).to_string(), "data": data});
+    let record = |second: u64, kind: &str, data: Value| {
+        let time = at(second).to_string();
+        json!({"type": kind, "id": format!("e{second}"), "timestamp": time, "data": data})
+    };
     let of_child = |mut record: Value| {
         record["agentId"] = "a1".into();
         record

@@ -118,3 +118,40 @@ impl SessionList {
             .with(Tone::Bad, self.problem.as_deref().unwrap_or_default())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use offshoot_acp_bridge::follow::Monitor;
+    use offshoot_acp_bridge::{Bridge, Home};
+    use offshoot_sdk::event::SessionInfo;
+    use offshoot_sdk::{Catalog, Event, Status};
+
+    use super::*;
+    use crate::context::clock;
+
+    #[test]
+    fn the_selection_stays_on_its_session_and_on_the_screen() {
+        let home = tempfile::tempdir().unwrap();
+        let monitor = Monitor::new(&Bridge::new(Home::at(home.path())));
+        let set = |id: &str, status: Status| {
+            let events = vec![Event::new("root", SessionInfo::new().id(id)), Event::new("root", status)];
+            monitor.inject("claude", id, events);
+        };
+        let mut list = SessionList::default();
+        assert_eq!(list.handle(KeyAction::Open), None);
+        for id in ["s1", "s2", "s3", "s4"] {
+            set(id, Status::Running);
+        }
+        list.set_rows(monitor.at_work().sessions);
+        list.handle(KeyAction::MoveLines(2));
+        set("s4", Status::Waiting);
+        list.set_rows(monitor.at_work().sessions);
+
+        let options = RenderOptions { catalog: &Catalog::english(), width: 100, now: clock(), spinner: "●" };
+        let text = |line: &Line| line.spans().map(|(_, text)| text).collect::<String>();
+        let screen: Vec<_> = list.screen(5, options).iter().map(text).collect();
+        assert!(screen[2].starts_with(CURSOR) && screen[2].ends_with("s3"), "{screen:#?}");
+        assert_eq!(screen[3].trim(), "1 needs input  3 working");
+        assert_eq!(list.handle(KeyAction::Open).as_deref(), Some("s3"));
+    }
+}

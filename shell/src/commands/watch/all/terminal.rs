@@ -7,7 +7,7 @@ use super::exec::LastProblem;
 use super::list::SessionList;
 use super::{Events, Sessions, fell_behind, plain};
 use crate::commands::watch::draw;
-use crate::commands::watch::terminal::{IDLE_REDRAW_INTERVAL, Leave, Screen, show_session, with_screen};
+use crate::commands::watch::terminal::{IDLE_REDRAW_INTERVAL, Leave, Screen, key_action, show_session, with_screen};
 use crate::commands::watch::view::{KeyAction, WatchState};
 use crate::context::{Context, clock};
 use crate::render::RenderOptions;
@@ -47,7 +47,7 @@ async fn show_list(
                 list.add_event(event.ok_or_else(fell_behind)?);
             }
             input = screen.inputs.recv() => {
-                let target = match input.map(|input| input.as_key_press_event().and_then(KeyAction::of)) {
+                let target = match input.map(key_action) {
                     None | Some(Some(KeyAction::Quit)) => return Ok(()),
                     Some(action) => action.and_then(|action| list.handle(action)),
                 };
