@@ -160,7 +160,8 @@ impl Sessions {
             outcomes.push((UNNAMED.to_owned(), Outcome::Removed));
             return reducer;
         }
-        Reducer::with_data(self.scope.clone(), self.catalog.clone(), self.prices.clone()).patch_version(PatchVersion::V2)
+        Reducer::with_data(self.scope.clone(), self.catalog.clone(), self.prices.clone())
+            .patch_version(PatchVersion::V2)
     }
 }
 

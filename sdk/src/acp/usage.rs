@@ -16,8 +16,8 @@ wire! {
 }
 
 impl Normalizer {
-    /// Notes the selected model, which then prices the agent's usage. A selection can have a provider and options around
-    /// the model's name, as in `$runtime|openai|name(openai)` or `name[high]`. Some selections name no model.
+    /// Notes the selected model, which then prices the agent's usage. A selection can have a provider and options
+    /// around the model's name, as in `$runtime|openai|name(openai)` or `name[high]`. Some selections name no model.
     pub(super) fn select_model(&mut self, agent: &AgentId, selection: &str) {
         let name = selection.rsplit('|').next().and_then(|name| name.split(['(', '[']).next()).unwrap_or_default();
         let names_model = !matches!(name, "" | "default" | "auto") && !name.starts_with("auto-");
@@ -27,8 +27,8 @@ impl Normalizer {
     /// Emits the token usage that a dialect reports for one request, or in a child's summary.
     ///
     /// A replayed request is identified by its position among its agent's. The reducer ignores it if it has seen that
-    /// agent's usage live, because a replay can sum up several requests in one. It has no model, because another one may
-    /// have been selected at the time.
+    /// agent's usage live, because a replay can sum up several requests in one. It has no model, because another one
+    /// may have been selected at the time.
     pub(super) fn emit_message_usage(&mut self, agent: &AgentId, tokens: Tokens, is_summary: bool) {
         let is_replaying = self.replay.is_replaying();
         self.turn(agent).has_message_usage = true;

@@ -35,8 +35,8 @@ pub struct Billing {
     /// Whether the request used something else that the provider charges for. Its cost is then a lower bound.
     #[serde(skip_serializing_if = "is_false")]
     pub other_charges: bool,
-    /// Whether the counts are a sum over several requests. That is also assumed if `apiCalls` is above 1. A sum does not
-    /// show which of its requests pay the price of a large one, so its cost can be a lower bound.
+    /// Whether the counts are a sum over several requests. That is also assumed if `apiCalls` is above 1. A sum does
+    /// not show which of its requests pay the price of a large one, so its cost can be a lower bound.
     #[serde(skip_serializing_if = "is_false")]
     pub summed: bool,
     /// For a sum, the counts of each of its requests, if they are known. They are used only if they add up to the sum.

@@ -50,7 +50,7 @@ fn a_model_is_unpriced_until_the_user_gives_it_a_price() {
 fn a_bad_file_of_prices_is_one_error_that_names_it_and_the_cause() {
     let sandbox = home();
     let file = sandbox.write("prices.json", r#"{"models": {"our-coder": {"inpt": 1.5}}}"#);
-    for (args, _) in COMMANDS {
+    for args in [&["tree", SESSION][..], &["ls"], &["usage"]] {
         let output = sandbox.command(args).env("OFFSHOOT_PRICES", &file).output().unwrap();
         let error = String::from_utf8(output.stderr).unwrap();
         assert_eq!((output.status.code(), output.stdout.len(), error.lines().count()), (Some(1), 0, 1), "{error}");

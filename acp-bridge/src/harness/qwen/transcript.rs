@@ -176,7 +176,12 @@ impl QwenDecoder {
 
 impl Decoder for QwenDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let record: Record<'_> = decode::parse(record)?;
+        let record: Record<'_> = decode::parse(record).inspect_err(|error| {
+            // A reply that is cut short has lost its tokens, so neither the count nor the cost is exact.
+            if error.is_eof() && memchr::memmem::find(record, br#""assistant""#).is_some() {
+                out.emit(self.context.event(EventKind::UsageGap));
+            }
+        })?;
         let kind = record.r#type.str().unwrap_or_default();
         if !matches!(&*kind, "user" | "assistant" | "tool_result" | "system") {
             out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`"));

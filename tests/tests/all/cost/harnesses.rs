@@ -46,7 +46,10 @@ fn opencode_states_a_cost_but_its_zero_is_no_price() {
 #[test]
 fn copilot_states_a_cost_in_credits_and_its_multiplier_is_none() {
     let stated = |nano_credits: u64| {
-        let record = |kind: &str, data: Value| json!({"type": kind, "data": data, "id": kind, "timestamp": at(1).to_string(), "parentId": null});
+        let record = |kind: &str, data: Value| {
+            let time = at(1).to_string();
+            json!({"type": kind, "data": data, "id": kind, "timestamp": time, "parentId": null})
+        };
         let usage = json!({
             "model": "flat", "inputTokens": MILLION, "outputTokens": 0, "cost": 3.0,
             "copilotUsage": {"totalNanoAiu": nano_credits},

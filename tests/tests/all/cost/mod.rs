@@ -29,7 +29,10 @@ fn prices() -> Prices {
             {"tier": "batch", "input": 0.5, "output": 5},
             {"tier": "fast", "input": 3, "output": 30},
         ],
-        "sized": [{"input": 1, "cacheRead": 1, "output": 10}, {"above": 1000, "input": 2, "cacheRead": 2, "output": 20}],
+        "sized": [
+            {"input": 1, "cacheRead": 1, "output": 10},
+            {"above": 1000, "input": 2, "cacheRead": 2, "output": 20},
+        ],
         "dated": [{"input": 2, "output": 20}, {"from": "2026-03-02", "input": 1, "output": 20}],
         "free": {"input": 0, "output": 0},
     }});

@@ -215,7 +215,12 @@ impl Decoder for TranscriptDecoder {
         if self.prefix.is_finished() && self.try_fast_path(line, out) {
             return Ok(());
         }
-        let record: TranscriptRecord<'_> = decode::parse(line)?;
+        let record: TranscriptRecord<'_> = decode::parse(line).inspect_err(|error| {
+            // A reply that is cut short has lost its tokens, so neither the count nor the cost is exact.
+            if error.is_eof() && memchr::memmem::find(line, br#""assistant""#).is_some() {
+                out.emit(self.messages.decoder.context.event(EventKind::UsageGap));
+            }
+        })?;
         self.decode_or_buffer(line, &record, out);
         Ok(())
     }
