@@ -23,7 +23,7 @@ pub(super) struct SessionReads {
 
 enum Source {
     /// The sessions that pass the raw filter.
-    Candidates(Candidates),
+    Candidates(Box<Candidates>),
     /// The sessions of the plain list.
     Listed(Box<dyn Iterator<Item = SessionFile> + Send + Sync>),
 }
@@ -32,7 +32,7 @@ impl SessionReads {
     /// Reads the selected sessions that may have this text. `stops_early` says whether only the first are wanted.
     pub fn with_text(bridge: &Bridge, text: &str, selection: &Selection, scope: Scope, stops_early: bool) -> Self {
         let problems = Problems::of_listing(bridge);
-        let source = Source::Candidates(Candidates::new(bridge, text, selection, stops_early, &problems));
+        let source = Source::Candidates(Box::new(Candidates::new(bridge, text, selection, stops_early, &problems)));
         Self { source, selection: selection.clone(), problems, scope, batch_size: FIRST_BATCH }
     }
 
