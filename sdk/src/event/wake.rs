@@ -25,6 +25,9 @@ pub enum WakeFact {
     Queued,
     /// Something has left the queue of the event's agent without starting a turn.
     Unqueued,
+    /// The turn of the event's agent looks ended at this time, but may go on. For example, some harnesses write a
+    /// reply's tool calls only when they have ended.
+    EndInDoubt,
     /// The harness has left the session, so nothing that happened before will wake an agent.
     Exited,
     /// A fact that a later release added. The reducer ignores it.

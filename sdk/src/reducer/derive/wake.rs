@@ -40,6 +40,11 @@ impl ReducerState {
         let mut reasons = Vec::new();
         self.add_queue_reason(root, &mut reasons);
         self.add_message_reasons(&mut reasons);
+        // If another source has confirmed the end, the root has that source's time.
+        let ended_at = root.derived.view.as_ref().and_then(|view| view.ended_at);
+        if ended_at == self.wake.doubtful_end {
+            reasons.extend(ended_at.map(|at| (at, POSSIBLE)));
+        }
         for node in self.graph.nodes.iter().filter(|node| node.derived.tree_position.is_some()) {
             let Some(view) = node.derived.view.as_deref() else { continue };
             self.add_result_reasons(node, view, &mut reasons);

@@ -19,6 +19,8 @@ pub(in crate::reducer) struct WakeFacts {
     pub delivered: HashMap<String, Timestamp>,
     /// When the entries of the root's queue were added, oldest first. Entries that a turn has taken are still here.
     pub queued: VecDeque<Timestamp>,
+    /// The time of the root's latest end that its source was not sure of.
+    pub doubtful_end: Option<Timestamp>,
     pub exited_at: Option<Timestamp>,
 }
 
@@ -39,6 +41,7 @@ impl WakeFacts {
                 self.queued.push_back(at);
             }
             (WakeFact::Unqueued, _) if is_about_root => _ = self.queued.pop_back(),
+            (WakeFact::EndInDoubt, _) if is_about_root => self.doubtful_end = at,
             (WakeFact::Exited, _) if is_about_root => self.exited_at = self.exited_at.max(at),
             _ => {}
         }

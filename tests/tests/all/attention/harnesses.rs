@@ -109,3 +109,20 @@ fn copilot_notifies_the_root_unless_it_exits() {
         assert_eq!(after(&home, &file, rest, second), Done);
     }
 }
+
+#[test]
+fn a_reply_of_an_older_gemini_cli_may_have_a_call_that_is_not_written_yet() {
+    let file = ".gemini/tmp/app/chats/session-2026-03-01T10-00-5e551011.jsonl";
+    let header = json!({"sessionId": SESSION, "projectHash": "00", "startTime": at(0).to_string(), "kind": "main"});
+    let message = |second: u64, kind: &str| {
+        let time = at(second).to_string();
+        json!({"id": kind, "timestamp": time, "type": kind, "content": "Text", "tokens": {"input": 1, "output": 1}})
+    };
+    let turn = [message(1, "user"), message(2, "gemini")];
+    let older = Scratch::new();
+    older.append(file, jsonl(&[header.clone(), json!({"$set": {"messages": []}})]));
+    assert_eq!([after(&older, file, &turn, 6), after(&older, file, &[], 7)], [Working, Done]);
+    let newer = Scratch::new();
+    newer.append(file, jsonl(&[header]));
+    assert_eq!(after(&newer, file, &turn, 2), Done);
+}

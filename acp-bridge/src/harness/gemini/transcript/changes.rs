@@ -17,6 +17,7 @@ impl Conversation {
             self.context.copied = false;
         }
         if fields.messages.is_some() {
+            self.writes_calls_late = true;
             self.release_prompts(out);
             for message in fields.messages.items() {
                 let message: Record<'_> = message.object();
@@ -34,6 +35,7 @@ impl Conversation {
     /// Decodes a `$patch`. Its new contents are ignored: they are the old messages in the form in which the model is
     /// sent them, with long outputs cut. Removed messages stay too.
     pub(super) fn on_patch(&mut self, value: Lazy<'_>, out: &mut Output<'_>) {
+        self.writes_calls_late = false;
         let patch: Patch<'_> = value.object();
         self.release_prompts(out);
         for update in patch.updates.items().into_iter().chain([value]) {

@@ -42,6 +42,8 @@ pub(super) struct Conversation {
     pub reply_without_tokens: Option<u64>,
     pub guesses: Guesses,
     pub has_report: bool,
+    /// Whether the records are those of an older release, which writes a call only when it has ended.
+    pub writes_calls_late: bool,
     has_summary: bool,
     /// The latest number for a cursor while a document is decoded. A log is counted by its byte offsets instead.
     sequence: Option<u64>,
@@ -77,6 +79,7 @@ impl Conversation {
             reply_without_tokens: None,
             guesses: Guesses::default(),
             has_report: false,
+            writes_calls_late: false,
             has_summary: false,
             sequence: None,
         }

@@ -5,11 +5,12 @@
 //!
 //! A child's own file shows only that it runs, and that it has reported. Its other endings come from its launch.
 
-use offshoot_sdk::event::{Rank, StatusReport};
+use offshoot_sdk::event::{Rank, StatusReport, WakeFact};
 use offshoot_sdk::{EventKind, Status, Timestamp};
 
 use super::conversation::Conversation;
 use crate::harness::Output;
+use crate::harness::gemini::layout::is_document;
 use crate::harness::kit::PromptWatch;
 
 #[derive(Default)]
@@ -156,6 +157,9 @@ impl Conversation {
             let (status, rank) =
                 if is_ended { (Status::Completed, Rank::Weak) } else { (Status::Running, Rank::Normal) };
             out.emit(self.context.event(status).at(*at).rank(rank));
+            if is_ended && (self.writes_calls_late || is_document(out.path())) {
+                out.emit(self.context.event(WakeFact::EndInDoubt).at(*at));
+            }
         }
     }
 }
