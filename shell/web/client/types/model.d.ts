@@ -1050,6 +1050,7 @@ export type WakeFact =
   | ResultDeliveredWakeFact
   | QueuedWakeFact
   | UnqueuedWakeFact
+  | EndInDoubtWakeFact
   | ExitedWakeFact
   | UnknownWakeFact;
 /**
@@ -2441,13 +2442,13 @@ export interface Billing {
    */
   cacheWrite1h?: number;
   /**
-   * For a sum, the input of its largest request, with cached tokens, if that is known.
-   */
-  largestInput?: number | null;
-  /**
    * Whether the request used something else that the provider charges for. Its cost is then a lower bound.
    */
   otherCharges?: boolean;
+  /**
+   * For a sum, the counts of each of its requests, if they are known. They are used only if they add up to the sum.
+   */
+  parts?: Tokens[];
   /**
    * Whether the request had to be served in one region, which can cost more.
    */
@@ -2457,8 +2458,8 @@ export interface Billing {
    */
   statedCost?: RequestCost | null;
   /**
-   * Whether the counts are a sum over several requests. That is also assumed if `apiCalls` is above 1. A sum does not
-   * show which of its requests pay the price of a large one, so its cost can be a lower bound.
+   * Whether the counts are a sum over several requests. That is also assumed if `apiCalls` is above 1. A sum does
+   * not show which of its requests pay the price of a large one, so its cost can be a lower bound.
    */
   summed?: boolean;
   /**
@@ -2947,6 +2948,13 @@ export interface ReadProblem {
    * In how many sessions.
    */
   sessions: number;
+}
+/**
+ * The turn of the event's agent looks ended at this time, but may go on. For example, some harnesses write a
+ * reply's tool calls only when they have ended.
+ */
+export interface EndInDoubtWakeFact {
+  fact: "endInDoubt";
 }
 /**
  * States that the harness has removed a part of the session from its files, as some do for a rewind. A follower
