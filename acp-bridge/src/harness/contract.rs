@@ -245,6 +245,10 @@ pub trait Decoder: Send {
     /// if it had half a surrogate pair or invalid UTF-8, and otherwise becomes a diagnostic with its file and line.
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()>;
 
+    /// Called with what is left of a record that cannot be read, such as one that is cut short. The diagnostic has been
+    /// given already. If the record had a request's tokens, emit `UsageGap`, so that tokens and cost are lower bounds.
+    fn damaged(&mut self, _remains: &[u8], _out: &mut Output<'_>) {}
+
     /// Called each time that reading has reached the end of the file, which may yet grow.
     fn caught_up(&mut self, _out: &mut Output<'_>) {}
 

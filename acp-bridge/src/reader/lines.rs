@@ -159,6 +159,10 @@ impl RecordDecoder {
             Ok(record) => record,
             Err(problem) => {
                 out.emit(Event::new(AgentId::root(), problem));
+                let is_before_cursor = self.since.is_some_and(|position| found.offset < position.offset);
+                if found.damage.starts_with(b"{") && !is_before_cursor {
+                    self.decoder.damaged(found.damage, out);
+                }
                 return Ok(());
             }
         };

@@ -147,6 +147,12 @@ impl Decoder for DetectingDecoder {
         }
     }
 
+    fn damaged(&mut self, remains: &[u8], out: &mut Output<'_>) {
+        if let Some(decoder) = &mut self.decoder {
+            decoder.damaged(remains, out);
+        }
+    }
+
     fn caught_up(&mut self, out: &mut Output<'_>) {
         if let Some(decoder) = &mut self.decoder {
             decoder.caught_up(out);

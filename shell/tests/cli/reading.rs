@@ -19,25 +19,25 @@ fn run_failing(sandbox: &Sandbox, args: &[&str]) -> (i32, String) {
 
 #[test]
 fn the_tree_is_aligned_and_fitted() {
-    let output = Sandbox::new().command(&["tree", SAMPLE, "--now", MID_SESSION]).env("COLUMNS", "72").output().unwrap();
+    let output = Sandbox::new().command(&["tree", SAMPLE, "--now", MID_SESSION]).env("COLUMNS", "80").output().unwrap();
     let expected = "\
 Fix the rounding error in the checkout total
 qwen · checkout · /work/shop
 
-● Main agent                                     Running    42s  16.9k
-├─ ✗ Audit the tax rules  auditor                Failed
-└─ ● Fix the rounding  general-purpose           Running    33s  18.0k
-   ├─ ✓ Find the callers of total()  Explore     Finished   12s   6.5k
-   └─ ◌ Review the change  general-purpose       Creating…
+● Main agent                                  Running    42s  16.9k    $0.01
+├─ ✗ Audit the tax rules  auditor             Failed
+└─ ● Fix the rounding  general-purpose        Running    33s  18.0k  $0.0098
+   ├─ ✓ Find the callers of total()  Explore  Finished   12s   6.5k  $0.0043
+   └─ ◌ Review the change  general-purpose    Creating…
 
-2 subagents · 1 working · 41.5k tokens · 1 file changed
+2 subagents · 1 working · 41.5k tokens · $0.02 at list prices · 1 file changed
 ";
     let without_spaces = |text: &str| text.replace("     ", "").replace(' ', "");
     let printed = String::from_utf8(output.stdout).unwrap();
     assert_eq!(without_spaces(&printed), without_spaces(expected), "{printed}");
     let column = |word| printed.lines().find_map(|line| Some(line.split_once(word)?.0.chars().count()));
     assert_eq!([column("Failed"), column("Creating…")], [column("Running"); 2]);
-    assert!(printed.lines().all(|line| line.chars().count() <= 72));
+    assert!(printed.lines().all(|line| line.chars().count() <= 80));
 }
 
 #[test]

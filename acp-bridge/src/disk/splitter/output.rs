@@ -14,6 +14,8 @@ pub(crate) struct Record<'a> {
     /// A position in the input that rises with each record, and does not change when the input grows.
     pub offset: u64,
     pub content: Result<&'a [u8], Diagnostic>,
+    /// The bytes that a diagnostic is about. Empty for a record, and for input that was too large to hold.
+    pub damage: &'a [u8],
 }
 
 /// Receives each record. If it returns an error, it is called again: with the whole records in that text if there are
@@ -45,7 +47,7 @@ impl RecordOutput {
     pub fn send(&mut self, position: Position, text: Result<&[u8], Diagnostic>, visit: RecordVisitor<'_>) {
         let text = match text {
             Ok(text) => text,
-            Err(problem) => return self.report(position, problem, visit),
+            Err(problem) => return self.report(position, problem, &[], visit),
         };
         let was_sent = position.offset < self.sent_before;
         if was_sent || self.starts.may_be_joined(text) {
@@ -54,7 +56,7 @@ impl RecordOutput {
         }
         if let Err(error) = self.send_record(position, text, visit) {
             match &self.parts_of(text)[..] {
-                [_] => self.report(position, explain(&error), visit),
+                [_] => self.report(position, explain(&error), text, visit),
                 parts => self.send_parts(position, text, parts, visit),
             }
         }
@@ -85,7 +87,7 @@ impl RecordOutput {
                 }
             }
             Err(problem) if is_final && position.offset >= sent_before => {
-                self.report(position, problem, visit);
+                self.report(position, problem, &[], visit);
                 self.sent_before = position.offset + 1;
             }
             _ => {}
@@ -117,25 +119,25 @@ impl RecordOutput {
         let bytes = &text[part.range.clone()];
         if part.is_whole || bytes.len() == text.len() {
             if let Err(error) = self.send_record(position, bytes, visit) {
-                self.report(position, explain(&error), visit);
+                self.report(position, explain(&error), bytes, visit);
             }
         } else {
             let message = if bytes.starts_with(b"{") { "a record is cut short" } else { "a line is not JSON" };
-            self.report(position, Diagnostic::new(DiagnosticKind::Damaged, message), visit);
+            self.report(position, Diagnostic::new(DiagnosticKind::Damaged, message), bytes, visit);
         }
     }
 
     fn send_record(&mut self, position: Position, bytes: &[u8], visit: RecordVisitor<'_>) -> serde_json::Result<()> {
         let number = position.line.max(self.last_number + 1);
-        visit(Record { line: position.line, number, offset: position.offset, content: Ok(bytes) })?;
+        visit(Record { line: position.line, number, offset: position.offset, content: Ok(bytes), damage: &[] })?;
         self.last_number = number;
         self.starts.learn(bytes);
         Ok(())
     }
 
-    fn report(&self, position: Position, problem: Diagnostic, visit: RecordVisitor<'_>) {
+    fn report(&self, position: Position, problem: Diagnostic, damage: &[u8], visit: RecordVisitor<'_>) {
         let Position { line, offset } = position;
         // A diagnostic cannot be refused.
-        visit(Record { line, number: line.max(self.last_number), offset, content: Err(problem) }).ok();
+        visit(Record { line, number: line.max(self.last_number), offset, content: Err(problem), damage }).ok();
     }
 }

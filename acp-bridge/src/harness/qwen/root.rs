@@ -27,6 +27,10 @@ impl Decoder for RootDecoder {
         self.0.record(record, out)
     }
 
+    fn damaged(&mut self, remains: &[u8], out: &mut Output<'_>) {
+        self.0.damaged(remains, out);
+    }
+
     fn caught_up(&mut self, out: &mut Output<'_>) {
         self.0.first_prompt.caught_up(out);
     }

@@ -176,12 +176,7 @@ impl QwenDecoder {
 
 impl Decoder for QwenDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let record: Record<'_> = decode::parse(record).inspect_err(|error| {
-            // A reply that is cut short has lost its tokens, so neither the count nor the cost is exact.
-            if error.is_eof() && memchr::memmem::find(record, br#""assistant""#).is_some() {
-                out.emit(self.context.event(EventKind::UsageGap));
-            }
-        })?;
+        let record: Record<'_> = decode::parse(record)?;
         let kind = record.r#type.str().unwrap_or_default();
         if !matches!(&*kind, "user" | "assistant" | "tool_result" | "system") {
             out.report(DiagnosticKind::Newer, format!("unknown record type `{kind}`"));
@@ -220,6 +215,13 @@ impl Decoder for QwenDecoder {
             }
         }
         Ok(())
+    }
+
+    fn damaged(&mut self, remains: &[u8], out: &mut Output<'_>) {
+        // A reply that cannot be read has lost its tokens.
+        if memchr::memmem::find(remains, br#""assistant""#).is_some() {
+            out.emit(self.context.event(EventKind::UsageGap));
+        }
     }
 
     fn missing(&mut self, out: &mut Output<'_>) {

@@ -79,15 +79,3 @@ fn the_threshold_applies_to_each_iteration_and_not_to_their_sum() {
     assert_eq!(of_sizes([900, 900]), "0.0018");
     assert_eq!(of_sizes([900, 1100]), "0.0031");
 }
-
-#[test]
-fn a_reply_that_is_cut_short_makes_the_cost_a_lower_bound() {
-    for (torn, expected) in [(r#"{"message":{"role":"assistant","con"#, "≥1"), (r#"{"message":{"role":"user","#, "1")]
-    {
-        let home = Scratch::new();
-        write_session(&home, "flat", json!({}));
-        home.append(&format!(".claude/projects/-work/{SESSION}.jsonl"), format!("{torn}\n"));
-        let session = home.bridge().with_prices(prices()).read(SESSION).unwrap();
-        assert_eq!(text(&session.root().usage.cost), expected);
-    }
-}

@@ -3,6 +3,7 @@
 mod acp;
 mod amounts;
 mod claude;
+mod damage;
 mod harnesses;
 mod reducer;
 mod rules;

@@ -215,14 +215,16 @@ impl Decoder for TranscriptDecoder {
         if self.prefix.is_finished() && self.try_fast_path(line, out) {
             return Ok(());
         }
-        let record: TranscriptRecord<'_> = decode::parse(line).inspect_err(|error| {
-            // A reply that is cut short has lost its tokens, so neither the count nor the cost is exact.
-            if error.is_eof() && memchr::memmem::find(line, br#""assistant""#).is_some() {
-                out.emit(self.messages.decoder.context.event(EventKind::UsageGap));
-            }
-        })?;
+        let record: TranscriptRecord<'_> = decode::parse(line)?;
         self.decode_or_buffer(line, &record, out);
         Ok(())
+    }
+
+    fn damaged(&mut self, remains: &[u8], out: &mut Output<'_>) {
+        // A reply that cannot be read has lost its tokens.
+        if memchr::memmem::find(remains, br#""assistant""#).is_some() {
+            out.emit(self.messages.decoder.context.event(EventKind::UsageGap));
+        }
     }
 
     fn caught_up(&mut self, out: &mut Output<'_>) {

@@ -132,6 +132,10 @@ impl Decoder for RootDecoder {
         self.file.decode(record, &mut lock(&self.state).conversation, out)
     }
 
+    fn damaged(&mut self, remains: &[u8], out: &mut Output<'_>) {
+        lock(&self.state).conversation.on_damage(remains, out);
+    }
+
     /// A reply and its calls are written as two lines, one right after the other, and the first alone looks like the
     /// end of the turn. So when a followed log has grown, the turn is not ended until the next poll finds nothing new.
     fn caught_up(&mut self, out: &mut Output<'_>) {
@@ -159,6 +163,10 @@ struct ChildDecoder {
 impl Decoder for ChildDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
         self.file.decode(record, &mut self.conversation, out)
+    }
+
+    fn damaged(&mut self, remains: &[u8], out: &mut Output<'_>) {
+        self.conversation.on_damage(remains, out);
     }
 
     fn caught_up(&mut self, out: &mut Output<'_>) {

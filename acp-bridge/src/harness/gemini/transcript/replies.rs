@@ -115,6 +115,13 @@ impl Conversation {
         out.emit(self.context.event(usage).at(known.at));
     }
 
+    /// Marks the usage as too low if a record that cannot be read was a reply.
+    pub(super) fn on_damage(&self, remains: &[u8], out: &mut Output<'_>) {
+        if memchr::memmem::find(remains, br#""gemini""#).is_some() {
+            out.emit(self.untimed(EventKind::UsageGap));
+        }
+    }
+
     /// Marks the usage as too low if the last reply has no counts. That is not known at once, because the harness may
     /// add the counts in a later copy of the reply.
     pub(super) fn report_missing_tokens(&mut self, out: &mut Output<'_>) {

@@ -132,10 +132,12 @@ mod tests {
     #[test]
     fn the_selection_stays_on_its_session_and_on_the_screen() {
         let home = tempfile::tempdir().unwrap();
-        let monitor = Monitor::new(&Bridge::new(Home::at(home.path())));
+        let bridge = Bridge::new(Home::at(home.path()));
+        let harness = bridge.harness_names().next().unwrap();
+        let monitor = Monitor::new(&bridge);
         let set = |id: &str, status: Status| {
             let events = vec![Event::new("root", SessionInfo::new().id(id)), Event::new("root", status)];
-            monitor.inject("claude", id, events);
+            monitor.inject(harness, id, events);
         };
         let mut list = SessionList::default();
         assert_eq!(list.handle(KeyAction::Open), None);
