@@ -227,7 +227,10 @@ impl UsageReport {
         }
         if !by_key.is_empty() {
             self.add_session(file, spending.project, session, unrecorded);
-        } else if spending.requests.is_empty() && query.filter.matches_time(file.updated_at()) {
+        } else if spending.requests.is_empty()
+            && file.has_conversation()
+            && query.filter.matches_time(file.updated_at())
+        {
             // The session gets no row, but it may have made requests that could not be read.
             self.all += &missing;
         }
@@ -243,7 +246,8 @@ impl UsageReport {
     fn add_session(&mut self, file: &SessionFile, project: Option<String>, share: Share, unrecorded: Option<Tokens>) {
         self.all += &share;
         add_to(&mut self.by_harness, file.harness(), &share);
-        let folder = composed(Path::new(project.as_deref().unwrap_or(UNKNOWN)));
+        // Going through the components removes a separator at the end.
+        let folder = composed(Path::new(project.as_deref().unwrap_or(UNKNOWN)).components().as_path());
         add_to(&mut self.by_project, &folder.to_string_lossy(), &share);
         if let Some(tokens) = unrecorded {
             *self.unrecorded.get_or_insert_default() += tokens;

@@ -4,8 +4,6 @@ use super::{Document, escape, joined};
 use crate::model::{Agent, Certainty, Cost, Usage};
 use crate::time::Timestamp;
 
-const PLACES_OF_A_PICODOLLAR: u32 = 12;
-
 impl Document<'_> {
     /// The agent's type, status and duration, with `usage`.
     pub(super) fn figures(&self, agent: &Agent, usage: &Usage) -> String {
@@ -31,14 +29,9 @@ pub(super) fn tokens(usage: &Usage) -> Option<String> {
     Some(format!("{}{}", bound_sign(usage.certainty)?, grouped(usage.tokens.total())))
 }
 
-/// The amount, such as `$1.23`. An amount below a cent keeps its first two digits, so that it does not look free.
+/// The amount, with its dollar sign escaped, since that could begin a formula. `None` if it is unknown.
 pub(super) fn cost(cost: &Cost) -> Option<String> {
-    let digits = cost.usd.picodollars().checked_ilog10().map_or(u32::MAX, |power| power + 1);
-    let places = match PLACES_OF_A_PICODOLLAR.saturating_sub(digits) {
-        0 | 1 => 2,
-        leading_zeros => leading_zeros as usize + 2,
-    };
-    Some(format!("{}\\${:.places$}", bound_sign(cost.certainty)?, cost.usd))
+    (cost.certainty != Certainty::Unknown).then(|| cost.to_string().replace('$', "\\$"))
 }
 
 fn bound_sign(certainty: Certainty) -> Option<&'static str> {

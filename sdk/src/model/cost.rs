@@ -1,12 +1,13 @@
 //! Defines the cost of one request (`RequestCost`) and of a set of requests (`Cost`).
 
+use std::fmt;
 use std::ops::AddAssign;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::usage::{Certainty, UNKNOWN_MODEL};
-use super::usd::Usd;
+use super::usd::{PLACES, Usd};
 
 /// What one request cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -89,6 +90,29 @@ impl Cost {
     fn add_unpriced(&mut self, model: &str) {
         if let Err(position) = self.unpriced.binary_search_by(|known| known.as_str().cmp(model)) {
             self.unpriced.insert(position, model.to_owned());
+        }
+    }
+}
+
+/// Writes the cost for people: `$12.30`, `≥$12.30` for a lower bound, or a dash if it is unknown.
+///
+/// An amount below a cent keeps its first two digits, so that it does not look free. A lower bound is rounded down, so
+/// that it stays true.
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let picodollars = self.usd.picodollars();
+        let digits = picodollars.checked_ilog10().map_or(PLACES, |power| power as usize + 1);
+        let places = match PLACES.saturating_sub(digits) {
+            0 | 1 => 2,
+            leading_zeros => leading_zeros + 2,
+        };
+        let last_place = 10u128.pow(PLACES.saturating_sub(places) as u32);
+        match self.certainty {
+            Certainty::Exact => write!(f, "${:.places$}", self.usd),
+            Certainty::LowerBound => {
+                write!(f, "≥${:.places$}", Usd::from_picodollars(picodollars - picodollars % last_place))
+            }
+            Certainty::Unknown => f.write_str("–"),
         }
     }
 }

@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The number of decimal places that an amount has.
-const PLACES: usize = 12;
+pub(super) const PLACES: usize = 12;
 const PICODOLLARS_IN_DOLLAR: u128 = 10u128.pow(PLACES as u32);
 /// Every integer below this has at most 15 digits, which is as many as an `f64` always keeps.
 const FLOAT_LIMIT: u64 = 10u64.pow(15);

@@ -14,6 +14,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::names::key_of;
+use crate::event::Billing;
 use crate::model::Usd;
 use crate::time::Timestamp;
 
@@ -53,6 +54,8 @@ pub(super) struct Row {
     #[schemars(with = "Option<String>")]
     pub from: Option<Timestamp>,
     /// The service tier or speed, such as `batch` or `fast`. Without it, these are the standard prices.
+    #[serde(default, deserialize_with = "tier")]
+    #[schemars(with = "Option<String>")]
     pub tier: Option<String>,
     /// These prices apply to all tokens of a request whose input, with cached tokens, is above this many tokens.
     #[serde(default)]
@@ -82,6 +85,11 @@ fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, 
         Ok(midnight) => Ok(Some(midnight)),
         Err(_) => Err(D::Error::custom("`from` must be a day such as 2026-03-13")),
     }
+}
+
+/// Reads a tier as a request's is read, so that `standard` is the same as none.
+fn tier<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Billing::new().tier(Option::<String>::deserialize(deserializer)?).tier)
 }
 
 impl<'de> Deserialize<'de> for Entries {

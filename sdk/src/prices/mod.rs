@@ -86,7 +86,9 @@ impl Prices {
         }
         let prices = Self(Arc::new(table));
         match aliases.iter().find(|(name, _)| !prices.has(name)) {
-            Some((name, target)) => Err(InvalidPrices(format!("`{name}` stands for `{target}`, which has no prices"))),
+            Some((name, target)) => {
+                Err(InvalidPrices(format!("`{name}` stands for `{target}`, which has no prices of its own")))
+            }
             None => Ok(prices),
         }
     }

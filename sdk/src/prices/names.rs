@@ -6,10 +6,11 @@
 use foldhash::HashMap;
 
 /// The prefixes of Bedrock's ids, each with whether the request is served in a fixed region.
-const BEDROCK_PREFIXES: [(&str, bool); 7] = [
+const BEDROCK_PREFIXES: [(&str, bool); 8] = [
     ("global-anthropic-", false),
     ("anthropic-", true),
     ("us-anthropic-", true),
+    ("us-gov-anthropic-", true),
     ("eu-anthropic-", true),
     ("apac-anthropic-", true),
     ("au-anthropic-", true),

@@ -195,9 +195,8 @@ fn prices_lines(report: &DoctorReport, catalog: &Catalog) -> Vec<Line> {
     if let Some(error) = &report.prices_error {
         lines.push(Line::of(Tone::Plain, INDENT).with(Tone::Bad, error));
     } else if let Some(file) = &report.prices_file {
-        lines.push(
-            Line::of(Tone::Plain, INDENT).with(Tone::Plain, &catalog.format("doctor.pricesFile", &[("file", file)])),
-        );
+        lines
+            .push(Line::of(Tone::Plain, INDENT).with(Tone::Plain, &catalog.format("cli.ownPrices", &[("file", file)])));
     }
     lines
 }

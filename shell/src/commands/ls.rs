@@ -133,7 +133,7 @@ fn cells(session: &SessionSummary, target: &str, options: RenderOptions<'_>) -> 
         Line::of(tone, &format!("{mark} {}", session.state.label(options.catalog))),
         if working > 0 { count.with(working_tone, &format!(" +{working}")) } else { count },
         Line::of(Tone::Dim, &text::tokens(&session.total_usage)),
-        Line::of(Tone::Dim, &text::cost(&session.total_usage.cost)),
+        Line::of(Tone::Dim, &session.total_usage.cost.to_string()),
         Line::of(Tone::Dim, age.split(' ').next().unwrap_or_default()),
     ]
 }

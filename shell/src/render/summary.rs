@@ -41,7 +41,7 @@ pub fn total_cost(usage: &Usage, options: RenderOptions<'_>) -> Option<String> {
     let cost = &usage.cost;
     let mut parts = Vec::new();
     if cost.certainty != Certainty::Unknown && usage.tokens != Tokens::default() {
-        parts.push(options.catalog.format("cli.costAtListPrices", &[("cost", &text::cost(cost))]));
+        parts.push(options.catalog.format("cli.costAtListPrices", &[("cost", cost)]));
     }
     if !cost.unpriced.is_empty() {
         parts.push(options.catalog.format("cli.unpriced", &[("models", &cost.unpriced.join(", "))]));

@@ -1,7 +1,7 @@
 //! Text helpers for terminal output: removes escape sequences from untrusted text, truncates text to a width, and
-//! formats token counts and costs.
+//! formats token counts.
 
-use offshoot_sdk::{Certainty, Cost, Usage, Usd};
+use offshoot_sdk::{Certainty, Usage};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Removes escape sequences, control characters and bidirectional overrides, and expands tabs. Line breaks are kept.
@@ -74,26 +74,6 @@ pub fn tokens(usage: &Usage) -> String {
     }
 }
 
-/// Formats a cost, such as `$12.30`. A lower bound starts with `≥`, and an unknown cost is a dash.
-pub fn cost(cost: &Cost) -> String {
-    match cost.certainty {
-        Certainty::Exact => dollars(cost.usd),
-        Certainty::LowerBound => format!("≥{}", dollars(cost.usd)),
-        _ => "–".to_owned(),
-    }
-}
-
-/// Rounds to cents. An amount below a cent keeps its first two digits, so that it does not look free.
-fn dollars(usd: Usd) -> String {
-    const PLACES_OF_A_PICODOLLAR: usize = 12;
-    let digits = usd.picodollars().checked_ilog10().map_or(usize::MAX, |power| power as usize + 1);
-    let places = match PLACES_OF_A_PICODOLLAR.saturating_sub(digits) {
-        0 | 1 => 2,
-        leading_zeros => leading_zeros + 2,
-    };
-    format!("${usd:.places$}")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -101,12 +81,6 @@ mod tests {
     #[test]
     fn nothing_that_a_terminal_obeys_is_left() {
         assert_eq!(plain("a\x1b[31mb\x1b]0;title\x07c\r\u{9b}d\u{202e}e\x1b]8;;open\nf"), "abcde\nf");
-    }
-
-    #[test]
-    fn a_small_amount_does_not_look_free() {
-        let shown = [0.0, 0.000_012_34, 0.004_26, 0.014, 1234.565].map(|usd| dollars(Usd::from_f64(usd).unwrap()));
-        assert_eq!(shown, ["$0.00", "$0.000012", "$0.0043", "$0.01", "$1234.57"]);
     }
 
     #[test]

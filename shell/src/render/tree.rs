@@ -132,7 +132,7 @@ pub fn cells(item: RowItem<'_>, guide: &str, options: RenderOptions<'_>) -> [Lin
 /// What an agent's own requests cost.
 pub fn cost_cell(item: RowItem<'_>) -> Line {
     match item {
-        RowItem::Agent(agent) => Line::of(Tone::Plain, &text::cost(&agent.usage.cost)),
+        RowItem::Agent(agent) => Line::of(Tone::Plain, &agent.usage.cost.to_string()),
         RowItem::Launch(_) => Line::new(),
     }
 }
@@ -141,7 +141,7 @@ pub fn cost_cell(item: RowItem<'_>) -> Line {
 fn subtree_cost_cell(item: RowItem<'_>) -> Line {
     match item {
         RowItem::Agent(agent) if agent.total_usage.cost.usd != agent.usage.cost.usd => {
-            Line::of(Tone::Dim, &format!("Σ {}", text::cost(&agent.total_usage.cost)))
+            Line::of(Tone::Dim, &format!("Σ {}", agent.total_usage.cost))
         }
         _ => Line::new(),
     }

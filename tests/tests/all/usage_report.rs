@@ -27,7 +27,7 @@ fn sample_home() -> Scratch {
         ".claude/projects/p/one/subagents/agent-a.jsonl",
         reply("m3", "/work/shop", "2025-01-02T10:00:00Z", 4000),
     );
-    home.write(".claude/projects/q/two.jsonl", reply("m4", "/old/shop", "2025-02-03T10:00:00Z", 8000));
+    home.write(".claude/projects/q/two.jsonl", reply("m4", "/old/shop/", "2025-02-03T10:00:00Z", 8000));
     let unpriced = json!({"uuid": "r1", "type": "assistant", "cwd": "/work/shop", "timestamp": "2025-02-03T11:00:00Z",
         "model": "home-made", "usageMetadata": {"candidatesTokenCount": 5}, "message": {"parts": [{"text": "Hi"}]}});
     home.write(".qwen/projects/p/chats/three.jsonl", jsonl(&[unpriced]));
@@ -100,6 +100,16 @@ fn a_session_whose_only_request_is_torn_makes_the_total_a_lower_bound() {
     assert_eq!(report(&home, SessionFilter::new(), "UTC").all.total.certainty, Certainty::LowerBound);
     let earlier = SessionFilter::new().until("2025-03-01T00:00:00Z".parse().unwrap());
     assert_eq!(report(&home, earlier, "UTC").all.total.certainty, Certainty::Exact);
+}
+
+#[test]
+fn a_file_without_a_conversation_leaves_the_total_exact() {
+    let home = sample_home();
+    let time = "2025-03-01T10:00:00Z";
+    let heading = json!({"sessionId": "s1", "projectHash": "p", "startTime": time, "lastUpdated": time});
+    let context = json!({"id": "c", "timestamp": time, "type": "user", "content": [{"text": "<session_context>\n</session_context>"}]});
+    home.write(".gemini/tmp/p/chats/session-2025-03-01T10-00-s1.jsonl", jsonl(&[heading, context]));
+    assert_eq!(report(&home, SessionFilter::new(), "UTC").all.total.certainty, Certainty::Exact);
 }
 
 #[test]

@@ -17,7 +17,7 @@ records! {
         message: AnyShape<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
         is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
         team_name, agent_name, content, operation, attachment, data, permission_mode, plan_content, advisor_model,
-        #[serde(rename = "parentToolUseID")] parent_tool_use_id,
+        #[serde(rename = "parentToolUseID")] parent_tool_use_id, #[serde(rename = "costUSD")] cost,
     }
     /// A prompt, a batch of tool results, or one block of a reply.
     Message {
@@ -68,6 +68,7 @@ impl<'a> TranscriptRecord<'a> {
             timestamp: self.timestamp,
             uuid: self.uuid,
             advisor_model: self.advisor_model,
+            cost: self.cost,
         })
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct ReplyLine<'r, 'a> {
     pub uuid: Lazy<'a>,
     /// The model of an advisor whose iterations do not name it.
     pub advisor_model: Lazy<'a>,
+    /// The request's cost in dollars, if the line states it.
+    pub cost: Lazy<'a>,
 }
 
 impl ReplyLine<'_, '_> {

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use offshoot_sdk::Tokens;
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::RequestUsage;
+use offshoot_sdk::{RequestCost, Tokens, Usd};
 
 use super::records::Usage;
 use super::request_ids::ReplyLine;
+use crate::harness::kit::has_unreadable_count;
 
 /// Each entry of `usage.iterations` has this key once.
 static OUTPUT_KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(br#""output_tokens""#));
@@ -40,8 +41,13 @@ impl ReplyUsage {
             (Some(id), None) => id.into(),
             (None, _) => fallback_id(),
         };
-        let own = RequestUsage::new(id, usage.tokens()).model(message.model.filled()).billing(usage.billing());
-        let mut reply = Self { own: own.partial(!message.stop_reason.is_some()), further: Vec::new() };
+        // Early releases state each request's cost. As in other harnesses, 0 may only mean that they had no price.
+        let stated = line.cost.f64().and_then(Usd::from_f64).filter(|usd| *usd > Usd::ZERO).map(RequestCost::Exact);
+        let billing = usage.billing().stated_cost(stated);
+        let own = RequestUsage::new(id, usage.tokens()).model(message.model.filled()).billing(billing);
+        let has_counts = usage.output.is_some()
+            && !has_unreadable_count([usage.input, usage.cache_write, usage.cache_read, usage.output]);
+        let mut reply = Self { own: own.partial(!has_counts || !message.stop_reason.is_some()), further: Vec::new() };
         // Nearly every reply has one iteration of the type `message`, which repeats its counts and need not be parsed.
         let iterations = usage.iterations.json();
         let has_several = OUTPUT_KEY.find_iter(iterations.as_bytes()).nth(1).is_some();

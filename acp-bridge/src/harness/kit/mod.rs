@@ -84,6 +84,7 @@
 mod record_structs;
 mod answers;
 mod context;
+mod counts;
 mod date;
 mod files;
 mod hash;
@@ -97,6 +98,7 @@ mod tools;
 pub use crate::disk::{each_record, first_record, last_record};
 pub use answers::with_answers;
 pub use context::EventContext;
+pub use counts::has_unreadable_count;
 pub use date::conversation_date;
 pub use files::{files_under, is_safe_name, read_small_file, transcripts_under};
 pub use hash::{fast_hash, stable_hash};

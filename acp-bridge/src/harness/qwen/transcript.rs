@@ -10,6 +10,7 @@ use super::layout;
 use super::prompt::{ends_with_hook_context, typed_text, without_hook_context};
 use super::records::{INLINE_PLACEHOLDER, Message, Part, Payload, Record, TokenCounts, UsageMetadata};
 use super::state::QwenDecoder;
+use crate::harness::kit::has_unreadable_count;
 use crate::harness::kit::{fast_hash, stable_hash};
 use crate::harness::{Decoder, Output};
 
@@ -158,7 +159,9 @@ impl QwenDecoder {
             tokens.input -= tokens.cache_write;
             let request =
                 record.uuid.filled().map_or_else(|| format!("{}:{:?}", out.path().display(), out.line()), String::from);
-            out.emit(self.context.event(RequestUsage::new(request, tokens).model(record.model.filled())));
+            let is_partial = has_unreadable_count([counts.input, counts.cached, counts.output, counts.thoughts]);
+            let usage = RequestUsage::new(request, tokens).model(record.model.filled()).partial(is_partial);
+            out.emit(self.context.event(usage));
         } else if has_text() {
             out.emit(self.context.event(EventKind::UsageGap));
         }

@@ -35,8 +35,9 @@ pub(in crate::reducer) struct RequestRecord {
 
 impl RequestRecord {
     pub fn new(usage: RequestUsage, model: Option<Arc<Model>>, at: Option<Timestamp>) -> Self {
-        let RequestUsage { tokens, mut billing, partial, .. } = usage;
-        let tokens = tokens.zip(tokens, |count, _| count.min(MAX_COUNT));
+        let RequestUsage { tokens: stated, mut billing, partial, .. } = usage;
+        let tokens = stated.zip(stated, |count, _| count.min(MAX_COUNT));
+        let partial = partial || tokens != stated || billing.web_searches > MAX_COUNT;
         billing.web_searches = billing.web_searches.min(MAX_COUNT);
         if billing.stated_cost.is_some_and(|cost| cost.usd() > MAX_COST) {
             billing.stated_cost = Some(RequestCost::LowerBound(MAX_COST));

@@ -1,7 +1,7 @@
 //! Renders a usage report as a table, with notes on what its figures leave out.
 
 use offshoot_acp_bridge::{Bridge, Share, UsageReport};
-use offshoot_sdk::{Prices, Usage};
+use offshoot_sdk::{Certainty, Prices, Usage};
 
 use super::grouping::{Grouping, Row};
 use crate::render::line::{Line, Tone};
@@ -87,13 +87,13 @@ fn row_cells(name: Line, share: &Share, tone: Tone) -> [Line; 10] {
         [tokens.input, tokens.cache_write, tokens.cache_read, tokens.output, tokens.api_calls]
             .map(|number| Line::of(tone, &text::count(number)));
     let subagent_cost =
-        if share.subagents == Usage::default() { String::new() } else { text::cost(&share.subagents.cost) };
+        if share.subagents == Usage::default() { String::new() } else { share.subagents.cost.to_string() };
     let percent = match share.subagents.tokens.total() {
         0 => String::new(),
         part => format!("{:.1}%", 100.0 * part as f64 / tokens.total() as f64),
     };
     let [all_tokens, cost, subagent_cost, percent] =
-        [text::tokens(&share.total), text::cost(&share.total.cost), subagent_cost, percent]
+        [text::tokens(&share.total), share.total.cost.to_string(), subagent_cost, percent]
             .map(|text| Line::of(tone, &text));
     [name, input, cache_write, cache_read, output, calls, all_tokens, cost, subagent_cost, percent]
 }
@@ -102,10 +102,17 @@ fn notes(report: &UsageReport, bridge: &Bridge, options: RenderOptions<'_>) -> V
     let mut notes: Vec<_> = report.unrecorded.iter().map(|tokens| summary::unrecorded(*tokens, options)).collect();
     let unpriced = &report.all.total.cost.unpriced;
     let catalog = options.catalog;
+    if report.all.total.certainty != Certainty::Exact {
+        notes.push(catalog.get("cli.lowerBound").to_owned());
+    }
+    let prices_file = bridge.home().prices_file();
+    let file = prices_file.as_ref().map_or("OFFSHOOT_PRICES".to_owned(), |file| file.display().to_string());
     if !unpriced.is_empty() {
-        let file = bridge.home().prices_file().map_or("OFFSHOOT_PRICES".to_owned(), |file| file.display().to_string());
         notes.push(catalog.format("cli.unpricedHint", &[("models", &unpriced.join(", ")), ("file", &file)]));
     }
     notes.push(catalog.format("cli.listPrices", &[("date", &Prices::built_in().date().unwrap_or_default())]));
+    if prices_file.is_some_and(|file| file.exists()) {
+        notes.push(catalog.format("cli.ownPrices", &[("file", &file)]));
+    }
     notes
 }

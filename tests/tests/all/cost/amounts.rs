@@ -69,3 +69,23 @@ fn usage_of_the_first_release_does_not_look_free() {
     usage.add_priced_request(Some("new"), Tokens::new(1, 0, 0, 1), true, RequestCost::Exact(usd(2.0)));
     assert_eq!((text(&usage.cost), usage.certainty), ("≥2 old".to_owned(), Certainty::Exact));
 }
+
+#[test]
+fn a_small_cost_does_not_look_free_and_a_lower_bound_is_rounded_down() {
+    use offshoot_sdk::RequestCost;
+
+    let shown = |request: RequestCost| {
+        let mut cost = Cost::default();
+        cost.add_request(None, request);
+        cost.to_string()
+    };
+    let amounts = [0.0, 1e-12, 0.000_012_36, 0.016, 1234.565].map(|usd| offshoot_sdk::Usd::from_f64(usd).unwrap());
+    assert_eq!(
+        amounts.map(RequestCost::Exact).map(shown),
+        ["$0.00", "$0.0000000000010", "$0.000012", "$0.02", "$1234.57"]
+    );
+    assert_eq!(
+        amounts.map(RequestCost::LowerBound).map(shown),
+        ["–", "≥$0.0000000000010", "≥$0.000012", "≥$0.01", "≥$1234.56"]
+    );
+}

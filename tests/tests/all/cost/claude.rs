@@ -79,3 +79,33 @@ fn the_threshold_applies_to_each_iteration_and_not_to_their_sum() {
     assert_eq!(of_sizes([900, 900]), "0.0018");
     assert_eq!(of_sizes([900, 1100]), "0.0031");
 }
+
+#[test]
+fn a_count_that_cannot_be_read_or_is_absurd_makes_the_cost_a_lower_bound() {
+    for count in [json!(-5), json!(1000.5), json!("many"), json!(1e30), Value::Null] {
+        assert_eq!(cost_with("flat", json!({"output_tokens": count})), "≥1");
+    }
+    assert_eq!(cost_with("flat", json!({"cache_read_input_tokens": null})), "1");
+    assert!(cost_with("flat", json!({"output_tokens": 1u64 << 50})).starts_with('≥'));
+}
+
+#[test]
+fn the_cost_that_an_early_release_states_outranks_the_table() {
+    let home = Scratch::new();
+    write_session(&home, "flat", json!({}));
+    let path = format!(".claude/projects/-work/{SESSION}.jsonl");
+    let records = std::fs::read_to_string(home.path().join(&path)).unwrap();
+    home.write(&path, records.replace(r#""type":"assistant""#, r#""type":"assistant","costUSD":0.25"#));
+    for scope in [Scope::full(), Scope::usage()] {
+        let session = home.bridge().with_prices(prices()).find(SESSION).unwrap().read(scope).unwrap();
+        assert_eq!(text(&session.root().usage.cost), "0.25");
+    }
+}
+
+#[test]
+fn a_price_for_the_standard_tier_is_the_ordinary_one() {
+    let home = Scratch::new();
+    write_session(&home, "ours", json!({"service_tier": "standard"}));
+    let prices = prices().with_json(r#"{"models": {"ours": {"tier": "standard", "input": 3, "output": 1}}}"#).unwrap();
+    assert_eq!(text(&home.bridge().with_prices(prices).read(SESSION).unwrap().root().usage.cost), "3");
+}

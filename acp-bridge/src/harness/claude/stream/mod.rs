@@ -194,6 +194,7 @@ impl StreamDecoder {
                 timestamp: line.timestamp,
                 uuid: line.uuid,
                 advisor_model: Lazy::default(),
+                cost: Lazy::default(),
             };
             let suffix = decoder.request_ids.suffix(&reply, false);
             let Some(all) = ReplyUsage::of(&reply, suffix, || line.uuid.json().to_owned()) else { return };

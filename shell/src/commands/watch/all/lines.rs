@@ -87,7 +87,7 @@ pub fn list(entries: &[Entry<'_>], options: RenderOptions<'_>) -> (Line, Vec<Vec
             Line::of(Tone::Plain, session.title.as_deref().unwrap_or_default()),
             Line::of(Tone::Active, &if agents > 0 { agents.to_string() } else { String::new() }),
             Line::of(Tone::Plain, &text::tokens(&session.total_usage)),
-            Line::of(Tone::Plain, &text::cost(&session.total_usage.cost)),
+            Line::of(Tone::Plain, &session.total_usage.cost.to_string()),
             Line::of(Tone::Dim, &session.harness),
             Line::of(Tone::Dim, entry.target()),
         ]
@@ -123,7 +123,7 @@ pub fn status_line(
         .and(Tone::Strong, Some(project_name(session)).filter(|name| !name.is_empty()))
         .and(Tone::Plain, title.as_deref())
         .and(Tone::Dim, Some(&text::tokens(&session.total_usage)))
-        .and(Tone::Dim, Some(&text::cost(&session.total_usage.cost)))
+        .and(Tone::Dim, Some(&session.total_usage.cost.to_string()))
         .and(Tone::Warn, request.as_deref())
         .and(Tone::Dim, message.filter(|_| state != SessionState::Done))
 }

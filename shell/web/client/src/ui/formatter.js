@@ -18,7 +18,7 @@ export class Formatter {
   #exact;
   #compact;
   #dollars;
-  #fractionOfCent;
+  #lowerBoundDollars;
   #relative;
   #date;
   #dateTime;
@@ -39,10 +39,9 @@ export class Formatter {
     this.#strings = new Map(Object.entries({ ...builtInCatalog(language).strings, ...strings }));
     this.#exact = new Intl.NumberFormat(language);
     this.#compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 3 });
-    /** @type {Intl.NumberFormatOptions} */
-    const dollars = { style: 'currency', currency: 'USD', currencyDisplay: 'narrowSymbol' };
-    this.#dollars = new Intl.NumberFormat(language, dollars);
-    this.#fractionOfCent = new Intl.NumberFormat(language, { ...dollars, ...TWO_DIGITS });
+    this.#dollars = dollarFormat(language, 'halfExpand');
+    // A lower bound is rounded down, so that it stays true.
+    this.#lowerBoundDollars = dollarFormat(language, 'floor');
     this.#relative = new Intl.RelativeTimeFormat(language, { style: 'narrow' });
     this.#date = new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' });
     this.#dateTime = new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'medium' });
@@ -98,8 +97,7 @@ export class Formatter {
   cost(usage) {
     if (!hasCost(usage)) return '–';
     const { usd = 0, certainty } = usage.cost ?? {};
-    const amount = (usd > 0 && usd < 0.01 ? this.#fractionOfCent : this.#dollars).format(usd);
-    return certainty === 'exact' ? amount : `≥${amount}`;
+    return certainty === 'exact' ? this.#dollars(usd) : `≥${this.#lowerBoundDollars(usd)}`;
   }
 
   /**
@@ -213,4 +211,22 @@ export function totalTokens(usage) {
  */
 export function hasCost({ cost }) {
   return cost?.certainty === 'exact' || cost?.certainty === 'lowerBound';
+}
+
+/**
+ * Returns a function that writes an amount of dollars.
+ * @param {string} language
+ * @param {'halfExpand' | 'floor'} roundingMode
+ * @returns {(usd: number) => string}
+ */
+function dollarFormat(language, roundingMode) {
+  const options = /** @type {const} */ ({
+    style: 'currency',
+    currency: 'USD',
+    currencyDisplay: 'narrowSymbol',
+    roundingMode,
+  });
+  const cents = new Intl.NumberFormat(language, options);
+  const fractionOfCent = new Intl.NumberFormat(language, { ...options, ...TWO_DIGITS });
+  return (usd) => (usd > 0 && usd < 0.01 ? fractionOfCent : cents).format(usd);
 }
