@@ -52,8 +52,8 @@ pub use error::Error;
 pub use harness::qwen::produce;
 pub use home::{Home, ManualClock};
 pub use query::{
-    Checkup, ReadProblem, SearchedFolder, SessionFilter, SessionShare, SessionSummary, Share, Spending, Spent,
-    UsageQuery, UsageReport,
+    Checkup, FileChange, ReadProblem, SearchedFolder, SessionFilter, SessionShare, SessionSummary, Share, Spending,
+    Spent, UsageQuery, UsageReport,
 };
 pub use reader::{Log, Progress, Reader};
 pub use session::{Cursor, SessionFile};

@@ -6,7 +6,9 @@ use std::ops::Bound;
 use std::path::Path;
 
 use offshoot_sdk::liveness::SessionState;
-use offshoot_sdk::{Diagnostic, DiagnosticKind, Reducer, Scope, Session, Status, Subtree, Timestamp, Usage};
+use offshoot_sdk::{
+    AgentId, AgentKind, Diagnostic, DiagnosticKind, Reducer, Scope, Session, Status, Subtree, Timestamp, Usage,
+};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,6 +49,24 @@ pub struct SessionSummary {
     pub subtree: Subtree,
     /// The tokens that all of the session's agents used.
     pub total_usage: Usage,
+    /// The agents that changed the file that the list was asked for. Absent in any other list.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<FileChange>,
+}
+
+/// One agent that changed one file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FileChange {
+    /// The file's path. A path inside the session's working folder is relative to that folder.
+    pub path: String,
+    /// The id of the agent that changed the file.
+    pub agent_id: AgentId,
+    /// That agent's kind.
+    pub agent_kind: AgentKind,
+    /// The title of a child, or the localized word for the root.
+    pub agent_title: String,
 }
 
 impl SessionSummary {
@@ -70,6 +90,7 @@ impl SessionSummary {
             updated_at,
             subtree: root.subtree.clone(),
             total_usage: root.total_usage.clone(),
+            changes: Vec::new(),
         }
     }
 }
@@ -84,7 +105,7 @@ impl Bridge {
     ///     println!("{} has {} subagents", row.id, row.subtree.agents);
     /// }
     /// ```
-    pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + Sync + use<> {
+    pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
         NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true))
     }
 

@@ -12,6 +12,6 @@ mod usage;
 
 pub use checkup::{Checkup, ReadProblem, SearchedFolder};
 pub use filter::SessionFilter;
-pub use listing::SessionSummary;
+pub use listing::{FileChange, SessionSummary};
 pub use report::{SessionShare, Share, UsageQuery, UsageReport};
 pub use usage::{Spending, Spent};

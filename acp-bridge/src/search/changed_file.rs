@@ -4,27 +4,12 @@
 
 use std::path::{Component, Path};
 
-use offshoot_sdk::{AgentId, AgentKind, Session};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use offshoot_sdk::Session;
 use unicode_normalization::UnicodeNormalization;
 
-const SEPARATORS: [char; 2] = ['/', '\\'];
+use crate::FileChange;
 
-/// One agent that changed one file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct FileChange {
-    /// The file's path. A path inside the session's working folder is relative to that folder.
-    pub path: String,
-    /// The id of the agent that changed the file.
-    pub agent_id: AgentId,
-    /// That agent's kind.
-    pub agent_kind: AgentKind,
-    /// The title of a child, or the localized word for the root.
-    pub agent_title: String,
-}
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// The file that was asked for. Each path is a list of its components.
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@
 //!     println!("{} {} #{}: {}", hit.session_id, hit.agent_title, hit.index, hit.snippet);
 //! }
 //! for row in bridge.list(Selection::new().changed_file("src/main.rs"), 0, 20).sessions {
-//!     println!("{}: {} changed it", row.summary.id, row.changes[0].agent_title);
+//!     println!("{}: {} changed it", row.id, row.changes[0].agent_title);
 //! }
 //! # Ok::<(), offshoot_acp_bridge::search::QueryError>(())
 //! ```
@@ -30,9 +30,8 @@ mod selection;
 mod session_reads;
 mod texts;
 
-pub use changed_file::FileChange;
 pub use hit::{Hit, HitKind};
 pub use hits::{Hits, SearchResults};
-pub use listing::{ListedSession, Listing};
+pub use listing::Listing;
 pub use query::{MAX_QUERY_CHARS, Query, QueryError};
 pub use selection::Selection;

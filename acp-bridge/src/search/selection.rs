@@ -70,7 +70,7 @@ impl Selection {
     }
 
     /// The listed sessions whose project and time are selected, newest first.
-    pub(super) fn files(&self, bridge: &Bridge) -> impl Iterator<Item = SessionFile> + Send + Sync + use<> {
+    pub(super) fn files(&self, bridge: &Bridge) -> impl Iterator<Item = SessionFile> + Send + use<> {
         let selection = self.clone();
         let filter = self.filter.clone();
         let may_go_on =

@@ -25,7 +25,7 @@ enum Source {
     /// The sessions that pass the raw filter.
     Candidates(Box<Candidates>),
     /// The sessions of the plain list.
-    Listed(Box<dyn Iterator<Item = SessionFile> + Send + Sync>),
+    Listed(Box<dyn Iterator<Item = SessionFile> + Send>),
 }
 
 impl SessionReads {
@@ -55,33 +55,33 @@ impl SessionReads {
             Source::Listed(files) => files.take(self.batch_size).collect(),
         };
         self.batch_size = MAX_BATCH.min(2 * self.batch_size);
-        let read = |file| self.read(file).map(|session| extract(file, &session));
+        let Self { scope, selection, problems, .. } = self;
+        let read = |file| read_if_selected(file, scope, selection, problems).map(|session| extract(file, &session));
         (!files.is_empty()).then(|| files.par_iter().with_max_len(1).filter_map(read).collect())
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         self.problems.to_vec()
     }
+}
 
-    fn read(&self, file: &SessionFile) -> Option<Session> {
-        let Self { selection, problems, .. } = self;
-        if selection.is_cancelled() {
-            return None;
-        }
-        let mut reducer = Reducer::with_scope(self.scope.clone()).catalog(selection.catalog.clone());
-        if let Err(error) = file.read_isolated(&mut reducer) {
-            let cause = std::error::Error::source(&error).unwrap_or(&error);
-            problems.add_unreadable(file.path(), cause);
-            return None;
-        }
-        let session = reducer.into_session();
-        // A list does not report damaged records, but in a search they may be the ones that have the text.
-        if self.scope == Scope::full() {
-            let hides_text = |kind| matches!(kind, DiagnosticKind::Damaged | DiagnosticKind::Limit);
-            for diagnostic in session.diagnostics.iter().filter(|diagnostic| hides_text(diagnostic.kind)) {
-                problems.add(diagnostic.clone());
-            }
-        }
-        selection.matches(&session).then_some(session)
+fn read_if_selected(file: &SessionFile, scope: &Scope, selection: &Selection, problems: &Problems) -> Option<Session> {
+    if selection.is_cancelled() {
+        return None;
     }
+    let mut reducer = Reducer::with_scope(scope.clone()).catalog(selection.catalog.clone());
+    if let Err(error) = file.read_isolated(&mut reducer) {
+        let cause = std::error::Error::source(&error).unwrap_or(&error);
+        problems.add_unreadable(file.path(), cause);
+        return None;
+    }
+    let session = reducer.into_session();
+    // A list does not report damaged records, but in a search they may be the ones that have the text.
+    if *scope == Scope::full() {
+        let hides_text = |kind| matches!(kind, DiagnosticKind::Damaged | DiagnosticKind::Limit);
+        for diagnostic in session.diagnostics.iter().filter(|diagnostic| hides_text(diagnostic.kind)) {
+            problems.add(diagnostic.clone());
+        }
+    }
+    selection.matches(&session).then_some(session)
 }

@@ -9,12 +9,15 @@ use super::escape;
 
 /// A reply with more levels of lists and quotations is shown as plain text. Each level adds to every line inside it.
 const MAX_DEPTH: usize = 16;
+/// A longer destination is not written as text. It is data, such as a whole image, and no path that a reader could use.
+const MAX_DESTINATION_BYTES: usize = 500;
 /// The largest number that Markdown accepts in front of a list item.
 const MAX_ITEM_NUMBER: u64 = 999_999_999;
 
 pub(super) fn rewrite(markdown: &str) -> String {
     let markdown = escape::printable(markdown);
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options =
+        Options::ENABLE_FOOTNOTES | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut writer = Writer::default();
     for event in TextMergeStream::new(Parser::new_ext(&markdown, options)) {
         writer.write(event);
@@ -34,13 +37,19 @@ struct Writer {
     containers: Vec<String>,
     /// For each open list, the number of its next item, or `None` if it has bullets.
     lists: Vec<Option<u64>>,
-    /// For each open link, its destination if that can be followed.
-    links: Vec<Option<String>>,
+    links: Vec<OpenLink>,
     /// The language and the text of the open block of code or HTML.
     code: Option<(String, String)>,
     columns: Vec<Alignment>,
     in_heading: bool,
     needs_blank_line: bool,
+}
+
+enum OpenLink {
+    /// A link to this web address.
+    Followable(String),
+    /// A link to anything else, such as a file. Its destination is written as text, unless its own text says the same.
+    Text { destination: String, start: usize },
 }
 
 impl Writer {
@@ -60,6 +69,8 @@ impl Writer {
                 self.line += "  ";
                 self.end_line();
             }
+            // Footnotes stay where they were written, since their labels could clash with those of other replies.
+            Event::FootnoteReference(label) => self.line += &escape::within_line(&format!("[{label}]")),
             Event::Rule => self.write_block("___"),
             Event::TaskListMarker(is_done) => self.line += if is_done { "[x] " } else { "[ ] " },
             _ => {}
@@ -72,6 +83,10 @@ impl Writer {
                 self.end_line();
                 self.in_heading = true;
                 self.line = format!("{} ", "#".repeat((level as usize + 2).min(6)));
+            }
+            Tag::FootnoteDefinition(label) => {
+                self.end_line();
+                self.line = escape::text(&format!("[{label}]")) + " ";
             }
             Tag::BlockQuote(_) => self.open_container("> ".to_owned()),
             Tag::List(first_number) => {
@@ -104,7 +119,7 @@ impl Writer {
 
     fn end(&mut self, tag: TagEnd) {
         match tag {
-            TagEnd::Paragraph | TagEnd::Table => self.end_block(),
+            TagEnd::Paragraph | TagEnd::Table | TagEnd::FootnoteDefinition => self.end_block(),
             TagEnd::Heading(_) => {
                 self.in_heading = false;
                 self.end_block();
@@ -144,7 +159,11 @@ impl Writer {
 
     fn start_link(&mut self, url: &str) {
         // A link cannot be inside another.
-        let address = if self.links.iter().any(Option::is_some) { None } else { escape::web_address(url) };
+        let address = if self.links.iter().any(|link| matches!(link, OpenLink::Followable(_))) {
+            None
+        } else {
+            escape::web_address(url)
+        };
         // An exclamation mark in front of a link would make it an image.
         if self.line.ends_with('!') {
             self.line.pop();
@@ -153,11 +172,22 @@ impl Writer {
         if address.is_some() {
             self.line.push('[');
         }
-        self.links.push(address);
+        let as_text = || OpenLink::Text { destination: escape::within_line(url), start: self.line.len() };
+        self.links.push(address.map_or_else(as_text, OpenLink::Followable));
     }
 
     fn end_link(&mut self) {
-        let Some(Some(address)) = self.links.pop() else { return };
+        let address = match self.links.pop() {
+            Some(OpenLink::Followable(address)) => address,
+            Some(OpenLink::Text { destination, start }) => {
+                let is_repeated = self.line.get(start..) == Some(&destination);
+                if !destination.is_empty() && destination.len() <= MAX_DESTINATION_BYTES && !is_repeated {
+                    self.line += &format!(" ({destination})");
+                }
+                return;
+            }
+            None => return,
+        };
         if self.line.ends_with('[') {
             self.line += &escape::within_line(&address);
         }

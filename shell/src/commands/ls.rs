@@ -1,8 +1,8 @@
 //! `offshoot ls`: lists sessions, newest first, as a table or as JSON.
 
 use anyhow::Result;
+use offshoot_acp_bridge::FileChange;
 pub use offshoot_acp_bridge::search::Listing;
-use offshoot_acp_bridge::search::{FileChange, ListedSession};
 use offshoot_acp_bridge::{Bridge, SessionSummary};
 use offshoot_sdk::AgentKind;
 
@@ -92,12 +92,12 @@ pub fn searched_folders(bridge: &Bridge) -> String {
 }
 
 /// Renders the table. With `--file`, each session's row is followed by one line for each agent that changed the file.
-fn lines(sessions: &[ListedSession], bridge: &Bridge, options: RenderOptions<'_>) -> Vec<Line> {
+fn lines(sessions: &[SessionSummary], bridge: &Bridge, options: RenderOptions<'_>) -> Vec<Line> {
     let headings = ["session", "harness", "project", "title", "status", "subagents", "tokens", "cost", "age"];
     let header = headings.map(|key| Line::of(Tone::Dim, options.catalog.get(&format!("cli.column.{key}"))));
-    let keys: Vec<_> = sessions.iter().map(|row| (row.summary.harness.as_str(), row.summary.id.as_str())).collect();
+    let keys: Vec<_> = sessions.iter().map(|row| (row.harness.as_str(), row.id.as_str())).collect();
     let targets = short_targets(bridge, &keys);
-    let rows = sessions.iter().zip(targets).map(|(row, target)| cells(&row.summary, &target, options));
+    let rows = sessions.iter().zip(targets).map(|(row, target)| cells(row, &target, options));
     let columns = [
         Column::FIXED,
         Column::optional(2),

@@ -15,12 +15,13 @@ use crate::export::Format;
 pub fn refuse_transcript(bridge: &Bridge, path: &Path) -> Result<()> {
     let Some(path) = path.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
     let mut folders = bridge.folders().into_iter().filter_map(|folder| folder.canonicalize().ok());
-    let is_in_harness_folder = folders.any(|folder| path.starts_with(folder));
+    // A harness may also keep its configuration beside its folder, in a file of the same name.
+    let is_harness_file = folders.any(|folder| path.starts_with(&folder) || path == folder.with_extension("json"));
     // An earlier page or document may quote a transcript's records, and would then be taken for a transcript.
     let is_document = matches!(format_of_extension(&path), Some(Format::Html | Format::Markdown));
     let is_protected = match bridge.find(&path) {
         Ok(file) if !is_document => !file.is_export(),
-        _ => is_in_harness_folder,
+        _ => is_harness_file,
     };
     if is_protected {
         bail!("{} is a session's record or a harness's file, so it is not overwritten", path.display());

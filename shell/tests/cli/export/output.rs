@@ -33,7 +33,7 @@ fn a_transcript_is_never_overwritten() {
     let transcript = fs::read(sandbox.home().join(TRANSCRIPT)).unwrap();
     let copy = sandbox.write("copy.json", &transcript);
     let sidecar = sandbox.write(".claude/projects/-srv-shop/s2/subagents/agent-a1.meta.json", "{}");
-    let mut paths = vec![sandbox.home().join(TRANSCRIPT), copy, sidecar];
+    let mut paths = vec![sandbox.home().join(TRANSCRIPT), copy, sidecar, sandbox.write(".claude.json", "{}")];
     #[cfg(unix)]
     {
         let link = sandbox.home().join("link.html");

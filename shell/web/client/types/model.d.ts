@@ -2370,6 +2370,10 @@ export interface InputRequest {
  */
 export interface SessionSummary {
   /**
+   * The agents that changed the file that the list was asked for. Absent in any other list.
+   */
+  changes?: FileChange[];
+  /**
    * The harness's name.
    */
   harness: string;
@@ -2413,6 +2417,27 @@ export interface SessionSummary {
    * When the session's conversation last went on. Lists are sorted by this time.
    */
   updatedAt: number;
+}
+/**
+ * One agent that changed one file.
+ */
+export interface FileChange {
+  /**
+   * The id of the agent that changed the file.
+   */
+  agentId: string;
+  /**
+   * That agent's kind.
+   */
+  agentKind: AgentKind;
+  /**
+   * The title of a child, or the localized word for the root.
+   */
+  agentTitle: string;
+  /**
+   * The file's path. A path inside the session's working folder is relative to that folder.
+   */
+  path: string;
 }
 /**
  * A session needs input, is done or has failed. Only a client that asks with `attention=1` gets these.
@@ -3908,27 +3933,6 @@ export interface ExportedRequest {
   tokens: Tokens;
 }
 /**
- * One agent that changed one file.
- */
-export interface FileChange {
-  /**
-   * The id of the agent that changed the file.
-   */
-  agentId: string;
-  /**
-   * That agent's kind.
-   */
-  agentKind: AgentKind;
-  /**
-   * The title of a child, or the localized word for the root.
-   */
-  agentTitle: string;
-  /**
-   * The file's path. A path inside the session's working folder is relative to that folder.
-   */
-  path: string;
-}
-/**
  * A periodic message that shows that the stream is still connected.
  */
 export interface Heartbeat {
@@ -4142,59 +4146,6 @@ export interface ListEditOfTeamMessage {
   start: number;
 }
 /**
- * One row of a `Listing`.
- */
-export interface ListedSession {
-  /**
-   * The agents that changed the file that was asked for. Absent if none was.
-   */
-  changes?: FileChange[];
-  /**
-   * The harness's name.
-   */
-  harness: string;
-  /**
-   * The session's id, by which it can be opened.
-   */
-  id: string;
-  /**
-   * The path of the root's transcript. A live list omits it for a session that is known only from hooks or a proxy.
-   */
-  path?: string | null;
-  /**
-   * The session's working folder.
-   */
-  project?: string | null;
-  /**
-   * The state of the whole session, with all its agents.
-   */
-  state?: SessionState & string;
-  /**
-   * The root's status.
-   */
-  status: Status;
-  /**
-   * The root's status as text in the reader's language.
-   */
-  statusLabel: string;
-  /**
-   * How many subagents the session has, how many of them are working, and which agents need input.
-   */
-  subtree: Subtree;
-  /**
-   * The title that the harness gave to the session, or else the start of the first prompt.
-   */
-  title?: string | null;
-  /**
-   * The tokens that all of the session's agents used.
-   */
-  totalUsage: Usage;
-  /**
-   * When the session's conversation last went on. Lists are sorted by this time.
-   */
-  updatedAt: number;
-}
-/**
  * One page of a list of sessions.
  */
 export interface Listing {
@@ -4209,7 +4160,7 @@ export interface Listing {
   /**
    * The sessions, newest first.
    */
-  sessions: ListedSession[];
+  sessions: SessionSummary[];
 }
 /**
  * The prices of a model for one period, tier and size of request.
@@ -4621,6 +4572,10 @@ export interface SessionPage {
  * A session in a live list.
  */
 export interface SessionRow {
+  /**
+   * The agents that changed the file that the list was asked for. Absent in any other list.
+   */
+  changes?: FileChange[];
   /**
    * The harness's name.
    */

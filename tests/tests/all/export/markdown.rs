@@ -18,6 +18,7 @@ const PIECES: &[&str] = &[
     "</details>", "!", "[", "]", "![a](http://x.test/a.png)", "[a](http://x.test)", "[a](javascript:a)", "[a]",
     "[a]: http://x.test", "(", ")", "\\", "|", "| a | b |\n|-|-|\n", "# ", "## ", "===", "---", "- ", "1. ", "*", "_",
     "&lt;", "&#10;", "&#27;", "\x1b[31m", "\u{202e}", "\u{2028}", "\u{a0}# ", "http://x.test/",
+    "[^1]", "[^1]: ", "[a](<img src=x>)",
 ];
 
 fn parse(markdown: &str) -> Vec<Parsed<'_>> {
@@ -86,6 +87,16 @@ fn a_reply_keeps_its_formatting() {
         ```rust\nlet a: Vec<u8> = vec![];\n```\n\n| a | b |\n| --- | --: |\n| 1 | 2 |\n\n- [x] Checked\n";
     let markdown = markdown_of([TextUpdate::assistant(reply).into()]);
     assert!(markdown.ends_with(&reply.replace("### ", "##### ")), "{markdown}");
+}
+
+#[test]
+fn a_footnote_and_the_destination_of_a_link_to_a_file_stay_as_text() {
+    let reply = "See [the code](src/main.rs#L10) and [a.rs](a.rs)[^1].\n\n[^1]: Source\n\nEnd";
+    let markdown = markdown_of([TextUpdate::assistant(reply).into()]);
+    assert!(
+        markdown.ends_with("See the code (src/main.rs#L10) and a.rs\\[1\\].\n\n\\[1\\] Source\n\nEnd\n"),
+        "{markdown}"
+    );
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn the_list_is_paged_among_the_sessions_that_changed_a_file_or_have_a_state() {
     let bridge = Bridge::new(Home::at(home.path()).with_clock(&ManualClock::new(at(60))));
     let page = |selection: Selection, offset, limit| {
         let listing = bridge.list(selection, offset, limit);
-        (listing.sessions.iter().map(|row| row.summary.id.as_str()).collect::<Vec<_>>().join(" "), listing.more)
+        (listing.sessions.iter().map(|row| row.id.as_str()).collect::<Vec<_>>().join(" "), listing.more)
     };
     let changed = |path| Selection::new().changed_file(path);
     assert_eq!(page(changed("cafe\u{301}.rs"), 0, 1), ("s3".into(), true));
