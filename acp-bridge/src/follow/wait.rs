@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use offshoot_sdk::liveness::SessionState;
-use offshoot_sdk::{Patch, PatchVersion, Scope, Session};
+use offshoot_sdk::{Patch, PatchVersion, Scope, Session, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +15,10 @@ use super::wake::WakeSignal;
 use super::{Follower, InputRequest, Subscription};
 use crate::SessionSummary;
 
-/// How long the thread sleeps when it has no deadline. Any patch wakes it earlier.
-const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+/// How often the thread checks that the session's transcript still exists. Any patch wakes it earlier.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+/// How long a transcript may be gone before the wait ends. A transcript that was only moved is found again sooner.
+const MAX_ABSENCE: Duration = Duration::from_secs(10);
 
 /// Says when [`Follower::wait`] returns. By default that is when no agent works, however long it takes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,10 +62,13 @@ impl WaitOptions {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct WaitOutcome {
-    /// The session's state. It is `lost` if the session's input ended while an agent was at work.
+    /// The session's state. If the session's input ended, the agents still at work are lost, and the root decides.
     pub state: SessionState,
     /// Whether the wait ended because its time was up.
     pub timed_out: bool,
+    /// Whether the session's transcript has been deleted. Absent if it has not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
     /// Who asks for input, and what for. Absent if nobody does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<InputRequest>,
@@ -77,6 +82,8 @@ pub struct WaitOutcome {
 impl Follower {
     /// Blocks until no agent of the session works and none is about to be woken. It returns at once for a session that
     /// ended earlier. Open the session with a `Monitor`, so that hooks count too.
+    ///
+    /// It also returns when the follower is closed, or the transcript has been gone for ten seconds.
     ///
     /// ```no_run
     /// use offshoot_acp_bridge::{Bridge, follow::WaitOptions};
@@ -96,7 +103,12 @@ impl Follower {
         let has_settled = Progress::of(&session).changed_at.is_none_or(|at| now.since(at) >= SETTLE_TIME);
         let mut settled_at = has_settled.then(Instant::now);
         let signal = Arc::default();
+        let mut deleted_at = None;
         loop {
+            deleted_at = self.is_deleted().then(|| deleted_at.unwrap_or_else(Instant::now));
+            if deleted_at.is_some_and(|at| at.elapsed() >= MAX_ABSENCE) {
+                return self.final_outcome(session);
+            }
             let state = session.state();
             let is_over = !state.is_at_work() && !options.until_closed;
             settled_at = is_over.then(|| settled_at.unwrap_or_else(|| Instant::now() + SETTLE_TIME));
@@ -121,12 +133,20 @@ impl Follower {
 
     /// The outcome of a session that will never change again, so that nobody can be woken or finish.
     fn final_outcome(&self, mut session: Session) -> WaitOutcome {
-        session.agents[0].subtree.wake_pending = false;
-        let mut outcome = self.outcome(&session, false);
-        if outcome.state.is_at_work() {
-            outcome.state = SessionState::Lost;
+        for agent in &mut session.agents {
+            if agent.status.is_active() {
+                agent.status = Status::Lost;
+                agent.evidence = None;
+            }
+            agent.subtree.working = 0;
+            agent.subtree.needs_input.clear();
+            agent.subtree.wake_pending = false;
         }
-        outcome
+        self.outcome(&session, false)
+    }
+
+    fn is_deleted(&self) -> bool {
+        self.shared.with(|state| state.live.files().is_some_and(|files| files.is_deleted()))
     }
 
     fn outcome(&self, session: &Session, timed_out: bool) -> WaitOutcome {
@@ -136,7 +156,8 @@ impl Follower {
         let mut summary = SessionSummary::without_file(&session.id, updated_at, session);
         summary.path = self.file().map(|file| file.path().display().to_string());
         let requests = progress.requests();
-        WaitOutcome { state: progress.state, timed_out, requests, message: progress.message, session: summary }
+        let deleted = self.is_deleted();
+        WaitOutcome { state: progress.state, timed_out, deleted, requests, message: progress.message, session: summary }
     }
 }
 
@@ -154,7 +175,8 @@ impl Wake for PatchSignal {
 fn next_patch(patches: &mut Subscription, signal: &Arc<PatchSignal>, until: Option<Instant>) -> Poll<Option<Patch>> {
     let next = patches.poll_next_unpin(&mut Context::from_waker(&Waker::from(signal.clone())));
     if next.is_pending() {
-        signal.0.wait(until.map_or(LONGEST_SLEEP, |until| until.saturating_duration_since(Instant::now())));
+        let left = until.map(|until| until.saturating_duration_since(Instant::now()));
+        signal.0.wait(left.map_or(LONGEST_SLEEP, |left| left.min(LONGEST_SLEEP)));
     }
     next
 }

@@ -54,6 +54,9 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     if !outcome.timed_out && !outcome.state.is_at_work() {
         input.finish()?;
     }
+    if outcome.deleted {
+        render::warn_that(&context.catalog.get("wait.deleted"), &context.catalog);
+    }
     // The exit status is the answer, so a closed output must not change it.
     print(context, &outcome, args.json).ok();
     Ok(match outcome.state {

@@ -49,3 +49,28 @@ fn a_session_whose_input_ends_in_the_middle_of_its_work_is_lost() {
     follower.close();
     assert_eq!(follower.wait(WaitOptions::new()).state, SessionState::Lost);
 }
+
+#[test]
+fn the_root_decides_when_the_input_ends_while_a_child_works() {
+    for (status, state) in [(Status::Completed, SessionState::Done), (Status::Failed, SessionState::Failed)] {
+        let follower = at_work();
+        let request = Permission::new(json!(1), "a", Vec::new());
+        inject(&follower, vec![event("root", 0, status), event("a", 0, request)]);
+        follower.close();
+        let outcome = follower.wait(WaitOptions::new());
+        assert_eq!((outcome.state, outcome.requests.len()), (state, 0));
+    }
+}
+
+#[test]
+fn a_session_whose_transcript_is_deleted_is_lost() {
+    let home = crate::support::Scratch::new();
+    let now = offshoot_sdk::Timestamp::from(SystemTime::now()).to_string();
+    let message = json!({"role": "user", "content": "Go"});
+    let prompt = json!({"type": "user", "uuid": "u1", "timestamp": now, "sessionId": "s1", "message": message});
+    let path = home.write(".claude/projects/-app/s1.jsonl", format!("{prompt}\n"));
+    let follower = home.bridge().follow(&path, offshoot_sdk::Scope::tree()).unwrap();
+    std::fs::remove_file(path).unwrap();
+    let outcome = follower.wait(WaitOptions::new().timeout(Duration::from_secs(120)));
+    assert_eq!((outcome.state, outcome.deleted, outcome.timed_out), (SessionState::Lost, true, false));
+}
