@@ -26,8 +26,14 @@ pub enum WakeFact {
     /// Something has left the queue of the event's agent without starting a turn.
     Unqueued,
     /// The turn of the event's agent looks ended at this time, but may go on. For example, some harnesses write a
-    /// reply's tool calls only when they have ended.
-    EndInDoubt,
+    /// reply's tool calls only when they have ended. An end that another source reports settles the doubt, unless the
+    /// doubt comes from the harness's process.
+    EndInDoubt {
+        /// How long the turn may take to show that it goes on.
+        seconds: u32,
+    },
+    /// The end that was in doubt is a true one.
+    EndConfirmed,
     /// The harness has left the session, so nothing that happened before will wake an agent.
     Exited,
     /// A fact that a later release added. The reducer ignores it.

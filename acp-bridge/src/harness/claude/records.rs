@@ -54,7 +54,7 @@ records! {
         #[serde(rename = "tool_use_id")] tool_use_id,
     }
     /// The small objects inside a record: `origin`, `attachment` and `data`.
-    NestedFields { kind, r#type, prompt, agent_id, origin, is_meta }
+    NestedFields { kind, r#type, prompt, agent_id, origin, is_meta, hook_event }
     /// The fields that name a release: one in a transcript, and one in the `init` line of headless output.
     Versioned { version, #[serde(rename = "claude_code_version")] claude_code_version }
 }

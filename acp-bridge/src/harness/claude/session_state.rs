@@ -55,6 +55,8 @@ pub(super) struct SessionFacts {
     pub has_turn_files: bool,
     /// For each agent, the start times of its calls that have no result yet.
     pub open_calls: HashMap<AgentId, Vec<Timestamp>>,
+    /// The time of the main agent's last reply, while no record shows whether its `Stop` hooks let it stop.
+    pub unconfirmed_end: Option<Timestamp>,
     pub tasks: TaskLists,
     /// The launches whose child is not known yet, by the [`text_hash`] of their prompt.
     pending_launches: HashMap<u64, Vec<PendingLaunch>>,

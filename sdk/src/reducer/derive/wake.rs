@@ -22,6 +22,8 @@ use crate::time::Timestamp;
 const DUE: Duration = Duration::from_secs(15);
 /// How long a turn is expected when the records cannot show whether one will come.
 const POSSIBLE: Duration = Duration::from_secs(5);
+/// How long an end stays in doubt while hooks have reported the turn, but not its end. The last hook can get lost.
+const UNTIL_HOOK: Duration = Duration::from_secs(600);
 
 /// A reason to expect a turn: when it arose, and for how long it holds.
 type Reason = (Timestamp, Duration);
@@ -33,18 +35,15 @@ impl ReducerState {
         let root = &self.graph[ROOT];
         let is_at_rest = |view: &Agent| !view.status.is_active() && view.subtree.working == 0;
         let Some(now) = clock.now else { return false };
-        let is_recent = self.latest_at.is_some_and(|at| now.since(at) < DUE);
+        let doubt = self.doubt_reason(root).filter(|&(at, duration)| now.since(at) < duration);
+        let is_recent = doubt.is_some() || self.latest_at.is_some_and(|at| now.since(at) < DUE);
         if !is_recent || root.derived.state.gone || !root.derived.view.as_deref().is_some_and(is_at_rest) {
             return false;
         }
         let mut reasons = Vec::new();
+        reasons.extend(doubt);
         self.add_queue_reason(root, &mut reasons);
         self.add_message_reasons(&mut reasons);
-        // If another source has confirmed the end, the root has that source's time.
-        let ended_at = root.derived.view.as_ref().and_then(|view| view.ended_at);
-        if ended_at == self.wake.doubtful_end {
-            reasons.extend(ended_at.map(|at| (at, POSSIBLE)));
-        }
         for node in self.graph.nodes.iter().filter(|node| node.derived.tree_position.is_some()) {
             let Some(view) = node.derived.view.as_deref() else { continue };
             self.add_result_reasons(node, view, &mut reasons);
@@ -57,6 +56,16 @@ impl ReducerState {
         let until = believed.map(|(at, duration)| at.plus(duration)).max().filter(|&until| until > now);
         self.deadline = earliest(self.deadline, until);
         until.is_some()
+    }
+
+    /// A turn whose end is in doubt may go on.
+    fn doubt_reason(&self, root: &Node) -> Option<Reason> {
+        let (origin, seconds) = self.wake.doubtful_end?;
+        // If another source has confirmed the end, the root has that source's time.
+        let is_open = origin.source == Source::Process || root.derived.view.as_ref()?.ended_at == origin.at;
+        let awaits_hook = root.input.status_reports.of_source(Source::Hook).is_some_and(|hook| hook.status.is_active());
+        let duration = if awaits_hook { UNTIL_HOOK } else { Duration::from_secs(seconds.into()) };
+        is_open.then_some((origin.at?, duration))
     }
 
     /// What was queued during the root's last turn, or after it, starts the next one.

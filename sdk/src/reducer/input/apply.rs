@@ -62,7 +62,7 @@ impl Reducer {
             EventKind::StatedUsage(usage) => state.graph.stated_totals.state(usage, origin, event.accounted),
             EventKind::Mark { mark } => state.add_mark(&event.agent, mark, origin),
             EventKind::Wake(_) if event.copied => {}
-            EventKind::Wake(fact) => state.wake.record(fact, state.graph.find(&event.agent) == Some(ROOT), origin.at),
+            EventKind::Wake(fact) => state.wake.record(fact, state.graph.find(&event.agent) == Some(ROOT), origin),
             EventKind::Reset => self.reset(),
             EventKind::Export(export) => self.open_export(export),
             EventKind::Erased { .. } | EventKind::Unknown => {}

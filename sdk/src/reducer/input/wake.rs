@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
+use super::ranked::EventOrigin;
 use crate::event::WakeFact;
 use crate::limits::MAX_AGENTS;
 use crate::time::Timestamp;
@@ -19,13 +20,14 @@ pub(in crate::reducer) struct WakeFacts {
     pub delivered: HashMap<String, Timestamp>,
     /// When the entries of the root's queue were added, oldest first. Entries that a turn has taken are still here.
     pub queued: VecDeque<Timestamp>,
-    /// The time of the root's latest end that its source was not sure of.
-    pub doubtful_end: Option<Timestamp>,
+    /// The root's latest end that its source was not sure of, and for how many seconds.
+    pub doubtful_end: Option<(EventOrigin, u32)>,
     pub exited_at: Option<Timestamp>,
 }
 
 impl WakeFacts {
-    pub fn record(&mut self, fact: WakeFact, is_about_root: bool, at: Option<Timestamp>) {
+    pub fn record(&mut self, fact: WakeFact, is_about_root: bool, origin: EventOrigin) {
+        let at = origin.at;
         match (fact, at) {
             (WakeFact::ResultsWakeParents, _) => self.results_wake = Some(true),
             (WakeFact::ResultsNeverWake, _) => self.results_wake = self.results_wake.or(Some(false)),
@@ -41,7 +43,8 @@ impl WakeFacts {
                 self.queued.push_back(at);
             }
             (WakeFact::Unqueued, _) if is_about_root => _ = self.queued.pop_back(),
-            (WakeFact::EndInDoubt, _) if is_about_root => self.doubtful_end = at,
+            (WakeFact::EndInDoubt { seconds }, _) if is_about_root => self.doubtful_end = Some((origin, seconds)),
+            (WakeFact::EndConfirmed, _) if is_about_root => self.doubtful_end = None,
             (WakeFact::Exited, _) if is_about_root => self.exited_at = self.exited_at.max(at),
             _ => {}
         }

@@ -1051,6 +1051,7 @@ export type WakeFact =
   | QueuedWakeFact
   | UnqueuedWakeFact
   | EndInDoubtWakeFact
+  | EndConfirmedWakeFact
   | ExitedWakeFact
   | UnknownWakeFact;
 /**
@@ -2975,11 +2976,22 @@ export interface ReadProblem {
   sessions: number;
 }
 /**
+ * The end that was in doubt is a true one.
+ */
+export interface EndConfirmedWakeFact {
+  fact: "endConfirmed";
+}
+/**
  * The turn of the event's agent looks ended at this time, but may go on. For example, some harnesses write a
- * reply's tool calls only when they have ended.
+ * reply's tool calls only when they have ended. An end that another source reports settles the doubt, unless the
+ * doubt comes from the harness's process.
  */
 export interface EndInDoubtWakeFact {
   fact: "endInDoubt";
+  /**
+   * How long the turn may take to show that it goes on.
+   */
+  seconds: number;
 }
 /**
  * States that the harness has removed a part of the session from its files, as some do for a rewind. A follower
@@ -4792,6 +4804,10 @@ export interface UsageReport {
  */
 export interface WaitOutcome {
   /**
+   * Whether the session's transcript has been deleted. Absent if it has not.
+   */
+  deleted?: boolean;
+  /**
    * The root's answer or error, if no agent works. It is cut after 500 characters.
    */
   message?: string | null;
@@ -4804,7 +4820,7 @@ export interface WaitOutcome {
    */
   session: SessionSummary;
   /**
-   * The session's state. It is `lost` if the session's input ended while an agent was at work.
+   * The session's state. If the session's input ended, the agents still at work are lost, and the root decides.
    */
   state: SessionState;
   /**

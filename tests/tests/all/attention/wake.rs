@@ -2,7 +2,7 @@
 
 use offshoot_sdk::event::{MemberInfo, MessageInfo, ProcessInfo, TeamInfo, WakeFact};
 use offshoot_sdk::liveness::SessionState::{self, Done, Idle, Working};
-use offshoot_sdk::{AgentKind, Reducer};
+use offshoot_sdk::{AgentKind, Reducer, Source};
 
 use super::*;
 
@@ -105,4 +105,18 @@ fn the_end_of_the_grace_period_reaches_a_client_as_a_patch() {
         session.state()
     });
     assert_eq!(states, [Working, Done]);
+}
+
+#[test]
+fn hooks_settle_a_doubt_about_the_end_unless_the_process_has_it() {
+    let from = |source, events: Vec<Event>| events.into_iter().map(|event| event.source(source)).collect::<Vec<_>>();
+    let doubt = |source| from(source, fact(10, WakeFact::EndInDoubt { seconds: 30 }));
+    let guess = event("root", 10, Status::Completed).rank(offshoot_sdk::event::Rank::Weak);
+    let file =
+        [from(Source::Transcript, [prompt("root", 0), vec![guess]].concat()), doubt(Source::Transcript)].concat();
+    assert_eq!([39, 40].map(|second| state(std::slice::from_ref(&file), second)), [Working, Done]);
+    assert_eq!(state(&[file.clone(), from(Source::Hook, prompt("root", 0))], 300), Working);
+    let stopped = [file, from(Source::Hook, turn("root", 0, 11, Status::Completed))].concat();
+    assert_eq!(state(std::slice::from_ref(&stopped), 11), Done);
+    assert_eq!(state(&[stopped, doubt(Source::Process)], 11), Working);
 }

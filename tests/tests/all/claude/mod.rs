@@ -15,6 +15,7 @@ mod recognition;
 mod requests;
 mod results;
 mod status;
+mod stopping;
 mod stream;
 mod teams;
 mod turns;

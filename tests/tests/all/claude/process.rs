@@ -85,3 +85,18 @@ fn a_wait_outlasts_parallel_calls_and_a_rewrite_of_the_file() {
     write_process(&home, json!({}));
     assert_eq!(status(), Status::Running);
 }
+
+#[test]
+fn a_turn_may_go_on_while_its_process_runs_the_stop_hooks() {
+    let summary = record("system", 9).with(json!({"subtype": "stop_hook_summary"}));
+    for (status, since, rest, is_at_work) in
+        [("busy", 0, None, true), ("idle", 6, None, false), ("busy", 6, None, false), ("busy", 0, Some(summary), false)]
+    {
+        let home = Scratch::new();
+        write_root(&home, &[user(0, "Go"), reply(5, "Done")]);
+        write_root(&home, rest.as_slice());
+        write_process(&home, json!({"status": status, "statusUpdatedAt": at(since)}));
+        let session = home.read_at(SESSION, Scope::tree(), at(100));
+        assert_eq!(session.state().is_at_work(), is_at_work, "{status} since {since}");
+    }
+}

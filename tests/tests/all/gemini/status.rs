@@ -151,3 +151,13 @@ fn a_clock_that_steps_back_changes_no_status() {
     let parent = parent.calls([succeeded(read_call(), "", Value::Null)]).reply("Done.", 2);
     assert_eq!(check(&[&parent]).root().status, Status::Completed);
 }
+
+#[test]
+fn a_child_whose_launch_was_never_written_is_lost_at_the_next_turn() {
+    let killed = root().prompt("Go").reply("Delegating.", 1);
+    let worker = child("a", 3, "Count").reply("Counting.", 1);
+    assert_eq!(outline(&check(&[&killed, &worker])), "root running\n  a running\n");
+    let resumed = killed.clock(20).resume().prompt("Go on").reply("Done.", 1);
+    assert_eq!(outline(&check(&[&resumed, &worker])), "root completed\n  a lost\n");
+    assert_eq!(outline(&check(&[&resumed, &worker.report("Seven.", 1)])), "root completed\n  a completed\n");
+}

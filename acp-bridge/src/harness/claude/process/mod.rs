@@ -1,10 +1,10 @@
 //! Watches the process that runs a Claude Code session, through the file `sessions/<pid>.json` that each process keeps.
-//! It emits whether the process is alive, and which agent is waiting for a person.
+//! It emits whether the process is alive, which agent is waiting for a person, and whether the turn may go on.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use offshoot_sdk::event::{ProcessInfo, StatusReport};
+use offshoot_sdk::event::{ProcessInfo, StatusReport, WakeFact};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
 
 use super::session_state::SharedSessionState;
@@ -17,6 +17,8 @@ const MAX_FILE_BYTES: u64 = 64 << 10;
 const DIALOG_LAG: Duration = Duration::from_millis(500);
 /// How long a process file may be incomplete, because it is being rewritten, before it counts as gone.
 const MAX_REWRITE_TIME: Duration = Duration::from_secs(2);
+/// Claude Code's default time limit for a hook.
+const STOP_HOOK_SECONDS: u32 = 600;
 
 records! {
     ProcessFile { pid, session_id, started_at, proc_start, pid_domain, status, status_updated_at, waiting_for }
@@ -27,6 +29,8 @@ struct ProcessObservation {
     process: ProcessInfo,
     /// If the process is waiting for a person: since when, and for what reason.
     waiting: Option<(Timestamp, Option<String>)>,
+    /// If the process is running a turn: since when.
+    busy_since: Option<Timestamp>,
 }
 
 pub(super) struct ProcessWatcher {
@@ -41,6 +45,8 @@ pub(super) struct ProcessWatcher {
     waiting_agent: Option<(AgentId, Timestamp)>,
     /// Since when the live process's file has been incomplete.
     incomplete_since: Option<Timestamp>,
+    /// The end of a turn that was last emitted as being in doubt.
+    doubtful_end: Option<Timestamp>,
 }
 
 impl ProcessWatcher {
@@ -50,8 +56,16 @@ impl ProcessWatcher {
         let folder = config.join("sessions");
         let session = session.to_owned();
         let shared = shared.clone();
-        let mut watcher =
-            Self { folder, session, shared, process: None, file: None, waiting_agent: None, incomplete_since: None };
+        let mut watcher = Self {
+            folder,
+            session,
+            shared,
+            process: None,
+            file: None,
+            waiting_agent: None,
+            incomplete_since: None,
+            doubtful_end: None,
+        };
         out.after_files(move |out| {
             watcher.poll(out);
             true
@@ -80,6 +94,7 @@ impl ProcessWatcher {
             self.process = Some(process);
             emit(&AgentId::root(), process, out.home().now(), out);
         }
+        self.watch_stop(observation.as_ref().and_then(|observed| observed.busy_since), out);
         let (since, reason) = observation.and_then(|observed| observed.waiting).unzip();
         let waiting_agent = since.and_then(|since| Some((self.waiting_agent_at(since)?, since)));
         if waiting_agent != self.waiting_agent {
@@ -90,6 +105,23 @@ impl ProcessWatcher {
                 emit(agent, StatusReport::new(Status::Waiting).message(reason.flatten()), *since, out);
             }
             self.waiting_agent = waiting_agent;
+        }
+    }
+
+    /// Doubts the end of a turn while the process is still busy with that turn. It is then running the `Stop` hooks, and
+    /// any of them can make the model go on.
+    fn watch_stop(&mut self, busy_since: Option<Timestamp>, out: &mut Output<'_>) {
+        let end = self.shared.lock().unconfirmed_end.filter(|&end| busy_since.is_some_and(|since| since <= end));
+        match (std::mem::replace(&mut self.doubtful_end, end), end) {
+            (known, Some(at)) if known != end => {
+                emit(&AgentId::root(), WakeFact::EndInDoubt { seconds: STOP_HOOK_SECONDS }, at, out)
+            }
+            (Some(at), None) => emit(&AgentId::root(), WakeFact::EndConfirmed, at, out),
+            _ => {}
+        }
+        let now = out.home().now();
+        if out.is_following() && end.is_some_and(|end| now.since(end).as_secs() < STOP_HOOK_SECONDS.into()) {
+            out.poll_again();
         }
     }
 
@@ -161,9 +193,10 @@ fn observe_process(bytes: &[u8], session: &str) -> Option<ProcessObservation> {
     let started_at = file.started_at.time();
     let alive = process::is_running(pid, file.proc_start.filled().as_deref(), started_at)?;
     if !alive {
-        return Some(ProcessObservation { process: ProcessInfo::new(false), waiting: None });
+        return Some(ProcessObservation { process: ProcessInfo::new(false), waiting: None, busy_since: None });
     }
     let since = if file.status.is("waiting") { file.status_updated_at.time() } else { None };
     let waiting = since.map(|since| (since, file.waiting_for.filled().map(String::from)));
-    Some(ProcessObservation { process: ProcessInfo::new(true).since(started_at), waiting })
+    let busy_since = if file.status.is("busy") { file.status_updated_at.time() } else { None };
+    Some(ProcessObservation { process: ProcessInfo::new(true).since(started_at), waiting, busy_since })
 }

@@ -115,6 +115,7 @@ impl TranscriptDecoder {
             Some("turn_duration" | "stop_hook_summary") if decoder.turn == TurnPhase::Working => {
                 decoder.set_status(Status::Completed, Rank::Weak, out)
             }
+            Some("turn_duration" | "stop_hook_summary") => self.messages.confirm_end(out),
             // Claude Code is retrying the request, so the agent is still active.
             Some("api_error") => out.emit(decoder.context.event(EventKind::Activity)),
             _ => {}
@@ -154,7 +155,8 @@ impl TranscriptDecoder {
     }
 
     /// Decodes a `progress` record. An `agent_progress` record links a child to its launch before the launch has a
-    /// result. Any other progress, except that of a hook, shows that the agent is active.
+    /// result. Any other progress, except that of a hook, shows that the agent is active. The start of a
+    /// `Stop` hook shows that the reply is complete.
     fn progress(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
         let data = record.data.object::<NestedFields<'_>>();
@@ -164,6 +166,8 @@ impl TranscriptDecoder {
             if let Some((child, call)) = child.zip(call) {
                 decoder.link(&child, Some(&call.into()), Rank::Normal, false, out);
             }
+        } else if data.hook_event.is("Stop") {
+            self.messages.confirm_end(out);
         } else if !data.r#type.is("hook_progress") && self.identified {
             out.emit(decoder.context.event(EventKind::Activity));
         }

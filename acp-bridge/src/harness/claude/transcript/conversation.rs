@@ -1,8 +1,8 @@
 //! Decodes one agent's `user` and `assistant` records in a transcript. It emits their blocks and token usage, and
 //! decides from them whether the agent's turn is running or has ended.
 
-use offshoot_sdk::event::{Rank, Role};
-use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status, Tokens};
+use offshoot_sdk::event::{Rank, Role, WakeFact};
+use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status, Timestamp, Tokens};
 
 use crate::harness::Output;
 use crate::harness::claude::agent_decoder::{AgentDecoder, TurnPhase};
@@ -11,7 +11,15 @@ use crate::harness::claude::records::{Message, NestedFields, TranscriptRecord, i
 use crate::harness::claude::request_ids::ReplyLine;
 use crate::harness::claude::root_replies::CopyEvidence;
 use crate::harness::claude::usage::ReplyUsage;
-use crate::harness::claude::user_text::is_automatic;
+use crate::harness::claude::user_text::{is_automatic, is_hook_feedback};
+
+/// How long a text without a `stop_reason` may be followed by a call of the same reply. The call is written only when
+/// the model has produced all of its input, which can take more than a minute for a large file.
+const STREAMING_SECONDS: u32 = 90;
+/// The same for a text that was written when its whole reply had arrived.
+const WRITING_SECONDS: u32 = 2;
+/// While a reply is streamed, its lines have the output count of its first chunk, which is no higher than this.
+const MAX_FIRST_CHUNK_TOKENS: u64 = 50;
 
 pub(super) struct MessageDecoder {
     pub decoder: AgentDecoder,
@@ -19,6 +27,8 @@ pub(super) struct MessageDecoder {
     /// file states. Up to release 2.1.50 the agent's own file does not state it either, so a reply without a tool call
     /// is the only sign.
     pub infers_turn_end: bool,
+    /// The time of the reply that ended the turn, until a record shows that the turn is over or goes on.
+    pub unconfirmed_end: Option<Timestamp>,
     /// The hashed id of the latest reply, and the suffix that makes it unique.
     request: (Option<u64>, Option<u64>),
     /// Whether the latest reply has made a call. Calls of earlier replies have had their results, even if compaction
@@ -40,7 +50,14 @@ struct UsageKey {
 
 impl MessageDecoder {
     pub fn new(decoder: AgentDecoder, infers_turn_end: bool) -> Self {
-        Self { decoder, infers_turn_end, request: (None, None), has_called: false, emitted_usage: None }
+        Self {
+            decoder,
+            infers_turn_end,
+            unconfirmed_end: None,
+            request: (None, None),
+            has_called: false,
+            emitted_usage: None,
+        }
     }
 
     /// Decodes a prompt or a reply. `late` marks a prompt that was written after its reply, and so must not start a
@@ -60,6 +77,9 @@ impl MessageDecoder {
             Some(message) if is_reply => self.reply(record, message, out),
             Some(message) => self.prompt(record, message, late, out),
             None => out.report(DiagnosticKind::Damaged, "a message has no content of a known shape"),
+        }
+        if self.decoder.turn != TurnPhase::Ended {
+            self.unconfirmed_end = None;
         }
     }
 
@@ -144,6 +164,19 @@ impl MessageDecoder {
             _ => (Status::Running, Rank::Normal),
         };
         decoder.set_status(status, rank, out);
+        self.unconfirmed_end = decoder.context.at.filter(|_| status == Status::Completed && !decoder.context.copied);
+        if rank == Rank::Weak {
+            let is_whole = message.usage.object().is_some_and(|counts| counts.tokens().output > MAX_FIRST_CHUNK_TOKENS);
+            let seconds = if is_whole { WRITING_SECONDS } else { STREAMING_SECONDS };
+            out.emit(decoder.context.event(WakeFact::EndInDoubt { seconds }));
+        }
+    }
+
+    /// Handles a record that Claude Code writes only after the last reply of a turn.
+    pub fn confirm_end(&mut self, out: &mut Output<'_>) {
+        if self.unconfirmed_end.take().is_some() {
+            out.emit(self.decoder.context.event(WakeFact::EndConfirmed));
+        }
     }
 
     /// Decodes a `user` record, which holds tool results, text or both. Text starts a turn only if the record has no
@@ -168,8 +201,13 @@ impl MessageDecoder {
         if record.is_compact_summary.bool() == Some(true) {
             return decoder.emit_text(Role::Notice, record.uuid, &texts.join("\n"), out);
         }
-        // Text that is marked `isMeta` is skipped, with two exceptions. A skill's text is the first prompt of the child
-        // that runs the skill. A follow-up message that was sent to the agent has an `origin`.
+        // A hook has blocked the stop, so the model goes on. That is a new turn, because other sources have already
+        // reported the end of this one.
+        if record.is_meta.bool() == Some(true) && texts.first().is_some_and(|text| is_hook_feedback(text)) {
+            return decoder.on_automatic_texts(record.uuid, &texts, decoder.turn == TurnPhase::Ended, out);
+        }
+        // Other text that is marked `isMeta` is skipped, with two exceptions. A skill's text is the first prompt of the
+        // child that runs the skill. A follow-up message that was sent to the agent has an `origin`.
         let begins_child = decoder.turn == TurnPhase::NotStarted && record.is_sidechain.bool() == Some(true);
         let is_sent = || record.origin.object::<NestedFields<'_>>().kind.is_some();
         if texts.is_empty() || (record.is_meta.bool() == Some(true) && !begins_child && !is_sent()) {

@@ -81,6 +81,8 @@ impl TranscriptDecoder {
         }
         match RESULT.find(head) {
             Some(start) => self.decode_plain_result(line, start, out).is_some(),
+            // A `Stop` hook's progress can confirm the end of the turn.
+            None if self.messages.unconfirmed_end.is_some() && HOOK_PROGRESS.find(head).is_some() => false,
             None => is_irrelevant(head),
         }
     }

@@ -236,6 +236,9 @@ impl Decoder for TranscriptDecoder {
             self.watch_for_continuation(out);
         }
         let decoder = &mut self.messages.decoder;
+        if decoder.context.agent == AgentId::root() {
+            self.files.shared.lock().unconfirmed_end = self.messages.unconfirmed_end;
+        }
         self.files.shared.lock().open_calls.insert(decoder.context.agent.clone(), decoder.open_call_times());
         let has_no_turn = decoder.turn == TurnPhase::NotStarted;
         if self.kind == TranscriptKind::Session {

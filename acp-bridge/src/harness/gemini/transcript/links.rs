@@ -4,6 +4,7 @@
 //! after a cancel or a kill, or in older releases. Until it does, `matching` finds the pair from prompts and times.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -31,6 +32,11 @@ pub(super) struct ChildLinks {
     with_file: HashSet<AgentId>,
     /// The start of the latest child that has no launch.
     latest_unmatched_start: Option<Timestamp>,
+    /// When the root's turns began.
+    root_turns: BTreeSet<Timestamp>,
+    /// The children that have been emitted as lost. If one of them finds its launch after all, as it can when the clock
+    /// has stepped back, the session is read again.
+    abandoned: HashSet<AgentId>,
     has_changed: bool,
     /// False during the first read, which has no reason to wait for a file.
     has_matched: bool,
@@ -87,6 +93,11 @@ impl ChildLinks {
         }
     }
 
+    pub fn add_root_turn(&mut self, at: Timestamp) {
+        self.root_turns.insert(at);
+        self.has_changed |= self.latest_unmatched_start.is_some();
+    }
+
     pub fn add_launch(&mut self, id: &ToolCallId, launch: &Launch, at: Option<Timestamp>) {
         let number = self.numbers.len();
         let launch = UnlinkedLaunch {
@@ -114,6 +125,9 @@ impl ChildLinks {
         launch.link(Some(child.clone()), Rank::Normal, out);
         self.launches.remove(number);
         self.children.remove(&child);
+        if self.abandoned.remove(&child) {
+            out.read_again();
+        }
         self.named.insert(child);
     }
 
@@ -128,8 +142,21 @@ impl ChildLinks {
         }
         let mut matches = match_launches(&self.launches, &self.children);
         let matched: HashSet<_> = matches.values().collect();
+        if matched.iter().any(|&child| self.abandoned.contains(child)) {
+            out.read_again();
+        }
         let unmatched = self.children.iter().filter(|(id, _)| !matched.contains(id));
-        self.latest_unmatched_start = unmatched.filter_map(|(_, child)| child.started_at).max();
+        self.latest_unmatched_start = unmatched.clone().filter_map(|(_, child)| child.started_at).max();
+        // No child outlives its parent's turn. If the next turn began and the launch was never written, the child's
+        // process has died. The child's own outcome, or a later record of it, wins.
+        for (id, child) in unmatched {
+            let next_turn = child.started_at.and_then(|at| self.root_turns.range((Excluded(at), Unbounded)).next());
+            if let Some(&at) = next_turn
+                && self.abandoned.insert(id.clone())
+            {
+                out.emit(Event::new(id, Status::Lost).source(Source::Parent).at(at));
+            }
+        }
 
         for (number, launch) in &mut self.launches {
             let mut child = matches.remove(number);

@@ -11,7 +11,11 @@ use offshoot_sdk::{EventKind, Status, Timestamp};
 use super::conversation::Conversation;
 use crate::harness::Output;
 use crate::harness::gemini::layout::is_document;
+use crate::harness::gemini::lock;
 use crate::harness::kit::PromptWatch;
+
+/// How long a reply's calls are waited for, in a release that writes them only when they have ended.
+const LATE_CALL_SECONDS: u32 = 5;
 
 #[derive(Default)]
 pub(super) struct TurnState {
@@ -77,6 +81,11 @@ impl Conversation {
             latest_at: self.turn.latest_at.max(self.context.at),
         };
         self.emit(EventKind::TurnStarted, out);
+        if !self.is_child
+            && let Some(at) = self.context.at
+        {
+            lock(&self.links).add_root_turn(at);
+        }
     }
 
     pub(super) fn on_new_reply(&mut self, out: &mut Output<'_>) {
@@ -158,7 +167,7 @@ impl Conversation {
                 if is_ended { (Status::Completed, Rank::Weak) } else { (Status::Running, Rank::Normal) };
             out.emit(self.context.event(status).at(*at).rank(rank));
             if is_ended && (self.writes_calls_late || is_document(out.path())) {
-                out.emit(self.context.event(WakeFact::EndInDoubt).at(*at));
+                out.emit(self.context.event(WakeFact::EndInDoubt { seconds: LATE_CALL_SECONDS }).at(*at));
             }
         }
     }
