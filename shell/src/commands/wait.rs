@@ -55,7 +55,7 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
         input.finish()?;
     }
     if outcome.deleted {
-        render::warn_that(&context.catalog.get("wait.deleted"), &context.catalog);
+        render::warn_that(context.catalog.get("wait.deleted"), &context.catalog);
     }
     // The exit status is the answer, so a closed output must not change it.
     print(context, &outcome, args.json).ok();

@@ -108,8 +108,8 @@ impl ProcessWatcher {
         }
     }
 
-    /// Doubts the end of a turn while the process is still busy with that turn. It is then running the `Stop` hooks, and
-    /// any of them can make the model go on.
+    /// Doubts the end of a turn while the process is still busy with that turn. It is then running the `Stop` hooks,
+    /// and any of them can make the model go on.
     fn watch_stop(&mut self, busy_since: Option<Timestamp>, out: &mut Output<'_>) {
         let end = self.shared.lock().unconfirmed_end.filter(|&end| busy_since.is_some_and(|since| since <= end));
         match (std::mem::replace(&mut self.doubtful_end, end), end) {
