@@ -254,7 +254,10 @@ pub enum EventKind {
     /// and is used in place of the sum of the requests' costs.
     Cost(Cost),
     /// Helps to tell whether an idle agent is about to be woken.
-    Wake(WakeFact),
+    Wake {
+        /// What the source says.
+        fact: WakeFact,
+    },
     /// A kind of event that a later release added. The reducer ignores it.
     #[serde(other)]
     Unknown,
@@ -275,5 +278,10 @@ kind_from! {
     Text(TextUpdate), Tool(ToolUpdate), Plan(Plan), Permission(Permission), Question(Question), State(AgentState),
     Turn(TurnInfo), Usage(RequestUsage), StatedUsage(StatedUsage), Team(TeamInfo),
     Member(MemberInfo), Task(TaskInfo), Message(MessageInfo), Diagnostic(Diagnostic), Export(Export), Cost(Cost),
-    Wake(WakeFact),
+}
+
+impl From<WakeFact> for EventKind {
+    fn from(fact: WakeFact) -> Self {
+        Self::Wake { fact }
+    }
 }

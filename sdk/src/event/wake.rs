@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A source need not give any. The reducer then expects, for a few seconds, that a background child which ends after
 /// its parent's turn will wake that parent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "fact", rename_all = "camelCase")]
+#[serde(tag = "kind", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum WakeFact {
     /// The harness wakes an idle parent with a background child's result, and this source reports each delivery with

@@ -11,7 +11,8 @@ use super::usd::{PLACES, Usd};
 
 /// What one request cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(from = "RequestCostFields", into = "RequestCostFields")]
+#[schemars(with = "RequestCostFields")]
 #[non_exhaustive]
 pub enum RequestCost {
     /// The request cost this amount.
@@ -20,6 +21,37 @@ pub enum RequestCost {
     LowerBound(Usd),
     /// No price is known for the request's model.
     Unpriced,
+}
+
+/// What one request cost.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "RequestCost")]
+struct RequestCostFields {
+    /// The amount in US dollars. It is 0 if the request has no price.
+    usd: Usd,
+    /// Whether the amount is exact or a lower bound. It is unknown if the request has no price.
+    certainty: Certainty,
+}
+
+impl From<RequestCost> for RequestCostFields {
+    fn from(cost: RequestCost) -> Self {
+        let certainty = match cost {
+            RequestCost::Exact(_) => Certainty::Exact,
+            RequestCost::LowerBound(_) => Certainty::LowerBound,
+            RequestCost::Unpriced => Certainty::Unknown,
+        };
+        Self { usd: cost.usd(), certainty }
+    }
+}
+
+impl From<RequestCostFields> for RequestCost {
+    fn from(RequestCostFields { usd, certainty }: RequestCostFields) -> Self {
+        match certainty {
+            Certainty::Exact => Self::Exact(usd),
+            Certainty::LowerBound => Self::LowerBound(usd),
+            Certainty::Unknown => Self::Unpriced,
+        }
+    }
 }
 
 impl RequestCost {

@@ -61,8 +61,8 @@ impl Reducer {
             EventKind::Resumed => state.replay.resume(origin.at),
             EventKind::StatedUsage(usage) => state.graph.stated_totals.state(usage, origin, event.accounted),
             EventKind::Mark { mark } => state.add_mark(&event.agent, mark, origin),
-            EventKind::Wake(_) if event.copied => {}
-            EventKind::Wake(fact) => state.wake.record(fact, state.graph.find(&event.agent) == Some(ROOT), origin),
+            EventKind::Wake { .. } if event.copied => {}
+            EventKind::Wake { fact } => state.wake.record(fact, state.graph.find(&event.agent) == Some(ROOT), origin),
             EventKind::Reset => self.reset(),
             EventKind::Export(export) => self.open_export(export),
             EventKind::Erased { .. } | EventKind::Unknown => {}

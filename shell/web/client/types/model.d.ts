@@ -312,17 +312,6 @@ export type SessionState =
  */
 export type AttentionKind = "needsInput" | "done" | "failed" | "unknown" | (string & {});
 /**
- * What one request cost.
- */
-export type RequestCost =
-  | {
-      exact: number;
-    }
-  | {
-      lowerBound: number;
-    }
-  | "unpriced";
-/**
  * The kind of problem that a diagnostic describes.
  */
 export type DiagnosticKind = "limit" | "missing" | "damaged" | "orphaned" | "newer" | "unknown" | (string & {});
@@ -1005,38 +994,6 @@ export type StatedUsageEvent = StatedUsage & {
    */
   source: Source;
   type: "statedUsage";
-};
-/**
- * Helps to tell whether an idle agent is about to be woken.
- */
-export type WakeEvent = WakeFact & {
-  /**
-   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
-   * builds the tree, but its tokens and modified files are not counted again.
-   */
-  accounted?: boolean;
-  /**
-   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
-   */
-  agent: string;
-  /**
-   * When the event happened, if the source gives a time.
-   */
-  at?: number | null;
-  /**
-   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
-   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
-   */
-  copied?: boolean;
-  /**
-   * How much the event is trusted when another event disagrees with it.
-   */
-  rank?: Rank & string;
-  /**
-   * The kind of source that the event comes from.
-   */
-  source: Source;
-  type: "wake";
 };
 /**
  * A fact from which the reducer derives [`Subtree::wake_pending`](crate::Subtree::wake_pending).
@@ -2498,6 +2455,19 @@ export interface Billing {
   webSearches?: number;
 }
 /**
+ * What one request cost.
+ */
+export interface RequestCost {
+  /**
+   * Whether the amount is exact or a lower bound. It is unknown if the request has no price.
+   */
+  certainty: Certainty;
+  /**
+   * The amount in US dollars. It is 0 if the request has no price.
+   */
+  usd: number;
+}
+/**
  * A range of an agent's blocks. Apply the patches with a higher `seq` to keep the page current.
  */
 export interface BlockPage {
@@ -2979,7 +2949,7 @@ export interface ReadProblem {
  * The end that was in doubt is a true one.
  */
 export interface EndConfirmedWakeFact {
-  fact: "endConfirmed";
+  kind: "endConfirmed";
 }
 /**
  * The turn of the event's agent looks ended at this time, but may go on. For example, some harnesses write a
@@ -2987,7 +2957,7 @@ export interface EndConfirmedWakeFact {
  * doubt comes from the harness's process.
  */
 export interface EndInDoubtWakeFact {
-  fact: "endInDoubt";
+  kind: "endInDoubt";
   /**
    * How long the turn may take to show that it goes on.
    */
@@ -3759,23 +3729,59 @@ export interface RewindToMarkEvent {
   type: "rewindToMark";
 }
 /**
+ * Helps to tell whether an idle agent is about to be woken.
+ */
+export interface WakeEvent {
+  /**
+   * Whether the event is from before a checkpoint, so that an earlier read has already counted it. The event still
+   * builds the tree, but its tokens and modified files are not counted again.
+   */
+  accounted?: boolean;
+  /**
+   * The id or an alias of the agent that the event is about. `root` always refers to the root agent.
+   */
+  agent: string;
+  /**
+   * When the event happened, if the source gives a time.
+   */
+  at?: number | null;
+  /**
+   * Whether the event comes from a copy of history, so that its time is not a time at which this agent worked. This
+   * holds for a record that a fork inherited, and for a replayed message that has only the time of the replay.
+   */
+  copied?: boolean;
+  /**
+   * What the source says.
+   */
+  fact: WakeFact;
+  /**
+   * How much the event is trusted when another event disagrees with it.
+   */
+  rank?: Rank & string;
+  /**
+   * The kind of source that the event comes from.
+   */
+  source: Source;
+  type: "wake";
+}
+/**
  * The harness wakes an idle parent with a background child's result, and this source reports each delivery with
  * [`ResultDelivered`](Self::ResultDelivered).
  */
 export interface ResultsWakeParentsWakeFact {
-  fact: "resultsWakeParents";
+  kind: "resultsWakeParents";
 }
 /**
  * The harness never starts a turn for a child's result.
  */
 export interface ResultsNeverWakeWakeFact {
-  fact: "resultsNeverWake";
+  kind: "resultsNeverWake";
 }
 /**
  * A parent has been given the result of every turn that a child began before the time of this event.
  */
 export interface ResultDeliveredWakeFact {
-  fact: "resultDelivered";
+  kind: "resultDelivered";
   /**
    * The child's id or alias, or the id of the tool call that launched it.
    */
@@ -3785,25 +3791,25 @@ export interface ResultDeliveredWakeFact {
  * A prompt or a notification was queued for the event's agent. The agent's next turn takes it.
  */
 export interface QueuedWakeFact {
-  fact: "queued";
+  kind: "queued";
 }
 /**
  * Something has left the queue of the event's agent without starting a turn.
  */
 export interface UnqueuedWakeFact {
-  fact: "unqueued";
+  kind: "unqueued";
 }
 /**
  * The harness has left the session, so nothing that happened before will wake an agent.
  */
 export interface ExitedWakeFact {
-  fact: "exited";
+  kind: "exited";
 }
 /**
  * A fact that a later release added. The reducer ignores it.
  */
 export interface UnknownWakeFact {
-  fact: "unknown";
+  kind: "unknown";
 }
 /**
  * A kind of event that a later release added. The reducer ignores it.
