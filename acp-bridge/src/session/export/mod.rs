@@ -18,8 +18,17 @@ use crate::harness::{Feed, Output};
 const MAX_EXPORT_BYTES: usize = 1 << 30;
 /// How far into the input an export may begin, after a banner or blank lines.
 const MAX_START_BYTES: usize = 4 << 10;
-/// How an export begins, without white space: as it is written, as `show --json` writes it, and with sorted keys.
-const BEGINNINGS: [&[u8]; 3] = [br#"{"format":"offshoot-export""#, br#"{"schemaVersion":1,"id":"#, br#"{"agents":[{"#];
+/// How an export begins, without white space: as it is written, as `show --json` writes it, and with its keys sorted or
+/// in another order that begins with a key which no transcript's record begins with.
+const BEGINNINGS: [&[u8]; 7] = [
+    br#"{"format":"offshoot-export""#,
+    br#"{"schemaVersion":1,"id":"#,
+    br#"{"agents":[{"#,
+    br#"{"asOf":"#,
+    br#"{"attachments":{"#,
+    br#"{"hasContent":"#,
+    br#"{"requests":["#,
+];
 
 enum Start {
     /// The document begins at this offset.

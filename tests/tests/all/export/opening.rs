@@ -70,6 +70,15 @@ fn the_ways_in_which_a_file_is_saved_make_no_difference() {
     let compact = serde_json::to_string(&export).unwrap();
     let pretty = serde_json::to_string_pretty(&export).unwrap();
     let sorted_keys = serde_json::to_value(&export).unwrap().to_string();
+    let fields = serde_json::to_value(&export).unwrap();
+    let moved = |first: &str| {
+        let mut fields: Vec<_> = fields.as_object().unwrap().iter().collect();
+        fields.sort_by_key(|(key, _)| *key != first);
+        format!("{{{}}}", fields.iter().map(|(key, value)| format!("{key:?}:{value}")).collect::<Vec<_>>().join(","))
+    };
+    for first in ["attachments", "hasContent", "requests"] {
+        assert_eq!(open(&moved(first)).unwrap(), export.session, "{first}");
+    }
     let windows = format!("\u{feff}{}\r\n", pretty.replace('\n', "\r\n"));
     for text in [&compact, &pretty, &sorted_keys, &windows, &format!("\nWelcome to the build machine\n\n{compact}")] {
         assert_eq!(open(text).unwrap(), export.session, "{}", &text[..40]);
