@@ -18,8 +18,9 @@ use crate::harness::{Feed, Output};
 const MAX_EXPORT_BYTES: usize = 1 << 30;
 /// How far into the input an export may begin, after a banner or blank lines.
 const MAX_START_BYTES: usize = 4 << 10;
-/// How an export begins, without white space: as it is written, as `show --json` writes it, and with its keys sorted or
-/// in another order that begins with a key which no transcript's record begins with.
+/// How an export may begin, without white space. The first two are what `export` and `show --json` write. The others
+/// are for a file whose keys were reordered. Common keys such as `id` are not listed, because a transcript's record may
+/// begin with them too.
 const BEGINNINGS: [&[u8]; 7] = [
     br#"{"format":"offshoot-export""#,
     br#"{"schemaVersion":1,"id":"#,

@@ -70,18 +70,21 @@ fn the_ways_in_which_a_file_is_saved_make_no_difference() {
     let compact = serde_json::to_string(&export).unwrap();
     let pretty = serde_json::to_string_pretty(&export).unwrap();
     let sorted_keys = serde_json::to_value(&export).unwrap().to_string();
-    let fields = serde_json::to_value(&export).unwrap();
-    let moved = |first: &str| {
-        let mut fields: Vec<_> = fields.as_object().unwrap().iter().collect();
-        fields.sort_by_key(|(key, _)| *key != first);
-        format!("{{{}}}", fields.iter().map(|(key, value)| format!("{key:?}:{value}")).collect::<Vec<_>>().join(","))
-    };
-    for first in ["attachments", "hasContent", "requests"] {
-        assert_eq!(open(&moved(first)).unwrap(), export.session, "{first}");
-    }
     let windows = format!("\u{feff}{}\r\n", pretty.replace('\n', "\r\n"));
     for text in [&compact, &pretty, &sorted_keys, &windows, &format!("\nWelcome to the build machine\n\n{compact}")] {
         assert_eq!(open(text).unwrap(), export.session, "{}", &text[..40]);
+    }
+}
+
+#[test]
+fn an_export_may_begin_with_any_key_that_only_exports_have() {
+    let mut export = nested_export();
+    export.as_of = Some(at(300));
+    for key in ["asOf", "attachments", "hasContent", "requests"] {
+        let mut rest = serde_json::to_value(&export).unwrap();
+        let value = rest.as_object_mut().unwrap().remove(key).unwrap();
+        let text = rest.to_string().replacen('{', &format!(r#"{{"{key}":{value},"#), 1);
+        assert_eq!(open(&text).unwrap(), export.session, "{key}");
     }
 }
 
