@@ -11,6 +11,7 @@
  * @property {string} [part] A session's tab, or a team's name.
  * @property {Target} [child] What the child pane shows.
  * @property {string} [call] A launch to scroll to: in the child pane if there is one, else in the main conversation.
+ * @property {Record<string, string | undefined>} [options] The choices of one view, such as a search text or an order.
  */
 
 /**
@@ -23,20 +24,22 @@ export function parseRoute(hash) {
   const [page, sessionId, part] = path
     .split('/')
     .map((segment) => new URLSearchParams(`s=${segment}`).get('s') || undefined);
-  const { agent, parent, launch, call } = Object.fromEntries(new URLSearchParams(search));
+  const { agent, parent, launch, call, ...options } = Object.fromEntries(new URLSearchParams(search));
   let child;
   if (agent) child = { agentId: agent };
   else if (parent && launch) child = { parentId: parent, toolCallId: launch };
   // A team that has no session uses the route `#/teams/NAME`, so the second segment is its name.
-  return page === 'teams' ? { page, part: sessionId } : { page: page ?? '', sessionId, part, child, call };
+  if (page === 'teams') return { page, part: sessionId };
+  return { page: page ?? '', sessionId, part, child, call, options };
 }
 
 /** @param {Route} route */
-export function href({ page, sessionId, part, child, call }) {
+export function href({ page, sessionId, part, child, call, options }) {
   const path = [page, sessionId, part].flatMap((segment) => (segment ? encodeURIComponent(segment) : []));
   const target =
     child && ('agentId' in child ? { agent: child.agentId } : { parent: child.parentId, launch: child.toolCallId });
-  const query = new URLSearchParams(Object.entries({ ...target, ...(call && { call }) })).toString();
+  const pairs = Object.entries({ ...target, call, ...options });
+  const query = new URLSearchParams(pairs.flatMap(([name, value]) => (value ? [[name, value]] : []))).toString();
   return `#/${path.join('/')}${query && `?${query}`}`;
 }
 
