@@ -4,6 +4,7 @@
 /** @import { Client } from '/client/client.js' */
 /** @import { ConnectionState } from '/client/stream.js' */
 /** @import { Catalog, SessionPage, TeamList } from '/types/model.js' */
+import { ProjectNames } from './projects.js';
 import { sessionTarget } from './route.js';
 
 const PAGE_SIZE = 40;
@@ -25,6 +26,7 @@ export class HomeStore {
   teams;
   /** @type {ConnectionState} */
   state = 'connecting';
+  projects = new ProjectNames();
   filter = '';
   /** The filter with which `page` was fetched. It lags behind `filter` while a request is pending. */
   appliedFilter = '';
@@ -46,6 +48,7 @@ export class HomeStore {
       const q = this.filter.trim();
       this.page = await client.sessions({ limit: this.#limit, q: q || undefined });
       this.appliedFilter = q;
+      this.projects.add(this.page.sessions.map((row) => row.project));
     });
     const refreshTeams = this.#throttled(async () => {
       this.teams = (await client.teams()).teams;

@@ -7,9 +7,11 @@ import { h, moveFocus } from '/client/ui/dom.js';
 import { agentEntry, isActive, kindLabel } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
+import { projectKey } from '../projects.js';
 import { navigateTo, href, namesRow, sessionTarget } from '../route.js';
 import { readSetting } from '../settings.js';
-import { baseName, settingSelect } from './common.js';
+import { settingSelect } from './common.js';
+import { pageLinks } from './navigation.js';
 
 /** The most running children that are listed under a session. A child that needs input is listed even beyond this. */
 const MAX_LISTED_CHILDREN = 8;
@@ -19,7 +21,7 @@ const MAX_LISTED_CHILDREN = 8;
  * @param {{ lost: boolean, skip: () => void }} frame
  */
 export function sidebar(state, { lost, skip }) {
-  const { home, route, words } = state;
+  const { home, words } = state;
   const connection = h(
     'span.connection',
     { class: lost && 'down' },
@@ -34,18 +36,16 @@ export function sidebar(state, { lost, skip }) {
     '.value': home.filter,
     oninput: (/** @type {Event} */ event) => home.search(/** @type {HTMLInputElement} */ (event.target).value),
   });
-  const teams = home.teams?.length ?? 0;
-  const teamsLink = { href: href({ page: 'teams' }), 'aria-current': route.page.startsWith('team') && 'page' };
   return h(
     'nav.sidebar',
     { 'aria-label': words.get('web.sessions') },
     h('button.skip', { type: 'button', onclick: skip }, words.get('web.skip')),
     h('div.brand', null, h('img', { src: '/icon.svg', alt: '', width: 20, height: 20 }), 'Offshoot', connection),
+    pageLinks(state),
     h(
       'div.browse',
       { onkeydown },
       h('label.filter', null, icon('search'), filter, h('kbd', { 'aria-hidden': 'true' }, '/')),
-      h('a.teams-link', teamsLink, icon('team'), words.get('web.teams'), teams > 0 && h('span.figure', null, teams)),
       h('div.projects', null, projects(state)),
       listWarnings(state),
     ),
@@ -84,12 +84,12 @@ function projects(state) {
     else if (home.appliedFilter) key = 'web.filter.none';
     return h('p.nothing', { role: 'status' }, words.get(key));
   }
-  const groups = Map.groupBy(home.rows(), (row) => row.project ?? '');
+  const groups = Map.groupBy(home.rows(), (row) => projectKey(row.project));
   const sections = [...groups].map(([path, rows]) =>
     h(
       'section',
       { key: path },
-      h('h2.clip', { title: path }, baseName(path) || words.get('web.project.none')),
+      h('h2.clip', { title: rows[0].project }, home.projects.name(rows[0].project) || words.get('web.project.none')),
       h(
         'ul',
         null,
