@@ -7,7 +7,7 @@
 /** @typedef {SessionState & Pick<AppState, 'changeSetting'> & { store: PageStore }} PageState */
 import { findAgent } from '/client/lookup.js';
 import { h } from '/client/ui/dom.js';
-import { agentEntry, elapsed, treeRows } from '/client/ui/entries.js';
+import { agentEntry, agentTitle, elapsed, treeRows } from '/client/ui/entries.js';
 import { statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
 import { href } from '../app/route.js';
@@ -135,7 +135,7 @@ function fileList(session, { words }) {
   const items = session.files?.map(({ path, agentIds }) => {
     const editors = agentIds.flatMap((id) => findAgent(session, id) ?? []);
     const buttons = editors.map((agent) =>
-      openButton(agentEntry(agent), { class: 'clip' }, agent.parentId ? agent.title : agent.badge),
+      openButton(agentEntry(agent), { class: 'clip' }, agent.parentId ? agentTitle(agent) : agent.badge),
     );
     return h('li', null, h('code', null, path), h('span.editors', null, buttons));
   });

@@ -6,6 +6,7 @@
 /** @import { SessionState } from './common.js' */
 import { findAgent, resolveTarget } from '/client/lookup.js';
 import { h } from '/client/ui/dom.js';
+import { agentTitle } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { href } from '../route.js';
 import { factList, fileCount, tokenCount } from './common.js';
@@ -50,7 +51,7 @@ export function childPane(session, state) {
   if (agent) {
     const body = h('offshoot-conversation.body', { '.store': store, agent: agent.id });
     return pane(
-      `${agent.badge} · ${agent.title}`,
+      `${agent.badge} · ${agentTitle(agent)}`,
       [agentFacts(agent, state), spawnedBy(session, agent, state)],
       body,
       state,
@@ -117,7 +118,7 @@ function spawnedBy(session, { parentId, toolCallId }, { route, words }) {
   const parentRoute = parent.parentId
     ? { ...route, child: { agentId: parent.id } }
     : { page: 'session', sessionId: route.sessionId };
-  const text = words.get('web.spawnedBy', { name: parent.parentId ? parent.title : parent.badge });
+  const text = words.get('web.spawnedBy', { name: parent.parentId ? agentTitle(parent) : parent.badge });
   return h(
     'a.spawned-by',
     { href: href({ ...parentRoute, call: toolCallId ?? undefined }) },

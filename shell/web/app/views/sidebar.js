@@ -188,7 +188,7 @@ function runningChildren(row, current, { route, words }) {
         entry,
         props,
         statusIcon(entry.state),
-        h('span.title.clip', null, agent.title),
+        h('span.title.clip', null, entry.title),
         h('span.about.clip', null, about),
       );
       return h('li', { key: agent.id }, control, nested.length > 0 && h('ul.running', null, list(nested)));

@@ -11,6 +11,7 @@
  * @typedef {object} ListEntry
  * @property {string} key Stays the same when a launch gets its child.
  * @property {Agent | ChildlessLaunch} source
+ * @property {string} title What to call the entry. Unlike the title of `source`, it has a teammate's name.
  * @property {Agent} [agent]
  * @property {Target} target
  * @property {Detail | null} [detail]
@@ -24,6 +25,15 @@
 const rowsByAgents = new WeakMap();
 
 /**
+ * Returns an agent's title, after its name if it is a teammate: "ida · Pick the pears". Tasks and messages refer to a
+ * teammate by that name. Any other agent's name is a random nickname.
+ * @param {Agent} agent
+ */
+export function agentTitle({ kind, name, title }) {
+  return kind === 'teammate' && name && name !== title ? `${name} · ${title}` : title;
+}
+
+/**
  * @param {Agent} agent
  * @returns {ListEntry}
  */
@@ -33,6 +43,7 @@ export function agentEntry(agent) {
   return {
     key: toolCallId ? `${parentId}/${toolCallId}` : id,
     source: agent,
+    title: agentTitle(agent),
     agent,
     target: { agentId: id },
     detail,
@@ -47,10 +58,11 @@ export function agentEntry(agent) {
  * @returns {ListEntry}
  */
 export function launchEntry(parentId, launch) {
-  const { toolCallId, detail } = launch;
+  const { toolCallId, title, detail } = launch;
   const state = detail.enabled ? 'pending' : (detail.reason ?? 'unknown');
   const label = detail.enabled ? '' : detail.label;
-  return { key: `${parentId}/${toolCallId}`, source: launch, target: { parentId, toolCallId }, detail, state, label };
+  const target = { parentId, toolCallId };
+  return { key: `${parentId}/${toolCallId}`, source: launch, title, target, detail, state, label };
 }
 
 /**

@@ -114,7 +114,7 @@ function item(row, context, selected, tabStop) {
     row,
     { role: 'treeitem', 'aria-selected': String(selected), tabindex: tabStop ? 0 : -1, ...position },
     statusIcon(state),
-    h('span.title.clip', null, row.depth ? row.source.title : row.agent?.badge),
+    h('span.title.clip', null, row.depth ? row.title : row.agent?.badge),
     h(
       'span.kind.clip.muted',
       { part: `kind ${state}` },
