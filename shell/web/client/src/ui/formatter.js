@@ -161,10 +161,13 @@ export class Formatter {
     return texts;
   }
 
-  /** @param {number} milliseconds */
+  /**
+   * Formats a duration in its two largest units. It is rounded down, as `offshoot tree` does it.
+   * @param {number} milliseconds
+   */
   duration(milliseconds) {
-    if (milliseconds < 950) return this.get('web.duration.s', { s: Math.round(Math.max(0, milliseconds) / 100) / 10 });
-    const total = Math.round(milliseconds / 1000);
+    if (milliseconds < 1000) return this.get('web.duration.s', { s: Math.floor(Math.max(0, milliseconds) / 100) / 10 });
+    const total = Math.floor(milliseconds / 1000);
     const [d, h, m, s] = [total / DAY, (total % DAY) / HOUR, (total % HOUR) / MINUTE, total % MINUTE].map(Math.floor);
     return this.get(`web.duration.${d ? 'd' : h ? 'h' : m ? 'm' : 's'}`, { d, h, m, s });
   }
