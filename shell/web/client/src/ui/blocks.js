@@ -9,6 +9,7 @@ import { textBesideAttachments } from './attachments.js';
 import { h } from './dom.js';
 import { collapsible } from './fold.js';
 import { icon } from './icons.js';
+import { typedText } from './inline.js';
 import { markdown } from './markdown.js';
 import { planView } from './plan.js';
 import { fieldViews, permissionView, questionView } from './requests.js';
@@ -39,7 +40,7 @@ export function blockView(block, options) {
   const { words, toggled } = options;
   switch (block.kind) {
     case 'user':
-      return [h('span.visually-hidden', null, words.get('web.prompt')), truncatedText(block, options, markdown)];
+      return [h('span.visually-hidden', null, words.get('web.prompt')), truncatedText(block, options, typedText)];
     case 'assistant':
       return truncatedText(block, options, markdown);
     case 'notice':

@@ -1,6 +1,6 @@
 // A minimal virtual DOM. `h` describes an element, and `render` updates the page in place to match, so that focus,
 // selection and scroll position survive an update. Strings only become text nodes or attribute values, and are never
-// parsed as HTML.
+// parsed as HTML. Terminal escape sequences are removed from them here, so that no view can forget it.
 
 /**
  * An element's attributes, by name. Some names are special:
@@ -14,8 +14,10 @@
 /** @typedef {{ key: string, inputs: unknown[], build: () => View }} Memo */
 /** @typedef {View | Memo | string | number | boolean | null | undefined | Children} Child */
 /** @typedef {Child[]} Children */
+import { withoutEscapes } from './escapes.js';
 
 const SVG_TAGS = new Set(['svg', 'path']);
+const READABLE_ATTRIBUTES = new Set(['title', 'alt', 'aria-label', 'aria-description', 'placeholder']);
 
 /** @type {WeakMap<Node, { key: string, props: Props, inputs?: unknown[], hasChildren?: boolean }>} */
 const nodeStates = new WeakMap();
@@ -63,7 +65,7 @@ export function render(parent, children) {
     const key = `${occurrences.get(name)} ${name}`;
     const node = old.get(key);
     old.delete(key);
-    return typeof child === 'string' ? drawText(node, key, child) : draw(node, key, child);
+    return typeof child === 'string' ? drawText(node, key, withoutEscapes(child)) : draw(node, key, child);
   });
   for (const node of old.values()) node.remove();
   let next = parent.firstChild;
@@ -166,7 +168,8 @@ function setProp(element, name, value, previousValue) {
   } else if (value == null || value === false) {
     element.removeAttribute(name);
   } else {
-    element.setAttribute(name, value === true ? '' : value);
+    const text = value === true ? '' : String(value);
+    element.setAttribute(name, READABLE_ATTRIBUTES.has(name) ? withoutEscapes(text) : text);
   }
 }
 

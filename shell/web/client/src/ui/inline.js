@@ -45,6 +45,27 @@ function span({ escaped, code, label, href, bare, strong, struck, starred, under
   return escaped ?? h('em', null, inline(starred ?? underscored ?? ''));
 }
 
+/** A web address in running text. Punctuation at its end belongs to the sentence. */
+const ADDRESS = /(https?:\/\/(?:[^\s<>"`()，。；（）]|\([^\s<>"`()]{0,100}\)){1,2000}(?<![.,;:!?'\]*]))/;
+
+/**
+ * Renders what a user typed, or what was sent to an agent in a user's place. It is not Markdown, so every character
+ * and all white space are kept.
+ * @param {string} text
+ */
+export function typedText(text) {
+  return h('p.typed', null, withLinks(text));
+}
+
+/**
+ * Renders text in which web addresses can be followed.
+ * @param {string} text
+ * @returns {Child[]}
+ */
+export function withLinks(text) {
+  return text.split(ADDRESS).map((part, index) => (index % 2 ? link(part, part) : part));
+}
+
 /**
  * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
  * @param {string} href

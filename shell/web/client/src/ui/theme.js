@@ -1,6 +1,8 @@
 // The colours, fonts and base styles that the custom elements and the web shell share. They are constructed style
 // sheets, which need no request, no bundler setting and no exception in a content security policy.
 
+import { MARKUP_CSS } from './markup-css.js';
+
 /** The colours follow the page's `color-scheme`. A page can override each variable by setting `--offshoot-NAME`. */
 const CSS_VARIABLES = Object.entries({
   font: 'Inter, system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
@@ -70,28 +72,7 @@ button { font: inherit; color: inherit; background: none; border: 0; padding: 0;
 
 pre, code { font: 12px/1.55 var(--mono); tab-size: 4; }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; }
-.prose { font-size: 14px; line-height: 1.6; overflow-wrap: anywhere; }
-.prose p { white-space: pre-wrap; }
-:is(.prose, .prose blockquote) > * + * { margin-top: 8px; }
-.prose :is(li + li, li > * + *) { margin-top: 3px; }
-.prose :is(h3, h4) { font-size: 1em; font-weight: 600; }
-.prose h3 { font-size: 1.1em; letter-spacing: -0.01em; }
-.prose > * + :is(h3, h4) { margin-top: 16px; }
-.prose strong { font-weight: 600; }
-.prose :is(ul, ol) { padding-left: 22px; }
-.prose ::marker { color: var(--muted); }
-.prose a { color: var(--accent); text-underline-offset: 2px; }
-.prose .path { text-decoration: underline dotted var(--muted); text-underline-offset: 2px; }
-.prose code { padding: 1px 4px; border-radius: 4px; background: var(--hover); font-size: 0.86em; }
-.prose pre { padding: 10px 12px; border-radius: 8px; background: var(--hover); }
-.prose blockquote { margin-inline: 0; margin-bottom: 0; padding-left: 12px; border-left: 2px solid var(--line); color: var(--muted); }
-.prose hr { border: 0; border-top: 1px solid var(--line); margin-block: 14px; }
-.prose table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
-.prose :is(th, td) { min-width: 4em; padding: 4px 20px 4px 0; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
-.prose th { font-weight: 600; }
-.prose .center { text-align: center; }
-.prose .end { text-align: end; }
-`;
+${MARKUP_CSS}`;
 
 /** @param {string} css */
 function createSheet(css) {
