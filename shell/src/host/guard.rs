@@ -64,15 +64,23 @@ impl AccessGuard {
         }
     }
 
-    /// Whether the request has the right token. The `token` query parameter is used only if there is no bearer token.
+    /// Whether the request has the right token. Only the first that it gives counts: the bearer token, a WebSocket's
+    /// subprotocol, or the `token` query parameter.
     fn has_token(&self, request: &Request) -> bool {
         let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer =
             header.and_then(|value| value.split_once(' ')).filter(|(kind, _)| kind.eq_ignore_ascii_case("bearer"));
-        let given =
-            bearer.map(|(_, token)| token.trim().to_owned()).or_else(|| query_values(request.uri(), "token").next());
+        let in_headers = bearer.map(|(_, token)| token.trim()).or_else(|| subprotocol_token(request));
+        let given = in_headers.map(str::to_owned).or_else(|| query_values(request.uri(), "token").next());
         given.is_some_and(|given| given.as_bytes().ct_eq(self.token.as_bytes()).into())
     }
+}
+
+/// A browser cannot add headers to a WebSocket's handshake. It offers the subprotocol `offshoot.token.TOKEN` instead,
+/// which keeps the token out of the URL.
+fn subprotocol_token(request: &Request) -> Option<&str> {
+    let lists = request.headers().get_all(header::SEC_WEBSOCKET_PROTOCOL).iter().filter_map(|list| list.to_str().ok());
+    lists.flat_map(|list| list.split(',')).find_map(|protocol| protocol.trim().strip_prefix("offshoot.token."))
 }
 
 /// Returns every value of the query parameter `name`.

@@ -6,6 +6,7 @@ mod guard;
 mod routes;
 mod server;
 mod state;
+mod websocket;
 
 use std::io::{self, IsTerminal};
 

@@ -40,6 +40,8 @@ pub fn serve<Signal: Future<Output = ()>>(
     signal: fn() -> io::Result<Signal>,
     background: impl Future<Output = Result<()>>,
 ) -> Result<()> {
+    #[cfg(unix)]
+    raise_open_file_limit();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let signal = signal()?;
@@ -62,6 +64,20 @@ pub fn serve<Signal: Future<Output = ()>>(
     runtime.shutdown_background();
     host.monitor.stop_listening();
     outcome
+}
+
+/// Each event stream is an open file, and macOS starts a process with a limit of 256. If the limit cannot be raised, the
+/// server still works for fewer clients.
+#[cfg(unix)]
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, getrlimit, setrlimit};
+
+    const WANTED: u64 = 4096;
+    let mut limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < WANTED) {
+        limit.current = Some(limit.maximum.map_or(WANTED, |maximum| maximum.min(WANTED)));
+        setrlimit(Resource::Nofile, limit).ok();
+    }
 }
 
 async fn bind(port: u16) -> Result<TcpListener> {

@@ -10,6 +10,16 @@ use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 
 use super::error::{HostErrorKind, HostResult};
 
+/// The maximum number of open WebSockets. A browser opens at most 255, so this is enough for two browsers.
+const MAX_WEBSOCKETS: usize = 512;
+
+/// How an event stream reaches its client.
+#[derive(Clone, Copy)]
+pub(super) enum Transport {
+    Http,
+    WebSocket,
+}
+
 pub struct Host {
     pub(super) bridge: Bridge,
     /// The monitor's methods may read files, so call them on a blocking thread.
@@ -19,6 +29,7 @@ pub struct Host {
     /// Notified by each request for data.
     pub api_requested: Notify,
     stream_permits: Arc<Semaphore>,
+    websocket_permits: Arc<Semaphore>,
 }
 
 impl Host {
@@ -29,12 +40,17 @@ impl Host {
             catalog,
             api_requested: Notify::new(),
             stream_permits: Arc::new(Semaphore::new(MAX_STREAMS)),
+            websocket_permits: Arc::new(Semaphore::new(MAX_WEBSOCKETS)),
         })
     }
 
     /// Each open event stream holds one permit, which limits their number.
-    pub(super) fn acquire_stream_permit(&self) -> HostResult<OwnedSemaphorePermit> {
-        let full = |_| HostErrorKind::TooManyStreams.because(format!("{MAX_STREAMS} streams are open already"));
-        self.stream_permits.clone().try_acquire_owned().map_err(full)
+    pub(super) fn acquire_stream_permit(&self, transport: Transport) -> HostResult<OwnedSemaphorePermit> {
+        let (permits, limit) = match transport {
+            Transport::Http => (&self.stream_permits, MAX_STREAMS),
+            Transport::WebSocket => (&self.websocket_permits, MAX_WEBSOCKETS),
+        };
+        let full = |_| HostErrorKind::TooManyStreams.because(format!("{limit} streams are open already"));
+        permits.clone().try_acquire_owned().map_err(full)
     }
 }

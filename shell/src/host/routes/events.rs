@@ -4,7 +4,7 @@ use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Extension, Path, Query, State};
 use axum::http::{HeaderMap, Uri};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
@@ -18,7 +18,7 @@ use super::language::Language;
 use crate::filter::SessionFilter;
 use crate::host::error::{HostErrorKind, HostResult, blocking};
 use crate::host::guard::query_values;
-use crate::host::state::Host;
+use crate::host::state::{Host, Transport};
 use crate::patch_version;
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
@@ -45,6 +45,7 @@ pub enum HomeEvent {
 /// stream starts with a snapshot.
 pub async fn of_session(
     State(host): State<Arc<Host>>,
+    Extension(transport): Extension<Transport>,
     Path(id): Path<String>,
     Language(catalog): Language,
     uri: Uri,
@@ -52,7 +53,7 @@ pub async fn of_session(
 ) -> HostResult<Response> {
     let version = query_values(&uri, "patches").last().map(|text| patch_version::parse(&text)).transpose();
     let version = version.map_err(|message| HostErrorKind::BadRequest.because(message))?.unwrap_or_default();
-    let permit = host.acquire_stream_permit()?;
+    let permit = host.acquire_stream_permit(transport)?;
     let follower = blocking(move || Ok(host.monitor.in_language(&catalog).open(&id)?)).await?;
     let epoch = follower.epoch();
     let last_id = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.split_once('-'));
@@ -71,10 +72,10 @@ pub async fn of_session(
 
 /// Streams a [`HomeEvent`] whenever the sessions or teams may have changed, and heartbeats in between.
 ///
-/// Attention events share this stream, because a browser opens only six connections to one host. The filter applies to
-/// them alone.
+/// Attention events share this stream, so that a client needs no second connection. The filter applies to them alone.
 pub async fn of_home(
     State(host): State<Arc<Host>>,
+    Extension(transport): Extension<Transport>,
     Query(filter): Query<SessionFilter>,
     Language(catalog): Language,
     uri: Uri,
@@ -84,7 +85,7 @@ pub async fn of_home(
         Some("" | "1" | "true") => true,
         Some(_) => return Err(HostErrorKind::BadRequest.because("`attention` must be 0 or 1")),
     };
-    let permit = host.acquire_stream_permit()?;
+    let permit = host.acquire_stream_permit(transport)?;
     let events = blocking(move || {
         let monitor = host.monitor.in_language(&catalog);
         let attention = wants_attention.then(|| monitor.attention());

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::Uri;
-use axum::middleware::{from_fn_with_state, map_request, map_response};
+use axum::middleware::{from_fn, from_fn_with_state, map_request, map_response};
 use axum::routing::{any, get, post};
 pub use events::HomeEvent;
 use offshoot_sdk::limits::MAX_BODY_BYTES;
@@ -29,6 +29,7 @@ pub use teams::{TaskList, TeamList};
 use super::error::{self, HostError};
 use super::guard::{self, AccessGuard};
 use super::state::Host;
+use super::websocket;
 
 pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
     let guard = Arc::new(guard);
@@ -39,11 +40,11 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
     };
     Router::new()
         .route("/api/catalog", get(catalog::strings))
-        .route("/api/events", get(events::of_home))
+        .route("/api/events", get(events::of_home).layer(from_fn(websocket::upgrade)))
         .route("/api/hooks/{harness}", post(hooks::receive))
         .route("/api/sessions", get(listing::sessions))
         .route("/api/sessions/{id}", get(session::tree))
-        .route("/api/sessions/{id}/events", get(events::of_session))
+        .route("/api/sessions/{id}/events", get(events::of_session).layer(from_fn(websocket::upgrade)))
         .route("/api/sessions/{id}/agents/{agent}/blocks", get(session::blocks))
         .route("/api/sessions/{id}/agents/{agent}/launches/{call}", get(session::launch))
         .route("/api/sessions/{id}/attachments/{data}", get(attachment::content))
