@@ -1,10 +1,10 @@
 // Moves the keyboard focus after navigation, for users of a keyboard or a screen reader.
 
-/** @import { ConversationElement } from '/client/elements.js' */
 /** @import { Route } from './route.js' */
+import { namesBlock, revealNamedBlock } from './named-block.js';
 
 /**
- * Moves the focus into the child pane when it opens, and back when it closes. If the route names a launch, that launch
+ * Moves the focus into the child pane when it opens, and back when it closes. If the route names a block, that block
  * gets the focus instead.
  */
 export class FocusManager {
@@ -17,12 +17,12 @@ export class FocusManager {
 
   /** @param {Route} route */
   navigated(route) {
-    const { child, call } = route;
+    const { child } = route;
     const before = this.#route?.child;
     this.#route = route;
     const moved = JSON.stringify(child) !== JSON.stringify(before);
     if (child && !document.activeElement?.closest('.child')) this.#returnTarget = activeElement();
-    if (call) this.#pendingMove = () => reveal(child ? '.child' : '.primary', call);
+    if (namesBlock(route)) this.#pendingMove = () => reveal(route);
     else if (child) this.#pendingMove = moved ? () => focus(document.querySelector('.child h2')) : undefined;
     else this.#pendingMove = before && (() => this.#restoreFocus());
   }
@@ -33,7 +33,7 @@ export class FocusManager {
 
   #restoreFocus() {
     const lost = () => document.activeElement === document.body;
-    if (lost()) this.#returnTarget?.focus();
+    if (lost()) this.#returnTarget?.focus({ preventScroll: true });
     if (lost()) focus(document.querySelector('.primary h1'));
     return true;
   }
@@ -50,13 +50,10 @@ function focus(element) {
   return element !== null;
 }
 
-/**
- * @param {string} pane
- * @param {string} call
- */
-function reveal(pane, call) {
-  /** @type {ConversationElement | null} */
-  const conversation = document.querySelector(`${pane} offshoot-conversation`);
-  conversation?.revealLaunch(call);
-  return conversation !== null;
+/** @param {Route} route */
+function reveal(route) {
+  const isThere = revealNamedBlock(route);
+  // The block takes the focus when it has loaded. It may also not be found at all.
+  if (isThere && route.child) focus(document.querySelector('.child h2'));
+  return isThere;
 }

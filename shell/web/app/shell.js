@@ -8,6 +8,7 @@ import { oncePerFrame, render } from '/client/ui/dom.js';
 import { Formatter } from '/client/ui/formatter.js';
 import { FocusManager } from './focus.js';
 import { HomeStore } from './home.js';
+import { withoutBlock } from './named-block.js';
 import { navigateTo, href, namesRow, parseRoute, sessionTarget } from './route.js';
 import { saveSetting, readSetting } from './settings.js';
 import { frame, pageTitle } from './views/frame.js';
@@ -99,22 +100,23 @@ export class Shell {
   /**
    * Handles `offshoot-open` from any button. A disabled button emits nothing, but the target is checked again here,
    * because other code can also emit the event.
-   * @param {Target} target
+   * @param {Target & { edit?: string }} target `edit` is a file whose change the conversation opens at.
    */
   #open(target) {
     const session = this.#followed?.store.session;
     const { agent, detail } = session ? resolveTarget(session, target) : {};
     if (!agent && !detail?.enabled) return;
-    const { page, sessionId, part } = this.#route;
-    if (agent && !agent.parentId) navigateTo({ page: 'session', sessionId });
-    else navigateTo({ page, sessionId, part, child: agent ? { agentId: agent.id } : target });
+    const route = withoutBlock(this.#route);
+    const { edit } = target;
+    if (agent && !agent.parentId) navigateTo({ page: 'session', sessionId: route.sessionId, options: { edit } });
+    else navigateTo({ ...route, child: agent ? { agentId: agent.id } : target, options: { ...route.options, edit } });
   }
 
   /** @param {KeyboardEvent} event */
   #onKeyDown(event) {
     const keysInUse = event.target instanceof HTMLInputElement || document.querySelector('.menu:popover-open');
     if (keysInUse || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === 'Escape' && this.#route.child) navigateTo({ ...this.#route, child: undefined, call: undefined });
+    if (event.key === 'Escape' && this.#route.child) navigateTo({ ...withoutBlock(this.#route), child: undefined });
     if (event.key !== '/') return;
     event.preventDefault();
     document.getElementById('filter')?.focus();

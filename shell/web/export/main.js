@@ -8,6 +8,7 @@ import { resolveTarget } from '/client/lookup.js';
 import { render } from '/client/ui/dom.js';
 import { Formatter } from '/client/ui/formatter.js';
 import { baseSheet } from '/client/ui/theme.js';
+import { namesBlock, revealNamedBlock } from '../app/named-block.js';
 import { navigateTo, parseRoute } from '../app/route.js';
 import { TimelineElement } from '../app/views/timeline.js';
 import { PageStore } from './store.js';
@@ -40,21 +41,23 @@ function changeSetting(name, value) {
 
 function showRoute() {
   draw();
-  const { call, child } = currentRoute();
+  const route = currentRoute();
+  const { child } = route;
   const conversation = document.querySelector('offshoot-conversation');
-  if (call) conversation?.revealLaunch(call);
+  const isRevealed = namesBlock(route) && revealNamedBlock(route);
   // The control that opened the child may be gone, and on a phone the child is below the tree.
   if (child && document.activeElement === document.body) document.getElementById('child-title')?.focus();
-  if (call || child) conversation?.parentElement?.scrollIntoView({ block: 'nearest' });
+  if (isRevealed || child) conversation?.parentElement?.scrollIntoView({ block: 'nearest' });
 }
 
 /**
  * A disabled button emits nothing, but the target is checked again here, as in the web shell.
- * @param {Target} target
+ * @param {Target & { edit?: string }} target `edit` is a file whose change the conversation opens at.
  */
 function open(target) {
   const { agent, detail } = store.session ? resolveTarget(store.session, target) : {};
-  if (agent) navigateTo({ page: 'session', child: agent.parentId ? { agentId: agent.id } : undefined });
+  const options = { edit: target.edit };
+  if (agent) navigateTo({ page: 'session', child: agent.parentId ? { agentId: agent.id } : undefined, options });
   else if (detail?.enabled) navigateTo({ page: 'session', child: target });
 }
 

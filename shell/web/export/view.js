@@ -10,10 +10,12 @@ import { h } from '/client/ui/dom.js';
 import { agentEntry, agentTitle, elapsed, treeRows } from '/client/ui/entries.js';
 import { statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
+import { infoButton } from '/client/ui/popover.js';
 import { href } from '../app/route.js';
 import { blockedLinkNotice, childPane, shownChild } from '../app/views/child.js';
-import { baseName, diagnosticList, factList, settingSelect } from '../app/views/common.js';
+import { diagnosticList, factList, pathName, settingSelect } from '../app/views/common.js';
 import { teamSheet } from '../app/views/team.js';
+import { usageDetails } from '../app/views/usage-details.js';
 
 /** @param {PageState} state */
 export function page(state) {
@@ -31,7 +33,7 @@ function heading({ title, cwd, agents: [root] }, state) {
   const { lang, dataset } = document.documentElement;
   const facts = factList(
     store.index.harnessTitle,
-    cwd && h('span', { title: cwd }, baseName(cwd)),
+    cwd && pathName(cwd),
     root.model,
     root.startedAt != null && words.moment(root.startedAt),
     words.get('web.export.made'),
@@ -56,17 +58,16 @@ function heading({ title, cwd, agents: [root] }, state) {
  */
 function totals({ agents: [root], files = [] }, { store, words }) {
   const usage = root.totalUsage;
+  const details = () => usageDetails(usage, words);
   const figures = [
     { key: 'web.export.status', value: [statusIcon(root.status), root.statusLabel] },
     { key: 'web.duration', value: elapsed(root, words, store.savedAt ?? 0) || '–' },
     { key: 'web.tab.subagents', value: words.number(root.subtree.agents) },
     { key: 'web.filesChanged', value: words.number(files.length) },
-    { key: 'web.timeline.tokens', value: words.tokens(usage), title: words.tokenKinds(usage) },
-    { key: 'web.cost.atList', value: words.cost(usage), title: words.costNote(usage) },
+    { key: 'web.timeline.tokens', value: infoButton(words.tokens(usage), details, { title: words.tokenKinds(usage) }) },
+    { key: 'web.cost.atList', value: infoButton(words.cost(usage), details, { title: words.costNote(usage) }) },
   ];
-  const items = figures.map(({ key, value, title }) =>
-    h('div', { title }, h('dt', null, words.get(key)), h('dd', null, value)),
-  );
+  const items = figures.map(({ key, value }) => h('div', null, h('dt', null, words.get(key)), h('dd', null, value)));
   return h('dl.totals', null, items);
 }
 

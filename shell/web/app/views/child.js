@@ -5,9 +5,11 @@
 /** @import { Route } from '../route.js' */
 /** @import { SessionState } from './common.js' */
 import { findAgent, resolveTarget } from '/client/lookup.js';
+import { clippedText } from '/client/ui/clipped-text.js';
 import { h } from '/client/ui/dom.js';
 import { agentTitle } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
+import { withoutBlock } from '../named-block.js';
 import { href } from '../route.js';
 import { factList, fileCount, tokenCount } from './common.js';
 
@@ -75,7 +77,7 @@ function pane(title, lines, body, state) {
   const bar = h(
     'div.title-bar',
     null,
-    h('h2.clip', { id: 'child-title', tabindex: -1, title }, title),
+    h('h2.clip', { id: 'child-title', tabindex: -1 }, clippedText(title)),
     closeLink(state),
   );
   return h('section.child', { 'aria-labelledby': 'child-title' }, h('header', null, bar, lines), body);
@@ -83,7 +85,7 @@ function pane(title, lines, body, state) {
 
 /** @param {SessionState} state */
 function closeLink({ route, words }) {
-  const to = href({ ...route, child: undefined, call: undefined });
+  const to = href({ ...withoutBlock(route), child: undefined });
   return h(
     'a.icon-button',
     { href: to, 'aria-label': words.get('web.close'), title: `${words.get('web.close')} (Esc)` },
@@ -116,7 +118,7 @@ function spawnedBy(session, { parentId, toolCallId }, { route, words }) {
   const parent = findAgent(session, parentId);
   if (!parent) return null;
   const parentRoute = parent.parentId
-    ? { ...route, child: { agentId: parent.id } }
+    ? { ...withoutBlock(route), child: { agentId: parent.id } }
     : { page: 'session', sessionId: route.sessionId };
   const text = words.get('web.spawnedBy', { name: parent.parentId ? agentTitle(parent) : parent.badge });
   return h(

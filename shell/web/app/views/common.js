@@ -7,8 +7,14 @@
 /** @import { Session, Usage } from '/types/model.js' */
 /** @import { HomeStore } from '../home.js' */
 /** @import { Route } from '../route.js' */
+import { clippedText } from '/client/ui/clipped-text.js';
 import { h } from '/client/ui/dom.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
+import { infoButton } from '/client/ui/popover.js';
+import { usageDetails } from './usage-details.js';
+
+/** A popover lists at most this many files. The Files tab has them all. */
+const MAX_LISTED_FILES = 200;
 
 /**
  * The state from which the views are rendered.
@@ -58,7 +64,8 @@ export function loading(words) {
  */
 export function titleBar(words, title, actions) {
   const back = h('a.icon-button.to-list', { href: '#/', 'aria-label': words.get('web.sessions') }, icon('menu'));
-  return h('div.title-bar', null, back, h('h1.clip', { tabindex: -1 }, title), actions);
+  const text = typeof title === 'string' ? clippedText(title) : title;
+  return h('div.title-bar', null, back, h('h1.clip', { tabindex: -1 }, text), actions);
 }
 
 /**
@@ -69,26 +76,45 @@ export function factList(...items) {
   return h(
     'div.facts',
     null,
-    items.map((item) => item && h('span.fact', null, item)),
+    items.map((item) => item && h('span.fact', null, typeof item === 'string' ? clippedText(item) : item)),
   );
 }
 
 /**
- * Renders the tokens, and their cost if that is known.
+ * Renders the tokens, and their cost if that is known, as a button that opens their parts.
  * @param {Usage} usage
  * @param {Formatter} words
  */
 export function tokenCount(usage, words) {
   const title = [words.tokenKinds(usage), words.costNote(usage)].join('\n');
-  return h('span', { title }, words.tokensAndCost(usage));
+  return infoButton(words.tokensAndCost(usage), () => usageDetails(usage, words), { title });
 }
 
 /**
+ * Renders the number of files as a button that lists them.
  * @param {string[]} paths
  * @param {Formatter} words
  */
 export function fileCount(paths, words) {
-  return paths.length > 0 && h('span', { title: paths.join('\n') }, words.count('web.files', paths.length));
+  const unlisted = paths.length - MAX_LISTED_FILES;
+  const details = () => [
+    h(
+      'ul',
+      null,
+      paths.slice(0, MAX_LISTED_FILES).map((path) => h('li', null, h('code', null, path))),
+    ),
+    unlisted > 0 && h('p.muted', null, words.get('web.others', { count: words.number(unlisted) })),
+  ];
+  return paths.length > 0 && infoButton(words.count('web.files', paths.length), details);
+}
+
+/**
+ * Renders a short name of a file or a folder as a button that shows its whole path.
+ * @param {string} path
+ * @param {Child} [name]
+ */
+export function pathName(path, name = baseName(path)) {
+  return infoButton(name, () => h('code', null, path), { title: path });
 }
 
 /** @param {string} path */
@@ -116,7 +142,13 @@ export function settingSelect({ words, changeSetting }, name, chosen, values) {
 export function diagnosticList({ diagnostics }, { words }) {
   const items = diagnostics.map(({ file, line, message, count }) => {
     const source = [file && baseName(file), line].filter(Boolean).join(':');
-    return h('li', null, source && h('code', { title: file }, `${source} `), message, count > 1 && ` ×${count}`);
+    return h(
+      'li',
+      null,
+      source && [file ? pathName(file, h('code', null, source)) : source, ' '],
+      message,
+      count > 1 && ` ×${count}`,
+    );
   });
   const summary = h('summary', null, words.count('web.problems', items.length));
   return items.length > 0 && h('details.problems', null, summary, h('ul', { tabindex: 0 }, items));

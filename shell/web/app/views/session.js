@@ -8,10 +8,11 @@ import { agentEntry, treeRows } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
 import { waitingFor } from '/client/ui/requests.js';
+import { withoutBlock } from '../named-block.js';
 import { href } from '../route.js';
 import { shownChild } from './child.js';
 import { subagentMenu } from './menu.js';
-import { baseName, diagnosticList, emptyState, factList, fileCount, titleBar, tokenCount } from './common.js';
+import { diagnosticList, emptyState, factList, fileCount, pathName, titleBar, tokenCount } from './common.js';
 
 const TABS = new Map([
   ['conversation', 'offshoot-conversation'],
@@ -32,7 +33,7 @@ export function sessionPage(session, state) {
   const selected = shownChild(session, route)?.id;
   const childless = treeRows(session).length === 1;
   const tabs = [...TABS.keys()].map((name) => {
-    const to = href({ ...route, part: name === 'conversation' ? undefined : name, call: undefined });
+    const to = href({ ...withoutBlock(route), part: name === 'conversation' ? undefined : name });
     return h('a', { href: to, 'aria-current': name === tab && 'page' }, words.get(`web.tab.${name}`));
   });
   const header = h(
@@ -45,7 +46,7 @@ export function sessionPage(session, state) {
     ),
     factList(
       words.named('web.harness', session.harness),
-      session.cwd && h('span', { title: session.cwd }, baseName(session.cwd)),
+      session.cwd && pathName(session.cwd),
       root.model,
       tokenCount(root.totalUsage, words),
       ...words.agentState(root),

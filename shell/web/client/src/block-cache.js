@@ -8,6 +8,8 @@ import { patchedBlock } from './block-patch.js';
 const PAGE_SIZE = 100;
 /** How many blocks stay in the cache on each side of the visible range. */
 const RETAINED_BLOCKS = 2000;
+/** A search asks for the largest pages that the host gives. */
+const SEARCH_PAGE_SIZE = 1000;
 const RETRY_MS = 1500;
 
 /**
@@ -54,6 +56,20 @@ export class BlockCache {
   want(start, end) {
     this.#wantedRange = [start, end];
     this.#load();
+  }
+
+  /**
+   * Returns the index of the last block that passes a test. The pages that it reads for that are not kept.
+   * @param {(block: Block) => boolean} test
+   */
+  async findLast(test) {
+    for (let end = this.total ?? 0; end > 0 && !this.#closed; end -= SEARCH_PAGE_SIZE) {
+      const start = Math.max(0, end - SEARCH_PAGE_SIZE);
+      const page = await this.#fetch({ start, limit: end - start }).catch(() => undefined);
+      if (!page) break;
+      const position = page.blocks.findLastIndex(test);
+      if (position >= 0) return start + position;
+    }
   }
 
   /** @param {BlockPatch} patch */

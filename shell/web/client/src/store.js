@@ -14,6 +14,8 @@ import { PersistentList } from './persistent-list.js';
  * @property {(index: number) => Block | undefined} at The block at an index, if it is loaded.
  * @property {(start: number, end: number) => void} want Requests a range. The store emits `change` when it is loaded.
  * @property {(toolCallId: string) => Promise<number | undefined>} findLaunch The index of a launch's block.
+ * @property {(test: (block: Block) => boolean) => Promise<number | undefined>} [findLast] The index of the last block
+ *   that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
  * @property {() => void} close
  */
 

@@ -81,6 +81,7 @@ export class Subscription extends SessionStore {
         const launch = await this.#http.json([...path, 'launches', call]).catch(() => undefined);
         return launch?.index ?? undefined;
       },
+      findLast: (test) => cache.findLast(test),
       close: () => {
         cache.close();
         this.#agentIdByCache.delete(cache);

@@ -6,6 +6,12 @@ export const CONVERSATION_CSS = `
 .rows, .footer, .missing, .requests { padding-inline: max(20px, 50% - 390px); }
 .row[data-index="0"] .block { margin-top: 18px; }
 .rows { margin-bottom: 16px; }
+.row:focus-visible { border-radius: 10px; outline-offset: 2px; }
+.row[data-revealed] > .block { border-radius: 8px; outline: 2px solid var(--ring); outline-offset: 4px; }
+.row[data-revealed]:focus-visible { outline: none; }
+.row[data-revealed]:focus-visible > .block { outline-color: var(--accent); }
+.row[data-revealed] > .block:is([data-kind=tool], [data-kind=thought]) { margin-block: 8px; outline-offset: 7px; }
+::highlight(offshoot-match) { color: #1c211d; background-color: #ffd866; }
 .absent::after { content: ''; display: block; width: 45%; height: 10px; margin-top: 12px; border-radius: 5px; background: var(--hover); }
 .empty { padding: 48px 20px; text-align: center; color: var(--muted); }
 .missing { display: grid; gap: 12px; padding-top: 16px; overflow: auto; }

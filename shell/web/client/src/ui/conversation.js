@@ -1,8 +1,9 @@
 // The <offshoot-conversation> element: a scrolling list of one agent's blocks, with a status line below it.
 
-/** @import { Agent } from '../../types/model.js' */
+/** @import { Agent, Session } from '../../types/model.js' */
 /** @import { OpenConversation } from './conversation-rows.js' */
 /** @import { DrawContext } from './element.js' */
+/** @import { Place } from './virtual-list.js' */
 import { findAgent, resolveTarget } from '../lookup.js';
 import { ImageUrls } from './attachments.js';
 import { missingSession } from './connection.js';
@@ -11,15 +12,22 @@ import { blockRow, requestsWithoutBlock } from './conversation-rows.js';
 import { h, render } from './dom.js';
 import { StoreElement } from './element.js';
 import { isActive } from './entries.js';
+import { findEdit } from './find-edit.js';
 import { footer, missingTranscript } from './footer.js';
 import { icon } from './icons.js';
+import { moveInText } from './list-keys.js';
+import { Reveal } from './reveal.js';
 import { attachStyledShadow } from './theme.js';
+import { ViewMemory } from './view-memory.js';
 import { VirtualList } from './virtual-list.js';
+
+/** @type {ViewMemory<{ place: Place, atEnd: boolean, toggled: Set<number> }>} */
+const memory = new ViewMemory();
 
 /**
  * `<offshoot-conversation agent="AGENT" selected="CHILD">` shows one agent's conversation, by default the root's. It
  * keeps the newest block in view until the user scrolls away. Choosing a launch emits `offshoot-open`. The element
- * scrolls its own content, so give it a height.
+ * scrolls its own content, so give it a height. A conversation that is opened again goes on where the user left it.
  *
  * With the attribute `answerable`, open requests have buttons, which emit `offshoot-answer`.
  */
@@ -28,8 +36,10 @@ export class ConversationElement extends StoreElement {
   #root = attachStyledShadow(this, CONVERSATION_CSS);
   /** @type {OpenConversation | undefined} */
   #current;
-  /** @type {{ call: string, agent: string | null, lookupStarted?: boolean, index?: number } | undefined} */
-  #revealRequest;
+  /** @type {{ reveal: Reveal, agent: string | null } | undefined} Waits for that agent's conversation to open. */
+  #request;
+  /** @type {Reveal | undefined} */
+  #reveal;
 
   /** Whether the app can send the user's answers. Some frameworks write a false attribute as the text "false". */
   get answerable() {
@@ -47,7 +57,31 @@ export class ConversationElement extends StoreElement {
    * @param {string} toolCallId
    */
   revealLaunch(toolCallId) {
-    this.#revealRequest = { call: toolCallId, agent: this.getAttribute('agent') };
+    this.#ask(new Reveal(({ blocks }) => blocks.findLaunch(toolCallId), { unfolds: false }));
+  }
+
+  /**
+   * Scrolls to one of the current agent's blocks, and unfolds, highlights and focuses it, as soon as it is loaded.
+   * @param {number} index
+   * @param {string} [text] Is marked in the block and scrolled into view. Letter case is ignored.
+   */
+  revealBlock(index, text) {
+    this.#ask(new Reveal(() => index, { text, unfolds: true }));
+  }
+
+  /**
+   * Reveals the current agent's last change of a file, if one of its tool calls names the file.
+   * @param {string} path As in the session's `files`.
+   */
+  revealEdit(path) {
+    const find = (/** @type {OpenConversation} */ { store: { session }, blocks, agentId }) =>
+      findEdit(blocks, path, { session: session?.cwd, agent: session && findAgent(session, agentId)?.cwd });
+    this.#ask(new Reveal(find, { unfolds: true }));
+  }
+
+  /** @param {Reveal} reveal */
+  #ask(reveal) {
+    this.#request = { reveal, agent: this.getAttribute('agent') };
     this.redraw();
   }
 
@@ -77,17 +111,23 @@ export class ConversationElement extends StoreElement {
     this.#drawFrame(current, agent, context);
     const count = current.blocks.count();
     if (count === undefined) return;
-    current.list ??= this.#newList(agent);
+    current.list ??= this.#newList(context.session, agent);
     const { list } = current;
     const selected = findAgent(context.session, this.getAttribute('selected'));
-    this.#scrollToRequestedLaunch(current);
+    if (this.#request?.agent === this.getAttribute('agent')) {
+      this.#reveal?.close();
+      this.#reveal = this.#request.reveal;
+    }
+    this.#request = undefined;
+    this.#reveal?.beforeDraw(current, list);
     list.draw(count, (index) => {
       const block = current.blocks.at(index);
       return block && blockRow(block, index, { current, parent: agent, selected }, context);
     });
+    this.#reveal?.afterDraw(current, list);
     current.blocks.want(list.range[0], list.range[1]);
     this.#drawFrame(current, agent, context);
-    this.#focusRequestedLaunch();
+    memory.set(context.session, agent.id, { place: list.place, atEnd: list.atEnd, toggled: current.toggled });
   }
 
   /**
@@ -98,13 +138,15 @@ export class ConversationElement extends StoreElement {
     const { store } = this;
     if (this.#current?.store === store && this.#current?.agentId === agent?.id) return this.#current;
     this.#current?.blocks.close();
+    this.#reveal?.close();
+    this.#reveal = undefined;
     render(this.#root, null);
     this.#current = store &&
       agent && {
         store,
         agentId: agent.id,
         blocks: store.conversation(agent.id),
-        toggled: new Set(),
+        toggled: new Set(store.session && memory.get(store.session, agent.id)?.toggled),
         drafts: new Map(),
         images: new ImageUrls(store, this.redraw),
         redraw: this.redraw,
@@ -113,12 +155,18 @@ export class ConversationElement extends StoreElement {
     return this.#current;
   }
 
-  /** @param {Agent} agent */
-  #newList(agent) {
+  /**
+   * @param {Session} session
+   * @param {Agent} agent
+   */
+  #newList(session, agent) {
     const rows = /** @type {HTMLElement} */ (this.#root.querySelector('.rows'));
     const list = new VirtualList(rows, { estimate: 48, sticksToEnd: true, redraw: this.redraw });
+    list.scroller.addEventListener('keydown', (event) => moveInText(event, list));
+    const left = memory.get(session, agent.id);
     // A finished child opens at its prompt. The root and active agents open at the newest block.
-    list.atEnd = this.store?.savedAt === undefined && (isActive(agent) || !agent.parentId);
+    list.atEnd = left?.atEnd ?? (this.store?.savedAt === undefined && (isActive(agent) || !agent.parentId));
+    if (left) list.place = { ...left.place };
     return list;
   }
 
@@ -153,32 +201,10 @@ export class ConversationElement extends StoreElement {
   }
 
   #scrollToEnd = () => {
-    const scroller = /** @type {HTMLElement} */ (this.#root.querySelector('.scroller'));
-    scroller.scrollTop = scroller.scrollHeight;
-    scroller.focus();
+    const list = this.#current?.list;
+    if (!list) return;
+    list.atEnd = true;
+    list.scroller.focus();
+    this.redraw();
   };
-
-  /** @param {OpenConversation} current */
-  #scrollToRequestedLaunch(current) {
-    if (this.#revealRequest?.agent !== this.getAttribute('agent')) this.#revealRequest = undefined;
-    const request = this.#revealRequest;
-    if (request?.index !== undefined) current.list?.reveal(request.index);
-    if (!request || request.lookupStarted) return;
-    request.lookupStarted = true;
-    current.blocks.findLaunch(request.call).then((index) => {
-      request.index = index;
-      this.redraw();
-    });
-  }
-
-  #focusRequestedLaunch() {
-    const card = this.#root.querySelector(`[data-index="${this.#revealRequest?.index}"] .block > :last-child`);
-    if (!card) return;
-    this.#revealRequest = undefined;
-    card.querySelector('button')?.focus({ preventScroll: true });
-    card.animate(
-      { boxShadow: ['0 0 0 4px var(--ring)', '0 0 0 4px transparent'] },
-      { duration: 1800, easing: 'ease-in' },
-    );
-  }
 }

@@ -191,15 +191,39 @@ export function oncePerFrame(work) {
 }
 
 /**
- * Handles the Up, Down, Home and End keys by moving the focus within a list of elements.
+ * Handles the Up, Down, Page Up, Page Down, Home and End keys by moving the focus within a list of elements.
  * @param {KeyboardEvent} event
  * @param {Iterable<Element>} elements
  */
 export function moveFocus(event, elements) {
   const items = /** @type {HTMLElement[]} */ ([...elements]);
   const at = items.indexOf(/** @type {HTMLElement} */ (event.target));
-  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: items.length - 1 }[event.key];
-  if (to === undefined || at < 0) return;
+  if (at < 0) return;
+  const steps = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity }[event.key];
+  const pages = { PageDown: 1, PageUp: -1 }[event.key];
+  const to = pages ? itemAfterPage(items, at, pages) : steps && Math.max(0, Math.min(at + steps, items.length - 1));
+  if (to === undefined) return;
   event.preventDefault();
-  items[to]?.focus();
+  items[to].focus();
+}
+
+/**
+ * Finds the farthest item that is less than the height of the items' scrolling ancestor away from the one at `at`.
+ * @param {HTMLElement[]} items
+ * @param {number} at
+ * @param {number} direction 1 or -1.
+ */
+function itemAfterPage(items, at, direction) {
+  /** @type {Element | undefined} */
+  let scroller = items[at];
+  while (scroller && getComputedStyle(scroller).overflowY !== 'auto') {
+    scroller = scroller.parentElement ?? /** @type {ShadowRoot} */ (scroller.parentNode).host;
+  }
+  const { top, height } = items[at].getBoundingClientRect();
+  const page = (scroller?.clientHeight ?? innerHeight) - height;
+  let to = at;
+  while (items[to + direction] && Math.abs(items[to + direction].getBoundingClientRect().top - top) <= page) {
+    to += direction;
+  }
+  return to;
 }

@@ -4,6 +4,7 @@
 /** @import { ConnectionState } from '../stream.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { Formatter } from './formatter.js' */
+import { clippedText } from './clipped-text.js';
 import { h } from './dom.js';
 import { agentEntry, isActive, shownStatus } from './entries.js';
 import { statusIcon } from './icons.js';
@@ -45,8 +46,8 @@ export function footer(agent, connection, context) {
       { role: 'status', 'data-state': state },
       offline ? words.get(`web.connection.${connection}`) : agent.statusLabel,
     ),
-    h('span.clip.muted', null, !offline && notes.filter(Boolean).join(' · ')),
-    h('span.figure.clip', null, figures.filter(Boolean).join(' · ')),
+    clippedText(offline ? '' : notes.filter(Boolean).join(' · '), 'muted'),
+    clippedText(figures.filter(Boolean).join(' · '), 'figure'),
   );
 }
 

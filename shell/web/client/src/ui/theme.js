@@ -66,6 +66,23 @@ button { font: inherit; color: inherit; background: none; border: 0; padding: 0;
   position: fixed; inset: auto; margin: 0; padding: 3px 8px; border: 0; border-radius: 5px; font-size: 12px;
   color: var(--background); background: var(--text); pointer-events: none;
 }
+button.info, offshoot-clipped[role] { cursor: pointer; }
+button.info { max-width: 100%; border-radius: 3px; text-decoration: underline dotted var(--guide); text-underline-offset: 3px; }
+button.info:is(:hover, [aria-expanded=true]) { color: var(--text); text-decoration-color: currentColor; }
+button.info:focus-visible { outline-offset: -1px; }
+offshoot-clipped { display: block; }
+.popover {
+  position: fixed; inset: auto; width: max-content; max-width: min(380px, 100vw - 12px); margin: 0; padding: 10px 12px;
+  border: 1px solid var(--guide); border-radius: 8px; overflow: auto; overscroll-behavior: contain;
+  font: 12px/1.5 var(--font); letter-spacing: normal; text-align: start; white-space: normal; overflow-wrap: anywhere;
+  color: var(--text); background: var(--background); box-shadow: 0 6px 20px #0003;
+}
+.popover > * + * { margin-top: 8px; }
+.popover > .muted { max-width: 22em; }
+.popover .whole { font-size: 13px; white-space: pre-wrap; }
+.pairs { display: grid; grid-template-columns: auto auto; gap: 2px 20px; margin: 0; font-variant-numeric: tabular-nums; }
+.pairs dt { color: var(--muted); }
+.popover .pairs dd { display: block; margin: 0; font: inherit; text-align: end; }
 .scroller { flex: 1; min-height: 0; overflow: hidden auto; overflow-anchor: none; position: relative; }
 .row { display: flow-root; }
 .callout { display: flex; gap: 8px; align-items: center; padding: 8px 12px; border-radius: 8px; background: var(--surface); }
