@@ -195,6 +195,13 @@ pub trait Harness: Debug + Send + Sync {
     fn team_folder(&self, _home: &Home) -> Option<PathBuf> {
         None
     }
+
+    /// Whether the session of this root transcript may have a team. A list of teams asks this of every session and
+    /// decodes only those that may, so search the bytes and do not parse them. With the default, `false`, a team that
+    /// has no files is listed only while its session is among the 20 newest.
+    fn may_have_team(&self, _transcript: &Path) -> bool {
+        false
+    }
 }
 
 /// The first `cwd` field in the first records of a JSON Lines file, at their top level or one level below.

@@ -2,9 +2,10 @@
 //! use the same layout: `teams/<team>/config.json`, `teams/<team>/inboxes/` and `tasks/<team>/`.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use offshoot_sdk::decode::Lazy;
@@ -12,6 +13,7 @@ use offshoot_sdk::event::{MemberInfo, MessageInfo, TaskInfo, TeamInfo};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Task, Timestamp};
 
 use super::{Decoder, Output, is_safe_name};
+use crate::disk::walk_records;
 
 records! {
     TeamConfigFile { description, created_at, lead_agent_id, lead_session_id, members }
@@ -41,12 +43,34 @@ struct TeamHandle {
     name: String,
     /// Another session has since created a team with the same name, so the files belong to that session.
     taken_over: Arc<AtomicBool>,
+    /// How many tasks have been read from files that are still there.
+    stored_tasks: Arc<AtomicUsize>,
 }
 
 /// The folder that has one subfolder for each team. `folder` is the harness's
 /// [`team_folder`](super::Harness::team_folder).
 pub(crate) fn teams_folder(folder: &Path) -> PathBuf {
     folder.join("teams")
+}
+
+/// The folders that have a team's configuration, its inboxes and its tasks, in that order.
+pub(crate) fn folders_of_team(folder: &Path, name: &str) -> [PathBuf; 3] {
+    let own = teams_folder(folder).join(name);
+    let inboxes = own.join("inboxes");
+    [own, inboxes, folder.join("tasks").join(name)]
+}
+
+/// Whether a transcript has `text` as a whole key or string. Quotes inside a JSON string are escaped, so a conversation
+/// that only mentions the text does not count.
+pub(crate) fn has_json_string(transcript: &Path, text: &str) -> bool {
+    let quoted = format!("\"{text}\"");
+    let finder = memchr::memmem::Finder::new(&quoted);
+    let found = Cell::new(false);
+    let outcome = walk_records(transcript, u64::MAX, &found, |record| {
+        found.set(found.get() || record.content.is_ok_and(|record| finder.find(record).is_some()));
+        Ok(())
+    });
+    outcome.is_ok() && found.get()
 }
 
 /// A team that has files.
@@ -81,19 +105,18 @@ pub(crate) fn read_team(folder: &Path, name: &str, lead: LeadSession, out: &mut 
     if !is_safe_name(name) || !out.scope().wants_tree() {
         return;
     }
-    let files = teams_folder(folder).join(name);
-    let tasks = folder.join("tasks").join(name);
-    let team = TeamHandle { name: name.to_owned(), taken_over: Arc::default() };
+    let [files, inboxes, tasks] = folders_of_team(folder, name);
+    let team = TeamHandle { name: name.to_owned(), taken_over: Arc::default(), stored_tasks: Arc::default() };
     out.read_document(files.join("config.json"), ConfigDecoder { team: team.clone(), lead });
     let inbox_team = team.clone();
-    out.read_folder(files.join("inboxes"), move |path, out| {
+    out.read_folder(inboxes, move |path, out| {
         if let Some(owner) = json_stem(path) {
             out.read_document(path, InboxDecoder { team: inbox_team.clone(), owner: owner.to_owned() });
         }
     });
     out.read_folder(tasks, move |path, out| {
         if json_stem(path).is_some() {
-            out.read_document(path, TaskDecoder(team.clone()));
+            out.read_document(path, TaskDecoder { team: team.clone(), id: None });
         }
     });
 }
@@ -173,16 +196,23 @@ impl Decoder for ConfigDecoder {
     }
 }
 
-struct TaskDecoder(TeamHandle);
+struct TaskDecoder {
+    team: TeamHandle,
+    /// The task that was read from the file, for as long as the file is there.
+    id: Option<String>,
+}
 
 impl Decoder for TaskDecoder {
     fn record(&mut self, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-        let Some(team) = self.0.name_if_owned() else { return Ok(()) };
+        let Some(team) = self.team.name_if_owned() else { return Ok(()) };
         let file: TaskFile<'_> = serde_json::from_slice(record)?;
         let id_of = |id: Lazy<'_>| id.filled().map(String::from).or_else(|| Some(id.u64()?.to_string()));
         if let Some(id) = id_of(file.id)
             && file.metadata.object::<TaskMetadata<'_>>().internal.bool() != Some(true)
         {
+            if self.id.replace(id.clone()).is_none() {
+                self.team.stored_tasks.fetch_add(1, Ordering::Relaxed);
+            }
             let task =
                 Task::new(id, file.subject.str().unwrap_or_default(), file.status.str().unwrap_or("pending".into()));
             let mut task = task.description(file.description.filled()).owner(file.owner.filled());
@@ -190,6 +220,19 @@ impl Decoder for TaskDecoder {
             emit(out, None, TaskInfo::new(team, task));
         }
         Ok(())
+    }
+
+    /// A harness deletes a task by removing its file. But it also removes all files when the work is done or the team
+    /// ends, and those tasks stay on the board as the transcripts have them. So when the last file goes, the session is
+    /// read again, which forgets all that the files said.
+    fn missing(&mut self, out: &mut Output<'_>) {
+        let Some(id) = self.id.take() else { return };
+        let was_last = self.team.stored_tasks.fetch_sub(1, Ordering::Relaxed) == 1;
+        if was_last {
+            out.read_again();
+        } else {
+            emit(out, None, TaskInfo::new(&self.team.name, Task::new(id, "", "deleted")));
+        }
     }
 }
 

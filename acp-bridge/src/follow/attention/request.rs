@@ -25,6 +25,9 @@ pub struct InputRequest {
     /// The tool call that the request is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<ToolCallId>,
+    /// When the agent began to wait, if its source says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
 }
 
 /// The kind of input that an agent waits for.
@@ -72,6 +75,7 @@ impl OpenRequest {
                 kind,
                 subject: subject.and_then(|text| excerpt(text)),
                 tool_call_id: call.clone(),
+                since: agent.evidence.as_ref().and_then(|evidence| evidence.at),
             },
             id: Some(id).filter(|id| !id.is_null()).cloned(),
             dialog_at: None,

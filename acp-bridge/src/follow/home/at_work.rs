@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use offshoot_sdk::Timestamp;
+use offshoot_sdk::limits::MAX_CACHED_ROWS;
 use offshoot_sdk::liveness::SessionState;
 
 use super::list::RowSource;
@@ -12,9 +13,11 @@ use super::shared_home::SharedHome;
 use crate::session::SessionKey;
 use crate::{SessionFilter, SessionSummary};
 
-/// A session writes nothing while it waits for a person, who may be away for days. So this many of the newest sessions
-/// are read once, if they are no older than `MAX_SILENCE`.
-const MAX_SILENT_SESSIONS: usize = 100;
+/// A session writes nothing while it waits for a person, who may be away for days. So the newest sessions are read
+/// once, if they are no older than `MAX_SILENCE`: this many, and more for as long as their roots' files together stay
+/// within `MAX_SILENT_BYTES`.
+const MIN_SILENT_SESSIONS: usize = 100;
+const MAX_SILENT_BYTES: u64 = 64 << 20;
 const MAX_SILENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 impl SharedHome {
@@ -24,7 +27,16 @@ impl SharedHome {
             let now = self.now();
             let files = self.table().index.newest_first();
             let recent = files.iter().take_while(|file| now.since(file.updated_at()) < MAX_SILENCE);
-            let keys: Vec<_> = recent.take(MAX_SILENT_SESSIONS).map(|file| file.key()).collect();
+            let mut keys = Vec::new();
+            let mut bytes = 0;
+            for file in recent.take(MAX_CACHED_ROWS) {
+                let (_, length) = file.stamp();
+                bytes = length.saturating_add(bytes);
+                if keys.len() >= MIN_SILENT_SESSIONS && bytes > MAX_SILENT_BYTES {
+                    break;
+                }
+                keys.push(file.key());
+            }
             RowSource::new(self).get(keys.iter());
         });
     }

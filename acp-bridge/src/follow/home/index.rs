@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use offshoot_sdk::limits::MAX_CACHED_ROWS;
 
+use super::list_query::ListQuery;
 use super::rows::CachedRow;
 use crate::SessionFile;
 use crate::session::SessionKey;
@@ -29,6 +30,8 @@ struct IndexEntry {
     file: Arc<SessionFile>,
     /// Kept after the row has left the cache, so that a second search reads nothing.
     search_text: Option<Box<str>>,
+    /// Whether the session may have a team, or `None` if nobody has looked since its files last changed.
+    may_have_team: Option<bool>,
 }
 
 impl SessionIndex {
@@ -41,7 +44,7 @@ impl SessionIndex {
     pub fn put(&mut self, file: SessionFile) {
         let key = file.key();
         self.rows.remove(&key);
-        self.entries.insert(key, IndexEntry { file: Arc::new(file), search_text: None });
+        self.entries.insert(key, IndexEntry { file: Arc::new(file), search_text: None, may_have_team: None });
         self.order = None;
     }
 
@@ -92,14 +95,37 @@ impl SessionIndex {
     }
 
     /// Whether a session matches a search, if that is known without reading the session.
-    pub fn matches(&self, key: &SessionKey, query: &str) -> Option<bool> {
-        Some(self.entries.get(key)?.search_text.as_ref()?.contains(query))
+    pub fn matches(&self, key: &SessionKey, query: &ListQuery<'_>) -> Option<bool> {
+        Some(query.matches(&key.harness, self.entries.get(key)?.search_text.as_ref()?))
+    }
+
+    pub fn may_have_team(&self, key: &SessionKey) -> Option<bool> {
+        self.entries.get(key)?.may_have_team
+    }
+
+    /// Records what a search of this version of the session's file has found.
+    pub fn set_may_have_team(&mut self, file: &Arc<SessionFile>, may_have_team: bool) {
+        if let Some(entry) = self.entries.get_mut(&file.key())
+            && Arc::ptr_eq(&entry.file, file)
+        {
+            entry.may_have_team.get_or_insert(may_have_team);
+        }
+    }
+
+    pub fn cached_rows(&self) -> impl Iterator<Item = &Arc<CachedRow>> {
+        self.rows.values().map(|(row, _)| row)
+    }
+
+    /// Drops the cached rows that are out of date. Their sessions are read again when they are shown.
+    pub fn drop_rows(&mut self, is_stale: impl Fn(&CachedRow) -> bool) {
+        self.rows.retain(|_, (row, _)| !is_stale(row));
     }
 
     /// Caches the row of a session that is leaving memory. When the cache is full, its less recently used half goes.
     pub fn cache_row(&mut self, key: &SessionKey, row: Arc<CachedRow>) {
         let Some(entry) = self.entries.get_mut(key) else { return };
         entry.search_text = Some(row.search_text());
+        entry.may_have_team = Some(!row.teams.is_empty());
         if self.rows.len() >= MAX_CACHED_ROWS {
             let mut last_uses: Vec<_> = self.rows.values().map(|(_, last_use)| *last_use).collect();
             let median = *last_uses.select_nth_unstable(MAX_CACHED_ROWS / 2).1;

@@ -8,6 +8,7 @@ use offshoot_sdk::limits::MAX_ACTIVE_SESSIONS;
 use offshoot_sdk::{Diagnostic, DiagnosticKind, Timestamp};
 use rayon::prelude::*;
 
+use super::list_query::ListQuery;
 use super::rows::{CachedRow, SessionPage};
 use super::shared_home::SharedHome;
 use crate::SessionFile;
@@ -37,7 +38,7 @@ impl ListItem {
 pub(super) fn page(home: &SharedHome, query: &str, offset: usize, limit: usize) -> SessionPage {
     home.release_idle();
     let rows = RowSource::new(home);
-    let query = query.to_lowercase();
+    let query = ListQuery::new(query, &home.bridge);
     let (files, mut unstored) = rows.all_sessions();
     unstored = rows.matching(unstored, &query);
 
@@ -114,7 +115,7 @@ impl<'a> RowSource<'a> {
     }
 
     /// The items that match a search, in the same order.
-    fn matching(&self, items: Vec<ListItem>, query: &str) -> Vec<ListItem> {
+    fn matching(&self, items: Vec<ListItem>, query: &ListQuery<'_>) -> Vec<ListItem> {
         if query.is_empty() {
             return items;
         }
@@ -127,7 +128,9 @@ impl<'a> RowSource<'a> {
         for (item, known) in items.into_iter().zip(known) {
             let is_match = match known {
                 Some(is_match) => is_match,
-                None => rows.next().flatten().is_some_and(|row| row.search_text().contains(query)),
+                None => {
+                    rows.next().flatten().is_some_and(|row| query.matches(&row.row.summary.harness, &row.search_text()))
+                }
             };
             if is_match {
                 matching.push(item);

@@ -3,9 +3,10 @@
 //! | file | job |
 //! | --- | --- |
 //! | `scanner`, `index` | find out which sessions the home has, and remember that |
+//! | `team_scanner` | notices changes to the files of teams |
 //! | `held_session`, `table` | the sessions that are in memory, and the rules for releasing them |
 //! | `shared_home`, `threads` | what the handles and the threads share, and the threads' loops |
-//! | `list`, `at_work`, `teams`, `open` | answer the requests for sessions and for teams, and open a session |
+//! | `list`, `list_query`, `at_work`, `teams`, `open` | answer the requests for sessions and for teams, and open a session |
 
 // Without `hooks` there is no monitor, and so nothing opens a session.
 #![cfg_attr(not(feature = "hooks"), allow(dead_code))]
@@ -15,11 +16,13 @@ mod changes;
 mod held_session;
 mod index;
 mod list;
+mod list_query;
 mod open;
 mod rows;
 mod scanner;
 mod shared_home;
 mod table;
+mod team_scanner;
 mod teams;
 mod threads;
 
@@ -93,8 +96,9 @@ impl HomeFollower {
     /// Up to `limit` sessions after the first `offset`, newest first. This blocks while it reads sessions that have not
     /// been shown lately.
     ///
-    /// Only sessions whose id, harness, title or project contains `query` are counted, in any letter case. The first
-    /// search that does not fill its page has to read all sessions.
+    /// Only sessions that have every word of `query` are counted, in any order and letter case. A word may be part of
+    /// the id, the title, the project, or the harness's name or title. The first search that does not fill its page has
+    /// to read all sessions.
     pub fn sessions(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
         self.threads.start_scanning();
         let mut page = list::page(&self.shared, query, offset, limit);
@@ -136,8 +140,8 @@ impl HomeFollower {
         events
     }
 
-    /// The teams that have files or belong to a recent session, those of the newest session first. This blocks while it
-    /// reads.
+    /// The home's teams, those of the newest session first. This blocks while it reads. The first call also searches
+    /// the bytes of all root transcripts that may have a team, and later calls only those that have changed.
     pub fn teams(&self) -> Vec<SessionTeam> {
         self.threads.start_scanning();
         teams::list(&self.shared)

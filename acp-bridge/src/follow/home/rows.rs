@@ -9,6 +9,7 @@ use crate::follow::attention::{InputRequest, Progress};
 
 /// A session in a live list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SessionRow {
     /// The fields that every list of sessions has.
@@ -19,6 +20,12 @@ pub struct SessionRow {
     /// Who asks for input, and what for, in tree order. Absent if nobody does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<InputRequest>,
+    /// The title of the tool call that the root is working on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub activity: Option<String>,
+    /// When the root's turn that is in progress started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub working_since: Option<Timestamp>,
     /// What to open the session by, in place of its id: `HARNESS:ID`. Present only if another harness has a session
     /// with the same id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -62,9 +69,11 @@ impl CachedRow {
     pub fn new(summary: SessionSummary, session: Session) -> Self {
         let progress = Progress::of(&session);
         let began_at = session.root().started_at;
+        let activity = session.root().activity.clone();
+        let working_since = session.root().working_since;
         let is_working = |child: &Agent| child.status.is_active() && child.kind != AgentKind::Housekeeping;
         let running = session.agents.into_iter().skip(1).filter(is_working).collect();
-        let row = SessionRow { summary, running, requests: progress.requests(), target: None };
+        let row = SessionRow { summary, running, requests: progress.requests(), activity, working_since, target: None };
         Self { row, teams: session.teams, progress, began_at }
     }
 

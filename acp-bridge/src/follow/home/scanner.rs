@@ -11,7 +11,6 @@ use offshoot_sdk::Timestamp;
 use super::shared_home::SharedHome;
 use super::table::{MAX_RESTING_SESSIONS, RECENT};
 use crate::SessionFile;
-use crate::harness::team_files::teams_folder;
 use crate::harness::{Harness, with_store};
 use crate::session::SessionKey;
 
@@ -23,7 +22,6 @@ pub(super) struct HomeScanner {
     /// Every transcript that was seen, by the hash of its path, which keeps a large home small in memory.
     seen: HashMap<u64, ScannedFile>,
     hasher: RandomState,
-    team_folders: Vec<PathBuf>,
     /// How many sessions this round has started to follow only for the time of a file. A restored home can have
     /// thousands of those, and they must not all be read at once. The others are read when they are shown or written to
     /// again.
@@ -42,12 +40,8 @@ struct ScannedFile {
 
 impl HomeScanner {
     pub fn new(home: Arc<SharedHome>) -> Self {
-        let harnesses = home.bridge.harnesses().iter();
-        let team_folders =
-            harnesses.filter_map(|harness| Some(teams_folder(&harness.team_folder(home.bridge.home())?))).collect();
         Self {
             home,
-            team_folders,
             seen: HashMap::new(),
             hasher: RandomState::new(),
             newly_followed: 0,
@@ -102,9 +96,6 @@ impl HomeScanner {
 
     /// Checks a path that may have changed. Returns whether the sessions must be listed again to make sense of it.
     pub fn check_path(&mut self, path: &Path, entries_changed: bool) -> bool {
-        if path.ancestors().take(2).any(|folder| self.team_folders.iter().any(|teams| teams == folder)) {
-            self.home.notifier.mark_changed();
-        }
         let bridge = &self.home.bridge;
         let is_storage = |harness: &&Arc<dyn Harness>| with_store(harness.as_ref(), |store| store.is_storage(path));
         let Some(harness) = bridge.harness_around(path).filter(is_storage) else {
@@ -208,10 +199,10 @@ impl HomeScanner {
         self.seen.insert(self.hash_of_file(file), ScannedFile { stamp: file.stamp(), is_root });
     }
 
-    /// The folders in which new sessions and teams are likely to appear.
+    /// The folders in which new sessions are likely to appear.
     pub fn folders(&self) -> HashSet<PathBuf> {
         let files = self.home.table().index.newest_first();
-        let mut folders: HashSet<_> = self.home.bridge.folders().into_iter().chain(self.team_folders.clone()).collect();
+        let mut folders: HashSet<_> = self.home.bridge.folders().into_iter().collect();
         for file in files.iter() {
             for folder in file.path().ancestors().skip(1) {
                 if folders.len() >= MAX_WATCHED_FOLDERS || folders.contains(folder) {

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use super::scanner::HomeScanner;
 use super::shared_home::SharedHome;
+use super::team_scanner::TeamScanner;
 use crate::follow::scheduler::PollScheduler;
 use crate::follow::spawn;
 use crate::follow::wake::StopOnDrop;
@@ -21,7 +22,7 @@ use crate::live::PollRequest;
 
 /// The time between full polls of the followed sessions: from just after a change, to when they are idle.
 const POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(250)..=Duration::from_secs(1);
-/// Each of the two scans of the home may use 1/500 of a core, within the bounds of `SCAN_INTERVAL`.
+/// Each of the three scans of the home may use 1/500 of a core, within the bounds of `SCAN_INTERVAL`.
 const SCAN_CPU_DIVISOR: u32 = 500;
 const SCAN_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(300);
 /// When a file event suggests a new session, listing the home may use 1/20 of a core.
@@ -110,6 +111,9 @@ struct ScanThread {
     last_listing: LastScan,
     last_full_scan: Option<LastScan>,
     must_list: bool,
+    team_scanner: TeamScanner,
+    last_team_scan: Option<LastScan>,
+    must_scan_teams: bool,
     /// The folders in which new sessions are likely to appear. `None` when they may have changed.
     home_folders: Option<HashSet<PathBuf>>,
 }
@@ -123,7 +127,17 @@ impl ScanThread {
         home.table().is_scanned = true;
         home.poll_results.signal.wake();
         // The home is listed once more, for sessions that appear before their folders are watched.
-        Self { home, scanner, last_listing, last_full_scan: None, must_list: true, home_folders: None }
+        Self {
+            team_scanner: TeamScanner::new(home.clone()),
+            home,
+            scanner,
+            last_listing,
+            last_full_scan: None,
+            must_list: true,
+            last_team_scan: None,
+            must_scan_teams: false,
+            home_folders: None,
+        }
     }
 
     fn run(mut self) {
@@ -136,6 +150,7 @@ impl ScanThread {
             }
             scheduler.record_poll(&request, results.found_anything.swap(false, Ordering::Relaxed) || self.must_list);
             self.scan(&request);
+            self.scan_teams(&request);
             // This loads the sessions that the scan has started to follow.
             self.schedule_polls(&PollRequest::default());
             let folders_changed = results.folders_changed.swap(false, Ordering::Relaxed);
@@ -184,8 +199,22 @@ impl ScanThread {
         }
     }
 
+    fn scan_teams(&mut self, request: &PollRequest) {
+        self.must_scan_teams |= request.paths.iter().any(|path| self.team_scanner.is_team_path(path));
+        if self.last_team_scan.is_none_or(|scan| scan.is_due(self.must_scan_teams)) {
+            self.must_scan_teams = false;
+            self.last_team_scan = Some(LastScan::run(|| {
+                if self.team_scanner.scan() {
+                    self.home.notifier.mark_changed();
+                    self.home.poll_results.folders_changed.store(true, Ordering::Relaxed);
+                }
+            }));
+        }
+    }
+
     fn folders(&mut self) -> HashSet<PathBuf> {
         let mut folders = self.home_folders.get_or_insert_with(|| self.scanner.folders()).clone();
+        folders.extend(self.team_scanner.folders());
         for session in self.home.held_sessions() {
             folders.extend(session.info().folders.iter().cloned());
         }

@@ -111,6 +111,12 @@ impl Harness for Claude {
         self.folder(home)
     }
 
+    fn may_have_team(&self, transcript: &Path) -> bool {
+        // The results of creating a team and of spawning a teammate both have this field.
+        let parts = roots::parts_of(transcript, &self.siblings);
+        parts.iter().any(|part| super::team_files::has_json_string(part, "team_name"))
+    }
+
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {
         let mut all = Vec::new();
         for projects in desktop::config_folders(folder).into_iter().map(|config| config.join("projects")) {

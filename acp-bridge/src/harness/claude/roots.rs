@@ -53,6 +53,21 @@ fn parent_transcript(transcript: &Path, index: &SiblingIndex) -> Option<PathBuf>
     }
 }
 
+/// The files of the root's conversation that begins in this transcript, in order.
+pub(super) fn parts_of(transcript: &Path, index: &SiblingIndex) -> Vec<PathBuf> {
+    let mut parts = vec![transcript.to_owned()];
+    parts.extend(index.projects.split.later_parts(transcript));
+    for _ in 0..MAX_CONTINUATIONS {
+        let next = parts.last().and_then(|last| conversation_end(last).1);
+        let beside = next.map(|session| transcript.with_file_name(format!("{session}.jsonl")));
+        match beside.and_then(|beside| index.projects.locate(beside)) {
+            Some(continuation) if !parts.contains(&continuation) => parts.push(continuation),
+            _ => break,
+        }
+    }
+    parts
+}
+
 /// The date of the conversation that begins in this transcript.
 pub(super) fn date_of(transcript: &Path, index: &SiblingIndex) -> SessionDate {
     let last_part = index.projects.split.later_parts(transcript).pop();

@@ -33,6 +33,7 @@ use offshoot_sdk::decode;
 
 use self::root::RootDecoder;
 use super::kit::{conversation_date, first_record, transcripts_under};
+use super::team_files::has_json_string;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
 
@@ -113,6 +114,10 @@ impl Harness for Qwen {
     fn team_folder(&self, home: &Home) -> Option<PathBuf> {
         // Teams stay here when `QWEN_RUNTIME_DIR` or a setting moves the sessions.
         settings::home_folder(home)
+    }
+
+    fn may_have_team(&self, transcript: &Path) -> bool {
+        has_json_string(transcript, "team_result")
     }
 
     fn transcripts(&self, folder: &Path) -> Vec<PathBuf> {

@@ -2315,6 +2315,10 @@ export interface InputRequest {
    */
   kind: InputKind;
   /**
+   * When the agent began to wait, if its source says.
+   */
+  since?: number | null;
+  /**
    * What needs permission, or the question. It is cut after 500 characters.
    */
   subject?: string | null;
@@ -4591,6 +4595,10 @@ export interface SessionPage {
  */
 export interface SessionRow {
   /**
+   * The title of the tool call that the root is working on.
+   */
+  activity?: string | null;
+  /**
    * The agents that changed the file that the list was asked for. Absent in any other list.
    */
   changes?: FileChange[];
@@ -4651,6 +4659,10 @@ export interface SessionRow {
    * When the session's conversation last went on. Lists are sorted by this time.
    */
   updatedAt: number;
+  /**
+   * When the root's turn that is in progress started.
+   */
+  workingSince?: number | null;
 }
 /**
  * The tokens and the cost of one session.

@@ -79,6 +79,15 @@ fn at_the_start_open_requests_are_told_and_earlier_ends_are_not() {
 }
 
 #[test]
+fn a_row_at_work_says_since_when_its_root_works_and_its_child_waits() {
+    let watched = Watched::new();
+    watched.push("s", [prompt("root", 80), background_child("a", 82), asks("a", 85, 1, "make")].concat());
+    eventually(|| !watched.monitor.at_work().sessions.is_empty());
+    let row = watched.monitor.at_work().sessions.remove(0);
+    assert_eq!((row.working_since, row.requests[0].since), (Some(at(80)), Some(at(85))));
+}
+
+#[test]
 fn each_request_is_told_once_with_the_child_that_asks() {
     let watched = Watched::new();
     let mut events = watched.monitor.attention();

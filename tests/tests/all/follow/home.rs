@@ -16,19 +16,19 @@ use serde_json::json;
 use super::{CHAT, QwenLines, child_file, eventually};
 use crate::support::Scratch;
 
-const DAY: Duration = Duration::from_secs(86_400);
+pub(super) const DAY: Duration = Duration::from_secs(86_400);
 
-fn age(path: PathBuf, by: Duration) {
+pub(super) fn age(path: PathBuf, by: Duration) {
     File::options().append(true).open(path).unwrap().set_modified(SystemTime::now() - by).unwrap();
 }
 
 /// A session that ended this many days ago.
-fn finished(home: &Scratch, id: &str, prompt: &str, days: u32) {
+pub(super) fn finished(home: &Scratch, id: &str, prompt: &str, days: u32) {
     let mut qwen = QwenLines { age: DAY * days, ..QwenLines::new("r") };
     age(home.write(&CHAT.replace("s1", id), qwen.user(prompt) + &qwen.reply("Done")), DAY * days);
 }
 
-fn start(home: &Scratch) -> HomeFollower {
+pub(super) fn start(home: &Scratch) -> HomeFollower {
     HomeFollower::start(&home.bridge(), Catalog::english())
 }
 
@@ -47,6 +47,11 @@ fn pages_and_searches_have_the_rows_of_a_plain_list() {
     let bridge = home.bridge();
     assert_eq!([0, 2].map(|offset| ids(&follower, "", offset, 2)), [("s1 s2".into(), true), ("s3".into(), false)]);
     assert_eq!([0, 1].map(|offset| ids(&follower, "PARSER", offset, 1)), [("s1".into(), true), ("s3".into(), false)]);
+    // The second round is answered from what the first has cached.
+    for _ in 0..2 {
+        let queries = ["parser fix", " again\u{3000}PARSER ", "app docs", "Qwen Code write", "fix docs", "claude docs"];
+        assert_eq!(queries.map(|query| ids(&follower, query, 0, 9).0), ["s1", "s3", "s2", "s2", "", ""]);
+    }
     let rows: Vec<_> = follower.sessions("", 0, usize::MAX).sessions.into_iter().map(|row| row.summary).collect();
     assert_eq!(rows, bridge.summarize(bridge.sessions(), &Catalog::english()));
 }

@@ -14,6 +14,7 @@ mod rereading;
 pub mod scripted;
 mod sharing;
 mod subscribers;
+mod teams;
 
 use std::time::{Duration, SystemTime};
 
