@@ -1,10 +1,12 @@
-// Loads the data that does not belong to one session: the session list, the teams and the catalog of strings. "Home"
-// means the user's home directory, in which the host finds the sessions.
+// Loads the data that does not belong to one session: the session list, the sessions at work, the teams and the
+// catalog of strings. "Home" means the user's home directory, in which the host finds the sessions.
 
 /** @import { Client } from '/client/client.js' */
 /** @import { ConnectionState } from '/client/stream.js' */
-/** @import { Catalog, SessionPage, TeamList } from '/types/model.js' */
+/** @import { Catalog, SessionPage, SessionRow, TeamList } from '/types/model.js' */
+/** @import { OpenRequest } from './requests.js' */
 import { ProjectNames } from './projects.js';
+import { goToRequest, openRequests } from './requests.js';
 import { sessionTarget } from './route.js';
 
 const PAGE_SIZE = 40;
@@ -22,7 +24,13 @@ export class HomeStore {
   catalog;
   /** @type {SessionPage | undefined} */
   page;
-  /** @type {TeamList['teams'] | undefined} */
+  /** @type {SessionRow[] | undefined} All sessions at work, whatever the list's filter and length. */
+  atWork;
+  /** @type {OpenRequest[]} */
+  requests = [];
+  /** @type {SessionRow[] | undefined} The newest sessions, whatever the filter. Current only on the start page. */
+  newest;
+  /** @type {TeamList['teams'] | undefined} Current only on the pages of teams. */
   teams;
   /** @type {ConnectionState} */
   state = 'connecting';
@@ -37,21 +45,35 @@ export class HomeStore {
   #stream;
   #pollTimer;
   #refreshSessions;
+  #refreshPageData;
+  #client;
+  /** @type {string | undefined} */
+  #shownPage;
 
   /**
    * @param {Client} client
    * @param {() => void} onChange
    */
   constructor(client, onChange) {
+    this.#client = client;
     this.#onChange = onChange;
     this.#refreshSessions = this.#throttled(async () => {
       const q = this.filter.trim();
       this.page = await client.sessions({ limit: this.#limit, q: q || undefined });
       this.appliedFilter = q;
+      if (!q) this.newest = this.page.sessions;
       this.projects.add(this.page.sessions.map((row) => row.project));
     });
-    const refreshTeams = this.#throttled(async () => {
-      this.teams = (await client.teams()).teams;
+    const refreshAtWork = this.#throttled(async () => {
+      this.atWork = (await client.attention()).sessions;
+      this.requests = openRequests(this.atWork);
+      this.projects.add(this.atWork.map((row) => row.project));
+    });
+    this.#refreshPageData = this.#throttled(async () => {
+      if (this.#shownPage === 'teams') this.teams = (await client.teams()).teams;
+      if (this.#shownPage !== '' || !this.filter.trim()) return;
+      this.newest = (await client.sessions({ limit: PAGE_SIZE })).sessions;
+      this.projects.add(this.newest.map((row) => row.project));
     });
     const loadCatalog = this.#throttled(async () => {
       this.catalog ??= await client.catalog();
@@ -59,7 +81,8 @@ export class HomeStore {
     const refresh = () => {
       loadCatalog();
       this.#refreshSessions();
-      refreshTeams();
+      refreshAtWork();
+      this.#refreshPageData();
     };
     this.#stream = client.watch(refresh, (state) => {
       this.state = state;
@@ -92,6 +115,21 @@ export class HomeStore {
     this.filter = filter;
     this.#limit = PAGE_SIZE;
     this.#refreshSessions();
+  }
+
+  /**
+   * Says which page is shown, so that what only one page needs is not fetched on the others.
+   * @param {string} page
+   */
+  show(page) {
+    if (page === this.#shownPage) return;
+    this.#shownPage = page;
+    this.#refreshPageData();
+  }
+
+  /** @param {OpenRequest} open */
+  goToRequest(open) {
+    return goToRequest(this.#client, open);
   }
 
   showMore() {

@@ -65,3 +65,12 @@ export function namesRow(sessionId, row) {
 export function navigateTo(route) {
   location.hash = href(route);
 }
+
+/**
+ * Whether the route shows the start page. `sessions` is the session list on a narrow screen. A wide screen has that list
+ * in the sidebar, with the start page beside it.
+ * @param {Route} route
+ */
+export function isStartPage({ page }) {
+  return page === '' || page === 'sessions';
+}

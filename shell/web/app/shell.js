@@ -9,12 +9,9 @@ import { Formatter } from '/client/ui/formatter.js';
 import { FocusManager } from './focus.js';
 import { HomeStore } from './home.js';
 import { withoutBlock } from './named-block.js';
-import { navigateTo, href, namesRow, parseRoute, sessionTarget } from './route.js';
+import { navigateTo, href, isStartPage, namesRow, parseRoute } from './route.js';
 import { saveSetting, readSetting } from './settings.js';
 import { frame, pageTitle } from './views/frame.js';
-
-/** Below this width, the session list is a separate page. The style sheets use the same breakpoint. */
-const narrow = matchMedia('(width < 760px)');
 
 /** Owns the application's state: the route, the client and the current subscription. */
 export class Shell {
@@ -32,7 +29,8 @@ export class Shell {
     addEventListener('keydown', (event) => this.#onKeyDown(event));
     // A restarted host has a new token. When one tab saves it, the other tabs get this event and reconnect.
     addEventListener('storage', ({ key }) => (key === 'offshoot.theme' ? applyTheme() : this.#reconnect()));
-    narrow.addEventListener('change', () => this.#homeChanged());
+    // The start page counts the seconds that each agent has worked or waited.
+    setInterval(() => isStartPage(this.#route) && this.#home.atWork?.length && this.#redraw(), 1000);
     applyTheme();
     this.#navigate();
   }
@@ -48,6 +46,7 @@ export class Shell {
   #navigate() {
     this.#route = parseRoute(location.hash);
     this.#follow(this.#route.sessionId);
+    this.#home.show(isStartPage(this.#route) ? '' : this.#route.page);
     this.#focus.navigated(this.#route);
     this.#homeChanged();
   }
@@ -77,10 +76,7 @@ export class Shell {
   }
 
   #homeChanged() {
-    const { page, appliedFilter, catalog } = this.#home;
-    const newest = !appliedFilter && page?.sessions[0];
-    if (!this.#route.page && newest && !narrow.matches)
-      location.replace(href({ page: 'session', sessionId: sessionTarget(newest) }));
+    const { page, catalog } = this.#home;
     const { id, store } = this.#followed ?? {};
     const appeared =
       store?.error instanceof HostError &&

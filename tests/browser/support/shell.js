@@ -42,9 +42,9 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
       t.after(host.stop);
       return host;
     };
-    const open = async (fragment = '') => {
+    const open = async (fragment) => {
       const host = await serve();
-      await page.goto(host.url + fragment);
+      await page.goto(host.url + (fragment ?? (await newestSession(host))));
       return host;
     };
     try {
@@ -53,6 +53,15 @@ export function pageTest(name, body, { expectedInConsole, ...options } = {}) {
       assert.deepEqual(unexpected, []);
     }
   });
+}
+
+/** Returns the fragment of the host's newest session, which a test opens unless it names another page. */
+async function newestSession(host) {
+  const url = new URL(host.url);
+  url.pathname = '/api/sessions';
+  url.searchParams.set('limit', '1');
+  const [newest] = (await (await fetch(url)).json()).sessions;
+  return newest ? `#/session/${encodeURIComponent(newest.target ?? newest.id)}` : '';
 }
 
 export function waitForText(locator, hasText) {

@@ -4,7 +4,7 @@
 /** @import { Subscription } from '/client/subscription.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
-/** @import { Session, Usage } from '/types/model.js' */
+/** @import { Session, SessionRow, Usage } from '/types/model.js' */
 /** @import { HomeStore } from '../home.js' */
 /** @import { Route } from '../route.js' */
 import { clippedText } from '/client/ui/clipped-text.js';
@@ -63,9 +63,17 @@ export function loading(words) {
  * @param {Child} [actions]
  */
 export function titleBar(words, title, actions) {
-  const back = h('a.icon-button.to-list', { href: '#/', 'aria-label': words.get('web.sessions') }, icon('menu'));
+  const back = h('a.icon-button.to-list', { href: '#/sessions', 'aria-label': words.get('web.sessions') }, icon('menu'));
   const text = typeof title === 'string' ? clippedText(title) : title;
   return h('div.title-bar', null, back, h('h1.clip', { tabindex: -1 }, text), actions);
+}
+
+/**
+ * @param {Pick<SessionRow, 'title'>} session
+ * @param {Formatter} words
+ */
+export function sessionTitle({ title }, words) {
+  return title ?? words.get('web.session.untitled');
 }
 
 /**

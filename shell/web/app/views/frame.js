@@ -6,11 +6,14 @@
 /** @import { AppState } from './common.js' */
 import { HostError } from '/client/index.js';
 import { h, memo } from '/client/ui/dom.js';
+import { withoutEscapes } from '/client/ui/escapes.js';
 import { statusIcon } from '/client/ui/icons.js';
+import { attentionBar } from './attention.js';
 import { childPane, blockedLinkNotice } from './child.js';
-import { emptyState, loading, titleBar } from './common.js';
+import { emptyState, loading, sessionTitle, titleBar } from './common.js';
 import { sessionPage } from './session.js';
 import { sidebar } from './sidebar.js';
+import { startPage } from './start.js';
 import { teamPage } from './team.js';
 import { teamsPage } from './teams.js';
 
@@ -22,10 +25,11 @@ export function frame(state) {
   const { home, route, store, words } = state;
   const session = store?.session;
   const lost = home.state === 'reconnecting' || store?.state === 'reconnecting';
-  const sidebarInputs = [home.page, home.teams?.length, route, words, lost, Math.floor(Date.now() / 20_000)];
+  const sidebarInputs = [home.page, home.filter, home.projects.size, route, words, lost, Math.floor(Date.now() / 20_000)];
   const skip = () => /** @type {HTMLElement | null} */ (document.querySelector('main h1'))?.focus();
   return [
     h('div.lost', { role: 'alert' }, lost && h('p', null, statusIcon('creating'), words.get('web.connection.lost'))),
+    attentionBar(state),
     h(
       'div.columns',
       { 'data-page': route.page },
@@ -49,21 +53,19 @@ function page(state) {
     return [titleBar(words, 'Offshoot'), emptyState(words, problem), h('p.cause.muted', null, store.error.message)];
   }
   if (store?.session) return (route.page === 'team' ? teamPage : sessionPage)(store.session, state);
-  if (store || !home.page) return loading(words);
-  return [
-    titleBar(words, 'Offshoot'),
-    emptyState(words, home.page.sessions.length || home.appliedFilter ? 'web.choose' : 'web.sessions.none'),
-  ];
+  return store ? loading(words) : startPage(state);
 }
 
 /**
- * Returns the title of the browser tab. It starts with the number of sessions that need input, if there are any.
+ * Returns the title of the browser tab. While sessions need input, it counts them and names the one that asked last.
  * @param {HomeStore} home
  * @param {Session | undefined} session
  * @param {Formatter} words
  */
 export function pageTitle(home, session, words) {
-  const waiting = home.page?.sessions.filter((row) => row.subtree.needsInput.length).length;
-  const alert = waiting && `(${waiting}) ${words.get('status.waiting')}`;
-  return [alert, session?.title, 'Offshoot'].filter(Boolean).join(' · ');
+  const [latest, ...others] = new Set(home.requests.map(({ row }) => row));
+  const parts = latest
+    ? [`(${others.length + 1}) ${words.get('status.waiting')}`, sessionTitle(latest, words)]
+    : [session?.title];
+  return withoutEscapes([...parts, 'Offshoot'].filter(Boolean).join(' · '));
 }

@@ -7,7 +7,7 @@ import { href } from '../route.js';
 
 /** `owns` lists the routes for which a link is marked as the current one. */
 const PAGES = [
-  { page: '', icon: 'start', label: 'web.nav.start', owns: [''] },
+  { page: '', icon: 'start', label: 'web.nav.start', owns: ['', 'sessions'] },
   { page: 'search', icon: 'search', label: 'web.nav.search', owns: ['search'] },
   { page: 'usage', icon: 'usage', label: 'web.nav.usage', owns: ['usage'] },
   { page: 'teams', icon: 'team', label: 'web.teams', owns: ['teams', 'team'] },

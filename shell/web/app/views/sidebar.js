@@ -10,7 +10,7 @@ import { openButton } from '/client/ui/open-button.js';
 import { projectKey } from '../projects.js';
 import { navigateTo, href, namesRow, sessionTarget } from '../route.js';
 import { readSetting } from '../settings.js';
-import { settingSelect } from './common.js';
+import { pathName, sessionTitle, settingSelect } from './common.js';
 import { pageLinks } from './navigation.js';
 
 /** The most running children that are listed under a session. A child that needs input is listed even beyond this. */
@@ -46,7 +46,7 @@ export function sidebar(state, { lost, skip }) {
       'div.browse',
       { onkeydown },
       h('label.filter', null, icon('search'), filter, h('kbd', { 'aria-hidden': 'true' }, '/')),
-      h('div.projects', null, projects(state)),
+      h('div.projects', null, projects(state), searchLink(state)),
       listWarnings(state),
     ),
     h(
@@ -62,7 +62,7 @@ export function sidebar(state, { lost, skip }) {
 function onkeydown(event) {
   const typing = event.target instanceof HTMLInputElement && event.key !== 'ArrowDown';
   if (!typing)
-    moveFocus(event, /** @type {Element} */ (event.currentTarget).querySelectorAll('input, .projects :is(a, button)'));
+    moveFocus(event, /** @type {Element} */ (event.currentTarget).querySelectorAll('input, .projects :is(a, .opener, .older)'));
 }
 
 /**
@@ -73,6 +73,24 @@ function listWarnings({ home }) {
   const diagnostics = home.page?.diagnostics ?? [];
   const lines = diagnostics.map(({ message, count }) => h('p', null, message, count > 1 && ` ×${count}`));
   return lines.length > 0 && h('div.list-warnings', { role: 'note' }, lines);
+}
+
+/**
+ * Offers to look for the filter's text in the conversations, which the filter does not read.
+ * @param {AppState} state
+ */
+function searchLink({ home, words }) {
+  const text = home.filter.trim();
+  const to = { href: href({ page: 'search', options: { q: text } }) };
+  return text && h('a.older.to-search', to, icon('search'), h('span', null, words.get('web.filter.search', { text })));
+}
+
+/**
+ * @param {string | null | undefined} path
+ * @param {AppState} state
+ */
+function projectName(path, { home, words }) {
+  return path ? pathName(path, home.projects.name(path)) : words.get('web.project.none');
 }
 
 /** @param {AppState} state */
@@ -89,7 +107,7 @@ function projects(state) {
     h(
       'section',
       { key: path },
-      h('h2.clip', { title: rows[0].project }, home.projects.name(rows[0].project) || words.get('web.project.none')),
+      h('h2', null, projectName(rows[0].project, state)),
       h(
         'ul',
         null,
@@ -111,7 +129,7 @@ function projects(state) {
 function sessionItem(row, state) {
   const { route, words } = state;
   const { agents, working, needsInput } = row.subtree;
-  const title = row.title ?? words.get('web.session.untitled');
+  const title = sessionTitle(row, words);
   const status = needsInput.length ? 'waiting' : row.status;
   const label = needsInput.length ? words.get('status.waiting') : row.statusLabel;
   const screenReaderText = [

@@ -48,6 +48,14 @@ export class Client {
   }
 
   /**
+   * Fetches all sessions at work, those that need input first. Their rows say who asks, and what for.
+   * @returns {Promise<SessionPage>}
+   */
+  attention() {
+    return this.#http.json(['attention']);
+  }
+
+  /**
    * Fetches a session's tree of agents, without the blocks of their conversations.
    * @param {string} sessionId
    * @returns {Promise<Session>}
