@@ -10,6 +10,7 @@ import { Formatter } from '/client/ui/formatter.js';
 import { baseSheet } from '/client/ui/theme.js';
 import { namesBlock, revealNamedBlock } from '../app/named-block.js';
 import { navigateTo, parseRoute } from '../app/route.js';
+import { FilesElement } from '../app/views/files.js';
 import { TimelineElement } from '../app/views/timeline.js';
 import { PageStore } from './store.js';
 import { page } from './view.js';
@@ -62,6 +63,7 @@ function open(target) {
 }
 
 document.adoptedStyleSheets = [baseSheet()];
+customElements.define('shell-files', FilesElement);
 customElements.define('shell-timeline', TimelineElement);
 addEventListener('hashchange', showRoute);
 addEventListener('offshoot-open', (event) => open(/** @type {CustomEvent<Target>} */ (event).detail));

@@ -5,11 +5,9 @@
 /** @import { AppState, SessionState } from '../app/views/common.js' */
 /** @import { PageStore } from './store.js' */
 /** @typedef {SessionState & Pick<AppState, 'changeSetting'> & { store: PageStore }} PageState */
-import { findAgent } from '/client/lookup.js';
 import { h } from '/client/ui/dom.js';
-import { agentEntry, agentTitle, elapsed, treeRows } from '/client/ui/entries.js';
+import { elapsed, treeRows } from '/client/ui/entries.js';
 import { statusIcon } from '/client/ui/icons.js';
-import { openButton } from '/client/ui/open-button.js';
 import { infoButton } from '/client/ui/popover.js';
 import { href } from '../app/route.js';
 import { blockedLinkNotice, childPane, shownChild } from '../app/views/child.js';
@@ -119,27 +117,12 @@ function body(session, state) {
   const team = route.page === 'teams' && session.teams.find(({ name }) => name === route.part);
   if (team) return h('div.primary', null, teamSheet(team, session, state));
   if (route.page === 'timeline') return h('div.primary', null, h('shell-timeline.body', { '.store': store }));
-  if (route.page === 'files') return h('div.primary', null, fileList(session, state));
+  if (route.page === 'files')
+    return h('div.primary', null, h('shell-files.body', { '.store': store, '.routeOptions': route.options }));
   const selected = shownChild(session, route)?.id ?? session.agents[0].id;
   const root = h('offshoot-conversation.body', { '.store': store });
   return [
     hasTree(session) && h('offshoot-tree', { '.store': store, selected }),
     childPane(session, state) ?? h('div.primary', null, root, blockedLinkNotice(session, state)),
   ];
-}
-
-/**
- * @param {Session} session
- * @param {PageState} state
- */
-function fileList(session, { words }) {
-  const items = session.files?.map(({ path, agentIds }) => {
-    const editors = agentIds.flatMap((id) => findAgent(session, id) ?? []);
-    const buttons = editors.map((agent) =>
-      openButton(agentEntry(agent), { class: 'clip' }, agent.parentId ? agentTitle(agent) : agent.badge),
-    );
-    return h('li', null, h('code', null, path), h('span.editors', null, buttons));
-  });
-  const props = { tabindex: 0, role: 'group', 'aria-label': words.get('web.filesChanged') };
-  return h('div.sheet', props, h('ul.changed-files', null, items));
 }

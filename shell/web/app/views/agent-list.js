@@ -3,6 +3,7 @@
 /** @import { Agent, Session } from '/types/model.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Place } from '/client/ui/virtual-list.js' */
+/** @import { Route } from '../route.js' */
 import { h, render } from '/client/ui/dom.js';
 import { StoreElement } from '/client/ui/element.js';
 import { moveInRows } from '/client/ui/list-keys.js';
@@ -28,6 +29,18 @@ export class AgentList extends StoreElement {
   #keptState;
   /** @type {{ key: string }[]} */
   #rows = [];
+  /** @type {Route['options']} */
+  #routeOptions;
+
+  /** The choices in the link. */
+  get routeOptions() {
+    return this.#routeOptions;
+  }
+
+  set routeOptions(options) {
+    this.#routeOptions = options;
+    this.redraw();
+  }
 
   get #state() {
     const session = /** @type {Session} */ (this.store?.session);

@@ -3,19 +3,26 @@
 /** @import { Agent } from '/types/model.js' */
 /** @import { DrawContext } from '/client/ui/element.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
+/** @import { AgentQuery } from '../agent-query.js' */
+import { findAgent } from '/client/lookup.js';
+import { clippedText } from '/client/ui/clipped-text.js';
 import { h, memo } from '/client/ui/dom.js';
-import { elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
+import { agentTitle, elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { agentSummary } from '/client/ui/launch.js';
 import { markdown } from '/client/ui/markdown.js';
 import { openButton } from '/client/ui/open-button.js';
+import { detailList, infoButton } from '/client/ui/popover.js';
+import { AMOUNTS, inShownOrder, isFiltered, parseQuery, selectRows } from '../agent-query.js';
 import { AgentList } from './agent-list.js';
 import { tokenCount } from './common.js';
+import { noMatch } from './list-tools.js';
+import { panelTools } from './panel-tools.js';
 
-/** Lists every child with its statistics, its current activity and its final report. */
+/** Lists the children with their statistics, current activity and final report, filtered and sorted as the link says. */
 export class PanelElement extends AgentList {
-  /** @type {Set<string>} */
-  #expandedIds = new Set();
+  /** @type {{ inputs: unknown[], choices: string, rows: TreeRow[] } | undefined} */
+  #shown;
 
   /**
    * @protected
@@ -23,37 +30,51 @@ export class PanelElement extends AgentList {
    */
   draw(context) {
     if (!context) return;
-    const rows = treeRows(context.session).slice(1);
-    // Housekeeping agents are counted separately, because the header's count of subagents does not include them.
-    const groups = Map.groupBy(rows, (row) => (row.agent?.kind === 'housekeeping' ? row.agent.badge : row.label));
-    const statusCounts = [...groups].map(
-      ([label, same]) =>
-        label &&
-        h(
-          'span.tally',
-          { key: label },
-          statusIcon(label === same[0].label ? same[0].state : 'other'),
-          h('b', null, same.length),
-          label,
-        ),
-    );
+    const { session, words } = context;
+    const tree = treeRows(session);
+    const query = parseQuery(this.routeOptions);
+    const isFlat = query.sort !== 'tree' || isFiltered(query);
+    const { rows, choices } = this.#select(tree, query, isFlat, context);
     const list = {
-      label: context.words.get('web.tab.subagents'),
-      heading: h('div.list-heading', null, statusCounts),
+      label: words.get('web.tab.subagents'),
+      heading: memo('tools', [tree, rows.length, this.routeOptions, words], () =>
+        panelTools({ all: tree.slice(1), shown: rows.length, query }, words),
+      ),
+      empty: noMatch('web.subagents.noMatch', ['filter', 'status', ...AMOUNTS], words),
       rows,
-      estimate: 86,
+      choices,
+      estimate: isFlat ? 106 : 86,
     };
     this.drawList(list, (row, selected) => {
-      const open = this.#expandedIds.has(row.agent?.id ?? '');
-      return memo('agent', [row.source, row.depth, selected, open, context.now, context.words], () =>
+      const open = this.isExpanded(row.agent?.id ?? '');
+      return memo('agent', [row.source, row.depth, isFlat, selected, open, context.now, words], () =>
         h(
           'div.agent',
-          { class: selected && 'selected', style: { '--depth': Math.min(row.depth - 1, 6) } },
+          { class: selected && 'selected', style: { '--depth': isFlat ? 0 : Math.min(row.depth - 1, 6) } },
           agentHeader(row, selected, context),
+          isFlat && origin(row, context),
           row.agent && [figures(row.agent, context), this.#result(row.agent, open, context)],
         ),
       );
     });
+  }
+
+  /**
+   * Chooses the rows. Live changes neither remove the row that has the focus, nor move any while the pointer is on them.
+   * @param {TreeRow[]} tree
+   * @param {AgentQuery} query
+   * @param {boolean} isFlat
+   * @param {DrawContext} context
+   */
+  #select(tree, query, isFlat, { now }) {
+    const choices = JSON.stringify(query);
+    const previous = this.#shown?.choices === choices ? this.#shown : undefined;
+    const keptKey = previous && this.focusedKey;
+    const inputs = [tree, isFlat && now, this.isPointedAt, keptKey];
+    if (previous?.inputs.every((input, position) => input === inputs[position])) return previous;
+    const wanted = selectRows(tree.slice(1), query, now, keptKey);
+    const rows = previous && isFlat && this.isPointedAt ? inShownOrder(previous.rows, wanted, tree) : wanted;
+    return (this.#shown = { inputs, choices, rows });
   }
 
   /**
@@ -64,13 +85,9 @@ export class PanelElement extends AgentList {
   #result(agent, open, { words }) {
     const { id, report, filesModified } = agent;
     const line = agentSummary(agent, words);
-    const activity = (!report || agent.status !== 'completed') && line && h('p.doing.clip', { title: line }, line);
+    const activity = (!report || agent.status !== 'completed') && line && clippedText(line, 'doing');
     if (!report && !filesModified.length) return activity;
-    const onclick = () => {
-      if (this.#expandedIds.has(id)) this.#expandedIds.delete(id);
-      else this.#expandedIds.add(id);
-      this.redraw();
-    };
+    const onclick = () => this.toggleExpanded(id);
     const name = words.get(report ? 'web.report' : 'web.filesChanged');
     const files =
       open &&
@@ -104,10 +121,21 @@ function agentHeader(row, selected, { words }) {
     row,
     { 'aria-current': selected && 'true' },
     statusIcon(row.state),
-    h('span.title.clip', null, row.source.title),
+    h('span.title', null, row.title),
     h('span.kind.clip.muted', null, kindLabel(row, words)),
     h('span.status', { 'data-state': row.state }, row.label),
   );
+}
+
+/**
+ * Says who launched a row's agent, for a list that does not show it by indentation.
+ * @param {TreeRow} row
+ * @param {DrawContext} context
+ */
+function origin({ agent, target }, { session, words }) {
+  const parent = findAgent(session, 'parentId' in target ? target.parentId : agent?.parentId);
+  const name = parent && (parent.parentId ? agentTitle(parent) : parent.badge);
+  return name && h('div.origin', null, icon('parent'), clippedText(words.get('web.spawnedBy', { name })));
 }
 
 /**
@@ -116,6 +144,14 @@ function agentHeader(row, selected, { words }) {
  */
 function figures(agent, { words, now }) {
   const { lastActivityAt: last, usage } = agent;
+  const moment = (/** @type {number | null | undefined} */ at) => at != null && words.moment(at);
+  const times = () =>
+    detailList([
+      [words.get('web.when.started'), moment(agent.startedAt)],
+      [words.get('web.when.active'), moment(last)],
+      [words.get('web.when.ended'), moment(agent.endedAt)],
+      [words.get('web.duration'), elapsed(agent, words, now)],
+    ]);
   return h(
     'div.figures.figure',
     null,
@@ -125,6 +161,6 @@ function figures(agent, { words, now }) {
     tokenCount(usage, words),
     h('span', null, words.count('web.files', agent.filesModified.length)),
     last != null &&
-      h('span', { title: words.moment(last) }, words.get('web.lastActive', { time: words.ago(last, now) })),
+      infoButton(words.get('web.lastActive', { time: words.ago(last, now) }), times, { title: words.moment(last) }),
   );
 }

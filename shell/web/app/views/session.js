@@ -4,17 +4,11 @@
 /** @import { AppState } from './common.js' */
 import { h } from '/client/ui/dom.js';
 import { treeRows } from '/client/ui/entries.js';
-import { withoutBlock } from '../named-block.js';
 import { href } from '../route.js';
 import { shownChild } from './child.js';
 import { subagentMenu } from './menu.js';
-import { diagnosticList, emptyState, factList, fileCount, pathName, titleBar, tokenCount } from './common.js';
-
-const TABS = new Map([
-  ['conversation', 'offshoot-conversation'],
-  ['subagents', 'shell-panel'],
-  ['timeline', 'shell-timeline'],
-]);
+import { diagnosticList, emptyState, factList, pathName, titleBar, tokenCount } from './common.js';
+import { currentTab, tabBar, TABS } from './tabs.js';
 
 /**
  * @param {Session} session
@@ -23,13 +17,11 @@ const TABS = new Map([
 export function sessionPage(session, state) {
   const { home, route, store, words } = state;
   const root = session.agents[0];
-  const tab = route.part && TABS.has(route.part) ? route.part : 'conversation';
+  const tab = currentTab(route);
   const selected = shownChild(session, route)?.id;
   const childless = treeRows(session).length === 1;
-  const tabs = [...TABS.keys()].map((name) => {
-    const to = href({ ...withoutBlock(route), part: name === 'conversation' ? undefined : name });
-    return h('a', { href: to, 'aria-current': name === tab && 'page' }, words.get(`web.tab.${name}`));
-  });
+  const files = session.files?.length ?? 0;
+  const filesLink = href({ page: 'session', sessionId: route.sessionId, part: 'files' });
   const header = h(
     'header',
     null,
@@ -44,7 +36,7 @@ export function sessionPage(session, state) {
       root.model,
       tokenCount(root.totalUsage, words),
       ...words.agentState(root),
-      fileCount(session.files?.map((file) => file.path) ?? [], words),
+      files > 0 && h('a', { href: filesLink }, words.count('web.files', files)),
       ...session.teams.map(({ name }) =>
         h(
           'a',
@@ -53,12 +45,15 @@ export function sessionPage(session, state) {
         ),
       ),
     ),
-    h('nav.tabs', { 'aria-label': words.get('web.views') }, tabs),
+    tabBar(session, state),
   );
-  const body = h(`${TABS.get(tab)}.body`, { key: `${session.harness}:${session.id}`, '.store': store, selected });
-  return [
-    header,
-    diagnosticList(session, state),
-    childless && tab !== 'conversation' ? emptyState(words, 'web.subagents.none') : body,
-  ];
+  const body = h(`${TABS.get(tab)}.body`, {
+    key: `${session.harness}:${session.id}`,
+    '.store': store,
+    '.routeOptions': route.options,
+    selected,
+  });
+  const lack =
+    tab === 'files' ? !files && 'web.files.none' : childless && tab !== 'conversation' && 'web.subagents.none';
+  return [header, diagnosticList(session, state), lack ? emptyState(words, lack) : body];
 }

@@ -11,6 +11,7 @@ import { isActive, kindLabel, shownStatus, treeRows } from './entries.js';
 import { hasCost } from './formatter.js';
 import { statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
+import { infoButton } from './popover.js';
 import { waitingFor } from './requests.js';
 import { attachStyledShadow } from './theme.js';
 
@@ -90,7 +91,9 @@ export class TreeElement extends StoreElement {
  * @param {DrawContext} context
  */
 function offlineNotice(store, { words, offline }) {
-  const text = [h('strong', null, words.get(`web.connection.${store?.state}`)), ' ', words.get('web.connection.stale')];
+  const state = h('strong', null, words.get(`web.connection.${store?.state}`));
+  const cause = store?.error?.message;
+  const text = [cause ? infoButton(state, () => cause) : state, ' ', words.get('web.connection.stale')];
   const notice = h('p.callout', { title: store?.error?.message }, statusIcon('lost'), h('span', null, text));
   return h('div.notice', { role: 'status' }, offline && notice);
 }
