@@ -40,8 +40,10 @@ const SCHEMAS: &[(&str, Generate)] = {
         // Responses of the HTTP API.
         ("block-page", of::<offshoot_acp_bridge::follow::BlockPage>),
         ("catalog", of::<offshoot_sdk::Catalog>),
+        ("code-tokens", of::<crate::host::CodeTokens>),
         ("error", of::<crate::host::HostError>),
         ("home-event", of::<crate::host::HomeEvent>),
+        ("markdown-trees", of::<crate::host::MarkdownTrees>),
         ("resolution", of::<crate::host::Resolution>),
         ("session-page", of::<offshoot_acp_bridge::follow::SessionPage>),
         ("session-team", of::<offshoot_acp_bridge::follow::SessionTeam>),

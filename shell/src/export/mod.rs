@@ -2,6 +2,7 @@
 
 mod modules;
 mod page;
+mod trees;
 pub mod web_files;
 
 use std::io::{self, Write};

@@ -10,7 +10,8 @@ use offshoot_sdk::{Block, Body, Catalog, Export};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{modules, web_files};
+use super::{modules, trees, web_files};
+use crate::markup::Highlighter;
 use crate::render::text;
 
 /// How many of a conversation's blocks are parsed together.
@@ -49,12 +50,15 @@ pub fn write(mut export: Export, catalog: &Catalog, out: &mut dyn Write) -> io::
         harness_title: registry.harness_title(harness).unwrap_or(harness),
     };
     write_data("index", &index, out)?;
+    let mut highlighter = Highlighter::default();
     for (agent, blocks) in conversations.iter_mut().enumerate() {
         blocks.iter_mut().for_each(remove_unshown_fields);
         for (page, blocks) in blocks.chunks(PAGE_BLOCKS).enumerate() {
             write_data(&format!("blocks-{agent}-{page}"), &blocks, out)?;
+            write_data(&format!("trees-{agent}-{page}"), &trees::of_blocks(blocks, &mut highlighter), out)?;
         }
     }
+    write_data("trees", &trees::of_session(&export.session, &mut highlighter), out)?;
     for (data_id, content) in &attachments {
         write_data(&format!("attachment-{data_id}"), content, out)?;
     }

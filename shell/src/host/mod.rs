@@ -11,7 +11,7 @@ mod websocket;
 use std::io::{self, IsTerminal};
 
 pub use error::HostError;
-pub use routes::{HomeEvent, Resolution, TaskList, TeamList};
+pub use routes::{CodeTokens, HomeEvent, MarkdownTrees, Resolution, TaskList, TeamList};
 pub use server::{ServeOptions, serve};
 pub use state::Host;
 

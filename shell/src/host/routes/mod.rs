@@ -9,6 +9,7 @@ mod export;
 mod hooks;
 mod language;
 mod listing;
+mod markup;
 mod search;
 mod session;
 mod teams;
@@ -22,6 +23,7 @@ use axum::http::Uri;
 use axum::middleware::{from_fn, from_fn_with_state, map_request, map_response};
 use axum::routing::{any, get, post};
 pub use events::HomeEvent;
+pub use markup::{CodeTokens, MarkdownTrees};
 use offshoot_sdk::limits::MAX_BODY_BYTES;
 pub use session::Resolution;
 pub use teams::{TaskList, TeamList};
@@ -41,7 +43,9 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
     Router::new()
         .route("/api/catalog", get(catalog::strings))
         .route("/api/events", get(events::of_home).layer(from_fn(websocket::upgrade)))
+        .route("/api/highlight", post(markup::highlight))
         .route("/api/hooks/{harness}", post(hooks::receive))
+        .route("/api/markdown", post(markup::markdown))
         .route("/api/sessions", get(listing::sessions))
         .route("/api/sessions/{id}", get(session::tree))
         .route("/api/sessions/{id}/events", get(events::of_session).layer(from_fn(websocket::upgrade)))
@@ -58,6 +62,8 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))
         .route_layer(map_request(notify_request))
         .route_layer(from_fn_with_state(guard.clone(), guard::check_token))
+        // This stands in for a script that the host does not have. Like a script, it holds no data and needs no token.
+        .route("/parser/markdown", post(markup::markdown))
         .fallback(get(assets::file))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(map_response(error::as_json))
