@@ -4818,6 +4818,69 @@ export interface UsageReport {
   unrecorded?: Tokens | null;
 }
 /**
+ * One session's part of a row of a usage report.
+ */
+export interface UsageSession {
+  /**
+   * The harness's name.
+   */
+  harness: string;
+  /**
+   * The session's id, or the file name for an agent whose session no longer exists.
+   */
+  id: string;
+  /**
+   * The path of the session's transcript.
+   */
+  path: string;
+  /**
+   * The session's working directory.
+   */
+  project?: string | null;
+  /**
+   * The usage of subagents and teammates.
+   */
+  subagents: Usage;
+  /**
+   * The title that the harness gave to the session, or else the start of the first prompt.
+   */
+  title?: string | null;
+  /**
+   * The usage of all agents, including housekeeping agents.
+   */
+  total: Usage;
+  /**
+   * The tokens that the harness's own total includes, but that are in no transcript. They are not part of `total`.
+   * Their time is not known, so they are left out if a time filter leaves out any of the session's requests.
+   */
+  unrecorded?: Tokens | null;
+  /**
+   * When the session's conversation last went on.
+   */
+  updatedAt: number;
+}
+/**
+ * One page of the sessions that make up a row of a usage report, or its total.
+ */
+export interface UsageSessions {
+  /**
+   * The number of sessions on all pages.
+   */
+  count: number;
+  /**
+   * Each session's part of the row, the largest first.
+   */
+  sessions: UsageSession[];
+  /**
+   * The usage of subagents and teammates.
+   */
+  subagents: Usage;
+  /**
+   * The usage of all agents, including housekeeping agents.
+   */
+  total: Usage;
+}
+/**
  * How a session stood when the wait for it ended.
  */
 export interface WaitOutcome {

@@ -53,7 +53,7 @@ pub use harness::qwen::produce;
 pub use home::{Home, ManualClock};
 pub use query::{
     Checkup, FileChange, ReadProblem, SearchedFolder, SessionFilter, SessionShare, SessionSummary, Share, Spending,
-    Spent, UsageQuery, UsageReport,
+    Spent, UsageGrouping, UsageQuery, UsageReport, UsageSnapshot,
 };
 pub use reader::{Log, Progress, Reader};
 pub use session::{Cursor, SessionFile};

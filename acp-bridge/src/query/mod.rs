@@ -9,9 +9,13 @@ mod listing;
 mod newest_first;
 mod report;
 mod usage;
+mod usage_query;
+mod usage_snapshot;
 
 pub use checkup::{Checkup, ReadProblem, SearchedFolder};
 pub use filter::SessionFilter;
 pub use listing::{FileChange, SessionSummary};
-pub use report::{SessionShare, Share, UsageQuery, UsageReport};
+pub use report::{SessionShare, Share, UsageReport};
 pub use usage::{Spending, Spent};
+pub use usage_query::{UsageGrouping, UsageQuery};
+pub use usage_snapshot::UsageSnapshot;

@@ -4,47 +4,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, ControlFlow};
-use std::path::Path;
 
 use foldhash::HashMap;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use offshoot_sdk::{AgentKind, Diagnostic, Timestamp, Tokens, Usage};
+use offshoot_sdk::{Diagnostic, Timestamp, Tokens, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{SessionFilter, Spending, Spent};
-use crate::session::composed;
-use crate::{Bridge, SessionFile};
-
-/// The group of a request whose project, agent type or model is not known.
-const UNKNOWN: &str = "unknown";
-
-/// Says which requests a [`UsageReport`] counts, and where its days begin.
-#[derive(Clone, Debug)]
-pub struct UsageQuery {
-    filter: SessionFilter,
-    zone: TimeZone,
-}
-
-impl UsageQuery {
-    /// Counts what the filter selects, by the days of the system's time zone.
-    ///
-    /// The filter's project applies to a whole session, and its times to each request. For example, a filter for the
-    /// last day counts only that day's requests of a week-long session. A request without a time has its session's date.
-    pub fn new(filter: SessionFilter) -> Self {
-        Self { filter, zone: TimeZone::system() }
-    }
-
-    /// Uses the days of this time zone, such as `Europe/Berlin`. Returns `None` if no zone has that name.
-    pub fn in_time_zone(self, name: &str) -> Option<Self> {
-        Some(Self { zone: TimeZone::get(name).ok()?, ..self })
-    }
-
-    fn day_of(&self, at: Timestamp) -> Date {
-        self.zone.to_datetime(jiff::Timestamp::from_millisecond(at.millis()).unwrap_or_default()).date()
-    }
-}
+use super::usage_query::{UsageKey, month_name, project_name, week_name};
+use super::{Spending, UsageQuery};
+use crate::Bridge;
 
 /// The tokens and the cost of many sessions. Each request is counted once in the total, and once in each grouping.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -148,47 +117,27 @@ impl Bridge {
         let mut report = UsageReport::default();
         let scan = self.scan_usage().try_for_each(|spending| {
             let next = progress(spending.files_read, spending.files_in_all);
-            report.add(spending, query);
+            report.add(&spending, query);
             next
         });
-        let unlisted = self.listing_problems();
-        if scan.is_break() || !unlisted.is_empty() {
-            report.all.total.mark_incomplete();
-            report.all.subagents.mark_incomplete();
-        }
-        report.diagnostics.extend(unlisted);
-        report.sessions.sort_by_key(|session| Reverse(session.updated_at));
-        report
-    }
-}
-
-/// The properties that decide which groups a request of one session belongs to. Most requests of a session have the
-/// same key, so they are summed by key before they are added to the groups.
-#[derive(PartialEq, Eq, Hash)]
-struct UsageKey<'a> {
-    agent_type: &'a str,
-    is_delegated: bool,
-    model: &'a str,
-    day: Date,
-}
-
-impl<'a> UsageKey<'a> {
-    fn of(request: &'a Spent, day: Date) -> Self {
-        Self {
-            agent_type: match request.agent_kind {
-                AgentKind::Root => "root",
-                AgentKind::Housekeeping => "housekeeping",
-                _ => request.agent_type.as_deref().unwrap_or(UNKNOWN),
-            },
-            is_delegated: matches!(request.agent_kind, AgentKind::Subagent | AgentKind::Teammate),
-            model: request.model.as_deref().unwrap_or(UNKNOWN),
-            day,
-        }
+        report.finish(query, scan.is_break(), self.listing_problems())
     }
 }
 
 impl UsageReport {
-    fn add(&mut self, spending: Spending, query: &UsageQuery) {
+    /// Completes the report after its last session. `unlisted` says which stores could not be listed.
+    pub(super) fn finish(mut self, query: &UsageQuery, stopped: bool, unlisted: Vec<Diagnostic>) -> Self {
+        // A store that cannot be listed is part of no row, so it does not make the total of one row a lower bound.
+        if stopped || (!unlisted.is_empty() && query.group.is_none()) {
+            self.all.total.mark_incomplete();
+            self.all.subagents.mark_incomplete();
+        }
+        self.diagnostics.extend(unlisted);
+        self.sessions.sort_by_key(|session| Reverse(session.updated_at));
+        self
+    }
+
+    pub(super) fn add(&mut self, spending: &Spending, query: &UsageQuery) {
         if !query.filter.matches_project(spending.project.as_deref()) {
             return;
         }
@@ -203,6 +152,11 @@ impl UsageReport {
             } else {
                 unrecorded = None;
             }
+        }
+        let key_count = by_key.len();
+        by_key.retain(|key, _| query.is_in_group(spending, key));
+        if by_key.len() < key_count {
+            unrecorded = None;
         }
         // Nobody knows on which day, or by which model, a session's missing tokens were used. So every group that the
         // session is part of starts from this, and is not exact.
@@ -226,29 +180,29 @@ impl UsageReport {
             session += &share;
         }
         if !by_key.is_empty() {
-            self.add_session(file, spending.project, session, unrecorded);
+            self.add_session(spending, session, unrecorded);
         } else if spending.requests.is_empty()
+            && query.group.is_none()
             && file.has_conversation()
             && query.filter.matches_time(file.updated_at())
         {
             // The session gets no row, but it may have made requests that could not be read.
             self.all += &missing;
         }
-        self.diagnostics.extend(spending.diagnostics);
+        self.diagnostics.extend_from_slice(&spending.diagnostics);
     }
 
     fn add_to_periods(&mut self, day: Date, share: &Share) {
         add_to(&mut self.by_day, &day.to_string(), share);
-        add_to(&mut self.by_week, &day.strftime("%G-W%V").to_string(), share);
-        add_to(&mut self.by_month, &day.strftime("%Y-%m").to_string(), share);
+        add_to(&mut self.by_week, &week_name(day), share);
+        add_to(&mut self.by_month, &month_name(day), share);
     }
 
-    fn add_session(&mut self, file: &SessionFile, project: Option<String>, share: Share, unrecorded: Option<Tokens>) {
+    fn add_session(&mut self, spending: &Spending, share: Share, unrecorded: Option<Tokens>) {
+        let file = &spending.file;
         self.all += &share;
         add_to(&mut self.by_harness, file.harness(), &share);
-        // Going through the components removes a separator at the end.
-        let folder = composed(Path::new(project.as_deref().unwrap_or(UNKNOWN)).components().as_path());
-        add_to(&mut self.by_project, &folder.to_string_lossy(), &share);
+        add_to(&mut self.by_project, &project_name(spending), &share);
         if let Some(tokens) = unrecorded {
             *self.unrecorded.get_or_insert_default() += tokens;
         }
@@ -256,7 +210,7 @@ impl UsageReport {
             id: file.id().to_owned(),
             harness: file.harness().to_owned(),
             path: file.path().display().to_string(),
-            project,
+            project: spending.project.clone(),
             updated_at: file.updated_at(),
             share,
             unrecorded,

@@ -49,6 +49,7 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("session-team", of::<offshoot_acp_bridge::follow::SessionTeam>),
         ("task-list", of::<crate::host::TaskList>),
         ("team-list", of::<crate::host::TeamList>),
+        ("usage-sessions", of::<crate::host::UsageSessions>),
     ]
 };
 

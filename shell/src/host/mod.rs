@@ -6,12 +6,13 @@ mod guard;
 mod routes;
 mod server;
 mod state;
+mod usage_cache;
 mod websocket;
 
 use std::io::{self, IsTerminal};
 
 pub use error::HostError;
-pub use routes::{CodeTokens, HomeEvent, MarkdownTrees, Resolution, TaskList, TeamList};
+pub use routes::{CodeTokens, HomeEvent, MarkdownTrees, Resolution, TaskList, TeamList, UsageSessions};
 pub use server::{ServeOptions, serve};
 pub use state::Host;
 

@@ -9,6 +9,7 @@ use offshoot_sdk::limits::MAX_STREAMS;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 
 use super::error::{HostErrorKind, HostResult};
+use super::usage_cache::UsageCache;
 
 /// The maximum number of open WebSockets. A browser opens at most 255, so this is enough for two browsers.
 const MAX_WEBSOCKETS: usize = 512;
@@ -28,6 +29,7 @@ pub struct Host {
     pub(super) catalog: Catalog,
     /// Notified by each request for data.
     pub api_requested: Notify,
+    pub(super) usage: UsageCache,
     stream_permits: Arc<Semaphore>,
     websocket_permits: Arc<Semaphore>,
 }
@@ -39,6 +41,7 @@ impl Host {
             bridge,
             catalog,
             api_requested: Notify::new(),
+            usage: UsageCache::default(),
             stream_permits: Arc::new(Semaphore::new(MAX_STREAMS)),
             websocket_permits: Arc::new(Semaphore::new(MAX_WEBSOCKETS)),
         })

@@ -132,3 +132,43 @@ fn the_host_gives_the_commands_report() {
         assert_eq!(host.get(&format!("/api/usage?{query}"), &[]).status_and_error(), "400 badRequest");
     }
 }
+
+#[test]
+fn the_sessions_of_every_row_add_up_to_that_row() {
+    let sandbox = sample_home();
+    let host = TestHost::new(&sandbox, &[]);
+    let report = host.json("/api/usage?maxAge=0");
+    assert_eq!(report, sandbox.json(&["usage"], ""));
+    for (by, field) in [
+        ("project", "byProject"),
+        ("harness", "byHarness"),
+        ("type", "byAgentType"),
+        ("model", "byModel"),
+        ("day", "byDay"),
+        ("week", "byWeek"),
+        ("month", "byMonth"),
+    ] {
+        for (name, row) in report[field].as_object().unwrap() {
+            let page = host.json(&format!("/api/usage/sessions?by={by}&group={name}&maxAge=600"));
+            assert_matches_schema("usage-sessions", &page);
+            assert_eq!([&page["total"], &page["subagents"]], [&row["total"], &row["subagents"]]);
+            let parts = page["sessions"].as_array().unwrap().iter().map(|part| part["total"]["output"].as_u64());
+            assert_eq!(parts.sum::<Option<u64>>(), row["total"]["output"].as_u64());
+        }
+    }
+    let first = |query: &str| host.json(&format!("/api/usage/sessions?limit=1&{query}"))["sessions"][0]["id"].clone();
+    assert_eq!([first(""), first("offset=1"), first("order=tokens")], ["one", "two", "two"]);
+    for query in ["by=model", "group=root", "by=colour&group=red", "maxAge=-1"] {
+        assert_eq!(host.get(&format!("/api/usage/sessions?{query}"), &[]).status_and_error(), "400 badRequest");
+    }
+}
+
+#[test]
+fn the_host_uses_an_earlier_scan_only_on_request_and_for_the_same_harnesses() {
+    let sandbox = sample_home();
+    let host = TestHost::new(&sandbox, &[]);
+    let count = |query: &str| host.json(&format!("/api/usage?{query}"))["sessions"].as_array().unwrap().len();
+    assert_eq!([count("maxAge=600&harness=codex"), count("maxAge=600")], [0, 2]);
+    sandbox.write(".claude/projects/p/three.jsonl", reply("m4", "/work/shop", PRICED, 1));
+    assert_eq!([count("maxAge=600"), count(""), count("maxAge=0"), count("maxAge=600")], [2, 3, 3, 3]);
+}

@@ -27,6 +27,7 @@ pub use markup::{CodeTokens, MarkdownTrees};
 use offshoot_sdk::limits::MAX_BODY_BYTES;
 pub use session::Resolution;
 pub use teams::{TaskList, TeamList};
+pub use usage::UsageSessions;
 
 use super::error::{self, HostError};
 use super::guard::{self, AccessGuard};
