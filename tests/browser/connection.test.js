@@ -2,42 +2,11 @@
 // on another origin.
 
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { start } from './support/host.js';
+import { failing, tcpProxy } from './support/proxy.js';
 import { assertAccessible, card, waitForHidden, pageTest, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
-
-/** The browser logs each failed request to the console, and these tests make requests fail on purpose. */
-const failing = { expectedInConsole: /^Failed to load resource/ };
-
-/** Starts a TCP proxy between the page and a host, so that a test can cut the connection or switch to another host. */
-async function tcpProxy(t) {
-  const sockets = new Set();
-  let port;
-  const server = createServer((client) => {
-    if (!port) return client.destroy();
-    const upstream = connect(port, '127.0.0.1');
-    for (const socket of [client, upstream])
-      sockets.add(socket.on('error', () => [client, upstream].map((end) => end.destroy())));
-    client.pipe(upstream).pipe(client);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const disconnect = () => {
-    port = undefined;
-    sockets.forEach((socket) => socket.destroy());
-  };
-  t.after(() => {
-    disconnect();
-    server.close();
-  });
-  const forwardTo = (host) => {
-    port = host.port;
-    return host.url.replace(`:${port}`, `:${server.address().port}`);
-  };
-  return { disconnect, forwardTo };
-}
 
 pageTest(
   'a lost connection is shown, and heals with nothing missed or doubled',
@@ -45,7 +14,7 @@ pageTest(
     const root = newSession(home, 'Survey the orchard').say('Before.');
     const host = await serve();
     const proxy = await tcpProxy(t);
-    await page.goto(proxy.forwardTo(host));
+    await page.goto(`${proxy.forwardTo(host)}#/session/${root.id}`);
     const replies = page.locator('[data-kind=assistant]');
     await waitForText(replies, 'Before.');
     proxy.disconnect();
@@ -66,7 +35,7 @@ pageTest(
   async ({ t, home, page, serve }) => {
     const root = newSession(home, 'Survey the orchard').say('Before.');
     const proxy = await tcpProxy(t);
-    await page.goto(proxy.forwardTo(await serve()));
+    await page.goto(`${proxy.forwardTo(await serve())}#/session/${root.id}`);
     await waitForText(page.locator('.prose'), 'Before.');
     proxy.disconnect();
     root.finish('After.');

@@ -6,13 +6,12 @@
 /** @import { Catalog, SessionPage, SessionRow, TeamList } from '/types/model.js' */
 /** @import { OpenRequest } from './requests.js' */
 import { ProjectNames } from './projects.js';
+import { Refresher } from './refresher.js';
 import { goToRequest, openRequests } from './requests.js';
 import { sessionTarget } from './route.js';
 
 const PAGE_SIZE = 40;
-/** The minimum time between two fetches of the same data. Active sessions can change many times a second. */
-const THROTTLE_MS = 250;
-/** A hidden tab has no event stream. It polls at this interval, so that its title still shows when input is needed. */
+/** A hidden tab that cannot open a WebSocket has no event stream. It polls instead, to keep its title true. */
 const HIDDEN_POLL_MS = 20_000;
 
 /** A session moves up the list only when it continues after a pause of at least this length. */
@@ -34,6 +33,8 @@ export class HomeStore {
   teams;
   /** @type {ConnectionState} */
   state = 'connecting';
+  /** @type {Error | undefined} Why the state is `reconnecting` or `failed`. */
+  error;
   projects = new ProjectNames();
   filter = '';
   /** The filter with which `page` was fetched. It lags behind `filter` while a request is pending. */
@@ -47,6 +48,9 @@ export class HomeStore {
   #refreshSessions;
   #refreshPageData;
   #client;
+  /** @type {Refresher[]} */
+  #refreshers = [];
+  #closing = new AbortController();
   /** @type {string | undefined} */
   #shownPage;
 
@@ -80,18 +84,29 @@ export class HomeStore {
     });
     const refresh = () => {
       loadCatalog();
-      this.#refreshSessions();
       refreshAtWork();
+      // A hidden tab shows only its title.
+      if (document.hidden) return;
+      this.#refreshSessions();
       this.#refreshPageData();
     };
-    this.#stream = client.watch(refresh, (state) => {
+    const { signal } = this.#closing;
+    document.addEventListener('visibilitychange', () => this.state === 'live' && refresh(), { signal });
+    this.#stream = client.watch(refresh, (state, error) => {
       this.state = state;
+      this.error = error;
+      if (state === 'failed') this.close();
       onChange();
     });
     this.#pollTimer = setInterval(() => {
-      if (document.hidden && this.state !== 'failed') refresh();
+      if (document.hidden && this.state === 'connecting') refresh();
       else onChange();
     }, HIDDEN_POLL_MS);
+  }
+
+  /** Whether some data may be out of date, because fetching it fails. */
+  get failing() {
+    return this.#refreshers.some((refresher) => refresher.failing);
   }
 
   /**
@@ -140,26 +155,17 @@ export class HomeStore {
   close() {
     this.#stream.close();
     clearInterval(this.#pollTimer);
+    this.#closing.abort();
+    for (const refresher of this.#refreshers) refresher.close();
   }
 
   /**
-   * Wraps a job so that its runs never overlap. Any number of calls during a run cause one more run afterwards.
+   * Returns a function that asks for a run of the job. Runs never overlap, and one that fails is repeated.
    * @param {() => Promise<void>} job
    */
   #throttled(job) {
-    let running = false;
-    let requested = false;
-    return async () => {
-      requested = true;
-      if (running) return;
-      running = true;
-      while (requested) {
-        requested = false;
-        // Errors are ignored: the event stream reports a lost connection, and triggers a refresh when it reconnects.
-        await job().then(this.#onChange, () => {});
-        await new Promise((done) => setTimeout(done, THROTTLE_MS));
-      }
-      running = false;
-    };
+    const refresher = new Refresher(job, this.#onChange);
+    this.#refreshers.push(refresher);
+    return refresher.request;
   }
 }

@@ -13,5 +13,4 @@ document.adoptedStyleSheets = [baseSheet()];
 customElements.define('shell-files', FilesElement);
 customElements.define('shell-panel', PanelElement);
 customElements.define('shell-timeline', TimelineElement);
-importSettingsFromUrl();
-new Shell().start();
+new Shell(importSettingsFromUrl()).start();

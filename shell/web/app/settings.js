@@ -7,8 +7,16 @@ const fallbackStorage = new Map();
 
 /** @param {SettingName} name */
 export function readSetting(name) {
+  return fallbackStorage.get(name) ?? readStored(name);
+}
+
+/**
+ * Reads a setting from the storage alone, which all tabs share and which outlasts a reload.
+ * @param {SettingName} name
+ */
+export function readStored(name) {
   try {
-    return fallbackStorage.get(name) ?? localStorage.getItem(`offshoot.${name}`) ?? undefined;
+    return localStorage.getItem(`offshoot.${name}`) ?? undefined;
   } catch {
     return undefined;
   }
@@ -27,14 +35,13 @@ export function saveSetting(name, value) {
 }
 
 /**
- * Saves the token and the language from the URL, and then removes them from it. This keeps the token out of copied
- * links and screenshots.
+ * Saves the link's language and returns its token, which is not saved until the host accepts it. Both are removed from
+ * the URL, which keeps the token out of copied links and screenshots.
  */
 export function importSettingsFromUrl() {
   const query = new URLSearchParams(location.search);
-  for (const name of /** @type {const} */ (['token', 'lang'])) {
-    const value = query.get(name);
-    if (value) saveSetting(name, value);
-  }
-  history.replaceState(null, '', location.pathname + location.hash);
+  const lang = query.get('lang');
+  if (lang) saveSetting('lang', lang);
+  history.replaceState(history.state, '', location.pathname + location.hash);
+  return query.get('token') || undefined;
 }

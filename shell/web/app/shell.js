@@ -3,32 +3,43 @@
 
 /** @import { Target } from '/client/lookup.js' */
 /** @import { Subscription } from '/client/subscription.js' */
-import { connect, HostError, resolveTarget } from '/client/index.js';
+import { builtInCatalog, connect, resolveTarget } from '/client/index.js';
 import { oncePerFrame, render } from '/client/ui/dom.js';
 import { Formatter } from '/client/ui/formatter.js';
+import { ConnectionStatus, refusedWith } from './connection.js';
 import { FocusManager } from './focus.js';
 import { HomeStore } from './home.js';
 import { withoutBlock } from './named-block.js';
 import { navigateTo, href, isStartPage, namesRow, parseRoute } from './route.js';
 import { saveSetting, readSetting } from './settings.js';
+import { Tokens } from './tokens.js';
 import { frame, pageTitle } from './views/frame.js';
 
 /** Owns the application's state: the route, the client and the current subscription. */
 export class Shell {
   #redraw = oncePerFrame(() => this.#draw());
   #route = parseRoute(location.hash);
-  #client = newClient();
-  #home = new HomeStore(this.#client, () => this.#homeChanged());
+  #tokens;
+  #client;
+  #home;
+  #connection = new ConnectionStatus(this.#redraw);
   #focus = new FocusManager();
   /** @type {{ id: string, store: Subscription } | undefined} */
   #followed;
+
+  /** @param {string | undefined} linkToken The token in the link that opened the page. */
+  constructor(linkToken) {
+    this.#tokens = new Tokens(linkToken);
+    this.#client = newClient(this.#tokens.current);
+    this.#home = new HomeStore(this.#client, () => this.#homeChanged());
+  }
 
   start() {
     addEventListener('hashchange', () => this.#navigate());
     addEventListener('offshoot-open', (event) => this.#open(/** @type {CustomEvent<Target>} */ (event).detail));
     addEventListener('keydown', (event) => this.#onKeyDown(event));
-    // A restarted host has a new token. When one tab saves it, the other tabs get this event and reconnect.
-    addEventListener('storage', ({ key }) => (key === 'offshoot.theme' ? applyTheme() : this.#reconnect()));
+    addEventListener('storage', ({ key }) => (key === 'offshoot.lang' ? this.#reconnect() : applyTheme()));
+    this.#tokens.onOffer(() => this.#checkToken());
     // The start page counts the seconds that each agent has worked or waited.
     setInterval(() => isStartPage(this.#route) && this.#home.atWork?.length && this.#redraw(), 1000);
     applyTheme();
@@ -37,10 +48,22 @@ export class Shell {
 
   #reconnect() {
     this.#home.close();
-    this.#client = newClient();
+    this.#client = newClient(this.#tokens.current);
     this.#home = new HomeStore(this.#client, () => this.#homeChanged());
     this.#follow(undefined);
     this.#navigate();
+  }
+
+  /** Another tab has a different token, so one of the two is old. The host decides which. */
+  async #checkToken() {
+    const client = this.#client;
+    const outcome = await client.catalog().then(
+      () => undefined,
+      (error) => ({ error }),
+    );
+    if (client !== this.#client) return;
+    if (!outcome) this.#tokens.share();
+    else if (refusedWith(outcome, 401) && this.#tokens.rejected()) this.#reconnect();
   }
 
   #navigate() {
@@ -76,13 +99,11 @@ export class Shell {
   }
 
   #homeChanged() {
+    if (refusedWith(this.#home, 401) && this.#tokens.rejected()) return this.#reconnect();
+    if (this.#home.state === 'live') this.#tokens.accepted();
     const { page, catalog } = this.#home;
     const { id, store } = this.#followed ?? {};
-    const appeared =
-      store?.error instanceof HostError &&
-      store.error.status === 404 &&
-      page?.sessions.some((row) => namesRow(id, row));
-    if (appeared) {
+    if (refusedWith(store, 404) && page?.sessions.some((row) => namesRow(id, row))) {
       // The session did not exist when the subscription began, so subscribe again.
       this.#follow(undefined);
       this.#follow(id);
@@ -126,11 +147,14 @@ export class Shell {
     const locked = /** @type {HTMLElement} */ (document.getElementById('locked'));
     locked.hidden = home.state !== 'failed';
     app.hidden = !locked.hidden;
-    if (!home.catalog) return;
-    const words = Formatter.of(home.catalog);
-    document.documentElement.lang = home.catalog.language;
+    const connection = this.#connection.update(home, store);
+    // A host that does not answer gives no strings, and the page must still say so.
+    const catalog = home.catalog ?? (connection === 'connecting' ? undefined : builtInCatalog(chosenLanguage()));
+    if (!catalog) return;
+    const words = Formatter.of(catalog);
+    document.documentElement.lang = catalog.language;
     document.title = pageTitle(home, store?.session, words);
-    render(app, frame({ home, route, store, words, changeSetting: this.#changeSetting }));
+    render(app, frame({ home, route, store, words, connection, changeSetting: this.#changeSetting }));
     this.#focus.drawn();
   }
 
@@ -142,9 +166,13 @@ export class Shell {
   };
 }
 
-function newClient() {
-  const lang = readSetting('lang') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : undefined);
-  return connect({ url: location.origin, token: readSetting('token'), lang });
+function chosenLanguage() {
+  return readSetting('lang') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : undefined);
+}
+
+/** @param {string} token */
+function newClient(token) {
+  return connect({ url: location.origin, token, lang: chosenLanguage() });
 }
 
 function applyTheme() {

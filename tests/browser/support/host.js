@@ -19,10 +19,10 @@ export async function start(program, args, home) {
     child.kill();
     return exited;
   };
-  return { line, stop };
+  return { line, stop, signal: (name) => child.kill(name) };
 }
 
 export async function startHost(binary, home, port = 0) {
-  const { line, stop } = await start(binary, ['serve', '--port', String(port), '--exit-with-stdin'], home);
-  return { url: line, port: Number(new URL(line).port), stop };
+  const { line, stop, signal } = await start(binary, ['serve', '--port', String(port), '--exit-with-stdin'], home);
+  return { url: line, port: Number(new URL(line).port), stop, signal };
 }

@@ -7,3 +7,4 @@ mod live;
 mod pushed;
 mod routes;
 mod session_writer;
+mod websocket;

@@ -5,6 +5,7 @@
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { Session, SessionRow, Usage } from '/types/model.js' */
+/** @import { PageConnection } from '../connection.js' */
 /** @import { HomeStore } from '../home.js' */
 /** @import { Route } from '../route.js' */
 import { clippedText } from '/client/ui/clipped-text.js';
@@ -23,6 +24,7 @@ const MAX_LISTED_FILES = 200;
  * @property {Route} route
  * @property {Subscription | undefined} store
  * @property {Formatter} words
+ * @property {PageConnection} connection
  * @property {(name: 'lang' | 'theme', value: string) => void} changeSetting
  */
 

@@ -7,10 +7,10 @@
 import { HostError } from '/client/index.js';
 import { h, memo } from '/client/ui/dom.js';
 import { withoutEscapes } from '/client/ui/escapes.js';
-import { statusIcon } from '/client/ui/icons.js';
 import { attentionBar } from './attention.js';
 import { childPane, blockedLinkNotice } from './child.js';
 import { emptyState, loading, sessionTitle, titleBar } from './common.js';
+import { connectionBanner } from './connection.js';
 import { sessionPage } from './session.js';
 import { sidebar } from './sidebar.js';
 import { startPage } from './start.js';
@@ -22,18 +22,17 @@ import { teamsPage } from './teams.js';
  * @param {AppState} state
  */
 export function frame(state) {
-  const { home, route, store, words } = state;
+  const { home, route, store, words, connection } = state;
   const session = store?.session;
-  const lost = home.state === 'reconnecting' || store?.state === 'reconnecting';
-  const sidebarInputs = [home.page, home.filter, home.projects.size, route, words, lost, Math.floor(Date.now() / 20_000)];
+  const sidebarInputs = [home.page, home.filter, home.projects.size, route, words, connection, Math.floor(Date.now() / 20_000)];
   const skip = () => /** @type {HTMLElement | null} */ (document.querySelector('main h1'))?.focus();
   return [
-    h('div.lost', { role: 'alert' }, lost && h('p', null, statusIcon('creating'), words.get('web.connection.lost'))),
+    connectionBanner(state),
     attentionBar(state),
     h(
       'div.columns',
       { 'data-page': route.page },
-      memo('sidebar', sidebarInputs, () => sidebar(state, { lost, skip })),
+      memo('sidebar', sidebarInputs, () => sidebar(state, { skip })),
       h(
         'main',
         null,
@@ -48,7 +47,9 @@ export function frame(state) {
 function page(state) {
   const { home, route, store, words } = state;
   if (route.page === 'teams') return route.part && home.teams ? teamPage(undefined, state) : teamsPage(state);
-  if (store?.error instanceof HostError && (store.state === 'failed' || !store.session)) {
+  // A full host and an old token are no faults of the session.
+  const isUnreadable = store?.state === 'failed' || !store?.session;
+  if (store?.error instanceof HostError && isUnreadable && ![401, 429].includes(store.error.status)) {
     const problem = store.error.status === 404 ? 'web.session.unknown' : 'web.session.unreadable';
     return [titleBar(words, 'Offshoot'), emptyState(words, problem), h('p.cause.muted', null, store.error.message)];
   }

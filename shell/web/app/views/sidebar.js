@@ -11,6 +11,7 @@ import { projectKey } from '../projects.js';
 import { navigateTo, href, namesRow, sessionTarget } from '../route.js';
 import { readSetting } from '../settings.js';
 import { pathName, sessionTitle, settingSelect } from './common.js';
+import { connectionLabel } from './connection.js';
 import { pageLinks } from './navigation.js';
 
 /** The most running children that are listed under a session. A child that needs input is listed even beyond this. */
@@ -18,15 +19,10 @@ const MAX_LISTED_CHILDREN = 8;
 
 /**
  * @param {AppState} state
- * @param {{ lost: boolean, skip: () => void }} frame
+ * @param {{ skip: () => void }} frame
  */
-export function sidebar(state, { lost, skip }) {
+export function sidebar(state, { skip }) {
   const { home, words } = state;
-  const connection = h(
-    'span.connection',
-    { class: lost && 'down' },
-    words.get(lost ? 'web.connection.down' : 'web.connection.live'),
-  );
   const filter = h('input', {
     id: 'filter',
     type: 'search',
@@ -40,7 +36,7 @@ export function sidebar(state, { lost, skip }) {
     'nav.sidebar',
     { 'aria-label': words.get('web.sessions') },
     h('button.skip', { type: 'button', onclick: skip }, words.get('web.skip')),
-    h('div.brand', null, h('img', { src: '/icon.svg', alt: '', width: 20, height: 20 }), 'Offshoot', connection),
+    h('div.brand', null, h('img', { src: '/icon.svg', alt: '', width: 20, height: 20 }), 'Offshoot', connectionLabel(state)),
     pageLinks(state),
     h(
       'div.browse',

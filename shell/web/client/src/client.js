@@ -122,6 +122,6 @@ export class Client {
     const onEvent = (/** @type {{ type: string }} */ event) => {
       if (event.type === 'changed') onChange();
     };
-    return new EventStream({ http: this.#http, path: ['events'] }, { onEvent, onState });
+    return new EventStream({ http: this.#http, path: ['events'], whileHidden: true }, { onEvent, onState });
   }
 }

@@ -16,6 +16,14 @@ export class HostError extends Error {
   }
 }
 
+/**
+ * Whether the same request may succeed later: the host was not reached, had a fault of its own, or was busy.
+ * @param {unknown} error
+ */
+export function isTemporary(error) {
+  return !(error instanceof HostError) || error.status >= 500 || error.status === 429;
+}
+
 /** @typedef {Record<string, string | number | string[] | undefined>} Query */
 
 /** Sends requests to one host. Every request carries the same token and language. */
@@ -38,12 +46,8 @@ export class Http {
    * @returns {Promise<Response>}
    */
   async get(path, query, { signal, headers } = {}) {
-    const url = new URL(`api/${path.map(encodeURIComponent).join('/')}`, this.#url);
-    for (const [name, values] of Object.entries({ ...query, lang: this.#lang })) {
-      for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
-    }
     // Bypass the cache, because Chromium's cache makes a request wait while another one to the same URL is open.
-    const response = await fetch(url, {
+    const response = await fetch(this.#urlOf(path, query), {
       signal,
       cache: 'no-store',
       headers: { ...headers, authorization: `Bearer ${this.#token}` },
@@ -67,5 +71,27 @@ export class Http {
    */
   async blob(path) {
     return (await this.get(path, {})).blob();
+  }
+
+  /**
+   * Starts to open a WebSocket. Its handshake can have no `Authorization` header, so the token goes as a subprotocol.
+   * @param {string[]} path
+   * @param {Query} query
+   */
+  socket(path, query) {
+    const url = this.#urlOf(path, query).href.replace(/^http/, 'ws');
+    return new WebSocket(url, ['offshoot.events', `offshoot.token.${this.#token}`]);
+  }
+
+  /**
+   * @param {string[]} path
+   * @param {Query} query
+   */
+  #urlOf(path, query) {
+    const url = new URL(`api/${path.map(encodeURIComponent).join('/')}`, this.#url);
+    for (const [name, values] of Object.entries({ ...query, lang: this.#lang })) {
+      for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
+    }
+    return url;
   }
 }

@@ -1,14 +1,17 @@
 // `Subscription` is a `SessionStore` that the host keeps up to date. The tree comes from an event stream, and the
 // blocks of each open conversation are loaded on demand.
 
-/** @import { Patch, Resolution } from '../types/model.js' */
+/** @import { BlockPage, Patch, Resolution } from '../types/model.js' */
 /** @import { Http } from './http.js' */
 /** @import { Conversation } from './store.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { BlockCache } from './block-cache.js';
 import { isBlockPatch } from './block-patch.js';
+import { isTemporary } from './http.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
+
+const CATALOG_RETRY_MS = 1500;
 
 /** A live session on a host. It uses a single event stream, even when several of its conversations are open. */
 export class Subscription extends SessionStore {
@@ -19,6 +22,10 @@ export class Subscription extends SessionStore {
   #stream;
   /** @type {Map<BlockCache, string>} */
   #agentIdByCache = new Map();
+  /** @type {{ state: ConnectionState, error?: Error }} */
+  #streamState = { state: 'connecting' };
+  /** @type {Map<BlockCache, Error>} The conversations whose last fetch failed. Each cache repeats its own. */
+  #fetchErrors = new Map();
 
   /**
    * Call `Client.subscribe` instead of this constructor.
@@ -36,16 +43,45 @@ export class Subscription extends SessionStore {
         onEvent: (patch) => this.apply(patch),
         onState: (state, error) => {
           if (state === 'live' && !this.catalog) this.#loadCatalog();
-          this.setState(state, error);
+          this.#streamState = { state, error };
+          this.#updateState();
         },
       },
     );
   }
 
+  /** The subscription is live only while its stream is connected and its conversations can be fetched. */
+  #updateState() {
+    if (this.state === 'closed') return;
+    const { state, error } = this.#streamState;
+    const [fetchError] = this.#fetchErrors.values();
+    if (state === 'live' && fetchError) this.setState('reconnecting', fetchError);
+    else this.setState(state, error);
+  }
+
   async #loadCatalog() {
-    // A failure here means that the connection was lost. The request is repeated when the state is `live` again.
     this.catalog = await this.#http.json(['catalog']).catch(() => this.catalog);
-    this.changed();
+    if (this.catalog) this.changed();
+    // If the connection is lost, the next one repeats the request.
+    else setTimeout(() => this.state === 'live' && this.#loadCatalog(), CATALOG_RETRY_MS);
+  }
+
+  /**
+   * @param {BlockCache} cache
+   * @param {Promise<BlockPage>} page A fetch for that cache.
+   */
+  async #noteOutcome(cache, page) {
+    try {
+      const blocks = await page;
+      if (this.#fetchErrors.delete(cache)) this.#updateState();
+      return blocks;
+    } catch (error) {
+      if (isTemporary(error) && this.#agentIdByCache.has(cache)) {
+        this.#fetchErrors.set(cache, /** @type {Error} */ (error));
+        this.#updateState();
+      }
+      throw error;
+    }
   }
 
   /** @param {Patch} patch */
@@ -65,8 +101,9 @@ export class Subscription extends SessionStore {
    */
   conversation(agentId) {
     const path = [...this.#path, 'agents', agentId];
+    /** @type {BlockCache} */
     const cache = new BlockCache(
-      (range) => this.#http.json([...path, 'blocks'], range),
+      (range) => this.#noteOutcome(cache, this.#http.json([...path, 'blocks'], range)),
       () => this.changed(),
     );
     this.#agentIdByCache.set(cache, agentId);
@@ -85,6 +122,7 @@ export class Subscription extends SessionStore {
       close: () => {
         cache.close();
         this.#agentIdByCache.delete(cache);
+        if (this.#fetchErrors.delete(cache)) this.#updateState();
       },
     };
   }
