@@ -1,15 +1,22 @@
-// Finds and launches the Chromium that is installed on this machine.
+// Finds the browsers that are installed on this machine, and launches Chromium.
 
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-export function findChromium() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
+function findBrowser(title, variable, names) {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
-  const found = process.env.CHROMIUM || onPath.find(existsSync);
-  if (!found) throw new Error('Install Chromium, or set CHROMIUM to its path.');
+  const found = process.env[variable] || onPath.find(existsSync);
+  if (!found) throw new Error(`Install ${title}, or set ${variable} to its path.`);
   return found;
+}
+
+export function findChromium() {
+  return findBrowser('Chromium', 'CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
+}
+
+export function findFirefox() {
+  return findBrowser('Firefox', 'FIREFOX', ['firefox-esr', 'firefox']);
 }
 
 export function launchBrowser() {
