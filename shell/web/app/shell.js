@@ -14,6 +14,7 @@ import { navigateTo, href, isStartPage, namesRow, parseRoute } from './route.js'
 import { saveSetting, readSetting } from './settings.js';
 import { Tokens } from './tokens.js';
 import { frame, pageTitle } from './views/frame.js';
+import { opensSearch, openSearch } from './views/search.js';
 
 /** Owns the application's state: the route, the client and the current subscription. */
 export class Shell {
@@ -131,6 +132,7 @@ export class Shell {
 
   /** @param {KeyboardEvent} event */
   #onKeyDown(event) {
+    if (opensSearch(event)) return openSearch(event);
     const keysInUse = event.target instanceof HTMLInputElement || document.querySelector('.menu:popover-open');
     if (keysInUse || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === 'Escape' && this.#route.child) navigateTo({ ...withoutBlock(this.#route), child: undefined });
@@ -154,7 +156,10 @@ export class Shell {
     const words = Formatter.of(catalog);
     document.documentElement.lang = catalog.language;
     document.title = pageTitle(home, store?.session, words);
-    render(app, frame({ home, route, store, words, connection, changeSetting: this.#changeSetting }));
+    render(
+      app,
+      frame({ client: this.#client, home, route, store, words, connection, changeSetting: this.#changeSetting }),
+    );
     this.#focus.drawn();
   }
 

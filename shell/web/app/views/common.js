@@ -1,5 +1,6 @@
 // Small components that several views of the web shell share, and the type of the state that every view receives.
 
+/** @import { Client } from '/client/client.js' */
 /** @import { SessionStore } from '/client/store.js' */
 /** @import { Subscription } from '/client/subscription.js' */
 /** @import { Child } from '/client/ui/dom.js' */
@@ -20,6 +21,7 @@ const MAX_LISTED_FILES = 200;
 /**
  * The state from which the views are rendered.
  * @typedef {object} AppState
+ * @property {Client} client
  * @property {HomeStore} home
  * @property {Route} route
  * @property {Subscription | undefined} store
@@ -65,7 +67,11 @@ export function loading(words) {
  * @param {Child} [actions]
  */
 export function titleBar(words, title, actions) {
-  const back = h('a.icon-button.to-list', { href: '#/sessions', 'aria-label': words.get('web.sessions') }, icon('menu'));
+  const back = h(
+    'a.icon-button.to-list',
+    { href: '#/sessions', 'aria-label': words.get('web.sessions') },
+    icon('menu'),
+  );
   const text = typeof title === 'string' ? clippedText(title) : title;
   return h('div.title-bar', null, back, h('h1.clip', { tabindex: -1 }, text), actions);
 }

@@ -24,7 +24,15 @@ import { teamsPage } from './teams.js';
 export function frame(state) {
   const { home, route, store, words, connection } = state;
   const session = store?.session;
-  const sidebarInputs = [home.page, home.filter, home.projects.size, route, words, connection, Math.floor(Date.now() / 20_000)];
+  const sidebarInputs = [
+    home.page,
+    home.filter,
+    home.projects.size,
+    route,
+    words,
+    connection,
+    Math.floor(Date.now() / 20_000),
+  ];
   const skip = () => /** @type {HTMLElement | null} */ (document.querySelector('main h1'))?.focus();
   return [
     connectionBanner(state),
@@ -46,6 +54,8 @@ export function frame(state) {
 /** @param {AppState} state */
 function page(state) {
   const { home, route, store, words } = state;
+  if (route.page === 'usage') return h('shell-usage.body', { '.state': state });
+  if (route.page === 'search') return h('shell-search.body', { '.state': state });
   if (route.page === 'teams') return route.part && home.teams ? teamPage(undefined, state) : teamsPage(state);
   // A full host and an old token are no faults of the session.
   const isUnreadable = store?.state === 'failed' || !store?.session;

@@ -25,11 +25,10 @@ export function sessionPage(session, state) {
   const header = h(
     'header',
     null,
-    titleBar(
-      words,
-      session.title ?? words.get('web.session.untitled'),
+    titleBar(words, session.title ?? words.get('web.session.untitled'), [
       !childless && subagentMenu(root, selected, state),
-    ),
+      h('shell-export', { key: `${session.harness}:${session.id}`, '.state': state }),
+    ]),
     factList(
       words.named('web.harness', session.harness),
       session.cwd && pathName(session.cwd, home.projects.name(session.cwd)),

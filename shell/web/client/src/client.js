@@ -1,6 +1,7 @@
 // The client for the HTTP API of `offshoot serve` (the "host"). It has one method for each route.
 
 /** @import { BlockPage, Catalog, Resolution, Session, SessionPage, TeamList } from '../types/model.js' */
+/** @import { Listing, SearchResults, UsageReport, UsageSessions } from '../types/model.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { Http } from './http.js';
 import { EventStream } from './stream.js';
@@ -12,6 +13,29 @@ import { Subscription } from './subscription.js';
  * @property {string} [token] The access token. The default is the `token` parameter of `url`.
  * @property {string} [lang] The language of labels and strings, such as `zh-CN`. The default is the host's.
  */
+
+/**
+ * Selects sessions, as the flags of the commands do.
+ * @typedef {object} FilterQuery
+ * @property {string} [harness] A harness's name.
+ * @property {string} [project] A folder, or a name that its path contains.
+ * @property {string} [since] A date, a time such as `2026-01-31T09:30:00Z`, or an age such as `3d`.
+ * @property {string} [until]
+ */
+
+/**
+ * `file` selects the sessions in which an agent changed it, and `status` those that have one of the statuses.
+ * @typedef {FilterQuery & { file?: string, status?: string[], offset?: number, limit?: number }} SelectionQuery
+ */
+
+/**
+ * `tz` names the time zone of the days. With `maxAge`, the host may use a scan that is up to that many seconds old.
+ * @typedef {FilterQuery & { tz?: string, maxAge?: number }} UsageQuery
+ */
+
+/** @typedef {'project' | 'harness' | 'type' | 'model' | 'day' | 'week' | 'month'} UsageGrouping */
+/** @typedef {'html' | 'markdown' | 'json' | 'otlp'} ExportFormat */
+/** @typedef {{ signal?: AbortSignal }} RequestOptions Aborting a search or a scan also stops it in the host. */
 
 /**
  * Creates a client for one running `offshoot serve`. No request is sent until you call one of the client's methods.
@@ -105,6 +129,58 @@ export class Client {
   }
 
   /**
+   * Fetches the stored sessions that the filters of `offshoot ls` select, newest first.
+   * @param {SelectionQuery} [query]
+   * @param {RequestOptions} [options]
+   * @returns {Promise<Listing>}
+   */
+  async listing(query = {}, options) {
+    return (await this.#http.get(['listing'], withJoinedStatuses(query), options)).json();
+  }
+
+  /**
+   * Fetches a page of the blocks that contain the text `q`, in all sessions.
+   * @param {SelectionQuery & { q: string }} query
+   * @param {RequestOptions} [options]
+   * @returns {Promise<SearchResults>}
+   */
+  async search(query, options) {
+    return (await this.#http.get(['search'], withJoinedStatuses(query), options)).json();
+  }
+
+  /**
+   * Fetches the tokens and the cost of all sessions, in every grouping.
+   * @param {UsageQuery} [query]
+   * @param {RequestOptions} [options]
+   * @returns {Promise<UsageReport>}
+   */
+  async usage(query = {}, options) {
+    return (await this.#http.get(['usage'], query, options)).json();
+  }
+
+  /**
+   * Fetches the sessions that make up one row of the usage report, or its total, with the largest part first.
+   * @param {UsageQuery & { by?: UsageGrouping, group?: string, order?: 'cost' | 'tokens', offset?: number, limit?: number }} [query]
+   * @param {RequestOptions} [options]
+   * @returns {Promise<UsageSessions>}
+   */
+  async usageSessions(query = {}, options) {
+    return (await this.#http.get(['usage', 'sessions'], query, options)).json();
+  }
+
+  /**
+   * Fetches a session as the file that `offshoot export` writes. With `content: false`, it has no text or attachment.
+   * @param {string} sessionId
+   * @param {{ format: ExportFormat, content?: boolean }} query
+   * @param {RequestOptions} [options]
+   * @returns {Promise<Blob>}
+   */
+  async export(sessionId, { format, content = true }, options) {
+    const query = { format, content: String(content) };
+    return (await this.#http.get(['sessions', sessionId, 'export'], query, options)).blob();
+  }
+
+  /**
    * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
    * @param {string} sessionId
    */
@@ -124,4 +200,9 @@ export class Client {
     };
     return new EventStream({ http: this.#http, path: ['events'], whileHidden: true }, { onEvent, onState });
   }
+}
+
+/** @param {SelectionQuery} query */
+function withJoinedStatuses(query) {
+  return { ...query, status: query.status?.join() || undefined };
 }

@@ -1,5 +1,13 @@
 export * from '../declarations/index.js';
-export type { ConnectOptions } from '../declarations/client.js';
+export type {
+  ConnectOptions,
+  ExportFormat,
+  FilterQuery,
+  RequestOptions,
+  SelectionQuery,
+  UsageGrouping,
+  UsageQuery,
+} from '../declarations/client.js';
 export type { Target } from '../declarations/lookup.js';
 export type { Conversation } from '../declarations/store.js';
 export type { ConnectionState } from '../declarations/stream.js';
