@@ -67,9 +67,11 @@ export function subagentPercent({ total, subagents }) {
  */
 export function sideFigures(share, measure, words) {
   const percent = subagentPercent(share);
+  const isAll = totalTokens(share.subagents) === totalTokens(share.total);
+  const key = isAll ? 'web.usage.subagentsOnly' : 'web.usage.subagentPart';
   return [
     namedFigure(share.total, measure === 'cost' ? 'tokens' : 'cost', words),
-    percent && words.get('web.usage.subagentPart', { cost: words.cost(share.subagents), percent }),
+    percent && words.get(key, { cost: words.cost(share.subagents), percent }),
   ]
     .filter(Boolean)
     .join(' · ');

@@ -6,9 +6,10 @@
 /** @import { Measure } from '../usage-choices.js' */
 /** @import { UsageView } from './usage.js' */
 import { h } from '/client/ui/dom.js';
+import { hasCost } from '/client/ui/formatter.js';
 import { dayName, today } from '../periods.js';
 import { href, navigateTo } from '../route.js';
-import { chosenPeriod, chosenRange, MEASURES, PERIODS, RANGES, withChoices } from '../usage-choices.js';
+import { chosenPeriod, chosenRange, MEASURES, PERIODS, RANGES, REPORT_FIELDS, withChoices } from '../usage-choices.js';
 import { readProblems } from './request-notices.js';
 import { figure, shortCount, subagentPercent } from './usage-figures.js';
 import { groupCard } from './usage-rows.js';
@@ -78,19 +79,22 @@ function segments(option, values, chosen, keyPrefix, route, words) {
  */
 export function usageOverview(view, zone) {
   const { report, route, measure, words } = view;
+  const period = chosenPeriod(route, report);
+  const hasUnknownCost = Object.values(report[REPORT_FIELDS[period]] ?? {}).some(({ total }) => !hasCost(total));
   return [
     totals(view),
     h(
       'section.usage-card.over-time',
       null,
       h('h2', null, words.get(`web.usage.overTime.${measure}`)),
-      segments('period', PERIODS, chosenPeriod(route, report), 'web.usage.by', route, words),
+      segments('period', PERIODS, period, 'web.usage.by', route, words),
       h('shell-usage-chart', { '.view': view }),
       h(
         'p.chart-legend',
         null,
         h('span', null, words.get('web.usage.main')),
         h('span.delegated', null, words.get('web.usage.subagents')),
+        measure === 'cost' && hasUnknownCost && h('span.unknown', null, words.get('web.usage.costUnknown')),
       ),
     ),
     h(
@@ -106,6 +110,7 @@ export function usageOverview(view, zone) {
 function totals({ report, route, words }) {
   const { total, subagents } = report;
   const percent = subagentPercent(report);
+  const everyDigit = `${total.certainty === 'exact' ? '' : '≥'}${words.number(tokenSum(total))}`;
   /** @type {(key: string, value: string, detail: Child) => Child} */
   const tile = (key, value, detail) =>
     h('div', null, h('dt', null, words.get(key)), h('dd.amount', null, value), h('dd', null, detail));
@@ -114,7 +119,7 @@ function totals({ report, route, words }) {
     'dl.usage-totals',
     null,
     tile('web.cost.atList', words.cost(total), words.count('web.usage.requests', total.apiCalls)),
-    tile('web.usage.measure.tokens', figure(total, 'tokens', words), words.number(tokenSum(total))),
+    tile('web.usage.measure.tokens', figure(total, 'tokens', words), total.certainty !== 'unknown' && everyDigit),
     tile(
       'web.usage.subagentCost',
       words.cost(subagents),

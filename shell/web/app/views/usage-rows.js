@@ -142,7 +142,7 @@ function sessionList({ sessions, count }, store, view) {
  */
 function shareLink(props, name, share, largest, { measure, words }) {
   return h(
-    'a.share',
+    'a.usage-row',
     props,
     h('span.share-name', null, name),
     h('b.share-amount', null, figure(share.total, measure, words)),
