@@ -32,3 +32,16 @@ fn a_fork_has_none_of_the_times_that_it_copied() {
         assert_eq!(texts(root), ["user: Again", "assistant: Done"]);
     }
 }
+
+#[test]
+fn a_compaction_starts_with_its_prompt_and_not_with_its_parents_reminders() {
+    let home = Scratch::new();
+    write_root(&home, &[user(0, "Go"), reply(1300, "Done")]);
+    let reminder = |second| user(second, "<system-reminder>Lint it</system-reminder>").with(json!({"isMeta": true}));
+    write_child(&home, "acompact-1f", &[reminder(10), reminder(1199), user(1200, "Sum up"), reply(1287, "So far")]);
+    let session = home.check(SESSION);
+    let compaction = agent(&session, "acompact-1f");
+    assert_eq!((compaction.started_at, compaction.worked_ms), (Some(at(1200)), Some(87_000)));
+    assert_eq!(turn_times(compaction), [(1200, 1287)]);
+    assert_eq!(texts(compaction), ["user: Sum up", "assistant: So far"]);
+}

@@ -73,6 +73,9 @@ impl TranscriptDecoder {
     /// If a child's file starts with a reply of its own, that reply waits for its prompt, so that the prompt is decoded
     /// first. If a record shows that an earlier flush at the end of the file guessed wrong, the session is read again.
     pub(super) fn decode_or_buffer(&mut self, line: &[u8], record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
+        if !self.prefix.finished && is_parents_reminder(record, out) {
+            return;
+        }
         let is_reply = record.r#type.is("assistant");
         if self.prefix.finished && self.prefix.is_late(record) && self.prefix.flushed_on_guess {
             self.prefix.flushed_on_guess = false;
@@ -182,4 +185,14 @@ impl TranscriptDecoder {
         let exists = |id: &str| is_safe_name(id) && out.path().with_file_name(format!("{id}.jsonl")).is_file();
         !self.prefix.finished && record.session_id.str().is_some_and(|id| is_foreign(&id) && exists(&id))
     }
+}
+
+/// Whether a record at the start of a compaction's file is a reminder that the main agent was given. Claude Code leaves
+/// such reminders out of the main transcript, and writes them here with their original times. Decoding them would make
+/// the compaction start long before it did.
+fn is_parents_reminder(record: &TranscriptRecord<'_>, out: &Output<'_>) -> bool {
+    let is_reminder = |text: &str| text.starts_with("<system-reminder>");
+    record.is_meta.bool() == Some(true)
+        && layout::agent_of(out.path()).is_some_and(|agent| layout::housekeeping_type(agent) == Some("compact"))
+        && record.message.object().is_some_and(|message| message.texts().iter().all(|text| is_reminder(text)))
 }
