@@ -8,19 +8,24 @@ const SHORT_PAUSE_MS = 120_000;
 const PAUSE_SHARE = 0.2;
 
 /**
- * Maps times to positions from 0 to 1. A long pause in which no child works is compressed, because otherwise a session
+ * Maps times to positions from 0 to 1. A long pause between the periods of work is compressed, because otherwise a session
  * that lasts a day would be mostly empty space. For example, with three minutes of work and a one-day pause, the pause
  * takes about 6% of the width.
  */
 export class TimeScale {
   /** @type {{ at: number, position: number, shortened: boolean }[]} The start, and the end of each segment. */
   #points;
+  /** The length of the whole scale in milliseconds, after the pauses have been compressed. */
+  length;
+  /** The length in milliseconds to which a long pause is compressed. */
+  pauseLength;
 
   /**
-   * @param {Span} range
+   * @param {Span} range It must not be empty.
    * @param {Span[]} work
+   * @param {number} [pauseLength] By default it depends on the amount of work.
    */
-  constructor([start, end], work) {
+  constructor([start, end], work, pauseLength) {
     const segments = [];
     let reached = start;
     for (const [from, to] of [...work].sort((a, b) => a[0] - b[0]).concat([[end, end]])) {
@@ -31,13 +36,15 @@ export class TimeScale {
     }
     const long = new Set(segments.filter(({ pause, length }) => pause && length > SHORT_PAUSE_MS));
     const unshortenedLength = segments.reduce((sum, segment) => sum + (long.has(segment) ? 0 : segment.length), 0);
-    const longest = (unshortenedLength * PAUSE_SHARE) / Math.max(long.size, 3) || Infinity;
+    const longest = pauseLength ?? ((unshortenedLength * PAUSE_SHARE) / Math.max(long.size, 3) || SHORT_PAUSE_MS);
     let position = 0;
     const points = segments.map((segment) => {
       const shortened = long.has(segment) && segment.length > longest;
       position += shortened ? longest : segment.length;
       return { at: segment.at, position, shortened };
     });
+    this.length = position;
+    this.pauseLength = longest;
     this.#points = [
       { at: start, position: 0, shortened: false },
       ...points.map((point) => ({ ...point, position: point.position / position })),
@@ -54,6 +61,17 @@ export class TimeScale {
     return this.#interpolate('position', 'at', position);
   }
 
+  /** @returns {Span[]} The start and end times of each period between compressed pauses. Time is even within one. */
+  evenPeriods() {
+    /** @type {Span[]} */
+    const periods = [];
+    for (const { at, shortened } of this.#points) {
+      if (shortened || periods.length === 0) periods.push([at, at]);
+      else periods[periods.length - 1][1] = at;
+    }
+    return periods;
+  }
+
   /** @returns {Span[]} The start and end positions of each compressed pause. */
   pauses() {
     return this.#points.flatMap((point, index) =>
@@ -67,7 +85,13 @@ export class TimeScale {
    * @param {number} value
    */
   #interpolate(from, to, value) {
-    const index = this.#points.findLastIndex((point) => point[from] <= value);
+    // A binary search for the last point that is not after the value.
+    let index = -1;
+    for (let above = this.#points.length; above - index > 1; ) {
+      const middle = (index + above) >> 1;
+      if (this.#points[middle][from] <= value) index = middle;
+      else above = middle;
+    }
     const before = this.#points[Math.max(index, 0)];
     const after = this.#points[index + 1];
     if (index < 0 || !after) return before[to];

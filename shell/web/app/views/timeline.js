@@ -1,30 +1,78 @@
-// The <shell-timeline> element, which is the Timeline tab of a session.
+// The <shell-timeline> element, which is the Timeline tab of a session. Its parts are in `../timeline`.
 
-/** @import { Agent } from '/types/model.js' */
 /** @import { DrawContext } from '/client/ui/element.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
-/** @import { Span } from '../time-scale.js' */
-/** @typedef {{ scale: TimeScale, range: Span, maxTokens: number, zoomed: boolean }} Chart */
-import { h, memo } from '/client/ui/dom.js';
-import { elapsed, endTime, isActive, treeRows } from '/client/ui/entries.js';
-import { statusIcon } from '/client/ui/icons.js';
-import { openButton } from '/client/ui/open-button.js';
+/** @import { Actions, Chart } from '../timeline/parts.js' */
+import { memo } from '/client/ui/dom.js';
+import { isActive, treeRows } from '/client/ui/entries.js';
 import { totalTokens } from '/client/ui/formatter.js';
-import { TimeScale } from '../time-scale.js';
+import { axis, toolbar } from '../timeline/axis.js';
+import { barsOf, spansOf } from '../timeline/bars.js';
+import { Clock } from '../timeline/clock.js';
+import { details } from '../timeline/details.js';
+import { Gestures } from '../timeline/gestures.js';
+import { lane } from '../timeline/lane.js';
+import { extent, Viewport } from '../timeline/viewport.js';
 import { AgentList } from './agent-list.js';
 
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
-/** The height of a row in pixels. It must match `timeline.css`. */
-const LANE_HEIGHT = 30;
-/** With more rows than this, the bars would be too short to see, so the axis covers only the rows near the viewport. */
-const UNZOOMED_ROWS = 50;
-/** A zoomed axis changes only once per this many scrolled rows, so that the bars do not move all the time. */
-const ZOOM_STEP = 10;
+/**
+ * What the user has chosen on one session's timeline: the zoom, and the selected row and bar.
+ * @typedef {{ viewport: Viewport, rowKey?: string, turn?: number }} Choices
+ */
 
-/** Shows a bar for the time in which each agent ran, and a meter for the tokens that it used. */
+/** The height of a row in pixels, as `timeline.css` gives it on a wide screen. */
+const LANE_HEIGHT = 30;
+/** How much a button or a key zooms. */
+const ZOOM_STEP = 2;
+/** How far a key pans, as a fraction of the track's width. */
+const PAN_STEP = 0.15;
+/** The room on each side when several rows are fitted, as a fraction of their time. */
+const ROWS_MARGIN = 0.03;
+/** Stepping to a turn zooms in if its bar is narrower than this. */
+const READABLE_PX = 8;
+/** The choices of this many sessions are kept. Each holds the times of all its session's turns. */
+const MAX_REMEMBERED = 20;
+
+/** @type {Map<string, Choices>} By session, least recently shown first. The element is removed with its tab. */
+const choicesBySession = new Map();
+
+/** Shows a bar for each turn of each agent, on an axis that zooms and pans, and a meter for the agent's tokens. */
 export class TimelineElement extends AgentList {
-  /** @type {{ inputs: unknown[], chart: Chart } | undefined} */
-  #cache;
+  /** @type {Choices} */
+  #choices = { viewport: new Viewport() };
+  /** @type {unknown[]} What the viewport's work and `#maxTokens` were computed from. */
+  #inputs = [];
+  #maxTokens = 1;
+  /** @type {Chart | undefined} The latest drawing. */
+  #chart;
+
+  /** @type {Actions} */
+  #actions = {
+    zoomIn: () => this.#move((viewport) => viewport.zoomBy(ZOOM_STEP, this.#zoomAnchor())),
+    zoomOut: () => this.#move((viewport) => viewport.zoomBy(1 / ZOOM_STEP, this.#zoomAnchor())),
+    fit: () => this.#move((viewport) => viewport.fit()),
+    fitRows: () => this.#fitRows(),
+    shorten: (shortening) => this.#move((viewport) => (viewport.shortening = shortening)),
+    select: (row, turn) => {
+      Object.assign(this.#choices, { rowKey: row.key, turn });
+      this.redraw();
+    },
+    zoomTo: (row, turn) => {
+      this.#actions.select(row, turn);
+      const span = this.#selectedSpan();
+      if (span) this.#move((viewport) => viewport.zoomTo(span));
+    },
+    stepTurn: (direction) => this.#stepTurn(direction),
+  };
+
+  constructor() {
+    super();
+    new Gestures(this, {
+      zoomBy: (factor, anchor) => this.#move((viewport) => viewport.zoomBy(factor, anchor)),
+      panBy: (distance) => this.#move((viewport) => viewport.panBy(distance)),
+    });
+    this.addEventListener('keydown', (event) => this.#onKeyDown(event));
+  }
 
   /**
    * @protected
@@ -32,125 +80,137 @@ export class TimelineElement extends AgentList {
    */
   draw(context) {
     if (!context) return;
-    const rows = treeRows(context.session);
-    const [start, end] = this.#rowsOnAxis(rows.length);
-    const inputs = [rows, start, end, context.session.agents.some(isActive) && context.now];
-    if (!this.#cache?.inputs.every((input, position) => input === inputs[position])) {
-      this.#cache = { inputs, chart: chartOf(rows, [start, end], context.now) };
-    }
-    const { chart } = this.#cache;
-    const heading = memo('axis', [chart, context.words], () => axis(chart, context));
-    const list = { label: context.words.get('web.tab.timeline'), heading, rows, estimate: LANE_HEIGHT };
-    this.drawList(list, (row, selected) =>
-      memo('lane', [chart, row.source, selected, context.words], () => lane(row, selected, chart, context)),
-    );
+    const { session, words, now, offline } = context;
+    const rows = treeRows(session);
+    this.#choices = choicesOf(`${session.harness}:${session.id}`);
+    this.#measureWork(rows, context);
+    const { viewport, rowKey, turn } = this.#choices;
+    const { frame } = viewport;
+    const width = this.#trackWidth();
+    const maxTokens = this.#maxTokens;
+    const clock = Clock.of(this.closest('[lang]')?.getAttribute('lang') || 'en');
+    const chart = (this.#chart = { ...context, frame, width, clock, maxTokens });
+    const heading = [
+      toolbar(viewport, chart, this.#actions),
+      axis(chart, viewport.hasWork),
+      details(this.#selectedRow(), turn, chart, this.#actions),
+    ];
+    this.drawList({ label: words.get('web.tab.timeline'), heading, rows, estimate: LANE_HEIGHT }, (row, isOpen) => {
+      const isSelected = row.key === rowKey;
+      const state = { isOpen, isSelected, turn: isSelected ? turn : undefined };
+      const time = isActive(row.agent) && now;
+      const inputs = [row.source, row.depth, frame, width, maxTokens, words, clock, time, offline, ...Object.values(state)];
+      return memo('lane', inputs, () => lane(row, state, chart, this.#actions));
+    });
+    // The first drawing has no track to measure.
+    if (this.#trackWidth() !== width) this.redraw();
+  }
+
+  #trackWidth() {
+    return this.querySelector('.axis .track')?.clientWidth ?? 0;
   }
 
   /**
-   * Returns the range of rows whose times the axis covers.
-   * @param {number} count
+   * Goes through all the rows, but only if the session has changed or a bar is growing.
+   * @param {TreeRow[]} rows
+   * @param {DrawContext} context
    */
-  #rowsOnAxis(count) {
-    if (count <= UNZOOMED_ROWS) return [0, count];
-    const top = this.querySelector('.scroller')?.scrollTop ?? 0;
-    const start = Math.floor(top / LANE_HEIGHT / ZOOM_STEP) * ZOOM_STEP;
-    return [Math.max(start, 1), start + ZOOM_STEP + Math.ceil(this.clientHeight / LANE_HEIGHT)];
+  #measureWork(rows, context) {
+    const { viewport } = this.#choices;
+    const inputs = [viewport, rows, context.offline, context.session.agents.some(isActive) && context.now];
+    if (inputs.every((input, index) => input === this.#inputs[index])) return;
+    this.#inputs = inputs;
+    const children = rows.slice(1);
+    viewport.setWork(spansOf(rows.slice(0, 1), context), spansOf(children, context));
+    this.#maxTokens = children.reduce((most, { agent }) => Math.max(most, agent ? totalTokens(agent.usage) : 0), 1);
+  }
+
+  /** @param {(viewport: Viewport) => void} change */
+  #move(change) {
+    change(this.#choices.viewport);
+    this.redraw();
+  }
+
+  #selectedRow() {
+    const { rowKey } = this.#choices;
+    return this.#chart && rowKey ? treeRows(this.#chart.session).find(({ key }) => key === rowKey) : undefined;
+  }
+
+  #barsOfSelectedRow() {
+    return this.#chart ? barsOf(this.#selectedRow()?.agent, this.#chart) : [];
+  }
+
+  #selectedSpan() {
+    const { turn } = this.#choices;
+    const spans = this.#barsOfSelectedRow().map(({ span }) => span);
+    return extent(turn === undefined ? spans : spans.slice(turn, turn + 1));
+  }
+
+  /** Buttons and keys zoom around the middle of the selection if that is in view, and else around that of the track. */
+  #zoomAnchor() {
+    const positions = this.#selectedSpan()?.map((at) => this.#choices.viewport.frame.positionOf(at));
+    const middle = positions ? (positions[0] + positions[1]) / 2 : -1;
+    return middle >= 0 && middle <= 1 ? middle : 0.5;
+  }
+
+  /** The root is left out, because its turns span the whole session. */
+  #fitRows() {
+    const view = this.querySelector('.scroller')?.getBoundingClientRect();
+    if (!this.#chart || !view) return;
+    const rows = treeRows(this.#chart.session);
+    const inView = [...this.querySelectorAll('.row')].flatMap((element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      const row = rows[Number(element.getAttribute('data-index'))];
+      return row?.depth && bottom > view.top && top < view.bottom ? [row] : [];
+    });
+    const span = extent(spansOf(inView, this.#chart));
+    if (span) this.#move((viewport) => viewport.zoomTo(span, ROWS_MARGIN));
+  }
+
+  /** @param {1 | -1} direction */
+  #stepTurn(direction) {
+    const row = this.#selectedRow();
+    const bars = this.#barsOfSelectedRow();
+    const turn = (this.#choices.turn ?? (direction > 0 ? -1 : bars.length)) + direction;
+    if (!row || !bars[turn]) return;
+    const [from, to] = bars[turn].span.map((at) => this.#choices.viewport.frame.positionOf(at));
+    const isReadable = from >= 0 && to <= 1 && (to - from) * this.#trackWidth() >= READABLE_PX;
+    if (isReadable) this.#actions.select(row, turn);
+    else this.#actions.zoomTo(row, turn);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKeyDown(event) {
+    if (event.target instanceof HTMLSelectElement) return;
+    // Some keyboards need AltGr for a bracket, and Windows reports that as Control and Alt.
+    const hasModifier = event.ctrlKey || event.metaKey || (event.altKey && event.key.startsWith('Arrow'));
+    if (hasModifier && !event.getModifierState('AltGraph')) return;
+    const { zoomIn, zoomOut, fit, fitRows, zoomTo, stepTurn } = this.#actions;
+    const row = this.#selectedRow();
+    const action = new Map([
+      ['+', zoomIn],
+      ['=', zoomIn],
+      ['-', zoomOut],
+      ['0', fit],
+      ['f', fitRows],
+      ['z', () => row && zoomTo(row, this.#choices.turn)],
+      ['[', () => stepTurn(-1)],
+      [']', () => stepTurn(1)],
+      ['arrowleft', () => this.#move((viewport) => viewport.panBy(-PAN_STEP))],
+      ['arrowright', () => this.#move((viewport) => viewport.panBy(PAN_STEP))],
+    ]).get(event.key.toLowerCase());
+    if (!action) return;
+    event.preventDefault();
+    action();
   }
 }
 
-/**
- * @param {Agent | undefined} agent
- * @param {number} now
- * @returns {Span[]} One span, or none if the agent's start time is unknown.
- */
-function spanOf(agent, now) {
-  return agent?.startedAt == null ? [] : [[agent.startedAt, Math.max(agent.startedAt, endTime(agent, now))]];
-}
-
-/**
- * @param {TreeRow[]} rows
- * @param {[start: number, end: number]} covered
- * @param {number} now
- * @returns {Chart}
- */
-function chartOf(rows, [start, end], now) {
-  const spans = rows.slice(start, end).flatMap((row) => spanOf(row.agent, now));
-  const range = spans.reduce((a, b) => [Math.min(a[0], b[0]), Math.max(a[1], b[1])], spans[0] ?? [0, 0]);
-  const work = rows.slice(Math.max(start, 1), end).flatMap((row) => spanOf(row.agent, now));
-  const maxTokens = rows
-    .slice(start, end)
-    .reduce((maxTokens, { agent }) => Math.max(maxTokens, agent ? totalTokens(agent.usage) : 0), 1);
-  return { range, scale: new TimeScale(range, work), maxTokens, zoomed: start > 0 };
-}
-
-/** @param {number} share */
-function percent(share) {
-  return `${(share * 100).toFixed(3)}%`;
-}
-
-/**
- * @param {Chart} chart
- * @param {DrawContext} context
- */
-function axis({ scale, range, zoomed }, { words }) {
-  const ticks = TICKS.map((position) =>
-    h('span.tick', { style: { left: percent(position) } }, words.duration(scale.timeAt(position) - range[0])),
-  );
-  const pauses = scale
-    .pauses()
-    .map(([from, to]) => h('span.pause', { style: { left: percent(from), width: percent(to - from) } }));
-  const shortened = pauses.length > 0 && words.get('web.timeline.shortened');
-  const since = zoomed && range[0] > 0 && words.get('web.timeline.since', { time: words.moment(range[0]) });
-  return h(
-    'div.axis.lane',
-    null,
-    h('span.clip', null, since || shortened || words.get('web.timeline.agent')),
-    h('span.track', { 'aria-hidden': 'true', title: shortened }, range[1] > range[0] && ticks, pauses),
-    h('span.time', null, words.get('web.duration')),
-    h('span.share', null, words.get('web.timeline.tokens')),
-  );
-}
-
-/**
- * @param {TreeRow} row
- * @param {boolean} selected
- * @param {Chart} chart
- * @param {DrawContext} context
- */
-function lane(row, selected, { scale, maxTokens }, { words, now }) {
-  const { agent, source, state, label } = row;
-  const bars = spanOf(agent, now).map((span) => {
-    const [from, to] = span.map((at) => scale.positionOf(at));
-    const title = span.map((at) => words.moment(at)).join(' – ');
-    return h('span.bar', { title, 'data-state': state, style: { left: percent(from), width: percent(to - from) } });
-  });
-  const meter =
-    agent && h('span.meter', null, h('span', { style: { width: percent(totalTokens(agent.usage) / maxTokens) } }));
-  const name = h(
-    'span.clip',
-    { title: source.title },
-    agent?.kind === 'root' || agent?.kind === 'housekeeping' ? agent.badge : source.title,
-  );
-  return openButton(
-    row,
-    {
-      class: row.depth ? 'lane' : 'lane root',
-      'aria-current': selected && 'true',
-      style: { '--depth': Math.min(row.depth, 6) },
-    },
-    h('span.who', null, statusIcon(state), name),
-    h(
-      'span.track',
-      null,
-      bars,
-      h(bars.length ? 'span.visually-hidden' : 'span.status', { 'data-state': state }, label),
-    ),
-    h('span.time.figure', null, elapsed(agent, words, now)),
-    h(
-      'span.share.figure',
-      { title: agent && words.tokenKinds(agent.usage) },
-      meter,
-      agent && words.tokens(agent.usage),
-    ),
-  );
+/** @param {string} sessionKey */
+function choicesOf(sessionKey) {
+  const choices = choicesBySession.get(sessionKey) ?? { viewport: new Viewport() };
+  choicesBySession.delete(sessionKey);
+  choicesBySession.set(sessionKey, choices);
+  const [oldest] = choicesBySession.keys();
+  if (choicesBySession.size > MAX_REMEMBERED) choicesBySession.delete(oldest);
+  return choices;
 }
