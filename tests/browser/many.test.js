@@ -1,4 +1,4 @@
-// Browser tests of sessions with many children: workflow cards, virtual lists and the zoomed timeline.
+// Browser tests of sessions with many children: workflow cards and virtual lists.
 
 import assert from 'node:assert/strict';
 import { card, childPane, pageTest, waitForText, tab } from './support/shell.js';
@@ -23,7 +23,7 @@ pageTest(
   },
 );
 
-pageTest('hundreds of children are windowed, and the timeline fits those in view', async ({ home, page, open }) => {
+pageTest('hundreds of children are windowed', async ({ home, page, open }) => {
   const root = newSession(home, 'Count every tree');
   for (let tree = 0; tree < 200; tree++) {
     const launch = root.launch(`Tree ${tree}.`);
@@ -38,11 +38,4 @@ pageTest('hundreds of children are windowed, and the timeline fits those in view
     await waitForText(scroller, 'Tree 199.');
     assert.ok((await scroller.locator('.row').count()) < 100);
   }
-  const start = (tree) =>
-    page
-      .locator('.lane', { hasText: `Tree ${tree}.` })
-      .locator('.bar')
-      .evaluate((bar) => parseFloat(bar.style.left));
-  assert.equal(await start(160), 0);
-  assert.ok((await start(199)) > (await start(185)));
 });

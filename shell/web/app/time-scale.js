@@ -87,7 +87,7 @@ export class TimeScale {
   #interpolate(from, to, value) {
     // A binary search for the last point that is not after the value.
     let index = -1;
-    for (let above = this.#points.length; above - index > 1; ) {
+    for (let above = this.#points.length; above - index > 1;) {
       const middle = (index + above) >> 1;
       if (this.#points[middle][from] <= value) index = middle;
       else above = middle;

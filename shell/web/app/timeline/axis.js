@@ -12,7 +12,7 @@ import { ticksOf } from './ticks.js';
 const TICK_SPACING_PX = 76;
 /** About the width of a digit. A tick at the right edge has a label only if that fits. */
 const DIGIT_PX = 7;
-/** A narrower pause is marked on the axis alone, because hatching it behind the rows would only be noise. */
+/** A narrower pause is a plain mark on the axis, because hatching it behind the rows would only be noise. */
 const MIN_HATCHED_PX = 4;
 /** @type {Shortening[]} */
 const SHORTENINGS = ['idle', 'children', 'none'];
@@ -48,7 +48,7 @@ export function toolbar(viewport, { frame, clock, words }, actions) {
   // The edges are computed from positions, so a time on a whole second can come out a little below it.
   const [start, end] = [frame.start, frame.end].map(Math.round);
   const period = hasWork ? clock.period(start, end) : words.get('web.timeline.noTimes');
-  return h('div.toolbar', null, h('span.period', null, period), scale, legend, zoom);
+  return h('div.toolbar', null, h('span.period', null, period), legend, scale, zoom);
 }
 
 /**
@@ -81,7 +81,11 @@ export function axis(chart, hasWork) {
     );
   const backdrop = () => {
     const lines = ticks.map(({ position }) => h('span.grid-line', { style: { left: percent(position) } }));
-    return h('div.backdrop.lane', { 'aria-hidden': 'true' }, h('span.track', null, pauseMarks(chart, MIN_HATCHED_PX), lines));
+    return h(
+      'div.backdrop.lane',
+      { 'aria-hidden': 'true' },
+      h('span.track', null, pauseMarks(chart, MIN_HATCHED_PX), lines),
+    );
   };
   return [memo('axis', inputs, heading), memo('backdrop', inputs, backdrop)];
 }
@@ -100,5 +104,10 @@ function pauseMarks({ frame, width }, minWidth) {
     if (last && (from - last[1]) * width < 1) last[1] = to;
     else marks.push([from, to]);
   }
-  return marks.map(([from, to]) => h('span.pause', { style: { left: percent(from), width: percent(to - from) } }));
+  return marks.map(([from, to]) =>
+    h('span.pause', {
+      class: (to - from) * width < MIN_HATCHED_PX && 'narrow',
+      style: { left: percent(from), width: percent(to - from) },
+    }),
+  );
 }

@@ -75,7 +75,11 @@ function figures(row, turn, chart) {
     bars.length > 1 ? words.get('web.timeline.inAll', { figures: total }) : total,
     words.tokenKinds(agent.usage),
   ];
-  return h('p.numbers', null, lines.map((line) => line && h('span', null, line)));
+  return h(
+    'p.numbers',
+    null,
+    lines.map((line) => line && h('span', null, line)),
+  );
 }
 
 /**
@@ -94,7 +98,10 @@ function controls(row, turn, chart, actions) {
     'div.controls',
     null,
     count > 1 && [
-      control({ label: previous, shortcut: '[', enabled: turn !== 0, onclick: () => actions.stepTurn(-1) }, icon('left')),
+      control(
+        { label: previous, shortcut: '[', enabled: turn !== 0, onclick: () => actions.stepTurn(-1) },
+        icon('left'),
+      ),
       control({ label: next, shortcut: ']', enabled: !isLast, onclick: () => actions.stepTurn(1) }, icon('right')),
     ],
     count > 0 && control({ label: zoom, shortcut: 'Z', onclick: () => actions.zoomTo(row, turn) }, icon('zoom')),

@@ -39,12 +39,18 @@ export function lane(row, { isOpen, isSelected, turn }, chart, actions) {
   );
   // The root often has more tokens than all its children together, so the meters compare only the children.
   const meter = () =>
-    agent?.parentId && h('span.meter', null, h('span', { style: { width: percent(totalTokens(agent.usage) / maxTokens) } }));
+    agent?.parentId &&
+    h('span.meter', null, h('span', { style: { width: percent(totalTokens(agent.usage) / maxTokens) } }));
   const share = () => h('span.share.figure', null, meter(), agent && words.tokens(agent.usage));
   const zoom = { label: words.get('web.timeline.zoomTo', { name }), shortcut: 'Z', onclick: () => actions.zoomTo(row) };
   const turnAt = (/** @type {MouseEvent} */ event) => nearestTurn(event, bars, chart);
   const pointerEvents = {
-    onclick: (/** @type {MouseEvent} */ event) => actions.select(row, turnAt(event)),
+    onclick: (/** @type {MouseEvent} */ event) => {
+      // The keys then go on from this row.
+      const track = /** @type {Element} */ (event.currentTarget);
+      track.parentElement?.querySelector('button')?.focus({ preventScroll: true });
+      actions.select(row, turnAt(event));
+    },
     ondblclick: (/** @type {MouseEvent} */ event) => actions.zoomTo(row, turnAt(event)),
   };
   return h(

@@ -6,6 +6,7 @@
 import { memo } from '/client/ui/dom.js';
 import { isActive, treeRows } from '/client/ui/entries.js';
 import { totalTokens } from '/client/ui/formatter.js';
+import { ViewMemory } from '/client/ui/view-memory.js';
 import { axis, toolbar } from '../timeline/axis.js';
 import { barsOf, spansOf } from '../timeline/bars.js';
 import { Clock } from '../timeline/clock.js';
@@ -30,11 +31,9 @@ const PAN_STEP = 0.15;
 const ROWS_MARGIN = 0.03;
 /** Stepping to a turn zooms in if its bar is narrower than this. */
 const READABLE_PX = 8;
-/** The choices of this many sessions are kept. Each holds the times of all its session's turns. */
-const MAX_REMEMBERED = 20;
 
-/** @type {Map<string, Choices>} By session, least recently shown first. The element is removed with its tab. */
-const choicesBySession = new Map();
+/** @type {ViewMemory<Choices>} The element is removed with its tab, so it cannot keep these itself. */
+const memory = new ViewMemory();
 
 /** Shows a bar for each turn of each agent, on an axis that zooms and pans, and a meter for the agent's tokens. */
 export class TimelineElement extends AgentList {
@@ -82,7 +81,8 @@ export class TimelineElement extends AgentList {
     if (!context) return;
     const { session, words, now, offline } = context;
     const rows = treeRows(session);
-    this.#choices = choicesOf(`${session.harness}:${session.id}`);
+    this.#choices = memory.get(session, this.localName) ?? { viewport: new Viewport() };
+    memory.set(session, this.localName, this.#choices);
     this.#measureWork(rows, context);
     const { viewport, rowKey, turn } = this.#choices;
     const { frame } = viewport;
@@ -99,7 +99,18 @@ export class TimelineElement extends AgentList {
       const isSelected = row.key === rowKey;
       const state = { isOpen, isSelected, turn: isSelected ? turn : undefined };
       const time = isActive(row.agent) && now;
-      const inputs = [row.source, row.depth, frame, width, maxTokens, words, clock, time, offline, ...Object.values(state)];
+      const inputs = [
+        row.source,
+        row.depth,
+        frame,
+        width,
+        maxTokens,
+        words,
+        clock,
+        time,
+        offline,
+        ...Object.values(state),
+      ];
       return memo('lane', inputs, () => lane(row, state, chart, this.#actions));
     });
     // The first drawing has no track to measure.
@@ -203,14 +214,4 @@ export class TimelineElement extends AgentList {
     event.preventDefault();
     action();
   }
-}
-
-/** @param {string} sessionKey */
-function choicesOf(sessionKey) {
-  const choices = choicesBySession.get(sessionKey) ?? { viewport: new Viewport() };
-  choicesBySession.delete(sessionKey);
-  choicesBySession.set(sessionKey, choices);
-  const [oldest] = choicesBySession.keys();
-  if (choicesBySession.size > MAX_REMEMBERED) choicesBySession.delete(oldest);
-  return choices;
 }
