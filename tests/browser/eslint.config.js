@@ -7,7 +7,7 @@ import globals from 'globals';
 const parsesHtml = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'srcdoc'];
 
 export default [
-  { ignores: ['shell/web/client/wasm', 'packages/wasm'] },
+  { ignores: ['shell/web/client/wasm', 'shell/web/client/vendor', 'packages/wasm'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

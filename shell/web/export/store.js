@@ -2,7 +2,9 @@
 
 /** @import { Agent, Block, Catalog, Detail, Session } from '/types/model.js' */
 /** @import { Conversation } from '/client/store.js' */
+import { markdownOf } from '/client/markup/texts.js';
 import { SessionStore } from '/client/store.js';
+import { PageMarkup } from './markup.js';
 
 /**
  * @typedef {object} Index
@@ -23,6 +25,7 @@ function readData(id) {
 export class PageStore extends SessionStore {
   /** @type {Index} */
   index = readData('index');
+  markup = new PageMarkup();
   /** @type {Map<string, Block[]>} The pages of blocks that have been parsed and translated. */
   #pages = new Map();
   /** @type {Map<string, string>} From each label as it is stored to the label in the chosen language. */
@@ -35,6 +38,9 @@ export class PageStore extends SessionStore {
     this.#storedCatalog = catalog;
     this.session = this.index.export;
     this.savedAt = this.index.export.asOf ?? Date.now();
+    const { agents, teams = [] } = this.session;
+    const messages = teams.flatMap((team) => team.messages.map(({ text }) => text));
+    this.markup.add([...agents.map(({ report }) => report), ...messages], readData('trees'));
   }
 
   /** @param {Catalog} catalog */
@@ -56,7 +62,7 @@ export class PageStore extends SessionStore {
     const agent = this.index.export.agents.findIndex(({ id }) => id === agentId);
     const count = blockCounts[agent] ?? 0;
     /** @param {number} index */
-    const at = (index) => this.#page(`blocks-${agent}-${Math.floor(index / pageBlocks)}`)[index % pageBlocks];
+    const at = (index) => this.#page(`${agent}-${Math.floor(index / pageBlocks)}`)[index % pageBlocks];
     /** @param {string} call */
     const findLaunch = async (call) => {
       for (let index = 0; index < count; index++) {
@@ -78,11 +84,12 @@ export class PageStore extends SessionStore {
     return new Blob([Uint8Array.from(binary, (character) => character.charCodeAt(0))], { type: mimeType });
   }
 
-  /** @param {string} id */
+  /** @param {string} id The numbers of the agent and of the page, such as `0-3`. */
   #page(id) {
     let blocks = this.#pages.get(id);
     if (!blocks) {
-      blocks = /** @type {Block[]} */ (readData(id) ?? []);
+      blocks = /** @type {Block[]} */ (readData(`blocks-${id}`) ?? []);
+      this.markup.add(blocks.map(markdownOf), readData(`trees-${id}`));
       for (const block of blocks) if (block.kind === 'tool' && block.detail) block.detail = this.#detail(block.detail);
       this.#pages.set(id, blocks);
     }

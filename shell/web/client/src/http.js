@@ -1,4 +1,4 @@
-// Sends GET requests to the host's API with the access token, and turns an error status into a `HostError`.
+// Sends requests to the host's API with the access token, and turns an error status into a `HostError`.
 
 /** The host answered with an HTTP error status. */
 export class HostError extends Error {
@@ -22,6 +22,14 @@ export class HostError extends Error {
  */
 export function isTemporary(error) {
   return !(error instanceof HostError) || error.status >= 500 || error.status === 429;
+}
+
+/**
+ * Returns the JSON of a request's body. The host refuses half of a surrogate pair, which a cut text can end with.
+ * @param {object} value
+ */
+export function jsonBody(value) {
+  return JSON.stringify(value, (_, each) => (typeof each === 'string' ? each.toWellFormed() : each));
 }
 
 /** @typedef {Record<string, string | number | string[] | undefined>} Query */
@@ -63,6 +71,18 @@ export class Http {
    */
   async json(path, query = {}) {
     return (await this.get(path, query)).json();
+  }
+
+  /**
+   * @param {string[]} path
+   * @param {object} body
+   * @returns {Promise<any>}
+   */
+  async post(path, body) {
+    const headers = { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' };
+    const response = await fetch(this.#urlOf(path, {}), { method: 'POST', headers, body: jsonBody(body) });
+    if (response.ok) return response.json();
+    throw new HostError(response.status, await response.json().catch(() => ({})));
   }
 
   /**

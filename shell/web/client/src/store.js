@@ -2,6 +2,7 @@
 // elements render a store. It does no networking: the subclass `Subscription` adds that.
 
 /** @import { Block, Catalog, Patch, Session } from '../types/model.js' */
+/** @import { Markup } from './markup/markup.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { findAgent } from './lookup.js';
 import { applyPatch } from './patch.js';
@@ -43,6 +44,11 @@ export class SessionStore extends EventTarget {
    * @type {number | undefined}
    */
   savedAt;
+  /**
+   * Where the elements get parsed Markdown and the colours of code. Without it, they parse Markdown in the page.
+   * @type {Markup | undefined}
+   */
+  markup;
 
   /** @param {Catalog} [catalog] The elements' strings. The default is the built-in ones in the page's language. */
   constructor(catalog) {

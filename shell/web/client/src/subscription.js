@@ -8,6 +8,8 @@
 import { BlockCache } from './block-cache.js';
 import { isBlockPatch } from './block-patch.js';
 import { isTemporary } from './http.js';
+import { hostMarkup } from './markup/host.js';
+import { markdownOf } from './markup/texts.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
 
@@ -36,6 +38,8 @@ export class Subscription extends SessionStore {
     super();
     this.#http = http;
     this.#path = ['sessions', sessionId];
+    this.markup = hostMarkup(http, () => (this.markup = undefined));
+    this.markup.addEventListener('change', () => this.state !== 'closed' && this.changed());
     const query = () => ({ patches: 2, agent: [...new Set(this.#agentIdByCache.values())] });
     this.#stream = new EventStream(
       { http, path: [...this.#path, 'events'], query },
@@ -84,6 +88,18 @@ export class Subscription extends SessionStore {
     }
   }
 
+  /**
+   * The Markdown of a page is parsed before its blocks are drawn, so that they do not change their height afterwards.
+   * @param {string[]} path
+   * @param {{ start?: number, limit: number }} range
+   */
+  async #fetchBlocks(path, range) {
+    /** @type {BlockPage} */
+    const page = await this.#http.json([...path, 'blocks'], range);
+    await this.markup?.preload(page.blocks.map(markdownOf));
+    return page;
+  }
+
   /** @param {Patch} patch */
   apply(patch) {
     for (const [cache, agentId] of this.#agentIdByCache) {
@@ -103,7 +119,7 @@ export class Subscription extends SessionStore {
     const path = [...this.#path, 'agents', agentId];
     /** @type {BlockCache} */
     const cache = new BlockCache(
-      (range) => this.#noteOutcome(cache, this.#http.json([...path, 'blocks'], range)),
+      (range) => this.#noteOutcome(cache, this.#fetchBlocks(path, range)),
       () => this.changed(),
     );
     this.#agentIdByCache.set(cache, agentId);

@@ -2,6 +2,7 @@
 // subagents are rendered by `launch.js`, and what an agent asks of the user by `requests.js`.
 
 /** @import { Attachment, Block } from '../../types/model.js' */
+/** @import { Markup } from '../markup/markup.js' */
 /** @import { Draft } from './answer.js' */
 /** @import { Child } from './dom.js' */
 /** @import { Formatter } from './formatter.js' */
@@ -20,6 +21,7 @@ import { toolView } from './tool.js';
  * `draft` is given if the block is a request that the user can answer here.
  * @typedef {object} BlockOptions
  * @property {Formatter} words
+ * @property {Markup} [markup]
  * @property {string | null} [cwd]
  * @property {boolean} toggled
  * @property {() => void} toggle
@@ -40,16 +42,16 @@ export function blockView(block, options) {
   const { words, toggled } = options;
   switch (block.kind) {
     case 'user':
-      return [h('span.visually-hidden', null, words.get('web.prompt')), truncatedText(block, options, typedText)];
+      return [h('span.visually-hidden', null, words.get('web.prompt')), truncatedText(block, options, (text, limit) => typedText(cut(text, limit)))];
     case 'assistant':
-      return truncatedText(block, options, markdown);
+      return truncatedText(block, options, (text, limit) => markdown(text, options.markup, limit));
     case 'notice':
     case 'error':
-      return truncatedText(block, options, (text) => h('p.plain', null, text));
+      return truncatedText(block, options, (text, limit) => h('p.plain', null, cut(text, limit)));
     case 'thought': {
       const excerpt = h('span.clip', null, !toggled && block.text.slice(0, 200).replace(/\*\*|`/g, ''));
       const line = [icon('thought'), h('span.name', null, words.get('web.thought')), excerpt];
-      return collapsible(line, toggled, options, () => markdown(block.text));
+      return collapsible(line, toggled, options, () => markdown(block.text, options.markup));
     }
     case 'tool':
       return [
@@ -57,7 +59,7 @@ export function blockView(block, options) {
         block.questions && !options.isAskedBelow && h('div.questions', null, fieldViews(block.questions, words)),
       ];
     case 'plan':
-      return planView(block, words);
+      return planView(block, options);
     case 'permission':
       return permissionView(block, words, options.draft);
     case 'question':
@@ -71,12 +73,20 @@ export function blockView(block, options) {
  * Renders text, cut short with a button to expand it. Text that is only a little over the limit is shown in full.
  * @param {{ kind: keyof TRUNCATE_AT, text: string, attachments?: Attachment[] }} block
  * @param {BlockOptions} options
- * @param {(text: string) => Child} view
+ * @param {(text: string, limit: number) => Child} view
  */
 function truncatedText(block, { words, toggled, toggle }, view) {
   const { kind } = block;
   const text = textBesideAttachments(block.text, block.attachments);
-  if (text.length <= TRUNCATE_AT[kind] * 1.25) return view(text);
+  if (text.length <= TRUNCATE_AT[kind] * 1.25) return view(text, Infinity);
   const button = h('button.more', { type: 'button', onclick: toggle }, words.get(toggled ? 'web.less' : 'web.more'));
-  return [view(toggled ? text : `${text.slice(0, TRUNCATE_AT[kind]).toWellFormed()}…`), button];
+  return [view(text, toggled ? Infinity : TRUNCATE_AT[kind]), button];
+}
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+function cut(text, limit) {
+  return text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text;
 }

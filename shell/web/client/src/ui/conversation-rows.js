@@ -61,7 +61,7 @@ export function blockRow(block, index, options, context) {
       badgeKey && h('span.badge', null, words.get(badgeKey)),
       launch
         ? launchCard(launch, options, context)
-        : blockView(block, { words, cwd, toggled: toggled.has(index), toggle, draft, isAskedBelow }),
+        : blockView(block, { markup: context.markup, words, cwd, toggled: toggled.has(index), toggle, draft, isAskedBelow }),
       !launch && attachmentList(attachments, imageUrls, words),
     );
   });

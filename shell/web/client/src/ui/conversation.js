@@ -185,7 +185,7 @@ export class ConversationElement extends StoreElement {
     if (count === undefined) empty = 'web.loading';
     else if (count === 0 && !agent.transcriptMissing) empty = 'web.conversation.empty';
     render(this.#root, [
-      agent.transcriptMissing && missingTranscript(agent, count === 0, words),
+      agent.transcriptMissing && missingTranscript(agent, count === 0, context),
       empty && h('p.empty', null, words.get(empty)),
       h('div.scroller', scroller, h('div.rows')),
       requestsWithoutBlock(current, agent, context),

@@ -21,6 +21,8 @@ const READABLE_ATTRIBUTES = new Set(['title', 'alt', 'aria-label', 'aria-descrip
 
 /** @type {WeakMap<Node, { key: string, props: Props, inputs?: unknown[], hasChildren?: boolean }>} */
 const nodeStates = new WeakMap();
+/** How often `markProvisional` has been called. A memo compares it before and after it is built. */
+let provisionalCount = 0;
 
 /**
  * Describes an element. Children that are `null`, `undefined`, booleans or empty strings are skipped.
@@ -42,6 +44,11 @@ export function h(selector, props, ...children) {
  */
 export function memo(key, inputs, build) {
   return { key, inputs, build };
+}
+
+/** Says that the view being built lacks something that is on its way, so that no `memo` around it keeps it. */
+export function markProvisional() {
+  provisionalCount++;
 }
 
 /**
@@ -130,6 +137,7 @@ function draw(node, key, child) {
   const same =
     inputs?.length === previous?.inputs?.length && inputs?.every((input, at) => input === previous?.inputs?.[at]);
   if (node && same) return node;
+  const provisionalBefore = provisionalCount;
   const view = 'build' in child ? child.build() : child;
   const [tag, ...classes] = view.selector.split('.');
   const element = /** @type {HTMLElement} */ (node ?? create(tag));
@@ -141,7 +149,8 @@ function draw(node, key, child) {
   for (const name in { ...previous?.props, ...props }) {
     if (props[name] !== previous?.props[name]) setProp(element, name, props[name], previous?.props[name]);
   }
-  nodeStates.set(element, { key, props, inputs, hasChildren });
+  const isFinal = provisionalCount === provisionalBefore;
+  nodeStates.set(element, { key, props, inputs: isFinal ? inputs : undefined, hasChildren });
   return element;
 }
 

@@ -1,8 +1,10 @@
 // The base class of the custom elements. It listens to a `SessionStore` and decides when to render.
 
 /** @import { Session } from '../../types/model.js' */
+/** @import { Markup } from '../markup/markup.js' */
 /** @import { SessionStore } from '../store.js' */
 import { builtInCatalog } from '../catalog.js';
+import { standaloneMarkup } from '../markup/standalone.js';
 import { isOffline } from './connection.js';
 import { oncePerFrame } from './dom.js';
 import { Formatter } from './formatter.js';
@@ -11,6 +13,7 @@ import { Formatter } from './formatter.js';
  * @typedef {object} DrawContext
  * @property {Session} session
  * @property {Formatter} words
+ * @property {Markup} [markup]
  * @property {number} now
  * @property {boolean} offline Whether the store has lost its source, so that the session may be out of date.
  */
@@ -27,6 +30,8 @@ export class StoreElement extends BaseElement {
   #store;
   /** @type {ReturnType<typeof setInterval> | undefined} */
   #timer;
+  /** @type {Markup | undefined} */
+  #markup;
 
   /**
    * Schedules a call of `draw` before the next frame.
@@ -36,7 +41,8 @@ export class StoreElement extends BaseElement {
     if (!this.isConnected) return;
     const { session, state, savedAt } = this.#store ?? {};
     const now = savedAt ?? Math.floor(Date.now() / 1000) * 1000;
-    this.draw(session && { session, words: this.words, now, offline: isOffline(state) });
+    const markup = this.#store && this.#watchMarkup(this.#store.markup ?? standaloneMarkup());
+    this.draw(session && { session, words: this.words, markup, now, offline: isOffline(state) });
   });
 
   /**
@@ -78,7 +84,16 @@ export class StoreElement extends BaseElement {
 
   disconnectedCallback() {
     this.#store?.removeEventListener('change', this.redraw);
+    this.#watchMarkup(undefined);
     clearInterval(this.#timer);
+  }
+
+  /** @param {Markup | undefined} markup */
+  #watchMarkup(markup) {
+    if (markup === this.#markup) return markup;
+    this.#markup?.removeEventListener('change', this.redraw);
+    markup?.addEventListener('change', this.redraw);
+    return (this.#markup = markup);
   }
 
   attributeChangedCallback() {

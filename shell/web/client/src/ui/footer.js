@@ -3,7 +3,6 @@
 /** @import { Agent } from '../../types/model.js' */
 /** @import { ConnectionState } from '../stream.js' */
 /** @import { DrawContext } from './element.js' */
-/** @import { Formatter } from './formatter.js' */
 import { clippedText } from './clipped-text.js';
 import { h } from './dom.js';
 import { agentEntry, isActive, shownStatus } from './entries.js';
@@ -54,13 +53,13 @@ export function footer(agent, connection, context) {
 /**
  * @param {Agent} agent
  * @param {boolean} withReport
- * @param {Formatter} words
+ * @param {DrawContext} context
  */
-export function missingTranscript({ report }, withReport, words) {
+export function missingTranscript({ report }, withReport, { words, markup }) {
   return h(
     'div.missing',
     { tabindex: 0 },
     h('p.callout', null, statusIcon('lost'), words.get('web.transcript.missing')),
-    withReport && report && markdown(report),
+    withReport && report && markdown(report, markup),
   );
 }

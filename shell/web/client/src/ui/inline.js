@@ -1,49 +1,7 @@
-// Renders inline Markdown: code spans, links, bold, italic and strikethrough. `markdown.js` handles the block level.
+// Renders links, and text that is shown as it was typed.
 
 /** @import { Child } from './dom.js' */
 import { h } from './dom.js';
-
-// Every pattern has a maximum length, so that text with many unclosed delimiters is still parsed in linear time.
-const SPAN = new RegExp(
-  [
-    /\\(?<escaped>[!-/:-@[-`{-~])/,
-    /(?<!`)(?<ticks>`{1,3})(?!`)(?<code>.{1,500}?)(?<!`)\k<ticks>(?!`)/,
-    /!?\[(?<label>[^[\]\n]{0,300})\]\((?<href>(?:[^\s()]|\([^\s()]{0,100}\)){1,2000})(?: "[^"\n]{0,200}")?\)/,
-    /(?<bare>https?:\/\/[^\s<>"`，。；）]{0,2000}[^\s<>"`.,;:!?')\]*，。；）])/,
-    /\*\*(?=\S)(?<strong>.{1,500}?)(?<=\S)\*\*(?!\*)/,
-    /~~(?=\S)(?<struck>.{1,500}?)~~/,
-    /(?<![\w*])\*(?=[^\s*])(?<starred>[^*\n]{1,500})(?<=\S)\*/,
-    /(?<!\w)_(?=[^\s_])(?<underscored>[^_\n]{1,500})(?<=\S)_(?!\w)/,
-  ]
-    .map((pattern) => pattern.source)
-    .join('|'),
-  'g',
-);
-
-/**
- * Renders inline Markdown. HTML stays text and an image becomes a link, so no script runs and nothing is fetched.
- * @param {string} text
- * @returns {Child[]}
- */
-export function inline(text) {
-  const parts = [];
-  let end = 0;
-  for (const match of text.matchAll(SPAN)) {
-    parts.push(text.slice(end, match.index), span(match.groups ?? {}));
-    end = match.index + match[0].length;
-  }
-  return [parts, text.slice(end)];
-}
-
-/** @param {Record<string, string | undefined>} found */
-function span({ escaped, code, label, href, bare, strong, struck, starred, underscored }) {
-  if (code) return h('code', null, code);
-  if (href) return link(href, label ? label.replace(/`|\*\*/g, '') : href);
-  if (bare) return link(bare, bare);
-  if (strong) return h('strong', null, inline(strong));
-  if (struck) return h('del', null, inline(struck));
-  return escaped ?? h('em', null, inline(starred ?? underscored ?? ''));
-}
 
 /** A web address in running text. Punctuation at its end belongs to the sentence. */
 const ADDRESS = /(https?:\/\/(?:[^\s<>"`()，。；（）]|\([^\s<>"`()]{0,100}\)){1,2000}(?<![.,;:!?'\]*]))/;
@@ -69,7 +27,7 @@ export function withLinks(text) {
 /**
  * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
  * @param {string} href
- * @param {string} label
+ * @param {Child} label
  */
 export function link(href, label) {
   if (!/^https?:\/\//i.test(href)) return h('span.path', { title: href }, label);

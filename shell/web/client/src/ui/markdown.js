@@ -1,151 +1,173 @@
-// Renders the subset of Markdown that agents write. This file parses the block level, and `inline.js` parses the text
-// inside each block.
+// Renders Markdown from the tree that a `Markup` gives. Only the tags named here become elements. HTML is text in that
+// tree and an image is a link, so no script runs and nothing is fetched.
 
+/** @import { MarkdownNode, Markup } from '../markup/markup.js' */
 /** @import { Child } from './dom.js' */
+/** @typedef {{ href?: string, start?: number, align?: string, language?: string, tokens?: number[] }} Attributes */
+import { colouredLines, tokensOf } from './code.js';
+import { h, markProvisional } from './dom.js';
+import { link, withLinks } from './inline.js';
+
+const PLAIN_TAGS = new Set(['p', 'blockquote', 'ul', 'hr', 'em', 'strong', 'del', 'tr']);
+const TASK_BOX = /^\[([ xX])\] /;
 /**
- * Tries to parse a block that starts at line `at`. Returns its view and the index of the line after it.
- * @typedef {(lines: string[], at: number, depth: number) => [Child, number] | undefined} BlockParser
+ * CommonMark does not take `**重点：**内容` as bold, because Chinese and Japanese have no space after punctuation.
+ * Models write it all the time.
  */
-import { h } from './dom.js';
-import { inline } from './inline.js';
-
-/** Quotes and lists that are nested deeper than this are shown as plain text. */
-const MAX_DEPTH = 8;
-const MAX_COLUMNS = 40;
-
-const FENCE = /^( {0,3})(`{3,}(?!.*`)|~{3,})/;
-const HEADING = /^ {0,3}(#{1,6}) (.*)/;
-const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,}) *$/;
-const QUOTE = /^ {0,3}> ?/;
-const ITEM = /^( {0,3})([-*+]|\d{1,9}[.)]) {1,4}/;
-const TASK = /^\[([ xX])\] /;
-
-/** @type {BlockParser[]} */
-const BLOCK_PARSERS = [parseFence, parseHeading, parseRule, parseQuote, parseList, parseTable];
+const UNSPACED_BOLD = /\*\*((?=[^*\n]{0,200}[\u3000-\u9fff\uff00-\uffef])[^*\s][^*\n]{0,200}(?<!\s))\*\*/;
+/** A cell with more characters than this holds a sentence, and so needs a wider column. */
+const LONG_CELL_LENGTH = 30;
 
 /**
- * Renders Markdown with paragraphs, headings, code blocks, quotes, lists and tables.
+ * Renders Markdown. If its tree has not arrived yet, the view must be drawn again when `markup` emits `change`.
  * @param {string} text
+ * @param {Markup | undefined} markup Without one, the text is shown unparsed.
+ * @param {number} [limit] How many characters to show, followed by an ellipsis. The default is all.
  */
-export function markdown(text) {
-  return h('div.prose', null, parseBlocks(text.split(/\r?\n/), 0));
+export function markdown(text, markup, limit = Infinity) {
+  const parsed = markup ? markup.tree(text) : { text, value: null };
+  if (parsed?.text !== text) markProvisional();
+  const renderer = new Renderer(parsed?.text ?? text, markup, limit);
+  if (parsed?.value) return h('div.prose', null, renderer.nodes(parsed.value));
+  return h('div.prose', { class: !parsed && 'unparsed' }, h('p', null, renderer.take(text)));
 }
 
-/**
- * @param {string[]} lines
- * @param {number} depth
- * @returns {Child[]}
- */
-function parseBlocks(lines, depth) {
-  if (depth > MAX_DEPTH) return [h('p', null, lines.join('\n'))];
-  /** @type {Child[]} */
-  const views = [];
-  /** @type {string[]} */
-  let paragraph = [];
-  const endParagraph = () => {
-    if (paragraph.length) views.push(h('p', null, inline(paragraph.join('\n'))));
-    paragraph = [];
-  };
-  for (let at = 0; at < lines.length;) {
-    let found;
-    for (const parse of BLOCK_PARSERS) found ??= parse(lines, at, depth);
-    if (found || !lines[at].trim()) endParagraph();
-    else paragraph.push(lines[at]);
-    views.push(found?.[0]);
-    at = found?.[1] ?? at + 1;
+class Renderer {
+  #source;
+  #markup;
+  #remaining;
+  #isInLink = false;
+  #isAtItemStart = false;
+
+  /**
+   * @param {string} source
+   * @param {Markup | undefined} markup
+   * @param {number} limit
+   */
+  constructor(source, markup, limit) {
+    this.#source = source;
+    this.#markup = markup;
+    this.#remaining = limit;
   }
-  endParagraph();
-  return views;
-}
 
-/**
- * Returns the index of the first line, starting from `at`, for which `belongs` is false.
- * @param {string[]} lines
- * @param {number} at
- * @param {(line: string) => boolean} belongs
- */
-function skipWhile(lines, at, belongs) {
-  while (at < lines.length && belongs(lines[at])) at++;
-  return at;
-}
-
-/** @param {string} line */
-function indentOf(line) {
-  return line.length - line.trimStart().length;
-}
-
-/**
- * @param {string[]} lines
- * @param {number} width
- */
-function outdent(lines, width) {
-  return lines.map((line) => line.slice(Math.min(width, indentOf(line))));
-}
-
-/** @type {BlockParser} */
-function parseFence(lines, at) {
-  const [, indent, marks] = FENCE.exec(lines[at]) ?? [];
-  if (!marks) return;
-  const end = skipWhile(lines, at + 1, (line) => !(line.trimStart().startsWith(marks) && /^[`~]+$/.test(line.trim())));
-  return [h('pre', null, outdent(lines.slice(at + 1, end), indent.length).join('\n')), end + 1];
-}
-
-/** @type {BlockParser} */
-function parseHeading(lines, at) {
-  const [, marks, text] = HEADING.exec(lines[at]) ?? [];
-  // The surrounding page uses <h1> and <h2>, so headings in a conversation start at <h3>.
-  return marks ? [h(marks.length > 2 ? 'h4' : 'h3', null, inline(text)), at + 1] : undefined;
-}
-
-/** @type {BlockParser} */
-function parseRule(lines, at) {
-  return RULE.test(lines[at]) ? [h('hr'), at + 1] : undefined;
-}
-
-/** @type {BlockParser} */
-function parseQuote(lines, at, depth) {
-  const end = skipWhile(lines, at, (line) => QUOTE.test(line));
-  const inner = lines.slice(at, end).map((line) => line.replace(QUOTE, ''));
-  return end > at ? [h('blockquote', null, parseBlocks(inner, depth + 1)), end] : undefined;
-}
-
-/** @type {BlockParser} */
-function parseList(lines, at, depth) {
-  const start = parseInt(ITEM.exec(lines[at])?.[2] ?? '');
-  const ordered = !Number.isNaN(start);
-  const items = [];
-  while (true) {
-    const item = ITEM.exec(lines[at] ?? '');
-    if (!item || /\d/.test(item[2]) !== ordered) break;
-    const [marker, indent] = item;
-    const end = skipWhile(lines, at + 1, (line) => !line.trim() || indentOf(line) > indent.length + 1);
-    const first = lines[at].slice(marker.length).replace(TASK, (_, tick) => (tick === ' ' ? '☐ ' : '☑ '));
-    items.push(h('li', null, parseBlocks([first, ...outdent(lines.slice(at + 1, end), marker.length)], depth + 1)));
-    at = end;
+  /**
+   * @param {MarkdownNode[]} nodes
+   * @returns {Child[]}
+   */
+  nodes(nodes) {
+    return nodes.map((node) => {
+      if (this.#remaining < 0) return undefined;
+      return isText(node) ? this.#text(this.#textOf([node])) : this.#element(/** @type {any[]} */ (node));
+    });
   }
-  return items.length ? [ordered ? h('ol', { start }, items) : h('ul', null, items), at] : undefined;
-}
 
-/** @param {string} line */
-function splitCells(line) {
-  const inner = line.trim().replace(/^\||\|$/g, '');
-  return inner.split(/(?<!\\)\|/).map((cell) => cell.trim());
-}
+  /**
+   * Returns as much of `text` as the limit still allows.
+   * @param {string} text
+   */
+  take(text) {
+    const allowed = this.#remaining;
+    this.#remaining -= text.length;
+    return text.length > allowed ? `${text.slice(0, allowed).toWellFormed()}…` : text;
+  }
 
-/** @type {BlockParser} */
-function parseTable(lines, at) {
-  if (!lines[at].includes('|') || !lines[at + 1]?.includes('|')) return;
-  const columns = splitCells(lines[at + 1]);
-  if (columns.length > MAX_COLUMNS || !columns.every((cell) => /^:?-+:?$/.test(cell))) return;
-  const end = skipWhile(lines, at + 2, (line) => line.includes('|'));
-  const align = columns.map((cell) => cell.endsWith(':') && (cell.startsWith(':') ? 'center' : 'end'));
-  /** @type {(tag: string, line: string) => Child} */
-  const row = (tag, line) =>
-    h(
-      'tr',
-      null,
-      splitCells(line).map((cell, column) => h(tag, { class: align[column] }, inline(cell))),
+  /** @param {string} whole */
+  #text(whole) {
+    let text = this.take(whole);
+    if (this.#isAtItemStart) text = text.replace(TASK_BOX, (_, tick) => (tick === ' ' ? '☐ ' : '☑ '));
+    this.#isAtItemStart = false;
+    if (this.#isInLink) return text;
+    return text.split(UNSPACED_BOLD).map((part, index) => (index % 2 ? h('strong', null, withLinks(part)) : withLinks(part)));
+  }
+
+  /**
+   * @param {any[]} node
+   * @returns {Child}
+   */
+  #element(node) {
+    const { tag, attributes, children } = partsOf(node);
+    this.#isAtItemStart = tag === 'li' || (tag === 'p' && this.#isAtItemStart);
+    if (PLAIN_TAGS.has(tag) || tag === 'li') return h(tag, null, this.nodes(children));
+    // The surrounding page uses <h1> and <h2>, so headings in a conversation start at <h3>.
+    if (/^h[1-6]$/.test(tag)) return h(tag > 'h2' ? 'h4' : 'h3', null, this.nodes(children));
+    switch (tag) {
+      case 'ol':
+        return h('ol', { start: attributes.start }, this.nodes(children));
+      case 'code':
+        return h('code', null, this.take(this.#textOf(children)));
+      case 'pre':
+        return this.#codeBlock(this.#textOf(children), attributes);
+      case 'a':
+        return this.#link(attributes.href ?? '', children);
+      case 'table':
+        return this.#table(children);
+      case 'th':
+      case 'td': {
+        const classes = [attributes.align, this.#textOf(children).length > LONG_CELL_LENGTH && 'long'];
+        return h(tag, { class: classes.filter(Boolean).join(' ') }, this.nodes(children));
+      }
+      default:
+        return this.nodes(children);
+    }
+  }
+
+  /**
+   * @param {string} text
+   * @param {Attributes} attributes
+   */
+  #codeBlock(text, { language, tokens }) {
+    return h('pre', null, colouredLines([this.take(text)], tokens ?? tokensOf(text, language, this.#markup)));
+  }
+
+  /**
+   * @param {string} href
+   * @param {MarkdownNode[]} children
+   */
+  #link(href, children) {
+    // An image can be the label of a link, but links cannot be nested.
+    if (this.#isInLink) return this.nodes(children.length ? children : [href]);
+    this.#isInLink = true;
+    const label = this.nodes(children.length ? children : [href]);
+    this.#isInLink = false;
+    return link(href, label);
+  }
+
+  /**
+   * A wide table scrolls inside its own box, which takes the focus so that the arrow keys can scroll it.
+   * @param {any[]} rows
+   */
+  #table([head, ...body]) {
+    const headings = partsOf(head).children.map((cell) => this.#textOf([cell]));
+    return h(
+      'div.table-box',
+      { tabindex: 0, role: 'group', 'aria-label': headings.join(', ') },
+      h('table', null, h('thead', null, this.nodes([head])), h('tbody', null, this.nodes(body))),
     );
-  const body = lines.slice(at + 2, end).map((line) => row('td', line));
-  return [h('table', null, h('thead', null, row('th', lines[at])), h('tbody', null, body)), end];
+  }
+
+  /**
+   * @param {MarkdownNode[]} nodes
+   * @returns {string}
+   */
+  #textOf(nodes) {
+    const texts = nodes.map((node) => {
+      if (typeof node === 'string') return node;
+      return isText(node) ? this.#source.slice(node[0], node[1]) : this.#textOf(partsOf(node).children);
+    });
+    return texts.join('');
+  }
+}
+
+/** @param {MarkdownNode} node */
+function isText(node) {
+  return typeof node === 'string' || typeof node[0] === 'number';
+}
+
+/**
+ * @param {any[]} element
+ * @returns {{ tag: string, attributes: Attributes, children: MarkdownNode[] }}
+ */
+function partsOf([tag, ...rest]) {
+  const hasAttributes = typeof rest[0] === 'object' && !Array.isArray(rest[0]);
+  return { tag, attributes: hasAttributes ? rest.shift() : {}, children: rest };
 }

@@ -23,7 +23,10 @@ ${INKS.map(([name, value]) => `.ink-${name} { color: var(--offshoot-ink-${name},
 .typed a { color: var(--accent); text-underline-offset: 2px; }
 
 .prose { font-size: 14px; line-height: 1.6; overflow-wrap: anywhere; }
-.prose p { white-space: pre-wrap; }
+.prose :is(p, li) { white-space: pre-wrap; }
+/* The tree normally arrives within a frame or two. The source is shown only if it does not. */
+.prose.unparsed { animation: conceal 0.5s; }
+@keyframes conceal { from, to { visibility: hidden; } }
 :is(.prose, .prose blockquote) > * + * { margin-top: 8px; }
 .prose :is(li + li, li > * + *) { margin-top: 3px; }
 .prose :is(h3, h4) { font-size: 1em; font-weight: 600; }
@@ -38,8 +41,11 @@ ${INKS.map(([name, value]) => `.ink-${name} { color: var(--offshoot-ink-${name},
 .prose pre { padding: 10px 12px; border-radius: 8px; background: var(--hover); }
 .prose blockquote { margin-inline: 0; margin-bottom: 0; padding-left: 12px; border-left: 2px solid var(--line); color: var(--muted); }
 .prose hr { border: 0; border-top: 1px solid var(--line); margin-block: 14px; }
-.prose table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
+.prose .table-box { contain: inline-size; overflow-x: auto; overscroll-behavior-x: contain; }
+.prose .table-box:focus-visible { outline-offset: 2px; }
+.prose table { overflow-wrap: break-word; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 .prose :is(th, td) { min-width: 4em; padding: 4px 20px 4px 0; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
+.prose .long { min-width: 14em; }
 .prose th { font-weight: 600; }
 .prose .center { text-align: center; }
 .prose .end { text-align: end; }
