@@ -82,7 +82,7 @@ export class PanelElement extends AgentList {
    * @param {boolean} open
    * @param {DrawContext} context
    */
-  #result(agent, open, { words }) {
+  #result(agent, open, { words, markup }) {
     const { id, report, filesModified } = agent;
     const line = agentSummary(agent, words);
     const activity = (!report || agent.status !== 'completed') && line && clippedText(line, 'doing');
@@ -106,7 +106,7 @@ export class PanelElement extends AgentList {
         h('b', null, name),
         !open && h('span.clip', null, report ? !activity && line : filesModified.join(', ')),
       ),
-      open && h('div.report', null, report && markdown(report), files),
+      open && h('div.report', null, report && markdown(report, markup), files),
     ];
   }
 }
