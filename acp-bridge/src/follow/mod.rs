@@ -26,6 +26,7 @@ mod source;
 mod subscription;
 mod wait;
 mod wake;
+mod whole_call;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;

@@ -1,6 +1,7 @@
 //! Reads an agent's plans. ACP allows several at a time, each with an id. The one that changed last is shown.
 
 use super::Normalizer;
+use super::dialect::plan_step_id;
 use super::wire::wire;
 use crate::decode::Lazy;
 use crate::ids::AgentId;
@@ -11,7 +12,7 @@ const MAX_PLANS: usize = 16;
 
 wire! {
     /// The `plan` of a `plan_update`, or one of its entries.
-    WirePlan { plan_id, entries, content, text, status }
+    WirePlan { plan_id, entries, content, text, status, meta: "_meta" }
 }
 
 /// An agent's plans with their ids. The last is the one that is shown.
@@ -56,7 +57,10 @@ impl Normalizer {
 fn plan_of(entries: Lazy<'_>) -> Plan {
     let step = |entry: Lazy<'_>| {
         let entry: WirePlan<'_> = entry.object();
-        Some(PlanEntry::new(entry.content.str()?, entry.status.str().unwrap_or("pending".into())))
+        Some(
+            PlanEntry::new(entry.content.str()?, entry.status.str().unwrap_or("pending".into()))
+                .id(plan_step_id(entry.meta)),
+        )
     };
     Plan::new(entries.items().into_iter().filter_map(step))
 }

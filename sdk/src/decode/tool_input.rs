@@ -49,6 +49,7 @@ pub struct ToolInput<'a> {
     content: Lazy<'a>,
     old_string: Lazy<'a>,
     new_string: Lazy<'a>,
+    replace_all: Lazy<'a>,
     edits: Lazy<'a>,
     pattern: Lazy<'a>,
     query: Lazy<'a>,
@@ -56,7 +57,9 @@ pub struct ToolInput<'a> {
     description: Lazy<'a>,
     prompt: Lazy<'a>,
     subagent_type: Lazy<'a>,
+    todo_id: Lazy<'a>,
     todos: Lazy<'a>,
+    id: Lazy<'a>,
     status: Lazy<'a>,
     questions: Lazy<'a>,
     offset: Lazy<'a>,
@@ -139,13 +142,16 @@ impl<'a> ToolInput<'a> {
             .agent_type(self.subagent_type.filled())
             .description(self.description.filled())
             .prompt(self.prompt.filled())
+            .step_id(self.todo_id.filled())
     }
 
     /// Returns the plan, if the call writes a to-do list.
     pub fn plan(&self) -> Option<Plan> {
         let step = |todo: Lazy<'a>| {
             let todo: Self = todo.object();
-            Some(PlanEntry::new(todo.content.str()?, todo.status.str().unwrap_or("pending".into())))
+            Some(
+                PlanEntry::new(todo.content.str()?, todo.status.str().unwrap_or("pending".into())).id(todo.id.filled()),
+            )
         };
         self.todos.is_some().then(|| Plan::new(self.todos.items().into_iter().filter_map(step)))
     }
@@ -199,6 +205,7 @@ impl<'a> ToolInput<'a> {
 
     fn diff(&self, path: &str) -> Option<Diff> {
         let new_text = self.new_string.str().or_else(|| self.content.str())?;
-        Some(Diff::new(path).old_text(self.old_string.filled()).new_text(new_text))
+        let replaces_all = self.replace_all.bool() == Some(true);
+        Some(Diff { replaces_all, ..Diff::new(path) }.old_text(self.old_string.filled()).new_text(new_text))
     }
 }

@@ -33,6 +33,9 @@ pub struct Attachment {
     /// The content of an embedded text file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// How many bytes were cut from the end of `text`. Absent if it is whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omitted_bytes: Option<usize>,
     /// Binary content in base64. In a session, large content has a `dataId` instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data: Option<String>,
@@ -53,6 +56,7 @@ impl Attachment {
             mime_type: None,
             size: None,
             text: None,
+            omitted_bytes: None,
             data: None,
             data_id: None,
         }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Attachment, Question, QuestionField, Tool};
+use super::{Agent, Attachment, Question, QuestionField, Tool};
 use crate::builder::is_false;
 use crate::ids::{AgentId, ToolCallId};
 use crate::time::Timestamp;
@@ -147,20 +147,40 @@ impl Plan {
 
 /// One step of a plan.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PlanEntry {
     /// The description of the step.
     pub content: String,
     /// The step's status: `pending`, `in_progress`, `completed`, or any other value that the agent sent.
     pub status: String,
+    /// The id by which a launch can name the step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The agent's launches that name this step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_call_ids: Vec<ToolCallId>,
+    /// Who the step is assigned to. This may be the name or the id of one of the agent's children.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
 }
 
 impl PlanEntry {
     /// Creates a step with this description and status.
     pub fn new(content: impl Into<String>, status: impl Into<String>) -> Self {
-        Self { content: content.into(), status: status.into() }
+        Self { content: content.into(), status: status.into(), id: None, tool_call_ids: Vec::new(), owner: None }
+    }
+
+    /// Whether the harness links this step to `child`, which is a child of the agent that has the plan. Check
+    /// [`Agent::can_open`] before you open it.
+    pub fn is_linked_to(&self, child: &Agent) -> bool {
+        let owns = |owner: &str| child.id == owner || child.name.as_deref() == Some(owner);
+        child.tool_call_id.as_ref().is_some_and(|call| self.tool_call_ids.contains(call))
+            || self.owner.as_deref().is_some_and(owns)
     }
 }
+
+setters!(PlanEntry { id: String, owner: String });
 
 /// A request for the user's permission, with everything that a frontend needs to answer it.
 #[doc(alias = "approval")]

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::builder::is_false;
+
 /// The main part of a tool call's input. The preview is kept when the raw input is dropped. It is not redacted, so it
 /// can contain a whole command or a whole file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -72,12 +74,42 @@ pub struct Diff {
     /// The change as a unified diff, if the harness gives one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
+    /// Whether every occurrence of the old text is replaced, and not only one.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub replaces_all: bool,
+    /// The changed lines with their context, as the hunks of a unified diff. They come from the call's result, with
+    /// line numbers, or from comparing the old and the new text, with a bare `@@` before each. Empty if nothing
+    /// changes, or if the call's first diff has the hunks for all its changes to this file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hunks: Option<String>,
+    /// The number of added lines, counted before anything was cut. Absent if it is unknown or has not been counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added_lines: Option<usize>,
+    /// The number of removed lines. It is present whenever `addedLines` is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed_lines: Option<usize>,
+    /// How many bytes were cut from the form of the change to show: `hunks`, or else `patch`, or else the two texts.
+    /// Absent if that form is whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omitted_bytes: Option<usize>,
 }
 
 impl Diff {
     /// Creates a change to this file, with no old text, new text or patch.
     pub fn new(path: impl Into<String>) -> Self {
-        Self { path: path.into(), operation: None, old_path: None, old_text: None, new_text: None, patch: None }
+        Self {
+            path: path.into(),
+            operation: None,
+            old_path: None,
+            old_text: None,
+            new_text: None,
+            patch: None,
+            replaces_all: false,
+            hunks: None,
+            added_lines: None,
+            removed_lines: None,
+            omitted_bytes: None,
+        }
     }
 }
 

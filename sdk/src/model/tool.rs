@@ -69,6 +69,10 @@ pub struct Tool {
     /// The call's output as untrusted text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// The size in bytes of an output that is long enough to be cut. If `output` is shorter than this, it was cut. The
+    /// size is exact once the call has ended, and a lower bound until then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_bytes: Option<usize>,
     /// The call's input as the harness sent it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raw_input: Option<RawJson>,
@@ -100,6 +104,7 @@ impl Tool {
             terminal: None,
             attachments: Vec::new(),
             output: None,
+            output_bytes: None,
             raw_input: None,
             raw_output: None,
             ended_at: None,
@@ -206,6 +211,9 @@ pub struct Launch {
     /// false.
     #[serde(default, skip_serializing_if = "is_false")]
     pub background: bool,
+    /// The id of the step in the agent's plan that the child works on, if the call names one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step_id: Option<String>,
 }
 
 impl Launch {
@@ -226,11 +234,12 @@ impl Launch {
         self.agent_type = later.agent_type.or(self.agent_type.take());
         self.description = later.description.or(self.description.take());
         self.prompt = later.prompt.or(self.prompt.take());
+        self.step_id = later.step_id.or(self.step_id.take());
         self.background |= later.background;
     }
 }
 
-setters!(Launch { agent_type: String, description: String, prompt: String });
+setters!(Launch { agent_type: String, description: String, prompt: String, step_id: String });
 
 /// A place in a file that a tool call reads or changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

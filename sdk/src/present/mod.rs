@@ -6,6 +6,8 @@
 
 mod catalog;
 mod detail;
+#[cfg(feature = "diff")]
+mod line_changes;
 mod no_content;
 mod projection;
 mod rows;

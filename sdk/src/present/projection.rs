@@ -92,6 +92,7 @@ fn remove_tool_input_and_output(block: &mut Block) {
         tool.raw_input = None;
         tool.raw_output = None;
         tool.output = None;
+        tool.output_bytes = None;
         tool.attachments = Vec::new();
     }
 }
@@ -130,7 +131,10 @@ impl Tool {
         self.outcome = self.outcome.or(earlier.outcome);
         self.preview = self.preview.take().or(earlier.preview);
         self.terminal = self.terminal.take().or(earlier.terminal);
-        self.output = self.output.take().or(earlier.output);
+        if self.output.is_none() {
+            self.output = earlier.output;
+            self.output_bytes = earlier.output_bytes;
+        }
         self.raw_input = self.raw_input.take().or(earlier.raw_input);
         self.raw_output = self.raw_output.take().or(earlier.raw_output);
         self.ended_at = self.ended_at.or(earlier.ended_at);
@@ -139,7 +143,7 @@ impl Tool {
     /// Reduces the call to what [`Scope::conversation`](crate::Scope::conversation) keeps.
     ///
     /// The raw input and output are removed. The output, each text in a diff and each embedded text file are truncated
-    /// to [`MAX_PREVIEW_BYTES`].
+    /// to [`MAX_PREVIEW_BYTES`]. `output_bytes` and each `omitted_bytes` say how much is missing.
     #[doc(alias = "truncate")]
     pub fn shorten(&mut self) {
         self.raw_input = None;
@@ -149,16 +153,34 @@ impl Tool {
         }
         self.attachments.iter_mut().for_each(Attachment::shorten);
         if let Some(output) = &mut self.output {
-            clip(output, MAX_PREVIEW_BYTES);
+            let size = output.len();
+            if clip(output, MAX_PREVIEW_BYTES) > 0 && self.output_bytes.is_none() {
+                self.record_output_size(size);
+            }
         }
+    }
+
+    /// Sets `output_bytes` for a whole output of this size. While the call is open the field stays the same, so that a
+    /// client that has only the start of the output needs no patch for each further chunk.
+    pub(crate) fn record_output_size(&mut self, size: usize) {
+        const SHORTEST_CUT: usize = MAX_PREVIEW_BYTES + '…'.len_utf8() + 1;
+        let stated = if self.status.is_terminal() { size } else { SHORTEST_CUT };
+        self.output_bytes = (size >= SHORTEST_CUT).then_some(stated);
     }
 }
 
 impl Diff {
-    /// Truncates each text to [`MAX_PREVIEW_BYTES`], as [`Tool::shorten`] does.
+    /// Truncates each text to [`MAX_PREVIEW_BYTES`], as [`Tool::shorten`] does. With the feature `diff`, the lines are
+    /// compared and counted first.
     pub fn shorten(&mut self) {
-        for text in [&mut self.old_text, &mut self.new_text, &mut self.patch].into_iter().flatten() {
-            clip(text, MAX_PREVIEW_BYTES);
+        #[cfg(feature = "diff")]
+        self.compare();
+        let cut = |text: &mut Option<String>| text.as_mut().map(|text| clip(text, MAX_PREVIEW_BYTES));
+        let from_texts = cut(&mut self.old_text).unwrap_or(0) + cut(&mut self.new_text).unwrap_or(0);
+        let from_patch = cut(&mut self.patch);
+        let omitted = cut(&mut self.hunks).or(from_patch).unwrap_or(from_texts);
+        if omitted > 0 {
+            self.omitted_bytes = Some(omitted);
         }
     }
 }
@@ -166,8 +188,9 @@ impl Diff {
 impl Attachment {
     /// Truncates an embedded text file to [`MAX_PREVIEW_BYTES`], as [`Tool::shorten`] does.
     pub fn shorten(&mut self) {
-        if let Some(text) = &mut self.text {
-            clip(text, MAX_PREVIEW_BYTES);
+        let omitted = self.text.as_mut().map_or(0, |text| clip(text, MAX_PREVIEW_BYTES));
+        if omitted > 0 {
+            self.omitted_bytes = Some(omitted);
         }
     }
 }

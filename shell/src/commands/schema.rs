@@ -38,6 +38,7 @@ const SCHEMAS: &[(&str, Generate)] = {
         ("usage-report", of::<offshoot_acp_bridge::UsageReport>),
         ("wait-outcome", of::<offshoot_acp_bridge::follow::WaitOutcome>),
         // Responses of the HTTP API.
+        ("block", of::<offshoot_sdk::Block>),
         ("block-page", of::<offshoot_acp_bridge::follow::BlockPage>),
         ("catalog", of::<offshoot_sdk::Catalog>),
         ("code-tokens", of::<crate::host::CodeTokens>),

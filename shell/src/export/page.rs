@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use offshoot_sdk::{Block, Body, Catalog, Export};
+use offshoot_sdk::{Block, Body, Catalog, Diff, Export, Preview};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -52,7 +52,7 @@ pub fn write(mut export: Export, catalog: &Catalog, out: &mut dyn Write) -> io::
     write_data("index", &index, out)?;
     let mut highlighter = Highlighter::default();
     for (agent, blocks) in conversations.iter_mut().enumerate() {
-        blocks.iter_mut().for_each(remove_unshown_fields);
+        blocks.iter_mut().for_each(prepare_call);
         for (page, blocks) in blocks.chunks(PAGE_BLOCKS).enumerate() {
             write_data(&format!("blocks-{agent}-{page}"), &blocks, out)?;
             write_data(&format!("trees-{agent}-{page}"), &trees::of_blocks(blocks, &mut highlighter), out)?;
@@ -119,11 +119,15 @@ fn write_data(id: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Resu
     writeln!(out, r#"<script type="application/json" id="{}">{json}</script>"#, escape(id))
 }
 
-/// The page shows a call's raw input only if there is no preview of it, and never its raw output.
-fn remove_unshown_fields(block: &mut Block) {
+/// Compares the lines of a call's diffs, and removes what the page does not show: the raw output, and a raw input that
+/// would only repeat a file's text or a child's prompt.
+fn prepare_call(block: &mut Block) {
     if let Body::Tool(tool) = &mut block.body {
         tool.raw_output = None;
-        if tool.preview.is_some() || tool.is_launch() {
+        if let Some(Preview::Diff { diffs }) = &mut tool.preview {
+            diffs.iter_mut().for_each(Diff::compare);
+            tool.raw_input = None;
+        } else if tool.is_launch() {
             tool.raw_input = None;
         }
     }

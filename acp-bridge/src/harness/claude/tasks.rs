@@ -67,7 +67,8 @@ impl TodoList {
         let old = known.map(|index| &self.0[index].1);
         let content = change.subject.as_ref().or(old.map(|entry| &entry.content))?;
         let status = change.status.as_deref().or(old.map(|entry| &*entry.status)).unwrap_or("pending");
-        let entry = PlanEntry::new(content, status);
+        let owner = change.owner.as_deref().or(old.and_then(|entry| entry.owner.as_deref()));
+        let entry = PlanEntry::new(content, status).owner(owner.filter(|owner| !owner.is_empty()));
         match known {
             _ if old == Some(&entry) => return None,
             _ if entry.status == "deleted" => _ = self.0.remove(known?),

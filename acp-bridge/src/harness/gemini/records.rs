@@ -25,7 +25,7 @@ records! {
     Media { mime_type, data, file_uri, display_name }
     /// What the terminal shows for the result of a launch, an edit or a change to the plan.
     ResultDisplay {
-        is_subagent_progress, state, terminate_reason, result, file_path, original_content, is_new_file, todos,
+        is_subagent_progress, state, terminate_reason, result, file_path, original_content, is_new_file, file_diff, todos,
     }
 }
 

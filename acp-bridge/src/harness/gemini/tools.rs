@@ -10,12 +10,12 @@ use offshoot_sdk::{
 };
 
 use super::records::{FunctionResponse, Part, Response, ResultDisplay, parts_of};
-use crate::harness::kit::{call_update, with_answers};
+use crate::harness::kit::{add_stated_hunks, call_update, with_answers};
 
 records! {
     "snake_case";
     /// The arguments that `ToolInput` does not have. `result` is the report in a child's `complete_task`.
-    Arguments { dir_path, todos, result }
+    Arguments { dir_path, allow_multiple, expected_replacements, todos, result }
     Todo { description, status }
     /// The output of `ask_user`, which gives each answer under the index of its question.
     Answers { answers }
@@ -44,13 +44,19 @@ pub(super) struct ToolCall<'a> {
 impl ToolCall<'_> {
     /// The update for a call that has just been made.
     pub fn update(self, id: &ToolCallId, launch: Option<&Launch>, agent: &AgentId, scope: &Scope) -> ToolUpdate {
-        let update = call_update(id, self.name, tool_kind(self.name), self.args, agent, scope);
+        let mut update = call_update(id, self.name, tool_kind(self.name), self.args, agent, scope);
         if let Some(launch) = launch {
             let title = match launch.agent_type.as_deref() {
                 Some(agent_type) if agent_type != self.name => format!("{}: {agent_type}", self.name),
                 _ => self.name.to_owned(),
             };
             return update.title(title).launch(launch.clone());
+        }
+        if let Field::Set(Preview::Diff { diffs }) = &mut update.preview
+            && let [diff] = &mut diffs[..]
+        {
+            let Arguments { allow_multiple, expected_replacements, .. } = self.args.object();
+            diff.replaces_all = allow_multiple.bool() == Some(true) || expected_replacements.u64() > Some(1);
         }
         let input = || self.args.object::<ToolInput<'_>>();
         match self.name {
@@ -103,6 +109,11 @@ pub(super) fn complete_input(update: &mut ToolUpdate, display: &ResultDisplay<'_
             diff.operation = Some(DiffOperation::Modify);
             diff.old_text = display.original_content.str().map(String::from);
         }
+    }
+    if let Field::Set(Preview::Diff { diffs }) = &mut update.preview
+        && let Some(patch) = display.file_diff.str()
+    {
+        add_stated_hunks(diffs, &patch);
     }
 }
 

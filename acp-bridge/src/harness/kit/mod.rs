@@ -103,6 +103,7 @@ pub use date::conversation_date;
 pub use files::{files_under, is_safe_name, read_small_file, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
 pub use hook_calls::HookCalls;
+pub(crate) use patch::add_stated_hunks;
 pub use patch::{diffs_in_patch, move_diff, paths_in_patch};
 pub use prompt_watch::PromptWatch;
 pub use settings::read_settings;

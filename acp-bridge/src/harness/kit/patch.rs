@@ -43,3 +43,18 @@ pub fn diffs_in_patch(patch: &str, with_text: bool) -> Vec<Diff> {
     }
     diffs
 }
+
+/// Gives the changes to one file the hunks of `patch`, a unified diff from the result of their call. Unlike the call's
+/// arguments, it has line numbers, whole lines, and every occurrence of a replaced text.
+pub(crate) fn add_stated_hunks(diffs: &mut [Diff], patch: &str) {
+    let start = if patch.starts_with("@@ ") { Some(0) } else { patch.find("\n@@ ").map(|position| position + 1) };
+    let (Some(start), [first, others @ ..]) = (start, diffs) else { return };
+    // The text of a new file says it all.
+    let is_needed = first.operation != Some(DiffOperation::Add) && first.patch.is_none();
+    if is_needed && others.iter().all(|diff| diff.path == first.path) {
+        first.hunks = Some(patch[start..].trim_end_matches('\n').to_owned() + "\n");
+        for diff in others {
+            diff.hunks = Some(String::new());
+        }
+    }
+}

@@ -25,11 +25,11 @@ records! {
     }
     ToolState { status, input, output, error, metadata, time, attachments }
     ToolArguments {
-        file_path, old_string, new_string, questions, #[serde(rename = "task_id")] task_id,
+        file_path, old_string, new_string, replace_all, questions, #[serde(rename = "task_id")] task_id,
         #[serde(rename = "session_id")] session_id
     }
     QuestionArguments { multiple }
-    ToolMetadata { session_id, background, files, exists, exit, answers, output, interrupted }
+    ToolMetadata { session_id, background, files, diff, exists, exit, answers, output, interrupted }
     PatchedFile { file_path, r#type, move_path, patch, diff }
 
     /// One line of `opencode run --format json`.

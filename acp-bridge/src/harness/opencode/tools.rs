@@ -8,7 +8,7 @@ use super::agent::{AgentDecoder, attachment};
 use super::launches::Launches;
 use super::records::{Part, PatchedFile, QuestionArguments, Times, ToolArguments, ToolMetadata, ToolState};
 use crate::harness::Output;
-use crate::harness::kit::with_answers;
+use crate::harness::kit::{add_stated_hunks, with_answers};
 
 /// How OpenCode's errors begin for a call that a cancel has stopped.
 const CANCELLED: [&str; 3] = ["Task cancelled", "Tool execution aborted", "Cancelled"];
@@ -72,8 +72,12 @@ impl<'a> Call<'a> {
                 .exists
                 .bool()
                 .map(|exists| if exists { DiffOperation::Modify } else { DiffOperation::Add });
-            for diff in diffs {
+            for diff in diffs.iter_mut() {
                 diff.operation = if diff.old_text.is_some() { Some(DiffOperation::Modify) } else { written };
+                diff.replaces_all = self.arguments.replace_all.bool() == Some(true);
+            }
+            if let Some(patch) = self.metadata.diff.str() {
+                add_stated_hunks(diffs, &patch);
             }
         }
         preview

@@ -3,7 +3,7 @@
 
 use offshoot_sdk::decode::{Lazy, ToolInput};
 use offshoot_sdk::event::{AgentInfo, Link, Rank, StatusReport, ToolUpdate};
-use offshoot_sdk::{AgentId, EventKind, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{AgentId, EventKind, Launch, Status, ToolCallId, ToolStatus};
 
 use super::open_calls::OpenQwenCall;
 use super::records::{CallResult, Function, LaunchArguments, Part, Record, ResultDisplay, parse_status, tool_kind};
@@ -31,13 +31,20 @@ impl QwenDecoder {
             name: name.to_string(),
             edited_path: None,
             plan: None,
+            step_launches: Vec::new(),
             child_type: None,
             teammate: None,
             incomplete,
         };
         if matches!(&*name, "agent" | "task") && !self.context.copied {
             let arguments: LaunchArguments<'_> = call.args.object();
-            let launch = input.launch().background(arguments.run_in_background.bool() == Some(true));
+            let mut launch = input.launch().background(arguments.run_in_background.bool() == Some(true));
+            // The step belongs to a plan that takes effect only with its result, and not to the plan before it.
+            if launch.step_id.is_some()
+                && let Some(plan_call) = self.calls.open_plan()
+            {
+                plan_call.step_launches.extend(launch.step_id.take().map(|step| (open.id.clone(), step)));
+            }
             open.child_type = Some(launch.agent_type.clone().unwrap_or("general-purpose".into()));
             if self.teammates.has_team() {
                 open.teammate = arguments.name.filled().map(String::from);
@@ -92,6 +99,7 @@ impl QwenDecoder {
             }
         }
         let plan = call.as_mut().and_then(|call| call.plan.take()).filter(|_| status == ToolStatus::Completed);
+        let step_launches = call.as_mut().map(|call| std::mem::take(&mut call.step_launches)).unwrap_or_default();
         match call {
             Some(call) if call.child_type.is_some() => {
                 return self.on_launch_result(&call, update, &display, &launch, out);
@@ -104,6 +112,9 @@ impl QwenDecoder {
         out.emit(self.context.event(update));
         if let Some(plan) = plan {
             out.emit(self.context.event(plan));
+            for (launch, step) in step_launches {
+                out.emit(self.context.event(ToolUpdate::new(launch).launch(Launch::new().step_id(step))));
+            }
         }
         if let Some(team) = display.team_name.filled()
             && display.r#type.is("team_result")

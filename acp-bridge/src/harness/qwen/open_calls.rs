@@ -20,6 +20,8 @@ pub(super) struct OpenQwenCall {
     pub edited_path: Option<String>,
     /// The plan that takes effect if the call succeeds.
     pub plan: Option<Plan>,
+    /// The launches that were made together with that plan, each with the id of its step.
+    pub step_launches: Vec<(ToolCallId, String)>,
     /// For a launch, the agent type of its child.
     pub child_type: Option<String>,
     pub teammate: Option<String>,
@@ -29,6 +31,11 @@ pub(super) struct OpenQwenCall {
 impl QwenCalls {
     pub fn open(&self, id: &str) -> Option<&OpenQwenCall> {
         self.open.get(id)
+    }
+
+    /// The open call that writes a plan.
+    pub fn open_plan(&mut self) -> Option<&mut OpenQwenCall> {
+        self.open.values_mut().find(|call| call.plan.is_some())
     }
 
     pub fn has_open_launch(&self) -> bool {

@@ -8,11 +8,11 @@ use offshoot_sdk::event::ToolUpdate;
 use offshoot_sdk::{Diff, DiffOperation, Preview, QuestionField, Status, ToolStatus};
 
 use super::records::{CallResult, Function, Part, Response, ResultDisplay, parse_status, result_status};
-use crate::harness::kit::with_answers;
+use crate::harness::kit::{add_stated_hunks, with_answers};
 
 records! {
     /// The `resultDisplay` of an edit or of a question.
-    DisplayDetails { original_content, original_content_truncated, answers }
+    DisplayDetails { original_content, original_content_truncated, file_diff, file_diff_truncated, answers }
     Answer { question, answer }
 }
 
@@ -53,8 +53,8 @@ impl<'a> FinishedCall<'a> {
 /// The part of a call's input that its result completes.
 pub(super) enum Incomplete {
     Questions(Vec<QuestionField>),
-    /// A change that has no old text, and no operation yet.
-    Write(Diff),
+    /// A change that has no hunks yet. If it writes a whole file, it has no old text and no operation either.
+    Change(Diff),
 }
 
 impl Incomplete {
@@ -62,7 +62,7 @@ impl Incomplete {
         match (update.questions.value(), update.preview.value()) {
             (Some(questions), _) => Some(Box::new(Self::Questions(questions.clone()))),
             (_, Some(Preview::Diff { diffs })) => match &diffs[..] {
-                [diff] if diff.operation.is_none() => Some(Box::new(Self::Write(diff.clone()))),
+                [diff] => Some(Box::new(Self::Change(diff.clone()))),
                 _ => None,
             },
             _ => None,
@@ -80,10 +80,12 @@ impl Incomplete {
                     answers.filter_map(|item| Some((item.question.str()?, item.answer))).collect();
                 update.questions(with_answers(questions, |question| by_text.get(question.text.as_deref()?).copied()))
             }
-            Self::Write(diff) => {
+            Self::Change(diff) => {
                 let output = update.output.value().map_or("", String::as_str);
                 let original = details.original_content;
-                let diff = if output.starts_with("Successfully created") || output.starts_with("Created new file") {
+                let diff = if diff.operation.is_some() {
+                    diff
+                } else if output.starts_with("Successfully created") || output.starts_with("Created new file") {
                     diff.operation(DiffOperation::Add)
                 } else if output.starts_with("Successfully overwrote") || original.filled().is_some() {
                     let is_whole = details.original_content_truncated.bool() != Some(true);
@@ -91,7 +93,13 @@ impl Incomplete {
                 } else {
                     diff
                 };
-                update.preview(Preview::Diff { diffs: vec![diff] })
+                let mut diffs = vec![diff];
+                if let Some(patch) = details.file_diff.str()
+                    && details.file_diff_truncated.bool() != Some(true)
+                {
+                    add_stated_hunks(&mut diffs, &patch);
+                }
+                update.preview(Preview::Diff { diffs })
             }
         }
     }

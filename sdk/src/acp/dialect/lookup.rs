@@ -28,6 +28,10 @@ pub(in crate::acp) fn diff_operation(meta: Lazy<'_>) -> Option<DiffOperation> {
     DIALECTS.iter().find_map(|dialect| (dialect.diff_operation)(meta))
 }
 
+pub(in crate::acp) fn plan_step_id(meta: Lazy<'_>) -> Option<String> {
+    DIALECTS.iter().find_map(|dialect| (dialect.plan_step_id)(meta).filled()).map(String::from)
+}
+
 /// Returns the position of `key` among the fields that dialects add to a session update.
 #[inline]
 pub(in crate::acp) fn update_field_index(key: &str) -> Option<usize> {

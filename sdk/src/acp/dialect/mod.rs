@@ -127,6 +127,8 @@ struct Dialect {
     launch_of_reply: fn(&str) -> Option<&str>,
     /// Returns the operation in the `_meta` of a diff.
     diff_operation: fn(Lazy<'_>) -> Option<DiffOperation>,
+    /// Returns the id in the `_meta` of a plan's entry.
+    plan_step_id: fn(Lazy<'_>) -> Lazy<'_>,
     /// Returns the time in the `_meta` of a whole message.
     message_time: fn(Lazy<'_>) -> Option<Timestamp>,
     /// Whether the harness sends an empty `oldText`, and not null, for a new file.
@@ -153,6 +155,7 @@ impl Dialect {
         launch_of_message: |_| None,
         launch_of_reply: |_| None,
         diff_operation: |_| None,
+        plan_step_id: |_| Lazy::default(),
         message_time: |_| None,
         sends_empty_old_text: false,
         turn_tokens: None,

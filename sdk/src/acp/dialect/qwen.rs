@@ -23,6 +23,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     // The daemon also sends `rawOutput` under this name, and as `output`.
     update_fields: &["result"],
     message_time: |meta| meta.object::<DaemonMeta<'_>>().server_timestamp.time(),
+    plan_step_id: |meta| meta.object::<StepMeta<'_>>().qwen_todo.object::<StepMeta<'_>>().id,
     on_method,
     on_envelope: on_daemon_event,
     ..Dialect::EMPTY
@@ -38,6 +39,8 @@ wire! {
     BackgroundTask { task_id, tool_use_id, status, kind }
     /// The token counts of one request, or the summary of a child's usage.
     QwenUsage { input_tokens, output_tokens, cached_read_tokens, cached_tokens, rounds }
+    /// The `_meta` of a plan's entry, or its `qwenTodo`.
+    StepMeta { qwen_todo, id }
     /// The `_meta` of a daemon event.
     DaemonMeta { server_timestamp }
     /// The fields that the `data` of a daemon event has and ACP's parameters do not.

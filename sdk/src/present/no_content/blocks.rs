@@ -41,6 +41,7 @@ impl Copier {
             description: None,
             prompt: None,
             background: launch.background,
+            step_id: None,
         });
         let terminal = tool.terminal.as_ref().map(|terminal| Terminal {
             id: self.names.numbered("terminal", &terminal.id),
@@ -65,6 +66,7 @@ impl Copier {
             terminal,
             attachments: Vec::new(),
             output: tool.output.as_ref().map(|_| LEFT_OUT.to_owned()),
+            output_bytes: None,
             raw_input: None,
             raw_output: None,
             ended_at: tool.ended_at,
@@ -100,7 +102,7 @@ impl Copier {
 }
 
 fn plan(plan: &Plan) -> Plan {
-    let entry = |entry: &PlanEntry| PlanEntry { content: LEFT_OUT.to_owned(), status: step_status(&entry.status) };
+    let entry = |entry: &PlanEntry| PlanEntry::new(LEFT_OUT, step_status(&entry.status));
     Plan { entries: plan.entries.iter().map(entry).collect(), markdown: None }
 }
 

@@ -50,6 +50,8 @@ pub(in crate::reducer) struct Call {
     pub has_live_flag: bool,
     /// Whether the next chunk from a live source starts the output again, because that source replays its history.
     pub output_restarts: bool,
+    /// The size of the output before it was cut.
+    pub output_size: usize,
     /// The index at which the client has the call.
     pub sent_index: Option<u32>,
     /// What the client has, if the call may have changed since it was sent.
@@ -131,6 +133,7 @@ impl Call {
             is_live_launch: false,
             has_live_flag: false,
             output_restarts: false,
+            output_size: 0,
             sent_index: None,
             sent_form: None,
         }
@@ -184,6 +187,7 @@ impl Call {
         }
         self.update_output(update.output, appends, OutputSource::of(lane, is_cancellation));
         let tool = self.tool.get_or_insert_with(|| Box::new(completed(self.id.clone())));
+        tool.record_output_size(self.output_size);
         let lanes = &mut self.field_lanes;
         if update.outcome.value().is_some() && lane >= usize::from(lanes.outcome) {
             self.outcome_origin = Some(origin);
@@ -259,6 +263,8 @@ impl Call {
         };
         self.field_lanes.output = source;
         let appends = appends && source == earlier_source;
+        self.output_size =
+            output.as_ref().map_or(0, String::len) + if appends && output.is_some() { self.output_size } else { 0 };
         match (output, &mut self.tool_mut().output) {
             (Some(more), Some(known)) if appends => known.push_str(&more),
             (output, _) => self.replace_output(output),

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::blocks::{Blocks, Entry};
 use super::call::Call;
 use super::lane::Lane;
+use super::plan_links::link_launch;
 use super::ranked::{EARLIER_LANE, EventOrigin, FILE_LANE, HOOK_LANE, LANES, LANES_BEST_FIRST, LIVE_LANE};
 use super::replay::ReplayState;
 use super::waits::Waits;
@@ -65,6 +66,11 @@ impl Conversation {
         let describes =
             update.launch.is_some() || [&update.name, &update.title].iter().any(|field| **field != Field::Keep);
         let may_change_kind = update.tool_kind != Field::Keep;
+        if let Some(step_id) = update.launch.as_ref().and_then(|launch| launch.step_id.as_deref())
+            && let Some(plan) = self.lanes[lane].latest_plan
+        {
+            link_launch(&mut self.blocks, plan, step_id, &update.tool_call_id);
+        }
         let index = self.find_or_add(&update, arrival);
         let is_new = self.calls[index].lane_positions[lane].is_none();
         if is_new {
@@ -125,6 +131,7 @@ impl Conversation {
         let tool = call.tool_mut();
         if retention < Retention::Blocks {
             tool.output = None;
+            tool.output_bytes = None;
             tool.preview = None;
             tool.attachments = Vec::new();
             if let Some(launch) = &mut tool.launch
@@ -280,7 +287,15 @@ impl Conversation {
         // The update below repeats the other call's derived flag, which must not count as a live source's.
         let has_live_flag = call.has_live_flag || other.has_live_flag;
         let is_live_launch = call.is_live_launch || other.is_live_launch;
+        // The other call's output may be cut already, and then the update does not have its size.
+        let output_size = other.output_size;
+        let cut_output = other.tool().output_bytes.and_then(|_| other.tool().output.clone());
         self.merge(index, other.into_update(), origin, retention);
+        let call = &mut self.calls[index];
+        if cut_output.is_some() && call.tool().output == cut_output {
+            call.output_size = output_size;
+            call.tool_mut().record_output_size(output_size);
+        }
         self.calls[index].has_live_flag = has_live_flag;
         self.calls[index].is_live_launch = is_live_launch;
     }

@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::HashMap;
 
 use super::blocks::{Blocks, Entry};
+use super::plan_links::keep_links;
 use crate::decode::{EscapeFilter, remove_escapes};
 use crate::event::{Role, TextUpdate};
 use crate::model::{Attachment, Block, Body, Notice, Plan, Text};
@@ -40,6 +41,8 @@ pub(in crate::reducer) struct Lane {
     streaming: Option<(Role, usize)>,
     /// The index among the agent's blocks of the current turn's plan.
     plan: Option<u32>,
+    /// The same for the latest plan of any turn.
+    pub latest_plan: Option<u32>,
     /// Each mark, with the number of entries that the lane had then.
     marks: Vec<(u64, usize)>,
     /// Where the latest chunk of a prompt or notice ended, in case that was within an escape sequence.
@@ -158,11 +161,15 @@ impl Lane {
     }
 
     /// Replaces the plan of the current turn, or adds a block for it if the turn has none.
-    pub fn apply_plan(&mut self, blocks: &mut Blocks, plan: Plan, at: Option<Timestamp>) {
+    pub fn apply_plan(&mut self, blocks: &mut Blocks, mut plan: Plan, at: Option<Timestamp>) {
+        if let Some(index) = self.latest_plan {
+            keep_links(&mut plan, &blocks[index].block.body);
+        }
         match self.plan {
             Some(index) => blocks.edit(index).body = Body::Plan(plan),
             None => self.plan = Some(self.add_block(blocks, Block::new(Body::Plan(plan), at))),
         }
+        self.latest_plan = self.plan;
     }
 
     pub fn start_turn(&mut self) {
@@ -213,6 +220,7 @@ impl Lane {
         self.by_key.extend(other.by_key.into_iter().map(|(key, old)| (key, moved[old])));
         self.last_reply = other.last_reply.map(|old| first_block + old).or(self.last_reply);
         self.plan = other.plan.map(|old| first_block + old).or(self.plan);
+        self.latest_plan = other.latest_plan.map(|old| first_block + old).or(self.latest_plan);
         self.first_prompt = self.first_prompt.take().or(other.first_prompt);
         self.streaming = other.streaming.map(|(role, old)| (role, moved[old])).or(self.streaming);
         self.last_call_at = self.last_call_at.max(other.last_call_at);

@@ -14,6 +14,7 @@ mod labels;
 pub(super) mod lane;
 pub(super) mod models;
 pub(super) mod node_input;
+mod plan_links;
 pub(super) mod ranked;
 pub(super) mod replay;
 mod request;

@@ -3,6 +3,7 @@
 mod assets;
 mod attachment;
 mod attention;
+mod call;
 mod catalog;
 mod events;
 mod export;
@@ -58,6 +59,7 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         .route("/api/teams/{id}/{name}/tasks", get(teams::tasks))
         .merge(search::routes())
         .merge(attention::routes())
+        .merge(call::routes())
         .merge(export::routes())
         .merge(usage::routes())
         .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))

@@ -10,7 +10,7 @@ use offshoot_sdk::{Diff, DiffOperation, Preview, QuestionField};
 
 use super::calls::CallResult;
 use crate::harness::claude::records::{Block, blocks_of, texts_of};
-use crate::harness::kit::{raw_output, with_answers};
+use crate::harness::kit::{add_stated_hunks, raw_output, with_answers};
 
 records! {
     /// The structured result of `Write`, and the result or the input of `AskUserQuestion`.
@@ -21,7 +21,7 @@ records! {
 /// The part of a call's input that its result completes.
 pub(super) enum Incomplete {
     Questions(Vec<QuestionField>),
-    /// Changes of which at least one has no operation yet.
+    /// Changes, which have no hunks yet, and perhaps no operation.
     Diffs(Vec<Diff>),
 }
 
@@ -29,9 +29,7 @@ impl Incomplete {
     pub fn of_call(update: &ToolUpdate) -> Option<Box<Self>> {
         match (update.questions.value(), update.preview.value()) {
             (Some(questions), _) => Some(Box::new(Self::Questions(questions.clone()))),
-            (_, Some(Preview::Diff { diffs })) if diffs.iter().any(|diff| diff.operation.is_none()) => {
-                Some(Box::new(Self::Diffs(diffs.clone())))
-            }
+            (_, Some(Preview::Diff { diffs })) => Some(Box::new(Self::Diffs(diffs.clone()))),
             _ => None,
         }
     }
@@ -40,8 +38,14 @@ impl Incomplete {
         match self {
             Self::Questions(questions) => update.questions(answered(questions, result.structured)),
             Self::Diffs(mut diffs) => {
-                if let Some(written) = WriteResult::read(result) {
+                let is_write = diffs.iter().any(|diff| diff.operation.is_none());
+                if is_write && let Some(written) = WriteResult::read(result) {
                     written.apply(&mut diffs);
+                }
+                match unified_diff(result.structured.object::<ResultDetails<'_>>().structured_patch) {
+                    Some(patch) => add_stated_hunks(&mut diffs, &patch),
+                    None if !is_write => return update,
+                    None => {}
                 }
                 update.preview(Preview::Diff { diffs })
             }

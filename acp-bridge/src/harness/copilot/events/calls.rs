@@ -2,7 +2,7 @@
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::event::{AgentInfo, ToolUpdate};
-use offshoot_sdk::{EventKind, QuestionField, Status, ToolCallId, ToolStatus};
+use offshoot_sdk::{Diff, DiffOperation, EventKind, Preview, QuestionField, Status, ToolCallId, ToolStatus};
 use serde_json::Value;
 
 use super::agent::{Agent, Turn};
@@ -13,13 +13,13 @@ use super::tools::Tool;
 use super::{Entry, EventDecoder};
 use crate::harness::Output;
 use crate::harness::copilot::records::{Data, RecordKind};
-use crate::harness::kit::{fast_hash, raw_output};
+use crate::harness::kit::{add_stated_hunks, fast_hash, raw_output};
 
 records! {
     /// An item of a reply's `toolRequests`.
     ToolRequest { tool_call_id, name, arguments }
     /// The `result` or the `error` of a call, or its `shellExecution`.
-    Outcome { content, binary_results_for_llm, message, code, exit_code }
+    Outcome { content, detailed_content, binary_results_for_llm, message, code, exit_code }
     /// An item of a result's `fileEdits`.
     FileEdit { path }
     /// The `response` to a question.
@@ -39,6 +39,8 @@ pub(super) struct OpenCall {
     is_shell: bool,
     /// The files that the arguments say the call will change.
     paths: Vec<String>,
+    /// The change to one file that the call makes, if its result may have the hunks.
+    edit: Option<Diff>,
     questions: Vec<QuestionField>,
     todo_change: Option<TodoChange>,
     /// Whether the user has refused to allow the call.
@@ -85,6 +87,12 @@ impl EventDecoder {
             is_launch: launch.is_some(),
             is_shell: matches!(&*tool.name, "bash" | "powershell" | "local_shell"),
             paths: diffs.iter().flat_map(|diff| diff.old_path.iter().chain([&diff.path])).cloned().collect(),
+            edit: match &diffs[..] {
+                [diff] if diff.new_text.is_some() && diff.operation == Some(DiffOperation::Modify) => {
+                    Some(diff.clone())
+                }
+                _ => None,
+            },
             questions: tool.questions(),
             todo_change: TodoChange::of(tool),
             is_rejected: false,
@@ -178,6 +186,13 @@ impl Agent {
             let attachments: Vec<_> = read_list(result.binary_results_for_llm).collect();
             if out.scope().wants_raw(&self.context.agent) {
                 update = update.raw_output(raw_output(raw, &attachments));
+            }
+            if let Some(edit) = &call.edit
+                && let Some(patch) = result.detailed_content.str()
+            {
+                let mut diffs = vec![edit.clone()];
+                add_stated_hunks(&mut diffs, &patch);
+                update = update.preview(Preview::Diff { diffs });
             }
             update = update.output(text).attachments(Some(attachments).filter(|list| !list.is_empty()));
         }
