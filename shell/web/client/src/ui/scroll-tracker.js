@@ -53,10 +53,10 @@ export class ScrollTracker {
     this.#last = this.#read();
   }
 
-  /** Sets `atEnd` if the end has come into view without the user's scrolling, as when a row is folded. */
-  noticeEnd() {
+  /** Whether the end has come into view without the user's scrolling, as when a row is folded. */
+  showsEnd() {
     const { top, max } = this.#read();
-    if (max === 0 || (!this.#isLeaving && max - top <= 1)) this.#setAtEnd(true);
+    return max === 0 || (!this.#isLeaving && max - top <= 1);
   }
 
   /** @param {boolean} atEnd */

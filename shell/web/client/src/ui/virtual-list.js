@@ -37,6 +37,11 @@ export class VirtualList {
   scroller;
   /** @type {RowSource} */
   #source = { row: () => null, key: (index) => index };
+  /**
+   * The end can be in view by chance, as beside a revealed row whose content is still to come. The list then keeps its
+   * place while rows grow, and follows the end only once a row is added.
+   */
+  #showsEnd = false;
   #tracker;
   #sticksToEnd;
   #redraw;
@@ -63,12 +68,18 @@ export class VirtualList {
 
   /** Whether the list is scrolled to its end. With `sticksToEnd`, such a list stays at the end as it grows. */
   get atEnd() {
-    return this.#tracker.atEnd;
+    return this.#tracker.atEnd || this.#showsEnd;
   }
 
   set atEnd(atEnd) {
     this.#followUser();
     this.#tracker.atEnd = atEnd;
+    this.#showsEnd = false;
+  }
+
+  /** Whether the list keeps its end in view, rather than its place. */
+  get followsEnd() {
+    return this.#sticksToEnd && this.#tracker.atEnd;
   }
 
   /** The indexes of the rows near the viewport, as `[start, end]` with `end` excluded. */
@@ -108,6 +119,7 @@ export class VirtualList {
     if (!viewHeight) return;
     const { heights, rows } = this;
     this.#source = { row, key };
+    if (count > heights.count && this.#showsEnd && this.#tracker.showsEnd()) this.atEnd = true;
     heights.count = count;
     this.place.index = this.#findPlace();
     const overscan = Math.max(OVERSCAN_PX, viewHeight);
@@ -147,20 +159,16 @@ export class VirtualList {
     if (this.#tracker.takeMovement()) this.place = this.#visiblePlace();
   }
 
-  get #isPinned() {
-    return this.#sticksToEnd && this.atEnd;
-  }
-
   #scrollToPlace() {
-    this.#tracker.moveTo(this.#isPinned ? this.scroller.scrollHeight : this.#wantedTop());
-    if (this.#isPinned) this.place = this.#visiblePlace();
+    this.#tracker.moveTo(this.followsEnd ? this.scroller.scrollHeight : this.#wantedTop());
+    if (this.followsEnd) this.place = this.#visiblePlace();
     // Placeholders are often shorter than their rows, so the end may only seem to be in view.
-    else if (!this.rows.hasPlaceholders) this.#tracker.noticeEnd();
+    this.#showsEnd = !this.rows.hasPlaceholders && this.#tracker.showsEnd();
   }
 
   #wantedTop() {
     const { heights, scroller } = this;
-    if (this.#isPinned) return heights.top(heights.count) - scroller.clientHeight;
+    if (this.followsEnd) return heights.top(heights.count) - scroller.clientHeight;
     const { index, offset, size } = this.place;
     const height = heights.height(index);
     let above = -offset;
