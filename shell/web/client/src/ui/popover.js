@@ -4,11 +4,12 @@
 import { h, render } from './dom.js';
 
 /** @typedef {HTMLElement & { details?: () => Child }} Anchor */
+/** @typedef {{ anchor: Anchor, popover: HTMLElement, drawn?: () => Child }} OpenPopover */
 
 /** The gap between a popover and its anchor, and the least one to the edge of the window. */
 const GAP_PX = 6;
 
-/** @type {{ anchor: Anchor, popover: HTMLElement, drawn?: () => Child } | undefined} Only one is open at a time. */
+/** @type {OpenPopover | undefined} Only one is open at a time. */
 let current;
 
 /**
@@ -81,7 +82,7 @@ function dismiss(event) {
 
 /**
  * Keeps a popover's content and position up to date on every frame, until its anchor is gone or out of sight.
- * @param {NonNullable<typeof current>} opened
+ * @param {OpenPopover} opened
  */
 function follow(opened) {
   if (opened !== current) return;
