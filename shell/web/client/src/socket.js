@@ -33,7 +33,8 @@ export async function openSocket(http, path, query, signal) {
   });
   const opened = await new Promise((resolve) => {
     socket.onopen = () => resolve(true);
-    socket.onerror = () => resolve(false);
+    // A page's security policy can cause an error that no `close` follows.
+    for (const type of ['error', 'close']) socket.addEventListener(type, () => resolve(false));
   });
   // Close it only after the handshake. A browser counts an earlier close as a failure, and delays the next sockets.
   if (signal.aborted) socket.close();
