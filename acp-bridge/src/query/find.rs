@@ -70,10 +70,7 @@ impl Bridge {
         let target = target.as_ref();
         let looks_like_path = target.components().count() > 1 || target.extension().is_some();
         match target.to_str() {
-            Some(id) if !looks_like_path && !target.is_file() && !matches!(id, "." | "..") => match self.find_id(id) {
-                Err(error @ Error::NotFound { .. }) => self.find_child(id).ok_or(error),
-                found => found,
-            },
+            Some(id) if !looks_like_path && !target.is_file() && !matches!(id, "." | "..") => self.find_id_or_child(id),
             _ => self.find_path(target),
         }
     }
@@ -93,6 +90,15 @@ impl Bridge {
             }
         }
         self.find_unqualified(id)
+    }
+
+    /// Like [`find_id`](Self::find_id), but also takes the whole id of a child, as search and usage name one whose
+    /// session is gone.
+    pub(crate) fn find_id_or_child(&self, id: &str) -> Result<SessionFile, Error> {
+        match self.find_id(id) {
+            Err(error @ Error::NotFound { .. }) => self.find_child(id).ok_or(error),
+            found => found,
+        }
     }
 
     /// Splits `HARNESS:ID`. `None` if the text does not begin with the name of a harness.

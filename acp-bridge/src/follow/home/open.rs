@@ -62,7 +62,7 @@ impl SharedHome {
             let root = file.map(|file| file.root().unwrap_or(file));
             return Ok((root.as_ref().map_or_else(|| key.clone(), SessionFile::key), root));
         }
-        match self.bridge.find_id(target) {
+        match self.bridge.find_id_or_child(target) {
             Ok(file) => Ok((file.key(), Some(file))),
             Err(Error::NotFound { .. }) if pushed.len() == 1 => Ok((pushed.remove(0), None)),
             Err(Error::NotFound { .. }) if pushed.len() > 1 => {
