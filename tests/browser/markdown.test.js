@@ -2,12 +2,13 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { start } from './support/host.js';
 import { newProject, pageWith, serveFiles } from './support/project.js';
 import { assertAccessible, pageTest, waitForText } from './support/shell.js';
-import { newSession } from './support/transcripts.js';
+import { newSession, scratchFolder } from './support/transcripts.js';
 
 /** Each source, and the elements that both parsers must make of it. */
 const SAMPLES = {
@@ -83,14 +84,14 @@ pageTest("the package's parser agrees with the host's", async ({ t, home, page, 
   await assertSamples(page);
 });
 
-pageTest('a bare store shows Markdown when the client comes from the host', async ({ home, page, open }) => {
-  const { 'page.js': script } = await barePage(home, await open('#/'), '/client');
-  await page.route('**/page.js', (route) => route.fulfill({ contentType: 'text/javascript', body: script }));
-  await page.evaluate(() => {
-    document.body.replaceChildren(document.createElement('offshoot-conversation'));
-    document.body.firstChild.style.height = '600px';
-    return import('/page.js');
-  });
+pageTest('a bare store shows Markdown when the client comes from the host', async ({ t, home, page }) => {
+  const folder = scratchFolder();
+  const url = await serveFiles(t, folder);
+  const host = await start(process.env.OFFSHOOT, ['serve', '--port', '0', '--allow-origin', url], home);
+  t.after(host.stop);
+  const files = await barePage(home, { url: host.line }, `${new URL(host.line).origin}/client`);
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  await page.goto(url);
   await assertSamples(page);
 });
 
