@@ -15,6 +15,10 @@ const PAUSE_SHARE = 0.2;
 export class TimeScale {
   /** @type {{ at: number, position: number, shortened: boolean }[]} The start, and the end of each segment. */
   #points;
+  /** @type {Span[]} */
+  #evenPeriods = [];
+  /** @type {Span[]} */
+  #pauses = [];
   /** The length of the whole scale in milliseconds, after the pauses have been compressed. */
   length;
   /** The length in milliseconds to which a long pause is compressed. */
@@ -49,6 +53,11 @@ export class TimeScale {
       { at: start, position: 0, shortened: false },
       ...points.map((point) => ({ ...point, position: point.position / position })),
     ];
+    for (const [index, { at, position, shortened }] of this.#points.entries()) {
+      if (shortened) this.#pauses.push([this.#points[index - 1].position, position]);
+      if (shortened || index === 0) this.#evenPeriods.push([at, at]);
+      else this.#evenPeriods[this.#evenPeriods.length - 1][1] = at;
+    }
   }
 
   /** @param {number} at */
@@ -63,20 +72,12 @@ export class TimeScale {
 
   /** @returns {Span[]} The start and end times of each period between compressed pauses. Time is even within one. */
   evenPeriods() {
-    /** @type {Span[]} */
-    const periods = [];
-    for (const { at, shortened } of this.#points) {
-      if (shortened || periods.length === 0) periods.push([at, at]);
-      else periods[periods.length - 1][1] = at;
-    }
-    return periods;
+    return this.#evenPeriods;
   }
 
   /** @returns {Span[]} The start and end positions of each compressed pause. */
   pauses() {
-    return this.#points.flatMap((point, index) =>
-      point.shortened ? [[this.#points[index - 1].position, point.position]] : [],
-    );
+    return this.#pauses;
   }
 
   /**

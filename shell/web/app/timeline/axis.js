@@ -32,8 +32,7 @@ export function toolbar(viewport, { frame, clock, words }, actions) {
     SHORTENINGS.map((value) => h('option', { value }, words.get(`web.timeline.scale.${value}`))),
   );
   const legend =
-    frame.scale.pauses().length > 0 &&
-    h('span.pause-key.figure', null, h('span.pause'), words.get('web.timeline.shortened'));
+    frame.pauses().length > 0 && h('span.pause-key.figure', null, h('span.pause'), words.get('web.timeline.shortened'));
   const [zoomOut, zoomIn, fitRows, fit] = ['zoomOut', 'zoomIn', 'fitRows', 'fit'].map((name) =>
     words.get(`web.timeline.${name}`),
   );
@@ -91,7 +90,7 @@ export function axis(chart, hasWork) {
 }
 
 /**
- * Renders the shortened pauses. Those within a pixel of each other share a mark, so their number has a bound.
+ * Renders the shortened pauses. A narrow one right after another mark is left out, so their number has a bound.
  * @param {Chart} chart
  * @param {number} minWidth Narrower pauses are left out.
  */
@@ -101,8 +100,7 @@ function pauseMarks({ frame, width }, minWidth) {
   for (const [from, to] of frame.pauses()) {
     if ((to - from) * width < minWidth) continue;
     const last = marks.at(-1);
-    if (last && (from - last[1]) * width < 1) last[1] = to;
-    else marks.push([from, to]);
+    if (!last || (to - last[1]) * width >= MIN_HATCHED_PX) marks.push([from, to]);
   }
   return marks.map(([from, to]) =>
     h('span.pause', {

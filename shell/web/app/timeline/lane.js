@@ -13,6 +13,8 @@ import { control, percent, rowName } from './parts.js';
 
 /** A narrower bar gets a pin above it, so that it can be seen. It is never widened, which could fake an overlap. */
 const MIN_BAR_PX = 2;
+/** The width of a pin's head in `timeline.css`. */
+const PIN_HEAD_PX = 5;
 /** A click this close to a bar selects it, so that a finger can hit a pin. */
 const REACH_PX = 16;
 /** If all of a row's bars take less room than this, its times are written beside them. */
@@ -30,13 +32,14 @@ export function lane(row, { isOpen, isSelected, turn }, chart, actions) {
   const { state, label, time } = shownStatus(row, chart);
   const bars = barsOf(agent, chart);
   const name = rowName(row);
-  const opener = openButton(
-    row,
-    { class: 'who', 'aria-current': isOpen && 'true', style: { '--depth': Math.min(row.depth, 6) } },
-    statusIcon(state),
-    h('span.clip', { title: row.title }, name),
-    bars.length > 0 && h('span.visually-hidden', null, [label, time].filter(Boolean).join(', ')),
-  );
+  const opener = () =>
+    openButton(
+      row,
+      { class: 'who', 'aria-current': isOpen && 'true', style: { '--depth': Math.min(row.depth, 6) } },
+      statusIcon(state),
+      h('span.clip', { title: row.title }, name),
+      bars.length > 0 && h('span.visually-hidden', null, [label, time].filter(Boolean).join(', ')),
+    );
   // The root often has more tokens than all its children together, so the meters compare only the children.
   const meter = () =>
     agent?.parentId &&
@@ -59,7 +62,7 @@ export function lane(row, { isOpen, isSelected, turn }, chart, actions) {
       class: [row.depth === 0 && 'root', isSelected && 'selected'].filter(Boolean).join(' '),
       onfocusin: () => isSelected || actions.select(row),
     },
-    opener,
+    memo('opener', [row.source, row.depth, isOpen, state, label, time], opener),
     h(
       'span.track',
       pointerEvents,
@@ -68,7 +71,7 @@ export function lane(row, { isOpen, isSelected, turn }, chart, actions) {
     h('span.time.figure', null, time),
     memo('share', [agent, maxTokens, words], share),
     // The Z key does the same, so Tab need not stop here in every row.
-    bars.length > 0 && control({ ...zoom, tabindex: -1 }, icon('zoom')),
+    bars.length > 0 && memo('zoom', [row.source, words], () => control({ ...zoom, tabindex: -1 }, icon('zoom'))),
   );
 }
 
@@ -87,19 +90,19 @@ function barsInView(bars, selectedTurn, chart) {
   const pins = new Map();
   for (const [turn, bar] of bars.entries()) {
     if (isBefore(bar) || isAfter(bar)) continue;
-    const [from, to] = bar.span.map((at) => frame.positionOf(at));
+    const from = frame.positionOf(bar.span[0]);
+    const to = frame.positionOf(bar.span[1]);
     const isPin = (to - from) * width < MIN_BAR_PX;
     const isSelected = turn === selectedTurn;
     if (isPin) {
       // Of thousands of turns, most would be drawn on top of another that looks the same.
-      if (!isSelected && Math.abs(from - (pins.get(bar.state) ?? -Infinity)) * width < MIN_BAR_PX) continue;
+      if (!isSelected && Math.abs(from - (pins.get(bar.state) ?? -Infinity)) * width < PIN_HEAD_PX) continue;
       pins.set(bar.state, from);
     }
     const classes = { pin: isPin, selected: isSelected, 'open-start': from < 0, 'open-end': to > 1 || bar.ongoing };
     const left = Math.max(from, 0);
     views.push(
       h('span.bar', {
-        key: turn,
         class: Object.entries(classes)
           .flatMap(([name, applies]) => (applies ? name : []))
           .join(' '),
@@ -130,7 +133,11 @@ function caption(bars, { frame, width, clock, words }) {
   if (to < from || (to - from) * width >= CAPTION_BELOW_PX) return null;
   const end = bars[bars.length - 1].ongoing ? words.get('web.timeline.now') : lastEnd;
   const style = from < 0.5 ? { left: percent(to) } : { right: percent(1 - from) };
-  return h('span.caption', { style }, clock.times(start, end));
+  return h(
+    'span.caption',
+    { style },
+    memo('times', [start, end, clock], () => h('span', null, clock.times(start, end))),
+  );
 }
 
 /**

@@ -28,20 +28,25 @@ export function ticksOf(frame, spacing) {
   const coarseToFine = [step, ...STEPS.filter((finer) => finer < step).reverse()];
   /** @type {Tick[]} */
   const ticks = [];
-  /** The first position at which there is room for a tick. */
+  // The first position at which there is room for a tick, and its time.
   let free = 0;
+  let freeAt = frame.start;
   for (const [start, periodEnd] of frame.scale.evenPeriods()) {
-    if (free > 1) break;
+    if (free > 1 || start > frame.end) break;
+    if (periodEnd < freeAt) continue;
     const end = Math.min(periodEnd, frame.end);
-    const earliest = () => Math.max(start, frame.timeAt(free));
-    if (earliest() > end) continue;
     const unit = coarseToFine.find((unit) => roundUp(Math.max(start, frame.start), unit) <= end);
     if (!unit) continue;
-    for (let at = roundUp(earliest(), unit); at <= end && free <= 1; at = roundUp(Math.max(earliest(), at + 1), unit)) {
+    for (
+      let at = roundUp(Math.max(start, freeAt), unit);
+      at <= end && free <= 1;
+      at = roundUp(Math.max(freeAt, at + 1), unit)
+    ) {
       const position = frame.positionOf(at);
       ticks.push({ at, position, step: unit });
       // A little less than the spacing, so that a rounding error cannot skip the next multiple.
       free = position + spacing * 0.99;
+      freeAt = frame.timeAt(free);
     }
   }
   return ticks;

@@ -40,10 +40,11 @@ export class Frame {
 
   /** @returns {Span[]} The positions of the shortened pauses that are in view, cut at the edges. */
   pauses() {
-    return this.scale.pauses().flatMap((pause) => {
-      const [from, to] = pause.map((position) => (position - this.left) / this.size);
-      return to > 0 && from < 1 ? [[Math.max(from, 0), Math.min(to, 1)]] : [];
-    });
+    const { left, size } = this;
+    return this.scale
+      .pauses()
+      .filter(([from, to]) => to > left && from < left + size)
+      .map(([from, to]) => [Math.max((from - left) / size, 0), Math.min((to - left) / size, 1)]);
   }
 }
 
