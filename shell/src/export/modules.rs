@@ -12,11 +12,13 @@ use super::web_files;
 /// The name in the import map of the module that starts the page.
 pub const MAIN: &str = "offshoot/export/main.js";
 const NAME_PREFIX: &str = "offshoot";
-const STYLE_SHEETS: [&str; 6] = [
+const STYLE_SHEETS: [&str; 8] = [
     "/app/styles/frame.css",
     "/app/styles/session.css",
     "/app/styles/lists.css",
     "/app/styles/timeline.css",
+    "/app/styles/timeline-controls.css",
+    "/app/styles/timeline-track.css",
     "/app/styles/teams.css",
     "/export/page.css",
 ];

@@ -13,7 +13,7 @@ import { control, percent, rowName } from './parts.js';
 
 /** A narrower bar gets a pin above it, so that it can be seen. It is never widened, which could fake an overlap. */
 const MIN_BAR_PX = 2;
-/** The width of a pin's head in `timeline.css`. */
+/** The width of a pin's head in `timeline-track.css`. */
 const PIN_HEAD_PX = 5;
 /** A click this close to a bar selects it, so that a finger can hit a pin. */
 const REACH_PX = 16;
