@@ -1339,6 +1339,10 @@ export interface Attachment {
    */
   name?: string | null;
   /**
+   * How many bytes were cut from the end of `text`. Absent if it is whole.
+   */
+  omittedBytes?: number | null;
+  /**
    * The words that stand for the attachment in the block's text or output, such as `[image]`. A frontend that draws
    * the attachment can draw it in their place.
    */
@@ -1404,6 +1408,11 @@ export interface Tool {
    * The call's output as untrusted text.
    */
   output?: string | null;
+  /**
+   * The size in bytes of an output that is long enough to be cut. If `output` is shorter than this, it was cut. The
+   * size is exact once the call has ended, and a lower bound until then.
+   */
+  outputBytes?: number | null;
   /**
    * The main part of the input, such as a command, a path or a diff.
    */
@@ -1487,6 +1496,10 @@ export interface Launch {
    * The prompt that is given to the child.
    */
   prompt?: string | null;
+  /**
+   * The id of the step in the agent's plan that the child works on, if the call names one.
+   */
+  stepId?: string | null;
 }
 /**
  * A place in a file that a tool call reads or changes.
@@ -1536,6 +1549,16 @@ export interface DiffPreview {
  */
 export interface Diff {
   /**
+   * The number of added lines, counted before anything was cut. Absent if it is unknown or has not been counted.
+   */
+  addedLines?: number | null;
+  /**
+   * The changed lines with their context, as the hunks of a unified diff. They come from the call's result, with
+   * line numbers, or from comparing the old and the new text, with a bare `@@` before each. Empty if nothing
+   * changes, or if the call's first diff has the hunks for all its changes to this file.
+   */
+  hunks?: string | null;
+  /**
    * The text that replaces the old text.
    */
   newText?: string | null;
@@ -1548,6 +1571,11 @@ export interface Diff {
    */
   oldText?: string | null;
   /**
+   * How many bytes were cut from the form of the change to show: `hunks`, or else `patch`, or else the two texts.
+   * Absent if that form is whole.
+   */
+  omittedBytes?: number | null;
+  /**
    * What the change does. Absent if the source does not say.
    */
   operation?: DiffOperation | null;
@@ -1559,6 +1587,14 @@ export interface Diff {
    * The path of the file. For a move or a copy, this is the new path.
    */
   path: string;
+  /**
+   * The number of removed lines. It is present whenever `addedLines` is.
+   */
+  removedLines?: number | null;
+  /**
+   * Whether every occurrence of the old text is replaced, and not only one.
+   */
+  replacesAll?: boolean;
 }
 /**
  * A type of preview that a later release added.
@@ -1659,9 +1695,23 @@ export interface PlanEntry {
    */
   content: string;
   /**
+   * The id by which a launch can name the step.
+   */
+  id?: string | null;
+  /**
+   * Who the step is assigned to. This may be the name or the id of one of the agent's children.
+   */
+  owner?: string | null;
+  /**
    * The step's status: `pending`, `in_progress`, `completed`, or any other value that the agent sent.
    */
   status: string;
+  /**
+   * The agent's launches that name this step.
+   *
+   * Items: The id of a tool call within one agent. Two agents may use the same id for different calls.
+   */
+  toolCallIds?: string[];
 }
 /**
  * A request for the user's permission, with everything that a frontend needs to answer it.
@@ -2752,6 +2802,15 @@ export interface Task {
    * A one-line summary of the task.
    */
   subject: string;
+}
+/**
+ * The tokens of source code.
+ */
+export interface CodeTokens {
+  /**
+   * For each piece of code in the request, the length and the kind of each token in turn.
+   */
+  tokens: number[][];
 }
 /**
  * Replaces the diagnostics.
@@ -4183,6 +4242,15 @@ export interface Listing {
    * The sessions, newest first.
    */
   sessions: SessionSummary[];
+}
+/**
+ * Parsed Markdown.
+ */
+export interface MarkdownTrees {
+  /**
+   * The nodes of each text in the request, or null for a text that is too large.
+   */
+  trees: (unknown[] | null)[];
 }
 /**
  * The prices of a model for one period, tier and size of request.

@@ -1,6 +1,6 @@
 // The client for the HTTP API of `offshoot serve` (the "host"). It has one method for each route.
 
-/** @import { BlockPage, Catalog, Resolution, Session, SessionPage, TeamList } from '../types/model.js' */
+/** @import { Block, BlockPage, Catalog, Resolution, Session, SessionPage, TeamList } from '../types/model.js' */
 /** @import { Listing, SearchResults, UsageReport, UsageSessions } from '../types/model.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { Http } from './http.js';
@@ -97,6 +97,17 @@ export class Client {
    */
   blocks(sessionId, agentId, range) {
     return this.#http.json(['sessions', sessionId, 'agents', agentId, 'blocks'], range);
+  }
+
+  /**
+   * Fetches the block of one tool call with nothing cut, and with its raw input and output.
+   * @param {string} sessionId
+   * @param {string} agentId
+   * @param {string} toolCallId
+   * @returns {Promise<Block>}
+   */
+  call(sessionId, agentId, toolCallId) {
+    return this.#http.json(['sessions', sessionId, 'agents', agentId, 'calls', toolCallId]);
   }
 
   /**

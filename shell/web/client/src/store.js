@@ -17,6 +17,7 @@ import { PersistentList } from './persistent-list.js';
  * @property {(toolCallId: string) => Promise<number | undefined>} findLaunch The index of a launch's block.
  * @property {(test: (block: Block) => boolean) => Promise<number | undefined>} [findLast] The index of the last block
  *   that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
+ * @property {(toolCallId: string) => Promise<Block>} [wholeCall] Fetches a tool call with nothing cut, if the store can.
  * @property {() => void} close
  */
 

@@ -134,6 +134,7 @@ export class Subscription extends SessionStore {
         const launch = await this.#http.json([...path, 'launches', call]).catch(() => undefined);
         return launch?.index ?? undefined;
       },
+      wholeCall: (call) => this.#http.json([...path, 'calls', call]),
       findLast: (test) => cache.findLast(test),
       close: () => {
         cache.close();

@@ -2,8 +2,11 @@
 
 /** @import { Attachment } from '../../types/model.js' */
 /** @import { SessionStore } from '../store.js' */
+/** @import { Details } from './call-details.js' */
 /** @import { Formatter } from './formatter.js' */
+import { cutNote, missingBytes } from './cut.js';
 import { h } from './dom.js';
+import { showImage } from './image-viewer.js';
 import { link } from './inline.js';
 
 /** Only raster images are drawn. Any other attachment is listed by name. */
@@ -15,7 +18,7 @@ const RETRY_MS = 10_000;
  * needs no revoking, so an image's memory is freed together with its block.
  */
 export class ImageUrls {
-  /** @type {WeakMap<Attachment, { url?: string, failedAt?: number }>} */
+  /** @type {WeakMap<Attachment, { url?: string | null, failedAt?: number }>} */
   #images = new WeakMap();
   #store;
   #onLoad;
@@ -30,7 +33,8 @@ export class ImageUrls {
   }
 
   /**
-   * Returns the URL of an image, or `undefined` if the attachment is no image or has not been loaded.
+   * Returns the URL of an image, `undefined` if the attachment is no image or is still loading, and `null` if the image
+   * cannot be shown.
    * @param {Attachment} attachment
    */
   of(attachment) {
@@ -38,7 +42,7 @@ export class ImageUrls {
     if (!IMAGE_TYPE.test(mimeType ?? '')) return undefined;
     let image = this.#images.get(attachment);
     if (!image || (image.failedAt && Date.now() - image.failedAt > RETRY_MS)) {
-      image = { url: data ? `data:${mimeType};base64,${data}` : undefined };
+      image = { url: data ? `data:${mimeType};base64,${data}` : dataId ? image?.url : null };
       this.#images.set(attachment, image);
       if (!data && dataId) this.#load(dataId, image);
     }
@@ -46,17 +50,26 @@ export class ImageUrls {
   }
 
   /**
+   * Records that the browser could not draw an image.
+   * @param {Attachment} attachment
+   */
+  markBroken(attachment) {
+    this.#images.set(attachment, { url: null });
+    this.#onLoad();
+  }
+
+  /**
    * @param {string} dataId
-   * @param {{ url?: string, failedAt?: number }} image
+   * @param {{ url?: string | null, failedAt?: number }} image
    */
   async #load(dataId, image) {
     try {
       image.url = await dataUrl(await this.#store.attachment(dataId));
-      this.#onLoad();
     } catch {
-      // The attachment stays listed by its name.
+      image.url = null;
       image.failedAt = Date.now();
     }
+    this.#onLoad();
   }
 }
 
@@ -89,17 +102,49 @@ export function textBesideAttachments(text, attachments = []) {
 
 /**
  * @param {Attachment[]} attachments
- * @param {(string | undefined)[]} urls The URL of each attachment that is drawn as an image.
- * @param {Formatter} words
+ * @param {ImageUrls} images
+ * @param {{ words: Formatter, details: Details }} options
  */
-export function attachmentList(attachments, urls, words) {
-  const items = attachments.map(({ kind, name, uri, description, text }, index) => {
+export function attachmentList(attachments, images, { words, details }) {
+  const items = attachments.map((attachment) => {
+    const { kind, name, uri, description, text, omittedBytes } = attachment;
     const kindName = words.named('attachment', kind);
-    if (urls[index]) return h('li', null, h('img', { src: urls[index], alt: description ?? name ?? kindName }));
+    const src = images.of(attachment);
+    if (src) {
+      const image = { src, alt: description ?? name ?? kindName };
+      return h(
+        'li',
+        null,
+        imageButton(image, () => images.markBroken(attachment), words),
+      );
+    }
     const address = uri && !uri.startsWith('data:') && link(uri, uri);
-    const label = [h('span.badge', null, kindName), name !== uri && name && h('span', null, name), address];
-    const content = text && h('pre.output', { tabindex: 0 }, text);
-    return h('li', null, label, content && h('details', null, h('summary', null, words.get('web.more')), content));
+    const isMissing = !address && (src === null || (kind === 'image' && !attachment.data && !attachment.dataId));
+    const content = text && [
+      h('pre.output', { tabindex: 0 }, text),
+      omittedBytes ? cutNote(missingBytes(omittedBytes, words), details, words) : null,
+    ];
+    return h(
+      'li',
+      null,
+      h('span.badge', null, kindName),
+      name !== uri && name && h('span', null, name),
+      address,
+      isMissing && h('span.muted', null, words.get('web.image.missing')),
+      content && h('details', null, h('summary', null, words.get('web.launch.details')), content),
+    );
   });
   return items.length > 0 && h('ul.attachments', null, items);
+}
+
+/**
+ * @param {{ src: string, alt: string }} image
+ * @param {() => void} onerror
+ * @param {Formatter} words
+ */
+function imageButton(image, onerror, words) {
+  /** @param {Event} event */
+  const onclick = (event) => showImage(/** @type {HTMLElement} */ (event.currentTarget), image, words);
+  const label = words.get('web.image.enlarge', { name: image.alt });
+  return h('button.enlarge', { type: 'button', 'aria-label': label, onclick }, h('img', { ...image, onerror }));
 }

@@ -1,9 +1,10 @@
-// Renders the blocks of a conversation: prompts, replies, thoughts, tool calls and plans. Tool calls that launch
-// subagents are rendered by `launch.js`, and what an agent asks of the user by `requests.js`.
+// Renders the blocks of a conversation: prompts, replies, thoughts and tool calls. Launches are rendered by
+// `launch.js`, plans by `plan.js`, and what an agent asks of the user by `requests.js`.
 
 /** @import { Attachment, Block } from '../../types/model.js' */
 /** @import { Markup } from '../markup/markup.js' */
 /** @import { Draft } from './answer.js' */
+/** @import { Details } from './call-details.js' */
 /** @import { Child } from './dom.js' */
 /** @import { Formatter } from './formatter.js' */
 import { textBesideAttachments } from './attachments.js';
@@ -12,8 +13,7 @@ import { collapsible } from './fold.js';
 import { icon } from './icons.js';
 import { typedText } from './inline.js';
 import { markdown } from './markdown.js';
-import { planView } from './plan.js';
-import { fieldViews, permissionView, questionView } from './requests.js';
+import { askedQuestions, permissionView, questionView } from './requests.js';
 import { toolView } from './tool.js';
 
 /**
@@ -25,6 +25,7 @@ import { toolView } from './tool.js';
  * @property {string | null} [cwd]
  * @property {boolean} toggled
  * @property {() => void} toggle
+ * @property {Details} details
  * @property {Draft} [draft]
  * @property {boolean} [isAskedBelow] Whether the next block is a request that shows this tool call's questions.
  */
@@ -33,7 +34,7 @@ import { toolView } from './tool.js';
 const TRUNCATE_AT = { user: 900, assistant: 20_000, notice: 300, error: 900 };
 
 /**
- * Renders any block that is not a launch.
+ * Renders any block that is neither a launch nor a plan.
  * @param {Block} block
  * @param {BlockOptions} options
  * @returns {Child}
@@ -42,7 +43,10 @@ export function blockView(block, options) {
   const { words, toggled } = options;
   switch (block.kind) {
     case 'user':
-      return [h('span.visually-hidden', null, words.get('web.prompt')), truncatedText(block, options, (text, limit) => typedText(cut(text, limit)))];
+      return [
+        h('span.visually-hidden', null, words.get('web.prompt')),
+        truncatedText(block, options, (text, limit) => typedText(cut(text, limit))),
+      ];
     case 'assistant':
       return truncatedText(block, options, (text, limit) => markdown(text, options.markup, limit));
     case 'notice':
@@ -54,12 +58,7 @@ export function blockView(block, options) {
       return collapsible(line, toggled, options, () => markdown(block.text, options.markup));
     }
     case 'tool':
-      return [
-        toolView(block, options),
-        block.questions && !options.isAskedBelow && h('div.questions', null, fieldViews(block.questions, words)),
-      ];
-    case 'plan':
-      return planView(block, options);
+      return [toolView(block, options), !options.isAskedBelow && askedQuestions(block, words)];
     case 'permission':
       return permissionView(block, words, options.draft);
     case 'question':
@@ -79,7 +78,12 @@ function truncatedText(block, { words, toggled, toggle }, view) {
   const { kind } = block;
   const text = textBesideAttachments(block.text, block.attachments);
   if (text.length <= TRUNCATE_AT[kind] * 1.25) return view(text, Infinity);
-  const button = h('button.more', { type: 'button', onclick: toggle }, words.get(toggled ? 'web.less' : 'web.more'));
+  const count = words.number(text.length - TRUNCATE_AT[kind]);
+  const button = h(
+    'button.more',
+    { type: 'button', onclick: toggle },
+    words.get(toggled ? 'web.less' : 'web.cut.text', { count }),
+  );
   return [view(text, toggled ? Infinity : TRUNCATE_AT[kind]), button];
 }
 

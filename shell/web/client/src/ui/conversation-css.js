@@ -1,5 +1,7 @@
 // The styles of <offshoot-conversation>. They build on the shared styles in `theme.js`.
 
+import { CALL_CSS } from './call-css.js';
+
 /** @type {string} */
 export const CONVERSATION_CSS = `
 :host { display: flex; flex-direction: column; min-height: 0; background: var(--background); container-type: inline-size; }
@@ -62,20 +64,7 @@ legend { margin-bottom: 6px; padding: 0; }
 .fold:is(:hover, :focus-visible, [aria-expanded=true]) > .icon:last-child { visibility: visible; }
 .name { flex: none; max-width: 50%; font-weight: 500; color: var(--text); }
 [data-kind=thought] :is(.name, .prose) { color: var(--muted); font-size: 13px; }
-.added { color: var(--accent); }
-.removed { color: var(--failed); }
 .unfolded { margin: 2px 0 8px 24px; }
-[data-kind=tool] .unfolded { border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
-[data-kind=tool] .unfolded > * + * { border-top: 1px solid var(--line); }
-.input, .output, .unfolded > .plain { padding: 8px 12px; }
-.input, .file { background: var(--surface); }
-.output { max-height: 360px; overflow: auto; }
-.file { padding: 4px 12px; font: 11px/1.6 var(--mono); color: var(--muted); overflow-wrap: anywhere; }
-.diff pre > * { display: block; min-height: 1lh; padding: 0 12px 0 28px; text-decoration: none; position: relative; }
-.diff pre > ::before { content: attr(data-sign); position: absolute; left: 12px; color: var(--muted); }
-.diff [data-sign=''] { color: var(--muted); }
-.diff ins { background: #2ea05a20; }
-.diff del { background: #e5484d20; }
 
 .launch { border: 1px solid var(--line); border-radius: 10px; overflow: hidden; }
 .launch:has([data-state=creating]) { border-style: dashed; border-color: var(--guide); }
@@ -103,4 +92,4 @@ legend { margin-bottom: 6px; padding: 0; }
   position: absolute; right: 20px; bottom: 48px; display: flex; align-items: center; gap: 4px; padding: 4px 12px 4px 8px;
   border: 1px solid var(--line); border-radius: 14px; font-size: 12px; background: var(--background); box-shadow: 0 2px 8px #0002;
 }
-`;
+${CALL_CSS}`;

@@ -3,14 +3,17 @@
 /** @import { Agent, Block, Permission, Question } from '../../types/model.js' */
 /** @import { Conversation, SessionStore } from '../store.js' */
 /** @import { ImageUrls } from './attachments.js' */
+/** @import { CallDetails } from './call-details.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { VirtualList } from './virtual-list.js' */
 import { findAgent } from '../lookup.js';
 import { Draft } from './answer.js';
 import { attachmentList } from './attachments.js';
 import { blockView } from './blocks.js';
+import { withWholeParts } from './call-details.js';
 import { h, memo } from './dom.js';
 import { launchCard } from './launch.js';
+import { isLinked, planView } from './plan.js';
 import { permissionView, questionView } from './requests.js';
 
 /**
@@ -22,6 +25,7 @@ import { permissionView, questionView } from './requests.js';
  * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
  * @property {Map<string, Draft>} drafts What the user has entered for each open request.
  * @property {ImageUrls} images
+ * @property {CallDetails} calls
  * @property {VirtualList} [list]
  * @property {() => void} redraw
  * @property {() => boolean} isAnswerable Whether the app can send the user's answers.
@@ -34,10 +38,13 @@ import { permissionView, questionView } from './requests.js';
  * @param {DrawContext} context
  */
 export function blockRow(block, index, options, context) {
-  const { toggled, list, images, redraw } = options.current;
-  const { words } = context;
+  const { toggled, list, images, calls, redraw } = options.current;
+  const { words, markup } = context;
   const cwd = options.parent.cwd ?? context.session.cwd;
-  const launch = block.kind === 'tool' && block.detail && block;
+  const call = block.kind === 'tool' ? block : undefined;
+  const callState = call && calls.stateOf(call);
+  const shown = call && callState ? withWholeParts(call, callState) : block;
+  const launch = shown.kind === 'tool' && shown.detail && shown;
   const toggle = () => {
     if (toggled.has(index)) toggled.delete(index);
     else toggled.add(index);
@@ -45,24 +52,29 @@ export function blockRow(block, index, options, context) {
     if (list) list.atEnd = false;
     redraw();
   };
-  const launchInputs = launch ? [context.session.agents, context.now, context.offline, options.selected] : [];
-  const attachments = ('attachments' in block && block.attachments) || [];
+  const showsAgents = launch || (block.kind === 'plan' && block.entries.some(isLinked));
+  const agentInputs = showsAgents ? [context.session.agents, context.now, context.offline, options.selected] : [];
+  const attachments = ('attachments' in shown && shown.attachments) || [];
   const imageUrls = attachments.map((attachment) => images.of(attachment));
   const isRequest = block.kind === 'permission' || block.kind === 'question';
   const draft = isRequest ? draftFor(block, options.current, context) : undefined;
   const isAskedBelow = asksQuestionsOf(options.current.blocks.at(index + 1), block);
   const requestInputs = [draft?.values, draft?.isSent, isAskedBelow];
-  const inputs = [block, toggled.has(index), words, ...requestInputs, ...launchInputs, ...imageUrls];
+  const inputs = [block, callState, toggled.has(index), words, ...requestInputs, ...agentInputs, ...imageUrls];
   return memo('block', inputs, () => {
     const badgeKey = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
+    const details = calls.of(call);
+    const blockOptions = { markup, words, cwd, toggled: toggled.has(index), toggle, details, draft, isAskedBelow };
+    let view;
+    if (launch) view = launchCard(launch, options, context, blockOptions);
+    else if (shown.kind === 'plan') view = planView(shown, options, context);
+    else view = blockView(shown, blockOptions);
     return h(
       'div.block',
       { 'data-kind': launch ? 'launch' : block.kind, class: badgeKey && 'aside' },
       badgeKey && h('span.badge', null, words.get(badgeKey)),
-      launch
-        ? launchCard(launch, options, context)
-        : blockView(block, { markup: context.markup, words, cwd, toggled: toggled.has(index), toggle, draft, isAskedBelow }),
-      !launch && attachmentList(attachments, imageUrls, words),
+      view,
+      !launch && attachmentList(attachments, images, blockOptions),
     );
   });
 }
@@ -85,11 +97,7 @@ export function requestsWithoutBlock(current, agent, context) {
       const view = isPermission
         ? permissionView(request, context.words, draft)
         : questionView(request, context.words, draft);
-      return h(
-        'div.block',
-        { key: requestKey(request), 'data-kind': isPermission ? 'permission' : 'question' },
-        view,
-      );
+      return h('div.block', { key: requestKey(request), 'data-kind': isPermission ? 'permission' : 'question' }, view);
     }),
   );
   return views.length > 0 && h('div.requests', null, views);

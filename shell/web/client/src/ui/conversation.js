@@ -6,6 +6,7 @@
 /** @import { Place } from './virtual-list.js' */
 import { findAgent, resolveTarget } from '../lookup.js';
 import { ImageUrls } from './attachments.js';
+import { CallDetails } from './call-details.js';
 import { missingSession } from './connection.js';
 import { CONVERSATION_CSS } from './conversation-css.js';
 import { blockRow, requestsWithoutBlock } from './conversation-rows.js';
@@ -141,14 +142,17 @@ export class ConversationElement extends StoreElement {
     this.#reveal?.close();
     this.#reveal = undefined;
     render(this.#root, null);
+    const blocks = agent && store?.conversation(agent.id);
     this.#current = store &&
-      agent && {
+      agent &&
+      blocks && {
         store,
         agentId: agent.id,
-        blocks: store.conversation(agent.id),
+        blocks,
         toggled: new Set(store.session && memory.get(store.session, agent.id)?.toggled),
         drafts: new Map(),
         images: new ImageUrls(store, this.redraw),
+        calls: new CallDetails(blocks, this.redraw, this.#stopFollowing),
         redraw: this.redraw,
         isAnswerable: () => this.answerable,
       };
@@ -199,6 +203,10 @@ export class ConversationElement extends StoreElement {
       ),
     ]);
   }
+
+  #stopFollowing = () => {
+    if (this.#current?.list) this.#current.list.atEnd = false;
+  };
 
   #scrollToEnd = () => {
     const list = this.#current?.list;

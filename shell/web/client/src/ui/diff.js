@@ -1,94 +1,111 @@
-// Renders a file change as added and removed lines. The change is either a unified patch, which is parsed, or an old
-// and a new text, which are compared.
+// Renders a file change as added and removed lines.
 
 /** @import { Diff } from '../../types/model.js' */
-/** @typedef {{ sign: string, text: string }} DiffLine */
+/** @import { BlockOptions } from './blocks.js' */
+/** @import { DiffLine } from './diff-lines.js' */
+/** @import { Formatter } from './formatter.js' */
+import { codeLines } from './code.js';
+import { cutNote, missingBytes, noteLine } from './cut.js';
+import { changesOf, countSign } from './diff-lines.js';
 import { h } from './dom.js';
 
-/** The limit on old lines × new lines. Above it, the comparison skips the search for the smallest diff. */
-const MAX_COMPARISONS = 250_000;
-
-/** @type {WeakMap<Diff, DiffLine[]>} */
-const linesCache = new WeakMap();
-
-/** @param {Diff} diff */
-function linesOf(diff) {
-  const cached = linesCache.get(diff);
-  if (cached) return cached;
-  const lines = diff.patch ? parsePatch(diff.patch) : diffLines(splitLines(diff.oldText), splitLines(diff.newText));
-  linesCache.set(diff, lines);
-  return lines;
-}
-
-/** @param {string | null | undefined} text */
-function splitLines(text) {
-  return text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
-}
-
-/** @param {string} patch */
-function parsePatch(patch) {
-  const lines = splitLines(patch);
-  const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
-  const body = lines.slice(Math.max(0, firstHunk));
-  return body.map((line) => (/^[-+ ]/.test(line) ? { sign: line[0], text: line.slice(1) } : { sign: '', text: line }));
-}
-
 /**
- * Compares two lists of lines. Their longest common subsequence is shown as unchanged.
- * @param {string[]} before
- * @param {string[]} after
- */
-function diffLines(before, after) {
-  const width = after.length + 1;
-  const withinLimit = before.length * after.length <= MAX_COMPARISONS;
-  const lcsLengths = new Uint16Array(withinLimit ? (before.length + 1) * width : 0);
-  /** @type {(oldIndex: number, newIndex: number) => number} */
-  const lcsLength = (oldIndex, newIndex) => lcsLengths[oldIndex * width + newIndex] ?? 0;
-  for (let oldIndex = before.length - 1; withinLimit && oldIndex >= 0; oldIndex--) {
-    for (let newIndex = after.length - 1; newIndex >= 0; newIndex--) {
-      const same = before[oldIndex] === after[newIndex];
-      lcsLengths[oldIndex * width + newIndex] = same
-        ? lcsLength(oldIndex + 1, newIndex + 1) + 1
-        : Math.max(lcsLength(oldIndex + 1, newIndex), lcsLength(oldIndex, newIndex + 1));
-    }
-  }
-  const lines = [];
-  for (let oldIndex = 0, newIndex = 0; oldIndex < before.length || newIndex < after.length;) {
-    if (before[oldIndex] === after[newIndex]) {
-      lines.push({ sign: ' ', text: before[oldIndex++] });
-      newIndex++;
-    } else if (
-      oldIndex < before.length &&
-      (newIndex === after.length || lcsLength(oldIndex + 1, newIndex) >= lcsLength(oldIndex, newIndex + 1))
-    ) {
-      lines.push({ sign: '-', text: before[oldIndex++] });
-    } else {
-      lines.push({ sign: '+', text: after[newIndex++] });
-    }
-  }
-  return lines;
-}
-
-/**
- * Renders the numbers of added and removed lines, such as "+3 −1".
+ * Renders the numbers of added and removed lines, such as "+3 −1". There are none unless those of all diffs are known.
  * @param {Diff[]} diffs
  */
 export function diffCounts(diffs) {
-  const lines = diffs.flatMap(linesOf);
-  const [added, removed] = ['+', '-'].map((sign) => lines.filter((line) => line.sign === sign).length);
+  let added = 0;
+  let removed = 0;
+  for (const diff of diffs) {
+    const { counts } = changesOf(diff);
+    // A file that is only renamed has no lines to count.
+    if (!counts && diff.operation !== 'move' && diff.operation !== 'copy') return null;
+    added += counts?.added ?? 0;
+    removed += counts?.removed ?? 0;
+  }
+  return (
+    added + removed > 0 && [h('span.added.figure', null, `+${added}`), h('span.removed.figure', null, `−${removed}`)]
+  );
+}
+
+/**
+ * Renders a call's diffs.
+ * @param {Diff[]} diffs
+ * @param {BlockOptions} options
+ */
+export function diffViews(diffs, options) {
+  // The first of several changes to a file may have the hunks of them all.
+  const shown = diffs.filter((diff, index) => diff.hunks !== '' || diffs[index - 1]?.path !== diff.path);
+  return shown.map((diff) =>
+    h(
+      'div.diff',
+      null,
+      h('div.file', null, h('span', null, heading(diff, options)), shown.length > 1 && diffCounts([diff])),
+      diffBody(diff, options),
+    ),
+  );
+}
+
+/**
+ * @param {Diff} diff
+ * @param {BlockOptions} options
+ */
+function diffBody(diff, { words, markup, details }) {
+  const { lines, counts, isCut } = changesOf(diff);
+  const shown = lines.slice(0, details.maxLines);
+  const coloured = codeLines(
+    shown.map(({ sign, text }) => (sign === '@' ? '' : text)),
+    diff.path,
+    markup,
+  );
+  const digits = String(shown.reduce((most, { number = 0 }) => Math.max(most, number), 0) || '').length;
+  const rows = shown.map(({ sign, text, number }, index) => {
+    if (sign === '@') return h('span.hunk', null, text);
+    if (sign === 'before' || sign === 'after') return h('span.hunk', null, words.get(`web.diff.${sign}`));
+    const props = { 'data-gutter': `${String(number ?? '').padStart(digits)} ${sign === '-' ? '−' : sign}` };
+    return h(sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span', props, coloured[index]);
+  });
+  const more = h('button.more', { type: 'button', onclick: details.showMoreLines }, words.get('web.cut.more'));
   return [
-    added > 0 && h('span.added.figure', null, `+${added}`),
-    removed > 0 && h('span.removed.figure', null, `−${removed}`),
+    rows.length > 0 && h('pre', { style: { '--gutter': `${digits + 3}ch` } }, rows),
+    !lines.length && counts && diff.hunks === '' && h('p.plain.muted', null, words.get('web.diff.same')),
+    isCut && cutNote(missingText(diff, shown, words), details, words),
+    !isCut && shown.length < lines.length && noteLine(words.count('web.cut.lines', lines.length - shown.length), more),
   ];
 }
 
 /**
  * @param {Diff} diff
- * @param {string} heading
+ * @param {DiffLine[]} shown
+ * @param {Formatter} words
  */
-export function diffView(diff, heading) {
-  const lines = linesOf(diff).map(({ sign, text }) =>
-    h(sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span', { 'data-sign': sign }, text),
-  );
-  return h('div.diff', null, h('div.file', null, heading), lines.length > 0 && h('pre', null, lines));
+function missingText(diff, shown, words) {
+  const { added = 0, removed = 0 } = changesOf(diff).counts ?? {};
+  const missing = added + removed - countSign(shown, '+') - countSign(shown, '-');
+  return missing > 0 ? words.count('web.cut.changes', missing) : missingBytes(diff.omittedBytes, words);
+}
+
+/**
+ * Names a diff's file, and says what happens to it if the lines do not.
+ * @param {Diff} diff
+ * @param {BlockOptions} options
+ */
+function heading(diff, { words, cwd }) {
+  const { path, oldPath, operation } = diff;
+  const parts = [relativePath(path, cwd)];
+  if (operation === 'add' || operation === 'delete') parts.push(words.get(`web.diff.${operation}`));
+  if (oldPath && (operation === 'move' || operation === 'copy'))
+    parts.push(words.get(`web.diff.${operation}`, { path: relativePath(oldPath, cwd) }));
+  if (diff.replacesAll) parts.push(words.get('web.diff.every'));
+  if (changesOf(diff).lines[0]?.sign === 'after') parts.push(words.get('web.diff.unknownOld'));
+  return parts.join(' · ');
+}
+
+/**
+ * Returns `path` relative to `cwd` if it is inside that directory, and unchanged otherwise.
+ * @param {string} path
+ * @param {BlockOptions['cwd']} cwd
+ */
+export function relativePath(path, cwd) {
+  return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
 }

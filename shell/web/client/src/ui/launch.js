@@ -1,16 +1,20 @@
 // Renders a launch (a tool call that starts subagents) as a card in its parent's conversation.
 
 /** @import { Agent, Block } from '../../types/model.js' */
+/** @import { BlockOptions } from './blocks.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { ListEntry } from './entries.js' */
 /** @import { Formatter } from './formatter.js' */
 /** @typedef {Extract<Block, { kind: 'tool' }>} ToolBlock */
 import { findAgent } from '../lookup.js';
+import { outputNote } from './cut.js';
 import { h } from './dom.js';
 import { agentEntry, isActive, launchEntry, shownStatus } from './entries.js';
 import { icon, statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
 import { waitingFor } from './requests.js';
+import { terminalText } from './terminal.js';
+import { fullInput } from './tool.js';
 
 /**
  * Renders a launch with one button for each child. A workflow can have many children. A launch without children gets a
@@ -18,8 +22,9 @@ import { waitingFor } from './requests.js';
  * @param {ToolBlock} call
  * @param {{ parent: Agent, selected?: Agent }} agents
  * @param {DrawContext} context
+ * @param {BlockOptions} options
  */
-export function launchCard(call, { parent, selected }, context) {
+export function launchCard(call, { parent, selected }, context, options) {
   const children = (call.childIds ?? []).flatMap((id) => findAgent(context.session, id) ?? []);
   const entries = children.length ? children.map(agentEntry) : [childlessEntry(call, parent, context)];
   const heading = [
@@ -33,7 +38,37 @@ export function launchCard(call, { parent, selected }, context) {
     entries.map((entry) =>
       childButton(entry, noteText(entry, call, context.words), entry.source === selected, context),
     ),
+    outcomeFold(call, entries, options),
   );
+}
+
+/**
+ * Renders what a card's single line cannot hold and no child's pane may show: why the launch or a child failed, or the
+ * result of a launch without a conversation. It unfolds together with the task that was given.
+ * @param {ToolBlock} call
+ * @param {ListEntry[]} entries
+ * @param {BlockOptions} options
+ */
+function outcomeFold(call, entries, options) {
+  const { words, toggled, toggle, details } = options;
+  const hasFailed = call.status === 'failed' || call.status === 'cancelled' || call.outcome === 'failed';
+  const reasons = entries.flatMap(({ agent }) => (agent?.status === 'failed' && agent.evidence?.message) || []);
+  const hasPane = entries.some(({ agent, detail }) => agent && detail?.enabled !== false && !agent.transcriptMissing);
+  const output = ((hasFailed || (!hasPane && !reasons.length)) && call.output) || '';
+  const texts = [...new Set(reasons)].filter((reason) => !output.includes(reason));
+  if (!output && !texts.length) return null;
+  const label = words.get(hasFailed || reasons.length ? 'web.launch.reason' : 'web.launch.details');
+  const props = { type: 'button', 'aria-expanded': String(toggled), onclick: toggle };
+  return [
+    h('button.disclosure', props, icon(toggled ? 'down' : 'right'), label),
+    toggled && [
+      [...texts, output].map((text) => text && h('pre.output', { tabindex: 0 }, terminalText(text))),
+      output && outputNote(call, details, words),
+      call.launch?.prompt &&
+        h('pre.input', { tabindex: 0, 'aria-label': words.get('web.prompt'), role: 'group' }, call.launch.prompt),
+      fullInput(call, options),
+    ],
+  ];
 }
 
 /**
@@ -96,7 +131,7 @@ function childButton(entry, line, selected, context) {
     entry,
     { 'aria-current': selected && 'true', 'data-state': state },
     statusIcon(state),
-    h('span.title.clip', null, source.title),
+    h('span.title.clip', null, entry.title),
     h('span.outcome', null, h('span.status', { 'data-state': state }, label), h('span.figure', null, time)),
     icon('right'),
     h(

@@ -3,8 +3,10 @@
 /** @import { Agent, Permission, Question, QuestionField } from '../../types/model.js' */
 /** @import { Draft } from './answer.js' */
 /** @import { Formatter } from './formatter.js' */
+/** @import { ToolBlock } from './launch.js' */
 import { fieldLabel, optionLabel, permissionForm, questionForm } from './answer.js';
 import { h } from './dom.js';
+import { withVisibleEscapes } from './escapes.js';
 import { statusIcon } from './icons.js';
 import { link } from './inline.js';
 
@@ -18,8 +20,8 @@ export function permissionView(permission, words, draft) {
   const chosen = options.find((option) => option.optionId === selectedOptionId)?.name;
   return [
     heading(words.get('web.permission'), pending, pending ? pendingText(draft, words) : chosen, words),
-    title && h('p.plain', null, title),
-    description !== title && description && h('p.plain.muted', null, description),
+    title && h('p.plain', null, withVisibleEscapes(title)),
+    description !== title && description && h('p.plain.muted', null, withVisibleEscapes(description)),
     draft ? permissionForm(permission, draft, words) : fieldViews(fields, words),
   ];
 }
@@ -67,6 +69,20 @@ function heading(name, pending, state, words) {
     h('span.lead', null, pending && statusIcon('waiting'), name),
     h('span.muted', null, state ?? words.get('web.permission.closed')),
   );
+}
+
+/**
+ * Renders what the call of a question tool asks, if it is one.
+ * @param {ToolBlock} call
+ * @param {Formatter} words
+ */
+export function askedQuestions({ questions, status }, words) {
+  if (!questions) return null;
+  // A call that succeeded may have its answer in its output alone.
+  const isUnanswered =
+    (status === 'failed' || status === 'cancelled') && questions.every(({ answer }) => answer == null);
+  const note = isUnanswered && h('p.muted', null, words.get('web.question.unanswered'));
+  return h('div.questions', null, fieldViews(questions, words), note);
 }
 
 /**
@@ -123,7 +139,12 @@ export function waitingFor({ pendingPermissions = [], pendingQuestions = [], act
   const subject = permission
     ? (permission.title ?? permission.description ?? activity)
     : (question.message ?? question.fields.map(fieldLabel)[0]);
-  const text = subject ? words.get('request.about', { kind, subject: subject.slice(0, 400) }) : kind;
+  const text = subject
+    ? words.get('request.about', {
+        kind,
+        subject: subject.length > 400 ? `${subject.slice(0, 400).toWellFormed()}…` : subject,
+      })
+    : kind;
   const more = pendingPermissions.length + pendingQuestions.length - 1;
   return more ? `${text} (+${more})` : text;
 }

@@ -1,16 +1,21 @@
 // Renders a tool call that is not a launch: one line, which unfolds to the call's input and output.
 
-/** @import { Diff } from '../../types/model.js' */
 /** @import { BlockOptions } from './blocks.js' */
+/** @import { Details } from './call-details.js' */
 /** @import { ToolBlock } from './launch.js' */
 /** @import { Formatter } from './formatter.js' */
 import { textBesideAttachments } from './attachments.js';
-import { diffCounts, diffView } from './diff.js';
+import { code } from './code.js';
+import { cutNote, outputNote } from './cut.js';
+import { changesOf } from './diff-lines.js';
+import { diffCounts, diffViews, relativePath } from './diff.js';
 import { h } from './dom.js';
+import { withVisibleEscapes } from './escapes.js';
 import { collapsible } from './fold.js';
 import { icon, statusIcon } from './icons.js';
+import { terminalText } from './terminal.js';
 
-/** A diff of at most this many characters is expanded by default. */
+/** Diffs with at most this many characters in their lines are expanded by default. */
 const AUTO_EXPAND_DIFF_CHARS = 1200;
 
 /**
@@ -18,18 +23,19 @@ const AUTO_EXPAND_DIFF_CHARS = 1200;
  * @param {BlockOptions} options
  */
 export function toolView(call, options) {
-  const { name, title, preview, status } = call;
+  const { name, preview, status } = call;
+  const { words, cwd, details } = options;
   const output = textBesideAttachments(call.output ?? '', call.attachments);
-  const { words, cwd } = options;
   const diffs = preview?.type === 'diff' ? preview.diffs : [];
-  const size = diffs.reduce((sum, diff) => sum + [diff.patch, diff.oldText, diff.newText].join('').length, 0);
-  const openByDefault = diffs.length > 0 && size <= AUTO_EXPAND_DIFF_CHARS && status !== 'failed';
+  const size = diffs.flatMap((diff) => changesOf(diff).lines).reduce((sum, { text }) => sum + text.length + 1, 0);
+  const changedNothing = status === 'failed' || status === 'cancelled';
+  const openByDefault = diffs.length > 0 && size <= AUTO_EXPAND_DIFF_CHARS && !changedNothing;
   const unfinished = status === 'pending' || status === 'in_progress';
   const line = [
     call.active ? statusIcon('running') : icon(call.toolKind ?? 'other'),
     name && h('span.name.clip', null, name),
-    h('span.clip.subject', null, toolSubject(call, cwd)),
-    diffCounts(diffs),
+    h('span.clip.subject', null, withVisibleEscapes(toolSubject(call, cwd) ?? '')),
+    !changedNothing && diffCounts(diffs),
     exitLabel(call, words),
     status !== 'completed' &&
       h(
@@ -38,19 +44,65 @@ export function toolView(call, options) {
         words.named('web.step', unfinished && !call.active ? 'unanswered' : status),
       ),
   ];
-  /** @type {string | null | undefined} */
-  let input;
-  if (!preview) input = call.rawInput == null ? title : JSON.stringify(call.rawInput, null, 2);
-  else if (preview.type === 'command') input = preview.command;
-  else if (preview.type === 'path') input = preview.path;
-  const result = output && (options.toggled || !openByDefault) && h('pre.output', { tabindex: 0 }, output);
-  const isSilent = !diffs.length && !unfinished && !call.attachments?.length;
+  // The output of a small edit only repeats it, so it is shown together with the full input.
+  const showsOutput = output && (!openByDefault || details.showsInput);
+  const isSilent = !output && !diffs.length && !unfinished && !call.attachments?.length;
   return collapsible(line, openByDefault !== options.toggled, options, () => [
-    input && h('pre.input', null, input),
+    inputView(call, options),
     locationList(call, cwd),
-    diffs.map((diff) => diffView(diff, diffHeading(diff, options))),
-    result || (isSilent && h('p.plain.muted', null, words.get('web.tool.silent'))),
+    diffViews(diffs, options),
+    showsOutput && [h('pre.output', { tabindex: 0 }, terminalText(output)), outputNote(call, details, words)],
+    isSilent && h('p.plain.muted', null, words.get('web.tool.silent')),
+    (preview || !hasOwnInput(call, details)) && fullInput(call, options),
   ]);
+}
+
+/**
+ * Whether the block came with its raw input, as it does in a store without a host.
+ * @param {ToolBlock} call
+ * @param {Details} details
+ */
+function hasOwnInput(call, details) {
+  return call.rawInput != null && !details.whole;
+}
+
+/**
+ * Renders the main part of a call's input. A diff has a view of its own.
+ * @param {ToolBlock} call
+ * @param {BlockOptions} options
+ */
+function inputView(call, { markup, details }) {
+  const { preview, title } = call;
+  if (preview?.type === 'command') return h('pre.input', null, code(preview.command, 'sh', markup));
+  if (!preview && hasOwnInput(call, details)) return rawInputView(call, markup);
+  const text = preview ? preview.type === 'path' && preview.path : title;
+  return text && h('pre.input', null, withVisibleEscapes(text));
+}
+
+/**
+ * @param {ToolBlock} call
+ * @param {BlockOptions['markup']} markup
+ */
+function rawInputView({ rawInput }, markup) {
+  const isText = typeof rawInput === 'string';
+  const content = isText ? withVisibleEscapes(rawInput) : code(JSON.stringify(rawInput, null, 2), 'json', markup);
+  return h('pre.input.raw', { tabindex: 0 }, content);
+}
+
+/**
+ * Renders the button that shows all of a call's arguments, and then those. Nothing if the store cannot give them.
+ * @param {ToolBlock} call
+ * @param {BlockOptions} options
+ */
+export function fullInput(call, { words, markup, details }) {
+  const { showsInput, toggleInput, state, load } = details;
+  if (call.rawInput == null && !load) return null;
+  const props = { type: 'button', 'aria-expanded': String(showsInput), onclick: toggleInput };
+  const button = h('button.disclosure', props, icon(showsInput ? 'down' : 'right'), words.get('web.tool.input'));
+  if (!showsInput) return button;
+  if (call.rawInput != null) return [button, rawInputView(call, markup)];
+  if (state === 'failed') return [button, cutNote('', details, words)];
+  return [button, h('p.plain.muted', null, words.get(state === 'loaded' ? 'web.tool.input.missing' : 'web.loading'))];
 }
 
 /**
@@ -65,18 +117,6 @@ function locationList({ locations = [], preview }, cwd) {
     .filter(({ path, line }) => line != null || !shown.has(path))
     .map(({ path, line }) => h('div', null, relativePath(path, cwd), line != null && `:${line}`));
   return items.length > 0 && h('div.file', null, items);
-}
-
-/**
- * Names a diff's file, and says what happens to it if that is more than a change of its content.
- * @param {Diff} diff
- * @param {BlockOptions} options
- */
-function diffHeading({ path, oldPath, operation }, { words, cwd }) {
-  const name = relativePath(path, cwd);
-  if (operation === 'add' || operation === 'delete') return `${name} · ${words.get(`web.diff.${operation}`)}`;
-  if (!oldPath || (operation !== 'move' && operation !== 'copy')) return name;
-  return `${name} · ${words.get(`web.diff.${operation}`, { path: relativePath(oldPath, cwd) })}`;
 }
 
 /**
@@ -102,13 +142,4 @@ function toolSubject({ name, title, toolKind, preview }, cwd) {
   if (preview?.type === 'path' && toolKind === 'read') return relativePath(preview.path, cwd);
   const prefix = [`${name}: `, `${name} `].find((start) => `${title} `.startsWith(start));
   return title?.slice(prefix?.length);
-}
-
-/**
- * Returns `path` relative to `cwd` if it is inside that directory, and unchanged otherwise.
- * @param {string} path
- * @param {BlockOptions['cwd']} cwd
- */
-function relativePath(path, cwd) {
-  return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
 }
