@@ -24,6 +24,11 @@ export class BlockCache {
      * @param {number} end
      */
     want(start: number, end: number): void;
+    /**
+     * Returns the index of the last block that passes a test. The pages that it reads for that are not kept.
+     * @param {(block: Block) => boolean} test
+     */
+    findLast(test: (block: Block) => boolean): Promise<number | undefined>;
     /** @param {BlockPatch} patch */
     apply(patch: BlockPatch): void;
     /** Reloads the conversation. Call it after a snapshot, which invalidates all cached blocks. */

@@ -5,6 +5,25 @@
  * @property {string} [lang] The language of labels and strings, such as `zh-CN`. The default is the host's.
  */
 /**
+ * Selects sessions, as the flags of the commands do.
+ * @typedef {object} FilterQuery
+ * @property {string} [harness] A harness's name.
+ * @property {string} [project] A folder, or a name that its path contains.
+ * @property {string} [since] A date, a time such as `2026-01-31T09:30:00Z`, or an age such as `3d`.
+ * @property {string} [until]
+ */
+/**
+ * `file` selects the sessions in which an agent changed it, and `status` those that have one of the statuses.
+ * @typedef {FilterQuery & { file?: string, status?: string[], offset?: number, limit?: number }} SelectionQuery
+ */
+/**
+ * `tz` names the time zone of the days. With `maxAge`, the host may use a scan that is up to that many seconds old.
+ * @typedef {FilterQuery & { tz?: string, maxAge?: number }} UsageQuery
+ */
+/** @typedef {'project' | 'harness' | 'type' | 'model' | 'day' | 'week' | 'month'} UsageGrouping */
+/** @typedef {'html' | 'markdown' | 'json' | 'otlp'} ExportFormat */
+/** @typedef {{ signal?: AbortSignal }} RequestOptions Aborting a search or a scan also stops it in the host. */
+/**
  * Creates a client for one running `offshoot serve`. No request is sent until you call one of the client's methods.
  * @param {ConnectOptions} options
  */
@@ -28,6 +47,11 @@ export class Client {
         offset?: number;
         q?: string;
     }): Promise<SessionPage>;
+    /**
+     * Fetches all sessions at work, those that need input first. Their rows say who asks, and what for.
+     * @returns {Promise<SessionPage>}
+     */
+    attention(): Promise<SessionPage>;
     /**
      * Fetches a session's tree of agents, without the blocks of their conversations.
      * @param {string} sessionId
@@ -66,6 +90,53 @@ export class Client {
      */
     teams(): Promise<TeamList>;
     /**
+     * Fetches the stored sessions that the filters of `offshoot ls` select, newest first.
+     * @param {SelectionQuery} [query]
+     * @param {RequestOptions} [options]
+     * @returns {Promise<Listing>}
+     */
+    listing(query?: SelectionQuery, options?: RequestOptions): Promise<Listing>;
+    /**
+     * Fetches a page of the blocks that contain the text `q`, in all sessions.
+     * @param {SelectionQuery & { q: string }} query
+     * @param {RequestOptions} [options]
+     * @returns {Promise<SearchResults>}
+     */
+    search(query: SelectionQuery & {
+        q: string;
+    }, options?: RequestOptions): Promise<SearchResults>;
+    /**
+     * Fetches the tokens and the cost of all sessions, in every grouping.
+     * @param {UsageQuery} [query]
+     * @param {RequestOptions} [options]
+     * @returns {Promise<UsageReport>}
+     */
+    usage(query?: UsageQuery, options?: RequestOptions): Promise<UsageReport>;
+    /**
+     * Fetches the sessions that make up one row of the usage report, or its total, with the largest part first.
+     * @param {UsageQuery & { by?: UsageGrouping, group?: string, order?: 'cost' | 'tokens', offset?: number, limit?: number }} [query]
+     * @param {RequestOptions} [options]
+     * @returns {Promise<UsageSessions>}
+     */
+    usageSessions(query?: UsageQuery & {
+        by?: UsageGrouping;
+        group?: string;
+        order?: "cost" | "tokens";
+        offset?: number;
+        limit?: number;
+    }, options?: RequestOptions): Promise<UsageSessions>;
+    /**
+     * Fetches a session as the file that `offshoot export` writes. With `content: false`, it has no text or attachment.
+     * @param {string} sessionId
+     * @param {{ format: ExportFormat, content?: boolean }} query
+     * @param {RequestOptions} [options]
+     * @returns {Promise<Blob>}
+     */
+    export(sessionId: string, { format, content }: {
+        format: ExportFormat;
+        content?: boolean;
+    }, options?: RequestOptions): Promise<Blob>;
+    /**
      * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
      * @param {string} sessionId
      */
@@ -95,11 +166,57 @@ export type ConnectOptions = {
      */
     lang?: string | undefined;
 };
+/**
+ * Selects sessions, as the flags of the commands do.
+ */
+export type FilterQuery = {
+    /**
+     * A harness's name.
+     */
+    harness?: string | undefined;
+    /**
+     * A folder, or a name that its path contains.
+     */
+    project?: string | undefined;
+    /**
+     * A date, a time such as `2026-01-31T09:30:00Z`, or an age such as `3d`.
+     */
+    since?: string | undefined;
+    until?: string | undefined;
+};
+/**
+ * `file` selects the sessions in which an agent changed it, and `status` those that have one of the statuses.
+ */
+export type SelectionQuery = FilterQuery & {
+    file?: string;
+    status?: string[];
+    offset?: number;
+    limit?: number;
+};
+/**
+ * `tz` names the time zone of the days. With `maxAge`, the host may use a scan that is up to that many seconds old.
+ */
+export type UsageQuery = FilterQuery & {
+    tz?: string;
+    maxAge?: number;
+};
+export type UsageGrouping = "project" | "harness" | "type" | "model" | "day" | "week" | "month";
+export type ExportFormat = "html" | "markdown" | "json" | "otlp";
+/**
+ * Aborting a search or a scan also stops it in the host.
+ */
+export type RequestOptions = {
+    signal?: AbortSignal;
+};
 import type { Catalog } from '../types/model.js';
 import type { SessionPage } from '../types/model.js';
 import type { Session } from '../types/model.js';
 import type { BlockPage } from '../types/model.js';
 import type { Resolution } from '../types/model.js';
 import type { TeamList } from '../types/model.js';
+import type { Listing } from '../types/model.js';
+import type { SearchResults } from '../types/model.js';
+import type { UsageReport } from '../types/model.js';
+import type { UsageSessions } from '../types/model.js';
 import { Subscription } from './subscription.js';
 import type { ConnectionState } from './stream.js';

@@ -1,3 +1,13 @@
+/**
+ * Whether the same request may succeed later: the host was not reached, had a fault of its own, or was busy.
+ * @param {unknown} error
+ */
+export function isTemporary(error: unknown): boolean;
+/**
+ * Returns the JSON of a request's body. The host refuses half of a surrogate pair, which a cut text can end with.
+ * @param {object} value
+ */
+export function jsonBody(value: object): string;
 /** The host answered with an HTTP error status. */
 export class HostError extends Error {
     /**
@@ -40,9 +50,21 @@ export class Http {
     json(path: string[], query?: Query): Promise<any>;
     /**
      * @param {string[]} path
+     * @param {object} body
+     * @returns {Promise<any>}
+     */
+    post(path: string[], body: object): Promise<any>;
+    /**
+     * @param {string[]} path
      * @returns {Promise<Blob>}
      */
     blob(path: string[]): Promise<Blob>;
+    /**
+     * Starts to open a WebSocket. Its handshake can have no `Authorization` header, so the token goes as a subprotocol.
+     * @param {string[]} path
+     * @param {Query} query
+     */
+    socket(path: string[], query: Query): WebSocket;
     #private;
 }
 export type Query = Record<string, string | number | string[] | undefined>;

@@ -5,6 +5,8 @@
  * @property {(index: number) => Block | undefined} at The block at an index, if it is loaded.
  * @property {(start: number, end: number) => void} want Requests a range. The store emits `change` when it is loaded.
  * @property {(toolCallId: string) => Promise<number | undefined>} findLaunch The index of a launch's block.
+ * @property {(test: (block: Block) => boolean) => Promise<number | undefined>} [findLast] The index of the last block
+ *   that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
  * @property {() => void} close
  */
 /**
@@ -33,6 +35,11 @@ export class SessionStore extends EventTarget {
      * @type {number | undefined}
      */
     savedAt: number | undefined;
+    /**
+     * Where the elements get parsed Markdown and the colours of code. Without it, they parse Markdown in the page.
+     * @type {Markup | undefined}
+     */
+    markup: Markup | undefined;
     /**
      * Applies the next patch and emits `change`.
      * @param {Patch} patch
@@ -80,10 +87,16 @@ export type Conversation = {
      * The index of a launch's block.
      */
     findLaunch: (toolCallId: string) => Promise<number | undefined>;
+    /**
+     * The index of the last block
+     * that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
+     */
+    findLast?: ((test: (block: Block) => boolean) => Promise<number | undefined>) | undefined;
     close: () => void;
 };
 import type { Session } from '../types/model.js';
 import type { Catalog } from '../types/model.js';
 import type { ConnectionState } from './stream.js';
+import type { Markup } from './markup/markup.js';
 import type { Patch } from '../types/model.js';
 import type { Block } from '../types/model.js';

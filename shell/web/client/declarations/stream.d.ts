@@ -1,21 +1,21 @@
 /**
- * A stream of server-sent events that reconnects and resumes. It uses `fetch`, because the built-in `EventSource` can
- * neither send the token in a header nor read the HTTP status.
+ * A stream of events that reconnects and resumes. Where no WebSocket can be opened, as under a page's content security
+ * policy or with an older host, it reads server-sent events. It uses `fetch` for those, because the built-in
+ * `EventSource` can neither send the token in a header nor read the HTTP status.
  */
 export class EventStream {
     /**
-     * @param {{ http: Http, path: string[], query?: () => Query }} request
+     * @param {{ http: Http, path: string[], query?: () => Query, whileHidden?: boolean }} request With `whileHidden`, a
+     * WebSocket stays open in a hidden tab. An HTTP connection never does, because all tabs share six of them.
      * @param {StreamListener} listener
      */
     constructor(request: {
         http: Http;
         path: string[];
         query?: () => Query;
+        whileHidden?: boolean;
     }, listener: StreamListener);
-    /**
-     * Reconnects with the current query. A hidden tab stays disconnected, because a browser allows only six connections
-     * to one host across all tabs.
-     */
+    /** Reconnects with the current query. Several calls in a row make one connection. */
     reopen: () => void;
     close(): void;
     #private;

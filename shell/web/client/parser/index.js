@@ -8,7 +8,8 @@ import { treeOf } from './tree.js';
 const parser = new MarkdownIt({ html: false });
 // The renderer decides which links can be followed, so their targets stay as they were written.
 parser.validateLink = () => true;
-parser.normalizeLink = parser.normalizeLinkText = (target) => target;
+parser.normalizeLink = (target) => target;
+parser.normalizeLinkText = (text) => text;
 
 /**
  * @param {string} text

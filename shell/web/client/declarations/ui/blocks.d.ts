@@ -11,6 +11,7 @@ export function blockView(block: Block, options: BlockOptions): Child;
  */
 export type BlockOptions = {
     words: Formatter;
+    markup?: Markup | undefined;
     cwd?: string | null | undefined;
     toggled: boolean;
     toggle: () => void;
@@ -23,4 +24,5 @@ export type BlockOptions = {
 import type { Block } from '../../types/model.js';
 import type { Child } from './dom.js';
 import type { Formatter } from './formatter.js';
+import type { Markup } from '../markup/markup.js';
 import type { Draft } from './answer.js';

@@ -1,17 +1,7 @@
 /**
- * @typedef {object} OpenConversation
- * @property {SessionStore} store
- * @property {string} agentId
- * @property {Conversation} blocks
- * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
- * @property {Map<string, Draft>} drafts What the user has entered for each open request.
- * @property {ImageUrls} images
- * @property {VirtualList} [list]
- */
-/**
  * `<offshoot-conversation agent="AGENT" selected="CHILD">` shows one agent's conversation, by default the root's. It
  * keeps the newest block in view until the user scrolls away. Choosing a launch emits `offshoot-open`. The element
- * scrolls its own content, so give it a height.
+ * scrolls its own content, so give it a height. A conversation that is opened again goes on where the user left it.
  *
  * With the attribute `answerable`, open requests have buttons, which emit `offshoot-answer`.
  */
@@ -25,26 +15,17 @@ export class ConversationElement extends StoreElement {
      * @param {string} toolCallId
      */
     revealLaunch(toolCallId: string): void;
+    /**
+     * Scrolls to one of the current agent's blocks, and unfolds, highlights and focuses it, as soon as it is loaded.
+     * @param {number} index
+     * @param {string} [text] Is marked in the block and scrolled into view. Letter case is ignored.
+     */
+    revealBlock(index: number, text?: string): void;
+    /**
+     * Reveals the current agent's last change of a file, if one of its tool calls names the file.
+     * @param {string} path As in the session's `files`.
+     */
+    revealEdit(path: string): void;
     #private;
 }
-export type OpenConversation = {
-    store: SessionStore;
-    agentId: string;
-    blocks: Conversation;
-    /**
-     * The indexes of the blocks that the user has expanded or collapsed.
-     */
-    toggled: Set<number>;
-    /**
-     * What the user has entered for each open request.
-     */
-    drafts: Map<string, Draft>;
-    images: ImageUrls;
-    list?: VirtualList | undefined;
-};
 import { StoreElement } from './element.js';
-import type { SessionStore } from '../store.js';
-import type { Conversation } from '../store.js';
-import { Draft } from './answer.js';
-import { ImageUrls } from './attachments.js';
-import { VirtualList } from './virtual-list.js';

@@ -14,6 +14,8 @@ export function h(selector: string, props?: Props | null, ...children: Child[]):
  * @returns {Memo}
  */
 export function memo(key: string, inputs: unknown[], build: () => View): Memo;
+/** Says that the view being built lacks something that is on its way, so that no `memo` around it keeps it. */
+export function markProvisional(): void;
 /**
  * Updates the children of `parent` to match the description. Nodes that other code added are kept.
  *
@@ -31,7 +33,7 @@ export function render(parent: Element | ShadowRoot, children: Child): void;
  */
 export function oncePerFrame(work: () => void): () => void;
 /**
- * Handles the Up, Down, Home and End keys by moving the focus within a list of elements.
+ * Handles the Up, Down, Page Up, Page Down, Home and End keys by moving the focus within a list of elements.
  * @param {KeyboardEvent} event
  * @param {Iterable<Element>} elements
  */

@@ -33,6 +33,7 @@ export class StoreElement extends HTMLElement {
 export type DrawContext = {
     session: Session;
     words: Formatter;
+    markup?: Markup | undefined;
     now: number;
     /**
      * Whether the store has lost its source, so that the session may be out of date.
@@ -42,3 +43,4 @@ export type DrawContext = {
 import { Formatter } from './formatter.js';
 import type { SessionStore } from '../store.js';
 import type { Session } from '../../types/model.js';
+import type { Markup } from '../markup/markup.js';

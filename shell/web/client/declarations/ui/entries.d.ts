@@ -1,4 +1,10 @@
 /**
+ * Returns an agent's title, after its name if it is a teammate: "ida · Pick the pears". Tasks and messages refer to a
+ * teammate by that name. Any other agent's name is a random nickname.
+ * @param {Agent} agent
+ */
+export function agentTitle({ kind, name, title }: Agent): string;
+/**
  * @param {Agent} agent
  * @returns {ListEntry}
  */
@@ -59,6 +65,10 @@ export type ListEntry = {
      */
     key: string;
     source: Agent | ChildlessLaunch;
+    /**
+     * What to call the entry. Unlike the title of `source`, it has a teammate's name.
+     */
+    title: string;
     agent?: Agent | undefined;
     target: Target;
     detail?: Detail | null | undefined;

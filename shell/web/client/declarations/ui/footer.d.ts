@@ -10,10 +10,9 @@ export function footer(agent: Agent, connection: ConnectionState, context: DrawC
 /**
  * @param {Agent} agent
  * @param {boolean} withReport
- * @param {Formatter} words
+ * @param {DrawContext} context
  */
-export function missingTranscript({ report }: Agent, withReport: boolean, words: Formatter): import("./dom.js").View;
+export function missingTranscript({ report }: Agent, withReport: boolean, { words, markup }: DrawContext): import("./dom.js").View;
 import type { Agent } from '../../types/model.js';
 import type { ConnectionState } from '../stream.js';
 import type { DrawContext } from './element.js';
-import type { Formatter } from './formatter.js';

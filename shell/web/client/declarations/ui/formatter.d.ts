@@ -70,7 +70,10 @@ export class Formatter {
      * @returns {string[]}
      */
     agentState({ contextWindow, mode, modes, reportedCost, unrecordedUsage }: Agent): string[];
-    /** @param {number} milliseconds */
+    /**
+     * Formats a duration in its two largest units. It is rounded down, as `offshoot tree` does it.
+     * @param {number} milliseconds
+     */
     duration(milliseconds: number): string;
     /**
      * Formats a time relative to `now`, such as "5m ago". After a week, the result is a date.

@@ -1,13 +1,19 @@
 /**
- * Renders inline Markdown. HTML stays text and an image becomes a link, so no script runs and nothing is fetched.
+ * Renders what a user typed, or what was sent to an agent in a user's place. It is not Markdown, so every character
+ * and all white space are kept.
+ * @param {string} text
+ */
+export function typedText(text: string): import("./dom.js").View;
+/**
+ * Renders text in which web addresses can be followed.
  * @param {string} text
  * @returns {Child[]}
  */
-export function inline(text: string): Child[];
+export function withLinks(text: string): Child[];
 /**
  * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
  * @param {string} href
- * @param {string} label
+ * @param {Child} label
  */
-export function link(href: string, label: string): import("./dom.js").View;
+export function link(href: string, label: Child): import("./dom.js").View;
 import type { Child } from './dom.js';

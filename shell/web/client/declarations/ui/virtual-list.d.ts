@@ -10,23 +10,64 @@ export class VirtualList {
         sticksToEnd?: boolean;
         redraw: () => void;
     });
+    /**
+     * Save it and assign it to a new list to go on reading there.
+     * @type {Place}
+     */
+    place: Place;
+    /** @readonly */
+    readonly heights: RowHeights;
+    /** @readonly */
+    readonly rows: RowWindow;
+    /** @readonly */
+    readonly scroller: HTMLElement;
+    set atEnd(atEnd: boolean);
     /** Whether the list is scrolled to its end. With `sticksToEnd`, such a list stays at the end as it grows. */
-    atEnd: boolean;
-    /** The indexes of the rendered rows, as `[start, end]` with `end` excluded. */
-    range: number[];
+    get atEnd(): boolean;
+    /** Whether the list keeps its end in view, rather than its place. */
+    get followsEnd(): boolean;
+    /** The indexes of the rows near the viewport, as `[start, end]` with `end` excluded. */
+    get range(): number[];
     /**
-     * Makes the next `draw` scroll this row into view.
+     * Makes the next `draw` put a row at `offset` below the top of the viewport.
      * @param {number} index
+     * @param {number} [offset]
      */
-    reveal(index: number): void;
+    reveal(index: number, offset?: number): void;
     /**
-     * Renders the rows near the viewport, and corrects the scroll position so that the visible content does not jump. For
-     * example, if a row above the viewport turns out 20 px taller than its estimate, the list scrolls down by 20 px.
-     * @param {number} count
-     * @param {(index: number) => Child} row Renders a row. Returns nothing if the row is not loaded yet.
-     * @param {(index: number) => string | number} [key]
+     * Makes the event's row the one that stays where it is on the screen.
+     * @param {Event} event
      */
-    draw(count: number, row: (index: number) => Child, key?: (index: number) => string | number): void;
+    holdRowOf({ target }: Event): void;
+    /**
+     * Renders the rows near the place, and scrolls to it.
+     * @param {number} count
+     * @param {RowSource['row']} row
+     * @param {RowSource['key']} [key]
+     */
+    draw(count: number, row: RowSource["row"], key?: RowSource["key"]): void;
+    /** Draws the same rows at once, so that a key's effect is there before the next key. */
+    drawNow(): void;
     #private;
 }
-import type { Child } from './dom.js';
+export type Place = {
+    index: number;
+    /**
+     * The distance from the top of the viewport down to the top of the row.
+     */
+    offset: number;
+    /**
+     * The keys of the row and of the next one, which find it if rows move.
+     */
+    keys?: (string | number)[] | undefined;
+    /**
+     * The row's size, by which the offset is scaled at another width.
+     */
+    size?: {
+        width: number;
+        height: number;
+    } | undefined;
+};
+import { RowHeights } from './row-heights.js';
+import { RowWindow } from './row-window.js';
+import type { RowSource } from './row-window.js';

@@ -1,0 +1,2 @@
+export function standaloneMarkup(): Markup;
+import { Markup } from './markup.js';

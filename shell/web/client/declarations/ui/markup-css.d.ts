@@ -1,0 +1,2 @@
+/** @type {string} */
+export const MARKUP_CSS: string;
