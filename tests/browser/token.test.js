@@ -109,7 +109,7 @@ restartTest('with storage blocked, a tab survives a reload and learns the new to
   await page.goto(`${oldLink}#/session/${root.id}`);
   await waitForLive(page);
   await page.getByRole('link', { name: 'Timeline', exact: true }).click();
-  await page.locator('shell-timeline').waitFor({ state: 'attached' });
+  await waitForText(page.locator('.tabs [aria-current]'), 'Timeline');
   await page.reload();
   await waitForLive(page);
   restart();
