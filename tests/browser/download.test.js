@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { connect } from '../../shell/web/client/src/index.js';
-import { assertAccessible, pageTest, waitForText } from './support/shell.js';
+import { assertAccessible, pageTest, waitForFocus, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 const menu = (page) => page.getByRole('dialog', { name: 'Export this session' });
@@ -28,6 +28,7 @@ pageTest('the open session downloads in every format, and the page opens', async
   const urls = [];
   page.on('request', (request) => urls.push(request.url()));
   await openMenu(page);
+  await waitForFocus(menu(page).getByRole('radio', { name: 'Web page' }));
   await assertAccessible(page);
   const stem = `press-the-apples-${id.slice(0, 8)}`;
 

@@ -1,4 +1,4 @@
-// A link can name a block: a launch by `call`, any block by `block` (with a text `q`), or a file's change by `edit`.
+// A link can name a block: a launch by `call`, any block by `block` (with a text `q` and its time `at`), or a file's change by `edit`.
 
 /** @import { Route } from './route.js' */
 
@@ -21,7 +21,7 @@ export function revealNamedBlock({ child, call, options = {} }) {
   if (!conversation) return false;
   if (call) conversation.revealLaunch(call);
   else if (options.edit) conversation.revealEdit(options.edit);
-  else conversation.revealBlock(Number(options.block), options.q);
+  else conversation.revealBlock(Number(options.block), options.q, options.at ? Number(options.at) : undefined);
   // The history outlives a reload, but the reading place does not. So the note names this load of the page.
   history.replaceState({ shownBy: performance.timeOrigin }, '');
   return true;
@@ -33,5 +33,9 @@ export function revealNamedBlock({ child, call, options = {} }) {
  * @returns {Route}
  */
 export function withoutBlock(route) {
-  return { ...route, call: undefined, options: { ...route.options, block: undefined, q: undefined, edit: undefined } };
+  return {
+    ...route,
+    call: undefined,
+    options: { ...route.options, block: undefined, q: undefined, at: undefined, edit: undefined },
+  };
 }

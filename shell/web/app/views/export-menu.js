@@ -85,6 +85,11 @@ export class ExportElement extends HTMLElement {
     style.setProperty('--right', `${innerWidth - box.right}px`);
   };
 
+  /** @param {ToggleEvent} event */
+  #focusFormat = ({ newState }) => {
+    if (newState === 'open') /** @type {HTMLElement} */ (this.querySelector(':checked')).focus();
+  };
+
   #draw() {
     if (!this.#state) return;
     const { words } = this.#state;
@@ -92,13 +97,9 @@ export class ExportElement extends HTMLElement {
     /** @type {(input: import('/client/ui/dom.js').Props, key: string) => import('/client/ui/dom.js').Child} */
     const choice = (input, key) =>
       h('label', null, h('input', input), h('b', null, words.get(key)), h('span', null, words.get(`${key}.about`)));
-    const formats = Object.keys(EXTENSIONS).map((value) => {
-      const isChosen = value === this.#format;
-      return choice(
-        { type: 'radio', name: 'format', value, checked: isChosen, autofocus: isChosen },
-        `web.download.${value}`,
-      );
-    });
+    const formats = Object.keys(EXTENSIONS).map((value) =>
+      choice({ type: 'radio', name: 'format', value, checked: value === this.#format }, `web.download.${value}`),
+    );
     const progress = [
       loading && [statusIcon('running'), words.get('web.download.working')],
       name && [statusIcon('completed'), words.get('web.download.done', { name })],
@@ -120,6 +121,7 @@ export class ExportElement extends HTMLElement {
           role: 'dialog',
           'aria-label': words.get('web.download.title'),
           onbeforetoggle: this.#place,
+          ontoggle: this.#focusFormat,
         },
         h(
           'form',

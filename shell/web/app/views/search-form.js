@@ -57,7 +57,7 @@ export function searchForm({ home, words }, handlers) {
       harnesses,
     ),
     h('select.query-field', { name: 'range', 'aria-label': words.get('web.search.when') }, ranges),
-    h('input.query-field', { ...textField('project', 'web.search.project'), list: 'search-projects' }),
+    h('input.query-field', { ...textField('project', 'web.usage.by.project'), list: 'search-projects' }),
     h('input.query-field', textField('file', 'web.search.file')),
     h(
       'datalist',

@@ -7,7 +7,6 @@
 import { h, memo } from '/client/ui/dom.js';
 import { icon } from '/client/ui/icons.js';
 import { href } from '../route.js';
-import { factList } from './common.js';
 
 /** A session shows this many hits until it is unfolded, so that one long session does not hide the others. */
 const FOLDED_HITS = 4;
@@ -26,6 +25,8 @@ export function hitGroups(search, { home, words }, unfold) {
     return memo(target, [search, hits.length, isFolded, isPartial, words, projects.size], () => {
       const [{ sessionTitle, sessionId, project, harness }] = hits;
       const title = h('a', { href: href({ page: 'session', sessionId: target }) }, sessionTitle ?? sessionId);
+      const count = `${isPartial ? '≥' : ''}${words.count('web.search.hits', hits.length)}`;
+      const facts = [projects.name(project), words.named('web.harness', harness), count];
       const items = (isFolded ? hits.slice(0, FOLDED_HITS) : hits).map((hit) =>
         h('li', null, hitLink(hit, target, search.query.q, words)),
       );
@@ -33,11 +34,7 @@ export function hitGroups(search, { home, words }, unfold) {
         'section.hit-group',
         { 'data-session': target },
         h('h2', null, title),
-        factList(
-          projects.name(project),
-          words.named('web.harness', harness),
-          `${isPartial ? '≥' : ''}${words.count('web.search.hits', hits.length)}`,
-        ),
+        h('p.hit-facts', null, facts.filter(Boolean).join(' · ')),
         h('ul', null, items),
         isFolded &&
           h(
@@ -59,7 +56,12 @@ export function hitGroups(search, { home, words }, unfold) {
 function hitLink(hit, sessionId, q, words) {
   const isChild = hit.agentKind !== 'root';
   const child = isChild ? { agentId: hit.agentId } : undefined;
-  const to = href({ page: 'session', sessionId, child, options: { block: String(hit.index), q } });
+  const to = href({
+    page: 'session',
+    sessionId,
+    child,
+    options: { block: String(hit.index), q, at: hit.at?.toString() },
+  });
   const kind = [hit.toolName, words.named('web.search.kind', hit.kind)].filter(Boolean).join(' · ');
   return h(
     'a.hit',

@@ -72,6 +72,20 @@ export class BlockCache {
     }
   }
 
+  /**
+   * Returns the index of the first block that passes a test, within one page from `start`.
+   * @param {number} start
+   * @param {(block: Block) => boolean} test
+   */
+  async findNext(start, test) {
+    // It is usually the very first, so that one is fetched alone.
+    for (const limit of [1, SEARCH_PAGE_SIZE]) {
+      const page = await this.#fetch({ start, limit }).catch(() => undefined);
+      const position = page?.blocks.findIndex(test) ?? -1;
+      if (page && position >= 0) return page.start + position;
+    }
+  }
+
   /** @param {BlockPatch} patch */
   apply(patch) {
     this.#pendingPatches?.push(patch);

@@ -18,6 +18,8 @@ import { PersistentList } from './persistent-list.js';
  * @property {(test: (block: Block) => boolean) => Promise<number | undefined>} [findLast] The index of the last block
  *   that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
  * @property {(toolCallId: string) => Promise<Block>} [wholeCall] Fetches a tool call with nothing cut, if the store can.
+ * @property {(start: number, test: (block: Block) => boolean) => Promise<number | undefined>} [findNext] Like
+ *   `findLast`, for the first block that passes among the 1,000 from `start` on.
  * @property {() => void} close
  */
 

@@ -136,6 +136,7 @@ export class Subscription extends SessionStore {
       },
       wholeCall: (call) => this.#http.json([...path, 'calls', call]),
       findLast: (test) => cache.findLast(test),
+      findNext: (start, test) => cache.findNext(start, test),
       close: () => {
         cache.close();
         this.#agentIdByCache.delete(cache);

@@ -65,9 +65,13 @@ export class ConversationElement extends StoreElement {
    * Scrolls to one of the current agent's blocks, and unfolds, highlights and focuses it, as soon as it is loaded.
    * @param {number} index
    * @param {string} [text] Is marked in the block and scrolled into view. Letter case is ignored.
+   * @param {number} [at] The block's time. Give it if the index is that in the stored files, as a search hit's is. In
+   *   a live session, blocks that only hooks or a proxy have reported can move the block further down.
    */
-  revealBlock(index, text) {
-    this.#ask(new Reveal(() => index, { text, unfolds: true }));
+  revealBlock(index, text, at) {
+    const find = async (/** @type {OpenConversation} */ { blocks }) =>
+      (await blocks.findNext?.(index, (block) => block.at === at)) ?? index;
+    this.#ask(new Reveal(at === undefined ? () => index : find, { text, unfolds: true }));
   }
 
   /**
