@@ -57,10 +57,10 @@ pageTest('the reason why a launch failed unfolds whole', async ({ home, page, op
   root.answer(root.launch('Count the pears'), reason, { failed: true });
   await open();
   await page.getByRole('button', { name: 'Show the reason' }).press('Enter');
-  await waitForText(page.locator('.launch .input'), 'Please: Count the pears');
+  await waitForText(page.locator('.launch .output'), 'Please: Count the pears');
   await page.getByRole('button', { name: 'Show all' }).click();
   await waitForText(page.locator('.launch .output'), 'The last is Picker.');
-  assert.equal(await page.locator('.launch .output').textContent(), reason);
+  assert.equal(await page.locator('.launch .output').first().textContent(), reason);
   await assertAccessible(page);
 });
 

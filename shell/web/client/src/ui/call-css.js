@@ -25,7 +25,7 @@ export const CALL_CSS = `
 .disclosure { display: flex; align-items: center; gap: 4px; width: 100%; padding: 3px 8px; font-size: 12px; color: var(--muted); }
 .disclosure:hover { color: var(--text); background: var(--hover); }
 .launch > .disclosure { padding-inline: 12px; gap: 8px; }
-.launch > .input { max-height: 240px; overflow: auto; }
+@container (width < 480px) { [data-kind=tool] .unfolded { margin-left: 0; } }
 
 .step { display: flex; flex-wrap: wrap; align-items: start; gap: 2px 10px; min-width: 0; }
 .step > .badge { flex: 0 1 auto; }
@@ -40,7 +40,7 @@ export const CALL_CSS = `
 .enlarge { max-width: 100%; border-radius: 8px; cursor: zoom-in; }
 .enlarge:focus-visible { outline-offset: 2px; }
 .enlarge img { display: block; }
-.viewer { width: 100vw; height: 100dvh; max-width: none; max-height: none; margin: 0; padding: 0; border: 0; color: var(--text); background: color-mix(in srgb, var(--background) 94%, transparent); }
+.viewer { width: 100vw; height: 100dvh; max-width: none; max-height: none; margin: 0; padding: 0; border: 0; color: var(--text); background: var(--surface); }
 .viewer[open] { display: flex; flex-direction: column; }
 .viewer .bar { display: flex; align-items: center; gap: 8px; padding: 8px 12px 8px 20px; border-bottom: 1px solid var(--line); background: var(--background); }
 .viewer .bar > .clip { flex: 1; font-weight: 600; }

@@ -22,7 +22,7 @@ export function showImage(opener, { src, alt }, words) {
   const onStageClick = (event) => (event.target === event.currentTarget ? close() : toggleSize());
   const draw = () => {
     const sizeProps = { type: 'button', 'aria-pressed': String(isActualSize), onclick: toggleSize };
-    const closeProps = { type: 'button', 'aria-label': words.get('web.close'), autofocus: true, onclick: close };
+    const closeProps = { type: 'button', 'aria-label': words.get('web.close'), onclick: close };
     const stageProps = { tabindex: 0, role: 'group', 'aria-label': alt, class: isActualSize && 'actual' };
     render(dialog, [
       h(
@@ -41,4 +41,5 @@ export function showImage(opener, { src, alt }, words) {
   dialog.addEventListener('close', () => dialog.remove());
   opener.getRootNode().appendChild(dialog);
   dialog.showModal();
+  /** @type {HTMLElement} */ (dialog.querySelector('.close')).focus();
 }

@@ -20,7 +20,7 @@ export function planView({ entries, markdown: text }, { parent, selected }, cont
   const children = entries.some(isLinked) ? session.agents.filter((agent) => agent.parentId === parent.id) : [];
   const done = entries.filter((entry) => entry.status === 'completed').length;
   const steps = entries.map((step) => {
-    const linked = linkedEntries(step, parent, children);
+    const linked = linkedEntries(step, parent, children, words);
     return h(
       'li',
       { 'data-step': step.status },
@@ -57,13 +57,19 @@ export function isLinked({ toolCallIds, owner }) {
  * @param {PlanEntry} step
  * @param {Agent} parent
  * @param {Agent[]} children
+ * @param {DrawContext['words']} words
  * @returns {ListEntry[]}
  */
-function linkedEntries({ toolCallIds = [], owner }, parent, children) {
+function linkedEntries({ toolCallIds = [], owner }, parent, children, words) {
   const linked = children.filter(
     ({ id, name, toolCallId }) => toolCallIds.includes(toolCallId ?? '') || (owner && [id, name].includes(owner)),
   );
-  const launches = parent.launches.filter((launch) => toolCallIds.includes(launch.toolCallId));
+  const childless = toolCallIds.filter((call) => !linked.some((child) => child.toolCallId === call));
+  // One patch may remove a launch before the next adds its child. The button must outlast that, to keep the focus.
+  const unlisted = { order: Infinity, title: words.get('kind.subagent'), detail: { enabled: false, label: words.get('status.unknown') } };
+  const launches = childless.map(
+    (toolCallId) => parent.launches.find((launch) => launch.toolCallId === toolCallId) ?? { ...unlisted, toolCallId },
+  );
   const entries = [...linked.map(agentEntry), ...launches.map((launch) => launchEntry(parent.id, launch))];
   return entries.sort((a, b) => a.source.order - b.source.order);
 }

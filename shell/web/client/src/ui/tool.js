@@ -72,10 +72,10 @@ function hasOwnInput(call, details) {
  * @param {BlockOptions} options
  */
 function inputView(call, { markup, details }) {
-  const { preview, title } = call;
+  const { preview, title, name } = call;
   if (preview?.type === 'command') return h('pre.input', null, code(preview.command, 'sh', markup));
   if (!preview && hasOwnInput(call, details)) return rawInputView(call, markup);
-  const text = preview ? preview.type === 'path' && preview.path : title;
+  const text = preview ? preview.type === 'path' && preview.path : title !== name && title;
   return text && h('pre.input', null, withVisibleEscapes(text));
 }
 
@@ -138,7 +138,7 @@ function exitLabel({ terminal }, words) {
 function toolSubject({ name, title, toolKind, preview }, cwd) {
   // Prefer the path to the title. A title is truncated to one line, which can cut off the file name.
   if (preview?.type === 'diff' && preview.diffs.length)
-    return preview.diffs.map(({ path }) => relativePath(path, cwd)).join(', ');
+    return [...new Set(preview.diffs.map(({ path }) => relativePath(path, cwd)))].join(', ');
   if (preview?.type === 'path' && toolKind === 'read') return relativePath(preview.path, cwd);
   const prefix = [`${name}: `, `${name} `].find((start) => `${title} `.startsWith(start));
   return title?.slice(prefix?.length);
