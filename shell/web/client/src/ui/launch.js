@@ -64,7 +64,10 @@ function outcomeFold(call, entries, options) {
     toggled && [
       [...texts, output].map((text) => text && h('pre.output', { tabindex: 0 }, terminalText(text))),
       output && outputNote(call, details, words),
-      call.launch?.prompt && [h('div.file', null, words.get('web.prompt')), h('pre.output', { tabindex: 0 }, call.launch.prompt)],
+      call.launch?.prompt && [
+        h('div.file', null, words.get('web.prompt')),
+        h('pre.output', { tabindex: 0 }, call.launch.prompt),
+      ],
       fullInput(call, options),
     ],
   ];

@@ -66,7 +66,11 @@ function linkedEntries({ toolCallIds = [], owner }, parent, children, words) {
   );
   const childless = toolCallIds.filter((call) => !linked.some((child) => child.toolCallId === call));
   // One patch may remove a launch before the next adds its child. The button must outlast that, to keep the focus.
-  const unlisted = { order: Infinity, title: words.get('kind.subagent'), detail: { enabled: false, label: words.get('status.unknown') } };
+  const unlisted = {
+    order: Infinity,
+    title: words.get('kind.subagent'),
+    detail: { enabled: false, label: words.get('status.unknown') },
+  };
   const launches = childless.map(
     (toolCallId) => parent.launches.find((launch) => launch.toolCallId === toolCallId) ?? { ...unlisted, toolCallId },
   );
