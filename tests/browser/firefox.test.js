@@ -35,7 +35,9 @@ function firefoxTest(name, body) {
 }
 
 function ask(transcript, question) {
-  return transcript.call('AskUserQuestion', { questions: [{ question, options: [{ label: 'Yes' }, { label: 'No' }] }] });
+  return transcript.call('AskUserQuestion', {
+    questions: [{ question, options: [{ label: 'Yes' }, { label: 'No' }] }],
+  });
 }
 
 /** Writes a finished session whose one child changed a file. */

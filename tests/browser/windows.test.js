@@ -72,22 +72,26 @@ pageTest(
   failing,
 );
 
-pageTest('a lost connection resumes after its last event', async ({ t, home, page, serve }) => {
-  const root = newSession(home, 'Survey the orchard').say('Before.');
-  const host = await serve();
-  const proxy = await tcpProxy(t);
-  await page.goto(`${proxy.forwardTo(host)}#/session/${root.id}`);
-  await waitForText(page.locator('.prose'), 'Before.');
-  await waitForLabel(page, 'Live');
-  const messages = [];
-  page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => messages.push(payload)));
-  proxy.disconnect();
-  root.say('Meanwhile.');
-  proxy.forwardTo(host);
-  await waitForText(page.locator('.prose'), 'Meanwhile.');
-  assert.ok(messages.some((message) => message.includes('Meanwhile.')));
-  assert.ok(!messages.some((message) => message.includes('"type":"snapshot"')));
-}, failing);
+pageTest(
+  'a lost connection resumes after its last event',
+  async ({ t, home, page, serve }) => {
+    const root = newSession(home, 'Survey the orchard').say('Before.');
+    const host = await serve();
+    const proxy = await tcpProxy(t);
+    await page.goto(`${proxy.forwardTo(host)}#/session/${root.id}`);
+    await waitForText(page.locator('.prose'), 'Before.');
+    await waitForLabel(page, 'Live');
+    const messages = [];
+    page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => messages.push(payload)));
+    proxy.disconnect();
+    root.say('Meanwhile.');
+    proxy.forwardTo(host);
+    await waitForText(page.locator('.prose'), 'Meanwhile.');
+    assert.ok(messages.some((message) => message.includes('Meanwhile.')));
+    assert.ok(!messages.some((message) => message.includes('"type":"snapshot"')));
+  },
+  failing,
+);
 
 pageTest('a connection that died while the computer slept is replaced', async ({ home, page, open }) => {
   const root = newSession(home, 'Survey the orchard').say('Before.');
@@ -162,24 +166,27 @@ pageTest('a window that the host has no room for says so, and connects later', a
   await waitForHidden(page.getByText('too many windows'));
 });
 
-pageTest('a hidden tab hears of a question without polling, and catches up when shown', async ({ home, page, open }) => {
-  const shown = newSession(home, 'Survey the orchard').say('Before.');
-  const other = newSession(home, 'Prune the hedge', '/work/garden');
-  // Without intervals, only the stream can bring the news.
-  await page.addInitScript(() => (window.setInterval = () => 0));
-  await open(`#/session/${shown.id}`);
-  await waitForLabel(page, 'Live');
-  await setHidden(page, true);
-  shown.say('Meanwhile.');
-  other.call('AskUserQuestion', { questions: [{ question: 'How low?', options: [{ label: 'Knee' }] }] });
-  await page.locator('title').evaluate(async (title) => {
-    while (!document.title.startsWith('(1)'))
-      await new Promise((changed) => new MutationObserver(changed).observe(title, { childList: true }));
-  });
-  await setHidden(page, false);
-  await waitForText(page.locator('.prose'), 'Meanwhile.');
-  await waitForLabel(page, 'Live');
-});
+pageTest(
+  'a hidden tab hears of a question without polling, and catches up when shown',
+  async ({ home, page, open }) => {
+    const shown = newSession(home, 'Survey the orchard').say('Before.');
+    const other = newSession(home, 'Prune the hedge', '/work/garden');
+    // Without intervals, only the stream can bring the news.
+    await page.addInitScript(() => (window.setInterval = () => 0));
+    await open(`#/session/${shown.id}`);
+    await waitForLabel(page, 'Live');
+    await setHidden(page, true);
+    shown.say('Meanwhile.');
+    other.call('AskUserQuestion', { questions: [{ question: 'How low?', options: [{ label: 'Knee' }] }] });
+    await page.locator('title').evaluate(async (title) => {
+      while (!document.title.startsWith('(1)'))
+        await new Promise((changed) => new MutationObserver(changed).observe(title, { childList: true }));
+    });
+    await setHidden(page, false);
+    await waitForText(page.locator('.prose'), 'Meanwhile.');
+    await waitForLabel(page, 'Live');
+  },
+);
 
 pageTest(
   'a page that cannot open WebSockets gets server-sent events',

@@ -55,8 +55,9 @@ fn a_handshake_has_the_guards_of_every_request() {
     let sandbox = Sandbox::new();
     let host = TestHost::new(&sandbox, &["--allow-origin", "http://localhost:5173"]);
     for path in ["/api/events", "/api/sessions/s1/events"] {
-        let refusal =
-            |name: &str, token: &str, origin| Socket::connect(&host, &format!("ws://{name}{path}"), token, origin).err();
+        let refusal = |name: &str, token: &str, origin| {
+            Socket::connect(&host, &format!("ws://{name}{path}"), token, origin).err()
+        };
         assert_eq!(refusal("localhost", &host.token, Some("http://localhost")), None);
         assert_eq!(refusal("localhost", &host.token, Some("http://localhost:5173")), None);
         assert_eq!(refusal("localhost", &host.token[1..], None), Some(401));

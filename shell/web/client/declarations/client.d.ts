@@ -70,6 +70,14 @@ export class Client {
         limit?: number;
     }): Promise<BlockPage>;
     /**
+     * Fetches the block of one tool call with nothing cut, and with its raw input and output.
+     * @param {string} sessionId
+     * @param {string} agentId
+     * @param {string} toolCallId
+     * @returns {Promise<Block>}
+     */
+    call(sessionId: string, agentId: string, toolCallId: string): Promise<Block>;
+    /**
      * Fetches the children of a launch (a tool call that starts subagents), or the reason why it cannot be opened.
      * @param {string} sessionId
      * @param {string} parentId
@@ -212,6 +220,7 @@ import type { Catalog } from '../types/model.js';
 import type { SessionPage } from '../types/model.js';
 import type { Session } from '../types/model.js';
 import type { BlockPage } from '../types/model.js';
+import type { Block } from '../types/model.js';
 import type { Resolution } from '../types/model.js';
 import type { TeamList } from '../types/model.js';
 import type { Listing } from '../types/model.js';
