@@ -21,31 +21,41 @@ async function visibleMarks(page) {
 
 const lines = (count) => 'another line of pears\n'.repeat(count);
 
-pageTest('a link opens far up at its block, unfolded, with the text marked and in view', async ({ home, page, open }) => {
-  const root = newSession(home, `${lines(200)}The Quince is last.`);
-  root.answer(root.call('Bash', { command: 'ls' }), `${lines(80)}a medlar (ripe)\n${lines(20)}`);
-  root.say('Found a **very rare** sloe.');
-  for (let tree = 0; tree < 700; tree++) root.say(`Tree ${tree}.`);
-  const link = (query) => `#/session/${root.id}?${new URLSearchParams(query)}`;
-  const go = (query) => page.evaluate((hash) => (location.hash = hash), link(query));
-  await open(link({ block: 1, q: 'MEDLAR (ripe' }));
-  const scroller = conversation(page);
-  assert.deepEqual(await visibleMarks(page), ['medlar (ripe']);
-  assert.deepEqual(await focusedRow(scroller), { index: 1, isInView: true });
-  await assertAccessible(page);
+pageTest(
+  'a link opens far up at its block, unfolded, with the text marked and in view',
+  async ({ home, page, open }) => {
+    const root = newSession(home, `${lines(200)}The Quince is last.`);
+    root.answer(root.call('Bash', { command: 'ls' }), `${lines(80)}a medlar (ripe)\n${lines(20)}`);
+    root.say('Found a **very rare** sloe.');
+    for (let tree = 0; tree < 700; tree++) root.say(`Tree ${tree}.`);
+    const link = (query) => `#/session/${root.id}?${new URLSearchParams(query)}`;
+    const go = (query) => page.evaluate((hash) => (location.hash = hash), link(query));
+    await open(link({ block: 1, q: 'MEDLAR (ripe' }));
+    const scroller = conversation(page);
+    assert.deepEqual(await visibleMarks(page), ['medlar (ripe']);
+    assert.deepEqual(await focusedRow(scroller), { index: 1, isInView: true });
+    await assertAccessible(page);
 
-  await go({ block: 0, q: 'quince' });
-  await waitForText(scroller.locator('[data-revealed]'), 'Quince');
-  assert.deepEqual(await visibleMarks(page), ['Quince']);
+    await go({ block: 0, q: 'quince' });
+    await waitForText(scroller.locator('[data-revealed]'), 'Quince');
+    assert.deepEqual(await visibleMarks(page), ['Quince']);
 
-  await go({ block: 2, q: 'rare** sloe' });
-  await waitForText(scroller.locator('[data-revealed]'), 'sloe');
-  assert.deepEqual(await visibleMarks(page), ['rare sloe']);
+    await go({ block: 2, q: 'rare** sloe' });
+    await waitForText(scroller.locator('[data-revealed]'), 'sloe');
+    assert.deepEqual(await visibleMarks(page), ['rare sloe']);
 
-  await go({ block: 400 });
-  await waitForText(scroller.locator('[data-revealed]'), 'Tree 397.');
-  await readingPlace(scroller);
-  assert.deepEqual(await focusedRow(scroller), { index: 400, isInView: true });
+    await go({ block: 400 });
+    await waitForText(scroller.locator('[data-revealed]'), 'Tree 397.');
+    await readingPlace(scroller);
+    assert.deepEqual(await focusedRow(scroller), { index: 400, isInView: true });
+  },
+);
+
+pageTest('a text in the cut part of the last block is marked and in view', async ({ home, page, open }) => {
+  const root = newSession(home, 'Count the pears');
+  root.answer(root.call('Bash', { command: 'count' }), `${lines(1000)}the quince\n${lines(100)}`);
+  await open(`#/session/${root.id}?block=1&q=quince`);
+  assert.deepEqual(await visibleMarks(page), ['quince']);
 });
 
 pageTest("a link opens a child's block, and a block that is not there is ignored", async ({ home, page, open }) => {

@@ -13,7 +13,8 @@ function harvest(home) {
   for (let tree = 0; tree < 1100; tree++) root.say(`Tree ${tree}.`);
   const launch = root.launch('Pick');
   const child = root.child(launch);
-  for (const path of ['/work/orchard/notes/plan.txt', '/work/orchard/plan.txt', '/tmp/crate.txt']) writeFile(child, path);
+  for (const path of ['/work/orchard/notes/plan.txt', '/work/orchard/plan.txt', '/tmp/crate.txt'])
+    writeFile(child, path);
   return root.collect(launch, child, 'Picked.').finish('Done.');
 }
 
@@ -37,19 +38,22 @@ pageTest('the changed files say who changed them, and each agent opens at its ed
   await waitForText(conversation(page).locator('[data-revealed]'), 'notes/plan.txt');
 });
 
-pageTest('a session without children has the tab, which stays short and follows it live', async ({ home, page, open }) => {
-  const root = newSession(home, 'Label every tree');
-  await open();
-  await tab(page, 'Files');
-  const empty = page.getByRole('heading', { name: 'No files changed' });
-  await empty.waitFor();
-  for (let file = 0; file < 2000; file++) writeFile(root, `/work/orchard/labels/tree${file}.txt`);
-  await waitForText(page.locator('.shown'), '2,000 of 2,000 shown');
-  await waitForHidden(empty);
-  assert.ok((await page.locator('.changed-file').count()) < 100);
-  await page.getByLabel('Filter by path or agent').fill('shed');
-  await page.getByRole('heading', { name: 'No file matches' }).waitFor();
-});
+pageTest(
+  'a session without children has the tab, which stays short and follows it live',
+  async ({ home, page, open }) => {
+    const root = newSession(home, 'Label every tree');
+    await open();
+    await tab(page, 'Files');
+    const empty = page.getByRole('heading', { name: 'No files changed' });
+    await empty.waitFor();
+    for (let file = 0; file < 2000; file++) writeFile(root, `/work/orchard/labels/tree${file}.txt`);
+    await waitForText(page.locator('.shown'), '2,000 of 2,000 shown');
+    await waitForHidden(empty);
+    assert.ok((await page.locator('.changed-file').count()) < 100);
+    await page.getByLabel('Filter by path or agent').fill('shed');
+    await page.getByRole('heading', { name: 'No file matches' }).waitFor();
+  },
+);
 
 pageTest('an exported page has the same view', async ({ t, home, page }) => {
   const folder = scratchFolder();

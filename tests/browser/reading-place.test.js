@@ -67,7 +67,9 @@ pageTest('rows above that are measured or grow late move nothing', async ({ home
   await scroller.evaluate((element) => (element.scrollTop -= 400));
   const place = await readingPlace(scroller);
   assert.ok(Math.abs((await row.boundingBox()).y - start - 400) <= 1);
-  await scroller.locator(`[data-index="${place.index - 1}"] .block`).evaluate((block) => (block.style.height = '300px'));
+  await scroller
+    .locator(`[data-index="${place.index - 1}"] .block`)
+    .evaluate((block) => (block.style.height = '300px'));
   await assertAt(scroller, place);
 });
 
@@ -122,6 +124,19 @@ pageTest('a conversation keeps its place and what was unfolded', async ({ home, 
   await assertAt(conversation(page, '.child'), childPlace);
 });
 
+pageTest('output that was loaded whole is whole again on return', async ({ home, page, open }) => {
+  const root = newSession(home, 'Count the pears');
+  root.answer(root.call('Bash', { command: 'count' }), `${'one more pear\n'.repeat(2000)}the quince`);
+  await open();
+  await page.locator('.fold').click();
+  await page.getByRole('button', { name: 'Show all' }).click();
+  await waitForText(page.locator('.output'), 'the quince');
+  await tab(page, 'Files');
+  await waitForHidden(conversation(page));
+  await tab(page, 'Conversation');
+  await waitForText(page.locator('.output'), 'the quince');
+});
+
 pageTest('the list of subagents keeps its place, its order and what was unfolded', async ({ home, page, open }) => {
   const root = newSession(home, 'Count every tree');
   addChildren(root, 120);
@@ -129,7 +144,10 @@ pageTest('the list of subagents keeps its place, its order and what was unfolded
   const scroller = page.getByRole('group', { name: 'Subagents' });
   await waitForText(scroller, 'Tree 119.');
   const { index } = await scrollTo(scroller, 0.5);
-  await scroller.locator(`[data-index="${index + 1}"]`).getByRole('button', { name: 'Report' }).click();
+  await scroller
+    .locator(`[data-index="${index + 1}"]`)
+    .getByRole('button', { name: 'Report' })
+    .click();
   const place = await readingPlace(scroller);
   await tab(page, 'Conversation');
   await conversation(page).waitFor();

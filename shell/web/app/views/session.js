@@ -34,7 +34,8 @@ export function sessionPage(session, state) {
       session.cwd && pathName(session.cwd, home.projects.name(session.cwd)),
       root.model,
       tokenCount(root.totalUsage, words),
-      ...words.agentState(root),
+      // Beside a child there is little room, and the conversation's status line has these too.
+      ...(selected ? [] : words.agentState(root)),
       files > 0 && h('a', { href: filesLink }, words.count('web.files', files)),
       ...session.teams.map(({ name }) =>
         h(

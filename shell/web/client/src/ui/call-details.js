@@ -28,7 +28,7 @@ const UNTOUCHED = { state: 'idle', showsInput: false, maxLines: FIRST_LINES };
 
 export class CallDetails {
   /** @type {Map<string, CallState>} */
-  #states = new Map();
+  #states;
   #blocks;
   #redraw;
   #holdPlace;
@@ -37,11 +37,24 @@ export class CallDetails {
    * @param {Conversation} blocks
    * @param {() => void} redraw
    * @param {() => void} holdPlace Stops following the end, so that a block that grows does not scroll out of view.
+   * @param {[string, CallState][]} [saved] From `save`.
    */
-  constructor(blocks, redraw, holdPlace) {
+  constructor(blocks, redraw, holdPlace, saved) {
+    this.#states = new Map(saved);
     this.#blocks = blocks;
     this.#redraw = redraw;
     this.#holdPlace = holdPlace;
+  }
+
+  /**
+   * Returns what the user has asked for, without the content. Having no version, a call is loaded again when it is shown.
+   * @returns {[string, CallState][]}
+   */
+  save() {
+    return [...this.#states].map(([id, { state, showsInput, maxLines }]) => [
+      id,
+      { state: state === 'idle' ? state : 'loaded', showsInput, maxLines },
+    ]);
   }
 
   /**

@@ -1,6 +1,7 @@
 // The <offshoot-conversation> element: a scrolling list of one agent's blocks, with a status line below it.
 
 /** @import { Agent, Session } from '../../types/model.js' */
+/** @import { CallState } from './call-details.js' */
 /** @import { OpenConversation } from './conversation-rows.js' */
 /** @import { DrawContext } from './element.js' */
 /** @import { Place } from './virtual-list.js' */
@@ -22,7 +23,7 @@ import { attachStyledShadow } from './theme.js';
 import { ViewMemory } from './view-memory.js';
 import { VirtualList } from './virtual-list.js';
 
-/** @type {ViewMemory<{ place: Place, atEnd: boolean, toggled: Set<number> }>} */
+/** @type {ViewMemory<{ place: Place, followsEnd: boolean, toggled: Set<number>, calls: [string, CallState][] }>} */
 const memory = new ViewMemory();
 
 /**
@@ -132,7 +133,8 @@ export class ConversationElement extends StoreElement {
     this.#reveal?.afterDraw(current, list);
     current.blocks.want(list.range[0], list.range[1]);
     this.#drawFrame(current, agent, context);
-    memory.set(context.session, agent.id, { place: list.place, atEnd: list.atEnd, toggled: current.toggled });
+    const { place, followsEnd } = list;
+    memory.set(context.session, agent.id, { place, followsEnd, toggled: current.toggled, calls: current.calls.save() });
   }
 
   /**
@@ -147,16 +149,17 @@ export class ConversationElement extends StoreElement {
     this.#reveal = undefined;
     render(this.#root, null);
     const blocks = agent && store?.conversation(agent.id);
+    const left = agent && store?.session && memory.get(store.session, agent.id);
     this.#current = store &&
       agent &&
       blocks && {
         store,
         agentId: agent.id,
         blocks,
-        toggled: new Set(store.session && memory.get(store.session, agent.id)?.toggled),
+        toggled: new Set(left?.toggled),
         drafts: new Map(),
         images: new ImageUrls(store, this.redraw),
-        calls: new CallDetails(blocks, this.redraw, this.#stopFollowing),
+        calls: new CallDetails(blocks, this.redraw, this.#stopFollowing, left?.calls),
         redraw: this.redraw,
         isAnswerable: () => this.answerable,
       };
@@ -173,7 +176,7 @@ export class ConversationElement extends StoreElement {
     list.scroller.addEventListener('keydown', (event) => moveInText(event, list));
     const left = memory.get(session, agent.id);
     // A finished child opens at its prompt. The root and active agents open at the newest block.
-    list.atEnd = left?.atEnd ?? (this.store?.savedAt === undefined && (isActive(agent) || !agent.parentId));
+    list.atEnd = left?.followsEnd ?? (this.store?.savedAt === undefined && (isActive(agent) || !agent.parentId));
     if (left) list.place = { ...left.place };
     return list;
   }
