@@ -29,6 +29,12 @@ export class BlockCache {
      * @param {(block: Block) => boolean} test
      */
     findLast(test: (block: Block) => boolean): Promise<number | undefined>;
+    /**
+     * Returns the index of the first block that passes a test, within one page from `start`.
+     * @param {number} start
+     * @param {(block: Block) => boolean} test
+     */
+    findNext(start: number, test: (block: Block) => boolean): Promise<number | undefined>;
     /** @param {BlockPatch} patch */
     apply(patch: BlockPatch): void;
     /** Reloads the conversation. Call it after a snapshot, which invalidates all cached blocks. */

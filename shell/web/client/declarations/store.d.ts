@@ -7,6 +7,9 @@
  * @property {(toolCallId: string) => Promise<number | undefined>} findLaunch The index of a launch's block.
  * @property {(test: (block: Block) => boolean) => Promise<number | undefined>} [findLast] The index of the last block
  *   that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
+ * @property {(toolCallId: string) => Promise<Block>} [wholeCall] Fetches a tool call with nothing cut, if the store can.
+ * @property {(start: number, test: (block: Block) => boolean) => Promise<number | undefined>} [findNext] Like
+ *   `findLast`, for the first block that passes among the 1,000 from `start` on.
  * @property {() => void} close
  */
 /**
@@ -92,6 +95,15 @@ export type Conversation = {
      * that passes a test, loaded or not. A store that has all blocks at hand leaves it out.
      */
     findLast?: ((test: (block: Block) => boolean) => Promise<number | undefined>) | undefined;
+    /**
+     * Fetches a tool call with nothing cut, if the store can.
+     */
+    wholeCall?: ((toolCallId: string) => Promise<Block>) | undefined;
+    /**
+     * Like
+     * `findLast`, for the first block that passes among the 1,000 from `start` on.
+     */
+    findNext?: ((start: number, test: (block: Block) => boolean) => Promise<number | undefined>) | undefined;
     close: () => void;
 };
 import type { Session } from '../types/model.js';

@@ -6,10 +6,13 @@
 export function textBesideAttachments(text: string, attachments?: Attachment[]): string;
 /**
  * @param {Attachment[]} attachments
- * @param {(string | undefined)[]} urls The URL of each attachment that is drawn as an image.
- * @param {Formatter} words
+ * @param {ImageUrls} images
+ * @param {{ words: Formatter, details: Details }} options
  */
-export function attachmentList(attachments: Attachment[], urls: (string | undefined)[], words: Formatter): false | import("./dom.js").View;
+export function attachmentList(attachments: Attachment[], images: ImageUrls, { words, details }: {
+    words: Formatter;
+    details: Details;
+}): false | import("./dom.js").View;
 /**
  * Gives each image a `data:` URL, and fetches large ones when they are first drawn. Unlike a `blob:` URL, such a URL
  * needs no revoking, so an image's memory is freed together with its block.
@@ -21,12 +24,19 @@ export class ImageUrls {
      */
     constructor(store: SessionStore, onLoad: () => void);
     /**
-     * Returns the URL of an image, or `undefined` if the attachment is no image or has not been loaded.
+     * Returns the URL of an image, `undefined` if the attachment is no image or is still loading, and `null` if the image
+     * cannot be shown.
      * @param {Attachment} attachment
      */
-    of(attachment: Attachment): string | undefined;
+    of(attachment: Attachment): string | null | undefined;
+    /**
+     * Records that the browser could not draw an image.
+     * @param {Attachment} attachment
+     */
+    markBroken(attachment: Attachment): void;
     #private;
 }
 import type { Attachment } from '../../types/model.js';
 import type { Formatter } from './formatter.js';
+import type { Details } from './call-details.js';
 import type { SessionStore } from '../store.js';

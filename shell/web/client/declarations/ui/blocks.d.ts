@@ -1,5 +1,5 @@
 /**
- * Renders any block that is not a launch.
+ * Renders any block that is neither a launch nor a plan.
  * @param {Block} block
  * @param {BlockOptions} options
  * @returns {Child}
@@ -15,6 +15,7 @@ export type BlockOptions = {
     cwd?: string | null | undefined;
     toggled: boolean;
     toggle: () => void;
+    details: Details;
     draft?: Draft | undefined;
     /**
      * Whether the next block is a request that shows this tool call's questions.
@@ -25,4 +26,5 @@ import type { Block } from '../../types/model.js';
 import type { Child } from './dom.js';
 import type { Formatter } from './formatter.js';
 import type { Markup } from '../markup/markup.js';
+import type { Details } from './call-details.js';
 import type { Draft } from './answer.js';

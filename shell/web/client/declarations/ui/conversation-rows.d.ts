@@ -7,6 +7,7 @@
  * @property {Set<number>} toggled The indexes of the blocks that the user has expanded or collapsed.
  * @property {Map<string, Draft>} drafts What the user has entered for each open request.
  * @property {ImageUrls} images
+ * @property {CallDetails} calls
  * @property {VirtualList} [list]
  * @property {() => void} redraw
  * @property {() => boolean} isAnswerable Whether the app can send the user's answers.
@@ -46,6 +47,7 @@ export type OpenConversation = {
      */
     drafts: Map<string, Draft>;
     images: ImageUrls;
+    calls: CallDetails;
     list?: VirtualList | undefined;
     redraw: () => void;
     /**
@@ -60,4 +62,5 @@ import type { SessionStore } from '../store.js';
 import type { Conversation } from '../store.js';
 import { Draft } from './answer.js';
 import type { ImageUrls } from './attachments.js';
+import type { CallDetails } from './call-details.js';
 import type { VirtualList } from './virtual-list.js';

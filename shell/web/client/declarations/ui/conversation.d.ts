@@ -19,8 +19,10 @@ export class ConversationElement extends StoreElement {
      * Scrolls to one of the current agent's blocks, and unfolds, highlights and focuses it, as soon as it is loaded.
      * @param {number} index
      * @param {string} [text] Is marked in the block and scrolled into view. Letter case is ignored.
+     * @param {number} [at] The block's time. Give it if the index is that in the stored files, as a search hit's is. In
+     *   a live session, blocks that only hooks or a proxy have reported can move the block further down.
      */
-    revealBlock(index: number, text?: string): void;
+    revealBlock(index: number, text?: string, at?: number): void;
     /**
      * Reveals the current agent's last change of a file, if one of its tool calls names the file.
      * @param {string} path As in the session's `files`.

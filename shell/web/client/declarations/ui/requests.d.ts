@@ -11,6 +11,12 @@ export function permissionView(permission: Permission, words: Formatter, draft?:
  */
 export function questionView(question: Question, words: Formatter, draft?: Draft): (false | "" | import("./dom.js").View | import("./dom.js").View[] | null | undefined)[];
 /**
+ * Renders what the call of a question tool asks, if it is one.
+ * @param {ToolBlock} call
+ * @param {Formatter} words
+ */
+export function askedQuestions({ questions, status }: ToolBlock, words: Formatter): import("./dom.js").View | null;
+/**
  * Renders each field with its options. The chosen options are marked, and an answer that is no option follows them.
  * @param {QuestionField[]} fields
  * @param {Formatter} words
@@ -26,5 +32,6 @@ import type { Permission } from '../../types/model.js';
 import type { Formatter } from './formatter.js';
 import type { Draft } from './answer.js';
 import type { Question } from '../../types/model.js';
+import type { ToolBlock } from './launch.js';
 import type { QuestionField } from '../../types/model.js';
 import type { Agent } from '../../types/model.js';

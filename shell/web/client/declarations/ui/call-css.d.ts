@@ -1,0 +1,2 @@
+/** @type {string} */
+export const CALL_CSS: string;
