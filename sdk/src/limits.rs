@@ -37,8 +37,8 @@ pub const MAX_INJECTED_EVENTS: usize = 10_000;
 /// The maximum size of the body of a request to the host. A hook's payload can contain a whole source file twice.
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 
-/// The maximum number of event streams that the host keeps open. A browser tab needs two, and macOS lets a process open
-/// 256 files in total.
+/// The maximum number of event streams that the host keeps open over HTTP. WebSockets, which browsers use, are counted
+/// separately.
 pub const MAX_STREAMS: usize = 128;
 
 /// The maximum number of blocks in one page from the host. Such a page fills many screens, and is at most a few
