@@ -12,6 +12,7 @@ mod codex;
 mod connection;
 mod copilot;
 mod cost;
+mod cuts;
 mod dates;
 mod export;
 mod fast_paths;
