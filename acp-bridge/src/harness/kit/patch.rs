@@ -1,4 +1,5 @@
-//! Reads the patch text that a model passes to the tool `apply_patch`, which several harnesses have.
+//! Reads the patch text that a model passes to the tool `apply_patch`, which several harnesses have, and the
+//! unified diff in the result of an edit.
 
 use offshoot_sdk::{Diff, DiffOperation};
 
@@ -46,7 +47,7 @@ pub fn diffs_in_patch(patch: &str, with_text: bool) -> Vec<Diff> {
 
 /// Gives the changes to one file the hunks of `patch`, a unified diff from the result of their call. Unlike the call's
 /// arguments, it has line numbers, whole lines, and every occurrence of a replaced text.
-pub(crate) fn add_stated_hunks(diffs: &mut [Diff], patch: &str) {
+pub fn add_stated_hunks(diffs: &mut [Diff], patch: &str) {
     let start = if patch.starts_with("@@ ") { Some(0) } else { patch.find("\n@@ ").map(|position| position + 1) };
     let (Some(start), [first, others @ ..]) = (start, diffs) else { return };
     // The text of a new file says it all.

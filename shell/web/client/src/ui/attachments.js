@@ -131,7 +131,7 @@ export function attachmentList(attachments, images, { words, details }) {
       name !== uri && name && h('span', null, name),
       address,
       isMissing && h('span.muted', null, words.get('web.image.missing')),
-      content && h('details', null, h('summary', null, words.get('web.launch.details')), content),
+      content && h('details', null, h('summary', null, words.get('web.details')), content),
     );
   });
   return items.length > 0 && h('ul.attachments', null, items);

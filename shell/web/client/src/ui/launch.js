@@ -57,7 +57,7 @@ function outcomeFold(call, entries, options) {
   const output = ((hasFailed || (!hasPane && !reasons.length)) && call.output) || '';
   const texts = [...new Set(reasons)].filter((reason) => !output.includes(reason));
   if (!output && !texts.length) return null;
-  const label = words.get(hasFailed || reasons.length ? 'web.launch.reason' : 'web.launch.details');
+  const label = words.get(hasFailed || reasons.length ? 'web.launch.reason' : 'web.details');
   const props = { type: 'button', 'aria-expanded': String(toggled), onclick: toggle };
   return [
     h('button.disclosure', props, icon(toggled ? 'down' : 'right'), label),
