@@ -82,8 +82,8 @@ pageTest('a conversation keeps its place and what was unfolded', async ({ home, 
   await open(`#/session/${root.id}?block=195`);
   const scroller = conversation(page);
   await scroller.locator('[data-revealed]').waitFor();
-  await scroller.evaluate((element) => (element.scrollTop += 137));
   await scroller.getByRole('button', { name: 'Thought' }).click();
+  await scroller.evaluate((element) => (element.scrollTop += 137));
   const place = await readingPlace(scroller);
   const assertKept = async () => {
     await waitForText(scroller.locator('.unfolded'), 'Pears or apples?');
