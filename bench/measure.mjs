@@ -68,8 +68,12 @@ await devtools.send('Performance.enable');
 let host = await startHost(binary, home);
 try {
   const tab = (place) => () => page.evaluate((place) => document.querySelectorAll('.tabs a')[place].click(), place);
+  const openNewest = async () => {
+    await page.goto(host.url);
+    await page.locator('.sidebar a.session').first().click();
+  };
   const results = [
-    await measure(page, 'start page, new host', 'offshoot-conversation', () => page.goto(host.url)),
+    await measure(page, 'from the start page, new host', 'offshoot-conversation', openNewest),
     await measure(page, 'subagents', 'shell-panel', tab(1)),
     await measure(page, 'timeline', 'shell-timeline', tab(2)),
   ];

@@ -9,7 +9,7 @@ pageTest('an empty home says what to do, and shows the first session when it sta
   await waitForText(page.getByRole('main'), /No sessions yet.*Start Claude Code, Codex.* or .*offshoot demo/);
   await assertAccessible(page);
   newSession(home, 'Survey the orchard');
-  await waitForText(page.getByRole('heading', { level: 1 }), 'Survey the orchard');
+  await waitForText(page.getByRole('main').getByRole('link'), 'Survey the orchard');
 });
 
 pageTest('sessions are grouped, counted, filtered and live', async ({ home, page, open }) => {
@@ -56,8 +56,8 @@ pageTest('whoever needs input stands out', async ({ home, page, open }) => {
   await fetch(new URL('/api/hooks/claude', url), { method: 'POST', headers, body });
 
   await waitForText(page.getByRole('link', { name: 'Survey the orchard Needs input' }));
-  assert.match(await page.title(), /^\(1\) Needs input/);
   await page.locator('.needs-input').getByRole('button', { name: 'Count the pears' }).click();
+  assert.match(await page.title(), /^\(1\) Needs input/);
   await waitForText(childPane(page).getByRole('status'), 'Needs input');
   await assertAccessible(page);
 });

@@ -16,6 +16,8 @@ import { emptyState, titleBar } from './common.js';
 import { teamFacts, progress, teamStatusBadge } from './teams.js';
 
 const STATUSES = ['pending', 'in_progress', 'completed'];
+/** A task's description is folded if it has more characters or lines than this. */
+const SHORT_DESCRIPTION = { characters: 160, lines: 3 };
 
 /**
  * @param {Session | undefined} session
@@ -149,7 +151,7 @@ function task({ id, subject, description, owner, blockedBy }, done, words) {
     'li.task',
     { key: id },
     h('p', null, h('span.figure', null, `#${id} `), h('b', null, subject)),
-    description && h('p.description', { title: description }, description),
+    description && taskDescription(description, words),
     h(
       'p.tags',
       null,
@@ -158,6 +160,18 @@ function task({ id, subject, description, owner, blockedBy }, done, words) {
       after && h('span.muted', null, after),
     ),
   );
+}
+
+/**
+ * Renders a short description whole, and the start of a long one with a control that unfolds it.
+ * @param {string} text
+ * @param {Formatter} words
+ */
+function taskDescription(text, words) {
+  const { characters, lines } = SHORT_DESCRIPTION;
+  const isLong = text.length > characters || text.split('\n').length > lines;
+  const labels = [h('span.more', null, words.get('web.more')), h('span.less', null, words.get('web.less'))];
+  return [h('p.description', null, text), isLong && h('details', null, h('summary', null, labels))];
 }
 
 /**

@@ -106,7 +106,7 @@ function agentCells(status, name, doing, time, { home }) {
     statusIcon(status),
     h('b.clip', null, name),
     h('span.figure', null, home.state !== 'reconnecting' && time),
-    h('span.what', null, doing),
+    h('span.activity', null, doing),
   ];
 }
 
