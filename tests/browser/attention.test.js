@@ -1,6 +1,7 @@
 // Browser tests of the bar that says who needs input, and of the tab's title.
 
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { ageHome, keepAlive } from './support/history.js';
 import { askPermission, askQuestion, sendHook } from './support/requests.js';
 import { assertAccessible, childPane, pageTest, waitForFocus, waitForHidden, waitForText } from './support/shell.js';
@@ -106,7 +107,23 @@ pageTest('a request that only a hook knows of is shown and opens', async ({ page
   await waitForText(page.locator('offshoot-conversation'), 'shake tree');
 });
 
-pageTest('a question from hours ago is found behind many newer sessions', async ({ home, page, open }) => {
+pageTest('a teammate in its own terminal is opened in the session of its lead', async ({ home, page, open }) => {
+  const root = newSession(home, 'Bring in the harvest');
+  const member = { name: 'ida', team_name: 'harvest' };
+  const result = { ...member, status: 'teammate_spawned', agent_id: 'ida@harvest', tmux_pane_id: '%1' };
+  root.answer(root.launch('Pick the pears', member), 'Spawned.', { result });
+  const ida = newSession(home, 'Please pick the pears');
+  const first = { ...JSON.parse(readFileSync(ida.path, 'utf8')), teamName: 'harvest', agentName: 'ida' };
+  writeFileSync(ida.path, `${JSON.stringify(first)}\n`);
+  await askPermission(await open('#/teams'), ida, ida, 'shake tree');
+  await waitForText(cue(page), 'shake tree');
+  await cue(page).click();
+  await waitForText(childPane(page, 'ida'), 'shake tree');
+  await waitForText(page.getByRole('heading', { level: 1 }), 'Bring in the harvest');
+});
+
+pageTest('a question from hours ago is found behind many newer sessions', async ({ t, home, page, open }) => {
+  if (process.platform !== 'linux') return t.skip('the test needs the start time of a process');
   const root = newSession(home, 'Survey the orchard');
   askQuestion(root, 'Count the plums too?');
   keepAlive(home, root);

@@ -102,6 +102,7 @@ test('a project is named by the least that tells it from the others', () => {
   check({ '/a/api': 'api', '/a/api/': 'api', '/a/web': 'web', '/': '/' });
   check({ '/a/src/main/api': 'a/…/api', '/b/src/main/api': 'b/…/api' });
   check({ '/api': '/api', '/a/api': '/a/api', '/b/a/api': 'b/a/api', '/c/api': 'c/api' });
-  check({ 'C:\\work\\api': 'C:\\…\\api', 'D:\\work\\api': 'D:\\…\\api', '\\\\nas\\old\\api': 'old\\api' });
+  check({ 'C:\\work\\api': 'C:\\…\\api', 'D:\\work\\api': 'D:\\…\\api' });
+  check({ 'C:\\work\\api': 'work\\api', '\\\\nas\\old\\api': 'old\\api' });
   check({ 'C:\\Work\\Api': 'Api', 'c:/work/api': 'api' });
 });

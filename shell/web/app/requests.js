@@ -68,16 +68,32 @@ export function showsAsker({ page, sessionId, part, child }, open) {
  * @param {OpenRequest} open
  */
 export async function goToRequest(client, open) {
-  const { agentId, toolCallId } = open.request;
+  const { agentId } = open.request;
   const sessionId = sessionTarget(open.row);
   const route = { page: 'session', sessionId, child: askerName(open) ? { agentId } : undefined };
   navigateTo(route);
   // The page that has just opened reports a session or an agent that cannot be read.
-  const page = await client.blocks(sessionId, agentId).catch(() => undefined);
-  if (!page?.total || location.hash !== href(route)) return;
+  const place = await findPlace(client, sessionId, open.request).catch(() => undefined);
+  if (place && location.hash === href(route)) location.replace(href({ ...route, ...place }));
+}
+
+/**
+ * Finds the block of a request, or else the last block of the agent that asks.
+ * @param {Client} client
+ * @param {string} sessionId
+ * @param {InputRequest} request
+ * @returns {Promise<Partial<Route>>}
+ */
+async function findPlace(client, sessionId, { agentId, toolCallId }) {
+  const page = await client.blocks(sessionId, agentId);
   const found = page.blocks.findLastIndex((block) => holdsRequest(block, toolCallId));
   const index = found < 0 ? page.total - 1 : page.start + found;
-  location.replace(href({ ...route, options: { block: String(index) } }));
+  const options = { block: index < 0 ? undefined : String(index) };
+  if (page.agentId === agentId) return { options };
+  // A teammate in its own terminal asks as if it were a session's root. Its id opens its lead's session.
+  const { id, harness, agents } = await client.session(sessionId);
+  const child = page.agentId === agents[0].id ? undefined : { agentId: page.agentId };
+  return { sessionId: `${harness}:${id}`, child, options };
 }
 
 /**

@@ -16,7 +16,9 @@ export function ageHome(home, hours) {
   }
 }
 
-/** Records that the session's harness is still running, by naming this process as the harness's. */
+/** Records that the session's harness is still running, by naming this process as the harness's. Linux only. */
 export function keepAlive(home, session) {
-  writeJson(join(home, `.claude/sessions/${process.pid}.json`), { pid: process.pid, sessionId: session.id });
+  const { pid } = process;
+  const procStart = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1).split(' ')[19];
+  writeJson(join(home, `.claude/sessions/${pid}.json`), { pid, procStart, sessionId: session.id });
 }

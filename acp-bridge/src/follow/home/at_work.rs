@@ -49,7 +49,10 @@ impl SharedHome {
             let info = session.info();
             let may_be_at_work = info.is_at_work() || (info.is_followed && !info.is_loaded && !info.is_unreadable);
             let is_listed = table.index.file(key).is_some() || info.has_pushed_events;
-            if may_be_at_work && is_listed && !table.is_child(key) {
+            // A teammate in its own pane has hooks under its own id, and only they may know of its requests. Its other
+            // work is part of its lead's.
+            let asks = info.row.as_ref().is_some_and(|row| row.progress.state == SessionState::NeedsInput);
+            if may_be_at_work && is_listed && (asks || !table.is_child(key)) {
                 keys.push(key.clone());
             }
         }

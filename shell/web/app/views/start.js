@@ -32,7 +32,7 @@ export function startPage(state) {
   const nothing = atWork ? h('p.idle', null, words.get('web.start.idle')) : loading(words);
   const sheet = h(
     'div.sheet.start',
-    { class: home.state === 'reconnecting' && 'offline' },
+    { class: state.connection !== 'live' && 'offline' },
     waiting.size > 0 && section('waiting', words.get('status.waiting'), waiting.size, cards([...waiting])),
     working.length > 0 && section('working', words.get('web.start.atWork'), working.length, cards(working)),
     !atWork?.length && section('working', words.get('web.start.atWork'), 0, nothing),

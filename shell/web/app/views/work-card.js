@@ -101,11 +101,11 @@ function childItem(agent, state) {
  * @param {AppState} state
  * @returns {Child}
  */
-function agentCells(status, name, doing, time, { home }) {
+function agentCells(status, name, doing, time, { connection }) {
   return [
     statusIcon(status),
     h('b.clip', null, name),
-    h('span.figure', null, home.state !== 'reconnecting' && time),
+    h('span.figure', null, connection === 'live' && time),
     h('span.activity', null, doing),
   ];
 }
