@@ -35,7 +35,7 @@ export function workCard(row, state) {
   const project =
     row.project && h('p.project', null, h('b', null, home.projects.name(row.project)), ' ', h('span', null, row.project));
   const agents = h(
-    'ul.doing',
+    'ul.work-agents',
     null,
     requests.map((open) => requestItem(open, state)),
     row.status === 'running' && rootItem(row, href(to), state),
