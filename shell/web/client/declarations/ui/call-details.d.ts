@@ -10,8 +10,14 @@ export class CallDetails {
      * @param {Conversation} blocks
      * @param {() => void} redraw
      * @param {() => void} holdPlace Stops following the end, so that a block that grows does not scroll out of view.
+     * @param {[string, CallState][]} [saved] From `save`.
      */
-    constructor(blocks: Conversation, redraw: () => void, holdPlace: () => void);
+    constructor(blocks: Conversation, redraw: () => void, holdPlace: () => void, saved?: [string, CallState][]);
+    /**
+     * Returns what the user has asked for, without the content. Having no version, a call is loaded again when it is shown.
+     * @returns {[string, CallState][]}
+     */
+    save(): [string, CallState][];
     /**
      * Returns a call's state, which is a new object after each change. If the call has changed since it was loaded whole,
      * it is loaded again.
