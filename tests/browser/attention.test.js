@@ -46,7 +46,9 @@ pageTest('a request is in view whatever the list shows, and one click opens it',
   await page.waitForURL(/block=/);
   await waitInView(asked);
   // A reader who has scrolled away is taken back to the request.
-  await childPane(page).locator('.scroller').evaluate((scroller) => (scroller.scrollTop = 0));
+  await childPane(page)
+    .locator('.scroller')
+    .evaluate((scroller) => (scroller.scrollTop = 0));
   await waitForText(childPane(page), 'Please: Count the pears');
   await cue(page).click();
   await asked.waitFor();

@@ -65,6 +65,17 @@ pageTest('an ended team is listed behind many newer sessions', async ({ home, pa
   await waitForText(page.locator('.task'), 'Pick');
 });
 
+pageTest("a team's messages are Markdown, also when its session is gone", async ({ home, page, open }) => {
+  const { root } = newTeam(home);
+  writeJson(join(home, '.claude/teams/adrift/config.json'), { leadSessionId: 'gone', members: [{ name: 'bo' }] });
+  for (const team of ['harvest', 'adrift'])
+    writeJson(join(home, `.claude/teams/${team}/inboxes/bo.json`), [{ from: 'ida', text: `All **${team}**.` }]);
+  const host = await open(`#/team/${root.id}/harvest`);
+  await waitForText(page.locator('.messages strong'), 'harvest');
+  await page.goto(`${host.url}#/teams/adrift`);
+  await waitForText(page.locator('.messages strong'), 'adrift');
+});
+
 pageTest('a teammate has its name in every view', async ({ home, page, open }) => {
   const { root } = newTeam(home);
   const name = 'ida · Pick the pears';

@@ -35,6 +35,8 @@ export class HomeStore {
   state = 'connecting';
   /** @type {Error | undefined} Why the state is `reconnecting` or `failed`. */
   error;
+  /** Parses the messages of a team whose session is gone. */
+  markup;
   projects = new ProjectNames();
   filter = '';
   /** The filter with which `page` was fetched. It lags behind `filter` while a request is pending. */
@@ -61,6 +63,8 @@ export class HomeStore {
   constructor(client, onChange) {
     this.#client = client;
     this.#onChange = onChange;
+    this.markup = client.markup();
+    this.markup.addEventListener('change', onChange);
     this.#refreshSessions = this.#throttled(async () => {
       const q = this.filter.trim();
       this.page = await client.sessions({ limit: this.#limit, q: q || undefined });

@@ -9,7 +9,10 @@ export function ageHome(home, hours) {
   const earlier = (time) => new Date(new Date(time).getTime() - hours * 3_600_000);
   for (const name of readdirSync(home, { recursive: true }).filter((name) => name.endsWith('.jsonl'))) {
     const path = join(home, name);
-    const records = readFileSync(path, 'utf8').trimEnd().split('\n').map((line) => JSON.parse(line));
+    const records = readFileSync(path, 'utf8')
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line));
     for (const record of records) record.timestamp = earlier(record.timestamp);
     writeFileSync(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
     utimesSync(path, records.at(-1).timestamp, records.at(-1).timestamp);

@@ -36,7 +36,13 @@ export function sidebar(state, { skip }) {
     'nav.sidebar',
     { 'aria-label': words.get('web.sessions') },
     h('button.skip', { type: 'button', onclick: skip }, words.get('web.skip')),
-    h('div.brand', null, h('img', { src: '/icon.svg', alt: '', width: 20, height: 20 }), 'Offshoot', connectionLabel(state)),
+    h(
+      'div.brand',
+      null,
+      h('img', { src: '/icon.svg', alt: '', width: 20, height: 20 }),
+      'Offshoot',
+      connectionLabel(state),
+    ),
     pageLinks(state),
     h(
       'div.browse',
@@ -58,7 +64,10 @@ export function sidebar(state, { skip }) {
 function onkeydown(event) {
   const typing = event.target instanceof HTMLInputElement && event.key !== 'ArrowDown';
   if (!typing)
-    moveFocus(event, /** @type {Element} */ (event.currentTarget).querySelectorAll('input, .projects :is(a, .opener, .older)'));
+    moveFocus(
+      event,
+      /** @type {Element} */ (event.currentTarget).querySelectorAll('input, .projects :is(a, .opener, .older)'),
+    );
 }
 
 /**

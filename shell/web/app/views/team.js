@@ -1,6 +1,7 @@
 // Renders the page of one team: its members, its task board and the messages between members.
 
 /** @import { Member, Session, Task, Team } from '/types/model.js' */
+/** @import { Markup } from '/client/markup/markup.js' */
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { AppState, SessionState } from './common.js' */
@@ -39,7 +40,7 @@ export function teamPage(session, state) {
     titleBar(words, team.name, [teamStatusBadge(team, words), session && toSession]),
     teamFacts(team, words),
   );
-  return [header, teamSheet(team, session, state)];
+  return [header, teamSheet(team, session, state, state.store?.markup ?? home.markup)];
 }
 
 /**
@@ -47,8 +48,9 @@ export function teamPage(session, state) {
  * @param {Team} team
  * @param {Session | undefined} session
  * @param {SessionState} state
+ * @param {Markup} [markup]
  */
-export function teamSheet(team, session, state) {
+export function teamSheet(team, session, state, markup = state.store?.markup) {
   const { words } = state;
   const members = h(
     'ul.members',
@@ -63,8 +65,8 @@ export function teamSheet(team, session, state) {
     memo('tasks', [team, words], () =>
       section(words.get('web.tasks'), team.tasks.length, [progress(team, words), taskBoard(team, words)]),
     ),
-    memo('messages', [team, words], () =>
-      section(words.get('web.team.messages'), team.messages.length, messages(team, words)),
+    memo('messages', [team, words, markup], () =>
+      section(words.get('web.team.messages'), team.messages.length, messages(team, words, markup)),
     ),
   );
 }
@@ -177,16 +179,17 @@ function taskDescription(text, words) {
 /**
  * @param {Team} team
  * @param {Formatter} words
+ * @param {Markup | undefined} markup
  */
-function messages(team, words) {
+function messages(team, words, markup) {
   const items = team.messages.map(({ from, to, text, at }) =>
-    memo('message', [from, to, text, at, words], () => {
+    memo('message', [from, to, text, at, words, markup], () => {
       const who = h('span.clip', null, h('b', null, from), h('span.muted', null, ` → ${to}`));
       return h(
         'li',
         null,
         h('p.envelope', null, who, at != null && h('span.figure', null, words.moment(at))),
-        markdown(text),
+        markdown(text, markup),
       );
     }),
   );

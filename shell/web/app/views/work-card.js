@@ -33,7 +33,8 @@ export function workCard(row, state) {
     h('span.badge', null, words.named('web.harness', row.harness)),
   );
   const project =
-    row.project && h('p.project', null, h('b', null, home.projects.name(row.project)), ' ', h('span', null, row.project));
+    row.project &&
+    h('p.project', null, h('b', null, home.projects.name(row.project)), ' ', h('span', null, row.project));
   const agents = h(
     'ul.work-agents',
     null,
@@ -41,7 +42,11 @@ export function workCard(row, state) {
     row.status === 'running' && rootItem(row, href(to), state),
     children.slice(0, MAX_CHILDREN).map((agent) => childItem(agent, state)),
     rest > 0 &&
-      h('li', null, h('a.others', { href: href({ ...to, part: 'subagents' }) }, words.get('web.others', { count: rest }))),
+      h(
+        'li',
+        null,
+        h('a.others', { href: href({ ...to, part: 'subagents' }) }, words.get('web.others', { count: rest })),
+      ),
   );
   const totals = factList(
     words.tokensAndCost(row.totalUsage),

@@ -4,6 +4,7 @@
 /** @import { Listing, SearchResults, UsageReport, UsageSessions } from '../types/model.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { Http } from './http.js';
+import { hostMarkup } from './markup/host.js';
 import { EventStream } from './stream.js';
 import { Subscription } from './subscription.js';
 
@@ -189,6 +190,11 @@ export class Client {
   async export(sessionId, { format, content = true }, options) {
     const query = { format, content: String(content) };
     return (await this.#http.get(['sessions', sessionId, 'export'], query, options)).blob();
+  }
+
+  /** Creates a source of parsed Markdown for texts outside a session. A subscription has its own. */
+  markup() {
+    return hostMarkup(this.#http, () => {});
   }
 
   /**
