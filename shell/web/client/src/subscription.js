@@ -38,6 +38,7 @@ export class Subscription extends SessionStore {
     super();
     this.#http = http;
     this.#path = ['sessions', sessionId];
+    /** @type {SessionStore['markup']} */
     this.markup = hostMarkup(http, () => (this.markup = undefined));
     this.markup.addEventListener('change', () => this.state !== 'closed' && this.changed());
     const query = () => ({ patches: 2, agent: [...new Set(this.#agentIdByCache.values())] });
