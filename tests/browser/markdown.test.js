@@ -21,10 +21,13 @@ const SAMPLES = {
   '`` a`b `` and `Vec<u8>` &amp; \\*': 'p(code(a`b) and code(Vec<u8>) & *)',
   '<summary>\n**bold**\n- item\n</summary>': 'p(<summary>\nstrong(bold))ul(li(item\n</summary>))',
   '~~gone~~ but ~about~ snake_case_name': 'p(del(gone) but ~about~ snake_case_name)',
-  '[the **docs**][1] <http://127.0.0.1/a> <a@b.c>\n\n[1]: http://127.0.0.1/': 'p(a(the strong(docs)) a(http://127.0.0.1/a) <a@b.c>)',
-  '[![logo](http://127.0.0.1/a.png)](http://127.0.0.1/) [x](javascript:x) http://127.0.0.1/b.': 'p(a(logo) span(x) a(http://127.0.0.1/b).)',
+  '[the **docs**][1] <http://127.0.0.1/a> <a@b.c>\n\n[1]: http://127.0.0.1/':
+    'p(a(the strong(docs)) a(http://127.0.0.1/a) <a@b.c>)',
+  '[![logo](http://127.0.0.1/a.png)](http://127.0.0.1/) [x](javascript:x) http://127.0.0.1/b.':
+    'p(a(logo) span(x) a(http://127.0.0.1/b).)',
   '| a | b |\n|:-:|--:|\n| `x\\|y` |': 'div(table(thead(tr(th(a)th(b)))tbody(tr(td(code(x|y))td()))))',
-  '😀 创建一个很长的句子。**重点：**内容\r\nand a second long line': 'p(😀 创建一个很长的句子。strong(重点：)内容\nand a second long line)',
+  '😀 创建一个很长的句子。**重点：**内容\r\nand a second long line':
+    'p(😀 创建一个很长的句子。strong(重点：)内容\nand a second long line)',
   '\x1b[1mno **escape** sequences here\x1b[22m': 'p(no strong(escape) sequences here)',
 };
 

@@ -16,7 +16,8 @@ export class PageMarkup extends Markup {
    * @param {Tree[]} trees The tree of each text.
    */
   add(texts, trees) {
-    for (const [index, text] of texts.entries()) if (text && !this.#trees.has(text)) this.#trees.set(text, trees[index]);
+    for (const [index, text] of texts.entries())
+      if (text && !this.#trees.has(text)) this.#trees.set(text, trees[index]);
   }
 
   /** @param {string} text */

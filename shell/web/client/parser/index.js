@@ -8,8 +8,8 @@ import { treeOf } from './tree.js';
 const parser = new MarkdownIt({ html: false });
 // The renderer decides which links can be followed, so their targets stay as they were written.
 parser.validateLink = () => true;
-parser.normalizeLink = (target) => target;
-parser.normalizeLinkText = (text) => text;
+parser.normalizeLink = (/** @type {string} */ target) => target;
+parser.normalizeLinkText = (/** @type {string} */ text) => text;
 
 /**
  * @param {string} text

@@ -169,7 +169,8 @@ export class TextCache {
 
   /** @param {number} delay */
   #changeAfter(delay) {
-    this.#pauseTimer ??= setTimeout(() => {
+    if (this.#pauseTimer !== undefined) return;
+    this.#pauseTimer = setTimeout(() => {
       this.#pauseTimer = undefined;
       this.#onChange();
     }, delay);

@@ -77,7 +77,9 @@ class Renderer {
     if (this.#isAtItemStart) text = text.replace(TASK_BOX, (_, tick) => (tick === ' ' ? '☐ ' : '☑ '));
     this.#isAtItemStart = false;
     if (this.#isInLink) return text;
-    return text.split(UNSPACED_BOLD).map((part, index) => (index % 2 ? h('strong', null, withLinks(part)) : withLinks(part)));
+    return text
+      .split(UNSPACED_BOLD)
+      .map((part, index) => (index % 2 ? h('strong', null, withLinks(part)) : withLinks(part)));
   }
 
   /**

@@ -29,7 +29,9 @@ export function terminalText(text) {
   }
   screen.print(text.slice(end));
   const runs = screen.runs();
-  const styled = runs.slice(0, MAX_STYLED_RUNS).map(({ text, classes }) => (classes ? h('span', { class: classes }, text) : text));
+  const styled = runs
+    .slice(0, MAX_STYLED_RUNS)
+    .map(({ text, classes }) => (classes ? h('span', { class: classes }, text) : text));
   const rest = runs.slice(MAX_STYLED_RUNS).map((run) => run.text);
   return [styled, rest.join('')];
 }
