@@ -11,8 +11,8 @@ import { amountOf, namedFigure, shareBar, shortCount, sideFigures } from './usag
 
 /** @typedef {{ name: string, number: number, share: Share }} Bar */
 
-/** Bars are never narrower than this. A chart with more of them than fit scrolls sideways. */
-const MIN_SLOT_PX = 9;
+/** Bars are never narrower than a finger or a mouse can hit. A chart with more of them than fit scrolls sideways. */
+const MIN_SLOT_PX = matchMedia('(pointer: coarse)').matches ? 8 : 2;
 const MIN_LABEL_PX = 56;
 /** A chart of all time has at least this many slots, so that a single day does not fill it. */
 const MIN_SLOTS = 7;
@@ -76,12 +76,14 @@ export class UsageChartElement extends HTMLElement {
     const gaps = slots.flatMap((number, slot) =>
       number === undefined ? h('span.chart-gap', { style: { '--slot': slot } }) : [],
     );
+    const slotWidth = Math.max(MIN_SLOT_PX, (this.clientWidth - MIN_LABEL_PX) / slots.length);
+    const hints = ['advice', slotWidth === MIN_SLOT_PX && 'scrolls', gaps.length > 0 && 'shortened'];
     const readout = shown
       ? [
           h('b', null, `${describe(shown.number)} · ${namedFigure(shown.share.total, measure, words)}`),
           h('span', null, sideFigures(shown.share, measure, words)),
         ]
-      : [words.get('web.usage.chart.advice'), gaps.length > 0 && ` ${words.get('web.usage.chart.shortened')}`];
+      : hints.map((hint) => hint && h('span', null, words.get(`web.usage.chart.${hint}`)));
     const plot = {
       role: 'group',
       'aria-label': words.get(`web.usage.overTime.${measure}`),
@@ -89,7 +91,6 @@ export class UsageChartElement extends HTMLElement {
       onkeydown,
       onpointerleave: () => this.#point(undefined),
     };
-    const slotWidth = Math.max(MIN_SLOT_PX, (this.clientWidth - MIN_LABEL_PX) / slots.length);
     render(this, [
       h('p.chart-readout', null, readout),
       h(
