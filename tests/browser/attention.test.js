@@ -32,6 +32,8 @@ pageTest('a request is in view whatever the list shows, and one click opens it',
   assert.equal(await cue(page).count(), 0);
 
   const call = await askPermission(host, root, child, 'shake tree');
+  // Parallel calls push the request far from the end of the conversation.
+  for (let row = 0; row < 40; row++) child.call('Read', { file_path: `row-${row}.txt` });
   await waitForText(cue(page), /Needs input.*Survey the orchard.*Count the pears · Permission: Bash: shake tree/);
   assert.equal(await page.title(), '(1) Needs input · Survey the orchard · Offshoot');
   assert.equal(await page.locator('.sidebar').getByText('Survey the orchard').count(), 0);

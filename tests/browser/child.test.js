@@ -115,7 +115,7 @@ pageTest(
   'a phone shows one pane at a time, and none is too wide',
   async ({ home, page, open }) => {
     withChild(home);
-    await open();
+    await open('#/sessions');
     await page.getByRole('link', { name: 'Survey the orchard' }).click();
     await waitForHidden(page.getByRole('searchbox'));
     await card(page, 'Count the pears').click();

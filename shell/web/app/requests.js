@@ -102,6 +102,7 @@ async function findPlace(client, sessionId, { agentId, toolCallId }) {
  * @param {string | null | undefined} toolCallId
  */
 function holdsRequest(block, toolCallId) {
-  if (block.kind === 'tool') return block.id === toolCallId;
-  return (block.kind === 'permission' || block.kind === 'question') && block.pending && block.toolCallId == toolCallId;
+  if (block.kind === 'tool') return block.toolCallId === toolCallId;
+  if (block.kind !== 'permission' && block.kind !== 'question') return false;
+  return block.pending && (!toolCallId || block.toolCallId === toolCallId);
 }

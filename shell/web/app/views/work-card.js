@@ -6,7 +6,7 @@
 /** @import { AppState } from './common.js' */
 import { h } from '/client/ui/dom.js';
 import { agentEntry, elapsed } from '/client/ui/entries.js';
-import { icon, statusIcon } from '/client/ui/icons.js';
+import { statusIcon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
 import { askerName, openRequests, requestText } from '../requests.js';
 import { href, navigateTo, sessionTarget } from '../route.js';
