@@ -24,7 +24,7 @@ const SAMPLES = {
   '[the **docs**][1] <http://127.0.0.1/a> <a@b.c>\n\n[1]: http://127.0.0.1/':
     'p(a(the strong(docs)) a(http://127.0.0.1/a) <a@b.c>)',
   '[![logo](http://127.0.0.1/a.png)](http://127.0.0.1/) [x](javascript:x) http://127.0.0.1/b.':
-    'p(a(logo) span(x) a(http://127.0.0.1/b).)',
+    'p(a(logo) span(button(x)) a(http://127.0.0.1/b).)',
   '| a | b |\n|:-:|--:|\n| `x\\|y` |': 'div(table(thead(tr(th(a)th(b)))tbody(tr(td(code(x|y))td()))))',
   '😀 创建一个很长的句子。**重点：**内容\r\nand a second long line':
     'p(😀 创建一个很长的句子。strong(重点：)内容\nand a second long line)',
@@ -96,6 +96,14 @@ pageTest('a bare store shows Markdown when the client comes from the host', asyn
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   await page.goto(url);
   await assertSamples(page);
+});
+
+pageTest('the target of a link to a file can be read without hovering', async ({ home, page, open }) => {
+  sessionWith(home, ['See [the loop](src/count.py#L4).']);
+  await open();
+  await page.getByRole('button', { name: 'the loop' }).press('Enter');
+  await waitForText(page.getByRole('note'), 'src/count.py#L4');
+  await assertAccessible(page);
 });
 
 pageTest('blocks are drawn only once they are parsed', async ({ home, page, open }) => {

@@ -2,6 +2,7 @@
 
 /** @import { Child } from './dom.js' */
 import { h } from './dom.js';
+import { infoButton } from './popover.js';
 
 /** A web address in running text. Punctuation at its end belongs to the sentence. */
 const ADDRESS = /(https?:\/\/(?:[^\s<>"`()，。；（）]|\([^\s<>"`()]{0,100}\)){1,2000}(?<![.,;:!?'\]*]))/;
@@ -25,11 +26,14 @@ export function withLinks(text) {
 }
 
 /**
- * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
+ * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text, on request if
+ * the label is not the target itself.
  * @param {string} href
  * @param {Child} label
  */
 export function link(href, label) {
-  if (!/^https?:\/\//i.test(href)) return h('span.path', { title: href }, label);
-  return h('a', { href, title: href, target: '_blank', rel: 'noopener noreferrer' }, label);
+  const props = { href, title: href, target: '_blank', rel: 'noopener noreferrer' };
+  if (/^https?:\/\//i.test(href)) return h('a', props, label);
+  if (!href || label === href) return h('span.path', null, label);
+  return infoButton(label, () => h('code', null, href), { title: href, class: 'path' });
 }
