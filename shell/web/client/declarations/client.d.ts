@@ -144,6 +144,8 @@ export class Client {
         format: ExportFormat;
         content?: boolean;
     }, options?: RequestOptions): Promise<Blob>;
+    /** Creates a source of parsed Markdown for texts outside a session. A subscription has its own. */
+    markup(): import("./markup/markup.js").Markup;
     /**
      * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
      * @param {string} sessionId

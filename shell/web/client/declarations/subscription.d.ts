@@ -6,7 +6,6 @@ export class Subscription extends SessionStore {
      * @param {string} sessionId
      */
     constructor(http: Http, sessionId: string);
-    markup: import("./markup/markup.js").Markup;
     /** Closes the event stream and stops loading blocks. */
     close(): void;
     #private;

@@ -11,7 +11,8 @@ export function typedText(text: string): import("./dom.js").View;
  */
 export function withLinks(text: string): Child[];
 /**
- * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text.
+ * Renders a link. Only `http` and `https` URLs can be followed; any other target is shown as text, on request if
+ * the label is not the target itself.
  * @param {string} href
  * @param {Child} label
  */
