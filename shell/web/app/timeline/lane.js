@@ -38,7 +38,7 @@ export function lane(row, { isOpen, isSelected, turn }, chart, actions) {
       { class: 'who', 'aria-current': isOpen && 'true', style: { '--depth': Math.min(row.depth, 6) } },
       statusIcon(state),
       h('span.clip', { title: row.title }, name),
-      bars.length > 0 && h('span.visually-hidden', null, [label, time].filter(Boolean).join(', ')),
+      h('span.visually-hidden', null, [label, time].filter(Boolean).join(', ')),
     );
   // The root often has more tokens than all its children together, so the meters compare only the children.
   const meter = () =>
@@ -66,7 +66,9 @@ export function lane(row, { isOpen, isSelected, turn }, chart, actions) {
     h(
       'span.track',
       pointerEvents,
-      bars.length > 0 ? barsInView(bars, turn, chart) : h('span.status', { 'data-state': state }, label),
+      bars.length > 0
+        ? barsInView(bars, turn, chart)
+        : h('span.status', { 'data-state': state, 'aria-hidden': 'true' }, label),
     ),
     h('span.time.figure', null, time),
     memo('share', [agent, maxTokens, words], share),
