@@ -84,9 +84,10 @@ export async function goToRequest(client, open) {
  * @param {InputRequest} request
  * @returns {Promise<Partial<Route>>}
  */
-async function findPlace(client, sessionId, { agentId, toolCallId }) {
+async function findPlace(client, sessionId, request) {
+  const { agentId } = request;
   const page = await client.blocks(sessionId, agentId);
-  const found = page.blocks.findLastIndex((block) => holdsRequest(block, toolCallId));
+  const found = page.blocks.findLastIndex((block) => holdsRequest(block, request));
   const index = found < 0 ? page.total - 1 : page.start + found;
   const options = { block: index < 0 ? undefined : String(index) };
   if (page.agentId === agentId) return { options };
@@ -97,12 +98,13 @@ async function findPlace(client, sessionId, { agentId, toolCallId }) {
 }
 
 /**
- * Whether a block is the request about this call, or the call itself. A request follows its call, if it has a block.
+ * Whether a block is the request, or the call that it is about. A hook may name that call only by its title.
  * @param {Block} block
- * @param {string | null | undefined} toolCallId
+ * @param {InputRequest} request
  */
-function holdsRequest(block, toolCallId) {
-  if (block.kind === 'tool') return block.toolCallId === toolCallId;
+function holdsRequest(block, { toolCallId, subject }) {
+  if (block.kind === 'tool')
+    return toolCallId ? block.toolCallId === toolCallId : block.active === true && block.title === subject;
   if (block.kind !== 'permission' && block.kind !== 'question') return false;
   return block.pending && (!toolCallId || block.toolCallId === toolCallId);
 }
