@@ -84,6 +84,24 @@ pageTest(
   },
 );
 
+pageTest('with many children, the axis follows the rows in view until the user zooms', async ({ home, page, open }) => {
+  const session = new TimedSession(home).turns([0, 36_000]);
+  for (let tree = 0; tree < 120; tree++) session.child(`Tree ${tree}.`, [tree * 300, tree * 300 + 20]);
+  await open(session.timeline);
+  assert.ok((await bars(page, 'Tree 1.'))[0].width > 10);
+  const list = page.getByRole('group', { name: 'Timeline' });
+  await list.evaluate((list) => (list.scrollTop = list.scrollHeight));
+  assert.ok((await bars(page, 'Tree 118.'))[0].width > 10);
+
+  await button(page, 'Zoom in').click();
+  const shown = await period(page);
+  await list.evaluate((list) => (list.scrollTop = 0));
+  assert.deepEqual(await bars(page, 'Tree 1.'), []);
+  assert.equal(await period(page), shown);
+  await button(page, 'Fit all').click();
+  assert.ok((await bars(page, 'Tree 1.'))[0].width < 10);
+});
+
 pageTest('dragging pans, and opens nothing', async ({ home, page, open }) => {
   await open(longSession(home).timeline);
   const fitted = await pears(page);

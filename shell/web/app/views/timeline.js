@@ -17,8 +17,9 @@ import { extent, Viewport } from '../timeline/viewport.js';
 import { AgentList } from './agent-list.js';
 
 /**
- * What the user has chosen on one session's timeline: the zoom, and the selected row and bar.
- * @typedef {{ viewport: Viewport, rowKey?: string, turn?: number }} Choices
+ * What the user has chosen on one session's timeline: the zoom, and the selected row and bar. With `followsRows`, the
+ * axis fits the rows in view as they scroll, until the user zooms or pans.
+ * @typedef {{ viewport: Viewport, followsRows?: boolean, rowKey?: string, turn?: number }} Choices
  */
 
 /** The height of a row in pixels, as `timeline.css` gives it on a wide screen. */
@@ -29,6 +30,8 @@ const ZOOM_STEP = 2;
 const PAN_STEP = 0.15;
 /** The room on each side when several rows are fitted, as a fraction of their time. */
 const ROWS_MARGIN = 0.03;
+/** With more rows than this, most bars would be too short to see in the whole session, so the axis follows the rows. */
+const MANY_ROWS = 50;
 /** Stepping to a turn zooms in if its bar is narrower than this. */
 const READABLE_PX = 8;
 
@@ -42,6 +45,8 @@ export class TimelineElement extends AgentList {
   /** @type {unknown[]} What the viewport's work and `#maxTokens` were computed from. */
   #inputs = [];
   #maxTokens = 1;
+  /** @type {unknown[]} What the axis was last fitted to while it follows the rows. */
+  #followed = [];
   /** @type {Chart | undefined} The latest drawing. */
   #chart;
 
@@ -51,7 +56,10 @@ export class TimelineElement extends AgentList {
     zoomOut: () => this.#move((viewport) => viewport.zoomBy(1 / ZOOM_STEP, this.#zoomAnchor())),
     fit: () => this.#move((viewport) => viewport.fit()),
     fitRows: () => this.#fitRows(),
-    shorten: (shortening) => this.#move((viewport) => (viewport.shortening = shortening)),
+    shorten: (shortening) => {
+      this.#choices.viewport.shortening = shortening;
+      this.redraw();
+    },
     select: (row, turn) => {
       Object.assign(this.#choices, { rowKey: row.key, turn });
       this.redraw();
@@ -81,7 +89,7 @@ export class TimelineElement extends AgentList {
     if (!context) return;
     const { session, words, now, offline } = context;
     const rows = treeRows(session);
-    this.#choices = memory.get(session, this.localName) ?? { viewport: new Viewport() };
+    this.#choices = memory.get(session, this.localName) ?? firstChoices(rows.length);
     memory.set(session, this.localName, this.#choices);
     this.#measureWork(rows, context);
     const { viewport, rowKey, turn } = this.#choices;
@@ -113,6 +121,7 @@ export class TimelineElement extends AgentList {
       ];
       return memo('lane', inputs, () => lane(row, state, chart, this.#actions));
     });
+    if (this.#choices.followsRows) this.#followRows();
     // The first drawing has no track to measure.
     if (this.#trackWidth() !== width) this.redraw();
   }
@@ -138,6 +147,7 @@ export class TimelineElement extends AgentList {
 
   /** @param {(viewport: Viewport) => void} change */
   #move(change) {
+    this.#choices.followsRows = false;
     change(this.#choices.viewport);
     this.redraw();
   }
@@ -165,17 +175,30 @@ export class TimelineElement extends AgentList {
   }
 
   /** The root is left out, because its turns span the whole session. */
-  #fitRows() {
+  #childrenInView() {
     const view = this.querySelector('.scroller')?.getBoundingClientRect();
-    if (!this.#chart || !view) return;
+    if (!this.#chart || !view) return [];
     const rows = treeRows(this.#chart.session);
-    const inView = [...this.querySelectorAll('.row')].flatMap((element) => {
+    return [...this.querySelectorAll('.row')].flatMap((element) => {
       const { top, bottom } = element.getBoundingClientRect();
       const row = rows[Number(element.getAttribute('data-index'))];
       return row?.depth && bottom > view.top && top < view.bottom ? [row] : [];
     });
-    const span = extent(spansOf(inView, this.#chart));
+  }
+
+  #fitRows() {
+    if (!this.#chart) return;
+    const span = extent(spansOf(this.#childrenInView(), this.#chart));
     if (span) this.#move((viewport) => viewport.zoomTo(span, ROWS_MARGIN));
+    this.#choices.followsRows = treeRows(this.#chart.session).length > MANY_ROWS;
+  }
+
+  /** The last row in view is no input, because selecting a bar can hide that row, and must not move the bar. */
+  #followRows() {
+    const inputs = [this.#childrenInView()[0]?.key, this.#inputs, this.clientHeight, this.#choices.viewport.shortening];
+    if (inputs.every((input, index) => input === this.#followed[index])) return;
+    this.#followed = inputs;
+    this.#fitRows();
   }
 
   /** @param {1 | -1} direction */
@@ -214,4 +237,15 @@ export class TimelineElement extends AgentList {
     event.preventDefault();
     action();
   }
+}
+
+/**
+ * @param {number} rowCount
+ * @returns {Choices}
+ */
+function firstChoices(rowCount) {
+  const viewport = new Viewport();
+  const followsRows = rowCount > MANY_ROWS;
+  if (followsRows) viewport.shortening = 'children';
+  return { viewport, followsRows };
 }
