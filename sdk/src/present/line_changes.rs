@@ -12,7 +12,7 @@ use crate::model::{Diff, DiffOperation};
 const CONTEXT_LINES: usize = 3;
 
 /// The most lines that are compared, not counting those with which both texts start and end. The algorithm limits its
-/// search as Git does, so even the worst input of this size takes well under a second.
+/// search as Git does, but its time still grows faster than the number of lines.
 const MAX_COMPARED_LINES: usize = 100_000;
 
 impl Diff {
