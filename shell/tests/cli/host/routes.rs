@@ -23,7 +23,10 @@ fn the_list_and_the_tree_are_those_of_the_commands() {
     let mut page = host.json("/api/sessions?lang=zh-CN");
     assert_matches_schema("session-page", &page);
     for row in page["sessions"].as_array_mut().unwrap() {
-        let running = row.as_object_mut().unwrap().remove("running").unwrap();
+        let row = row.as_object_mut().unwrap();
+        assert!(row.remove("workingSince").unwrap().is_number());
+        assert_eq!(row.remove("activity").is_some(), row["id"] == "s1");
+        let running = row.remove("running").unwrap();
         assert_eq!(column(&running, "id"), if row["id"] == "s1" { vec!["a1"] } else { vec![] });
     }
     assert_eq!(page, sandbox.json(&["ls", "--lang", "zh-CN"], ""));
