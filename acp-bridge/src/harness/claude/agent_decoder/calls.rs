@@ -7,7 +7,7 @@ use offshoot_sdk::{EventKind, Preview, Status, Timestamp, ToolCallId, ToolStatus
 
 use super::AgentDecoder;
 use super::results::{Incomplete, WriteResult, with_output};
-use super::tools::{inherited_purpose, is_launch, is_question, purpose, title_of, tool_kind};
+use super::tools::{inherited_purpose, is_launch, is_question, purpose, special_title, tool_kind};
 use crate::harness::Output;
 use crate::harness::claude::records::{Message, StructuredResult, agent_id, parse_outcome, texts_of};
 use crate::harness::claude::tasks::TaskChange;
@@ -115,8 +115,8 @@ impl AgentDecoder {
         if !self.context.copied {
             (update, purpose) = self.classify_launch(tool, input, update, purpose);
         }
-        if tool == "TaskCreate" {
-            update = update.title(title_of(tool, input));
+        if let Some(title) = special_title(tool, input) {
+            update = update.title(title);
         } else if is_question(tool) {
             update = update.questions(input.object::<ToolInput<'_>>().questions());
         }

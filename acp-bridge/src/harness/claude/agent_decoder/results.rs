@@ -57,10 +57,33 @@ impl Incomplete {
 pub(super) fn with_output(update: ToolUpdate, result: &CallResult<'_>, wants_raw: bool) -> ToolUpdate {
     let attachments: Vec<_> = blocks_of(result.content).iter().filter_map(Block::attachment).collect();
     let raw = if wants_raw { raw_output(result.structured, &attachments) } else { None };
+    let text = without_markup(texts_of(result.content).join("\n"), result.is_error);
     update
-        .output(Some(texts_of(result.content).join("\n")).filter(|text| !text.is_empty()))
+        .output(Some(text).filter(|text| !text.is_empty()))
         .raw_output(raw)
         .attachments(Some(attachments).filter(|attachments| !attachments.is_empty()))
+}
+
+/// Removes what Claude Code adds to a result for the model alone: the tag around an error, and the reminders after the
+/// lines of a file. Those lines all start with their numbers, so a reminder cannot be part of the file.
+fn without_markup(mut text: String, is_error: bool) -> String {
+    if is_error
+        && let Some(error) =
+            text.strip_prefix("<tool_use_error>").and_then(|rest| rest.strip_suffix("</tool_use_error>"))
+    {
+        return error.to_owned();
+    }
+    let is_numbered = |line: &str| {
+        let number = line.split_once(['→', '\t']).map(|(number, _)| number.trim_start());
+        number.is_some_and(|number| number.parse::<u64>().is_ok())
+    };
+    if text.trim_end().ends_with("</system-reminder>")
+        && let Some((lines, _)) = text.split_once("\n\n<system-reminder>")
+        && lines.lines().all(is_numbered)
+    {
+        text.truncate(lines.len());
+    }
+    text
 }
 
 /// Adds the answers in `holder`, an object whose `answers` lists them by the text of their questions.

@@ -7,6 +7,11 @@ use super::calls::CallPurpose;
 use crate::harness::claude::records::AgentToolArguments;
 use crate::harness::claude::tasks::{TaskCall, TaskChange};
 
+records! {
+    "snake_case";
+    SubjectArguments { task_id, bash_id, shell_id, to, recipient, summary }
+}
+
 pub(in crate::harness::claude) fn is_launch(tool: &str) -> bool {
     matches!(tool, "Task" | "Agent")
 }
@@ -21,12 +26,27 @@ pub(in crate::harness::claude) fn title_of(tool: &str, input: Lazy<'_>) -> Optio
         let skill = input.object::<AgentToolArguments<'_>>().skill.filled();
         return Some(format!("{tool}: {}", skill.unwrap_or_default()));
     }
-    if tool == "TaskCreate"
-        && let Some(subject) = input.object::<TaskCall<'_>>().subject.filled()
-    {
-        return Some(format!("{tool}: {}", subject.lines().next().unwrap_or_default()));
-    }
-    input.object::<ToolInput<'_>>().describe(tool, ToolUpdate::new("")).title.value().cloned()
+    let general = || input.object::<ToolInput<'_>>().describe(tool, ToolUpdate::new("")).title.value().cloned();
+    special_title(tool, input).or_else(general)
+}
+
+/// The title of a call that is about a task, a background command or a message. These have no command or path to show.
+pub(super) fn special_title(tool: &str, input: Lazy<'_>) -> Option<String> {
+    let task = || input.object::<TaskCall<'_>>();
+    let arguments = || input.object::<SubjectArguments<'_>>();
+    let parts = match tool {
+        "TaskCreate" => [task().subject, Lazy::default()],
+        "TaskGet" | "TaskUpdate" => [task().task_id, task().status],
+        "TaskOutput" | "TaskStop" => [arguments().task_id, Lazy::default()],
+        "BashOutput" | "KillBash" | "KillShell" => [arguments().bash_id, arguments().shell_id],
+        "SendMessage" => {
+            let SubjectArguments { to, recipient, summary, .. } = arguments();
+            [if to.is_some() { to } else { recipient }, summary]
+        }
+        _ => return None,
+    };
+    let subject = parts.into_iter().filter_map(Lazy::filled).collect::<Vec<_>>().join(" · ");
+    Some(format!("{tool}: {}", subject.lines().next()?))
 }
 
 pub(in crate::harness::claude) fn tool_kind(tool: &str) -> &'static str {
