@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { applyPatch, connect, PatchError } from '../../shell/web/client/src/index.js';
 import { BlockCache } from '../../shell/web/client/src/block-cache.js';
-import { TimeScale } from '../../shell/web/app/time-scale.js';
+import { TimeScale } from '../../shell/web/app/timeline/scale.js';
 import { startHost } from './support/host.js';
 import { newSession, scratchFolder } from './support/transcripts.js';
 

@@ -5,12 +5,12 @@ import '/client/elements.js';
 import { baseSheet } from '/client/ui/theme.js';
 import { importSettingsFromUrl } from './settings.js';
 import { Shell } from './shell.js';
+import { UsageChartElement } from './usage/chart.js';
 import { ExportElement } from './views/export-menu.js';
 import { FilesElement } from './views/files.js';
 import { PanelElement } from './views/panel.js';
 import { SearchElement } from './views/search.js';
 import { TimelineElement } from './views/timeline.js';
-import { UsageChartElement } from './views/usage-chart.js';
 import { UsageElement } from './views/usage.js';
 
 document.adoptedStyleSheets = [baseSheet()];

@@ -1,7 +1,7 @@
 // Renders what is above and behind the timeline's rows: the toolbar, the axis, the grid lines and the pauses.
 
-/** @import { Span } from '../time-scale.js' */
 /** @import { Actions, Chart } from './parts.js' */
+/** @import { Span } from './scale.js' */
 /** @import { Shortening, Viewport } from './viewport.js' */
 import { h, memo } from '/client/ui/dom.js';
 import { icon } from '/client/ui/icons.js';

@@ -2,7 +2,7 @@
 
 /** @import { Agent } from '/types/model.js' */
 /** @import { DrawContext } from '/client/ui/element.js' */
-/** @import { Span } from '../time-scale.js' */
+/** @import { Span } from './scale.js' */
 import { endTime, isActive } from '/client/ui/entries.js';
 
 /**

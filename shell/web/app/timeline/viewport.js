@@ -1,7 +1,7 @@
 // Holds the part of a session's time that the timeline shows, and zooms and pans it.
 
-/** @import { Span } from '../time-scale.js' */
-import { TimeScale } from '../time-scale.js';
+/** @import { Span } from './scale.js' */
+import { TimeScale } from './scale.js';
 
 /**
  * Which long periods are shortened: those in which no agent works, those in which no child does, or none.

@@ -1,14 +1,14 @@
-// `<shell-search>`: the page that finds a text in all sessions.
+// `<shell-search>`: the page that finds a text in all sessions. Its parts are in `../search`.
 
 /** @import { AppState } from './common.js' */
 import { h, moveFocus, render } from '/client/ui/dom.js';
 import { statusIcon } from '/client/ui/icons.js';
 import { href, navigateTo, parseRoute } from '../route.js';
-import { Search } from '../search-store.js';
+import { searchForm, searchQuery } from '../search/form.js';
+import { hitGroups } from '../search/hits.js';
+import { Search } from '../search/store.js';
 import { emptyState, titleBar } from './common.js';
 import { failureNotice, readProblems } from './request-notices.js';
-import { searchForm, searchQuery } from './search-form.js';
-import { hitGroups } from './search-hits.js';
 
 /** A search reads the whole home, so it starts only when the typing pauses. */
 const TYPING_PAUSE_MS = 300;

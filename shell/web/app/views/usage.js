@@ -1,22 +1,23 @@
 // `<shell-usage>`: the page with the tokens and the cost of all sessions, and the pane with one row's sessions.
+// Its parts are in `../usage`.
 
 /** @import { Client } from '/client/client.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { UsageReport } from '/types/model.js' */
 /** @import { ProjectNames } from '../projects.js' */
 /** @import { Route } from '../route.js' */
-/** @import { Measure } from '../usage-choices.js' */
+/** @import { Measure } from '../usage/choices.js' */
 /** @import { AppState } from './common.js' */
 import { h, memo, render } from '/client/ui/dom.js';
 import { totalTokens } from '/client/ui/formatter.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { navigateTo } from '../route.js';
-import { chosenMeasure, chosenRange, chosenRow, withChoices } from '../usage-choices.js';
-import { UsageStore } from '../usage-store.js';
+import { chosenMeasure, chosenRange, chosenRow, withChoices } from '../usage/choices.js';
+import { usageControls, usageOverview } from '../usage/overview.js';
+import { sessionsPane } from '../usage/rows.js';
+import { UsageStore } from '../usage/store.js';
 import { emptyState, loading, titleBar } from './common.js';
 import { failureNotice, readProblems } from './request-notices.js';
-import { usageControls, usageOverview } from './usage-overview.js';
-import { sessionsPane } from './usage-rows.js';
 
 /**
  * What the parts of the page are rendered from.

@@ -1,10 +1,10 @@
 // Renders the search field and its filters. Their names are those of the options in the page's link.
 
 /** @import { Route } from '../route.js' */
-/** @import { AppState } from './common.js' */
+/** @import { AppState } from '../views/common.js' */
 import { h } from '/client/ui/dom.js';
 import { icon } from '/client/ui/icons.js';
-import { chosenRange, RANGES } from '../usage-choices.js';
+import { chosenRange, RANGES } from '../usage/choices.js';
 
 const HARNESS_KEY = 'web.harness.';
 

@@ -1,13 +1,13 @@
 // `<shell-usage-chart>`: a bar for each day, week or month. Each bar is a link to its sessions.
 
 /** @import { Share } from '/types/model.js' */
-/** @import { Period } from '../periods.js' */
-/** @import { UsageView } from './usage.js' */
+/** @import { UsageView } from '../views/usage.js' */
+/** @import { Period } from './periods.js' */
 import { h, oncePerFrame, render } from '/client/ui/dom.js';
-import { axisSlots, parsePeriod, periodFormat, periodOf, periodStart } from '../periods.js';
 import { href } from '../route.js';
-import { chosenPeriod, chosenRange, chosenRow, REPORT_FIELDS, withChoices } from '../usage-choices.js';
-import { amountOf, namedFigure, shareBar, shortCount, sideFigures } from './usage-figures.js';
+import { chosenPeriod, chosenRange, chosenRow, REPORT_FIELDS, withChoices } from './choices.js';
+import { amountOf, namedFigure, shareBar, shortCount, sideFigures } from './figures.js';
+import { axisSlots, parsePeriod, periodFormat, periodOf, periodStart } from './periods.js';
 
 /** @typedef {{ name: string, number: number, share: Share }} Bar */
 

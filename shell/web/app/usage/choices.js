@@ -2,8 +2,8 @@
 
 /** @import { UsageGrouping } from '/client/client.js' */
 /** @import { UsageReport } from '/types/model.js' */
+/** @import { Route } from '../route.js' */
 /** @import { Period } from './periods.js' */
-/** @import { Route } from './route.js' */
 import { hasCost } from '/client/ui/formatter.js';
 import { localMidnight, parsePeriod, today } from './periods.js';
 

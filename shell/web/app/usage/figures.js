@@ -3,7 +3,7 @@
 
 /** @import { Share, Usage } from '/types/model.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
-/** @import { Measure } from '../usage-choices.js' */
+/** @import { Measure } from './choices.js' */
 import { h } from '/client/ui/dom.js';
 import { totalTokens } from '/client/ui/formatter.js';
 

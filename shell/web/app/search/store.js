@@ -2,7 +2,7 @@
 
 /** @import { Client, SelectionQuery } from '/client/client.js' */
 /** @import { Diagnostic, Hit, SearchResults } from '/types/model.js' */
-import { LatestRequest } from './latest-request.js';
+import { LatestRequest } from '../latest-request.js';
 
 const FIRST_PAGE = 200;
 /** The host searches from the newest session again for each page, so later pages are as large as it allows. */

@@ -2,8 +2,8 @@
 
 /** @import { Hit } from '/types/model.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
-/** @import { Search } from '../search-store.js' */
-/** @import { AppState } from './common.js' */
+/** @import { AppState } from '../views/common.js' */
+/** @import { Search } from './store.js' */
 import { h, memo } from '/client/ui/dom.js';
 import { icon } from '/client/ui/icons.js';
 import { href } from '../route.js';

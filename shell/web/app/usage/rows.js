@@ -3,18 +3,18 @@
 /** @import { UsageGrouping } from '/client/client.js' */
 /** @import { Share, UsageSessions } from '/types/model.js' */
 /** @import { Child, Props } from '/client/ui/dom.js' */
-/** @import { UsageStore } from '../usage-store.js' */
-/** @import { UsageView } from './usage.js' */
+/** @import { UsageView } from '../views/usage.js' */
+/** @import { UsageStore } from './store.js' */
 import { h, moveFocus } from '/client/ui/dom.js';
 import { totalTokens } from '/client/ui/formatter.js';
 import { icon } from '/client/ui/icons.js';
-import { parsePeriod, periodFormat } from '../periods.js';
 import { href } from '../route.js';
-import { chosenRow, REPORT_FIELDS, withChoices } from '../usage-choices.js';
-import { MAX_SESSIONS } from '../usage-store.js';
-import { loading } from './common.js';
-import { failureNotice } from './request-notices.js';
-import { amountOf, figure, namedFigure, shareBar, sideFigures } from './usage-figures.js';
+import { loading } from '../views/common.js';
+import { failureNotice } from '../views/request-notices.js';
+import { chosenRow, REPORT_FIELDS, withChoices } from './choices.js';
+import { amountOf, figure, namedFigure, shareBar, sideFigures } from './figures.js';
+import { parsePeriod, periodFormat } from './periods.js';
+import { MAX_SESSIONS } from './store.js';
 
 /** The report's name for a project, model or agent type that was not recorded. */
 const UNKNOWN = 'unknown';

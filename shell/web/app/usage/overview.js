@@ -3,16 +3,16 @@
 /** @import { Child } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { Route } from '../route.js' */
-/** @import { Measure } from '../usage-choices.js' */
-/** @import { UsageView } from './usage.js' */
+/** @import { UsageView } from '../views/usage.js' */
+/** @import { Measure } from './choices.js' */
 import { h } from '/client/ui/dom.js';
 import { hasCost } from '/client/ui/formatter.js';
-import { dayName, today } from '../periods.js';
 import { href, navigateTo } from '../route.js';
-import { chosenPeriod, chosenRange, MEASURES, PERIODS, RANGES, REPORT_FIELDS, withChoices } from '../usage-choices.js';
-import { readProblems } from './request-notices.js';
-import { figure, shortCount, subagentPercent } from './usage-figures.js';
-import { groupCard } from './usage-rows.js';
+import { readProblems } from '../views/request-notices.js';
+import { chosenPeriod, chosenRange, MEASURES, PERIODS, RANGES, REPORT_FIELDS, withChoices } from './choices.js';
+import { figure, shortCount, subagentPercent } from './figures.js';
+import { dayName, today } from './periods.js';
+import { groupCard } from './rows.js';
 
 const GROUPINGS = /** @type {const} */ (['project', 'model', 'type', 'harness']);
 const DEFAULT_CUSTOM_DAYS = 30;

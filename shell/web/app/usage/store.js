@@ -4,7 +4,7 @@
 /** @import { Client, UsageGrouping } from '/client/client.js' */
 /** @import { UsageReport, UsageSessions } from '/types/model.js' */
 import { HostError } from '/client/index.js';
-import { LatestRequest } from './latest-request.js';
+import { LatestRequest } from '../latest-request.js';
 
 /** @typedef {{ since?: string, until?: string }} Times */
 /** @typedef {{ by?: UsageGrouping, group?: string, order: 'cost' | 'tokens' }} Row */
