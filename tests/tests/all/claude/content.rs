@@ -103,7 +103,7 @@ fn the_mode_is_the_latest_that_a_record_states() {
 fn an_output_has_no_markup_that_is_meant_for_the_model() {
     let output = |answer: Value| {
         let session = read(&[user(0, "Go"), call(1, "c", "Read", json!({"file_path": "/a"})), answer]);
-        session.root().blocks.iter().find_map(|block| block.tool()?.output.clone()).unwrap()
+        session.root().blocks.iter().flatten().find_map(|block| block.tool()?.output.clone()).unwrap()
     };
     let reminder = "\n\n<system-reminder>\nTake care.\n</system-reminder>\n";
     assert_eq!(output(error(2, "c", "<tool_use_error>No such file</tool_use_error>")), "No such file");
@@ -119,7 +119,7 @@ fn an_output_has_no_markup_that_is_meant_for_the_model() {
 fn a_call_without_a_command_or_a_path_names_its_subject() {
     let title = |tool: &str, input: Value| {
         let session = read(&[user(0, "Go"), call(1, "c", tool, input)]);
-        session.root().blocks.iter().find_map(|block| block.tool()?.title.clone()).unwrap()
+        session.root().blocks.iter().flatten().find_map(|block| block.tool()?.title.clone()).unwrap()
     };
     assert_eq!(title("SendMessage", json!({"to": "ada", "summary": "Start\nnow"})), "SendMessage: ada · Start");
     assert_eq!(title("TaskUpdate", json!({"taskId": "2", "status": "completed"})), "TaskUpdate: 2 · completed");
