@@ -154,6 +154,17 @@ pageTest(
   { expectedInConsole: /Failed to load resource/ },
 );
 
+pageTest('a host that is slow to parse does not hold back the conversation', async ({ home, page, open }) => {
+  sessionWith(home, ['A **first** reply']);
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route('**/api/markdown*', (route) => released.then(() => route.continue()));
+  await open();
+  await waitForText(page.locator('.prose p'), 'A **first** reply');
+  release();
+  await waitForText(page.locator('.prose strong'), 'first');
+});
+
 pageTest('code has colours, in an export too', async ({ home, page, open, allowUrl }) => {
   const typescript = '// 😀 note\nconst name: string = "pear";';
   const blocks = [`ts\n${typescript}`, 'toml\nsize = 40', 'unknown\nconst x'];

@@ -21,6 +21,8 @@ const MAX_ENTRIES = 5000;
 const MAX_TOTAL_LENGTH = 8_000_000;
 const MAX_BATCH_TEXTS = 500;
 const RETRY_MS = 3000;
+/** After this long without a result, a text is shown as it is. */
+const SLOW_MS = 1500;
 
 /**
  * A view calls `get` on each draw, and is drawn again after `onChange`. So there is no queue: what is asked for while a
@@ -37,6 +39,7 @@ export class TextCache {
   /** @type {Set<string>} */
   #wanted = new Set();
   #isBusy = false;
+  /** Whether the last computation has failed or is overdue. */
   #hasFailed = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #pauseTimer;
@@ -74,13 +77,21 @@ export class TextCache {
   }
 
   /**
-   * Computes texts before they are drawn. It never rejects: after a failure, `get` asks again.
+   * Computes texts before they are drawn. It never rejects and never waits for long: `get` asks again for what is
+   * still missing.
    * @param {string[]} texts
    */
   async preload(texts) {
     const missing = new Set(texts.filter((text) => !this.#entries.has(text)));
+    let timer;
+    await Promise.race([this.#computeAll(missing), new Promise((done) => (timer = setTimeout(done, SLOW_MS)))]);
+    clearTimeout(timer);
+  }
+
+  /** @param {Set<string>} texts */
+  async #computeAll(texts) {
     try {
-      while (missing.size) for (const entry of await this.#computeBatch(missing)) this.#store(entry);
+      while (texts.size) for (const entry of await this.#computeBatch(texts)) this.#store(entry);
     } catch {
       this.#hasFailed = true;
     }
@@ -96,17 +107,23 @@ export class TextCache {
 
   async #computeWanted() {
     this.#isBusy = true;
+    const overdue = setTimeout(() => this.#fail(), SLOW_MS);
     try {
       const entries = await this.#computeBatch(this.#wanted);
       const starts = entries.map(({ text }) => this.#longestStart(text));
       entries.forEach((entry, index) => this.#replace(starts[index], entry));
     } catch {
-      this.#hasFailed = true;
-      this.#onChange();
+      this.#fail();
       await new Promise((done) => setTimeout(done, RETRY_MS));
     }
+    clearTimeout(overdue);
     this.#wanted.clear();
     this.#isBusy = false;
+    this.#onChange();
+  }
+
+  #fail() {
+    this.#hasFailed = true;
     this.#onChange();
   }
 
