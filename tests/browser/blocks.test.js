@@ -180,3 +180,28 @@ pageTest('a task opens the child that owns it', async ({ home, page, open }) => 
   await waitForText(step(page, 'Pick plums'), 'nobody');
   assert.equal(await step(page, 'Pick plums').getByRole('button').count(), 0);
 });
+
+pageTest('arguments and structured results are text, not JSON', async ({ home, page, open }) => {
+  const root = newSession(home, 'Tell the pickers');
+  const message = 'Take the "long" ladder.\nThen rest.';
+  const result = JSON.stringify({ sent: true, routing: { to: ['ida', 'bo'], message } });
+  root.answer(root.call('Notify', { message }), result);
+  root.answer(root.call('Bash', { command: 'cat sent.json' }), result);
+  root.answer(root.call('Lookup', {}), '{"id":12345678901234567890}');
+  await open();
+  const calls = page.locator('[data-kind=tool]');
+  for (const index of [0, 1, 2]) await calls.nth(index).locator('.fold').click();
+  await calls.first().getByRole('button', { name: 'Full input' }).click();
+  assert.equal(await calls.first().locator('.raw dd').textContent(), message);
+  assert.deepEqual(await page.locator('.output dt').allTextContents(), ['sent', 'routing', 'to', 'message']);
+  assert.equal(await page.locator('.output dd').last().textContent(), message);
+  assert.deepEqual(await page.locator('pre.output').allTextContents(), [result, '{"id":12345678901234567890}']);
+  await assertAccessible(page);
+});
+
+pageTest("the output of a user's own command keeps its columns", async ({ home, page, open }) => {
+  const root = newSession(home, 'Count the fruit');
+  root.prompt('<bash-input>count</bash-input>').prompt('<bash-stdout>pears  40\nfig     2</bash-stdout>');
+  await open();
+  assert.equal(await page.locator('[data-kind=notice] pre').textContent(), 'pears  40\nfig     2');
+});

@@ -127,7 +127,7 @@ pageTest('long output says how much is missing, and the full input can be read',
   await waitForHidden(grep.locator('.cut'));
   assert.equal(await grep.locator('.output').textContent(), numbered('hit', 1000));
   await grep.getByRole('button', { name: 'Full input' }).click();
-  await waitForText(grep.locator('.raw'), '"glob": "*.basket"');
+  await waitForText(grep.locator('.raw dd'), '*.basket');
   await assertAccessible(page);
 });
 

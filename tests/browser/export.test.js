@@ -90,7 +90,7 @@ pageTest('transcript text stays text, and images come from the file', async (tes
   assert.ok((await page.title()).startsWith('</title></script>'));
   assert.equal(await page.locator('img').evaluate((img) => img.decode().then(() => img.naturalWidth)), 1);
   await page.getByRole('button', { name: /Probe/ }).click();
-  await waitForText(page.locator('.input'), '"unusual"');
+  await waitForText(page.locator('.input dt'), 'unusual');
   await waitForText(page.locator('.output'), 'the last line');
   assert.equal(await page.evaluate(() => window.ran), undefined);
 });

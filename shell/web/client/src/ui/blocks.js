@@ -51,7 +51,9 @@ export function blockView(block, options) {
       return truncatedText(block, options, (text, limit) => markdown(text, options.markup, limit));
     case 'notice':
     case 'error':
-      return truncatedText(block, options, (text, limit) => h('p.plain', null, cut(text, limit)));
+      return truncatedText(block, options, (text, limit) =>
+        h(isLaidOut(text) ? 'pre.plain' : 'p.plain', null, cut(text, limit)),
+      );
     case 'thought': {
       const excerpt = h('span.clip', null, !toggled && block.text.slice(0, 200).replace(/\*\*|`/g, ''));
       const line = [icon('thought'), h('span.name', null, words.get('web.thought')), excerpt];
@@ -85,6 +87,14 @@ function truncatedText(block, { words, toggled, toggle }, view) {
     words.get(toggled ? 'web.less' : 'web.cut.text', { count }),
   );
   return [view(text, toggled ? Infinity : TRUNCATE_AT[kind]), button];
+}
+
+/**
+ * Whether a text has lines that are aligned with spaces, as a command's output has. Those need a fixed-width font.
+ * @param {string} text
+ */
+function isLaidOut(text) {
+  return text.includes('\n') && / {2}|\t/.test(text);
 }
 
 /**

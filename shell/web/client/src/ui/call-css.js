@@ -9,6 +9,14 @@ export const CALL_CSS = `
 .input, .output, :is(.unfolded, .diff, .launch) > .plain { padding: 8px 12px; }
 .input, .file { background: var(--surface); }
 .output, .raw { max-height: 360px; overflow: auto; }
+.fields { font: 12px/1.55 var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }
+.fields :is(dl, dd) { margin: 0; min-width: 0; }
+.fields dl > div { display: flex; flex-wrap: wrap; }
+.fields dt { color: var(--muted); }
+.fields dt::after { content: ':'; }
+.fields dd { padding-left: 1ch; }
+.fields dd:has(dl, ul) { flex-basis: 100%; padding-left: 2ch; }
+.fields li { list-style: '- '; margin-left: 2ch; }
 .file { padding: 4px 12px; font: 11px/1.6 var(--mono); color: var(--muted); overflow-wrap: anywhere; }
 .diff .file { display: flex; gap: 8px; }
 .diff .file > :first-child { flex: 1; }

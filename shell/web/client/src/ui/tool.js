@@ -11,6 +11,7 @@ import { changesOf } from './diff-lines.js';
 import { diffCounts, diffViews, relativePath } from './diff.js';
 import { h } from './dom.js';
 import { withVisibleEscapes } from './escapes.js';
+import { fieldsView, parseStructured } from './fields.js';
 import { collapsible } from './fold.js';
 import { icon, statusIcon } from './icons.js';
 import { terminalText } from './terminal.js';
@@ -51,10 +52,21 @@ export function toolView(call, options) {
     inputView(call, options),
     locationList(call, cwd),
     diffViews(diffs, options),
-    showsOutput && [h('pre.output', { tabindex: 0 }, terminalText(output)), outputNote(call, details, words)],
+    showsOutput && [outputView(output, call, options), outputNote(call, details, words)],
     isSilent && h('p.plain.muted', null, words.get('web.tool.silent')),
     (preview || !hasOwnInput(call, details)) && fullInput(call, options),
   ]);
+}
+
+/**
+ * @param {string} output
+ * @param {ToolBlock} call
+ * @param {BlockOptions} options
+ */
+export function outputView(output, { toolKind }, { markup }) {
+  // What a file holds or a command prints is shown as it is, also if it is JSON.
+  const value = toolKind !== 'read' && toolKind !== 'execute' && parseStructured(output);
+  return value ? fieldsView(value, 'output', markup) : h('pre.output', { tabindex: 0 }, terminalText(output));
 }
 
 /**
@@ -71,11 +83,11 @@ function hasOwnInput(call, details) {
  * @param {ToolBlock} call
  * @param {BlockOptions} options
  */
-function inputView(call, { markup, details }) {
-  const { preview, title, name } = call;
+function inputView(call, { markup, details, cwd }) {
+  const { preview } = call;
   if (preview?.type === 'command') return h('pre.input', null, code(preview.command, 'sh', markup));
   if (!preview && hasOwnInput(call, details)) return rawInputView(call, markup);
-  const text = preview ? preview.type === 'path' && preview.path : title !== name && title;
+  const text = preview ? preview.type === 'path' && preview.path : toolSubject(call, cwd);
   return text && h('pre.input', null, withVisibleEscapes(text));
 }
 
@@ -84,9 +96,7 @@ function inputView(call, { markup, details }) {
  * @param {BlockOptions['markup']} markup
  */
 function rawInputView({ rawInput }, markup) {
-  const isText = typeof rawInput === 'string';
-  const content = isText ? withVisibleEscapes(rawInput) : code(JSON.stringify(rawInput, null, 2), 'json', markup);
-  return h('pre.input.raw', { tabindex: 0 }, content);
+  return fieldsView(rawInput, 'input raw', markup);
 }
 
 /**
