@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { conversation, focusedRow, readingPlace } from './support/scrolling.js';
-import { assertAccessible, pageTest, waitForHidden, waitForText } from './support/shell.js';
+import { assertAccessible, card, pageTest, waitForFocus, waitForHidden, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 /** Waits until a marked text can be seen: no scrolling part hides it. Returns all marked texts. */
@@ -74,4 +74,19 @@ pageTest("a link opens a child's block, and a block that is not there is ignored
     assert.equal((await readingPlace(conversation(page))).index, 0);
     assert.equal(await page.locator('[data-revealed]').count(), 0);
   }
+});
+
+pageTest("a text in a launch's prompt or result is shown, although it has a child", async ({ home, page, open }) => {
+  const root = newSession(home, 'Bring in the harvest');
+  const launch = root.launch('Pick', { prompt: `${lines(60)}Leave the damson.` });
+  root.collect(launch, root.child(launch), `${lines(60)}The quince was ripe.`);
+  await open(`#/session/${root.id}?block=1&q=damson`);
+  assert.deepEqual(await visibleMarks(page), ['damson']);
+  await assertAccessible(page);
+  await page.getByRole('button', { name: 'Details' }).press('Enter');
+  await waitForHidden(page.locator('.launch .disclosure').first());
+  await waitForFocus(card(page, 'Pick'));
+  await page.evaluate((hash) => (location.hash = hash), `#/session/${root.id}?block=1&q=quince`);
+  await waitForText(page.locator('.launch .output'), 'quince');
+  assert.deepEqual(await visibleMarks(page), ['quince']);
 });

@@ -14,7 +14,7 @@ import { icon, statusIcon } from './icons.js';
 import { openButton } from './open-button.js';
 import { waitingFor } from './requests.js';
 import { terminalText } from './terminal.js';
-import { fullInput } from './tool.js';
+import { fullInput, outputView } from './tool.js';
 
 /**
  * Renders a launch with one button for each child. A workflow can have many children. A launch without children gets a
@@ -44,7 +44,8 @@ export function launchCard(call, { parent, selected }, context, options) {
 
 /**
  * Renders what a card's single line cannot hold and no child's pane may show: why the launch or a child failed, or the
- * result of a launch without a conversation. It unfolds together with the task that was given.
+ * result of a launch without a conversation. It unfolds together with the task that was given. Any other launch has
+ * this part only while a link has unfolded it, because a search can find its prompt or its result.
  * @param {ToolBlock} call
  * @param {ListEntry[]} entries
  * @param {BlockOptions} options
@@ -54,16 +55,23 @@ function outcomeFold(call, entries, options) {
   const hasFailed = call.status === 'failed' || call.status === 'cancelled' || call.outcome === 'failed';
   const reasons = entries.flatMap(({ agent }) => (agent?.status === 'failed' && agent.evidence?.message) || []);
   const hasPane = entries.some(({ agent, detail }) => agent && detail?.enabled !== false && !agent.transcriptMissing);
-  const output = ((hasFailed || (!hasPane && !reasons.length)) && call.output) || '';
-  const texts = [...new Set(reasons)].filter((reason) => !output.includes(reason));
-  if (!output && !texts.length) return null;
+  const output = call.output ?? '';
+  const isOffered = reasons.length > 0 || (output !== '' && (hasFailed || !hasPane));
+  if (!isOffered && !toggled) return null;
+  const reports = entries.flatMap(({ agent }) => agent?.report || []);
+  const texts = [...new Set([...reasons, ...reports])].filter((text) => !output.includes(text));
   const label = words.get(hasFailed || reasons.length ? 'web.launch.reason' : 'web.details');
-  const props = { type: 'button', 'aria-expanded': String(toggled), onclick: toggle };
+  const onclick = (/** @type {Event} */ event) => {
+    // This button is about to go away, and would take the focus with it.
+    if (!isOffered) /** @type {HTMLElement} */ (event.currentTarget).parentElement?.querySelector('button')?.focus();
+    toggle();
+  };
+  const props = { type: 'button', 'aria-expanded': String(toggled), onclick };
   return [
     h('button.disclosure', props, icon(toggled ? 'down' : 'right'), label),
     toggled && [
-      [...texts, output].map((text) => text && h('pre.output', { tabindex: 0 }, terminalText(text))),
-      output && outputNote(call, details, words),
+      texts.map((text) => h('pre.output', { tabindex: 0 }, terminalText(text))),
+      output && [outputView(output, call, options), outputNote(call, details, words)],
       call.launch?.prompt && [
         h('div.file', null, words.get('web.prompt')),
         h('pre.output', { tabindex: 0 }, call.launch.prompt),
@@ -112,6 +120,7 @@ export function agentSummary(agent, words) {
   const reason = agent.status !== 'running' && agent.status !== 'completed' && agent.evidence?.message;
   const report = agent.report
     ?.slice(0, 400)
+    .replace(/^#+ (.*[\p{L}\p{N}])\s*\n(?=\S)/gmu, '$1: ')
     .replace(/^(?:#+ |[-*] |\|.*|```.*|---+)|\*\*|`/gm, '')
     .trim();
   return waitingFor(agent, words) || reason || (isActive(agent) ? agent.activity : report);

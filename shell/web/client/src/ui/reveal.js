@@ -71,8 +71,8 @@ export class Reveal {
       this.#scroll(list, Math.max(8, spare * VIEW_SHARE));
     }
     if (!this.#marks?.update(row)) return;
-    // The line of a folded block repeats its start, and may be clipped before the match.
-    const match = this.#marks.ranges.find((range) => !range.startContainer.parentElement?.closest('.fold'));
+    // The line of a folded block or of a launch repeats its start, and may be clipped before the match.
+    const match = this.#marks.ranges.find((range) => !range.startContainer.parentElement?.closest('.fold, .opener'));
     const block = current.blocks.at(this.#index);
     if (!match && block?.kind === 'tool') current.calls.showAll(block);
     if (match && list.place === this.#place) this.#scrollToMatch(match, row, list);
