@@ -12,8 +12,9 @@ use super::web_files;
 /// The name in the import map of the module that starts the page.
 pub const MAIN: &str = "offshoot/export/main.js";
 const NAME_PREFIX: &str = "offshoot";
-const STYLE_SHEETS: [&str; 8] = [
+const STYLE_SHEETS: [&str; 9] = [
     "/app/styles/frame.css",
+    "/app/styles/fields.css",
     "/app/styles/session.css",
     "/app/styles/lists.css",
     "/app/styles/timeline.css",

@@ -68,9 +68,9 @@ export function navigateTo(route) {
 
 /**
  * Whether the route shows the start page. `sessions` is the session list on a narrow screen. A wide screen has that list
- * in the sidebar, with the start page beside it.
+ * in the sidebar, with the start page beside it. A link that names no other page leads there too.
  * @param {Route} route
  */
-export function isStartPage({ page }) {
-  return page === '' || page === 'sessions';
+export function isStartPage({ page, sessionId }) {
+  return !sessionId && !['search', 'teams', 'usage'].includes(page);
 }

@@ -3,7 +3,7 @@
 /** @import { Client } from '/client/client.js' */
 /** @import { SessionStore } from '/client/store.js' */
 /** @import { Subscription } from '/client/subscription.js' */
-/** @import { Child } from '/client/ui/dom.js' */
+/** @import { Child, Props } from '/client/ui/dom.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 /** @import { Session, SessionRow, Usage } from '/types/model.js' */
 /** @import { PageConnection } from '../connection.js' */
@@ -128,9 +128,10 @@ export function fileCount(paths, words) {
  * Renders a short name of a file or a folder as a button that shows its whole path.
  * @param {string} path
  * @param {Child} [name]
+ * @param {Props} [props]
  */
-export function pathName(path, name = baseName(path)) {
-  return infoButton(name, () => h('code', null, path), { title: path });
+export function pathName(path, name = baseName(path), props) {
+  return infoButton(name, () => h('code', null, path), { title: path, ...props });
 }
 
 /** @param {string} path */

@@ -38,7 +38,7 @@ export function filterField(label) {
  */
 export function shownCount(shown, total, words) {
   const text = words.get('web.list.shown', { shown: words.number(shown), total: words.number(total) });
-  return h('span.shown.figure', { 'aria-live': 'polite' }, text);
+  return h('span.shown.figure', { class: shown === total && 'all', 'aria-live': 'polite' }, text);
 }
 
 /**

@@ -35,7 +35,14 @@ export function subagentMenu({ subtree }, selected, { store, words }) {
     requestAnimationFrame(() => tree.focus());
   };
   return [
-    h('button.button', button, subtree.working ? statusIcon('running') : icon('branch'), label, icon('down')),
+    h(
+      'button.button',
+      button,
+      subtree.working ? statusIcon('running') : icon('branch'),
+      h('span.menu-label', null, label),
+      h('span.menu-count', null, words.number(subtree.agents)),
+      icon('down'),
+    ),
     h('div.menu', { id: 'menu', popover: 'auto', onbeforetoggle, ontoggle, 'onoffshoot-open': close, onfocusout }),
   ];
 }

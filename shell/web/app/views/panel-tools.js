@@ -29,17 +29,17 @@ export function panelTools({ all, shown, query }, words) {
       null,
       filterField(words.get('web.subagents.filter')),
       h('span.order', null, sortControls(query, words)),
+      shownCount(shown, all.length, words),
+    ),
+    h(
+      'div.tool-row.filters',
+      null,
+      h('span.tallies', statuses, tallies(all, query, words)),
       h(
         'span.minimums',
         null,
         AMOUNTS.map((amount) => minimumSelect(amount, query, words)),
       ),
-    ),
-    h(
-      'div.tool-row',
-      null,
-      h('span.tallies', statuses, tallies(all, query, words)),
-      shownCount(shown, all.length, words),
     ),
   );
 }

@@ -52,7 +52,7 @@ export class PanelElement extends AgentList {
           'div.agent',
           { class: selected && 'selected', style: { '--depth': isFlat ? 0 : Math.min(row.depth - 1, 6) } },
           agentHeader(row, selected, context),
-          isFlat && origin(row, context),
+          isFlat && row.depth > 1 && origin(row, context),
           row.agent && [figures(row.agent, context), this.#result(row.agent, open, context)],
         ),
       );
@@ -128,13 +128,13 @@ function agentHeader(row, selected, { words }) {
 }
 
 /**
- * Says who launched a row's agent, for a list that does not show it by indentation.
+ * Says which subagent launched a row's agent, for a list that does not show it by indentation.
  * @param {TreeRow} row
  * @param {DrawContext} context
  */
 function origin({ agent, target }, { session, words }) {
   const parent = findAgent(session, 'parentId' in target ? target.parentId : agent?.parentId);
-  const name = parent && (parent.parentId ? agentTitle(parent) : parent.badge);
+  const name = parent && agentTitle(parent);
   return name && h('div.origin', null, icon('parent'), clippedText(words.get('web.spawnedBy', { name })));
 }
 

@@ -16,6 +16,8 @@ import { pageLinks } from './navigation.js';
 
 /** The most running children that are listed under a session. A child that needs input is listed even beyond this. */
 const MAX_LISTED_CHILDREN = 8;
+/** A long project name is cut in the middle, because its end often tells it from similar ones. */
+const KEPT_LETTERS = 12;
 
 /**
  * @param {AppState} state
@@ -95,7 +97,13 @@ function searchLink({ home, words }) {
  * @param {AppState} state
  */
 function projectName(path, { home, words }) {
-  return path ? pathName(path, home.projects.name(path)) : words.get('web.project.none');
+  if (!path) return words.get('web.project.none');
+  const name = home.projects.name(path);
+  const letters = [...name];
+  if (letters.length <= 2 * KEPT_LETTERS) return pathName(path, name);
+  const [start, end] = [letters.slice(0, -KEPT_LETTERS), letters.slice(-KEPT_LETTERS)].map((part) => part.join(''));
+  // A screen reader would read the two parts as separate words.
+  return pathName(path, [h('span.clip', null, start), h('span', null, end)], { 'aria-label': name });
 }
 
 /** @param {AppState} state */

@@ -10,8 +10,8 @@ export const CONVERSATION_CSS = `
 .rows { margin-bottom: 16px; }
 .row:focus-visible { border-radius: 10px; outline-offset: 2px; }
 .row[data-revealed] > .block { border-radius: 8px; outline: 2px solid var(--ring); outline-offset: 4px; }
-.row[data-revealed]:focus-visible { outline: none; }
-.row[data-revealed]:focus-visible > .block { outline-color: var(--accent); }
+.row[data-revealed]:focus-visible, .row[data-revealed] > .block > .fold:focus-visible { outline: none; }
+.row[data-revealed]:is(:focus-visible, :has(> .block > .fold:focus-visible)) > .block { outline-color: var(--accent); }
 .row[data-revealed] > .block:is([data-kind=tool], [data-kind=thought]) { margin-block: 8px; outline-offset: 7px; }
 ::highlight(offshoot-match) { color: #1c211d; background-color: #ffd866; }
 .absent::after { content: ''; display: block; width: 45%; height: 10px; margin-top: 12px; border-radius: 5px; background: var(--hover); }
@@ -82,14 +82,20 @@ legend { margin-bottom: 6px; padding: 0; }
 .about { grid-column: 2 / 4; font-size: 12px; color: var(--muted); }
 .type { flex: none; max-width: 40%; font-weight: 500; }
 .note { flex: 1; }
-@container (width < 480px) { .about .figure { display: none; } }
+@container (width < 560px) { .about .figure { display: none; } }
 
 .requests { flex: none; max-height: 50%; overflow: auto; }
 .bottom { position: relative; }
 .footer { display: flex; align-items: center; gap: 8px; height: 36px; border-top: 1px solid var(--line); font-size: 12px; }
+.footer > .muted:not(:empty) { flex: 1 1 0; min-width: 25%; }
 .footer .figure { flex: 0 1 auto; margin-left: auto; }
 .latest {
   position: absolute; right: 20px; bottom: 48px; display: flex; align-items: center; gap: 4px; padding: 4px 12px 4px 8px;
   border: 1px solid var(--line); border-radius: 14px; font-size: 12px; background: var(--background); box-shadow: 0 2px 8px #0002;
 }
-${CALL_CSS}`;
+${CALL_CSS}
+@media (pointer: coarse) {
+  .fold, .disclosure, .more, .latest, .action, .step .opener { min-height: 32px; }
+  /* Without a pointer that hovers, only this arrow says that a line unfolds. */
+  .fold > .icon:last-child { visibility: visible; }
+}`;

@@ -33,6 +33,7 @@ const CSS = `
 .time, .tokens, .cost { min-width: 52px; }
 .without-cost .cost { display: none; }
 @container (width < 440px) { .kind, .tokens { display: none; } }
+@media (pointer: coarse) { .opener { height: 38px; contain-intrinsic-size: auto 38px; } }
 `;
 
 /** `<offshoot-tree selected="AGENT">` lists a session's agents and launches. Choosing a row emits `offshoot-open`. */
