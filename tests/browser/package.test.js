@@ -2,7 +2,7 @@
 // and every string key that the source uses is in the catalog.
 
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { inCheckout, newProject, run } from './support/project.js';
@@ -60,6 +60,16 @@ test('the packed client installs, type-checks and runs in a fresh project', () =
   const project = newProject({ 'use.ts': CONSUMER });
   typeCheck(project, 'use.ts');
   const script = 'import("offshoot-client").then((client) => console.log(typeof client.applyPatch))';
+  assert.equal(run(project, process.execPath, '-e', script), 'function');
+});
+
+test('the unpacked client installs as a folder, outside the checkout', () => {
+  const folder = join(scratchFolder(), 'client');
+  cpSync(join(newProject({}), 'node_modules/offshoot-client'), folder, { recursive: true });
+  const project = scratchFolder();
+  writeFileSync(join(project, 'package.json'), '{}');
+  run(project, 'npm', 'install', '--offline', '--no-audit', folder);
+  const script = 'import("offshoot-client").then((client) => console.log(typeof client.connect))';
   assert.equal(run(project, process.execPath, '-e', script), 'function');
 });
 
