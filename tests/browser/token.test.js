@@ -112,6 +112,16 @@ restartTest('with storage blocked, a tab survives a reload and learns the new to
   await waitForText(page.locator('.tabs [aria-current]'), 'Timeline');
   await page.reload();
   await waitForLive(page);
+  // A search and a link to a block keep their own notes in the history, beside the token.
+  for (const [fragment, shown] of [
+    ['#/search?q=orchard', '.hit'],
+    [`#/session/${root.id}?block=0`, '[data-revealed]'],
+  ]) {
+    await page.evaluate((hash) => (location.hash = hash), fragment);
+    await page.locator(shown).waitFor();
+    await page.reload();
+    await waitForLive(page);
+  }
   restart();
   await waitForLock(page);
   await openTab(newLink);

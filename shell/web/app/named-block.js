@@ -1,6 +1,8 @@
-// A link can name a block: a launch by `call`, any block by `block` (with a text `q` and its time `at`), or a file's change by `edit`.
+// Opens a conversation at the block that its link names: a launch by `call`, a file's change by `edit`, or any block by
+// `block`, with a text `q` to mark and the block's time `at`.
 
 /** @import { Route } from './route.js' */
+import { noteInHistory } from './history-state.js';
 
 /**
  * Whether a route names a block that has not been shown yet. Coming back to a link, or changing the language, keeps
@@ -23,7 +25,7 @@ export function revealNamedBlock({ child, call, options = {} }) {
   else if (options.edit) conversation.revealEdit(options.edit);
   else conversation.revealBlock(Number(options.block), options.q, options.at ? Number(options.at) : undefined);
   // The history outlives a reload, but the reading place does not. So the note names this load of the page.
-  history.replaceState({ shownBy: performance.timeOrigin }, '');
+  noteInHistory({ shownBy: performance.timeOrigin });
   return true;
 }
 

@@ -1,5 +1,6 @@
 // Chooses the access token. A restarted host has a new one, so a link or the browser's storage may hold an old one.
 
+import { noteInHistory } from './history-state.js';
 import { readStored, saveSetting } from './settings.js';
 
 /**
@@ -70,7 +71,7 @@ export class Tokens {
   /** The tab's history holds the token while storage does not: before the host has answered, or if storage is blocked. */
   #keepForReload() {
     const token = (this.current !== readStored('token') && this.current) || undefined;
-    if (history.state?.token !== token) history.replaceState({ ...history.state, token }, '');
+    if (history.state?.token !== token) noteInHistory({ token });
   }
 }
 

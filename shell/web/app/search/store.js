@@ -2,6 +2,7 @@
 
 /** @import { Client, SelectionQuery } from '/client/client.js' */
 /** @import { Diagnostic, Hit, SearchResults } from '/types/model.js' */
+import { noteInHistory } from '../history-state.js';
 import { LatestRequest } from '../latest-request.js';
 
 const FIRST_PAGE = 200;
@@ -49,7 +50,7 @@ export class Search {
   static start(client, query) {
     const search = new Search(client, query);
     const id = crypto.randomUUID();
-    history.replaceState({ search: id }, '');
+    noteInHistory({ search: id });
     kept.set(id, search);
     if (kept.size > MAX_KEPT_SEARCHES) kept.delete([...kept.keys()][0]);
     return search;
