@@ -107,6 +107,37 @@ test('the client runs in Node', { timeout: 120_000 }, async (t) => {
   assert.equal(live.session.agents[1].id, child.id);
 });
 
+test('a subscription shows no state between the end of a launch and the arrival of its child', (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  // It is closed before it would connect.
+  const live = connect({ url: 'http://127.0.0.1/' }).subscribe('orchard');
+  try {
+    const shown = [];
+    const callsOf = ({ toolCallId, launches }) => toolCallId ?? launches.map((launch) => `${launch.toolCallId}?`);
+    live.addEventListener('change', () => shown.push(live.session.agents.flatMap(callsOf).join(' ')));
+    const root = { id: 'root', order: 0, launches: ['a', 'b', 'c', 'd'].map((toolCallId) => ({ toolCallId })) };
+    const removal = { type: 'agentUpdate', agent: root, launches: [{ start: 0, remove: 1, insert: [] }] };
+    const child = (id, order) => ({ type: 'agent', agent: { id, parentId: 'root', toolCallId: id, order } });
+    const patches = [
+      { type: 'snapshot', session: { agents: [root], teams: [] } },
+      removal,
+      child('a', 0),
+      // A host of release 0.1 sends the whole parent again.
+      { type: 'agent', agent: { ...root, launches: root.launches.slice(2) } },
+      child('b', 1),
+      removal,
+      { type: 'diagnostic', diagnostics: [] },
+      removal,
+    ];
+    for (const [seq, patch] of patches.entries()) live.apply({ seq, ...patch });
+    assert.deepEqual(shown.splice(0), ['a? b? c? d?', 'b? c? d? a', 'c? d? a b', 'd? a b']);
+    t.mock.timers.tick(1000);
+    assert.deepEqual(shown, ['a b']);
+  } finally {
+    live.close();
+  }
+});
+
 test('the timeline shortens a long pause and keeps the rest in proportion', () => {
   const minute = 60_000;
   const day = 86_400_000;

@@ -7,15 +7,13 @@
  */
 export class BlockCache {
     /**
-     * @param {(range: { start?: number, limit: number }) => Promise<BlockPage>} fetch
+     * @param {FetchPage} fetch
      * @param {() => void} onChange
      */
-    constructor(fetch: (range: {
-        start?: number;
-        limit: number;
-    }) => Promise<BlockPage>, onChange: () => void);
+    constructor(fetch: FetchPage, onChange: () => void);
     /** @type {number | undefined} */
     total: number | undefined;
+    isClosed: boolean;
     /** @param {number} index */
     at(index: number): Block | undefined;
     /**
@@ -24,17 +22,6 @@ export class BlockCache {
      * @param {number} end
      */
     want(start: number, end: number): void;
-    /**
-     * Returns the index of the last block that passes a test. The pages that it reads for that are not kept.
-     * @param {(block: Block) => boolean} test
-     */
-    findLast(test: (block: Block) => boolean): Promise<number | undefined>;
-    /**
-     * Returns the index of the first block that passes a test, within one page from `start`.
-     * @param {number} start
-     * @param {(block: Block) => boolean} test
-     */
-    findNext(start: number, test: (block: Block) => boolean): Promise<number | undefined>;
     /** @param {BlockPatch} patch */
     apply(patch: BlockPatch): void;
     /** Reloads the conversation. Call it after a snapshot, which invalidates all cached blocks. */
@@ -42,6 +29,10 @@ export class BlockCache {
     close(): void;
     #private;
 }
+export type FetchPage = (range: {
+    start?: number;
+    limit: number;
+}) => Promise<BlockPage>;
 import type { Block } from '../types/model.js';
 import type { BlockPatch } from './block-patch.js';
 import type { BlockPage } from '../types/model.js';

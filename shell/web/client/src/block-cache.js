@@ -5,11 +5,11 @@
 /** @import { BlockPatch } from './block-patch.js' */
 import { patchedBlock } from './block-patch.js';
 
+/** @typedef {(range: { start?: number, limit: number }) => Promise<BlockPage>} FetchPage */
+
 const PAGE_SIZE = 100;
 /** How many blocks stay in the cache on each side of the visible range. */
 const RETAINED_BLOCKS = 2000;
-/** A search asks for the largest pages that the host gives. */
-const SEARCH_PAGE_SIZE = 1000;
 const RETRY_MS = 1500;
 
 /**
@@ -22,6 +22,7 @@ const RETRY_MS = 1500;
 export class BlockCache {
   /** @type {number | undefined} */
   total;
+  isClosed = false;
   /** @type {Map<number, { block: Block, seq: number }>} */
   #blocks = new Map();
   /** @type {Map<number, { block: Block }>} Blocks from before a snapshot. They are shown until new ones load. */
@@ -29,13 +30,12 @@ export class BlockCache {
   /** @type {BlockPatch[] | undefined} The patches received since the current request began. Unset when idle. */
   #pendingPatches;
   #totalKnown = false;
-  #closed = false;
   #wantedRange = [0, 0];
   #fetch;
   #onChange;
 
   /**
-   * @param {(range: { start?: number, limit: number }) => Promise<BlockPage>} fetch
+   * @param {FetchPage} fetch
    * @param {() => void} onChange
    */
   constructor(fetch, onChange) {
@@ -58,34 +58,6 @@ export class BlockCache {
     this.#load();
   }
 
-  /**
-   * Returns the index of the last block that passes a test. The pages that it reads for that are not kept.
-   * @param {(block: Block) => boolean} test
-   */
-  async findLast(test) {
-    for (let end = this.total ?? 0; end > 0 && !this.#closed; end -= SEARCH_PAGE_SIZE) {
-      const start = Math.max(0, end - SEARCH_PAGE_SIZE);
-      const page = await this.#fetch({ start, limit: end - start }).catch(() => undefined);
-      if (!page) break;
-      const position = page.blocks.findLastIndex(test);
-      if (position >= 0) return start + position;
-    }
-  }
-
-  /**
-   * Returns the index of the first block that passes a test, within one page from `start`.
-   * @param {number} start
-   * @param {(block: Block) => boolean} test
-   */
-  async findNext(start, test) {
-    // It is usually the very first, so that one is fetched alone.
-    for (const limit of [1, SEARCH_PAGE_SIZE]) {
-      const page = await this.#fetch({ start, limit }).catch(() => undefined);
-      const position = page?.blocks.findIndex(test) ?? -1;
-      if (page && position >= 0) return page.start + position;
-    }
-  }
-
   /** @param {BlockPatch} patch */
   apply(patch) {
     this.#pendingPatches?.push(patch);
@@ -102,7 +74,7 @@ export class BlockCache {
   }
 
   close() {
-    this.#closed = true;
+    this.isClosed = true;
   }
 
   /** @param {BlockPatch} patch */
@@ -125,13 +97,13 @@ export class BlockCache {
   }
 
   async #load() {
-    if (this.#pendingPatches || this.#closed) return;
+    if (this.#pendingPatches || this.isClosed) return;
     const range = this.#nextMissingRange();
     if (!range) return;
     /** @type {BlockPatch[]} */
     const pendingPatches = [];
     this.#pendingPatches = pendingPatches;
-    // The event stream already reports a lost connection, so a failed request only needs a retry.
+    // The subscription reports a failed request, so here it only needs a retry.
     const page = await this.#fetch(range).catch(() => undefined);
     const empty = !page || (this.#totalKnown && !page.blocks.length);
     if (empty) await new Promise((done) => setTimeout(done, RETRY_MS));

@@ -2,14 +2,18 @@
 // blocks of each open conversation are loaded on demand.
 
 /** @import { BlockPage, Patch, Resolution } from '../types/model.js' */
+/** @import { FetchPage } from './block-cache.js' */
 /** @import { Http } from './http.js' */
 /** @import { Conversation } from './store.js' */
 /** @import { ConnectionState } from './stream.js' */
 import { BlockCache } from './block-cache.js';
 import { isBlockPatch } from './block-patch.js';
+import { findLastBlock, findNextBlock } from './block-search.js';
 import { isTemporary } from './http.js';
+import { LaunchHandover } from './launch-handover.js';
 import { hostMarkup } from './markup/host.js';
 import { markdownOf } from './markup/texts.js';
+import { applyPatch } from './patch.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
 
@@ -28,6 +32,10 @@ export class Subscription extends SessionStore {
   #streamState = { state: 'connecting' };
   /** @type {Map<BlockCache, Error>} The conversations whose last fetch failed. Each cache repeats its own. */
   #fetchErrors = new Map();
+  #handover = new LaunchHandover((session) => {
+    this.session = session;
+    this.changed();
+  });
 
   /**
    * Call `Client.subscribe` instead of this constructor.
@@ -66,9 +74,11 @@ export class Subscription extends SessionStore {
 
   async #loadCatalog() {
     this.catalog = await this.#http.json(['catalog']).catch(() => this.catalog);
-    if (this.catalog) this.changed();
+    if (this.state === 'closed') return;
+    if (this.catalog) return this.changed();
     // If the connection is lost, the next one repeats the request.
-    else setTimeout(() => this.state === 'live' && this.#loadCatalog(), CATALOG_RETRY_MS);
+    const isConnected = () => this.state !== 'closed' && this.#streamState.state === 'live';
+    setTimeout(() => isConnected() && this.#loadCatalog(), CATALOG_RETRY_MS);
   }
 
   /**
@@ -109,7 +119,8 @@ export class Subscription extends SessionStore {
     }
     // The block caches hold the blocks, so the session must not keep a second copy.
     if (patch.type === 'agent') delete patch.agent.blocks;
-    super.apply(patch);
+    const before = this.#handover.held ?? this.session;
+    this.#handover.step(before, patch, applyPatch(before, patch));
   }
 
   /**
@@ -123,6 +134,8 @@ export class Subscription extends SessionStore {
       (range) => this.#noteOutcome(cache, this.#fetchBlocks(path, range)),
       () => this.changed(),
     );
+    /** @type {FetchPage} A search draws none of the blocks that it reads, so their Markdown is not parsed. */
+    const read = (range) => this.#http.json([...path, 'blocks'], range);
     this.#agentIdByCache.set(cache, agentId);
     this.#stream.reopen();
     cache.want(0, 0);
@@ -136,8 +149,8 @@ export class Subscription extends SessionStore {
         return launch?.index ?? undefined;
       },
       wholeCall: (call) => this.#http.json([...path, 'calls', call]),
-      findLast: (test) => cache.findLast(test),
-      findNext: (start, test) => cache.findNext(start, test),
+      findLast: (test) => findLastBlock(read, cache, test),
+      findNext: (start, test) => findNextBlock(read, start, test),
       close: () => {
         cache.close();
         this.#agentIdByCache.delete(cache);
@@ -158,6 +171,7 @@ export class Subscription extends SessionStore {
   /** Closes the event stream and stops loading blocks. */
   close() {
     this.#stream.close();
+    this.#handover.close();
     // No `change` follows `close`. The elements notice the state within a second, when they next draw their timers.
     if (this.state !== 'failed') this.state = 'closed';
     for (const cache of this.#agentIdByCache.keys()) cache.close();
