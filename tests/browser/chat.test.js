@@ -31,7 +31,10 @@ pageTest('a chat shows its images, links, questions and state', async ({ t, home
   chat.update({ sessionUpdate: 'current_mode_update', currentModeId: 'plan' });
   chat.update({ sessionUpdate: 'usage_update', used: 1500, size: 200_000, cost: { amount: 0.25, currency: 'USD' } });
   chat.update({ sessionUpdate: 'tool_call', toolCallId: 'c1', title: 'make', kind: 'execute', status: 'in_progress' });
-  await page.getByRole('link', { name: /Paint it/ }).click();
+  await page
+    .locator('.sidebar')
+    .getByRole('link', { name: /Paint it/ })
+    .click();
 
   await page.locator('.attachments img').nth(1).waitFor();
   const widths = await page
@@ -70,7 +73,8 @@ pageTest('a duration leaves out the idle time before a follow-up', async ({ t, h
   const root = newSession(home, 'Survey the orchard');
   const launch = root.launch('Count the pears');
   const child = root.child(launch);
-  at(10);
+  // Records at one moment are a millisecond apart, and durations are rounded down.
+  at(10.5);
   root.collect(launch, child, 'Forty.');
   at(1800);
   child.prompt('Count again');
@@ -78,7 +82,6 @@ pageTest('a duration leaves out the idle time before a follow-up', async ({ t, h
   child.finish('Still forty.');
   now.mock.restore();
   await open();
-  await page.getByRole('link', { name: /Survey the orchard/ }).click();
   await tab(page, 'Subagents');
   await waitForText(page.getByTitle('Duration'), /^30s$/);
 });

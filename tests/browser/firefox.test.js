@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { FirefoxWindow, launchFirefox } from './support/firefox.js';
 import { startHost } from './support/host.js';
+import { askQuestion } from './support/requests.js';
 import { newSession, scratchFolder } from './support/transcripts.js';
 
 const browser = await launchFirefox();
@@ -31,12 +32,6 @@ function firefoxTest(name, body) {
     } finally {
       assert.deepEqual(problems, []);
     }
-  });
-}
-
-function ask(transcript, question) {
-  return transcript.call('AskUserQuestion', {
-    questions: [{ question, options: [{ label: 'Yes' }, { label: 'No' }] }],
   });
 }
 
@@ -91,7 +86,7 @@ firefoxTest('a question shows in a visible tab and in the title of a hidden one'
   await visible.waitFor('.work-card', 'Prune the hedge');
   await hidden.waitUntil('the tab to be hidden', (page) => page.evaluate(() => document.hidden));
 
-  const question = ask(child, 'Is a metre enough?');
+  const question = askQuestion(child, 'Is a metre enough?');
   await hidden.waitUntil('the title', async (page) => /^\(1\).*Prune the hedge/.test(await page.title()));
   await visible.click('.needs-input .request', 'Prune the hedge');
   await visible.waitFor('.child', 'Measure it');

@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
+import { sendHook } from './support/requests.js';
 import { assertAccessible, childPane, pageTest, waitForFocus, waitForHidden, waitForText } from './support/shell.js';
 import { newSession, writeQwenSession } from './support/transcripts.js';
 
@@ -72,11 +73,8 @@ pageTest('a hit in a child whose session is gone opens that child', async ({ hom
 pageTest('a hit opens at its block although a hook has added one before it', async ({ home, page, serve }) => {
   const root = newSession(home, 'Check the orchard').finish('Checked');
   const host = await serve();
-  const url = new URL(host.url);
-  url.pathname = '/api/hooks/claude';
   const payload = { hook_event_name: 'UserPromptSubmit', session_id: root.id, transcript_path: root.path };
-  const body = JSON.stringify({ ...payload, prompt: 'Only the hook has this' });
-  assert.equal((await fetch(url, { method: 'POST', body })).status, 204);
+  await sendHook(host, { ...payload, prompt: 'Only the hook has this' });
   await page.goto(`${host.url}#/session/${root.id}`);
   await page.locator('offshoot-conversation').getByText('Only the hook has this').waitFor();
   root.answer(root.call('Bash', { command: 'ls' }), 'trees').finish('The damson is ripe');

@@ -1,8 +1,8 @@
 // Browser tests of the start page, of the sidebar's filter, and of the names of projects.
 
 import assert from 'node:assert/strict';
-import { ProjectNames } from '../../shell/web/app/projects.js';
 import { test } from 'node:test';
+import { ProjectNames } from '../../shell/web/app/projects.js';
 import { askPermission } from './support/requests.js';
 import { assertAccessible, childPane, pageTest, waitForHidden, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
@@ -74,7 +74,7 @@ pageTest('the filter finds words in any order, also in the project and the harne
   await page.getByRole('searchbox').fill('lint gate');
   await waitForText(page.locator('.sidebar').getByRole('status'), 'No session matches');
   await page.getByRole('link', { name: 'Search all conversations for “lint gate”' }).click();
-  assert.equal(new URL(page.url()).hash, '#/search?q=lint+gate');
+  await page.waitForURL(({ hash }) => hash === '#/search?q=lint+gate');
 });
 
 pageTest('projects with the same folder name are told apart', async ({ home, page, open }) => {

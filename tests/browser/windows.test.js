@@ -101,12 +101,11 @@ pageTest('a connection that died while the computer slept is replaced', async ({
   await open(`#/session/${root.id}`);
   await waitForText(page.locator('.prose'), 'Before.');
   await waitForLabel(page, 'Live');
-  // The sockets stay open and deliver nothing. The clock jumps, but no timer has run meanwhile.
+  // The sockets stay open and deliver nothing. The clock jumps, and each timer that is due runs once.
   for (const socket of sockets) socket.onMessage(() => {});
-  await page.clock.pauseAt(Date.now() + 1000);
-  await page.clock.setSystemTime(Date.now() + 3_600_000);
+  await page.clock.pauseAt(Date.now() + 3_600_000);
   root.say('Meanwhile.');
-  await page.clock.runFor(2100);
+  await page.clock.runFor(1100);
   assert.notEqual(await label(page).textContent(), 'Live');
   await page.clock.resume();
   await waitForText(page.locator('.prose'), 'Meanwhile.');
