@@ -3,6 +3,7 @@
 /** @import { Agent } from '/types/model.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
 /** @import { Route } from './route.js' */
+import { workedTime } from '/client/ui/entries.js';
 import { hasCost, totalTokens } from '/client/ui/formatter.js';
 import { wordMatcher } from './word-matcher.js';
 
@@ -23,8 +24,8 @@ const STATUS_ORDER = ['waiting', 'running', 'creating', 'failed', 'lost', 'cance
 const MEASURES = {
   cost: ({ usage }) => (hasCost(usage) ? usage.cost?.usd : undefined),
   tokens: ({ usage }) => (usage.certainty === 'unknown' ? undefined : totalTokens(usage)),
-  duration: ({ workedMs, workingSince }, now) => {
-    const total = workingSince == null ? workedMs : (workedMs ?? 0) + Math.max(0, now - workingSince);
+  duration: (agent, now) => {
+    const total = workedTime(agent, now);
     return total == null ? undefined : total / 1000;
   },
   started: ({ startedAt }) => startedAt,

@@ -6,7 +6,7 @@
 /** @import { UsageView } from '../views/usage.js' */
 /** @import { Measure } from './choices.js' */
 import { h } from '/client/ui/dom.js';
-import { hasCost } from '/client/ui/formatter.js';
+import { hasCost, totalTokens } from '/client/ui/formatter.js';
 import { href, navigateTo } from '../route.js';
 import { readProblems } from '../views/request-notices.js';
 import { chosenPeriod, chosenRange, MEASURES, PERIODS, RANGES, REPORT_FIELDS, withChoices } from './choices.js';
@@ -110,7 +110,7 @@ export function usageOverview(view, zone) {
 function totals({ report, route, words }) {
   const { total, subagents } = report;
   const percent = subagentPercent(report);
-  const everyDigit = `${total.certainty === 'exact' ? '' : '≥'}${words.number(tokenSum(total))}`;
+  const everyDigit = `${total.certainty === 'exact' ? '' : '≥'}${words.number(totalTokens(total))}`;
   /** @type {(key: string, value: string, detail: Child) => Child} */
   const tile = (key, value, detail) =>
     h('div', null, h('dt', null, words.get(key)), h('dd.amount', null, value), h('dd', null, detail));
@@ -133,11 +133,6 @@ function totals({ report, route, words }) {
   );
 }
 
-/** @param {{ input: number, cacheWrite: number, cacheRead: number, output: number }} tokens */
-function tokenSum({ input, cacheWrite, cacheRead, output }) {
-  return input + cacheWrite + cacheRead + output;
-}
-
 /**
  * Says what the figures mean and what they leave out, as the notes below the table of `offshoot usage` do.
  * @param {UsageView} view
@@ -147,7 +142,7 @@ function notes({ report: { total, unrecorded, diagnostics }, words }, zone) {
   const models = total.cost?.unpriced.join(words.get('list.separator'));
   const lines = [
     words.tokenKinds(total),
-    unrecorded && words.get('state.unrecorded', { count: shortCount(tokenSum(unrecorded)) }),
+    unrecorded && words.get('state.unrecorded', { count: shortCount(totalTokens(unrecorded)) }),
     total.certainty !== 'exact' && words.get('web.usage.lowerBound'),
     models && words.get('web.usage.unpriced', { models }),
     words.get('web.cost.list'),

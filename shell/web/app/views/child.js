@@ -7,7 +7,7 @@
 import { findAgent, resolveTarget } from '/client/lookup.js';
 import { clippedText } from '/client/ui/clipped-text.js';
 import { h } from '/client/ui/dom.js';
-import { agentTitle } from '/client/ui/entries.js';
+import { agentName, agentTitle } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { withoutBlock } from '../named-block.js';
 import { href } from '../route.js';
@@ -120,7 +120,7 @@ function spawnedBy(session, { parentId, toolCallId }, { route, words }) {
   const parentRoute = parent.parentId
     ? { ...withoutBlock(route), child: { agentId: parent.id } }
     : { page: 'session', sessionId: route.sessionId };
-  const text = words.get('web.spawnedBy', { name: parent.parentId ? agentTitle(parent) : parent.badge });
+  const text = words.get('web.spawnedBy', { name: agentName(parent) });
   return h(
     'a.spawned-by',
     { href: href({ ...parentRoute, call: toolCallId ?? undefined }) },

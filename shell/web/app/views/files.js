@@ -4,8 +4,8 @@
 /** @import { DrawContext } from '/client/ui/element.js' */
 /** @import { Formatter } from '/client/ui/formatter.js' */
 import { findAgent } from '/client/lookup.js';
-import { h } from '/client/ui/dom.js';
-import { agentEntry, agentTitle } from '/client/ui/entries.js';
+import { h, sameInputs } from '/client/ui/dom.js';
+import { agentEntry, agentName } from '/client/ui/entries.js';
 import { icon } from '/client/ui/icons.js';
 import { openButton } from '/client/ui/open-button.js';
 import { wordMatcher } from '../word-matcher.js';
@@ -32,7 +32,7 @@ export class FilesElement extends AgentList {
     const { session, words } = context;
     const filter = this.routeOptions?.filter?.trim() ?? '';
     const inputs = [session.files, filter, filter && session.agents];
-    if (!this.#cache?.inputs.every((input, position) => input === inputs[position])) {
+    if (!this.#cache || !sameInputs(inputs, this.#cache.inputs)) {
       this.#cache = { inputs, rows: matchingFiles(session, filter) };
     }
     const { rows } = this.#cache;
@@ -81,15 +81,10 @@ export class FilesElement extends AgentList {
  */
 function matchingFiles(session, filter) {
   const hasWords = wordMatcher(filter);
-  const names = new Map(filter ? session.agents.map((agent) => [agent.id, nameOf(agent)]) : []);
+  const names = new Map(filter ? session.agents.map((agent) => [agent.id, agentName(agent)]) : []);
   return (session.files ?? [])
     .filter(({ path, agentIds }) => hasWords([path, ...agentIds.map((id) => names.get(id))]))
     .map(({ path, agentIds }) => ({ key: path, agentIds }));
-}
-
-/** @param {Agent} agent */
-function nameOf(agent) {
-  return agent.parentId ? agentTitle(agent) : agent.badge;
 }
 
 /** @param {string} path */
@@ -106,7 +101,7 @@ function pathView(path) {
  * @param {Formatter} words
  */
 function editorButton(agent, path, selected, words) {
-  const name = nameOf(agent);
+  const name = agentName(agent);
   const target = { agentId: agent.id, edit: path };
   const props = {
     key: agent.id,

@@ -3,7 +3,7 @@
 /** @import { DrawContext } from '/client/ui/element.js' */
 /** @import { TreeRow } from '/client/ui/entries.js' */
 /** @import { Actions, Chart } from '../timeline/parts.js' */
-import { memo } from '/client/ui/dom.js';
+import { memo, sameInputs } from '/client/ui/dom.js';
 import { isActive, treeRows } from '/client/ui/entries.js';
 import { totalTokens } from '/client/ui/formatter.js';
 import { ViewMemory } from '/client/ui/view-memory.js';
@@ -138,7 +138,7 @@ export class TimelineElement extends AgentList {
   #measureWork(rows, context) {
     const { viewport } = this.#choices;
     const inputs = [viewport, rows, context.offline, context.session.agents.some(isActive) && context.now];
-    if (inputs.every((input, index) => input === this.#inputs[index])) return;
+    if (sameInputs(inputs, this.#inputs)) return;
     this.#inputs = inputs;
     const children = rows.slice(1);
     viewport.setWork(spansOf(rows.slice(0, 1), context), spansOf(children, context));
@@ -196,7 +196,7 @@ export class TimelineElement extends AgentList {
   /** The last row in view is no input, because selecting a bar can hide that row, and must not move the bar. */
   #followRows() {
     const inputs = [this.#childrenInView()[0]?.key, this.#inputs, this.clientHeight, this.#choices.viewport.shortening];
-    if (inputs.every((input, index) => input === this.#followed[index])) return;
+    if (sameInputs(inputs, this.#followed)) return;
     this.#followed = inputs;
     this.#fitRows();
   }

@@ -32,6 +32,15 @@ export function jsonBody(value) {
   return JSON.stringify(value, (_, each) => (typeof each === 'string' ? each.toWellFormed() : each));
 }
 
+/**
+ * Returns the response, or throws a `HostError` if it has an error status.
+ * @param {Response} response
+ */
+async function successful(response) {
+  if (response.ok) return response;
+  throw new HostError(response.status, await response.json().catch(() => ({})));
+}
+
 /** @typedef {Record<string, string | number | string[] | undefined>} Query */
 
 /** Sends requests to one host. Every request carries the same token and language. */
@@ -60,8 +69,7 @@ export class Http {
       cache: 'no-store',
       headers: { ...headers, authorization: `Bearer ${this.#token}` },
     });
-    if (response.ok) return response;
-    throw new HostError(response.status, await response.json().catch(() => ({})));
+    return successful(response);
   }
 
   /**
@@ -81,8 +89,7 @@ export class Http {
   async post(path, body) {
     const headers = { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' };
     const response = await fetch(this.#urlOf(path, {}), { method: 'POST', headers, body: jsonBody(body) });
-    if (response.ok) return response.json();
-    throw new HostError(response.status, await response.json().catch(() => ({})));
+    return (await successful(response)).json();
   }
 
   /**

@@ -14,6 +14,12 @@ export function h(selector: string, props?: Props | null, ...children: Child[]):
  * @returns {Memo}
  */
 export function memo(key: string, inputs: unknown[], build: () => View): Memo;
+/**
+ * Whether a result that was computed from `previous` still holds for `inputs`.
+ * @param {unknown[]} inputs
+ * @param {unknown[] | undefined} previous
+ */
+export function sameInputs(inputs: unknown[], previous: unknown[] | undefined): boolean;
 /** Says that the view being built lacks something that is on its way, so that no `memo` around it keeps it. */
 export function markProvisional(): void;
 /**

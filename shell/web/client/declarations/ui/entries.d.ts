@@ -5,6 +5,11 @@
  */
 export function agentTitle({ kind, name, title }: Agent): string;
 /**
+ * Returns what to call an agent beside others of its session. The root's title is the session's, so it goes by its kind.
+ * @param {Agent} agent
+ */
+export function agentName(agent: Agent): string;
+/**
  * @param {Agent} agent
  * @returns {ListEntry}
  */
@@ -32,7 +37,13 @@ export function isActive(agent: {
  */
 export function endTime(agent: Agent, now: number): number;
 /**
- * Formats how long an agent has worked, without the idle time between its turns. Empty if its source gives no times.
+ * Returns how many milliseconds an agent has worked, without the idle time between its turns, if its source gives times.
+ * @param {Agent} agent
+ * @param {number} now
+ */
+export function workedTime({ workedMs, workingSince }: Agent, now: number): number | null | undefined;
+/**
+ * Formats an agent's `workedTime`. Empty if that is unknown. A timer that runs has whole seconds.
  * @param {Agent | undefined} agent
  * @param {Formatter} words
  * @param {number} now

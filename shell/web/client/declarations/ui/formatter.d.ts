@@ -1,5 +1,5 @@
-/** @param {Usage} usage */
-export function totalTokens(usage: Usage): number;
+/** @param {Pick<Usage, 'input' | 'cacheWrite' | 'cacheRead' | 'output'>} usage */
+export function totalTokens(usage: Pick<Usage, "input" | "cacheWrite" | "cacheRead" | "output">): number;
 /**
  * Whether any of the usage could be priced. A host of release 0.1 sends no cost at all.
  * @param {Usage} usage

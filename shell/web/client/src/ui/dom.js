@@ -46,6 +46,15 @@ export function memo(key, inputs, build) {
   return { key, inputs, build };
 }
 
+/**
+ * Whether a result that was computed from `previous` still holds for `inputs`.
+ * @param {unknown[]} inputs
+ * @param {unknown[] | undefined} previous
+ */
+export function sameInputs(inputs, previous) {
+  return inputs.length === previous?.length && inputs.every((input, index) => input === previous[index]);
+}
+
 /** Says that the view being built lacks something that is on its way, so that no `memo` around it keeps it. */
 export function markProvisional() {
   provisionalCount++;
@@ -134,9 +143,7 @@ function drawText(node, key, text) {
 function draw(node, key, child) {
   const previous = node && nodeStates.get(node);
   const inputs = 'build' in child ? child.inputs : undefined;
-  const same =
-    inputs?.length === previous?.inputs?.length && inputs?.every((input, at) => input === previous?.inputs?.[at]);
-  if (node && same) return node;
+  if (node && inputs && sameInputs(inputs, previous?.inputs)) return node;
   const provisionalBefore = provisionalCount;
   const view = 'build' in child ? child.build() : child;
   const [tag, ...classes] = view.selector.split('.');

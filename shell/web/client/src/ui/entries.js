@@ -34,6 +34,14 @@ export function agentTitle({ kind, name, title }) {
 }
 
 /**
+ * Returns what to call an agent beside others of its session. The root's title is the session's, so it goes by its kind.
+ * @param {Agent} agent
+ */
+export function agentName(agent) {
+  return agent.parentId ? agentTitle(agent) : agent.badge;
+}
+
+/**
  * @param {Agent} agent
  * @returns {ListEntry}
  */
@@ -106,16 +114,24 @@ export function endTime(agent, now) {
 }
 
 /**
- * Formats how long an agent has worked, without the idle time between its turns. Empty if its source gives no times.
+ * Returns how many milliseconds an agent has worked, without the idle time between its turns, if its source gives times.
+ * @param {Agent} agent
+ * @param {number} now
+ */
+export function workedTime({ workedMs, workingSince }, now) {
+  return workingSince == null ? workedMs : (workedMs ?? 0) + Math.max(0, now - workingSince);
+}
+
+/**
+ * Formats an agent's `workedTime`. Empty if that is unknown. A timer that runs has whole seconds.
  * @param {Agent | undefined} agent
  * @param {Formatter} words
  * @param {number} now
  */
 export function elapsed(agent, words, now) {
-  const { workedMs, workingSince } = agent ?? {};
-  if (workingSince == null) return workedMs == null ? '' : words.duration(workedMs);
-  const milliseconds = (workedMs ?? 0) + Math.max(0, now - workingSince);
-  return words.duration(milliseconds - (milliseconds % 1000));
+  const milliseconds = agent && workedTime(agent, now);
+  if (milliseconds == null) return '';
+  return words.duration(agent?.workingSince == null ? milliseconds : milliseconds - (milliseconds % 1000));
 }
 
 /**

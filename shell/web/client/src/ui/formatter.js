@@ -154,8 +154,7 @@ export class Formatter {
       texts.push(this.get('state.reportedCost', { cost }));
     }
     if (unrecordedUsage) {
-      const { input, cacheWrite, cacheRead, output } = unrecordedUsage;
-      const count = this.#compact.format(input + cacheWrite + cacheRead + output);
+      const count = this.#compact.format(totalTokens(unrecordedUsage));
       texts.push(this.get('state.unrecorded', { count }));
     }
     return texts;
@@ -203,7 +202,7 @@ function formatDate(format, at) {
   return Number.isNaN(new Date(at).getTime()) ? '–' : format.format(at);
 }
 
-/** @param {Usage} usage */
+/** @param {Pick<Usage, 'input' | 'cacheWrite' | 'cacheRead' | 'output'>} usage */
 export function totalTokens(usage) {
   return usage.input + usage.cacheWrite + usage.cacheRead + usage.output;
 }
