@@ -1,7 +1,8 @@
 // Browser tests of the layout that the views share: what fits on a phone, and how long texts are cut.
 
 import assert from 'node:assert/strict';
-import { assertAccessible, pageTest, waitForText } from './support/shell.js';
+import { askPermission } from './support/requests.js';
+import { assertAccessible, pageTest, waitForHidden, waitForText } from './support/shell.js';
 import { newSession } from './support/transcripts.js';
 
 const PHONE = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
@@ -77,3 +78,36 @@ pageTest('a link that names no page opens the start page', async ({ home, page, 
   await waitForText(page.locator('.recent'), TITLE);
   await waitForText(page.locator('.pages [aria-current]'), 'Start');
 });
+
+pageTest('the sidebar scrolls to a session that a link opens', async ({ home, page, open }) => {
+  const root = newSession(home, TITLE);
+  root.finish('Done.');
+  for (let count = 0; count < 18; count++) newSession(home, `Chore ${count}`, `/work/field-${count}`).finish('Done.');
+  await open(`#/session/${root.id}`);
+  const { y } = await page.locator('.session[aria-current]').boundingBox();
+  const view = await page.locator('.projects').boundingBox();
+  assert.ok(y >= view.y && y < view.y + view.height);
+});
+
+pageTest('a call that waits for permission is not drawn as running', async ({ home, page, open }) => {
+  const root = newSession(home, TITLE);
+  const host = await open();
+  const call = await askPermission(host, root, root, `shake ${'the next tree and '.repeat(12)}rest`);
+  root.call('Bash', { command: 'count baskets' });
+  await waitForText(page.locator('.fold:has(.mark[data-state=waiting])'), /shake the next tree.*Needs input/);
+  await waitForText(page.locator('.fold:has(.mark[data-state=running])'), 'count baskets');
+  root.answer(call, 'Shaken.');
+  await waitForHidden(page.locator('.fold .mark[data-state=waiting]'));
+});
+
+pageTest(
+  'a wide table on a phone does not give each word of a cell a line',
+  async ({ home, page, open }) => {
+    const row = (cell) => `|${` ${cell} |`.repeat(6)}
+`;
+    newSession(home, TITLE).finish(row('Tree') + row('---') + row('some pears were ripe'));
+    await open();
+    assert.ok((await page.locator('td').first().boundingBox()).height < 60);
+  },
+  PHONE,
+);

@@ -5,6 +5,7 @@
 /** @import { Agent, Block, InputRequest, SessionRow } from '/types/model.js' */
 /** @import { Route } from './route.js' */
 import { agentTitle } from '/client/ui/entries.js';
+import { isAboutCall } from '/client/ui/requests.js';
 import { href, namesRow, navigateTo, sessionTarget } from './route.js';
 
 /**
@@ -98,13 +99,12 @@ async function findPlace(client, sessionId, request) {
 }
 
 /**
- * Whether a block is the request, or the call that it is about. A hook may name that call only by its title.
+ * Whether a block is the request, or the call that it is about.
  * @param {Block} block
  * @param {InputRequest} request
  */
 function holdsRequest(block, { toolCallId, subject }) {
-  if (block.kind === 'tool')
-    return toolCallId ? block.toolCallId === toolCallId : block.active === true && block.title === subject;
+  if (block.kind === 'tool') return isAboutCall({ toolCallId, title: subject }, block);
   if (block.kind !== 'permission' && block.kind !== 'question') return false;
   return block.pending && (!toolCallId || block.toolCallId === toolCallId);
 }

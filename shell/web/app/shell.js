@@ -7,6 +7,7 @@ import { builtInCatalog, connect, resolveTarget } from '/client/index.js';
 import { oncePerFrame, render } from '/client/ui/dom.js';
 import { Formatter } from '/client/ui/formatter.js';
 import { ConnectionStatus, refusedWith } from './connection.js';
+import { CurrentRow } from './current-row.js';
 import { FocusManager } from './focus.js';
 import { HomeStore } from './home.js';
 import { withoutBlock } from './named-block.js';
@@ -25,6 +26,7 @@ export class Shell {
   #home;
   #connection = new ConnectionStatus(this.#redraw);
   #focus = new FocusManager();
+  #currentRow = new CurrentRow();
   /** @type {{ id: string, store: Subscription } | undefined} */
   #followed;
 
@@ -160,6 +162,7 @@ export class Shell {
       app,
       frame({ client: this.#client, home, route, store, words, connection, changeSetting: this.#changeSetting }),
     );
+    this.#currentRow.drawn(route.sessionId);
     this.#focus.drawn();
   }
 

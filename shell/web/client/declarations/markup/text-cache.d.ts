@@ -19,7 +19,8 @@ export class TextCache<T> {
      */
     get(text: string): Entry<T> | undefined;
     /**
-     * Computes texts before they are drawn. It never rejects: after a failure, `get` asks again.
+     * Computes texts before they are drawn. It never rejects and never waits for long: `get` asks again for what is
+     * still missing.
      * @param {string[]} texts
      */
     preload(texts: string[]): Promise<void>;

@@ -21,6 +21,10 @@ export type BlockOptions = {
      * Whether the next block is a request that shows this tool call's questions.
      */
     isAskedBelow?: boolean | undefined;
+    /**
+     * Whether this tool call waits for the user's permission or answer.
+     */
+    isWaiting?: boolean | undefined;
 };
 import type { Block } from '../../types/model.js';
 import type { Child } from './dom.js';

@@ -28,6 +28,16 @@ export function fieldViews(fields: QuestionField[], words: Formatter): import(".
  * @param {Formatter} words
  */
 export function waitingFor({ pendingPermissions, pendingQuestions, activity }: Agent, words: Formatter): string;
+/**
+ * Whether a request is about this call. A hook may name the call only by its title, and a long one is cut at
+ * another length than the call's.
+ * @param {{ toolCallId?: string | null, title?: string | null }} request
+ * @param {ToolBlock} call
+ */
+export function isAboutCall({ toolCallId, title }: {
+    toolCallId?: string | null;
+    title?: string | null;
+}, call: ToolBlock): boolean;
 import type { Permission } from '../../types/model.js';
 import type { Formatter } from './formatter.js';
 import type { Draft } from './answer.js';

@@ -28,6 +28,7 @@ import { toolView } from './tool.js';
  * @property {Details} details
  * @property {Draft} [draft]
  * @property {boolean} [isAskedBelow] Whether the next block is a request that shows this tool call's questions.
+ * @property {boolean} [isWaiting] Whether this tool call waits for the user's permission or answer.
  */
 
 /** How many characters of each kind of block are shown until the user expands it. */

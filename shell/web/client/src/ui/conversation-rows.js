@@ -14,7 +14,7 @@ import { withWholeParts } from './call-details.js';
 import { h, memo } from './dom.js';
 import { launchCard } from './launch.js';
 import { isLinked, planView } from './plan.js';
-import { permissionView, questionView } from './requests.js';
+import { isAboutCall, permissionView, questionView } from './requests.js';
 
 /**
  * What the element keeps for the conversation that it shows.
@@ -59,12 +59,24 @@ export function blockRow(block, index, options, context) {
   const isRequest = block.kind === 'permission' || block.kind === 'question';
   const draft = isRequest ? draftFor(block, options.current, context) : undefined;
   const isAskedBelow = asksQuestionsOf(options.current.blocks.at(index + 1), block);
-  const requestInputs = [draft?.values, draft?.isSent, isAskedBelow];
+  const { pendingPermissions = [], pendingQuestions = [] } = options.parent;
+  const isWaiting = call && [...pendingPermissions, ...pendingQuestions].some((request) => isAboutCall(request, call));
+  const requestInputs = [draft?.values, draft?.isSent, isAskedBelow, isWaiting];
   const inputs = [block, callState, toggled.has(index), words, ...requestInputs, ...agentInputs, ...imageUrls];
   return memo('block', inputs, () => {
     const badgeKey = (block.rewound && 'web.block.rewound') || (block.inherited && 'web.block.inherited');
     const details = calls.of(call);
-    const blockOptions = { markup, words, cwd, toggled: toggled.has(index), toggle, details, draft, isAskedBelow };
+    const blockOptions = {
+      markup,
+      words,
+      cwd,
+      toggled: toggled.has(index),
+      toggle,
+      details,
+      draft,
+      isAskedBelow,
+      isWaiting,
+    };
     let view;
     if (launch) view = launchCard(launch, options, context, blockOptions);
     else if (shown.kind === 'plan') view = planView(shown, options, context);

@@ -17,6 +17,8 @@ const TASK_BOX = /^\[([ xX])\] /;
 const UNSPACED_BOLD = /\*\*((?=[^*\n]{0,200}[\u3000-\u9fff\uff00-\uffef])[^*\s][^*\n]{0,200}(?<!\s))\*\*/;
 /** A cell with more characters than this holds a sentence, and so needs a wider column. */
 const LONG_CELL_LENGTH = 30;
+/** A cell with more characters than this holds a few words, which should not each get a line. */
+const MEDIUM_CELL_LENGTH = 16;
 
 /**
  * Renders Markdown. If its tree has not arrived yet, the view must be drawn again when `markup` emits `change`.
@@ -105,7 +107,11 @@ class Renderer {
         return this.#table(children);
       case 'th':
       case 'td': {
-        const classes = [attributes.align, this.#textOf(children).length > LONG_CELL_LENGTH && 'long'];
+        const { length } = this.#textOf(children);
+        const classes = [
+          attributes.align,
+          length > LONG_CELL_LENGTH ? 'long' : length > MEDIUM_CELL_LENGTH && 'medium',
+        ];
         return h(tag, { class: classes.filter(Boolean).join(' ') }, this.nodes(children));
       }
       default:

@@ -45,6 +45,7 @@ ${INKS.map(([name, value]) => `.ink-${name} { color: var(--offshoot-ink-${name},
 .prose .table-box:focus-visible { outline-offset: 2px; }
 .prose table { overflow-wrap: break-word; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 .prose :is(th, td) { min-width: 4em; padding: 4px 20px 4px 0; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
+.prose .medium { min-width: 9em; }
 .prose .long { min-width: 14em; }
 .prose th { font-weight: 600; }
 .prose .center { text-align: center; }

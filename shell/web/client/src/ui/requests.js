@@ -148,3 +148,17 @@ export function waitingFor({ pendingPermissions = [], pendingQuestions = [], act
   const more = pendingPermissions.length + pendingQuestions.length - 1;
   return more ? `${text} (+${more})` : text;
 }
+
+/**
+ * Whether a request is about this call. A hook may name the call only by its title, and a long one is cut at
+ * another length than the call's.
+ * @param {{ toolCallId?: string | null, title?: string | null }} request
+ * @param {ToolBlock} call
+ */
+export function isAboutCall({ toolCallId, title }, call) {
+  if (toolCallId) return toolCallId === call.toolCallId;
+  if (!call.active || !title || !call.title) return false;
+  const continues = (/** @type {string} */ text, /** @type {string} */ cut) =>
+    cut.endsWith('…') && text.startsWith(cut.slice(0, -1));
+  return title === call.title || continues(title, call.title) || continues(call.title, title);
+}

@@ -32,8 +32,9 @@ export function toolView(call, options) {
   const changedNothing = status === 'failed' || status === 'cancelled';
   const openByDefault = diffs.length > 0 && size <= AUTO_EXPAND_DIFF_CHARS && !changedNothing;
   const unfinished = status === 'pending' || status === 'in_progress';
+  const isWaiting = call.active && options.isWaiting;
   const line = [
-    call.active ? statusIcon('running') : icon(call.toolKind ?? 'other'),
+    call.active ? statusIcon(isWaiting ? 'waiting' : 'running') : icon(call.toolKind ?? 'other'),
     name && h('span.name.clip', null, name),
     h('span.clip.subject', null, withVisibleEscapes(toolSubject(call, cwd) ?? '')),
     !changedNothing && diffCounts(diffs),
@@ -42,7 +43,9 @@ export function toolView(call, options) {
       h(
         call.active ? 'span.visually-hidden' : 'span.status',
         { 'data-state': status },
-        words.named('web.step', unfinished && !call.active ? 'unanswered' : status),
+        isWaiting
+          ? words.get('status.waiting')
+          : words.named('web.step', unfinished && !call.active ? 'unanswered' : status),
       ),
   ];
   // The output of a small edit only repeats it, so it is shown together with the full input.
