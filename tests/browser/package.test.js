@@ -2,7 +2,7 @@
 // and every string key that the source uses is in the catalog.
 
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { inCheckout, newProject, run } from './support/project.js';
@@ -63,14 +63,12 @@ test('the packed client installs, type-checks and runs in a fresh project', () =
   assert.equal(run(project, process.execPath, '-e', script), 'function');
 });
 
-test('the unpacked client installs as a folder, outside the checkout', () => {
-  const folder = join(scratchFolder(), 'client');
-  cpSync(join(newProject({}), 'node_modules/offshoot-client'), folder, { recursive: true });
-  const project = scratchFolder();
-  writeFileSync(join(project, 'package.json'), '{}');
-  run(project, 'npm', 'install', '--offline', '--no-audit', folder);
-  const script = 'import("offshoot-client").then((client) => console.log(typeof client.connect))';
-  assert.equal(run(project, process.execPath, '-e', script), 'function');
+test('the client has no script that runs on installation, and can be packed again outside the checkout', () => {
+  const folder = join(newProject({}), 'node_modules/offshoot-client');
+  const { scripts } = JSON.parse(readFileSync(join(folder, 'package.json')));
+  assert.deepEqual(Object.keys(scripts), ['prepack']);
+  const [{ files }] = JSON.parse(run(folder, 'npm', 'pack', '--dry-run', '--json'));
+  assert.ok(files.some(({ path }) => path === 'vendor/markdown-it.js'));
 });
 
 test('the elements, hooks and components have types in JSX', () => {
