@@ -42,7 +42,7 @@ pageTest('an export shows the tree, the totals and every conversation', async (t
   await waitForText(page.locator('.lane'), 'Redraw it');
   await tab(page, 'Files changed');
   await assertAccessible(page);
-  await page.locator('li', { hasText: 'logo.svg' }).getByRole('button', { name: 'Redraw it' }).click();
+  await page.locator('.changed-file', { hasText: 'logo.svg' }).getByRole('button', { name: 'Redraw it' }).click();
   await childPane(page, 'Redraw it').waitFor();
 });
 
