@@ -67,8 +67,8 @@ export function navigateTo(route) {
 }
 
 /**
- * Whether the route shows the start page. `sessions` is the session list on a narrow screen. A wide screen has that list
- * in the sidebar, with the start page beside it. A link that names no other page leads there too.
+ * Whether the route shows the start page. `sessions` is the session list on a narrow screen. A wide screen has that
+ * list in the sidebar, with the start page beside it. A link that names no other page leads there too.
  * @param {Route} route
  */
 export function isStartPage({ page, sessionId }) {

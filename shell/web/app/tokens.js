@@ -68,7 +68,9 @@ export class Tokens {
     this.#keepForReload();
   }
 
-  /** The tab's history holds the token while storage does not: before the host has answered, or if storage is blocked. */
+  /**
+   * The tab's history holds the token while storage does not: before the host has answered, or if storage is blocked.
+   */
   #keepForReload() {
     const token = (this.current !== readStored('token') && this.current) || undefined;
     if (history.state?.token !== token) noteInHistory({ token });

@@ -8,9 +8,9 @@ const SHORT_PAUSE_MS = 120_000;
 const PAUSE_SHARE = 0.2;
 
 /**
- * Maps times to positions from 0 to 1. A long pause between the periods of work is compressed, because otherwise a session
- * that lasts a day would be mostly empty space. For example, with three minutes of work and a one-day pause, the pause
- * takes about 6% of the width.
+ * Maps times to positions from 0 to 1. A long pause between the periods of work is compressed, because otherwise a
+ * session that lasts a day would be mostly empty space. For example, with three minutes of work and a one-day pause,
+ * the pause takes about 6% of the width.
  */
 export class TimeScale {
   /** @type {{ at: number, position: number, shortened: boolean }[]} The start, and the end of each segment. */

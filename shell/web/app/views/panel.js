@@ -6,8 +6,8 @@
 /** @import { AgentQuery } from '../agent-query.js' */
 import { findAgent } from '/client/lookup.js';
 import { clippedText } from '/client/ui/clipped-text.js';
-import { h, memo } from '/client/ui/dom.js';
-import { agentTitle, elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
+import { h, memo, sameInputs } from '/client/ui/dom.js';
+import { agentName, elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { agentSummary } from '/client/ui/launch.js';
 import { markdown } from '/client/ui/markdown.js';
@@ -19,7 +19,9 @@ import { tokenCount } from './common.js';
 import { noMatch } from './list-tools.js';
 import { panelTools } from './panel-tools.js';
 
-/** Lists the children with their statistics, current activity and final report, filtered and sorted as the link says. */
+/**
+ * Lists the children with their statistics, current activity and final report, filtered and sorted as the link says.
+ */
 export class PanelElement extends AgentList {
   /** @type {{ inputs: unknown[], choices: string, rows: TreeRow[] } | undefined} */
   #shown;
@@ -60,7 +62,8 @@ export class PanelElement extends AgentList {
   }
 
   /**
-   * Chooses the rows. Live changes neither remove the row that has the focus, nor move any while the pointer is on them.
+   * Chooses the rows. Live changes neither remove the row that has the focus, nor move any while the pointer is on
+   * them.
    * @param {TreeRow[]} tree
    * @param {AgentQuery} query
    * @param {boolean} isFlat
@@ -71,7 +74,7 @@ export class PanelElement extends AgentList {
     const previous = this.#shown?.choices === choices ? this.#shown : undefined;
     const keptKey = previous && this.focusedKey;
     const inputs = [tree, isFlat && now, this.isPointedAt, keptKey];
-    if (previous?.inputs.every((input, position) => input === inputs[position])) return previous;
+    if (previous && sameInputs(inputs, previous.inputs)) return previous;
     const wanted = selectRows(tree.slice(1), query, now, keptKey);
     const rows = previous && isFlat && this.isPointedAt ? inShownOrder(previous.rows, wanted, tree) : wanted;
     return (this.#shown = { inputs, choices, rows });

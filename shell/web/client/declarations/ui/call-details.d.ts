@@ -14,7 +14,8 @@ export class CallDetails {
      */
     constructor(blocks: Conversation, redraw: () => void, holdPlace: () => void, saved?: [string, CallState][]);
     /**
-     * Returns what the user has asked for, without the content. Having no version, a call is loaded again when it is shown.
+     * Returns what the user has asked for, without the content. Having no version, a call is loaded again when it is
+     * shown.
      * @returns {[string, CallState][]}
      */
     save(): [string, CallState][];

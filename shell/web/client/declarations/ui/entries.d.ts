@@ -5,7 +5,7 @@
  */
 export function agentTitle({ kind, name, title }: Agent): string;
 /**
- * Returns what to call an agent beside others of its session. The root's title is the session's, so it goes by its kind.
+ * Returns what to call an agent among others. The root goes by its kind, not by the session's title.
  * @param {Agent} agent
  */
 export function agentName(agent: Agent): string;
@@ -37,7 +37,7 @@ export function isActive(agent: {
  */
 export function endTime(agent: Agent, now: number): number;
 /**
- * Returns how many milliseconds an agent has worked, without the idle time between its turns, if its source gives times.
+ * Returns how many milliseconds an agent has worked, without the idle time between its turns, if that is known.
  * @param {Agent} agent
  * @param {number} now
  */

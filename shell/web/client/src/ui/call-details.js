@@ -47,7 +47,8 @@ export class CallDetails {
   }
 
   /**
-   * Returns what the user has asked for, without the content. Having no version, a call is loaded again when it is shown.
+   * Returns what the user has asked for, without the content. Having no version, a call is loaded again when it is
+   * shown.
    * @returns {[string, CallState][]}
    */
   save() {

@@ -34,7 +34,7 @@ export function agentTitle({ kind, name, title }) {
 }
 
 /**
- * Returns what to call an agent beside others of its session. The root's title is the session's, so it goes by its kind.
+ * Returns what to call an agent among others. The root goes by its kind, not by the session's title.
  * @param {Agent} agent
  */
 export function agentName(agent) {
@@ -114,7 +114,7 @@ export function endTime(agent, now) {
 }
 
 /**
- * Returns how many milliseconds an agent has worked, without the idle time between its turns, if its source gives times.
+ * Returns how many milliseconds an agent has worked, without the idle time between its turns, if that is known.
  * @param {Agent} agent
  * @param {number} now
  */

@@ -90,7 +90,7 @@ export function askedQuestions({ questions, status }, words) {
  * @param {QuestionField[]} fields
  * @param {Formatter} words
  */
-export function fieldViews(fields, words) {
+function fieldViews(fields, words) {
   return fields.map((field) => {
     const answers = [field.answer ?? []].flat().map((answer) => answerText(answer, words));
     const ownAnswers = answers.filter((answer) => !field.options.some((option) => option.value === answer));

@@ -1,7 +1,7 @@
 // Virtual scrolling for long lists. Only the rows near the viewport are in the DOM.
 //
-// The list's state is not a scroll position but a `Place`: one row, and where on the screen it is. Only the user and the
-// list's methods change the place. After any other change, such as a row above that turns out taller than its
+// The list's state is not a scroll position but a `Place`: one row, and where on the screen it is. Only the user and
+// the list's methods change the place. After any other change, such as a row above that turns out taller than its
 // estimate, the list scrolls so that the row is at its place again.
 
 /** @import { RowSource } from './row-window.js' */
