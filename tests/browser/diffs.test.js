@@ -179,3 +179,13 @@ pageTest(
     await waitForHidden(page.locator('.cut'));
   },
 );
+
+pageTest('a docstring that a diff shows in part does not colour the code after it', async ({ home, page, open }) => {
+  const root = newSession(home, 'Mend the counter');
+  const edit = (name, before, after) =>
+    root.answer(root.call('Edit', { file_path: path(name), old_string: before, new_string: after }), 'ok');
+  edit('end.py', '    The count\n    """\n    return 40\n', '    The count\n    """\n    return 41\n');
+  edit('start.py', '"""Old\n"""\nsize = 42\n', '"""New\n"""\nsize = 42\n');
+  await open();
+  for (const number of ['40', '41', '42']) await waitForText(page.locator('.diff .ink-yellow'), number);
+});

@@ -4,8 +4,8 @@
 /** @import { BlockOptions } from './blocks.js' */
 /** @import { DiffLine } from './diff-lines.js' */
 /** @import { Formatter } from './formatter.js' */
-import { codeLines } from './code.js';
 import { cutNote, missingBytes, noteLine } from './cut.js';
+import { colouredDiff } from './diff-colours.js';
 import { changesOf, countSign } from './diff-lines.js';
 import { h } from './dom.js';
 
@@ -53,11 +53,7 @@ export function diffViews(diffs, options) {
 function diffBody(diff, { words, markup, details }) {
   const { lines, counts, isCut } = changesOf(diff);
   const shown = lines.slice(0, details.maxLines);
-  const coloured = codeLines(
-    shown.map(({ sign, text }) => (sign === '@' ? '' : text)),
-    diff.path,
-    markup,
-  );
+  const coloured = colouredDiff(shown, diff.path, markup);
   const digits = String(shown.reduce((most, { number = 0 }) => Math.max(most, number), 0) || '').length;
   const rows = shown.map(({ sign, text, number }, index) => {
     if (sign === '@') return h('span.hunk', null, text);
