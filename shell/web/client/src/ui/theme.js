@@ -69,7 +69,7 @@ button { font: inherit; color: inherit; background: none; border: 0; padding: 0;
 button.info, offshoot-clipped[role] { cursor: pointer; }
 button.info { max-width: 100%; border-radius: 3px; text-decoration: underline dotted var(--guide); text-underline-offset: 3px; }
 button.info:is(:hover, [aria-expanded=true]) { color: var(--text); text-decoration-color: currentColor; }
-button.info:focus-visible { outline-offset: -1px; }
+button.info:focus-visible { outline-offset: 1px; }
 offshoot-clipped { display: block; }
 .popover {
   position: fixed; inset: auto; width: max-content; max-width: min(380px, 100vw - 12px); margin: 0; padding: 10px 12px;
