@@ -7,7 +7,7 @@
 import { findAgent } from '/client/lookup.js';
 import { clippedText } from '/client/ui/clipped-text.js';
 import { h, memo, sameInputs } from '/client/ui/dom.js';
-import { agentName, elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
+import { agentTitle, elapsed, kindLabel, treeRows } from '/client/ui/entries.js';
 import { icon, statusIcon } from '/client/ui/icons.js';
 import { agentSummary } from '/client/ui/launch.js';
 import { markdown } from '/client/ui/markdown.js';
