@@ -6,7 +6,8 @@ import { h } from '/client/ui/dom.js';
 import { icon } from '/client/ui/icons.js';
 import { chosenRange, RANGES } from '../usage/choices.js';
 
-const HARNESS_KEY = 'web.harness.';
+/** The host adds the title of each harness to the catalog, under this key and the harness's name. */
+const HARNESS_KEY = 'web.harness';
 
 /**
  * The request that a link asks for. There is none until it has a text.
@@ -35,8 +36,8 @@ export function searchForm({ home, words }, handlers) {
     'aria-label': words.get(key),
   });
   const harnesses = Object.entries(home.catalog?.strings ?? {})
-    .filter(([key]) => key.startsWith(HARNESS_KEY))
-    .map(([key, title]) => h('option', { value: key.slice(HARNESS_KEY.length) }, title));
+    .filter(([key]) => key.startsWith(`${HARNESS_KEY}.`))
+    .map(([key, title]) => h('option', { value: key.slice(HARNESS_KEY.length + 1) }, title));
   const ranges = RANGES.filter((range) => range !== 'custom').map((range) =>
     h('option', { value: range === 'all' ? '' : range }, words.get(`web.usage.range.${range}`)),
   );
