@@ -17,12 +17,6 @@ export function questionView(question: Question, words: Formatter, draft?: Draft
  */
 export function askedQuestions({ questions, status }: ToolBlock, words: Formatter): import("./dom.js").View | null;
 /**
- * Renders each field with its options. The chosen options are marked, and an answer that is no option follows them.
- * @param {QuestionField[]} fields
- * @param {Formatter} words
- */
-export function fieldViews(fields: QuestionField[], words: Formatter): import("./dom.js").View[];
-/**
  * Says what an agent waits for: its oldest open request, and how many more there are. Empty if it has none.
  * @param {Agent} agent
  * @param {Formatter} words
@@ -43,5 +37,4 @@ import type { Formatter } from './formatter.js';
 import type { Draft } from './answer.js';
 import type { Question } from '../../types/model.js';
 import type { ToolBlock } from './launch.js';
-import type { QuestionField } from '../../types/model.js';
 import type { Agent } from '../../types/model.js';
