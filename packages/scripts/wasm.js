@@ -28,8 +28,17 @@ const RUST_FLAGS = [
   '-Cllvm-args=-inline-call-penalty=1250',
   '-Cllvm-args=-inline-threshold=1000',
 ];
-/** Inlining makes the module smaller, but larger after gzip. Sorting puts similar functions within gzip's reach. */
-const WASM_OPT_FLAGS = ['--no-inline=*', '-O2', '--reorder-functions-by-name', '--strip-debug', '--strip-producers'];
+const WASM_OPT_FLAGS = [
+  // Inlining makes the module smaller, but larger after gzip.
+  '--no-inline=*',
+  // The second run finds more to remove.
+  '-O2',
+  '-O2',
+  // Sorting puts similar functions within gzip's reach.
+  '--reorder-functions-by-name',
+  '--strip-debug',
+  '--strip-producers',
+];
 
 export function buildWasm() {
   const toolchain = { ...wasmToolchain(), CARGO_TARGET_DIR: BUILD_FOLDER };

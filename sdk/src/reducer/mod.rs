@@ -53,8 +53,9 @@ use crate::time::Timestamp;
 /// The default time without activity after which an agent is `lost`.
 pub(crate) const LOST_AFTER: Duration = Duration::from_secs(600);
 
-/// Whether this is the build for `offshoot-client/acp`, whose events all come from ACP. Those never describe a team or
-/// an export, and leaving out the code for both keeps the WebAssembly within its size. `packages/build` sets the flag.
+/// Whether this is the build for `offshoot-client/acp`, whose events all come from ACP. Those never describe a team, an
+/// export or a wake-up, and leaving out the code for them keeps the WebAssembly within its size. `packages/build` sets
+/// the flag.
 #[allow(unexpected_cfgs)]
 const ACP_ONLY: bool = cfg!(offshoot_acp_only);
 

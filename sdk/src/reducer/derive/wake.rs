@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use super::status::Clock;
 use crate::model::{Agent, AgentKind, DisabledReason, Source, Status};
-use crate::reducer::ReducerState;
 use crate::reducer::graph::ROOT;
 use crate::reducer::input::ranked::earliest;
 use crate::reducer::input::timeline::horizon_at;
 use crate::reducer::node::Node;
+use crate::reducer::{ACP_ONLY, ReducerState};
 use crate::time::Timestamp;
 
 /// How long a turn is expected when the records show that one is due. Harnesses usually need less than a second, and
@@ -42,8 +42,10 @@ impl ReducerState {
         }
         let mut reasons = Vec::new();
         reasons.extend(doubt);
-        self.add_queue_reason(root, &mut reasons);
-        self.add_message_reasons(&mut reasons);
+        if !ACP_ONLY {
+            self.add_queue_reason(root, &mut reasons);
+            self.add_message_reasons(&mut reasons);
+        }
         for node in self.graph.nodes.iter().filter(|node| node.derived.tree_position.is_some()) {
             let Some(view) = node.derived.view.as_deref() else { continue };
             self.add_result_reasons(node, view, &mut reasons);

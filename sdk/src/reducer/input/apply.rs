@@ -51,7 +51,7 @@ impl Reducer {
         match event.kind {
             EventKind::Session(info) => state.describe_session(info, origin),
             EventKind::Team(_) | EventKind::Member(_) | EventKind::Task(_) | EventKind::Message(_) if ACP_ONLY => {}
-            EventKind::Export(_) if ACP_ONLY => {}
+            EventKind::Export(_) | EventKind::Wake { .. } if ACP_ONLY => {}
             EventKind::Team(info) => state.teams.describe(info, origin),
             EventKind::Member(info) => state.teams.update_member(*info, origin),
             EventKind::Task(info) => state.teams.update_task(*info, origin),
