@@ -1,4 +1,5 @@
 //! Follows sessions as they grow. The work is done on threads of this crate, so any async runtime will do, or none.
+//! This module needs the cargo feature `follow`.
 //!
 //! | you want | use |
 //! | --- | --- |

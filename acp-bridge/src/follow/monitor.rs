@@ -24,7 +24,8 @@ use crate::{Bridge, Error, SessionFile};
 /// How often a thread that waits for a session checks whether it has arrived, or whether it has been read.
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
-/// Lists a home's sessions and opens any of them, live from files, hooks and proxies together.
+/// Lists a home's sessions and opens any of them, live from files, hooks and proxies together. It needs the cargo
+/// features `follow` and `hooks`.
 ///
 /// Each session is held once. Its row in the list and all [`Follower`]s that are opened for it, in any language, read
 /// the same state, so they agree. A session that only hooks or a proxy have reported is listed and opens like any

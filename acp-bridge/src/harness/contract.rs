@@ -180,9 +180,9 @@ pub trait Harness: Debug + Send + Sync {
     }
 
     /// Says which session a hook's payload is about, or returns `None` if it names none. The default is
-    /// [`HookEnvelope::of_common_form`].
+    /// [`HookEnvelope::from_common_form`].
     fn hook_envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
-        HookEnvelope::of_common_form(payload)
+        HookEnvelope::from_common_form(payload)
     }
 
     /// Where the harness's hooks are installed, if it has any.

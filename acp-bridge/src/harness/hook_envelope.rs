@@ -40,7 +40,7 @@ impl HookEnvelope {
     /// Reads the form that several harnesses share: `session_id`, `transcript_path`, `agent_id` in a child's payloads,
     /// and a `hook_event_name` of `SessionStart`, `UserPromptSubmit` or `SessionEnd`. `None` if there is no
     /// `session_id`.
-    pub fn of_common_form(payload: &[u8]) -> Option<Self> {
+    pub fn from_common_form(payload: &[u8]) -> Option<Self> {
         let fields: CommonFields<'_> = serde_json::from_slice(payload).ok()?;
         let moment = match fields.hook_event_name.str().as_deref() {
             Some("SessionStart") => Some(SessionMoment::Start),

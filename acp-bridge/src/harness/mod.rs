@@ -1,8 +1,7 @@
 //! What Offshoot knows about each coding agent, and the traits with which you add your own.
 //!
 //! Implement [`Harness`], with a [`Decoder`] for its records. If its sessions are not JSON Lines files, also implement
-//! [`Store`]. The [`kit`] has the helpers that the built-in harnesses use. Each built-in harness is one folder here,
-//! and one line in the registry at the end of this file.
+//! [`Store`]. The [`kit`] has the helpers that the built-in harnesses use.
 
 #[macro_use]
 pub mod kit;
@@ -41,6 +40,7 @@ pub(crate) use store::Join;
 pub use store::{ChangeTracker, Contents, Feed, SessionDate, Store, StoredSession, StoredText};
 pub(crate) use store::{ContentsKind, with_store};
 
+/// The registry. Each built-in harness is one folder in this module, and one line here.
 pub(crate) fn built_in() -> Vec<Arc<dyn Harness>> {
     vec![
         // They are asked to recognize a record in this order.

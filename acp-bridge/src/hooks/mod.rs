@@ -1,4 +1,5 @@
-//! Receives hook payloads and proxied ACP messages from other processes of the same user.
+//! Receives hook payloads and proxied ACP messages from other processes of the same user. This module needs the cargo
+//! feature `hooks`.
 //!
 //! A hook is a command that a harness runs when something happens, such as the start of a subagent. Hooks are optional:
 //! they report changes sooner and more reliably than the transcript files do. The parts work together like this:

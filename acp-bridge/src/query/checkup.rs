@@ -115,7 +115,7 @@ impl Bridge {
         let harness = self.harness(file.harness());
         let mut releases = BTreeMap::new();
         let problem = |diagnostic: &Diagnostic| {
-            let mut problem = ReadProblem::of(file.id(), diagnostic);
+            let mut problem = ReadProblem::from_diagnostic(file.id(), diagnostic);
             if let Some(harness) = harness.filter(|_| diagnostic.kind == DiagnosticKind::Newer) {
                 let path = diagnostic.file.as_ref().map_or_else(|| file.path().to_owned(), PathBuf::from);
                 let read =
@@ -132,7 +132,7 @@ impl Bridge {
 
 impl ReadProblem {
     /// The problem that one of a session's diagnostics describes, without any text that the diagnostic quotes.
-    pub fn of(session_id: &str, diagnostic: &Diagnostic) -> Self {
+    pub fn from_diagnostic(session_id: &str, diagnostic: &Diagnostic) -> Self {
         let name = |path: &String| Some(Path::new(path).file_name()?.to_string_lossy().into_owned());
         Self {
             kind: diagnostic.kind,

@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use offshoot_sdk::{AgentKind, Timestamp};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{SessionFilter, Spending, Spent};
 use crate::session::composed;
@@ -14,7 +14,7 @@ use crate::session::composed;
 const UNKNOWN: &str = "unknown";
 
 /// One of the ways in which a [`UsageReport`](super::UsageReport) groups requests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum UsageGrouping {
@@ -41,6 +41,13 @@ pub struct UsageQuery {
     pub(super) filter: SessionFilter,
     zone: TimeZone,
     pub(super) group: Option<(UsageGrouping, String)>,
+}
+
+impl Default for UsageQuery {
+    /// Counts every request, by the days of the system's time zone.
+    fn default() -> Self {
+        Self::new(SessionFilter::new())
+    }
 }
 
 impl UsageQuery {

@@ -39,7 +39,7 @@ pub struct SearchResults {
 
 impl Bridge {
     /// Looks for a text in the prompts, replies, thoughts and tool calls of every agent of the selected sessions. A
-    /// child whose session is gone counts as a session of its own.
+    /// child whose session is gone counts as a session of its own. This method needs the cargo feature `search`.
     #[doc(alias("grep", "find_text"))]
     pub fn search(&self, query: Query, selection: Selection) -> Hits {
         Hits { bridge: self.clone(), query, selection, stops_early: false, sessions: None, ready: Default::default() }

@@ -25,8 +25,10 @@ impl Bridge {
     /// Up to `limit` of the selected sessions after the first `offset`, newest first.
     ///
     /// Only the sessions of the page are read, unless the selection has states or a file. With states, sessions are
-    /// read until the page is full. With a file, so are only those whose bytes have its name, and a child whose
-    /// session is gone counts as a session of its own.
+    /// read until the page is full. With a file, the same holds for the sessions whose bytes have its name, and a child
+    /// whose session is gone counts as a session of its own.
+    ///
+    /// This method needs the cargo feature `search`. [`sessions`](Self::sessions) lists the files without reading them.
     pub fn list(&self, selection: Selection, offset: usize, limit: usize) -> Listing {
         if !selection.needs_reading() {
             let mut files = selection.files(self).skip(offset);

@@ -15,8 +15,8 @@
 //! # Ok::<(), offshoot_acp_bridge::search::QueryError>(())
 //! ```
 //!
-//! There is no index. `raw` looks for the query's words in the stored bytes, `candidates` puts the sessions that have
-//! them in order, and only those are decoded.
+//! There is no index. A search first looks for the query's words in the stored bytes, and then decodes only the
+//! sessions that have them.
 
 mod candidates;
 mod changed_file;

@@ -23,7 +23,7 @@ const MAX_BATCH_SPANS: usize = 512;
 /// Collectors take 4 MiB or more, but a proxy in front of one often takes only 1 MiB.
 const MAX_BATCH_BYTES: usize = 1_000_000;
 
-/// Sends traces to one endpoint over OTLP/HTTP. Its methods block.
+/// Sends traces to one endpoint over OTLP/HTTP. Its methods block. It needs the cargo feature `send`.
 ///
 /// A back end either keeps the first copy of a span or stores every copy, and none can be relied on to update a span.
 /// So the exporter holds back a span while the session is still at work on it. With a [`history`](Self::history), it

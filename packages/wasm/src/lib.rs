@@ -160,7 +160,7 @@ impl Sessions {
             outcomes.push((UNNAMED.to_owned(), Outcome::Removed));
             return reducer;
         }
-        Reducer::with_data(self.scope.clone(), self.catalog.clone(), self.prices.clone())
+        Reducer::from_parts(self.scope.clone(), self.catalog.clone(), self.prices.clone())
             .patch_version(PatchVersion::V2)
     }
 }

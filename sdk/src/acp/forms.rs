@@ -22,7 +22,7 @@ wire! {
 impl QuestionField {
     /// Returns the fields of a form, which is a flat JSON Schema like the `requestedSchema` of ACP and MCP. They keep
     /// the order of the schema's text.
-    pub fn of_form(schema: Lazy<'_>) -> Vec<Self> {
+    pub fn from_json_schema(schema: Lazy<'_>) -> Vec<Self> {
         fields(schema)
     }
 }

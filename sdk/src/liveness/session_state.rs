@@ -36,8 +36,8 @@ pub enum SessionState {
 
 impl SessionState {
     /// The state of a session whose root has this status and this subtree. These do not show whether the session has
-    /// had a prompt, so the result is never [`Idle`](Self::Idle). [`Session::state`] tells that too.
-    pub fn of(root_status: Status, subtree: &Subtree) -> Self {
+    /// had a prompt, so the result is never `Idle`. [`Session::state`] tells that too.
+    fn of(root_status: Status, subtree: &Subtree) -> Self {
         match root_status {
             _ if !subtree.needs_input.is_empty() => Self::NeedsInput,
             Status::Waiting => Self::NeedsInput,

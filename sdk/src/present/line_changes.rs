@@ -18,7 +18,7 @@ const MAX_COMPARED_LINES: usize = 100_000;
 impl Diff {
     /// Sets [`added_lines`](Self::added_lines) and [`removed_lines`](Self::removed_lines). If there is an old and a new
     /// text, and neither a patch nor hunks, it also sets [`hunks`](Self::hunks). [`shorten`](Self::shorten) calls this
-    /// before it cuts anything.
+    /// before it cuts anything. This method needs the cargo feature `diff`.
     ///
     /// The counts stay absent if they cannot be known: for text that was cut, a file that was replaced or deleted
     /// without a record of its content, a replacement of every occurrence, and over 100,000 lines that differ.

@@ -85,7 +85,7 @@ impl Prices {
             table.models.insert(names::key_of(&name), entry);
         }
         let prices = Self(Arc::new(table));
-        match aliases.iter().find(|(name, _)| !prices.has(name)) {
+        match aliases.iter().find(|(name, _)| !prices.has_model(name)) {
             Some((name, target)) => {
                 Err(InvalidPrices(format!("`{name}` stands for `{target}`, which has no prices of its own")))
             }
@@ -104,7 +104,7 @@ impl Prices {
     }
 
     /// Whether the table has prices for a model of this name.
-    pub fn has(&self, model: &str) -> bool {
+    pub fn has_model(&self, model: &str) -> bool {
         self.find(model).is_some()
     }
 

@@ -175,12 +175,12 @@ impl Reducer {
 
     /// Creates a reducer that keeps only the detail that `scope` asks for.
     pub fn with_scope(scope: Scope) -> Self {
-        Self { has_own_prices: false, ..Self::with_data(scope, Catalog::english(), Prices::built_in()) }
+        Self { has_own_prices: false, ..Self::from_parts(scope, Catalog::english(), Prices::built_in()) }
     }
 
     /// Creates a reducer with the given labels and prices. A program that makes its reducers only in this way does not
     /// contain the built-in ones, which matters for the size of WebAssembly.
-    pub fn with_data(scope: Scope, catalog: Catalog, prices: Prices) -> Self {
+    pub fn from_parts(scope: Scope, catalog: Catalog, prices: Prices) -> Self {
         Self {
             state: ReducerState::new(scope, prices),
             catalog,

@@ -110,7 +110,7 @@ fn check_session(context: &Context, target: &Target) -> Result<Vec<ReadProblem>>
     let mut reducer = context.reducer(Scope::tree(), None);
     context.read(target, &mut reducer)?;
     let session = reducer.into_session();
-    Ok(session.diagnostics.iter().map(|diagnostic| ReadProblem::of(&session.id, diagnostic)).collect())
+    Ok(session.diagnostics.iter().map(|diagnostic| ReadProblem::from_diagnostic(&session.id, diagnostic)).collect())
 }
 
 fn check_harnesses(context: &Context) -> Result<Vec<HarnessFindings>> {

@@ -68,7 +68,7 @@ impl Harness for Claude {
     }
 
     fn hook_envelope(&self, payload: &[u8]) -> Option<HookEnvelope> {
-        if recognition::is_foreign_hook(payload) { None } else { HookEnvelope::of_common_form(payload) }
+        if recognition::is_foreign_hook(payload) { None } else { HookEnvelope::from_common_form(payload) }
     }
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {

@@ -70,7 +70,7 @@ impl Harness for Codex {
         if fields.timestamp.is_some() || fields.cursor_version.is_some() {
             return None;
         }
-        HookEnvelope::of_common_form(payload)
+        HookEnvelope::from_common_form(payload)
     }
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {

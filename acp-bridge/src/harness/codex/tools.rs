@@ -67,7 +67,7 @@ pub(super) fn begin_call(id: &ToolCallId, name: &str, input: Lazy<'_>, emitter: 
         PATCH => {
             let text = patch_text(input);
             let update = with_title(update, name, paths_in_patch(&text).next());
-            if emitter.wants_blocks() { with_diffs(update, diffs_in_patch(&text, true)) } else { update }
+            if emitter.wants_blocks() { with_diffs(update, diffs_in_patch(&text)) } else { update }
         }
         QUESTION => update.questions(input.object::<ToolInput<'_>>().questions()),
         SCRIPT => describe_script(update, &input.str().unwrap_or_default(), emitter),

@@ -11,7 +11,9 @@
 //! | find files | [`transcripts_under`], [`files_under`] |
 //! | look into a file while listing sessions | [`first_record`], [`last_record`], [`each_record`] |
 //! | find the date of a conversation | [`conversation_date`] |
-//! | read the text of `apply_patch` | [`diffs_in_patch`], [`paths_in_patch`] |
+//! | read the text of `apply_patch` | [`diffs_in_patch`], [`operations_in_patch`], [`paths_in_patch`] |
+//! | complete a diff from a call's result | [`add_stated_hunks`], [`move_diff`] |
+//! | check a request's token counts | [`has_unreadable_count`] |
 //! | ask whether a harness's process is alive | [`process`] |
 //! | read a harness's settings, or another small file | [`read_settings`], [`read_small_file`] |
 //! | check an id before it becomes part of a path | [`is_safe_name`] |
@@ -103,7 +105,7 @@ pub use date::conversation_date;
 pub use files::{files_under, is_safe_name, read_small_file, transcripts_under};
 pub use hash::{fast_hash, stable_hash};
 pub use hook_calls::HookCalls;
-pub use patch::{add_stated_hunks, diffs_in_patch, move_diff, paths_in_patch};
+pub use patch::{add_stated_hunks, diffs_in_patch, move_diff, operations_in_patch, paths_in_patch};
 pub use prompt_watch::PromptWatch;
 pub use settings::read_settings;
 pub use tools::{call_update, raw_output, tagged};

@@ -28,8 +28,17 @@ pub fn move_diff(diff: &mut Diff, new_path: &str) {
     }
 }
 
-/// Splits a patch into one diff for each file. Without `with_text`, the diffs have only paths and operations.
-pub fn diffs_in_patch(patch: &str, with_text: bool) -> Vec<Diff> {
+/// Splits a patch into one diff for each file.
+pub fn diffs_in_patch(patch: &str) -> Vec<Diff> {
+    split_patch(patch, true)
+}
+
+/// Like [`diffs_in_patch`], but the diffs have only their paths and operations, so that no text is copied.
+pub fn operations_in_patch(patch: &str) -> Vec<Diff> {
+    split_patch(patch, false)
+}
+
+fn split_patch(patch: &str, with_text: bool) -> Vec<Diff> {
     let mut diffs: Vec<Diff> = Vec::new();
     for line in patch.split_inclusive('\n') {
         match (parse_header(line), diffs.last_mut()) {

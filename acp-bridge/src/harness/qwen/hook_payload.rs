@@ -39,5 +39,5 @@ pub(super) fn envelope_of(payload: &[u8]) -> Option<HookEnvelope> {
     if hook.hook_event_name.is("UserPromptSubmit") && hook.typed_prompt().is_none() {
         return Some(HookEnvelope::new(hook.session_id.str()?));
     }
-    HookEnvelope::of_common_form(payload)
+    HookEnvelope::from_common_form(payload)
 }

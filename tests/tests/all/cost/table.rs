@@ -36,7 +36,7 @@ fn a_model_is_found_under_the_names_that_providers_give_it() {
     for name in
         ["gpt-5.1-codex", "gpt-5.5-2026-04-23", "models/gemini-2.5-pro", "qwen3-coder-plus", "codex-mini-latest"]
     {
-        assert!(prices.has(name), "{name}");
+        assert!(prices.has_model(name), "{name}");
     }
 }
 
@@ -45,7 +45,7 @@ fn a_new_model_does_not_get_the_price_of_an_older_one() {
     let names = "claude-opus-4-99 claude-opus-4-5-1 claude-haiku-4-5-turbo gpt-5.99 gpt-5-ultra gemini-2.5-pro-max \
         gpt-5:free gpt-5-v2 opus 模型 [] /";
     for name in names.split(' ').chain([""]) {
-        assert!(!Prices::built_in().has(name), "{name}");
+        assert!(!Prices::built_in().has_model(name), "{name}");
     }
 }
 

@@ -8,7 +8,7 @@ use offshoot_sdk::{
     AgentId, Diff, DiffOperation, Launch, Preview, QuestionField, QuestionKind, QuestionOption, Scope, ToolCallId,
 };
 
-use crate::harness::kit::{call_update, diffs_in_patch};
+use crate::harness::kit::{call_update, diffs_in_patch, operations_in_patch};
 
 records! {
     "snake_case";
@@ -58,8 +58,8 @@ impl<'a> Tool<'a> {
             return Vec::new();
         }
         let Some(path) = path.filled() else {
-            let patch = [self.input, input, patch].into_iter().find_map(Lazy::filled);
-            return diffs_in_patch(&patch.unwrap_or_default(), with_text);
+            let patch = [self.input, input, patch].into_iter().find_map(Lazy::filled).unwrap_or_default();
+            return if with_text { diffs_in_patch(&patch) } else { operations_in_patch(&patch) };
         };
         let diff =
             Diff::new(path).operation(if file_text.is_some() { DiffOperation::Add } else { DiffOperation::Modify });
@@ -72,7 +72,7 @@ impl<'a> Tool<'a> {
         if self.name != "ask_user" {
             return Vec::new();
         }
-        let mut fields = QuestionField::of_form(requested_schema);
+        let mut fields = QuestionField::from_json_schema(requested_schema);
         let Some(text) = question.filled().or(message.filled()) else { return fields };
         if let Some(first) = fields.first_mut() {
             first.text.get_or_insert(text.into());
