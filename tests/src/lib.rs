@@ -8,4 +8,5 @@ pub mod huge;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/chat.md")]
 struct Manual;
