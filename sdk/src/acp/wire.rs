@@ -74,7 +74,7 @@ wire! {
         protocol_version, agent_info, info, session_id, stop_reason, usage, message_id, outcome, action, content, modes,
         config_options, output, exit_status, exit_code, signal, answers, models, meta: "_meta",
     }
-    /// `_meta.offshoot`, Offshoot's own extension. `docs/acp.md` describes its keys.
+    /// `_meta.offshoot`, Offshoot's own extension. `docs/acp-output.md` describes its keys.
     ExtMeta { agent_id, agent, call, plan, block, appends, notice, error, state, turns }
     /// `_meta.offshoot.agent`: the complete state of one agent.
     ExtAgent {

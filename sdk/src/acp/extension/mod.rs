@@ -1,6 +1,6 @@
 //! Reads `_meta.offshoot`, Offshoot's own extension of ACP. Offshoot's encoder uses it to send the exact state of
-//! agents, tool calls and token usage, which the normalizer has to infer from any other ACP stream. `docs/acp.md`
-//! describes its keys.
+//! agents, tool calls and token usage, which the normalizer has to infer from any other ACP stream.
+//! `docs/acp-output.md` describes its keys.
 
 mod content;
 
