@@ -67,6 +67,7 @@
 #[cfg(feature = "acp")]
 pub mod acp;
 mod bridge;
+mod cache;
 mod disk;
 mod error;
 #[cfg(feature = "follow")]
@@ -89,6 +90,8 @@ pub mod testing;
 pub use bridge::Bridge;
 pub use error::Error;
 pub use harness::qwen::produce;
+#[cfg(feature = "cache")]
+pub use home::Cache;
 pub use home::{Home, ManualClock};
 pub use query::{
     Checkup, FileChange, ReadProblem, SearchedFolder, SessionFilter, SessionShare, SessionSummary, Share, Spending,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use offshoot_acp_bridge::{Bridge, Log, Reader, SessionFile};
+use offshoot_acp_bridge::{Bridge, Cache, Home, Log, Reader, SessionFile};
 use offshoot_sdk::{Catalog, Reducer, Scope, Timestamp};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -41,7 +41,9 @@ impl Target {
 impl Context {
     pub fn new(lang: Option<Catalog>) -> Self {
         let from_locale = || Catalog::for_locale(&sys_locale::get_locale()?);
-        Self { bridge: Bridge::from_env(), catalog: lang.or_else(from_locale).unwrap_or_default() }
+        let home = Home::from_env();
+        let cache = Cache::of_user(&home);
+        Self { bridge: Bridge::new(home.with_cache(cache)), catalog: lang.or_else(from_locale).unwrap_or_default() }
     }
 
     /// Finds the target's file. Without a target, this is the latest session of the current directory.

@@ -2,6 +2,7 @@
 //! regular, such as a FIFO, and a compressed file that expands without limit.
 
 mod backwards;
+pub(crate) mod inputs;
 mod open;
 mod records;
 mod splitter;

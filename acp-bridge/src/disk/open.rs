@@ -6,6 +6,7 @@ use std::path::Path;
 
 use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
 
+use super::inputs;
 use super::stamp::FileStamp;
 
 pub(crate) fn is_compressed(path: &Path) -> bool {
@@ -14,7 +15,7 @@ pub(crate) fn is_compressed(path: &Path) -> bool {
 
 /// The bytes of a regular file from `offset` to the length in `stamp`, or all of a compressed one.
 pub(crate) fn open(path: &Path, stamp: FileStamp, offset: u64) -> io::Result<Box<dyn Read>> {
-    let mut file = File::open(path)?;
+    let mut file = inputs::note_outcome(File::open(path))?;
     if is_compressed(path) {
         let allowance = stamp.length.saturating_mul(MAX_EXPANSION).saturating_add(MAX_LINE_BYTES as u64);
         return Ok(Box::new(SizeLimited { inner: zstd::Decoder::new(file)?, allowance }));

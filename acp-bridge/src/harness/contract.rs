@@ -8,6 +8,7 @@ use offshoot_sdk::DiagnosticKind;
 use super::{HookEnvelope, HookSettings, Output, SessionDate, Store, StoredText, transcripts_under};
 use crate::Home;
 use crate::disk::first_record;
+use crate::disk::inputs::Queries;
 
 /// Everything that Offshoot knows about one coding agent. Register it with
 /// [`Bridge::with_harness`](crate::Bridge::with_harness).
@@ -201,6 +202,13 @@ pub trait Harness: Debug + Send + Sync {
     /// has no files is listed only while its session is among the 20 newest.
     fn may_have_team(&self, _transcript: &Path) -> bool {
         false
+    }
+
+    /// Only the built-in harnesses can implement this. It lets their results be cached, which is safe only for a
+    /// harness that notes every file it looks at.
+    #[doc(hidden)]
+    fn queries(&self) -> Option<&dyn Queries> {
+        None
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) mod team_files;
 use std::sync::Arc;
 
 // The hook installer needs these, because every `HookSettings::trust_file` is written in Codex's format.
+pub(crate) use crate::disk::inputs;
 #[cfg(feature = "hooks")]
 pub(crate) use codex::hook_trust::{HookChange, HookPosition, update_trust};
 pub(crate) use contract::first_cwd;

@@ -1,5 +1,7 @@
 //! `Home`: the user's home folder and environment variables, from which each harness works out where its files are.
 
+#[cfg(feature = "cache")]
+mod cache;
 mod clock;
 mod prices;
 
@@ -11,8 +13,11 @@ use std::time::SystemTime;
 
 use offshoot_sdk::Timestamp;
 
+#[cfg(feature = "cache")]
+pub use self::cache::Cache;
 pub use self::clock::ManualClock;
 use self::prices::LoadedPrices;
+use crate::disk::inputs;
 
 /// A user's home folder, and the environment variables that move a harness's folder out of it.
 #[derive(Clone)]
@@ -24,6 +29,8 @@ pub struct Home {
     /// The prices that the caller has set, and those that are read if it has set none. Clones share both.
     given_prices: Option<Arc<LoadedPrices>>,
     read_prices: Arc<OnceLock<LoadedPrices>>,
+    #[cfg(feature = "cache")]
+    cache: Option<Cache>,
 }
 
 impl Home {
@@ -38,7 +45,15 @@ impl Home {
     }
 
     fn new(dir: Option<PathBuf>, variables: HashMap<OsString, OsString>) -> Self {
-        Self { dir, variables: Arc::new(variables), clock: None, given_prices: None, read_prices: Arc::default() }
+        Self {
+            dir,
+            variables: Arc::new(variables),
+            clock: None,
+            given_prices: None,
+            read_prices: Arc::default(),
+            #[cfg(feature = "cache")]
+            cache: None,
+        }
     }
 
     /// Sets a variable, such as `CODEX_HOME`.
@@ -69,7 +84,9 @@ impl Home {
 
     /// The value of a variable as a single path, with nothing expanded. An empty variable counts as unset.
     pub fn variable(&self, name: &str) -> Option<PathBuf> {
-        self.variables.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+        let value = self.variables.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from);
+        inputs::note_variable(name, &value);
+        value
     }
 
     /// The folder that `variable` names or, if it is unset, the folder called `name` in the home.

@@ -15,6 +15,7 @@ const VARIABLE: &str = "OFFSHOOT_PRICES";
 const MAX_BYTES: u64 = 8 << 20;
 
 /// A home's prices, once they have been read.
+#[derive(Hash)]
 pub(super) struct LoadedPrices {
     /// This is empty if the user's file is bad, because any other price might be one that the file replaces.
     prices: Prices,
@@ -66,6 +67,12 @@ impl Home {
     pub(crate) fn prices_diagnostic(&self) -> Option<Event> {
         let error = self.prices().err()?;
         Some(Event::new(AgentId::root(), Diagnostic::new(DiagnosticKind::Damaged, error.to_string())))
+    }
+
+    /// Differs between two homes whose sessions could have different costs.
+    #[cfg(feature = "cache")]
+    pub(crate) fn prices_fingerprint(&self) -> u64 {
+        crate::disk::inputs::fingerprint(self.loaded_prices())
     }
 
     fn loaded_prices(&self) -> &LoadedPrices {

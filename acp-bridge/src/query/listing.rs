@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::newest_first::NewestFirst;
+use crate::cache::{Json, cached};
 use crate::harness::catch_panic;
 use crate::session::composed;
 use crate::{Bridge, Error, SessionFile};
@@ -76,6 +77,16 @@ impl SessionSummary {
         Self { path, ..Self::without_file(file.id(), file.updated_at(), session) }
     }
 
+    /// Reads the session's tree for its row, unless the cache has that row. `None` if the session cannot be read.
+    pub(crate) fn read(file: &SessionFile, catalog: &offshoot_sdk::Catalog) -> Option<Self> {
+        let Json(row) = cached(file, ("row", catalog), || {
+            let mut reducer = Reducer::with_scope(Scope::tree()).catalog(catalog.clone());
+            Json(file.read_isolated(&mut reducer).ok().map(|()| Self::new(file, &reducer.into_session())))
+        });
+        // The date can come from files that the read did not depend on.
+        Some(Self { updated_at: file.updated_at(), ..row? })
+    }
+
     pub(crate) fn without_file(id: &str, updated_at: Timestamp, session: &Session) -> Self {
         let root = session.root();
         Self {
@@ -131,12 +142,7 @@ impl Bridge {
         catalog: &offshoot_sdk::Catalog,
     ) -> Vec<SessionSummary> {
         let files: Vec<_> = files.into_iter().collect();
-        let summarize = |file: &SessionFile| {
-            let mut reducer = Reducer::with_scope(Scope::tree()).catalog(catalog.clone());
-            file.read_isolated(&mut reducer).ok()?;
-            Some(SessionSummary::new(file, &reducer.into_session()))
-        };
-        files.par_iter().filter_map(summarize).collect()
+        files.par_iter().filter_map(|file| SessionSummary::read(file, catalog)).collect()
     }
 
     /// For each id, a short prefix with which [`find_id`](Self::find_id) finds that session and no other.

@@ -8,6 +8,7 @@ mod find;
 mod listing;
 mod newest_first;
 mod report;
+mod session_usage;
 mod usage;
 mod usage_query;
 mod usage_snapshot;

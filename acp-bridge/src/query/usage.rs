@@ -1,22 +1,17 @@
 //! Scans all sessions of a home for their token use, as `offshoot usage` does.
-//!
-//! The scan uses the ordinary decoders with `Scope::usage()`, so they skip everything but the requests.
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::vec;
 
 use foldhash::{HashMap, HashSet};
-use offshoot_sdk::{
-    AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, RequestCost, Scope, Source, Timestamp,
-    Tokens,
-};
+use offshoot_sdk::{AgentKind, Diagnostic, RequestCost, Timestamp, Tokens};
 use rayon::prelude::*;
 
-use crate::harness::catch_panic;
+use super::session_usage::SessionUsage;
+use crate::cache::ScanCache;
 use crate::harness::{Harness, StoredSession};
-use crate::{Bridge, Home, Reader, SessionFile};
+use crate::{Bridge, Home, SessionFile};
 
 /// Sessions that are read at once: enough to keep all cores busy, and few enough to hold their results.
 const BATCH: usize = 256;
@@ -65,12 +60,13 @@ pub struct Spent {
     pub exact: bool,
     /// What the request cost.
     pub cost: RequestCost,
-    id: u64,
+    /// A hash of the harness's name and the request's id.
+    pub(super) id: u64,
 }
 
 struct UsageScan {
     home: Home,
-    hasher: RandomState,
+    cache: ScanCache,
     /// The sessions that are still to be read, as a stack: the next one is at the end.
     queued: Vec<SessionFile>,
     /// The results of the current batch, each with the paths of the transcripts that it was read from.
@@ -102,7 +98,7 @@ impl Bridge {
         let files_in_all = unread.len() + queued.iter().filter(|file| !file.has_own_file()).count();
         UsageScan {
             home: self.home().clone(),
-            hasher: RandomState::new(),
+            cache: ScanCache::new(self, "usage"),
             queued,
             read: vec::IntoIter::default(),
             files_in_all,
@@ -119,7 +115,11 @@ impl UsageScan {
             self.queue_orphans();
         }
         let batch = self.queued.split_off(self.queued.len().saturating_sub(BATCH));
-        self.read = batch.par_iter().rev().map(|file| spending_of(file, &self.hasher)).collect::<Vec<_>>().into_iter();
+        if batch.is_empty() {
+            self.cache.forget_unused();
+        }
+        let read = |file: SessionFile| self.cache.cached(&file, || SessionUsage::read(&file)).into_spending(file);
+        self.read = batch.into_par_iter().rev().map(read).collect::<Vec<_>>().into_iter();
     }
 
     /// Queues the transcripts that were not read as part of any session.
@@ -152,78 +152,4 @@ impl Iterator for UsageScan {
         spending.files_in_all = self.files_in_all;
         Some(spending)
     }
-}
-
-/// Records the kind that each agent declares. The reducer gives its first agent the kind `Root`, even when the file
-/// says that this agent was the child of a session that is gone.
-struct DeclaredKinds {
-    reducer: Reducer,
-    kinds: Vec<(offshoot_sdk::AgentId, AgentKind)>,
-}
-
-impl Extend<Event> for DeclaredKinds {
-    fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
-        for event in events {
-            if let EventKind::Agent(info) = &event.kind
-                && let Some(kind) = info.kind
-            {
-                self.kinds.push((event.agent.clone(), kind));
-            }
-            self.reducer.apply(event);
-        }
-    }
-}
-
-fn spending_of(file: &SessionFile, hasher: &RandomState) -> (Spending, Vec<PathBuf>) {
-    let mut sink = DeclaredKinds { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
-    file.home.give_prices_to(&mut sink.reducer);
-    let mut transcripts = vec![file.path().to_owned()];
-    let read = || {
-        let mut reader = Reader::new(file, Scope::usage());
-        let outcome = reader.read_to_end(&mut sink);
-        transcripts = reader.into_paths();
-        outcome.err()
-    };
-    let failure = catch_panic(read).unwrap_or_else(|panic| {
-        sink.extend(panic.events(Source::Transcript));
-        None
-    });
-    let failure = failure.map(|error| Diagnostic::new(DiagnosticKind::Missing, error.to_string()));
-    let session = sink.reducer.session();
-    let root = session.root();
-    let names_root = |id: &offshoot_sdk::AgentId| {
-        *id == offshoot_sdk::AgentId::root() || *id == root.id || root.aliases.contains(id)
-    };
-    let root_kind = sink.kinds.iter().rfind(|(id, _)| names_root(id)).map_or(AgentKind::Root, |(_, kind)| *kind);
-    let agents: HashMap<_, _> = session.agents.iter().map(|agent| (&agent.id, agent)).collect();
-    let spent = |request: offshoot_sdk::Request<'_>| {
-        let agent = agents.get(request.agent_id)?;
-        Some(Spent {
-            agent_kind: if agent.kind == AgentKind::Root { root_kind } else { agent.kind },
-            agent_type: agent.agent_type.clone(),
-            model: request.model.map(str::to_owned),
-            at: request.at,
-            tokens: request.tokens,
-            exact: request.exact,
-            cost: request.cost,
-            id: hasher.hash_one((file.harness(), request.id)),
-        })
-    };
-    let subagents_complete = failure.is_none()
-        && session.agents.iter().all(|agent| {
-            let kind = if agent.kind == AgentKind::Root { root_kind } else { agent.kind };
-            !matches!(kind, AgentKind::Subagent | AgentKind::Teammate) || agent.usage.certainty == Certainty::Exact
-        });
-    let spending = Spending {
-        subagents_complete,
-        file: file.clone(),
-        project: session.cwd.clone(),
-        requests: sink.reducer.requests().filter_map(spent).collect(),
-        complete: failure.is_none() && root.total_usage.certainty == Certainty::Exact,
-        unrecorded: root.unrecorded_usage,
-        diagnostics: session.diagnostics.iter().cloned().chain(failure).collect(),
-        files_read: 0,
-        files_in_all: 0,
-    };
-    (spending, transcripts)
 }

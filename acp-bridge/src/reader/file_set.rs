@@ -12,6 +12,7 @@ use super::document::DocumentFile;
 use super::feed::PolledFeed;
 use super::folder::FolderListing;
 use super::lines::LinesFile;
+use crate::disk::inputs;
 use crate::harness::{ContentsKind, Output, Probe, ReadRequest, ReadTask, Sequence};
 use crate::session::cursor::{FilePosition, file_key};
 use crate::{Cursor, Error, Home};
@@ -178,7 +179,7 @@ impl FileSet {
                     Ok(Progress::CaughtUp)
                 }
             };
-            match outcome {
+            match inputs::note_outcome(outcome) {
                 Ok(Progress::CaughtUp) => {}
                 Ok(Progress::Stale) => match &mut self.deleted {
                     Some(deleted) if !is_own_file && !path.exists() => deleted.extend([path.clone()]),

@@ -5,7 +5,7 @@ use std::io;
 
 use foldhash::HashSet;
 
-use crate::disk::is_absence;
+use crate::disk::inputs;
 use crate::harness::{EntryHandler, Output};
 
 pub(super) struct FolderListing {
@@ -21,16 +21,15 @@ impl FolderListing {
 
     /// Reads what is new. An error is returned only the first time; later reads try the folder again without reporting.
     pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
-        let entries = match out.path.read_dir() {
-            Ok(entries) => entries,
-            Err(error) if is_absence(&error) || self.reported => return Ok(()),
+        let mut new = match inputs::names_in(out.path) {
+            Ok(names) => names,
+            Err(_) if self.reported => return Ok(()),
             Err(error) => {
                 self.reported = true;
                 return Err(error);
             }
         };
-        let mut new: Vec<_> =
-            entries.flatten().map(|entry| entry.file_name()).filter(|name| !self.seen.contains(name)).collect();
+        new.retain(|name| !self.seen.contains(name));
         new.sort();
         for name in new {
             (self.handler)(&out.path.join(&name), out);

@@ -26,6 +26,7 @@ pub(crate) use self::lines::decode;
 pub use self::log::Log;
 #[cfg(feature = "follow")]
 pub(crate) use self::partial_poll::read_requested;
+use crate::disk::inputs;
 use crate::harness::Sequence;
 use crate::{Cursor, Error, SessionFile};
 
@@ -117,6 +118,9 @@ impl Reader {
         let mut has_times = false;
         let progress = self.files.read(following, is_due, &mut |event| {
             has_times |= event.at.is_some();
+            if matches!(&event.kind, EventKind::Process(process) if process.alive) {
+                inputs::note_volatile();
+            }
             sink(event);
         })?;
         if is_first_read && self.file.stored_by().is_some() {

@@ -3,6 +3,7 @@
 use offshoot_sdk::{Export, Reducer, Scope, Session, Source};
 
 use super::Reader;
+use crate::disk::inputs;
 use crate::harness::catch_panic;
 use crate::{Cursor, Error, SessionFile};
 
@@ -50,8 +51,14 @@ impl SessionFile {
             Ok(outcome) => outcome?,
             Err(panic) => reducer.extend(panic.events(Source::Transcript)),
         }
-        reducer.set_now(self.home.now());
+        self.set_clock_of(reducer);
         Ok(())
+    }
+
+    fn set_clock_of(&self, reducer: &mut Reducer) {
+        let now = self.home.now();
+        reducer.set_now(now);
+        inputs::note_clock(reducer, now);
     }
 }
 
@@ -64,7 +71,7 @@ impl Reader {
         let mut reducer = Reducer::with_scope(self.files.scope.clone());
         self.file.home.give_prices_to(&mut reducer);
         self.read_to_end(&mut reducer)?;
-        reducer.set_now(self.file.home.now());
+        self.file.set_clock_of(&mut reducer);
         Ok(reducer)
     }
 }

@@ -138,7 +138,7 @@ impl From<Status> for StatusReport {
 setters!(StatusReport { message: String });
 
 /// Whether the process that runs an agent is alive. For each `id`, the event that was applied last is used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ProcessInfo {

@@ -36,7 +36,7 @@ const CHINESE: &[&str] = &[
 /// assert_eq!(german.get("status.failed"), "Failed");
 /// ```
 #[doc(alias("i18n", "locale", "translations"))]
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, schemars::JsonSchema)]
 pub struct Catalog {
     /// The language, as a BCP 47 tag such as `zh-CN`.
     language: Arc<str>,

@@ -8,6 +8,7 @@ mod names;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
@@ -41,6 +42,15 @@ struct Table {
     credit: Option<String>,
     /// The keys are spelled as [`names::key_of`] spells them.
     models: HashMap<String, Entry>,
+    /// A hash of all the JSON that the table was made from.
+    source_hash: u64,
+}
+
+/// Prices that were made from the same JSON texts have the same hash, so they can be part of a cache's key.
+impl Hash for Prices {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.source_hash.hash(state);
+    }
 }
 
 /// The error for text that is no valid table of prices. It says what is wrong, and where.
@@ -71,6 +81,7 @@ impl Prices {
         let json = json.strip_prefix('\u{feff}').unwrap_or(json);
         let file: PriceFile = serde_json::from_str(json).map_err(|error| InvalidPrices(error.to_string()))?;
         let mut table = Table::clone(&self.0);
+        table.source_hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((table.source_hash, json));
         table.date = table.date.or(file.date);
         table.credit = table.credit.or(file.credit);
         let mut aliases = Vec::new();

@@ -253,6 +253,13 @@ impl Reducer {
         }
     }
 
+    /// Whether a later [`set_now`](Self::set_now) could change the session even without a new event, for example
+    /// because a silent agent has yet to become `lost`. If not, the session can be stored as it is.
+    pub fn changes_with_time(&mut self) -> bool {
+        self.refresh();
+        self.now.is_none() || self.state.deadline.is_some() || self.state.latest_at > Some(horizon_at(self.now))
+    }
+
     /// Forgets all events, for example because a file was replaced and must be read again.
     ///
     /// The next patch is a snapshot. Sequence numbers continue from the last patch.

@@ -1,4 +1,5 @@
-//! Checks that the built-in harnesses use only what an outside crate can use, apart from the shared team files.
+//! Checks that the built-in harnesses use only what an outside crate can use, apart from the shared team files and
+//! the notes of what a cached result depends on.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -52,7 +53,7 @@ fn exports(module: &Path) -> BTreeSet<String> {
 fn private_uses(code: &str, harness_name: &str, depth: usize) -> Vec<String> {
     let folder = harness_folder();
     let mut in_harness = exports(&folder.join("mod.rs"));
-    in_harness.extend([harness_name.to_owned(), "team_files".to_owned()]);
+    in_harness.extend([harness_name.to_owned(), "team_files".to_owned(), "inputs".to_owned()]);
     let checks = [
         ("crate::".to_owned(), exports(&folder.join("../lib.rs"))),
         ("crate::harness::".to_owned(), in_harness.clone()),

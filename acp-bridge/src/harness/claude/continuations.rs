@@ -13,6 +13,8 @@ use offshoot_sdk::Timestamp;
 
 use super::first_record::{FirstRecord, MAX_TIMESTAMP, earliest_mtime, entries_if_changed, modified};
 use super::layout;
+use super::queries::Query;
+use crate::harness::inputs;
 
 /// The shortest time between two scans of a project. Without it, every running child of a followed session would cause
 /// a scan on each poll.
@@ -40,6 +42,10 @@ struct ProjectChildren {
 impl ContinuationIndex {
     /// Finds the transcripts with the same name as `child` in other sessions that may have been written after `since`.
     pub fn same_agent_files(&self, child: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
+        inputs::query(|| Query::SameAgentFiles(child.to_owned(), since), || self.search(child, since))
+    }
+
+    fn search(&self, child: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
         let Some((root, agent)) = layout::root_above(child).zip(layout::agent_of(child)) else { return Vec::new() };
         let Some(folder) = root.parent() else { return Vec::new() };
         let mut projects = self.0.lock().unwrap_or_else(PoisonError::into_inner);

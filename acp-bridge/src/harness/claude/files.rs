@@ -16,6 +16,7 @@ use super::session_state::{SharedSessionState, TeammateName};
 use super::sibling_index::SiblingIndex;
 use super::sidecar::{SidecarDecoder, WorkflowRunDecoder};
 use crate::harness::Output;
+use crate::harness::inputs::exists;
 use crate::harness::team_files::{LeadSession, read_team};
 
 /// A function that requests an agent's transcript. If the agent is the `owner` of the [`SessionFiles`], the transcript
@@ -95,10 +96,7 @@ impl SessionFiles {
         let files = self.clone();
         let mut seen = HashSet::new();
         out.probe(move |out| {
-            let mut first_records =
-                files.siblings.flat_children(&files.transcript, &session, since, out.is_following());
-            first_records.sort_by(|a, b| (a.at, &a.path).cmp(&(b.at, &b.path)));
-            for first in first_records {
+            for first in files.siblings.flat_children(&files.transcript, &session, since, out.is_following()) {
                 let is_new = seen.insert(first.path.clone());
                 if is_new {
                     files.read_agent_file(first.path, out);
@@ -167,11 +165,11 @@ impl SessionFiles {
         let nested = |folder: &Path| layout::agent_file(&folder.join("subagents"), &agent);
         let own = nested(&layout::session_folder(&self.transcript));
         // The sidecar of a background child is written before its transcript.
-        let has_child = |folder: &Path| nested(folder).exists() || nested(folder).with_extension("meta.json").exists();
+        let has_child = |folder: &Path| exists(&nested(folder)) || exists(&nested(folder).with_extension("meta.json"));
         let is_nested = own.symlink_metadata().is_ok_and(|file| file.is_file());
         let path = if is_nested {
             own
-        } else if !own.exists() && (self.flat || beside.exists()) {
+        } else if !exists(&own) && (self.flat || exists(&beside)) {
             beside
         } else {
             let folder = self.folder_with(has_child, out);
@@ -185,7 +183,7 @@ impl SessionFiles {
     /// directory and in the run's JSON file.
     fn read_workflow(&self, run: &str, link: Link, at: Option<Timestamp>, out: &mut Output<'_>) {
         let agents = Path::new("subagents").join("workflows").join(run);
-        let folder = self.folder_with(|folder| folder.join(&agents).exists(), out);
+        let folder = self.folder_with(|folder| exists(&folder.join(&agents)), out);
         let folder = folder.unwrap_or_else(|| layout::session_folder(&self.transcript));
         let record = WorkflowRunDecoder { link: link.clone(), at };
         out.read_folder(folder.join(agents), move |path, out| {

@@ -20,6 +20,7 @@ mod origin_index;
 mod process;
 mod project_index;
 mod prompt_markup;
+mod queries;
 mod recognition;
 mod records;
 mod request_ids;
@@ -41,6 +42,7 @@ use std::path::{Path, PathBuf};
 
 use self::sibling_index::SiblingIndex;
 use self::transcript::TranscriptDecoder;
+use super::inputs::Queries;
 use super::kit::transcripts_under;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
@@ -138,6 +140,10 @@ impl Harness for Claude {
 
     fn root_of(&self, transcript: &Path, _: &Home) -> Option<PathBuf> {
         roots::root_of(transcript, &self.siblings)
+    }
+
+    fn queries(&self) -> Option<&dyn Queries> {
+        Some(self)
     }
 }
 

@@ -11,14 +11,16 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::first_record::entries_if_changed;
 use super::layout;
+use super::queries::Query;
 use super::split_sessions::SplitSessions;
+use crate::harness::inputs;
 use crate::harness::kit::fast_hash;
 
 /// The shortest time between two checks of the same directories. Without it, each session would check them again.
 pub(super) const RESCAN_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Which projects a search covers.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Reach {
     /// The projects of one repository: its own, and those of the worktrees that Claude Code made in it.
     Repository,
@@ -56,12 +58,13 @@ impl ProjectIndex {
     /// The paths that this transcript would have in each other project that has files of its session. Neither the
     /// transcript nor the results need exist.
     pub fn other_places(&self, transcript: &Path, reach: Reach) -> Vec<PathBuf> {
-        self.search(transcript, reach).unwrap_or_default()
+        let query = || Query::OtherPlaces(transcript.to_owned(), reach);
+        inputs::query(query, || self.search(transcript, reach).unwrap_or_default())
     }
 
     /// The transcript itself if it has records, or else the one with the same name in another project.
     pub fn locate(&self, transcript: PathBuf) -> Option<PathBuf> {
-        let has_records = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let has_records = |path: &PathBuf| inputs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
         if has_records(&transcript) {
             return Some(transcript);
         }

@@ -9,6 +9,7 @@ use super::files::SessionFiles;
 use super::layout;
 use super::project_index::Reach;
 use crate::harness::Output;
+use crate::harness::inputs;
 
 /// How long a followed session's child must have been missing before all projects are searched, and when that stops.
 const SEARCH_PERIOD: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(30);
@@ -93,6 +94,7 @@ impl SessionFiles {
         let session = |child: &Path| Some(layout::root_above(child)?.file_name()?.to_owned());
         let has_copied_history = self.shared.lock().has_copied_history;
         has_copied_history
-            && path.read_link().is_ok_and(|target| session(&target).is_some_and(|other| Some(other) != session(path)))
+            && inputs::read_link(path)
+                .is_ok_and(|target| session(&target).is_some_and(|other| Some(other) != session(path)))
     }
 }

@@ -63,7 +63,7 @@ pub(super) struct SessionFacts {
 }
 
 /// A teammate's name, together with the name of its team.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub(super) struct TeammateName {
     pub team: String,
     pub name: String,

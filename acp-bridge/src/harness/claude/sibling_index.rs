@@ -21,7 +21,9 @@ use super::first_record::{FirstRecord, MAX_TIMESTAMP, MTIME_MARGIN, earliest_mti
 use super::layout;
 use super::origin_index::OriginIndex;
 use super::project_index::ProjectIndex;
+use super::queries::Query;
 use super::session_state::{CLOCK_TOLERANCE, TeammateName};
+use crate::harness::inputs;
 
 /// The longest expected delay between a launch and the start of its pane's session. It is long because a person may
 /// have to answer a dialog in the pane first.
@@ -61,8 +63,8 @@ fn earliest_mtime_beside(transcript: &Path, at: Option<Timestamp>) -> Timestamp 
 }
 
 impl SiblingIndex {
-    /// Finds the children's files beside the transcript of a session that started at `since`. If the session is
-    /// `growing`, there is no upper limit on their mtimes.
+    /// Finds the children's files beside the transcript of a session that started at `since`, in order of start time.
+    /// If the session is `growing`, there is no upper limit on their mtimes.
     pub fn flat_children(
         &self,
         transcript: &Path,
@@ -70,9 +72,15 @@ impl SiblingIndex {
         since: Option<Timestamp>,
         growing: bool,
     ) -> Vec<FirstRecord> {
-        let written = modified(transcript).map_or(MAX_TIMESTAMP, Timestamp::from);
-        let until = if growing { MAX_TIMESTAMP } else { written.plus(MTIME_MARGIN) };
-        self.first_records(transcript, SiblingKind::Agents, earliest_mtime(since.min(Some(written)))..=until, session)
+        let query = || Query::FlatChildren(transcript.to_owned(), session.to_owned(), since, growing);
+        inputs::query(query, || {
+            let written = modified(transcript).map_or(MAX_TIMESTAMP, Timestamp::from);
+            let until = if growing { MAX_TIMESTAMP } else { written.plus(MTIME_MARGIN) };
+            let period = earliest_mtime(since.min(Some(written)))..=until;
+            let mut children = self.first_records(transcript, SiblingKind::Agents, period, session);
+            children.sort_by(|a, b| (a.at, &a.path).cmp(&(b.at, &b.path)));
+            children
+        })
     }
 
     /// Finds the session of a teammate that was launched in a tmux pane.
@@ -92,13 +100,12 @@ impl SiblingIndex {
                 .zip(launched_at)
                 .is_none_or(|(at, launch)| launch <= at.plus(CLOCK_TOLERANCE) && at <= launch.plus(PANE_START_TIMEOUT))
         };
-        let first_records = self.first_records(
-            lead,
-            SiblingKind::Sessions,
-            earliest_mtime_beside(lead, launched_at)..=MAX_TIMESTAMP,
-            &member.id(),
-        );
-        first_records.into_iter().filter(follows_launch).min_by_key(|first| first.at)
+        let query = || Query::PaneSession(lead.to_owned(), member.clone(), launched_at);
+        inputs::query(query, || {
+            let period = earliest_mtime_beside(lead, launched_at)..=MAX_TIMESTAMP;
+            let first_records = self.first_records(lead, SiblingKind::Sessions, period, &member.id());
+            first_records.into_iter().filter(follows_launch).min_by_key(|first| first.at)
+        })
     }
 
     /// Finds the transcript of the lead that launched this teammate.

@@ -11,6 +11,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 
 use super::first_record::FirstRecord;
+use super::queries::Query;
+use crate::harness::inputs;
 
 /// The transcripts that share their name with another, by that name. Clones share them.
 #[derive(Clone, Default)]
@@ -44,7 +46,11 @@ impl SplitSessions {
     }
 
     /// A later part begins with a record that has a parent. A copy of the whole session begins like its original.
-    fn parts(&self, transcript: &Path) -> Vec<PathBuf> {
+    pub fn parts(&self, transcript: &Path) -> Vec<PathBuf> {
+        inputs::query(|| Query::Parts(transcript.to_owned()), || self.find_parts(transcript))
+    }
+
+    fn find_parts(&self, transcript: &Path) -> Vec<PathBuf> {
         let name = transcript.file_name().unwrap_or_default();
         let paths = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned().unwrap_or_default();
         let mut parts: Vec<_> = paths.iter().filter_map(|path| FirstRecord::of(path)).collect();

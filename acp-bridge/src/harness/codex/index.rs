@@ -11,6 +11,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::file_names::{RolloutName, is_compressed, thread_id_of};
 use super::layout::RolloutFolder;
+use super::queries::Query;
+use crate::harness::inputs;
 use crate::harness::kit::fast_hash;
 
 /// Some file systems keep times in steps of two seconds. A folder that was listed this soon after a change can change
@@ -85,6 +87,10 @@ impl RolloutIndex {
 
     /// The rollouts of a thread, in no particular order. A folder that has never been listed is listed first.
     pub fn rollouts_of(&self, thread: &str, folders: &[RolloutFolder]) -> Vec<PathBuf> {
+        inputs::query(|| Query::Rollouts(thread.to_owned(), folders.to_vec()), || self.search(thread, folders))
+    }
+
+    fn search(&self, thread: &str, folders: &[RolloutFolder]) -> Vec<PathBuf> {
         let mut listings = self.lock();
         let mut files = Vec::new();
         for folder in folders {

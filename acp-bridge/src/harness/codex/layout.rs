@@ -10,7 +10,7 @@ const ARCHIVED: &str = "archived_sessions";
 const MAX_DEPTH: usize = 4;
 
 /// A folder that holds rollouts, and how many levels below it they may be.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct RolloutFolder {
     pub path: PathBuf,
     pub depth: usize,

@@ -21,6 +21,7 @@ mod items;
 mod layout;
 mod patch;
 mod prompt;
+mod queries;
 mod records;
 mod rollout;
 mod root_cache;
@@ -35,6 +36,7 @@ use self::records::{FormatProbe, SessionMeta, SessionMetaRecord};
 use self::rollout::RolloutFile;
 use self::root_cache::RootCache;
 use self::titles::TitleCache;
+use super::inputs::Queries;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
 use crate::harness::kit::first_record;
@@ -148,5 +150,9 @@ impl Harness for Codex {
     fn release_of(&self, record: &[u8]) -> Option<String> {
         let record: SessionMetaRecord<'_> = serde_json::from_slice(record).ok()?;
         record.payload.cli_version.filled().filter(|_| record.r#type.is("session_meta")).map(String::from)
+    }
+
+    fn queries(&self) -> Option<&dyn Queries> {
+        Some(self)
     }
 }

@@ -13,8 +13,10 @@ use offshoot_sdk::{AgentId, Event, Source};
 
 use super::layout::folder_containing;
 use super::prompt::typed_text;
+use super::queries::Query;
 use super::records::Payload;
 use crate::harness::Output;
+use crate::harness::inputs;
 
 /// The index as it was last read. All sessions share the cache, so that listing them does not read the file once for
 /// each row.
@@ -43,7 +45,11 @@ impl TitleCache {
         });
     }
 
-    fn title_of(&self, thread: &str, path: &Path) -> Option<String> {
+    pub fn title_of(&self, thread: &str, path: &Path) -> Option<String> {
+        inputs::query(|| Query::Title(thread.to_owned(), path.to_owned()), || self.search(thread, path))
+    }
+
+    fn search(&self, thread: &str, path: &Path) -> Option<String> {
         let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
         let file_version = Some((path.to_owned(), metadata.len(), metadata.modified().ok()));
         let mut index = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -17,6 +17,7 @@ use offshoot_sdk::decode::parse;
 use self::events::EventDecoder;
 use self::hooks::{HookDecoder, SessionTable};
 use self::records::{Record, RecordKind, SessionStart};
+use super::inputs::{Queries, fingerprint};
 use super::kit::{conversation_date, first_record};
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
 use crate::Home;
@@ -26,6 +27,12 @@ const EVENTS_FILE: &str = "events.jsonl";
 #[derive(Debug, Default)]
 pub(crate) struct Copilot {
     hook_sessions: SessionTable,
+}
+
+impl Queries for Copilot {
+    fn rerun(&self, query: &str) -> Option<u64> {
+        Some(fingerprint(&process::observe(&serde_json::from_str::<PathBuf>(query).ok()?)))
+    }
 }
 
 impl Harness for Copilot {
@@ -112,6 +119,10 @@ impl Harness for Copilot {
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
         Some(hooks::settings(&self.folder(home)?))
+    }
+
+    fn queries(&self) -> Option<&dyn Queries> {
+        Some(self)
     }
 }
 

@@ -9,6 +9,7 @@ use offshoot_sdk::event::ProcessInfo;
 use offshoot_sdk::{AgentId, Event, Source, Timestamp};
 
 use crate::harness::Output;
+use crate::harness::inputs;
 use crate::harness::kit::process::{FileLocks, is_running};
 
 /// Keeps these reports apart from a hook's report that a process has ended, since another may still have the session.
@@ -30,7 +31,7 @@ pub(super) fn watch(folder: PathBuf, out: &mut Output<'_>) {
 }
 
 /// The live process that opened the session first or, if there is none, a dead one. `None` if no lock file tells.
-fn observe(folder: &Path) -> Option<ProcessInfo> {
+pub(super) fn observe(folder: &Path) -> Option<ProcessInfo> {
     let locks = FileLocks::new();
     let process_of = |entry: std::fs::DirEntry| {
         let pid = entry.file_name().to_str()?.strip_prefix("inuse.")?.strip_suffix(".lock")?.parse().ok()?;
@@ -40,5 +41,8 @@ fn observe(folder: &Path) -> Option<ProcessInfo> {
         let alive = is_held.or_else(|| is_running(pid, None, Some(opened_at)))?;
         Some(if alive { ProcessInfo::new(true).since(opened_at) } else { ProcessInfo::new(false) })
     };
-    folder.read_dir().ok()?.flatten().filter_map(process_of).min_by_key(|process| (!process.alive, process.since))
+    let search = || {
+        folder.read_dir().ok()?.flatten().filter_map(process_of).min_by_key(|process| (!process.alive, process.since))
+    };
+    inputs::query(|| folder, search)
 }

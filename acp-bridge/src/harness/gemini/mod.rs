@@ -22,12 +22,19 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use offshoot_sdk::decode::parse;
 
 use self::store::GeminiStore;
+use super::inputs::Queries;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store, StoredText};
 use crate::Home;
 
 #[derive(Debug, Default)]
 pub(crate) struct Gemini {
     store: GeminiStore,
+}
+
+impl Queries for Gemini {
+    fn rerun(&self, query: &str) -> Option<u64> {
+        self.store.root_files.rerun(query)
+    }
 }
 
 impl Harness for Gemini {
@@ -78,6 +85,10 @@ impl Harness for Gemini {
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
         self.folder(home).map(|folder| hook_settings::hook_settings(&folder, home))
+    }
+
+    fn queries(&self) -> Option<&dyn Queries> {
+        Some(self)
     }
 }
 

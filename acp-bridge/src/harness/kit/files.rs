@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::disk::inputs;
+
 /// Whether an id from a record can be made part of a file's name without leading to another folder.
 pub fn is_safe_name(id: &str) -> bool {
     let unsafe_char = |c: char| matches!(c, '/' | '\\' | ':') || c.is_control();
@@ -31,6 +33,6 @@ pub fn files_under(folder: &Path, depth: usize, suffixes: &[&str]) -> Vec<PathBu
 /// The bytes of a file. `None` if it cannot be read, is larger than `max_bytes`, or is not a regular file: opening a
 /// FIFO could block for ever.
 pub fn read_small_file(path: &Path, max_bytes: u64) -> Option<Vec<u8>> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= max_bytes)?;
-    std::fs::read(path).ok()
+    inputs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= max_bytes)?;
+    inputs::note_outcome(std::fs::read(path)).ok()
 }

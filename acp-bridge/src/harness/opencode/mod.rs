@@ -25,6 +25,7 @@ use offshoot_sdk::decode::parse;
 
 use self::records::{Delivery, StreamLine};
 use self::store::OpenCodeStore;
+use super::inputs::Queries;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, Store, StoredText};
 use crate::Home;
 
@@ -32,6 +33,8 @@ use crate::Home;
 pub(crate) struct OpenCode {
     store: OpenCodeStore,
 }
+
+impl Queries for OpenCode {}
 
 impl Harness for OpenCode {
     fn name(&self) -> &str {
@@ -82,5 +85,9 @@ impl Harness for OpenCode {
 
     fn hook_settings(&self, home: &Home) -> Option<HookSettings> {
         Some(plugin::hook_settings(&layout::config_folder(home)?))
+    }
+
+    fn queries(&self) -> Option<&dyn Queries> {
+        Some(self)
     }
 }

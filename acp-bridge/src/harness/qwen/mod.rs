@@ -32,6 +32,7 @@ use std::path::{Path, PathBuf};
 use offshoot_sdk::decode;
 
 use self::root::RootDecoder;
+use super::inputs::{Queries, fingerprint};
 use super::kit::{conversation_date, first_record, transcripts_under};
 use super::team_files::has_json_string;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
@@ -39,6 +40,13 @@ use crate::Home;
 
 #[derive(Debug)]
 pub(crate) struct Qwen;
+
+impl Queries for Qwen {
+    fn rerun(&self, query: &str) -> Option<u64> {
+        let (registry, session): (PathBuf, String) = serde_json::from_str(query).ok()?;
+        Some(fingerprint(&process::registered(&registry, &session)))
+    }
+}
 
 impl Harness for Qwen {
     fn name(&self) -> &str {
@@ -138,6 +146,10 @@ impl Harness for Qwen {
         let active = layout::root_of(transcript)?;
         let archived = layout::archived(&active)?;
         [active, archived].into_iter().find(|root| root.is_file())
+    }
+
+    fn queries(&self) -> Option<&dyn Queries> {
+        Some(self)
     }
 }
 

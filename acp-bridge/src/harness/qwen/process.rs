@@ -13,6 +13,7 @@ use offshoot_sdk::{AgentId, Event, Source, Timestamp};
 use super::layout::children_folder;
 use super::settings::home_folder;
 use crate::harness::Output;
+use crate::harness::inputs;
 use crate::harness::kit::{process, read_small_file};
 
 /// Larger files are ignored. A real process file is smaller than one kilobyte.
@@ -60,7 +61,8 @@ impl ProcessWatcher {
     fn check(&mut self, out: &mut Output<'_>) {
         let runtime = read_small_file(&self.runtime_file, MAX_FILE_BYTES).unwrap_or_default();
         let runtime: RuntimeFile<'_> = serde_json::from_slice(&runtime).unwrap_or_default();
-        let processes: Vec<_> = self.registered().into_iter().chain(self.of_runtime_file(&runtime)).collect();
+        let registered = self.registry.iter().flat_map(|registry| registered(registry, &self.session));
+        let processes: Vec<_> = registered.chain(self.of_runtime_file(&runtime)).collect();
         let has_new_file = std::mem::replace(&mut self.process_count, processes.len()) < processes.len();
         let current = match processes.iter().find(|process| process.alive) {
             Some(alive) => *alive,
@@ -73,28 +75,6 @@ impl ProcessWatcher {
         }
     }
 
-    fn registered(&self) -> Vec<ProcessInfo> {
-        let entries = self.registry.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-        let files = entries.filter_map(|entry| read_small_file(&entry.path(), MAX_FILE_BYTES));
-        files.filter_map(|bytes| self.of_registry_file(&serde_json::from_slice(&bytes).ok()?)).collect()
-    }
-
-    /// `None` if the file is another session's, or names a process that cannot be checked from here.
-    fn of_registry_file(&self, file: &RegistryFile<'_>) -> Option<ProcessInfo> {
-        let is_own_namespace = |namespace| process::is_own_domain(&format!("linux::pid:[{namespace}]"));
-        if !file.session_id.is(&self.session) || !file.pid_ns.u64().is_none_or(is_own_namespace) {
-            return None;
-        }
-        // The start has the form `<boot id>:<clock ticks since boot>`.
-        let start = file.proc_start.filled();
-        let ticks = match start.as_deref().and_then(|start| start.rsplit_once(':')) {
-            Some((boot, _)) if differs_from_system_file(boot, "/proc/sys/kernel/random/boot_id") => return None,
-            Some((_, ticks)) => Some(ticks),
-            None => start.as_deref(),
-        };
-        observe(file.pid.u64()?, ticks, file.started_at.time())
-    }
-
     fn of_runtime_file(&self, file: &RuntimeFile<'_>) -> Option<ProcessInfo> {
         let is_other_host = |host: &str| differs_from_system_file(host, "/proc/sys/kernel/hostname");
         if !file.session_id.is(&self.session) || file.hostname.filled().is_some_and(|host| is_other_host(&host)) {
@@ -103,6 +83,32 @@ impl ProcessWatcher {
         let started_at = file.started_at.f64().map(|seconds| Timestamp::from_millis((seconds * 1000.0) as i64));
         observe(file.pid.u64()?, None, started_at)
     }
+}
+
+/// The processes that the files in the registry name for this session.
+pub(super) fn registered(registry: &Path, session: &str) -> Vec<ProcessInfo> {
+    let search = || {
+        let entries = registry.read_dir().into_iter().flatten().flatten();
+        let files = entries.filter_map(|entry| read_small_file(&entry.path(), MAX_FILE_BYTES));
+        files.filter_map(|bytes| of_registry_file(&serde_json::from_slice(&bytes).ok()?, session)).collect()
+    };
+    inputs::query(|| (registry, session), search)
+}
+
+/// `None` if the file is another session's, or names a process that cannot be checked from here.
+fn of_registry_file(file: &RegistryFile<'_>, session: &str) -> Option<ProcessInfo> {
+    let is_own_namespace = |namespace| process::is_own_domain(&format!("linux::pid:[{namespace}]"));
+    if !file.session_id.is(session) || !file.pid_ns.u64().is_none_or(is_own_namespace) {
+        return None;
+    }
+    // The start has the form `<boot id>:<clock ticks since boot>`.
+    let start = file.proc_start.filled();
+    let ticks = match start.as_deref().and_then(|start| start.rsplit_once(':')) {
+        Some((boot, _)) if differs_from_system_file(boot, "/proc/sys/kernel/random/boot_id") => return None,
+        Some((_, ticks)) => Some(ticks),
+        None => start.as_deref(),
+    };
+    observe(file.pid.u64()?, ticks, file.started_at.time())
 }
 
 fn observe(pid: u64, start_ticks: Option<&str>, started_at: Option<Timestamp>) -> Option<ProcessInfo> {
@@ -114,8 +120,11 @@ fn observe(pid: u64, start_ticks: Option<&str>, started_at: Option<Timestamp>) -
 /// run may have resumed the session since. The search for such a run is made only for a recent session, because it
 /// looks at every process.
 fn is_abandoned(runtime: &RuntimeFile<'_>, out: &Output<'_>) -> bool {
-    has_recent_file(out)
-        && runtime.work_dir.filled().is_none_or(|folder| is_qwen_running_in(Path::new(&*folder)) == Some(false))
+    if !has_recent_file(out) {
+        return false;
+    }
+    inputs::note_volatile();
+    runtime.work_dir.filled().is_none_or(|folder| is_qwen_running_in(Path::new(&*folder)) == Some(false))
 }
 
 /// Whether any agent has written lately. The root writes nothing while it waits for a child.

@@ -7,8 +7,10 @@ use std::time::Duration;
 use offshoot_sdk::event::{ProcessInfo, StatusReport, WakeFact};
 use offshoot_sdk::{AgentId, Event, EventKind, Source, Status, Timestamp};
 
+use super::queries::Query;
 use super::session_state::SharedSessionState;
 use crate::harness::Output;
+use crate::harness::inputs;
 use crate::harness::kit::{process, read_small_file};
 
 /// Larger files are ignored. A real process file is smaller than one kilobyte.
@@ -25,7 +27,8 @@ records! {
 }
 
 /// The state of a process, combined from its file and from the operating system.
-struct ProcessObservation {
+#[derive(Hash)]
+pub(super) struct ProcessObservation {
     process: ProcessInfo,
     /// If the process is waiting for a person: since when, and for what reason.
     waiting: Option<(Timestamp, Option<String>)>,
@@ -149,22 +152,30 @@ impl ProcessWatcher {
     /// Finds the session's live process or, if there is none, a dead one. A killed process leaves its file behind, so a
     /// resumed session can have several files. `known` is the content of the file that was the live process's.
     fn best_observation(&mut self, known: Option<&[u8]>) -> Option<ProcessObservation> {
-        let mut best = known.and_then(|bytes| observe_process(bytes, &self.session));
-        if best.as_ref().is_some_and(|observed| observed.process.alive) {
-            return best;
+        let last = known.and_then(|bytes| observe_process(bytes, &self.session));
+        if last.as_ref().is_some_and(|observed| observed.process.alive) {
+            return last;
         }
-        self.file = None;
-        for path in self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-            best = read_small_file(&path, MAX_FILE_BYTES)
-                .and_then(|bytes| observe_process(&bytes, &self.session))
-                .or(best);
-            if best.as_ref().is_some_and(|observed| observed.process.alive) {
-                self.file = Some(path);
-                break;
+        let (path, found) = find_process(&self.folder, &self.session).unzip();
+        self.file = path.filter(|_| found.as_ref().is_some_and(|observed| observed.process.alive));
+        found.or(last)
+    }
+}
+
+/// The file and the state of the session's live process or, if there is none, of a dead one.
+pub(super) fn find_process(folder: &Path, session: &str) -> Option<(PathBuf, ProcessObservation)> {
+    let search = || {
+        let mut dead = None;
+        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            match read_small_file(&path, MAX_FILE_BYTES).and_then(|bytes| observe_process(&bytes, session)) {
+                Some(observed) if observed.process.alive => return Some((path, observed)),
+                Some(observed) => dead = Some((path, observed)),
+                None => {}
             }
         }
-        best
-    }
+        dead
+    };
+    inputs::query(|| Query::Process(folder.to_owned(), session.to_owned()), search)
 }
 
 /// Whether a live process that began before `at` runs a session other than this one.
@@ -174,8 +185,11 @@ pub(super) fn other_session_runs_since(config: &Path, session: &str, at: Timesta
         let process = observe_process(&bytes, &other)?.process;
         Some(other != session && process.alive && process.since <= Some(at))
     };
-    let files = config.join("sessions").read_dir().into_iter().flatten().flatten();
-    files.filter_map(|entry| is_other(read_small_file(&entry.path(), MAX_FILE_BYTES)?)).any(|is_other| is_other)
+    let search = || {
+        let files = config.join("sessions").read_dir().into_iter().flatten().flatten();
+        files.filter_map(|entry| is_other(read_small_file(&entry.path(), MAX_FILE_BYTES)?)).any(|is_other| is_other)
+    };
+    inputs::query(|| Query::OtherSessionRuns(config.to_owned(), session.to_owned(), at), search)
 }
 
 fn emit(agent: &AgentId, kind: impl Into<EventKind>, at: Timestamp, out: &mut Output<'_>) {

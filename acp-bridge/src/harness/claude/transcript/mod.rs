@@ -35,6 +35,7 @@ use super::records::{TranscriptRecord, id_hash};
 use super::session_state::SharedSessionState;
 use super::sibling_index::SiblingIndex;
 use super::user_text::is_local_command;
+use crate::harness::inputs;
 use crate::harness::{Decoder, Output};
 
 pub(super) struct TranscriptDecoder {
@@ -245,7 +246,7 @@ impl Decoder for TranscriptDecoder {
             self.idle.update(has_no_turn, &decoder.context, out);
             if decoder.has_open_launches() && self.sidechains.is_empty() && !self.files.flat && !out.is_following() {
                 // No result names the child of an open launch, so only its directory can show where it is.
-                self.files.folder_with(|folder| folder.join("subagents").exists(), out);
+                self.files.folder_with(|folder| inputs::exists(&folder.join("subagents")), out);
             }
             self.hand_over(out);
         } else if self.kind == TranscriptKind::Child && has_no_turn && !self.identified && !out.is_following() {

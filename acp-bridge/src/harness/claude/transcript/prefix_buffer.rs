@@ -10,6 +10,7 @@ use super::prompt_wait::PromptWait;
 use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::claude::layout;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
+use crate::harness::inputs;
 use crate::harness::kit::is_safe_name;
 use crate::harness::{Output, RecordPosition};
 
@@ -182,7 +183,7 @@ impl TranscriptDecoder {
         }
         // Early releases resume a session in a new file, which starts with unchanged copies of the old file's records.
         let is_foreign = |id: &str| layout::session_of(out.path()).is_some_and(|own| own != id);
-        let exists = |id: &str| is_safe_name(id) && out.path().with_file_name(format!("{id}.jsonl")).is_file();
+        let exists = |id: &str| is_safe_name(id) && inputs::exists(&out.path().with_file_name(format!("{id}.jsonl")));
         !self.prefix.finished && record.session_id.str().is_some_and(|id| is_foreign(&id) && exists(&id))
     }
 }

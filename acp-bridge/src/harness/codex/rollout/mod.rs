@@ -29,6 +29,7 @@ use self::state::StateTracker;
 pub(super) use self::thread_files::RolloutFile;
 use self::turns::TurnTracker;
 use self::usage::UsageTracker;
+pub(super) use self::writer_lock::is_held;
 use super::date::is_conversation;
 use super::emitter::RecordEmitter;
 use super::history::{is_continuation, rollout_id};

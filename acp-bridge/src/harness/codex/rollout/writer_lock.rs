@@ -14,6 +14,8 @@ use offshoot_sdk::{AgentId, Event, Source};
 
 use crate::harness::Output;
 use crate::harness::codex::layout::{folder_containing, writer_lock};
+use crate::harness::codex::queries::Query;
+use crate::harness::inputs;
 use crate::harness::kit::process::FileLocks;
 
 /// Listing the system's locks can take some milliseconds, so a lock that was held is not checked again sooner.
@@ -101,9 +103,10 @@ impl WatchedThread {
     }
 }
 
-fn is_held(lock_file: &Path, expects_file: bool, locks: &FileLocks) -> Option<bool> {
-    match lock_file.metadata() {
+pub(in crate::harness::codex) fn is_held(lock_file: &Path, expects_file: bool, locks: &FileLocks) -> Option<bool> {
+    let check = || match lock_file.metadata() {
         Ok(metadata) => locks.is_locked(&metadata),
         Err(_) => expects_file.then_some(false),
-    }
+    };
+    inputs::query(|| Query::Lock(lock_file.to_owned(), expects_file), check)
 }

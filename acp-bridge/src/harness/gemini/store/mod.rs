@@ -21,7 +21,7 @@ const EXTENSIONS: [&str; 2] = [".json", ".jsonl"];
 
 #[derive(Debug, Default)]
 pub(super) struct GeminiStore {
-    root_files: RootFiles,
+    pub root_files: RootFiles,
 }
 
 impl GeminiStore {

@@ -17,6 +17,7 @@ use crate::harness::gemini::recognize::is_header;
 use crate::harness::gemini::records::Record;
 use crate::harness::gemini::transcript::read_document;
 use crate::harness::gemini::{layout, lock};
+use crate::harness::inputs::{self, Queries, fingerprint};
 use crate::harness::kit::{files_under, first_record};
 
 /// Some file systems store times in steps this long. A folder that changed so shortly before it was listed may change
@@ -37,9 +38,29 @@ struct FolderListing {
     by_ending: HashMap<String, Vec<PathBuf>>,
 }
 
+/// The searches on which a cached result can depend.
+#[derive(serde::Serialize, serde::Deserialize)]
+enum Query {
+    SessionId(PathBuf),
+    RootFiles(PathBuf),
+}
+
+impl Queries for RootFiles {
+    fn rerun(&self, query: &str) -> Option<u64> {
+        Some(match serde_json::from_str(query).ok()? {
+            Query::SessionId(root_file) => fingerprint(&self.session_id(&root_file)),
+            Query::RootFiles(root_file) => fingerprint(&self.of_root(&root_file)),
+        })
+    }
+}
+
 impl RootFiles {
     /// The id of a root file's session. If the header is damaged, the folder of the session's children gives the id.
     pub fn session_id(&self, root_file: &Path) -> Option<String> {
+        inputs::query(|| Query::SessionId(root_file.to_owned()), || self.find_session_id(root_file))
+    }
+
+    fn find_session_id(&self, root_file: &Path) -> Option<String> {
         if let Some(id) = lock(&self.ids).get(root_file) {
             return Some(id.clone());
         }
@@ -50,6 +71,10 @@ impl RootFiles {
 
     /// All root files of this file's session, oldest first. The file itself is always among them.
     pub fn of_root(&self, root_file: &Path) -> Vec<PathBuf> {
+        inputs::query(|| Query::RootFiles(root_file.to_owned()), || self.find_root_files(root_file))
+    }
+
+    fn find_root_files(&self, root_file: &Path) -> Vec<PathBuf> {
         let folder = root_file.parent().filter(|_| layout::is_root_file(root_file));
         let mut files =
             folder.map(|folder| self.with_ending(folder, layout::name_ending(root_file))).unwrap_or_default();

@@ -11,6 +11,7 @@ use offshoot_sdk::{DiagnosticKind, EventKind};
 use super::conversation::Conversation;
 use crate::harness::gemini::layout;
 use crate::harness::gemini::records::Record;
+use crate::harness::kit::read_small_file;
 use crate::harness::{ChangeTracker, Output};
 
 /// The same limit as the reader has for a document that is a whole session.
@@ -18,8 +19,7 @@ const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 
 /// Reads a whole document outside any session, with its text repaired if that is needed.
 pub(in crate::harness::gemini) fn read_document(path: &Path) -> Option<Vec<u8>> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_DOCUMENT_BYTES)?;
-    let bytes = std::fs::read(path).ok()?;
+    let bytes = read_small_file(path, MAX_DOCUMENT_BYTES)?;
     let document = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii();
     Some(repair(document).map_or_else(|| document.to_vec(), String::into_bytes))
 }

@@ -17,6 +17,7 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 use super::super::layout::storage_above;
 use super::super::records::{Message, SessionObject, Times};
 use super::{Changes, ListedRow, LogPosition, MessageRows, SessionRow, Stamp, Storage};
+use crate::harness::inputs;
 use crate::harness::is_safe_name;
 use crate::harness::kit::{fast_hash, files_under};
 
@@ -192,6 +193,8 @@ impl Storage for JsonFiles {
 
 /// The objects' files in a folder, in order of name.
 fn json_files(folder: &Path) -> Vec<PathBuf> {
+    // The folder's own time changes when a file is added or removed.
+    _ = inputs::metadata(folder);
     let mut files = files_under(folder, 1, &[".json"]);
     files.retain(|path| is_safe_name(&id_of(path)));
     files.sort();
@@ -204,10 +207,10 @@ pub(in super::super) fn id_of(path: &Path) -> String {
 
 fn read_object(path: &Path) -> io::Result<Vec<u8>> {
     // Opening something that is not a regular file, such as a FIFO, could block for ever.
-    if !path.metadata()?.is_file() {
+    if !inputs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
     let mut data = Vec::new();
-    File::open(path)?.take(MAX_LINE_BYTES as u64).read_to_end(&mut data)?;
+    inputs::note_outcome(File::open(path))?.take(MAX_LINE_BYTES as u64).read_to_end(&mut data)?;
     Ok(data.strip_prefix("\u{feff}".as_bytes()).map(<[u8]>::to_vec).unwrap_or(data))
 }

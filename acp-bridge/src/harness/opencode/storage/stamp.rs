@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use crate::harness::inputs;
+
 /// A file system's clock moves in steps, so a second write just after the first may leave the time as it was.
 const SETTLING_TIME: Duration = Duration::from_secs(1);
 
@@ -16,7 +18,7 @@ pub(in super::super) struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Self {
-        let length_and_time = path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
+        let length_and_time = inputs::metadata(path).ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
         // This compares with the system's clock, also in a test that has its own, because files get the system's time.
         let distance = |time: SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
         Self { length_and_time, is_fresh: length_and_time.is_some_and(|(_, time)| distance(time) < SETTLING_TIME) }

@@ -1,0 +1,148 @@
+//! Reads the requests of one session, into a compact form that the cache can store.
+//!
+//! It uses the ordinary decoders with `Scope::usage()`, so they skip everything but the requests.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use offshoot_sdk::{
+    AgentId, AgentKind, Certainty, Diagnostic, DiagnosticKind, Event, EventKind, Reducer, RequestCost, Scope, Source,
+    Timestamp, Tokens, Usd,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Spending, Spent};
+use crate::cache::Json;
+use crate::harness::catch_panic;
+use crate::{Reader, SessionFile};
+
+/// The fields mean the same as those of [`Spending`].
+#[derive(Serialize, Deserialize)]
+pub(super) struct SessionUsage {
+    project: Option<String>,
+    makers: Vec<RequestMaker>,
+    requests: Vec<CompactRequest>,
+    complete: bool,
+    subagents_complete: bool,
+    unrecorded: Option<Tokens>,
+    diagnostics: Json<Vec<Diagnostic>>,
+    /// The files that were read.
+    transcripts: Vec<PathBuf>,
+}
+
+/// The kind of agent, its type and the model. Many requests have the same.
+type RequestMaker = (AgentKind, Option<String>, Option<String>);
+
+#[derive(Serialize, Deserialize)]
+struct CompactRequest {
+    id: u64,
+    /// An index in `makers`.
+    maker: usize,
+    at: Option<i64>,
+    tokens: Tokens,
+    exact: bool,
+    /// The cost in picodollars, and whether that is exact. `None` if the model has no price.
+    cost: Option<(u128, bool)>,
+}
+
+/// Records the kind that each agent declares. The reducer gives its first agent the kind `Root`, even when the file
+/// says that this agent was the child of a session that is gone.
+struct DeclaredKinds {
+    reducer: Reducer,
+    kinds: Vec<(AgentId, AgentKind)>,
+}
+
+impl Extend<Event> for DeclaredKinds {
+    fn extend<I: IntoIterator<Item = Event>>(&mut self, events: I) {
+        for event in events {
+            if let EventKind::Agent(info) = &event.kind
+                && let Some(kind) = info.kind
+            {
+                self.kinds.push((event.agent.clone(), kind));
+            }
+            self.reducer.apply(event);
+        }
+    }
+}
+
+impl SessionUsage {
+    pub fn read(file: &SessionFile) -> Self {
+        let mut sink = DeclaredKinds { reducer: Reducer::with_scope(Scope::usage()), kinds: Vec::new() };
+        file.home.give_prices_to(&mut sink.reducer);
+        let mut transcripts = vec![file.path().to_owned()];
+        let read = || {
+            let mut reader = Reader::new(file, Scope::usage());
+            let outcome = reader.read_to_end(&mut sink);
+            transcripts = reader.into_paths();
+            outcome.err()
+        };
+        let failure = catch_panic(read).unwrap_or_else(|panic| {
+            sink.extend(panic.events(Source::Transcript));
+            None
+        });
+        let failure = failure.map(|error| Diagnostic::new(DiagnosticKind::Missing, error.to_string()));
+        let session = sink.reducer.session();
+        let root = session.root();
+        let names_root = |id: &AgentId| *id == AgentId::root() || *id == root.id || root.aliases.contains(id);
+        let root_kind = sink.kinds.iter().rfind(|(id, _)| names_root(id)).map_or(AgentKind::Root, |(_, kind)| *kind);
+        let true_kind = |kind: AgentKind| if kind == AgentKind::Root { root_kind } else { kind };
+        let agents: HashMap<_, _> = session.agents.iter().map(|agent| (&agent.id, agent)).collect();
+        let mut makers = Vec::new();
+        let mut maker_indexes = HashMap::default();
+        let compact = |request| {
+            let offshoot_sdk::Request { agent_id, model, id, at, tokens, exact, cost, .. } = request;
+            let agent = agents.get(agent_id)?;
+            let (kind, agent_type) = (true_kind(agent.kind), agent.agent_type.as_deref());
+            let maker = *maker_indexes.entry((kind, agent_type, model)).or_insert_with(|| {
+                makers.push((kind, agent_type.map(str::to_owned), model.map(str::to_owned)));
+                makers.len() - 1
+            });
+            let id = BuildHasherDefault::<DefaultHasher>::new().hash_one((file.harness(), id));
+            let is_exact = matches!(cost, RequestCost::Exact(_));
+            let cost = (cost != RequestCost::Unpriced).then(|| (cost.usd().picodollars(), is_exact));
+            Some(CompactRequest { id, maker, at: at.map(Timestamp::millis), tokens, exact, cost })
+        };
+        let requests = sink.reducer.requests().filter_map(compact).collect();
+        let subagents_complete = failure.is_none()
+            && session.agents.iter().all(|agent| {
+                !matches!(true_kind(agent.kind), AgentKind::Subagent | AgentKind::Teammate)
+                    || agent.usage.certainty == Certainty::Exact
+            });
+        Self {
+            project: session.cwd.clone(),
+            makers,
+            requests,
+            complete: failure.is_none() && root.total_usage.certainty == Certainty::Exact,
+            subagents_complete,
+            unrecorded: root.unrecorded_usage,
+            diagnostics: Json(session.diagnostics.iter().cloned().chain(failure).collect()),
+            transcripts,
+        }
+    }
+
+    /// The public form, and the paths of the files that were read.
+    pub fn into_spending(self, file: SessionFile) -> (Spending, Vec<PathBuf>) {
+        let expand = |CompactRequest { id, maker, at, tokens, exact, cost }| {
+            let (agent_kind, agent_type, model): RequestMaker = self.makers.get::<usize>(maker)?.clone();
+            let cost = match cost {
+                Some((amount, true)) => RequestCost::Exact(Usd::from_picodollars(amount)),
+                Some((amount, false)) => RequestCost::LowerBound(Usd::from_picodollars(amount)),
+                None => RequestCost::Unpriced,
+            };
+            Some(Spent { agent_kind, agent_type, model, at: at.map(Timestamp::from_millis), tokens, exact, cost, id })
+        };
+        let spending = Spending {
+            file,
+            project: self.project,
+            requests: self.requests.into_iter().filter_map(expand).collect(),
+            complete: self.complete,
+            subagents_complete: self.subagents_complete,
+            unrecorded: self.unrecorded,
+            diagnostics: self.diagnostics.0,
+            files_read: 0,
+            files_in_all: 0,
+        };
+        (spending, self.transcripts)
+    }
+}
