@@ -13,9 +13,6 @@ use crate::time::Timestamp;
 ///
 /// Its JSON is that of a session with a few more fields, and every later release opens it. Nothing in it is computed
 /// again when it is opened, so statuses and costs stay as they were.
-///
-/// This type does not implement `Deserialize`, because a file from elsewhere must be checked. To open one, give its
-/// path to `Bridge::read` in `offshoot-acp-bridge`, or to `Bridge::find` and then call `SessionFile::export`.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -40,6 +37,8 @@ pub struct Export {
     pub attachments: BTreeMap<String, AttachmentData>,
 }
 
+/// `Export` does not implement `Deserialize`, because a file from elsewhere must be checked. To open one, give its
+/// path to `Bridge::read` in `offshoot-acp-bridge`, or to `Bridge::find` and then call `SessionFile::export`.
 impl Export {
     /// The value of the `format` field in JSON.
     pub const FORMAT: &'static str = "offshoot-export";
