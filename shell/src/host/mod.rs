@@ -1,6 +1,9 @@
 //! The local HTTP server behind `serve` and `demo`. It provides the JSON API, the event streams and the files of the
 //! web interface.
 
+mod accept;
+mod capacity;
+mod connections;
 mod error;
 mod guard;
 mod routes;

@@ -6,13 +6,12 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::task::spawn_blocking;
 
 use super::guard::{AccessGuard, parse_origin};
-use super::routes;
 use super::state::Host;
+use super::{accept, routes};
 use crate::render::text::one_line;
 
 /// The flags that `serve` and `demo` share.
@@ -40,8 +39,6 @@ pub fn serve<Signal: Future<Output = ()>>(
     signal: fn() -> io::Result<Signal>,
     background: impl Future<Output = Result<()>>,
 ) -> Result<()> {
-    #[cfg(unix)]
-    raise_open_file_limit();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let signal = signal()?;
@@ -51,8 +48,8 @@ pub fn serve<Signal: Future<Output = ()>>(
         }
         let guard = AccessGuard::new(options.allow_origin);
         writeln!(io::stdout(), "http://{}/?token={}", listener.local_addr()?, guard.token)?;
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let server = async { Ok(axum::serve(listener, routes::all(host.clone(), guard)).await?) };
+        let server = accept::serve(listener, routes::all(host.clone(), guard), host.capacity.connections);
+        let server = async { Ok(server.await) };
         let work = async { tokio::try_join!(server, background) };
         tokio::select! {
             outcome = work => outcome.map(drop),
@@ -64,20 +61,6 @@ pub fn serve<Signal: Future<Output = ()>>(
     runtime.shutdown_background();
     host.monitor.stop_listening();
     outcome
-}
-
-/// Each event stream is an open file, and macOS starts a process with a limit of 256. If the limit cannot be raised, the
-/// server still works for fewer clients.
-#[cfg(unix)]
-fn raise_open_file_limit() {
-    use rustix::process::{Resource, getrlimit, setrlimit};
-
-    const WANTED: u64 = 4096;
-    let mut limit = getrlimit(Resource::Nofile);
-    if limit.current.is_some_and(|current| current < WANTED) {
-        limit.current = Some(limit.maximum.map_or(WANTED, |maximum| maximum.min(WANTED)));
-        setrlimit(Resource::Nofile, limit).ok();
-    }
 }
 
 async fn bind(port: u16) -> Result<TcpListener> {

@@ -8,6 +8,7 @@ use offshoot_sdk::Catalog;
 use offshoot_sdk::limits::MAX_STREAMS;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 
+use super::capacity::Capacity;
 use super::error::{HostErrorKind, HostResult};
 use super::usage_cache::UsageCache;
 
@@ -21,6 +22,11 @@ pub(super) enum Transport {
     WebSocket,
 }
 
+/// Each open event stream holds one of these, which limits their number.
+pub(super) struct StreamPermit {
+    _permits: [OwnedSemaphorePermit; 2],
+}
+
 pub struct Host {
     pub(super) bridge: Bridge,
     /// The monitor's methods may read files, so call them on a blocking thread.
@@ -30,30 +36,40 @@ pub struct Host {
     /// Notified by each request for data.
     pub api_requested: Notify,
     pub(super) usage: UsageCache,
+    pub(super) capacity: Capacity,
+    /// Limits the streams of both transports together.
+    all_stream_permits: Arc<Semaphore>,
     stream_permits: Arc<Semaphore>,
     websocket_permits: Arc<Semaphore>,
 }
 
 impl Host {
     pub fn new(bridge: Bridge, catalog: Catalog) -> Arc<Self> {
+        let capacity = Capacity::reserve();
         Arc::new(Self {
             monitor: Monitor::new(&bridge),
             bridge,
             catalog,
             api_requested: Notify::new(),
             usage: UsageCache::default(),
+            capacity,
+            all_stream_permits: Arc::new(Semaphore::new(capacity.streams)),
             stream_permits: Arc::new(Semaphore::new(MAX_STREAMS)),
             websocket_permits: Arc::new(Semaphore::new(MAX_WEBSOCKETS)),
         })
     }
 
-    /// Each open event stream holds one permit, which limits their number.
-    pub(super) fn acquire_stream_permit(&self, transport: Transport) -> HostResult<OwnedSemaphorePermit> {
+    pub(super) fn acquire_stream_permit(&self, transport: Transport) -> HostResult<StreamPermit> {
         let (permits, limit) = match transport {
             Transport::Http => (&self.stream_permits, MAX_STREAMS),
             Transport::WebSocket => (&self.websocket_permits, MAX_WEBSOCKETS),
         };
-        let full = |_| HostErrorKind::TooManyStreams.because(format!("{limit} streams are open already"));
-        permits.clone().try_acquire_owned().map_err(full)
+        let acquire = |permits: &Arc<Semaphore>, limit: usize| {
+            let full = |_| HostErrorKind::TooManyStreams.because(format!("{limit} streams are open already"));
+            permits.clone().try_acquire_owned().map_err(full)
+        };
+        Ok(StreamPermit {
+            _permits: [acquire(permits, limit)?, acquire(&self.all_stream_permits, self.capacity.streams)?],
+        })
     }
 }

@@ -5,11 +5,12 @@
 //! message gives their response's status, and each later one is an event of its body.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::Request;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::{Extension, Request};
 use axum::middleware::Next;
 use axum::response::Response;
 use futures::stream::{self, BoxStream, SplitSink, SplitStream};
@@ -17,6 +18,7 @@ use futures::{FutureExt, SinkExt, Stream, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
+use super::connections::Connection;
 use super::error;
 use super::guard::query_values;
 use super::state::Transport;
@@ -40,6 +42,7 @@ const MAX_INCOMING_BYTES: usize = 1024;
 /// that is slow to open would otherwise hold up every other window. A page also cannot read a refused handshake's status.
 pub async fn upgrade(
     handshake: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    Extension(connection): Extension<Arc<Connection>>,
     mut request: Request,
     next: Next,
 ) -> Response {
@@ -53,12 +56,14 @@ pub async fn upgrade(
         request.headers_mut().insert("last-event-id", id);
     }
     let messages = next.run(request).then(messages_of).flatten_stream();
+    // The socket keeps its place in the pool after HTTP has ended.
+    let busy = connection.busy();
     handshake
         .protocols([PROTOCOL])
         .read_buffer_size(MAX_INCOMING_BYTES)
         .max_frame_size(MAX_INCOMING_BYTES)
         .max_message_size(MAX_INCOMING_BYTES)
-        .on_upgrade(|socket| relay(messages, socket))
+        .on_upgrade(|socket| relay(messages, socket).map(|()| drop(busy)))
 }
 
 /// Returns `{"status": 200}` and then the events, or for an error only `{"status": 404, "body": {…}}`.

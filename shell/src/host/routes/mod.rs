@@ -30,6 +30,7 @@ pub use session::Resolution;
 pub use teams::{TaskList, TeamList};
 pub use usage::UsageSessions;
 
+use super::connections::keep_busy;
 use super::error::{self, HostError};
 use super::guard::{self, AccessGuard};
 use super::state::Host;
@@ -63,11 +64,12 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         .merge(export::routes())
         .merge(usage::routes())
         .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))
+        .route_layer(from_fn(keep_busy))
         .route_layer(map_request(notify_request))
         .route_layer(from_fn_with_state(guard.clone(), guard::check_token))
         // This stands in for a script that the host does not have. Like a script, it holds no data and needs no token.
-        .route("/parser/markdown", post(markup::markdown))
-        .fallback(get(assets::file))
+        .route("/parser/markdown", post(markup::markdown).layer(from_fn(keep_busy)))
+        .fallback(get(assets::file).layer(from_fn(keep_busy)))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(map_response(error::as_json))
         .layer(from_fn_with_state(guard, guard::check_host_and_origin))

@@ -2,6 +2,8 @@
 
 mod attachments;
 pub mod client;
+#[cfg(unix)]
+mod connections;
 mod guards;
 mod live;
 mod pushed;
