@@ -61,6 +61,13 @@ pageTest('hits of two harnesses with one id open their own sessions, and filters
   await waitForText(status(page), '1 match in 1 session');
 });
 
+pageTest('a link with an unknown harness searches all harnesses', async ({ home, page, open }) => {
+  newSession(home, 'Check the orchard').finish('The medlar is ripe');
+  await open('#/search?q=medlar&harness=nonesuch');
+  await waitForText(status(page), '1 match in 1 session');
+  assert.equal(await page.getByLabel('Harness').locator('option:checked').textContent(), 'All harnesses');
+});
+
 pageTest('a hit in a child whose session is gone opens that child', async ({ home, page, open }) => {
   const root = newSession(home, 'Check the orchard');
   root.child(root.launch('Inspect')).finish('The mulberry is ripe');

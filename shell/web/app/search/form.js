@@ -1,6 +1,5 @@
 // Renders the search field and its filters. Their names are those of the options in the page's link.
 
-/** @import { Route } from '../route.js' */
 /** @import { AppState } from '../views/common.js' */
 import { h } from '/client/ui/dom.js';
 import { icon } from '/client/ui/icons.js';
@@ -10,11 +9,23 @@ import { chosenRange, RANGES } from '../usage/choices.js';
 const HARNESS_KEY = 'web.harness';
 
 /**
- * The request that a link asks for. There is none until it has a text.
- * @param {Route} route
+ * The options in the page's link. A harness that the host does not know is left out, so all harnesses are searched.
+ * @param {AppState} state
+ * @returns {Record<string, string | undefined>}
  */
-export function searchQuery(route) {
-  const { q, harness, project, file } = route.options ?? {};
+export function searchOptions({ route, home }) {
+  const options = route.options ?? {};
+  const isUnknown = home.catalog && !Object.hasOwn(home.catalog.strings, `${HARNESS_KEY}.${options.harness}`);
+  return isUnknown ? { ...options, harness: undefined } : options;
+}
+
+/**
+ * The request that a link asks for. There is none until it has a text.
+ * @param {AppState} state
+ */
+export function searchQuery(state) {
+  const { route } = state;
+  const { q, harness, project, file } = searchOptions(state);
   if (!q?.trim()) return undefined;
   const filters = { harness, project: project?.trim(), file: file?.trim(), since: chosenRange(route).times.since };
   return { q, ...Object.fromEntries(Object.entries(filters).filter(([, value]) => value)) };

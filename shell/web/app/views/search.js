@@ -4,7 +4,7 @@
 import { h, moveFocus, render } from '/client/ui/dom.js';
 import { statusIcon } from '/client/ui/icons.js';
 import { href, navigateTo, parseRoute } from '../route.js';
-import { searchForm, searchQuery } from '../search/form.js';
+import { searchForm, searchOptions, searchQuery } from '../search/form.js';
 import { hitGroups } from '../search/hits.js';
 import { Search } from '../search/store.js';
 import { emptyState, titleBar } from './common.js';
@@ -62,12 +62,12 @@ export class SearchElement extends HTMLElement {
   /** Shows the search that the link names. */
   #follow() {
     if (!this.#state || !this.isConnected) return;
-    const { client, route } = this.#state;
-    const query = searchQuery(route);
-    this.#show(query && Search.ofHistoryEntry(client, query));
+    const query = searchQuery(this.#state);
+    this.#show(query && Search.ofHistoryEntry(this.#state.client, query));
     if (this.#typing) return;
+    const options = searchOptions(this.#state);
     for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (this.querySelectorAll('form [name]'))) {
-      const value = route.options?.[field.name] ?? '';
+      const value = options[field.name] ?? '';
       if (field.value !== value) field.value = value;
     }
   }
