@@ -90,6 +90,26 @@ test('a page and the patches that cross it count each change once', async () => 
   assert.deepEqual([cache.total, cache.at(0)], [1, reply('new')]);
 });
 
+test('a conversation that grows by patches alone keeps only the blocks near the view and the end', async () => {
+  const count = 30_000;
+  for (const followsEnd of [true, false]) {
+    const cache = new BlockCache(
+      async () => ({ start: 0, total: 0, seq: 0, blocks: [] }),
+      () => {},
+    );
+    cache.want(0, 0);
+    await nextTick();
+    for (let index = 0; index < count; index++) {
+      cache.apply({ seq: index + 1, type: 'block', index, block: reply(`${index}`) });
+      if (followsEnd) cache.want(Math.max(0, index - 20), index + 1);
+    }
+    const kept = Array.from({ length: count }, (_, index) => cache.at(index)).filter(Boolean);
+    assert.ok(kept.length < count / 3, `${kept.length} blocks are kept`);
+    assert.deepEqual(cache.at(count - 1), reply(`${count - 1}`));
+    assert.deepEqual(cache.at(0), followsEnd ? undefined : reply('0'));
+  }
+});
+
 test('the client runs in Node', { timeout: 120_000 }, async (t) => {
   const home = scratchFolder();
   const root = newSession(home, 'Survey the orchard');

@@ -8,7 +8,7 @@ import { patchedBlock } from './block-patch.js';
 /** @typedef {(range: { start?: number, limit: number }) => Promise<BlockPage>} FetchPage */
 
 const PAGE_SIZE = 100;
-/** How many blocks stay in the cache on each side of the visible range. */
+/** How many blocks stay in the cache on each side of the visible range, and at the conversation's end. */
 const RETAINED_BLOCKS = 2000;
 const RETRY_MS = 1500;
 
@@ -62,6 +62,9 @@ export class BlockCache {
   apply(patch) {
     this.#pendingPatches?.push(patch);
     this.#applyToCache(patch);
+    const [start, end] = this.#wantedRange;
+    // The limit is well above what is retained, so that most patches do not go through the whole cache.
+    if (this.#blocks.size > end - start + 4 * RETAINED_BLOCKS) this.#dropDistantBlocks();
   }
 
   /** Reloads the conversation. Call it after a snapshot, which invalidates all cached blocks. */
@@ -85,6 +88,15 @@ export class BlockCache {
     if (cached && cached.seq >= seq) return;
     const block = patchedBlock(cached?.block, patch);
     if (block) this.#blocks.set(index, { block, seq });
+  }
+
+  #dropDistantBlocks() {
+    const [start, end] = this.#wantedRange;
+    for (const index of this.#blocks.keys()) {
+      const isNearView = index >= start - RETAINED_BLOCKS && index <= end + RETAINED_BLOCKS;
+      const isNearEnd = index >= (this.total ?? Infinity) - RETAINED_BLOCKS;
+      if (!isNearView && !isNearEnd) this.#blocks.delete(index);
+    }
   }
 
   /** Returns the next page to fetch, if any. The last page comes first, because its response also gives the total. */
@@ -121,9 +133,7 @@ export class BlockCache {
   #storePage({ start, total, seq, blocks }, pendingPatches) {
     this.total = this.#totalKnown ? Math.max(this.total ?? 0, total) : total;
     this.#totalKnown = true;
-    const [first, last] = this.#wantedRange;
-    for (const index of this.#blocks.keys())
-      if (index < first - RETAINED_BLOCKS || index > last + RETAINED_BLOCKS) this.#blocks.delete(index);
+    this.#dropDistantBlocks();
     blocks.forEach((block, offset) => {
       if ((this.#blocks.get(start + offset)?.seq ?? 0) <= seq) this.#blocks.set(start + offset, { block, seq });
     });
