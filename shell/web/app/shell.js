@@ -16,6 +16,7 @@ import { saveSetting, readSetting } from './settings.js';
 import { Tokens } from './tokens.js';
 import { frame, pageTitle } from './views/frame.js';
 import { opensSearch, openSearch } from './views/search.js';
+import { currentTab } from './views/tabs.js';
 
 /** Owns the application's state: the route, the client and the current subscription. */
 export class Shell {
@@ -81,7 +82,9 @@ export class Shell {
   #follow(id) {
     if (this.#followed?.id === id) return;
     this.#followed?.store.close();
-    this.#followed = id ? { id, store: this.#client.subscribe(id) } : undefined;
+    const { page, child } = this.#route;
+    const expectsConversation = Boolean(child) || (page === 'session' && currentTab(this.#route) === 'conversation');
+    this.#followed = id ? { id, store: this.#client.subscribe(id, { expectsConversation }) } : undefined;
     this.#followed?.store.addEventListener('change', () => {
       this.#addHarnessToRoute();
       this.#redraw();

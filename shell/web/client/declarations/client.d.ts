@@ -149,8 +149,9 @@ export class Client {
     /**
      * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
      * @param {string} sessionId
+     * @param {import('./subscription.js').SubscribeOptions} [options]
      */
-    subscribe(sessionId: string): Subscription;
+    subscribe(sessionId: string, options?: import("./subscription.js").SubscribeOptions): Subscription;
     /**
      * Calls `onChange` after each connection to the host, and whenever the session list or the teams may have changed.
      * @param {() => void} onChange

@@ -200,9 +200,10 @@ export class Client {
   /**
    * Follows a session live until the subscription is closed. The subscription reconnects and resumes automatically.
    * @param {string} sessionId
+   * @param {import('./subscription.js').SubscribeOptions} [options]
    */
-  subscribe(sessionId) {
-    return new Subscription(this.#http, sessionId);
+  subscribe(sessionId, options) {
+    return new Subscription(this.#http, sessionId, options);
   }
 
   /**

@@ -17,6 +17,12 @@ import { applyPatch } from './patch.js';
 import { SessionStore } from './store.js';
 import { EventStream } from './stream.js';
 
+/**
+ * @typedef {object} SubscribeOptions
+ * @property {boolean} [expectsConversation] Say so if you will show a conversation at once. The host then reads the
+ *   session's files once, and not first for the tree and again for the blocks.
+ */
+
 const CATALOG_RETRY_MS = 1500;
 
 /** A live session on a host. It uses a single event stream, even when several of its conversations are open. */
@@ -41,15 +47,19 @@ export class Subscription extends SessionStore {
    * Call `Client.subscribe` instead of this constructor.
    * @param {Http} http
    * @param {string} sessionId
+   * @param {SubscribeOptions} [options]
    */
-  constructor(http, sessionId) {
+  constructor(http, sessionId, { expectsConversation = false } = {}) {
     super();
     this.#http = http;
     this.#path = ['sessions', sessionId];
     /** @type {SessionStore['markup']} */
     this.markup = hostMarkup(http, () => (this.markup = undefined));
     this.markup.addEventListener('change', () => this.state !== 'closed' && this.changed());
-    const query = () => ({ patches: 2, agent: [...new Set(this.#agentIdByCache.values())] });
+    const query = () => {
+      const openAgents = [...new Set(this.#agentIdByCache.values())];
+      return { patches: 2, agent: expectsConversation && !openAgents.length ? ['root'] : openAgents };
+    };
     this.#stream = new EventStream(
       { http, path: [...this.#path, 'events'], query },
       {
