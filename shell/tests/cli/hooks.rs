@@ -84,6 +84,39 @@ fn links_and_permissions_stay_and_a_read_only_file_is_refused() {
 }
 
 #[test]
+fn a_hard_link_to_the_settings_stays_the_same_file() {
+    let sandbox = Sandbox::new();
+    let settings = sandbox.write(".claude/settings.json", SETTINGS);
+    fs::hard_link(settings, sandbox.home().join("dotfile.json")).unwrap();
+    sandbox.text(&["hooks", "install"], "");
+    assert!(read(&sandbox, "dotfile.json").contains("hook claude"));
+    assert_eq!(states(&sandbox), [json!(["claude", "installed"])]);
+    sandbox.text(&["hooks", "uninstall"], "");
+    assert_eq!([read(&sandbox, "dotfile.json"), read(&sandbox, ".claude/settings.json")], [SETTINGS; 2]);
+    assert_eq!(sandbox.home().join(".claude").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn the_entries_of_release_0_1_are_upgraded_in_place_or_removed() {
+    for (harness, file) in [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")] {
+        let sandbox = Sandbox::new();
+        let line = format!("'/old place/offshoot' hook {harness} # offshoot:v1");
+        let ours = json!({"hooks": [{"type": "command", "command": line, "timeout": 10}]});
+        let theirs = json!({"hooks": [{"type": "command", "command": "mine"}]});
+        let after = |action| {
+            sandbox.write(file, json!({"hooks": {"Stop": [ours, theirs]}}).to_string());
+            assert_eq!(states(&sandbox), [json!([harness, "outdated"])]);
+            let outcome = sandbox.json(&["hooks", action], "");
+            let settings: Value = serde_json::from_str(&read(&sandbox, file)).unwrap();
+            (settings["hooks"]["Stop"].clone(), outcome["harnesses"][0]["command"].clone())
+        };
+        let (groups, command) = after("install");
+        assert_eq!(groups, json!([{"hooks": [{"type": "command", "command": command, "timeout": 10}]}, theirs]));
+        assert_eq!(after("uninstall").0, json!([theirs]));
+    }
+}
+
+#[test]
 fn a_killed_install_loses_nothing() {
     let sandbox = Sandbox::new();
     let files = [(".codex/hooks.json", SETTINGS), (".codex/config.toml", "model = 'mine'\n")];

@@ -164,6 +164,19 @@ fn a_windows_path_is_quoted_for_its_shell() {
     assert_eq!(line(r"C:\app.exe", true), "C:/app.exe codex # app:v1");
 }
 
+#[test]
+fn an_entry_that_is_quoted_for_bash_is_rewritten_for_powershell() {
+    let editor = |powershell| {
+        let settings = HookSettings::new("/h/settings.json").events(["SubagentStop"], 10).powershell(powershell);
+        SettingsEditor::new("claude", settings, HookCommand::new("app", r"C:\Users\José\app.exe").arg("hook"))
+    };
+    let for_bash = with_groups([group(&["'C:/Users/José/app.exe' hook claude # app:v1"])]);
+    let for_powershell = with_groups([group(&["& 'C:/Users/José/app.exe' hook claude # app:v1"])]);
+    assert_eq!(editor(true).state(&for_bash, "").unwrap(), HookState::Outdated);
+    assert_eq!(editor(true).install(&for_bash, "").unwrap().settings, for_powershell);
+    assert_eq!(editor(false).install(&for_powershell, "").unwrap().settings, for_bash);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_shell_reads_back_every_word() {

@@ -53,8 +53,12 @@ fn blocking_setting_in(managed: &[PathBuf], project: Option<&Path>, config: &Pat
     })
 }
 
-/// Whether Claude Code finds Git Bash on Windows. Without it, PowerShell runs the hooks.
-pub(super) fn has_git_bash(home: &Home, config: &Path) -> bool {
+/// Whether PowerShell runs the hooks, which it does on Windows if Claude Code finds no Git Bash.
+pub(super) fn uses_powershell(is_windows: bool, home: &Home, config: &Path) -> bool {
+    is_windows && !has_git_bash(home, config)
+}
+
+fn has_git_bash(home: &Home, config: &Path) -> bool {
     const VARIABLE: &str = "CLAUDE_CODE_GIT_BASH_PATH";
     let configured = read_settings(&config.join("settings.json"))["env"][VARIABLE].as_str().map(PathBuf::from);
     let usual = [r"C:\Program Files\Git\bin\bash.exe", r"C:\Program Files (x86)\Git\bin\bash.exe"].map(PathBuf::from);
@@ -96,12 +100,19 @@ mod tests {
 
     #[test]
     #[cfg(not(windows))]
-    fn git_bash_is_found_beside_git() {
+    fn powershell_runs_the_hooks_on_windows_unless_git_bash_is_found() {
         let scratch = tempfile::tempdir().unwrap();
         let home = Home::at(scratch.path()).with_variable("PATH", scratch.path().join("Git/cmd"));
         write(&scratch.path().join("Git/cmd/git.exe"), "");
-        assert!(!has_git_bash(&home, scratch.path()));
+        assert_eq!([true, false].map(|is_windows| uses_powershell(is_windows, &home, scratch.path())), [true, false]);
         write(&scratch.path().join("Git/bin/bash.exe"), "");
-        assert!(has_git_bash(&home, scratch.path()));
+        assert!(!uses_powershell(true, &home, scratch.path()));
+
+        let without_git = Home::at(scratch.path());
+        assert!(uses_powershell(true, &without_git, scratch.path()));
+        let settings =
+            serde_json::json!({"env": {"CLAUDE_CODE_GIT_BASH_PATH": scratch.path().join("Git/bin/bash.exe")}});
+        write(&scratch.path().join("settings.json"), &settings.to_string());
+        assert!(!uses_powershell(true, &without_git, scratch.path()));
     }
 }

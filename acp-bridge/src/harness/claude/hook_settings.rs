@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hook_policy::{blocking_setting, has_git_bash};
+use super::hook_policy::{blocking_setting, uses_powershell};
 use super::layout::{Release, parse_release};
 use super::records::release_of;
 use crate::Home;
@@ -32,7 +32,7 @@ pub(super) fn hook_settings(home: &Home, folder: &Path, sessions: Vec<PathBuf>) 
     let known = EVENTS.iter().filter(|(since, _)| release.is_none_or(|release| release >= *since));
     let settings = HookSettings::new(folder.join("settings.json"))
         .events(known.flat_map(|(_, names)| names.iter().copied()), 10)
-        .powershell(cfg!(windows) && !has_git_bash(home, folder));
+        .powershell(uses_powershell(cfg!(windows), home, folder));
     match blocking_setting(folder) {
         Some((file, setting)) => settings.disabled_by(file, setting),
         None => settings,

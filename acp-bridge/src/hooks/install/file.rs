@@ -1,5 +1,5 @@
 //! Reads a settings file, and replaces it atomically by writing a temporary file beside it and renaming that.
-//! Permissions and symbolic links are preserved.
+//! Permissions and symbolic links are preserved. A file with several hard links is written in place instead.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -63,8 +63,37 @@ impl StagedFile {
     }
 
     pub fn commit(self) -> Result<(), InstallError> {
+        // After a rename, the file's other names would keep the old text.
+        if link_count(&self.target).is_ok_and(|count| count > 1) {
+            let text = fs::read(self.file.path());
+            // Removing the temporary file frees the space that the new text needs.
+            drop(self.file);
+            return text.and_then(|text| write_in_place(&self.target, text)).map_err(InstallError::io(&self.target));
+        }
         self.file.persist(&self.target).map(drop).map_err(|error| InstallError::io(&self.target)(error.error))
     }
+}
+
+#[cfg(unix)]
+fn link_count(path: &Path) -> io::Result<u64> {
+    Ok(std::os::unix::fs::MetadataExt::nlink(&path.metadata()?))
+}
+
+#[cfg(windows)]
+fn link_count(path: &Path) -> io::Result<u64> {
+    Ok(winapi_util::file::information(File::open(path)?)?.number_of_links())
+}
+
+/// Overwrites a file in one write. A shorter text is padded with spaces until the file is cut, so that a harness never
+/// reads an empty file or the end of the old text.
+fn write_in_place(path: &Path, mut text: Vec<u8>) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    let length = text.len();
+    let old_length = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
+    text.resize(length.max(old_length), b' ');
+    file.write_all(&text)?;
+    file.set_len(length as u64)?;
+    file.sync_all()
 }
 
 fn write_temp_file(target: &Path, text: &str) -> io::Result<NamedTempFile> {

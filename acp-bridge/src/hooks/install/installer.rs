@@ -12,8 +12,8 @@ use crate::Bridge;
 
 /// Adds a command to the hook settings of a bridge's harnesses, and removes it again.
 ///
-/// The rest of each file is preserved, as are its permissions and the symbolic links to it. Each file is replaced
-/// atomically, and repeating a call changes nothing. After an error, no file has changed.
+/// The rest of each file is preserved, as are its permissions and the links to it. Each file is replaced atomically,
+/// unless it has several hard links. Repeating a call changes nothing. After an error, no file has changed.
 ///
 /// ```
 /// use offshoot_acp_bridge::hooks::{HookCommand, HookState, Installer};
