@@ -102,6 +102,14 @@ pub const MAX_DELIVERY_ID_BYTES: usize = 512;
 /// records of the maximum length.
 pub const MAX_CHANNEL_BYTES: usize = 2 * MAX_LINE_BYTES;
 
+/// The maximum size of the deliveries that wait on disk for one listener that is busy or hung. This is room for eight
+/// records of the maximum length, or for hundreds of screenshots.
+pub const MAX_SPOOL_BYTES: usize = 8 * MAX_LINE_BYTES;
+
+/// The maximum number of files in which those deliveries wait (see [`MAX_SPOOL_BYTES`]). A hook that adds one lists
+/// them all, which at this number takes a few milliseconds.
+pub const MAX_SPOOL_FILES: usize = 4096;
+
 /// The maximum number of senders connected to one listener. Each uses a thread. A hook stays connected for a
 /// millisecond, and a proxy for as long as its editor runs.
 pub const MAX_SENDERS: usize = 256;

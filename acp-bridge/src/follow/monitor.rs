@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use futures::executor::block_on_stream;
 use futures::stream::{AbortHandle, abortable};
-use offshoot_sdk::{Catalog, Event, Reducer, Scope};
+use offshoot_sdk::{Catalog, Diagnostic, Event, Reducer, Scope};
 
 use super::home::SharedHome;
 use super::shared_session::SharedSession;
@@ -72,7 +72,8 @@ impl Monitor {
         let scope = if scope.wants_tree() { scope } else { Scope::tree() };
         let home = HomeFollower::unscanned(bridge);
         let routing = Routing { router: Router::with_scope(bridge, scope.clone()), subscribers: Vec::new() };
-        let dispatcher = Arc::new(Dispatcher { home: home.shared.clone(), routing: Mutex::new(routing) });
+        let dispatcher =
+            Arc::new(Dispatcher { home: home.shared.clone(), routing: Mutex::new(routing), losses: Mutex::default() });
         Self { home, scope, dispatcher, listener: Arc::default() }
     }
 
@@ -114,12 +115,12 @@ impl Monitor {
 
     /// One page of the home's sessions, newest first. See [`HomeFollower::sessions`].
     pub fn sessions(&self, query: &str, offset: usize, limit: usize) -> SessionPage {
-        self.home.sessions(query, offset, limit)
+        self.dispatcher.add_losses(self.home.sessions(query, offset, limit))
     }
 
     /// The sessions that need input, and then those that work. See [`HomeFollower::at_work`].
     pub fn at_work(&self) -> SessionPage {
-        self.home.at_work()
+        self.dispatcher.add_losses(self.home.at_work())
     }
 
     /// Gives an event when a session needs input, is done or has failed. See [`HomeFollower::attention`].
@@ -198,6 +199,8 @@ struct Dispatcher {
     home: Arc<SharedHome>,
     /// Held until a delivery's events are pushed, which keeps each session's events in order.
     routing: Mutex<Routing>,
+    /// The losses whose session is unknown, one for each message. Lists show them.
+    losses: Mutex<Vec<Diagnostic>>,
 }
 
 #[derive(Debug)]
@@ -212,9 +215,28 @@ impl Dispatcher {
         let mut routing = lock(&self.routing);
         // The router catches a decoder's panic, but it also calls other code of the harness. A panic there must not end
         // the listener's thread.
-        let Ok(Some(routed)) = catch_panic(|| routing.router.route(delivery, self.home.now())) else { return false };
+        let Ok(Some(routed)) = catch_panic(|| routing.router.route(delivery, self.home.now())) else {
+            if let Some(loss) = delivery.loss() {
+                self.record_loss(loss);
+            }
+            return false;
+        };
         self.push(&mut routing, &routed.harness, &routed.session_id, routed.events, routed.transcript);
         true
+    }
+
+    fn record_loss(&self, loss: Diagnostic) {
+        let mut losses = lock(&self.losses);
+        match losses.iter_mut().find(|known| known.message == loss.message) {
+            Some(known) => known.count = known.count.saturating_add(loss.count),
+            None => losses.push(loss),
+        }
+        self.home.mark_changed();
+    }
+
+    fn add_losses(&self, mut page: SessionPage) -> SessionPage {
+        page.diagnostics.extend_from_slice(&lock(&self.losses));
+        page
     }
 
     fn push(&self, routing: &mut Routing, harness: &str, id: &str, events: Vec<Event>, transcript: Option<PathBuf>) {

@@ -5,8 +5,10 @@ use std::fmt;
 use std::io::{BufRead, Read};
 
 use offshoot_sdk::limits::{MAX_DELIVERY_ID_BYTES, MAX_LINE_BYTES};
-use offshoot_sdk::{Side, Timestamp};
+use offshoot_sdk::{Diagnostic, Side, Timestamp};
 use serde::{Deserialize, Serialize};
+
+use super::loss::{LossReason, short_fields};
 
 /// The environment variable that holds a terminal's id.
 ///
@@ -31,7 +33,8 @@ pub struct Delivery {
     pub(super) payload: Vec<u8>,
 }
 
-/// What produced a delivery: a hook, a message on an ACP connection, or the end of a session on that connection.
+/// What produced a delivery: a hook, a message on an ACP connection, the end of a session on that connection, or the
+/// loss of one of these.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum DeliveryOrigin {
@@ -48,6 +51,13 @@ pub(super) enum DeliveryOrigin {
     AcpClosed {
         connection: String,
         session: String,
+    },
+    /// The payload of this notice has the short fields of a lost hook's payload.
+    Lost {
+        /// The origin of what was lost, if that is known.
+        of: Option<Box<DeliveryOrigin>>,
+        reason: LossReason,
+        count: u64,
     },
 }
 
@@ -84,9 +94,59 @@ impl Delivery {
         self.terminal.as_deref()
     }
 
-    /// The bytes of the hook's payload, or of the ACP message as the tap passed it on.
+    /// The bytes of the hook's payload, or of the ACP message as the tap passed it on. A
+    /// [notice of loss](Self::loss) has none.
     pub fn payload(&self) -> &[u8] {
-        &self.payload
+        if matches!(self.origin, DeliveryOrigin::Lost { .. }) { &[] } else { &self.payload }
+    }
+
+    /// Says that the payload is only the beginning of what the harness meant to send. The delivery becomes a
+    /// [notice of loss](Self::loss) for the session that this beginning names.
+    #[must_use]
+    pub fn incomplete(self) -> Self {
+        self.as_lost(LossReason::Incomplete)
+    }
+
+    /// If this is a notice that stands for lost deliveries, returns the diagnostic to show.
+    ///
+    /// A [`Router`](super::Router) gives the same diagnostic as an event of the session. Call this for a delivery that
+    /// the router returns nothing for, because the session of a loss is not always known.
+    pub fn loss(&self) -> Option<Diagnostic> {
+        let DeliveryOrigin::Lost { of, reason, count } = &self.origin else { return None };
+        let mut diagnostic = reason.diagnostic(match of.as_deref() {
+            Some(DeliveryOrigin::Hook { .. }) => "a hook's payload",
+            Some(_) => "a message from a proxy",
+            None => "a message from a hook or a proxy",
+        });
+        diagnostic.count = *count;
+        Some(diagnostic)
+    }
+
+    /// The notice that this delivery was lost. A notice stays as it is.
+    pub(super) fn as_lost(&self, reason: LossReason) -> Self {
+        if matches!(self.origin, DeliveryOrigin::Lost { .. }) {
+            return self.clone();
+        }
+        Self {
+            origin: DeliveryOrigin::Lost { of: Some(Box::new(self.origin.clone())), reason, count: 1 },
+            terminal: self.terminal.clone(),
+            sent_at: self.sent_at,
+            payload: if self.is_hook() { short_fields(&self.payload) } else { Vec::new() },
+        }
+    }
+
+    /// The notice that a listener had no room for this many senders, of which nothing else is known.
+    pub(super) fn unknown_losses(count: u64) -> Self {
+        Self::new(DeliveryOrigin::Lost { of: None, reason: LossReason::FellBehind, count }, Vec::new())
+    }
+
+    /// The payload without a byte order mark and the white space around it.
+    pub(super) fn trimmed_payload(&self) -> &[u8] {
+        self.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.payload).trim_ascii()
+    }
+
+    pub(super) fn starts_as_object(&self) -> bool {
+        self.trimmed_payload().starts_with(b"{")
     }
 
     pub(super) fn is_hook(&self) -> bool {
@@ -111,8 +171,8 @@ impl Delivery {
         Some([&header, &b"\n"[..], &self.payload].concat())
     }
 
-    /// Reads one frame. Returns `None` at the end of the input, and for a frame that is incomplete, invalid, too long
-    /// or of another version.
+    /// Reads one frame. Returns `None` at the end of the input, and for a frame that is invalid, too long or of
+    /// another version. A frame whose payload is cut off gives a notice of loss.
     pub(super) fn read(input: &mut impl BufRead) -> Option<Self> {
         let mut line = Vec::new();
         let mut payload = Vec::new();
@@ -121,13 +181,9 @@ impl Delivery {
         if header.offshoot != FRAME_VERSION || header.bytes > MAX_LINE_BYTES {
             return None;
         }
-        let is_complete = input.take(header.bytes as u64).read_to_end(&mut payload).ok()? == header.bytes;
-        is_complete.then_some(Self {
-            origin: header.from,
-            terminal: header.terminal,
-            sent_at: Some(header.at),
-            payload,
-        })
+        let is_complete = input.take(header.bytes as u64).read_to_end(&mut payload).ok() == Some(header.bytes);
+        let delivery = Self { origin: header.from, terminal: header.terminal, sent_at: Some(header.at), payload };
+        Some(if is_complete { delivery } else { delivery.incomplete() })
     }
 }
 
@@ -166,8 +222,16 @@ mod tests {
     }
 
     #[test]
-    fn a_cut_newer_or_overlong_delivery_is_refused() {
-        let cuts = (0..FRAME.len()).map(|length| FRAME[..length].to_owned());
+    fn a_cut_payload_is_a_loss() {
+        for length in FRAME.len() - 4..FRAME.len() {
+            let notice = Delivery::read(&mut &FRAME.as_bytes()[..length]).unwrap();
+            assert_eq!((notice.loss().is_some(), notice.payload()), (true, &b""[..]));
+        }
+    }
+
+    #[test]
+    fn a_cut_header_and_a_newer_or_overlong_delivery_are_refused() {
+        let cuts = (0..FRAME.len() - 4).map(|length| FRAME[..length].to_owned());
         for frame in cuts.chain([FRAME.replace(":1,", ":2,"), FRAME.replace(":3}", ":99999999999}")]) {
             assert_eq!(Delivery::read(&mut frame.as_bytes()), None, "{frame}");
         }

@@ -12,8 +12,10 @@ mod channel;
 mod delivery;
 mod feed;
 mod install;
+mod loss;
 mod path_check;
 mod router;
+mod routes;
 mod tap;
 
 pub use channel::{Listener, Sender};

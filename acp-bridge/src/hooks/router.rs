@@ -1,17 +1,18 @@
 //! Decodes deliveries into events, and finds the session that each belongs to. Decoders have state, so the [`Router`]
 //! keeps one for each session.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use offshoot_sdk::decode::repair;
 use offshoot_sdk::event::{ProcessInfo, Rank, SessionInfo};
-use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS};
-use offshoot_sdk::{AgentId, Connection, Event, EventKind, Scope, SessionEvents, Side, Source, Timestamp};
+use offshoot_sdk::limits::MAX_LINE_BYTES;
+use offshoot_sdk::{AgentId, Connection, Diagnostic, Event, EventKind, Scope, SessionEvents, Side, Source, Timestamp};
 
 use super::delivery::{Delivery, DeliveryOrigin, is_valid_id};
+use super::loss::LossReason;
 use super::path_check::checked_transcript_path;
+use super::routes::Routes;
 use crate::Bridge;
 use crate::harness::catch_panic;
 use crate::harness::kit::stable_hash;
@@ -20,8 +21,9 @@ use crate::harness::{Decoder, Harness, HookEnvelope, Output, SessionMoment, Stor
 /// The harness of a proxied session whose agent names none that is known.
 const UNKNOWN_HARNESS: &str = "acp";
 
-/// Decodes deliveries into events. It keeps one decoder for each of the [`MAX_ROUTED_SESSIONS`] most recently active
-/// sessions of hooks, and for as many of proxies.
+/// Decodes deliveries into events. It keeps one decoder for each of the
+/// [`MAX_ROUTED_SESSIONS`](offshoot_sdk::limits::MAX_ROUTED_SESSIONS) most recently active sessions of hooks, and for
+/// as many of proxies. The decoder of a session that has ended is soon dropped.
 ///
 /// The harness's [`hook_envelope`](crate::harness::Harness::hook_envelope) says which session a hook's payload is
 /// about, and its [`hook_decoder`](crate::harness::Harness::hook_decoder) decodes the payload.
@@ -42,16 +44,8 @@ const UNKNOWN_HARNESS: &str = "acp";
 pub struct Router {
     bridge: Bridge,
     scope: Scope,
-    hooks: Routes<Box<dyn Decoder>>,
-    proxied: Routes<Connection>,
-}
-
-/// The routes of the most recently active sessions.
-struct Routes<D> {
-    /// The key is the sender (a hook's harness name, or an ACP connection's id) and the session id. The number is the
-    /// `use_count` at the session's latest delivery. The route with the lowest is evicted first.
-    routes: HashMap<(String, String), (u64, Route<D>)>,
-    use_count: u64,
+    hooks: Routes<Route<Box<dyn Decoder>>>,
+    proxied: Routes<Route<Connection>>,
 }
 
 /// The decoding state of one session.
@@ -110,11 +104,12 @@ impl Router {
     ///
     /// Events get the time at which the delivery was sent, or `now` if it did not come through a
     /// [`Listener`](super::Listener). If the session's decoder panics, the events include a diagnostic that says so.
+    /// A [notice of loss](Delivery::loss) also gives a diagnostic.
     pub fn route(&mut self, delivery: &Delivery, now: Timestamp) -> Option<Routed> {
         let at = delivery.event_time(now);
-        let payload = delivery.payload.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&delivery.payload).trim_ascii();
+        let payload = delivery.trimmed_payload();
         if payload.len() > MAX_LINE_BYTES {
-            return None;
+            return self.route(&delivery.as_lost(LossReason::TooLarge), now);
         }
         let routed = match &delivery.origin {
             DeliveryOrigin::Hook { harness } => self
@@ -124,6 +119,7 @@ impl Router {
                 self.route_acp(AcpKey { connection, session }, *sender, payload, at)
             }
             DeliveryOrigin::AcpClosed { connection, session } => self.close_acp(AcpKey { connection, session }, at),
+            DeliveryOrigin::Lost { of, .. } => self.route_loss(of.as_deref()?, payload, delivery.loss()?, at),
         };
         Some(Routed { terminal_id: delivery.terminal.clone(), ..routed? })
     }
@@ -141,9 +137,29 @@ impl Router {
                 SessionMoment::End => Boundary::End,
             });
         }
+        if routed.boundary == Some(Boundary::End) {
+            self.hooks.mark_ended(name, &envelope.session_id);
+        }
         let find_transcript = || with_store(harness.as_ref(), |store| self.root_transcript(store, &envelope));
         routed.transcript = catch_panic(find_transcript).ok().flatten();
         Some(routed)
+    }
+
+    /// Gives the diagnostic of a loss to the session that `origin`, or the `fields` of a hook's payload, name.
+    fn route_loss(&self, origin: &DeliveryOrigin, fields: &[u8], loss: Diagnostic, at: Timestamp) -> Option<Routed> {
+        let (harness, session) = match origin {
+            DeliveryOrigin::Hook { harness: name } => {
+                let harness = self.bridge.harness(name)?;
+                (name.as_str(), catch_panic(|| harness.hook_envelope(fields)).ok()??.session_id)
+            }
+            DeliveryOrigin::Acp { connection, session, .. } | DeliveryOrigin::AcpClosed { connection, session } => {
+                let route = self.proxied.get(connection, session);
+                (route.map_or(UNKNOWN_HARNESS, |route| &route.harness), session.clone())
+            }
+            DeliveryOrigin::Lost { .. } => return None,
+        };
+        let events = vec![session_named(harness, &session).at(at), Event::new(AgentId::root(), loss).at(at)];
+        is_valid_id(&session).then(|| Route { decoder: (), harness: harness.to_owned() }.routed(&session, events))
     }
 
     /// The checked path of the root's transcript. A child's hook may name the child's own transcript instead.
@@ -285,29 +301,8 @@ impl<D> Route<D> {
     }
 }
 
-impl<D> Routes<D> {
-    fn new() -> Self {
-        Self { routes: HashMap::new(), use_count: 0 }
-    }
-
-    fn take(&mut self, sender: &str, session: &str) -> Option<Route<D>> {
-        self.routes.remove(&(sender.to_owned(), session.to_owned())).map(|(_, route)| route)
-    }
-
-    fn put(&mut self, sender: &str, session: &str, route: Route<D>) {
-        if self.routes.len() >= MAX_ROUTED_SESSIONS {
-            let oldest = self.routes.values().map(|(last_used, _)| *last_used).min();
-            self.routes.retain(|_, (last_used, _)| Some(*last_used) != oldest);
-        }
-        self.use_count += 1;
-        self.routes.insert((sender.to_owned(), session.to_owned()), (self.use_count, route));
-    }
-}
-
 impl fmt::Debug for Router {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Router")
-            .field("sessions", &(self.hooks.routes.len() + self.proxied.routes.len()))
-            .finish_non_exhaustive()
+        f.debug_struct("Router").field("sessions", &(self.hooks.len() + self.proxied.len())).finish_non_exhaustive()
     }
 }

@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 mod export;
 mod harnesses;
+mod hook_input;
 mod hooks;
 mod host;
 mod otlp;

@@ -5,15 +5,16 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use offshoot_acp_bridge::follow::Monitor;
 use offshoot_acp_bridge::harness::{Decoder, Harness, Output};
 use offshoot_acp_bridge::hooks::{AcpTap, Boundary, Delivery, Listener, Routed, Router, Sender};
 use offshoot_acp_bridge::{Bridge, Home};
 use offshoot_sdk::event::TextUpdate;
-use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_ROUTED_SESSIONS, MAX_TAP_HISTORY_BYTES};
-use offshoot_sdk::{AgentId, Body, Event, EventKind, Reducer, Session, Status};
+use offshoot_sdk::limits::{MAX_CHANNEL_BYTES, MAX_LINE_BYTES, MAX_ROUTED_SESSIONS, MAX_TAP_HISTORY_BYTES};
+use offshoot_sdk::{AgentId, Body, Event, EventKind, Reducer, Scope, Session, Status};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, at, outline};
+use crate::support::{Scratch, at, eventually, outline};
 
 /// Returns a function that waits for the next delivery. It panics after a timeout, so that a test cannot hang.
 fn listen(home: &Home) -> impl FnMut() -> Delivery + use<> {
@@ -68,6 +69,84 @@ fn sending_to_nobody_creates_nothing_and_a_listener_leaves_nothing() {
     assert_eq!(folder.read_dir().unwrap().count(), 0);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&folder.metadata().unwrap()) & 0o777, 0o700);
+}
+
+#[test]
+fn a_burst_that_is_larger_than_the_queue_arrives_whole_and_in_each_senders_order() {
+    const SENDERS: u8 = 8;
+    const PAYLOAD_BYTES: usize = 2 << 20;
+    let rounds = (MAX_CHANNEL_BYTES / PAYLOAD_BYTES) as u8 / SENDERS + 2;
+    let scratch = Scratch::new();
+    let home = Home::at(scratch.path());
+    let listener = Listener::bind(&home).unwrap();
+    std::thread::scope(|scope| {
+        for sender in 0..SENDERS {
+            let home = &home;
+            scope.spawn(move || {
+                for round in 0..rounds {
+                    let payload = [sender, round].repeat(PAYLOAD_BYTES / 2);
+                    Sender::new(home).send(&Delivery::hook("claude", payload));
+                }
+            });
+        }
+    });
+    let mut received = [0; SENDERS as usize];
+    for delivery in futures::executor::block_on_stream(listener).take(usize::from(SENDERS * rounds)) {
+        assert_eq!(delivery.payload().len(), PAYLOAD_BYTES);
+        let count = &mut received[usize::from(delivery.payload()[0])];
+        assert_eq!(delivery.payload()[1], *count);
+        *count += 1;
+    }
+}
+
+#[test]
+fn a_loss_is_a_diagnostic_of_its_session_or_else_of_the_list() {
+    let scratch = Scratch::new();
+    let monitor = Monitor::new(&scratch.bridge());
+    monitor.listen().unwrap();
+    let mut sender = Sender::new(scratch.bridge().home());
+    let overlong = format!(r#"{{"session_id": "s", "prompt": "{}"}}"#, "x".repeat(MAX_LINE_BYTES));
+    assert_eq!(sender.send(&Delivery::hook("claude", overlong)), 0);
+    let follower = monitor.open_within("s", Duration::from_secs(30)).unwrap();
+    let of_session = || Vec::from_iter(follower.session(&Scope::tree()).diagnostics.iter().map(ToString::to_string));
+    eventually(|| of_session() == ["a hook's payload was lost, because it was larger than 32 MiB"]);
+
+    for _ in 0..2 {
+        sender.send(&Delivery::hook("claude", r#"{"sess"#).incomplete());
+    }
+    let of_list = || Vec::from_iter(monitor.sessions("", 0, 10).diagnostics.iter().map(ToString::to_string));
+    eventually(|| of_list() == ["a hook's payload was lost, because only a part of it arrived (2 times)"]);
+}
+
+#[test]
+fn a_proxied_message_that_is_too_large_is_a_diagnostic_of_its_session() {
+    let scratch = Scratch::new();
+    let next = listen(scratch.bridge().home());
+    let mut tap = AcpTap::new(scratch.bridge().home());
+    open_sessions(&mut tap);
+    let message = chunk("b", "Long");
+    tap.agent_sent(&[message, vec![b' '; MAX_LINE_BYTES]].concat());
+    drop(tap);
+    let [a, b] = gather(&scratch, next);
+    assert_eq!((a.diagnostics.len(), b.diagnostics.len()), (0, 1));
+    assert_eq!(b.diagnostics[0].message, "a message from a proxy was lost, because it was larger than 32 MiB");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_listener_whose_files_are_deleted_is_found_again_and_hears_nothing_twice() {
+    let scratch = Scratch::new();
+    let home = Home::at(scratch.path());
+    let mut next = listen(&home);
+    let mut connected = Sender::new(&home);
+    connected.send(&Delivery::hook("claude", "before"));
+    assert_eq!(next().payload(), b"before");
+    std::fs::remove_dir_all(scratch.path().join(".offshoot")).unwrap();
+    eventually(|| connected.listeners() == 1);
+    assert_eq!(connected.send(&Delivery::hook("claude", "connected")), 1);
+    assert_eq!(next().payload(), b"connected");
+    Sender::new(&home).send(&Delivery::hook("claude", "new"));
+    assert_eq!(next().payload(), b"new");
 }
 
 /// A harness whose hook decoder emits the number of payloads that it has received.

@@ -40,6 +40,10 @@ impl Observer for AcpTap {
         }
     }
 
+    fn gap(&mut self, _: Side, _: Timestamp) {
+        self.report_gap();
+    }
+
     fn tick(&mut self) {
         self.flush();
     }

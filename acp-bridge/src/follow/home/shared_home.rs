@@ -58,6 +58,12 @@ impl SharedHome {
         }
     }
 
+    /// Notifies the readers of lists of a change that is in no session.
+    #[cfg(feature = "hooks")]
+    pub fn mark_changed(&self) {
+        self.notifier.mark_changed();
+    }
+
     pub fn now(&self) -> Timestamp {
         self.bridge.home().now()
     }

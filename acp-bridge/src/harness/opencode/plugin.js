@@ -14,7 +14,10 @@ const EVENTS = [];
 
 /** Events are collected for this long, so that streaming text does not start a process for each word. */
 const BATCH_MILLISECONDS = 100;
-const TIMEOUT_MILLISECONDS = 2000;
+/** A command that is killed loses its events, so it gets enough time for a loaded machine. */
+const TIMEOUT_MILLISECONDS = 10000;
+/** OpenCode waits for the command when it exits. */
+const EXIT_TIMEOUT_MILLISECONDS = 2000;
 
 /** @type {Map<string, SessionInfo>} */
 const sessions = new Map();
@@ -84,8 +87,8 @@ async function sendBatches() {
 
 process.once('exit', () => {
   for (const root of new Set([...roots, ...batches.keys()])) {
-    const options = { input: takePayload(root, roots.has(root)), windowsHide: true, timeout: TIMEOUT_MILLISECONDS };
-    spawnSync(COMMAND[0], COMMAND.slice(1), options);
+    const input = takePayload(root, roots.has(root));
+    spawnSync(COMMAND[0], COMMAND.slice(1), { input, windowsHide: true, timeout: EXIT_TIMEOUT_MILLISECONDS });
   }
 });
 

@@ -1,32 +1,38 @@
 //! The receiving side of the channel. A [`Listener`] accepts connections on a background thread, reads each connection
 //! on a thread of its own, and queues the deliveries as a stream.
 
-use std::collections::BTreeMap;
-use std::io::{self, BufReader};
+use std::io;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::task::{Context, Poll};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures::channel::mpsc::UnboundedReceiver;
 use futures::{Stream, StreamExt};
-use interprocess::local_socket::{self, traits::Listener as _};
-use offshoot_sdk::limits::{MAX_CHANNEL_BYTES, MAX_ROUTED_SESSIONS, MAX_SENDERS};
+use offshoot_sdk::limits::MAX_SENDERS;
 
+use super::endpoint::{self, Acceptor, ServerStream};
+use super::queue::DeliveryQueue;
+use super::receiver::Receiver;
 use super::registry::{self, Registration};
-use crate::hooks::delivery::{Delivery, DeliveryOrigin};
+use super::spool::{self, Spool};
+use crate::hooks::delivery::Delivery;
 use crate::{Error, Home};
 
-/// How long to wait for a connection's first delivery before accepting the next connection.
+/// How long a connection may be silent before its first delivery, until the next connection is accepted.
 const FIRST_DELIVERY_TIMEOUT: Duration = Duration::from_millis(250);
+
+/// How often the listener checks its registration and its spool.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Receives the deliveries of every [`Sender`](super::Sender) of the same home. It is an endless stream that needs no
 /// async runtime.
 ///
-/// Deliveries arrive in the order in which they were sent. While more than [`MAX_CHANNEL_BYTES`] are unread, further
-/// deliveries are dropped. If a proxy is killed, the listener itself adds the deliveries that end its sessions.
+/// Deliveries arrive in the order in which they were sent. While more than
+/// [`MAX_CHANNEL_BYTES`](offshoot_sdk::limits::MAX_CHANNEL_BYTES) are unread, further ones wait in their senders or on
+/// disk. A delivery that is lost is replaced by a notice: see [`Delivery::loss`]. If a proxy is killed, the listener
+/// itself adds the deliveries that end its sessions.
 ///
 /// ```
 /// use futures::StreamExt;
@@ -43,22 +49,24 @@ const FIRST_DELIVERY_TIMEOUT: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 pub struct Listener {
     deliveries: UnboundedReceiver<Delivery>,
-    unread_bytes: Arc<AtomicUsize>,
-    registration: Registration,
+    receiver: Arc<Receiver>,
+    /// Shared with the accepting thread. It is `None` once the listener was dropped.
+    registration: Arc<Mutex<Option<Registration>>>,
 }
 
 impl Listener {
-    /// Starts to listen. Several listeners can run at once. Each keeps a file under `.offshoot` in the home until it is
-    /// dropped.
+    /// Starts to listen. Several listeners can run at once. Each keeps its files under `.offshoot` in the home until it
+    /// is dropped, and makes them again within a second if they are deleted.
     pub fn bind(home: &Home) -> Result<Self, Error> {
         let no_home = || Error::io("~")(io::Error::new(io::ErrorKind::NotFound, "there is no home folder"));
         let folder = registry::folder(home).ok_or_else(no_home)?;
-        let (registration, socket) = Registration::open(&folder).map_err(Error::io(&folder))?;
-        let (sender, deliveries) = unbounded();
-        let unread_bytes = Arc::default();
-        let queue = Arc::new(DeliveryQueue { sender, unread_bytes: Arc::clone(&unread_bytes) });
-        spawn(move || accept_loop(&socket, &queue)).map_err(Error::io(folder))?;
-        Ok(Self { deliveries, unread_bytes, registration })
+        let (registration, acceptor) = Registration::open(&folder).map_err(Error::io(&folder))?;
+        let (queue, deliveries) = DeliveryQueue::new();
+        let receiver = Arc::new(Receiver::new(queue, Spool::of(&registration.path)));
+        let registration = Arc::new(Mutex::new(Some(registration)));
+        let accepting = AcceptLoop { acceptor, receiver: receiver.clone(), registration: registration.clone() };
+        spawn(move || accepting.run()).map_err(Error::io(folder))?;
+        Ok(Self { deliveries, receiver, registration })
     }
 }
 
@@ -68,7 +76,7 @@ impl Stream for Listener {
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Delivery>> {
         let next = self.deliveries.poll_next_unpin(context);
         if let Poll::Ready(Some(delivery)) = &next {
-            self.unread_bytes.fetch_sub(queued_size(delivery), Ordering::Relaxed);
+            self.receiver.queue.release(delivery);
         }
         next
     }
@@ -76,87 +84,65 @@ impl Stream for Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.deliveries.close();
-        // Connecting wakes the accepting thread, which then sees the closed queue and exits.
-        let _ = registry::connect(&self.registration.path);
-    }
-}
-
-/// The writing end of a listener's queue, shared by the threads that read connections.
-struct DeliveryQueue {
-    sender: UnboundedSender<Delivery>,
-    unread_bytes: Arc<AtomicUsize>,
-}
-
-impl DeliveryQueue {
-    /// Queues a delivery, or drops it if the queue is full. Returns whether the listener still exists.
-    fn push(&self, delivery: Delivery) -> bool {
-        if self.unread_bytes.load(Ordering::Relaxed) > MAX_CHANNEL_BYTES {
-            return !self.sender.is_closed();
+        self.receiver.queue.close();
+        if let Some(registration) = self.registration.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            // Connecting wakes the accepting thread, which then sees the closed queue and exits.
+            let _ = endpoint::connect(&registration.path);
         }
-        self.push_always(delivery)
-    }
-
-    fn push_always(&self, delivery: Delivery) -> bool {
-        self.unread_bytes.fetch_add(queued_size(&delivery), Ordering::Relaxed);
-        self.sender.unbounded_send(delivery).is_ok()
     }
 }
 
-fn queued_size(delivery: &Delivery) -> usize {
-    delivery.payload.len() + size_of::<Delivery>()
+struct AcceptLoop {
+    acceptor: Acceptor,
+    receiver: Arc<Receiver>,
+    registration: Arc<Mutex<Option<Registration>>>,
 }
 
-/// Accepts connections until the listener is dropped.
-fn accept_loop(socket: &local_socket::Listener, queue: &Arc<DeliveryQueue>) {
-    while !queue.sender.is_closed() {
-        let Ok(stream) = socket.accept() else {
-            // The likely cause is that the process has temporarily run out of file handles.
-            thread::sleep(FIRST_DELIVERY_TIMEOUT);
-            continue;
-        };
-        // Each reading thread holds one reference, so the count limits the number of open connections.
-        if Arc::strong_count(queue) > MAX_SENDERS {
-            continue;
-        }
-        let queue = Arc::clone(queue);
-        let (first_pending, first_done) = mpsc::channel::<()>();
-        let _ = spawn(move || read_connection(stream, &queue, first_pending));
-        // Each hook uses a new connection. Waiting for this connection's first delivery keeps hooks in order, so that a
-        // stop is not queued before its start. The reading thread signals by dropping `first_pending`.
-        let _ = first_done.recv_timeout(FIRST_DELIVERY_TIMEOUT);
-    }
-}
-
-/// Reads one sender's deliveries until its socket closes.
-///
-/// A proxied session counts as alive until a delivery ends it. So that delivery is never dropped, and it is made here
-/// if the proxy has gone without sending it.
-fn read_connection(stream: local_socket::Stream, queue: &DeliveryQueue, first_pending: mpsc::Sender<()>) {
-    let mut input = BufReader::new(stream);
-    let mut first_pending = Some(first_pending);
-    // The terminal of each open session, by the ids of its ACP connection and of the session.
-    let mut open_sessions = BTreeMap::new();
-    while let Some(delivery) = Delivery::read(&mut input) {
-        let mut ends_session = false;
-        match &delivery.origin {
-            DeliveryOrigin::Acp { connection, session, .. } if open_sessions.len() < 2 * MAX_ROUTED_SESSIONS => {
-                open_sessions.entry((connection.clone(), session.clone())).or_insert_with(|| delivery.terminal.clone());
+impl AcceptLoop {
+    /// Accepts connections until the listener is dropped.
+    fn run(mut self) {
+        let mut checked_at = Instant::now();
+        while !self.receiver.queue.is_closed() {
+            if checked_at.elapsed() >= CHECK_INTERVAL {
+                checked_at = Instant::now();
+                self.check_files();
             }
-            DeliveryOrigin::AcpClosed { connection, session } => {
-                ends_session = open_sessions.remove(&(connection.clone(), session.clone())).is_some();
+            if !self.receiver.queue.wait_for_room(CHECK_INTERVAL) {
+                continue;
             }
-            _ => {}
+            let waiting_since = spool::new_connection_id();
+            match self.acceptor.accept(CHECK_INTERVAL) {
+                Ok(Some(stream)) => self.start_reading(stream),
+                // No connection is waiting, so none can be older than the files from before this wait.
+                Ok(None) => self.receiver.read_spool_before(&waiting_since),
+                // The likely cause is that the process has temporarily run out of file handles.
+                Err(_) => thread::sleep(FIRST_DELIVERY_TIMEOUT),
+            }
         }
-        let has_listener = if ends_session { queue.push_always(delivery) } else { queue.push(delivery) };
-        if !has_listener {
+    }
+
+    fn check_files(&mut self) {
+        if let Some(count) = self.receiver.spool.take_losses() {
+            self.receiver.queue.push(Delivery::unknown_losses(count));
+        }
+        if let Some(registration) = &mut *self.registration.lock().unwrap_or_else(PoisonError::into_inner) {
+            // After an error, the next check tries again.
+            let _ = registration.restore(&mut self.acceptor);
+        }
+    }
+
+    fn start_reading(&self, stream: ServerStream) {
+        // The listener, this thread and each reading thread hold one reference.
+        let open_connections = Arc::strong_count(&self.receiver).saturating_sub(2);
+        let receiver = self.receiver.clone();
+        let (progress, progressed) = mpsc::channel();
+        if open_connections >= MAX_SENDERS || spawn(move || receiver.read_connection(stream, progress)).is_err() {
+            self.receiver.queue.push(Delivery::unknown_losses(1));
             return;
         }
-        first_pending.take();
-    }
-    for ((connection, session), terminal) in open_sessions {
-        let closed = Delivery::new(DeliveryOrigin::AcpClosed { connection, session }, Vec::new());
-        queue.push_always(Delivery { terminal, ..closed });
+        // Each hook uses a new connection. Waiting for this connection's first delivery keeps hooks in order, so that a
+        // stop is not queued before its start.
+        while progressed.recv_timeout(FIRST_DELIVERY_TIMEOUT).is_ok() {}
     }
 }
 

@@ -109,6 +109,12 @@ impl MessageFilter {
         outgoing
     }
 
+    /// The sessions that listeners have been told about.
+    #[cfg(feature = "acp")]
+    pub fn sessions(&self) -> Vec<String> {
+        self.sessions.iter().cloned().collect()
+    }
+
     /// Returns the end of every session.
     pub fn close(&mut self) -> Vec<Outgoing> {
         std::mem::take(&mut self.sessions).into_iter().map(|session| Outgoing::Closed { session }).collect()

@@ -5,7 +5,7 @@ mod filter;
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use offshoot_sdk::Side;
 use offshoot_sdk::limits::MAX_TAP_HISTORY_BYTES;
@@ -81,7 +81,16 @@ impl AcpTap {
         self.flushed_at = Some(Instant::now());
         if !self.history.recent.is_empty() {
             self.sender.connect_new(self.history.frames());
-            self.sender.write(&[]);
+            self.sender.flush();
+        }
+    }
+
+    /// Tells listeners that traffic was missed. It may have belonged to any open session.
+    #[cfg(feature = "acp")]
+    pub(crate) fn report_gap(&mut self) {
+        for session in self.filter.sessions() {
+            let origin = DeliveryOrigin::Acp { connection: self.connection.clone(), session, sender: None };
+            self.sender.write(&Delivery::new(origin, Vec::new()).in_terminal(&self.terminal).incomplete());
         }
     }
 
@@ -107,8 +116,7 @@ impl AcpTap {
     }
 
     fn send(&mut self, delivery: Delivery, is_essential: bool) {
-        let Some(frame) = delivery.in_terminal(&self.terminal).encode(SystemTime::now().into()) else { return };
-        self.sender.write(&frame);
+        let Some(frame) = self.sender.write(&delivery.in_terminal(&self.terminal)) else { return };
         self.history.push(frame, is_essential);
         if self.flushed_at.is_none_or(|then| then.elapsed() >= FLUSH_INTERVAL) {
             self.flush();
