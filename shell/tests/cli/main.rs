@@ -15,6 +15,8 @@ mod host;
 mod otlp;
 #[cfg(unix)]
 mod proxy;
+#[cfg(target_os = "linux")]
+mod proxy_terminal;
 mod reading;
 mod schemas;
 mod search;

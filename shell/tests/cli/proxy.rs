@@ -99,6 +99,102 @@ fn no_process_outlives_the_editor() {
 }
 
 #[test]
+fn no_process_outlives_an_editor_that_leaves_a_full_pipe() {
+    let (mut proxy, _) = start(&Sandbox::new(), "echo up; sleep 60");
+    // This is more than the agent's pipe holds, so the proxy is stuck in a write and never reads the end of its input.
+    proxy.stdin.take().unwrap().write_all(&[b'\n'; 66 << 10]).unwrap();
+    drop(proxy.stdout.take());
+    assert_no_orphan(&mut proxy);
+    assert_eq!(proxy.wait().unwrap().signal(), Some(15));
+}
+
+#[test]
+fn a_child_that_keeps_writing_does_not_keep_the_proxy_alive() {
+    let (mut proxy, _) = start(&Sandbox::new(), "trap '' TERM; echo up; (while echo more; do :; done) & exit 3");
+    std::io::copy(proxy.stdout.as_mut().unwrap(), &mut std::io::sink()).unwrap();
+    assert_eq!(proxy.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn a_stopped_agent_ends_when_it_is_asked_to() {
+    let (mut proxy, _) = start(&Sandbox::new(), "(kill -s STOP $$; echo stopped) & wait; sleep 60");
+    Command::new("/bin/sh").args(["-c", &format!("kill {}", proxy.id())]).status().unwrap();
+    assert_no_orphan(&mut proxy);
+    assert_eq!(proxy.wait().unwrap().signal(), Some(15));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_agent_in_a_session_of_its_own_does_not_outlive_the_proxy() {
+    for signal in ["TERM", "KILL"] {
+        let (mut proxy, _) = start(&Sandbox::new(), "exec setsid sh -c 'sleep 60 & echo up; wait'");
+        Command::new("/bin/sh").args(["-c", &format!("kill -s {signal} {}", proxy.id())]).status().unwrap();
+        assert_no_orphan(&mut proxy);
+        proxy.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_stream_that_the_agent_closes_is_closed_for_the_editor() {
+    let sandbox = Sandbox::new();
+    let (mut proxy, _) = start(&sandbox, "echo up; exec >&-; read code; exit $code");
+    proxy.stdout.as_mut().unwrap().read_to_end(&mut Vec::new()).unwrap();
+    writeln!(proxy.stdin.as_ref().unwrap(), "7").unwrap();
+    assert_eq!(proxy.wait().unwrap().code(), Some(7));
+
+    let (mut proxy, _) = start(&sandbox, "exec <&-; echo up; sleep 60");
+    let error = std::io::copy(&mut std::io::repeat(b'\n'), proxy.stdin.as_mut().unwrap()).unwrap_err();
+    assert_eq!((error.kind(), proxy.try_wait().unwrap()), (std::io::ErrorKind::BrokenPipe, None));
+    drop(proxy.stdout.take());
+    assert_eq!(proxy.wait().unwrap().signal(), Some(15));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_agent_that_has_closed_its_output_does_not_outlive_the_editor() {
+    let (mut proxy, _) = start(&Sandbox::new(), "echo up; exec >&-; sleep 60");
+    proxy.stdout.take().unwrap().read_to_end(&mut Vec::new()).unwrap();
+    assert_eq!(proxy.wait().unwrap().signal(), Some(15));
+}
+
+#[test]
+fn an_output_that_the_editor_closes_is_closed_for_the_agent() {
+    let (mut proxy, _) = start(&Sandbox::new(), "while echo up; do :; done");
+    let _input = proxy.stdin.take();
+    drop(proxy.stdout.take());
+    assert_eq!(proxy.wait().unwrap().signal(), Some(13));
+}
+
+#[test]
+fn the_agent_inherits_ignored_signals() {
+    let sandbox = Sandbox::new();
+    let script = r#"trap '' HUP INT; exec "$0" proxy -- /bin/sh -c 'kill -s HUP $$; kill -s INT $$; exit 5'"#;
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_offshoot")]).env_clear().env("HOME", sandbox.home());
+    assert_eq!(shell.output().unwrap().status.code(), Some(5));
+}
+
+#[test]
+fn proxies_that_record_to_one_path_each_keep_their_traffic() {
+    let sandbox = Sandbox::new();
+    let read = |name| std::fs::read_to_string(sandbox.home().join(name)).unwrap_or_default();
+    let args = ["proxy", "--record", "log.jsonl", "--", "/bin/cat"];
+    let mut first = sandbox.command(&args).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    while !read("log.jsonl").contains("start") {
+        assert_eq!(first.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    for (text, file) in [("second", "log.2.jsonl"), ("third", "log.3.jsonl")] {
+        assert!(String::from_utf8_lossy(&sandbox.run(&args, text).stderr).contains(file));
+    }
+    writeln!(first.stdin.as_ref().unwrap(), "first").unwrap();
+    first.wait().unwrap();
+    for (text, file) in [("first", "log.jsonl"), ("second", "log.2.jsonl"), ("third", "log.3.jsonl")] {
+        assert!(read(file).contains(text), "{file}");
+    }
+}
+
+#[test]
 fn the_recording_is_private_keeps_its_bytes_and_opens() {
     let sandbox = Sandbox::new();
     let log = sandbox.write("log.jsonl", "an older log that all may read");

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use offshoot_sdk::Side;
@@ -14,20 +14,32 @@ pub(super) struct Forwarder {
     observers: Vec<Arc<ObserverQueue>>,
     /// Set while the forwarder waits for input, and so holds no unwritten bytes.
     reading: AtomicBool,
+    /// The number of bytes written so far. It may wrap around.
+    forwarded: AtomicUsize,
+}
+
+/// Why a forwarder stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stopped {
+    InputEnded,
+    OutputClosed,
 }
 
 impl Forwarder {
     pub fn new(from: Side, observers: &[Arc<ObserverQueue>]) -> Self {
-        Self { from, observers: observers.to_vec(), reading: AtomicBool::new(false) }
+        Self { from, observers: observers.to_vec(), reading: AtomicBool::new(false), forwarded: AtomicUsize::new(0) }
     }
 
-    /// Copies until either end closes. Then it drops both ends, so that the other side sees the close as it would
-    /// without a proxy.
-    pub fn run(&self, mut input: impl Read, mut output: impl Write) {
+    /// Copies until either end closes. The input may report a closed output, as a broken pipe.
+    pub fn run(&self, mut input: impl Read, mut output: impl Write) -> Stopped {
         let mut buffer = vec![0; 64 << 10];
         loop {
             self.reading.store(true, Ordering::Relaxed);
-            let Ok(count @ 1..) = retry_would_block(|| input.read(&mut buffer)) else { return };
+            let count = match retry_would_block(|| input.read(&mut buffer)) {
+                Ok(count @ 1..) => count,
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => return Stopped::OutputClosed,
+                _ => return Stopped::InputEnded,
+            };
             self.reading.store(false, Ordering::Relaxed);
             // Queue the copy before forwarding, or a response could be queued before its request. Observers are woken
             // only after the write, so that they do not delay it.
@@ -39,9 +51,14 @@ impl Forwarder {
                 observer.wake();
             }
             if written.is_err() {
-                return;
+                return Stopped::OutputClosed;
             }
+            self.forwarded.fetch_add(count, Ordering::Relaxed);
         }
+    }
+
+    pub fn forwarded_bytes(&self) -> usize {
+        self.forwarded.load(Ordering::Relaxed)
     }
 
     /// Whether the forwarder is waiting for input at each of 50 checks, 1 ms apart.

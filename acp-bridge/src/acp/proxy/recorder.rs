@@ -1,7 +1,7 @@
 //! Writes the proxied traffic to a recording file, as one JSON line for each message. After a write error it warns once
 //! and stops recording, and the connection continues.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
@@ -10,6 +10,7 @@ use offshoot_sdk::{Connection, Scope, Side, Timestamp};
 use serde_json::value::RawValue;
 
 use super::observer::Observer;
+use super::recording_file;
 use crate::session::recording::RecordedLine;
 
 pub(super) struct Recorder {
@@ -22,7 +23,8 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub fn create(path: PathBuf) -> Self {
-        let file = create_private(&path).inspect_err(|error| warn(&path, error)).ok();
+        let (file, used_path) = open(&path).unzip();
+        let path = used_path.unwrap_or(path);
         let mut recorder =
             Self { path, file: file.map(BufWriter::new), connection: Connection::for_log(Scope::usage()) };
         // Write a first line at once, so that readers can recognise the file's format before any message arrives.
@@ -75,21 +77,12 @@ impl Observer for Recorder {
     }
 }
 
-/// Creates the file so that, on Unix, only its owner can read it.
-fn create_private(path: &Path) -> io::Result<File> {
-    // Remove an old file instead of reusing it. A process that has it open could keep reading after a change of mode.
-    if path.symlink_metadata().is_ok_and(|old| old.is_file()) {
-        let _ = fs::remove_file(path);
+fn open(path: &Path) -> Option<(File, PathBuf)> {
+    let (file, other) = recording_file::create(path).inspect_err(|error| warn(path, error)).ok()?;
+    if let Some(other) = &other {
+        let _ = writeln!(io::stderr(), "offshoot: another proxy records to {path:?}, so this one records to {other:?}");
     }
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.write(true).create(true).truncate(true).open(path)?;
-    #[cfg(unix)]
-    if file.metadata()?.is_file() {
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-    }
-    Ok(file)
+    Some((file, other.unwrap_or_else(|| path.to_owned())))
 }
 
 fn warn(path: &Path, error: &io::Error) {

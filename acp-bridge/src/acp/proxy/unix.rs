@@ -1,108 +1,119 @@
-//! Supervises the agent on Unix. The agent runs in a new process group, to which the proxy forwards signals. A watchdog
-//! shell in that group kills the group when the proxy ends.
+//! Supervises the agent on Unix: forwards signals to it, and stops it when the editor has gone.
 
 use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, ExitStatus};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
-use signal_hook::iterator::Signals;
+use nix::libc::siginfo_t;
+use nix::sys::signal::SigSet;
+use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
+use rustix::process::{Resource, Rlimit, setrlimit};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
-/// The script of the group's first process. It blocks on a pipe from the proxy, and kills the group when the pipe
-/// closes. This works even if the proxy gets `SIGKILL`, which is how some editors stop their agents.
-const WATCHDOG_SCRIPT: &str =
-    "trap '' HUP INT QUIT TERM USR1 USR2; echo; read _; kill -s TERM 0; sleep 1; kill -s KILL 0";
+use super::agent_processes::AgentProcesses;
+use super::streams::EditorStreams;
+
+/// `SIGXFSZ` is caught but not forwarded, so a recording that reaches the file size limit gets a normal error.
+const CAUGHT_SIGNALS: [Signal; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ];
 
 /// How long the agent gets to exit by itself before `SIGTERM`, and then again before `SIGKILL`.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
-pub(super) struct Supervisor(Arc<AgentProcessGroup>);
+const EDITOR_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 
-struct AgentProcessGroup {
-    /// The group's id is the watchdog's process id. The system cannot reuse it until the watchdog has been reaped.
-    watchdog: Mutex<Option<Child>>,
-    signalled: AtomicBool,
+pub(super) struct Supervisor {
+    processes: AgentProcesses,
+    /// When the proxy last received a signal that asks it to exit.
+    signalled_at: Mutex<Option<Instant>>,
 }
 
 impl Supervisor {
-    pub fn spawn(agent: &mut Command) -> io::Result<(Self, Child)> {
-        // `SIGXFSZ` is caught but not forwarded, so a recording that reaches the file size limit gets a normal error.
-        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ])?;
-        let mut watchdog = Command::new("/bin/sh");
-        watchdog.args(["-c", WATCHDOG_SCRIPT]).env_clear().current_dir("/").process_group(0);
-        let mut watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        // Wait for the watchdog's first byte, which shows that it has started to ignore the forwarded signals.
-        if let Some(mut ready) = watchdog.stdout.take() {
-            io::Read::read_exact(&mut ready, &mut [0])?;
-        }
-        agent.process_group(Pid::from_child(&watchdog).as_raw_nonzero().get());
-        let group =
-            Arc::new(AgentProcessGroup { watchdog: Mutex::new(Some(watchdog)), signalled: AtomicBool::new(false) });
-        let supervisor = Self(group.clone());
-        let agent = agent.spawn().inspect_err(|_| supervisor.kill())?;
+    pub fn spawn(agent: &mut Command) -> io::Result<(Arc<Self>, Child)> {
+        // If `SIGCHLD` was inherited as ignored, the system would discard the agent's exit status.
+        signal_hook::flag::register(signal_hook::consts::SIGCHLD, Arc::default())?;
+        // The agent starts before the other handlers are installed, so that it inherits the signals that were ignored,
+        // as by `nohup`. A signal that has a handler would be reset to its default action.
+        let (processes, agent) = AgentProcesses::spawn(agent)?;
+        let signals = SignalsInfo::<WithRawSiginfo>::new(CAUGHT_SIGNALS.map(|signal| signal as i32));
+        let mut signals = signals.inspect_err(|_| processes.kill())?;
+        let supervisor = Arc::new(Self { processes, signalled_at: Mutex::new(None) });
+        let forwarding = supervisor.clone();
         thread::spawn(move || {
-            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-                group.signalled.fetch_or(!matches!(signal, SIGUSR1 | SIGUSR2), Ordering::Relaxed);
-                if let Some(signal) = Signal::from_named_raw(signal) {
-                    group.send(signal);
-                }
+            // The agent has inherited the mask of blocked signals, and decides for itself when to take them.
+            let _ = SigSet::from_iter(CAUGHT_SIGNALS).thread_unblock();
+            for info in signals.forever() {
+                forwarding.forward(&info);
             }
         });
         Ok((supervisor, agent))
     }
 
-    /// Whether the proxy has received a signal that asks it to exit.
-    pub fn was_signalled(&self) -> bool {
-        self.0.signalled.load(Ordering::Relaxed)
+    fn forward(&self, info: &siginfo_t) {
+        match Signal::try_from(info.si_signo) {
+            Ok(SIGXFSZ) | Err(_) => {}
+            Ok(signal @ (SIGUSR1 | SIGUSR2)) => self.processes.send(signal),
+            Ok(signal) => {
+                *self.signalled_at.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+                // The terminal sends Ctrl-C and Ctrl-\ to the whole group. Many agents exit at a second Ctrl-C.
+                let has_arrived =
+                    self.processes.shares_group && matches!(signal, SIGINT | SIGQUIT) && is_from_kernel(info);
+                if !has_arrived {
+                    self.processes.ask_to_exit(signal);
+                }
+            }
+        }
     }
 
-    /// Waits until the editor has also closed the proxy's output, and then stops the agent if it is still running.
-    /// Called after the input from the editor has ended.
-    pub fn stop_when_editor_exits(&self) {
-        let stdout_has_reader = || {
-            let mut output = [PollFd::from_borrowed_fd(rustix::stdio::stdout(), PollFlags::OUT)];
-            let _ = poll(&mut output, Some(&Timespec::default()));
-            !output[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
-        };
-        while stdout_has_reader() {
-            thread::sleep(Duration::from_millis(200));
-        }
-        for signal in [Signal::TERM, Signal::KILL] {
+    /// Whether the proxy has been asked to exit within this time.
+    pub fn was_signalled_within(&self, time: Duration) -> bool {
+        self.signalled_at.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|at| at.elapsed() <= time)
+    }
+
+    /// Starts a thread that waits until the editor has gone, and then stops the agent if it is still running.
+    pub fn stop_when_editor_exits(self: &Arc<Self>, editor: EditorStreams) {
+        let supervisor = self.clone();
+        thread::spawn(move || {
+            while !editor.has_gone() {
+                thread::sleep(EDITOR_CHECK_INTERVAL);
+            }
             thread::sleep(GRACE_PERIOD);
-            self.0.send(signal);
-        }
+            supervisor.terminate();
+            thread::sleep(GRACE_PERIOD);
+            supervisor.processes.send(SIGKILL);
+        });
     }
 
     pub fn terminate(&self) {
-        self.0.send(Signal::TERM);
+        self.processes.ask_to_exit(SIGTERM);
     }
 
     pub fn kill(&self) {
-        self.0.send(Signal::KILL);
-        let watchdog = self.0.watchdog.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if let Some(mut watchdog) = watchdog {
-            let _ = watchdog.wait();
-        }
+        self.processes.kill();
     }
 }
 
-impl AgentProcessGroup {
-    fn send(&self, signal: Signal) {
-        if let Some(watchdog) = &*self.watchdog.lock().unwrap_or_else(PoisonError::into_inner) {
-            let _ = kill_process_group(Pid::from_child(watchdog), signal);
-        }
-    }
+#[cfg(not(target_vendor = "apple"))]
+fn is_from_kernel(info: &siginfo_t) -> bool {
+    cfg!(target_os = "linux") && info.si_code > 0
+}
+
+#[cfg(target_vendor = "apple")]
+fn is_from_kernel(info: &siginfo_t) -> bool {
+    info.si_pid == 0
 }
 
 /// Raises the signal that ended the agent. If this process survives it, returns the exit code that a shell would use.
 pub(super) fn raise_same_signal(status: ExitStatus) -> i32 {
     let signal = status.signal().unwrap_or_default();
-    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    // A core dump of the proxy would replace the agent's.
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    if signal_hook::low_level::emulate_default_handler(signal).is_err() {
+        // The signal is one that the proxy has no handler for, such as a real-time signal.
+        let _ = signal_hook::low_level::raise(signal);
+    }
     128 + signal
 }
