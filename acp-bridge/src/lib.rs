@@ -26,6 +26,7 @@
 //! | read one session | [`Bridge::read`], or a [`Reader`] with a reducer of your own | |
 //! | list the sessions | [`Bridge::sessions`] | |
 //! | sum their tokens and cost | [`Bridge::usage_report`], or [`Bridge::scan_usage`] for each request | |
+//! | make the second list or report fast | `Home::with_cache` | `cache` |
 //! | count only what is new since your last run | [`SessionFile::checkpoint`] | |
 //! | find where something was said | `Bridge::search` | `search` |
 //! | list sessions by their state, or by a file that they changed | `Bridge::list` | `search` |

@@ -19,5 +19,9 @@ impl ScanCache {
         compute()
     }
 
+    pub fn covers(&self, _: &SessionFile) -> bool {
+        false
+    }
+
     pub fn forget_unused(&mut self) {}
 }

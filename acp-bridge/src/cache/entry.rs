@@ -52,10 +52,16 @@ pub(super) fn encode<T: Serialize>(result: &T, inputs: Inputs) -> Option<Vec<u8>
 }
 
 /// The stored result, if all that it depended on is still the same.
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], file: &SessionFile) -> Option<T> {
+///
+/// `own_fingerprint` is that of the session's own file, if the caller has just looked at that file.
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], file: &SessionFile, own_fingerprint: Option<u64>) -> Option<T> {
     let (conditions, result) = postcard::take_from_bytes::<Conditions>(bytes).ok()?;
+    let is_same = |(input, stored): &(Input, u64)| {
+        let is_own = matches!(input, Input::File(path) if path.as_os_str() == file.path().as_os_str());
+        own_fingerprint.filter(|_| is_own).or_else(|| current_fingerprint(input, file)) == Some(*stored)
+    };
     let holds = conditions.not_before.is_none_or(|time| file.home.now().millis() >= time)
-        && conditions.inputs.iter().all(|(input, stored)| current_fingerprint(input, file) == Some(*stored));
+        && conditions.inputs.iter().all(is_same);
     if holds { postcard::from_bytes(result).ok() } else { None }
 }
 

@@ -58,7 +58,7 @@ impl ScanCache {
         let Some((cache, shard, session)) = self.place_of(file) else { return compute() };
         let stored = shard.stored(cache);
         if let Some((range, is_used)) = stored.index.get(&session)
-            && let Some(result) = entry::decode(&stored.bytes[range.clone()], file)
+            && let Some(result) = entry::decode(&stored.bytes[range.clone()], file, file.found_fingerprint)
         {
             is_used.store(true, Ordering::Relaxed);
             return result;
@@ -68,6 +68,11 @@ impl ScanCache {
             shard.new.lock().unwrap_or_else(PoisonError::into_inner).insert(session, bytes);
         }
         result
+    }
+
+    /// Whether this session's results can be cached at all.
+    pub fn covers(&self, file: &SessionFile) -> bool {
+        self.place_of(file).is_some()
     }
 
     /// Call this when the scan has visited every session. The results that it did not use are then outdated.

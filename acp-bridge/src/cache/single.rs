@@ -42,7 +42,7 @@ impl<'a> Slot<'a> {
 
     /// The stored result, if it still holds.
     pub fn get<T: DeserializeOwned>(&self) -> Option<T> {
-        entry::decode(&folder::read(self.cache, self.key)?, self.file)
+        entry::decode(&folder::read(self.cache, self.key)?, self.file, None)
     }
 
     /// Stores a result, unless its inputs say that the session is not finished.

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::newest_first::NewestFirst;
-use crate::cache::{Json, cached};
+use crate::cache::{Json, ScanCache, cached};
 use crate::harness::catch_panic;
 use crate::session::composed;
 use crate::{Bridge, Error, SessionFile};
@@ -117,7 +117,7 @@ impl Bridge {
     /// }
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
-        NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true))
+        NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true), ScanCache::new(self, "listing"))
     }
 
     /// Says why sessions may be missing from [`sessions`](Self::sessions), such as a database that is damaged.

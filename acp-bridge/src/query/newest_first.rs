@@ -8,6 +8,8 @@ use offshoot_sdk::Timestamp;
 use rayon::prelude::*;
 
 use crate::SessionFile;
+use crate::cache::ScanCache;
+use crate::harness::SessionDate;
 use crate::session::SessionKey;
 
 /// How many files are dated at once. One batch is enough for the first page of a home in ordinary use.
@@ -18,7 +20,9 @@ const BATCH: usize = 32;
 pub(super) struct NewestFirst {
     /// The files that have not been opened, with the most recently written last.
     undated: Vec<SessionFile>,
-    dated: BTreeMap<(Reverse<Timestamp>, String, PathBuf), SessionFile>,
+    /// Each file is paired with whether it may belong to another session.
+    dated: BTreeMap<(Reverse<Timestamp>, String, PathBuf), (SessionFile, bool)>,
+    cache: ScanCache,
     /// A session can be stored twice, for example after it was copied to another project. The newer copy counts.
     listed: HashSet<SessionKey>,
     /// The roots that were reached through another of their session's files.
@@ -26,32 +30,59 @@ pub(super) struct NewestFirst {
 }
 
 impl NewestFirst {
-    pub fn new(mut files: Vec<SessionFile>) -> Self {
+    pub fn new(mut files: Vec<SessionFile>, cache: ScanCache) -> Self {
         files.retain(|file| !file.is_empty());
         files.sort_by_key(SessionFile::latest_possible_write);
-        Self { undated: files, dated: BTreeMap::new(), listed: HashSet::new(), reached: HashSet::new() }
+        Self { undated: files, dated: BTreeMap::new(), cache, listed: HashSet::new(), reached: HashSet::new() }
     }
 
-    fn add_dated(&mut self, file: SessionFile) {
+    fn add_dated(&mut self, file: SessionFile, may_have_root: bool) {
         if file.has_conversation() {
-            self.dated.insert((Reverse(file.updated_at()), file.id().to_owned(), file.path().to_owned()), file);
+            let order = (Reverse(file.updated_at()), file.id().to_owned(), file.path().to_owned());
+            self.dated.insert(order, (file, may_have_root));
         }
     }
 
     /// Removes the newest file, after dating every file that could be newer.
-    fn pop_newest(&mut self) -> Option<SessionFile> {
+    fn pop_newest(&mut self) -> Option<(SessionFile, bool)> {
         while let Some(next) = self.undated.last() {
-            let newest = self.dated.first_key_value().map(|(_, file)| file.updated_at());
+            let newest = self.dated.first_key_value().map(|(_, (file, _))| file.updated_at());
             if Some(next.latest_possible_write()) < newest {
                 break;
             }
             // Each batch is larger than all before it, so that a restored home keeps all cores busy.
             let batch = self.undated.split_off(self.undated.len().saturating_sub(BATCH + self.dated.len()));
-            batch.par_iter().for_each(|file| _ = file.updated_at());
-            batch.into_iter().for_each(|file| self.add_dated(file));
+            let may_have_roots: Vec<_> = batch.par_iter().map(|file| date(file, &self.cache)).collect();
+            batch.into_iter().zip(may_have_roots).for_each(|(file, may_have_root)| self.add_dated(file, may_have_root));
+        }
+        if self.undated.is_empty() {
+            self.cache.forget_unused();
         }
         self.dated.pop_first().map(|(_, file)| file)
     }
+}
+
+/// What the cache keeps for a list: the date in milliseconds, whether there is a conversation, and whether the file
+/// belongs to another session.
+type ListingFacts = (Option<i64>, bool, bool);
+
+/// Finds the file's date, and returns whether the file may belong to another session.
+fn date(file: &SessionFile, cache: &ScanCache) -> bool {
+    // Without a cache, the root is looked for only if the file is reached. A database's listing already has both facts.
+    if !cache.covers(file) || !file.has_own_file() {
+        file.date_from(|| file.stored_date());
+        return true;
+    }
+    let (millis, has_conversation, has_root): ListingFacts = cache.cached(file, || {
+        let has_root = file.root().is_some();
+        match file.stored_date() {
+            SessionDate::At(at) => (Some(at.millis()), true, has_root),
+            date => (None, date != SessionDate::NoConversation, has_root),
+        }
+    });
+    let undated = if has_conversation { SessionDate::Unknown } else { SessionDate::NoConversation };
+    file.date_from(|| millis.map_or(undated, |millis| SessionDate::At(Timestamp::from_millis(millis))));
+    has_root
 }
 
 impl Iterator for NewestFirst {
@@ -59,12 +90,12 @@ impl Iterator for NewestFirst {
 
     fn next(&mut self) -> Option<SessionFile> {
         loop {
-            let file = self.pop_newest()?;
-            match file.root() {
+            let (file, may_have_root) = self.pop_newest()?;
+            match may_have_root.then(|| file.root()).flatten() {
                 None if self.listed.insert(file.key()) => return Some(file),
                 // A session that goes on in another file is newer than the time of its first file suggests.
                 Some(root) if !self.listed.contains(&root.key()) && self.reached.insert(root.path().to_owned()) => {
-                    self.add_dated(root);
+                    self.add_dated(root, true);
                 }
                 _ => {}
             }

@@ -12,6 +12,7 @@ use super::detect::FileFormat;
 use super::export::ExportFeed;
 use super::key::SessionKey;
 use crate::Home;
+use crate::disk::inputs::file_fingerprint;
 use crate::harness::kit::stable_hash;
 use crate::harness::{ContentsKind, Format, Harness, SessionDate, StoredSession, catch_panic, first_cwd, with_store};
 
@@ -28,6 +29,9 @@ pub struct SessionFile {
     date: OnceLock<SessionDate>,
     /// The file's length, or the revision that the store gave.
     revision: u64,
+    /// The fingerprint of the session's own file as it was found, with which the cache saves a system call.
+    #[cfg_attr(not(feature = "cache"), allow(dead_code))]
+    pub(crate) found_fingerprint: Option<u64>,
     /// The session that was chosen among those of an ACP log.
     wanted: Option<WantedSession>,
 }
@@ -51,16 +55,28 @@ impl SessionFile {
     }
 
     fn new(format: FileFormat, stored: StoredSession, home: &Home) -> io::Result<Self> {
+        let mut found_fingerprint = None;
         let (modified, write_bound, revision) = match stored.version {
             Some((modified, revision)) => (modified, modified, revision),
             None => {
                 let metadata = stored.path().metadata()?;
+                found_fingerprint = Some(file_fingerprint(Some(&metadata)));
                 let modified = metadata.modified()?.into();
                 (modified, write_bound(stored.path(), &metadata, home).max(modified), metadata.len())
             }
         };
         let date = OnceLock::new();
-        Ok(Self { format, home: home.clone(), stored, modified, write_bound, date, revision, wanted: None })
+        Ok(Self {
+            format,
+            home: home.clone(),
+            stored,
+            modified,
+            write_bound,
+            date,
+            revision,
+            found_fingerprint,
+            wanted: None,
+        })
     }
 
     /// The session's id as its store lists it. For a log, the file's name without its extension, unless a session
@@ -120,13 +136,21 @@ impl SessionFile {
     }
 
     fn date(&self) -> SessionDate {
-        *self.date.get_or_init(|| {
-            let Some(harness) = self.stored_by() else { return SessionDate::Unknown };
-            match catch_panic(|| with_store(harness.as_ref(), |store| store.date(&self.stored))) {
-                Ok(SessionDate::At(at)) if at > self.home.now().max(self.write_bound) => SessionDate::Unknown,
-                date => date.unwrap_or(SessionDate::Unknown),
-            }
+        self.date_from(|| self.stored_date())
+    }
+
+    /// The date, which `stored_date` gives if it is not known yet. A list can take that from the cache.
+    pub(crate) fn date_from(&self, stored_date: impl FnOnce() -> SessionDate) -> SessionDate {
+        *self.date.get_or_init(|| match stored_date() {
+            SessionDate::At(at) if at > self.home.now().max(self.write_bound) => SessionDate::Unknown,
+            date => date,
         })
+    }
+
+    /// The date as the store gives it, even if that is in the future.
+    pub(crate) fn stored_date(&self) -> SessionDate {
+        let Some(harness) = self.stored_by() else { return SessionDate::Unknown };
+        catch_panic(|| with_store(harness.as_ref(), |store| store.date(&self.stored))).unwrap_or(SessionDate::Unknown)
     }
 
     /// The session's working folder, found without reading the whole session.

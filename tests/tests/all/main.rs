@@ -5,6 +5,7 @@ mod acp_encoder;
 mod acp_recording;
 mod acp_round_trip;
 mod attention;
+mod cache;
 mod chat;
 mod claude;
 mod clocks;

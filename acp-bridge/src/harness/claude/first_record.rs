@@ -24,7 +24,7 @@ records! {
 }
 
 /// What the first record of a transcript that has a `uuid` says about its session.
-#[derive(Clone, Hash)]
+#[derive(Clone, Hash, serde::Serialize, serde::Deserialize)]
 pub(super) struct FirstRecord {
     pub path: PathBuf,
     pub session: Option<String>,

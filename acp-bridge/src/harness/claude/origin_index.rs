@@ -13,6 +13,8 @@ use super::first_record::{FirstRecord, earliest_mtime, modified};
 use super::last_records::conversation_end;
 use super::layout;
 use super::project_index::RESCAN_INTERVAL;
+use super::queries::Query;
+use crate::harness::inputs;
 
 /// A continuation is normally marked as a background session. The origin of a session without that mark is looked for
 /// only if its release can continue sessions and its project has at most this many entries, which keeps lists fast.
@@ -43,7 +45,8 @@ impl OriginIndex {
         // A background session often moves into a worktree, and leaves its origin in the project where it began.
         let first_project = first.project.as_ref().map(|name| own.with_file_name(name));
         let first_project = first_project.filter(|folder| folder != own);
-        self.search(own, first).or_else(|| self.search(&first_project?, first))
+        let search = || self.search(own, first).or_else(|| self.search(&first_project?, first));
+        inputs::query(|| Query::Origin(first.clone()), search)
     }
 
     fn search(&self, folder: &Path, first: &FirstRecord) -> Option<PathBuf> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use offshoot_sdk::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::first_record::FirstRecord;
 use super::project_index::Reach;
 use super::session_state::TeammateName;
 use super::{Claude, process};
@@ -15,6 +16,7 @@ use crate::harness::inputs::{Queries, fingerprint};
 pub(super) enum Query {
     OtherPlaces(PathBuf, Reach),
     Parts(PathBuf),
+    Origin(FirstRecord),
     FlatChildren(PathBuf, String, Option<Timestamp>, bool),
     PaneSession(PathBuf, TeammateName, Option<Timestamp>),
     SameAgentFiles(PathBuf, Option<Timestamp>),
@@ -28,6 +30,7 @@ impl Queries for Claude {
         Some(match serde_json::from_str(query).ok()? {
             Query::OtherPlaces(transcript, reach) => fingerprint(&index.projects.other_places(&transcript, reach)),
             Query::Parts(transcript) => fingerprint(&index.projects.split.parts(&transcript)),
+            Query::Origin(first) => fingerprint(&index.origins.origin_of(&first)),
             Query::FlatChildren(transcript, session, since, growing) => {
                 fingerprint(&index.flat_children(&transcript, &session, since, growing))
             }

@@ -9,6 +9,7 @@ use super::layout;
 use super::project_index::Reach;
 use super::sibling_index::SiblingIndex;
 use crate::harness::SessionDate;
+use crate::harness::inputs;
 use crate::harness::kit::is_safe_name;
 
 /// Far more often than a session is sent to the background. A longer chain is taken for a cycle.
@@ -38,7 +39,7 @@ fn parent_transcript(transcript: &Path, index: &SiblingIndex) -> Option<PathBuf>
         }
         let session = FirstRecord::of(transcript)?.session.filter(|session| is_safe_name(session))?;
         let root = transcript.with_file_name(format!("{session}.jsonl"));
-        return root.metadata().is_ok_and(|root| root.is_file() && root.len() > 0).then_some(root);
+        return inputs::metadata(&root).is_ok_and(|root| root.is_file() && root.len() > 0).then_some(root);
     }
     match FirstRecord::of(transcript) {
         Some(first) => {

@@ -116,6 +116,8 @@ impl SiblingIndex {
     /// starts with `1f3a`.
     pub fn lead_transcript(&self, teammate: &FirstRecord) -> Option<PathBuf> {
         let member = teammate.member.as_ref()?;
+        // The answer depends on the contents of any number of sessions, and few files are a teammate's.
+        inputs::note_volatile();
         let mut sessions = self.first_records(
             &teammate.path,
             SiblingKind::Sessions,

@@ -32,7 +32,7 @@ use std::path::{Path, PathBuf};
 use offshoot_sdk::decode;
 
 use self::root::RootDecoder;
-use super::inputs::{Queries, fingerprint};
+use super::inputs::{self, Queries, fingerprint};
 use super::kit::{conversation_date, first_record, transcripts_under};
 use super::team_files::has_json_string;
 use super::{Decoder, Format, Harness, HookEnvelope, HookSettings, SessionDate, StoredText};
@@ -145,7 +145,7 @@ impl Harness for Qwen {
     fn root_of(&self, transcript: &Path, _: &Home) -> Option<PathBuf> {
         let active = layout::root_of(transcript)?;
         let archived = layout::archived(&active)?;
-        [active, archived].into_iter().find(|root| root.is_file())
+        [active, archived].into_iter().find(|root| inputs::metadata(root).is_ok_and(|root| root.is_file()))
     }
 
     fn queries(&self) -> Option<&dyn Queries> {

@@ -1,6 +1,7 @@
 //! Tests of the Claude Code harness. This file has the helpers that build records and files in Claude Code's formats.
 
 mod accounting;
+mod cache;
 mod content;
 mod continued;
 mod damage;

@@ -11,7 +11,7 @@ use offshoot_sdk::{Status, Timestamp};
 use super::*;
 use crate::support::outline;
 
-fn write_process(home: &Scratch, fields: Value) -> PathBuf {
+pub(super) fn write_process(home: &Scratch, fields: Value) -> PathBuf {
     let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
     let start = stat.rsplit_once(") ").unwrap().1.split(' ').nth(19).unwrap();
     let own = json!({"pid": std::process::id(), "sessionId": SESSION, "procStart": start, "startedAt": at(0), "status": "busy"});

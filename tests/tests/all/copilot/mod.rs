@@ -1,5 +1,6 @@
 //! Tests of the Copilot CLI harness. This file has `Events`, which writes a session's events as Copilot does.
 
+mod cache;
 mod content;
 mod finding;
 mod hooks;

@@ -1,5 +1,6 @@
 //! Tests of Gemini CLI's formats. This file has the builder with which they write small transcripts.
 
+mod cache;
 mod content;
 mod documents;
 mod finding;

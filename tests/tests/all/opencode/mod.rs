@@ -1,5 +1,6 @@
 //! Tests of OpenCode. A [`Script`] lists the writes that OpenCode makes, and is played into each form of its storage.
 
+mod cache;
 mod conversation;
 mod database;
 mod live_sources;
