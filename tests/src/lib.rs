@@ -9,4 +9,5 @@ pub mod huge;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/chat.md")]
+#[doc = include_str!("../../docs/cache.md")]
 struct Manual;

@@ -41,7 +41,7 @@ fn a_session_that_continues_under_another_id_and_in_another_project() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_process_that_opens_a_cached_session_again() {
-    use offshoot_acp_bridge::Cache;
+    use offshoot_acp_bridge::{Cache, Home};
     use offshoot_sdk::{Catalog, Status};
 
     let (home, folder) = (Scratch::new(), Scratch::new());
