@@ -12,8 +12,11 @@ use crate::commands;
 use crate::context::Context;
 use crate::harnesses;
 
+const AFTER_HELP: &str = "A harness is a program that runs coding agents. To try Offshoot without one, run `offshoot demo`.\n\
+                          Finished sessions are cached in your cache folder; OFFSHOOT_CACHE=off switches that off.";
+
 #[derive(Debug, Parser)]
-#[command(name = "offshoot", version, about = about())]
+#[command(name = "offshoot", version, about = about(), after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -64,7 +67,7 @@ pub enum Command {
     /// Relay messages between an editor and an ACP agent, and share the sessions with serve and watch
     Proxy(commands::proxy::Args),
 
-    /// Serve the web interface and its API on this machine
+    /// Serve the web shell and its API on this machine
     Serve(crate::host::ServeOptions),
 
     /// Play sample sessions in a temporary directory, and serve them

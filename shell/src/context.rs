@@ -19,8 +19,9 @@ pub struct Context {
 /// The argument that selects the session to read.
 #[derive(Debug, clap::Args)]
 pub struct Target {
-    /// A session id or id prefix (HARNESS:ID if two harnesses use that id), a transcript file, an ACP log file, or - to
-    /// read a log from standard input [default: the current directory's latest session]
+    /// A session id or id prefix (HARNESS:ID if two harnesses use that id), a file (a transcript, an export, or a log
+    /// of ACP messages, hooks or headless output), or - to read a log from standard input [default: the current
+    /// directory's latest session]
     pub target: Option<PathBuf>,
     /// The id or id prefix of the session to read, in an ACP log that holds several [default: the first that was used]
     #[arg(long, value_name = "ID", requires = "target")]

@@ -21,12 +21,12 @@ pub struct SessionFilter {
     #[arg(long, value_name = "FOLDER")]
     project: Option<PathBuf>,
 
-    /// Include only activity from this time on: 2026-01-31, 2026-01-31T09:30:00Z, or an age such as 3d
+    /// Include only the sessions or requests from this time on: 2026-01-31, 2026-01-31T09:30:00Z, or an age such as 3d
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     #[serde(default, deserialize_with = "deserialize_time")]
     since: Option<Timestamp>,
 
-    /// Include only activity before this time
+    /// Include only the sessions or requests before this time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     #[serde(default, deserialize_with = "deserialize_time")]
     until: Option<Timestamp>,

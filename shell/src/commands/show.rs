@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
 
-    /// Print a Session as JSON, with the blocks of all agents or of --agent
+    /// Print the session as JSON, with the blocks of all agents or of --agent (see `offshoot schema session`)
     #[arg(long)]
     json: bool,
 

@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "since")]
     cursor_file: Option<PathBuf>,
 
-    /// Print a Session without blocks, as JSON
+    /// Print the session as JSON, without its conversation (see `offshoot schema session`)
     #[arg(long)]
     json: bool,
 }

@@ -21,7 +21,7 @@ const TIMED_OUT: u8 = 124;
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Exit status: 0 if the root completed, 3 if it failed, was cancelled or is lost, 4 if input is \
+    after_help = "Exit status: 0 if the main agent completed, 3 if it failed, was cancelled or is lost, 4 if input is \
                         needed (with --or-input), and 124 on a time-out."
 )]
 pub struct Args {

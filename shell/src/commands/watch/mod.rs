@@ -44,8 +44,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     plain: bool,
 
-    /// Print one Patch per line as JSON, beginning with a snapshot. With --all, print one event per line whenever a
-    /// session needs input, is done or has failed
+    /// Print one patch per line as JSON, beginning with a snapshot (see `offshoot schema patch`). With --all, print one
+    /// event per line whenever a session needs input, is done or has failed
     #[arg(long)]
     json: bool,
 
