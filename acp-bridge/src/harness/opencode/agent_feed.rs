@@ -9,7 +9,8 @@ use std::io;
 use std::time::Duration;
 
 use offshoot_sdk::decode::{explain, parse, repair};
-use offshoot_sdk::{Diagnostic, Source, Timestamp};
+use offshoot_sdk::limits::MAX_LINE_BYTES;
+use offshoot_sdk::{Diagnostic, DiagnosticKind, Source, Timestamp};
 
 use super::agent::AgentDecoder;
 use super::launches::Launches;
@@ -116,7 +117,9 @@ impl AgentFeed {
                 break;
             }
             // Decoding at once keeps only a few messages in memory, however long the session is.
-            if self.is_first_read {
+            // A prompt that joins others behind an unfinished reply frees none of them, so they are not searched again.
+            let may_close = self.pending.len() <= 2 || self.pending.back().is_some_and(|last| last.is_reply);
+            if self.is_first_read && may_close {
                 self.emit_closable(launches, out);
             }
         }
@@ -250,6 +253,11 @@ impl AgentFeed {
 
 /// Repairs the text of an object if it needs that. Returns false, and adds the problem, if it is no JSON object.
 fn mend(data: &mut Vec<u8>, problems: &mut Vec<Diagnostic>) -> bool {
+    if data.is_empty() {
+        let message = format!("a record is empty, unreadable or larger than {} MiB", MAX_LINE_BYTES >> 20);
+        problems.push(Diagnostic::new(DiagnosticKind::Damaged, message));
+        return false;
+    }
     let Err(error) = parse::<Part<'_>>(data).map(drop) else { return true };
     match repair(data).filter(|repaired| parse::<Part<'_>>(repaired.as_bytes()).is_ok()) {
         Some(repaired) => *data = repaired.into_bytes(),

@@ -1,6 +1,6 @@
 //! Lists the sessions in OpenCode's databases and JSON files, and opens each with a feed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,9 +16,6 @@ use super::storage::files::{JsonFiles, ProjectCache, id_of};
 use super::storage::{ListedRow, Stamp, Storage};
 use crate::Home;
 use crate::harness::{Contents, SessionDate, Store, StoredSession};
-
-/// OpenCode nests only a few levels deep. The limit ends the search for a root if parents form a circle.
-const MAX_DEPTH: usize = 256;
 
 #[derive(Debug, Default)]
 pub(super) struct OpenCodeStore {
@@ -56,8 +53,8 @@ impl Listing {
     fn new(rows: impl IntoIterator<Item = (PathBuf, ListedRow)>, stamps: Option<[Stamp; 2]>) -> Self {
         let entry = |(path, row): (PathBuf, ListedRow)| (row.session.id.clone(), Entry { path, row, root: None });
         let mut listing = Self { stamps, entries: rows.into_iter().map(entry).collect() };
-        let roots = listing.entries.keys().filter_map(|id| Some((id.clone(), listing.root_of(id)?.to_owned())));
-        for (id, root) in roots.collect::<Vec<_>>() {
+        let roots = listing.roots().into_iter().filter(|(id, root)| id != root);
+        for (id, root) in roots.map(|(id, root)| (id.to_owned(), root.to_owned())).collect::<Vec<_>>() {
             let Some(child) = listing.entries.get_mut(&id) else { continue };
             child.root = Some(root.clone());
             let ListedRow { last_message_at, revision, .. } = child.row;
@@ -69,12 +66,26 @@ impl Listing {
         listing
     }
 
-    /// The highest ancestor that exists. Sessions whose parents form a circle have none, and so are listed as roots.
-    fn root_of(&self, id: &str) -> Option<&str> {
+    /// The highest ancestor of each session, or the session itself. Where parents form a cycle, the smallest id in the
+    /// cycle is the root. Each session is visited once, however deep it is.
+    fn roots(&self) -> HashMap<&str, &str> {
         let parent =
             |id: &str| Some(&**self.entries.get_key_value(self.entries.get(id)?.row.session.parent.as_ref()?)?.0);
-        let ancestors = std::iter::successors(parent(id), |id| parent(id));
-        ancestors.take(MAX_DEPTH).last().filter(|highest| parent(highest).is_none())
+        let mut roots = HashMap::new();
+        let mut visited = HashSet::new();
+        for start in self.entries.keys() {
+            let mut path = Vec::new();
+            let mut id = start.as_str();
+            while visited.insert(id) {
+                path.push(id);
+                // A root is treated as its own parent, which is a cycle of one.
+                id = parent(id).unwrap_or(id);
+            }
+            let cycle = path.iter().copied().skip_while(|earlier| *earlier != id);
+            let root = roots.get(id).copied().or_else(|| cycle.min()).unwrap_or(id);
+            roots.extend(path.into_iter().map(|id| (id, root)));
+        }
+        roots
     }
 }
 

@@ -3,6 +3,7 @@
 mod cache;
 mod conversation;
 mod database;
+mod hostile;
 mod live_sources;
 mod script;
 mod storage;

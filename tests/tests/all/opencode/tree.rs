@@ -138,3 +138,19 @@ fn a_message_from_the_future_does_not_date_its_session() {
     let storage = Storage::of(script.prompt(ROOT, "Go"), Form::Database);
     assert_eq!(storage.home.bridge().find(ROOT).unwrap().updated_at().since(at(0)).as_secs(), 0);
 }
+
+#[test]
+fn each_agent_of_a_deep_chain_or_of_a_cycle_is_counted_once() {
+    for has_cycle in [false, true] {
+        let ids: Vec<_> = (0..300).map(|level| format!("ses_{level:03}")).collect();
+        let mut script = Script::new();
+        script.session(&ids[0], if has_cycle { json!({"parentID": ids[2]}) } else { json!({}) });
+        for pair in ids.windows(2) {
+            script.child(&pair[0], &pair[1]).prompt(&pair[1], "Go").reply(&pair[1]).finish(&pair[1], "stop", 1);
+        }
+        let storage = Storage::of(&script, Form::DatabaseWithoutLog);
+        let sessions: Vec<_> = storage.home.bridge().sessions().map(|file| file.id().to_owned()).collect();
+        assert_eq!(sessions, ["ses_000"]);
+        assert_eq!(storage.home.bridge().scan_usage().flat_map(|spending| spending.requests).count(), 299);
+    }
+}

@@ -207,8 +207,11 @@ pub(in super::super) fn id_of(path: &Path) -> String {
 
 fn read_object(path: &Path) -> io::Result<Vec<u8>> {
     // Opening something that is not a regular file, such as a FIFO, could block for ever.
-    if !inputs::metadata(path)?.is_file() {
+    let metadata = inputs::metadata(path)?;
+    if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
+    } else if metadata.len() > MAX_LINE_BYTES as u64 {
+        return Err(io::ErrorKind::FileTooLarge.into());
     }
     let mut data = Vec::new();
     inputs::note_outcome(File::open(path))?.take(MAX_LINE_BYTES as u64).read_to_end(&mut data)?;

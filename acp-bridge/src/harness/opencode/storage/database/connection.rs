@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use offshoot_sdk::Timestamp;
+use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
@@ -44,6 +45,8 @@ impl ReadOnlyConnection {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(uri, flags).map_err(to_io)?;
         connection.busy_timeout(BUSY_TIMEOUT).map_err(to_io)?;
+        // A view in the place of a table could compute rows without end.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false).map_err(to_io)?;
         Ok(Self { path: path.to_owned(), connection, assumed })
     }
 
@@ -72,6 +75,14 @@ impl ReadOnlyConnection {
     pub fn has_table(&mut self, name: &str) -> io::Result<bool> {
         let query = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?";
         Ok(!self.rows(query, [name], |_| Some(()))?.is_empty())
+    }
+}
+
+/// Turns the error of a query that met a damaged page into `None`.
+pub(super) fn unless_damaged<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => Ok(None),
+        result => result.map(Some),
     }
 }
 
@@ -111,6 +122,7 @@ fn to_io(error: rusqlite::Error) -> io::Error {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
                 io::Error::new(io::ErrorKind::WouldBlock, error)
             }
+            Some(ErrorCode::DatabaseCorrupt) => io::Error::new(io::ErrorKind::InvalidData, error),
             Some(ErrorCode::CannotOpen) => io::Error::other("unable to open the database file"),
             _ => io::Error::other(error),
         },

@@ -5,6 +5,7 @@
 
 mod connection;
 mod event_log;
+mod listing;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 use rusqlite::{Params, Row};
 
 pub(in super::super) use self::connection::stamps;
-use self::connection::{ReadOnlyConnection, bytes, number, text, time};
+use self::connection::{ReadOnlyConnection, bytes, number, text, time, unless_damaged};
 use super::super::records::SessionObject;
 use super::{Changes, ListedRow, LogPosition, MessageRows, SessionRow, Stamp, Storage};
 
@@ -55,24 +56,8 @@ impl Database {
         if !database.connection()?.has_table("session")? {
             return Ok(Vec::new());
         }
-        let log_position =
-            if database.has_event_log { "(SELECT seq FROM event_sequence WHERE aggregate_id = s.id)" } else { "NULL" };
-        let query = format!(
-            "SELECT s.id, s.parent_id, s.directory, s.version, s.time_created, s.time_updated,
-                    m.time_created AS message_created, m.time_updated AS message_updated,
-                    CASE WHEN json_valid(m.data) THEN m.data ->> '$.time.completed' END AS message_completed,
-                    coalesce({log_position}, (SELECT max(time_updated) FROM part WHERE message_id = m.id)) AS position
-             FROM session s LEFT JOIN message m
-               ON m.id = (SELECT id FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)"
-        );
-        database.rows(&query, (), |row| {
-            let versions = ["time_updated", "message_updated", "position"].map(|name| number(row, name).unwrap_or(0));
-            Some(ListedRow {
-                session: session_row(row)?,
-                last_message_at: time(row, "message_completed").or_else(|| time(row, "message_created")),
-                revision: versions.into_iter().fold(0, u64::wrapping_add),
-            })
-        })
+        let has_event_log = database.has_event_log;
+        listing::sessions(database.connection()?, has_event_log)
     }
 
     fn connection(&mut self) -> io::Result<&mut ReadOnlyConnection> {
@@ -155,15 +140,15 @@ impl Storage for Database {
     }
 
     fn message(&mut self, _: &str, id: &str) -> io::Result<Option<MessageRows>> {
-        // An object that is too large is left empty, and is then reported like any other that cannot be parsed.
+        // An object that is too large or on a damaged page is left empty, and is then reported as unreadable.
         let object = |row: &Row<'_>| bytes(row, "data").unwrap_or_default().to_vec();
         // The message is read before its parts, so a message that has ended comes with all of them.
         let query = "SELECT iif(octet_length(data) <= ?2, data, NULL) AS data FROM message WHERE id = ?1";
-        let Some(data) = self.rows(query, (id, MAX_LINE_BYTES), |row| Some(object(row)))?.pop() else {
-            return Ok(None);
-        };
+        let rows = unless_damaged(self.rows(query, (id, MAX_LINE_BYTES), |row| Some(object(row))))?;
+        let Some(data) = rows.map_or(Some(Vec::new()), |mut rows| rows.pop()) else { return Ok(None) };
         let query = "SELECT id, iif(octet_length(data) <= ?2, data, NULL) AS data FROM part WHERE message_id = ?1";
-        let parts = self.rows(query, (id, MAX_LINE_BYTES), |row| Some((text(row, "id")?, object(row))))?;
+        let parts = self.rows(query, (id, MAX_LINE_BYTES), |row| Some((text(row, "id")?, object(row))));
+        let parts = unless_damaged(parts)?.unwrap_or_else(|| vec![Default::default()]);
         Ok(Some(MessageRows { id: id.to_owned(), data, parts }))
     }
 
