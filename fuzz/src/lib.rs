@@ -1,10 +1,24 @@
 //! Helpers that the fuzz targets share. They pass input to a decoder, reduce the events, and assert the invariants that
 //! every session must satisfy.
 
+mod mutate;
+
 use std::collections::HashSet;
 
 use offshoot_acp_bridge::{Bridge, Home, Log};
 use offshoot_sdk::{Event, Reducer, Scope, Session, Timestamp};
+
+pub use self::mutate::mutate;
+
+/// Makes a target use [`mutate`].
+#[macro_export]
+macro_rules! mutate_as_json_lines {
+    () => {
+        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::mutate(data, size, max_size, seed)
+        });
+    };
+}
 
 /// Decodes and reduces `data` in the usage, tree and full scopes. `first_record` is passed first, and selects the
 /// decoder.

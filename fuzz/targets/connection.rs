@@ -3,6 +3,7 @@
 
 use offshoot_sdk::{Connection, Scope, Side, Timestamp};
 
+offshoot_fuzz::mutate_as_json_lines!();
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut connection = Connection::new();
     let mut sessions = Vec::new();

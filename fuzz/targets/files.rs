@@ -6,7 +6,7 @@ use offshoot_acp_bridge::{Bridge, Home, Reader};
 use offshoot_sdk::Scope;
 
 /// The file names for each harness. The input's first byte selects the harness. The root's transcript comes first.
-const LAYOUTS: [(u8, &[&str]); 3] = [
+const LAYOUTS: [(u8, &[&str]); 6] = [
     (
         b'c',
         &[
@@ -39,8 +39,29 @@ const LAYOUTS: [(u8, &[&str]); 3] = [
             ".codex/session_index.jsonl",
         ],
     ),
+    (
+        b'g',
+        &[
+            ".gemini/tmp/p/chats/session-2026-03-01T10-00-s.jsonl",
+            ".gemini/tmp/p/chats/s/a.jsonl",
+            ".gemini/tmp/p/chats/session-2026-03-01T09-00-s.json",
+            ".gemini/projects.json",
+        ],
+    ),
+    (b'p', &[".copilot/session-state/s/events.jsonl", ".copilot/session-state/s/workspace.yaml"]),
+    (
+        b'o',
+        &[
+            ".local/share/opencode/storage/session/p/ses_s.json",
+            ".local/share/opencode/storage/session/p/ses_a.json",
+            ".local/share/opencode/storage/message/ses_s/msg_1.json",
+            ".local/share/opencode/storage/part/msg_1/prt_1.json",
+            ".local/share/opencode/storage/part/msg_1/prt_2.json",
+        ],
+    ),
 ];
 
+offshoot_fuzz::mutate_as_json_lines!();
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((_, names)) = LAYOUTS.iter().find(|(key, _)| data.first() == Some(key)) else { return };
     let lines: Vec<&[u8]> = data.split_inclusive(|&byte| byte == b'\n').collect();
@@ -53,7 +74,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let bridge = Bridge::new(Home::at(home.path()));
     for file in bridge.sessions() {
         let mut events = Vec::new();
-        Reader::new(&file, Scope::full()).read_to_end(&mut events).expect("only a file that is gone is an error");
+        Reader::new(&file, Scope::full()).read_to_end(&mut events).expect("a listed session can be read");
         offshoot_fuzz::reduce(Scope::full(), events);
     }
 });

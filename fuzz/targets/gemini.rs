@@ -1,6 +1,7 @@
 //! Fuzzes the decoder of Gemini CLI transcripts.
 #![no_main]
 
+offshoot_fuzz::mutate_as_json_lines!();
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     offshoot_fuzz::decode_after(r#"{"sessionId":"s","projectHash":"p","startTime":""}"#, data);
 });

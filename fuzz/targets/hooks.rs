@@ -11,6 +11,7 @@ const FIRST_RECORDS: [&str; 6] = [
     r#"{"hook_event_name":"Stop","session_id":"s","timestamp":"2026-01-01T00:00:00Z","cwd":"/w"}"#,
 ];
 
+offshoot_fuzz::mutate_as_json_lines!();
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for first_record in FIRST_RECORDS {
         offshoot_fuzz::decode_after(first_record, data);
