@@ -18,6 +18,7 @@ mod proxy;
 #[cfg(target_os = "linux")]
 mod proxy_terminal;
 mod reading;
+mod release_0_1;
 mod schemas;
 mod search;
 mod sessions;
