@@ -84,6 +84,11 @@ test('a sidecar ends when its app crashes', { timeout: 60_000 }, async () => {
   await untilStopped(url);
 });
 
+test("the binary's package has the licences of its grammars", () => {
+  const folder = join(project.cwd, 'node_modules/@offshoot', `${process.platform}-${process.arch}`);
+  assert.match(readFileSync(join(folder, 'THIRD-PARTY-LICENSES.txt'), 'utf8'), /Permission is hereby granted/);
+});
+
 test('a missing package is named', () => {
   const launcher = spawnSync('npx', ['--offline', 'offshoot', 'ls'], install(/^offshoot-\d/));
   assert.match(launcher.stderr, new RegExp(`@offshoot/${process.platform}-${process.arch} with the binary is missing`));

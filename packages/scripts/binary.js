@@ -20,6 +20,8 @@ export function packBinary(destination) {
   const platform = join(STAGING, PLATFORM);
   mkdirSync(platform, { recursive: true });
   copyFileSync(binary, join(platform, BINARY_NAME));
+  // The binary contains grammars whose licences must accompany it.
+  writeFileSync(join(platform, 'THIRD-PARTY-LICENSES.txt'), `${run(binary, ['licenses'], { stdio: 'pipe' })}\n`);
   const platformManifest = {
     name: packageOf(PLATFORM),
     version,

@@ -76,6 +76,9 @@ pub enum Command {
     /// Print a JSON Schema
     Schema(commands::schema::Args),
 
+    /// Print the licences of the grammars that colour code
+    Licenses,
+
     /// Print completions for a shell
     Completions {
         /// The shell to print completions for
@@ -121,6 +124,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Serve(options) => commands::serve::run(&context, options)?,
         Command::Demo(args) => commands::demo::run(&context, args)?,
         Command::Schema(args) => commands::schema::run(args)?,
+        Command::Licenses => commands::licenses::run()?,
         Command::Completions { shell } => print_completions(shell)?,
     }
     Ok(ExitCode::SUCCESS)

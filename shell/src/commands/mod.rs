@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod export;
 pub mod hook;
 pub mod hooks;
+pub mod licenses;
 pub mod ls;
 pub mod proxy;
 pub mod schema;

@@ -147,3 +147,9 @@ fn completions_know_the_flags() {
         assert!(Sandbox::new().text(&["completions", shell], "").contains("exit-with-stdin"), "{shell}");
     }
 }
+
+#[test]
+fn the_licences_of_the_grammars_are_printed() {
+    let text = Sandbox::new().text(&["licenses"], "");
+    assert!(text.contains("TypeScript") && text.contains("Permission is hereby granted"), "{text}");
+}
