@@ -63,7 +63,7 @@ impl Tracked {
     pub fn position(&self) -> Option<FilePosition> {
         match self {
             Self::Lines(lines) => lines.position(),
-            _ => Some(FilePosition { offset: self.sequence()?.highest?, first_record: 0 }),
+            _ => Some(FilePosition { offset: self.sequence()?.highest?, first_record: 0, mark: None }),
         }
     }
 
@@ -169,7 +169,7 @@ impl FileSet {
                 Tracked::Document(document) if is_own_file => document.read_required(&mut out),
                 Tracked::Document(document) => document.read_optional(&mut out),
                 Tracked::Feed(feed) => feed.read(&mut out),
-                Tracked::Folder(folder) => folder.read(&mut out).map(|()| Progress::CaughtUp),
+                Tracked::Folder(folder) => folder.read(&mut out),
                 Tracked::Probe(slot) => {
                     if let Some(probe) = slot
                         && !probe(&mut out)

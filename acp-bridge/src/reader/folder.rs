@@ -5,6 +5,7 @@ use std::io;
 
 use foldhash::HashSet;
 
+use super::Progress;
 use crate::disk::inputs;
 use crate::harness::{EntryHandler, Output};
 
@@ -20,10 +21,13 @@ impl FolderListing {
     }
 
     /// Reads what is new. An error is returned only the first time; later reads try the folder again without reporting.
-    pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<()> {
+    ///
+    /// A diagnostic cannot be taken back, so the reader becomes stale when the error has passed.
+    pub fn read(&mut self, out: &mut Output<'_>) -> io::Result<Progress> {
         let mut new = match inputs::names_in(out.path) {
+            Ok(_) if self.reported && out.following => return Ok(Progress::Stale),
             Ok(names) => names,
-            Err(_) if self.reported => return Ok(()),
+            Err(_) if self.reported => return Ok(Progress::CaughtUp),
             Err(error) => {
                 self.reported = true;
                 return Err(error);
@@ -35,6 +39,6 @@ impl FolderListing {
             (self.handler)(&out.path.join(&name), out);
             self.seen.insert(name);
         }
-        Ok(())
+        Ok(Progress::CaughtUp)
     }
 }

@@ -1,52 +1,51 @@
-//! Reads a JSON Lines file that may grow. Each read decodes only the new lines, and detects a file that was cut or
-//! replaced.
+//! Reads a JSON Lines file that may grow. Each read decodes only the new lines, and detects a file that was cut,
+//! rewritten or replaced.
 
 use std::io::{self, Read};
+use std::time::Duration;
 
-use offshoot_sdk::decode::{explain, repair};
-use offshoot_sdk::{AgentId, DiagnosticKind, Event};
-
+use super::read_bytes::{ReadBytes, has_mark};
+use super::record_decoder::RecordDecoder;
 use super::{CHUNK_BYTES, Progress};
-use crate::disk::{FileStamp, Record, RecordSplitter, is_absence, is_compressed, open};
-use crate::harness::kit::stable_hash;
-use crate::harness::{Decoder, Output, ReadTask, Sequence};
+use crate::disk::{FileStamp, RecordSplitter, is_absence, is_compressed, open};
+use crate::harness::{Decoder, Output, ReadTask};
 use crate::session::cursor::FilePosition;
 
-/// How much of the first record, and of the last bytes read, is compared to see whether a file was rewritten or has
-/// grown.
-const SAMPLE_BYTES: usize = 256;
+/// The times of files advance in steps of some milliseconds. A file that was written this recently can be written again
+/// and keep its stamp.
+const SETTLING_TIME: Duration = Duration::from_millis(20);
 
 pub(crate) struct LinesFile {
     records: RecordDecoder,
     splitter: Box<RecordSplitter>,
     /// The file as it was last read to its end.
     stamp: Option<FileStamp>,
-    /// The last bytes that were read.
-    tail: Vec<u8>,
+    bytes: ReadBytes,
+    /// The file was read from its start just after a write, so a rewrite may still have been going on.
+    is_unsettled: bool,
     /// The decoder is holding records back, and must be called again even if the file does not grow.
     pub wants_poll_again: bool,
-    reported: bool,
+    reported: Option<Problem>,
 }
 
-struct RecordDecoder {
-    decoder: Box<dyn Decoder>,
-    since: Option<FilePosition>,
-    first: Option<u64>,
-    /// The highest number that the decoder has given to a record with `Output::set_sequence`. A cursor then stores such
-    /// a number in place of the offset, which lets it outlast a harness that cuts its file and writes on.
-    highest_sequence: Option<u64>,
+#[derive(Clone, Copy, PartialEq)]
+enum Problem {
+    /// An error that may pass, such as a lack of file descriptors or of permission.
+    Unreadable,
+    /// The file was missing in a final read, or its compressed data is damaged.
+    Lasting,
 }
 
 impl LinesFile {
     pub fn new(decoder: Box<dyn Decoder>, since: Option<FilePosition>) -> Self {
-        let records = RecordDecoder { decoder, since, first: None, highest_sequence: None };
         Self {
-            records,
+            records: RecordDecoder::new(decoder, since),
             splitter: Box::default(),
             stamp: None,
-            tail: Vec::new(),
+            bytes: ReadBytes::default(),
+            is_unsettled: false,
             wants_poll_again: false,
-            reported: false,
+            reported: None,
         }
     }
 
@@ -58,11 +57,15 @@ impl LinesFile {
     pub fn position(&self) -> Option<FilePosition> {
         let counted = self.records.since.map_or(0, |position| position.offset);
         let offset = self.records.highest_sequence.map_or(self.splitter.offset(), |highest| highest.max(counted));
-        Some(FilePosition { offset, first_record: self.records.first? })
+        let mark = if self.records.highest_sequence.is_none() { self.bytes.mark(offset) } else { None };
+        Some(FilePosition { offset, first_record: self.records.first?, mark })
     }
 
     /// Reads what is new. An error is returned only the first time; later reads try the file again without reporting.
+    ///
+    /// A diagnostic cannot be taken back, so the reader becomes stale when the error has passed.
     pub fn read(&mut self, required: bool, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
+        let is_first_read = self.stamp.is_none();
         let outcome =
             FileStamp::of(out.path).and_then(|stamp| self.read_to(stamp.ok_or(io::ErrorKind::NotFound)?, buffer, out));
         out.line = None;
@@ -71,45 +74,83 @@ impl LinesFile {
             Err(error) if is_absence(&error) && self.stamp.is_some() => Ok(Progress::Stale),
             Err(error) if required => Err(error),
             Err(error) if is_absence(&error) => {
-                if !out.following && !self.reported {
-                    self.reported = true;
+                if out.following && self.reported == Some(Problem::Unreadable) {
+                    return Ok(Progress::Stale);
+                }
+                if !out.following && self.reported.is_none() {
+                    self.reported = Some(Problem::Lasting);
                     self.records.decoder.missing(out);
                 }
                 Ok(Progress::CaughtUp)
             }
-            Err(_) if self.reported => Ok(Progress::CaughtUp),
             Err(error) => {
-                self.reported = true;
-                Err(error)
+                // A compressed file is not read again while it stays the same, so its error would only seem to pass.
+                let has_failed_to_unpack = is_compressed(out.path) && is_first_read && self.stamp.is_some();
+                let problem = if has_failed_to_unpack { Problem::Lasting } else { Problem::Unreadable };
+                if self.reported.replace(problem).is_none() { Err(error) } else { Ok(Progress::CaughtUp) }
             }
+            Ok(_) if out.following && self.reported == Some(Problem::Unreadable) => Ok(Progress::Stale),
             Ok(progress) => Ok(progress),
         }
     }
 
     fn read_to(&mut self, stamp: FileStamp, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
-        let start = match self.stamp {
-            Some(before) if before == stamp => return Ok(self.reach_end(false, out)),
-            Some(before)
-                if before.identity != stamp.identity || stamp.length < before.length || is_compressed(out.path) =>
-            {
-                return Ok(Progress::Stale);
-            }
-            Some(before) => before.length - self.tail.len() as u64,
-            None => 0,
-        };
-        let mut input = open(out.path, stamp, start)?;
-        let mut overlap = vec![0; self.tail.len()];
-        if input.read_exact(&mut overlap).is_err() || overlap != self.tail {
+        let Some(before) = self.stamp else { return self.read_first(stamp, buffer, out) };
+        if before == stamp && !self.is_unsettled {
+            return Ok(self.reach_end(false, out));
+        }
+        if before.identity != stamp.identity || stamp.length < before.length || is_compressed(out.path) {
             return Ok(Progress::Stale);
         }
-        if self.stamp.replace(stamp).is_none() {
-            self.records.decoder.start(out);
+        if stamp.length == before.length {
+            // The stamp alone proves no rewrite: `touch` changes it too, and an append sets the time before the length.
+            let is_unsettled = was_just_written(stamp);
+            if !self.bytes.are_still_in(out.path, stamp)? {
+                return Ok(Progress::Stale);
+            }
+            self.stamp = Some(stamp);
+            self.is_unsettled = is_unsettled;
+            return Ok(self.reach_end(false, out));
         }
+        self.is_unsettled = false;
+        let mut overlap = vec![0; self.bytes.tail().len()];
+        let mut input = open(out.path, stamp, before.length - overlap.len() as u64)?;
+        if input.read_exact(&mut overlap).is_err() || overlap != self.bytes.tail() {
+            return Ok(Progress::Stale);
+        }
+        self.read_rest(&mut input, before.length, stamp, buffer, out)
+    }
+
+    fn read_first(&mut self, stamp: FileStamp, buffer: &mut Vec<u8>, out: &mut Output<'_>) -> io::Result<Progress> {
+        let mut input = open(out.path, stamp, 0)?;
+        if let Some(mark) = self.records.since.and_then(|position| position.mark) {
+            self.records.has_lost_mark = !has_mark(out.path, stamp, mark).unwrap_or(false);
+        }
+        if out.following && !is_compressed(out.path) {
+            self.bytes.keep_checksum();
+            self.is_unsettled = was_just_written(stamp);
+        }
+        self.stamp = Some(stamp);
+        self.records.decoder.start(out);
+        let progress = self.read_rest(&mut input, 0, stamp, buffer, out)?;
+        self.records.check_unmarked_cursor(self.splitter.offset(), out);
+        Ok(progress)
+    }
+
+    /// Decodes `input`, which begins at the offset `start`.
+    fn read_rest(
+        &mut self,
+        input: &mut dyn Read,
+        start: u64,
+        stamp: FileStamp,
+        buffer: &mut Vec<u8>,
+        out: &mut Output<'_>,
+    ) -> io::Result<Progress> {
         // Most transcripts are small, and clearing a whole chunk for each would cost more than reading it.
         let wanted =
             if is_compressed(out.path) { CHUNK_BYTES } else { (stamp.length - start).min(CHUNK_BYTES as u64) as usize };
         buffer.resize(buffer.len().max(wanted), 0);
-        let mut end = start + overlap.len() as u64;
+        let mut end = start;
         let outcome = loop {
             match input.read(buffer) {
                 Ok(0) => break Ok(()),
@@ -130,8 +171,7 @@ impl LinesFile {
 
     pub fn feed(&mut self, bytes: &[u8], out: &mut Output<'_>) {
         self.splitter.feed(bytes, &mut |record| self.records.decode(record, out));
-        self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(SAMPLE_BYTES)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(SAMPLE_BYTES));
+        self.bytes.add(bytes);
     }
 
     /// Handles a last line that has no newline, and tells the decoder that the end of the file was reached.
@@ -151,48 +191,6 @@ impl LinesFile {
     }
 }
 
-impl RecordDecoder {
-    fn decode(&mut self, found: Record<'_>, out: &mut Output<'_>) -> serde_json::Result<()> {
-        out.line = Some(found.line);
-        out.records_ahead = found.number - found.line;
-        let record = match found.content {
-            Ok(record) => record,
-            Err(problem) => {
-                out.emit(Event::new(AgentId::root(), problem));
-                let is_before_cursor = self.since.is_some_and(|position| found.offset < position.offset);
-                if found.damage.starts_with(b"{") && !is_before_cursor {
-                    self.decoder.damaged(found.damage, out);
-                }
-                return Ok(());
-            }
-        };
-        if self.first.is_none() {
-            self.first = Some(stable_hash(&record[..record.len().min(SAMPLE_BYTES)]));
-            if self.since.is_some_and(|position| position.offset > 0 && Some(position.first_record) != self.first) {
-                self.since = None;
-                out.report(DiagnosticKind::Damaged, "the file was replaced after the cursor, so all of it is counted");
-            }
-        }
-        let counted = self.since.map(|position| position.offset);
-        out.accounted = Some(found.offset) < counted;
-        let mut sequence = Sequence { counted, highest: self.highest_sequence, ..Sequence::default() };
-        let outcome;
-        (outcome, out.accounted) =
-            out.with_sequence(&mut sequence, |out| (try_decode(self.decoder.as_mut(), record, out), out.accounted));
-        self.highest_sequence = sequence.highest;
-        outcome
-    }
-}
-
-/// Passes a record to a decoder. If that fails, the record's text is repaired and tried once more. A record that still
-/// fails becomes a diagnostic.
-pub(crate) fn decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) {
-    if let Err(error) = try_decode(decoder, record, out) {
-        out.emit(Event::new(AgentId::root(), explain(&error)));
-    }
-}
-
-fn try_decode(decoder: &mut dyn Decoder, record: &[u8], out: &mut Output<'_>) -> serde_json::Result<()> {
-    let outcome = decoder.record(record, out);
-    outcome.or_else(|error| repair(record).map_or(Err(error), |repaired| decoder.record(repaired.as_bytes(), out)))
+fn was_just_written(stamp: FileStamp) -> bool {
+    stamp.modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < SETTLING_TIME)
 }

@@ -12,6 +12,8 @@ mod log;
 #[cfg(any(feature = "follow", feature = "hooks"))]
 #[cfg_attr(not(feature = "follow"), allow(dead_code))]
 mod partial_poll;
+mod read_bytes;
+mod record_decoder;
 mod whole;
 
 use std::fmt;
@@ -21,11 +23,11 @@ use offshoot_sdk::event::{Rank, SessionInfo};
 use offshoot_sdk::{AgentId, Diagnostic, DiagnosticKind, Event, EventKind, Scope, Source};
 
 use self::file_set::{FileSet, PathFilter, Tracked};
-#[cfg(feature = "hooks")]
-pub(crate) use self::lines::decode;
 pub use self::log::Log;
 #[cfg(feature = "follow")]
 pub(crate) use self::partial_poll::read_requested;
+#[cfg(feature = "hooks")]
+pub(crate) use self::record_decoder::decode;
 use crate::disk::inputs;
 use crate::harness::Sequence;
 use crate::{Cursor, Error, SessionFile};
@@ -39,7 +41,8 @@ const CHUNK_BYTES: usize = 128 << 10;
 pub enum Progress {
     /// All that is new has been read.
     CaughtUp,
-    /// A transcript was cut, replaced or moved, or new records have changed the meaning of earlier ones.
+    /// A transcript was cut, rewritten or moved, new records have changed the meaning of earlier ones, or a file
+    /// that was reported as unreadable can now be read.
     /// Find the session again, reset the reducer, and read the session from its start with a new reader.
     Stale,
 }

@@ -2,6 +2,7 @@
 //! folders to watch.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use offshoot_sdk::{Event, Scope};
@@ -82,9 +83,49 @@ impl Reader {
             Tracked::Folder(_) => Some(path.as_path()),
             _ => path.parent(),
         });
-        // Windows refuses to rename a folder above a watched one, and a harness renames the folder that is named after
-        // the session when the session moves. So that folder is only polled there.
-        let movable = self.file.path().with_file_name(self.file.id());
-        folders.filter(move |folder| !(cfg!(windows) && folder.starts_with(&movable)))
+        let sessions: Vec<_> = if cfg!(windows) { self.session_names().collect() } else { Vec::new() };
+        folders.filter(move |folder| !is_in_folder_of_any(folder, &sessions))
+    }
+
+    /// The session's id, and the ids in the names of the other transcripts that are not in a session's folder. These
+    /// are continuations and teammates, which have folders of their own.
+    fn session_names(&self) -> impl Iterator<Item = &OsStr> {
+        let id = OsStr::new(self.file.id());
+        let transcripts = self.files.tracked.iter().filter(|(_, tracked)| matches!(tracked, Tracked::Lines(_)));
+        let others = transcripts.filter(move |(path, _)| !is_in_folder_of_any(path, &[id]));
+        others.filter_map(|(path, _)| path.file_stem()).chain([id])
+    }
+}
+
+/// Whether a path is, or lies in, a folder that is named after one of these sessions.
+///
+/// A harness renames such a folder when the session moves to another project, and Windows refuses to rename a folder
+/// above a watched one. So there these folders are only polled.
+fn is_in_folder_of_any(path: &Path, sessions: &[&OsStr]) -> bool {
+    path.iter().any(|name| sessions.contains(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Bridge;
+
+    #[test]
+    fn the_folders_that_move_with_a_session_are_known_in_any_project() {
+        let home = tempfile::tempdir().unwrap();
+        let project = home.path().join(".claude/projects/app");
+        let worktree = home.path().join(".claude/projects/app--claude-worktrees-fix");
+        let record = r#"{"type":"user","uuid":"u","sessionId":"s1","message":{"role":"user","content":"Go"}}"#;
+        for path in [project.join("s1.jsonl"), worktree.join("s1/subagents/agent-a.jsonl")] {
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, record).unwrap();
+        }
+        let mut reader = Reader::new(&Bridge::new(Home::at(home.path())).find("s1").unwrap(), Scope::tree());
+        reader.poll(&mut Vec::new()).unwrap();
+
+        let sessions: Vec<_> = reader.session_names().collect();
+        let is_movable = |folder: PathBuf| is_in_folder_of_any(&folder, &sessions);
+        assert!(is_movable(project.join("s1/subagents")) && is_movable(worktree.join("s1/subagents")));
+        assert!(!is_movable(project) && !is_movable(worktree));
     }
 }

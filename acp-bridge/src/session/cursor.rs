@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::harness::kit::stable_hash;
 
-/// The body is the session's key, three words for each file, and a checksum.
+/// The body is the session's key, three words for each file, and a checksum. A file's [`EndMark`] is written as if it
+/// were another file, under its [`mark_key`]. Release 0.1 has no marks, and passes such an entry on unchanged.
 const WITH_POSITIONS: &str = "v1";
 /// After the session's key, the body also has the number of ids, and the ids. Only a cursor that has ids is written in
 /// this version, so that release 0.1 can read all others.
@@ -39,6 +40,19 @@ pub(crate) struct FilePosition {
     pub offset: u64,
     /// A hash of the first record. It differs when the file was replaced, and stays the same when the file has grown.
     pub first_record: u64,
+    /// `None` in a cursor of release 0.1, and if `offset` is the number of a record.
+    pub mark: Option<EndMark>,
+}
+
+/// A hash of the last bytes before an offset. It differs if the file was cut there, even after it has grown again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct EndMark {
+    pub offset: u64,
+    pub hash: u64,
+}
+
+fn mark_key(file: u64) -> u64 {
+    stable_hash(&file.to_le_bytes())
 }
 
 /// A hash of the file's name without `.zst`. Archiving and compression do not change it.
@@ -48,8 +62,13 @@ pub(crate) fn file_key(path: &Path) -> u64 {
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let positions =
-            self.positions.iter().flat_map(|(file, position)| [*file, position.offset, position.first_record]);
+        let mut positions = Vec::new();
+        for (&file, position) in &self.positions {
+            positions.extend([file, position.offset, position.first_record]);
+            if let Some(mark) = position.mark {
+                positions.extend([mark_key(file), mark.offset, mark.hash]);
+            }
+        }
         let (version, id_count) =
             if self.ids.is_empty() { (WITH_POSITIONS, None) } else { (WITH_IDS, Some(self.ids.len() as u64)) };
         let words = [self.session].into_iter().chain(id_count).chain(self.ids.iter().copied()).chain(positions);
@@ -83,13 +102,20 @@ impl FromStr for Cursor {
         let split_ids =
             || rest.split_first().and_then(|(count, rest)| rest.split_at_checked((*count).try_into().ok()?));
         let (ids, positions) = if version == WITH_IDS { split_ids().ok_or_else(malformed)? } else { (&[][..], rest) };
-        let positions = positions
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[file, offset, first_record]| (file, FilePosition { offset, first_record }));
-        Ok(Self { session, positions: positions.collect(), ids: ids.iter().copied().collect() })
+        Ok(Self { session, positions: parse_positions(positions), ids: ids.iter().copied().collect() })
     }
+}
+
+fn parse_positions(words: &[u64]) -> BTreeMap<u64, FilePosition> {
+    let entries: BTreeMap<_, _> =
+        words.as_chunks().0.iter().map(|&[key, offset, hash]| (key, (offset, hash))).collect();
+    let mark_keys: BTreeSet<_> = entries.keys().map(|&key| mark_key(key)).collect();
+    let mut positions = BTreeMap::new();
+    for (&file, &(offset, first_record)) in entries.iter().filter(|(key, _)| !mark_keys.contains(key)) {
+        let mark = entries.get(&mark_key(file)).map(|&(offset, hash)| EndMark { offset, hash });
+        positions.insert(file, FilePosition { offset, first_record, mark });
+    }
+    positions
 }
 
 impl From<Cursor> for String {

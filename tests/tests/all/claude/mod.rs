@@ -4,6 +4,7 @@ mod accounting;
 mod cache;
 mod content;
 mod continued;
+mod cursors;
 mod damage;
 mod endings;
 mod hooks;

@@ -159,17 +159,47 @@ fn only_new_bytes_are_read() {
     let home = Scratch::new();
     let mut qwen = QwenLines::new("r");
     let path = home.write(CHAT, (0..100).map(|_| qwen.user("early")).collect::<String>());
-    let mut client = Client::new(&follow(&home), Scope::full());
-    client.until(|_| true);
+    let mut reader = Reader::new(&home.bridge().find("s1").unwrap(), Scope::full());
+    let mut reducer = Reducer::new();
+    reader.poll(&mut reducer).unwrap();
     // Corrupt the bytes that were already read, so that reading them again would produce a diagnostic.
     let mut file = File::options().write(true).open(path).unwrap();
     file.seek(SeekFrom::Start(1000)).and_then(|_| file.write_all(&[b'#'; 5000])).unwrap();
     home.append(CHAT, qwen.user("late"));
-    client.until(|session| texts_of(session, "root").last() == Some(&"late"));
-    assert_eq!(
-        (texts_of(&client.session, "root").len(), client.session.diagnostics.len(), client.snapshots),
-        (101, 0, 1)
-    );
+    assert_eq!(reader.poll(&mut reducer).unwrap(), Progress::CaughtUp);
+    let session = reducer.session();
+    assert_eq!((texts_of(&session, "root").len(), session.diagnostics.len()), (101, 0));
+}
+
+#[test]
+fn a_rewrite_of_the_same_length_is_noticed_in_any_file_even_if_its_time_is_set_back() {
+    let home = Scratch::new();
+    let mut paths = Vec::new();
+    for (name, mut qwen) in [(CHAT.to_owned(), QwenLines::new("r")), (child_file("a", "jsonl"), QwenLines::new("a"))] {
+        paths.push(home.write(&name, qwen.user("the word is swordfish") + &qwen.reply(&"Noted. ".repeat(1000))));
+    }
+    let mut client = Client::new(&follow(&home), Scope::full());
+    for (path, agent) in paths.iter().zip(["root", "a"]) {
+        client.until(|session| texts_of(session, agent).first() == Some(&"the word is swordfish"));
+        let masked = fs::read_to_string(path).unwrap().replace("swordfish", "*********");
+        let mut file = File::options().write(true).open(path).unwrap();
+        let modified = file.metadata().unwrap().modified().unwrap();
+        file.write_all(masked.as_bytes()).unwrap();
+        if cfg!(unix) {
+            file.set_modified(modified).unwrap();
+        }
+        client.until(|session| texts_of(session, agent).first() == Some(&"the word is *********"));
+    }
+}
+
+#[test]
+fn a_new_time_alone_does_not_have_the_session_read_again() {
+    let home = Scratch::new();
+    let path = home.write(CHAT, QwenLines::new("r").user("Go"));
+    let mut reader = Reader::new(&home.bridge().find("s1").unwrap(), Scope::full());
+    reader.poll(&mut Vec::new()).unwrap();
+    File::options().write(true).open(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    assert_eq!(reader.poll(&mut Vec::new()).unwrap(), Progress::CaughtUp);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod files;
 mod home;
 mod languages;
 mod panics;
+mod passing_errors;
 mod patch_versions;
 mod proxied;
 mod rereading;
