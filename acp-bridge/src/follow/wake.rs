@@ -1,10 +1,9 @@
 //! `WakeSignal`: wakes a polling thread, and tells it which paths have changed. File events, pushed events and the
 //! request to stop all arrive through it.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
-
-use notify::event::{EventKind, ModifyKind};
 
 use super::lock;
 use crate::live::PollRequest;
@@ -35,17 +34,14 @@ impl WakeSignal {
         self.notify(|_| ());
     }
 
-    pub fn file_event(&self, event: notify::Result<notify::Event>) {
-        let event = event.unwrap_or_default();
-        let entries_changed = match event.kind {
-            // Our own reads cause these events.
-            EventKind::Access(_) => return,
-            EventKind::Modify(kind) => matches!(kind, ModifyKind::Name(_)),
-            _ => true,
-        };
+    /// Wakes the thread for a change to a file. `entries_changed` says that it was created, renamed or deleted.
+    pub fn path_changed(&self, path: PathBuf, entries_changed: bool) {
         self.notify(|request| {
-            request.entries_changed |= entries_changed || request.paths.len() >= MAX_CHANGED_PATHS;
-            request.paths.extend(event.paths.into_iter().take(MAX_CHANGED_PATHS.saturating_sub(request.paths.len())));
+            let is_full = request.paths.len() >= MAX_CHANGED_PATHS;
+            request.entries_changed |= entries_changed || is_full;
+            if !is_full {
+                request.paths.insert(path);
+            }
         });
     }
 

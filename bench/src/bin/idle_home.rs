@@ -2,7 +2,7 @@
 //!
 //!     cargo run --release --bin idle_home -- [SESSIONS] [SECONDS]
 //!
-//! The defaults are 15,000 sessions and 300 seconds, which is long enough to include every periodic scan.
+//! The defaults are 15,000 sessions and 300 seconds, which is long enough to include a periodic scan.
 
 use std::error::Error;
 use std::fs::{self, File};

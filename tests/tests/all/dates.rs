@@ -46,6 +46,27 @@ fn restored_and_stalled_file_times_change_neither_order_nor_date() {
 }
 
 #[test]
+fn a_child_that_grows_while_its_time_stands_still_puts_its_session_to_work() {
+    let home = Scratch::new();
+    set_time(&write(&home, "s1", &[prompt("s1", at(0), "/w")]), 0);
+    let append_to_child = |id: &str, time: Timestamp| {
+        let mut record = prompt(id, time, "/w");
+        record["sessionId"] = "s1".into();
+        record["isSidechain"] = true.into();
+        set_time(&write(&home, "s1/subagents/agent-a", &[record]), 1);
+    };
+    append_to_child("a0", at(1));
+    let monitor = Monitor::new(&home.bridge());
+    assert!(monitor.at_work().sessions.is_empty());
+    // The first scan may come after a write, and would then take the file for an old one. So write more than once.
+    let mut ids = (1..).map(|number| format!("a{number}"));
+    eventually(|| {
+        append_to_child(&ids.next().unwrap(), SystemTime::now().into());
+        !monitor.at_work().sessions.is_empty()
+    });
+}
+
+#[test]
 fn a_record_from_the_future_does_not_pin_its_session_to_the_top() {
     let home = Scratch::new();
     set_time(&write(&home, "ahead", &[prompt("ahead", at(100 * 365 * 86400), "/w")]), 5);

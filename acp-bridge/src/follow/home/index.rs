@@ -1,6 +1,6 @@
 //! `SessionIndex`: where each of a home's stored sessions is, and the cached rows of those that were shown lately.
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -15,15 +15,19 @@ use crate::session::SessionKey;
 #[derive(Debug, Default)]
 pub(super) struct SessionIndex {
     entries: HashMap<SessionKey, IndexEntry>,
-    /// The sessions, newest first. They are sorted only when the order is asked for.
-    order: Option<Arc<[Arc<SessionFile>]>>,
+    /// The sessions, newest first. They are sorted when the order is first asked for, and then kept in order.
+    order: Option<Arc<Vec<Arc<SessionFile>>>>,
     /// The rows of sessions that are not held in memory, each with the value of `uses` when it was last used.
     rows: HashMap<SessionKey, (Arc<CachedRow>, u64)>,
     uses: u64,
-    /// The keys of transcripts that belong to another session, hashed to keep a large home small in memory.
-    children: HashSet<u64>,
+    /// The keys of transcripts that belong to another session.
+    children: HashSet<ChildId>,
     hasher: RandomState,
 }
+
+/// The hash of a child's key, which keeps a large home small in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ChildId(u64);
 
 #[derive(Debug)]
 struct IndexEntry {
@@ -44,8 +48,15 @@ impl SessionIndex {
     pub fn put(&mut self, file: SessionFile) {
         let key = file.key();
         self.rows.remove(&key);
-        self.entries.insert(key, IndexEntry { file: Arc::new(file), search_text: None, may_have_team: None });
-        self.order = None;
+        let file = Arc::new(file);
+        let old = self.entries.insert(key, IndexEntry { file: file.clone(), search_text: None, may_have_team: None });
+        let Some(order) = self.order.as_mut().map(Arc::make_mut) else { return };
+        if let Some(old) = old
+            && let Ok(position) = order.binary_search_by(|other| newer_first(other, &old.file))
+        {
+            order.remove(position);
+        }
+        order.insert(order.partition_point(|other| newer_first(other, &file).is_lt()), file);
     }
 
     /// Removes the sessions that `keep` refuses, and returns whether there were any.
@@ -60,22 +71,29 @@ impl SessionIndex {
         has_shrunk
     }
 
+    pub fn child_id(&self, key: &SessionKey) -> ChildId {
+        ChildId(self.hasher.hash_one(key))
+    }
+
     /// Records that a key is a child's, and returns whether that is new.
-    pub fn add_child(&mut self, key: &SessionKey) -> bool {
-        self.children.insert(self.hasher.hash_one(key))
+    pub fn add_child(&mut self, child: ChildId) -> bool {
+        self.children.insert(child)
+    }
+
+    /// Replaces the known children, so that those whose files are gone are forgotten.
+    pub fn set_children(&mut self, children: HashSet<ChildId>) {
+        self.children = children;
     }
 
     /// Whether this key is known to be a child's. Hooks of a teammate in its own pane give its id as the session's id.
     pub fn is_child(&self, key: &SessionKey) -> bool {
-        self.children.contains(&self.hasher.hash_one(key))
+        self.children.contains(&self.child_id(key))
     }
 
-    pub fn newest_first(&mut self) -> Arc<[Arc<SessionFile>]> {
+    pub fn newest_first(&mut self) -> Arc<Vec<Arc<SessionFile>>> {
         let sorted = || {
             let mut files: Vec<_> = self.entries.values().map(|entry| entry.file.clone()).collect();
-            files.sort_unstable_by(|a, b| {
-                (Reverse(a.updated_at()), a.id(), a.path()).cmp(&(Reverse(b.updated_at()), b.id(), b.path()))
-            });
+            files.sort_unstable_by(|a, b| newer_first(a, b));
             files.into()
         };
         self.order.get_or_insert_with(sorted).clone()
@@ -134,4 +152,9 @@ impl SessionIndex {
         self.uses += 1;
         self.rows.insert(key.clone(), (row, self.uses));
     }
+}
+
+fn newer_first(a: &SessionFile, b: &SessionFile) -> Ordering {
+    let by_name = || (a.id(), a.path(), a.harness()).cmp(&(b.id(), b.path(), b.harness()));
+    b.updated_at().cmp(&a.updated_at()).then_with(by_name)
 }

@@ -94,7 +94,7 @@ impl<'a> RowSource<'a> {
     }
 
     /// The sessions of the index, newest first, and those that are known only from pushed events, oldest first.
-    fn all_sessions(&self) -> (Arc<[Arc<SessionFile>]>, Vec<ListItem>) {
+    fn all_sessions(&self) -> (Arc<Vec<Arc<SessionFile>>>, Vec<ListItem>) {
         let mut table = self.home.table();
         let mut unstored = Vec::new();
         for (key, session) in &table.held {

@@ -19,6 +19,7 @@ mod list;
 mod list_query;
 mod open;
 mod rows;
+mod scan_pace;
 mod scanner;
 mod shared_home;
 mod table;

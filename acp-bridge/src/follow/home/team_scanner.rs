@@ -2,7 +2,7 @@
 //! team would otherwise keep the tasks and members that it had when it was last listed.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,7 +26,7 @@ pub(super) struct TeamScanner {
 struct TeamStore {
     harness: String,
     folder: PathBuf,
-    /// Every team that was seen, by name. A deleted team stays, because its tasks may outlast its other files.
+    /// The teams by name. A deleted team stays for as long as it has any file, because its tasks may outlast the rest.
     teams: HashMap<String, TeamStamp>,
 }
 
@@ -63,7 +63,9 @@ impl TeamScanner {
             let entries = teams_folder(&store.folder).read_dir().into_iter().flatten().flatten();
             let stored = entries.filter_map(|entry| entry.file_name().into_string().ok());
             let listed = self.home.table().listed_teams(&store.harness);
-            for name in stored.chain(listed).filter(|name| is_safe_name(name)) {
+            let names: HashSet<_> = stored.chain(listed).filter(|name| is_safe_name(name)).collect();
+            store.teams.retain(|name, stamp| names.contains(name) || *stamp != TeamStamp::default());
+            for name in names {
                 store.teams.entry(name).or_default();
             }
             let mut changed = Vec::new();

@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::scan_pace::LastScan;
 use super::scanner::HomeScanner;
 use super::shared_home::SharedHome;
 use super::team_scanner::TeamScanner;
@@ -22,14 +23,6 @@ use crate::live::PollRequest;
 
 /// The time between full polls of the followed sessions: from just after a change, to when they are idle.
 const POLL_INTERVAL: RangeInclusive<Duration> = Duration::from_millis(250)..=Duration::from_secs(1);
-/// Each of the three scans of the home may use 1/500 of a core, within the bounds of `SCAN_INTERVAL`.
-const SCAN_CPU_DIVISOR: u32 = 500;
-const SCAN_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(300);
-/// When a file event suggests a new session, listing the home may use 1/20 of a core.
-const URGENT_SCAN_CPU_DIVISOR: u32 = 20;
-/// But that listing waits no longer than this, or than the last one took. A listing is slow when it opens many new
-/// files or the machine is busy, and the next new session must not stay unseen for minutes because of that.
-const MAX_URGENT_PAUSE: Duration = Duration::from_secs(2);
 
 /// How often the list thread runs when nothing wakes it, for the rules that depend on time alone.
 const LIST_INTERVAL: Duration = Duration::from_secs(1);
@@ -82,79 +75,53 @@ fn run_list_thread(home: &SharedHome) {
     }
 }
 
-#[derive(Clone, Copy)]
-struct LastScan {
-    ended: Instant,
-    took: Duration,
-}
-
-impl LastScan {
-    /// Runs a scan and measures it. A panic in a harness ends only this scan.
-    fn run(scan: impl FnOnce()) -> Self {
-        let began = Instant::now();
-        catch_panic(scan).ok();
-        Self { ended: Instant::now(), took: began.elapsed() }
-    }
-
-    fn is_due(self, urgent: bool) -> bool {
-        let mut pause = (self.took * SCAN_CPU_DIVISOR).clamp(*SCAN_INTERVAL.start(), *SCAN_INTERVAL.end());
-        if urgent {
-            pause = pause.min(self.took * URGENT_SCAN_CPU_DIVISOR).min(self.took.max(MAX_URGENT_PAUSE));
-        }
-        self.ended.elapsed() >= pause
-    }
-}
-
 struct ScanThread {
     home: Arc<SharedHome>,
     scanner: HomeScanner,
     last_listing: LastScan,
     last_full_scan: Option<LastScan>,
-    must_list: bool,
     team_scanner: TeamScanner,
     last_team_scan: Option<LastScan>,
     must_scan_teams: bool,
-    /// The folders in which new sessions are likely to appear. `None` when they may have changed.
-    home_folders: Option<HashSet<PathBuf>>,
 }
 
 impl ScanThread {
     fn new(home: Arc<SharedHome>) -> Self {
         let mut scanner = HomeScanner::new(home.clone());
+        scanner.request_listing_of_all();
         let last_listing = LastScan::run(|| {
             scanner.list_sessions();
         });
         home.table().is_scanned = true;
         home.poll_results.signal.wake();
-        // The home is listed once more, for sessions that appear before their folders are watched.
         Self {
             team_scanner: TeamScanner::new(home.clone()),
             home,
             scanner,
             last_listing,
             last_full_scan: None,
-            must_list: true,
             last_team_scan: None,
             must_scan_teams: false,
-            home_folders: None,
         }
     }
 
     fn run(mut self) {
         let results = self.home.poll_results.clone();
         let mut scheduler = PollScheduler::new(results.signal.clone(), POLL_INTERVAL);
+        scheduler.watch(self.folders());
         while let Some(request) = scheduler.next() {
             self.schedule_polls(&request);
             if request.poll_all {
                 scheduler.add_idle_time(Duration::from_micros(results.idle_micros.swap(0, Ordering::Relaxed)));
             }
-            scheduler.record_poll(&request, results.found_anything.swap(false, Ordering::Relaxed) || self.must_list);
+            let found = results.found_anything.swap(false, Ordering::Relaxed);
+            scheduler.record_poll(&request, found || self.scanner.must_list() || self.scanner.is_awaiting_commit());
             self.scan(&request);
             self.scan_teams(&request);
             // This loads the sessions that the scan has started to follow.
             self.schedule_polls(&PollRequest::default());
             let folders_changed = results.folders_changed.swap(false, Ordering::Relaxed);
-            if folders_changed || request.entries_changed || self.home_folders.is_none() {
+            if folders_changed || request.entries_changed {
                 scheduler.watch(self.folders());
             }
         }
@@ -183,25 +150,37 @@ impl ScanThread {
     fn scan(&mut self, request: &PollRequest) {
         self.scanner.start_round();
         for path in &request.paths {
-            self.must_list |= catch_panic(|| self.scanner.check_path(path, request.entries_changed)).unwrap_or(false);
+            catch_panic(|| self.scanner.check_path(path, request.entries_changed)).ok();
         }
-        if self.last_listing.is_due(self.must_list) {
-            self.must_list = false;
+        catch_panic(|| self.scanner.check_shared_files()).ok();
+        if request.paths.is_empty() && request.entries_changed {
+            // The system has lost events.
+            self.scanner.request_listing_of_all();
+        }
+        self.list_if_requested();
+        let is_first = self.last_full_scan.is_none();
+        if self.last_full_scan.is_none_or(|scan| scan.is_due(self.scanner.file_count())) {
+            self.last_full_scan = Some(LastScan::run(|| self.scanner.scan_all_transcripts(is_first)));
+            self.list_if_requested();
+        }
+    }
+
+    fn list_if_requested(&mut self) {
+        if self.scanner.must_list() && self.last_listing.allows_urgent_scan() {
             self.last_listing = LastScan::run(|| {
                 if self.scanner.list_sessions() {
-                    self.home_folders = None;
+                    self.home.poll_results.folders_changed.store(true, Ordering::Relaxed);
                 }
             });
-        }
-        if self.last_full_scan.is_none_or(|scan| scan.is_due(false)) {
-            let is_first = self.last_full_scan.is_none();
-            self.last_full_scan = Some(LastScan::run(|| self.scanner.scan_all_transcripts(is_first)));
         }
     }
 
     fn scan_teams(&mut self, request: &PollRequest) {
         self.must_scan_teams |= request.paths.iter().any(|path| self.team_scanner.is_team_path(path));
-        if self.last_team_scan.is_none_or(|scan| scan.is_due(self.must_scan_teams)) {
+        let is_due = |scan: LastScan| {
+            scan.is_due(self.scanner.file_count()) || (self.must_scan_teams && scan.allows_urgent_scan())
+        };
+        if self.last_team_scan.is_none_or(is_due) {
             self.must_scan_teams = false;
             self.last_team_scan = Some(LastScan::run(|| {
                 if self.team_scanner.scan() {
@@ -212,8 +191,8 @@ impl ScanThread {
         }
     }
 
-    fn folders(&mut self) -> HashSet<PathBuf> {
-        let mut folders = self.home_folders.get_or_insert_with(|| self.scanner.folders()).clone();
+    fn folders(&self) -> HashSet<PathBuf> {
+        let mut folders = self.scanner.folders().clone();
         folders.extend(self.team_scanner.folders());
         for session in self.home.held_sessions() {
             folders.extend(session.info().folders.iter().cloned());

@@ -120,6 +120,16 @@ pub trait Store: Debug + Send + Sync {
         self.list(home)
     }
 
+    /// The root sessions in a shared `file` that have changed since `position`, with new ones included. Implement this
+    /// for a large database, so that a live list need not call [`list`](Self::list) after each write.
+    ///
+    /// `position` is empty in the first call. Put any numbers in it that stand for the present, such as the last row of
+    /// a log, and the next call for this file gets them back. Return `None` if only `list` can tell what has changed:
+    /// in the first call, and after a session was deleted.
+    fn list_changed(&self, _file: &Path, _position: &mut Vec<u64>) -> Option<Vec<StoredSession>> {
+        None
+    }
+
     /// Why sessions may be missing from the list. By default, the error of [`list`](Self::list). Implement this if the
     /// store has several parts, and lists the sessions of the readable ones.
     fn problems(&self, home: &Home) -> Vec<io::Error> {

@@ -1,14 +1,15 @@
 //! Decides when a thread polls its files. It polls at once after a file event. Since file events can be lost, it also
 //! polls all files on a timer: often after a change, and less often as the files stay quiet.
 
+mod watcher;
+
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-
+use self::watcher::FolderWatch;
 use super::wake::WakeSignal;
 use crate::live::PollRequest;
 
@@ -23,9 +24,7 @@ const DEBOUNCE: RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::
 pub(super) struct PollScheduler {
     wake_signal: Arc<WakeSignal>,
     interval: RangeInclusive<Duration>,
-    /// `None` until a folder must be watched, and when the operating system refuses to create a watcher.
-    watcher: Option<RecommendedWatcher>,
-    watched: HashSet<PathBuf>,
+    folders: FolderWatch,
     began: Instant,
     last_full_poll: Instant,
     changed: Instant,
@@ -39,12 +38,10 @@ pub(super) struct PollScheduler {
 impl PollScheduler {
     pub fn new(wake_signal: Arc<WakeSignal>, interval: RangeInclusive<Duration>) -> Self {
         let now = Instant::now();
-        let watched = HashSet::new();
         Self {
+            folders: FolderWatch::new(wake_signal.clone()),
             wake_signal,
             interval,
-            watcher: None,
-            watched,
             began: now,
             last_full_poll: now,
             changed: now,
@@ -90,22 +87,6 @@ impl PollScheduler {
 
     /// Watches exactly these folders. For a folder that does not exist yet, its nearest existing ancestor is watched.
     pub fn watch(&mut self, folders: HashSet<PathBuf>) {
-        let existing = |folder: &PathBuf| folder.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned);
-        let wanted: HashSet<_> = folders.iter().filter_map(existing).collect();
-        if self.watcher.is_none() && !wanted.is_empty() {
-            let wake_signal = self.wake_signal.clone();
-            self.watcher = notify::recommended_watcher(move |event| wake_signal.file_event(event)).ok();
-        }
-        let Some(watcher) = &mut self.watcher else { return };
-        // A folder that cannot be watched is still polled, so errors cost nothing but time.
-        for folder in self.watched.difference(&wanted) {
-            drop(watcher.unwatch(folder));
-        }
-        for folder in wanted.difference(&self.watched) {
-            drop(watcher.watch(folder, RecursiveMode::NonRecursive));
-            // The folder may have changed after the last poll and before the watch began.
-            self.wake_signal.notify(|request| request.poll_all = true);
-        }
-        self.watched = wanted;
+        self.folders.set(&folders);
     }
 }

@@ -1,26 +1,33 @@
 //! `HomeScanner`: finds out which sessions a home has and which of them are being written to, and records both in the
 //! session table.
+//!
+//! It has three ways to look. A file event checks one path. The periodic scan checks the size and time of every
+//! transcript. Only if one of these finds something that does not fit the index are that harness's sessions listed.
+
+mod file_events;
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::quality::RandomState;
 use offshoot_sdk::Timestamp;
 
+use self::file_events::SharedFile;
+use super::index::ChildId;
 use super::shared_home::SharedHome;
 use super::table::{MAX_RESTING_SESSIONS, RECENT};
 use crate::SessionFile;
-use crate::harness::{Harness, with_store};
 use crate::session::SessionKey;
 
 /// Systems grant some thousands of watches to all of a user's programs together. Older folders are only polled.
-const MAX_WATCHED_FOLDERS: usize = 512;
+const MAX_WATCHED_FOLDERS: usize = 2048;
 
 pub(super) struct HomeScanner {
     home: Arc<SharedHome>,
-    /// Every transcript that was seen, by the hash of its path, which keeps a large home small in memory.
-    seen: HashMap<u64, ScannedFile>,
+    /// Every transcript that exists, by the hash of its path, which keeps a large home small in memory.
+    seen: foldhash::HashMap<u64, ScannedFile>,
     hasher: RandomState,
     /// How many sessions this round has started to follow only for the time of a file. A restored home can have
     /// thousands of those, and they must not all be read at once. The others are read when they are shown or written to
@@ -28,6 +35,14 @@ pub(super) struct HomeScanner {
     newly_followed: usize,
     /// For sessions that are not in the index yet, when a child of theirs was last written.
     early_children: HashMap<SessionKey, Timestamp>,
+    /// The harnesses whose sessions must be listed.
+    to_list: HashSet<String>,
+    /// The harnesses to list again after the next periodic scan. Their last listing failed or had fewer sessions, and
+    /// the cause may have been a passing error, such as a lack of file descriptors.
+    to_confirm: HashSet<String>,
+    /// The folders in which new sessions are likely to appear, as of the last listing that changed the index.
+    watched: HashSet<PathBuf>,
+    shared_files: HashMap<PathBuf, SharedFile>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,16 +51,22 @@ struct ScannedFile {
     /// `None` for an old file that has not been opened. It is `Some(false)` for a child, and also for a root that has
     /// no conversation yet, because neither is listed.
     is_root: Option<bool>,
+    /// For a child, the number by which the index knows it.
+    child: Option<ChildId>,
 }
 
 impl HomeScanner {
     pub fn new(home: Arc<SharedHome>) -> Self {
         Self {
             home,
-            seen: HashMap::new(),
-            hasher: RandomState::new(),
+            seen: foldhash::HashMap::default(),
+            hasher: RandomState::default(),
             newly_followed: 0,
             early_children: HashMap::new(),
+            to_list: HashSet::new(),
+            to_confirm: HashSet::new(),
+            watched: HashSet::new(),
+            shared_files: HashMap::new(),
         }
     }
 
@@ -53,64 +74,92 @@ impl HomeScanner {
         self.newly_followed = 0;
     }
 
-    /// Lists the sessions, opening only files that are new or have changed. Returns whether the index has changed.
+    pub fn file_count(&self) -> usize {
+        self.seen.len()
+    }
+
+    pub fn request_listing_of_all(&mut self) {
+        self.to_list.extend(self.home.bridge.harness_names().map(str::to_owned));
+    }
+
+    pub fn must_list(&self) -> bool {
+        !self.to_list.is_empty()
+    }
+
+    /// Makes the listings that were requested. Returns whether the [folders](Self::folders) may have changed.
     pub fn list_sessions(&mut self) -> bool {
+        let mut has_changed = self.watched.is_empty();
+        for harness in std::mem::take(&mut self.to_list) {
+            has_changed |= self.list_harness(harness);
+        }
+        self.early_children.clear();
+        if has_changed {
+            self.watched = self.folders_of_newest_sessions();
+        }
+        has_changed
+    }
+
+    /// Lists one harness's sessions, opening only files that are new or have changed. Returns whether the index has
+    /// changed.
+    fn list_harness(&mut self, harness: String) -> bool {
+        let Some(bridge) = self.home.bridge.only(&harness) else { return false };
         let mut keys = HashSet::new();
         let mut has_changed = false;
-        let home = self.home.clone();
-        let mut listing = home.bridge.list_sessions();
-        for file in listing.take_files(home.bridge.home(), |_| true) {
-            let unchanged = self.scanned(&file).filter(|scanned| scanned.stamp == file.stamp());
-            let is_root = match unchanged.and_then(|scanned| scanned.is_root) {
-                Some(is_root) => is_root,
-                None => self.classify(&file, true),
-            };
-            if is_root && keys.insert(file.key()) {
+        let mut listing = bridge.list_sessions();
+        for file in listing.take_files(bridge.home(), |_| true) {
+            if self.is_listed_root(&file) && keys.insert(file.key()) {
                 has_changed |= self.update_root(file);
             }
         }
-        self.early_children.clear();
         // A store that could not be listed, such as a locked database, keeps the sessions that it had.
-        let has_failed = |key: &SessionKey| listing.failures.iter().any(|(harness, _)| harness.name() == key.harness);
-        if self.home.table().index.retain(|key| keys.contains(key) || has_failed(key)) {
+        if !listing.failures.is_empty() {
+            self.to_confirm.insert(harness);
+        } else if self.home.table().index.retain(|key| key.harness != harness || keys.contains(key)) {
+            self.to_confirm.insert(harness);
             self.home.notifier.mark_changed();
             has_changed = true;
         }
         has_changed
     }
 
-    /// Checks every transcript, to find children that work while their root's file does not change.
+    /// Whether a file that its store lists as a session is a root with a conversation.
+    fn is_listed_root(&mut self, file: &SessionFile) -> bool {
+        let unchanged = self.scanned(file).filter(|scanned| scanned.stamp == file.stamp());
+        unchanged.and_then(|scanned| scanned.is_root).unwrap_or_else(|| self.classify(file, true))
+    }
+
+    /// Checks every transcript, to find what no file event has reported: a child that works while its root's file does
+    /// not change, and any change in a folder that is not watched. Transcripts that are gone are forgotten.
     ///
     /// In the first scan every child is new, so only the recently written ones are traced to their roots.
     pub fn scan_all_transcripts(&mut self, is_first: bool) {
         let home = self.home.clone();
         let now = home.now();
+        self.to_list.extend(self.to_confirm.drain());
+        let mut present = foldhash::HashSet::default();
+        present.reserve(self.seen.len());
         for file in home.bridge.transcript_files() {
-            if is_first && now.since(file.modified()) > RECENT && self.scanned(&file).is_none() {
-                self.remember(&file, None);
-            } else {
-                self.check_file(file);
+            let hash = self.hash_of_file(&file);
+            present.insert(hash);
+            match self.seen.get(&hash) {
+                Some(scanned) if scanned.stamp == file.stamp() => {}
+                None if is_first && now.since(file.modified()) > RECENT => self.remember(&file, None, None),
+                _ => {
+                    let harness = file.harness().to_owned();
+                    if self.check_file(file) {
+                        self.to_list.insert(harness);
+                    }
+                }
             }
         }
-    }
-
-    /// Checks a path that may have changed. Returns whether the sessions must be listed again to make sense of it.
-    pub fn check_path(&mut self, path: &Path, entries_changed: bool) -> bool {
-        let bridge = &self.home.bridge;
-        let is_storage = |harness: &&Arc<dyn Harness>| with_store(harness.as_ref(), |store| store.is_storage(path));
-        let Some(harness) = bridge.harness_around(path).filter(is_storage) else {
-            return entries_changed && path.is_dir();
-        };
-        match bridge.session_at(harness, path) {
-            Some(file) => {
-                let is_known = self.scanned(&file).is_some();
-                // A file that is no session, such as a history of prompts, must not cause a listing with each write.
-                self.check_file(file) && (is_known || entries_changed)
-            }
-            // Only a listing shows which of the sessions in a shared file has changed.
-            None if path.exists() => true,
-            None => self.seen.remove(&self.hash_of(path, None)).is_some_and(|scanned| scanned.is_root == Some(true)),
+        let has_lost_root = self.seen.iter().any(|(hash, file)| file.is_root == Some(true) && !present.contains(hash));
+        // The first scan has not opened old files, and some may be sessions that came before any folder was watched.
+        if has_lost_root || is_first {
+            self.request_listing_of_all();
         }
+        self.seen.retain(|hash, _| present.contains(hash));
+        let children = self.seen.values().filter_map(|scanned| scanned.child).collect();
+        home.table().index.set_children(children);
     }
 
     /// Records a change to a transcript. Returns true if the index may be wrong about it: it may be a session that is
@@ -138,20 +187,28 @@ impl HomeScanner {
             if !is_listed {
                 return true;
             }
-            self.remember(file, Some(file.has_conversation()));
+            self.remember(file, Some(file.has_conversation()), None);
             return file.has_conversation();
         };
-        self.remember(file, Some(false));
+        // On Windows a file that its writer keeps open grows while its time stands still.
+        let (modified, length) = file.stamp();
+        let has_grown_at_same_time = |before: ScannedFile| before.stamp.0 == modified && before.stamp.1 < length;
+        let is_time_stale = file.has_own_file() && self.scanned(file).is_some_and(has_grown_at_same_time);
+        let written_at = if is_time_stale { self.home.now() } else { modified };
+
         let mut table = self.home.table();
-        if file.id() != root.id() && table.index.add_child(&file.key()) {
+        let child = (file.id() != root.id()).then(|| table.index.child_id(&file.key()));
+        if child.is_some_and(|child| table.index.add_child(child)) {
             self.home.notifier.mark_changed();
         }
         let is_indexed = table.index.file(&root.key()).is_some_and(|listed| listed.path() == root.path());
         drop(table);
+        self.remember(file, Some(false), child);
         if is_indexed {
-            self.record_write(root, file.modified());
-        } else if self.home.now().since(file.modified()) < RECENT {
-            self.early_children.entry(root.key()).or_insert(file.modified());
+            self.record_write(root, written_at);
+        } else if self.home.now().since(written_at) < RECENT {
+            self.early_children.entry(root.key()).or_insert(written_at);
+            self.to_confirm.insert(root.harness().to_owned());
         }
         false
     }
@@ -195,12 +252,16 @@ impl HomeScanner {
         self.seen.get(&self.hash_of_file(file)).copied()
     }
 
-    fn remember(&mut self, file: &SessionFile, is_root: Option<bool>) {
-        self.seen.insert(self.hash_of_file(file), ScannedFile { stamp: file.stamp(), is_root });
+    fn remember(&mut self, file: &SessionFile, is_root: Option<bool>, child: Option<ChildId>) {
+        self.seen.insert(self.hash_of_file(file), ScannedFile { stamp: file.stamp(), is_root, child });
     }
 
     /// The folders in which new sessions are likely to appear.
-    pub fn folders(&self) -> HashSet<PathBuf> {
+    pub fn folders(&self) -> &HashSet<PathBuf> {
+        &self.watched
+    }
+
+    fn folders_of_newest_sessions(&self) -> HashSet<PathBuf> {
         let files = self.home.table().index.newest_first();
         let mut folders: HashSet<_> = self.home.bridge.folders().into_iter().collect();
         for file in files.iter() {
