@@ -1,6 +1,7 @@
 //! The state that the decoders of one Claude Code session share. Some facts are in no single record, such as which
 //! launch started a child, and can be found only by combining several files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -58,8 +59,12 @@ pub(super) struct SessionFacts {
     /// The time of the main agent's last reply, while no record shows whether its `Stop` hooks let it stop.
     pub unconfirmed_end: Option<Timestamp>,
     pub tasks: TaskLists,
-    /// The launches whose child is not known yet, by the [`text_hash`] of their prompt.
-    pending_launches: HashMap<u64, Vec<PendingLaunch>>,
+    /// The launches whose child is not known yet, by the [`text_hash`] of their prompt and then by a number that
+    /// keeps their order. Thousands of refused launches can have one prompt.
+    pending_launches: BTreeMap<(u64, u64), PendingLaunch>,
+    /// The number of each pending launch, by its prompt and call.
+    pending_numbers: HashMap<(u64, ToolCallId), u64>,
+    pending_added: u64,
 }
 
 /// A teammate's name, together with the name of its team.
@@ -111,35 +116,34 @@ impl SessionFacts {
     pub fn add_pending_launch(&mut self, prompt: u64, launch: PendingLaunch) {
         self.has_turn_files |= launch.member.is_some();
         self.remove_pending_launch(prompt, &launch.call);
-        self.pending_launches.entry(prompt).or_default().push(launch);
+        self.pending_added += 1;
+        self.pending_numbers.insert((prompt, launch.call.clone()), self.pending_added);
+        self.pending_launches.insert((prompt, self.pending_added), launch);
     }
 
     pub fn remove_pending_launch(&mut self, prompt: u64, call: &ToolCallId) -> Option<PendingLaunch> {
-        let launches = self.pending_launches.get_mut(&prompt)?;
-        let launch = launches.remove(launches.iter().position(|launch| launch.call == *call)?);
-        if launches.is_empty() {
-            self.pending_launches.remove(&prompt);
-        }
-        Some(launch)
+        let number = self.pending_numbers.remove(&(prompt, call.clone()))?;
+        self.pending_launches.remove(&(prompt, number))
     }
 
     /// Removes and returns the first pending launch that has this prompt and was open when the child started, at `at`.
     /// For example, if two parallel launches have the same prompt, the first child to be read gets the first launch,
     /// and the next child gets the second.
     pub fn take_matching_launch(&mut self, prompt: u64, at: Option<Timestamp>) -> Option<PendingLaunch> {
-        let call = self.pending_launches.get(&prompt)?.iter().find(|launch| launch.could_start(at))?.call.clone();
+        let mut launches = self.pending_launches.range((prompt, 0)..=(prompt, u64::MAX)).map(|(_, launch)| launch);
+        let call = launches.find(|launch| launch.could_start(at))?.call.clone();
         self.remove_pending_launch(prompt, &call)
     }
 
     /// The launches of subagents for which no file has been found.
     pub fn launches_without_files(&self) -> impl Iterator<Item = &PendingLaunch> {
-        let launches = self.pending_launches.values().flatten();
+        let launches = self.pending_launches.values();
         launches.filter(|launch| launch.member.is_none() && !self.sidecar_calls.contains(&launch.call))
     }
 
     /// Returns at most two of the pending launches that were open at time `at`. Two are enough to know whether exactly
     /// one was open.
     pub fn launches_open_at(&self, at: Option<Timestamp>) -> Vec<PendingLaunch> {
-        self.pending_launches.values().flatten().filter(|launch| launch.could_start(at)).take(2).cloned().collect()
+        self.pending_launches.values().filter(|launch| launch.could_start(at)).take(2).cloned().collect()
     }
 }

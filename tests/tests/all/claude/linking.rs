@@ -264,3 +264,17 @@ fn a_background_child_is_followed_into_the_session_that_replaced_its_own() {
         assert_eq!((since.root().total_usage.tokens.total(), since.diagnostics.len()), (0, 0));
     }
 }
+
+#[test]
+fn a_child_is_matched_to_the_open_launch_behind_many_refused_ones_with_its_prompt() {
+    let home = Scratch::new();
+    let same_prompt = |second: u64| call(second, &format!("c{second}"), "Agent", json!({"prompt": "Look"}));
+    let mut records = vec![user(0, "Go")];
+    for second in (1..100).step_by(2) {
+        records.extend([same_prompt(second), result(second + 1, &format!("c{second}"), "Refused")]);
+    }
+    records.push(same_prompt(200));
+    write_root(&home, &records);
+    write_child(&home, "a1", &[user(201, "Look")]);
+    assert_eq!(agent(&home.read(SESSION), "a1").tool_call_id.as_deref(), Some("c200"));
+}
