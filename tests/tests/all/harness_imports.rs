@@ -1,5 +1,5 @@
-//! Checks that the built-in harnesses use only what an outside crate can use, apart from the shared team files and
-//! the notes of what a cached result depends on.
+//! Checks that the built-in harnesses use only what an outside crate can use, apart from the code for team
+//! files and process files, the cache of folders, and the notes of what a cached result depends on.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -53,7 +53,7 @@ fn exports(module: &Path) -> BTreeSet<String> {
 fn private_uses(code: &str, harness_name: &str, depth: usize) -> Vec<String> {
     let folder = harness_folder();
     let mut in_harness = exports(&folder.join("mod.rs"));
-    in_harness.extend([harness_name.to_owned(), "team_files".to_owned(), "inputs".to_owned()]);
+    in_harness.extend([harness_name, "team_files", "process_files", "folder_cache", "inputs"].map(String::from));
     let checks = [
         ("crate::".to_owned(), exports(&folder.join("../lib.rs"))),
         ("crate::harness::".to_owned(), in_harness.clone()),

@@ -6,14 +6,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use offshoot_sdk::Timestamp;
 
-use super::first_record::{FirstRecord, MAX_TIMESTAMP, earliest_mtime, entries_if_changed, modified};
+use super::first_record::{FirstRecord, MAX_TIMESTAMP, earliest_mtime, modified};
 use super::layout;
 use super::queries::Query;
+use crate::harness::folder_cache::{FolderCache, FolderStamp};
 use crate::harness::inputs;
 
 /// The shortest time between two scans of a project. Without it, every running child of a followed session would cause
@@ -25,13 +25,13 @@ const RESCAN_PERIOD: Duration = Duration::from_secs(3600);
 
 /// The cached index of each project, by the project's directory. Clones share the cache.
 #[derive(Clone, Default)]
-pub(super) struct ContinuationIndex(Arc<Mutex<HashMap<PathBuf, ProjectChildren>>>);
+pub(super) struct ContinuationIndex(FolderCache<ProjectChildren>);
 
 #[derive(Default)]
 struct ProjectChildren {
     /// When the project was last listed, and the earliest mtime that scans have covered since then.
     last_scan: Option<(Instant, Timestamp)>,
-    listed_mtime: Option<SystemTime>,
+    stamp: FolderStamp,
     sessions: BTreeSet<PathBuf>,
     /// The session directories that may contain children not yet indexed, ordered by mtime.
     unopened: BTreeSet<(Timestamp, PathBuf)>,
@@ -48,10 +48,10 @@ impl ContinuationIndex {
     fn search(&self, child: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
         let Some((root, agent)) = layout::root_above(child).zip(layout::agent_of(child)) else { return Vec::new() };
         let Some(folder) = root.parent() else { return Vec::new() };
-        let mut projects = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let project = projects.entry(folder.to_owned()).or_default();
-        project.scan(folder, earliest_mtime(since));
-        project.by_agent.get(agent).into_iter().flatten().filter(|path| *path != child).cloned().collect()
+        self.0.with(folder, |project| {
+            project.scan(folder, earliest_mtime(since));
+            project.by_agent.get(agent).into_iter().flatten().filter(|path| *path != child).cloned().collect()
+        })
     }
 }
 
@@ -80,15 +80,20 @@ impl ProjectChildren {
     }
 
     fn list(&mut self, folder: &Path) {
-        for entry in entries_if_changed(folder, &mut self.listed_mtime) {
-            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                continue;
-            }
-            let is_new = self.sessions.insert(entry.path());
-            if is_new && let Some(written) = modified(&entry.path()) {
-                self.unopened.insert((written.into(), entry.path()));
-            }
+        let Some(entries) = self.stamp.entries_if_changed(folder) else { return };
+        let folders = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let sessions: BTreeSet<_> = folders.map(|entry| entry.path()).collect();
+        for session in sessions.difference(&self.sessions) {
+            self.unopened.extend(modified(session).map(|written| (written.into(), session.clone())));
         }
+        if !self.sessions.is_subset(&sessions) {
+            self.unopened.retain(|(_, session)| sessions.contains(session));
+            self.by_agent.retain(|_, files| {
+                files.retain(|file| file.ancestors().nth(2).is_some_and(|session| sessions.contains(session)));
+                !files.is_empty()
+            });
+        }
+        self.sessions = sessions;
     }
 }
 

@@ -1,7 +1,6 @@
 //! Reads only the first conversation record of a transcript, and the modification times (mtimes) of files and
 //! directories. That is enough to find which session a file belongs to without reading the whole file.
 
-use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -14,9 +13,6 @@ use crate::harness::kit::first_record;
 /// How far a file's mtime may be outside the time range of its session. The margin allows for children that run longer
 /// than their session, and for differences between time zones.
 pub(super) const MTIME_MARGIN: Duration = Duration::from_secs(24 * 3600);
-/// The coarsest mtime resolution to expect. A directory that changed less than this long ago can change again and keep
-/// the same mtime.
-const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
 pub(super) const MAX_TIMESTAMP: Timestamp = Timestamp::from_millis(i64::MAX);
 
 records! {
@@ -67,20 +63,4 @@ pub(super) fn modified(path: &Path) -> Option<SystemTime> {
 /// The earliest mtime that a file can have if it contains a record with time `at`.
 pub(super) fn earliest_mtime(at: Option<Timestamp>) -> Timestamp {
     Timestamp::from_millis(at.map_or(0, |at| at.millis().saturating_sub(MTIME_MARGIN.as_millis() as i64)))
-}
-
-/// Lists a directory, or returns no entries if the directory has not changed since the last listing. The caller keeps
-/// `listed_mtime` between calls.
-pub(super) fn entries_if_changed(
-    folder: &Path,
-    listed_mtime: &mut Option<SystemTime>,
-) -> impl Iterator<Item = DirEntry> + use<> {
-    let changed = modified(folder);
-    let is_due = changed.is_none() || changed != *listed_mtime;
-    let mut entries = None;
-    if is_due {
-        *listed_mtime = changed.filter(|time| time.elapsed().is_ok_and(|age| age > MTIME_RESOLUTION));
-        entries = folder.read_dir().ok();
-    }
-    entries.into_iter().flatten().flatten()
 }

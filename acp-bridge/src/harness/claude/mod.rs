@@ -134,7 +134,7 @@ impl Harness for Claude {
         let projects = configs.flat_map(|config| config.join("projects").read_dir().into_iter().flatten().flatten());
         let transcripts = projects.flat_map(|project| transcripts_under(&project.path(), 1));
         let transcripts: Vec<_> = transcripts.filter(|path| layout::agent_of(path).is_none()).collect();
-        self.siblings.projects.split.on_listing(&transcripts);
+        self.siblings.projects.split.on_listing(folder, &transcripts);
         transcripts
     }
 

@@ -2,9 +2,8 @@
 //! the old transcript with a `continued-in` record. The new transcript does not say that it is a continuation, so the
 //! ends of its neighbours must be read. They are cached for all sessions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
 
 use offshoot_sdk::Timestamp;
@@ -14,6 +13,7 @@ use super::last_records::conversation_end;
 use super::layout;
 use super::project_index::RESCAN_INTERVAL;
 use super::queries::Query;
+use crate::harness::folder_cache::FolderCache;
 use crate::harness::inputs;
 
 /// A continuation is normally marked as a background session. The origin of a session without that mark is looked for
@@ -23,14 +23,16 @@ const FIRST_KNOWN_RELEASE: layout::Release = [2, 1, 300];
 
 /// The cached index of each project's directory. Clones share the cache.
 #[derive(Clone, Default)]
-pub(super) struct OriginIndex(Arc<Mutex<HashMap<PathBuf, Project>>>);
+pub(super) struct OriginIndex(FolderCache<Project>);
 
 #[derive(Default)]
 struct Project {
     listed_at: Option<Instant>,
     is_large: bool,
-    /// Each transcript's mtime, and whether its end has been read since then.
-    transcripts: HashMap<PathBuf, (SystemTime, bool)>,
+    /// Each transcript's mtime.
+    transcripts: HashMap<PathBuf, SystemTime>,
+    /// The transcripts whose ends have not been read since they were last written, ordered by mtime.
+    unread: BTreeSet<(Timestamp, PathBuf)>,
     /// The transcript that continues in each session.
     origins: HashMap<String, PathBuf>,
 }
@@ -51,14 +53,14 @@ impl OriginIndex {
 
     fn search(&self, folder: &Path, first: &FirstRecord) -> Option<PathBuf> {
         let session = layout::stem(&first.path)?;
-        let mut projects = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let project = projects.entry(folder.to_owned()).or_default();
-        if !project.origins.contains_key(session) {
-            project.scan(folder, first);
-        }
-        let origin = project.origins.get(session).filter(|origin| **origin != first.path)?;
+        let origin = self.0.with(folder, |project| {
+            if !project.origins.contains_key(session) {
+                project.scan(folder, first);
+            }
+            project.origins.get(session).filter(|origin| **origin != first.path).cloned()
+        })?;
         // If the old session has been resumed since, the two have gone separate ways.
-        (conversation_end(origin).1.as_deref() == Some(session)).then(|| origin.clone())
+        (conversation_end(&origin).1.as_deref() == Some(session)).then_some(origin)
     }
 }
 
@@ -74,10 +76,11 @@ impl Project {
         }
         // A background session that copied nothing can begin long after its origin was last written.
         let since = earliest_mtime(first.at.filter(|_| !first.is_background));
-        for (path, (written, is_read)) in &mut self.transcripts {
-            if !*is_read && *path != first.path && Timestamp::from(*written) >= since {
-                *is_read = true;
-                self.origins.extend(conversation_end(path).1.map(|next| (next, path.clone())));
+        for (written, path) in self.unread.split_off(&(since, PathBuf::new())) {
+            if path == first.path {
+                self.unread.insert((written, path));
+            } else if let (_, Some(next)) = conversation_end(&path) {
+                self.origins.insert(next, path);
             }
         }
     }
@@ -89,12 +92,18 @@ impl Project {
         if paths.len() > max_entries {
             return;
         }
+        let mut transcripts = HashMap::new();
         for path in paths.into_iter().filter(|path| layout::stem(path).is_some() && layout::agent_of(path).is_none()) {
             let Some(written) = modified(&path) else { continue };
-            if self.transcripts.get(&path).is_none_or(|(known, _)| *known != written) {
-                self.transcripts.insert(path, (written, false));
+            if self.transcripts.get(&path) != Some(&written) {
+                self.unread.insert((written.into(), path.clone()));
             }
+            transcripts.insert(path, written);
         }
+        self.unread
+            .retain(|(written, path)| transcripts.get(path).is_some_and(|&time| *written == Timestamp::from(time)));
+        self.origins.retain(|_, origin| transcripts.contains_key(origin));
+        self.transcripts = transcripts;
         self.listed_at = Some(Instant::now());
     }
 }

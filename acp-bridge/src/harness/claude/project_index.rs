@@ -4,15 +4,15 @@
 //! Each project is listed once and cached for all sessions, so the cost for a session does not grow with the home.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use super::first_record::entries_if_changed;
 use super::layout;
 use super::queries::Query;
 use super::split_sessions::SplitSessions;
+use crate::harness::folder_cache::{FolderCache, FolderStamp, lock};
 use crate::harness::inputs;
 use crate::harness::kit::fast_hash;
 
@@ -31,27 +31,32 @@ pub(super) enum Reach {
 /// The cached index of each `projects` directory. Clones share the cache.
 #[derive(Clone, Default)]
 pub(super) struct ProjectIndex {
-    by_folder: Arc<Mutex<HashMap<PathBuf, Projects>>>,
+    by_folder: FolderCache<Projects>,
     pub split: SplitSessions,
 }
 
+/// All sessions of a home use this one value, so it is never locked while a directory is read.
 #[derive(Default)]
 struct Projects {
-    listed_mtime: Option<SystemTime>,
+    stamp: FolderStamp,
     listed_at: Option<Instant>,
-    names: HashSet<OsString>,
-    all: Vec<Project>,
-    /// The indexes in `all` of each repository's projects.
-    by_repository: HashMap<String, Vec<usize>>,
-    /// When each repository's projects were last checked. The key `None` stands for all projects.
-    scanned_at: HashMap<Option<String>, Instant>,
-    /// For each hashed session id, the indexes of the projects that have a file or a directory of that name.
-    by_session: HashMap<u64, Vec<usize>>,
+    /// When all projects were last checked.
+    scanned_at: Option<Instant>,
+    repositories: HashMap<String, Repository>,
+    /// For each hashed session id, the projects that have a file or a directory of that name.
+    by_session: HashMap<u64, Vec<Arc<Path>>>,
 }
 
+#[derive(Default)]
+struct Repository {
+    scanned_at: Option<Instant>,
+    projects: HashMap<Arc<Path>, Project>,
+}
+
+#[derive(Default)]
 struct Project {
-    path: PathBuf,
-    listed_mtime: Option<SystemTime>,
+    stamp: FolderStamp,
+    sessions: HashSet<u64>,
 }
 
 impl ProjectIndex {
@@ -74,65 +79,136 @@ impl ProjectIndex {
     fn search(&self, transcript: &Path, reach: Reach) -> Option<Vec<PathBuf>> {
         let folder = layout::config_folder(transcript)?.join("projects");
         let own = transcript.parent()?;
-        let repository = layout::repository_of(own.file_name()?.to_str()?);
+        let repository = repository_of(own)?;
         let session = layout::stem(transcript)?;
-        let mut indexes = self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
-        let projects = indexes.entry(folder.clone()).or_default();
-        projects.list(&folder);
+        let projects = self.by_folder.entry(&folder);
+        list_projects(&projects, &folder);
         if reach == Reach::Everywhere {
-            projects.scan(None);
-        } else if projects.by_repository.get(repository)?.iter().any(|&index| projects.all[index].path != own) {
-            projects.scan(Some(repository.to_owned()));
+            scan_projects(&projects, None);
+        } else if lock(&projects).repositories.get(repository)?.projects.keys().any(|project| **project != *own) {
+            scan_projects(&projects, Some(repository));
         }
-        let found = projects.by_session.get(&fast_hash(session.as_bytes()))?.iter();
-        let found = found.map(|&index| &projects.all[index].path).filter(|project| *project != own);
+        let found = lock(&projects).by_session.get(&fast_hash(session.as_bytes()))?.clone();
         // An earlier, wider search must not change the result of this one.
-        let is_in_reach = |project: &&PathBuf| {
-            let name = project.file_name().and_then(|name| name.to_str());
-            reach == Reach::Everywhere || name.map(layout::repository_of) == Some(repository)
-        };
-        let mut places: Vec<_> = found.filter(is_in_reach).map(|path| path.join(format!("{session}.jsonl"))).collect();
+        let is_in_reach = |project: &Path| reach == Reach::Everywhere || repository_of(project) == Some(repository);
+        let others = found.into_iter().filter(|project| **project != *own && is_in_reach(project));
+        let mut places: Vec<_> = others.map(|project| project.join(format!("{session}.jsonl"))).collect();
         places.sort();
         Some(places)
     }
 }
 
+fn repository_of(project: &Path) -> Option<&str> {
+    Some(layout::repository_of(project.file_name()?.to_str()?))
+}
+
+fn is_recent(time: Option<Instant>) -> bool {
+    time.is_some_and(|time| time.elapsed() < RESCAN_INTERVAL)
+}
+
+/// Finds out which projects there are, unless that was done a moment ago.
+fn list_projects(shared: &Mutex<Projects>, folder: &Path) {
+    let projects = lock(shared);
+    if is_recent(projects.listed_at) {
+        return;
+    }
+    let mut stamp = projects.stamp;
+    drop(projects);
+    let entries = stamp.entries_if_changed(folder);
+    let mut projects = lock(shared);
+    if let Some(entries) = entries {
+        projects.set_projects(entries.iter().map(|entry| entry.path().into()).collect());
+        projects.stamp = stamp;
+    }
+    projects.listed_at = Some(Instant::now());
+}
+
+/// Indexes the sessions in one repository's projects, or in all projects, unless that was done a moment ago.
+fn scan_projects(shared: &Mutex<Projects>, repository: Option<&str>) {
+    let mut projects = lock(shared);
+    if projects.scanned_at(repository).is_none_or(|time| is_recent(*time)) {
+        return;
+    }
+    let repositories: Vec<_> = match repository {
+        Some(name) => projects.repositories.get(name).into_iter().collect(),
+        None => projects.repositories.values().collect(),
+    };
+    let due = repositories.into_iter().flat_map(|repository| &repository.projects);
+    let due: Vec<_> = due.map(|(path, project)| (path.clone(), project.stamp)).collect();
+    drop(projects);
+    for (path, mut stamp) in due {
+        if let Some(entries) = stamp.entries_if_changed(&path) {
+            let sessions = entries.iter().map(session_hash).collect();
+            lock(shared).set_sessions(&path, Project { stamp, sessions });
+        }
+    }
+    if let Some(time) = lock(shared).scanned_at(repository) {
+        *time = Some(Instant::now());
+    }
+}
+
+fn session_hash(entry: &DirEntry) -> u64 {
+    let name = entry.file_name();
+    let name = name.as_encoded_bytes();
+    fast_hash(name.strip_suffix(b".jsonl").unwrap_or(name))
+}
+
 impl Projects {
-    fn list(&mut self, folder: &Path) {
-        if self.listed_at.is_some_and(|at| at.elapsed() < RESCAN_INTERVAL) {
-            return;
+    /// When a repository's projects, or all projects, were last checked. `None` if there is no such repository.
+    fn scanned_at(&mut self, repository: Option<&str>) -> Option<&mut Option<Instant>> {
+        match repository {
+            Some(name) => Some(&mut self.repositories.get_mut(name)?.scanned_at),
+            None => Some(&mut self.scanned_at),
         }
-        for entry in entries_if_changed(folder, &mut self.listed_mtime) {
-            let is_new = self.names.insert(entry.file_name());
-            if is_new {
-                let repository = layout::repository_of(&entry.file_name().to_string_lossy()).to_owned();
-                self.by_repository.entry(repository).or_default().push(self.all.len());
-                self.all.push(Project { path: entry.path(), listed_mtime: None });
-            }
-        }
-        self.listed_at = Some(Instant::now());
     }
 
-    /// Indexes the sessions in one repository's projects, or in all projects.
-    fn scan(&mut self, repository: Option<String>) {
-        if self.scanned_at.get(&repository).is_some_and(|at| at.elapsed() < RESCAN_INTERVAL) {
-            return;
+    fn set_projects(&mut self, paths: HashSet<Arc<Path>>) {
+        let known = self.repositories.values().flat_map(|repository| repository.projects.keys());
+        for removed in known.filter(|path| !paths.contains(*path)).cloned().collect::<Vec<_>>() {
+            self.set_sessions(&removed, Project::default());
         }
-        let indexes = match &repository {
-            Some(repository) => self.by_repository.get(repository).cloned().unwrap_or_default(),
-            None => (0..self.all.len()).collect(),
-        };
-        for index in indexes {
-            let project = &mut self.all[index];
-            for name in entries_if_changed(&project.path, &mut project.listed_mtime).map(|entry| entry.file_name()) {
-                let name = name.as_encoded_bytes();
-                let holders = self.by_session.entry(fast_hash(name.strip_suffix(b".jsonl").unwrap_or(name)));
-                let holders = holders.or_default();
-                if !holders.contains(&index) {
-                    holders.push(index);
-                }
+        self.repositories.retain(|_, repository| {
+            repository.projects.retain(|path, _| paths.contains(path));
+            !repository.projects.is_empty()
+        });
+        for path in paths {
+            let Some(name) = repository_of(&path) else { continue };
+            self.repositories.entry(name.to_owned()).or_default().projects.entry(path).or_default();
+        }
+    }
+
+    fn set_sessions(&mut self, path: &Arc<Path>, new: Project) {
+        let repository = repository_of(path).and_then(|name| self.repositories.get_mut(name));
+        let Some(old) = repository.and_then(|repository| repository.projects.get_mut(path)) else { return };
+        for removed in old.sessions.difference(&new.sessions) {
+            let holders = self.by_session.entry(*removed).or_default();
+            holders.retain(|holder| holder != path);
+            if holders.is_empty() {
+                self.by_session.remove(removed);
             }
         }
-        self.scanned_at.insert(repository, Instant::now());
+        for added in new.sessions.difference(&old.sessions) {
+            self.by_session.entry(*added).or_default().push(path.clone());
+        }
+        *old = new;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sessions_and_projects_that_are_gone_are_forgotten() {
+        let [first, second] = ["projects/a", "projects/b"].map(|path| Arc::<Path>::from(Path::new(path)));
+        let with = |sessions: &[u64]| Project { sessions: sessions.iter().copied().collect(), ..Project::default() };
+        let mut projects = Projects::default();
+        projects.set_projects([first.clone(), second.clone()].into());
+        projects.set_sessions(&first, with(&[1, 2]));
+        projects.set_sessions(&second, with(&[2, 3]));
+        projects.set_sessions(&first, with(&[2]));
+        projects.set_projects([first.clone()].into());
+        assert_eq!(projects.by_session, [(2, vec![first])].into());
+        assert_eq!(projects.repositories.len(), 1);
     }
 }

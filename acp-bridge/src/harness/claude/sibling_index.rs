@@ -4,25 +4,26 @@
 //! Only files that were written around the relevant time are opened. Each first record is read once and cached for all
 //! sessions.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use offshoot_sdk::Timestamp;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
 use super::continuations::ContinuationIndex;
-use super::first_record::{FirstRecord, MAX_TIMESTAMP, MTIME_MARGIN, earliest_mtime, entries_if_changed, modified};
+use super::first_record::{FirstRecord, MAX_TIMESTAMP, MTIME_MARGIN, earliest_mtime, modified};
 use super::layout;
 use super::origin_index::OriginIndex;
 use super::project_index::ProjectIndex;
 use super::queries::Query;
 use super::session_state::{CLOCK_TOLERANCE, TeammateName};
+use crate::harness::folder_cache::{FolderCache, FolderStamp};
 use crate::harness::inputs;
 
 /// The longest expected delay between a launch and the start of its pane's session. It is long because a person may
@@ -32,14 +33,15 @@ const PANE_START_TIMEOUT: Duration = Duration::from_secs(3600);
 /// The cached indexes of all project directories. Clones share the cache.
 #[derive(Clone, Default)]
 pub(super) struct SiblingIndex {
-    indexes: Arc<Mutex<HashMap<(PathBuf, SiblingKind), DirectoryIndex>>>,
+    agents: FolderCache<DirectoryIndex>,
+    sessions: FolderCache<DirectoryIndex>,
     pub continuations: ContinuationIndex,
     pub origins: OriginIndex,
     pub projects: ProjectIndex,
 }
 
 /// Which files an index covers: those named `agent-<id>.jsonl`, or the transcripts of sessions.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 enum SiblingKind {
     Agents,
     Sessions,
@@ -47,13 +49,13 @@ enum SiblingKind {
 
 #[derive(Default)]
 struct DirectoryIndex {
-    listed_mtime: Option<SystemTime>,
+    stamp: FolderStamp,
     names: HashSet<OsString>,
     /// The files whose first record has not been read yet, ordered by mtime.
     unopened: BTreeSet<(Timestamp, PathBuf)>,
     /// The first records that have been read. The key is the session id for a child's file, the teammate's id for a
     /// teammate's session, and the empty string for any other session.
-    first_records: HashMap<String, Vec<FirstRecord>>,
+    first_records: HashMap<String, Vec<Arc<FirstRecord>>>,
 }
 
 /// The earliest mtime of a sibling of `transcript` that has a record with time `at`. A restore can give files a time
@@ -118,24 +120,25 @@ impl SiblingIndex {
         let member = teammate.member.as_ref()?;
         // The answer depends on the contents of any number of sessions, and few files are a teammate's.
         inputs::note_volatile();
-        let mut sessions = self.first_records(
-            &teammate.path,
-            SiblingKind::Sessions,
-            earliest_mtime_beside(&teammate.path, teammate.at)..=MAX_TIMESTAMP,
-            "",
-        );
-        sessions.retain(|session| session.at <= teammate.at);
+        let since = earliest_mtime_beside(&teammate.path, teammate.at);
+        let sessions = self.indexed(&teammate.path, SiblingKind::Sessions, since..=MAX_TIMESTAMP, "");
         // A team that was created without `TeamCreate` is usually named after its lead's session.
         let prefix = member.team.strip_prefix("session-");
-        sessions.sort_by_key(|first| {
+        let mut candidates = BinaryHeap::new();
+        for first in sessions.iter().filter(|session| session.at <= teammate.at) {
             let matches_team_name = first.session.as_ref().zip(prefix).is_some_and(|(id, start)| id.starts_with(start));
-            (matches_team_name, first.at)
-        });
-        sessions.into_iter().rev().map(|first| first.path).find(|path| has_spawned(path, member))
+            candidates.push((matches_team_name, first.at, &first.path));
+        }
+        // The index also has older sessions, which were opened for other teammates.
+        let may_be_lead = |path: &Path| {
+            let metadata = path.metadata().ok().filter(|metadata| metadata.is_file());
+            metadata.and_then(|file| file.modified().ok()).is_some_and(|written| Timestamp::from(written) >= since)
+        };
+        let mut paths = std::iter::from_fn(|| candidates.pop()).map(|(.., path)| path);
+        paths.find(|path| may_be_lead(path) && has_spawned(path, member)).cloned()
     }
 
-    /// Updates the index of the directory that contains `beside`, and returns the entries for `key` whose files still
-    /// exist. Only files with an mtime in `written` are newly opened.
+    /// Like [`indexed`](Self::indexed), but only the entries whose files still exist.
     fn first_records(
         &self,
         beside: &Path,
@@ -143,23 +146,42 @@ impl SiblingIndex {
         written: RangeInclusive<Timestamp>,
         key: &str,
     ) -> Vec<FirstRecord> {
+        let indexed = self.indexed(beside, kind, written, key).into_iter();
+        indexed.filter(|first| first.path.is_file()).map(Arc::unwrap_or_clone).collect()
+    }
+
+    /// Updates the index of the directory that contains `beside`, and returns the entries for `key`. Only files with an
+    /// mtime in `written` are newly opened.
+    fn indexed(
+        &self,
+        beside: &Path,
+        kind: SiblingKind,
+        written: RangeInclusive<Timestamp>,
+        key: &str,
+    ) -> Vec<Arc<FirstRecord>> {
         let Some(folder) = beside.parent() else { return Vec::new() };
-        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = indexes.entry((folder.to_owned(), kind)).or_default();
-        index.list(folder, kind);
-        index.read_first_records(kind, written);
-        index.first_records.get(key).into_iter().flatten().filter(|first| first.path.is_file()).cloned().collect()
+        let indexes = if kind == SiblingKind::Agents { &self.agents } else { &self.sessions };
+        indexes.with(folder, |index| {
+            index.list(folder, kind);
+            index.read_first_records(kind, written);
+            index.first_records.get(key).cloned().unwrap_or_default()
+        })
     }
 }
 
 impl DirectoryIndex {
     fn list(&mut self, folder: &Path, kind: SiblingKind) {
-        for entry in entries_if_changed(folder, &mut self.listed_mtime) {
-            let is_new = self.names.insert(entry.file_name());
-            if !is_new {
-                continue;
-            }
-            let path = entry.path();
+        let Some(entries) = self.stamp.entries_if_changed(folder) else { return };
+        let names: HashSet<_> = entries.iter().map(|entry| entry.file_name()).collect();
+        if !self.names.is_subset(&names) {
+            let exists = |path: &Path| path.file_name().is_some_and(|name| names.contains(name));
+            self.unopened.retain(|(_, path)| exists(path));
+            self.first_records.retain(|_, records| {
+                records.retain(|first| exists(&first.path));
+                !records.is_empty()
+            });
+        }
+        for path in names.difference(&self.names).map(|name| folder.join(name)) {
             if layout::stem(&path).is_some()
                 && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents)
                 && let Some(mtime) = modified(&path)
@@ -167,6 +189,7 @@ impl DirectoryIndex {
                 self.unopened.insert((mtime.into(), path));
             }
         }
+        self.names = names;
     }
 
     fn read_first_records(&mut self, kind: SiblingKind, written: RangeInclusive<Timestamp>) {
@@ -182,7 +205,7 @@ impl DirectoryIndex {
                 SiblingKind::Agents => first.session.clone(),
                 SiblingKind::Sessions => first.member.as_ref().map(|member| member.id().to_string()),
             };
-            self.first_records.entry(key.unwrap_or_default()).or_default().push(first);
+            self.first_records.entry(key.unwrap_or_default()).or_default().push(Arc::new(first));
         }
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct SplitSessions(Arc<Mutex<HashMap<OsString, Vec<PathBuf>>>>);
 
 impl SplitSessions {
     /// Call this with all sessions' transcripts in one of the harness's folders.
-    pub fn on_listing(&self, transcripts: &[PathBuf]) {
+    pub fn on_listing(&self, folder: &Path, transcripts: &[PathBuf]) {
         let mut first: HashMap<&OsStr, &PathBuf> = HashMap::default();
         first.reserve(transcripts.len());
         let mut shared: HashMap<OsString, Vec<PathBuf>> = HashMap::default();
@@ -30,7 +30,9 @@ impl SplitSessions {
                 shared.entry(name.to_owned()).or_insert_with(|| vec![other.clone()]).push(path.clone());
             }
         }
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(shared);
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.retain(|_, paths| !paths.iter().all(|path| path.starts_with(folder)));
+        known.extend(shared);
     }
 
     /// The part with which the session begins, if this transcript is a later one.

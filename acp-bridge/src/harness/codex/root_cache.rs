@@ -1,9 +1,12 @@
 //! Finds the root rollout of a child's rollout, by following the parent id in the first record of each file, and caches
 //! the results.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
+
+use lru::LruCache;
 
 use super::file_names::thread_id_of;
 use super::history::{first_of, is_continuation};
@@ -11,14 +14,26 @@ use super::index::RolloutIndex;
 use super::layout::rollout_folders_near;
 use super::records::read_meta;
 use crate::Home;
+use crate::harness::folder_cache::lock;
+
+/// A session's rollouts are listed close together, so the cache need not hold all of a home's threads.
+const MAX_ANCESTORS: NonZeroUsize = NonZeroUsize::new(2048).unwrap();
+/// Of a longer chain only every so many ancestors are cached, evenly spread, so that it does not push itself out.
+const MAX_ANCESTORS_OF_CHAIN: usize = 256;
 
 /// An ancestor's thread id, and the folder of the rollout from which the search started.
 type RootCacheKey = (String, PathBuf);
 
-/// The root rollout of each ancestor seen so far. Without the cache, listing a deep chain of threads would walk the
+/// The root rollout of the ancestors seen lately. Without the cache, listing a deep chain of threads would walk the
 /// chain once for each of them.
-#[derive(Debug, Default)]
-pub(super) struct RootCache(Mutex<HashMap<RootCacheKey, PathBuf>>);
+#[derive(Debug)]
+pub(super) struct RootCache(Mutex<LruCache<RootCacheKey, PathBuf>>);
+
+impl Default for RootCache {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(MAX_ANCESTORS)))
+    }
+}
 
 impl RootCache {
     /// Returns the first rollout of the highest thread that can be reached through rollouts that exist, or `None` if
@@ -49,7 +64,7 @@ impl RootCache {
             visited.insert(thread.to_owned());
         }
         while let Some(thread) = parent.take() {
-            let cached = self.roots().get(&key(&thread)).cloned();
+            let cached = lock(&self.0).get(&key(&thread)).cloned();
             if let Some(root) = cached.filter(|root| root.is_file()) {
                 chain.push(root);
             } else if !visited.insert(thread.clone()) {
@@ -63,13 +78,12 @@ impl RootCache {
             }
         }
         let root = chain.last().filter(|root| *root != rollout)?;
-        let ancestors = chain[1..].iter().filter_map(|path| thread_id_of(path));
-        self.roots().extend(ancestors.map(|thread| (key(thread), root.clone())));
+        let ancestors = chain[1..].iter().step_by(chain.len().div_ceil(MAX_ANCESTORS_OF_CHAIN));
+        let mut roots = lock(&self.0);
+        for thread in ancestors.filter_map(|path| thread_id_of(path)) {
+            roots.put(key(thread), root.clone());
+        }
         Some(root.clone())
-    }
-
-    fn roots(&self) -> MutexGuard<'_, HashMap<RootCacheKey, PathBuf>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

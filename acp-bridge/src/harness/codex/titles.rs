@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
 use std::time::SystemTime;
 
 use offshoot_sdk::decode::{Line, LineSplitter};
@@ -16,17 +15,18 @@ use super::prompt::typed_text;
 use super::queries::Query;
 use super::records::Payload;
 use crate::harness::Output;
+use crate::harness::folder_cache::FolderCache;
 use crate::harness::inputs;
 
 /// The index as it was last read. All sessions share the cache, so that listing them does not read the file once for
 /// each row.
 #[derive(Clone, Debug, Default)]
-pub(super) struct TitleCache(Arc<Mutex<TitleIndex>>);
+pub(super) struct TitleCache(FolderCache<TitleIndex>);
 
 #[derive(Debug, Default)]
 struct TitleIndex {
-    /// The path, length and modification time of the file that was read.
-    file_version: Option<(PathBuf, u64, Option<SystemTime>)>,
+    /// The length and modification time of the file that was read.
+    file_version: Option<(u64, Option<SystemTime>)>,
     by_thread: HashMap<String, String>,
 }
 
@@ -51,12 +51,16 @@ impl TitleCache {
 
     fn search(&self, thread: &str, path: &Path) -> Option<String> {
         let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        let file_version = Some((path.to_owned(), metadata.len(), metadata.modified().ok()));
-        let mut index = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if index.file_version != file_version {
-            *index = TitleIndex { file_version, by_thread: read_index(path).unwrap_or_default() };
-        }
-        index.by_thread.get(thread).cloned()
+        let file_version = Some((metadata.len(), metadata.modified().ok()));
+        self.0.with(path, |index| {
+            // An error may pass, so the file is then read again the next time.
+            if index.file_version != file_version
+                && let Ok(by_thread) = read_index(path)
+            {
+                *index = TitleIndex { file_version, by_thread };
+            }
+            index.by_thread.get(thread).cloned()
+        })
     }
 }
 

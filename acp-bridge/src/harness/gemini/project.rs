@@ -1,13 +1,27 @@
 //! Finds a session's working folder. No record of the root names it, so it comes from the files around the transcript.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use offshoot_sdk::event::{AgentInfo, Rank};
 use offshoot_sdk::{AgentId, Event};
 
 use super::layout::chats_folder_of;
+use crate::harness::folder_cache::FolderCache;
 use crate::harness::kit::{first_record, read_settings};
-use crate::harness::{Decoder, Output};
+use crate::harness::{Decoder, Output, inputs};
+
+/// Each `projects.json` as it was last read. Without this, each old session would parse the list of all projects.
+static REGISTRIES: LazyLock<FolderCache<Registry>> = LazyLock::new(FolderCache::default);
+
+#[derive(Default)]
+struct Registry {
+    /// The length and modification time of the file that was read.
+    file_version: Option<(u64, Option<SystemTime>)>,
+    folders_by_name: HashMap<String, String>,
+}
 
 /// The file in a project's folder that holds nothing but the path of the working folder.
 fn marker_of(transcript: &Path) -> Option<PathBuf> {
@@ -22,8 +36,18 @@ fn path_in(text: &[u8]) -> Option<String> {
 fn registered_folder(marker: &Path) -> Option<String> {
     let project = marker.parent()?;
     let name = project.file_name()?.to_str()?;
-    let registry = read_settings(&project.parent()?.parent()?.join("projects.json"));
-    registry["projects"].as_object()?.iter().find(|(_, slug)| *slug == name).map(|(folder, _)| folder.clone())
+    let path = project.parent()?.parent()?.join("projects.json");
+    let metadata = inputs::metadata(&path).ok()?;
+    let file_version = Some((metadata.len(), metadata.modified().ok()));
+    REGISTRIES.with(&path, |registry| {
+        if registry.file_version != file_version {
+            let settings = read_settings(&path);
+            let projects = settings["projects"].as_object()?.iter().rev();
+            let by_name = projects.filter_map(|(folder, name)| Some((name.as_str()?.to_owned(), folder.clone())));
+            *registry = Registry { file_version, folders_by_name: by_name.collect() };
+        }
+        registry.folders_by_name.get(name).cloned()
+    })
 }
 
 pub(super) fn project_of(transcript: &Path) -> Option<String> {

@@ -15,9 +15,8 @@ use super::settings::home_folder;
 use crate::harness::Output;
 use crate::harness::inputs;
 use crate::harness::kit::{process, read_small_file};
+use crate::harness::process_files::{self, MAX_FILE_BYTES};
 
-/// Larger files are ignored. A real process file is smaller than one kilobyte.
-const MAX_FILE_BYTES: u64 = 64 << 10;
 /// In a session that has been silent for this long, unfinished agents are lost whatever became of the process.
 const SILENCE: Duration = Duration::from_secs(600);
 
@@ -88,8 +87,8 @@ impl ProcessWatcher {
 /// The processes that the files in the registry name for this session.
 pub(super) fn registered(registry: &Path, session: &str) -> Vec<ProcessInfo> {
     let search = || {
-        let entries = registry.read_dir().into_iter().flatten().flatten();
-        let files = entries.filter_map(|entry| read_small_file(&entry.path(), MAX_FILE_BYTES));
+        let paths = process_files::of_session(registry, session);
+        let files = paths.iter().filter_map(|path| read_small_file(path, MAX_FILE_BYTES));
         files.filter_map(|bytes| of_registry_file(&serde_json::from_slice(&bytes).ok()?, session)).collect()
     };
     inputs::query(|| (registry, session), search)

@@ -12,9 +12,8 @@ use super::session_state::SharedSessionState;
 use crate::harness::Output;
 use crate::harness::inputs;
 use crate::harness::kit::{process, read_small_file};
+use crate::harness::process_files::{self, MAX_FILE_BYTES};
 
-/// Larger files are ignored. A real process file is smaller than one kilobyte.
-const MAX_FILE_BYTES: u64 = 64 << 10;
 /// The timestamp of a call's record can be this much later than the start of the dialog that the call causes.
 const DIALOG_LAG: Duration = Duration::from_millis(500);
 /// How long a process file may be incomplete, because it is being rewritten, before it counts as gone.
@@ -166,7 +165,7 @@ impl ProcessWatcher {
 pub(super) fn find_process(folder: &Path, session: &str) -> Option<(PathBuf, ProcessObservation)> {
     let search = || {
         let mut dead = None;
-        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for path in process_files::of_session(folder, session) {
             match read_small_file(&path, MAX_FILE_BYTES).and_then(|bytes| observe_process(&bytes, session)) {
                 Some(observed) if observed.process.alive => return Some((path, observed)),
                 Some(observed) => dead = Some((path, observed)),
@@ -186,8 +185,8 @@ pub(super) fn other_session_runs_since(config: &Path, session: &str, at: Timesta
         Some(other != session && process.alive && process.since <= Some(at))
     };
     let search = || {
-        let files = config.join("sessions").read_dir().into_iter().flatten().flatten();
-        files.filter_map(|entry| is_other(read_small_file(&entry.path(), MAX_FILE_BYTES)?)).any(|is_other| is_other)
+        let files = process_files::of_live_processes(&config.join("sessions")).into_iter();
+        files.filter_map(|path| is_other(read_small_file(&path, MAX_FILE_BYTES)?)).any(|is_other| is_other)
     };
     inputs::query(|| Query::OtherSessionRuns(config.to_owned(), session.to_owned(), at), search)
 }

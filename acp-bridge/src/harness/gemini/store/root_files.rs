@@ -3,37 +3,31 @@
 //! A file's name has only the start of the id, so the whole id has to be read from its header. Both the ids and the
 //! listings of folders are cached. Without that, reading every session of a project would list its folder each time.
 
-use std::collections::HashMap;
-use std::fs::File;
+use std::collections::{HashMap, HashSet};
+use std::fs::{DirEntry, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
 
 use offshoot_sdk::decode::parse;
 
 use super::EXTENSIONS;
+use crate::harness::folder_cache::{FolderCache, FolderStamp};
+use crate::harness::gemini::layout;
 use crate::harness::gemini::recognize::is_header;
 use crate::harness::gemini::records::Record;
 use crate::harness::gemini::transcript::read_document;
-use crate::harness::gemini::{layout, lock};
 use crate::harness::inputs::{self, Queries, fingerprint};
 use crate::harness::kit::{files_under, first_record};
 
-/// Some file systems store times in steps this long. A folder that changed so shortly before it was listed may change
-/// again and keep its time.
-const TIME_RESOLUTION: Duration = Duration::from_secs(2);
-
 #[derive(Clone, Debug, Default)]
 pub(in crate::harness::gemini) struct RootFiles {
-    ids: Arc<Mutex<HashMap<PathBuf, String>>>,
-    folders: Arc<Mutex<HashMap<PathBuf, FolderListing>>>,
+    folders: FolderCache<FolderListing>,
 }
 
 #[derive(Debug, Default)]
 struct FolderListing {
-    /// The time of the folder's last change, if the listing is sure to include that change.
-    modified: Option<SystemTime>,
+    stamp: FolderStamp,
+    ids: HashMap<PathBuf, String>,
     /// The root files by the ending of their names, oldest first.
     by_ending: HashMap<String, Vec<PathBuf>>,
 }
@@ -61,11 +55,12 @@ impl RootFiles {
     }
 
     fn find_session_id(&self, root_file: &Path) -> Option<String> {
-        if let Some(id) = lock(&self.ids).get(root_file) {
-            return Some(id.clone());
+        let folder = root_file.parent()?;
+        if let Some(id) = self.folders.with(folder, |listing| listing.ids.get(root_file).cloned()) {
+            return Some(id);
         }
         let id = id_in_header(root_file).or_else(|| id_of_children_folder(root_file))?;
-        lock(&self.ids).insert(root_file.to_owned(), id.clone());
+        self.folders.with(folder, |listing| listing.ids.insert(root_file.to_owned(), id.clone()));
         Some(id)
     }
 
@@ -100,19 +95,32 @@ impl RootFiles {
     }
 
     fn with_ending(&self, folder: &Path, ending: &str) -> Vec<PathBuf> {
-        let modified = folder.metadata().and_then(|metadata| metadata.modified()).ok();
-        let mut folders = lock(&self.folders);
-        let listing = folders.entry(folder.to_owned()).or_default();
-        if listing.modified.is_none() || listing.modified != modified {
-            let age = |time: &SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
-            listing.modified = modified.filter(|time| age(time) > TIME_RESOLUTION);
-            listing.by_ending.clear();
-            for file in list(folder) {
-                listing.by_ending.entry(layout::name_ending(&file).to_owned()).or_default().push(file);
+        self.folders.with(folder, |listing| {
+            if let Some(entries) = listing.stamp.entries_if_changed(folder) {
+                listing.set_files(entries.iter().filter(|entry| is_root_file(entry)).map(DirEntry::path).collect());
             }
-        }
-        listing.by_ending.get(ending).cloned().unwrap_or_default()
+            listing.by_ending.get(ending).cloned().unwrap_or_default()
+        })
     }
+}
+
+impl FolderListing {
+    fn set_files(&mut self, mut files: Vec<PathBuf>) {
+        let existing: HashSet<_> = files.iter().collect();
+        self.ids.retain(|file, _| existing.contains(file));
+        layout::sort_oldest_first(&mut files);
+        self.by_ending.clear();
+        for file in files {
+            self.by_ending.entry(layout::name_ending(&file).to_owned()).or_default().push(file);
+        }
+    }
+}
+
+fn is_root_file(entry: &DirEntry) -> bool {
+    let path = entry.path();
+    // Only a link needs a system call to show what it is.
+    let is_file = entry.file_type().is_ok_and(|kind| kind.is_file() || (kind.is_symlink() && path.is_file()));
+    is_file && layout::is_root_file(&path)
 }
 
 /// The root files in a folder, oldest first.
