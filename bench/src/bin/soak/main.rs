@@ -2,11 +2,13 @@
 //! of the streams reconnect repeatedly.
 //!
 //! Usage: `soak BINARY SECONDS`. The test prints the host's memory use over time, and fails if any stream missed a
-//! patch.
+//! patch. `soak BINARY SECONDS turnover` runs another test, in which sessions [come and go](turnover).
 
 mod host;
 mod memory;
 mod reader;
+mod short_session;
+mod turnover;
 mod writer;
 
 use std::error::Error;
@@ -27,8 +29,14 @@ const SAMPLES: u32 = 20;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [binary, seconds] = &arguments[..] else { return Err("usage: soak BINARY SECONDS".into()) };
-    let duration = Duration::from_secs(seconds.parse()?);
+    match &arguments[..] {
+        [binary, seconds] => follow_growing_sessions(binary, Duration::from_secs(seconds.parse()?)),
+        [binary, seconds, test] if test == "turnover" => turnover::run(binary, Duration::from_secs(seconds.parse()?)),
+        _ => Err("usage: soak BINARY SECONDS [turnover]".into()),
+    }
+}
+
+fn follow_growing_sessions(binary: &str, duration: Duration) -> Result<()> {
     let home = tempfile::tempdir()?;
     let mut writers =
         (0..SESSIONS).map(|number| SessionWriter::create(home.path(), number)).collect::<Result<Vec<_>>>()?;

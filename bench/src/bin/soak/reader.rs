@@ -35,16 +35,26 @@ impl HostAddress {
     }
 
     pub fn get(&self, path: &str, last_id: &str) -> Result<BufReader<TcpStream>> {
+        self.request(&format!("GET {path}"), &format!("Last-Event-ID: {last_id}"), "")
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Result<()> {
+        let body = body.to_string();
+        let headers = format!("Content-Type: application/json\r\nContent-Length: {}", body.len());
+        self.request(&format!("POST {path}"), &headers, &body).map(drop)
+    }
+
+    fn request(&self, request: &str, headers: &str, body: &str) -> Result<BufReader<TcpStream>> {
         let Self { host, token } = self;
         let mut stream = TcpStream::connect(host)?;
         stream.set_read_timeout(Some(IDLE_TIMEOUT))?;
-        let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nLast-Event-ID: {last_id}\r\n");
-        stream.write_all(format!("GET {path} HTTP/1.0\r\n{headers}\r\n").as_bytes())?;
+        let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\n{headers}\r\n");
+        stream.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n{body}").as_bytes())?;
         let mut reply = BufReader::new(stream);
         let mut head = String::new();
         // The headers end with an empty line, which is two bytes long.
         while reply.read_line(&mut head)? > 2 {}
-        if head.starts_with("HTTP/1.0 200") { Ok(reply) } else { Err(format!("{path}: {head}").into()) }
+        if head.starts_with("HTTP/1.0 2") { Ok(reply) } else { Err(format!("{request}: {head}").into()) }
     }
 
     pub fn json(&self, path: &str) -> Result<Value> {
