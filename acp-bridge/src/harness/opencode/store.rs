@@ -25,14 +25,14 @@ pub(super) struct OpenCodeStore {
     projects: ProjectCache,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Listing {
     #[cfg_attr(not(feature = "sqlite"), allow(dead_code))]
     stamps: Option<[Stamp; 2]>,
     entries: HashMap<String, Entry>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     path: PathBuf,
     /// For a root, the time and the revision include its descendants'.
@@ -100,6 +100,13 @@ impl OpenCodeStore {
         listing
     }
 
+    fn forget_deleted_places(&self) {
+        let places: Vec<_> = self.listings().keys().cloned().collect();
+        for place in places.iter().filter(|place| !place.exists()) {
+            self.listings().remove(place);
+        }
+    }
+
     #[cfg(feature = "sqlite")]
     fn list_database(&self, path: &Path) -> io::Result<Arc<Listing>> {
         let now = stamps(path);
@@ -137,6 +144,7 @@ impl OpenCodeStore {
         let database_count = listings.len();
         let projects = layout::data_folder(home).and_then(|folder| folder.join("storage/session").read_dir().ok());
         listings.extend(projects.into_iter().flatten().flatten().map(|project| self.list_project(&project.path())));
+        self.forget_deleted_places();
         let (databases, projects) = listings.split_at(database_count);
         let is_imported = |id: &String| databases.iter().any(|database| database.entries.contains_key(id));
         let in_files = projects.iter().flat_map(|project| &project.entries).filter(|(id, _)| !is_imported(id));
@@ -180,6 +188,25 @@ impl Store for OpenCodeStore {
 
     fn list_with_children(&self, home: &Home) -> io::Result<Vec<StoredSession>> {
         self.list_where(home, |_| true)
+    }
+
+    #[cfg(feature = "sqlite")]
+    fn list_changed(&self, file: &Path, position: &mut Vec<u64>) -> Option<Vec<StoredSession>> {
+        let name = name_of(file);
+        let database = file.with_file_name(name.strip_suffix("-wal").unwrap_or(&name));
+        if !self.listings().contains_key(&database) {
+            return None;
+        }
+        let rows = Database::list_changed(&database, position).ok()??;
+        let changed = Listing::new(rows.into_iter().map(|row| (database.clone(), row)), None).entries;
+        let roots = changed.values().filter(|entry| entry.root.is_none()).map(Entry::stored).collect();
+        if !changed.is_empty() {
+            let mut listings = self.listings();
+            let listing = Arc::make_mut(listings.get_mut(&database)?);
+            listing.entries.extend(changed);
+            listing.stamps = None;
+        }
+        Some(roots)
     }
 
     fn open(&self, session: &StoredSession) -> Contents {

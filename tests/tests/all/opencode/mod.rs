@@ -4,6 +4,7 @@ mod cache;
 mod conversation;
 mod database;
 mod hostile;
+mod live_list;
 mod live_sources;
 mod script;
 mod storage;

@@ -8,7 +8,6 @@ use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use offshoot_sdk::Timestamp;
 use offshoot_sdk::decode::parse;
@@ -17,6 +16,7 @@ use offshoot_sdk::limits::MAX_LINE_BYTES;
 use super::super::layout::storage_above;
 use super::super::records::{Message, SessionObject, Times};
 use super::{Changes, ListedRow, LogPosition, MessageRows, SessionRow, Stamp, Storage};
+use crate::harness::folder_cache::FolderCache;
 use crate::harness::inputs;
 use crate::harness::is_safe_name;
 use crate::harness::kit::{fast_hash, files_under};
@@ -24,7 +24,7 @@ use crate::harness::kit::{fast_hash, files_under};
 /// The sessions of each project's folder. A child's file does not show its parent by its name, so finding one session's
 /// children means reading all files of the project. With this cache, all sessions share that work.
 #[derive(Clone, Debug, Default)]
-pub(in super::super) struct ProjectCache(Arc<Mutex<HashMap<PathBuf, Project>>>);
+pub(in super::super) struct ProjectCache(FolderCache<Project>);
 
 #[derive(Debug, Default)]
 struct Project {
@@ -37,23 +37,19 @@ struct Project {
 impl ProjectCache {
     /// Every root and child in a project's folder. Only files that have changed are read.
     pub fn list(&self, folder: &Path) -> Vec<(PathBuf, ListedRow)> {
-        self.with_project(folder, |project| {
+        self.0.with(folder, |project| {
             project.refresh(folder);
             project.sessions.iter().map(|(path, (_, row))| (path.clone(), row.clone())).collect()
         })
     }
 
     fn children(&self, folder: &Path, parent: &str) -> Vec<String> {
-        self.with_project(folder, |project| {
+        self.0.with(folder, |project| {
             if !project.stamp.is_some_and(|earlier| Stamp::of(folder).is_unchanged_since(earlier)) {
                 project.refresh(folder);
             }
             project.children.get(parent).cloned().unwrap_or_default()
         })
-    }
-
-    fn with_project<T>(&self, folder: &Path, work: impl FnOnce(&mut Project) -> T) -> T {
-        work(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(folder.to_owned()).or_default())
     }
 }
 

@@ -9,18 +9,23 @@ use super::super::{ListedRow, SessionRow};
 use super::connection::{ReadOnlyConnection, number, text, time, unless_damaged};
 use super::session_row;
 
-/// Every root and child.
-pub(super) fn sessions(connection: &mut ReadOnlyConnection, has_event_log: bool) -> io::Result<Vec<ListedRow>> {
+/// The query whose rows [`listed_row`] reads. A `WHERE` clause can be added, in which the sessions' table is `s`.
+pub(super) fn query(has_event_log: bool) -> String {
     let log_position =
         if has_event_log { "(SELECT seq FROM event_sequence WHERE aggregate_id = s.id)" } else { "NULL" };
-    let query = format!(
+    format!(
         "SELECT s.id, s.parent_id, s.directory, s.version, s.time_created, s.time_updated,
                 m.time_created AS message_created, m.time_updated AS message_updated,
                 CASE WHEN json_valid(m.data) THEN m.data ->> '$.time.completed' END AS message_completed,
                 coalesce({log_position}, (SELECT max(time_updated) FROM part WHERE message_id = m.id)) AS position
          FROM session s LEFT JOIN message m
            ON m.id = (SELECT id FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)"
-    );
+    )
+}
+
+/// Every root and child.
+pub(super) fn sessions(connection: &mut ReadOnlyConnection, has_event_log: bool) -> io::Result<Vec<ListedRow>> {
+    let query = query(has_event_log);
     if let Some(rows) = unless_damaged(connection.rows(&query, (), listed_row))? {
         return Ok(rows);
     }
@@ -36,7 +41,7 @@ pub(super) fn sessions(connection: &mut ReadOnlyConnection, has_event_log: bool)
     Ok(rows)
 }
 
-fn listed_row(row: &Row<'_>) -> Option<ListedRow> {
+pub(super) fn listed_row(row: &Row<'_>) -> Option<ListedRow> {
     let versions = ["time_updated", "message_updated", "position"].map(|name| number(row, name).unwrap_or(0));
     Some(ListedRow {
         session: session_row(row)?,

@@ -6,6 +6,7 @@
 mod connection;
 mod event_log;
 mod listing;
+mod recent;
 
 use std::io;
 use std::path::{Path, PathBuf};
