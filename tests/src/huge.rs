@@ -1,5 +1,5 @@
-//! Generates Codex sessions that are extremely wide, deep or large. Each request in them uses [`REQUEST_TOKENS`]
-//! tokens.
+//! Generates Codex and OpenCode sessions that are extremely wide, deep or large. Each request in them uses
+//! [`REQUEST_TOKENS`] tokens.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -65,4 +65,28 @@ pub fn images(home: &Path, turns: u64, image_bytes: u64) -> io::Result<ExpectedT
     file.write_all(root.text.as_bytes())?;
     file.flush()?;
     Ok(ExpectedTotals { id: root.id, agents: 1, requests: turns })
+}
+
+/// Writes an OpenCode database with a chain of this many agents below the root, each the child of the one before.
+pub fn database(home: &Path, depth: u64) -> io::Result<ExpectedTotals> {
+    let folder = home.join(".local/share/opencode");
+    std::fs::create_dir_all(&folder)?;
+    let tokens = serde_json::json!({"input": REQUEST_TOKENS, "output": 0, "reasoning": 0, "cache": {}});
+    let reply = serde_json::json!({"role": "assistant", "finish": "stop", "time": {"created": 2, "completed": 3}});
+    let step = serde_json::json!({"type": "step-finish", "reason": "stop", "tokens": tokens});
+    let statements = format!(
+        "CREATE TABLE session (id PRIMARY KEY, parent_id, directory, version, time_created, time_updated);
+         CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
+         CREATE TABLE part (id PRIMARY KEY, message_id, time_updated, data);
+         CREATE INDEX by_parent ON session (parent_id);
+         CREATE INDEX by_session ON message (session_id, time_created, id);
+         CREATE INDEX by_message ON part (message_id, id);
+         WITH RECURSIVE levels (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM levels WHERE n < {depth})
+         INSERT INTO session SELECT 'ses_' || n, iif(n > 0, 'ses_' || (n - 1), NULL), '/work', '1', 1, 3 FROM levels;
+         INSERT INTO message SELECT 'msg_' || id, id, 2, 3, '{reply}' FROM session;
+         INSERT INTO part SELECT 'prt_' || id, id, 3, '{step}' FROM message;"
+    );
+    let connection = rusqlite::Connection::open(folder.join("opencode.db")).map_err(io::Error::other)?;
+    connection.execute_batch(&statements).map_err(io::Error::other)?;
+    Ok(ExpectedTotals { id: "ses_0".to_owned(), agents: depth as usize + 1, requests: depth + 1 })
 }

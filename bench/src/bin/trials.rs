@@ -1,8 +1,8 @@
 //! Checks that Offshoot reads huge generated sessions correctly within limits on memory and time. Each session is read
 //! at its full size and at a tenth of that size.
 //!
-//! `cargo run --release --bin trials [images|wide|deep]...` needs 5 GB in the temporary directory. Memory use is read
-//! from `/proc`, so the memory limit applies only on Linux.
+//! `cargo run --release --bin trials [images|wide|deep|database]...` needs 5 GB in the temporary directory. Memory use
+//! is read from `/proc`, so the memory limit applies only on Linux.
 
 use std::io;
 use std::path::Path;
@@ -15,15 +15,16 @@ use offshoot_tests::huge::{self, ExpectedTotals, REQUEST_TOKENS};
 
 const MEMORY_LIMIT_KB: u64 = 1 << 20;
 const TIMEOUT: Duration = Duration::from_secs(120);
-const JOBS: [&str; 4] = ["tree", "show", "ls", "usage"];
+const JOBS: [&str; 5] = ["tree", "show", "export", "ls", "usage"];
 
 type Generator = fn(&Path, u64) -> io::Result<ExpectedTotals>;
 
 /// Each trial's name, its full size, the unit of that size, and the function that writes the session.
-const TRIALS: [(&str, u64, &str, Generator); 3] = [
+const TRIALS: [(&str, u64, &str, Generator); 4] = [
     ("images", 50, "lines of 100 MB", |home, lines| huge::images(home, lines, 100_000_000)),
     ("wide", 10_000, "children", huge::wide),
     ("deep", 10_000, "levels", huge::deep),
+    ("database", 10_000, "levels", huge::database),
 ];
 
 fn main() -> io::Result<ExitCode> {
@@ -41,7 +42,7 @@ fn main() -> io::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if let Some(unknown) = arguments.iter().find(|name| TRIALS.iter().all(|trial| trial.0 != *name)) {
-        eprintln!("no trial is called `{unknown}`; there are images, wide and deep");
+        eprintln!("no trial is called `{unknown}`; there are images, wide, deep and database");
         return Ok(ExitCode::from(2));
     }
     let mut all_passed = true;
@@ -82,6 +83,11 @@ fn run_job(job: &str, home: &Path, id: &str) -> Result<(usize, u64), offshoot_ac
             let requests = bridge.scan_usage().flat_map(|spending| spending.requests);
             let request_tokens: Vec<_> = requests.map(|request| request.tokens.total()).collect();
             Ok((request_tokens.len(), request_tokens.iter().sum()))
+        }
+        "export" => {
+            let export = bridge.find_id(id)?.export()?;
+            serde_json::to_writer(io::sink(), &export).expect("an export is JSON");
+            Ok((export.session.agents.len(), export.session.root().total_usage.tokens.total()))
         }
         _ => {
             let session = bridge.find_id(id)?.read(if job == "tree" { Scope::tree() } else { Scope::full() })?;
