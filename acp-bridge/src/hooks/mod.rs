@@ -15,7 +15,6 @@ mod install;
 mod loss;
 mod path_check;
 mod router;
-mod routes;
 mod tap;
 
 pub use channel::{Listener, Sender};

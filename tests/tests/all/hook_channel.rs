@@ -119,7 +119,7 @@ fn a_loss_is_a_diagnostic_of_its_session_or_else_of_the_list() {
 }
 
 #[test]
-fn a_proxied_message_that_is_too_large_is_a_diagnostic_of_its_session() {
+fn a_proxied_message_that_is_too_large_is_a_diagnostic_of_each_open_session() {
     let scratch = Scratch::new();
     let next = listen(scratch.bridge().home());
     let mut tap = AcpTap::new(scratch.bridge().home());
@@ -128,7 +128,7 @@ fn a_proxied_message_that_is_too_large_is_a_diagnostic_of_its_session() {
     tap.agent_sent(&[message, vec![b' '; MAX_LINE_BYTES]].concat());
     drop(tap);
     let [a, b] = gather(&scratch, next);
-    assert_eq!((a.diagnostics.len(), b.diagnostics.len()), (0, 1));
+    assert_eq!((a.diagnostics.len(), b.diagnostics.len()), (1, 1));
     assert_eq!(b.diagnostics[0].message, "a message from a proxy was lost, because it was larger than 32 MiB");
 }
 

@@ -110,7 +110,6 @@ impl MessageFilter {
     }
 
     /// The sessions that listeners have been told about.
-    #[cfg(feature = "acp")]
     pub fn sessions(&self) -> Vec<String> {
         self.sessions.iter().cloned().collect()
     }

@@ -8,11 +8,12 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use offshoot_sdk::Side;
-use offshoot_sdk::limits::MAX_TAP_HISTORY_BYTES;
+use offshoot_sdk::limits::{MAX_LINE_BYTES, MAX_TAP_HISTORY_BYTES};
 
 use self::filter::{MessageFilter, Outgoing};
 use super::channel::Sender;
 use super::delivery::{Delivery, DeliveryOrigin, TERMINAL_VARIABLE};
+use super::loss::LossReason;
 use crate::Home;
 
 /// How often a busy connection checks for new listeners.
@@ -85,16 +86,24 @@ impl AcpTap {
         }
     }
 
-    /// Tells listeners that traffic was missed. It may have belonged to any open session.
+    /// Tells listeners that the proxy has missed some traffic.
     #[cfg(feature = "acp")]
     pub(crate) fn report_gap(&mut self) {
+        self.report_loss(LossReason::Incomplete);
+    }
+
+    /// A message that was not read may have belonged to any open session, so each gets the notice.
+    fn report_loss(&mut self, reason: LossReason) {
         for session in self.filter.sessions() {
             let origin = DeliveryOrigin::Acp { connection: self.connection.clone(), session, sender: None };
-            self.sender.write(&Delivery::new(origin, Vec::new()).in_terminal(&self.terminal).incomplete());
+            self.sender.write(&Delivery::new(origin, Vec::new()).in_terminal(&self.terminal).as_lost(reason));
         }
     }
 
     fn forward(&mut self, from: Side, message: &[u8]) {
+        if message.len() > MAX_LINE_BYTES {
+            return self.report_loss(LossReason::TooLarge);
+        }
         let outgoing = self.filter.filter(from, message);
         self.send_all(outgoing);
     }
