@@ -11,7 +11,13 @@ impl Router {
     /// Decodes a proxied ACP message. The first message seen for a session counts as the session's start.
     ///
     /// A proxy sends each session's messages complete in themselves, so each session has a `Connection` of its own.
-    pub(super) fn route_acp(&mut self, key: AcpKey<'_>, sender: Option<Side>, message: &[u8], at: Timestamp) -> Option<Routed> {
+    pub(super) fn route_acp(
+        &mut self,
+        key: AcpKey<'_>,
+        sender: Option<Side>,
+        message: &[u8],
+        at: Timestamp,
+    ) -> Option<Routed> {
         if !is_valid_id(key.session) {
             return None;
         }
@@ -75,4 +81,3 @@ impl AcpKey<'_> {
         events
     }
 }
-
