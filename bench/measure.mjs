@@ -1,14 +1,19 @@
 // A benchmark of the web shell. It measures how soon the newest session in HOME appears, and how smoothly the lists
-// scroll.
+// scroll. Then it compares how soon that session appears from the cache with how soon a small one does.
 //
 // Usage: node bench/measure.mjs BINARY HOME
 
-import { resolve } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { launchBrowser } from '../tests/browser/support/browser.js';
 import { startHost } from '../tests/browser/support/host.js';
+import { newSession } from '../tests/browser/support/transcripts.js';
 
 const FRAMES = 300;
 const PIXELS_PER_FRAME = 120;
+const OPENINGS = 7;
+const SMALL_SESSION_TURNS = 20;
 
 const [binary, home] = process.argv.slice(2, 4).map((path) => resolve(path));
 if (!home) {
@@ -35,13 +40,19 @@ async function cpuTime() {
   return metrics.find(({ name }) => name === 'ThreadTime').value * 1000;
 }
 
-async function measure(page, name, selector, open) {
+/** Returns the milliseconds from `open` until the list has a row. */
+async function timeFirstContent(page, selector, open) {
   const began = await page.evaluate(() => Date.now());
   await open();
   const shown = await page.waitForFunction((selector) => {
     const list = document.querySelector(selector);
     return (list?.shadowRoot ?? list)?.querySelector('.row:not(.absent)') && Date.now();
   }, selector);
+  return (await shown.jsonValue()) - began;
+}
+
+async function measure(page, name, selector, open) {
+  const firstContent = await timeFirstContent(page, selector, open);
   const before = await cpuTime();
   const times = await page
     .locator(`${selector} .scroller`)
@@ -51,7 +62,7 @@ async function measure(page, name, selector, open) {
   return [
     name,
     {
-      'first content, ms': (await shown.jsonValue()) - began,
+      'first content, ms': firstContent,
       'median frame, ms': median,
       p95,
       worst,
@@ -60,12 +71,46 @@ async function measure(page, name, selector, open) {
   ];
 }
 
+/** Opens a session's link on a new host, and returns the time until its first content. */
+async function timeOnNewHost(page, { home, hash }) {
+  const host = await startHost(binary, home, 0, withCache);
+  try {
+    return await timeFirstContent(page, 'offshoot-conversation', () => page.goto(host.url + hash));
+  } finally {
+    await page.goto('about:blank');
+    await host.stop();
+  }
+}
+
+/** The sessions take turns, so that other load on the machine affects both alike. The first round fills the cache. */
+async function compareCached(page, sessions) {
+  const times = sessions.map(() => []);
+  for (let round = 0; round <= OPENINGS; round++) {
+    for (const [index, session] of sessions.entries()) times[index].push(await timeOnNewHost(page, session));
+  }
+  return sessions.map(({ name }, index) => {
+    const [first, ...later] = times[index];
+    later.sort((a, b) => a - b);
+    return [name, { 'first opening, ms': first, 'median of later ones': later[OPENINGS >> 1], best: later[0] }];
+  });
+}
+
+function writeSmallSession(home) {
+  const session = newSession(home, 'Check the orchard').finish('Checked');
+  for (let turn = 1; turn < SMALL_SESSION_TURNS; turn++) session.prompt(`Check row ${turn}`).finish('Checked');
+  return { name: 'a small session', home, hash: `#/session/${session.id}` };
+}
+
+const scratch = mkdtempSync(join(tmpdir(), 'offshoot-bench-'));
+const withoutCache = { OFFSHOOT_CACHE: 'off' };
+const withCache = { XDG_CACHE_HOME: join(scratch, 'cache'), LOCALAPPDATA: join(scratch, 'cache') };
+const small = writeSmallSession(join(scratch, 'home'));
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 page.setDefaultTimeout(120_000);
 const devtools = await page.context().newCDPSession(page);
 await devtools.send('Performance.enable');
-let host = await startHost(binary, home);
+let host = await startHost(binary, home, 0, withoutCache);
 try {
   const tab = (place) => () => page.evaluate((place) => document.querySelectorAll('.tabs a')[place].click(), place);
   const openNewest = async () => {
@@ -85,9 +130,13 @@ try {
   );
   await page.goto('about:blank');
   await host.stop();
-  host = await startHost(binary, home);
+  host = await startHost(binary, home, 0, withoutCache);
   results.push(await measure(page, 'deep link, new host', 'offshoot-conversation', () => page.goto(host.url + hash)));
   console.table(Object.fromEntries(results));
+  await page.goto('about:blank');
+  await host.stop();
+  console.table(Object.fromEntries(await compareCached(page, [{ name: 'the newest session', home, hash }, small])));
 } finally {
   await Promise.all([browser.close(), host.stop()]);
+  rmSync(scratch, { recursive: true });
 }

@@ -69,6 +69,11 @@ impl Scope {
         self.level >= ScopeLevel::Conversation && self.only.as_ref().is_none_or(|only| only.contains(agent))
     }
 
+    /// Whether the scope can include the blocks of any agent.
+    pub fn wants_any_blocks(&self) -> bool {
+        self.level >= ScopeLevel::Conversation && self.only.as_ref().is_none_or(|only| !only.is_empty())
+    }
+
     /// Whether the scope includes this agent's raw tool input and output.
     pub fn wants_raw(&self, agent: &AgentId) -> bool {
         self.level == ScopeLevel::Full && self.wants_blocks(agent)

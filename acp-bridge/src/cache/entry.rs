@@ -35,10 +35,23 @@ fn queries_of(file: &SessionFile) -> Option<&dyn Queries> {
 }
 
 /// What comes before the result in an entry.
-#[derive(Serialize, Deserialize)]
-struct Conditions {
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Conditions {
     not_before: Option<i64>,
     inputs: Vec<(Input, u64)>,
+}
+
+impl Conditions {
+    /// Whether all that the result depended on is still the same.
+    ///
+    /// `own_fingerprint` is that of the session's own file, if the caller has just looked at that file.
+    pub fn hold(&self, file: &SessionFile, own_fingerprint: Option<u64>) -> bool {
+        let is_same = |(input, stored): &(Input, u64)| {
+            let is_own = matches!(input, Input::File(path) if path.as_os_str() == file.path().as_os_str());
+            own_fingerprint.filter(|_| is_own).or_else(|| current_fingerprint(input, file)) == Some(*stored)
+        };
+        self.not_before.is_none_or(|time| file.home.now().millis() >= time) && self.inputs.iter().all(is_same)
+    }
 }
 
 /// The bytes to store. `None` if the result must not be stored.
@@ -51,18 +64,18 @@ pub(super) fn encode<T: Serialize>(result: &T, inputs: Inputs) -> Option<Vec<u8>
     postcard::to_stdvec(&(conditions, result)).ok()
 }
 
-/// The stored result, if all that it depended on is still the same.
-///
-/// `own_fingerprint` is that of the session's own file, if the caller has just looked at that file.
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], file: &SessionFile, own_fingerprint: Option<u64>) -> Option<T> {
+/// The stored result with its conditions, if they [hold](Conditions::hold).
+pub(super) fn decode_with_conditions<T: DeserializeOwned>(
+    bytes: &[u8],
+    file: &SessionFile,
+    own_fingerprint: Option<u64>,
+) -> Option<(T, Conditions)> {
     let (conditions, result) = postcard::take_from_bytes::<Conditions>(bytes).ok()?;
-    let is_same = |(input, stored): &(Input, u64)| {
-        let is_own = matches!(input, Input::File(path) if path.as_os_str() == file.path().as_os_str());
-        own_fingerprint.filter(|_| is_own).or_else(|| current_fingerprint(input, file)) == Some(*stored)
-    };
-    let holds = conditions.not_before.is_none_or(|time| file.home.now().millis() >= time)
-        && conditions.inputs.iter().all(is_same);
-    if holds { postcard::from_bytes(result).ok() } else { None }
+    if conditions.hold(file, own_fingerprint) { Some((postcard::from_bytes(result).ok()?, conditions)) } else { None }
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], file: &SessionFile, own_fingerprint: Option<u64>) -> Option<T> {
+    Some(decode_with_conditions(bytes, file, own_fingerprint)?.0)
 }
 
 fn current_fingerprint(input: &Input, file: &SessionFile) -> Option<u64> {

@@ -15,8 +15,15 @@ mod scan;
 #[cfg(feature = "cache")]
 mod single;
 
+#[cfg(all(not(feature = "cache"), feature = "follow"))]
+pub(crate) use self::disabled::{Conditions, Slot, is_on};
 #[cfg(not(feature = "cache"))]
 pub(crate) use self::disabled::{ScanCache, cached};
 pub(crate) use self::json::Json;
+#[cfg(all(feature = "cache", feature = "follow"))]
+pub(crate) use self::{
+    entry::Conditions,
+    single::{Slot, is_on},
+};
 #[cfg(feature = "cache")]
 pub(crate) use self::{scan::ScanCache, single::cached};

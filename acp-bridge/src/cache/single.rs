@@ -26,6 +26,12 @@ pub(crate) fn cached<T: Serialize + DeserializeOwned>(
     })
 }
 
+/// Whether this home has a cache.
+#[cfg(feature = "follow")]
+pub(crate) fn is_on(home: &crate::Home) -> bool {
+    home.cache().is_some()
+}
+
 /// The place of one result in the cache.
 pub(crate) struct Slot<'a> {
     file: &'a SessionFile,
@@ -43,6 +49,12 @@ impl<'a> Slot<'a> {
     /// The stored result, if it still holds.
     pub fn get<T: DeserializeOwned>(&self) -> Option<T> {
         entry::decode(&folder::read(self.cache, self.key)?, self.file, None)
+    }
+
+    /// Like [`get`](Self::get), for a caller that must notice later when the result no longer holds.
+    #[cfg(feature = "follow")]
+    pub fn get_with_conditions<T: DeserializeOwned>(&self) -> Option<(T, entry::Conditions)> {
+        entry::decode_with_conditions(&folder::read(self.cache, self.key)?, self.file, None)
     }
 
     /// Stores a result, unless its inputs say that the session is not finished.

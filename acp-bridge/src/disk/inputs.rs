@@ -80,7 +80,8 @@ pub(crate) fn record<T>(read: impl FnOnce() -> T) -> (T, Inputs) {
     (result, RECORDING.take().unwrap_or_default())
 }
 
-fn is_recording() -> bool {
+/// Whether the inputs of a read are being recorded on this thread.
+pub(crate) fn is_recording() -> bool {
     RECORDING.with_borrow(Option::is_some)
 }
 

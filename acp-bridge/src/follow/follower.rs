@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use offshoot_sdk::{AttachmentData, Catalog, Event, Export, Reducer, Scope, Session, Translation};
 
+use super::loading::Demand;
+use super::lock;
 use super::page::BlockPage;
 use super::poll_thread;
 use super::shared_session::SharedSession;
@@ -27,7 +29,7 @@ use crate::{Bridge, Error, SessionFile};
 /// proxies say.
 ///
 /// Methods other than [`subscribe`](Self::subscribe) wait while the thread is reading, which takes long only when a
-/// large file was replaced.
+/// large file was replaced, or when a session that was opened lazily has to be read.
 ///
 /// ```no_run
 /// use offshoot_acp_bridge::Bridge;
@@ -139,7 +141,7 @@ impl Follower {
     }
 
     pub(super) fn numbered_session(&self, scope: &Scope) -> (u64, Session) {
-        let (seq, mut session) = self.shared.numbered(|reducer| reducer.session_in(scope));
+        let (seq, mut session) = self.shared.numbered(Demand::of(scope, false), |reducer| reducer.session_in(scope));
         self.translation.session(&mut session);
         (seq, session)
     }
@@ -147,28 +149,31 @@ impl Follower {
     /// Up to `limit` of an agent's blocks from `start`, or else its last blocks. The page has the number of the last
     /// patch that it includes. `None` if the agent is unknown or its blocks are not kept.
     pub fn page(&self, agent: &str, start: Option<usize>, limit: usize) -> Option<BlockPage> {
-        let (seq, page) = self.shared.numbered(|reducer| {
-            let (_, total) = reducer.blocks(agent, 0..0)?;
+        let range = |total: usize| {
             let start = start.unwrap_or(total.saturating_sub(limit)).min(total);
-            Some((start, reducer.blocks(agent, start..start.saturating_add(limit))?))
+            start..start.saturating_add(limit).min(total)
+        };
+        let (page, seq) = self.shared.with(|state| {
+            let page = self.shared.blocks(state, agent, range);
+            (page, lock(&self.shared.backlog).seq)
         });
-        let (start, (mut blocks, total)) = page?;
+        let (mut blocks, total) = page?;
         for block in &mut blocks {
             self.translation.block(block);
         }
-        Some(BlockPage { agent_id: agent.into(), start, total, seq, blocks })
+        Some(BlockPage { agent_id: agent.into(), start: range(total).start, total, seq, blocks })
     }
 
     /// The content of the attachment that has this [`data_id`](offshoot_sdk::Attachment::data_id). `None` if the
     /// session has no such attachment, or no longer keeps its content.
     pub fn attachment(&self, data_id: &str) -> Option<AttachmentData> {
-        self.shared.with(|state| state.live.reducer().attachment(data_id))
+        self.shared.with_conversation(|reducer| reducer.attachment(data_id))
     }
 
     /// The session as it is now, with all the detail that this follower keeps. [`SessionFile::export`] has more if the
     /// follower's scope shortens the output of tools.
     pub fn export(&self) -> Export {
-        let mut export = self.shared.with(|state| state.live.reducer().export());
+        let mut export = self.shared.with_conversation(Reducer::export);
         self.translation.session(&mut export.session);
         export
     }

@@ -17,6 +17,7 @@ mod attention;
 mod backlog;
 mod follower;
 mod home;
+mod loading;
 #[cfg(feature = "hooks")]
 mod monitor;
 mod page;

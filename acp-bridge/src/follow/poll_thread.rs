@@ -19,7 +19,7 @@ pub(super) fn start(shared: Arc<SharedSession>, on_panic: impl Fn() -> bool + Se
         while let Some(request) = scheduler.next() {
             let poll = || {
                 shared.with(|state| {
-                    let found = state.live.poll(&request);
+                    let found = shared.poll(state, &request);
                     if state.live.has_panicked() && !on_panic() {
                         return None;
                     }

@@ -8,9 +8,10 @@ use std::task::Waker;
 use std::time::UNIX_EPOCH;
 
 use offshoot_sdk::liveness::Pulse;
-use offshoot_sdk::{Catalog, Event, Patch, PatchVersion, Reducer, Scope, Timestamp};
+use offshoot_sdk::{Catalog, Change, Event, Patch, PatchVersion, Reducer, Scope, Timestamp};
 
 use super::backlog::{Backlog, EntryMaker};
+use super::loading::{DeferredConversation, Demand};
 use super::lock;
 use super::wake::WakeSignal;
 use crate::SessionFile;
@@ -40,6 +41,10 @@ pub(super) struct SessionState {
     pub live: LiveSession,
     /// Patches are kept, and heartbeats are made, only while the session is open.
     pub is_open: bool,
+    /// Present while the session is open and its conversation has not been read.
+    pub deferred: Option<DeferredConversation>,
+    /// The session has just been opened, so its patches must begin with a snapshot.
+    pub needs_snapshot: bool,
     /// Rises whenever anything but the blocks changes.
     pub tree_version: u64,
     /// One for each of the backlog's languages, in the same order.
@@ -52,6 +57,7 @@ struct Mailbox {
     events: PushedLog,
     announced_path: Option<PathBuf>,
     listed_file: Option<SessionFile>,
+    demand: Demand,
 }
 
 impl SharedSession {
@@ -75,6 +81,8 @@ impl SharedSession {
             state: Mutex::new(SessionState {
                 live,
                 is_open,
+                deferred: None,
+                needs_snapshot: false,
                 tree_version: 0,
                 pulses: Vec::new(),
                 entry_maker: EntryMaker::default(),
@@ -109,6 +117,12 @@ impl SharedSession {
     /// Tells the session, without waiting, where the home's list has its file.
     pub fn set_listed_file(&self, file: SessionFile) {
         lock(&self.mailbox).listed_file = Some(file);
+    }
+
+    /// Tells the session, without waiting, what a subscriber needs. The next poll reads it.
+    pub fn request(&self, demand: Demand) {
+        let mut mailbox = lock(&self.mailbox);
+        mailbox.demand = mailbox.demand.max(demand);
     }
 
     pub fn is_standalone(&self) -> bool {
@@ -148,9 +162,13 @@ impl SharedSession {
         })
     }
 
-    /// Reads the session as it is after the last patch, and returns that patch's number too.
-    pub fn numbered<T>(&self, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
-        self.with(|state| self.read_numbered(state, read))
+    /// Reads the session as it is after the last patch, and returns that patch's number too. The files are read
+    /// first if the session does not meet `demand`.
+    pub fn numbered<T>(&self, demand: Demand, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
+        self.with(|state| {
+            self.meet(state, demand);
+            self.read_numbered(state, read)
+        })
     }
 
     fn read_numbered<T>(&self, state: &mut SessionState, read: impl FnOnce(&mut Reducer) -> T) -> (u64, T) {
@@ -159,9 +177,9 @@ impl SharedSession {
         (seq, read(state.live.reducer()))
     }
 
-    /// The session as a snapshot with the number of the last patch. If another thread is using the session, this
-    /// returns `None`, and `waker` is woken when the session is free.
-    pub fn snapshot(&self, scope: &Scope, waker: &Waker) -> Option<Patch> {
+    /// The session as a snapshot with the number of the last patch. If another thread is using the session, or has
+    /// yet to read what `demand` needs, this returns `None`, and `waker` is woken afterwards.
+    pub fn snapshot(&self, scope: &Scope, demand: Demand, waker: &Waker) -> Option<Patch> {
         let mut backlog = lock(&self.backlog);
         let Some(state) = self.try_lock() else {
             backlog.must_wake = true;
@@ -169,8 +187,14 @@ impl SharedSession {
             return None;
         };
         drop(backlog);
-        let (seq, session) = self.run(state, |state| self.read_numbered(state, |reducer| reducer.session_in(scope)));
-        Some(Patch::new(seq, session.into()))
+        self.run(state, |state| {
+            if !state.meets(demand) {
+                lock(&self.backlog).wake_later(waker);
+                return None;
+            }
+            let (seq, session) = self.read_numbered(state, |reducer| reducer.session_in(scope));
+            Some(Patch::new(seq, session.into()))
+        })
     }
 
     /// Moves the reducer's changes to the backlog. The subscribers are woken when the lock is released.
@@ -182,7 +206,11 @@ impl SharedSession {
         let reducer = state.live.reducer();
         reducer.set_now(now);
         // Each subscriber takes a snapshot of its own, so a snapshot among these patches only has to name the agents.
-        let patches = reducer.drain_as(PatchVersion::V2, &Scope::tree());
+        let mut patches = reducer.drain_as(PatchVersion::V2, &Scope::tree());
+        let has_snapshot = patches.first().is_some_and(|patch| matches!(patch.change, Change::Snapshot { .. }));
+        if std::mem::take(&mut state.needs_snapshot) && !has_snapshot {
+            patches = vec![Patch::new(0, reducer.session_in(&Scope::tree()).into())];
+        }
         if patches.iter().any(|patch| patch.change.changed_block().is_none()) {
             state.tree_version += 1;
             if let Some(signal) = &self.on_tree_change {
@@ -197,6 +225,7 @@ impl SharedSession {
     /// Frees the patches of a session that nobody has open any more.
     pub fn close(&self, state: &mut SessionState) {
         state.is_open = false;
+        state.deferred = None;
         state.entry_maker = EntryMaker::default();
         lock(&self.backlog).clear();
     }
@@ -250,6 +279,7 @@ impl SharedSession {
     fn apply_mailbox(&self, state: &mut SessionState) {
         let mailbox = std::mem::take(&mut *lock(&self.mailbox));
         state.live.push(mailbox.events.replay(false));
+        state.raise_demand(mailbox.demand);
         let Some(files) = state.live.files() else { return };
         if let Some(path) = mailbox.announced_path {
             files.set_announced_path(path);

@@ -10,6 +10,7 @@ use offshoot_sdk::{Change, Patch, PatchVersion, Scope, Session};
 
 use super::backlog::{BacklogEntry, BlockDetail, Registration, is_new_in_v2, shorten};
 use super::follower::Follower;
+use super::loading::Demand;
 use super::lock;
 
 /// A snapshot, then numbered patches and heartbeats. The follower keeps running while a subscription exists.
@@ -27,6 +28,8 @@ pub struct Subscription {
     language: usize,
     heartbeats_seen: u64,
     paged: bool,
+    /// Whether the session has been told what this subscriber needs.
+    has_requested: bool,
     /// Present if the subscriber needs version 1 patches.
     v1_registration: Option<Registration>,
 }
@@ -66,7 +69,16 @@ impl Subscription {
         let heartbeats_seen = backlog.heartbeat_count(language);
         let v1_registration = Some(backlog.v1_subscribers.register(scope.clone()));
         drop(backlog);
-        Self { follower, scope, seq: after, language, heartbeats_seen, paged: false, v1_registration }
+        Self {
+            follower,
+            scope,
+            seq: after,
+            language,
+            heartbeats_seen,
+            paged: false,
+            has_requested: false,
+            v1_registration,
+        }
     }
 
     /// Leaves all blocks out of the snapshots, for a client that loads them [by the page](super::Follower::page).
@@ -120,6 +132,12 @@ impl Subscription {
     }
 
     fn poll_untranslated(&mut self, context: &mut Context<'_>) -> Poll<Option<Patch>> {
+        let demand = Demand::of(&self.scope, self.paged);
+        let is_first_poll = !std::mem::replace(&mut self.has_requested, true);
+        if is_first_poll && demand > Demand::Tree && !self.follower.shared.is_standalone() {
+            self.follower.shared.request(demand);
+            self.follower.thread.0.wake();
+        }
         while let Some(seq) = self.seq {
             let mut backlog = lock(&self.follower.shared.backlog);
             if seq == backlog.seq {
@@ -139,7 +157,9 @@ impl Subscription {
             }
         }
         let scope = if self.paged { &Scope::tree() } else { &self.scope };
-        let Some(snapshot) = self.follower.shared.snapshot(scope, context.waker()) else { return Poll::Pending };
+        let Some(snapshot) = self.follower.shared.snapshot(scope, demand, context.waker()) else {
+            return Poll::Pending;
+        };
         self.seq = Some(snapshot.seq);
         Poll::Ready(Some(snapshot))
     }

@@ -28,7 +28,8 @@ impl Follower {
         sink.extend(self.shared.with(|state| Vec::from_iter(state.live.pushed().replay(file.is_some()))));
 
         let whole = find_call(&mut sink.reducer, &agent.id, call);
-        let mut block = whole.or_else(|| self.shared.with(|state| find_call(state.live.reducer(), &agent.id, call)))?;
+        let mut block =
+            whole.or_else(|| self.shared.with_conversation(|reducer| find_call(reducer, &agent.id, call)))?;
         self.translation.block(&mut block);
         Some(block)
     }

@@ -53,6 +53,8 @@ pub(crate) struct FileTail {
     next_search: Option<Instant>,
     /// `None` while the session's file cannot be found or read.
     reader: Option<Reader>,
+    /// The cache stands in for the reader.
+    is_cached: bool,
     /// Whether events were emitted, which a `Reset` must cancel before the session is read again.
     has_emitted: bool,
     /// How many children's files have disappeared, and when the last one did.
@@ -82,6 +84,7 @@ impl FileTail {
             announced_path: None,
             next_search: Some(Instant::now()),
             reader: None,
+            is_cached: false,
             has_emitted: false,
             deletions: None,
             abandoned: None,
@@ -126,7 +129,7 @@ impl FileTail {
 
     /// Whether the session was found once, and cannot be found or read now.
     pub fn is_deleted(&self) -> bool {
-        self.reader.is_none() && self.abandoned.is_none() && self.file.is_some()
+        self.reader.is_none() && !self.is_cached && self.abandoned.is_none() && self.file.is_some()
     }
 
     /// Whether a later poll may give events although no file changes, because something is being waited for.
@@ -138,6 +141,11 @@ impl FileTail {
     /// had a file.
     pub fn start(&mut self, sink: &mut dyn FnMut(Event)) -> Result<(), Error> {
         self.stop();
+        self.find_file().map_or(Ok(()), |file| self.read_from_start(file, sink))
+    }
+
+    /// Finds the file that [`start`](Self::start) would read, and remembers it.
+    pub fn find_file(&mut self) -> Option<SessionFile> {
         let known = self.listed_file.clone().or_else(|| self.file.clone());
         let file = match known {
             // Locating a session in a database lists the whole database, which must not happen for each row of a list.
@@ -145,12 +153,31 @@ impl FileTail {
             // If a known file cannot be found or opened, reading it gives the error that says why.
             known => self.locate().or(known),
         };
-        file.map_or(Ok(()), |file| self.read_from_start(file, sink))
+        self.file.clone_from(&file);
+        file
+    }
+
+    /// Starts for a reducer that was filled from the cache. Only the folder of the session's own file is watched.
+    pub fn start_without_reading(&mut self) {
+        self.stop();
+        self.is_cached = true;
+    }
+
+    /// Makes the next full poll reset the reducer, and read the session from its start in this scope.
+    pub fn restart_later(&mut self, scope: Scope) {
+        self.scope = scope;
+        self.has_emitted = true;
+    }
+
+    /// Whether the files have been read, and only a change to them can give further events.
+    pub fn is_caught_up(&self) -> bool {
+        self.reader.is_some() && !self.is_waiting()
     }
 
     /// Frees the decoders. The reducer must be emptied too, because the session will be read from its start.
     pub fn stop(&mut self) {
         self.reader = None;
+        self.is_cached = false;
         self.has_emitted = false;
         self.deletions = None;
         self.abandoned = None;
@@ -260,7 +287,15 @@ impl FileTail {
 
     /// Whether any of these changed paths is one that the session reads.
     pub fn reads_any(&self, paths: &HashSet<PathBuf>) -> bool {
-        self.reader.as_ref().is_some_and(|reader| reader.reads_any(paths))
+        match (&self.reader, &self.file) {
+            (Some(reader), _) => reader.reads_any(paths),
+            // A database is often written through a file beside it.
+            (None, Some(file)) if self.is_cached => {
+                paths.contains(file.path())
+                    || (!file.has_own_file() && paths.iter().any(|path| path.parent() == file.path().parent()))
+            }
+            (None, _) => false,
+        }
     }
 
     /// The folders to watch, if they may differ from those that this method returned last.

@@ -6,6 +6,10 @@
 // The roster, which is all that uses this module without `follow`, needs only a part of it.
 #![cfg_attr(not(feature = "follow"), allow(dead_code))]
 
+#[cfg(feature = "follow")]
+mod cached_blocks;
+#[cfg(feature = "follow")]
+mod cached_session;
 mod file_tail;
 mod json_size;
 mod pushed_log;

@@ -7,8 +7,8 @@ import { createInterface } from 'node:readline';
 /**
  * Starts a program with `home` as its home directory and a minimal environment, and waits for its first output line.
  */
-export async function start(program, args, home) {
-  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, LANG: 'en_US.UTF-8' };
+export async function start(program, args, home, variables = {}) {
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, LANG: 'en_US.UTF-8', ...variables };
   const child = spawn(program, args, { env });
   let errors = '';
   child.stderr.on('data', (text) => (errors += text));
@@ -22,7 +22,8 @@ export async function start(program, args, home) {
   return { line, stop, signal: (name) => child.kill(name) };
 }
 
-export async function startHost(binary, home, port = 0) {
-  const { line, stop, signal } = await start(binary, ['serve', '--port', String(port), '--exit-with-stdin'], home);
+export async function startHost(binary, home, port = 0, variables = {}) {
+  const args = ['serve', '--port', String(port), '--exit-with-stdin'];
+  const { line, stop, signal } = await start(binary, args, home, variables);
   return { url: line, port: Number(new URL(line).port), stop, signal };
 }

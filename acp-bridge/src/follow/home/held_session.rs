@@ -11,6 +11,7 @@ use offshoot_sdk::{Reducer, Scope, Timestamp};
 
 use super::changes::ChangeNotifier;
 use super::rows::CachedRow;
+use crate::follow::loading::{DeferredConversation, Demand, load_for_opening};
 use crate::follow::lock;
 use crate::follow::shared_session::{SessionState, SharedSession};
 use crate::follow::wake::StopOnDrop;
@@ -94,8 +95,9 @@ impl HeldSession {
     pub fn read_row(&self) -> Option<Arc<CachedRow>> {
         self.shared.with(|state| {
             if !state.live.is_loaded() {
-                self.load(state, Scope::tree()).ok()?;
+                self.load_tree(state).ok()?;
             }
+            self.shared.meet(state, Demand::Tree);
             self.refresh_row(state)
         })
     }
@@ -104,19 +106,26 @@ impl HeldSession {
     pub fn try_row(&self) -> Option<Arc<CachedRow>> {
         self.shared.try_with(|state| {
             if !state.live.is_loaded() && state.live.files().is_some_and(|files| !files.has_known_file()) {
-                self.load(state, Scope::tree()).ok()?;
+                self.load_tree(state).ok()?;
             }
-            self.refresh_row(state)
+            if state.meets(Demand::Tree) { self.refresh_row(state) } else { None }
         })?
     }
 
-    /// Loads the session with its conversation, unless it is open already.
-    pub fn open(&self, scope: &Scope) -> Result<(), Error> {
+    /// Opens the session, unless it is open already, and loads what `demand` needs. `scope` is the most that it will
+    /// ever keep.
+    pub fn open(&self, scope: &Scope, demand: Demand) -> Result<(), Error> {
         self.shared.publish(|state| {
             if !state.is_open {
                 state.is_open = true;
-                self.load(state, scope.clone()).inspect_err(|_| state.is_open = false)?;
+                let outcome = self.load(state, |live| load_for_opening(live, scope, demand));
+                outcome.inspect_err(|_| state.is_open = false)?;
+                state.needs_snapshot = true;
+                if state.live.reducer().scope() != scope {
+                    state.deferred = DeferredConversation::of(scope);
+                }
             }
+            self.shared.meet(state, demand);
             Ok(())
         })
     }
@@ -130,8 +139,8 @@ impl HeldSession {
                 return outcome;
             } else if state.live.is_loaded() {
                 self.info().needs_full_poll &= !request.poll_all;
-                found = state.live.poll(request);
-            } else if self.load(state, Scope::tree()).is_ok() {
+                found = self.shared.poll(state, request);
+            } else if self.load_tree(state).is_ok() {
                 // A list that was asked for during the load may have left this session out.
                 self.notifier.mark_changed();
             }
@@ -167,14 +176,23 @@ impl HeldSession {
         })?
     }
 
-    fn load(&self, state: &mut SessionState, scope: Scope) -> Result<(), Error> {
+    fn load_tree(&self, state: &mut SessionState) -> Result<(), Error> {
+        self.load(state, |live| if live.load_from_cache() { Ok(()) } else { live.load_and_store(Scope::tree()) })
+    }
+
+    /// Loads the session with `load`, and records the outcome.
+    fn load(
+        &self,
+        state: &mut SessionState,
+        load: impl FnOnce(&mut LiveSession) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         if let Some(files) = state.live.files() {
             // An open session must find its files even if the home is not being scanned. The others are told by the
             // scan.
             files.set_searching(state.is_open);
         }
         self.info().needs_full_poll = false;
-        let outcome = state.live.load(Reducer::with_scope(scope));
+        let outcome = load(&mut state.live);
         let mut info = self.info();
         info.is_loaded = outcome.is_ok();
         info.is_unreadable = outcome.is_err();

@@ -1,4 +1,4 @@
-//! Opens a session of a followed home: finds which session an id means, loads its conversation, and gives it a thread.
+//! Opens a session of a followed home: finds which session an id means, loads what is needed of it, and gives it a thread.
 
 use std::sync::Arc;
 
@@ -6,18 +6,19 @@ use offshoot_sdk::Scope;
 
 use super::shared_home::SharedHome;
 use super::table::SessionTable;
+use crate::follow::loading::Demand;
 use crate::follow::{Follower, poll_thread};
 use crate::session::SessionKey;
 use crate::{Error, SessionFile};
 
 impl SharedHome {
-    pub fn open(&self, id: &str, scope: &Scope) -> Result<Follower, Error> {
+    pub fn open(&self, id: &str, scope: &Scope, demand: Demand) -> Result<Follower, Error> {
         let (key, file) = self.resolve(id)?;
-        self.open_key(&key, file, scope)
+        self.open_key(&key, file, scope, demand)
     }
 
     pub fn open_file(&self, file: SessionFile, scope: &Scope) -> Result<Follower, Error> {
-        self.open_key(&file.key(), Some(file), scope)
+        self.open_key(&file.key(), Some(file), scope, Demand::Blocks)
     }
 
     /// Whether this file is the one that its key stands for in this home, and not a log or a copy.
@@ -73,7 +74,13 @@ impl SharedHome {
         }
     }
 
-    fn open_key(&self, key: &SessionKey, file: Option<SessionFile>, scope: &Scope) -> Result<Follower, Error> {
+    fn open_key(
+        &self,
+        key: &SessionKey,
+        file: Option<SessionFile>,
+        scope: &Scope,
+        demand: Demand,
+    ) -> Result<Follower, Error> {
         let mut table = self.table();
         // An unknown harness may have become known since the key was resolved.
         let key = table.key_for(&key.harness, &key.id);
@@ -89,10 +96,10 @@ impl SharedHome {
         if let Some(file) = file {
             session.shared.set_listed_file(file);
         }
-        session.open(scope)?;
+        session.open(scope, demand)?;
         if is_first {
             // The thread starts to watch the session's folders, and the list thread closes unused sessions.
-            thread.0.wake();
+            thread.0.notify(|request| request.entries_changed = true);
             self.notifier.signal.wake();
         }
         Ok(Follower::of_shared(session.shared.clone(), thread))

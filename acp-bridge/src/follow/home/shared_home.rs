@@ -100,9 +100,11 @@ impl SharedHome {
         let is_first = !std::mem::replace(&mut info.has_pushed_events, true);
         info.active_at = Some(self.now());
         info.pushed_turn_at = turn_at.or(info.pushed_turn_at);
-        info.needs_full_poll |= !info.is_loaded;
+        // A session from the cache must be read before it can take its first events.
+        let must_read = !info.is_loaded || is_first;
+        info.needs_full_poll |= must_read;
         info.is_unreadable = false;
-        let must_load = is_scanned && !info.is_loaded;
+        let must_load = is_scanned && must_read;
         if let Some(thread) = &info.poll_thread {
             thread.0.wake();
         }

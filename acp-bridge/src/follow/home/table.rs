@@ -5,7 +5,7 @@
 //!
 //! | state | when | in memory |
 //! | --- | --- | --- |
-//! | open | a follower of it exists, or did in the last 30 seconds | its conversation, and a thread that polls it |
+//! | open | a follower of it exists, or did in the last 30 seconds | its tree or conversation, and a thread that polls it |
 //! | followed | it is at work, or was active in the last ten minutes | its tree, polled by the reading pool |
 //! | unloaded | neither, but events were pushed to it | those events, and its last row |
 //!

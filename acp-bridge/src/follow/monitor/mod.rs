@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use offshoot_sdk::{Catalog, Event, Reducer, Scope};
 
 use self::dispatcher::{Dispatcher, ListenerThread};
+use super::loading::Demand;
 use super::{AttentionEvents, Follower, HomeChanges, HomeFollower, SessionPage, SessionTeam, lock};
 use crate::hooks::Delivery;
 use crate::{Bridge, Error, SessionFile};
@@ -138,7 +139,20 @@ impl Monitor {
     /// This blocks while the session is read, unless it is open already. The conversation stays in memory while any
     /// follower or subscription of it exists, and for 30 seconds more.
     pub fn open(&self, id: &str) -> Result<Follower, Error> {
-        Ok(self.handle(self.home.shared.open(id, &self.scope)?))
+        Ok(self.handle(self.home.shared.open(id, &self.scope, Demand::Blocks)?))
+    }
+
+    /// Like [`open`](Self::open), but reads no more than it must. Use it to serve a user interface.
+    ///
+    /// `expected` is what you will ask for first. If it has no blocks, only the tree is read. If the home has a cache,
+    /// a finished session's files are not read at all: its tree, and the first and last [pages](Follower::page) of each
+    /// conversation, come from there.
+    ///
+    /// The follower gives the same answers as any other. It reads the files when you ask for more, or when they change,
+    /// and its subscriptions may then get a new snapshot. If the files are gone by then, it has no further blocks.
+    #[doc(alias("cache", "lazy"))]
+    pub fn open_lazily(&self, id: &str, expected: &Scope) -> Result<Follower, Error> {
+        Ok(self.handle(self.home.shared.open(id, &self.scope, Demand::of(expected, true))?))
     }
 
     /// Like [`open`](Self::open), but waits up to `timeout` for a hook or a proxy to report a session that is unknown.

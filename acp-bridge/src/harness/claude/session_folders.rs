@@ -46,6 +46,10 @@ impl SessionFiles {
             if launches + children != missing_since.0 {
                 missing_since = (launches + children, Instant::now());
             }
+            if missing_since.0 > 0 && out.is_following() && inputs::is_recording() && files.has_unread_folders() {
+                // A later poll will find them, so what has been read so far must not be cached.
+                inputs::note_volatile();
+            }
             if missing_since.0 > 0 && (!out.is_following() || SEARCH_PERIOD.contains(&missing_since.1.elapsed())) {
                 let folder_count = || files.shared.lock().folders.get(&files.owner).map_or(0, Vec::len);
                 let known = folder_count();
@@ -57,6 +61,14 @@ impl SessionFiles {
             }
             out.is_following()
         });
+    }
+
+    /// Whether any project has a directory of this session that has not been requested.
+    fn has_unread_folders(&self) -> bool {
+        let places = self.siblings.projects.other_places(&self.transcript, Reach::Everywhere);
+        let facts = self.shared.lock();
+        let is_known = |folder| facts.folders.get(&self.owner).is_some_and(|known| known.contains(&folder));
+        !places.iter().map(|place| layout::session_folder(place)).all(is_known)
     }
 
     /// Requests the children in the session's directories under other projects.

@@ -27,7 +27,7 @@ async fn whole(
     Language(catalog): Language,
 ) -> HostResult<Response> {
     let permit = READS.acquire().await;
-    respond_from_follower(host, id, catalog, move |follower| {
+    respond_from_follower(host, id, catalog, Scope::tree(), move |follower| {
         // The read goes on if the client leaves, so it owns the permit.
         let _held = permit;
         let session = follower.session(&Scope::tree());

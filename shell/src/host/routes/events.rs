@@ -54,11 +54,12 @@ pub async fn of_session(
     let version = query_values(&uri, "patches").last().map(|text| patch_version::parse(&text)).transpose();
     let version = version.map_err(|message| HostErrorKind::BadRequest.because(message))?.unwrap_or_default();
     let permit = host.acquire_stream_permit(transport)?;
-    let follower = blocking(move || Ok(host.monitor.in_language(&catalog).open(&id)?)).await?;
+    let scope = Scope::conversation().only(query_values(&uri, "agent"));
+    let expected = scope.clone();
+    let follower = blocking(move || Ok(host.monitor.in_language(&catalog).open_lazily(&id, &expected)?)).await?;
     let epoch = follower.epoch();
     let last_id = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.split_once('-'));
     let after = last_id.filter(|(last_epoch, _)| *last_epoch == epoch).and_then(|(_, seq)| seq.parse().ok());
-    let scope = Scope::conversation().only(query_values(&uri, "agent"));
     let patches = follower.subscribe(scope, after).patch_version(version).paged();
     let events = patches.map(move |patch| {
         // The closure owns the permit, so it is held until the stream is dropped.

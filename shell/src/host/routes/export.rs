@@ -7,7 +7,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use offshoot_sdk::{AgentId, Catalog, Event, Export, Reducer};
+use offshoot_sdk::{AgentId, Catalog, Event, Export, Reducer, Scope};
 use serde::Deserialize;
 
 use super::language::Language;
@@ -55,7 +55,7 @@ async fn download(
 /// The host keeps only the start of a tool's output, so the files are read again. A session that is known only from
 /// hooks or a proxy has none, and is exported as the host has it.
 fn read(host: &Host, id: &str) -> HostResult<Export> {
-    let follower = host.monitor.open(id)?;
+    let follower = host.monitor.open_lazily(id, &Scope::tree())?;
     Ok(match follower.file() {
         Some(file) => file.export()?,
         None => follower.export(),

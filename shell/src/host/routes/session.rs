@@ -37,14 +37,19 @@ pub struct Resolution {
 }
 
 /// Calls `read` with the session's follower and responds with the result as JSON. This runs on a blocking thread,
-/// because the session may have to be read first.
+/// because the session may have to be read first. `expected` is what `read` needs of it.
 pub async fn respond_from_follower<T: Serialize>(
     host: Arc<Host>,
     id: String,
     catalog: Catalog,
+    expected: Scope,
     read: impl FnOnce(&Follower) -> HostResult<T> + Send + 'static,
 ) -> HostResult<Response> {
-    blocking(move || Ok(Json(read(&host.monitor.in_language(&catalog).open(&id)?)?).into_response())).await
+    blocking(move || {
+        let follower = host.monitor.in_language(&catalog).open_lazily(&id, &expected)?;
+        Ok(Json(read(&follower)?).into_response())
+    })
+    .await
 }
 
 pub async fn tree(
@@ -52,7 +57,7 @@ pub async fn tree(
     Path(id): Path<String>,
     Language(catalog): Language,
 ) -> HostResult<Response> {
-    respond_from_follower(host, id, catalog, |follower| Ok(follower.session(&Scope::tree()))).await
+    respond_from_follower(host, id, catalog, Scope::tree(), |follower| Ok(follower.session(&Scope::tree()))).await
 }
 
 pub async fn blocks(
@@ -61,7 +66,7 @@ pub async fn blocks(
     Query(PageQuery { start, limit }): Query<PageQuery>,
     Language(catalog): Language,
 ) -> HostResult<Response> {
-    respond_from_follower(host, id, catalog, move |follower| {
+    respond_from_follower(host, id, catalog, Scope::conversation(), move |follower| {
         let session = follower.session(&Scope::tree());
         let agent = find(&session, &agent)?;
         match &agent.detail {
@@ -79,7 +84,7 @@ pub async fn launch(
     Path((id, agent, call)): Path<(String, String, String)>,
     Language(catalog): Language,
 ) -> HostResult<Response> {
-    respond_from_follower(host, id, catalog, move |follower| {
+    respond_from_follower(host, id, catalog, Scope::conversation(), move |follower| {
         let session = follower.session(&Scope::tree());
         let agent = find(&session, &agent)?;
         let resolution =

@@ -39,7 +39,7 @@ pub async fn one(
     Path((id, name)): Path<(String, String)>,
     Language(catalog): Language,
 ) -> HostResult<Response> {
-    respond_from_follower(host, id, catalog, move |follower| find(follower, &name)).await
+    respond_from_follower(host, id, catalog, Scope::tree(), move |follower| find(follower, &name)).await
 }
 
 pub async fn tasks(
@@ -47,8 +47,10 @@ pub async fn tasks(
     Path((id, name)): Path<(String, String)>,
     Language(catalog): Language,
 ) -> HostResult<Response> {
-    respond_from_follower(host, id, catalog, move |follower| Ok(TaskList { tasks: find(follower, &name)?.team.tasks }))
-        .await
+    respond_from_follower(host, id, catalog, Scope::tree(), move |follower| {
+        Ok(TaskList { tasks: find(follower, &name)?.team.tasks })
+    })
+    .await
 }
 
 fn find(follower: &Follower, name: &str) -> HostResult<SessionTeam> {

@@ -2,6 +2,7 @@
 //! any change to the files, the answers with the cache are those without it.
 
 mod folder;
+mod followers;
 mod freshness;
 
 use std::fs::{self, File};
@@ -112,6 +113,7 @@ pub fn check_cache(home: &Scratch) {
     assert!(usage.all.total.tokens.output > 0 && !rows.is_empty());
     assert!(cached.stored_files().len() > rows.len(), "each row and the usage are stored");
     assert_eq!(cached.count_writes(|| _ = cached.assert_same_answers()), 0, "the second run reads nothing again");
+    followers::assert_same_when_followed(&cached);
 
     let files: Vec<_> = files_in(home.path()).into_iter().map(|path| (fs::read(&path).unwrap(), path)).collect();
     let change = |(bytes, path): &(Vec<u8>, PathBuf), state: &FileState| {
@@ -138,6 +140,7 @@ pub fn check_cache(home: &Scratch) {
     let changes = prop::collection::vec((any::<Index>(), file_states()), 1..8);
     let run = |changes: Vec<(Index, FileState)>| {
         changes.iter().for_each(|(file, state)| change(file.get(&files), state));
+        followers::assert_same_when_followed(&cached);
         changes.iter().for_each(|(file, _)| change(file.get(&files), &FileState::Whole));
         Ok(())
     };

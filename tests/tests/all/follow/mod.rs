@@ -7,6 +7,7 @@ mod clock;
 mod files;
 mod home;
 mod languages;
+mod lazy;
 mod panics;
 mod passing_errors;
 mod patch_versions;
@@ -26,22 +27,22 @@ use serde_json::{Value, json};
 
 use crate::support::{Scratch, eventually, jsonl};
 
-const CHAT: &str = ".qwen/projects/-app/chats/s1.jsonl";
+pub const CHAT: &str = ".qwen/projects/-app/chats/s1.jsonl";
 
 fn child_file(id: &str, extension: &str) -> String {
     format!(".qwen/projects/-app/subagents/s1/agent-{id}.{extension}")
 }
 
 /// Makes the lines of one transcript in Qwen Code's format.
-struct QwenLines {
+pub struct QwenLines {
     name: &'static str,
     lines: u32,
     /// How far in the past the timestamps of the records are.
-    age: Duration,
+    pub age: Duration,
 }
 
 impl QwenLines {
-    fn new(name: &'static str) -> Self {
+    pub fn new(name: &'static str) -> Self {
         Self { name, lines: 0, age: Duration::ZERO }
     }
 
@@ -58,11 +59,11 @@ impl QwenLines {
         jsonl(&[record])
     }
 
-    fn user(&mut self, text: &str) -> String {
+    pub fn user(&mut self, text: &str) -> String {
         self.record("user", json!({"text": text}))
     }
 
-    fn reply(&mut self, text: &str) -> String {
+    pub fn reply(&mut self, text: &str) -> String {
         self.record("assistant", json!({"text": text}))
     }
 
@@ -86,15 +87,15 @@ fn follow(home: &Scratch) -> Follower {
 }
 
 /// A subscriber that applies each patch to its own copy of the session.
-struct Client {
+pub struct Client {
     subscription: Subscription,
     session: Session,
     seq: u64,
-    snapshots: usize,
+    pub snapshots: usize,
 }
 
 impl Client {
-    fn new(follower: &Follower, scope: Scope) -> Self {
+    pub fn new(follower: &Follower, scope: Scope) -> Self {
         Self { subscription: follower.subscribe(scope, None), session: Reducer::new().session(), seq: 0, snapshots: 0 }
     }
 
@@ -107,7 +108,7 @@ impl Client {
     }
 
     #[track_caller]
-    fn until(&mut self, holds: impl Fn(&Session) -> bool) {
+    pub fn until(&mut self, holds: impl Fn(&Session) -> bool) {
         eventually(|| {
             while let Some(Some(patch)) = self.subscription.next().now_or_never() {
                 self.take(patch);

@@ -1,5 +1,8 @@
 //! `LiveSession`: one session's reducer, the files that feed it, and the events that were pushed to it.
 
+#[cfg(feature = "follow")]
+mod caching;
+
 use std::time::SystemTime;
 
 use offshoot_sdk::event::Rank;
@@ -23,6 +26,9 @@ pub(crate) struct LiveSession {
     reducer: Reducer,
     files: Option<FileTail>,
     pushed: PushedLog,
+    /// Present while the reducer shows a tree from the cache.
+    #[cfg(feature = "follow")]
+    cached: Option<super::cached_session::CachedSession>,
     is_loaded: bool,
     has_panicked: bool,
 }
@@ -30,7 +36,15 @@ pub(crate) struct LiveSession {
 impl LiveSession {
     /// A loaded session that has only what `reducer` holds already.
     pub fn without_files(reducer: Reducer) -> Self {
-        Self { reducer, files: None, pushed: PushedLog::default(), is_loaded: true, has_panicked: false }
+        Self {
+            reducer,
+            files: None,
+            pushed: PushedLog::default(),
+            #[cfg(feature = "follow")]
+            cached: None,
+            is_loaded: true,
+            has_panicked: false,
+        }
     }
 
     /// A session that is not loaded yet.
@@ -42,6 +56,7 @@ impl LiveSession {
     ///
     /// It fails, and leaves the session unloaded, only if the session's file cannot be read and nothing was pushed.
     pub fn load(&mut self, reducer: Reducer) -> Result<(), Error> {
+        self.unload();
         self.reducer = reducer;
         self.use_prices_of_home();
         self.has_panicked = false;
@@ -65,6 +80,8 @@ impl LiveSession {
     /// that the caller should release its locks first.
     pub fn unload(&mut self) -> Reducer {
         self.is_loaded = false;
+        #[cfg(feature = "follow")]
+        self.cached.take();
         if let Some(files) = &mut self.files {
             files.stop();
         }
@@ -105,6 +122,10 @@ impl LiveSession {
 
     /// Reads what is new in the files, and returns whether there was anything.
     pub fn poll(&mut self, request: &PollRequest) -> bool {
+        #[cfg(feature = "follow")]
+        if self.is_cached() {
+            return false;
+        }
         if !self.is_loaded {
             return false;
         }
