@@ -1,13 +1,13 @@
 //! The cache's files: reading and writing them safely, and keeping their folder within its limits.
 //!
-//! A file is written under a temporary name and then renamed, so other processes see all of it or nothing, and no lock
-//! is needed. It ends with a checksum, so that a damaged file is never mistaken for a result.
+//! A file is written under a temporary name and then renamed, so other processes see all of it or nothing, and they need
+//! no lock. It ends with a checksum, so that a damaged file is never mistaken for a result.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::sync::PoisonError;
 use std::time::{Duration, SystemTime};
 
 use crate::Cache;
@@ -66,10 +66,13 @@ fn try_write(cache: &Cache, key: u64, contents: &[u8]) -> io::Result<()> {
         return Ok(());
     }
     create_private_folder(cache.folder())?;
-    if cache.allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(size)).is_err() {
-        cache.allowance.store(part - size, Ordering::Relaxed);
+    // The lock is held until the file is written, so that no other thread measures the folder without this file.
+    let mut allowance = cache.allowance.lock().unwrap_or_else(PoisonError::into_inner);
+    if *allowance < size {
         shrink(cache.folder(), cache.max_bytes - part)?;
+        *allowance = part;
     }
+    *allowance -= size;
     // A temporary file is readable by its owner alone. It is not synced, because the checksum catches a torn one.
     let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(cache.folder())?;
     file.write_all(contents)?;

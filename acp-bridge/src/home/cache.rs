@@ -1,8 +1,7 @@
 //! Whether a home has a cache of finished sessions' results, where it is, and how large it may grow.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
 
 use super::Home;
 
@@ -26,7 +25,7 @@ pub struct Cache {
     folder: Arc<Path>,
     pub(crate) max_bytes: u64,
     /// How many more bytes this process may write before it measures the folder again. Clones share the count.
-    pub(crate) allowance: Arc<AtomicU64>,
+    pub(crate) allowance: Arc<Mutex<u64>>,
 }
 
 impl Cache {
