@@ -53,8 +53,28 @@ impl FromStr for Timestamp {
     type Err = InvalidTimestamp;
 
     fn from_str(text: &str) -> Result<Self, InvalidTimestamp> {
-        text.parse().map(|time: jiff::Timestamp| Self(time.as_millisecond())).map_err(|_| InvalidTimestamp)
+        // In WebAssembly, the size of the download matters more than this shortcut.
+        let common = if cfg!(target_family = "wasm") { None } else { parse_common_form(text) };
+        let time = common.or_else(|| text.parse().ok()).ok_or(InvalidTimestamp)?;
+        Ok(Self(time.as_millisecond()))
     }
+}
+
+/// Parses a time in the form `2026-01-31T09:30:00.000Z`, several times faster than the general parser. Nearly every
+/// record of a transcript has one.
+fn parse_common_form(text: &str) -> Option<jiff::Timestamp> {
+    const FORM: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
+    let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
+    let fits = |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
+    if !bytes.iter().zip(FORM).all(fits) {
+        return None;
+    }
+    let digit = |at: usize| (bytes[at] - b'0') as i8;
+    let pair = |at: usize| digit(at) * 10 + digit(at + 1);
+    let year = i16::from(pair(0)) * 100 + i16::from(pair(2));
+    let nanos = (i32::from(pair(20)) * 10 + i32::from(digit(22))) * 1_000_000;
+    let civil = jiff::civil::DateTime::new(year, pair(5), pair(8), pair(11), pair(14), pair(17), nanos).ok()?;
+    jiff::tz::Offset::UTC.to_timestamp(civil).ok()
 }
 
 impl fmt::Display for Timestamp {
@@ -62,6 +82,26 @@ impl fmt::Display for Timestamp {
         match jiff::Timestamp::from_millisecond(self.0) {
             Ok(time) => write!(f, "{time:.3}"),
             Err(_) => write!(f, "{} ms", self.0),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_common_form_gives_what_the_general_parser_gives(
+            text in r"[0-9]{4}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-6][0-9]:[0-6][0-9]\.[0-9]{2}[0-9x]Z"
+        ) {
+            let expected = text.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond());
+            prop_assert_eq!(text.parse().ok().map(Timestamp::millis), expected);
         }
     }
 }

@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 
 use super::fast_deserializer::parse_text;
 use super::repair::repair_text;
-use super::skip::end_of_plain_text;
+use super::skip::{end_of_plain_text, end_of_string};
+use super::unescape::unescape;
 use crate::limits::MAX_JSON_DEPTH;
 use crate::model::RawJson;
 use crate::time::Timestamp;
@@ -62,6 +63,11 @@ impl<'de> serde::de::Visitor<'de> for JsonTextVisitor {
 }
 
 impl<'a> Lazy<'a> {
+    #[inline]
+    pub(super) fn from_json(json: &'a str) -> Self {
+        Self(json)
+    }
+
     /// Returns the JSON text of the value, or an empty string if the field is absent.
     #[inline]
     pub fn json(self) -> &'a str {
@@ -85,10 +91,16 @@ impl<'a> Lazy<'a> {
     #[doc(alias = "as_str")]
     pub fn str(self) -> Option<Cow<'a, str>> {
         let inner = self.json().strip_prefix('"')?.strip_suffix('"')?;
-        if end_of_plain_text(inner.as_bytes()).is_none() { Some(inner.into()) } else { self.unescaped() }
+        if end_of_plain_text(inner.as_bytes()).is_none() { Some(inner.into()) } else { self.unescaped(inner) }
     }
 
-    fn unescaped(self) -> Option<Cow<'a, str>> {
+    fn unescaped(self, inner: &str) -> Option<Cow<'a, str>> {
+        // In WebAssembly, the size of the download matters more than this shortcut.
+        if !cfg!(target_family = "wasm")
+            && let Some(text) = unescape(inner)
+        {
+            return Some(text.into());
+        }
         let repaired = || serde_json::from_str(&repair_text(self.json().into())?).ok();
         self.parse::<String>().or_else(repaired).map(Cow::Owned)
     }
@@ -191,16 +203,15 @@ fn too_deep(json: &[u8]) -> bool {
     if memchr::memchr2_iter(b'[', b'{', json).nth(MAX_JSON_DEPTH).is_none() {
         return false;
     }
-    let mut depth = 0;
-    let mut in_string = false;
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
+    let mut depth = 0_usize;
+    let mut at = 0;
+    while let Some(byte) = json.get(at) {
+        at += 1;
         match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string && depth == MAX_JSON_DEPTH => return true,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth -= 1,
+            b'"' => at = end_of_string(json, at).unwrap_or(json.len()),
+            b'[' | b'{' if depth == MAX_JSON_DEPTH => return true,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }

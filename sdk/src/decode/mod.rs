@@ -4,6 +4,7 @@
 //! fields of the wrong type. [`repair()`] and [`explain`] deal with a record that cannot be parsed, and [`ToolInput`]
 //! reads the common arguments of tool calls.
 
+mod compact;
 mod escapes;
 mod fast_deserializer;
 mod lazy;
@@ -11,7 +12,11 @@ mod lines;
 mod repair;
 mod skip;
 mod tool_input;
+mod unescape;
 
+// It serves the bridge's own decoders, and is not part of the stable API.
+#[doc(hidden)]
+pub use compact::CompactReader;
 pub(crate) use escapes::EscapeFilter;
 pub use escapes::remove_escapes;
 pub use fast_deserializer::parse;

@@ -18,7 +18,8 @@ pub fn repair(record: &[u8]) -> Option<String> {
 
 /// Replaces the unpaired surrogate escapes in `text`. Returns `None` if `text` is borrowed and needs no change.
 pub(super) fn repair_text(mut text: Cow<'_, str>) -> Option<String> {
-    let mut next = 0;
+    // Most text has many escapes but none of this kind, and one search is quicker than a stop at each escape.
+    let mut next = if text.contains("\\u") { 0 } else { text.len() };
     while let Some(found) = text.as_bytes().get(next..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         let start = next + found;
         next = match (code_unit(&text, start), code_unit(&text, start + 6)) {

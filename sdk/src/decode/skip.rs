@@ -36,7 +36,7 @@ pub(super) fn end_of_plain_text(bytes: &[u8]) -> Option<usize> {
 
 /// Returns the offset just after the closing quote of the string whose content starts at `at`.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
-fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
+pub(super) fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
     let closes = |quote: usize| bytes[quote - 1] != b'\\' || !is_escaped(&bytes[..quote]);
     while let Some(([low, high], _)) = bytes.get(at..at + STRIDE).map(<[u8]>::as_chunks::<16>) {
         let mut quotes = match_mask(b'"', low) | match_mask(b'"', high) << 16;

@@ -11,11 +11,14 @@ use serde_json::value::RawValue;
 /// Any JSON value, stored as one line of text and parsed only on request.
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
-pub struct RawJson(Arc<RawValue>);
+pub struct RawJson(
+    // Without the box, the text would be copied into the `Arc`.
+    Arc<Box<RawValue>>,
+);
 
 impl RawJson {
     pub(crate) fn new(raw: Box<RawValue>) -> Self {
-        Self(raw.into())
+        Self(Arc::new(raw))
     }
 
     /// The JSON text.
