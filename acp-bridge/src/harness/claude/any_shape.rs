@@ -9,14 +9,46 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 /// Any JSON value, with objects read as `T`.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) enum AnyShape<'a, T> {
     Text(Cow<'a, str>),
     Object(T),
     /// The objects in an array. Other items are dropped.
-    List(Vec<T>),
+    List(List<T>),
     #[default]
     Other,
+}
+
+/// A list that needs no allocation for one item. Claude Code writes one block per line, so most arrays have one.
+#[derive(Debug, Default)]
+pub(crate) enum List<T> {
+    #[default]
+    Empty,
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> List<T> {
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        match self {
+            Self::Empty => *self = Self::One(item),
+            Self::Many(items) => items.push(item),
+            Self::One(_) => {
+                if let Self::One(first) = std::mem::take(self) {
+                    *self = Self::Many(vec![first, item]);
+                }
+            }
+        }
+    }
+
+    pub fn last_mut(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Empty => None,
+            Self::One(item) => Some(item),
+            Self::Many(items) => items.last_mut(),
+        }
+    }
 }
 
 impl<T> AnyShape<'_, T> {
@@ -25,7 +57,11 @@ impl<T> AnyShape<'_, T> {
     }
 
     pub fn list(&self) -> &[T] {
-        if let Self::List(list) = self { list } else { &[] }
+        match self {
+            Self::List(List::One(item)) => std::slice::from_ref(item),
+            Self::List(List::Many(items)) => items,
+            _ => &[],
+        }
     }
 }
 
@@ -67,8 +103,7 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyShapeVisitor<'a, T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        // Claude Code writes one block per line, so the array usually has one item.
-        let mut list = Vec::with_capacity(1);
+        let mut list = List::default();
         while let Some(item) = items.next_element::<AnyShape<'a, T>>()? {
             if let AnyShape::Object(object) = item {
                 list.push(object);

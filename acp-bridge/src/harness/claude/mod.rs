@@ -7,6 +7,7 @@
 mod agent_decoder;
 mod any_shape;
 mod billing;
+mod compact_records;
 mod continuations;
 mod desktop;
 mod files;
@@ -23,6 +24,7 @@ mod prompt_markup;
 mod queries;
 mod recognition;
 mod records;
+mod reply_line;
 mod request_ids;
 mod root_replies;
 mod roots;

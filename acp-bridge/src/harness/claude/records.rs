@@ -2,44 +2,58 @@
 //! ids, text and token counts from them.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use offshoot_sdk::decode::Lazy;
 use offshoot_sdk::{AgentId, Attachment, AttachmentKind, Status, Tokens};
 
 use super::any_shape::AnyShape;
-use super::request_ids::ReplyLine;
+use super::compact_records::keyed_records;
+use super::reply_line::{ReplyFacts, ReplyLine};
 use crate::harness::kit::{fast_hash, is_safe_name};
 
-records! {
+keyed_records! {
     /// A line of a transcript.
+    #[cfg_attr(test, derive(Debug))]
     TranscriptRecord {
-        r#type, subtype, uuid, parent_uuid, timestamp, cwd, session_id, version, is_sidechain, agent_id,
-        message: AnyShape<'a, Message<'a>>, request_id, request_session_id, forked_from, is_api_error_message,
-        is_meta, is_compact_summary, origin, tool_use_result, tool_denial_kind, tool_ends_turn,
-        team_name, agent_name, content, operation, attachment, data, permission_mode, plan_content, advisor_model,
-        #[serde(rename = "parentToolUseID")] parent_tool_use_id, #[serde(rename = "costUSD")] cost,
+        r#type = "type", subtype = "subtype", uuid = "uuid", parent_uuid = "parentUuid", timestamp = "timestamp",
+        cwd = "cwd", session_id = "sessionId", version = "version", is_sidechain = "isSidechain", agent_id = "agentId",
+        request_id = "requestId", request_session_id = "requestSessionId", forked_from = "forkedFrom",
+        is_api_error_message = "isApiErrorMessage", is_meta = "isMeta", is_compact_summary = "isCompactSummary",
+        origin = "origin", tool_use_result = "toolUseResult", tool_denial_kind = "toolDenialKind",
+        tool_ends_turn = "toolEndsTurn", team_name = "teamName", agent_name = "agentName", content = "content",
+        operation = "operation", attachment = "attachment", data = "data", permission_mode = "permissionMode",
+        plan_content = "planContent", advisor_model = "advisorModel", parent_tool_use_id = "parentToolUseID",
+        cost = "costUSD";
+        message: AnyShape<'a, Message<'a>>,
+        #[serde(skip)] reply_facts: OnceCell<ReplyFacts>,
     }
     /// A prompt, a batch of tool results, or one block of a reply.
+    #[cfg_attr(test, derive(Debug))]
     Message {
-        id, model, content: AnyShape<'a, Block<'a>>, usage: AnyShape<'a, Usage<'a>>,
-        #[serde(rename = "stop_reason")] stop_reason,
+        id = "id", model = "model", stop_reason = "stop_reason";
+        content: AnyShape<'a, Block<'a>>, usage: AnyShape<'a, Usage<'a>>,
     }
     /// One item of a message's content, such as text, a tool call or a tool result.
+    #[cfg_attr(test, derive(Debug))]
     Block {
-        r#type, text, thinking, id, name, input, content, source, title, to,
-        #[serde(rename = "tool_use_id")] tool_use_id, #[serde(rename = "is_error")] is_error,
+        r#type = "type", text = "text", thinking = "thinking", id = "id", name = "name", input = "input",
+        content = "content", source = "source", title = "title", to = "to", tool_use_id = "tool_use_id",
+        is_error = "is_error"
     }
+    /// The token counts of one API request, or of one of its `iterations`, which has a type and a model.
+    #[cfg_attr(test, derive(Debug))]
+    Usage {
+        r#type = "type", model = "model", iterations = "iterations", input = "input_tokens", output = "output_tokens",
+        cache_write = "cache_creation_input_tokens", cache_read = "cache_read_input_tokens",
+        cache_creation = "cache_creation", server_tool_use = "server_tool_use", service_tier = "service_tier",
+        inference_geo = "inference_geo", speed = "speed"
+    }
+}
+
+records! {
     /// Where the content of an image or a document is.
     AttachmentSource { r#type, data, url, #[serde(rename = "media_type")] media_type }
-    /// The token counts of one API request, or of one of its `iterations`, which has a type and a model.
-    Usage {
-        r#type, model, iterations,
-        #[serde(rename = "input_tokens")] input, #[serde(rename = "output_tokens")] output,
-        #[serde(rename = "cache_creation_input_tokens")] cache_write,
-        #[serde(rename = "cache_read_input_tokens")] cache_read,
-        #[serde(rename = "cache_creation")] cache_creation, #[serde(rename = "server_tool_use")] server_tool_use,
-        #[serde(rename = "service_tier")] service_tier, #[serde(rename = "inference_geo")] inference_geo, speed,
-    }
     /// The arguments of the tools that launch agents, stop them or send messages to them.
     AgentToolArguments {
         name, resume, to, recipient, message, content, skill,
@@ -64,6 +78,7 @@ impl<'a> TranscriptRecord<'a> {
         let message = self.message.object().filter(|_| self.r#type.is("assistant"))?;
         Some(ReplyLine {
             message,
+            facts: self.reply_facts.get_or_init(|| ReplyFacts::of(message, self.timestamp, self.uuid)),
             http_id: self.request_id,
             timestamp: self.timestamp,
             uuid: self.uuid,
@@ -147,6 +162,11 @@ pub(super) fn blocks_of(content: Lazy<'_>) -> Vec<Block<'_>> {
 /// Reads an agent's id. It is `None` if the id is empty, is the root's id, or is not safe in a file name.
 pub(super) fn agent_id(field: Lazy<'_>) -> Option<AgentId> {
     field.str().filter(|id| is_safe_name(id) && AgentId::root() != &**id).map(AgentId::from)
+}
+
+/// Whether the id is [`AgentId::root`]. This runs for each record, so it avoids the cost of cloning that id.
+pub(super) fn is_root(agent: &AgentId) -> bool {
+    *agent == "root"
 }
 
 /// A hash to keep in place of an id that is only compared with other ids.

@@ -5,57 +5,13 @@
 //! each id gets a suffix, which is the same in every copy of the reply and differs between requests.
 
 use foldhash::HashMap;
-use offshoot_sdk::decode::Lazy;
 
-use super::any_shape::AnyShape;
-use super::records::{Message, Usage, id_hash};
-use crate::harness::kit::{fast_hash, stable_hash};
+use super::records::id_hash;
+use super::reply_line::{ReplyFacts, ReplyLine};
+use crate::harness::kit::stable_hash;
 
-/// One line of a reply, from a transcript or from headless output.
-pub(super) struct ReplyLine<'r, 'a> {
-    pub message: &'r Message<'a>,
-    /// The id from the HTTP response, which relays often leave out.
-    pub http_id: Lazy<'a>,
-    pub timestamp: Lazy<'a>,
-    pub uuid: Lazy<'a>,
-    /// The model of an advisor whose iterations do not name it.
-    pub advisor_model: Lazy<'a>,
-    /// The request's cost in dollars, if the line states it.
-    pub cost: Lazy<'a>,
-}
-
-impl ReplyLine<'_, '_> {
-    /// Whether the id ends in so many random characters that another reply is unlikely to have it.
-    pub fn has_random_id(&self) -> bool {
-        let tail = self.message.id.json().rsplit('_').next().unwrap_or_default().as_bytes();
-        let characters = tail.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128));
-        tail.len() > 20 && characters.count_ones() > 8 && tail.iter().any(u8::is_ascii_digit)
-    }
-
-    /// What tells this line from others with the same id. A copy may get a new uuid, but it keeps its time.
-    pub fn stamp(&self) -> &str {
-        if self.timestamp.is_some() { self.timestamp.json() } else { self.uuid.json() }
-    }
-
-    pub fn first_block(&self) -> &str {
-        let AnyShape::Text(text) = &self.message.content else {
-            let fields = self.message.content.list().iter().flat_map(|block| [block.text, block.thinking, block.id]);
-            return fields.map(Lazy::json).find(|json| !json.is_empty()).unwrap_or_default();
-        };
-        text
-    }
-
-    /// The tokens of the request's input, including the cached ones, and those of its output.
-    pub fn counts(&self) -> (u64, u64) {
-        let tokens = self.message.usage.object().map(Usage::tokens).unwrap_or_default();
-        (tokens.total().saturating_sub(tokens.output), tokens.output)
-    }
-
-    /// A hash of the reply's id together with another of its properties.
-    pub fn hash_with(&self, property: &[u8]) -> u64 {
-        fast_hash(self.message.id.json().as_bytes()).rotate_left(1) ^ fast_hash(property)
-    }
-}
+/// Any odd number with well mixed bits would do. This one comes from the golden ratio.
+const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The requests of one agent.
 #[derive(Default)]
@@ -98,7 +54,11 @@ impl RequestIds {
     }
 
     pub fn on_prompt(&mut self, text: &str) {
-        self.prompt = stable_hash(text.as_bytes());
+        // Like `stable_hash`, this is the same on every machine. It takes eight bytes at once, as prompts are long.
+        let (words, rest) = text.as_bytes().as_chunks();
+        let mix =
+            |hash: u64, word: &[u8; 8]| (hash ^ u64::from_le_bytes(*word)).wrapping_mul(ODD_MULTIPLIER).rotate_left(29);
+        self.prompt = words.iter().fold(stable_hash(rest), mix);
     }
 
     pub fn on_user_record(&mut self) {
@@ -113,25 +73,25 @@ impl RequestIds {
     /// Returns the suffix that makes the line's `message.id` unique, or `None` if it has no id. `is_reuse_known` says
     /// that the session's provider has been seen to reuse ids.
     pub fn suffix(&mut self, line: &ReplyLine<'_, '_>, is_reuse_known: bool) -> Option<u64> {
-        let id = id_hash(line.message.id)?;
-        let (input, output) = line.counts();
-        let line_key = line.hash_with(line.stamp().as_bytes()).wrapping_add(input);
+        let ReplyFacts { id, model, stamp, first_block, has_random_id, input, output, .. } = *line.facts;
+        let id = id?;
+        let line_key = line.facts.with_id(stamp).wrapping_add(input);
         let known = self.suffixes.get(&line_key).filter(|_| !line.stamp().is_empty());
         if let Some(&suffix) = known {
             return Some(suffix);
         }
         let mut request = Request {
             suffix: 0,
-            first_block: fast_hash(line.first_block().as_bytes()),
+            first_block,
             http_id: id_hash(line.http_id),
-            model: id_hash(line.message.model),
+            model,
             stop_reason: id_hash(line.message.stop_reason),
             input,
             output,
             turns: self.turns,
             user_records: self.user_records,
         };
-        let is_trusted = !is_reuse_known && !self.has_reuse && line.has_random_id();
+        let is_trusted = !is_reuse_known && !self.has_reuse && has_random_id;
         match self.latest.get(&id) {
             Some(earlier) if !request.follows(earlier, is_trusted) => {
                 self.has_joined_across_result |= request.user_records != earlier.user_records;
@@ -153,13 +113,13 @@ impl RequestIds {
     /// The less the id proves, the more must agree. A random id needs only the same input count. Any other needs the
     /// same content, and the same prompt or, if it does not even have Anthropic's prefix or is reused, the same time.
     fn new_suffix(&self, line: &ReplyLine<'_, '_>, is_reused: bool) -> u64 {
-        let input = line.counts().0;
+        let input = line.facts.input;
         let hash = |context: &str| {
             stable_hash(format!("{input} {} {context} {}", line.http_id.json(), line.first_block()).as_bytes())
         };
         if is_reused {
             hash(line.stamp())
-        } else if line.has_random_id() {
+        } else if line.facts.has_random_id {
             if input > 0 { input } else { stable_hash(line.first_block().as_bytes()) }
         } else if line.message.id.json().starts_with("\"msg") {
             hash(&self.prompt.to_string())

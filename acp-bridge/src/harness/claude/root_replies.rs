@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use offshoot_sdk::Timestamp;
 
-use super::request_ids::ReplyLine;
+use super::reply_line::{ReplyFacts, ReplyLine};
+use crate::harness::kit::fast_hash;
 
 /// How sure it is that a line copies one of the main agent's.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +18,8 @@ pub(super) enum CopyEvidence {
 pub(super) struct RootReplies {
     /// The time of the first line with each hash. A hash covers a line's id and some of its other properties.
     times: HashMap<u64, Option<Timestamp>>,
+    /// The entries that are not in `times` yet. Only a child's reply needs the map, and many sessions have no child.
+    unindexed: Vec<(u64, Option<Timestamp>)>,
     /// Whether two of the main agent's requests had the same id.
     pub has_reuse: bool,
     /// Whether a line was taken for a copy on the assumption that ids are not reused.
@@ -33,11 +36,10 @@ struct LineHashes {
 }
 
 impl LineHashes {
-    fn of(line: &ReplyLine<'_, '_>) -> Self {
-        let (input, output) = line.counts();
-        let content = line.hash_with(line.first_block().as_bytes());
-        let by_input = line.hash_with(&input.to_le_bytes());
-        let is_random = line.has_random_id();
+    fn of(facts: &ReplyFacts) -> Self {
+        let ReplyFacts { input, output, has_random_id: is_random, .. } = *facts;
+        let content = facts.with_id(facts.first_block);
+        let by_input = facts.with_id(fast_hash(&input.to_le_bytes()));
         let identity = (is_random && input > 0).then_some(by_input);
         let counts = (!is_random && input > 0).then(|| by_input.rotate_left(2) ^ output);
         Self { content, identity, counts }
@@ -47,9 +49,14 @@ impl LineHashes {
 impl RootReplies {
     pub fn insert(&mut self, line: &ReplyLine<'_, '_>) {
         let at = line.timestamp.time();
-        let hashes = LineHashes::of(line);
-        let by_stamp = line.hash_with(line.stamp().as_bytes());
-        for hash in [by_stamp, hashes.content].into_iter().chain(hashes.identity).chain(hashes.counts) {
+        let hashes = LineHashes::of(line.facts);
+        self.unindexed.extend([(line.facts.with_id(line.facts.stamp), at), (hashes.content, at)]);
+        self.unindexed.extend(hashes.identity.or(hashes.counts).map(|hash| (hash, at)));
+    }
+
+    fn index(&mut self) {
+        self.times.reserve(self.unindexed.len());
+        for (hash, at) in std::mem::take(&mut self.unindexed) {
             self.times.entry(hash).or_insert(at);
         }
     }
@@ -59,14 +66,17 @@ impl RootReplies {
     /// A side question's copy can even get a new time and new counts, so the same content is enough. But a line that is
     /// older than the reply is no copy of it.
     pub fn original_of(&mut self, line: &ReplyLine<'_, '_>) -> Option<CopyEvidence> {
-        if !line.message.id.is_some() {
+        if !self.unindexed.is_empty() {
+            self.index();
+        }
+        if line.facts.id.is_none() {
             return None;
-        } else if self.times.contains_key(&line.hash_with(line.stamp().as_bytes())) {
+        } else if self.times.contains_key(&line.facts.with_id(line.facts.stamp)) {
             return Some(CopyEvidence::Certain);
         } else if self.has_reuse {
             return None;
         }
-        let hashes = LineHashes::of(line);
+        let hashes = LineHashes::of(line.facts);
         let follows = |hash: u64| self.times.get(&hash).is_some_and(|original| *original <= line.timestamp.time());
         let evidence = if hashes.identity.is_some_and(|hash| self.times.contains_key(&hash)) || follows(hashes.content)
         {

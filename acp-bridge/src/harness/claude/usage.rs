@@ -2,6 +2,7 @@
 //! totals.
 
 use std::collections::HashMap;
+use std::fmt::Write;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -10,7 +11,7 @@ use offshoot_sdk::event::RequestUsage;
 use offshoot_sdk::{RequestCost, Tokens, Usd};
 
 use super::records::Usage;
-use super::request_ids::ReplyLine;
+use super::reply_line::ReplyLine;
 use crate::harness::kit::has_unreadable_count;
 
 /// Each entry of `usage.iterations` has this key once.
@@ -37,21 +38,23 @@ impl ReplyUsage {
         let message = line.message;
         let usage = message.usage.object().filter(|_| !message.is_synthetic())?;
         let id = match (message.id.filled(), suffix) {
-            (Some(id), Some(suffix)) => format!("{id}#{suffix:x}"),
+            (Some(id), Some(suffix)) => with_suffix(&id, suffix),
             (Some(id), None) => id.into(),
             (None, _) => fallback_id(),
         };
         // Early releases state each request's cost. As in other harnesses, 0 may only mean that they had no price.
         let stated = line.cost.f64().and_then(Usd::from_f64).filter(|usd| *usd > Usd::ZERO).map(RequestCost::Exact);
         let billing = usage.billing().stated_cost(stated);
-        let own = RequestUsage::new(id, usage.tokens()).model(message.model.filled()).billing(billing);
+        let own = RequestUsage::new(id, line.facts.tokens?).model(message.model.filled()).billing(billing);
         let has_counts = usage.output.is_some()
             && !has_unreadable_count([usage.input, usage.cache_write, usage.cache_read, usage.output]);
         let mut reply = Self { own: own.partial(!has_counts || !message.stop_reason.is_some()), further: Vec::new() };
         // Nearly every reply has one iteration of the type `message`, which repeats its counts and need not be parsed.
         let iterations = usage.iterations.json();
-        let has_several = OUTPUT_KEY.find_iter(iterations.as_bytes()).nth(1).is_some();
-        if has_several || iterations.contains("_message\"") || iterations.contains("\"compaction\"") {
+        let has_several = || OUTPUT_KEY.find_iter(iterations.as_bytes()).nth(1).is_some();
+        if usage.iterations.is_some()
+            && (has_several() || iterations.contains("_message\"") || iterations.contains("\"compaction\""))
+        {
             reply.add_iterations(usage, line.advisor_model);
         }
         Some(reply)
@@ -123,6 +126,14 @@ impl ReplyUsage {
     pub fn into_requests(self) -> impl Iterator<Item = RequestUsage> {
         self.further.into_iter().chain([self.own])
     }
+}
+
+/// Joins an id and its suffix. With `format!`, the string would be allocated several times as it grows.
+fn with_suffix(id: &str, suffix: u64) -> String {
+    let mut joined = String::with_capacity(id.len() + "#ffffffffffffffff".len());
+    joined.push_str(id);
+    write!(joined, "#{suffix:x}").ok();
+    joined
 }
 
 /// The entries of a `modelUsage` object, by model.

@@ -7,7 +7,7 @@ use offshoot_sdk::{EventKind, Preview, Status, Timestamp, ToolCallId, ToolStatus
 
 use super::AgentDecoder;
 use super::results::{Incomplete, WriteResult, with_output};
-use super::tools::{inherited_purpose, is_launch, is_question, purpose, special_title, tool_kind};
+use super::tools::{inherited_purpose, is_question, may_start_child, purpose, special_title, tool_kind};
 use crate::harness::Output;
 use crate::harness::claude::records::{Message, StructuredResult, agent_id, parse_outcome, texts_of};
 use crate::harness::claude::tasks::TaskChange;
@@ -106,7 +106,7 @@ impl AgentDecoder {
     /// Emits a new tool call, and keeps it open until its result arrives. If the result was read first, the call keeps
     /// the status from that result. When only tokens are wanted, calls that cannot start a child are skipped.
     pub fn call(&mut self, id: ToolCallId, tool: &str, input: Lazy<'_>, out: &mut Output<'_>) {
-        if !out.scope().wants_tree() && !is_launch(tool) && !matches!(tool, "Skill" | "Workflow") {
+        if !out.scope().wants_tree() && !may_start_child(tool) {
             return;
         }
         let mut update = call_update(&id, tool, tool_kind(tool), input, &self.context.agent, out.scope())

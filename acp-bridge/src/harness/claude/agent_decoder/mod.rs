@@ -18,6 +18,7 @@ pub(super) use self::calls::CallResult;
 use self::calls::{EarlyResult, OpenCall};
 pub(super) use self::results::answered;
 pub(super) use self::team::LEAD;
+use self::tools::may_start_child;
 pub(super) use self::tools::{is_launch, is_question, title_of, tool_kind};
 use super::any_shape::AnyShape;
 use super::records::Message;
@@ -170,8 +171,11 @@ impl AgentDecoder {
         }
         for block in message.content.list() {
             if ["tool_use", "server_tool_use", "mcp_tool_use"].into_iter().any(|kind| block.r#type.is(kind)) {
-                if let Some(id) = block.id.filled() {
-                    self.call(id.into(), &block.name.str().unwrap_or_default(), block.input, out);
+                let tool = block.name.str().unwrap_or_default();
+                if (wants_tree || may_start_child(&tool))
+                    && let Some(id) = block.id.filled()
+                {
+                    self.call(id.into(), &tool, block.input, out);
                 }
             } else if block.text.is_some() && wants_tree {
                 emit_text(self, Role::Assistant, &block.text.str().unwrap_or_default(), out);

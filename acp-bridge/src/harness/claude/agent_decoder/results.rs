@@ -38,11 +38,14 @@ impl Incomplete {
         match self {
             Self::Questions(questions) => update.questions(answered(questions, result.structured)),
             Self::Diffs(mut diffs) => {
+                let details: ResultDetails<'_> = result.structured.object();
                 let is_write = diffs.iter().any(|diff| diff.operation.is_none());
-                if is_write && let Some(written) = WriteResult::read(result) {
+                let written = if is_write { WriteResult::from_details(&details, result) } else { None };
+                let patch = written.as_ref().and_then(|written| written.patch.clone());
+                if let Some(written) = written {
                     written.apply(&mut diffs);
                 }
-                match unified_diff(result.structured.object::<ResultDetails<'_>>().structured_patch) {
+                match patch.or_else(|| unified_diff(details.structured_patch)) {
                     Some(patch) => add_stated_hunks(&mut diffs, &patch),
                     None if !is_write => return update,
                     None => {}
@@ -57,7 +60,9 @@ impl Incomplete {
 pub(super) fn with_output(update: ToolUpdate, result: &CallResult<'_>, wants_raw: bool) -> ToolUpdate {
     let attachments: Vec<_> = blocks_of(result.content).iter().filter_map(Block::attachment).collect();
     let raw = if wants_raw { raw_output(result.structured, &attachments) } else { None };
-    let text = without_markup(texts_of(result.content).join("\n"), result.is_error);
+    // Most results are one string, which is then not copied again.
+    let text = result.content.str().map_or_else(|| texts_of(result.content).join("\n"), String::from);
+    let text = without_markup(text, result.is_error);
     update
         .output(Some(text).filter(|text| !text.is_empty()))
         .raw_output(raw)
@@ -102,7 +107,10 @@ pub(super) struct WriteResult {
 impl WriteResult {
     /// A child's results often have no structured form, and then only their wording shows the operation.
     pub fn read(result: &CallResult<'_>) -> Option<Self> {
-        let details: ResultDetails<'_> = result.structured.object();
+        Self::from_details(&result.structured.object(), result)
+    }
+
+    fn from_details(details: &ResultDetails<'_>, result: &CallResult<'_>) -> Option<Self> {
         let texts = texts_of(result.content);
         let text = texts.first().map_or("", |text| text.trim_start_matches("<tool_use_error>"));
         let says_that_it_existed = ["The file ", "File has not been read", "File has been modified"];

@@ -16,6 +16,10 @@ pub(in crate::harness::claude) fn is_launch(tool: &str) -> bool {
     matches!(tool, "Task" | "Agent")
 }
 
+pub(super) fn may_start_child(tool: &str) -> bool {
+    is_launch(tool) || matches!(tool, "Skill" | "Workflow")
+}
+
 pub(in crate::harness::claude) fn is_question(tool: &str) -> bool {
     tool == "AskUserQuestion"
 }

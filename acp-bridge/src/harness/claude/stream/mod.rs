@@ -18,7 +18,7 @@ use self::result::RunningTotal;
 use super::agent_decoder::{AgentDecoder, is_launch};
 use super::any_shape::AnyShape;
 use super::records::{AgentToolArguments, Block, Message, agent_id};
-use super::request_ids::ReplyLine;
+use super::reply_line::{ReplyFacts, ReplyLine};
 use super::session_state::SharedSessionState;
 use super::usage::ReplyUsage;
 use super::user_text::is_automatic;
@@ -190,6 +190,7 @@ impl StreamDecoder {
             decoder.reply(line.uuid, message, |role, text| partial.confirm_text(role, text), out);
             let reply = ReplyLine {
                 message,
+                facts: &ReplyFacts::of(message, line.timestamp, line.uuid),
                 http_id: line.request_id,
                 timestamp: line.timestamp,
                 uuid: line.uuid,

@@ -13,7 +13,7 @@ use crate::harness::claude::agent_decoder::AgentDecoder;
 use crate::harness::claude::records::{TranscriptRecord, id_hash};
 
 /// The number of a record's transcript, and its line there.
-type Position = (u32, Option<u64>);
+type Position = (u32, u32);
 
 #[derive(Default)]
 pub(super) struct RecordChain {
@@ -43,7 +43,7 @@ impl RecordChain {
         // Release 1.0 reuses one meta record, a caveat, as the parent of each local command. Continuing from a
         // meta record therefore does not count as a rewind.
         let is_meta = record.is_meta.bool() == Some(true);
-        let position = (self.file, out.line());
+        let position = (self.file, out.line().map_or(0, |line| line.try_into().unwrap_or(u32::MAX)));
         match self.records.entry(own) {
             Entry::Occupied(_) => return None,
             Entry::Vacant(entry) => entry.insert((position, !is_meta)),

@@ -2,13 +2,13 @@
 //! decides from them whether the agent's turn is running or has ended.
 
 use offshoot_sdk::event::{Rank, Role, WakeFact};
-use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Status, Timestamp, Tokens};
+use offshoot_sdk::{DiagnosticKind, EventKind, Status, Timestamp, Tokens};
 
 use crate::harness::Output;
 use crate::harness::claude::agent_decoder::{AgentDecoder, TurnPhase};
 use crate::harness::claude::any_shape::AnyShape;
-use crate::harness::claude::records::{Message, NestedFields, TranscriptRecord, id_hash};
-use crate::harness::claude::request_ids::ReplyLine;
+use crate::harness::claude::records::{Message, NestedFields, TranscriptRecord, is_root};
+use crate::harness::claude::reply_line::ReplyLine;
 use crate::harness::claude::root_replies::CopyEvidence;
 use crate::harness::claude::usage::ReplyUsage;
 use crate::harness::claude::user_text::{is_automatic, is_hook_feedback};
@@ -87,14 +87,14 @@ impl MessageDecoder {
     /// If that is a guess which may leave a request out, the agent's usage becomes a lower bound.
     fn identify_request(&mut self, line: &ReplyLine<'_, '_>, out: &mut Output<'_>) -> bool {
         let decoder = &mut self.decoder;
+        let is_root = is_root(&decoder.context.agent);
         let replies = &mut decoder.shared.lock().root_replies;
-        let request = (id_hash(line.message.id), decoder.request_ids.suffix(line, replies.has_reuse));
+        let request = (line.facts.id, decoder.request_ids.suffix(line, replies.has_reuse));
         if request != self.request || request.0.is_none() {
             self.has_called &= request.0.is_none();
             self.request = request;
             self.emitted_usage = None;
         }
-        let is_root = decoder.context.agent == AgentId::root();
         let copy = if is_root { None } else { replies.original_of(line) };
         let is_guess =
             copy == Some(CopyEvidence::Likely) || (decoder.request_ids.may_hide_requests() && !decoder.context.copied);
@@ -121,8 +121,8 @@ impl MessageDecoder {
         let message = line.message;
         let counts = message.usage.object();
         let key = UsageKey {
-            tokens: counts.map(|counts| counts.tokens()),
-            model: id_hash(message.model),
+            tokens: line.facts.tokens,
+            model: line.facts.model,
             iterations_length: counts.map(|counts| counts.iterations.json().len()),
             is_final: message.stop_reason.is_some(),
         };

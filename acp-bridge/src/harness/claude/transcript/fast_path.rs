@@ -8,8 +8,6 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use offshoot_sdk::decode;
-
 use super::TranscriptDecoder;
 use super::auxiliary::{SESSION_RECORDS, is_ignored, is_relevant_attachment};
 use crate::harness::Output;
@@ -20,45 +18,51 @@ const HEAD_BYTES: usize = 640;
 /// The fields after a record's payload fit in this many bytes.
 const TAIL_BYTES: usize = 2048;
 
-/// A byte pattern to search for. `memchr` is fastest with patterns of up to 32 bytes, so the search is for the last 32
-/// bytes, and the rest is compared afterwards.
-struct Needle {
-    text: &'static [u8],
-    end: Finder<'static>,
-}
-
-impl Needle {
-    fn new(text: &'static [u8]) -> Self {
-        Self { text, end: Finder::new(&text[text.len().saturating_sub(32)..]) }
-    }
-
-    fn find(&self, bytes: &[u8]) -> Option<usize> {
-        let mut end = 0;
-        loop {
-            end += self.end.find(&bytes[end..])? + self.end.needle().len();
-            if bytes[..end].ends_with(self.text) {
-                return Some(end - self.text.len());
-            }
-        }
-    }
-}
+/// How the message of a successful result begins, and that of an error.
+const RESULT_START: &[u8] = br#"{"role":"user","content":[{"tool_use_id":""#;
+const ERROR_RESULT_START: &[u8] = br#"{"role":"user","content":[{"type":"tool_result""#;
+const HOOK_PROGRESS_START: &[u8] = br#"{"type":"hook_progress""#;
 
 macro_rules! needles {
     ($($name:ident = $bytes:literal;)*) => {$(
-        static $name: LazyLock<Needle> = LazyLock::new(|| Needle::new($bytes));
+        static $name: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new($bytes));
     )*};
 }
 
 needles! {
     ASSISTANT = br#""assistant""#;
     USER = br#""user""#;
-    HOOK_PROGRESS = br#""type":"progress","data":{"type":"hook_progress""#;
-    ATTACHMENT = br#","attachment":{"type":""#;
-    RESULT = br#""type":"user","message":{"role":"user","content":[{"tool_use_id":""#;
-    ERROR_RESULT = br#""type":"user","message":{"role":"user","content":[{"type":"tool_result""#;
     END_OF_MESSAGE = br#"}]},"uuid":""#;
     ENDS_TURN = br#","toolEndsTurn":"#;
     NEXT_BLOCK = br#"},{""#;
+}
+
+/// The first object inside a record, which shows what kind of record it is. Each variant has the rest of the line from
+/// that object's opening brace.
+enum Payload<'a> {
+    UserMessage(&'a [u8]),
+    Progress(&'a [u8]),
+    Attachment(&'a [u8]),
+    Other,
+}
+
+impl<'a> Payload<'a> {
+    /// The keys before the second opening brace of a line are the record's own. So text in a nested object, such as the
+    /// arguments of a call, is never taken for them.
+    fn of(line: &'a [u8]) -> Self {
+        let head = &line[1..line.len().min(HEAD_BYTES)];
+        let Some(start) = memchr::memchr(b'{', head) else { return Self::Other };
+        let (before, object) = line.split_at(start + 1);
+        if before.ends_with(br#""type":"user","message":"#) {
+            Self::UserMessage(object)
+        } else if before.ends_with(br#""type":"progress","data":"#) {
+            Self::Progress(object)
+        } else if before.ends_with(br#","attachment":"#) {
+            Self::Attachment(object)
+        } else {
+            Self::Other
+        }
+    }
 }
 
 impl TranscriptDecoder {
@@ -73,17 +77,20 @@ impl TranscriptDecoder {
         if !is_whole || self.is_turn_file || out.scope().wants_blocks(&self.messages.decoder.context.agent) {
             return false;
         }
-        let head = &line[..line.len().min(HEAD_BYTES)];
+        let payload = Payload::of(line);
         // When only tokens are wanted, only launches are kept as open calls. The lines after a launch must be parsed,
         // because they give the type of its child.
         if !out.scope().wants_tree() && !self.messages.decoder.has_open_calls() {
-            return self.has_no_tokens(line, head);
+            return self.has_no_tokens(line, payload);
         }
-        match RESULT.find(head) {
-            Some(start) => self.decode_plain_result(line, start, out).is_some(),
+        match payload {
+            Payload::UserMessage(message) => self.decode_plain_result(message, out).is_some(),
             // A `Stop` hook's progress can confirm the end of the turn.
-            None if self.messages.unconfirmed_end.is_some() && HOOK_PROGRESS.find(head).is_some() => false,
-            None => is_irrelevant(head),
+            Payload::Progress(data) => data.starts_with(HOOK_PROGRESS_START) && self.messages.unconfirmed_end.is_none(),
+            Payload::Attachment(attachment) => {
+                leading_type(attachment).is_some_and(|kind| !is_relevant_attachment(kind))
+            }
+            Payload::Other => leading_type(line).is_some_and(is_ignored),
         }
     }
 
@@ -91,22 +98,30 @@ impl TranscriptDecoder {
     ///
     /// Prompts are not skipped: they tell apart requests that share an id, and after an exit they show where the stated
     /// total ends.
-    fn has_no_tokens(&mut self, line: &[u8], head: &[u8]) -> bool {
-        let request_ids = &mut self.messages.decoder.request_ids;
-        if RESULT.find(head).or_else(|| ERROR_RESULT.find(head)).is_some() && ASSISTANT.find(head).is_none() {
-            request_ids.on_user_record();
-            return true;
-        }
+    fn has_no_tokens(&mut self, line: &[u8], payload: Payload<'_>) -> bool {
         // A line in Claude Code's own form names its role near its start.
-        let role_part = if line.starts_with(br#"{"parentUuid""#) { head } else { line };
-        !(ASSISTANT.find(line).is_some() || is_session_record(line) || USER.find(role_part).is_some())
+        let has_own_form = line.starts_with(br#"{"parentUuid""#);
+        match payload {
+            Payload::UserMessage(message) => {
+                let is_result = message.starts_with(RESULT_START) || message.starts_with(ERROR_RESULT_START);
+                if is_result {
+                    self.messages.decoder.request_ids.on_user_record();
+                }
+                is_result
+            }
+            Payload::Progress(_) | Payload::Attachment(_) if has_own_form => true,
+            _ => {
+                let role_part = if has_own_form { &line[..line.len().min(HEAD_BYTES)] } else { line };
+                !(ASSISTANT.find(line).is_some() || is_session_record(line) || USER.find(role_part).is_some())
+            }
+        }
     }
 
     /// Decodes the successful result of an ordinary call from a minimal record, built from the line's call id, uuid and
     /// time. Returns `None` if the line needs a full parse: for example, if it has an error, has several results or
     /// ends the turn.
-    fn decode_plain_result(&mut self, line: &[u8], start: usize, out: &mut Output<'_>) -> Option<()> {
-        let (id, rest) = split_string(&line[start + RESULT.text.len()..])?;
+    fn decode_plain_result(&mut self, message: &[u8], out: &mut Output<'_>) -> Option<()> {
+        let (id, rest) = split_string(message.strip_prefix(RESULT_START)?)?;
         let content = rest.strip_prefix(br#","type":"tool_result","content":"#)?;
         if !self.messages.decoder.is_open_plain(id) {
             return None;
@@ -117,12 +132,15 @@ impl TranscriptDecoder {
         if !is_success || NEXT_BLOCK.find(content).is_some() || ENDS_TURN.find(tail).is_some() {
             return None;
         }
-        let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.text.len()..])?;
+        let (_, after_uuid) = split_string(&rest[END_OF_MESSAGE.needle().len()..])?;
         let (_, after_time) = split_string(after_uuid.strip_prefix(br#","timestamp":""#)?)?;
-        let call = &line[start..start + RESULT.text.len() + id.len()];
+        let call = &message[..RESULT_START.len() + id.len()];
         let uuid_and_time = &rest[..rest.len() - after_time.len()];
-        let minimal = [b"{", call, br#"","type":"tool_result""#, uuid_and_time, b"}"].concat();
-        self.decode(&minimal, &decode::parse::<TranscriptRecord<'_>>(&minimal).ok()?, false, out);
+        let minimal =
+            [br#"{"type":"user","message":"#, call, br#"","type":"tool_result""#, uuid_and_time, b"}"].concat();
+        let mut record = TranscriptRecord::default();
+        record.read(&minimal).ok()?;
+        self.decode(&minimal, &record, false, out);
         Some(())
     }
 }
@@ -130,23 +148,16 @@ impl TranscriptDecoder {
 /// Whether the line may have one of the types in [`SESSION_RECORDS`]. Claude Code begins such a record with its type,
 /// and a record of the conversation with its parent. Only a line in another form has to be searched.
 fn is_session_record(line: &[u8]) -> bool {
-    if let Some(rest) = line.strip_prefix(br#"{"type":""#) {
-        return split_string(rest).is_some_and(|(kind, _)| SESSION_RECORDS.contains(&kind));
+    if let Some(kind) = leading_type(line) {
+        return SESSION_RECORDS.contains(&kind);
     }
     let has_type = |kind: &&str| memchr::memmem::find(line, kind.as_bytes()).is_some();
     !line.starts_with(br#"{"parentUuid""#) && SESSION_RECORDS.iter().any(has_type)
 }
 
-/// Whether the start of a line shows that the record says nothing about any agent.
-fn is_irrelevant(head: &[u8]) -> bool {
-    if let Some(rest) = head.strip_prefix(br#"{"type":""#) {
-        return split_string(rest).is_some_and(|(kind, _)| is_ignored(kind));
-    }
-    let attachment = || split_string(&head[ATTACHMENT.find(head)? + ATTACHMENT.text.len()..]);
-    let is_irrelevant =
-        HOOK_PROGRESS.find(head).is_some() || attachment().is_some_and(|(kind, _)| !is_relevant_attachment(kind));
-    // A reply has its message before its own fields, and the arguments of its calls could match the patterns above.
-    is_irrelevant && ASSISTANT.find(head).is_none()
+/// The type of an object whose first key is `type`.
+fn leading_type(object: &[u8]) -> Option<&str> {
+    Some(split_string(object.strip_prefix(br#"{"type":""#)?)?.0)
 }
 
 /// Splits `bytes` at the closing quote of a JSON string that has no escapes. Returns the string and what follows the

@@ -18,7 +18,6 @@ mod prompt_wait;
 
 use std::path::{Path, PathBuf};
 
-use offshoot_sdk::decode;
 use offshoot_sdk::{AgentId, DiagnosticKind, EventKind, Source};
 
 use self::chain::RecordChain;
@@ -31,7 +30,7 @@ use self::prefix_buffer::PrefixBuffer;
 use super::agent_decoder::{AgentDecoder, Discovery, TurnPhase};
 use super::files::SessionFiles;
 use super::layout;
-use super::records::{TranscriptRecord, id_hash};
+use super::records::{TranscriptRecord, id_hash, is_root};
 use super::session_state::SharedSessionState;
 use super::sibling_index::SiblingIndex;
 use super::user_text::is_local_command;
@@ -128,7 +127,7 @@ impl TranscriptDecoder {
             self.exit.is_fork = true;
             self.files.shared.lock().has_copied_history = true;
         }
-        if self.files.owner == AgentId::root() {
+        if is_root(&self.files.owner) {
             self.files.shared.lock().session_changes += 1;
         }
         let has_next = self.continuation.next.is_some() || self.continuation.is_handed_over;
@@ -216,7 +215,8 @@ impl Decoder for TranscriptDecoder {
         if self.prefix.is_finished() && self.try_fast_path(line, out) {
             return Ok(());
         }
-        let record: TranscriptRecord<'_> = decode::parse(line)?;
+        let mut record = TranscriptRecord::default();
+        record.read(line)?;
         self.decode_or_buffer(line, &record, out);
         Ok(())
     }

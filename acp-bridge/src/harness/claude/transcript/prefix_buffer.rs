@@ -4,12 +4,12 @@
 //! can be recognized only by the reply that follows it. Also, release 2.1.50 may write a child's prompt after its first
 //! reply.
 
-use offshoot_sdk::{AgentId, Timestamp, decode};
+use offshoot_sdk::Timestamp;
 
 use super::prompt_wait::PromptWait;
 use super::{TranscriptDecoder, TranscriptKind};
 use crate::harness::claude::layout;
-use crate::harness::claude::records::{TranscriptRecord, id_hash};
+use crate::harness::claude::records::{TranscriptRecord, id_hash, is_root};
 use crate::harness::inputs;
 use crate::harness::kit::is_safe_name;
 use crate::harness::{Output, RecordPosition};
@@ -154,7 +154,8 @@ impl TranscriptDecoder {
     /// Decodes all buffered lines, each at its original position.
     fn flush_buffered(&mut self, inherited: bool, out: &mut Output<'_>) {
         for buffered in std::mem::take(&mut self.prefix.buffered) {
-            if let Ok(record) = decode::parse(&buffered.line) {
+            let mut record = TranscriptRecord::default();
+            if record.read(&buffered.line).is_ok() {
                 out.at_position(buffered.position, |out| self.decode(&buffered.line, &record, inherited, out));
             }
         }
@@ -176,7 +177,7 @@ impl TranscriptDecoder {
         if self.prefix.is_older_than_fork(record) {
             return true;
         }
-        if self.messages.decoder.context.agent != AgentId::root() {
+        if !is_root(&self.messages.decoder.context.agent) {
             return record
                 .reply_line()
                 .is_some_and(|line| self.files.shared.lock().root_replies.original_of(&line).is_some());

@@ -1,0 +1,117 @@
+//! Reads a transcript's line in the compact form that Claude Code writes, which is quicker than serde's derived code.
+//! A line in any other form, and a damaged one, is left to serde.
+
+use offshoot_sdk::decode::{self, CompactReader};
+
+use super::any_shape::{AnyShape, List};
+use super::records::{Block, Message, TranscriptRecord, Usage};
+
+/// Like `records!`, but each `Lazy` field comes with its key, and each struct gets a method that finds a key's field.
+/// The fields of other types follow a semicolon.
+macro_rules! keyed_records {
+    ($($(#[$meta:meta])* $name:ident { $($field:ident = $key:tt),* $(; $($other:tt)*)? })*) => {$(
+        records! { $(#[$meta])* $name { $(#[serde(rename = $key)] $field,)* $($($other)*)? } }
+
+        impl<'a> $name<'a> {
+            #[inline(always)]
+            pub(super) fn field(&mut self, key: &str) -> Option<&mut Lazy<'a>> {
+                match key {
+                    $($key => Some(&mut self.$field),)*
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+pub(super) use keyed_records;
+
+impl<'a> TranscriptRecord<'a> {
+    /// Reads a line into this record, which must be empty. A record is large, so it is not returned.
+    pub fn read(&mut self, line: &'a [u8]) -> serde_json::Result<()> {
+        if CompactReader::read(line, |reader| read_record(reader, self)).is_none() {
+            *self = decode::parse(line)?;
+        }
+        Ok(())
+    }
+}
+
+fn read_record<'a>(reader: &mut CompactReader<'a>, record: &mut TranscriptRecord<'a>) -> Option<()> {
+    reader.object(|reader, key| match key {
+        "message" => read_message(reader, start_object(&mut record.message)?),
+        _ => reader.value(record.field(key)),
+    })
+}
+
+fn read_message<'a>(reader: &mut CompactReader<'a>, message: &mut Message<'a>) -> Option<()> {
+    reader.object(|reader, key| match key {
+        "content" => read_content(reader, &mut message.content),
+        "usage" => read_usage(reader, start_object(&mut message.usage)?),
+        _ => reader.value(message.field(key)),
+    })
+}
+
+fn read_usage<'a>(reader: &mut CompactReader<'a>, usage: &mut Usage<'a>) -> Option<()> {
+    reader.object(|reader, key| reader.value(usage.field(key)))
+}
+
+fn read_content<'a>(reader: &mut CompactReader<'a>, content: &mut AnyShape<'a, Block<'a>>) -> Option<()> {
+    if !matches!(content, AnyShape::Other) {
+        return None;
+    }
+    if reader.peek()? == b'"' {
+        *content = AnyShape::Text(reader.string()?);
+        return Some(());
+    }
+    *content = AnyShape::List(List::default());
+    let AnyShape::List(blocks) = content else { return None };
+    reader.array(|reader| {
+        blocks.push(Block::default());
+        let block = blocks.last_mut()?;
+        reader.object(|reader, key| reader.value(block.field(key)))
+    })
+}
+
+/// Makes a field an empty object. Returns `None` if the field has been read before.
+#[inline(always)]
+fn start_object<'f, T: Default>(field: &'f mut AnyShape<'_, T>) -> Option<&'f mut T> {
+    if !matches!(field, AnyShape::Other) {
+        return None;
+    }
+    *field = AnyShape::Object(T::default());
+    if let AnyShape::Object(object) = field { Some(object) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LINES: [&str; 3] = [
+        r#"{"uuid":"u","x":[{"]":"\\"}],"message":{"id":"m","content":[{"type":"text","text":"é\""},{"input":{}}],"usage":{"input_tokens":1}},"isMeta":null}"#,
+        r#"{"type":"user","message":{"content":"a\n\u00e9\\"},"costUSD":1.5}"#,
+        r#"{"uuid":1,"uuid2":2,"message2":{},"message":{"usage2":{},"usage":{},"content":[],"content2":"a"}}"#,
+    ];
+
+    /// Returns whether the line was read as a compact one. If it was, serde must give the same record.
+    fn is_compact(line: &[u8]) -> bool {
+        let mut record = TranscriptRecord::default();
+        let is_compact = CompactReader::read(line, |reader| read_record(reader, &mut record)).is_some();
+        if is_compact {
+            let expected: TranscriptRecord<'_> = decode::parse(line).unwrap();
+            assert_eq!(format!("{record:?}"), format!("{expected:?}"), "{}", line.escape_ascii());
+        }
+        is_compact
+    }
+
+    #[test]
+    fn a_compact_line_gives_what_serde_gives_whichever_byte_is_damaged() {
+        for line in LINES.map(str::as_bytes) {
+            assert!(is_compact(line));
+            for at in 0..line.len() {
+                assert!(!is_compact(&line[..at]));
+                for replacement in ["", " ", "\"", "\\", "{", "}", "[", "]", ",", ":", "n", "\t"] {
+                    is_compact(&[&line[..at], replacement.as_bytes(), &line[at + 1..]].concat());
+                }
+            }
+        }
+    }
+}
