@@ -142,6 +142,7 @@ impl Bridge {
         catalog: &offshoot_sdk::Catalog,
     ) -> Vec<SessionSummary> {
         let files: Vec<_> = files.into_iter().collect();
+        let _scan = SessionFile::begin_scan(&files);
         files.par_iter().filter_map(|file| SessionSummary::read(file, catalog)).collect()
     }
 

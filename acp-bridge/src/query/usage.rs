@@ -118,6 +118,7 @@ impl UsageScan {
         if batch.is_empty() {
             self.cache.forget_unused();
         }
+        let _scan = SessionFile::begin_scan(&batch);
         let read = |file: SessionFile| self.cache.cached(&file, || SessionUsage::read(&file)).into_spending(file);
         self.read = batch.into_par_iter().rev().map(read).collect::<Vec<_>>().into_iter();
     }

@@ -55,6 +55,7 @@ impl SessionReads {
             Source::Listed(files) => files.take(self.batch_size).collect(),
         };
         self.batch_size = MAX_BATCH.min(2 * self.batch_size);
+        let _scan = SessionFile::begin_scan(&files);
         let Self { scope, selection, problems, .. } = self;
         let read = |file| read_if_selected(file, scope, selection, problems).map(|session| extract(file, &session));
         (!files.is_empty()).then(|| files.par_iter().with_max_len(1).filter_map(read).collect())

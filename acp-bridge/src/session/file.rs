@@ -186,6 +186,11 @@ impl SessionFile {
         }
     }
 
+    /// Tells the stores of these sessions that many are read in a row, until the result is dropped.
+    pub(crate) fn begin_scan<'a>(files: impl IntoIterator<Item = &'a Self>) -> Vec<Box<dyn Send>> {
+        files.into_iter().filter_map(|file| file.stored_by()?.store()?.begin_scan()).collect()
+    }
+
     pub(crate) fn contents(&self, scope: &Scope) -> ContentsKind {
         match self.stored_by() {
             Some(harness) => with_store(harness.as_ref(), |store| store.open(&self.stored)).0,

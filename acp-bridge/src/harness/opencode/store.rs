@@ -11,7 +11,7 @@ use offshoot_sdk::Timestamp;
 use super::feed::SessionFeed;
 use super::layout;
 #[cfg(feature = "sqlite")]
-use super::storage::database::{Database, stamps};
+use super::storage::database::{ConnectionPool, Database, stamps};
 use super::storage::files::{JsonFiles, ProjectCache, id_of};
 use super::storage::{ListedRow, Stamp, Storage};
 use crate::Home;
@@ -23,6 +23,8 @@ pub(super) struct OpenCodeStore {
     /// which would otherwise each open the database.
     listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
     projects: ProjectCache,
+    #[cfg(feature = "sqlite")]
+    connections: ConnectionPool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -166,7 +168,7 @@ impl OpenCodeStore {
         match JsonFiles::new(path, self.projects.clone()) {
             Some(files) => Some(Box::new(files)),
             #[cfg(feature = "sqlite")]
-            None => Some(Box::new(Database::new(path))),
+            None => Some(Box::new(Database::new(path, self.connections.clone()))),
             #[cfg(not(feature = "sqlite"))]
             None => None,
         }
@@ -245,7 +247,14 @@ impl Store for OpenCodeStore {
     fn any_record(&self, session: &StoredSession, is_wanted: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
         let Some(mut storage) = self.storage_at(session.path()) else { return Ok(true) };
         storage.begin()?;
-        storage.any_object(session.id(), is_wanted)
+        let found = storage.any_object(session.id(), is_wanted);
+        storage.end(found.is_ok());
+        found
+    }
+
+    #[cfg(feature = "sqlite")]
+    fn begin_scan(&self) -> Option<Box<dyn Send>> {
+        Some(Box::new(self.connections.begin_scan()))
     }
 
     fn is_storage(&self, path: &Path) -> bool {

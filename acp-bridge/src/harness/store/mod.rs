@@ -166,6 +166,12 @@ pub trait Store: Debug + Send + Sync {
         Ok(true)
     }
 
+    /// Is called before many sessions are read in a row, as for a usage report or a search. The result is dropped when
+    /// they have been read. Until then, the store may keep what is costly to open, such as connections to a database.
+    fn begin_scan(&self) -> Option<Box<dyn Send>> {
+        None
+    }
+
     /// Whether a file with this name can hold the store's sessions. Decide from the path alone, without opening the
     /// file, because the path may come from a hook's payload.
     ///

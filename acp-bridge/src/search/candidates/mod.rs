@@ -45,6 +45,7 @@ struct UncheckedSession {
 impl Candidates {
     pub fn new(bridge: &Bridge, text: &str, selection: &Selection, stops_early: bool, problems: &Problems) -> Self {
         let all = transcripts::list(bridge, text);
+        let _scan: Vec<_> = bridge.harnesses().iter().filter_map(|harness| harness.store()?.begin_scan()).collect();
         let filters_first = !stops_early && selection.filter.selects_all();
         let is_kept =
             |agent: &&Arc<AgentTranscripts>| !selection.is_cancelled() && (!filters_first || agent.may_match(problems));
@@ -80,6 +81,7 @@ impl Candidates {
     /// Filters and dates the `count` sessions that were written last.
     fn check(&mut self, count: usize, problems: &Problems) {
         let batch = self.unchecked.split_off(self.unchecked.len().saturating_sub(count));
+        let _scan = SessionFile::begin_scan(batch.iter().map(|session| &session.root));
         let filter = &self.selection.filter;
         let passes = |session: &UncheckedSession| {
             !self.selection.is_cancelled()

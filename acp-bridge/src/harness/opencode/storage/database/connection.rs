@@ -22,6 +22,8 @@ pub(super) struct ReadOnlyConnection {
     connection: Connection,
     /// The stamp of the main file, if it was opened as one that nobody changes.
     assumed: Option<Stamp>,
+    /// The stamps of the database and of its log when it was opened.
+    opened_at: [Stamp; 2],
 }
 
 /// The stamps of a database and of its write-ahead log, which is where commits are written.
@@ -47,7 +49,16 @@ impl ReadOnlyConnection {
         connection.busy_timeout(BUSY_TIMEOUT).map_err(to_io)?;
         // A view in the place of a table could compute rows without end.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false).map_err(to_io)?;
-        Ok(Self { path: path.to_owned(), connection, assumed })
+        Ok(Self { path: path.to_owned(), connection, assumed, opened_at: [file, log] })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the database, which has the stamps `now`, is surely as it was when it was opened.
+    pub fn is_current(&self, now: [Stamp; 2]) -> bool {
+        now.into_iter().zip(self.opened_at).all(|(now, earlier)| now.is_unchanged_since(earlier))
     }
 
     /// Runs a query to its end, and keeps what `read` makes of each row.

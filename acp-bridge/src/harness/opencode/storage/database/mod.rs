@@ -1,11 +1,12 @@
 //! Reads OpenCode's SQLite database.
 //!
-//! A connection lasts for one round. Only the tables `session`, `message`, `part`, `event` and `event_sequence` are
-//! read. Others in the same file hold credentials.
+//! A connection lasts for one round, or for one scan. Only the tables `session`, `message`, `part`, `event` and
+//! `event_sequence` are read. Others in the same file hold credentials.
 
 mod connection;
 mod event_log;
 mod listing;
+mod pool;
 mod recent;
 
 use std::io;
@@ -19,6 +20,7 @@ use rusqlite::{Params, Row};
 
 pub(in super::super) use self::connection::stamps;
 use self::connection::{ReadOnlyConnection, bytes, number, text, time, unless_damaged};
+pub(in super::super) use self::pool::ConnectionPool;
 use super::super::records::SessionObject;
 use super::{Changes, ListedRow, LogPosition, MessageRows, SessionRow, Stamp, Storage};
 
@@ -27,6 +29,7 @@ const COMMIT_TIME: Duration = Duration::from_millis(20);
 
 pub(in super::super) struct Database {
     path: PathBuf,
+    pool: ConnectionPool,
     connection: Option<ReadOnlyConnection>,
     /// The database and its write-ahead log at the start of the last round.
     stamps: Option<[Stamp; 2]>,
@@ -38,9 +41,10 @@ pub(in super::super) struct Database {
 }
 
 impl Database {
-    pub fn new(path: &Path) -> Self {
+    pub fn new(path: &Path, pool: ConnectionPool) -> Self {
         Self {
             path: path.to_owned(),
+            pool,
             connection: None,
             stamps: None,
             changed_at: Instant::now(),
@@ -51,7 +55,7 @@ impl Database {
 
     /// Every root and child.
     pub fn list(path: &Path) -> io::Result<Vec<ListedRow>> {
-        let mut database = Self::new(path);
+        let mut database = Self::new(path, ConnectionPool::default());
         database.begin()?;
         // The tables do not exist before OpenCode's first migration.
         if !database.connection()?.has_table("session")? {
@@ -98,14 +102,16 @@ impl Storage for Database {
         }
         self.last_round_after = self.changed_at.elapsed();
         self.stamps = Some(now);
-        self.has_event_log =
-            self.connection.insert(ReadOnlyConnection::open(&self.path)?).has_table("event_sequence")?;
+        self.has_event_log = self.connection.insert(self.pool.take(&self.path, now)?).has_table("event_sequence")?;
         Ok(true)
     }
 
     fn end(&mut self, succeeded: bool) -> bool {
-        // An open connection would keep OpenCode from folding the log into the database when it exits.
-        self.connection = None;
+        if let Some(connection) = self.connection.take()
+            && succeeded
+        {
+            self.pool.put_back(connection);
+        }
         self.stamps = self.stamps.filter(|_| succeeded);
         self.stamps.is_some_and(|stamps| stamps.iter().any(|stamp| stamp.is_fresh))
     }

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use super::super::{ListedRow, Storage};
 use super::connection::{bytes, number};
+use super::pool::ConnectionPool;
 use super::{Database, listing};
 use crate::harness::kit::fast_hash;
 
@@ -33,7 +34,7 @@ impl Database {
     /// keeps no log of changes.
     pub fn list_changed(path: &Path, position: &mut Vec<u64>) -> io::Result<Option<Vec<ListedRow>>> {
         let earlier = std::mem::take(position);
-        let mut database = Self::new(path);
+        let mut database = Self::new(path, ConnectionPool::default());
         database.begin()?;
         if !database.has_event_log {
             return Ok(None);
