@@ -50,7 +50,8 @@ pub struct Output<'a> {
     pub(crate) accounted: bool,
     pub(crate) following: bool,
     /// Present while a record, a document or a feed is being decoded.
-    sequence: Option<Sequence>,
+    sequence: Sequence,
+    has_sequence: bool,
 }
 
 /// The numbers that a document's decoder or a feed gives to its records, which take the place of a byte offset.
@@ -92,15 +93,18 @@ impl<'a> Output<'a> {
             received_at: None,
             accounted: false,
             following: true,
-            sequence: None,
+            sequence: Sequence::default(),
+            has_sequence: false,
         }
     }
 
     /// Runs `decode` with [`set_sequence`](Self::set_sequence) enabled, and updates `sequence` from it.
     pub(crate) fn with_sequence<T>(&mut self, sequence: &mut Sequence, decode: impl FnOnce(&mut Self) -> T) -> T {
-        self.sequence = Some(std::mem::take(sequence));
+        std::mem::swap(&mut self.sequence, sequence);
+        self.has_sequence = true;
         let result = decode(self);
-        *sequence = self.sequence.take().unwrap_or_default();
+        self.has_sequence = false;
+        std::mem::swap(&mut self.sequence, sequence);
         self.accounted = false;
         result
     }
@@ -184,9 +188,9 @@ impl Output<'_> {
     /// higher one. So number a request by the moment at which its tokens were written, for example by its place in a
     /// log of changes, and not by when its row was created.
     pub fn set_sequence(&mut self, number: u64) {
-        if let Some(sequence) = &mut self.sequence {
-            sequence.highest = sequence.highest.max(Some(number));
-            self.accounted = Some(number) <= sequence.counted;
+        if self.has_sequence {
+            self.sequence.highest = self.sequence.highest.max(Some(number));
+            self.accounted = Some(number) <= self.sequence.counted;
         }
     }
 
@@ -194,15 +198,15 @@ impl Output<'_> {
     /// could stand for. Each id makes the cursor 11 characters longer, so let one id stand for a finished group of
     /// records. Outside the session's own feed or document this does nothing.
     pub fn mark_counted(&mut self, id: &str) {
-        if let Some(sequence) = &mut self.sequence {
-            sequence.next_ids.insert(stable_hash(id.as_bytes()));
+        if self.has_sequence {
+            self.sequence.next_ids.insert(stable_hash(id.as_bytes()));
         }
     }
 
     /// Whether the cursor from which this read counts has the id. If so, set [`Event::accounted`] on the record's
     /// events, and [mark](Self::mark_counted) the id again.
     pub fn was_counted(&self, id: &str) -> bool {
-        self.sequence.as_ref().is_some_and(|sequence| sequence.counted_ids.contains(&stable_hash(id.as_bytes())))
+        self.has_sequence && self.sequence.counted_ids.contains(&stable_hash(id.as_bytes()))
     }
 
     /// Whether the session will be read again as it grows, so that a file which is absent may still come.

@@ -17,6 +17,9 @@ use crate::cache::Json;
 use crate::harness::catch_panic;
 use crate::{Reader, SessionFile};
 
+/// More than nearly any session has.
+const MAX_RESERVED_REQUESTS: u64 = 1 << 14;
+
 /// The fields mean the same as those of [`Spending`].
 #[derive(Serialize, Deserialize)]
 pub(super) struct SessionUsage {
@@ -103,7 +106,9 @@ impl SessionUsage {
             let cost = (cost != RequestCost::Unpriced).then(|| (cost.usd().picodollars(), is_exact));
             Some(CompactRequest { id, maker, at: at.map(Timestamp::millis), tokens, exact, cost })
         };
-        let requests = sink.reducer.requests().filter_map(compact).collect();
+        // One request can stand for any number of calls, so their sum is only a hint.
+        let mut requests = Vec::with_capacity(root.total_usage.tokens.api_calls.min(MAX_RESERVED_REQUESTS) as usize);
+        requests.extend(sink.reducer.requests().filter_map(compact));
         let subagents_complete = failure.is_none()
             && session.agents.iter().all(|agent| {
                 !matches!(true_kind(agent.kind), AgentKind::Subagent | AgentKind::Teammate)
@@ -132,10 +137,12 @@ impl SessionUsage {
             };
             Some(Spent { agent_kind, agent_type, model, at: at.map(Timestamp::from_millis), tokens, exact, cost, id })
         };
+        let mut requests = Vec::with_capacity(self.requests.len());
+        requests.extend(self.requests.into_iter().filter_map(expand));
         let spending = Spending {
             file,
             project: self.project,
-            requests: self.requests.into_iter().filter_map(expand).collect(),
+            requests,
             complete: self.complete,
             subagents_complete: self.subagents_complete,
             unrecorded: self.unrecorded,

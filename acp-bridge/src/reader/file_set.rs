@@ -12,6 +12,7 @@ use super::document::DocumentFile;
 use super::feed::PolledFeed;
 use super::folder::FolderListing;
 use super::lines::LinesFile;
+use super::read_buffer::ReadBuffer;
 use crate::disk::inputs;
 use crate::harness::{ContentsKind, Output, Probe, ReadRequest, ReadTask, Sequence};
 use crate::session::cursor::{FilePosition, file_key};
@@ -142,7 +143,7 @@ impl FileSet {
         is_due: PathFilter<'_>,
         sink: &mut dyn FnMut(Event),
     ) -> Result<Progress, Error> {
-        let mut buffer = Vec::new();
+        let mut buffer = ReadBuffer::new(following);
         let mut requests = Vec::new();
         let known_count = self.tracked.len();
         let mut next_file = 0;
@@ -165,7 +166,7 @@ impl FileSet {
             let mut out = Output::new(sink, &mut requests, &self.scope, &self.home, path);
             out.following = following;
             let outcome = match tracked {
-                Tracked::Lines(lines) => lines.read(is_own_file, &mut buffer, &mut out),
+                Tracked::Lines(lines) => lines.read(is_own_file, &mut buffer.bytes, &mut out),
                 Tracked::Document(document) if is_own_file => document.read_required(&mut out),
                 Tracked::Document(document) => document.read_optional(&mut out),
                 Tracked::Feed(feed) => feed.read(&mut out),

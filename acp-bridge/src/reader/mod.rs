@@ -12,6 +12,7 @@ mod log;
 #[cfg(any(feature = "follow", feature = "hooks"))]
 #[cfg_attr(not(feature = "follow"), allow(dead_code))]
 mod partial_poll;
+mod read_buffer;
 mod read_bytes;
 mod record_decoder;
 mod whole;

@@ -192,8 +192,9 @@ impl<'a> ToolInput<'a> {
     pub fn describe(&self, name: &str, update: ToolUpdate) -> ToolUpdate {
         let subject = || [self.pattern, self.query, self.url].into_iter().find_map(Lazy::filled);
         let subject = self.command().or_else(subject).or_else(|| self.path()).or_else(|| self.description.filled());
-        let title =
-            subject.and_then(|subject| headline(&subject)).map_or(name.to_owned(), |line| format!("{name}: {line}"));
+        let title = subject
+            .and_then(|subject| headline(&subject))
+            .map_or_else(|| name.to_owned(), |line| [name, ": ", &line].concat());
         update.name(name).title(title)
     }
 

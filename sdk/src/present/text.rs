@@ -5,8 +5,10 @@ const HEADLINE_CHARS: usize = 80;
 /// Returns the first line that is not blank, truncated to [`HEADLINE_CHARS`] characters plus an ellipsis.
 pub(crate) fn headline(text: &str) -> Option<String> {
     let line = text.lines().map(str::trim).find(|line| !line.is_empty())?;
-    Some(match line.char_indices().nth(HEADLINE_CHARS) {
-        Some((end, _)) => format!("{}…", line[..end].trim_end()),
+    // A line has no more characters than bytes.
+    let cut = if line.len() > HEADLINE_CHARS { line.char_indices().nth(HEADLINE_CHARS) } else { None };
+    Some(match cut {
+        Some((end, _)) => [line[..end].trim_end(), "…"].concat(),
         None => line.to_owned(),
     })
 }

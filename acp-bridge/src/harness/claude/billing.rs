@@ -1,6 +1,7 @@
 //! Reads the facts in a reply's `usage` that change its price: the cache's lifetime, the tier, the speed, the region
 //! and the tools that ran on the server.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use offshoot_sdk::decode::Lazy;
@@ -16,6 +17,11 @@ records! {
     "snake_case";
     /// How many tokens were written to the cache for each lifetime.
     CacheCreation { ephemeral_1h_input_tokens }
+}
+
+/// The name of a tier or a speed, unless it is the usual one.
+fn special_name(name: Lazy<'_>) -> Option<Cow<'_, str>> {
+    if name.is("standard") { None } else { name.filled() }
 }
 
 impl Usage<'_> {
@@ -57,8 +63,7 @@ impl Usage<'_> {
     }
 
     fn service(&self) -> Billing {
-        let [service_tier, speed] =
-            [self.service_tier, self.speed].map(|name| name.filled().filter(|name| name != "standard"));
+        let [service_tier, speed] = [special_name(self.service_tier), special_name(self.speed)];
         let tier = match (service_tier, speed) {
             (Some(service_tier), Some(speed)) => Some(format!("{service_tier}+{speed}").into()),
             (service_tier, speed) => service_tier.or(speed),
