@@ -194,7 +194,8 @@ impl SessionTable {
 
     /// Whether the session's row would go out of date if the session were not polled.
     fn must_follow(&self, info: &HeldInfo) -> bool {
-        self.is_scanned && !info.is_unreadable && (info.is_at_work() || (info.needs_full_poll && info.is_loaded))
+        let may_change = info.is_at_work() || (info.needs_full_poll && info.is_loaded);
+        self.is_scanned && !info.is_unreadable && !is_gone(info) && may_change
     }
 
     /// Releases a session that a list has just read, unless it is at work or something else needs it.
@@ -246,8 +247,8 @@ impl SessionTable {
         }
     }
 
-    /// Drops sessions beyond [`MAX_ACTIVE_SESSIONS`]. Idle sessions go before those at work, stored ones before those
-    /// that have no file, and older ones before newer. Open sessions never go.
+    /// Drops sessions beyond [`MAX_ACTIVE_SESSIONS`]. Deleted sessions go first. Then idle sessions go before those at
+    /// work, stored ones before those that have no file, and older ones before newer. Open sessions never go.
     ///
     /// A stored session is read again when it is shown. If it was idle, its files have all that matters, and nothing is
     /// lost. Every other loss of pushed events is counted, and the list reports the count.
@@ -263,13 +264,14 @@ impl SessionTable {
                 let is_row_current = info.is_loaded && info.row.is_some() && !is_within(info.active_at, ROW_DELAY, now);
                 let may_be_at_work = info.is_at_work() || (info.is_followed && !is_row_current);
                 let has_no_file = self.index.file(key).is_none();
-                candidates.push((may_be_at_work, has_no_file, info.active_at, key.clone(), info.has_pushed_events));
+                let rank = if is_gone(&info) { None } else { Some((may_be_at_work, has_no_file)) };
+                candidates.push((rank, info.active_at, key.clone(), info.has_pushed_events));
             }
         }
         candidates.sort();
-        for (may_be_at_work, has_no_file, _, key, has_pushed_events) in candidates.into_iter().take(excess) {
+        for (rank, _, key, has_pushed_events) in candidates.into_iter().take(excess) {
             released.sessions.extend(self.held.remove(&key));
-            if has_pushed_events {
+            if has_pushed_events && let Some((may_be_at_work, has_no_file)) = rank {
                 self.dropped += u64::from(may_be_at_work || has_no_file);
                 self.notifier.mark_changed();
             }
@@ -294,6 +296,11 @@ impl SessionTable {
             }
         }
     }
+}
+
+/// Whether the session has left the lists, because its file was deleted and no hook says that it works.
+fn is_gone(info: &HeldInfo) -> bool {
+    info.is_deleted && !(info.has_pushed_events && info.is_at_work())
 }
 
 fn is_within(time: Option<Timestamp>, duration: Duration, now: Timestamp) -> bool {

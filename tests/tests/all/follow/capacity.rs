@@ -83,6 +83,38 @@ fn past_the_limit_stored_sessions_are_still_listed_and_open() {
 }
 
 #[test]
+fn deleted_sessions_make_room_for_others_and_are_not_reported_as_lost() {
+    let home = ScriptedHome::new();
+    let monitor = home.monitor();
+    monitor.deliver(&home.hook("oldest", &[prompt("Go"), root(Status::Completed)]));
+    until_row(&monitor, "oldest", |row| row.summary.status == Status::Completed);
+    home.advance(1);
+    let ids: Vec<_> = (0..10).map(|number| format!("deleted{number}")).collect();
+    for id in &ids {
+        home.write(id, &[prompt("Go")]);
+    }
+    eventually(|| count(&rows(&monitor), Status::Running) == ids.len());
+    for id in &ids {
+        home.delete(id);
+    }
+    eventually(|| rows(&monitor).len() == 1 && home.script.loaded() == 0);
+
+    for number in 1..MAX_ACTIVE_SESSIONS {
+        monitor.deliver(&home.hook(&format!("s{number}"), &[prompt("Go")]));
+    }
+    // Only the list thread notifies, and it applies the limit right after. So a later notice shows that it has.
+    let mut changes = futures::executor::block_on_stream(monitor.changes()).skip(1);
+    for _ in 0..3 {
+        home.advance(1);
+        monitor.deliver(&home.hook("s1", &[prompt("Again"), child(&home.now().to_string(), Status::Running)]));
+        changes.next();
+    }
+    assert_eq!(rows(&monitor).len(), MAX_ACTIVE_SESSIONS);
+    assert!(row(&monitor, "oldest").is_some());
+    assert_eq!(monitor.sessions("", 0, 1).diagnostics, []);
+}
+
+#[test]
 fn noisy_sessions_do_not_push_out_the_events_of_a_quiet_one() {
     let home = ScriptedHome::new();
     let monitor = home.monitor();
