@@ -99,7 +99,13 @@ fn write_session(home: &Path, number: u32) -> io::Result<PathBuf> {
         }
         let path = home.join(format!("{name}.jsonl"));
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&path, format!("{record}\n"))?;
+        let mut text = format!("{record}\n");
+        if record["type"] == "session_meta" {
+            // A Codex session is listed only once it has a conversation.
+            text +=
+                &format!("{}\n", json!({"timestamp": at, "type": "event_msg", "payload": {"type": "task_started"}}));
+        }
+        fs::write(&path, text)?;
         File::options().append(true).open(&path)?.set_modified(time).map(|()| path)
     };
     if number.is_multiple_of(5) {
