@@ -43,9 +43,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("peak memory: {}", peak.trim());
     }
 
-    let path = paths.get(paths.len() / 100).ok_or("there are no sessions")?;
+    // Every third session is Claude Code's. The list is sorted by the records' times, so it takes a record to move one.
+    let path = paths.get(paths.len() / 300 * 3).ok_or("there are no sessions")?;
+    let now = Timestamp::from(SystemTime::now()).to_string();
+    let prompt =
+        json!({"type": "user", "uuid": "next", "timestamp": now, "message": {"role": "user", "content": "Go"}});
     let started_at = Instant::now();
-    File::options().append(true).open(path)?.write_all(b"\n")?;
+    File::options().append(true).open(path)?.write_all(format!("{prompt}\n").as_bytes())?;
     for () in futures::executor::block_on_stream(follower.changes()) {
         let first_page = follower.sessions("", 0, 1);
         if first_page.sessions.iter().any(|row| row.summary.path.as_deref() == path.to_str()) {
