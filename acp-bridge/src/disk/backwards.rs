@@ -5,6 +5,7 @@ use std::path::Path;
 
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
+use super::inputs;
 use super::open::{is_compressed, open};
 use super::splitter::{Record, RecordSplitter};
 use super::stamp::FileStamp;
@@ -31,7 +32,7 @@ pub fn last_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> 
         }
         let start = end.saturating_sub(piece_length);
         let mut piece = Vec::with_capacity((end - start) as usize);
-        open(path, FileStamp { length: end, ..stamp }, start)?.read_to_end(&mut piece)?;
+        inputs::note_outcome(open(path, FileStamp { length: end, ..stamp }, start)?.read_to_end(&mut piece))?;
         // Unless the piece begins the file, its first line may lack its start, and is left for the next piece.
         let first_whole = if start == 0 { 0 } else { memchr::memchr(b'\n', &piece).map_or(piece.len(), |at| at + 1) };
         let lines = &piece[first_whole..];

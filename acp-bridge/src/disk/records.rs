@@ -8,6 +8,7 @@ use std::path::Path;
 use offshoot_sdk::decode::repair;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
+use super::inputs;
 use super::open::open;
 use super::splitter::{Record, RecordSplitter};
 use super::stamp::FileStamp;
@@ -59,7 +60,7 @@ pub(crate) fn walk_records(
     let mut splitter = RecordSplitter::default();
     let mut buffer = [0; 16 << 10];
     while !stop.get() {
-        let count = input.read(&mut buffer)?;
+        let count = inputs::note_outcome(input.read(&mut buffer))?;
         if count == 0 {
             splitter.flush(true, &mut visit);
             break;

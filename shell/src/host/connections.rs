@@ -8,10 +8,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{Extension, FromRequest, Request};
+use axum::http::header::CONTENT_LENGTH;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use futures::{TryStreamExt, stream};
 use http_body_util::BodyExt;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
@@ -134,11 +136,28 @@ pub async fn keep_busy(Extension(connection): Extension<Arc<Connection>>, reques
     let response = next.run(Request::from_parts(head, body.into())).await;
     // The closure is dropped with the body. `map_err` keeps the body's length, which `map_frame` would hide.
     response.map(|body| {
-        Body::new(body.map_err(move |error| {
+        Body::new(BodyExt::map_err(body, move |error| {
             let _held = &busy;
             error
         }))
     })
+}
+
+/// Middleware that hands a large body to the connection in pieces. The connection would take a body of one piece at
+/// once, and then count as idle while most of it is still unsent.
+pub async fn send_in_pieces(response: Response) -> Response {
+    const PIECE_BYTES: usize = 16 << 10;
+    let (mut head, body) = response.into_parts();
+    let Some(length) = body.size_hint().exact().filter(|length| *length > PIECE_BYTES as u64) else {
+        return Response::from_parts(head, body);
+    };
+    head.headers.insert(CONTENT_LENGTH, length.into());
+    let split = |bytes: Bytes| {
+        let starts = (0..bytes.len()).step_by(PIECE_BYTES);
+        let pieces = starts.map(move |start| bytes.slice(start..bytes.len().min(start + PIECE_BYTES)));
+        stream::iter(pieces.map(Ok::<_, axum::Error>))
+    };
+    Response::from_parts(head, Body::from_stream(body.into_data_stream().map_ok(split).try_flatten()))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

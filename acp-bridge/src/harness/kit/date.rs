@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use offshoot_sdk::Timestamp;
 use offshoot_sdk::decode::repair;
 
-use crate::disk::last_record;
+use crate::disk::{inputs, last_record};
 use crate::harness::SessionDate;
 
 /// A record that is further in the future comes from a clock that was ahead, and is passed over.
@@ -26,6 +26,9 @@ pub fn conversation_date(
     let found = last_record(transcript, |record| {
         let date = date_of(record).ok().or_else(|| date_of(repair(record)?.as_bytes()).ok());
         let is_future = matches!(date, Some(SessionDate::At(at)) if at.since(now) > MAX_CLOCK_SKEW);
+        if is_future {
+            inputs::note_volatile();
+        }
         has_doubt |= is_future || (date.is_none() && record.starts_with(b"{"));
         date.filter(|date| !is_future && *date != SessionDate::NoConversation)
     });

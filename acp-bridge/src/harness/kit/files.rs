@@ -26,7 +26,8 @@ pub fn files_under(folder: &Path, depth: usize, suffixes: &[&str]) -> Vec<PathBu
         let name = entry.file_name().as_encoded_bytes();
         entry.file_type().is_file() && suffixes.iter().any(|suffix| name.ends_with(suffix.as_bytes()))
     };
-    let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter().flatten();
+    let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter();
+    let entries = entries.filter_map(|entry| inputs::note_outcome(entry.map_err(std::io::Error::from)).ok());
     entries.filter(is_wanted).map(walkdir::DirEntry::into_path).collect()
 }
 

@@ -91,6 +91,10 @@ impl Feed for SessionFeed {
         if out.is_following() && !self.agents.is_empty() && self.has_been_imported() {
             out.read_again();
         }
+        if out.is_following() && self.agents.is_empty() {
+            // A cached session is never polled again, so the import must make its entry useless.
+            self.successor.iter().for_each(|database| database.note_files());
+        }
         let mut storage = self.storage.take().ok_or(io::ErrorKind::Unsupported)?;
         let is_holding_back = self.agents.values().any(AgentFeed::is_holding_back);
         let outcome = storage.begin().and_then(|has_changed| {

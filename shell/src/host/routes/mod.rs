@@ -30,7 +30,7 @@ pub use session::Resolution;
 pub use teams::{TaskList, TeamList};
 pub use usage::UsageSessions;
 
-use super::connections::keep_busy;
+use super::connections::{keep_busy, send_in_pieces};
 use super::error::{self, HostError};
 use super::guard::{self, AccessGuard};
 use super::state::Host;
@@ -64,6 +64,7 @@ pub fn all(host: Arc<Host>, guard: AccessGuard) -> Router {
         .merge(export::routes())
         .merge(usage::routes())
         .route("/api/{*rest}", any(async |uri: Uri| HostError::no_such("route", uri.path())))
+        .route_layer(axum::middleware::map_response(send_in_pieces))
         .route_layer(from_fn(keep_busy))
         .route_layer(map_request(notify_request))
         .route_layer(from_fn_with_state(guard.clone(), guard::check_token))

@@ -90,3 +90,13 @@ fn the_variable_switches_the_users_cache_off() {
     assert!(Cache::of_user(&home).unwrap().folder().starts_with(std::env::temp_dir()));
     assert!(Cache::of_user(&home.with_variable("OFFSHOOT_CACHE", "off")).is_none());
 }
+
+#[test]
+fn a_date_is_not_stored_while_a_record_is_in_the_future() {
+    let home = home_with(&["claude/edits"]);
+    let ahead = r#"{"type":"user","uuid":"z","timestamp":"2199-01-01T00:00:00Z","message":{"content":"Later"}}"#;
+    home.append(ROOT, format!("{ahead}\n"));
+    let cached = CachedHome::new(&home);
+    assert_eq!(Bridge::new(cached.with()).sessions().count(), 1);
+    assert_eq!(cached.stored_files(), [] as [PathBuf; 0]);
+}

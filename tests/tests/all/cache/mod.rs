@@ -90,6 +90,7 @@ impl<'a> CachedHome<'a> {
 #[derive(Clone, Debug)]
 enum FileState {
     Absent,
+    Empty,
     Cut(Index),
     Whole,
     /// The file keeps its length, but its counts differ.
@@ -120,6 +121,7 @@ pub fn check_cache(home: &Scratch) {
         let mut bytes = bytes.clone();
         match state {
             FileState::Absent | FileState::Whole => {}
+            FileState::Empty => bytes.clear(),
             FileState::Cut(length) => bytes.truncate(length.index(bytes.len() + 1)),
             FileState::Rewritten => {
                 bytes =
@@ -135,6 +137,7 @@ pub fn check_cache(home: &Scratch) {
     };
     for file in &files {
         change(file, &FileState::Absent);
+        change(file, &FileState::Empty);
         change(file, &FileState::Whole);
     }
     let changes = prop::collection::vec((any::<Index>(), file_states()), 1..8);

@@ -32,6 +32,8 @@ struct Project {
     stamp: Option<Stamp>,
     sessions: HashMap<PathBuf, ([Stamp; 2], ListedRow)>,
     children: HashMap<String, Vec<String>>,
+    /// A file could not be read, and it may be that of any session's child.
+    has_unreadable: bool,
 }
 
 impl ProjectCache {
@@ -48,6 +50,9 @@ impl ProjectCache {
             if !project.stamp.is_some_and(|earlier| Stamp::of(folder).is_unchanged_since(earlier)) {
                 project.refresh(folder);
             }
+            if project.has_unreadable {
+                inputs::note_volatile();
+            }
             project.children.get(parent).cloned().unwrap_or_default()
         })
     }
@@ -57,6 +62,7 @@ impl Project {
     fn refresh(&mut self, folder: &Path) {
         self.stamp = Some(Stamp::of(folder));
         self.children.clear();
+        self.has_unreadable = false;
         let mut earlier = std::mem::take(&mut self.sessions);
         for path in json_files(folder) {
             let Some(storage) = storage_above(&path) else { continue };
@@ -70,6 +76,7 @@ impl Project {
             };
             let Some(row) = row else {
                 self.stamp = self.stamp.filter(|_| !stamps[0].is_fresh);
+                self.has_unreadable = true;
                 continue;
             };
             if let Some(parent) = &row.session.parent {

@@ -91,6 +91,9 @@ pub(super) trait Storage: Send {
     /// Prepares a round of reading. Returns false if nothing has changed since the last round.
     fn begin(&mut self) -> io::Result<bool>;
 
+    /// Makes a cached result depend on this storage without reading it.
+    fn note_files(&self) {}
+
     /// Ends a round, which is repeated unless it `succeeded`. Returns true if the storage has just been written to, so
     /// that another round should follow soon.
     fn end(&mut self, succeeded: bool) -> bool;

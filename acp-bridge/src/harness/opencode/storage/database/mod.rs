@@ -106,6 +106,10 @@ impl Storage for Database {
         Ok(true)
     }
 
+    fn note_files(&self) {
+        stamps(&self.path);
+    }
+
     fn end(&mut self, succeeded: bool) -> bool {
         if let Some(connection) = self.connection.take()
             && succeeded
