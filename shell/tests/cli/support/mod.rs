@@ -9,8 +9,23 @@ use serde_json::Value;
 
 pub struct Sandbox(tempfile::TempDir);
 
+/// Tests that are run in the background or under `nohup` ignore some signals, and so would the programs that they start.
+/// A signal that has a handler goes back to its default in those programs, so this installs handlers that act as the
+/// default does.
+#[cfg(unix)]
+fn restore_default_signals() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGHUP] {
+            signal_hook::flag::register_conditional_default(signal, std::sync::Arc::new(true.into())).unwrap();
+        }
+    });
+}
+
 impl Sandbox {
     pub fn new() -> Self {
+        #[cfg(unix)]
+        restore_default_signals();
         Self(tempfile::tempdir().unwrap())
     }
 
