@@ -13,6 +13,8 @@ use super::open::open;
 use super::splitter::{Record, RecordSplitter};
 use super::stamp::FileStamp;
 
+const MAX_CHUNK_BYTES: usize = 64 << 10;
+
 /// Calls `pick` for the records at the start of a JSON Lines file, and returns the first result that is not `None`.
 ///
 /// It gives up after about a thousand records, so it is cheap enough to call for every file of a listing. A file whose
@@ -58,7 +60,8 @@ pub(crate) fn walk_records(
     let stamp = FileStamp::of(path)?.ok_or(io::ErrorKind::NotFound)?;
     let mut input = open(path, stamp, 0)?.take(most_bytes);
     let mut splitter = RecordSplitter::default();
-    let mut buffer = [0; 16 << 10];
+    // The first record is usually short, and is all that a listing wants from each of thousands of files.
+    let mut buffer = vec![0; 4 << 10];
     while !stop.get() {
         let count = inputs::note_outcome(input.read(&mut buffer))?;
         if count == 0 {
@@ -71,6 +74,9 @@ pub(crate) fn walk_records(
             let (line, after) = rest.split_at(memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1));
             splitter.feed(line, &mut visit);
             rest = after;
+        }
+        if !stop.get() && buffer.len() < MAX_CHUNK_BYTES {
+            buffer.resize(buffer.len() * 2, 0);
         }
     }
     Ok(())

@@ -25,11 +25,15 @@ pub(crate) struct StoreListing<'a> {
 impl StoreListing<'_> {
     /// The entries whose id is `wanted`, newest first. Only their files' metadata is read.
     pub fn take_files(&mut self, home: &Home, wanted: impl Fn(&str) -> bool) -> Vec<SessionFile> {
-        let entries = std::mem::take(&mut self.entries).into_iter().filter(|(_, stored)| wanted(stored.id()));
-        let mut files: Vec<_> =
-            entries.filter_map(|(harness, stored)| SessionFile::of_stored(harness, stored, home).ok()).collect();
+        let mut files = self.take_unsorted_files(home, wanted);
         files.sort_by(|a, b| (Reverse(a.modified()), a.id(), a.path()).cmp(&(Reverse(b.modified()), b.id(), b.path())));
         files
+    }
+
+    /// The same files in any order.
+    pub fn take_unsorted_files(&mut self, home: &Home, wanted: impl Fn(&str) -> bool) -> Vec<SessionFile> {
+        let entries = std::mem::take(&mut self.entries).into_iter().filter(|(_, stored)| wanted(stored.id()));
+        entries.filter_map(|(harness, stored)| SessionFile::of_stored(harness, stored, home).ok()).collect()
     }
 }
 

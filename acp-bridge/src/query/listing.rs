@@ -117,7 +117,10 @@ impl Bridge {
     /// }
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
-        NewestFirst::new(self.list_sessions().take_files(self.home(), |_| true), ScanCache::new(self, "listing"))
+        NewestFirst::new(
+            self.list_sessions().take_unsorted_files(self.home(), |_| true),
+            ScanCache::new(self, "listing"),
+        )
     }
 
     /// Says why sessions may be missing from [`sessions`](Self::sessions), such as a database that is damaged.

@@ -21,7 +21,7 @@ pub(super) struct NewestFirst {
     /// The files that have not been opened, with the most recently written last.
     undated: Vec<SessionFile>,
     /// Each file is paired with whether it may belong to another session.
-    dated: BTreeMap<(Reverse<Timestamp>, String, PathBuf), (SessionFile, bool)>,
+    dated: BTreeMap<(Reverse<Timestamp>, String, PathBuf), (Box<SessionFile>, bool)>,
     cache: ScanCache,
     /// A session can be stored twice, for example after it was copied to another project. The newer copy counts.
     listed: HashSet<SessionKey>,
@@ -32,14 +32,15 @@ pub(super) struct NewestFirst {
 impl NewestFirst {
     pub fn new(mut files: Vec<SessionFile>, cache: ScanCache) -> Self {
         files.retain(|file| !file.is_empty());
-        files.sort_by_key(SessionFile::latest_possible_write);
+        // Unlike `sort_by_key`, this moves each of the large items only once.
+        files.sort_by_cached_key(SessionFile::latest_possible_write);
         Self { undated: files, dated: BTreeMap::new(), cache, listed: HashSet::new(), reached: HashSet::new() }
     }
 
     fn add_dated(&mut self, file: SessionFile, may_have_root: bool) {
         if file.has_conversation() {
             let order = (Reverse(file.updated_at()), file.id().to_owned(), file.path().to_owned());
-            self.dated.insert(order, (file, may_have_root));
+            self.dated.insert(order, (file.into(), may_have_root));
         }
     }
 
@@ -58,7 +59,7 @@ impl NewestFirst {
         if self.undated.is_empty() {
             self.cache.forget_unused();
         }
-        self.dated.pop_first().map(|(_, file)| file)
+        self.dated.pop_first().map(|(_, (file, may_have_root))| (*file, may_have_root))
     }
 }
 

@@ -219,5 +219,8 @@ impl UsageReport {
 }
 
 fn add_to(groups: &mut BTreeMap<String, Share>, name: &str, share: &Share) {
-    *groups.entry(name.to_owned()).or_default() += share;
+    match groups.get_mut(name) {
+        Some(group) => *group += share,
+        None => *groups.entry(name.to_owned()).or_default() += share,
+    }
 }

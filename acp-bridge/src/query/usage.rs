@@ -1,5 +1,7 @@
 //! Scans all sessions of a home for their token use, as `offshoot usage` does.
 
+use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::vec;
@@ -71,8 +73,9 @@ struct UsageScan {
     queued: Vec<SessionFile>,
     /// The results of the current batch, each with the paths of the transcripts that it was read from.
     read: vec::IntoIter<(Spending, Vec<PathBuf>)>,
-    /// The transcripts with files of their own that have not been read as part of any session yet.
-    unread: HashMap<PathBuf, (Arc<dyn Harness>, StoredSession)>,
+    /// The transcripts with files of their own that have not been read as part of any session yet. The keys
+    /// are paths, kept as strings because those are much quicker to hash.
+    unread: HashMap<OsString, (Arc<dyn Harness>, StoredSession)>,
     files_in_all: usize,
     files_read: usize,
     counted: HashSet<u64>,
@@ -92,7 +95,7 @@ impl Bridge {
         let mut unread = HashMap::default();
         for (harness, stored) in self.list_with_children().entries {
             if stored.version.is_none() {
-                unread.insert(stored.path().to_owned(), (harness.clone(), stored));
+                unread.insert(stored.path().as_os_str().to_owned(), (harness.clone(), stored));
             }
         }
         let files_in_all = unread.len() + queued.iter().filter(|file| !file.has_own_file()).count();
@@ -130,7 +133,7 @@ impl UsageScan {
             .drain()
             .filter_map(|(_, (harness, stored))| SessionFile::of_stored(&harness, stored, &self.home).ok());
         self.queued = files.filter(|file| !file.is_empty()).collect();
-        self.queued.sort_by(|a, b| (b.modified(), b.path()).cmp(&(a.modified(), a.path())));
+        self.queued.sort_by_cached_key(|file| Reverse((file.modified(), file.path().to_owned())));
     }
 }
 
@@ -142,7 +145,7 @@ impl Iterator for UsageScan {
             self.read_batch();
         }
         let (mut spending, transcripts) = self.read.next()?;
-        self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path)).count().max(1);
+        self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path.as_os_str())).count().max(1);
         let request_count = spending.requests.len();
         spending.requests.retain(|request| self.counted.insert(request.id));
         if spending.requests.len() < request_count {

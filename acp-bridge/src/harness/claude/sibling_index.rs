@@ -52,7 +52,7 @@ struct DirectoryIndex {
     stamp: FolderStamp,
     names: HashSet<OsString>,
     /// The files whose first record has not been read yet, ordered by mtime.
-    unopened: BTreeSet<(Timestamp, PathBuf)>,
+    unopened: BTreeSet<(Timestamp, OsString)>,
     /// The first records that have been read. The key is the session id for a child's file, the teammate's id for a
     /// teammate's session, and the empty string for any other session.
     first_records: HashMap<String, Vec<Arc<FirstRecord>>>,
@@ -175,7 +175,7 @@ impl DirectoryIndex {
         let names: HashSet<_> = entries.iter().map(|entry| entry.file_name()).collect();
         if !self.names.is_subset(&names) {
             let exists = |path: &Path| path.file_name().is_some_and(|name| names.contains(name));
-            self.unopened.retain(|(_, path)| exists(path));
+            self.unopened.retain(|(_, path)| exists(Path::new(path)));
             self.first_records.retain(|_, records| {
                 records.retain(|first| exists(&first.path));
                 !records.is_empty()
@@ -186,16 +186,16 @@ impl DirectoryIndex {
                 && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents)
                 && let Some(mtime) = modified(&path)
             {
-                self.unopened.insert((mtime.into(), path));
+                self.unopened.insert((mtime.into(), path.into()));
             }
         }
         self.names = names;
     }
 
     fn read_first_records(&mut self, kind: SiblingKind, written: RangeInclusive<Timestamp>) {
-        let from_start = self.unopened.range((*written.start(), PathBuf::new())..);
+        let from_start = self.unopened.range((*written.start(), OsString::new())..);
         for file in from_start.take_while(|(time, _)| written.contains(time)).cloned().collect::<Vec<_>>() {
-            let first = FirstRecord::of(&file.1);
+            let first = FirstRecord::of(Path::new(&file.1));
             // A new file may not have its first record yet, so it stays in `unopened` to be tried again.
             if first.is_some() || file.0.plus(PANE_START_TIMEOUT) < SystemTime::now().into() {
                 self.unopened.remove(&file);
