@@ -184,6 +184,12 @@ pub(crate) fn note_variable(name: &str, value: &Option<PathBuf>) {
     }
 }
 
+/// Runs `work` without noting what it looks at. The caller must note something that covers it.
+pub(crate) fn unrecorded<T>(work: impl FnOnce() -> T) -> T {
+    let _outer = Restore(RECORDING.take());
+    work()
+}
+
 /// Runs `answer`, and makes the result depend on that answer alone, and not on the files that were looked at for it.
 ///
 /// This is for a search among other sessions' files, such as "which children in this folder belong to my session?".
@@ -193,9 +199,7 @@ pub(crate) fn query<Q: Serialize, A: Hash>(describe: impl FnOnce() -> Q, answer:
     if !is_recording() {
         return answer();
     }
-    let outer = Restore(RECORDING.take());
-    let answer = answer();
-    drop(outer);
+    let answer = unrecorded(answer);
     match serde_json::to_string(&describe()) {
         Ok(query) => note(Input::Query(query), fingerprint(&answer)),
         Err(_) => note_volatile(),

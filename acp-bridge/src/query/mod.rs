@@ -1,6 +1,7 @@
 //! The methods of `Bridge` that answer one question about a whole home: which session is meant, which sessions there
 //! are, and what they cost. Nothing here follows a file or keeps state between calls.
 
+mod cached_date;
 mod checkup;
 mod cursor_file;
 mod filter;

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use offshoot_sdk::Timestamp;
 use rayon::prelude::*;
 
+use super::cached_date::CachedDate;
 use crate::SessionFile;
 use crate::cache::ScanCache;
-use crate::harness::SessionDate;
 use crate::session::SessionKey;
 
 /// How many files are dated at once. One batch is enough for the first page of a home in ordinary use.
@@ -63,10 +63,6 @@ impl NewestFirst {
     }
 }
 
-/// What the cache keeps for a list: the date in milliseconds, whether there is a conversation, and whether the file
-/// belongs to another session.
-type ListingFacts = (Option<i64>, bool, bool);
-
 /// Finds the file's date, and returns whether the file may belong to another session.
 fn date(file: &SessionFile, cache: &ScanCache) -> bool {
     // Without a cache, the root is looked for only if the file is reached. A database's listing already has both facts.
@@ -74,15 +70,8 @@ fn date(file: &SessionFile, cache: &ScanCache) -> bool {
         file.date_from(|| file.stored_date());
         return true;
     }
-    let (millis, has_conversation, has_root): ListingFacts = cache.cached(file, || {
-        let has_root = file.root().is_some();
-        match file.stored_date() {
-            SessionDate::At(at) => (Some(at.millis()), true, has_root),
-            date => (None, date != SessionDate::NoConversation, has_root),
-        }
-    });
-    let undated = if has_conversation { SessionDate::Unknown } else { SessionDate::NoConversation };
-    file.date_from(|| millis.map_or(undated, |millis| SessionDate::At(Timestamp::from_millis(millis))));
+    let (date, has_root) = cache.cached(file, || (CachedDate::read(file), file.root().is_some()));
+    date.give_to(file);
     has_root
 }
 

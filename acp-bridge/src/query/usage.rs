@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use offshoot_sdk::{AgentKind, Diagnostic, RequestCost, Timestamp, Tokens};
 use rayon::prelude::*;
 
+use super::cached_date::CachedDate;
 use super::session_usage::SessionUsage;
 use crate::cache::ScanCache;
 use crate::harness::{Harness, StoredSession};
@@ -76,6 +77,7 @@ struct UsageScan {
     /// The transcripts with files of their own that have not been read as part of any session yet. The keys
     /// are paths, kept as strings because those are much quicker to hash.
     unread: HashMap<OsString, (Arc<dyn Harness>, StoredSession)>,
+    has_reached_orphans: bool,
     files_in_all: usize,
     files_read: usize,
     counted: HashSet<u64>,
@@ -107,6 +109,7 @@ impl Bridge {
             files_in_all,
             files_read: 0,
             unread,
+            has_reached_orphans: false,
             counted: HashSet::default(),
         }
     }
@@ -122,12 +125,20 @@ impl UsageScan {
             self.cache.forget_unused();
         }
         let _scan = SessionFile::begin_scan(&batch);
-        let read = |file: SessionFile| self.cache.cached(&file, || SessionUsage::read(&file)).into_spending(file);
+        let read = |file: SessionFile| {
+            // The list has dated the sessions, but not the orphans.
+            let stores_date = self.has_reached_orphans && self.cache.covers(&file);
+            let compute = || (SessionUsage::read(&file), stores_date.then(|| CachedDate::read(&file)));
+            let (usage, date) = self.cache.cached(&file, compute);
+            date.inspect(|date| date.give_to(&file));
+            usage.into_spending(file)
+        };
         self.read = batch.into_par_iter().rev().map(read).collect::<Vec<_>>().into_iter();
     }
 
     /// Queues the transcripts that were not read as part of any session.
     fn queue_orphans(&mut self) {
+        self.has_reached_orphans = true;
         let files = self
             .unread
             .drain()

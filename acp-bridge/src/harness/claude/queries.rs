@@ -17,7 +17,7 @@ pub(super) enum Query {
     OtherPlaces(PathBuf, Reach),
     Parts(PathBuf),
     Origin(FirstRecord),
-    FlatChildren(PathBuf, String, Option<Timestamp>, bool),
+    AgentFiles(PathBuf),
     PaneSession(PathBuf, TeammateName, Option<Timestamp>),
     SameAgentFiles(PathBuf, Option<Timestamp>),
     Process(PathBuf, String),
@@ -31,9 +31,7 @@ impl Queries for Claude {
             Query::OtherPlaces(transcript, reach) => fingerprint(&index.projects.other_places(&transcript, reach)),
             Query::Parts(transcript) => fingerprint(&index.projects.split.parts(&transcript)),
             Query::Origin(first) => fingerprint(&index.origins.origin_of(&first)),
-            Query::FlatChildren(transcript, session, since, growing) => {
-                fingerprint(&index.flat_children(&transcript, &session, since, growing))
-            }
+            Query::AgentFiles(folder) => fingerprint(&index.agent_files_fingerprint(&folder)),
             Query::PaneSession(lead, member, launched_at) => {
                 fingerprint(&index.pane_session(&lead, &member, launched_at))
             }

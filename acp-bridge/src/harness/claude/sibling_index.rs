@@ -51,6 +51,9 @@ enum SiblingKind {
 struct DirectoryIndex {
     stamp: FolderStamp,
     names: HashSet<OsString>,
+    /// The fingerprint of each child's file as it was first listed, and their sum.
+    fingerprints: HashMap<OsString, u64>,
+    fingerprint: u64,
     /// The files whose first record has not been read yet, ordered by mtime.
     unopened: BTreeSet<(Timestamp, OsString)>,
     /// The first records that have been read. The key is the session id for a child's file, the teammate's id for a
@@ -74,8 +77,10 @@ impl SiblingIndex {
         since: Option<Timestamp>,
         growing: bool,
     ) -> Vec<FirstRecord> {
-        let query = || Query::FlatChildren(transcript.to_owned(), session.to_owned(), since, growing);
-        inputs::query(query, || {
+        if let Some(folder) = transcript.parent().filter(|_| inputs::is_recording()) {
+            self.agent_files_fingerprint(folder);
+        }
+        inputs::unrecorded(|| {
             let written = modified(transcript).map_or(MAX_TIMESTAMP, Timestamp::from);
             let until = if growing { MAX_TIMESTAMP } else { written.plus(MTIME_MARGIN) };
             let period = earliest_mtime(since.min(Some(written)))..=until;
@@ -83,6 +88,17 @@ impl SiblingIndex {
             children.sort_by(|a, b| (a.at, &a.path).cmp(&(b.at, &b.path)));
             children
         })
+    }
+
+    /// Differs once any child's file directly in this folder has changed. A cached result depends on this, and not on
+    /// [`flat_children`](Self::flat_children), because checking it opens no file. Only old releases write such files, so
+    /// it seldom changes.
+    pub fn agent_files_fingerprint(&self, folder: &Path) -> u64 {
+        let fingerprint = |index: &mut DirectoryIndex| {
+            index.list(folder, SiblingKind::Agents);
+            index.fingerprint
+        };
+        inputs::query(|| Query::AgentFiles(folder.to_owned()), || self.agents.with(folder, fingerprint))
     }
 
     /// Finds the session of a teammate that was launched in a tmux pane.
@@ -175,20 +191,27 @@ impl DirectoryIndex {
         let names: HashSet<_> = entries.iter().map(|entry| entry.file_name()).collect();
         if !self.names.is_subset(&names) {
             let exists = |path: &Path| path.file_name().is_some_and(|name| names.contains(name));
+            self.fingerprints.retain(|name, _| names.contains(name));
             self.unopened.retain(|(_, path)| exists(Path::new(path)));
             self.first_records.retain(|_, records| {
                 records.retain(|first| exists(&first.path));
                 !records.is_empty()
             });
         }
-        for path in names.difference(&self.names).map(|name| folder.join(name)) {
+        for name in names.difference(&self.names) {
+            let path = folder.join(name);
             if layout::stem(&path).is_some()
                 && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents)
-                && let Some(mtime) = modified(&path)
+                && let Ok(metadata) = path.metadata()
+                && let Ok(mtime) = metadata.modified()
             {
+                if kind == SiblingKind::Agents {
+                    self.fingerprints.insert(name.clone(), inputs::file_fingerprint(Some(&metadata)));
+                }
                 self.unopened.insert((mtime.into(), path.into()));
             }
         }
+        self.fingerprint = self.fingerprints.values().copied().fold(0, u64::wrapping_add);
         self.names = names;
     }
 
