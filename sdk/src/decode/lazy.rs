@@ -184,9 +184,12 @@ impl<'a> Lazy<'a> {
     }
 
     /// Returns an owned copy of the value, on one line and with unpaired surrogates replaced, so that any JSON parser
-    /// accepts it. Returns `None` if the field is absent, null, malformed or nested deeper than [`MAX_JSON_DEPTH`].
+    /// accepts it. Returns `None` if the field is absent, null, malformed or nested deeper than [`MAX_JSON_DEPTH`], or
+    /// if it has a number that is too large for an `f64`.
     pub fn raw(self) -> Option<RawJson> {
-        if !self.is_some() || too_deep(self.0.as_bytes()) {
+        // JavaScript reads such a number as infinity, so the WebAssembly needs no check for it.
+        let has_huge_number = || !cfg!(target_family = "wasm") && has_huge_number(self.0.as_bytes());
+        if !self.is_some() || too_deep(self.0.as_bytes()) || has_huge_number() {
             return None;
         }
         let mut one_line = repair_text(self.0.into()).unwrap_or_else(|| self.0.to_owned());
@@ -195,6 +198,26 @@ impl<'a> Lazy<'a> {
         }
         RawValue::from_string(one_line).ok().map(RawJson::new)
     }
+}
+
+/// Whether `json` has a number such as `2e308`, which would make `serde_json` refuse the whole session that holds it.
+fn has_huge_number(json: &[u8]) -> bool {
+    let mut at = 0;
+    while let Some(byte) = json.get(at) {
+        match byte {
+            b'"' => at = end_of_string(json, at + 1).unwrap_or(json.len()),
+            b'0'..=b'9' => {
+                let is_in_number = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
+                let length = json[at..].iter().take_while(is_in_number).count();
+                if serde_json::from_slice::<f64>(&json[at..at + length]).is_err() {
+                    return true;
+                }
+                at += length;
+            }
+            _ => at += 1,
+        }
+    }
+    false
 }
 
 /// Whether `json` nests objects and arrays more than `MAX_JSON_DEPTH` levels deep.

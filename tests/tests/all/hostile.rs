@@ -166,3 +166,11 @@ fn files_that_vanish_in_mid_read_cost_themselves() {
         assert!(file.read(Scope::tree()).is_err());
     }
 }
+
+#[test]
+fn a_raw_value_with_a_number_that_clients_cannot_read_is_left_out() {
+    let has_raw = |json: &str| serde_json::from_str::<offshoot_sdk::decode::Lazy<'_>>(json).unwrap().raw().is_some();
+    assert!(has_raw(r#"{"a":[1,-2.5e-400,1e308],"b":"2e308"}"#));
+    assert!(!has_raw(r#"{"a":[1,-2e308]}"#));
+    assert!(!has_raw(&format!("[{}]", "9".repeat(400))));
+}
