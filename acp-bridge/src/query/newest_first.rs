@@ -15,13 +15,16 @@ use crate::session::SessionKey;
 /// How many files are dated at once. One batch is enough for the first page of a home in ordinary use.
 const BATCH: usize = 32;
 
+/// The date, the id and the path, by which sessions are sorted.
+type Order = (Reverse<Timestamp>, String, PathBuf);
+
 /// A conversation cannot be later than the last write to its file. So a file is opened only when its own time could
 /// still put it before the next session. In a restored home, where all files are new, that is every file.
 pub(super) struct NewestFirst {
     /// The files that have not been opened, with the most recently written last.
     undated: Vec<SessionFile>,
     /// Each file is paired with whether it may belong to another session.
-    dated: BTreeMap<(Reverse<Timestamp>, String, PathBuf), (Box<SessionFile>, bool)>,
+    dated: BTreeMap<Order, (Box<SessionFile>, bool)>,
     cache: ScanCache,
     /// A session can be stored twice, for example after it was copied to another project. The newer copy counts.
     listed: HashSet<SessionKey>,

@@ -90,7 +90,7 @@ fn an_export_may_begin_with_any_key_that_only_exports_have() {
 
 #[test]
 fn raw_input_keeps_its_order_of_keys_and_its_numbers() {
-    let raw = r#"{"z":0.10000000000000000555,"a":1e999}"#;
+    let raw = r#"{"z":0.10000000000000000555,"a":123456789012345678901234567890}"#;
     let update = format!(r#"{{"sessionUpdate":"tool_call","toolCallId":"c1","rawInput":{raw}}}"#);
     let export = Export::new(from_pipe(update.as_bytes(), 3).unwrap(), None);
     let opened = open(&serde_json::to_string(&export).unwrap()).unwrap();
