@@ -126,14 +126,19 @@ pub(crate) fn note_outcome<T>(outcome: io::Result<T>) -> io::Result<T> {
 pub(crate) fn metadata(path: &Path) -> io::Result<Metadata> {
     let metadata = note_outcome(path.metadata());
     if is_recording() {
-        let distance = |time: SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
         let modified = metadata.as_ref().ok().and_then(|metadata| metadata.modified().ok());
-        if modified.is_some_and(|time| distance(time) < SETTLING_TIME) {
+        if modified.is_some_and(|time| distance_from_now(time) < SETTLING_TIME) {
             note_volatile();
         }
         note(Input::File(path.to_owned()), file_fingerprint(metadata.as_ref().ok()));
     }
     metadata
+}
+
+/// How far a file's time is from the present, in either direction. It uses the system's clock even in a test that has
+/// its own, because files get the system's time.
+pub(crate) fn distance_from_now(time: SystemTime) -> Duration {
+    time.elapsed().unwrap_or_else(|ahead| ahead.duration())
 }
 
 pub(crate) fn file_fingerprint(metadata: Option<&Metadata>) -> u64 {

@@ -1,4 +1,4 @@
-//! Puts off reading a session's conversation until someone needs it.
+//! Delays reading a session's conversation until someone needs it.
 //!
 //! A session that was opened lazily is in one of three states, and only ever moves down this table while it is open:
 //!
@@ -46,7 +46,7 @@ pub(super) struct DeferredConversation {
     scope: Scope,
     /// The most that any reader has needed.
     demand: Demand,
-    /// The files could not be read. Readers make do with what there is, until the next full poll tries again.
+    /// The files could not be read. Readers get what has been loaded so far, until the next full poll tries again.
     has_failed: bool,
 }
 

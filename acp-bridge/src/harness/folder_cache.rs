@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use lru::LruCache;
 
+use crate::disk::inputs::distance_from_now;
 use crate::disk::is_absence;
 
 /// More folders than most homes have projects. A folder that was dropped is listed again when it is next needed.
@@ -93,7 +94,7 @@ impl FolderStamp {
 fn is_settled(time: SystemTime) -> bool {
     let has_fraction = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() > 0);
     let step = if has_fraction { Duration::from_millis(100) } else { Duration::from_secs(2) };
-    time.elapsed().unwrap_or_else(|ahead| ahead.duration()) > step
+    distance_from_now(time) > step
 }
 
 #[cfg(test)]

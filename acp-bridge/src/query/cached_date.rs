@@ -22,7 +22,7 @@ impl CachedDate {
         }
     }
 
-    /// Spares the file from reading its date.
+    /// Sets the file's date, so that it does not have to be read from disk.
     pub fn give_to(self, file: &SessionFile) {
         file.date_from(|| match self {
             Self::Millis(millis) => SessionDate::At(Timestamp::from_millis(millis)),

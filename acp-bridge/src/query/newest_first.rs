@@ -56,7 +56,7 @@ impl NewestFirst {
             }
             // Each batch is larger than all before it, so that a restored home keeps all cores busy.
             let batch = self.undated.split_off(self.undated.len().saturating_sub(BATCH + self.dated.len()));
-            let may_have_roots: Vec<_> = batch.par_iter().map(|file| date(file, &self.cache)).collect();
+            let may_have_roots: Vec<_> = batch.par_iter().map(|file| find_date_and_root(file, &self.cache)).collect();
             batch.into_iter().zip(may_have_roots).for_each(|(file, may_have_root)| self.add_dated(file, may_have_root));
         }
         if self.undated.is_empty() {
@@ -67,10 +67,11 @@ impl NewestFirst {
 }
 
 /// Finds the file's date, and returns whether the file may belong to another session.
-fn date(file: &SessionFile, cache: &ScanCache) -> bool {
-    // Without a cache, the root is looked for only if the file is reached. A database's listing already has both facts.
+fn find_date_and_root(file: &SessionFile, cache: &ScanCache) -> bool {
+    // Without a cache, the root is looked for later, and only if the iterator gets to this file. A session in a
+    // database needs no cache here, because the database's listing already has its date and its root.
     if !cache.covers(file) || !file.has_own_file() {
-        file.date_from(|| file.stored_date());
+        _ = file.updated_at();
         return true;
     }
     let (date, has_root) = cache.cached(file, || (CachedDate::read(file), file.root().is_some()));

@@ -126,7 +126,7 @@ impl UsageScan {
         }
         let _scan = SessionFile::begin_scan(&batch);
         let read = |file: SessionFile| {
-            // The list has dated the sessions, but not the orphans.
+            // The list has already found the date of each session. It has not seen the children whose session is gone.
             let stores_date = self.has_reached_orphans && self.cache.covers(&file);
             let compute = || (SessionUsage::read(&file), stores_date.then(|| CachedDate::read(&file)));
             let (usage, date) = self.cache.cached(&file, compute);

@@ -19,9 +19,8 @@ pub(in super::super) struct Stamp {
 impl Stamp {
     pub fn of(path: &Path) -> Self {
         let length_and_time = inputs::metadata(path).ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
-        // This compares with the system's clock, also in a test that has its own, because files get the system's time.
-        let distance = |time: SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
-        Self { length_and_time, is_fresh: length_and_time.is_some_and(|(_, time)| distance(time) < SETTLING_TIME) }
+        let is_fresh = length_and_time.is_some_and(|(_, time)| inputs::distance_from_now(time) < SETTLING_TIME);
+        Self { length_and_time, is_fresh }
     }
 
     #[cfg(feature = "sqlite")]
