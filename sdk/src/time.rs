@@ -65,8 +65,9 @@ impl FromStr for Timestamp {
 fn parse_common_form(text: &str) -> Option<jiff::Timestamp> {
     const FORM: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
     let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
-    let fits = |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
-    if !bytes.iter().zip(FORM).all(fits) {
+    let fits = |(byte, form): (&u8, &u8)| byte.wrapping_sub(*form) <= if *form == b'0' { 9 } else { 0 };
+    // Unlike `all`, this has no early exit, so the compiler can use SIMD.
+    if !bytes.iter().zip(FORM).fold(true, |all_fit, pair| all_fit & fits(pair)) {
         return None;
     }
     let digit = |at: usize| (bytes[at] - b'0') as i8;

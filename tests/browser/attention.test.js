@@ -88,7 +88,8 @@ pageTest('many requests are listed, and the bar goes through them', async ({ hom
     await waitForText(cue(page), `Is ${field} dry?`);
     await cue(page).click();
     await waitForText(page.getByRole('heading', { level: 1 }), `Sow field ${field}`);
-    await page.waitForURL(/block=/);
+    // The question takes the focus when it has loaded, and would then get a key that was meant for the bar.
+    await page.locator('[data-revealed]:focus-within', { hasText: `Is ${field} dry?` }).waitFor();
   }
 
   await page.getByRole('button', { name: 'All 30' }).press('Enter');

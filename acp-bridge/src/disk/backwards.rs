@@ -39,7 +39,7 @@ pub fn last_record<T>(path: &Path, mut pick: impl FnMut(&[u8]) -> Option<T>) -> 
         let mut line_end = lines.len();
         for line_start in memchr::memrchr_iter(b'\n', lines).map(|at| at + 1).chain([0]) {
             let line = &lines[line_start..line_end];
-            line_end = line_start.saturating_sub(1);
+            line_end = line_start;
             if is_inside_record(line) {
                 return last_from_start(path, pick);
             }
@@ -76,6 +76,8 @@ fn last_in<T>(line: &[u8], pick: &mut impl FnMut(&[u8]) -> Option<T>) -> Option<
     };
     let mut splitter = RecordSplitter::default();
     splitter.feed(line, &mut visit);
-    splitter.feed(b"\n", &mut visit);
+    if !line.ends_with(b"\n") {
+        splitter.feed(b"\n", &mut visit);
+    }
     last
 }

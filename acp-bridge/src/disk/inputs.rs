@@ -125,14 +125,18 @@ pub(crate) fn note_outcome<T>(outcome: io::Result<T>) -> io::Result<T> {
 /// The same as [`Path::metadata`], and the result depends on the file. Call it before the file is read.
 pub(crate) fn metadata(path: &Path) -> io::Result<Metadata> {
     let metadata = note_outcome(path.metadata());
+    note_file(path, metadata.as_ref().ok().map(FileStamp::from));
+    metadata
+}
+
+/// Says that the result depends on a file that has this stamp, or is absent.
+pub(super) fn note_file(path: &Path, stamp: Option<FileStamp>) {
     if is_recording() {
-        let modified = metadata.as_ref().ok().and_then(|metadata| metadata.modified().ok());
-        if modified.is_some_and(|time| distance_from_now(time) < SETTLING_TIME) {
+        if stamp.and_then(|stamp| stamp.modified).is_some_and(|time| distance_from_now(time) < SETTLING_TIME) {
             note_volatile();
         }
-        note(Input::File(path.to_owned()), file_fingerprint(metadata.as_ref().ok()));
+        note(Input::File(path.to_owned()), fingerprint(&stamp));
     }
-    metadata
 }
 
 /// How far a file's time is from the present, in either direction. It uses the system's clock even in a test that has

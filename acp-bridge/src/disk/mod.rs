@@ -3,12 +3,14 @@
 
 mod backwards;
 pub(crate) mod inputs;
+mod kept_file;
 mod open;
 mod records;
 mod splitter;
 mod stamp;
 
 pub use backwards::last_record;
+pub(crate) use kept_file::keep_open;
 pub(crate) use open::{is_compressed, open};
 pub(crate) use records::walk_records;
 pub use records::{each_record, first_record};

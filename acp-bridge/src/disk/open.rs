@@ -6,24 +6,29 @@ use std::path::Path;
 
 use offshoot_sdk::limits::{MAX_EXPANSION, MAX_LINE_BYTES};
 
-use super::inputs;
 use super::stamp::FileStamp;
+use super::{inputs, kept_file};
 
 pub(crate) fn is_compressed(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "zst")
+    path.as_os_str().as_encoded_bytes().ends_with(b".zst")
 }
 
 /// The bytes of a regular file from `offset` to the length in `stamp`, or all of a compressed one.
 pub(crate) fn open(path: &Path, stamp: FileStamp, offset: u64) -> io::Result<Box<dyn Read>> {
-    let mut file = inputs::note_outcome(File::open(path))?;
     if is_compressed(path) {
+        let file = inputs::note_outcome(File::open(path))?;
         let allowance = stamp.length.saturating_mul(MAX_EXPANSION).saturating_add(MAX_LINE_BYTES as u64);
         return Ok(Box::new(SizeLimited { inner: zstd::Decoder::new(file)?, allowance }));
     }
+    let length = stamp.length.saturating_sub(offset);
+    if let Some(kept) = kept_file::open(path, offset) {
+        return Ok(Box::new(inputs::note_outcome(kept)?.take(length)));
+    }
+    let mut file = inputs::note_outcome(File::open(path))?;
     if offset > 0 {
         file.seek(SeekFrom::Start(offset))?;
     }
-    Ok(Box::new(file.take(stamp.length.saturating_sub(offset))))
+    Ok(Box::new(file.take(length)))
 }
 
 struct SizeLimited<R> {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::inputs;
+use super::{inputs, kept_file};
 
 /// The metadata that shows whether a file has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,10 @@ impl FileStamp {
     /// `None` if there is no such file. A file that is not regular is an error, because reading a FIFO could block for
     /// ever.
     pub fn of(path: &Path) -> io::Result<Option<Self>> {
+        if let Some(stamp) = kept_file::stamp(path) {
+            inputs::note_file(path, Some(stamp));
+            return Ok(Some(stamp));
+        }
         match inputs::metadata(path) {
             Ok(metadata) if metadata.is_file() => Ok(Some(Self::from(&metadata))),
             Ok(_) => Err(io::Error::other("it is not a regular file")),

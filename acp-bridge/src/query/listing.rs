@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::newest_first::NewestFirst;
+use super::newest_first::{Extent, NewestFirst};
 use crate::cache::{Json, ScanCache, cached};
 use crate::harness::catch_panic;
 use crate::session::composed;
@@ -117,10 +117,12 @@ impl Bridge {
     /// }
     /// ```
     pub fn sessions(&self) -> impl Iterator<Item = SessionFile> + Send + use<> {
-        NewestFirst::new(
-            self.list_sessions().take_unsorted_files(self.home(), |_| true),
-            ScanCache::new(self, "listing"),
-        )
+        self.newest_first(Extent::Any)
+    }
+
+    pub(super) fn newest_first(&self, extent: Extent) -> NewestFirst {
+        let files = self.list_sessions().take_unsorted_files(self.home(), |_| true);
+        NewestFirst::new(files, ScanCache::new(self, "listing"), extent)
     }
 
     /// Says why sessions may be missing from [`sessions`](Self::sessions), such as a database that is damaged.

@@ -1,9 +1,10 @@
 //! `NewestFirst`: puts a home's sessions in the order of their conversations, and opens as few files as it can.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use foldhash::HashSet;
 use offshoot_sdk::Timestamp;
 use rayon::prelude::*;
 
@@ -18,6 +19,14 @@ const BATCH: usize = 32;
 /// The date, the id and the path, by which sessions are sorted.
 type Order = (Reverse<Timestamp>, String, PathBuf);
 
+/// How many of the sessions the caller will take.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    /// Possibly only the first few.
+    Any,
+    All,
+}
+
 /// A conversation cannot be later than the last write to its file. So a file is opened only when its own time could
 /// still put it before the next session. In a restored home, where all files are new, that is every file.
 pub(super) struct NewestFirst {
@@ -26,6 +35,7 @@ pub(super) struct NewestFirst {
     /// Each file is paired with whether it may belong to another session.
     dated: BTreeMap<Order, (Box<SessionFile>, bool)>,
     cache: ScanCache,
+    extent: Extent,
     /// A session can be stored twice, for example after it was copied to another project. The newer copy counts.
     listed: HashSet<SessionKey>,
     /// The roots that were reached through another of their session's files.
@@ -33,11 +43,18 @@ pub(super) struct NewestFirst {
 }
 
 impl NewestFirst {
-    pub fn new(mut files: Vec<SessionFile>, cache: ScanCache) -> Self {
+    pub fn new(mut files: Vec<SessionFile>, cache: ScanCache, extent: Extent) -> Self {
         files.retain(|file| !file.is_empty());
         // Unlike `sort_by_key`, this moves each of the large items only once.
         files.sort_by_cached_key(SessionFile::latest_possible_write);
-        Self { undated: files, dated: BTreeMap::new(), cache, listed: HashSet::new(), reached: HashSet::new() }
+        Self {
+            undated: files,
+            dated: BTreeMap::new(),
+            cache,
+            extent,
+            listed: HashSet::default(),
+            reached: HashSet::default(),
+        }
     }
 
     fn add_dated(&mut self, file: SessionFile, may_have_root: bool) {
@@ -56,7 +73,7 @@ impl NewestFirst {
             }
             // Each batch is larger than all before it, so that a restored home keeps all cores busy.
             let batch = self.undated.split_off(self.undated.len().saturating_sub(BATCH + self.dated.len()));
-            let may_have_roots: Vec<_> = batch.par_iter().map(|file| find_date_and_root(file, &self.cache)).collect();
+            let may_have_roots: Vec<_> = batch.par_iter().map(|file| self.find_date_and_root(file)).collect();
             batch.into_iter().zip(may_have_roots).for_each(|(file, may_have_root)| self.add_dated(file, may_have_root));
         }
         if self.undated.is_empty() {
@@ -64,19 +81,20 @@ impl NewestFirst {
         }
         self.dated.pop_first().map(|(_, (file, may_have_root))| (*file, may_have_root))
     }
-}
 
-/// Finds the file's date, and returns whether the file may belong to another session.
-fn find_date_and_root(file: &SessionFile, cache: &ScanCache) -> bool {
-    // Without a cache, the root is looked for later, and only if the iterator gets to this file. A session in a
-    // database needs no cache here, because the database's listing already has its date and its root.
-    if !cache.covers(file) || !file.has_own_file() {
-        _ = file.updated_at();
-        return true;
+    /// Finds the file's date, and returns whether the file may belong to another session.
+    fn find_date_and_root(&self, file: &SessionFile) -> bool {
+        // If the iterator may never get to this file and nothing is cached, its root is looked for later. A session in
+        // a database needs no cache here, because the database's listing already has its date and its root.
+        if !file.has_own_file() || (self.extent == Extent::Any && !self.cache.covers(file)) {
+            _ = file.keep_open(|| file.updated_at());
+            return true;
+        }
+        let read = || file.keep_open(|| (CachedDate::read(file), file.root().is_some()));
+        let (date, has_root) = self.cache.cached(file, read);
+        date.give_to(file);
+        has_root
     }
-    let (date, has_root) = cache.cached(file, || (CachedDate::read(file), file.root().is_some()));
-    date.give_to(file);
-    has_root
 }
 
 impl Iterator for NewestFirst {

@@ -11,8 +11,9 @@ use offshoot_sdk::{Diagnostic, Timestamp, Tokens, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::UsageQuery;
+use super::usage::ScannedSession;
 use super::usage_query::{UsageKey, month_name, project_name, week_name};
-use super::{Spending, UsageQuery};
 use crate::Bridge;
 
 /// The tokens and the cost of many sessions. Each request is counted once in the total, and once in each grouping.
@@ -115,9 +116,9 @@ impl Bridge {
         mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> UsageReport {
         let mut report = UsageReport::default();
-        let scan = self.scan_usage().try_for_each(|spending| {
-            let next = progress(spending.files_read, spending.files_in_all);
-            report.add(&spending, query);
+        let scan = self.scan_sessions().try_for_each(|scanned| {
+            let next = progress(scanned.files_read, scanned.files_in_all);
+            report.add(&scanned, query);
             next
         });
         report.finish(query, scan.is_break(), self.listing_problems())
@@ -137,25 +138,26 @@ impl UsageReport {
         self
     }
 
-    pub(super) fn add(&mut self, spending: &Spending, query: &UsageQuery) {
+    pub(super) fn add(&mut self, scanned: &ScannedSession, query: &UsageQuery) {
+        let ScannedSession { file, usage: spending, .. } = scanned;
         if !query.filter.matches_project(spending.project.as_deref()) {
             return;
         }
-        let file = &spending.file;
-        let mut by_key = HashMap::<_, Usage>::default();
+        // Most requests of a session have the same maker and day, so they are summed before they are added to groups.
+        let mut sums = HashMap::<_, Usage>::default();
         let mut unrecorded = spending.unrecorded;
         for request in &spending.requests {
-            let at = request.at.unwrap_or_else(|| file.updated_at());
-            if query.filter.matches_time(at) {
-                let usage = by_key.entry(UsageKey::of(request, query.day_of(at))).or_default();
-                usage.add_priced_request(request.model.as_deref(), request.tokens, request.exact, request.cost);
-            } else {
+            let at = request.at().unwrap_or_else(|| file.updated_at());
+            if !query.filter.matches_time(at) {
                 unrecorded = None;
+            } else if let Some((.., model)) = spending.makers.get(request.maker) {
+                let sum = sums.entry((request.maker, query.day_of(at))).or_default();
+                sum.add_priced_request(model.as_deref(), request.tokens, request.exact, request.cost());
             }
         }
-        let key_count = by_key.len();
-        by_key.retain(|key, _| query.is_in_group(spending, key));
-        if by_key.len() < key_count {
+        let with_keys = sums.iter().map(|(&(maker, day), sum)| (UsageKey::of(&spending.makers[maker], day), sum));
+        let by_key: Vec<_> = with_keys.filter(|(key, _)| query.is_in_group(scanned, key)).collect();
+        if by_key.len() < sums.len() {
             unrecorded = None;
         }
         // Nobody knows on which day, or by which model, a session's missing tokens were used. So every group that the
@@ -170,9 +172,9 @@ impl UsageReport {
         let mut session = missing.clone();
         for (key, usage) in &by_key {
             let mut share = missing.clone();
-            share.total += usage;
+            share.total += *usage;
             if key.is_delegated {
-                share.subagents += usage;
+                share.subagents += *usage;
             }
             add_to(&mut self.by_agent_type, key.agent_type, &share);
             add_to(&mut self.by_model, key.model, &share);
@@ -180,7 +182,7 @@ impl UsageReport {
             session += &share;
         }
         if !by_key.is_empty() {
-            self.add_session(spending, session, unrecorded);
+            self.add_session(scanned, session, unrecorded);
         } else if spending.requests.is_empty()
             && query.group.is_none()
             && file.has_conversation()
@@ -189,7 +191,7 @@ impl UsageReport {
             // The session gets no row, but it may have made requests that could not be read.
             self.all += &missing;
         }
-        self.diagnostics.extend_from_slice(&spending.diagnostics);
+        self.diagnostics.extend_from_slice(&spending.diagnostics.0);
     }
 
     fn add_to_periods(&mut self, day: Date, share: &Share) {
@@ -198,11 +200,11 @@ impl UsageReport {
         add_to(&mut self.by_month, &month_name(day), share);
     }
 
-    fn add_session(&mut self, spending: &Spending, share: Share, unrecorded: Option<Tokens>) {
-        let file = &spending.file;
+    fn add_session(&mut self, scanned: &ScannedSession, share: Share, unrecorded: Option<Tokens>) {
+        let file = &scanned.file;
         self.all += &share;
         add_to(&mut self.by_harness, file.harness(), &share);
-        add_to(&mut self.by_project, &project_name(spending), &share);
+        add_to(&mut self.by_project, &project_name(scanned), &share);
         if let Some(tokens) = unrecorded {
             *self.unrecorded.get_or_insert_default() += tokens;
         }
@@ -210,7 +212,7 @@ impl UsageReport {
             id: file.id().to_owned(),
             harness: file.harness().to_owned(),
             path: file.path().display().to_string(),
-            project: spending.project.clone(),
+            project: scanned.usage.project.clone(),
             updated_at: file.updated_at(),
             share,
             unrecorded,

@@ -1,4 +1,4 @@
-//! Reads the requests of one session, into a compact form that the cache can store.
+//! Reads the requests of one session, into a compact form that reports use and the cache can store.
 //!
 //! It uses the ordinary decoders with `Scope::usage()`, so they skip everything but the requests.
 
@@ -21,32 +21,47 @@ use crate::{Reader, SessionFile};
 const MAX_RESERVED_REQUESTS: u64 = 1 << 14;
 
 /// The fields mean the same as those of [`Spending`].
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SessionUsage {
-    project: Option<String>,
-    makers: Vec<RequestMaker>,
-    requests: Vec<CompactRequest>,
-    complete: bool,
-    subagents_complete: bool,
-    unrecorded: Option<Tokens>,
-    diagnostics: Json<Vec<Diagnostic>>,
+    pub project: Option<String>,
+    pub makers: Vec<RequestMaker>,
+    pub requests: Vec<CompactRequest>,
+    pub complete: bool,
+    pub subagents_complete: bool,
+    pub unrecorded: Option<Tokens>,
+    pub diagnostics: Json<Vec<Diagnostic>>,
     /// The files that were read.
-    transcripts: Vec<PathBuf>,
+    pub transcripts: Vec<PathBuf>,
 }
 
 /// The kind of agent, its type and the model. Many requests have the same.
-type RequestMaker = (AgentKind, Option<String>, Option<String>);
+pub(super) type RequestMaker = (AgentKind, Option<String>, Option<String>);
 
-#[derive(Serialize, Deserialize)]
-struct CompactRequest {
-    id: u64,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CompactRequest {
+    /// A hash of the harness's name and the request's id.
+    pub id: u64,
     /// An index in `makers`.
-    maker: usize,
+    pub maker: usize,
     at: Option<i64>,
-    tokens: Tokens,
-    exact: bool,
+    pub tokens: Tokens,
+    pub exact: bool,
     /// The cost in picodollars, and whether that is exact. `None` if the model has no price.
     cost: Option<(u128, bool)>,
+}
+
+impl CompactRequest {
+    pub fn at(&self) -> Option<Timestamp> {
+        self.at.map(Timestamp::from_millis)
+    }
+
+    pub fn cost(&self) -> RequestCost {
+        match self.cost {
+            Some((amount, true)) => RequestCost::Exact(Usd::from_picodollars(amount)),
+            Some((amount, false)) => RequestCost::LowerBound(Usd::from_picodollars(amount)),
+            None => RequestCost::Unpriced,
+        }
+    }
 }
 
 /// Records the kind that each agent declares. The reducer gives its first agent the kind `Root`, even when the file
@@ -126,20 +141,16 @@ impl SessionUsage {
         }
     }
 
-    /// The public form, and the paths of the files that were read.
-    pub fn into_spending(self, file: SessionFile) -> (Spending, Vec<PathBuf>) {
-        let expand = |CompactRequest { id, maker, at, tokens, exact, cost }| {
-            let (agent_kind, agent_type, model): RequestMaker = self.makers.get::<usize>(maker)?.clone();
-            let cost = match cost {
-                Some((amount, true)) => RequestCost::Exact(Usd::from_picodollars(amount)),
-                Some((amount, false)) => RequestCost::LowerBound(Usd::from_picodollars(amount)),
-                None => RequestCost::Unpriced,
-            };
-            Some(Spent { agent_kind, agent_type, model, at: at.map(Timestamp::from_millis), tokens, exact, cost, id })
+    /// The public form.
+    pub fn into_spending(self, file: SessionFile, files_read: usize, files_in_all: usize) -> Spending {
+        let expand = |request: &CompactRequest| {
+            let (agent_kind, agent_type, model) = self.makers.get(request.maker)?.clone();
+            let CompactRequest { id, tokens, exact, .. } = *request;
+            Some(Spent { agent_kind, agent_type, model, at: request.at(), tokens, exact, cost: request.cost(), id })
         };
         let mut requests = Vec::with_capacity(self.requests.len());
-        requests.extend(self.requests.into_iter().filter_map(expand));
-        let spending = Spending {
+        requests.extend(self.requests.iter().filter_map(expand));
+        Spending {
             file,
             project: self.project,
             requests,
@@ -147,9 +158,8 @@ impl SessionUsage {
             subagents_complete: self.subagents_complete,
             unrecorded: self.unrecorded,
             diagnostics: self.diagnostics.0,
-            files_read: 0,
-            files_in_all: 0,
-        };
-        (spending, self.transcripts)
+            files_read,
+            files_in_all,
+        }
     }
 }

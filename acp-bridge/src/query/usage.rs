@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::vec;
 
@@ -11,6 +10,7 @@ use offshoot_sdk::{AgentKind, Diagnostic, RequestCost, Timestamp, Tokens};
 use rayon::prelude::*;
 
 use super::cached_date::CachedDate;
+use super::newest_first::Extent;
 use super::session_usage::SessionUsage;
 use crate::cache::ScanCache;
 use crate::harness::{Harness, StoredSession};
@@ -63,17 +63,26 @@ pub struct Spent {
     pub exact: bool,
     /// What the request cost.
     pub cost: RequestCost,
-    /// A hash of the harness's name and the request's id.
+    /// A hash of the harness's name and the request's id. It keeps two requests with the same counts from being equal.
     pub(super) id: u64,
 }
 
-struct UsageScan {
+/// A [`Spending`] in the compact form, which has no strings for each request.
+#[derive(Clone, Debug)]
+pub(super) struct ScannedSession {
+    pub file: SessionFile,
+    pub usage: SessionUsage,
+    pub files_read: usize,
+    pub files_in_all: usize,
+}
+
+pub(super) struct UsageScan {
     home: Home,
     cache: ScanCache,
     /// The sessions that are still to be read, as a stack: the next one is at the end.
     queued: Vec<SessionFile>,
-    /// The results of the current batch, each with the paths of the transcripts that it was read from.
-    read: vec::IntoIter<(Spending, Vec<PathBuf>)>,
+    /// The results of the current batch.
+    read: vec::IntoIter<(SessionFile, SessionUsage)>,
     /// The transcripts with files of their own that have not been read as part of any session yet. The keys
     /// are paths, kept as strings because those are much quicker to hash.
     unread: HashMap<OsString, (Arc<dyn Harness>, StoredSession)>,
@@ -93,7 +102,12 @@ impl Bridge {
     /// println!("{} tokens of output", requests.map(|request| request.tokens.output).sum::<u64>());
     /// ```
     pub fn scan_usage(&self) -> impl Iterator<Item = Spending> + Send + use<> {
-        let queued: Vec<_> = self.sessions().collect();
+        self.scan_sessions()
+            .map(|scanned| scanned.usage.into_spending(scanned.file, scanned.files_read, scanned.files_in_all))
+    }
+
+    pub(super) fn scan_sessions(&self) -> UsageScan {
+        let queued: Vec<_> = self.newest_first(Extent::All).collect();
         let mut unread = HashMap::default();
         for (harness, stored) in self.list_with_children().entries {
             if stored.version.is_none() {
@@ -127,11 +141,15 @@ impl UsageScan {
         let _scan = SessionFile::begin_scan(&batch);
         let read = |file: SessionFile| {
             // The list has already found the date of each session. It has not seen the children whose session is gone.
-            let stores_date = self.has_reached_orphans && self.cache.covers(&file);
-            let compute = || (SessionUsage::read(&file), stores_date.then(|| CachedDate::read(&file)));
-            let (usage, date) = self.cache.cached(&file, compute);
+            let (usage, date) = self.cache.cached(&file, || {
+                if self.has_reached_orphans {
+                    file.keep_open(|| (SessionUsage::read(&file), Some(CachedDate::read(&file))))
+                } else {
+                    (SessionUsage::read(&file), None)
+                }
+            });
             date.inspect(|date| date.give_to(&file));
-            usage.into_spending(file)
+            (file, usage)
         };
         self.read = batch.into_par_iter().rev().map(read).collect::<Vec<_>>().into_iter();
     }
@@ -149,22 +167,22 @@ impl UsageScan {
 }
 
 impl Iterator for UsageScan {
-    type Item = Spending;
+    type Item = ScannedSession;
 
-    fn next(&mut self) -> Option<Spending> {
+    fn next(&mut self) -> Option<ScannedSession> {
         if self.read.len() == 0 {
             self.read_batch();
         }
-        let (mut spending, transcripts) = self.read.next()?;
+        let (file, mut usage) = self.read.next()?;
+        let transcripts = std::mem::take(&mut usage.transcripts);
         self.files_read += transcripts.iter().filter_map(|path| self.unread.remove(path.as_os_str())).count().max(1);
-        let request_count = spending.requests.len();
-        spending.requests.retain(|request| self.counted.insert(request.id));
-        if spending.requests.len() < request_count {
+        let request_count = usage.requests.len();
+        usage.requests.retain(|request| self.counted.insert(request.id));
+        if usage.requests.len() < request_count {
             // The session is a copy or a fork of one that has been counted, and its own total includes that one's.
-            spending.unrecorded = None;
+            usage.unrecorded = None;
         }
-        spending.files_read = self.files_read.min(self.files_in_all);
-        spending.files_in_all = self.files_in_all;
-        Some(spending)
+        let files_in_all = self.files_in_all;
+        Some(ScannedSession { file, usage, files_read: self.files_read.min(files_in_all), files_in_all })
     }
 }

@@ -7,7 +7,9 @@ use jiff::tz::TimeZone;
 use offshoot_sdk::{AgentKind, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{SessionFilter, Spending, Spent};
+use super::SessionFilter;
+use super::session_usage::RequestMaker;
+use super::usage::ScannedSession;
 use crate::session::composed;
 
 /// The group of a request whose project, agent type or model is not known.
@@ -72,10 +74,10 @@ impl UsageQuery {
     }
 
     /// Whether these requests of this session are in the wanted group.
-    pub(super) fn is_in_group(&self, spending: &Spending, key: &UsageKey<'_>) -> bool {
+    pub(super) fn is_in_group(&self, session: &ScannedSession, key: &UsageKey<'_>) -> bool {
         self.group.as_ref().is_none_or(|(grouping, name)| match grouping {
-            UsageGrouping::Project => *name == project_name(spending),
-            UsageGrouping::Harness => name == spending.file.harness(),
+            UsageGrouping::Project => *name == project_name(session),
+            UsageGrouping::Harness => name == session.file.harness(),
             UsageGrouping::AgentType => name == key.agent_type,
             UsageGrouping::Model => name == key.model,
             UsageGrouping::Day => *name == key.day.to_string(),
@@ -89,9 +91,7 @@ impl UsageQuery {
     }
 }
 
-/// The properties that decide which groups a request of one session belongs to. Most requests of a session have the
-/// same key, so they are summed by key before they are added to the groups.
-#[derive(PartialEq, Eq, Hash)]
+/// The properties that decide which groups a request of one session belongs to.
 pub(super) struct UsageKey<'a> {
     pub agent_type: &'a str,
     pub is_delegated: bool,
@@ -100,23 +100,23 @@ pub(super) struct UsageKey<'a> {
 }
 
 impl<'a> UsageKey<'a> {
-    pub fn of(request: &'a Spent, day: Date) -> Self {
+    pub fn of((kind, agent_type, model): &'a RequestMaker, day: Date) -> Self {
         Self {
-            agent_type: match request.agent_kind {
+            agent_type: match kind {
                 AgentKind::Root => "root",
                 AgentKind::Housekeeping => "housekeeping",
-                _ => request.agent_type.as_deref().unwrap_or(UNKNOWN),
+                _ => agent_type.as_deref().unwrap_or(UNKNOWN),
             },
-            is_delegated: matches!(request.agent_kind, AgentKind::Subagent | AgentKind::Teammate),
-            model: request.model.as_deref().unwrap_or(UNKNOWN),
+            is_delegated: matches!(kind, AgentKind::Subagent | AgentKind::Teammate),
+            model: model.as_deref().unwrap_or(UNKNOWN),
             day,
         }
     }
 }
 
-pub(super) fn project_name(spending: &Spending) -> String {
+pub(super) fn project_name(session: &ScannedSession) -> String {
     // Going through the components removes a separator at the end.
-    let folder = Path::new(spending.project.as_deref().unwrap_or(UNKNOWN)).components().as_path();
+    let folder = Path::new(session.usage.project.as_deref().unwrap_or(UNKNOWN)).components().as_path();
     composed(folder).to_string_lossy().into_owned()
 }
 

@@ -4,15 +4,16 @@ use std::ops::ControlFlow;
 
 use offshoot_sdk::Diagnostic;
 
-use super::{SessionShare, Spending, UsageQuery, UsageReport};
+use super::usage::ScannedSession;
+use super::{SessionShare, UsageQuery, UsageReport};
 use crate::{Bridge, SessionFile};
 
 /// Every request of a home at one time. Its reports are those that [`Bridge::usage_report`] would have given then.
 ///
-/// It takes about 200 bytes for each request. For a single report, `usage_report` needs less.
+/// It takes about 110 bytes for each request. For a single report, `usage_report` needs less.
 #[derive(Clone, Debug)]
 pub struct UsageSnapshot {
-    sessions: Vec<Spending>,
+    sessions: Vec<ScannedSession>,
     /// Why some stores could not be listed.
     unlisted: Vec<Diagnostic>,
 }
@@ -21,9 +22,10 @@ impl Bridge {
     /// Reads every session on all cores, and keeps its requests. `progress` is called after each session, with the
     /// number of transcripts that have been read and the number in all. If it breaks, the result is `None`.
     pub fn usage_snapshot(&self, mut progress: impl FnMut(usize, usize) -> ControlFlow<()>) -> Option<UsageSnapshot> {
-        let keep =
-            |spending: Spending| progress(spending.files_read, spending.files_in_all).is_continue().then_some(spending);
-        let sessions = self.scan_usage().map(keep).collect::<Option<_>>()?;
+        let keep = |session: ScannedSession| {
+            progress(session.files_read, session.files_in_all).is_continue().then_some(session)
+        };
+        let sessions = self.scan_sessions().map(keep).collect::<Option<_>>()?;
         Some(UsageSnapshot { sessions, unlisted: self.listing_problems() })
     }
 }
@@ -32,15 +34,15 @@ impl UsageSnapshot {
     /// Sums the requests that the query selects.
     pub fn report(&self, query: &UsageQuery) -> UsageReport {
         let mut report = UsageReport::default();
-        for spending in &self.sessions {
-            report.add(spending, query);
+        for session in &self.sessions {
+            report.add(session, query);
         }
         report.finish(query, false, self.unlisted.clone())
     }
 
     /// The file of a session in one of this snapshot's reports.
     pub fn file_of(&self, session: &SessionShare) -> Option<&SessionFile> {
-        let mut files = self.sessions.iter().map(|spending| &spending.file);
+        let mut files = self.sessions.iter().map(|scanned| &scanned.file);
         files.find(|file| file.id() == session.id && file.harness() == session.harness)
     }
 }

@@ -205,7 +205,7 @@ impl FileSet {
     fn track(&mut self, ReadRequest { path, task }: ReadRequest) {
         // Decoders must check an id before they put it in a path. This guards against a decoder that does not.
         let steps_up = |path: &Path| path.components().filter(|part| *part == Component::ParentDir).count();
-        if steps_up(&path) > steps_up(&self.tracked[0].0) {
+        if path.to_str().is_none_or(|text| text.contains("..")) && steps_up(&path) > steps_up(&self.tracked[0].0) {
             return;
         }
         if matches!(task, ReadTask::Lines(_) | ReadTask::Document(_)) {

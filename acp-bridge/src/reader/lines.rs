@@ -151,17 +151,25 @@ impl LinesFile {
             if is_compressed(out.path) { CHUNK_BYTES } else { (stamp.length - start).min(CHUNK_BYTES as u64) as usize };
         buffer.resize(buffer.len().max(wanted), 0);
         let mut end = start;
+        // The length of the unfinished line at the start of the buffer. The next read completes it in place, which
+        // saves the splitter from copying it. Only a line that is longer than the buffer is passed on in pieces.
+        let mut held = 0;
         let outcome = loop {
-            match input.read(buffer) {
+            match input.read(&mut buffer[held..]) {
                 Ok(0) => break Ok(()),
                 Ok(count) => {
-                    self.feed(&buffer[..count], out);
+                    let filled = held + count;
+                    let passed = memchr::memrchr(b'\n', &buffer[held..filled]).map_or(filled, |at| held + at + 1);
+                    self.feed(&buffer[..passed], out);
+                    buffer.copy_within(passed..filled, 0);
+                    held = filled - passed;
                     end += count as u64;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => break Err(error),
             }
         };
+        self.feed(&buffer[..held], out);
         if !is_compressed(out.path) {
             self.stamp = Some(FileStamp { length: end, ..stamp });
         }

@@ -12,7 +12,7 @@ use super::detect::FileFormat;
 use super::export::ExportFeed;
 use super::key::SessionKey;
 use crate::Home;
-use crate::disk::inputs::file_fingerprint;
+use crate::disk::{FileStamp, keep_open};
 use crate::harness::kit::stable_hash;
 use crate::harness::{ContentsKind, Format, Harness, SessionDate, StoredSession, catch_panic, first_cwd, with_store};
 
@@ -29,9 +29,8 @@ pub struct SessionFile {
     date: OnceLock<SessionDate>,
     /// The file's length, or the revision that the store gave.
     revision: u64,
-    /// The fingerprint of the session's own file as it was found, with which the cache saves a system call.
-    #[cfg_attr(not(feature = "cache"), allow(dead_code))]
-    pub(crate) found_fingerprint: Option<u64>,
+    /// The stamp of the session's own file as it was found, if that is a regular file. It saves a scan system calls.
+    pub(crate) found_stamp: Option<FileStamp>,
     /// The session that was chosen among those of an ACP log.
     wanted: Option<WantedSession>,
 }
@@ -55,12 +54,12 @@ impl SessionFile {
     }
 
     fn new(format: FileFormat, stored: StoredSession, home: &Home) -> io::Result<Self> {
-        let mut found_fingerprint = None;
+        let mut found_stamp = None;
         let (modified, write_bound, revision) = match stored.version {
             Some((modified, revision)) => (modified, modified, revision),
             None => {
                 let metadata = stored.path().metadata()?;
-                found_fingerprint = Some(file_fingerprint(Some(&metadata)));
+                found_stamp = metadata.is_file().then(|| FileStamp::from(&metadata));
                 let modified = metadata.modified()?.into();
                 (modified, write_bound(stored.path(), &metadata, home).max(modified), metadata.len())
             }
@@ -74,7 +73,7 @@ impl SessionFile {
             write_bound,
             date,
             revision,
-            found_fingerprint,
+            found_stamp,
             wanted: None,
         })
     }
@@ -133,6 +132,14 @@ impl SessionFile {
         let is_recent = |at: &Timestamp| now.since(*at) <= age;
         let from_records = || is_recent(&self.write_bound).then(|| self.updated_at()).filter(is_recent);
         Some(self.modified).filter(is_recent).or_else(from_records)
+    }
+
+    /// Runs `work`, which sees the session's own file as it was found, and opens it only once.
+    pub(crate) fn keep_open<T>(&self, work: impl FnOnce() -> T) -> T {
+        match self.found_stamp {
+            Some(stamp) => keep_open(self.path(), stamp, work),
+            None => work(),
+        }
     }
 
     fn date(&self) -> SessionDate {

@@ -38,6 +38,10 @@ impl<'a> TranscriptRecord<'a> {
 fn read_record<'a>(reader: &mut CompactReader<'a>, record: &mut TranscriptRecord<'a>) -> Option<()> {
     reader.object(|reader, key| match key {
         "message" => read_message(reader, start_object(&mut record.message)?),
+        "data" => {
+            let data = start_object(&mut record.data)?;
+            reader.object(|reader, key| reader.value(data.field(key)))
+        }
         _ => reader.value(record.field(key)),
     })
 }
@@ -87,7 +91,7 @@ mod tests {
 
     const LINES: [&str; 3] = [
         r#"{"uuid":"u","x":[{"]":"\\"}],"message":{"id":"m","content":[{"type":"text","text":"é\""},{"input":{}}],"usage":{"input_tokens":1}},"isMeta":null}"#,
-        r#"{"type":"user","message":{"content":"a\n\u00e9\\"},"costUSD":1.5}"#,
+        r#"{"type":"user","message":{"content":"a\n\u00e9\\"},"costUSD":1.5,"data":{"type":"p","x":[1]}}"#,
         r#"{"uuid":1,"uuid2":2,"message2":{},"message":{"usage2":{},"usage":{},"content":[],"content2":"a"}}"#,
     ];
 

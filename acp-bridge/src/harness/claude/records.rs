@@ -22,10 +22,11 @@ keyed_records! {
         is_api_error_message = "isApiErrorMessage", is_meta = "isMeta", is_compact_summary = "isCompactSummary",
         origin = "origin", tool_use_result = "toolUseResult", tool_denial_kind = "toolDenialKind",
         tool_ends_turn = "toolEndsTurn", team_name = "teamName", agent_name = "agentName", content = "content",
-        operation = "operation", attachment = "attachment", data = "data", permission_mode = "permissionMode",
+        operation = "operation", attachment = "attachment", permission_mode = "permissionMode",
         plan_content = "planContent", advisor_model = "advisorModel", parent_tool_use_id = "parentToolUseID",
         cost = "costUSD";
         message: AnyShape<'a, Message<'a>>,
+        data: AnyShape<'a, ProgressData<'a>>,
         #[serde(skip)] reply_facts: OnceCell<ReplyFacts>,
     }
     /// A prompt, a batch of tool results, or one block of a reply.
@@ -34,6 +35,9 @@ keyed_records! {
         id = "id", model = "model", stop_reason = "stop_reason";
         content: AnyShape<'a, Block<'a>>, usage: AnyShape<'a, Usage<'a>>,
     }
+    /// The `data` of a `progress` record.
+    #[cfg_attr(test, derive(Debug))]
+    ProgressData { r#type = "type", agent_id = "agentId", hook_event = "hookEvent" }
     /// One item of a message's content, such as text, a tool call or a tool result.
     #[cfg_attr(test, derive(Debug))]
     Block {
@@ -67,8 +71,8 @@ records! {
         #[serde(rename = "task_id")] task_id, #[serde(rename = "task_type")] task_type,
         #[serde(rename = "tool_use_id")] tool_use_id,
     }
-    /// The small objects inside a record: `origin`, `attachment` and `data`.
-    NestedFields { kind, r#type, prompt, agent_id, origin, is_meta, hook_event }
+    /// The small objects inside a record: `origin` and `attachment`.
+    NestedFields { kind, r#type, prompt, origin, is_meta }
     /// The fields that name a release: one in a transcript, and one in the `init` line of headless output.
     Versioned { version, #[serde(rename = "claude_code_version")] claude_code_version }
 }

@@ -83,7 +83,8 @@ const OUTPUT_TAGS: [&str; 4] = ["local-command-stdout", "local-command-stderr", 
 /// `Fix the <task-notification> parser` is a prompt, and not a notification.
 pub(super) fn classify(text: &str) -> UserText<'_> {
     let text = without_context(text);
-    let starts_with_tag = |tag: &str| leading_tag(text) == Some(tag);
+    let first_tag = leading_tag(text);
+    let starts_with_tag = |tag: &str| first_tag == Some(tag);
     let starts_with = |start: &str| text.starts_with(start);
     if text.is_empty() || CONTEXT_STARTS.into_iter().any(starts_with) {
         UserText::Context

@@ -62,5 +62,9 @@ pub fn raw_output(result: Lazy<'_>, attachments: &[Attachment]) -> Option<RawJso
 /// assert_eq!(tagged("<status>failed", "status"), None);
 /// ```
 pub fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
-    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim())
+    let split_at_tag = |text: &'a str, opening: &str| {
+        let after = |at: usize| text[at..].strip_prefix(opening)?.strip_prefix(tag)?.strip_prefix('>');
+        memchr::memchr_iter(b'<', text.as_bytes()).find_map(|at| Some((&text[..at], after(at)?)))
+    };
+    Some(split_at_tag(split_at_tag(text, "<")?.1, "</")?.0.trim())
 }

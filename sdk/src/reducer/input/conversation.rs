@@ -214,9 +214,8 @@ impl Conversation {
 
     /// Marks the blocks of a lane from the position `first` on as rewound. They stay in the list.
     fn rewind_from(&mut self, lane: usize, first: usize) {
-        for position in first..self.lanes[lane].entries.len() {
-            let entry = self.lanes[lane].entries[position];
-            match entry {
+        for position in self.lanes[lane].rewind(first) {
+            match self.lanes[lane].entries[position] {
                 Entry::Call(index) if self.calls[index as usize].rewound => {}
                 Entry::Call(index) => self.edit_call(index as usize).rewound = true,
                 Entry::Block(index) if self.blocks[index].block.rewound => {}

@@ -44,7 +44,12 @@ pub(in crate::reducer) struct Lane {
     /// The same for the latest plan of any turn.
     pub latest_plan: Option<u32>,
     /// Each mark, with the number of entries that the lane had then.
-    marks: Vec<(u64, usize)>,
+    marks: HashMap<u64, usize>,
+    /// The positions before `rewind_end` that no rewind has covered, in order. A rewind visits only these and newer
+    /// ones, so that many rewinds to the same place do not take quadratic time.
+    not_rewound: Vec<usize>,
+    /// The number of entries that the lane had at its last rewind.
+    rewind_end: usize,
     /// Where the latest chunk of a prompt or notice ended, in case that was within an escape sequence.
     escapes: EscapeFilter,
 }
@@ -152,12 +157,19 @@ impl Lane {
     }
 
     pub fn add_mark(&mut self, mark: u64) {
-        self.marks.push((mark, self.entries.len()));
+        self.marks.insert(mark, self.entries.len());
     }
 
     /// The position of the first entry that was added after `mark`.
     pub fn position_after(&self, mark: u64) -> Option<usize> {
-        self.marks.iter().rfind(|(known, _)| *known == mark).map(|(_, position)| *position)
+        self.marks.get(&mark).copied()
+    }
+
+    /// Records a rewind, and returns the positions from `first` on that no earlier rewind has covered.
+    pub fn rewind(&mut self, first: usize) -> Vec<usize> {
+        self.not_rewound.extend(self.rewind_end..self.entries.len());
+        self.rewind_end = self.entries.len();
+        self.not_rewound.split_off(self.not_rewound.partition_point(|&position| position < first))
     }
 
     /// Replaces the plan of the current turn, or adds a block for it if the turn has none.

@@ -11,7 +11,7 @@ use crate::harness::claude::agent_decoder::TurnPhase;
 use crate::harness::claude::last_records::LastRecordFields;
 use crate::harness::claude::prompt_markup::plain_title;
 use crate::harness::claude::records::{
-    NestedFields, StructuredResult, TranscriptRecord, agent_id, blocks_of, id_hash, texts_of,
+    NestedFields, ProgressData, StructuredResult, TranscriptRecord, agent_id, blocks_of, id_hash, texts_of,
 };
 use crate::harness::claude::user_text::{UserText, classify, is_automatic};
 
@@ -159,7 +159,8 @@ impl TranscriptDecoder {
     /// `Stop` hook shows that the reply is complete.
     fn progress(&mut self, record: &TranscriptRecord<'_>, out: &mut Output<'_>) {
         let decoder = &mut self.messages.decoder;
-        let data = record.data.object::<NestedFields<'_>>();
+        let no_data = ProgressData::default();
+        let data = record.data.object().unwrap_or(&no_data);
         if data.r#type.is("agent_progress") {
             let call = record.parent_tool_use_id.filled().filter(|call| decoder.is_open_launch(call));
             let child = agent_id(data.agent_id).filter(|child| !decoder.shared.lock().linked.contains(child));
