@@ -22,7 +22,7 @@ use crate::disk::inputs;
 /// A user's home folder, and the environment variables that move a harness's folder out of it.
 #[derive(Clone)]
 pub struct Home {
-    dir: Option<PathBuf>,
+    dir: Option<Arc<Path>>,
     variables: Arc<HashMap<OsString, OsString>>,
     /// `None` stands for the system's clock.
     clock: Option<ManualClock>,
@@ -46,7 +46,7 @@ impl Home {
 
     fn new(dir: Option<PathBuf>, variables: HashMap<OsString, OsString>) -> Self {
         Self {
-            dir,
+            dir: dir.map(Arc::from),
             variables: Arc::new(variables),
             clock: None,
             given_prices: None,

@@ -160,3 +160,17 @@ fn a_rewind_goes_by_order() {
         assert_eq!(rewound, [false, true, true, false]);
     }
 }
+
+#[test]
+fn a_rewind_also_covers_what_earlier_rewinds_have_left() {
+    let say = |text: &str| Event::new("root", TextUpdate::user(text));
+    let mark = |mark| Event::new("root", EventKind::Mark { mark });
+    let rewind = |mark| Event::new("root", EventKind::RewindToMark { mark });
+    let rewound = |events: &[Event]| -> Vec<_> {
+        reduce(events, |_| 0, 200).root().blocks().iter().map(|block| block.rewound).collect()
+    };
+    let mut events = vec![say("a"), mark(1), say("b"), mark(2), say("c"), rewind(2), say("d"), rewind(2), say("e")];
+    assert_eq!(rewound(&events), [false, false, true, true, false]);
+    events.extend([rewind(1), say("f")]);
+    assert_eq!(rewound(&events), [false, true, true, true, true, false]);
+}

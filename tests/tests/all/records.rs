@@ -205,3 +205,17 @@ fn prompts_titles_and_notices_have_no_escape_sequences() {
     assert_eq!(texts, ["Why FAILED?", "Set to Opus"]);
     assert_eq!((session.title.as_deref(), session.root().launches[0].title.as_str()), (Some("Why FAILED?"), "Look"));
 }
+
+#[test]
+fn lines_of_any_length_are_read_whole_and_in_order() {
+    // A file is read in chunks of 128 KiB. These lines end before, at and after the end of a chunk.
+    for length in [50_000, (128 << 10) - 1, 128 << 10, (128 << 10) + 1, 300_000] {
+        let padded = |second| {
+            let line = say(second, "user");
+            let padding = "x".repeat(length - line.len() - "\n".len());
+            line.replacen(": a", &format!(": a{padding}"), 1)
+        };
+        let text = [padded(1), say(2, "assistant"), padded(3), padded(4), say(5, "assistant"), padded(6)].join("\n");
+        assert_eq!(said(&read(&text, Scope::full())), ("123456".into(), 0), "{length}");
+    }
+}

@@ -129,9 +129,7 @@ fn expects_value(before: &[u8]) -> bool {
 
 fn first_keys(object: &[u8]) -> Option<FirstKeys> {
     // The pieces are the brace, the first key, and then the colon with a value that is no string, or without one.
-    let head = &object[..object.len().min(HEAD_BYTES)];
-    let ends = memchr::memchr_iter(b'"', head).chain([head.len()]);
-    let mut pieces = ends.scan(0, |start, end| Some(&head[std::mem::replace(start, end + 1)..end]));
+    let mut pieces = object[..object.len().min(HEAD_BYTES)].split(|byte| *byte == b'"');
     if pieces.next()?.trim_ascii_end() != b"{" {
         return None;
     }

@@ -2,6 +2,9 @@
 //! and agents, and never access the disk.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 fn has_file_name(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own == name)
@@ -40,7 +43,8 @@ pub(super) fn project_name(cwd: &str) -> String {
 
 /// The project of the repository in which Claude Code made this project's worktree, or else the project itself.
 pub(super) fn repository_of(project: &str) -> &str {
-    project.split_once("--claude-worktrees-").map_or(project, |(repository, _)| repository)
+    static MARKER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("--claude-worktrees-"));
+    MARKER.find(project.as_bytes()).map_or(project, |at| &project[..at])
 }
 
 pub(super) fn agent_file(folder: &Path, agent: &str) -> PathBuf {

@@ -3,11 +3,12 @@
 //!
 //! Each project is listed once and cached for all sessions, so the cost for a session does not grow with the home.
 
-use std::collections::{HashMap, HashSet};
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use foldhash::{HashMap, HashSet};
 
 use super::layout;
 use super::queries::Query;
@@ -203,12 +204,12 @@ mod tests {
         let [first, second] = ["projects/a", "projects/b"].map(|path| Arc::<Path>::from(Path::new(path)));
         let with = |sessions: &[u64]| Project { sessions: sessions.iter().copied().collect(), ..Project::default() };
         let mut projects = Projects::default();
-        projects.set_projects([first.clone(), second.clone()].into());
+        projects.set_projects(HashSet::from_iter([first.clone(), second.clone()]));
         projects.set_sessions(&first, with(&[1, 2]));
         projects.set_sessions(&second, with(&[2, 3]));
         projects.set_sessions(&first, with(&[2]));
-        projects.set_projects([first.clone()].into());
-        assert_eq!(projects.by_session, [(2, vec![first])].into());
+        projects.set_projects(HashSet::from_iter([first.clone()]));
+        assert_eq!(projects.by_session, HashMap::from_iter([(2, vec![first])]));
         assert_eq!(projects.repositories.len(), 1);
     }
 }

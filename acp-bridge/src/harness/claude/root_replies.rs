@@ -47,8 +47,8 @@ impl LineHashes {
 }
 
 impl RootReplies {
-    pub fn insert(&mut self, line: &ReplyLine<'_, '_>) {
-        let at = line.timestamp.time();
+    /// `at` is the line's time, which the caller has parsed already.
+    pub fn insert(&mut self, line: &ReplyLine<'_, '_>, at: Option<Timestamp>) {
         let hashes = LineHashes::of(line.facts);
         self.unindexed.extend([(line.facts.with_id(line.facts.stamp), at), (hashes.content, at)]);
         self.unindexed.extend(hashes.identity.or(hashes.counts).map(|hash| (hash, at)));

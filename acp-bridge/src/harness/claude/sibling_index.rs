@@ -4,7 +4,7 @@
 //! Only files that were written around the relevant time are opened. Each first record is read once and cached for all
 //! sessions.
 
-use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use foldhash::{HashMap, HashSet};
 use offshoot_sdk::Timestamp;
 use offshoot_sdk::limits::MAX_LINE_BYTES;
 
@@ -199,9 +200,9 @@ impl DirectoryIndex {
             });
         }
         for name in names.difference(&self.names) {
-            let path = folder.join(name);
-            if layout::stem(&path).is_some()
-                && layout::agent_of(&path).is_some() == (kind == SiblingKind::Agents)
+            if layout::stem(name.as_ref()).is_some()
+                && layout::agent_of(name.as_ref()).is_some() == (kind == SiblingKind::Agents)
+                && let path = folder.join(name)
                 && let Ok(metadata) = path.metadata()
                 && let Ok(mtime) = metadata.modified()
             {

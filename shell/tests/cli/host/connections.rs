@@ -67,3 +67,16 @@ fn streams_leave_room_for_requests() {
     streams.pop();
     eventually("a free place", open);
 }
+
+#[test]
+fn a_large_reply_that_is_being_read_is_not_closed_for_idle_connections() {
+    let sandbox = Sandbox::new();
+    let host = host_with_few_files(&sandbox);
+    // The prompt is far larger than the buffers of a socket, so most of the reply is unsent at first.
+    let text = "word ".repeat(1_000_000);
+    sandbox.write(".claude/projects/p/s2.jsonl", prompt(&text).replace("s1", "s2"));
+    let reply = host.get("/api/sessions/s2/agents/root/blocks", &[]);
+    let _idle: Vec<_> = (0..MAX_OPEN_FILES).map(|_| TcpStream::connect(("127.0.0.1", host.port)).unwrap()).collect();
+    host.json("/api/sessions");
+    assert_eq!(reply.json()["blocks"][0]["text"].as_str().map(|text| text.matches("word").count()), Some(1_000_000));
+}

@@ -104,7 +104,7 @@ impl MessageDecoder {
         if !is_root {
             return copy.is_some();
         }
-        replies.insert(line);
+        replies.insert(line, decoder.context.at);
         if decoder.request_ids.has_reuse && !replies.has_reuse {
             replies.has_reuse = true;
             if replies.has_assumed_copy {
