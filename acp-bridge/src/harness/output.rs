@@ -108,6 +108,22 @@ impl<'a> Output<'a> {
         self.accounted = false;
         result
     }
+
+    /// Like [`with_sequence`](Self::with_sequence) for a sequence without ids, which is quicker. `counted` is the
+    /// number that the cursor holds, and `highest` is raised to any number that `decode` sets.
+    pub(crate) fn with_numbers<T>(
+        &mut self,
+        counted: Option<u64>,
+        highest: &mut Option<u64>,
+        decode: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        (self.sequence.counted, self.sequence.highest) = (counted, *highest);
+        self.has_sequence = true;
+        let result = decode(self);
+        self.has_sequence = false;
+        *highest = self.sequence.highest;
+        result
+    }
 }
 
 impl Output<'_> {

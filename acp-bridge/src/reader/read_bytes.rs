@@ -20,13 +20,31 @@ const TAIL_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct ReadBytes {
-    count: u64,
-    /// The last bytes.
-    tail: Vec<u8>,
-    /// The end of the last whole line.
-    line_end: Option<EndMark>,
+    end: Tail,
+    /// The end of the last whole line. It is `None` while that is `end`, and before the first newline.
+    line_end: Option<Tail>,
     /// Kept only while following, because a single read has no use for it.
     checksum: Option<crc32fast::Hasher>,
+}
+
+/// The last bytes before an offset. They are hashed only for a cursor, because that costs more than keeping them.
+#[derive(Clone, Default)]
+struct Tail {
+    offset: u64,
+    bytes: Vec<u8>,
+}
+
+impl Tail {
+    fn add(&mut self, bytes: &[u8]) {
+        let kept = &bytes[bytes.len().saturating_sub(TAIL_BYTES)..];
+        self.bytes.drain(..self.bytes.len().saturating_sub(TAIL_BYTES - kept.len()));
+        self.bytes.extend_from_slice(kept);
+        self.offset += bytes.len() as u64;
+    }
+
+    fn ends_line(&self) -> bool {
+        self.bytes.ends_with(b"\n")
+    }
 }
 
 impl ReadBytes {
@@ -41,39 +59,33 @@ impl ReadBytes {
         }
         let (lines, rest) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |newline| newline + 1));
         if !lines.is_empty() {
-            self.add_to_tail(lines);
-            self.line_end = Some(self.end());
+            self.end.add(lines);
+            self.line_end = None;
         }
-        self.add_to_tail(rest);
-    }
-
-    fn add_to_tail(&mut self, bytes: &[u8]) {
-        let kept = &bytes[bytes.len().saturating_sub(TAIL_BYTES)..];
-        self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES - kept.len()));
-        self.tail.extend_from_slice(kept);
-        self.count += bytes.len() as u64;
+        if !rest.is_empty() && self.end.ends_line() {
+            self.line_end = Some(self.end.clone());
+        }
+        self.end.add(rest);
     }
 
     pub fn tail(&self) -> &[u8] {
-        &self.tail
-    }
-
-    fn end(&self) -> EndMark {
-        EndMark { offset: self.count, hash: stable_hash(&self.tail) }
+        &self.end.bytes
     }
 
     /// The mark for a cursor at `offset`. It leaves out a half-written last line, which a harness may yet remove.
     pub fn mark(&self, offset: u64) -> Option<EndMark> {
-        let has_record_without_newline = offset > self.line_end.map_or(0, |mark| mark.offset);
-        if has_record_without_newline { Some(self.end()) } else { self.line_end }
+        let line_end = if self.end.ends_line() { Some(&self.end) } else { self.line_end.as_ref() };
+        let has_record_without_newline = offset > line_end.map_or(0, |tail| tail.offset);
+        let tail = if has_record_without_newline { &self.end } else { line_end? };
+        Some(EndMark { offset: tail.offset, hash: stable_hash(&tail.bytes) })
     }
 
     /// Whether a plain file still has the bytes that were read. This reads all of it. True if no checksum was kept.
     pub fn are_still_in(&self, path: &Path, stamp: FileStamp) -> io::Result<bool> {
         let Some(checksum) = &self.checksum else { return Ok(true) };
-        let mut input = open(path, stamp, 0)?.take(self.count);
+        let mut input = open(path, stamp, 0)?.take(self.end.offset);
         let mut current = crc32fast::Hasher::new();
-        let mut buffer = vec![0; self.count.min(CHUNK_BYTES as u64) as usize];
+        let mut buffer = vec![0; self.end.offset.min(CHUNK_BYTES as u64) as usize];
         while let count @ 1.. = input.read(&mut buffer)? {
             current.update(&buffer[..count]);
         }

@@ -6,7 +6,7 @@ use offshoot_sdk::{AgentId, DiagnosticKind, Event, EventKind};
 
 use crate::disk::Record;
 use crate::harness::kit::stable_hash;
-use crate::harness::{Decoder, Output, Sequence};
+use crate::harness::{Decoder, Output};
 use crate::session::cursor::FilePosition;
 
 /// How much of the first record a cursor compares. Stored cursors depend on this number, so it must never change.
@@ -49,11 +49,8 @@ impl RecordDecoder {
         }
         let counted = self.since.map(|position| position.offset);
         out.accounted = Some(found.offset) < counted;
-        let mut sequence = Sequence { counted, highest: self.highest_sequence, ..Sequence::default() };
-        let outcome;
-        (outcome, out.accounted) =
-            out.with_sequence(&mut sequence, |out| (try_decode(self.decoder.as_mut(), record, out), out.accounted));
-        self.highest_sequence = sequence.highest;
+        let decode = |out: &mut Output<'_>| try_decode(self.decoder.as_mut(), record, out);
+        let outcome = out.with_numbers(counted, &mut self.highest_sequence, decode);
         if let Some(counted) = counted {
             // The offset after a record that had no newline yet is one past that record's start.
             let inside = found.offset + 2..found.offset + record.len() as u64;

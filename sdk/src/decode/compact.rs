@@ -72,6 +72,7 @@ impl<'a> CompactReader<'a> {
     }
 
     /// Reads a string.
+    #[inline(always)]
     pub fn string(&mut self) -> Option<Cow<'a, str>> {
         let mut value = Lazy::default();
         self.value(Some(&mut value))?;
@@ -91,19 +92,29 @@ impl<'a> CompactReader<'a> {
 
     /// Consumes an opening bracket, and returns whether an item follows.
     #[inline(always)]
-    fn enter(&mut self, open: u8, close: u8) -> Option<bool> {
+    pub fn enter(&mut self, open: u8, close: u8) -> Option<bool> {
         self.eat(open).then(|| !self.eat(close))
     }
 
     /// Consumes the comma or the closing bracket after an item, and returns whether another item follows.
     #[inline(always)]
-    fn has_next(&mut self, close: u8) -> Option<bool> {
+    pub fn has_next(&mut self, close: u8) -> Option<bool> {
         if self.eat(b',') { Some(true) } else { self.eat(close).then_some(false) }
+    }
+
+    /// Consumes `text` if it comes next, and returns whether it did.
+    #[inline(always)]
+    pub fn eat_text(&mut self, text: &str) -> bool {
+        let is_next = self.text.as_bytes().get(self.at..).is_some_and(|rest| rest.starts_with(text.as_bytes()));
+        if is_next {
+            self.at += text.len();
+        }
+        is_next
     }
 
     /// Consumes a key and its colon.
     #[inline(always)]
-    fn key(&mut self) -> Option<&'a str> {
+    pub fn key(&mut self) -> Option<&'a str> {
         let inside = self.text.as_bytes().get(self.at..)?.strip_prefix(b"\"")?;
         let length = end_of_plain_text(inside)?;
         inside.get(length..)?.strip_prefix(b"\":")?;

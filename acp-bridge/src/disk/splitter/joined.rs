@@ -59,16 +59,14 @@ impl RecordStarts {
             self.latest = *start;
         }
         let may_start_record = |start: usize| {
-            if start == 0 {
-                false
-            } else if expects_value(&text[..start]) {
+            if expects_value(&text[..start]) {
                 text[start..].starts_with(&self.latest)
             } else {
                 // Before these characters, the quote ends a string whose last character is a brace.
                 !matches!(text.get(start + 2), Some(b',' | b':' | b'}' | b']'))
             }
         };
-        !text.ends_with(b"}") || OBJECT_START.find_iter(text).any(may_start_record)
+        !text.ends_with(b"}") || OBJECT_START.find_iter(&text[1..]).any(|at| may_start_record(at + 1))
     }
 
     /// Divides a text into whole records and the damage around them.

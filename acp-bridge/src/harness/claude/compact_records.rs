@@ -4,7 +4,7 @@
 use offshoot_sdk::decode::{self, CompactReader};
 
 use super::any_shape::{AnyShape, List};
-use super::records::{Block, Message, TranscriptRecord, Usage};
+use super::records::{Block, Message, ProgressData, TranscriptRecord, Usage};
 
 /// Like `records!`, but each `Lazy` field comes with its key, and each struct gets a method that finds a key's field.
 /// The fields of other types follow a semicolon.
@@ -35,27 +35,70 @@ impl<'a> TranscriptRecord<'a> {
     }
 }
 
-fn read_record<'a>(reader: &mut CompactReader<'a>, record: &mut TranscriptRecord<'a>) -> Option<()> {
-    reader.object(|reader, key| match key {
-        "message" => read_message(reader, start_object(&mut record.message)?),
-        "data" => {
-            let data = start_object(&mut record.data)?;
-            reader.object(|reader, key| reader.value(data.field(key)))
+/// Does what [`CompactReader::object`] does, but first tries the keys that usually come next, in their usual order.
+/// Comparing with a constant is quicker than finding the end of a key and then its field. Any other key or order gives
+/// the same result, only more slowly.
+macro_rules! read_object {
+    ($reader:ident, [$($usual:literal),*], |$key:ident| $read_value:expr) => {{
+        let mut has_next = $reader.enter(b'{', b'}')?;
+        while has_next {
+            let mut has_matched = false;
+            $(if has_next && $reader.eat_text(concat!('"', $usual, "\":")) {
+                let $key = $usual;
+                $read_value?;
+                has_next = $reader.has_next(b'}')?;
+                has_matched = true;
+            })*
+            if !has_matched {
+                let $key = $reader.key()?;
+                $read_value?;
+                has_next = $reader.has_next(b'}')?;
+            }
         }
-        _ => reader.value(record.field(key)),
-    })
+        Some(())
+    }};
+}
+
+#[rustfmt::skip]
+fn read_record<'a>(reader: &mut CompactReader<'a>, record: &mut TranscriptRecord<'a>) -> Option<()> {
+    read_object!(
+        reader,
+        [
+            "parentUuid", "isSidechain", "userType", "entrypoint", "cwd", "sessionId", "version", "gitBranch", "slug",
+            "message", "requestId", "type", "uuid", "timestamp"
+        ],
+        |key| match key {
+            "message" => read_message(reader, start_object(&mut record.message)?),
+            "data" => read_progress_data(reader, start_object(&mut record.data)?),
+            _ => reader.value(record.field(key)),
+        }
+    )
 }
 
 fn read_message<'a>(reader: &mut CompactReader<'a>, message: &mut Message<'a>) -> Option<()> {
-    reader.object(|reader, key| match key {
-        "content" => read_content(reader, &mut message.content),
-        "usage" => read_usage(reader, start_object(&mut message.usage)?),
-        _ => reader.value(message.field(key)),
+    read_object!(reader, ["model", "id", "type", "role", "content", "stop_reason", "stop_sequence", "usage"], |key| {
+        match key {
+            "content" => read_content(reader, &mut message.content),
+            "usage" => read_usage(reader, start_object(&mut message.usage)?),
+            _ => reader.value(message.field(key)),
+        }
     })
 }
 
+#[rustfmt::skip]
 fn read_usage<'a>(reader: &mut CompactReader<'a>, usage: &mut Usage<'a>) -> Option<()> {
-    reader.object(|reader, key| reader.value(usage.field(key)))
+    read_object!(
+        reader,
+        [
+            "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "cache_creation", "output_tokens",
+            "server_tool_use", "service_tier", "inference_geo"
+        ],
+        |key| reader.value(usage.field(key))
+    )
+}
+
+fn read_progress_data<'a>(reader: &mut CompactReader<'a>, data: &mut ProgressData<'a>) -> Option<()> {
+    reader.object(|reader, key| reader.value(data.field(key)))
 }
 
 fn read_content<'a>(reader: &mut CompactReader<'a>, content: &mut AnyShape<'a, Block<'a>>) -> Option<()> {
@@ -71,7 +114,7 @@ fn read_content<'a>(reader: &mut CompactReader<'a>, content: &mut AnyShape<'a, B
     reader.array(|reader| {
         blocks.push(Block::default());
         let block = blocks.last_mut()?;
-        reader.object(|reader, key| reader.value(block.field(key)))
+        read_object!(reader, ["type", "text", "id", "name", "input"], |key| reader.value(block.field(key)))
     })
 }
 

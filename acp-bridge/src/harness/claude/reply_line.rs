@@ -88,12 +88,7 @@ fn first_block<'m>(message: &'m Message<'_>) -> &'m str {
 /// Whether the part after the last underscore is long, has many different characters, and has a digit.
 fn is_random(id: &[u8]) -> bool {
     let tail = &id[memchr::memrchr(b'_', id).map_or(0, |at| at + 1)..];
-    // A set of bits, with one for each character. The loop stops as soon as the answer is known.
-    let mut seen = 0_u128;
-    let mut new_characters = tail.iter().filter(|&&byte| {
-        let before = seen;
-        seen |= 1 << (byte % 128);
-        seen != before
-    });
+    let mut seen = [false; 128];
+    let mut new_characters = tail.iter().filter(|&&byte| !std::mem::replace(&mut seen[usize::from(byte % 128)], true));
     tail.len() > 20 && new_characters.nth(8).is_some() && tail.iter().any(u8::is_ascii_digit)
 }
