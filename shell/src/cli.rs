@@ -90,6 +90,11 @@ impl Command {
     fn shows_costs(&self) -> bool {
         matches!(self, Self::Tree(_) | Self::Ls(_) | Self::Usage(_) | Self::Watch(_) | Self::Export(_) | Self::Serve(_))
     }
+
+    /// `proxy` keeps running too, but it is left out because its agent must not inherit any setting.
+    fn keeps_running(&self) -> bool {
+        matches!(self, Self::Watch(_) | Self::Wait(_) | Self::Acp | Self::Serve(_) | Self::Demo(_))
+    }
 }
 
 fn about() -> String {
@@ -102,6 +107,9 @@ fn parse_language(tag: &str) -> Result<Catalog, &'static str> {
 }
 
 pub fn run(cli: Cli) -> Result<ExitCode> {
+    if cli.command.keeps_running() {
+        crate::huge_pages::disable();
+    }
     let context = Context::new(cli.lang);
     if cli.command.shows_costs() {
         // One error about a bad file of prices is clearer than a diagnostic and a dash for every session.

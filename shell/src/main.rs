@@ -10,6 +10,7 @@ mod export;
 mod filter;
 mod harnesses;
 mod host;
+mod huge_pages;
 mod markup;
 mod patch_version;
 mod render;

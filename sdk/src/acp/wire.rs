@@ -55,12 +55,12 @@ nested_wire! {
     /// Any top-level input: a JSON-RPC message, the parameters of one, a bare update, or an envelope with a `type`
     /// and `data`.
     Message {
-        id, method, params: Option<Params<'a>>, result, error, update, session_update, r#type, data,
+        id, method, params: Option<Box<Params<'a>>>, result, error, update, session_update, r#type, data,
         #[serde(rename = "_meta")] meta,
     }
     /// The parameters of any method that is read.
     Params {
-        session_id, update: Option<Update<'a>>, tool_call, options, prompt, cwd, title, description, subject, message,
+        session_id, update: Option<Box<Update<'a>>>, tool_call, options, prompt, cwd, title, description, subject, message,
         requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from, r#type,
         data, agent_id, model_id,
     }

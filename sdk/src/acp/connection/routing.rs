@@ -45,7 +45,7 @@ impl Connection {
         let mut child = None;
         let root = match &message.body {
             Body::Call { method, params, .. } => {
-                child = params.update.as_ref().and_then(announced_session);
+                child = params.update.as_deref().and_then(announced_session);
                 self.session_of_call(method, params, &context, at)
             }
             Body::Response(response) => self.session_of_response(response, &context, at),
