@@ -15,10 +15,13 @@ use super::layout::rollout_folders_near;
 use super::records::read_meta;
 use crate::Home;
 use crate::harness::folder_cache::lock;
+use crate::harness::kit::fast_hash;
 
 /// A session's rollouts are listed close together, so the cache need not hold all of a home's threads.
 const MAX_ANCESTORS: NonZeroUsize = NonZeroUsize::new(2048).unwrap();
-/// Of a longer chain only every so many ancestors are cached, evenly spread, so that it does not push itself out.
+/// Below the root, at most about one ancestor in this many is cached, so that a deep chain does not push itself out.
+const MIN_SPACING: usize = 8;
+/// The spacing grows so that one search caches no more than about this many ancestors.
 const MAX_ANCESTORS_OF_CHAIN: usize = 256;
 
 /// An ancestor's thread id, and the folder of the rollout from which the search started.
@@ -78,9 +81,12 @@ impl RootCache {
             }
         }
         let root = chain.last().filter(|root| *root != rollout)?;
-        let ancestors = chain[1..].iter().step_by(chain.len().div_ceil(MAX_ANCESTORS_OF_CHAIN));
+        // Choosing by hash makes all searches cache the same ancestors, in whatever order the threads are asked for.
+        let spacing = (chain.len() / MAX_ANCESTORS_OF_CHAIN).next_power_of_two().max(MIN_SPACING);
+        let is_chosen = |thread: &&str| fast_hash(thread.as_bytes()).is_multiple_of(spacing as u64);
+        let ancestors = chain[1..].iter().filter_map(|path| thread_id_of(path)).filter(is_chosen);
         let mut roots = lock(&self.0);
-        for thread in ancestors.filter_map(|path| thread_id_of(path)) {
+        for thread in ancestors.chain(thread_id_of(root)) {
             roots.put(key(thread), root.clone());
         }
         Some(root.clone())
