@@ -91,7 +91,8 @@ fn follow_growing_sessions(binary: &str, duration: Duration) -> Result<()> {
 fn fresh_host_megabytes(binary: &str, home: &Path, writers: &[SessionWriter]) -> Result<f64> {
     let host = HostProcess::start(binary, home)?;
     host.list_sessions()?;
-    let open = |writer: &SessionWriter| host.address.get(&format!("/api/sessions/{}/events", writer.id), "");
+    // The host loads a conversation only for a stream that names its agent.
+    let open = |writer: &SessionWriter| host.address.get(&format!("/api/sessions/{0}/events?agent={0}", writer.id), "");
     let streams = writers.iter().map(open).collect::<Result<Vec<_>>>()?;
     let resident = host.resident_megabytes()?;
     drop(streams);
