@@ -65,6 +65,7 @@ impl FromStr for Timestamp {
 fn parse_common_form(text: &str) -> Option<jiff::Timestamp> {
     const FORM: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
     let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
+    // A `0` in the form stands for any digit. Every other byte must be the same.
     let fits = |(byte, form): (&u8, &u8)| byte.wrapping_sub(*form) <= if *form == b'0' { 9 } else { 0 };
     // Unlike `all`, this has no early exit, so the compiler can use SIMD.
     if !bytes.iter().zip(FORM).fold(true, |all_fit, pair| all_fit & fits(pair)) {

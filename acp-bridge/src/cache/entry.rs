@@ -80,7 +80,7 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], file: &SessionFile, own_
 
 fn current_fingerprint(input: &Input, file: &SessionFile) -> Option<u64> {
     match input {
-        Input::File(path) => Some(inputs::file_fingerprint(path.metadata().ok().as_ref())),
+        Input::File(path) => Some(inputs::file_fingerprint(path.metadata().ok().as_ref().map(FileStamp::from))),
         Input::Folder(path) => Some(inputs::folder_fingerprint(&inputs::names_in(path).ok()?)),
         Input::Existence(path) => Some(inputs::existence_fingerprint(path, path.exists())),
         Input::Variable(name) => Some(fingerprint(&file.home.variable(name))),

@@ -57,7 +57,7 @@ impl ScanCache {
     pub fn cached<T: Serialize + DeserializeOwned>(&self, file: &SessionFile, compute: impl FnOnce() -> T) -> T {
         let Some((cache, shard, session)) = self.place_of(file) else { return compute() };
         let stored = shard.stored(cache);
-        let found_fingerprint = file.found_stamp.is_some().then(|| inputs::fingerprint(&file.found_stamp));
+        let found_fingerprint = file.found_stamp.map(|stamp| inputs::file_fingerprint(Some(stamp)));
         if let Some((range, is_used)) = stored.index.get(&session)
             && let Some(result) = entry::decode(&stored.bytes[range.clone()], file, found_fingerprint)
         {

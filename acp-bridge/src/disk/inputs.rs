@@ -135,7 +135,7 @@ pub(super) fn note_file(path: &Path, stamp: Option<FileStamp>) {
         if stamp.and_then(|stamp| stamp.modified).is_some_and(|time| distance_from_now(time) < SETTLING_TIME) {
             note_volatile();
         }
-        note(Input::File(path.to_owned()), fingerprint(&stamp));
+        note(Input::File(path.to_owned()), file_fingerprint(stamp));
     }
 }
 
@@ -145,8 +145,8 @@ pub(crate) fn distance_from_now(time: SystemTime) -> Duration {
     time.elapsed().unwrap_or_else(|ahead| ahead.duration())
 }
 
-pub(crate) fn file_fingerprint(metadata: Option<&Metadata>) -> u64 {
-    fingerprint(&metadata.map(FileStamp::from))
+pub(crate) fn file_fingerprint(stamp: Option<FileStamp>) -> u64 {
+    fingerprint(&stamp)
 }
 
 /// The same as [`Path::exists`], and the result depends on the answer, but not on what the file contains.

@@ -1,8 +1,7 @@
-//! Lets several looks at one file share one `stat` and one open handle.
+//! Lets several reads of one file share one `stat` and one open handle.
 //!
-//! A scan asks each of thousands of files for its date and for its first record, and most of them are small. Finding
-//! and opening a file then costs more than reading it. The questions go through a harness, which passes on only the
-//! path, so the handle is kept in a thread-local variable.
+//! A scan reads the first and the last records of thousands of files. Opening a file costs more than such a short read.
+//! The reads are made by a harness, which is given only the path, so the handle is kept in a thread-local variable.
 
 use std::cell::RefCell;
 use std::ffi::OsString;

@@ -139,23 +139,23 @@ impl UsageReport {
     }
 
     pub(super) fn add(&mut self, scanned: &ScannedSession, query: &UsageQuery) {
-        let ScannedSession { file, usage: spending, .. } = scanned;
-        if !query.filter.matches_project(spending.project.as_deref()) {
+        let ScannedSession { file, usage, .. } = scanned;
+        if !query.filter.matches_project(usage.project.as_deref()) {
             return;
         }
         // Most requests of a session have the same maker and day, so they are summed before they are added to groups.
         let mut sums = HashMap::<_, Usage>::default();
-        let mut unrecorded = spending.unrecorded;
-        for request in &spending.requests {
+        let mut unrecorded = usage.unrecorded;
+        for request in &usage.requests {
             let at = request.at().unwrap_or_else(|| file.updated_at());
             if !query.filter.matches_time(at) {
                 unrecorded = None;
-            } else if let Some((.., model)) = spending.makers.get(request.maker) {
+            } else if let Some((.., model)) = usage.makers.get(request.maker) {
                 let sum = sums.entry((request.maker, query.day_of(at))).or_default();
                 sum.add_priced_request(model.as_deref(), request.tokens, request.exact, request.cost());
             }
         }
-        let with_keys = sums.iter().map(|(&(maker, day), sum)| (UsageKey::of(&spending.makers[maker], day), sum));
+        let with_keys = sums.iter().map(|(&(maker, day), sum)| (UsageKey::of(&usage.makers[maker], day), sum));
         let by_key: Vec<_> = with_keys.filter(|(key, _)| query.is_in_group(scanned, key)).collect();
         if by_key.len() < sums.len() {
             unrecorded = None;
@@ -163,18 +163,18 @@ impl UsageReport {
         // Nobody knows on which day, or by which model, a session's missing tokens were used. So every group that the
         // session is part of starts from this, and is not exact.
         let mut missing = Share::default();
-        if !spending.complete {
+        if !usage.complete {
             missing.total.mark_incomplete();
         }
-        if !spending.subagents_complete {
+        if !usage.subagents_complete {
             missing.subagents.mark_incomplete();
         }
         let mut session = missing.clone();
-        for (key, usage) in &by_key {
+        for (key, sum) in &by_key {
             let mut share = missing.clone();
-            share.total += *usage;
+            share.total += *sum;
             if key.is_delegated {
-                share.subagents += *usage;
+                share.subagents += *sum;
             }
             add_to(&mut self.by_agent_type, key.agent_type, &share);
             add_to(&mut self.by_model, key.model, &share);
@@ -183,7 +183,7 @@ impl UsageReport {
         }
         if !by_key.is_empty() {
             self.add_session(scanned, session, unrecorded);
-        } else if spending.requests.is_empty()
+        } else if usage.requests.is_empty()
             && query.group.is_none()
             && file.has_conversation()
             && query.filter.matches_time(file.updated_at())
@@ -191,7 +191,7 @@ impl UsageReport {
             // The session gets no row, but it may have made requests that could not be read.
             self.all += &missing;
         }
-        self.diagnostics.extend_from_slice(&spending.diagnostics.0);
+        self.diagnostics.extend_from_slice(&usage.diagnostics.0);
     }
 
     fn add_to_periods(&mut self, day: Date, share: &Share) {

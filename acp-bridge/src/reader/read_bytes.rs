@@ -21,7 +21,7 @@ const TAIL_BYTES: usize = 1024;
 #[derive(Default)]
 pub(super) struct ReadBytes {
     end: Tail,
-    /// The end of the last whole line. It is `None` while that is `end`, and before the first newline.
+    /// The end of the last whole line, if an unfinished line follows it.
     line_end: Option<Tail>,
     /// Kept only while following, because a single read has no use for it.
     checksum: Option<crc32fast::Hasher>,

@@ -29,7 +29,8 @@ pub struct SessionFile {
     date: OnceLock<SessionDate>,
     /// The file's length, or the revision that the store gave.
     revision: u64,
-    /// The stamp of the session's own file as it was found, if that is a regular file. It saves a scan system calls.
+    /// The stamp that the session's own file had when it was found. A scan uses it instead of asking the system again.
+    /// `None` if the session has no regular file of its own.
     pub(crate) found_stamp: Option<FileStamp>,
     /// The session that was chosen among those of an ACP log.
     wanted: Option<WantedSession>,

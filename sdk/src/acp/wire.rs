@@ -53,16 +53,16 @@ macro_rules! nested_wire {
 
 nested_wire! {
     /// Any top-level input: a JSON-RPC message, the parameters of one, a bare update, or an envelope with a `type`
-    /// and `data`.
+    /// and `data`. The nested structs are large, and are boxed so that the parser does not copy them at each level.
     Message {
         id, method, params: Option<Box<Params<'a>>>, result, error, update, session_update, r#type, data,
         #[serde(rename = "_meta")] meta,
     }
     /// The parameters of any method that is read.
     Params {
-        session_id, update: Option<Box<Update<'a>>>, tool_call, options, prompt, cwd, title, description, subject, message,
-        requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from, r#type,
-        data, agent_id, model_id,
+        session_id, update: Option<Box<Update<'a>>>, tool_call, options, prompt, cwd, title, description, subject,
+        message, requested_schema, url, elicitation_id, tool_call_id, request_id, mode_id, terminal_id, replay_from,
+        r#type, data, agent_id, model_id,
     }
 }
 

@@ -35,18 +35,6 @@ impl<'a> CompactReader<'a> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    /// Reads an object. `entry` is called with each key, and must read that key's value.
-    #[inline(always)]
-    pub fn object(&mut self, mut entry: impl FnMut(&mut Self, &'a str) -> Option<()>) -> Option<()> {
-        let mut has_next = self.enter(b'{', b'}')?;
-        while has_next {
-            let key = self.key()?;
-            entry(self, key)?;
-            has_next = self.has_next(b'}')?;
-        }
-        Some(())
-    }
-
     /// Reads an array. `item` is called for each item, and must read it.
     #[inline(always)]
     pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {

@@ -35,9 +35,10 @@ impl<'a> TranscriptRecord<'a> {
     }
 }
 
-/// Does what [`CompactReader::object`] does, but first tries the keys that usually come next, in their usual order.
-/// Comparing with a constant is quicker than finding the end of a key and then its field. Any other key or order gives
-/// the same result, only more slowly.
+/// Reads an object. `read_value` runs for each key, and must read that key's value.
+///
+/// The listed keys are tried first, in their order, because comparing with a constant is quicker than searching for the
+/// end of a key. Any other key or order gives the same result, only more slowly.
 macro_rules! read_object {
     ($reader:ident, [$($usual:literal),*], |$key:ident| $read_value:expr) => {{
         let mut has_next = $reader.enter(b'{', b'}')?;
@@ -98,7 +99,7 @@ fn read_usage<'a>(reader: &mut CompactReader<'a>, usage: &mut Usage<'a>) -> Opti
 }
 
 fn read_progress_data<'a>(reader: &mut CompactReader<'a>, data: &mut ProgressData<'a>) -> Option<()> {
-    reader.object(|reader, key| reader.value(data.field(key)))
+    read_object!(reader, ["type"], |key| reader.value(data.field(key)))
 }
 
 fn read_content<'a>(reader: &mut CompactReader<'a>, content: &mut AnyShape<'a, Block<'a>>) -> Option<()> {

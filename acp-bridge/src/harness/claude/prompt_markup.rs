@@ -27,8 +27,7 @@ pub(super) fn leading_tag(text: &str) -> Option<&str> {
 pub(super) fn without_context(text: &str) -> &str {
     let mut text = text.trim();
     while let Some(tag) = leading_tag(text).filter(|tag| is_context(tag)) {
-        let after = |(at, _)| text.get(at..)?.strip_prefix("</")?.strip_prefix(tag)?.strip_prefix('>');
-        let Some(rest) = text.match_indices('<').find_map(after) else { break };
+        let Some((_, rest)) = text.split_once(&format!("</{tag}>")) else { break };
         text = rest.trim_start();
         if tag == "fork-boilerplate" {
             text = text.strip_prefix("Your directive: ").unwrap_or(text);

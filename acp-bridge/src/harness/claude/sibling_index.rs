@@ -207,7 +207,7 @@ impl DirectoryIndex {
                 && let Ok(mtime) = metadata.modified()
             {
                 if kind == SiblingKind::Agents {
-                    self.fingerprints.insert(name.clone(), inputs::file_fingerprint(Some(&metadata)));
+                    self.fingerprints.insert(name.clone(), inputs::file_fingerprint(Some((&metadata).into())));
                 }
                 self.unopened.insert((mtime.into(), path.into()));
             }

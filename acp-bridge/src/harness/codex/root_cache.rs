@@ -19,9 +19,10 @@ use crate::harness::kit::fast_hash;
 
 /// A session's rollouts are listed close together, so the cache need not hold all of a home's threads.
 const MAX_ANCESTORS: NonZeroUsize = NonZeroUsize::new(2048).unwrap();
-/// Below the root, at most about one ancestor in this many is cached, so that a deep chain does not push itself out.
+/// The root is always cached, but of the other ancestors only about one in this many. Otherwise a deep chain would
+/// fill the cache and evict its own entries.
 const MIN_SPACING: usize = 8;
-/// The spacing grows so that one search caches no more than about this many ancestors.
+/// In a very long chain the spacing is wider, so that one search caches at most about this many ancestors.
 const MAX_ANCESTORS_OF_CHAIN: usize = 256;
 
 /// An ancestor's thread id, and the folder of the rollout from which the search started.
